@@ -1,0 +1,47 @@
+/** The answer of a search that could not decide. */
+export interface Undecided {
+  readonly kind: "unknown";
+  readonly reason: string;
+}
+
+class Exhausted extends Error {}
+
+/** A limit on work, counted in steps so that results are repeatable. */
+export class Budget {
+  #left: number;
+
+  /** @param unit What a step is, for the message that names the limit. */
+  constructor(
+    readonly limit: number,
+    readonly unit: string = "solver steps",
+    /** A wider budget that pays for every step too. */
+    readonly parent?: Budget,
+  ) {
+    this.#left = limit;
+  }
+
+  get spent(): number {
+    return this.limit - this.#left;
+  }
+
+  get exhausted(): boolean {
+    return this.#left < 0 || (this.parent?.exhausted ?? false);
+  }
+
+  /** Once the steps are used up, unwinds to the nearest {@link withinBudget}. */
+  spend(steps = 1): void {
+    this.#left -= steps;
+    this.parent?.spend(steps);
+    if (this.#left < 0) throw new Exhausted(`reached the limit of ${this.limit} ${this.unit}`);
+  }
+}
+
+/** Runs `work`, and turns a budget that runs out inside it into an answer. */
+export function withinBudget<T>(work: () => T): T | Undecided {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Exhausted) return { kind: "unknown", reason: error.message };
+    throw error;
+  }
+}

@@ -1,0 +1,4 @@
+export { Budget, type Undecided, withinBudget } from "./budget";
+export { type Diagnostic, formatDiagnostic, InputError, type Place } from "./diagnostic";
+export { abs, ceilDiv, extendedGcd, floorDiv, gcd, max, min, mod } from "./integers";
+export { type Monomial, Polynomial, type PolynomialLike } from "./polynomial";

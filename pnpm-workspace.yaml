@@ -1,0 +1,7 @@
+packages:
+  - packages/*
+  - apps/*
+  - examples
+ignoredBuiltDependencies:
+  - esbuild
+ignoreWorkspaceCycles: true
