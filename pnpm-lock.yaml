@@ -167,6 +167,9 @@ importers:
       '@x/testing':
         specifier: workspace:^
         version: link:../../packages/testing
+      commander:
+        specifier: 14.0.3
+        version: 14.0.3
 
   packages/base: {}
 
