@@ -1,1 +1,59 @@
-export {};
+export { withoutOperands } from "./absence";
+export { latticeEdges, latticeToDot, showExpression, showLattice } from "./dump";
+export {
+  type Access,
+  absent,
+  accessesOf,
+  type BinaryBranch,
+  type BinaryBranches,
+  binary,
+  cast,
+  constant,
+  customBinary,
+  customUnary,
+  type Expression,
+  invariant,
+  loopIndex,
+  type Monoid,
+  operandsOf,
+  type Reducer,
+  reduce,
+  select,
+  tensor,
+  type UnaryBranch,
+  type UnaryBranches,
+  unary,
+} from "./expression";
+export { freeIndices, isInvariant, mayBeZero } from "./facts";
+export {
+  buildLattice,
+  combination,
+  conjunction,
+  differOnlyInDense,
+  disjunction,
+  isAbove,
+  type Join,
+  type Lattice,
+  type LatticePoint,
+  mapLattice,
+  optimizedLattice,
+  optimizeLattice,
+  pointsUnder,
+  simplifyCondition,
+  sparseOperands,
+  synthetic,
+} from "./lattice";
+export {
+  compressed,
+  dense,
+  type Level,
+  type LevelType,
+  type Loop,
+  loopOver,
+  type Subscript,
+  singleton,
+} from "./levels";
+export { type BinaryOperator, keepsZero, type UnaryOperator, type ValueType } from "./operators";
+export { type Builder, rebuild } from "./rebuild";
+export { isSingleCondition, iterationSpace, latticeSize, presence, type Space } from "./space";
+export { commonType } from "./types";
