@@ -377,6 +377,9 @@ importers:
       '@x/tensor':
         specifier: workspace:^
         version: link:../tensor
+      watr:
+        specifier: ^5.13.8
+        version: 5.13.8
 
   packages/tensor:
     dependencies:
@@ -2181,6 +2184,10 @@ packages:
       jsdom:
         optional: true
 
+  watr@5.13.8:
+    resolution: {integrity: sha512-tAxf1z/fbI82fPGX5yvYraRjFsOTxak75Ap/zT4Y1rKM1DfOOamB24jUxd7imUuFgLjFhrNmDv9ykxes57O3uA==}
+    hasBin: true
+
   watskeburt@5.0.3:
     resolution: {integrity: sha512-g9CXukMjazlJJVQ3OHzXsnG25KFYgSgKMIyoJrD8ggr0DbS9UNF7OzIqWmmKKBMedkxj3T01uqEaGnn+y7QhMA==}
     engines: {node: ^20.12||^22.13||>=24.0}
@@ -3699,6 +3706,8 @@ snapshots:
       '@types/node': 20.19.43
     transitivePeerDependencies:
       - msw
+
+  watr@5.13.8: {}
 
   watskeburt@5.0.3: {}
 
