@@ -17,6 +17,7 @@ export {
   UNBOUNDED,
   type Unknown,
 } from "./expression";
+export { divide, fromPolynomial, toPolynomial } from "./polynomial";
 export { affineIn, atIteration, atScope, pointerBase, stepOf } from "./recurrences";
 export { print } from "./text/print";
 export { contains, fold, substitute, unknownsOf, visit } from "./traverse";
