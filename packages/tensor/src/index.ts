@@ -1,5 +1,26 @@
+export {
+  type Coo,
+  type Csr,
+  fromCoo,
+  fromCsr,
+  fromDense,
+  type StorageOptions,
+  scalar,
+  toCoo,
+  toCsr,
+  toDense,
+  zeros,
+} from "./arrays";
+export { castTensor } from "./cast";
+export { convert, transpose } from "./convert";
 export { type Format, type FormatLike, formatName, type LevelKind, parseFormat, sameFormat } from "./format";
+export { checkTensor, elementAt, entries } from "./inspect";
 export { type Level, storedCount, type Tensor } from "./tensor";
+export { parseFrostt } from "./text/frostt";
+export type { Source } from "./text/lines";
+export { parseMatrixMarket } from "./text/matrix-market";
+export type { ReadOptions } from "./text/reading";
+export { printFrostt, printMatrixMarket } from "./text/write";
 export {
   allocateValues,
   bytesPerValue,

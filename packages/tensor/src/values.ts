@@ -42,3 +42,31 @@ export function valueAt(type: ValueType, values: Values, position: number): Scal
   if (type !== "complex") return values[position]!;
   return { re: values[2 * position] as number, im: values[2 * position + 1] as number };
 }
+
+/** The bits of a value array, so that code which only moves values serves every type. */
+export function wordsOf(values: Values): Int32Array {
+  return new Int32Array(values.buffer, values.byteOffset, values.byteLength / 4);
+}
+
+/** NaN is not zero. */
+export function isZeroAt(type: ValueType, values: Values, position: number): boolean {
+  if (type === "complex") return values[2 * position] === 0 && values[2 * position + 1] === 0;
+  return values[position] === (type === "i64" ? 0n : 0);
+}
+
+/** The first `count` elements, in an array of their own unless that is all of them. */
+export function firstValues(type: ValueType, values: Values, count: number): Values {
+  const length = type === "complex" ? 2 * count : count;
+  return values.length === length ? values : values.slice(0, length);
+}
+
+export function typeOfArray(values: ArrayLike<unknown>): ValueType {
+  if (values instanceof Float32Array) return "f32";
+  if (values instanceof Int32Array) return "i32";
+  if (values instanceof BigInt64Array || typeof values[0] === "bigint") return "i64";
+  return typeof values[0] === "object" ? "complex" : "f64";
+}
+
+export function fitsInteger(type: "i32" | "i64", value: bigint): boolean {
+  return BigInt.asIntN(type === "i32" ? 32 : 64, value) === value;
+}

@@ -1,1 +1,1 @@
-export {};
+export { fileKind, type ReadFileOptions, readTensor, writeTensor } from "./files";

@@ -1,0 +1,140 @@
+import { InputError } from "@x/base";
+import { storedCount } from "./tensor";
+import {
+  allocateValues,
+  bytesPerValue,
+  firstValues,
+  fitsInteger,
+  type Values,
+  type ValueType,
+  wordsOf,
+} from "./values";
+
+/** Entries in any order, with one coordinate array for each dimension. Nothing here changes one in place. */
+export interface EntryList {
+  readonly shape: readonly number[];
+  readonly coordinates: readonly Int32Array[];
+  readonly type: ValueType;
+  readonly values: Values;
+}
+
+/** The list with entry `p` moved to `targets[p]` among `count`, or dropped if that is negative. */
+export function moveEntries(list: EntryList, targets: Int32Array, count: number): EntryList {
+  const coordinates = list.coordinates.map((from) => scatter(from, targets, new Int32Array(count), 1));
+  return { ...list, coordinates, values: moveValues(list, targets, count) };
+}
+
+export function moveValues({ type, values }: EntryList, targets: Int32Array, count: number): Values {
+  const moved = allocateValues(type, count);
+  scatter(wordsOf(values), targets, wordsOf(moved), bytesPerValue(type) / 4);
+  return moved;
+}
+
+function scatter(from: Int32Array, targets: Int32Array, to: Int32Array, width: number): Int32Array {
+  for (let entry = 0; entry < targets.length; entry++) {
+    const target = targets[entry]!;
+    if (target < 0) continue;
+    for (let word = 0; word < width; word++) to[target * width + word] = from[entry * width + word]!;
+  }
+  return to;
+}
+
+/**
+ * The entries in lexicographic order of the dimensions in `order`, by stable counting sorts from the last
+ * to the first. Trailing dimensions that are already in order are skipped, so a transposition is one pass.
+ */
+export function sortEntries(list: EntryList, order: readonly number[]): EntryList {
+  const count = storedCount(list);
+  const keys = order.map((dimension) => list.coordinates[dimension]!);
+  let unsorted = 0;
+  while (unsorted < keys.length && !isSorted(keys.slice(unsorted), count)) unsorted++;
+  let sorted = list;
+  for (const dimension of order.slice(0, unsorted).reverse()) {
+    const size = list.shape[dimension]!;
+    // A dimension far larger than the entries is sorted in two digits, so that memory follows the entries.
+    const digits =
+      size <= Math.max(4 * count, 1 << 16)
+        ? [{ shift: 0, mask: -1, buckets: size }]
+        : [0, 16].map((shift) => ({ shift, mask: 0xffff, buckets: 1 << 16 }));
+    for (const digit of digits)
+      sorted = moveEntries(sorted, ranks(sorted.coordinates[dimension]!, digit), count);
+  }
+  return sorted;
+}
+
+function ranks(
+  keys: Int32Array,
+  { shift, mask, buckets }: { shift: number; mask: number; buckets: number },
+): Int32Array {
+  const starts = new Int32Array(buckets + 1);
+  for (let entry = 0; entry < keys.length; entry++) starts[((keys[entry]! >> shift) & mask) + 1]!++;
+  accumulate(starts);
+  const targets = new Int32Array(keys.length);
+  for (let entry = 0; entry < keys.length; entry++)
+    targets[entry] = starts[(keys[entry]! >> shift) & mask]!++;
+  return targets;
+}
+
+/** Turns counts into running totals, in place. */
+export function accumulate(counts: Int32Array): void {
+  for (let at = 1; at < counts.length; at++) counts[at]! += counts[at - 1]!;
+}
+
+/** Compares an entry with the one before it: positive if they are in strict order. */
+export function stepAt(keys: readonly Int32Array[], entry: number): number {
+  for (let level = 0; level < keys.length; level++) {
+    const key = keys[level]!;
+    const step = key[entry]! - key[entry - 1]!;
+    if (step !== 0) return step;
+  }
+  return 0;
+}
+
+function isSorted(keys: readonly Int32Array[], count: number): boolean {
+  for (let entry = 1; entry < count; entry++) if (stepAt(keys, entry) < 0) return false;
+  return true;
+}
+
+/** Sums runs of entries with the same coordinates. An integer sum that overflows is an `InputError`. */
+export function sumDuplicates(list: EntryList): EntryList {
+  const { type, values } = list;
+  const count = storedCount(list);
+  let first = 1;
+  while (first < count && stepAt(list.coordinates, first) !== 0) first++;
+  if (first >= count) return list;
+
+  const targets = new Int32Array(count);
+  for (let entry = 1; entry < count; entry++) {
+    targets[entry] = targets[entry - 1]! + (stepAt(list.coordinates, entry) === 0 ? 0 : 1);
+  }
+  const merged = moveEntries(list, targets, targets[count - 1]! + 1);
+  for (let start = first - 1, end = first; start < count; start = end++) {
+    while (end < count && targets[end] === targets[start]) end++;
+    if (end - start === 1) continue;
+    const target = targets[start]!;
+    if (type === "i32" || type === "i64") {
+      let sum = 0n;
+      for (let entry = start; entry < end; entry++) sum += BigInt(values[entry]!);
+      if (!fitsInteger(type, sum)) {
+        throw new InputError({ message: `duplicate entries add up to ${sum}, which ${type} cannot hold` });
+      }
+      merged.values[target] = type === "i32" ? Number(sum) : sum;
+      continue;
+    }
+    const parts = type === "complex" ? 2 : 1;
+    for (let part = 0; part < parts; part++) {
+      let sum = 0;
+      for (let entry = start; entry < end; entry++) sum += values[entry * parts + part] as number;
+      merged.values[target * parts + part] = sum;
+    }
+  }
+  return merged;
+}
+
+/** The first `count` entries. */
+export function firstEntries(list: EntryList, count: number): EntryList {
+  const coordinates = list.coordinates.map((array) =>
+    array.length === count ? array : array.slice(0, count),
+  );
+  return { ...list, coordinates, values: firstValues(list.type, list.values, count) };
+}

@@ -1,0 +1,60 @@
+import { fitsInteger, type Values, type ValueType } from "../values";
+import { exactInteger, nearestF32 } from "./decimal";
+import { quote, type Scanner } from "./scanner";
+
+/** What a file says that its values are. Under `integer`, a field of digits alone must be held exactly. */
+export type Field = "real" | "integer" | "complex" | "pattern";
+
+/** Reads the value fields of an entry into a position of an array of the wanted type. */
+export type ValueReader = (values: Values, position: number) => void;
+
+export function valueReader(scanner: Scanner, field: Field, type: ValueType): ValueReader {
+  const stride = type === "complex" ? 2 : 1;
+  if (field === "pattern") {
+    const one = type === "i64" ? 1n : 1;
+    return (values, position) => {
+      values[stride * position] = one;
+    };
+  }
+  const read =
+    type === "i32" || type === "i64"
+      ? () => readInteger(scanner, type)
+      : () => readFloat(scanner, type, field === "integer");
+  return (values, position) => {
+    values[stride * position] = read();
+    if (field !== "complex") return;
+    const imaginary = scanner.readReal("an imaginary part");
+    if (type === "complex") values[2 * position + 1] = imaginary;
+    else if (imaginary !== 0)
+      scanner.fail(
+        `${type} cannot hold the imaginary part ${quote(scanner.field())}`,
+        "Use the value type complex.",
+      );
+  };
+}
+
+function readFloat(scanner: Scanner, type: ValueType, exact: boolean): number {
+  const nearest = scanner.readReal("a value");
+  const value = type === "f32" ? nearestF32(nearest, () => scanner.field()) : nearest;
+  if (!exact || !(Math.abs(value) >= (type === "f32" ? 2 ** 24 : 2 ** 53))) return value;
+  const text = scanner.field();
+  if (/^[+-]?\d+$/.test(text) && (!Number.isFinite(value) || BigInt(text) !== BigInt(value))) {
+    scanner.fail(
+      `${type} cannot hold the integer ${quote(text)} exactly`,
+      "Use the value type i64, or write the number with a decimal point to have it rounded.",
+    );
+  }
+  return value;
+}
+
+function readInteger(scanner: Scanner, type: "i32" | "i64"): number | bigint {
+  const nearest = scanner.readReal("a value");
+  // With so few digits, a number that isn't an integer can't round to one, unless it underflows to zero.
+  if ((nearest | 0) === nearest && scanner.fieldLength() <= (nearest === 0 ? 4 : 15))
+    return type === "i32" ? nearest : BigInt(nearest);
+  const value = exactInteger(scanner.field(), nearest);
+  if (value === undefined)
+    scanner.fail(`${type} cannot hold ${quote(scanner.field())}, which is not an integer`);
+  if (!fitsInteger(type, value)) scanner.fail(`${type} cannot hold the integer ${quote(scanner.field())}`);
+  return type === "i32" ? Number(value) : value;
+}
