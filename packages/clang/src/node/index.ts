@@ -1,1 +1,1 @@
-export {};
+export { type FindOptions, findCompiler, findSystemCompiler } from "./find";

@@ -1,0 +1,40 @@
+import type { Diagnostic } from "@x/base";
+
+/** One message of clang's. */
+export interface CompilerMessage extends Diagnostic {
+  readonly severity: "error" | "warning" | "note";
+}
+
+const MESSAGE = /^(?:(.+?):(\d+):(\d+): |[^\s:]+: )?(?:fatal )?(error|warning|note): (.*)$/;
+const NOISE = /^(In file included from |\d+ (errors?|warnings?) .*generated\.$|\s*$)/;
+
+/** Reads what clang printed on standard error. The excerpt under a message becomes its `help`. */
+export function parseDiagnostics(output: string): CompilerMessage[] {
+  const messages: CompilerMessage[] = [];
+  for (const text of output.split(/\r?\n/)) {
+    const [, file, line, column, severity, message] = MESSAGE.exec(text) ?? [];
+    const last = messages.at(-1);
+    if (message !== undefined) {
+      const place = file === undefined ? {} : { file, line: Number(line), column: Number(column) };
+      messages.push({ severity: severity as CompilerMessage["severity"], ...place, message });
+    } else if (last !== undefined && !NOISE.test(text)) {
+      messages[messages.length - 1] = {
+        ...last,
+        help: last.help === undefined ? text : `${last.help}\n${text}`,
+      };
+    }
+  }
+  return messages;
+}
+
+/** The flags among `flags` that these errors refuse, as clang does with many of GCC's. */
+export function rejectedFlags(errors: readonly Diagnostic[], flags: readonly string[]): string[] {
+  const refusals = errors
+    .filter(({ line }) => line === undefined)
+    .flatMap(
+      ({ message }) => /^(?:unknown argument|unsupported option):? '([^']+)'/.exec(message)?.[1] ?? [],
+    );
+  return flags.filter((flag) =>
+    refusals.some((name) => flag === name || (name.endsWith("=") && flag.startsWith(name))),
+  );
+}

@@ -1,0 +1,127 @@
+import type { Command, Tree } from "@yowasp/clang";
+import { split } from "shlex";
+import type { Compiler } from "../compiler";
+import { parseDiagnostics } from "../diagnostics";
+import { createCompiler, type Invocation, type Output } from "../driver";
+import { parentOf, resolve } from "../paths";
+import { LIBRARY_FLAGS, TARGET_HEADERS } from "./headers";
+import { type FileReader, Mounts } from "./mounts";
+
+/** How to set up the WebAssembly clang. */
+export interface WasmOptions {
+  /** Called while its 100 MB (27 MB compressed) load, which happens at the first compilation. */
+  readonly onProgress?: (loadedBytes: number, totalBytes: number) => void;
+  /** The files that it can see, by absolute path. */
+  readonly readFile?: FileReader;
+  /** For a compilation that names none. By default `/`. */
+  readonly directory?: string;
+  /** Searched last, for libraries' headers. */
+  readonly libraryFolders?: readonly string[];
+  /** For flags that name none. By default `x86_64-pc-linux-gnu`. */
+  readonly target?: string;
+}
+
+const OWN_HEADERS = "/.include";
+const HOST = "/.host";
+const LIBC = "/usr/include/wasm32-wasip1";
+
+/** clang 22, compiled to WebAssembly, with a C and a C++ library. Nothing is loaded until it compiles. */
+export function createWasmCompiler(options: WasmOptions = {}): Compiler {
+  let loading: Promise<Command> | undefined;
+  return createCompiler({
+    name: "wasm",
+    version: 22,
+    async run(invocation) {
+      loading ??= load(options).catch((error: unknown) => {
+        loading = undefined;
+        throw error;
+      });
+      return runWithFiles(await loading, invocation, options);
+    },
+  });
+}
+
+async function load({ onProgress }: WasmOptions): Promise<Command> {
+  const { runLLVM } = await import("@yowasp/clang");
+  await runLLVM(undefined, undefined, {
+    fetchProgress: ({ doneLength, totalLength }) => onProgress?.(doneLength, totalLength),
+  });
+  return runLLVM;
+}
+
+async function runWithFiles(llvm: Command, invocation: Invocation, options: WasmOptions): Promise<Output> {
+  const { readFile, libraryFolders = [], target = "x86_64-pc-linux-gnu" } = options;
+  const directory = resolve(options.directory ?? "/", invocation.directory ?? ".");
+  // The host's processor and C library are out of reach.
+  const userArgs = invocation.args.filter(
+    (arg) => !/^(-m\w+=native|-(I|isystem)\/usr\/include\/?|--sysroot=.*|-isysroot.*)$/.test(arg),
+  );
+  const valuesOf = (flag: RegExp) => userArgs.flatMap((arg) => (flag.test(arg) ? arg.replace(flag, "") : []));
+  const searchPath = valuesOf(/^-(I|isystem|iquote|idirafter)/).map((folder) => resolve(directory, folder));
+  const mounts = new Mounts(
+    (path) => readFile?.(path.startsWith(HOST) ? path.slice(HOST.length) : path),
+    searchPath,
+  );
+  mounts.add(resolve(directory, invocation.file), invocation.text);
+  for (const name of valuesOf(/^-(include|imacros)/)) mounts.include(name, directory);
+  for (const [name, text] of Object.entries({ ...TARGET_HEADERS, ...invocation.headers })) {
+    mounts.add(`${OWN_HEADERS}/${name}`, text);
+  }
+  const hostFolders = libraryFolders.map((folder) => HOST + folder);
+  const isCxx = userArgs[userArgs.indexOf("-x") + 1] === "c++";
+  const systemFolders = [...(isCxx ? [`${LIBC}/c++/v1`, "/usr/include/c++/v1"] : []), OWN_HEADERS, LIBC];
+  const args = [
+    `--target=${target}`,
+    ...LIBRARY_FLAGS,
+    ...userArgs,
+    "-nostdlibinc",
+    ...systemFolders.map((folder) => `-isystem${folder}`),
+    ...hostFolders.map((folder) => `-idirafter${folder}`),
+  ];
+  // The driver can neither start the front end nor see through the overlay: it only plans a run on standard input.
+  const plan = await capture(llvm, ["clang", "-###", ...args, "-"], {});
+  const command = /^ ".*"-cc1".*$/m.exec(plan.stderr)?.[0];
+  if (!plan.ok || command === undefined) return { ...plan, ok: false };
+  const frontEnd = [
+    ...split(command)
+      .slice(0, -1)
+      .filter((word, at) => at > 0 || word !== ""),
+    ...["-ivfsoverlay", "/.mounted/overlay.json", `-working-directory=${directory}`, invocation.file],
+  ];
+  for (;;) {
+    const output = await capture(llvm, frontEnd, mounts.tree(directory));
+    // What remains is named by a macro, or belongs to a library on the host.
+    const missing = parseDiagnostics(output.stderr).find(({ message }) =>
+      message.endsWith("' file not found"),
+    );
+    if (missing?.file === undefined) return output;
+    const name = missing.message.slice(1, missing.message.lastIndexOf("'"));
+    const folders = [parentOf(resolve(directory, missing.file)), ...hostFolders];
+    if (!folders.some((folder) => mounts.include(name, folder))) return output;
+  }
+}
+
+async function capture(llvm: Command, args: string[], files: Tree): Promise<Output> {
+  const stdout = textSink();
+  const stderr = textSink();
+  let ok = true;
+  try {
+    await llvm(args, files, { stdout: stdout.write, stderr: stderr.write, decodeASCII: false });
+  } catch (error) {
+    ok = false;
+    // Anything but an exit status is a crash, such as running out of stack.
+    if (!(error instanceof Error && "code" in error)) return { ok, stdout: "", stderr: String(error) };
+  }
+  return { ok, stdout: stdout.text(), stderr: stderr.text() };
+}
+
+function textSink(): { write(bytes: Uint8Array | null): void; text(): string } {
+  const decoder = new TextDecoder();
+  let text = "";
+  return {
+    write: (bytes) => {
+      if (bytes !== null) text += decoder.decode(bytes, { stream: true });
+    },
+    text: () => text,
+  };
+}
