@@ -115,7 +115,7 @@ async function compileAs(backend: Backend, unit: Compilation, reading: Reading):
   return {
     ir,
     lines: source.lines,
-    isSystemFile: (file) => systemFiles.has(normalize(file)),
+    isSystemFile: (file) => systemFiles.has(normalize(file)) || /(^|[\\/])omp\.h$/.test(file),
     ignoredFlags: [],
   };
 }

@@ -6,6 +6,7 @@
 const typedefs = Object.entries({
   size_t: "__SIZE_TYPE__",
   ssize_t: "__PTRDIFF_TYPE__",
+  off_t: "long",
   ptrdiff_t: "__PTRDIFF_TYPE__",
   intptr_t: "__INTPTR_TYPE__",
   uintptr_t: "__UINTPTR_TYPE__",
