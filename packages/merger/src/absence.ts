@@ -81,57 +81,32 @@ function zeroIfAbsent(operand: Expression): Expression {
 function binaryWith(node: Node<"binary">, left: Expression, right: Expression): Expression {
   const { operator } = node;
   if (!isAbsent(left) && !isAbsent(right)) return { ...node, left, right };
+  if (operator === "add" || operator === "or" || operator === "xor") return isAbsent(left) ? right : left;
+  if (operator === "sub") return isAbsent(right) ? left : unary("neg", right);
   const known = (restricted: Expression, original: Expression) =>
-    isAbsent(restricted) ? 0 : literalValue(original);
+    literalValue(original) ?? (isAbsent(restricted) ? 0 : undefined);
+  const [a, b] = [known(left, node.left), known(right, node.right)];
   const vanishes =
     operator === "mul" ||
     operator === "and" ||
     (operator === "div" && isAbsent(left) && !mayBeZero(node.right)) ||
     ((operator === "shl" || operator === "shr" || operator === "shru") && isAbsent(left)) ||
-    givesZero(operator, known(left, node.left), known(right, node.right));
-  if (vanishes) return absent(node.type);
-  if (operator === "add" || operator === "or" || operator === "xor") return isAbsent(left) ? right : left;
-  if (operator === "sub") return isAbsent(right) ? left : unary("neg", right);
-  return { ...node, left: zeroIfAbsent(left), right: zeroIfAbsent(right) };
+    (a !== undefined && b !== undefined && givesZero[operator]?.(a, b));
+  return vanishes ? absent(node.type) : { ...node, left: zeroIfAbsent(left), right: zeroIfAbsent(right) };
 }
 
-/** Precondition: one of the two values is zero. */
-function givesZero(operator: BinaryOperator, a: number | undefined, b: number | undefined): boolean {
-  if (a === undefined || b === undefined) return false;
-  switch (operator) {
-    case "add":
-    case "sub":
-    case "or":
-    case "xor":
-    case "ne":
-      return a === b;
-    case "mul":
-    case "and":
-      return true;
-    case "shl":
-    case "shr":
-    case "shru":
-      return a === 0;
-    case "div":
-      return a / b === 0;
-    case "pow":
-      return a === 0 && b > 0;
-    case "min":
-      return Math.min(a, b) === 0;
-    case "max":
-      return Math.max(a, b) === 0;
-    case "eq":
-      return a !== b;
-    case "lt":
-      return !(a < b);
-    case "le":
-      return !(a <= b);
-    case "gt":
-      return !(a > b);
-    case "ge":
-      return !(a >= b);
-  }
-}
+/** Whether an operator gives zero on a zero and a literal, in either order. */
+const givesZero: Partial<Record<BinaryOperator, (a: number, b: number) => boolean>> = {
+  pow: (a, b) => a === 0 && b > 0,
+  min: (a, b) => Math.min(a, b) === 0,
+  max: (a, b) => Math.max(a, b) === 0,
+  eq: (a, b) => a !== b,
+  ne: (a, b) => a === b,
+  lt: (a, b) => !(a < b),
+  le: (a, b) => !(a <= b),
+  gt: (a, b) => !(a > b),
+  ge: (a, b) => !(a >= b),
+};
 
 function customBinaryWith(node: Node<"customBinary">, left: Expression, right: Expression): Expression {
   const alone = (side: string, operand: Expression, present: UnaryBranch | undefined): Expression =>

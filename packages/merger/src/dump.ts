@@ -1,7 +1,8 @@
 import { type Expression, invariant } from "./expression";
 import { isAbove, type Lattice, type LatticePoint, sparseOperands, synthetic, toLoop } from "./lattice";
-import { type Loop, showSubscript } from "./levels";
+import type { Loop } from "./levels";
 import { infixSymbols } from "./operators";
+import { showSubscript } from "./subscript";
 
 /** An expression in index notation, with every inner operator in brackets. */
 export function showExpression(node: Expression): string {

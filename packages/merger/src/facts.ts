@@ -1,5 +1,5 @@
 import { type Expression, operandsOf } from "./expression";
-import { indicesOf } from "./levels";
+import { indicesOf } from "./subscript";
 import { isInteger } from "./types";
 
 /** The value of a real literal under negations and casts, rounded as its type rounds it. */

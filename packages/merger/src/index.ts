@@ -50,10 +50,10 @@ export {
   type LevelType,
   type Loop,
   loopOver,
-  type Subscript,
   singleton,
 } from "./levels";
 export { type BinaryOperator, keepsZero, type UnaryOperator, type ValueType } from "./operators";
 export { type Builder, rebuild } from "./rebuild";
 export { isSingleCondition, iterationSpace, latticeSize, presence, type Space } from "./space";
+export { type AffineForm, affineForm, type Subscript } from "./subscript";
 export { commonType } from "./types";

@@ -1,10 +1,8 @@
 import type { Access } from "./expression";
+import { indicesOf, type Subscript } from "./subscript";
 
 /** How a loop meets a tensor. It is `undefined` when the loop drives none of the tensor's levels. */
 export type LevelType = "dense" | "compressed" | "singleton" | "undefined";
-
-/** An index name. */
-export type Subscript = string;
 
 /** One level of a tensor use. */
 export interface Level {
@@ -38,18 +36,21 @@ export function isSparse(type: LevelType): boolean {
   return type === "compressed" || type === "singleton";
 }
 
-/** The loop over an index. */
-export function loopOver(index: string): Loop {
+/**
+ * The loop over `index` inside the loops over `outer`. It drives each level whose subscript it completes:
+ * the level of `I(i+p)` belongs to the inner one of `i` and `p`. If it drives several levels of a tensor, as in
+ * `A(i,i)`, a sparse one decides the type, since the entry can be missing.
+ */
+export function loopOver(index: string, outer: readonly string[] = []): Loop {
+  const drives = ({ subscript }: Level) => {
+    const indices = indicesOf(subscript);
+    return indices.includes(index) && indices.every((other) => other === index || outer.includes(other));
+  };
   return {
     index,
-    levelType: (access) => access.levels.find((level) => level.subscript === index)?.type ?? "undefined",
+    levelType(access) {
+      const types = access.levels.filter(drives).map((level) => level.type);
+      return types.find(isSparse) ?? types[0] ?? "undefined";
+    },
   };
-}
-
-export function indicesOf(subscript: Subscript): string[] {
-  return [subscript];
-}
-
-export function showSubscript(subscript: Subscript): string {
-  return subscript;
 }

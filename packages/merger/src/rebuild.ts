@@ -1,4 +1,4 @@
-import { type Access, cast, type Expression, invariant, type Reducer } from "./expression";
+import { type Access, cast, type Expression, invariant, operandsOf, type Reducer } from "./expression";
 import type { BinaryOperator, UnaryOperator, ValueType } from "./operators";
 
 /** Turns the nodes of a point's expression into code, values or anything else. */
@@ -15,6 +15,11 @@ export interface Builder<T> {
   reduce(reducer: Reducer, index: string, operand: Expression): T;
   /** `value` if `condition` is not zero, and otherwise no entry. */
   select(condition: T, value: T, type: ValueType): T;
+  /**
+   * `present` if `value` has an entry, and otherwise `absent`. It is asked for only where that can depend on values:
+   * above a selection, a reduction or a user-defined operation.
+   */
+  ifPresent(value: T, present: T, absent: T, type: ValueType): T;
 }
 
 /**
@@ -28,6 +33,10 @@ export function rebuild<T>(expression: Expression, builder: Builder<T>): T {
     parameters.set(parameter, visit(operand));
     return parameter;
   };
+  const branch = (type: ValueType, result: Expression | undefined): T =>
+    result === undefined ? builder.absent(type) : visit(cast(result, type));
+  const choose = (operand: Expression, bound: Expression, type: ValueType, present: T, absent: () => T): T =>
+    mayVanish(operand) ? builder.ifPresent(visit(bound), present, absent(), type) : present;
   const visit = (node: Expression): T => {
     const { type } = node;
     switch (node.kind) {
@@ -46,14 +55,19 @@ export function rebuild<T>(expression: Expression, builder: Builder<T>): T {
       case "binary":
         return builder.binary(node.operator, visit(node.left), visit(node.right), type, node.left.type);
       case "customUnary": {
-        const { present } = node.branches;
-        return present === undefined ? builder.absent(type) : visit(cast(present(bind(node.operand)), type));
+        const value = bind(node.operand);
+        const { present, absent } = node.branches;
+        return choose(node.operand, value, type, branch(type, present?.(value)), () => branch(type, absent));
       }
       case "customBinary": {
-        const { overlap } = node.branches;
-        return overlap === undefined
-          ? builder.absent(type)
-          : visit(cast(overlap(bind(node.left), bind(node.right)), type));
+        const [left, right] = [bind(node.left), bind(node.right)];
+        const { branches } = node;
+        const withLeft = choose(node.right, right, type, branch(type, branches.overlap?.(left, right)), () =>
+          branch(type, branches.left?.(left)),
+        );
+        return choose(node.left, left, type, withLeft, () =>
+          choose(node.right, right, type, branch(type, branches.right?.(right)), () => builder.absent(type)),
+        );
       }
       case "reduce":
         return builder.reduce(node.reducer, node.index, node.operand);
@@ -64,4 +78,10 @@ export function rebuild<T>(expression: Expression, builder: Builder<T>): T {
     }
   };
   return visit(expression);
+}
+
+/** Whether a value can be absent although all its tensors are present. */
+function mayVanish(node: Expression): boolean {
+  const decides = ["absent", "select", "reduce", "customUnary", "customBinary"].includes(node.kind);
+  return decides || operandsOf(node).some(mayVanish);
 }

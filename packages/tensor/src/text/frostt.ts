@@ -43,13 +43,14 @@ function read(scanner: Scanner, options: ReadOptions): Tensor {
   }
 
   const order = Math.max(scanner.peekFields().length - (complex ? 2 : 1), 0);
-  if (order > maxOrder) scanner.fail(`the line has ${order} coordinates, and the limit is ${maxOrder}`);
+  const counted = `${order} coordinate${order === 1 ? "" : "s"}`;
+  if (order > maxOrder) scanner.fail(`the line has ${counted}, and the limit is ${maxOrder}`);
   if (options.shape !== undefined && options.shape.length !== order) {
     scanner.fail(
-      `the line has ${order} coordinates, but the shape ${showShape(options.shape)} needs ${options.shape.length}`,
+      `the line has ${counted}, but the shape ${showShape(options.shape)} needs ${options.shape.length}`,
     );
   }
-  const layout = `${order} coordinates and a value, which is what line ${scanner.line} has`;
+  const layout = `${counted} and a value, which is what line ${scanner.line} has`;
   const names = Array.from({ length: order }, (_, dimension) => `coordinate ${dimension + 1}`);
   const limits = options.shape ?? names.map(() => maxSize);
   const sizes = names.map(() => 0);

@@ -36,9 +36,14 @@ export function valueReader(scanner: Scanner, field: Field, type: ValueType): Va
 function readFloat(scanner: Scanner, type: ValueType, exact: boolean): number {
   const nearest = scanner.readReal("a value");
   const value = type === "f32" ? nearestF32(nearest, () => scanner.field()) : nearest;
+  if (Math.abs(value) === Infinity) {
+    if (/\d/.test(scanner.field()))
+      scanner.fail(`${type} cannot hold ${quote(scanner.field())}, which is too large`);
+    return value;
+  }
   if (!exact || !(Math.abs(value) >= (type === "f32" ? 2 ** 24 : 2 ** 53))) return value;
   const text = scanner.field();
-  if (/^[+-]?\d+$/.test(text) && (!Number.isFinite(value) || BigInt(text) !== BigInt(value))) {
+  if (/^[+-]?\d+$/.test(text) && BigInt(text) !== BigInt(value)) {
     scanner.fail(
       `${type} cannot hold the integer ${quote(text)} exactly`,
       "Use the value type i64, or write the number with a decimal point to have it rounded.",

@@ -1,0 +1,44 @@
+import { type Expr, print, toPolynomial } from "@x/scev";
+
+/**
+ * An index name, or an affine `@x/scev` expression. In one of those an index is an unknown with its name,
+ * or the counter of a loop with its name.
+ */
+export type Subscript = string | Expr;
+
+/** constant + Σ coefficient · index. No coefficient is zero. */
+export interface AffineForm {
+  readonly coefficients: ReadonlyMap<string, bigint>;
+  readonly constant: bigint;
+}
+
+/** A subscript's coefficients. Throws a `RangeError` if it is not affine. */
+export function affineForm(subscript: Subscript): AffineForm {
+  if (typeof subscript === "string") return { coefficients: new Map([[subscript, 1n]]), constant: 0n };
+  const refuse = (): never => {
+    throw new RangeError(`the subscript ${print(subscript)} is not affine`);
+  };
+  const polynomial = toPolynomial(subscript, (atom) => {
+    if (atom.kind === "unknown") return atom.name;
+    return atom.kind === "recurrence" && atom.operands.length === 2 ? atom.loop.name : refuse();
+  });
+  const coefficients = new Map<string, bigint>();
+  for (const { coefficient, factors } of polynomial.monomials) {
+    if (factors.length > 1) refuse();
+    if (factors.length === 1) coefficients.set(factors[0]!, coefficient);
+  }
+  return { coefficients, constant: polynomial.constantTerm };
+}
+
+export function indicesOf(subscript: Subscript): string[] {
+  return [...affineForm(subscript).coefficients.keys()];
+}
+
+export function showSubscript(subscript: Subscript): string {
+  const { coefficients, constant } = affineForm(subscript);
+  const terms = [...coefficients].map(([index, factor]) =>
+    factor === 1n ? index : factor === -1n ? `-${index}` : `${factor}*${index}`,
+  );
+  if (constant !== 0n || terms.length === 0) terms.push(String(constant));
+  return terms.join("+").replaceAll("+-", "-");
+}
