@@ -1,3 +1,10 @@
+export { addressSteps, createBlock, createInstruction, intConstant, numberBody } from "./create";
+export { DataLayout, type FloatName } from "./data-layout";
+export { type DominatorTree, dominatorTree, postDominatorTree, valueDominates } from "./flow/dominators";
+export type { IrreducibleCycle } from "./flow/irreducible";
+export { findLoops, type Loop, type LoopForest } from "./flow/loops";
+export { reversePostOrder } from "./flow/order";
+export { formatBody, formatInstruction, formatOperand } from "./format";
 export {
   Flag,
   type FunctionAttributes,
@@ -82,3 +89,16 @@ export type {
   Module,
   Value,
 } from "./model/values";
+export {
+  calledFunction,
+  constantOffset,
+  incomingValue,
+  intrinsicName,
+  lifetimeMarker,
+  outermostPosition,
+  phisOf,
+  stripCasts,
+  terminator,
+  usersOf,
+} from "./queries";
+export { type Violation, verifyBody } from "./verify";
