@@ -1,1 +1,2 @@
-export {};
+export { limits } from "./limits";
+export { instructionText, readModule } from "./module";

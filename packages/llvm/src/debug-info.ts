@@ -1,0 +1,145 @@
+import type { DebugVariable, Scope, SourceFile, SourcePosition, Subprogram } from "@x/ir";
+import { DebugTypes } from "./debug-types";
+import { limits } from "./limits";
+import {
+  hasFlag,
+  type MetadataNode,
+  type MetadataReader,
+  type MetadataValue,
+  numberField,
+  perNode,
+  textField,
+} from "./metadata";
+
+const unknownFile: SourceFile = { name: "", directory: "" };
+const plainLocation = / !DILocation\(line: (\d+), column: (\d+), scope: !(\d+)\)/y;
+
+/** Interprets debug metadata: files, scopes, positions and variables. */
+export class DebugInfo {
+  private readonly types: DebugTypes;
+  private readonly scopes = new Map<MetadataNode, Scope>();
+  private readonly positions = new Map<MetadataValue, SourcePosition>();
+
+  constructor(private readonly metadata: MetadataReader) {
+    this.types = new DebugTypes(metadata, (node) => this.variable(node));
+  }
+
+  private readonly file = perNode(
+    (node): SourceFile => ({
+      name: textField(node, "filename") ?? "",
+      directory: textField(node, "directory") ?? "",
+    }),
+  );
+
+  private fileOf(node: MetadataNode): SourceFile {
+    const file = this.metadata.child(node, "file");
+    return file ? this.file(file) : unknownFile;
+  }
+
+  readonly subprogram = perNode((node): Subprogram => {
+    const name = textField(node, "name") ?? "";
+    const qualify = () => this.qualify(node, name);
+    return {
+      name,
+      get qualifiedName() {
+        return qualify();
+      },
+      linkageName: textField(node, "linkageName"),
+      file: this.fileOf(node),
+      line: numberField(node, "line") ?? 0,
+      artificial: hasFlag(node, "DIFlagArtificial"),
+    };
+  });
+
+  private qualify(node: MetadataNode, name: string): string {
+    const names = [name];
+    let outer = this.metadata.child(node, "scope");
+    for (let depth = 0; outer && depth < limits.nesting; depth++) {
+      const outerName = textField(outer, "name");
+      if (outerName) names.unshift(outerName);
+      outer = this.metadata.child(outer, "scope");
+    }
+    return names.join("::");
+  }
+
+  /** Chains of scopes are as long as a chain of `else if`, so they are followed without recursion. */
+  private scope(innermost: MetadataNode | undefined): Scope | undefined {
+    const known = innermost && this.scopes.get(innermost);
+    if (known) return known;
+    const chain = new Set<MetadataNode>();
+    let node = innermost;
+    while (node?.tag.startsWith("DILexicalBlock") && !this.scopes.has(node) && !chain.has(node)) {
+      chain.add(node);
+      node = this.metadata.child(node, "scope");
+    }
+    let scope = node && this.scopes.get(node);
+    if (!scope) {
+      if (node?.tag !== "DISubprogram") return undefined;
+      const subprogram = this.subprogram(node);
+      scope = { parent: undefined, subprogram, file: subprogram.file, line: subprogram.line, column: 0 };
+      this.scopes.set(node, scope);
+    }
+    for (const block of [...chain].reverse()) {
+      const parent: Scope = scope;
+      const line = numberField(block, "line") ?? parent.line;
+      const column = numberField(block, "column") ?? 0;
+      scope = { parent, subprogram: parent.subprogram, file: this.fileOf(block), line, column };
+      this.scopes.set(block, scope);
+    }
+    return scope;
+  }
+
+  position(value: MetadataValue): SourcePosition | undefined {
+    let position = this.positions.get(value);
+    if (position) return position;
+    position =
+      (typeof value === "number" ? this.plainPosition(value) : undefined) ?? this.generalPosition(value);
+    if (position) this.positions.set(value, position);
+    return position;
+  }
+
+  /** Most metadata is locations of one form, which are read without making a node. */
+  private plainPosition(id: number): SourcePosition | undefined {
+    const { offsets, source } = this.metadata;
+    plainLocation.lastIndex = offsets[id]!;
+    const match = plainLocation.exec(source.text);
+    if (!match || offsets[Number(match[3])] === undefined) return undefined;
+    const scope = this.scope(this.metadata.node(Number(match[3])));
+    return (
+      scope && {
+        file: scope.file,
+        line: Number(match[1]),
+        column: Number(match[2]),
+        scope,
+        inlinedAt: undefined,
+      }
+    );
+  }
+
+  private generalPosition(value: MetadataValue): SourcePosition | undefined {
+    const node = this.metadata.node(value);
+    const scope = node && this.scope(this.metadata.child(node, "scope"));
+    if (!scope) return undefined;
+    return {
+      file: scope.file,
+      line: numberField(node, "line") ?? 0,
+      column: numberField(node, "column") ?? 0,
+      scope,
+      inlinedAt: this.metadata.source.nested(node.offset, () => this.position(node.fields.get("inlinedAt"))),
+    };
+  }
+
+  readonly variable = perNode((node): DebugVariable => {
+    const readType = () => this.types.read(node.fields.get("type"));
+    return {
+      name: textField(node, "name") ?? "",
+      scope: this.scope(this.metadata.child(node, "scope")),
+      line: numberField(node, "line") ?? 0,
+      parameter: numberField(node, "arg"),
+      artificial: hasFlag(node, "DIFlagArtificial"),
+      get type() {
+        return readType();
+      },
+    };
+  });
+}

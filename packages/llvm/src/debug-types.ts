@@ -1,0 +1,134 @@
+import type { DebugMember, DebugType, DebugVariable } from "@x/ir";
+import { limits } from "./limits";
+import {
+  hasFlag,
+  type MetadataNode,
+  type MetadataReader,
+  type MetadataValue,
+  numberField,
+  perNode,
+  textField,
+} from "./metadata";
+
+const voidType: DebugType = { kind: "other", name: "void", bytes: undefined };
+const transparentTag = /^DW_TAG_(typedef|template_alias|(const|volatile|restrict|atomic|immutable)_type)$/;
+
+/** Interprets the debug metadata of source types. Pointees and members are read on demand. */
+export class DebugTypes {
+  constructor(
+    private readonly metadata: MetadataReader,
+    private readonly variable: (node: MetadataNode) => DebugVariable,
+  ) {}
+
+  read(value: MetadataValue): DebugType {
+    const node = this.metadata.node(value);
+    return node ? this.metadata.source.nested(node.offset, () => this.ofNode(node)) : voidType;
+  }
+
+  private readonly ofNode = perNode((outermost): DebugType => {
+    let node: MetadataNode | undefined = outermost;
+    let alias: string | undefined;
+    for (let depth = 0; node && transparentTag.test(textField(node, "tag") ?? ""); depth++) {
+      alias ??= textField(node, "name");
+      node = depth < limits.nesting ? this.metadata.child(node, "baseType") : undefined;
+    }
+    return node ? this.describe(node, alias ?? textField(node, "name") ?? "") : voidType;
+  });
+
+  private describe(node: MetadataNode, name: string): DebugType {
+    const bits = numberField(node, "size");
+    const bytes = bits === undefined ? undefined : Math.ceil(bits / 8);
+    const base = () => this.read(node.fields.get("baseType"));
+    const tag = textField(node, "tag");
+    if (node.tag === "DIBasicType") {
+      const encoding = textField(node, "encoding") ?? "";
+      if (encoding === "DW_ATE_float") return { kind: "float", name, bytes };
+      if (!/signed(_char)?$|boolean|UTF/.test(encoding)) return { kind: "other", name, bytes };
+      return {
+        kind: "integer",
+        name,
+        bytes,
+        signed: encoding.includes("_signed"),
+        boolean: encoding.endsWith("boolean"),
+      };
+    }
+    switch (tag) {
+      case "DW_TAG_pointer_type":
+      case "DW_TAG_reference_type":
+      case "DW_TAG_rvalue_reference_type":
+        return {
+          kind: "pointer",
+          name,
+          bytes,
+          reference: tag !== "DW_TAG_pointer_type",
+          get pointee() {
+            return base();
+          },
+        };
+      case "DW_TAG_enumeration_type": {
+        const underlying = base();
+        return {
+          kind: "integer",
+          name,
+          bytes,
+          signed: underlying.kind !== "integer" || underlying.signed,
+          boolean: false,
+        };
+      }
+      case "DW_TAG_array_type":
+        return this.array(node, name, base());
+      case "DW_TAG_structure_type":
+      case "DW_TAG_class_type":
+      case "DW_TAG_union_type": {
+        const members = () => this.members(node);
+        return {
+          kind: "struct",
+          name,
+          bytes,
+          union: tag === "DW_TAG_union_type",
+          get members() {
+            return members();
+          },
+        };
+      }
+      default:
+        return { kind: "other", name, bytes };
+    }
+  }
+
+  private elements(node: MetadataNode): MetadataNode[] {
+    return (this.metadata.child(node, "elements")?.items ?? []).flatMap(
+      (item) => this.metadata.node(item) ?? [],
+    );
+  }
+
+  private array(node: MetadataNode, name: string, innermost: DebugType): DebugType {
+    return this.elements(node).reduceRight((element, subrange, dimension): DebugType => {
+      const holder = this.metadata.child(subrange, "count");
+      const length = holder?.tag.endsWith("Variable")
+        ? this.variable(holder)
+        : numberField(subrange, "count");
+      const bytes =
+        typeof length === "number" && element.bytes !== undefined ? length * element.bytes : undefined;
+      return { kind: "array", name: dimension === 0 ? name : "", bytes, element, length };
+    }, innermost);
+  }
+
+  private readonly members = perNode((node): DebugMember[] =>
+    this.elements(node).flatMap((member) => {
+      const tag = textField(member, "tag");
+      const isBase = tag === "DW_TAG_inheritance";
+      const isStored = !hasFlag(member, "DIFlagStaticMember") && !hasFlag(member, "DIFlagVirtual");
+      if ((!isBase && tag !== "DW_TAG_member") || !isStored) return [];
+      const type = this.read(member.fields.get("baseType"));
+      return {
+        name: textField(member, "name") ?? "",
+        isBase,
+        isBitField: hasFlag(member, "DIFlagBitField"),
+        offsetBits: numberField(member, "offset") ?? 0,
+        sizeBits: numberField(member, "size") ?? (type.bytes ?? 0) * 8,
+        type,
+      };
+    }),
+  );
+}

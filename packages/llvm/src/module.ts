@@ -1,0 +1,61 @@
+import type { GlobalAlias, GlobalVariable, Instruction, IrFunction, Module, Target } from "@x/ir";
+import { Context } from "./context";
+import { Outline } from "./outline";
+import { Source } from "./source";
+import { LazyFunction, readGlobal } from "./symbols";
+
+class TextModule implements Module {
+  readonly file: string;
+  readonly sourceName: string | undefined;
+  readonly target: Target;
+  readonly functions: readonly IrFunction[];
+  readonly #outline: Outline;
+  readonly #context: Context;
+  readonly #symbols = new Map<string, GlobalVariable | GlobalAlias | IrFunction>();
+
+  constructor(source: Source) {
+    this.#outline = new Outline(source);
+    this.#context = new Context(source, this.#outline, (name) => this.symbol(name));
+    this.file = source.file;
+    this.sourceName = this.#outline.sourceName;
+    this.target = this.#context.layout.target;
+    this.functions = this.#outline.definitions.map(({ name }) => this.symbol(name) as IrFunction);
+  }
+
+  symbol(name: string): GlobalVariable | GlobalAlias | IrFunction | undefined {
+    let symbol = this.#symbols.get(name);
+    if (symbol) return symbol;
+    const extent = this.#outline.symbols.get(name);
+    if (!extent) return undefined;
+    symbol = extent.isFunction
+      ? new LazyFunction(this.#context, extent, this)
+      : readGlobal(this.#context, extent);
+    this.#symbols.set(name, symbol);
+    return symbol;
+  }
+
+  globals(): (GlobalVariable | GlobalAlias)[] {
+    const symbols = [...this.#outline.symbols.keys()].map((name) => this.symbol(name)!);
+    return symbols.filter((symbol) => symbol.kind !== "function");
+  }
+
+  line(number: number): string {
+    const { text, lineStarts } = this.#context.source;
+    return text.slice(lineStarts[number - 1], lineStarts[number]);
+  }
+}
+
+/**
+ * Reads the IR text of LLVM 14 to 22. Only the outline is read now: each function, global and metadata node is
+ * read when it is first asked for. Bad input throws a located `InputError`, now or then.
+ */
+export function readModule(text: string, file = "<input>"): Module {
+  return new TextModule(new Source(text, file));
+}
+
+/** The line of an instruction as it was written, without its metadata. `module` must come from {@link readModule}. */
+export function instructionText(module: Module, instruction: Instruction): string {
+  if (!(module instanceof TextModule)) throw new Error("the module was not read from text");
+  const line = module.line(instruction.irLine);
+  return /^("[^"]*"|[^";,]|,(?!\s*!))*/.exec(line)![0].trim();
+}
