@@ -272,6 +272,13 @@ importers:
       '@x/ir':
         specifier: workspace:^
         version: link:../ir
+    devDependencies:
+      '@x/llvm':
+        specifier: workspace:^
+        version: link:../llvm
+      '@x/testing':
+        specifier: workspace:^
+        version: link:../testing
 
   packages/ir:
     dependencies:
