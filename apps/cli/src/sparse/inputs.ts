@@ -1,0 +1,56 @@
+import { extname } from "node:path";
+import { InputError } from "@x/base";
+import { parseFrostt, type ReadOptions, type Tensor } from "@x/tensor";
+import { readTensor } from "@x/tensor/node";
+
+/** Smaller files are read before a progress line could be noticed. */
+const longFileBytes = 16 << 20;
+
+export function parseShape(name: string, text: string): number[] {
+  const sizes = text.split(/[x×,]/i).map((size) => (/^\s*\d+\s*$/.test(size) ? Number(size) : Infinity));
+  if (sizes.every((size) => size < 2 ** 31)) return sizes;
+  throw new InputError({
+    message: `--shape ${name}=${text} is not a shape`,
+    help: `Join sizes from 0 to ${2 ** 31 - 1} with 'x', as in ${name}=40x30.`,
+  });
+}
+
+/** Reads the file or the number that `--input name=source` gives. */
+export function readInput(name: string, source: string, options: ReadOptions): Tensor {
+  const isNumber = /^\s*[+-]?(\.?\d[\d.,]*(e[+-]?\d+)?|inf|infinity|nan)\s*$/i.test(source);
+  try {
+    return isNumber ? readNumber(name, source, options) : readFile(source, options);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const { diagnostic } = error;
+    if (!isNumber && diagnostic.line !== undefined) throw error;
+    throw new InputError({
+      message: `--input ${name}=${source}: ${diagnostic.message}`,
+      help: diagnostic.help,
+    });
+  }
+}
+
+function readNumber(name: string, text: string, { order, type }: ReadOptions): Tensor {
+  if (order === 0) return parseFrostt(text, { type });
+  throw new InputError({ message: `${name} has subscripts, so it needs a .mtx or .tns file` });
+}
+
+function readFile(path: string, options: ReadOptions): Tensor {
+  let shown = false;
+  const onProgress = (done: number, total: number) => {
+    if (!process.stderr.isTTY || total < longFileBytes) return;
+    shown = true;
+    process.stderr.write(`\rreading ${path}: ${Math.floor((100 * done) / total)}%`);
+  };
+  try {
+    return readTensor(path, { ...options, onProgress });
+  } finally {
+    if (shown) process.stderr.write("\r\x1b[K");
+  }
+}
+
+/** Whether a source has no header, so that its shape is a guess unless it is given. */
+export function lacksHeader(source: string): boolean {
+  return extname(source).toLowerCase() === ".tns";
+}
