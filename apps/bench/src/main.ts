@@ -1,0 +1,49 @@
+import { InputError } from "@x/base";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { benchAnalysis } from "./analysis";
+import { kernels } from "./sparse/problem";
+import type { SparseOptions } from "./sparse/run";
+import { printMachine } from "./table";
+
+function roundsOption(): Option {
+  return new Option("--rounds <count>", "turns that each rival gets").default(7).argParser((text) => {
+    if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a positive whole number.");
+    return Number(text);
+  });
+}
+
+function someOf(flags: string, description: string, choices: readonly string[]): Option {
+  return new Option(flags, description).choices(choices).default(choices, "all");
+}
+
+const program = new Command("bench")
+  .description("Time Loopscope beside its peers, and print Markdown tables")
+  .hook("preAction", printMachine);
+
+program
+  .command("sparse")
+  .description("sparse kernels beside Eigen, SciPy and mathjs")
+  .option("--matrices <folder>", "a folder of .mtx files, to use besides 'laplacian' and 'random'")
+  .option("--matrix <names...>", "only these matrices")
+  .addOption(someOf("--kernel <names...>", "only these kernels", Object.keys(kernels)))
+  .addOption(someOf("--peer <names...>", "only these peers", ["eigen", "scipy", "mathjs"]))
+  .addOption(
+    someOf("--table <names...>", "only these tables", ["kernels", "threads", "compile", "scaling", "reader"]),
+  )
+  .addOption(roundsOption())
+  .action(async (options: SparseOptions) => (await import("./sparse/run")).benchSparse(options));
+
+program
+  .command("analysis")
+  .description("the built command's analysis beside Polly's")
+  .argument("<files...>", "LLVM IR text")
+  .addOption(roundsOption())
+  .action((files: string[], { rounds }: { rounds: number }) => benchAnalysis(files, rounds));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof InputError)) throw error;
+  console.error(error.message);
+  process.exitCode = 2;
+}

@@ -1,0 +1,41 @@
+import { compile } from "@x/sparsify";
+import { createEngine } from "@x/sparsify/node";
+import { batchOf } from "../measure";
+import {
+  type Contender,
+  Fingerprint,
+  type KernelName,
+  kernels,
+  type Prepared,
+  type Problem,
+} from "./problem";
+
+export class Loopscope implements Contender {
+  readonly name: string;
+  /** What the operands and the result of the kernel that was prepared last take. */
+  bytesInUse = 0;
+  private readonly engine;
+  private release = () => {};
+
+  constructor(threads: number) {
+    this.name = threads === 1 ? "Loopscope" : `${threads} threads`;
+    this.engine = createEngine({ threads });
+  }
+
+  async prepare(kernel: KernelName, problem: Problem): Promise<Prepared> {
+    await this.engine.ready;
+    this.release();
+    const { expression, formats, inputs } = kernels[kernel];
+    const call = this.engine.prepare(compile(expression, { formats }), inputs(problem));
+    this.release = () => call.free();
+    const result = call.run();
+    const fingerprint = Fingerprint.of(result.tensor);
+    this.bytesInUse = this.engine.bytesInUse;
+    result.free();
+    return { fingerprint, batch: batchOf(() => call.run().free()) };
+  }
+
+  close(): void {
+    this.engine.dispose();
+  }
+}
