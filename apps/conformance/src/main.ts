@@ -2,7 +2,9 @@ import { Command, Option } from "commander";
 import type { Folders, Suite } from "./suite";
 
 /** Loaded on demand, so that `--only` pays for one suite. */
-const suites: Record<string, () => Promise<{ suite: Suite }>> = {};
+const suites: Record<string, () => Promise<{ suite: Suite }>> = {
+  scipy: () => import("./suites/scipy"),
+};
 
 const command = new Command("conformance")
   .description("Compare Loopscope with public suites and peers")
