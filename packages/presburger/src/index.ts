@@ -1,3 +1,4 @@
+export { Collection, type Point, type Sample } from "./collection";
 export {
   type Constraint,
   type Extremum,
@@ -8,3 +9,8 @@ export {
   type Shadow,
   shadow,
 } from "./constraints";
+export type { Piece } from "./conversion";
+export type { Order } from "./pieces/lexicographic";
+export { Relation } from "./relation";
+export { IntegerSet } from "./set";
+export type { Tuple } from "./union";
