@@ -6,6 +6,27 @@ export { findLoops, type Loop, type LoopForest } from "./flow/loops";
 export { reversePostOrder } from "./flow/order";
 export { formatBody, formatInstruction, formatOperand } from "./format";
 export {
+  type Allocation,
+  addressOf,
+  type Datum,
+  POISON,
+  type Pointer,
+  type Provenance,
+} from "./interpreter/data";
+export {
+  type Activation,
+  type Iteration,
+  iterationVector,
+  type LoopRun,
+  type Observer,
+  type RunOptions,
+  type RunOutcome,
+  type TracedAccess,
+} from "./interpreter/events";
+export { Interpreter } from "./interpreter/interpreter";
+export { addressOfGlobal } from "./interpreter/machine";
+export { type InitialContents, Memory } from "./interpreter/memory";
+export {
   Flag,
   type FunctionAttributes,
   intersectEffects,

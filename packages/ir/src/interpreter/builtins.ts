@@ -1,0 +1,250 @@
+import type { Call } from "../model/operations";
+import type { IntType } from "../model/types";
+import type { InstructionOf } from "../model/values";
+import { FALSE, INT_PREDICATES, rounded, TRUE } from "./arithmetic";
+import { type Datum, POISON, type Pointer, undefinedBehaviour } from "./data";
+import type { Machine } from "./machine";
+import { BYTE } from "./memory";
+import { zeroOf } from "./operations";
+
+/** An intrinsic or library function. One that returns nothing gives poison. */
+export type Builtin = (args: readonly Datum[], call: InstructionOf<Call>, machine: Machine) => Datum;
+
+/** By the intrinsic's name without `llvm.` and types, or the library function's. */
+export function findBuiltin(name: string): Builtin | undefined {
+  const maths = MATHS.get(name) ?? MATHS.get(name.replace(/f$/, ""));
+  if (maths)
+    return (args, call) => (args.includes(POISON) ? POISON : rounded(maths(...args.map(Number)), call.type));
+  const integer = INTEGERS.get(name) ?? checkedArithmetic(name);
+  if (!integer) return OTHERS.get(name);
+  return (args, call) =>
+    args.includes(POISON) ? POISON : integer(args as bigint[], (call.operands[1]!.type as IntType).bits);
+}
+
+const ignoringNaN = (choose: (a: number, b: number) => number) => (a: number, b: number) =>
+  Number.isNaN(a) ? b : Number.isNaN(b) ? a : choose(a, b);
+const roundToEven = (x: number) => (Math.abs(x % 1) === 0.5 ? 2 * Math.round(x / 2) : Math.round(x));
+const SAME_IN_JAVASCRIPT = [
+  ...([
+    "acos",
+    "acosh",
+    "asin",
+    "asinh",
+    "atan",
+    "atan2",
+    "atanh",
+    "cbrt",
+    "ceil",
+    "cos",
+    "cosh",
+    "exp",
+    "expm1",
+  ] as const),
+  ...([
+    "floor",
+    "hypot",
+    "log",
+    "log10",
+    "log1p",
+    "log2",
+    "pow",
+    "sin",
+    "sinh",
+    "sqrt",
+    "tan",
+    "tanh",
+    "trunc",
+  ] as const),
+];
+
+const MATHS = new Map<string, (...args: number[]) => number>([
+  ...SAME_IN_JAVASCRIPT.map((name) => [name, Math[name]] as const),
+  ...Object.entries({
+    fabs: Math.abs,
+    powi: Math.pow,
+    exp2: (x: number) => 2 ** x,
+    ldexp: (x: number, exponent: number) => x * 2 ** exponent,
+    fmod: (a: number, b: number) => a % b,
+    fmuladd: (a: number, b: number, c: number) => a * b + c,
+    copysign: (a: number, b: number) => (b < 0 || Object.is(b, -0) ? -Math.abs(a) : Math.abs(a)),
+    round: (x: number) => Math.sign(x) * Math.round(Math.abs(x)),
+    rint: roundToEven,
+    nearbyint: roundToEven,
+    fmin: ignoringNaN(Math.min),
+    fmax: ignoringNaN(Math.max),
+    minnum: ignoringNaN(Math.min),
+    maxnum: ignoringNaN(Math.max),
+    minimum: Math.min,
+    maximum: Math.max,
+  }),
+]);
+
+type IntegerBuiltin = (args: readonly bigint[], bits: number) => Datum;
+
+const choosing =
+  (prefers: (a: bigint, b: bigint) => boolean): IntegerBuiltin =>
+  ([a = 0n, b = 0n]) =>
+    prefers(a, b) ? a : b;
+const digits = (x: bigint, bits: number) => BigInt.asUintN(bits, x).toString(2).padStart(bits, "0");
+const counting =
+  (count: (digits: string) => number): IntegerBuiltin =>
+  ([x = 0n, zeroIsPoison], bits) =>
+    x === 0n && zeroIsPoison === TRUE ? POISON : BigInt.asIntN(bits, BigInt(count(digits(x, bits))));
+const magnitude: IntegerBuiltin = ([x = 0n, smallestIsPoison = TRUE], bits) =>
+  x >= 0n ? x : BigInt.asIntN(bits, -x) !== x ? -x : smallestIsPoison === TRUE ? POISON : x;
+
+const INTEGERS = new Map<string, IntegerBuiltin>(
+  Object.entries({
+    smin: choosing(INT_PREDICATES.slt),
+    smax: choosing(INT_PREDICATES.sgt),
+    umin: choosing(INT_PREDICATES.ult),
+    umax: choosing(INT_PREDICATES.ugt),
+    abs: magnitude,
+    labs: magnitude,
+    llabs: magnitude,
+    expect: ([x = 0n]) => x,
+    ctpop: counting((text) => text.replaceAll("0", "").length),
+    ctlz: counting((text) => text.replace(/1.*/, "").length),
+    cttz: counting((text) => text.replace(/.*1/, "").length),
+    bswap: ([x = 0n], bits) =>
+      BigInt.asIntN(bits, BigInt(`0b${digits(x, bits).match(/.{8}/g)!.reverse().join("")}`)),
+  } satisfies Record<string, IntegerBuiltin>),
+);
+
+/** `sadd.with.overflow`, `usub.sat` and their relatives. */
+function checkedArithmetic(name: string): IntegerBuiltin | undefined {
+  const [, sign, operation, style] = /^([su])(add|sub|mul)\.(with\.overflow|sat)$/.exec(name) ?? [];
+  if (!sign) return undefined;
+  return (args, bits) => {
+    const [a = 0n, b = 0n] = sign === "s" ? args : args.map((x) => BigInt.asUintN(bits, x));
+    const exact = operation === "add" ? a + b : operation === "sub" ? a - b : a * b;
+    const low = sign === "s" ? -(1n << BigInt(bits - 1)) : 0n;
+    const high = low + (1n << BigInt(bits)) - 1n;
+    const clamped = exact < low ? low : exact > high ? high : exact;
+    return style === "sat"
+      ? BigInt.asIntN(bits, clamped)
+      : [BigInt.asIntN(bits, exact), clamped === exact ? FALSE : TRUE];
+  };
+}
+
+/** A size argument. Each byte costs a step, which bounds the work of a huge one. */
+function length(args: readonly Datum[], call: InstructionOf<Call>, index: number, machine?: Machine): bigint {
+  const datum = args[index];
+  if (typeof datum !== "bigint") undefinedBehaviour("the size is poison");
+  const bytes = BigInt.asUintN((call.operands[index + 1]!.type as IntType).bits, datum);
+  machine?.spend(Number(bytes));
+  return bytes;
+}
+
+const copying =
+  (mayOverlap: boolean): Builtin =>
+  (args, call, machine) => {
+    const bytes = length(args, call, 2, machine);
+    if (bytes === 0n) return args[0]!;
+    const from = machine.access("read", args[1]!, bytes);
+    const to = machine.access("write", args[0]!, bytes);
+    const distance = to.offset - from.offset;
+    if (
+      !mayOverlap &&
+      to.object === from.object &&
+      distance !== 0n &&
+      -bytes < distance &&
+      distance < bytes
+    ) {
+      undefinedBehaviour("the operands of memcpy overlap");
+    }
+    machine.memory.copy(to, from, bytes);
+    return to;
+  };
+
+const fill: Builtin = (args, call, machine) => {
+  const bytes = length(args, call, 2, machine);
+  if (bytes === 0n) return args[0]!;
+  const { object, offset } = machine.access("write", args[0]!, bytes);
+  const byte = typeof args[1] === "bigint" ? BigInt.asIntN(8, args[1]) : POISON;
+  for (let k = 0n; k < bytes; k++) machine.memory.store({ object, offset: offset + k }, BYTE, byte);
+  return args[0]!;
+};
+
+function byteAt(datum: Datum, index: bigint, machine: Machine): bigint {
+  const start = datum as Pointer | typeof POISON;
+  const at = machine.access(
+    "read",
+    start === POISON ? POISON : { ...start, offset: start.offset + index },
+    1n,
+  );
+  const byte = machine.memory.load(at, BYTE);
+  machine.spend(1);
+  return typeof byte === "bigint" ? byte & 0xffn : undefinedBehaviour("the byte is poison");
+}
+
+const compareBytes: Builtin = (args, call, machine) => {
+  for (let k = 0n, bytes = length(args, call, 2); k < bytes; k++) {
+    const difference = byteAt(args[0]!, k, machine) - byteAt(args[1]!, k, machine);
+    if (difference !== 0n) return difference;
+  }
+  return 0n;
+};
+
+const allocate: Builtin = (args, call, { memory }) =>
+  memory.allocate("heap", call.name, call, length(args, call, 0));
+
+const release: Builtin = ([datum]) => {
+  const pointer = datum as Pointer | typeof POISON;
+  if (
+    pointer === POISON ||
+    !pointer.object.alive ||
+    pointer.offset !== 0n ||
+    /stack|global/.test(pointer.object.kind)
+  ) {
+    undefinedBehaviour("this pointer cannot be freed");
+  }
+  if (pointer.object.kind !== "null") pointer.object.alive = false;
+  return POISON;
+};
+
+const lifetime =
+  (starts: boolean): Builtin =>
+  (args, _, { memory }) => {
+    const pointer = args.at(-1) as Pointer | typeof POISON;
+    if (pointer === POISON || pointer.object.kind !== "stack") return POISON;
+    if (starts) memory.renew(pointer.object);
+    else pointer.object.alive = false;
+    return POISON;
+  };
+
+const OTHERS = new Map<string, Builtin>(
+  Object.entries({
+    memcpy: copying(false),
+    "memcpy.inline": copying(false),
+    memmove: copying(true),
+    memset: fill,
+    memcmp: compareBytes,
+    bcmp: compareBytes,
+    strlen: ([text], _, machine) => {
+      let count = 0n;
+      while (byteAt(text!, count, machine) !== 0n) count++;
+      return count;
+    },
+    malloc: allocate,
+    _Znwm: allocate,
+    _Znam: allocate,
+    calloc: (args, call, { memory }) =>
+      memory.allocate("heap", call.name, call, length(args, call, 0) * length(args, call, 1), (_, type) =>
+        zeroOf(type, memory),
+      ),
+    free: release,
+    _ZdlPv: release,
+    _ZdlPvm: release,
+    _ZdaPv: release,
+    "lifetime.start": lifetime(true),
+    "lifetime.end": lifetime(false),
+    assume: ([holds]) => (holds === TRUE ? POISON : undefinedBehaviour("an assumption is false")),
+    "threadlocal.address": ([pointer]) => pointer!,
+    "is.constant": () => FALSE,
+    stacksave: (_, __, { memory }) => memory.null,
+    stackrestore: () => POISON,
+    prefetch: () => POISON,
+    "experimental.noalias.scope.decl": () => POISON,
+  } satisfies Record<string, Builtin>),
+);
