@@ -1,6 +1,13 @@
+export { type CompileOptions, compileC } from "./compile";
 export { generateNest } from "./nests/generate";
 export { FEATURES, type Feature } from "./nests/indices";
 export { printC } from "./nests/print-c";
 export { printIr } from "./nests/print-ir";
 export type { Nest } from "./nests/syntax";
+export { agrees, auditFunction, type Fault, type FunctionAudit, type LoopAudit } from "./oracle/audit";
+export type { LoopClaim } from "./oracle/claims";
+export { type AccessPair, dependenceVectors } from "./oracle/conflicts";
+export { describeInput, type Input, realize, sampleInputs, seededMemory } from "./oracle/inputs";
+export { type Conflict, isCarried, type Observation, type ObservedRun, TraceOracle } from "./oracle/observe";
+export { type Replay, replayWitness } from "./oracle/replay";
 export { Random } from "./random";

@@ -21,8 +21,7 @@ const variables = {
 const names = Object.keys(variables);
 const scope = {
   variable: (name) => variables[name] && { type: variables[name][0], address: BigInt(names.indexOf(name)) },
-  read: (address, bytes) =>
-    BigInt.asUintN(8 * bytes, address < 1000n ? variables[names[address]][1] : address),
+  read: ({ address }) => (address < 1000n ? variables[names[address]][1] : address),
 };
 const run = (text) => evaluate(parseExpression(text), scope).value;
 
@@ -40,6 +39,7 @@ test.each([
   ["(signed char)byte", -1n],
   ["1 ? minus : one", 2n ** 32n - 1n],
   ["0 && big + 1", 0n],
+  ["max(minus, 0, -5)", 0n],
   ["p->n", 1008n],
   ["v[3]", 1012n],
   ["(uintptr_t)(p + 1) - (uintptr_t)v", 16n],

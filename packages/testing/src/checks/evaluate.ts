@@ -1,4 +1,5 @@
-import { type ArithmeticType, commonType, INT, LONG, promoted, ULONG, wrap } from "../c-types";
+import { max, min } from "@x/base";
+import { type ArithmeticType, commonType, INT, integerType, LONG, promoted, ULONG, wrap } from "../c-types";
 import { type CType, InvalidExpression, type Syntax } from "./parse";
 
 /** An object in memory. */
@@ -10,8 +11,10 @@ export interface Location {
 /** The variables that an expression can see. */
 export interface Scope {
   variable(name: string): Location | undefined;
-  /** The unsigned little-endian integer in these bytes. */
-  read(address: bigint, bytes: number): bigint;
+  /** The integer or address stored there. */
+  read(location: Location): bigint;
+  /** Reads every integer as `__int128`, for formulas that are meant as mathematics. */
+  readonly exact?: boolean;
 }
 
 /** An integer, or the address that a pointer holds. */
@@ -115,7 +118,8 @@ function load({ type, address }: Location, scope: Scope): CValue {
   if (type.kind === "array") return { type: { kind: "pointer", target: () => type.element }, value: address };
   if (type.kind === "record" || type.kind === "float")
     throw new InvalidExpression("expected an integer or pointer");
-  return converted({ type, value: scope.read(address, Number(sizeOf(type))) }, type);
+  const { value } = converted({ type, value: scope.read({ type, address }) }, type);
+  return { type: scope.exact && type.kind === "integer" ? integerType(128, true) : type, value };
 }
 
 function converted({ value }: CValue, type: CType): CValue {
@@ -169,6 +173,8 @@ const ARITHMETIC: Readonly<Record<string, (a: bigint, b: bigint) => bigint>> = {
   "&": (a, b) => a & b,
   "|": (a, b) => a | b,
   "^": (a, b) => a ^ b,
+  min,
+  max,
 };
 
 function onIntegers(left: CValue, operator: string, right: CValue): CValue {

@@ -11,7 +11,7 @@ export type CType =
       readonly member: (name: string) => { offset: bigint; type: CType } | undefined;
     };
 
-/** A C expression without side effects. `a[i]` is `*(a + i)`, and `p->m` is `(*p).m`. */
+/** A C expression without side effects, with `min` and `max` as operators. `a[i]` is `*(a + i)`, and `p->m` is `(*p).m`. */
 export type Syntax =
   | { readonly kind: "literal"; readonly value: bigint; readonly type: ArithmeticType }
   | { readonly kind: "name"; readonly name: string }
@@ -119,6 +119,12 @@ class Parser {
       return inner;
     }
     const token = this.tokens[this.#at++] ?? "the end";
+    if ((token === "min" || token === "max") && this.take("(")) {
+      let left = this.choice();
+      while (this.take(",")) left = { kind: "binary", operator: token, left, right: this.choice() };
+      this.expect(")");
+      return left;
+    }
     if (/^[A-Za-z_]\w*$/.test(token)) return { kind: "name", name: token };
     const [, digits, suffix] = /^(0x[\da-f]+|\d+)([ul]*)$/.exec(token.toLowerCase()) ?? [];
     if (!digits) throw new InvalidExpression(`unexpected ${token}`);

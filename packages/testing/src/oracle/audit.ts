@@ -1,0 +1,188 @@
+import type { Binding, IrFunction, Loop, TracedAccess } from "@x/ir";
+import { evaluate, type Scope, UndefinedEvaluation } from "../checks/evaluate";
+import { InvalidExpression, parseExpression } from "../checks/parse";
+import type { LoopClaim, SiteClaim } from "./claims";
+import { distancesOf } from "./conflicts";
+import { describeInput, type Input, sampleInputs } from "./inputs";
+import { isCarried, type Observation, type ObservedRun, TraceOracle } from "./observe";
+import { isLoopOf, replayWitness } from "./replay";
+import { describeConflict, type Grant, grant, violation } from "./requirements";
+import { declarationsOf, scopeIn, visibleBefore } from "./scopes";
+
+/** Something in a report that a run contradicts. */
+export interface Fault {
+  readonly kind: "unsound" | "witness" | "check" | "vector" | "trip count";
+  readonly message: string;
+}
+
+/** How one loop's report stood up to the interpreter. */
+export interface LoopAudit {
+  readonly claim: LoopClaim;
+  /** At most one of each kind. */
+  readonly faults: Fault[];
+  /** A conflict that some input showed, if any did. */
+  conflict: string | undefined;
+  /** Runs of the loop within calls that were defined. */
+  runs: number;
+  /** How many of those passed its checks, and how many failed them. */
+  readonly checks: { held: number; failed: number; heldWhenOrdinary: boolean };
+  readonly witnesses: { confirmed: number; open: number };
+}
+
+/** The audits of a function's loops, and how many of the sampled calls had defined behaviour. */
+export interface FunctionAudit {
+  readonly loops: readonly LoopAudit[];
+  readonly calls: number;
+  readonly definedCalls: number;
+}
+
+/** Whether the verdict is the one that running the loop gives: parallel exactly if no input showed a conflict. */
+export function agrees({ claim, faults, conflict, witnesses }: LoopAudit): boolean {
+  if (claim.verdict === "unknown" || faults.length > 0) return false;
+  return claim.verdict === "parallel" || conflict !== undefined || witnesses.confirmed > 0;
+}
+
+/** What a report says about one run of a loop, evaluated just before it. */
+interface Expectation {
+  readonly audit: LoopAudit;
+  readonly faults: Fault[];
+  readonly holds: boolean;
+  readonly grants: readonly Grant[];
+  readonly trips: bigint | undefined;
+}
+
+/** Checks verdicts, checks, vectors and trip counts on sampled inputs, and replays every witness. */
+export function auditFunction(
+  fn: IrFunction,
+  claims: readonly LoopClaim[],
+  { inputs = 12, seed = 1, steps = 30_000 } = {},
+): FunctionAudit {
+  const oracle = new TraceOracle(fn);
+  const declarations = declarationsOf(fn);
+  const visible = new Map<Loop, Map<string, Binding>>();
+  const loops = claims.map(
+    (claim): LoopAudit => ({
+      claim,
+      faults: [],
+      conflict: undefined,
+      runs: 0,
+      checks: { held: 0, failed: 0, heldWhenOrdinary: false },
+      witnesses: { confirmed: 0, open: 0 },
+    }),
+  );
+  const samples = sampleInputs(fn, inputs, seed);
+  let definedCalls = 0;
+  for (const input of samples) {
+    const expectations = new Map<ObservedRun, Expectation>();
+    const observation = oracle.observe(input, steps, (observed, activation, memory) => {
+      const { loop } = observed.run;
+      const audit = loops.find(({ claim }) => isLoopOf(claim, loop));
+      if (!visible.has(loop)) visible.set(loop, visibleBefore(loop, declarations));
+      const scope = (exact: boolean) => scopeIn(activation, memory, visible.get(loop)!, exact);
+      if (audit) expectations.set(observed, expect(audit, scope(false), scope(true)));
+    });
+    if (observation.outcome.kind !== "returned") continue;
+    definedCalls++;
+    for (const [observed, expectation] of expectations) compare(observed, expectation, observation, input);
+  }
+  for (const audit of loops) replayAll(oracle, audit);
+  return { loops, calls: samples.length, definedCalls };
+}
+
+function report({ faults }: LoopAudit, kind: Fault["kind"], message: string): void {
+  if (!faults.some((fault) => fault.kind === kind)) faults.push({ kind, message });
+}
+
+function expect(audit: LoopAudit, scope: Scope, exact: Scope): Expectation {
+  const { claim } = audit;
+  const faults: Fault[] = [];
+  const attempt = <T>(text: string, work: () => T, blame: boolean): T | undefined => {
+    try {
+      return work();
+    } catch (error) {
+      if (!(error instanceof InvalidExpression || error instanceof UndefinedEvaluation)) throw error;
+      if (blame) faults.push({ kind: "check", message: `${text}: ${error.message}` });
+      return undefined;
+    }
+  };
+  const holds = claim.requires.every(
+    (entry) =>
+      entry.kind !== "check" ||
+      attempt(entry.expression, () => evaluate(parseExpression(entry.expression), scope).value, true),
+  );
+  const listed = claim.private.map((variable) => ({ kind: "private", variable, last: false }) as const);
+  const wanted = holds && /parallel|conditional/.test(claim.verdict) ? [...claim.requires, ...listed] : [];
+  const grants = wanted.flatMap((entry) =>
+    entry.kind === "check" ? [] : (attempt(entry.variable, () => grant(entry, scope), true) ?? []),
+  );
+  const { tripCount } = claim;
+  // A trip count may mention values that have no name in the source.
+  const trips =
+    tripCount === null
+      ? undefined
+      : attempt(tripCount, () => evaluate(parseExpression(tripCount), exact).value, false);
+  return { audit, faults, holds: holds && faults.length === 0, grants, trips };
+}
+
+function compare(
+  observed: ObservedRun,
+  expectation: Expectation,
+  observation: Observation,
+  input: Input,
+): void {
+  const { audit, holds, grants, trips } = expectation;
+  const { claim, checks } = audit;
+  const fault = (kind: Fault["kind"], message: string) =>
+    report(audit, kind, `${message}, with ${describeInput(input)}`);
+  audit.runs++;
+  checks[holds ? "held" : "failed"]++;
+  checks.heldWhenOrdinary ||= holds && !input.pointers?.length && observed.trips! >= 2;
+  for (const { kind, message } of expectation.faults) fault(kind, message);
+  if (trips !== undefined && trips !== BigInt(observed.trips!)) {
+    fault("trip count", `${claim.tripCount} is ${trips}, but the body ran ${observed.trips} times`);
+  }
+  if (isCarried(observed) && !audit.conflict) {
+    const conflict = observed.conflicts.find(({ regular }) => !regular);
+    audit.conflict = `${conflict ? describeConflict(conflict) : "control"}, with ${describeInput(input)}`;
+  }
+  const wrong =
+    holds && /parallel|conditional/.test(claim.verdict) && violation(observed, grants, observation);
+  if (wrong) fault("unsound", wrong);
+
+  const isAt = ({ instruction: { position } }: TracedAccess, site: SiteClaim) =>
+    position?.line === site.line && position.column === site.column;
+  for (const conflict of claim.dependences.length > 0 ? observed.conflicts : []) {
+    const vectors = claim.dependences
+      .filter(
+        ({ kind, source, sink }) =>
+          kind === conflict.kind && isAt(conflict.source, source) && isAt(conflict.sink, sink),
+      )
+      .flatMap((dependence) => dependence.vectors);
+    const distances = vectors.length > 0 ? distancesOf(conflict, observation.number) : undefined;
+    if (
+      distances &&
+      !vectors.some((vector) => vector.every((entry, level) => admits(entry, distances[level]!)))
+    ) {
+      fault("vector", `no vector of ${JSON.stringify(vectors)} covers ${describeConflict(conflict)}`);
+    }
+  }
+}
+
+function admits(entry: string, distance: number): boolean {
+  return (
+    entry === "*" ||
+    entry === String(distance) ||
+    entry.includes(distance > 0 ? "<" : distance < 0 ? ">" : "=")
+  );
+}
+
+function replayAll(oracle: TraceOracle, audit: LoopAudit): void {
+  for (const dependence of audit.claim.dependences) {
+    const { witness, kind, array } = dependence;
+    if (!witness) continue;
+    const replay = replayWitness(oracle, audit.claim, dependence, witness);
+    if (replay.kind === "refuted")
+      report(audit, "witness", `${kind} on ${array}: ${replay.reason}: ${JSON.stringify(witness)}`);
+    else audit.witnesses[replay.kind]++;
+  }
+}

@@ -1,0 +1,188 @@
+import {
+  type Activation,
+  type Block,
+  type Datum,
+  Interpreter,
+  type IrFunction,
+  type Iteration,
+  type Loop,
+  type LoopRun,
+  type Memory,
+  type Pointer,
+  type RunOutcome,
+  type TracedAccess,
+  terminator,
+  type Value,
+} from "@x/ir";
+import { type AccessPair, adjacentPairs, carrierOf, histories, type Numbering } from "./conflicts";
+import { type Input, playExternal, realize } from "./inputs";
+import { ExitWatch, looksPolynomial, type ScalarSlot, scalarSlots } from "./scalars";
+
+/** Two iterations of one run of a loop that depend on each other. */
+export interface Conflict extends AccessPair {
+  /** The local, if they meet in one that could live in a register. */
+  readonly scalar?: ScalarSlot;
+  /** The scalar's values fit a closed form, so this may be no more than an induction. */
+  readonly regular?: boolean;
+}
+
+/** One run of one of the function's own loops. */
+export interface ObservedRun {
+  readonly run: LoopRun;
+  /** Entries into the body. Undefined if the interpreter stopped first. */
+  trips: number | undefined;
+  /** It ended at an exit that depends on data. */
+  control: boolean;
+  /**
+   * Conflicts with no write between their ends. In a scalar only `flow` counts, or `output` if the code after
+   * the loop reads it; one conflict stands for each.
+   */
+  readonly conflicts: Conflict[];
+  /** The writes in it whose values are read after it, or are left for the caller. */
+  readonly liveWrites: TracedAccess[];
+}
+
+/** What one call of a function did. */
+export interface Observation {
+  readonly outcome: RunOutcome;
+  readonly accesses: readonly TracedAccess[];
+  readonly runs: readonly ObservedRun[];
+  readonly number: Numbering;
+}
+
+/** Called just before each run of one of the function's own loops. */
+export type EntryHook = (run: ObservedRun, activation: Activation, memory: Memory) => void;
+
+/** Whether the run shows that its loop is not parallel. */
+export function isCarried({ control, conflicts }: ObservedRun): boolean {
+  return control || conflicts.some(({ regular }) => !regular);
+}
+
+interface RunState extends ObservedRun {
+  /** The value of each scalar that the loop writes, at each pass through the header. */
+  readonly samples: Map<ScalarSlot, Datum[]>;
+}
+
+/** Finds the truth about a function's loops by running it, as clang printed it. */
+export class TraceOracle {
+  readonly #interpreter = new Interpreter();
+  readonly #scalars: ReadonlyMap<Value, ScalarSlot>;
+  readonly #written = new Map<Loop, ScalarSlot[]>();
+
+  constructor(readonly fn: IrFunction) {
+    this.#scalars = scalarSlots(fn);
+  }
+
+  observe(input: Input, steps = 30_000, onEntry?: EntryHook): Observation {
+    const { memory, args } = realize(this.fn, input);
+    const accesses: TracedAccess[] = [];
+    const states = new Map<LoopRun, RunState>();
+    const exits = new ExitWatch();
+    const sample = ({ samples }: RunState, activation: Activation) => {
+      for (const [{ slot, type }, values] of samples)
+        values.push(memory.load(activation.read(slot) as Pointer, type));
+    };
+    const outcome = this.#interpreter.run(this.fn, args, {
+      memory,
+      steps,
+      globals: "arbitrary",
+      external: playExternal,
+      access: (access) => {
+        exits.access(access, this.isScalar(access));
+        accesses.push(access);
+      },
+      jump: (from, to, activation) => {
+        if (activation.depth > 0) return;
+        exits.jump(from);
+        for (let at = activation.iteration; at; at = at.run.outer) {
+          if (at.run.loop.header === to) sample(states.get(at.run)!, activation);
+        }
+      },
+      enter: (run, activation) => {
+        if (activation.depth > 0) return;
+        const samples = new Map(this.#writtenIn(run.loop).map((scalar) => [scalar, []]));
+        const state: RunState = {
+          run,
+          trips: undefined,
+          control: false,
+          conflicts: [],
+          liveWrites: [],
+          samples,
+        };
+        states.set(run, state);
+        sample(state, activation);
+        onEntry?.(state, activation, memory);
+      },
+      exit: (last, from) => {
+        const state = states.get(last.run);
+        if (!state) return;
+        state.trips = last.index + (isTopTest(from, last.run.loop) ? 0 : 1);
+        state.control = exits.dependsOnData(last);
+      },
+    });
+    const number = ({ run, index }: Iteration) =>
+      index > 0 && index === states.get(run)?.trips ? index - 1 : index;
+    if (outcome.kind !== "undefined")
+      for (const history of histories(accesses)) this.#record(history, states, number);
+    return { outcome, accesses, runs: [...states.values()], number };
+  }
+
+  /** Whether the access is to a local that could live in a register. */
+  isScalar({ object }: TracedAccess): boolean {
+    return this.#scalars.has(object.origin!);
+  }
+
+  #writtenIn(loop: Loop): ScalarSlot[] {
+    let written = this.#written.get(loop);
+    if (!written) {
+      const stores = loop.blocks.flatMap((block) => block.instructions.filter(({ op }) => op === "store"));
+      written = [...new Set(stores.flatMap((store) => this.#scalars.get(store.operands[0]!) ?? []))];
+      this.#written.set(loop, written);
+    }
+    return written;
+  }
+
+  #record(history: readonly TracedAccess[], states: ReadonlyMap<LoopRun, RunState>, number: Numbering): void {
+    const { object } = history[0]!;
+    const scalar = this.#scalars.get(object.origin!);
+    if (!history.some(({ kind, iteration }) => kind === "write" && iteration)) return;
+    const markLive = (write: TracedAccess, reader: Iteration | undefined) => {
+      for (let at = write.iteration; at && !isInside(reader, at.run); at = at.run.outer) {
+        states.get(at.run)?.liveWrites.push(write);
+      }
+    };
+    const shared = new Map<RunState, AccessPair>();
+    for (const pair of adjacentPairs(history)) {
+      if (pair.kind === "flow") markLive(pair.source, pair.sink.iteration);
+      if (scalar && pair.kind === "anti") continue;
+      const state = states.get(carrierOf(pair.source.iteration, pair.sink.iteration, number)!);
+      if (!state) continue;
+      if (!scalar) state.conflicts.push(pair);
+      else if (shared.get(state)?.kind !== "flow") shared.set(state, pair);
+    }
+    if (object.kind !== "stack") markLive(history.findLast(({ kind }) => kind === "write")!, undefined);
+    for (const [state, pair] of scalar?.name ? shared : []) {
+      if (pair.kind === "flow") {
+        state.conflicts.push({
+          ...pair,
+          scalar,
+          regular: looksPolynomial(state.samples.get(scalar!)!, scalar!.type),
+        });
+      } else if (state.liveWrites.some((write) => write.object === object))
+        state.conflicts.push({ ...pair, scalar });
+    }
+  }
+}
+
+function isInside(iteration: Iteration | undefined, run: LoopRun): boolean {
+  return iteration !== undefined && (iteration.run === run || isInside(iteration.run.outer, run));
+}
+
+/** clang gives the branch on the condition of a `for` or `while` the position of the keyword. */
+function isTopTest(block: Block, loop: Loop): boolean {
+  const { position, op } = terminator(block);
+  if (loop.latches.includes(block) || op !== "br") return false;
+  return loop.position
+    ? position?.line === loop.position.line && position.column === loop.position.column
+    : block === loop.header;
+}
