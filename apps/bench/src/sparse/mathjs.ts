@@ -10,7 +10,7 @@ const maxEntries = 200_000;
 const revive = reviver as unknown as (key: string, json: object) => Matrix;
 
 /** mathjs stores sparse matrices by columns. */
-function toSparse(tensor: Tensor): Matrix {
+function toSparse(tensor: Tensor, datatype: string | undefined): Matrix {
   const { indptr, indices, data } = toCsr(transpose(tensor));
   return revive("", {
     mathjs: "SparseMatrix",
@@ -18,14 +18,16 @@ function toSparse(tensor: Tensor): Matrix {
     ptr: [...indptr],
     index: [...indices],
     values: [...data],
-    datatype: "number",
+    datatype,
   });
 }
 
 function operation(kernel: Exclude<KernelName, "sddmm">, { A, S, R }: Problem): () => Matrix {
-  const left = toSparse(A);
+  // A declared datatype is faster, but with one the product with a dense matrix throws in mathjs 15.3.
+  const datatype = kernel === "spmm" ? undefined : "number";
+  const left = toSparse(A, datatype);
   if (kernel === "add" || kernel === "spgemm") {
-    const right = toSparse(kernel === "add" ? S : R);
+    const right = toSparse(kernel === "add" ? S : R, datatype);
     return kernel === "add" ? () => add(left, right) : () => multiply(left, right);
   }
   const [rows, columns] = [A.shape[1]!, kernel === "spmv" ? 1 : 32];
@@ -34,8 +36,7 @@ function operation(kernel: Exclude<KernelName, "sddmm">, { A, S, R }: Problem): 
     kernel === "spmv"
       ? values
       : Array.from({ length: rows }, (_, row) => values.slice(row * columns, (row + 1) * columns));
-  // Its product of a sparse and a dense matrix fails if both declare their datatype.
-  const right = kernel === "spmv" ? matrix(elements, "dense", "number") : matrix(elements);
+  const right = matrix(elements, "dense", "number");
   return () => multiply(left, right);
 }
 

@@ -2,7 +2,15 @@ import { InputError } from "@x/base";
 import { DecimalRounder, exactPowers, parseReal } from "./decimal";
 import { carriageReturn, lineBlocks, lineFeed, type Source } from "./lines";
 
-const [tab, space, hash, percent, plus, minus, dot, zero, lowerE] = [9, 32, 35, 37, 43, 45, 46, 48, 101];
+const tab = 9;
+const space = 32;
+const hash = 35;
+const percent = 37;
+const plus = 43;
+const minus = 45;
+const dot = 46;
+const zero = 48;
+const lowerE = 101;
 
 function endsLine(byte: number): boolean {
   return byte === lineFeed || byte === carriageReturn || byte === percent || byte === hash;
