@@ -50,7 +50,8 @@ export class ExpressionReader {
 
   /** Each case of `a` with each of `b`, as numerators over a common denominator. */
   pairUp(a: Value, b: Value): { left: Row; right: Row; guard: System }[] {
-    this.budget.spend(a.cases.length * b.cases.length);
+    const guards = a.cases[0]!.guard.inequalities.length + b.cases[0]!.guard.inequalities.length;
+    this.budget.spend(a.cases.length * b.cases.length * (1 + guards));
     return a.cases.flatMap((x) =>
       b.cases.map((y) => ({
         left: x.row.times(b.denominator),

@@ -6,7 +6,7 @@ import { ExpressionReader } from "./expressions";
 import { type Formula, FormulaReader } from "./formulas";
 import { Tokens } from "./tokens";
 
-const MOST_STEPS = 2_000_000;
+const MOST_STEPS = 1_000_000;
 
 /** Reads one entry between the braces: its tuples and its condition. */
 function readPart(

@@ -107,7 +107,7 @@ export class PieceWriter {
     /** The bound, and whether it reads better as a strict one: `< n` for `<= n - 1`. */
     const bound = (row: Row): { text: string; operator: string } => {
       const lower = row.coefficient(variable) > 0;
-      const strict = row.constant === -1 && (lower || row.variables.length > 1);
+      const strict = row.constant === -1;
       const rest = row.without(variable).shifted(strict ? 1 : 0);
       return { text: this.form(lower ? rest.negated() : rest), operator: strict ? "" : "=" };
     };

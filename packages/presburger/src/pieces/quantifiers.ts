@@ -1,6 +1,6 @@
 import type { Budget } from "@x/base";
 import { type Bounds, boundsOn, realShadow } from "../solver/elimination";
-import { abs, add, floorDiv, type Int, mul, neg, sub } from "../solver/int";
+import { abs, add, floorDiv, type Int, max, mul, neg, sub } from "../solver/int";
 import { unmetDarkConditions } from "../solver/projection";
 import type { Row } from "../solver/row";
 import { type System, variablesOf, withEqualities, withInequalities } from "../solver/system";
@@ -35,7 +35,7 @@ function bySplinters(
 ): Split {
   const size = (row: Row): Int => abs(row.coefficient(bounds.variable));
   const opposite = side === bounds.lower ? bounds.upper : bounds.lower;
-  const m = opposite.map(size).reduce((a, b) => (a > b ? a : b));
+  const m = opposite.map(size).reduce(max);
   const counts = side.map((row) => add(floorDiv(sub(mul(m, size(row)), add(m, size(row))), m), 1));
   const cost = counts.reduce(add, 1);
   const cases = (): System[] => {

@@ -22,6 +22,11 @@ export function abs(a: Int): Int {
   return a < 0 ? neg(a) : a;
 }
 
+export function max(a: Int, b: Int): Int {
+  if (a > b) return a;
+  return b;
+}
+
 export function add(a: Int, b: Int): Int {
   if (typeof a === "number" && typeof b === "number") {
     const sum = a + b;
