@@ -4,6 +4,15 @@ export { FEATURES, type Feature } from "./nests/indices";
 export { printC } from "./nests/print-c";
 export { printIr } from "./nests/print-ir";
 export type { Nest } from "./nests/syntax";
+export {
+  type Analyze,
+  explainFinding,
+  type Finding,
+  findingsOf,
+  Tally,
+  type Trial,
+  tryNest,
+} from "./nests/trial";
 export { agrees, auditFunction, type Fault, type FunctionAudit, type LoopAudit } from "./oracle/audit";
 export type { LoopClaim } from "./oracle/claims";
 export { type AccessPair, dependenceVectors } from "./oracle/conflicts";

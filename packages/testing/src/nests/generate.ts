@@ -14,6 +14,7 @@ import {
   type Scalar,
   type Statement,
   typeOf,
+  unshare,
   use,
 } from "./syntax";
 
@@ -244,11 +245,4 @@ class Generator {
     (this.random.chance(0.5) ? statements : this.#before).unshift({ kind: "declare", variable: array });
     return statements;
   }
-}
-
-/** A deep copy of the syntax that keeps variables and types, which are compared by identity. */
-function unshare<T>(node: T): T {
-  if (Array.isArray(node)) return node.map(unshare) as T;
-  if (typeof node !== "object" || node === null || "name" in node) return node;
-  return Object.fromEntries(Object.entries(node).map(([key, value]) => [key, unshare(value)])) as T;
 }

@@ -143,3 +143,10 @@ export function addTerm(sum: Expression | undefined, factor: number, term?: Expr
   const product = !term ? constant(shown) : shown === 1 ? term : binary(constant(shown), "*", term);
   return sum ? binary(sum, factor < 0 ? "-" : "+", product) : product;
 }
+
+/** A deep copy of the syntax that keeps variables and types, which are compared by identity. */
+export function unshare<T>(node: T): T {
+  if (Array.isArray(node)) return node.map(unshare) as T;
+  if (typeof node !== "object" || node === null || "name" in node) return node;
+  return Object.fromEntries(Object.entries(node).map(([key, value]) => [key, unshare(value)])) as T;
+}

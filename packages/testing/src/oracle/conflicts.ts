@@ -62,7 +62,7 @@ export function histories(accesses: readonly TracedAccess[]): TracedAccess[][] {
       for (let at = access.offset, end = at + access.bytes; at < end; at += piece) {
         const key = Number.isSafeInteger(Number(at)) ? Number(at) : at;
         const history = pieces.get(key);
-        if (history?.[0]!.generation === access.generation) history.push(access);
+        if (history?.[0]?.generation === access.generation) history.push(access);
         else pieces.set(key, result[result.push([access]) - 1]!);
       }
     }

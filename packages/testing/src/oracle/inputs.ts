@@ -112,8 +112,8 @@ const SMALL = [0, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 7, 8];
 const UNUSUAL = [-5, -3, -2, -1, -1, 0, 9, 10, 12, 16, 33];
 
 /**
- * Small inputs. The first is ordinary: separate buffers, and every integer 5. Later ones have zero and negative
- * integers, and make pointers overlap at a distance of a few elements.
+ * Small inputs. The first is ordinary: separate buffers, and every integer 5. The next make each integer 0 in
+ * turn, and the rest are random. Every other one makes pointers overlap at a distance of a few elements.
  */
 export function sampleInputs(fn: IrFunction, count: number, seed: number): Input[] {
   const random = new Random(seed);
@@ -134,7 +134,10 @@ export function sampleInputs(fn: IrFunction, count: number, seed: number): Input
   );
   const varies = integers.length > 0 || bases.length > 1 || loadsPointers;
   return Array.from({ length: varies ? count : Math.min(count, 3) }, (_, k): Input => {
-    const value = () => BigInt(k === 0 ? 5 : random.pick(random.chance(0.2) ? UNUSUAL : SMALL));
+    const value = (index: number) => {
+      if (k <= integers.length) return k === index + 1 ? 0n : 5n;
+      return BigInt(random.pick(random.chance(0.2) ? UNUSUAL : SMALL));
+    };
     const pointers = movable.flatMap(({ name, type }, index) => {
       const later = bases.slice(index + 1);
       if (k % 2 === 0 || later.length === 0 || random.chance(0.2)) return [];
@@ -143,7 +146,7 @@ export function sampleInputs(fn: IrFunction, count: number, seed: number): Input
       const distance = random.chance(0.7) ? random.between(-2, 2) : random.between(-12, 12);
       return [{ pointer: name, base: random.pick(later), bytes: BigInt(distance * (element.bytes ?? 1)) }];
     });
-    const values = Object.fromEntries(integers.map(({ name }) => [name, value()]));
+    const values = Object.fromEntries(integers.map(({ name }, index) => [name, value(index)]));
     return { values, pointers, seed: seed + k, sharedRows: k % 3 === 2 };
   });
 }
