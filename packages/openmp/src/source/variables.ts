@@ -1,0 +1,130 @@
+import type { Code } from "./code";
+import { isAssignment, isName, type Span, splitAt } from "./tokens";
+
+/** Whether a span assigns to the variable itself, or takes its address. */
+export function mayAssign(code: Code, span: Span, name: string): boolean {
+  return mentions(code, span, name).some(
+    (at) =>
+      (isAssignment(code.word(at + 1)) &&
+        (code.word(at - 1) !== "*" ||
+          (code.word(at + 1).length === 2 && /^(\+\+|--)$/.test(code.word(at + 1))))) ||
+      (!/^(\[|->)$/.test(code.word(at + 1)) &&
+        (/^(\+\+|--)$/.test(code.word(at - 1)) || isAddressTaken(code, at))),
+  );
+}
+
+/** The indices at which a span names a variable, and not a member of that name. */
+export function mentions(code: Code, { start, end }: Span, name: string): number[] {
+  const found: number[] = [];
+  for (let at = start; at < end; at++) {
+    if (code.word(at) === name && code.word(at - 1) !== "." && code.word(at - 1) !== "->") found.push(at);
+  }
+  return found;
+}
+
+/** A mention with all its subscripts and members. */
+export function accessAt(code: Code, start: number): Span {
+  let end = start + 1;
+  for (let word = code.word(end); /^(\[|\.|->)$/.test(word); word = code.word(end)) {
+    end = word === "[" ? code.partner(end) + 1 : end + 2;
+  }
+  return { start, end };
+}
+
+/**
+ * Whether a loop reaches a variable only by writing its name. A clause redirects just those uses to the thread's
+ * copy: a pointer, a reference or a called function would still get the original.
+ */
+export function isReachedOnlyByName(code: Code, loop: Span, name: string, isAggregate: boolean): boolean {
+  if (mentions(code, loop, name).length === 0) return false;
+  const definition = code.definitionAround(loop.start) ?? { start: 0, end: loop.end };
+  const before = { start: definition.start, end: loop.start };
+  const declaration = declarationOf(code, loop.start, name);
+  const isLocal = declaration !== undefined && declaration >= definition.start;
+  if (!isLocal && code.reachableFrom(loop).some((callee) => mentions(code, callee, name).length > 0))
+    return false;
+  const hasLambda = code.words(before).some((word, at, words) => word === "[" && words[at + 1] === "&");
+  if (hasLambda && code.calls(loop).length > 0) return false;
+  return !mentions(code, before, name).some((at) => {
+    const isBoundToReference = code.word(at - 1) === "=" && code.word(at - 3) === "&";
+    const decays = isAggregate && accessAt(code, at).end === at + 1 && code.word(at - 1) !== "*";
+    return isBoundToReference || ((isAddressTaken(code, at) || decays) && isStored(code, at));
+  });
+}
+
+/** Whether the name that is visible at `at` is an array itself, as opposed to a pointer or a parameter. */
+export function isArrayObject(code: Code, at: number, name: string): boolean {
+  const declaration = declarationOf(code, at, name);
+  if (declaration === undefined || code.word(declaration + 1) !== "[" || code.word(declaration - 1) === "*")
+    return false;
+  return code.word(statementStart(code, declaration) - 1) !== "(";
+}
+
+/** The variables of which each thread has its own. */
+export function threadLocals(code: Code): string[] {
+  const listed = code.constructs.flatMap(({ name, clauses }) =>
+    name === "threadprivate" ? (clauses[0]?.words ?? []) : [],
+  );
+  const declared = code.tokens.flatMap(({ text }, at) => {
+    if (text !== "_Thread_local" && text !== "thread_local" && text !== "__thread") return [];
+    const declarators = splitAt(code.words({ start: at, end: code.statementEnd(at) }), ",");
+    return declarators.map((words) =>
+      words.slice(0, words.findIndex((word) => /^[=[;({]$/.test(word)) >>> 0).findLast(isName),
+    );
+  });
+  return [...listed, ...declared].filter(isName);
+}
+
+/** Where the name that is visible at `from` is declared: its last mention in a declarator of an open scope. */
+function declarationOf(code: Code, from: number, name: string): number | undefined {
+  const ownStart = code.definitionAround(from)?.start ?? 0;
+  for (let at = from - 1; at >= 0; at--) {
+    const word = code.word(at);
+    if (word === "}" || word === "]" || (word === ")" && at < ownStart)) at = Math.min(at, code.partner(at));
+    else if (word === name && isDeclarator(code, at)) return at;
+  }
+  return undefined;
+}
+
+function isDeclarator(code: Code, at: number): boolean {
+  let before = at - 1;
+  while (/^(\*|&|const|restrict|__restrict(__)?)$/.test(code.word(before))) before--;
+  const start = statementStart(code, at);
+  const startsWithType =
+    isName(code.word(start)) &&
+    !/^(return|else|do|case|goto)$/.test(code.word(start)) &&
+    /^([*&<]|::|\w+)$/.test(code.word(start + 1));
+  const followsType = (isName(code.word(before)) || /^(,|>)$/.test(code.word(before))) && before >= start;
+  return startsWithType && followsType && !isStored(code, at);
+}
+
+/** The start of the statement, or of the parenthesised list, that holds `from`. */
+function statementStart(code: Code, from: number): number {
+  let at = from - 1;
+  for (; at >= 0 && !/^([;{(]$|#)/.test(code.word(at)); at--) {
+    const isInitializer = code.word(at) === "}" && code.word(at + 1) === ",";
+    if (code.word(at) === "}" && !isInitializer) break;
+    if (/^[)\]}]$/.test(code.word(at))) at = Math.min(at, code.partner(at));
+  }
+  return at + 1;
+}
+
+/** Whether `from` is on the right of an `=`. */
+function isStored(code: Code, from: number): boolean {
+  for (let at = from - 1; at >= 0 && !/^([;}]$|#)/.test(code.word(at)); at--) {
+    if (code.word(at) === "=") return true;
+    if (
+      code.word(at) === "," &&
+      /^[\w*]/.test(code.word(statementStart(code, at))) &&
+      !/^[({]$/.test(code.word(statementStart(code, at) - 1))
+    )
+      return false;
+    if (code.word(at) === "{" && code.word(at - 1) !== "=") return false;
+    if (/^[)\]]$/.test(code.word(at))) at = Math.min(at, code.partner(at));
+  }
+  return false;
+}
+
+function isAddressTaken(code: Code, at: number): boolean {
+  return code.word(at - 1) === "&" && !/^[\w\]]/.test(code.word(at - 2));
+}
