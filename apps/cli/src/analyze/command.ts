@@ -1,0 +1,70 @@
+import type { Verdict } from "@x/loop-report";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { collect, withInputOptions } from "../input/options";
+import { type AnalyzeOptions, VERDICTS } from "./options";
+
+function verdicts(text: string, earlier: readonly Verdict[] = []): Verdict[] {
+  const named = text.split(",").map((name) => VERDICTS.find((verdict) => verdict === name.trim()));
+  if (named.every((verdict) => verdict !== undefined)) return [...earlier, ...named];
+  throw new InvalidArgumentError(`The verdicts are ${VERDICTS.join(", ")}.`);
+}
+
+function place(text: string, earlier: AnalyzeOptions["at"] = []): AnalyzeOptions["at"] {
+  const [, file = "", line] = /^(?:(.+?):)?(\d+)(?::\d+)?$/.exec(text) ?? [];
+  if (line !== undefined) return [...earlier, { file, line: Number(line) }];
+  throw new InvalidArgumentError("Write the file, ':', then the line.");
+}
+
+function wholeNumberFrom(least: number): (text: string) => number {
+  return (text) => {
+    if (/^\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number, ${least} or more.`);
+  };
+}
+
+const epilogue = `
+Exit status: 0 done, 1 a race was found, 2 bad usage or input.
+
+Examples:
+  loopscope analyze kernel.c -- -DN=1000 -Iinclude
+  loopscope analyze build/compile_commands.json --verdict parallel,conditional
+  loopscope analyze src --diff | git apply`;
+
+/** `loopscope analyze`. The analysis is loaded only when the command runs. */
+export function analyzeCommand(): Command {
+  const command = new Command("analyze")
+    .description("give each loop a verdict and an OpenMP pragma, and find races")
+    .usage("[options] <path...> [-- compiler flags]")
+    .argument("<path...>", "C, C++, LLVM IR text, a compile_commands.json, a folder, or - for standard input")
+    .addOption(
+      new Option("--output-format <format>", "what to print")
+        .choices(["text", "json", "sarif"])
+        .default("text"),
+    )
+    .option("--function <name>", "only this function (may be repeated)", collect)
+    .option("--verdict <verdicts>", `only these, separated by commas: ${VERDICTS.join(", ")}`, verdicts)
+    .option("--at <file:line>", "only the loop at, or else around, this line (may be repeated)", place)
+    .addOption(
+      new Option("--diff", "print a patch that adds the pragmas; no file is changed").conflicts(
+        "outputFormat",
+      ),
+    )
+    .option("--reorder-floats", "let the patch reorder floating-point sums and products")
+    .option(
+      "--min-work <accesses>",
+      "leave loops known to do less out of the patch (default: 1000)",
+      wholeNumberFrom(0),
+    )
+    .option(
+      "-j, --jobs <count>",
+      "threads to use (default: one for each core, at most 8)",
+      wholeNumberFrom(1),
+    )
+    .option("--steps <count>", "the solver's budget for each loop", wholeNumberFrom(1));
+  return withInputOptions(command)
+    .addHelpText("after", epilogue)
+    .action(async (paths: string[]) => {
+      const { runAnalyze } = await import("./run");
+      await runAnalyze(paths, command.optsWithGlobals<AnalyzeOptions>());
+    });
+}

@@ -1,0 +1,18 @@
+import type { Verdict } from "@x/loop-report";
+import type { InputOptions } from "../input/options";
+
+/** In the order of their use to a reader. */
+export const VERDICTS: readonly Verdict[] = ["parallel", "conditional", "carried", "unknown"];
+
+/** The options of `loopscope analyze`: plain data, so that they can go to a worker. */
+export interface AnalyzeOptions extends InputOptions {
+  readonly outputFormat: "text" | "json" | "sarif";
+  readonly function?: readonly string[];
+  readonly verdict?: readonly Verdict[];
+  readonly at?: readonly { readonly file: string; readonly line: number }[];
+  readonly diff?: boolean;
+  readonly reorderFloats?: boolean;
+  readonly minWork?: number;
+  readonly jobs?: number;
+  readonly steps?: number;
+}

@@ -1,0 +1,162 @@
+import { isAbsolute, sep } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Diagnostic } from "@x/base";
+import type { Position } from "@x/loop-report";
+import type { AdvisedFunction, AdvisedLoop, Finding } from "@x/openmp";
+import type { ArtifactLocation, Fix, Location, Log, Message, Result } from "sarif";
+import { version } from "../../package.json";
+import type { SourceLines } from "./source-lines";
+import { describeDependence, describeEnds, describeRequirement } from "./wording";
+
+const RULES = {
+  parallel: ["note", "The loop's iterations are proved independent"],
+  conditional: ["note", "The loop is parallel once a check, a reduction or a private copy is granted"],
+  carried: ["note", "Some input makes the loop's iterations depend on each other"],
+  unknown: ["note", "Nothing was proved about the loop"],
+  race: ["error", "Iterations that an OpenMP directive runs concurrently conflict"],
+  "missing-clause": ["error", "An OpenMP directive lacks a clause that its loop needs"],
+  "possible-race": ["note", "An OpenMP loop is free of races only under a condition that was not proved"],
+  "unchecked-directive": ["note", "An OpenMP loop could not be checked for races"],
+} as const;
+
+type RuleId = keyof typeof RULES;
+
+const RULE_OF: Record<Finding["kind"], RuleId> = {
+  conflict: "race",
+  clause: "missing-clause",
+  note: "possible-race",
+  unknown: "unchecked-directive",
+};
+
+/** A SARIF 2.1.0 log: one result for each loop, and one for each finding about a directive. */
+export function toSarif(
+  functions: readonly AdvisedFunction[],
+  errors: readonly Diagnostic[],
+  sources: SourceLines,
+): Log {
+  const rules = Object.entries(RULES).map(([id, [level, text]]) => ({
+    id,
+    shortDescription: { text },
+    defaultConfiguration: { level },
+  }));
+  const notifications = errors.map(({ file, line = 0, column = 0, message }) => ({
+    level: "error" as const,
+    message: plain(message),
+    locations: file === undefined ? [] : [locationOf(file, { line, column }, sources)],
+  }));
+  return {
+    $schema: "https://json.schemastore.org/sarif-2.1.0.json",
+    version: "2.1.0",
+    runs: [
+      {
+        tool: { driver: { name: "Loopscope", version, rules } },
+        invocations: [
+          { executionSuccessful: errors.length === 0, toolExecutionNotifications: notifications },
+        ],
+        originalUriBaseIds: { SRCROOT: { uri: pathToFileURL(`.${sep}`).href } },
+        columnKind: "utf16CodeUnits",
+        results: functions.flatMap(({ name, loops }) =>
+          loops.flatMap((loop) => resultsOf(loop, name, sources)),
+        ),
+      },
+    ],
+  };
+}
+
+function resultsOf(loop: AdvisedLoop, owner: string, sources: SourceLines): Result[] {
+  const result = (ruleId: RuleId, at: Position, text: string): Result => ({
+    ruleId,
+    ruleIndex: Object.keys(RULES).indexOf(ruleId),
+    level: RULES[ruleId][0],
+    message: plain(text),
+    locations: [
+      {
+        ...locationOf(loop.file, at, sources),
+        logicalLocations: [{ fullyQualifiedName: owner, kind: "function" }],
+      },
+    ],
+  });
+  const related = [
+    ...loop.dependences.flatMap((dependence) =>
+      describeEnds(dependence).map((text, end) => ({
+        at: end === 0 ? dependence.source : dependence.sink,
+        text,
+      })),
+    ),
+    ...loop.reasons.map((reason) => ({ at: reason, text: reason.message })),
+  ];
+  const { id, verdict, tripCount, requires, pragma, advice } = loop;
+  return [
+    ...(loop.directive?.findings ?? []).map((finding) =>
+      result(RULE_OF[finding.kind], finding, finding.message),
+    ),
+    {
+      ...result(verdict, loop, sentencesAbout(loop).join(" ")),
+      relatedLocations: related.map(({ at, text }, index) => ({
+        id: index,
+        ...locationOf(loop.file, at, sources),
+        message: plain(text),
+      })),
+      fixes: fixesFor(loop, sources),
+      properties: {
+        id,
+        tripCount,
+        private: loop.private,
+        requires,
+        pragma,
+        advice,
+        directive: loop.directive?.status,
+      },
+    },
+  ];
+}
+
+function sentencesAbout(loop: AdvisedLoop): string[] {
+  const shown = loop.dependences.find(({ remedy }) => remedy === undefined) ?? loop.dependences[0];
+  const opening = {
+    parallel: "This loop is parallel",
+    conditional: `This loop is parallel given ${loop.requires.map(describeRequirement).join("; ")}`,
+    carried: `This loop carries a dependence${shown === undefined ? "" : `: ${describeDependence(shown, loop)}`}`,
+    unknown: `Nothing was proved about this loop: ${loop.reasons[0]?.message}`,
+  }[loop.verdict];
+  const help = [...loop.advice, ...loop.suggestions].map(({ message }) => `Advice: ${message}`);
+  return [opening, ...(loop.pragma === null ? [] : [`Use ${loop.pragma}`]), ...help].map(
+    (sentence) => `${sentence}.`,
+  );
+}
+
+/** Only a pragma that needs no further thought, and changes no result, is offered as a fix. */
+function fixesFor(loop: AdvisedLoop, sources: SourceLines): Fix[] | undefined {
+  const spot = sources.at(loop.file, loop);
+  const reorders = loop.requires.some((need) => need.kind === "reduction" && need.reorders);
+  if (loop.pragma === null || loop.advice.length > 0 || reorders || spot === undefined) return undefined;
+  const indent = /^\s*/.exec(spot.text)![0];
+  const text = `${spot.index > indent.length ? `\n${indent}` : ""}${loop.pragma}\n${indent}`;
+  const deletedRegion = { startLine: loop.line, startColumn: spot.index + 1, endColumn: spot.index + 1 };
+  const change = {
+    artifactLocation: artifactOf(loop.file),
+    replacements: [{ deletedRegion, insertedContent: { text } }],
+  };
+  return [{ description: { text: "Add the OpenMP pragma" }, artifactChanges: [change] }];
+}
+
+function locationOf(ownFile: string, at: Position, sources: SourceLines): Location {
+  const file = at.file ?? ownFile;
+  const startColumn = at.column === 0 ? undefined : (sources.at(file, at)?.index ?? at.column - 1) + 1;
+  return {
+    physicalLocation: {
+      artifactLocation: artifactOf(file),
+      region: at.line > 0 ? { startLine: at.line, startColumn } : undefined,
+    },
+  };
+}
+
+function artifactOf(file: string): ArtifactLocation {
+  if (isAbsolute(file)) return { uri: pathToFileURL(file).href };
+  return { uri: file.split(sep).map(encodeURIComponent).join("/"), uriBaseId: "SRCROOT" };
+}
+
+/** In a message, `[text](target)` would be a link and `{0}` a placeholder. */
+function plain(text: string): Message {
+  return { text: text.replaceAll("](", "] (").replace(/\{(\d+)\}/g, "{{$1}}") };
+}

@@ -1,0 +1,157 @@
+import type { Dependence, Verdict } from "@x/loop-report";
+import type { AdvisedLoop, DirectiveCheck } from "@x/openmp";
+import { answerOf, type MergedFunction } from "../analyze/merge";
+import { VERDICTS } from "../analyze/options";
+import { Excerpts } from "./excerpt";
+import type { SourceLines } from "./source-lines";
+import { type Colors, harmless, plural } from "./terminal";
+import { describeDependence, describeEnds, describeRequirement } from "./wording";
+
+/** A loop, with the functions in which it got this answer. */
+interface Entry {
+  readonly loop: AdvisedLoop;
+  readonly owners: string[];
+}
+
+/** Of each kind, for one loop. The JSON has them all. */
+const MAX_DETAILS = 3;
+
+const COLOR_OF = { parallel: "green", conditional: "cyan", carried: "yellow", unknown: "magenta" } as const;
+
+const STATUS_TEXT: Record<DirectiveCheck["status"], string> = {
+  race: "has a race",
+  safe: "is free of races",
+  unproved: "is not proved free of races",
+  unknown: "could not be checked",
+};
+
+/** Races first, then the loops that can run in parallel, and last those that nothing is known of. */
+export function toText(functions: readonly MergedFunction[], sources: SourceLines, colors: Colors): string {
+  const entries = new Map<string, Entry>();
+  for (const { name, instances = [name], loops } of functions) {
+    const seen = new Map<string, number>();
+    for (const loop of loops) {
+      // The loops of one macro share a position, but are not instances of each other.
+      const answer = answerOf(loop);
+      const key = `${answer} ${seen.set(answer, (seen.get(answer) ?? 0) + 1).get(answer)}`;
+      if (entries.has(key)) entries.get(key)!.owners.push(...instances);
+      else entries.set(key, { loop, owners: [...instances] });
+    }
+  }
+  const rank = ({ loop }: Entry) => (loop.directive?.status === "race" ? -1 : VERDICTS.indexOf(loop.verdict));
+  const ordered = [...entries.values()].sort((a, b) => rank(a) - rank(b));
+  const blocks = ordered.map((entry) =>
+    [heading(entry, sources, colors), ...details(entry.loop, sources, colors)].join("\n"),
+  );
+  return `${[
+    ...blocks,
+    summary(
+      ordered.map(({ loop }) => loop),
+      colors,
+    ),
+  ].join("\n\n")}\n`;
+}
+
+function heading({ loop, owners }: Entry, sources: SourceLines, colors: Colors): string {
+  const spot = sources.at(loop.file, loop);
+  const keyword = /^(for|while|do)\b/.exec(spot?.text.slice(spot.index) ?? "")?.[0] ?? "loop";
+  const counter = loop.inductions[0]?.variable;
+  const title = counter === undefined || counter.startsWith("__") ? keyword : `${keyword} ${counter}`;
+  const verdict =
+    paint(loop.verdict, colors)(loop.verdict) +
+    (loop.directive?.status === "race" ? colors.red(", race") : "");
+  const names = [...new Set(owners)];
+  const owner =
+    names.slice(0, MAX_DETAILS).join(", ") +
+    (names.length > MAX_DETAILS ? ` and ${names.length - MAX_DETAILS} more` : "");
+  return `${colors.bold(harmless(`${loop.file}:${loop.line}`))}  ${harmless(title)}   ${colors.bold(verdict)}   ${colors.dim(harmless(`in ${owner}`))}`;
+}
+
+function details(loop: AdvisedLoop, sources: SourceLines, colors: Colors): string[] {
+  const { dependences, reasons, directive } = loop;
+  const places = [
+    loop,
+    ...dependences.flatMap(({ source, sink }) => [source, sink]),
+    ...reasons,
+    ...(directive?.findings ?? []),
+  ];
+  const out = new Excerpts(
+    loop.file,
+    String(places.reduce((most, { line }) => Math.max(most, line), 0)).length,
+    sources,
+    colors,
+  );
+  const color = paint(loop.verdict, colors);
+  const some = <T>(items: readonly T[], noun: string, write: (item: T) => void) => {
+    items.slice(0, MAX_DETAILS).forEach(write);
+    if (items.length > MAX_DETAILS)
+      out.note(`and ${plural(items.length - MAX_DETAILS, `more ${noun}`)}`, colors.dim);
+  };
+
+  if (directive !== undefined) {
+    out.note(
+      `\`${directive.text}\` ${STATUS_TEXT[directive.status]}`,
+      directive.status === "race" ? colors.red : String,
+    );
+    some(directive.findings, "finding", (finding) => {
+      const isRace = finding.kind === "conflict" || finding.kind === "clause";
+      const text = `${isRace ? "race" : finding.kind}: ${finding.message}`;
+      if (finding.line === loop.line && finding.column === loop.column)
+        out.note(text, isRace ? colors.red : String);
+      else out.show([{ at: finding, text }], isRace ? colors.red : color);
+    });
+    return out.lines;
+  }
+  some(examples(loop), "dependence", (dependence) => {
+    const [first, second] = describeEnds(dependence);
+    const ends = [
+      { at: dependence.source, text: first },
+      { at: dependence.sink, text: second },
+    ];
+    out.show(dependence.kind === "control" ? ends.slice(0, 1) : ends, color);
+    out.note(describeDependence(dependence, loop));
+    for (const { text, line } of dependence.witness?.assumes ?? [])
+      out.note(`assuming ${text} (line ${line})`);
+  });
+  if (loop.verdict === "unknown")
+    some(reasons, "reason", (reason) => out.show([{ at: reason, text: reason.message }], color));
+  for (const requirement of loop.requires) out.note(`needs ${describeRequirement(requirement)}`, color);
+  if (loop.pragma !== null) out.note(loop.pragma, colors.green);
+  else if (loop.private.length > 0 && loop.verdict !== "carried" && loop.verdict !== "unknown")
+    out.note(`private: ${loop.private.join(", ")}`);
+  for (const { kind, message } of loop.advice)
+    out.note(`${kind === "macro" || kind === "region" ? "no pragma" : "help"}: ${message}`);
+  for (const { message } of loop.suggestions) out.note(`help: ${message}`);
+  return out.lines;
+}
+
+/** One dependence for each thing in the way. In a carried loop, those that nothing removes are the point. */
+function examples({ dependences, verdict }: AdvisedLoop): Dependence[] {
+  const lasting = dependences.filter(({ remedy, witness }) => remedy === undefined && witness !== null);
+  const doubts = ({ witness }: Dependence) =>
+    witness === null ? 9 : Math.sign(witness.assumes.length + witness.pointers.length);
+  const candidates = (verdict === "carried" && lasting.length > 0 ? lasting : dependences).toSorted(
+    (a, b) => doubts(a) - doubts(b),
+  );
+  const subject = ({ remedy, array, overlaps }: Dependence) =>
+    remedy?.kind === "check" ? "" : [array, overlaps].sort().join();
+  const subjects = new Set<string>();
+  return candidates.filter(
+    (dependence) => !subjects.has(subject(dependence)) && subjects.add(subject(dependence)),
+  );
+}
+
+function summary(loops: readonly AdvisedLoop[], colors: Colors): string {
+  if (loops.length === 0) return "0 loops";
+  const counts = VERDICTS.map((verdict) =>
+    paint(verdict, colors)(`${loops.filter((loop) => loop.verdict === verdict).length} ${verdict}`),
+  );
+  const statuses = loops.flatMap(({ directive }) => directive?.status ?? []);
+  const count = (status: DirectiveCheck["status"]) => statuses.filter((other) => other === status).length;
+  const directives = `${plural(statuses.length, "OpenMP loop")}: ${count("race")} with a race, ${count("safe")} safe, ${count("unproved")} unproved, ${count("unknown")} unknown\n`;
+  return `${statuses.length > 0 ? directives : ""}${plural(loops.length, "loop")}: ${counts.join(", ")}`;
+}
+
+function paint(verdict: Verdict, colors: Colors): (text: string) => string {
+  return colors[COLOR_OF[verdict]];
+}
