@@ -132,6 +132,9 @@ importers:
       ajv:
         specifier: ^8.21.0
         version: 8.21.0
+      ajv-draft-04:
+        specifier: ^1.0.0
+        version: 1.0.0(ajv@8.21.0)
       commander:
         specifier: 14.0.3
         version: 14.0.3
@@ -351,12 +354,16 @@ importers:
 
   packages/openmp:
     dependencies:
-      '@x/base':
-        specifier: workspace:^
-        version: link:../base
       '@x/loop-report':
         specifier: workspace:^
         version: link:../loop-report
+    devDependencies:
+      '@x/clang':
+        specifier: workspace:^
+        version: link:../clang
+      '@x/llvm':
+        specifier: workspace:^
+        version: link:../llvm
 
   packages/polyhedral-validate:
     dependencies:
@@ -1316,6 +1323,14 @@ packages:
     resolution: {integrity: sha512-UlXz1bm+5jr58+6wbIbp2doUeFW8j+aQzLQjdP5o3jymYJ4GzQcYgqEKrMXG+4GSaQ3UB6pF6TmtxQwLmLq6gA==}
     engines: {node: '>=0.4.0'}
     hasBin: true
+
+  ajv-draft-04@1.0.0:
+    resolution: {integrity: sha512-mv00Te6nmYbRp5DCwclxtt7yV/joXJPGS7nM+97GdxvuttCOfgI3K4U25zboyeX0O+myI8ERluxQe5wljMmVIw==}
+    peerDependencies:
+      ajv: ^8.5.0
+    peerDependenciesMeta:
+      ajv:
+        optional: true
 
   ajv@6.15.1:
     resolution: {integrity: sha512-mKs4JNcB+u0Oc33E0AWfBgLCy4SCWKhJHBgpwxem9SwAR4x7AOPWdz/3qhAOQdyNMDMgyE6TttQD7uacwzYj3w==}
@@ -3014,6 +3029,10 @@ snapshots:
   acorn@8.16.0: {}
 
   acorn@8.19.2: {}
+
+  ajv-draft-04@1.0.0(ajv@8.21.0):
+    optionalDependencies:
+      ajv: 8.21.0
 
   ajv@6.15.1:
     dependencies:
