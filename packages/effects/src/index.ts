@@ -1,1 +1,6 @@
-export {};
+export type { Alias, DisjointReason } from "./alias";
+export { type Access, type Effect, isFree, type Obstacle, type Size } from "./effect";
+export { FunctionEffects } from "./function-effects";
+export type { MemoryObject } from "./objects";
+export { type ByteRange, Summaries, type Summary, type Touch } from "./summaries";
+export { tagsForbidRead } from "./tags";

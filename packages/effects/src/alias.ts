@@ -1,0 +1,53 @@
+import type { MemoryObject } from "./objects";
+
+/** Why two pointers cannot conflict. `restrict` and `constant memory` say nothing about two reads. */
+export type DisjointReason =
+  "distinct objects" | "newer than the argument" | "does not escape" | "restrict" | "constant memory";
+
+/** `disjoint`: in one call of the function, no byte is reached through both pointers with one of them writing. */
+export type Alias = { readonly kind: "may" } | { readonly kind: "disjoint"; readonly reason: DisjointReason };
+
+export const MAY: Alias = { kind: "may" };
+
+/** Every pair of objects must be apart, since two iterations may take different arms of one `select`. */
+export function aliasObjects(
+  these: readonly MemoryObject[],
+  those: readonly MemoryObject[],
+  escapes: (object: MemoryObject) => boolean,
+): Alias {
+  let reason: DisjointReason = "distinct objects";
+  for (const a of these) {
+    for (const b of those) {
+      const own = a === b ? undefined : (whyApart(a, b, escapes) ?? whyApart(b, a, escapes));
+      if (!own) return MAY;
+      // Report a reason that holds only for writes, if any pair needs one.
+      if (reason !== "restrict" && reason !== "constant memory" && own !== "distinct objects") reason = own;
+    }
+  }
+  return { kind: "disjoint", reason };
+}
+
+/** One direction of a symmetric relation: what `a`, being what it is, excludes. */
+function whyApart(
+  a: MemoryObject,
+  b: MemoryObject,
+  escapes: (object: MemoryObject) => boolean,
+): DisjointReason | undefined {
+  switch (a.kind) {
+    case "local":
+    case "allocation":
+      if (b.kind === "unknown") return escapes(a) ? undefined : "does not escape";
+      return b.kind === "argument" || b.kind === "restrict" ? "newer than the argument" : "distinct objects";
+    case "global":
+      if (b.kind === "argument" || b.kind === "restrict" || b.kind === "unknown") {
+        return a.constant ? "constant memory" : undefined;
+      }
+      return "distinct objects";
+    case "restrict":
+      if (b.kind === "local" || b.kind === "allocation") return "newer than the argument";
+      return b.kind === "unknown" && escapes(a) ? undefined : "restrict";
+    case "argument":
+    case "unknown":
+      return undefined;
+  }
+}

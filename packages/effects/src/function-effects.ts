@@ -1,0 +1,149 @@
+import {
+  type Argument,
+  type Body,
+  calledFunction,
+  type Instruction,
+  type InstructionOf,
+  type Load,
+  type Store,
+  usersOf,
+  type Value,
+} from "@x/ir";
+import { type Alias, aliasObjects } from "./alias";
+import { callEffect, calleeName, keepsArgument } from "./calls";
+import { type Access, type Effect, FREE, unknownEffect } from "./effect";
+import { escapes } from "./escape";
+import { isErrnoLocation } from "./library";
+import { type MemoryObject, Objects } from "./objects";
+import { Summaries } from "./summaries";
+import { keepsItsType, tagsForbidRead } from "./tags";
+
+/**
+ * The memory behaviour of one function. Answers hold for any two moments of one call, so for any two iterations.
+ * They are sound on any body, and precise once its locals are promoted.
+ */
+export class FunctionEffects {
+  readonly #body: Body;
+  readonly #summaries: Summaries;
+  readonly #objects: Objects;
+  readonly #effects = new Map<Instruction, Effect>();
+  readonly #escapes = new Map<MemoryObject, boolean>();
+  #users: ((value: Argument | Instruction) => readonly Instruction[]) | undefined;
+  #usesErrno: boolean | undefined;
+
+  /** @param summaries Share one among the functions of a module. */
+  constructor(body: Body, summaries: Summaries = new Summaries()) {
+    this.#body = body;
+    this.#summaries = summaries;
+    this.#objects = new Objects(body.function);
+  }
+
+  /** What any instruction does besides computing a value. */
+  effectOf(instruction: Instruction): Effect {
+    let effect = this.#effects.get(instruction);
+    if (!effect) {
+      effect = this.#findEffect(instruction);
+      if (effect !== FREE) this.#effects.set(instruction, effect);
+    }
+    return effect;
+  }
+
+  /** The bytes that an instruction reads and writes, as far as its {@link Effect} knows them. */
+  accessesOf(instruction: Instruction): readonly Access[] {
+    return this.effectOf(instruction).accesses;
+  }
+
+  /** The objects that a pointer may be based on: at least one, each the same record every time. */
+  objectsOf(pointer: Value): readonly MemoryObject[] {
+    return this.#objects.of(pointer);
+  }
+
+  /** Whether a pointer that is loaded, or that another function holds, may be based on this object. */
+  escapes(object: MemoryObject): boolean {
+    const { kind, value } = object;
+    if (kind === "unknown" || (value.kind !== "argument" && value.kind !== "instruction")) return true;
+    let result = this.#escapes.get(object);
+    if (result === undefined) {
+      this.#users ??= usersOf(this.#body);
+      const users = this.#users;
+      result = escapes(value, users, (call, index) =>
+        keepsArgument(call, index, users(call).length > 0, this.#summaries),
+      );
+      this.#escapes.set(object, result);
+    }
+    return result;
+  }
+
+  /** Whether accesses through two pointers can conflict, whatever their offsets. */
+  alias(p: Value, q: Value): Alias {
+    return aliasObjects(this.objectsOf(p), this.objectsOf(q), (object) => this.escapes(object));
+  }
+
+  /** Whether a call that {@link Effect.readsAnything} can see a write through this pointer, beyond its listed accesses. */
+  aliasAnyRead(pointer: Value): Alias {
+    const value: Value = { kind: "unknown", type: pointer.type };
+    const anything: MemoryObject = { kind: "unknown", value, bytes: undefined, constant: false };
+    return aliasObjects(this.objectsOf(pointer), [anything], (object) => this.escapes(object));
+  }
+
+  /** Whether type tags exclude any overlap, because one access is to a declared object, whose type cannot change. */
+  tagsForbidOverlap(a: Access, b: Access): boolean {
+    const isDeclared = ({ pointer, tag }: Access) =>
+      this.objectsOf(pointer).every((object) => keepsItsType(object, tag!));
+    return tagsForbidRead(a, b) && (isDeclared(a) || isDeclared(b));
+  }
+
+  #findEffect(instruction: Instruction): Effect {
+    switch (instruction.op) {
+      case "load":
+      case "store":
+        return memoryEffect(instruction);
+      case "call":
+      case "invoke": {
+        const effect = callEffect(instruction, this.#summaries);
+        return effect.setsErrno && this.#readsErrno()
+          ? unknownEffect("call", `${calleeName(instruction)} may set errno, which this function uses`)
+          : effect;
+      }
+      case "opaque":
+        if (instruction.pure) return FREE;
+        return /^(atomicrmw|cmpxchg|fence)$/.test(instruction.opcode)
+          ? unknownEffect("volatile", `${instruction.opcode} is atomic`)
+          : unknownEffect("instruction", `the effects of ${instruction.opcode} are not modelled`);
+      default:
+        return FREE;
+    }
+  }
+
+  #readsErrno(): boolean {
+    this.#usesErrno ??= this.#body.blocks.some((block) =>
+      block.instructions.some(
+        (instruction) =>
+          (instruction.op === "call" && isErrnoLocation(calledFunction(instruction))) ||
+          instruction.operands.some((operand) => operand.kind === "global" && operand.name === "errno"),
+      ),
+    );
+    return this.#usesErrno;
+  }
+}
+
+function memoryEffect(instruction: InstructionOf<Load> | InstructionOf<Store>): Effect {
+  const { op, operands, bytes, tag, volatile, atomic } = instruction;
+  const sized = (op === "load" ? instruction.type : operands[1]!.type).sized;
+  const access: Access = {
+    instruction,
+    kind: op === "load" ? "read" : "write",
+    pointer: operands[0],
+    offset: 0n,
+    size: sized ? { kind: "constant", bytes: BigInt(bytes) } : { kind: "unbounded" },
+    certain: sized,
+    tag,
+    volatile,
+    atomic,
+  };
+  const obstacle =
+    volatile || atomic
+      ? ({ kind: "volatile", message: `this ${access.kind} is ${volatile ? "volatile" : "atomic"}` } as const)
+      : undefined;
+  return { accesses: [access], readsAnything: false, returns: true, obstacle };
+}
