@@ -18,6 +18,8 @@ declare i8 @llvm.umin.i8(i8, i8)
 declare i8 @llvm.abs.i8(i8, i1)
 declare i8 @llvm.ctlz.i8(i8, i1)
 declare i8 @llvm.uadd.sat.i8(i8, i8)
+declare i8 @llvm.fshl.i8(i8, i8, i8)
+declare i8 @llvm.bitreverse.i8(i8)
 declare double @sqrt(double)
 declare ptr @malloc(i64)
 declare void @free(ptr)
@@ -81,6 +83,8 @@ test.each([
   ["call i8 @llvm.abs.i8(i8 -128, i1 false)", -128n],
   ["call i8 @llvm.abs.i8(i8 -128, i1 true)", POISON],
   ["call i8 @llvm.ctlz.i8(i8 5, i1 false)", 5n],
+  ["call i8 @llvm.fshl.i8(i8 15, i8 15, i8 11)", 120n],
+  ["call i8 @llvm.bitreverse.i8(i8 6)", 96n],
   ["call i8 @llvm.uadd.sat.i8(i8 -2, i8 9)", -1n],
 ])("%s", (instruction, expected) => {
   expect(run("i8", `%r = ${instruction}`)).toBe(expected);

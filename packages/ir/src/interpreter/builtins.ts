@@ -90,6 +90,14 @@ const counting =
   (count: (digits: string) => number): IntegerBuiltin =>
   ([x = 0n, zeroIsPoison], bits) =>
     x === 0n && zeroIsPoison === TRUE ? POISON : BigInt.asIntN(bits, BigInt(count(digits(x, bits))));
+/** Joins two operands, and keeps the bits from `start` up. */
+const funnel =
+  (start: (shift: bigint, bits: bigint) => bigint): IntegerBuiltin =>
+  ([high = 0n, low = 0n, shift = 0n], bits) => {
+    const width = BigInt(bits);
+    const joined = (high << width) | BigInt.asUintN(bits, low);
+    return BigInt.asIntN(bits, joined >> start(BigInt.asUintN(bits, shift) % width, width));
+  };
 const magnitude: IntegerBuiltin = ([x = 0n, smallestIsPoison = TRUE], bits) =>
   x >= 0n ? x : BigInt.asIntN(bits, -x) !== x ? -x : smallestIsPoison === TRUE ? POISON : x;
 
@@ -106,6 +114,10 @@ const INTEGERS = new Map<string, IntegerBuiltin>(
     ctpop: counting((text) => text.replaceAll("0", "").length),
     ctlz: counting((text) => text.replace(/1.*/, "").length),
     cttz: counting((text) => text.replace(/.*1/, "").length),
+    bitreverse: ([x = 0n], bits) =>
+      BigInt.asIntN(bits, BigInt(`0b${[...digits(x, bits)].reverse().join("")}`)),
+    fshl: funnel((shift, bits) => bits - shift),
+    fshr: funnel((shift) => shift),
     bswap: ([x = 0n], bits) =>
       BigInt.asIntN(bits, BigInt(`0b${digits(x, bits).match(/.{8}/g)!.reverse().join("")}`)),
   } satisfies Record<string, IntegerBuiltin>),
