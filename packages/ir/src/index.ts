@@ -1,3 +1,4 @@
+export { declareFunction, FunctionBuilder, type FunctionHeader } from "./builder";
 export { addressSteps, createBlock, createInstruction, intConstant, numberBody } from "./create";
 export { DataLayout, type FloatName } from "./data-layout";
 export { type DominatorTree, dominatorTree, postDominatorTree, valueDominates } from "./flow/dominators";
@@ -110,6 +111,10 @@ export type {
   Module,
   Value,
 } from "./model/values";
+export type { ScalarUse } from "./prepare/history";
+export type { Local } from "./prepare/locals";
+export { asWritten, type PrepareOptions, prepareForAnalysis, promoteLocals } from "./prepare/prepare";
+export type { Prepared } from "./prepare/prepared";
 export {
   calledFunction,
   constantOffset,

@@ -1,4 +1,4 @@
-import type { GlobalAlias, GlobalVariable, Instruction, IrFunction, Module, Target } from "@x/ir";
+import type { DataLayout, GlobalAlias, GlobalVariable, Instruction, IrFunction, Module, Target } from "@x/ir";
 import { Context } from "./context";
 import { Outline } from "./outline";
 import { Source } from "./source";
@@ -8,6 +8,7 @@ class TextModule implements Module {
   readonly file: string;
   readonly sourceName: string | undefined;
   readonly target: Target;
+  readonly layout: DataLayout;
   readonly functions: readonly IrFunction[];
   readonly #outline: Outline;
   readonly #context: Context;
@@ -18,7 +19,8 @@ class TextModule implements Module {
     this.#context = new Context(source, this.#outline, (name) => this.symbol(name));
     this.file = source.file;
     this.sourceName = this.#outline.sourceName;
-    this.target = this.#context.layout.target;
+    this.layout = this.#context.layout;
+    this.target = this.layout.target;
     this.functions = this.#outline.definitions.map(({ name }) => this.symbol(name) as IrFunction);
   }
 

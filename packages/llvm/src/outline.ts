@@ -54,8 +54,9 @@ export class Outline {
         );
       }
     }
-    if (previous < 0) source.fail(0, "the file is empty: it holds no LLVM IR");
-    skipEntity(scanner, previous);
+    // Comments alone are a valid module, but LLVM never prints one.
+    if (previous >= 0) skipEntity(scanner, previous);
+    else if (/^\s*($|; ModuleID)/.test(source.text)) source.fail(0, "the file is empty: it holds no LLVM IR");
     this.checkLastReferences(source);
   }
 

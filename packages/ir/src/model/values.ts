@@ -1,3 +1,4 @@
+import type { DataLayout } from "../data-layout";
 import type { FunctionAttributes, ValueAttributes } from "./attributes";
 import type { DebugVariable, SourcePosition, Subprogram } from "./debug";
 import type { Operation, PureOperation } from "./operations";
@@ -179,6 +180,8 @@ export interface Module {
   /** `source_filename`. */
   readonly sourceName: string | undefined;
   readonly target: Target;
+  /** Makes this module's types. */
+  readonly layout: DataLayout;
   /** The functions that have a body, in the file's order. */
   readonly functions: readonly IrFunction[];
   /** The variable, alias or function (declared or defined) of that name. */

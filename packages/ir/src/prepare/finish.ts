@@ -1,0 +1,122 @@
+import { numberBody } from "../create";
+import type { DebugVariable } from "../model/debug";
+import type { Binding, Block, Body, Instruction, Value } from "../model/values";
+import { lifetimeMarker } from "../queries";
+import { type Draft, Mark } from "./draft";
+import type { LocalEvent } from "./history";
+import { type Local, sourceVariable, undescribedVariable } from "./locals";
+import { type Prepared, PreparedBody } from "./prepared";
+
+/** Ends a draft: ghosts leave the blocks and become events, blocks return to source order, and ids become dense. */
+export function finishDraft(draft: Draft): Prepared {
+  const { body } = draft;
+  const ranked = body.blocks.map((block) => ({ block, rank: draft.home(block).id }));
+  body.blocks = ranked.sort((a, b) => a.rank - b.rank).map(({ block }) => block);
+  const entry = body.blocks[0]!;
+  const residents = new Map<Value, Local>();
+  const births = new Map<Instruction, Block>();
+  for (const argument of body.function.arguments) {
+    const local = draft.locals[argument.id];
+    if (local) residents.set(argument, local);
+  }
+
+  const records = body.blocks.map((block) => {
+    const traces: [Instruction, Local][] = [];
+    block.bindings = block.bindings.map((binding) => ({ ...binding, value: draft.resolve(binding.value) }));
+    block.instructions = block.instructions.filter((instruction) => {
+      const local = draft.locals[instruction.id];
+      if (!local) return true;
+      if (draft.is(instruction, Mark.ghost | Mark.merge)) {
+        traces.push([instruction, local]);
+        return instruction.op === "phi";
+      }
+      residents.set(instruction, local);
+      if (block === entry || !draft.is(instruction, Mark.scoped)) return true;
+      births.set(instruction, block);
+      instruction.block = entry;
+      return false;
+    });
+    return traces;
+  });
+  entry.instructions = [...births.keys(), ...entry.instructions];
+
+  const origins = body.function.arguments.map((): Instruction | undefined => undefined);
+  for (const block of body.blocks) for (const { id } of block.instructions) origins.push(draft.origins[id]);
+  numberBody(body);
+  for (const block of body.blocks) {
+    block.bindings = block.bindings.map((binding) =>
+      survivor(binding.value) ? binding : { ...binding, value: { kind: "undef", type: binding.value.type } },
+    );
+  }
+  return new PreparedBody(body, {
+    origins,
+    residents,
+    births,
+    blockOrigins: body.blocks.map((block) => draft.blockOrigins.get(block)!.source),
+    events: eventsOf.bind(undefined, body, records),
+  });
+}
+
+/** The value, unless it is an instruction that was removed. */
+function survivor(value: Value): Value | undefined {
+  if (value.kind !== "instruction") return value;
+  const { block } = value;
+  return block.id >= 0 && block.instructions[value.id - block.instructions[0]!.id] === value
+    ? value
+    : undefined;
+}
+
+function eventOf(instruction: Instruction, local: Local): LocalEvent {
+  const { op, position } = instruction;
+  if (op === "phi") return { kind: "merge", local, value: instruction, position };
+  if (op === "store") return { kind: "write", local, value: survivor(instruction.operands[1]), position };
+  return {
+    kind: op === "load" ? "read" : (lifetimeMarker(instruction)?.kind ?? "start"),
+    local,
+    value: undefined,
+    position,
+  };
+}
+
+/** Each block's events: those of promotion, then the debug records of values that arrived promoted. */
+function eventsOf(body: Body, records: readonly (readonly [Instruction, Local])[][]): LocalEvent[][] {
+  const locals = new Map<DebugVariable, Local>();
+  const bind = ({ variable, value, position }: Binding): LocalEvent => {
+    let local = locals.get(variable);
+    if (!local) {
+      local = Object.assign(sourceVariable(variable, position), { inMemory: false });
+      locals.set(variable, local);
+    }
+    return {
+      kind: "bind",
+      local,
+      value: value.kind === "undef" || value.kind === "poison" ? undefined : value,
+      position,
+    };
+  };
+  return body.blocks.map(({ id, bindings }) => [
+    ...(records[id] ?? []).map(([instruction, local]) => eventOf(instruction, local)),
+    ...bindings.filter(({ kind }) => kind === "value").map(bind),
+  ]);
+}
+
+/** Wraps a body without changing it. */
+export function describeWritten(body: Body): Prepared {
+  const instructions = body.blocks.flatMap((block) => block.instructions);
+  const residents = new Map<Value, Local>();
+  for (const { kind, value, variable, position } of body.blocks.flatMap((block) => block.bindings)) {
+    if (kind === "address") residents.set(value, sourceVariable(variable, position));
+  }
+  const hasDebugInfo = residents.size > 0;
+  for (const alloca of instructions) {
+    if (alloca.op === "alloca" && !residents.has(alloca))
+      residents.set(alloca, undescribedVariable(alloca.name, hasDebugInfo));
+  }
+  return new PreparedBody(body, {
+    origins: [...body.function.arguments.map(() => undefined), ...instructions],
+    blockOrigins: body.blocks,
+    residents,
+    births: new Map(),
+    events: () => eventsOf(body, []),
+  });
+}

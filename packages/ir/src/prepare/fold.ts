@@ -1,0 +1,165 @@
+import { intConstant } from "../create";
+import type { IntPredicate } from "../model/operations";
+import type { Block, Instruction, IntConstant, Value } from "../model/values";
+import { intrinsicName, terminator } from "../queries";
+import { type Draft, Mark, renameIncoming } from "./draft";
+
+/**
+ * Removes the detours that calls and promotion leave: booleans widened and narrowed again, members inserted and
+ * extracted, `llvm.expect`, phis with one edge. Constants and their branches are folded only in code that isn't
+ * the user's own (all of it, if `isCallee`), so that no loop of theirs disappears. Returns whether anything changed.
+ */
+export function fold(draft: Draft, isCallee: boolean): boolean {
+  let changed = false;
+  let edgesChanged = false;
+  let hasAggregates = false;
+  for (const block of draft.body.blocks) {
+    const { instructions } = block;
+    let kept = 0;
+    for (const instruction of instructions) {
+      let simpler: Value | undefined;
+      if (!draft.is(instruction, Mark.ghost)) {
+        if (changed) draft.resolveOperands(instruction);
+        simpler = withoutDetour(instruction);
+        if (isCallee || draft.is(instruction, Mark.inlined)) simpler ??= constantResult(instruction);
+        hasAggregates ||= instruction.op === "insertvalue";
+      }
+      if (simpler) draft.replace(instruction, simpler);
+      else instructions[kept++] = instruction;
+      changed ||= simpler !== undefined;
+    }
+    if (kept < instructions.length) instructions.length = kept;
+    const last = terminator(block);
+    if ((last.op !== "br" && last.op !== "switch") || !(isCallee || draft.is(last, Mark.inlined))) continue;
+    const selector = last.operands[0];
+    if (selector?.kind !== "int") continue;
+    const taken =
+      last.op === "switch" ? last.cases.indexOf(selector.value) + 1 : Number(selector.value === 0n);
+    const target = block.successors[taken]!;
+    draft.decide(block, target, last.loop);
+    edgesChanged = true;
+  }
+  draft.applyReplacements();
+  if (edgesChanged) draft.refresh();
+  if (hasAggregates) dropUnusedAggregates(draft);
+  return changed || edgesChanged;
+}
+
+/** The `i1` or narrower integer that `value` zero-extends. */
+function widened(value: Value): Value | undefined {
+  return value.kind === "instruction" && value.op === "zext" ? value.operands[0] : undefined;
+}
+
+function withoutDetour(instruction: Instruction): Value | undefined {
+  switch (instruction.op) {
+    case "phi":
+      return instruction.operands.length === 1 ? instruction.operands[0] : undefined;
+    case "trunc": {
+      const source = widened(instruction.operands[0]);
+      return source?.type === instruction.type ? source : undefined;
+    }
+    case "icmp": {
+      const [left, right] = instruction.operands;
+      const source =
+        instruction.predicate === "ne" && right.kind === "int" && right.value === 0n
+          ? widened(left)
+          : undefined;
+      return source?.type === instruction.type ? source : undefined;
+    }
+    case "extractvalue":
+      return insertedMember(instruction.operands[0], instruction.path);
+    case "call":
+      return instruction.operands.length === 3 &&
+        instruction.type.kind === "int" &&
+        intrinsicName(instruction) === "expect"
+        ? instruction.operands[1]
+        : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function insertedMember(aggregate: Value, path: readonly number[]): Value | undefined {
+  for (
+    let value = aggregate;
+    value.kind === "instruction" && value.op === "insertvalue";
+    value = value.operands[0]
+  ) {
+    const isElsewhere = value.path.some((index, k) => k < path.length && index !== path[k]);
+    if (!isElsewhere) return value.path.length === path.length ? value.operands[1] : undefined;
+  }
+  return undefined;
+}
+
+function unsigned({ type, value }: IntConstant): bigint {
+  return BigInt.asUintN(type.bits, value);
+}
+
+function holds(predicate: IntPredicate, left: IntConstant, right: IntConstant): boolean {
+  const difference = predicate[0] === "u" ? unsigned(left) - unsigned(right) : left.value - right.value;
+  if (difference === 0n) return predicate === "eq" || (predicate !== "ne" && predicate[2] === "e");
+  return predicate === "ne" || predicate[1] === (difference < 0n ? "l" : "g");
+}
+
+/** The result of the operations that conditions are made of, on constants. */
+function constantResult(instruction: Instruction): Value | undefined {
+  const { type, operands } = instruction;
+  const left = operands[0];
+  if (left?.kind !== "int") return undefined;
+  if (instruction.op === "select") return operands[left.value === 0n ? 2 : 1];
+  if (type.kind !== "int") return undefined;
+  if (instruction.op === "zext") return intConstant(type, unsigned(left));
+  if (instruction.op === "sext" || instruction.op === "trunc") return intConstant(type, left.value);
+  const right = operands[1];
+  if (right?.kind !== "int") return undefined;
+  switch (instruction.op) {
+    case "icmp":
+      return intConstant(type, Number(holds(instruction.predicate, left, right)));
+    case "and":
+      return intConstant(type, left.value & right.value);
+    case "or":
+      return intConstant(type, left.value | right.value);
+    case "xor":
+      return intConstant(type, left.value ^ right.value);
+    default:
+      return undefined;
+  }
+}
+
+/** An unused `insertvalue` would make the pointers in it seem to escape. */
+function dropUnusedAggregates(draft: Draft): void {
+  const { blocks, valueCount } = draft.body;
+  const used = new Uint8Array(valueCount);
+  const useOperands = ({ operands }: Instruction) => {
+    for (const operand of operands) if (operand.kind === "instruction") used[operand.id] = 1;
+  };
+  const aggregates: Instruction[] = [];
+  for (const instruction of blocks.flatMap((block) => block.instructions)) {
+    if (instruction.op === "insertvalue") aggregates.push(instruction);
+    else if (!draft.is(instruction, Mark.ghost)) useOperands(instruction);
+  }
+  for (const aggregate of aggregates.toReversed()) if (used[aggregate.id]) useOperands(aggregate);
+  for (const block of new Set(aggregates.map((aggregate) => aggregate.block))) {
+    block.instructions = block.instructions.filter(({ op, id }) => op !== "insertvalue" || used[id]);
+  }
+}
+
+/** Joins each block with a successor that nothing else enters. */
+export function mergeChains(draft: Draft): void {
+  const merged = new Set<Block>();
+  for (const block of draft.body.blocks) {
+    while (!merged.has(block) && terminator(block).op === "br" && block.successors.length === 1) {
+      const next = block.successors[0]!;
+      if (next.predecessors.length !== 1 || next.instructions[0]!.op === "phi") break;
+      block.instructions.pop();
+      for (const instruction of next.instructions) {
+        instruction.block = block;
+        block.instructions.push(instruction);
+      }
+      block.successors = next.successors;
+      renameIncoming(next.successors, next, block);
+      merged.add(next);
+    }
+  }
+  if (merged.size > 0) draft.refresh();
+}

@@ -1,0 +1,25 @@
+import { loadBeforeChoosing } from "./chosen-loads";
+import type { Draft } from "./draft";
+import { fold } from "./fold";
+import { promoteSlots } from "./promote";
+import { findSlots, isScalarSlot } from "./slots";
+import { splitSlots } from "./split";
+
+/** Each round can free the objects one level of pointers further down, and real code needs a handful. */
+const maxRounds = 24;
+
+/** Promotes the scalars that need no other change first. */
+export function promoteScalars(draft: Draft): void {
+  promoteSlots(draft, findSlots(draft).filter(isScalarSlot));
+}
+
+/** Folds, splits and promotes until nothing changes. */
+export function simplify(draft: Draft, isCallee: boolean): void {
+  for (let round = 0; round < maxRounds; round++) {
+    const folded = fold(draft, isCallee);
+    const slots = findSlots(draft);
+    const scalars = slots.filter(isScalarSlot);
+    if (scalars.length > 0) promoteSlots(draft, scalars);
+    else if (!splitSlots(draft, slots) && !loadBeforeChoosing(draft) && !folded) return;
+  }
+}
