@@ -5,6 +5,8 @@ import type { Folders, Suite } from "./suite";
 const suites: Record<string, () => Promise<{ suite: Suite }>> = {
   isl: () => import("./suites/isl"),
   scipy: () => import("./suites/scipy"),
+  openmp: () => import("./suites/openmp"),
+  races: () => import("./suites/races"),
 };
 
 const command = new Command("conformance")
