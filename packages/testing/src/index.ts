@@ -1,5 +1,6 @@
 export { type CompileOptions, compileC } from "./compile";
 export { generateNest } from "./nests/generate";
+export { generateIdiom, IDIOM_PRELUDE } from "./nests/idioms";
 export { FEATURES, type Feature } from "./nests/indices";
 export { printC } from "./nests/print-c";
 export { printIr } from "./nests/print-ir";
@@ -8,9 +9,9 @@ export {
   type Analyze,
   explainFinding,
   type Finding,
-  findingsOf,
   Tally,
   type Trial,
+  tryFunction,
   tryNest,
 } from "./nests/trial";
 export { agrees, auditFunction, type Fault, type FunctionAudit, type LoopAudit } from "./oracle/audit";

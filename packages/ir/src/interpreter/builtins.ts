@@ -7,6 +7,8 @@ import type { Machine } from "./machine";
 import { BYTE } from "./memory";
 import { zeroOf } from "./operations";
 
+const INT: IntType = { ...BYTE, bits: 32, size: 4n, storeSize: 4n, align: 4, text: "i32" };
+
 /** An intrinsic or library function. One that returns nothing gives poison. */
 export type Builtin = (args: readonly Datum[], call: InstructionOf<Call>, machine: Machine) => Datum;
 
@@ -198,6 +200,15 @@ const compareBytes: Builtin = (args, call, machine) => {
   return 0n;
 };
 
+const splitExponent: Builtin = ([x, pointer], _, machine) => {
+  if (typeof x !== "number") return POISON;
+  let [fraction, exponent] = [x, 0n];
+  for (; Number.isFinite(fraction) && Math.abs(fraction) >= 1; exponent++) fraction /= 2;
+  for (; fraction !== 0 && Math.abs(fraction) < 0.5; exponent--) fraction *= 2;
+  machine.memory.store(machine.access("write", pointer!, 4n, 4), INT, exponent);
+  return fraction;
+};
+
 const allocate: Builtin = (args, call, { memory }) =>
   memory.allocate("heap", call.name, call, length(args, call, 0));
 
@@ -238,6 +249,8 @@ const OTHERS = new Map<string, Builtin>(
       while (byteAt(text!, count, machine) !== 0n) count++;
       return count;
     },
+    frexp: splitExponent,
+    frexpf: splitExponent,
     malloc: allocate,
     _Znwm: allocate,
     _Znam: allocate,

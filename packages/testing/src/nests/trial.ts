@@ -8,7 +8,10 @@ import { shrinkNest } from "./shrink";
 import type { Nest } from "./syntax";
 
 /** The analysis under test. */
-export type Analyze = (module: Module) => readonly { readonly loops: readonly LoopClaim[] }[];
+export type Analyze = (
+  module: Module,
+  options: { only: (fn: { name: string }) => boolean },
+) => readonly { readonly loops: readonly LoopClaim[] }[];
 
 /** A way in which a report fell short. All but a `miss` are wrong answers. */
 export interface Finding {
@@ -16,17 +19,23 @@ export interface Finding {
   readonly message: string;
 }
 
-/** One nest, analysed and audited. */
+/** One function, analysed and audited. */
 export interface Trial extends FunctionAudit {
   readonly findings: readonly Finding[];
 }
 
-/** @param module The nest as clang compiles it, in place of the IR that the generator prints. */
-export function tryNest(nest: Nest, analyze: Analyze, module = readModule(printIr(nest))): Trial {
-  const fn = module.functions.find(({ name }) => name === nest.name)!;
+/** Tries the IR that the generator prints for a nest. */
+export function tryNest(nest: Nest, analyze: Analyze): Trial {
+  return tryFunction(readModule(printIr(nest)), nest.name, analyze);
+}
+
+/** Analyses one function of a module, and audits the report. */
+export function tryFunction(module: Module, name: string, analyze: Analyze): Trial {
+  const only = (fn: { name: string }) => fn.name === name;
+  const fn = module.functions.find(only)!;
   let claims: readonly LoopClaim[];
   try {
-    claims = analyze(module).flatMap(({ loops }) => loops);
+    claims = analyze(module, { only }).flatMap(({ loops }) => loops);
   } catch (error) {
     const message = error instanceof Error ? error.stack! : String(error);
     return { loops: [], calls: 0, definedCalls: 0, findings: [{ kind: "crash", message }] };
@@ -41,7 +50,7 @@ export function tryNest(nest: Nest, analyze: Analyze, module = readModule(printI
   return { ...audit, findings: audit.loops.flatMap(findingsOf) };
 }
 
-export function findingsOf(audit: LoopAudit): Finding[] {
+function findingsOf(audit: LoopAudit): Finding[] {
   const { claim, faults, conflict } = audit;
   const needs = claim.requires.map((entry) =>
     entry.kind === "check" ? entry.expression : `${entry.kind} ${entry.variable}`,

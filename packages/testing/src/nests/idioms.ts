@@ -1,0 +1,101 @@
+import { Random } from "../random";
+
+/** Declarations that every idiom may use. */
+export const IDIOM_PRELUDE = `typedef unsigned long size_t;
+void *memcpy(void *, const void *, size_t), *memmove(void *, const void *, size_t), *memset(void *, int, size_t);
+double sqrt(double), frexp(double, int *);
+struct vec { int n; int pad; int *data; };
+struct point { int x, y, z; };
+struct row { int cell[6]; int total; };
+union word { int whole; short half[2]; };
+int table[40], grid[8][8], limit, counter;
+static int get(const int *p, int k) { return p[k]; }
+static void put(int *p, int k, int v) { p[k] = v; }
+static void bump(int *p) { ++*p; }
+static int next(void) { return counter++; }
+static void swap(int *x, int *y) { int t = *x; *x = *y; *y = t; }
+static void fill(int *p, int n) { for (int k = 0; k < n; k++) p[k] = k; }
+static int smaller(int x, int y) { return x < y ? x : y; }
+`;
+
+const PARAMETERS = "int n, int m, int *a, int *b, int *restrict r";
+
+/**
+ * Loops that the nest generator's syntax cannot say: pointers that walk, other loop statements, structs, calls.
+ * `{{x|y}}` is a choice, and `FOR` is a counted loop on `i`. Text before ` :: ` replaces the parameters.
+ */
+const IDIOMS = `
+for (int *p = r; p {{<|<=}} r + n; p += {{1|2}}) *p = p[{{0|1|-1|2}}];
+if (n > 0) for (int *p = a, *end = a + n; p != end; p++) *p += {{1|*b|*a|*end}};
+while (n-- > 0) *{{r|a}}++ = *{{b++|b|b--}};
+int *p = r, *q = r + {{n|m|n - 1}}; while (p < q) { {{*p++ = *--q;|*p++ = *q--;|swap(p++, q--);|*p++ = *q;}} }
+int i = 0; do { r[{{i|2 * i|0|i / 2}}] = r[i + {{0|1|n}}]; } while (++i < {{n|1|2|smaller(n, 1)}});
+int i = {{0|m}}; while (1) { r[i] = {{i|r[n]|r[i - 1]}}; if (i >= n) break; r[i + {{0|1}}] += 1; i++; }
+int i = 0; again: if (i < n) { r[i] = r[i + {{0|1}}]; i++; goto again; }
+FOR switch (i {{% 3|& 1|- m}}) { case 0: r[i] = 1; {{break;|continue;|}} case 1: r[i + {{0|1|2}}] = 2; break; default: r[i - {{0|1}}] = 3; }
+FOR { int t[2] = {i, {{0|m}}}; r[i] = t[{{i & 1|0}}]; t[1] = 7; }
+int t[2] = {0, 0}; FOR { t[{{0|i & 1|1}}] = i; r[i] = t[{{0|i & 1}}]; } {{*b = t[0];|}}
+FOR { static int calls; {{calls++;|calls = i;|}} r[i] = calls; }
+FOR { int t = i; {{bump(&t);|swap(&t, r + i);|swap(&t, r);}} r[i + {{0|1}}] = t; }
+int t = 0; FOR { {{t = i;|if (i != m) t = i;|}} bump(&t); r[i] = t; } {{*b = t;|}}
+FOR put({{r|a}}, {{i|2 * i|i * m}}, get({{r|a|b}}, i + {{0|1|m}}));
+FOR r[{{i|next()}}] = {{counter|next()|limit}};
+FOR swap(r + {{i|2 * i}}, r + {{2 * i + 1|n - 1 - i|n + i}});
+FOR fill(r + i * {{m|4|n}}, {{m|4|5}});
+FOR {{memcpy|memmove}}(r + {{2|3}} * i, {{b|b + i|r + 3 * n + 40}}, {{8|12|9}});
+if (m >= 0) FOR memset(r + i * {{m|4}}, 0, {{m|4|m + 1}} * sizeof *r);
+FOR memmove(r + 4 * i, r + 4 * i + {{1|2|-1}}, {{8|12}});
+for (int i = 0; i < limit; i++) {{a|r|table}}[i] = {{i|limit|b[i]}};
+for (int i = 0; i < *{{b|r}}; i++) {{a|r}}[i + {{0|1|8}}] = {{1|9}};
+FOR table[i + {{0|8}}] = {{table[i]|a[i]|r[i]|grid[1][i]|grid[i][1]}};
+FOR NL for (int j = 0; j < m; j++) grid[i][j] = {{grid[j][i]|grid[i][j + 1]|1|a[j]}};
+FOR { int *p = {{i & 1|m|i < m}} ? {{r|a}} : {{b|r + 1|r}}; p[i] = {{i|p[i + 1]|r[i]}}; }
+int *p = r, *q = {{r + n|r + 1|b}}; FOR { p[i] = q[i]; {{int *t = p; p = q; q = t;|p++;|q--;}} }
+FOR r[b[i]] {{=|+=}} {{i|1|r[i]}};
+FOR {{a|r}}[i] = {{r|a}}[b[i]];
+int k = {{0|m}}; FOR { if ({{b[i] > 3|m > 2|i > m|1}}) r[k++] = i; } {{*a = k;|}}
+int k = 0; FOR NL for (int j = 0; j < {{m|i|3}}; j++) r[k++] = {{j|r[0]}};
+int p = {{0|-1|n}}; FOR { r[i] = {{p|r[p]|b[p]}}; p = i; }
+unsigned k = 1; FOR { r[{{k|i}}] = k; k {{*= 2|<<= 1|= 3 - k|^= 1|+= i|+= m}}; }
+int s = 0; FOR s = {{s + b[i]|b[i] - s|s - b[i]|2 * s + b[i]|s + s|s * (b[i] & 1)|smaller(s, b[i])|s > b[i] ? s : b[i]|s > b[i] ? s : i}}; *r = s;
+int s = 0, at = 0; FOR if (b[i] {{>|>=}} s) { s = b[i]; {{at = i;|r[i] = 1;|at++;|}} } r[n] = s + at;
+int s = 1; FOR { s += b[i]; {{s ^= i;|s -= a[i];|if (s > 9) break;|if (s > 9) s = 0;|if (i == m) s = 0;|s &= 7;}} } *r = s;
+{{short|unsigned char|_Bool|long}} s = 0; FOR s {{+=|^=|-=}} b[i]; *r = s;
+FOR {{*r|*a|r[m]|r[i & 1]|counter}} {{+=|^=|*=}} {{b[i] & 1|r[i + 1] & 1|1}};
+FOR NL for (int j = 0; j < m; j++) r[{{j|i|i + j|j + 1}}] += {{b[j]|r[0]|r[m]|j}};
+FOR { NL for (int j = 0; j < {{m|3}}; j++) r[j] = i; NL for (int j = 0; j < {{m|3|i}}; j++) a[i * 40 + j] = r[j]; }
+int t = 0; FOR { {{if (i < m)|if (b[i])|if (m)|}} t = b[i]; {{if (i == 3) break;|}} } *r = t;
+int j = 0; FOR NL for (j = {{0|j}}; j < m; j++) r[i * m + j] = 0; {{*b = j;|}}
+int i; for (i = 0; i < n {{&& b[i]|&& i < m|&& *b|& i != m}}; i++) r[i] = 0; *a = i;
+FOR { r[i] = 1; if ({{b[i] == 3|i == m|*b == 3|r[i]}}) {{return|break|goto out}}; } out: *a = 0;
+FOR { r[i] = 0; {{i += m > 0;|if (b[i] > 3) i++;|n--;|if (i == 2) n = m;}} }
+for (unsigned char i = {{250|0}}; i != (unsigned char)n; i{{++|--}}) r[i {{|& 127|/ 2}}] = 0;
+for (unsigned i = n & 7; i-- > 0;) r[i] = r[i {{+ 1||* 2}}];
+FOR { if (m == 0) continue; r[i {{/|%|*}} m] = i; }
+FOR r[{{i * i|i * (i - m)|i ^ 1|i ^ m|i << (m & 3)|~i|smaller(i, m)|i > m ? i : -i}}] = i;
+FOR { {{((char *)r)[i]|((char *)r)[4 * i + 5]|((char *)r)[4 * i + 3]}} = 1; b[i] = r[i]; }
+FOR { int *p = (int *)((size_t)r + {{4|0|8}} * i); *p = r[i]; }
+int n, struct vec *v, struct vec *w :: for (int i = 0; i < {{v->n|n|w->n}}; i++) v->data[i] = {{i|w->data[i]|v->pad|v->data[i + 1]}};
+int n, struct point *p, struct point *q :: FOR {{p[i].x = p[i + 1].y|p[i].x = q[i].y|p[i] = p[i + 1]|p[i] = *q|p->x += p[i].y|p[i].z = p[i + 1].z}};
+int n, int m, struct row *t :: FOR t[{{0|m|i}}].cell[{{i|m}}] += {{t->total|t[1].cell[0]|1}};
+int n, union word *w :: FOR w[i].half[{{0|1}}] = w[i + {{0|1}}].{{whole|half[0]}};
+int n, int m, int **rows :: FOR NL for (int j = 0; j < m; j++) rows[{{i|0}}][j] = {{j|rows[1][j]|rows[0][j + 1]}};
+int n, int m, int (*restrict r)[4] :: FOR NL for (int j = 0; j < m; j++) r[{{i|j}}][{{j|i}}] = {{0|r[i][0]}};
+int n, int m, int *restrict p :: if (m < 1) return; int (*r)[m] = (void *)p; FOR NL for (int j = 0; j < {{m|n|m + 1}}; j++) r[i][j] = {{0|r[j][i]}};
+int n, double *x, double *restrict y, int *e :: FOR y[i] = {{sqrt(x[i])|frexp(x[i], e)|frexp(x[i], e + i)|y[i] * x[0] + y[n]}};
+int n, float *x, double *y, int *e :: FOR {{x[i] = y[i]|y[i] = x[i]|x[i] = e[0]|x[i] = table[i]}};
+int n, double *x, double *y :: double s = 0; FOR {{s += x[i] * y[i]|s = s * x[i] + y[i]|s = x[i] * y[i] - s|*y += x[i]|x[i] = s++}}; *y = s;
+`
+  .trim()
+  .split("\n");
+
+/** The C of a function `idiom<seed>`, which needs {@link IDIOM_PRELUDE}. Consecutive seeds visit every idiom. */
+export function generateIdiom(seed: number): string {
+  const random = new Random(seed);
+  const [body, parameters = PARAMETERS] = IDIOMS[seed % IDIOMS.length]!.split(" :: ").reverse();
+  const text = body!
+    .replace(/\{\{(.*?)\}\}/g, (_, choices: string) => random.pick(choices.split("|")))
+    .replaceAll("FOR", "NL for (int i = 0; i < n; i++)")
+    .replaceAll("NL ", "\n  ");
+  return `void idiom${seed}(${parameters}) {\n  ${text.trim()}\n}\n`;
+}
