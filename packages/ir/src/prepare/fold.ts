@@ -30,6 +30,7 @@ export function fold(draft: Draft, isCallee: boolean): boolean {
     }
     if (kept < instructions.length) instructions.length = kept;
     const last = terminator(block);
+    if (last.op === "br" && swapIfNegated(last)) changed = true;
     if ((last.op !== "br" && last.op !== "switch") || !(isCallee || draft.is(last, Mark.inlined))) continue;
     const selector = last.operands[0];
     if (selector?.kind !== "int") continue;
@@ -41,7 +42,7 @@ export function fold(draft: Draft, isCallee: boolean): boolean {
   }
   draft.applyReplacements();
   if (edgesChanged) draft.refresh();
-  if (hasAggregates) dropUnusedAggregates(draft);
+  if (changed || hasAggregates) dropUnusedDetours(draft);
   return changed || edgesChanged;
 }
 
@@ -126,21 +127,38 @@ function constantResult(instruction: Instruction): Value | undefined {
   }
 }
 
-/** An unused `insertvalue` would make the pointers in it seem to escape. */
-function dropUnusedAggregates(draft: Draft): void {
+/** C++20 writes `a != b` as `!(a == b)`. A branch on that becomes a branch on `a == b`, the other way round. */
+function swapIfNegated(branch: Instruction): boolean {
+  const [condition] = branch.operands;
+  if (condition?.kind !== "instruction" || condition.op !== "xor") return false;
+  const [operand, mask] = condition.operands;
+  if (mask.kind !== "int" || mask.value === 0n) return false;
+  branch.operands[0] = operand;
+  branch.block.successors.reverse();
+  return true;
+}
+
+function isDetour({ op, operands }: Instruction): boolean {
+  return op === "insertvalue" || ((op === "xor" || op === "zext") && operands[0].type.text === "i1");
+}
+
+/** What folding left unused would still count as a use of a condition, or as the escape of a pointer. */
+function dropUnusedDetours(draft: Draft): void {
   const { blocks, valueCount } = draft.body;
   const used = new Uint8Array(valueCount);
-  const useOperands = ({ operands }: Instruction) => {
+  const markOperands = ({ operands }: Instruction) => {
     for (const operand of operands) if (operand.kind === "instruction") used[operand.id] = 1;
   };
-  const aggregates: Instruction[] = [];
-  for (const instruction of blocks.flatMap((block) => block.instructions)) {
-    if (instruction.op === "insertvalue") aggregates.push(instruction);
-    else if (!draft.is(instruction, Mark.ghost)) useOperands(instruction);
+  const detours: Instruction[] = [];
+  for (const block of blocks) {
+    for (const instruction of block.instructions) {
+      if (isDetour(instruction)) detours.push(instruction);
+      else if (!draft.is(instruction, Mark.ghost)) markOperands(instruction);
+    }
   }
-  for (const aggregate of aggregates.toReversed()) if (used[aggregate.id]) useOperands(aggregate);
-  for (const block of new Set(aggregates.map((aggregate) => aggregate.block))) {
-    block.instructions = block.instructions.filter(({ op, id }) => op !== "insertvalue" || used[id]);
+  for (const detour of detours.toReversed()) if (used[detour.id]) markOperands(detour);
+  for (const block of new Set(detours.filter(({ id }) => !used[id]).map((detour) => detour.block))) {
+    block.instructions = block.instructions.filter((each) => used[each.id] || !isDetour(each));
   }
 }
 

@@ -81,6 +81,8 @@ export class History {
       if (!write && !events.some(({ kind }) => kind === "read")) continue;
       const timeline = this.timelines.get(local)!;
       const live = this.liveIn(local);
+      const liveAfter = loop.exits.some(({ to }) => live.has(to));
+      if (local.artificial && !liveAfter && !live.has(loop.header)) continue;
       const read = live.has(loop.header) ? firstExposedRead(timeline, loop, live) : undefined;
       const phi = timeline.get(loop.header)?.find(({ kind }) => kind === "merge")?.value;
       uses.push({
@@ -89,7 +91,7 @@ export class History {
         written: write !== undefined,
         alwaysWritten: write !== undefined && isAlwaysWritten(timeline, loop),
         readBeforeWritten: read !== undefined,
-        liveAfter: loop.exits.some(({ to }) => live.has(to)),
+        liveAfter,
         phi: phi as InstructionOf<Phi> | undefined,
         write: write?.position,
         read: read?.position,

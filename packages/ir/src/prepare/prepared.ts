@@ -22,8 +22,8 @@ export interface Prepared {
   /** The variable of a phi, the variable that lives at an address, or else the first that is assigned the value. */
   localOf(value: Value): Local | undefined;
   /**
-   * The locals that were promoted here and that the loop reads or writes. A header may have other phis: those
-   * that the input had, and those of inlined callees.
+   * The locals that were promoted here and that the loop reads or writes, except temporaries that stay within an
+   * iteration. A header may have other phis: those that the input had, and those of inlined callees.
    */
   scalarsOf(loop: Loop): readonly ScalarUse[];
   /** What a promoted local holds just before the loop, even if it is never read again; undefined if not known. */

@@ -118,7 +118,7 @@ class Threader {
     for (const block of [...path].slice(0, length)) {
       const known = copies.get(block);
       const copy = known ?? this.copyBlock(block, number);
-      this.draft.decide(from, copy, undefined);
+      this.redirect(from, copy, undefined);
       if (known) return;
       copies.set(block, copy);
       [from, model] = [copy, block];
@@ -128,7 +128,17 @@ class Threader {
       phi.operands.push(incomingValue(phi, model));
       phi.incoming.push(from);
     }
-    this.draft.decide(from, target, this.backEdgeMetadata(model, target));
+    this.redirect(from, target, this.backEdgeMetadata(model, target));
+  }
+
+  /** The load that fed a switch goes with it, or the slot would still seem to be read. */
+  private redirect(block: Block, target: Block, loop: LoopMetadata | undefined): void {
+    const [selector] = terminator(block).operands;
+    this.draft.decide(block, target, loop);
+    const isUsed =
+      this.exporting.has(block) ||
+      block.instructions.some(({ operands }) => operands.some((each) => each === selector));
+    if (!isUsed) block.instructions = block.instructions.filter((each) => each !== selector);
   }
 
   /** Clang doesn't annotate a `continue` that passes a cleanup, though it is a back edge like the others. */
