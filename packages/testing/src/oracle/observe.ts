@@ -2,6 +2,7 @@ import {
   type Activation,
   type Block,
   type Datum,
+  findLoops,
   Interpreter,
   type IrFunction,
   type Iteration,
@@ -45,6 +46,7 @@ export interface ObservedRun {
 /** What one call of a function did. */
 export interface Observation {
   readonly outcome: RunOutcome;
+  /** In order, without those to scalars that no loop writes. */
   readonly accesses: readonly TracedAccess[];
   readonly runs: readonly ObservedRun[];
   readonly number: Numbering;
@@ -67,10 +69,15 @@ interface RunState extends ObservedRun {
 export class TraceOracle {
   readonly #interpreter = new Interpreter();
   readonly #scalars: ReadonlyMap<Value, ScalarSlot>;
+  /** The scalars that no loop writes. */
+  readonly #steady: Set<Value>;
   readonly #written = new Map<Loop, ScalarSlot[]>();
 
   constructor(readonly fn: IrFunction) {
     this.#scalars = scalarSlots(fn);
+    this.#steady = new Set(this.#scalars.keys());
+    for (const loop of findLoops(fn.body()!).roots)
+      for (const { slot } of this.#writtenIn(loop)) this.#steady.delete(slot);
   }
 
   observe(input: Input, steps = 30_000, onEntry?: EntryHook): Observation {
@@ -88,6 +95,7 @@ export class TraceOracle {
       globals: "arbitrary",
       external: playExternal,
       access: (access) => {
+        if (this.#steady.has(access.object.origin!)) return;
         exits.access(access, this.isScalar(access));
         accesses.push(access);
       },
