@@ -415,9 +415,6 @@ importers:
       '@x/merger':
         specifier: workspace:^
         version: link:../merger
-      '@x/scev':
-        specifier: workspace:^
-        version: link:../scev
       '@x/tensor':
         specifier: workspace:^
         version: link:../tensor
