@@ -1,1 +1,11 @@
-export {};
+export type { Semiring, SemiringName } from "./algebra/semiring";
+export type { CompileOptions, EmitKind, Kernel, RunOptions } from "./api";
+export type { DiagramLevel, DiagramPoint, LatticeDiagram, LoopLattice } from "./diagrams";
+export { compile } from "./kernel";
+export type { LoopStrategy } from "./lower/lattices";
+export type { Operand } from "./notation/statement";
+export type { Inputs } from "./runtime/binding";
+export { createBrowserEngine } from "./runtime/browser";
+export { type Call, type CallOptions, Engine, type EngineOptions } from "./runtime/engine";
+export type { WorkerHost, WorkerSetup } from "./runtime/pool";
+export type { ResidentTensor } from "./runtime/resident";

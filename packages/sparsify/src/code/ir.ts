@@ -1,0 +1,234 @@
+/** The imperative code that loop plans are lowered to, and that the three printers read. */
+
+/** `index` counts and addresses entries and never overflows. `i32` and `i64` wrap. */
+export type NumberType = "index" | "i32" | "i64" | "f32" | "f64";
+export type Type = NumberType | "bool" | "array";
+
+/** What an array holds. Positions and coordinates load as `index`, and a complex element is two f64. */
+export type Element = "position" | "coordinate" | "i32" | "i64" | "f32" | "f64" | "complex";
+
+interface Typed {
+  readonly type: Type;
+  /** 128 bits of `type`. */
+  readonly vector?: boolean;
+}
+
+/** Identified by object identity. Printers make a unique, harmless name from the hint. */
+export interface Variable extends Typed {
+  readonly kind: "variable";
+  readonly hint: string;
+  readonly mutable: boolean;
+  readonly element?: Element;
+}
+
+export interface Constant extends Typed {
+  readonly kind: "constant";
+  /** A `bigint` for i64, and 0 or 1 for bool. */
+  readonly value: number | bigint;
+}
+
+/** `offset` counts scalars from the element at `index`: 1 is the imaginary part of a complex element. */
+export interface Place {
+  readonly array: Variable;
+  readonly index: Expr;
+  readonly offset: number;
+}
+
+export interface Load extends Typed, Place {
+  readonly kind: "load";
+}
+
+/** Functions of f64 that come from the platform's mathematics library. */
+export const libraryFunctions = [
+  ...["exp", "expm1", "log", "log1p", "sin", "cos", "tan", "asin", "acos", "atan"],
+  ...["sinh", "cosh", "tanh", "pow", "hypot", "atan2"],
+] as const;
+export type LibraryFunction = (typeof libraryFunctions)[number];
+
+export type Comparison = "eq" | "ne" | "lt" | "le" | "gt" | "ge";
+
+/**
+ * `min` and `max` propagate NaN, and integer `div` truncates. `select`, and `and` on bools, evaluate only
+ * what they need. `advance` moves an array's start; it, `splat` and `lane` occur only in WebAssembly.
+ */
+export type Primitive =
+  | ("add" | "sub" | "mul" | "div" | "neg" | "abs" | "min" | "max" | "sqrt" | "floor" | "ceil")
+  | ("and" | "or" | "xor" | "not" | "shl" | "shr" | "ctz")
+  | ("select" | "convert" | "advance" | "splat" | "lane")
+  | Comparison
+  | LibraryFunction;
+
+export interface Operation extends Typed {
+  readonly kind: "operation";
+  readonly name: Primitive;
+  readonly operands: readonly Expr[];
+}
+
+export interface Call extends Typed {
+  readonly kind: "call";
+  readonly routine: Routine;
+  readonly operands: readonly Expr[];
+}
+
+export type Expr = Variable | Constant | Load | Operation | Call;
+
+/** What the loop plan proves about a counted loop. */
+export type Freedom =
+  /** No iteration touches what another writes. */
+  | { readonly kind: "independent" }
+  /** Iterations share only these sums. */
+  | { readonly kind: "sums"; readonly sums: readonly Variable[] };
+
+export interface For {
+  readonly kind: "for";
+  readonly counter: Variable;
+  readonly from: Expr;
+  /** Exclusive, and the same in every iteration. */
+  readonly to: Expr;
+  readonly body: Body;
+  readonly freedom?: Freedom | undefined;
+}
+
+/** Runs `body` once for each chunk, on any thread, and `finish` for each chunk in order, on the first. */
+export interface Parallel {
+  readonly kind: "parallel";
+  readonly chunks: Expr;
+  readonly chunk: Variable;
+  readonly thread: Variable;
+  readonly body: Body;
+  readonly finish: Body;
+}
+
+/** What an array is for, in the words of a refusal. */
+export interface Purpose {
+  readonly description: string;
+  /** Why it is as large as it is. */
+  readonly cause?: string | undefined;
+  /** The size is an upper bound, which counting exactly may lower. */
+  readonly estimated?: boolean;
+}
+
+export type Statement =
+  | { readonly kind: "let" | "assign"; readonly variable: Variable; readonly value: Expr }
+  | ({ readonly kind: "store"; readonly value: Expr } & Place)
+  | { readonly kind: "if"; readonly condition: Expr; readonly body: Body; readonly otherwise: Body }
+  | { readonly kind: "while"; readonly condition: Expr; readonly body: Body }
+  | For
+  | Parallel
+  /** A loop nest, which WebAssembly gives a function, and so the registers, of its own. */
+  | { readonly kind: "nest"; readonly body: Body }
+  /** Declares the array, outside any loop. The count is an f64, so that absurd sizes are seen. */
+  | { readonly kind: "allocate"; readonly array: Variable; readonly count: Expr; readonly purpose: Purpose }
+  /** `clear` zeroes the first `count` elements, and `trim` gives back the others. */
+  | { readonly kind: "clear" | "trim"; readonly array: Variable; readonly count: Expr }
+  | { readonly kind: "free"; readonly array: Variable }
+  | {
+      readonly kind: "move";
+      readonly array: Variable;
+      readonly to: Expr;
+      readonly from: Expr;
+      readonly count: Expr;
+    }
+  | { readonly kind: "perform"; readonly call: Call }
+  /** Refuses shapes that don't fit together. */
+  | { readonly kind: "require"; readonly condition: Expr }
+  | { readonly kind: "comment"; readonly text: string };
+
+export type Body = readonly Statement[];
+
+export interface Routine {
+  readonly name: string;
+  readonly summary: string;
+  readonly parameters: readonly Variable[];
+  readonly body: Body;
+  readonly result?: Expr | undefined;
+}
+
+/** The expressions that a statement evaluates itself. */
+export function expressionsOf(statement: Statement): readonly Expr[] {
+  switch (statement.kind) {
+    case "let":
+    case "assign":
+      return [statement.value];
+    case "store":
+      return [statement.array, statement.index, statement.value];
+    case "if":
+    case "while":
+    case "require":
+      return [statement.condition];
+    case "for":
+      return [statement.from, statement.to];
+    case "parallel":
+      return [statement.chunks];
+    case "allocate":
+      return [statement.count];
+    case "clear":
+    case "trim":
+      return [statement.array, statement.count];
+    case "free":
+      return [statement.array];
+    case "move":
+      return [statement.array, statement.to, statement.from, statement.count];
+    case "perform":
+      return [statement.call];
+    case "nest":
+    case "comment":
+      return [];
+  }
+}
+
+/** The statement with each of its nested bodies replaced. */
+export function mapBodies(statement: Statement, map: (body: Body) => Body): Statement {
+  if (!("body" in statement)) return statement;
+  const body = map(statement.body);
+  if (statement.kind === "if") return { ...statement, body, otherwise: map(statement.otherwise) };
+  if (statement.kind === "parallel") return { ...statement, body, finish: map(statement.finish) };
+  return { ...statement, body };
+}
+
+/** Visits every statement, outer ones first. */
+export function forEachStatement(body: Body, visit: (statement: Statement) => void): void {
+  for (const statement of body) {
+    visit(statement);
+    if ("body" in statement) forEachStatement(statement.body, visit);
+    if (statement.kind === "if") forEachStatement(statement.otherwise, visit);
+    if (statement.kind === "parallel") forEachStatement(statement.finish, visit);
+  }
+}
+
+/** Whether the test holds for the expression or any part of it. */
+export function contains(expr: Expr, test: (part: Expr) => boolean): boolean {
+  if (test(expr)) return true;
+  if (expr.kind === "load") return test(expr.array) || contains(expr.index, test);
+  return "operands" in expr && expr.operands.some((operand) => contains(operand, test));
+}
+
+export function forEachPart(expr: Expr, visit: (part: Expr) => void): void {
+  contains(expr, (part) => {
+    visit(part);
+    return false;
+  });
+}
+
+/** The routines that a body calls. They call no others. */
+export function routinesOf(body: Body): Routine[] {
+  const routines = new Map<string, Routine>();
+  forEachStatement(body, (statement) => {
+    for (const expr of expressionsOf(statement)) {
+      forEachPart(expr, (part) => part.kind === "call" && routines.set(part.routine.name, part.routine));
+    }
+  });
+  return [...routines.values()];
+}
+
+/** The type that loading from an array gives. */
+export function scalarType({ element }: Variable): NumberType {
+  if (element === "position" || element === "coordinate") return "index";
+  return element === "complex" ? "f64" : element!;
+}
+
+/** Bytes for each element in WebAssembly memory. */
+export function elementBytes({ element }: Variable): number {
+  if (element === "complex") return 16;
+  return element === "f64" || element === "i64" ? 8 : 4;
+}

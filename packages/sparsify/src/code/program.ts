@@ -1,0 +1,38 @@
+import type { Format, ValueType } from "@x/tensor";
+import type { Body, Expr, Variable } from "./ir";
+
+/** How a kernel's code refers to one of its tensors. */
+export interface Port<Size extends Expr = Variable> {
+  readonly name: string;
+  readonly format: Format;
+  readonly type: ValueType;
+  /** One for each dimension. */
+  readonly shape: readonly Size[];
+  /** One for each level that has such an array. */
+  readonly positions: readonly (Variable | undefined)[];
+  readonly coordinates: readonly (Variable | undefined)[];
+  readonly values: Variable;
+}
+
+/** A whole kernel. Its body allocates the arrays of the output, and frees all others. */
+export interface Program {
+  /** The statement, on one line. */
+  readonly title: string;
+  readonly inputs: readonly Port[];
+  readonly output: Port<Expr>;
+  /** The output's shape, if the caller must give it because no input has its sizes. */
+  readonly givenShape: readonly Variable[] | undefined;
+  readonly threads: Variable;
+  readonly grain: Variable;
+  readonly body: Body;
+}
+
+/** The arrays of a tensor: level by level, then the values. */
+export function arraysOf({
+  positions,
+  coordinates,
+  values,
+}: Pick<Port, "positions" | "coordinates" | "values">): Variable[] {
+  const levels = positions.flatMap((fibres, level) => [fibres, coordinates[level]]);
+  return [...levels.filter((part) => part !== undefined), values];
+}

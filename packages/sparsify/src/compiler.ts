@@ -1,0 +1,159 @@
+import { InputError } from "@x/base";
+import { type Format, formatName, parseFormat, type Scalar, type Tensor, type ValueType } from "@x/tensor";
+import assemble from "watr/compile";
+import type { ParsedSemiring } from "./algebra/semiring";
+import type { TensorKind } from "./algebra/sparsity";
+import type { Purpose } from "./code/ir";
+import type { Program } from "./code/program";
+import type { LoweringOptions } from "./lower/context";
+import { lowerPlan } from "./lower/program";
+import type { Statement } from "./notation/statement";
+import { isDense } from "./plan/plan";
+import { type Planned, planStatement } from "./plan/planner";
+import { printWat } from "./print/wat";
+import { checkShapes, conform, type Inputs, inputNamed, isTensor, widestType } from "./runtime/binding";
+import { arraysOfTensor } from "./runtime/resident";
+
+export interface Settings {
+  readonly statement: Statement;
+  /** The formats that the caller chose, the output's among them. */
+  readonly formats: ReadonlyMap<string, Format>;
+  readonly type: ValueType | undefined;
+  readonly semiring: ParsedSemiring | undefined;
+  readonly regroup: boolean;
+  /** What is assumed of inputs that are not at hand. */
+  readonly seen: ReadonlyMap<string, { readonly format: Format; readonly type: ValueType } | Scalar>;
+}
+
+/** All that picks a plan for a statement. */
+export interface Signature {
+  readonly inputs: ReadonlyMap<string, TensorKind>;
+  readonly type: ValueType;
+  readonly hypersparse: boolean;
+  readonly regroup: boolean;
+}
+
+/** Inputs that are converted and checked. */
+export interface Bound {
+  readonly signature: Signature;
+  readonly tensors: ReadonlyMap<string, Tensor>;
+  readonly shape: readonly number[];
+  /** The elements of all the inputs' arrays. */
+  readonly stored: number;
+}
+
+export interface Executable {
+  readonly program: Program;
+  readonly bytes: Uint8Array;
+  readonly module: WebAssembly.Module;
+  readonly slots: number;
+  readonly purposes: readonly Purpose[];
+}
+
+export const lowering = {
+  wasm: { word: "i64", entryLimit: 2 ** 29, exactSizes: false, threaded: false },
+  js: { word: "i32", entryLimit: 2 ** 31, exactSizes: false, threaded: false },
+  c: { word: "i64", entryLimit: 2 ** 40, exactSizes: false, threaded: false },
+} satisfies Record<string, LoweringOptions>;
+
+/** A dimension is hypersparse if it is at least this long, and this many times longer than all the inputs. */
+const hypersparse = { size: 2 ** 16, ratio: 16 };
+
+function keyOf({ inputs, type, hypersparse, regroup }: Signature): string {
+  return [
+    type,
+    hypersparse,
+    regroup,
+    ...[...inputs.values()].map((kind) => `${formatName(kind.format)} ${kind.type}`),
+  ].join(";");
+}
+
+function cached<T>(cache: Map<string, T>, key: string, make: () => T): T {
+  if (!cache.has(key)) cache.set(key, make());
+  return cache.get(key)!;
+}
+
+/** Plans and compiles one statement, once for each signature that it meets. */
+export class Compiler {
+  private readonly plans = new Map<string, Planned>();
+  private readonly executables = new Map<string, Executable>();
+
+  constructor(readonly settings: Settings) {}
+
+  /** The format and type of each given input, or the value of a plain scalar, and what was seen of the others. */
+  observe(inputs: Inputs): Settings["seen"] {
+    const seen = new Map(this.settings.seen);
+    for (const { name, order } of this.settings.statement.inputs) {
+      const input = inputNamed(inputs, name);
+      if (input === undefined) continue;
+      if (!isTensor(input)) seen.set(name, input);
+      else {
+        const reshaped = parseFormat(order === 0 || isDense(input.format) ? "dense" : "csf", order);
+        seen.set(name, { format: input.shape.length === order ? input.format : reshaped, type: input.type });
+      }
+    }
+    return seen;
+  }
+
+  signature(seen = this.settings.seen): Signature {
+    const { statement, formats, semiring, regroup, type: fixed } = this.settings;
+    const isKind = (input: TensorKind | Scalar | undefined): input is TensorKind =>
+      typeof input === "object" && "format" in input;
+    const all = [...seen.values()];
+    const type =
+      fixed ??
+      widestType(
+        all.filter(isKind).map((kind) => kind.type),
+        all.filter((input): input is Scalar => !isKind(input)),
+      );
+    const inputs = statement.inputs.map(({ name, order }): [string, TensorKind] => {
+      const input = seen.get(name);
+      const own = isKind(input) ? input.format : undefined;
+      // Converting would confuse a stored 0 with a semiring's zero.
+      const format =
+        (semiring === undefined ? (formats.get(name) ?? own) : (own ?? formats.get(name))) ??
+        parseFormat("dense", order);
+      const isComplex = isKind(input) ? input.type === "complex" : typeof input === "object";
+      return [name, { format, type: type === "complex" && fixed === undefined && !isComplex ? "f64" : type }];
+    });
+    return { inputs: new Map(inputs), type, hypersparse: false, regroup };
+  }
+
+  bind(inputs: Inputs, wantedShape: readonly number[] | undefined): Bound {
+    const { statement } = this.settings;
+    const missing = statement.inputs.find(({ name }) => inputNamed(inputs, name) === undefined);
+    if (missing !== undefined) throw new InputError({ message: `no value was given for ${missing.name}` });
+    const signature = this.signature(this.observe(inputs));
+    const tensors = new Map(
+      statement.inputs.map(({ name, order }) => [
+        name,
+        conform(name, order, inputs[name]!, signature.inputs.get(name)!),
+      ]),
+    );
+    const { shape, sizes } = checkShapes(statement, tensors, wantedShape);
+    const stored = [...tensors.values()]
+      .flatMap(arraysOfTensor)
+      .reduce((total, array) => total + array.length, 0);
+    const isHypersparse = Math.max(...sizes) > Math.max(hypersparse.size, hypersparse.ratio * stored);
+    // NaN times an empty sum is NaN, but the sum of no such products is 0.
+    const regroup = signature.regroup && !sizes.includes(0);
+    return { signature: { ...signature, hypersparse: isHypersparse, regroup }, tensors, shape, stored };
+  }
+
+  plan(signature: Signature): Planned {
+    const { statement, formats, semiring, type } = this.settings;
+    const outputFormat = formats.get(statement.left.tensor);
+    return cached(this.plans, keyOf(signature), () =>
+      planStatement({ ...signature, statement, semiring, outputFormat, typeIsFixed: type !== undefined }),
+    );
+  }
+
+  executable(signature: Signature, threaded: boolean, exactSizes: boolean): Executable {
+    return cached(this.executables, `${keyOf(signature)} ${threaded} ${exactSizes}`, () => {
+      const program = lowerPlan(this.plan(signature), { ...lowering.wasm, threaded, exactSizes });
+      const { text, slots, purposes } = printWat(program);
+      const bytes: Uint8Array<ArrayBuffer> = assemble(text);
+      return { program, bytes, module: new WebAssembly.Module(bytes), slots, purposes };
+    });
+  }
+}

@@ -1,0 +1,154 @@
+/** Assembles a sparse target whose entries arrive in order: dense levels then compressed ones, or COO. */
+import { differs, named, storeValue } from "../algebra/value";
+import { Block } from "../code/block";
+import { add, array, convert, gt, index, load, min, ne, sub } from "../code/expressions";
+import type { Expr, Variable } from "../code/ir";
+import { capacityOf, chunkCapacities, estimatedPurpose } from "./capacity";
+import { Chunks, canSplit } from "./chunks";
+import type { Sink } from "./context";
+import { densePosition } from "./dense-target";
+import type { Job } from "./job";
+import { closeFibres, volumeOf } from "./storage";
+import { Workspace } from "./workspace";
+
+/** The first compressed level, and the last. Singleton levels share the positions of the last. */
+function compressedLevels({ stage }: Job): { first: number; last: number } {
+  const { levels } = stage.target.format;
+  return { first: levels.indexOf("compressed"), last: levels.lastIndexOf("compressed") };
+}
+
+/** `counts` holds the length so far of each compressed level. A coordinate is added only if it has children. */
+function appendingSink(job: Job, counts: readonly (Variable | undefined)[]): Sink {
+  const { storage, stage, context } = job;
+  const { positions, coordinates } = storage;
+  const { first, last } = compressedLevels(job);
+  const { isResult } = stage.target;
+  return {
+    needsPresence: !isResult,
+    put: (block, scope, entry) => {
+      const count = counts[last]!;
+      const value = named(block, "value", entry);
+      for (const [level, coordinate] of job.coordinates(scope).entries()) {
+        if (level >= last) block.store(coordinates[level]!, count, coordinate);
+      }
+      storeValue(block, storage.values, count, value);
+      block.increase(count, isResult ? convert(differs(value, context.arithmetic.zero), "index") : 1);
+    },
+    around: (block, depth, scope, body) => {
+      body(block);
+      if (depth < first || depth > last) return;
+      const [fibres, count] = [positions[depth]!, counts[depth]!];
+      const above = job.coordinates(scope).slice(0, depth);
+      if (depth === first) return block.store(fibres, add(densePosition(above, storage.sizes), 1), count);
+      const parents = counts[depth - 1]!;
+      block.if(gt(count, load(fibres, parents)), (filled) => {
+        filled.store(coordinates[depth - 1]!, parents, above.at(-1)!);
+        filled.increase(parents);
+        filled.store(fibres, parents, count);
+      });
+    },
+  };
+}
+
+/** Returns the number of fibres in the first compressed level. */
+function allocate(job: Job, block: Block, capacity: Expr): Expr {
+  const { positions, coordinates, values, sizes } = job.storage;
+  const { first, last } = compressedLevels(job);
+  const purpose = estimatedPurpose(job);
+  block.allocate(values, capacity, purpose);
+  let parents = volumeOf(sizes.slice(0, first));
+  for (let level = first; level < sizes.length; level++) {
+    const fibres = positions[level];
+    if (fibres !== undefined) {
+      block.allocate(fibres, add(parents, 1), level === first ? job.purpose : purpose);
+      block.store(fibres, 0, 0);
+    }
+    parents = level >= last ? capacity : min(capacity, volumeOf(sizes.slice(0, level + 1)));
+    block.allocate(coordinates[level]!, parents, purpose);
+  }
+  return convert(volumeOf(sizes.slice(0, first)), "index");
+}
+
+function trim(job: Job, block: Block, counts: readonly (Expr | undefined)[]): void {
+  const { positions, coordinates, values } = job.storage;
+  const { first, last } = compressedLevels(job);
+  for (let level = first; level < positions.length; level++) {
+    if (level > first && level <= last)
+      block.push({ kind: "trim", array: positions[level]!, count: add(counts[level - 1]!, 1) });
+    block.push({ kind: "trim", array: coordinates[level]!, count: counts[Math.min(level, last)]! });
+  }
+  block.push({ kind: "trim", array: values, count: counts[last]! });
+}
+
+function assembleOnOneThread(job: Job, block: Block, workspace: Workspace | undefined): void {
+  const { first } = compressedLevels(job);
+  const { positions } = job.storage;
+  const parents = allocate(job, block, capacityOf(job, block, workspace));
+  const counts = positions.map(
+    (fibres, level) => fibres && block.mutable(`${job.stage.target.name}_n${level}`, index(0)),
+  );
+  const sink = appendingSink(job, counts);
+  const loops = new Block();
+  const skipsFibres = job.run(loops, workspace?.before(sink) ?? sink) < first;
+  if (skipsFibres) block.fill(positions[first]!, add(parents, 1));
+  block.push(...loops.statements);
+  if (skipsFibres) block.nest((inner) => closeFibres(inner, positions[first]!, index(0), parents, index(0)));
+  trim(job, block, counts);
+}
+
+/** Each chunk of rows appends where the capacities before it end, and is then moved down to close the gap. */
+function assembleInChunks(job: Job, block: Block, workspace: Workspace | undefined): void {
+  const { positions, coordinates, values } = job.storage;
+  const fibres = positions[1]!;
+  const chunks = new Chunks(job, block);
+  const capacities = chunkCapacities(job, block, chunks);
+  const capacity = block.mutable("capacity", convert(index(0), "f64"));
+  block.for("chunk", 0, chunks.count, (body, chunk) => {
+    const own = body.let("own", load(capacities, chunk));
+    body.store(capacities, chunk, capacity);
+    body.increase(capacity, own);
+  });
+  const rows = allocate(job, block, capacity);
+  const ends = block.allocate(array("ends", "position"), chunks.count, job.purpose);
+  const startOf = (chunk: Expr) => convert(load(capacities, chunk), "index");
+  const count: Variable = { kind: "variable", hint: "count", type: "index", mutable: true };
+  const sink = appendingSink(job, [undefined, count]);
+  const loops = new Block();
+  const complete = job.run(loops, {
+    ...(workspace?.before(sink) ?? sink),
+    split: (outer, loop) =>
+      chunks.run(
+        outer,
+        (inner, { chunk, thread, window }) => {
+          inner.push({ kind: "let", variable: count, value: startOf(chunk) });
+          workspace?.enterThread(inner, thread);
+          loop(inner, window);
+          inner.store(ends, chunk, count);
+        },
+        (inner, { chunk, window }) => {
+          const [from, to] = [inner.let("from", startOf(chunk)), inner.let("to", load(fibres, window.low))];
+          const length = inner.let("length", sub(load(ends, chunk), from));
+          inner.if(ne(from, to), (gap) => {
+            for (const moved of [coordinates[1]!, values])
+              gap.push({ kind: "move", array: moved, to, from, count: length });
+          });
+          closeFibres(inner, fibres, window.low, window.high, inner.let("shift", sub(from, to)));
+        },
+      ),
+  });
+  if (complete < 1) block.fill(fibres, add(rows, 1));
+  block.push(...loops.statements);
+  block.free(capacities, ends);
+  trim(job, block, [undefined, load(fibres, rows)]);
+}
+
+export function assembleByAppending(job: Job, block: Block): void {
+  const { context, stage } = job;
+  const splits = canSplit(job) && !context.options.exactSizes;
+  const workspace =
+    stage.assembly === "workspace"
+      ? new Workspace(job, block, splits ? context.threads : undefined)
+      : undefined;
+  (splits ? assembleInChunks : assembleOnOneThread)(job, block, workspace);
+  workspace?.free(block);
+}

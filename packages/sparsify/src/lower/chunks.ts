@@ -1,0 +1,120 @@
+/** Splits the first loop of a stage among threads. Each chunk computes what one thread would, bit for bit. */
+import { Block } from "../code/block";
+import {
+  add,
+  call,
+  constant,
+  convert,
+  div,
+  eq,
+  index,
+  load,
+  lt,
+  max,
+  min,
+  mul,
+  select,
+  variable,
+} from "../code/expressions";
+import type { Expr, Variable } from "../code/ir";
+import { plainIndex } from "../notation/affine";
+import { accessesOf, freeIndices } from "../notation/term";
+import { byLevel, isDense } from "../plan/plan";
+import type { Window } from "./context";
+import type { Job } from "./job";
+import { entriesOf, volumeOf } from "./storage";
+
+const chunksPerThread = 64;
+const workspaceWorkPerEntry = 10;
+
+export interface Piece {
+  readonly chunk: Variable;
+  readonly thread: Variable;
+  readonly window: Window;
+}
+
+/** Whether the stage runs on threads: different coordinates of its first loop must write different memory. */
+export function canSplit({ context, stage }: Job): boolean {
+  const { target, loops, equations, assembly } = stage;
+  if (!context.options.threaded || equations.length > 0 || !target.indices.includes(loops[0]!)) return false;
+  return assembly === "dense" || (assembly !== "sort" && target.format.levels.join() === "dense,compressed");
+}
+
+export class Chunks {
+  readonly count: Expr;
+
+  constructor(
+    private readonly job: Job,
+    block: Block,
+  ) {
+    const most = convert(mul(job.context.threads, chunksPerThread), "f64");
+    this.count = block.let(
+      "chunks",
+      convert(max(min(div(this.work(), convert(job.context.grain, "f64")), most), 1), "index"),
+    );
+  }
+
+  /** The entries of the sparse operands, times the sizes of the indices that none of them has. */
+  private work(): Expr {
+    const { context, stage } = this.job;
+    const operands = accessesOf(stage.body);
+    const sparse = operands.filter(({ tensor }) => !isDense(context.sparsity.tensor(tensor).format));
+    const covered = sparse.flatMap(freeIndices);
+    const others = [...new Set([...stage.loops, ...operands.flatMap(freeIndices)])].filter(
+      (name) => !covered.includes(name),
+    );
+    const entries = sparse
+      .map(({ tensor }) => entriesOf(context.storage.get(tensor)!))
+      .reduce(add, constant("f64", 1));
+    const steps = mul(entries, volumeOf(others.map((name) => context.size(name))));
+    return stage.assembly === "workspace" ? mul(steps, workspaceWorkPerEntry) : steps;
+  }
+
+  /** The first coordinate of a chunk, chosen so that chunks hold equally many entries of a leading operand. */
+  private boundary(chunk: Expr): Expr {
+    const { context, stage } = this.job;
+    const size = context.size(stage.loops[0]!);
+    const share = (total: Expr) =>
+      convert(div(mul(convert(total, "f64"), convert(chunk, "f64")), convert(this.count, "f64")), "index");
+    const boundaries = accessesOf(stage.body).flatMap(({ tensor, subscripts }) => {
+      const { format } = context.sparsity.tensor(tensor);
+      const { positions, coordinates } = context.storage.get(tensor)!;
+      const [first] = byLevel(format, subscripts);
+      if (first === undefined || plainIndex(first) !== stage.loops[0]) return [];
+      if (positions[0] !== undefined) {
+        const length = load(positions[0], 1);
+        return [select(lt(index(0), length), load(coordinates[0]!, share(length)), share(size))];
+      }
+      const rows = positions[1];
+      return rows === undefined
+        ? []
+        : [call(context.routines.seek, rows, index(0), size, share(load(rows, size)))];
+    });
+    return select(eq(chunk, 0), index(0), select(lt(chunk, this.count), boundaries[0] ?? share(size), size));
+  }
+
+  /** Runs `body` for every chunk, and `finish` for each in order once its body is done. */
+  run(
+    block: Block,
+    body: (block: Block, piece: Piece) => void,
+    finish?: (block: Block, piece: Piece) => void,
+  ): void {
+    const [chunk, thread] = [variable("chunk", "index"), variable("thread", "index")];
+    const withWindow = (emit: typeof finish) =>
+      Block.of((inner) => {
+        const window = {
+          low: inner.let("low", this.boundary(chunk)),
+          high: inner.let("high", this.boundary(add(chunk, 1))),
+        };
+        emit?.(inner, { chunk, thread, window });
+      });
+    block.push({
+      kind: "parallel",
+      chunks: this.count,
+      chunk,
+      thread,
+      body: withWindow(body),
+      finish: withWindow(finish),
+    });
+  }
+}

@@ -1,0 +1,158 @@
+import { stepOf } from "../algebra/arithmetic";
+import { foldRegion } from "../algebra/sparsity";
+import { asComplex, differs, loadValue, mapParts, named, selectValue, type Value } from "../algebra/value";
+import type { Block } from "../code/block";
+import { and, convert, eq, FALSE, gt, index, lt, or, sub, TRUE } from "../code/expressions";
+import type { Expr, Variable } from "../code/ir";
+import { type Apply, freeIndices, type Known, mapChildren, type Reduce, type Term } from "../notation/term";
+import type { Context, Sink } from "./context";
+import { cursorOf } from "./cursors";
+import type { NestSpec, Site } from "./nest";
+
+type LowerNest = (context: Context, block: Block, term: Term, spec: NestSpec, site: Site) => unknown;
+
+/** Turns terms whose indices are all known into values, each with the condition under which it is present. */
+export class Evaluator {
+  constructor(
+    private readonly context: Context,
+    private readonly block: Block,
+    private readonly site: Site,
+    private readonly lowerNest: LowerNest,
+  ) {}
+
+  /** Evaluates the parts of a term that no further loop changes. */
+  hoist(term: Term): Term {
+    if (term.kind === "known" || this.context.sparsity.support(term).region.kind === "none") return term;
+    if (!freeIndices(term).every((name) => this.site.scope.has(name))) {
+      return mapChildren(term, (child) => this.hoist(child));
+    }
+    const known = this.evaluate(term);
+    const hint = term.kind === "access" ? `${term.tensor}_value` : "value";
+    return {
+      ...known,
+      value: named(this.block, hint, known.value),
+      present: this.block.let("present", known.present),
+    };
+  }
+
+  evaluate(term: Term): Known {
+    const { arithmetic, sparsity, storage } = this.context;
+    const { region, fill } = sparsity.support(term);
+    const known = (value: Value, present: Expr = TRUE): Known => ({
+      kind: "known",
+      value,
+      present,
+      fill,
+      origin: term,
+    });
+    if (region.kind === "none") return known(fill!, FALSE);
+    switch (term.kind) {
+      case "known":
+        return term;
+      case "index":
+        return known([convert(this.site.scope.get(term.index)!, arithmetic.scalar)]);
+      case "size":
+        return known([convert(this.context.size(term.index), arithmetic.scalar)]);
+      case "access": {
+        const { position, present } = cursorOf(term);
+        return known(
+          selectValue(present, loadValue(storage.get(term.tensor)!.values, position), arithmetic.zero),
+          present,
+        );
+      }
+      case "apply":
+        return known(...this.operation(term));
+      case "reduce":
+        return known(...this.reduction(term));
+      case "literal":
+      case "stored":
+        throw new Error(`a ${term.kind} term can't be left to evaluate`);
+    }
+  }
+
+  private operation(term: Apply): [Value, Expr] {
+    const { block } = this;
+    const { arithmetic, sparsity } = this.context;
+    const parts = term.operands.map((operand) => this.evaluate(operand));
+    const [first, second] = parts as [Known, Known];
+    if (term.operator === "nonzero") {
+      const value = named(block, "value", first.value);
+      return [value, differs(value, arithmetic.zero)];
+    }
+    // A literal stays one, since a literal zero annihilates nothing.
+    const operands = term.operands.map((operand, at) =>
+      sparsity.support(operand).literal ? operand : parts[at]!,
+    );
+    const evaluated = { ...term, operands };
+    const condition = foldRegion<Expr>(sparsity.support(evaluated).region, {
+      all: TRUE,
+      none: FALSE,
+      leaf: (leaf) => (leaf as Known).present,
+      and,
+      or,
+    });
+    const present = block.let("present", condition);
+    if (term.operator === "either") return [selectValue(first.present, first.value, second.value), present];
+    const values = parts.map(({ value }) => value);
+    const value =
+      term.operator === "where"
+        ? first.value
+        : arithmetic.operate(block, term.operator, values, term.complex);
+    return [
+      sparsity.annihilators(evaluated).length > 0 ? selectValue(present, value, arithmetic.zero) : value,
+      present,
+    ];
+  }
+
+  /** Visits the body's region only. Where absent entries matter, it counts the others and then allows for them. */
+  private reduction(term: Reduce): [Value, Expr] {
+    const { block, context } = this;
+    const { arithmetic, sparsity } = context;
+    const { reducer, indices: loops, body } = term;
+    const step = (target: Block, a: Value, b: Value) => arithmetic.operate(target, stepOf(reducer), [a, b]);
+    const identity = arithmetic.identity(reducer);
+    const start = sparsity.isComplex(body) ? asComplex(identity) : identity;
+    const total = mapParts(start, (part) =>
+      block.mutable(reducer === "sum" ? "sum" : `${reducer}_value`, part),
+    );
+    const { fill, literal } = sparsity.support(body);
+    const isPlain = sparsity.isPlainSum(term as Term);
+    const canCount =
+      reducer === "sum" ? arithmetic.semiring === undefined : reducer !== "prod" || sparsity.keepsZero(body);
+    const counts = !isPlain && fill !== undefined && !literal && canCount && loops.length === 1;
+    const found = block.mutable("found", FALSE);
+    const count = block.mutable("count", index(0));
+    const sink: Sink = {
+      needsPresence: true,
+      freedom:
+        isPlain && arithmetic.semiring === undefined
+          ? { kind: "sums", sums: total as readonly Variable[] }
+          : undefined,
+      put: (inner, _scope, value) => {
+        const next = step(inner, total, value);
+        const parts = next.length === 1 ? next : named(inner, "next", next);
+        for (const [at, part] of parts.entries()) inner.assign(total[at] as Variable, part);
+        if (counts) inner.increase(count);
+        else inner.assign(found, TRUE);
+      },
+    };
+    this.lowerNest(
+      context,
+      block,
+      body,
+      { loops, sink, visitsAll: !counts && !sparsity.keepsZero(body) },
+      this.site,
+    );
+    if (!counts) return [total, sparsity.keepsZero(term) ? found : TRUE];
+
+    const size = context.size(loops[0]!);
+    if (reducer === "prod") {
+      const isFull = and(eq(count, size), term.sparse ? gt(count, 0) : TRUE);
+      return [selectValue(isFull, total, arithmetic.zero), term.sparse ? isFull : TRUE];
+    }
+    const missing: Value = [convert(sub(size, count), arithmetic.scalar)];
+    const rest = reducer === "sum" ? arithmetic.operate(block, "mul", [missing, fill]) : fill;
+    const value = selectValue(lt(count, size), step(block, total, rest), total);
+    return term.sparse ? [selectValue(gt(count, 0), value, arithmetic.zero), gt(count, 0)] : [value, TRUE];
+  }
+}

@@ -1,0 +1,156 @@
+/** The expressions that the planner rewrites and that lowering consumes, leaf by leaf. */
+import type { Value } from "../algebra/value";
+import type { Expr } from "../code/ir";
+import { type Affine, affineIndex, showAffine } from "./affine";
+import { infixOf, type Operator, type Reducer } from "./operators";
+
+/** How far lowering has descended into a tensor. */
+export interface Cursor {
+  /** The first level that is not resolved yet. */
+  readonly level: number;
+  /** The position in the level above or, if `level` is dense, that of its coordinate 0. */
+  readonly position: Expr;
+  /** Below a level that repeats coordinates, the end of the run that starts at `position`. */
+  readonly end?: Expr | undefined;
+  /** Whether the levels above hold the coordinates. If not, the positions mean nothing. */
+  readonly present: Expr;
+}
+
+export interface Access {
+  readonly kind: "access";
+  readonly tensor: string;
+  /** One for each dimension. */
+  readonly subscripts: readonly Affine[];
+  readonly cursor?: Cursor;
+}
+
+export interface Apply {
+  readonly kind: "apply";
+  readonly operator: Operator;
+  readonly operands: readonly Term[];
+  /** The result is absent where the operand with this number is. */
+  readonly follows?: number;
+  /** An operand is complex, even if only a real one turns out to be present. */
+  readonly complex?: boolean;
+}
+
+export interface Reduce {
+  readonly kind: "reduce";
+  readonly reducer: Reducer;
+  /** In loop order, once planned. No other reduction in the statement binds them. */
+  readonly indices: readonly string[];
+  readonly body: Term;
+  /** The result is absent when every term is, even if that is because there are none. */
+  readonly sparse?: boolean;
+}
+
+/** A subexpression that lowering has evaluated. Where `present` is false, `value` equals `fill`. */
+export interface Known {
+  readonly kind: "known";
+  readonly value: Value;
+  readonly present: Expr;
+  readonly fill?: Value | undefined;
+  readonly origin: Term;
+}
+
+/** A subexpression that is computed first, into a sparse temporary over `indices`. */
+export interface Stored {
+  readonly kind: "stored";
+  readonly indices: readonly string[];
+  readonly body: Term;
+}
+
+export type Term =
+  | Access
+  | Apply
+  | Reduce
+  | Known
+  | Stored
+  | { readonly kind: "literal"; readonly text: string }
+  /** The coordinate of an index, or its size, as a value. */
+  | { readonly kind: "index" | "size"; readonly index: string };
+
+export function access(tensor: string, indices: readonly string[]): Access {
+  return { kind: "access", tensor, subscripts: indices.map(affineIndex) };
+}
+
+export function apply(operator: Operator, ...operands: Term[]): Apply {
+  return { kind: "apply", operator, operands };
+}
+
+export function literal(value: number): Term {
+  return { kind: "literal", text: String(value) };
+}
+
+export function childrenOf(term: Term): readonly Term[] {
+  if (term.kind === "apply") return term.operands;
+  return "body" in term ? [term.body] : [];
+}
+
+/** The term with new children, or the term itself if none changed. */
+export function mapChildren(term: Term, map: (child: Term) => Term): Term {
+  const before = childrenOf(term);
+  const after = before.map((child) => map(child));
+  if (after.every((child, at) => child === before[at])) return term;
+  return term.kind === "apply" ? { ...term, operands: after } : { ...(term as Reduce), body: after[0]! };
+}
+
+/** The term and all its parts, outer ones first. */
+export function subterms(term: Term, found: Term[] = []): Term[] {
+  found.push(term);
+  for (const child of childrenOf(term)) subterms(child, found);
+  return found;
+}
+
+/** The accesses in a term. Those that are spelt alike are one operand, and occur once. */
+export function accessesOf(term: Term): Access[] {
+  const accesses = subterms(term).filter((part) => part.kind === "access");
+  return [...new Map(accesses.map((part) => [show(part), part])).values()];
+}
+
+export function mapAccesses(term: Term, map: (access: Access) => Term): Term {
+  return term.kind === "access" ? map(term) : mapChildren(term, (child) => mapAccesses(child, map));
+}
+
+/** The indices that a term depends on, in order of appearance. */
+export function freeIndices(term: Term): string[] {
+  if (term.kind === "index") return [term.index];
+  if (term.kind === "stored") return [...term.indices];
+  const used =
+    term.kind === "access"
+      ? term.subscripts.flatMap(({ terms }) => [...terms.keys()])
+      : childrenOf(term).flatMap(freeIndices);
+  return [...new Set(used)].filter((index) => term.kind !== "reduce" || !term.indices.includes(index));
+}
+
+/** A term in index notation. */
+export function show(term: Term, weakest = 0): string {
+  switch (term.kind) {
+    case "access":
+      return term.subscripts.length === 0
+        ? term.tensor
+        : `${term.tensor}(${term.subscripts.map(showAffine).join(",")})`;
+    case "literal":
+      return term.text;
+    case "index":
+      return term.index;
+    case "size":
+      return `size(${term.index})`;
+    case "known":
+      return show(term.origin, weakest);
+    case "stored":
+      return show(term.body, weakest);
+    case "reduce":
+      return `${term.reducer}(${term.indices.join(", ")}, ${show(term.body)})`;
+    case "apply": {
+      const [left, right] = term.operands as [Term, Term];
+      if (term.operator === "neg") return `-${show(left, Number.POSITIVE_INFINITY)}`;
+      const infix = infixOf(term.operator);
+      if (infix === undefined)
+        return `${term.operator}(${term.operands.map((part) => show(part)).join(", ")})`;
+      const { symbol, precedence } = infix;
+      const text = `${show(left, Math.max(precedence, 2))} ${symbol} ${show(right, precedence + 1)}`;
+      return precedence < weakest ? `(${text})` : text;
+    }
+  }
+}

@@ -1,0 +1,134 @@
+/** Checks types, and rewrites the operators that keep zero only for some run-time values. */
+import { InputError } from "@x/base";
+import { stepOf } from "../algebra/arithmetic";
+import type { Sparsity } from "../algebra/sparsity";
+import type { Constant } from "../code/ir";
+import {
+  type Apply,
+  accessesOf,
+  apply,
+  freeIndices,
+  literal,
+  mapChildren,
+  type Reduce,
+  type Term,
+} from "../notation/term";
+
+export function elaborate(term: Term, sparsity: Sparsity): Term {
+  const { arithmetic } = sparsity;
+  const node = mapChildren(term, (child) => elaborate(child, sparsity));
+  if (node.kind === "literal") arithmetic.literal(node.text);
+  if (node.kind === "reduce") return elaborateReduction(node, sparsity);
+  if (node.kind !== "apply") return node;
+  const [first] = node.operands;
+  if (node.operator === "neg" && first?.kind === "literal" && !first.text.startsWith("-")) {
+    return { kind: "literal", text: `-${first.text}` };
+  }
+  const complex = node.operands.some((operand) => sparsity.isComplex(operand));
+  arithmetic.check(node.operator, complex);
+  const typed = { ...node, complex };
+  if (arithmetic.semiring !== undefined) return typed;
+  if (node.operator === "div" && !arithmetic.isFloat) return { ...typed, follows: 0 };
+  return splitBackground(typed, sparsity) ?? typed;
+}
+
+function stored(indices: readonly string[], body: Term): Term {
+  return { kind: "stored", indices, body };
+}
+
+/** A scalar at every coordinate of some indices, as a product of vectors that are empty if it is absent. */
+function broadcast(scalar: Term, indices: readonly string[]): Term {
+  return indices.map((index) => stored([index], scalar)).reduce((a, b) => apply("where", a, b));
+}
+
+/** Present if the sparse term has any entry. */
+function anyEntry(term: Term): Term {
+  const indices = freeIndices(term);
+  return indices.length === 0
+    ? term
+    : { kind: "reduce", reducer: "sum", indices, body: apply("ne", term, literal(0)) };
+}
+
+/**
+ * Reductions that must count absent entries take one index at a time. Where the result has two or more
+ * indices it stays sparse, and the identity is put in only if the reduced index has size 0.
+ */
+function elaborateReduction(term: Reduce, sparsity: Sparsity): Term {
+  const { arithmetic } = sparsity;
+  const { reducer, indices } = term;
+  arithmetic.check(stepOf(reducer), sparsity.isComplex(term.body));
+  if (reducer === "prod" && arithmetic.semiring !== undefined) {
+    throw new InputError({ message: "prod is not defined in a semiring, which names no one" });
+  }
+  if (sparsity.isPlainSum(term as Term)) return term;
+  return indices.reduceRight((body: Term, index) => {
+    const single: Reduce = { kind: "reduce", reducer, indices: [index], body };
+    const free = freeIndices(single);
+    if (free.length < 2 || !sparsity.keepsZero(body) || arithmetic.semiring !== undefined) return single;
+    const identity: Term = {
+      kind: "literal",
+      text: String((arithmetic.identity(reducer)[0] as Constant).value),
+    };
+    const isEmpty = apply("nonzero", apply("eq", { kind: "size", index }, literal(0)));
+    return apply("either", { ...single, sparse: true }, broadcast(apply("where", identity, isEmpty), free));
+  }, term.body);
+}
+
+/**
+ * Where `A` is absent, `A(i,j) / d(j)` is `0 / d(j)`: the background, which is zero unless `d(j)` is zero or
+ * NaN. It depends on fewer indices, so it is computed apart, as a sparse tensor that is nearly always empty.
+ * The result then visits only the entries of `A` and of the background. So do `A > t` and `max(A, t)`.
+ */
+function splitBackground(term: Apply, sparsity: Sparsity): Term | undefined {
+  const { operator, operands } = term;
+  if (operands.length !== 2 || ["add", "sub", "mul"].includes(operator) || sparsity.keepsZero(term))
+    return undefined;
+  const indices = freeIndices(term);
+  for (const side of operator === "div" || operator === "pow" ? [0] : [0, 1]) {
+    const other = operands[1 - side]!;
+    if (!sparsity.keepsZero(operands[side]!) || sparsity.support(other).region.kind === "none") continue;
+    const own = freeIndices(other);
+    const missing = indices.filter((index) => !own.includes(index));
+    const atZero = apply("nonzero", { ...term, operands: operands.with(side, literal(0)) });
+    const withBackground = (background: Term) => apply("either", { ...term, follows: side }, background);
+    if (missing.length > 0 && own.length === 0) return withBackground(broadcast(atZero, missing));
+    const risk = operator === "div" && own.length > 1 ? riskOfZero(other, sparsity) : undefined;
+    const values = stored(own, risk === undefined ? atZero : apply("where", atZero, risk));
+    if (missing.length > 0)
+      return withBackground(apply("where", values, broadcast(anyEntry(values), missing)));
+    if (risk !== undefined) return withBackground(values);
+  }
+  return undefined;
+}
+
+/**
+ * For a divisor like `sqrt(d(i) * d(j))`, a sparse term that is present wherever it may be zero or NaN.
+ * A term of degree g in leaves between 2^−k and 2^k lies between 2^−gk and 2^gk, so it is neither.
+ */
+function riskOfZero(divisor: Term, sparsity: Sparsity): Term | undefined {
+  const indices = freeIndices(divisor);
+  const leaves = accessesOf(divisor);
+  const degree = positiveDegree(divisor);
+  if (!Number.isFinite(degree) || sparsity.isComplex(divisor)) return undefined;
+  if (leaves.some((leaf) => freeIndices(leaf).length === indices.length)) return undefined;
+  const limit = 2 ** Math.floor((sparsity.arithmetic.scalar === "f32" ? 120 : 1000) / degree);
+  const outOfRange = (leaf: Term) => {
+    const inside = apply("min", apply("ge", leaf, literal(1 / limit)), apply("le", leaf, literal(limit)));
+    const own = freeIndices(leaf);
+    return stored(
+      own.length === 0 ? indices.slice(0, 1) : own,
+      apply("nonzero", apply("eq", inside, literal(0))),
+    );
+  };
+  return limit < 2 ** 10 ? undefined : leaves.map(outOfRange).reduce((a, b) => apply("add", a, b));
+}
+
+/** Infinite unless the term is positive whenever its leaves are. A sum or a literal costs a degree. */
+function positiveDegree(term: Term): number {
+  if (term.kind === "access") return 1;
+  if (term.kind === "literal" && Math.abs(Math.log2(Number(term.text))) <= 10) return 1;
+  if (term.kind !== "apply" || !["add", "mul", "div", "sqrt", "abs", "min", "max"].includes(term.operator)) {
+    return Number.POSITIVE_INFINITY;
+  }
+  return term.operands.reduce((total, operand) => total + positiveDegree(operand), 0);
+}

@@ -1,0 +1,78 @@
+/** The loop plan: what every back end computes, before any of it is code. */
+import type { Format } from "@x/tensor";
+import type { TensorKind } from "../algebra/sparsity";
+import type { Affine } from "../notation/affine";
+import type { Access, Term } from "../notation/term";
+
+export interface Target extends TensorKind {
+  readonly name: string;
+  /** The index of each dimension. */
+  readonly indices: readonly string[];
+  /** The result holds no explicit zeros. A temporary keeps them, as they differ from absent entries. */
+  readonly isResult: boolean;
+}
+
+/**
+ * How entries reach a target:
+ * - `dense`: stored at their position;
+ * - `append`: in order, as the loops follow the levels;
+ * - `workspace`: likewise, but each fibre of the last level is first gathered in a dense array;
+ * - `sort`: listed in any order, then sorted.
+ */
+export type Assembly = "dense" | "append" | "workspace" | "sort";
+
+/** `coefficient · unknown = value`, or `0 = value`. An iteration with no solution in range gives no entry. */
+export interface Equation {
+  readonly unknown: string | undefined;
+  readonly coefficient: number;
+  readonly value: Affine;
+}
+
+/** One loop nest, which computes one tensor. */
+export interface Stage {
+  readonly target: Target;
+  /** Outermost first. Those that are not indices of the target are summed. */
+  readonly loops: readonly string[];
+  readonly body: Term;
+  /** They give the indices of the target that are not loops. */
+  readonly equations: readonly Equation[];
+  /** Several iterations may add to one entry. */
+  readonly accumulates: boolean;
+  readonly assembly: Assembly;
+}
+
+/** The stages in the order they run. The last one computes the result. */
+export type Plan = readonly Stage[];
+
+/** The index that ranges over a whole dimension of an input or, with no name, of the result. */
+export function dimensionIndex(tensor: string, dimension: number): string {
+  return `${tensor || "out"}${tensor ? "." : ":"}${dimension}`;
+}
+
+/** Things that belong to dimensions, in the order of the levels. */
+export function byLevel<T>(format: Format, byDimension: readonly T[]): T[] {
+  return format.order.map((dimension) => byDimension[dimension]!);
+}
+
+export const isDense = (format: Format): boolean => format.levels.every((kind) => kind === "dense");
+
+/** The indices in the subscripts of an access, in storage order. */
+export function storageOrder(access: Access, format: Format): string[] {
+  return [...new Set(byLevel(format, access.subscripts).flatMap(({ terms }) => [...terms.keys()]))];
+}
+
+/** Dense levels, then compressed ones, or COO: the formats that grow only at their ends. */
+function isAppendable({ levels }: Format): boolean {
+  if (levels.includes("singleton")) return levels[1] === "singleton";
+  return levels.lastIndexOf("dense") < levels.indexOf("compressed");
+}
+
+/** A hypersparse kernel can't afford a workspace as long as a dimension. */
+export function chooseAssembly(target: Target, loops: readonly string[], hypersparse: boolean): Assembly {
+  if (isDense(target.format)) return "dense";
+  const levels = byLevel(target.format, target.indices);
+  const inOrder = levels.slice(0, -1).every((index, level) => loops[level] === index);
+  if (!isAppendable(target.format) || !inOrder) return "sort";
+  if (loops.length === levels.length) return "append";
+  return hypersparse ? "sort" : "workspace";
+}

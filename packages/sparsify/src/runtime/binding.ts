@@ -1,0 +1,126 @@
+/** Matches a caller's tensors with the names in a statement. */
+import { InputError } from "@x/base";
+import {
+  castTensor,
+  convert,
+  fromCoo,
+  fromDense,
+  type Scalar,
+  scalar,
+  type Tensor,
+  toCoo,
+  toDense,
+  type ValueType,
+} from "@x/tensor";
+import type { TensorKind } from "../algebra/sparsity";
+import { constant } from "../code/expressions";
+import type { Constant } from "../code/ir";
+import { deriveSizes } from "../notation/sizes";
+import type { Statement } from "../notation/statement";
+import { isDense } from "../plan/plan";
+import { Resident, type ResidentTensor } from "./resident";
+
+/** The operands of a kernel, by name. A scalar may be a plain number. */
+export type Inputs = Readonly<Record<string, Tensor | ResidentTensor | Scalar>>;
+
+export const isTensor = (input: Inputs[string]): input is Tensor | ResidentTensor =>
+  typeof input === "object" && "shape" in input;
+
+export function inputNamed(inputs: Inputs, name: string): Inputs[string] | undefined {
+  return Object.hasOwn(inputs, name) ? inputs[name] : undefined;
+}
+
+/** The narrowest type that holds all the inputs. A plain number takes the tensors' type if it can. */
+export function widestType(types: readonly ValueType[], scalars: readonly Scalar[]): ValueType {
+  if (types.includes("complex") || scalars.some((value) => typeof value === "object")) return "complex";
+  if (types.length === 0)
+    return scalars.length > 0 && scalars.every((value) => typeof value === "bigint") ? "i64" : "f64";
+  if (types.every((type) => type === "f32")) return "f32";
+  const isWhole = scalars.every((value) => typeof value === "bigint" || Number.isInteger(value));
+  if (!isWhole || types.some((type) => type === "f32" || type === "f64")) return "f64";
+  return types.includes("i64") ? "i64" : "i32";
+}
+
+/** The dimensions that remain when enough of size 1 are dropped, last first, to leave `order` of them. */
+function keptDimensions(name: string, shape: readonly number[], order: number): number[] {
+  const kept = shape.map((_, dimension) => dimension);
+  for (let dimension = shape.length - 1; dimension >= 0 && kept.length > order; dimension--) {
+    if (shape[dimension] === 1) kept.splice(dimension, 1);
+  }
+  if (kept.length !== order) {
+    const given = shape.length === 0 ? "a scalar" : `a ${shape.join("×")} tensor`;
+    throw new InputError({ message: `${name} has order ${order} in the expression, but was given ${given}` });
+  }
+  return kept;
+}
+
+function withOrder(name: string, tensor: Tensor, order: number): Tensor {
+  const kept = keptDimensions(name, tensor.shape, order);
+  if (kept.length === tensor.shape.length) return tensor;
+  const shape = kept.map((dimension) => tensor.shape[dimension]!);
+  const { type } = tensor;
+  if (order === 0 || isDense(tensor.format)) return fromDense(shape, toDense(tensor), { type });
+  const { coordinates, values } = toCoo(tensor);
+  return fromCoo(
+    { shape, coordinates: kept.map((dimension) => coordinates[dimension]!), values },
+    { type, format: "csf" },
+  );
+}
+
+/** The input as a kernel takes it. It shares its arrays with the original unless it had to be converted. */
+export function conform(
+  name: string,
+  order: number,
+  input: Inputs[string],
+  { format, type }: TensorKind,
+): Tensor {
+  const given = !isTensor(input)
+    ? scalar(input, type)
+    : input instanceof Resident
+      ? input.tensor
+      : (input as Tensor);
+  const tensor = withOrder(name, given, order);
+  try {
+    return convert(castTensor(tensor, type), format);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError({ ...error.diagnostic, message: `${name}: ${error.diagnostic.message}` });
+  }
+}
+
+const largestSize = 2 ** 31 - 1;
+
+/** Checks that the shapes fit together. Returns the output's, and the size of every index. */
+export function checkShapes(
+  statement: Statement,
+  tensors: ReadonlyMap<string, Tensor>,
+  wanted: readonly number[] | undefined,
+) {
+  const { left, accumulates } = statement;
+  const numbers = (shape: readonly number[]) => shape.map((size) => constant("f64", size));
+  const values = (sizes: Iterable<unknown>) => [...sizes].map((size) => (size as Constant).value as number);
+  const given =
+    wanted &&
+    keptDimensions(left.tensor, wanted, left.subscripts.length).map((dimension) => wanted[dimension]!);
+  const before = accumulates ? tensors.get(left.tensor)!.shape : undefined;
+  if (given !== undefined && before !== undefined && given.join() !== before.join()) {
+    throw new InputError({
+      message: `${left.tensor} is ${before.join("×")}, so += can't make it ${given.join("×")}`,
+    });
+  }
+  const known = before ?? given;
+  const { indices, outputShape, requirements } = deriveSizes(
+    statement,
+    (name) => numbers(tensors.get(name)!.shape),
+    known && numbers(known),
+  );
+  const shape = values(outputShape);
+  if (!shape.every((size) => Number.isInteger(size) && size >= 0 && size <= largestSize)) {
+    throw new InputError({
+      message: `${left.tensor} can't be ${shape.join("×")}: dimensions are whole, from 0 to ${largestSize}`,
+    });
+  }
+  const broken = requirements.find(({ condition }) => (condition as Constant).value === 0);
+  if (broken !== undefined) throw new InputError({ message: broken.message() });
+  return { shape, sizes: values(indices.values()) };
+}
