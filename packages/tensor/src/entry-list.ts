@@ -30,11 +30,18 @@ export function moveValues({ type, values }: EntryList, targets: Int32Array, cou
   return moved;
 }
 
+/** Each entry is `width` words: 1, 2 or 4. */
 function scatter(from: Int32Array, targets: Int32Array, to: Int32Array, width: number): Int32Array {
   for (let entry = 0; entry < targets.length; entry++) {
     const target = targets[entry]!;
     if (target < 0) continue;
-    for (let word = 0; word < width; word++) to[target * width + word] = from[entry * width + word]!;
+    if (width === 1) to[target] = from[entry]!;
+    else {
+      for (let word = 0; word < width; word += 2) {
+        to[target * width + word] = from[entry * width + word]!;
+        to[target * width + word + 1] = from[entry * width + word + 1]!;
+      }
+    }
   }
   return to;
 }
@@ -95,12 +102,21 @@ function isSorted(keys: readonly Int32Array[], count: number): boolean {
   return true;
 }
 
+function firstRepeat(keys: readonly Int32Array[], count: number): number {
+  if (keys.length === 0) return 1;
+  const [outer, inner] = [keys[0]!, keys.at(-1)!];
+  for (let entry = 1; entry < count; entry++) {
+    const alike = ((outer[entry]! ^ outer[entry - 1]!) | (inner[entry]! ^ inner[entry - 1]!)) === 0;
+    if (alike && stepAt(keys, entry) === 0) return entry;
+  }
+  return count;
+}
+
 /** Sums runs of entries with the same coordinates. An integer sum that overflows is an `InputError`. */
 export function sumDuplicates(list: EntryList): EntryList {
   const { type, values } = list;
   const count = storedCount(list);
-  let first = 1;
-  while (first < count && stepAt(list.coordinates, first) !== 0) first++;
+  const first = firstRepeat(list.coordinates, count);
   if (first >= count) return list;
 
   const targets = new Int32Array(count);

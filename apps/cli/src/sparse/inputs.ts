@@ -37,16 +37,17 @@ function readNumber(name: string, text: string, { order, type }: ReadOptions): T
 }
 
 function readFile(path: string, options: ReadOptions): Tensor {
-  let shown = false;
+  let shown: number | undefined;
   const onProgress = (done: number, total: number) => {
-    if (!process.stderr.isTTY || total < longFileBytes) return;
-    shown = true;
-    process.stderr.write(`\rreading ${path}: ${Math.floor((100 * done) / total)}%`);
+    const percent = Math.floor((100 * done) / total);
+    if (!process.stderr.isTTY || total < longFileBytes || percent === shown) return;
+    shown = percent;
+    process.stderr.write(`\rreading ${path}: ${percent}%`);
   };
   try {
     return readTensor(path, { ...options, onProgress });
   } finally {
-    if (shown) process.stderr.write("\r\x1b[K");
+    if (shown !== undefined) process.stderr.write("\r\x1b[K");
   }
 }
 

@@ -25,7 +25,7 @@ import { printFrostt, printMatrixMarket } from "../text/write";
 
 /** How to read a tensor from disk. */
 export interface ReadFileOptions extends ReadOptions {
-  /** Called after each megabyte. The total is 0 for a pipe. */
+  /** Called after each 64 KiB. The total is 0 for a pipe. */
   readonly onProgress?: ((bytesRead: number, totalBytes: number) => void) | undefined;
 }
 
@@ -55,7 +55,7 @@ export function readTensor(path: string, options: ReadFileOptions = {}): Tensor 
 
 function* pieces(descriptor: number, onProgress: ReadFileOptions["onProgress"]): Generator<Uint8Array> {
   const { size } = fstatSync(descriptor);
-  const buffer = new Uint8Array(1 << 20);
+  const buffer = new Uint8Array(1 << 16);
   let done = 0;
   for (let length = readSync(descriptor, buffer); length > 0; length = readSync(descriptor, buffer)) {
     yield buffer.subarray(0, length);

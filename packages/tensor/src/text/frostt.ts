@@ -8,7 +8,7 @@ import { allocateValues, bytesPerValue, wordsOf } from "../values";
 import type { Source } from "./lines";
 import { inFile, keptDimensions, memoryLimit, type ReadOptions, readCoordinate } from "./reading";
 import { Scanner } from "./scanner";
-import { valueReader } from "./value-reader";
+import { readValue } from "./value-reader";
 
 /** FROSTT has no complex values. After this comment, a value is two fields, as in Matrix Market. */
 export const complexMarker = "# values: real imaginary";
@@ -54,7 +54,7 @@ function read(scanner: Scanner, options: ReadOptions): Tensor {
   const names = Array.from({ length: order }, (_, dimension) => `coordinate ${dimension + 1}`);
   const limits = options.shape ?? names.map(() => maxSize);
   const sizes = names.map(() => 0);
-  const readValue = valueReader(scanner, complex ? "complex" : "integer", type);
+  const field = complex ? "complex" : "integer";
   const maxCount = Math.floor(memoryLimit(options) / (bytesPerValue(type) + 4 * order));
   let keys: Int32Array[] = names.map(() => new Int32Array(0));
   let values = allocateValues(type, 0);
@@ -76,7 +76,7 @@ function read(scanner: Scanner, options: ReadOptions): Tensor {
       keys[dimension]![count] = key;
       if (key >= sizes[dimension]!) sizes[dimension] = key + 1;
     }
-    readValue(values, count);
+    readValue(scanner, field, type, values, count);
     scanner.endLine(layout);
   }
   const full = options.shape ?? sizes;

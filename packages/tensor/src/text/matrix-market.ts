@@ -9,7 +9,7 @@ import type { Source } from "./lines";
 import { type MarketHeader, readMarketHeader, type Symmetry } from "./market-header";
 import { inFile, keptDimensions, memoryLimit, type ReadOptions, readCoordinate } from "./reading";
 import { Scanner } from "./scanner";
-import { valueReader } from "./value-reader";
+import { readValue } from "./value-reader";
 
 /**
  * Reads a Matrix Market file. Entries may come in any order, duplicates are summed, and the triangle that
@@ -77,13 +77,12 @@ function endEntries(scanner: Scanner, header: MarketHeader): void {
 function readArray(scanner: Scanner, header: MarketHeader, type: ValueType, values: Values): void {
   const { symmetry, field, count } = header;
   const [rows, columns = 1] = header.shape as [number, number?];
-  const readValue = valueReader(scanner, field, type);
   const layout = `the ${field} value; an array file has one on each line`;
   for (let column = 0, read = 0; read < count; column++) {
     const top = symmetry === "general" ? 0 : symmetry === "skew-symmetric" ? column + 1 : column;
     for (let row = top; row < rows; row++) {
       startEntry(scanner, header, read++);
-      readValue(values, row * columns + column);
+      readValue(scanner, field, type, values, row * columns + column);
       if (symmetry !== "general")
         reflect(scanner, symmetry, type, values, row * columns + column, column * columns + row);
       scanner.endLine(layout);
@@ -103,7 +102,6 @@ function readCoordinates(
   const { symmetry, field, count } = header;
   const [rowCount, columnCount = 1] = header.shape as [number, number?];
   const [rows, columns] = keys as [Int32Array, Int32Array?];
-  const readValue = valueReader(scanner, field, type);
   const layout =
     field === "pattern"
       ? "the coordinates; a pattern file has no values"
@@ -117,7 +115,7 @@ function readCoordinates(
     const column = columns === undefined ? 0 : readCoordinate(scanner, "a column", columnCount);
     rows[stored] = row;
     if (columns !== undefined) columns[stored] = column;
-    readValue(values, stored++);
+    readValue(scanner, field, type, values, stored++);
     if (symmetry !== "general") {
       reflect(scanner, symmetry, type, values, stored - 1, row === column ? stored - 1 : stored);
       if (row !== column) {

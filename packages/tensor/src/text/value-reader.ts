@@ -6,31 +6,26 @@ import { quote, type Scanner } from "./scanner";
 export type Field = "real" | "integer" | "complex" | "pattern";
 
 /** Reads the value fields of an entry into a position of an array of the wanted type. */
-export type ValueReader = (values: Values, position: number) => void;
-
-export function valueReader(scanner: Scanner, field: Field, type: ValueType): ValueReader {
-  const stride = type === "complex" ? 2 : 1;
-  if (field === "pattern") {
-    const one = type === "i64" ? 1n : 1;
-    return (values, position) => {
-      values[stride * position] = one;
-    };
+export function readValue(
+  scanner: Scanner,
+  field: Field,
+  type: ValueType,
+  values: Values,
+  position: number,
+): void {
+  const at = type === "complex" ? 2 * position : position;
+  if (field === "pattern") values[at] = type === "i64" ? 1n : 1;
+  else if (type === "i32" || type === "i64") values[at] = readInteger(scanner, type);
+  else values[at] = readFloat(scanner, type, field === "integer");
+  if (field !== "complex") return;
+  const imaginary = scanner.readReal("an imaginary part");
+  if (type === "complex") values[at + 1] = imaginary;
+  else if (imaginary !== 0) {
+    scanner.fail(
+      `${type} cannot hold the imaginary part ${quote(scanner.field())}`,
+      "Use the value type complex.",
+    );
   }
-  const read =
-    type === "i32" || type === "i64"
-      ? () => readInteger(scanner, type)
-      : () => readFloat(scanner, type, field === "integer");
-  return (values, position) => {
-    values[stride * position] = read();
-    if (field !== "complex") return;
-    const imaginary = scanner.readReal("an imaginary part");
-    if (type === "complex") values[2 * position + 1] = imaginary;
-    else if (imaginary !== 0)
-      scanner.fail(
-        `${type} cannot hold the imaginary part ${quote(scanner.field())}`,
-        "Use the value type complex.",
-      );
-  };
 }
 
 function readFloat(scanner: Scanner, type: ValueType, exact: boolean): number {
