@@ -3,7 +3,7 @@ import type { Advice } from "../advice";
 import type { Code } from "../source/code";
 import type { CountedHeader, ForLoop } from "../source/header";
 import { isAssignment, isName, rootOf, spell, splitAt, wordsOf } from "../source/tokens";
-import { accessAt, isReachedOnlyByName, mentions } from "../source/variables";
+import { accessAt, isContiguous, isReachedOnlyByName, mentions } from "../source/variables";
 
 /** Each thread's copy lives on its stack, which some systems limit to 512 KB. */
 const MAX_COPY_BYTES = 256 * 1024;
@@ -101,6 +101,8 @@ export class DataClauses {
     if (
       item === undefined ||
       isPartOfLocal ||
+      // GCC and clang both lose the result of a section that is reached through a row pointer.
+      !isContiguous(this.code, this.statement.start, root, variable.split("[").length - 1) ||
       !this.isNamed(root, root !== variable) ||
       (root !== variable && !this.onlyUpdates(root))
     ) {

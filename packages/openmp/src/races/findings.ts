@@ -99,6 +99,11 @@ function checkCopy(copy: PrivateCopy | Reduction, place: Position, rules: Rules)
       `${variable} is ${sharing.kind}, so each thread accumulates only its own part: use ${clause}`,
     );
   }
+  const spellings = [variable, copy.variable, listItemFor(copy.variable)].map((item) =>
+    item?.replaceAll(" ", ""),
+  );
+  if (!spellings.includes(sharing.item))
+    return report("unknown", `${sharing.item} is not known to cover ${copy.variable}`);
   if (sharing.operator === copy.operator || sharing.operator === copy.operator.repeat(2)) return undefined;
   const isBuiltIn = /^([+*&|^]|min|max)$/.test(sharing.operator);
   return report(

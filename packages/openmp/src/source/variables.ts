@@ -60,6 +60,19 @@ export function isArrayObject(code: Code, at: number, name: string): boolean {
   return code.word(statementStart(code, declaration) - 1) !== "(";
 }
 
+/** Whether so many subscripts stay within one block of memory, as opposed to following pointers to rows. */
+export function isContiguous(code: Code, at: number, name: string, subscripts: number): boolean {
+  if (subscripts <= 1) return true;
+  const declaration = declarationOf(code, at, name);
+  if (declaration === undefined) return false;
+  const isPointerToRows =
+    code.word(declaration + 1) === ")" && code.word(code.partner(declaration + 1) + 2) !== "*";
+  let dimensions = Number(isPointerToRows);
+  for (let next = declaration + 1 + dimensions; code.word(next) === "["; next = code.partner(next) + 1)
+    dimensions++;
+  return dimensions >= subscripts;
+}
+
 /** The variables of which each thread has its own. */
 export function threadLocals(code: Code): string[] {
   const listed = code.constructs.flatMap(({ name, clauses }) =>
@@ -89,6 +102,13 @@ function declarationOf(code: Code, from: number, name: string): number | undefin
 function isDeclarator(code: Code, at: number): boolean {
   let before = at - 1;
   while (/^(\*|&|const|restrict|__restrict(__)?)$/.test(code.word(before))) before--;
+  if (code.word(before) === "(" && code.word(before + 1) === "*" && code.word(at + 1) === ")") {
+    return (
+      code.word(at + 2) === "[" &&
+      isName(code.word(before - 1)) &&
+      !/^(return|else|sizeof)$/.test(code.word(before - 1))
+    );
+  }
   const start = statementStart(code, at);
   const startsWithType =
     isName(code.word(start)) &&
