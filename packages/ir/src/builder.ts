@@ -1,6 +1,7 @@
-import { addressSteps, createBlock, createInstruction, numberBody } from "./create";
+import { addressSteps, createBlock, numberBody } from "./create";
 import type { DataLayout } from "./data-layout";
 import { findLoops } from "./flow/loops";
+import { createInstruction } from "./instruction";
 import { type FunctionAttributes, unknownAttributes, type ValueAttributes } from "./model/attributes";
 import type { Binary, CastOp, IntPredicate, Operation, Phi } from "./model/operations";
 import type { FunctionType, Type } from "./model/types";

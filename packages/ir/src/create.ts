@@ -1,7 +1,6 @@
-import type { SourcePosition } from "./model/debug";
-import type { AddressStep, Operation } from "./model/operations";
+import type { AddressStep } from "./model/operations";
 import type { IntType, Type } from "./model/types";
-import type { Block, Body, Instruction, IntConstant, IrFunction, Value } from "./model/values";
+import type { Block, Body, IntConstant, IrFunction, Value } from "./model/values";
 
 /** The constant of `type` that is congruent to `value`. */
 export function intConstant(type: IntType, value: bigint | number): IntConstant {
@@ -22,48 +21,34 @@ export function createBlock(name: string, irLine: number, inlinedFrom?: IrFuncti
   };
 }
 
-/**
- * An instruction for `block`, which the caller must add to it. It takes over the operation's arrays.
- * Every shape is written out, because spreading objects of many shapes is several times slower.
- */
-// biome-ignore format: one shape on each line
-export function createInstruction(
-  from: Operation, name: string, type: Type, flags: number,
-  block: Block, position: SourcePosition | undefined, irLine: number,
-): Instruction {
-  const kind = "instruction";
-  const id = -1;
-  switch (from.op) {
-    case "load": return { kind, op: from.op, operands: from.operands, id, name, type, flags, block, position, irLine, bytes: from.bytes, align: from.align, volatile: from.volatile, atomic: from.atomic, tag: from.tag, range: from.range };
-    case "store": return { kind, op: from.op, operands: from.operands, id, name, type, flags, block, position, irLine, bytes: from.bytes, align: from.align, volatile: from.volatile, atomic: from.atomic, tag: from.tag };
-    case "getelementptr": return { kind, op: from.op, operands: from.operands, id, name, type, flags, block, position, irLine, steps: from.steps };
-    case "br": return { kind, op: from.op, operands: from.operands, id, name, type, flags, block, position, irLine, loop: from.loop };
-    case "call": case "invoke": return { kind, op: from.op, operands: from.operands, id, name, type, flags, block, position, irLine, attributes: from.attributes, argumentAttributes: from.argumentAttributes, resultAttributes: from.resultAttributes };
-    case "icmp": case "fcmp": return { kind, op: from.op, operands: from.operands, id, name, type, flags, block, position, irLine, predicate: from.predicate } as Instruction;
-    case "phi": return { kind, op: from.op, operands: from.operands, id, name, type, flags, block, position, irLine, incoming: from.incoming };
-    case "alloca": return { kind, op: from.op, operands: from.operands, id, name, type, flags, block, position, irLine, allocated: from.allocated, align: from.align };
-    case "switch": return { kind, op: from.op, operands: from.operands, id, name, type, flags, block, position, irLine, cases: from.cases, loop: from.loop };
-    case "extractvalue": case "insertvalue": return { kind, op: from.op, operands: from.operands, id, name, type, flags, block, position, irLine, path: from.path } as Instruction;
-    case "opaque": return { kind, op: from.op, operands: from.operands, id, name, type, flags, block, position, irLine, opcode: from.opcode, pure: from.pure };
-    default: return { kind, op: from.op, operands: from.operands, id, name, type, flags, block, position, irLine } as Instruction;
+/** Numbers blocks by their place in the list, and derives their predecessors from their successors. */
+export function linkBlocks(blocks: readonly Block[]): void {
+  const none: Block[] = [];
+  for (let id = 0; id < blocks.length; id++) {
+    blocks[id]!.id = id;
+    blocks[id]!.predecessors = none;
+  }
+  for (const block of blocks) {
+    for (const successor of block.successors) {
+      // Most blocks have one predecessor, and a pushed array would reserve room for seventeen.
+      const { predecessors } = successor;
+      if (predecessors === none) successor.predecessors = [block];
+      else if (predecessors[predecessors.length - 1] !== block) predecessors.push(block);
+    }
   }
 }
 
-/** Numbers a body's blocks and instructions, and derives predecessors from successors. */
-export function numberBody(body: Body): void {
+/** Gives a body's instructions dense ids, in order. */
+export function numberInstructions(body: Body): void {
   let next = body.function.arguments.length;
-  let id = 0;
-  for (const block of body.blocks) {
-    block.id = id++;
-    block.predecessors = [];
-    for (const instruction of block.instructions) instruction.id = next++;
-  }
+  for (const block of body.blocks) for (const instruction of block.instructions) instruction.id = next++;
   body.valueCount = next;
-  for (const block of body.blocks) {
-    for (const { predecessors } of block.successors) {
-      if (predecessors.at(-1) !== block) predecessors.push(block);
-    }
-  }
+}
+
+/** Completes a body that was put together by hand: sets its ids and its predecessors. */
+export function numberBody(body: Body): void {
+  linkBlocks(body.blocks);
+  numberInstructions(body);
 }
 
 /** The steps of a `getelementptr` over `source`, or undefined if the indices don't fit the type. */
@@ -87,5 +72,5 @@ export function addressSteps(source: Type, indices: readonly Value[]): AddressSt
       return undefined;
     }
   }
-  return steps;
+  return steps.slice();
 }

@@ -1,11 +1,12 @@
 export { declareFunction, FunctionBuilder, type FunctionHeader } from "./builder";
-export { addressSteps, createBlock, createInstruction, intConstant, numberBody } from "./create";
+export { addressSteps, createBlock, intConstant, numberBody } from "./create";
 export { DataLayout, type FloatName } from "./data-layout";
 export { type DominatorTree, dominatorTree, postDominatorTree, valueDominates } from "./flow/dominators";
 export type { IrreducibleCycle } from "./flow/irreducible";
 export { findLoops, type Loop, type LoopForest } from "./flow/loops";
 export { reversePostOrder } from "./flow/order";
 export { formatBody, formatInstruction, formatOperand } from "./format";
+export { createInstruction } from "./instruction";
 export {
   type Allocation,
   addressOf,

@@ -148,6 +148,8 @@ class BodyReader {
     const { successors } = this.instructions;
     if (successors) {
       block.successors = successors;
+      // A copy has no spare room.
+      block.instructions = block.instructions.slice();
       this.open = undefined;
     }
   }

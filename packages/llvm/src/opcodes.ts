@@ -7,7 +7,7 @@ import {
   type IntPredicate,
   type Type,
 } from "@x/ir";
-import { isLetter, type Scanner } from "./scanner";
+import { isDigit, isLetter, type Scanner } from "./scanner";
 
 /** Maps each word to itself, so that what is stored is the program's own string and compares by address. */
 function table<Word extends string>(words: readonly Word[]): ReadonlyMap<string, Word> {
@@ -103,7 +103,7 @@ const flagBits = new Map([
 
 export function readFlags(scanner: Scanner): number {
   let flags = 0;
-  while (isLetter(scanner.peek())) {
+  while (isLetter(scanner.peek()) && !isDigit(scanner.text.charCodeAt(scanner.at + 1))) {
     const word = scanner.peekWord();
     const bits = flagBits.get(word);
     if (bits === undefined) break;

@@ -4,6 +4,7 @@ import {
   CLOSE_BRACE,
   CLOSE_BRACKET,
   CLOSE_PAREN,
+  COMMA,
   GREATER,
   isDigit,
   isLetter,
@@ -19,6 +20,8 @@ import {
 
 const floatNames = ["half", "bfloat", "float", "double", "x86_fp80", "fp128", "ppc_fp128"] as const;
 const otherNames = ["label", "metadata", "token", "x86_mmx", "x86_amx"];
+/** A name for anything but a struct is spelled out, which could double the length at each level. */
+const maxSpelling = 100_000;
 const LETTER_A = 97;
 const LETTER_I = 105;
 
@@ -58,7 +61,8 @@ export class TypeReader {
       const next = scanner.peekInLine();
       if (next !== STAR && next !== OPEN_PAREN && next !== LETTER_A) return simple;
     } else if (code === PERCENT) {
-      scanner.name(PERCENT);
+      const named = this.named.get(scanner.name(PERCENT));
+      if (named && scanner.peekInLine() === COMMA) return named;
     } else if (code === OPEN_BRACE || code === OPEN_BRACKET || code === LESS) {
       scanner.skipGroup();
     } else {
@@ -162,6 +166,7 @@ export class TypeReader {
     if (definition.acceptWord("opaque")) type = this.layout.other(`%${name}`);
     else if (code === OPEN_BRACE || code === LESS) type = this.readCompound(definition, name);
     else type = this.read(definition);
+    if (type.text.length > maxSpelling) scanner.source.fail(start, `the type %${name} is too large`);
     this.named.set(name, type);
     return type;
   }

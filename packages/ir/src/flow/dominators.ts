@@ -16,85 +16,111 @@ type Edges = (block: Block) => readonly Block[];
 
 /**
  * Semi-NCA (Georgiadis, "Linear-Time Algorithms for Dominators and Related Problems"). Vertices are numbered
- * in depth-first preorder from 1; vertex 0 is a virtual root above `roots`.
+ * in depth-first preorder from 1; vertex 0 is a virtual root above the real ones.
  */
-function buildTree(
-  blockCount: number,
-  roots: readonly Block[],
-  forward: Edges,
-  backward: Edges,
-): DominatorTree {
-  const numberOf = new Int32Array(blockCount);
-  const vertices: (Block | undefined)[] = [undefined];
-  const idom = [0];
-  const stack = [...roots];
-  const stackParents = roots.map(() => 0);
-  for (let block = stack.pop(); block; block = stack.pop()) {
-    const parent = stackParents.pop()!;
-    if (numberOf[block.id] !== 0) continue;
-    const number = vertices.push(block) - 1;
-    numberOf[block.id] = number;
-    idom.push(parent);
-    for (const next of forward(block)) {
-      if (numberOf[next.id] !== 0) continue;
-      stack.push(next);
-      stackParents.push(number);
+class Tree implements DominatorTree {
+  /** By block id; 0 for a block that isn't reached. */
+  private readonly numbers: Int32Array;
+  private readonly vertices: (Block | undefined)[] = [undefined];
+  /** A vertex's parent: first in the depth-first tree, and in the end in the dominator tree. */
+  private readonly parents: Int32Array;
+  /** A subtree is the interval [start, start + size) of a preorder of the dominator tree. */
+  private readonly starts: Int32Array;
+  private readonly sizes: Int32Array;
+  private childLists: Block[][] | undefined = undefined;
+
+  constructor(blockCount: number, roots: readonly Block[], forward: Edges, backward: Edges) {
+    this.numbers = new Int32Array(blockCount);
+    this.parents = new Int32Array(blockCount + 1);
+    this.starts = new Int32Array(blockCount + 1);
+    this.sizes = new Int32Array(blockCount + 1);
+    for (const root of roots) this.search(root, forward);
+    this.findParents(backward);
+    this.numberSubtrees();
+  }
+
+  private search(root: Block, forward: Edges): void {
+    const { numbers, vertices, parents } = this;
+    const stack = [root];
+    const stackParents = [0];
+    for (let block = stack.pop(); block; block = stack.pop()) {
+      const parent = stackParents.pop()!;
+      if (numbers[block.id] !== 0) continue;
+      const vertex = vertices.push(block) - 1;
+      numbers[block.id] = vertex;
+      parents[vertex] = parent;
+      const edges = forward(block);
+      for (let k = 0; k < edges.length; k++) {
+        stack.push(edges[k]!);
+        stackParents.push(vertex);
+      }
     }
   }
 
-  const count = vertices.length;
-  const ancestor = idom.slice();
-  const semi = idom.map((_, v) => v);
-  /** The least semidominator on the compressed path from a vertex up to its `ancestor`. */
-  const best = semi.slice();
-  const isRoot = new Set(roots);
-  const path: number[] = [];
-  for (let w = count - 1; w > 0; w--) {
-    let least = isRoot.has(vertices[w]!) ? 0 : idom[w]!;
-    for (const predecessor of backward(vertices[w]!)) {
-      const v = numberOf[predecessor.id]!;
-      if (v === 0) continue;
-      for (let u = v; u > w && ancestor[u]! > w; u = ancestor[u]!) path.push(u);
-      for (let u = path.pop(); u !== undefined; u = path.pop()) {
-        best[u] = Math.min(best[u]!, best[ancestor[u]!]!);
-        ancestor[u] = ancestor[ancestor[u]!]!;
+  private findParents(backward: Edges): void {
+    const { numbers, vertices, parents } = this;
+    const ancestors = parents.slice();
+    // Neither array is needed yet for its own purpose.
+    const semidominators = this.starts;
+    /** The least semidominator on the compressed path from a vertex up to its ancestor. */
+    const least = this.sizes;
+    const path: number[] = [];
+    for (let w = vertices.length - 1; w > 0; w--) {
+      let semidominator = parents[w]!;
+      const edges = backward(vertices[w]!);
+      for (let k = 0; k < edges.length; k++) {
+        const v = numbers[edges[k]!.id]!;
+        if (v === 0) continue;
+        for (let u = v; u > w && ancestors[u]! > w; u = ancestors[u]!) path.push(u);
+        while (path.length > 0) {
+          const u = path.pop()!;
+          least[u] = Math.min(least[u]!, least[ancestors[u]!]!);
+          ancestors[u] = ancestors[ancestors[u]!]!;
+        }
+        semidominator = Math.min(semidominator, v > w ? least[v]! : v);
       }
-      least = Math.min(least, best[v]!);
+      semidominators[w] = least[w] = semidominator;
     }
-    semi[w] = best[w] = least;
-  }
-  for (let w = 1; w < count; w++) {
-    while (idom[w]! > semi[w]!) idom[w] = idom[idom[w]!]!;
-  }
-
-  // A subtree is the interval [start, start + size) of a preorder of the dominator tree.
-  const size = idom.map(() => 1);
-  for (let w = count - 1; w > 0; w--) size[idom[w]!]! += size[w]!;
-  const start = idom.map(() => 0);
-  const nextFree = idom.map(() => 1);
-  for (let w = 1; w < count; w++) {
-    start[w] = nextFree[idom[w]!]!;
-    nextFree[idom[w]!]! += size[w]!;
-    nextFree[w] = start[w]! + 1;
+    for (let w = 1; w < vertices.length; w++) {
+      while (parents[w]! > semidominators[w]!) parents[w] = parents[parents[w]!]!;
+    }
   }
 
-  let children: Block[][] | undefined;
-  return {
-    contains: (block) => numberOf[block.id] !== 0,
-    parent: (block) => vertices[idom[numberOf[block.id]!]!],
-    children(block) {
-      if (!children) {
-        children = vertices.map(() => []);
-        for (let w = count - 1; w > 0; w--) if (idom[w] !== 0) children[idom[w]!]!.push(vertices[w]!);
-      }
-      return children[numberOf[block.id]!]!;
-    },
-    dominates(a, b) {
-      const v = numberOf[a.id]!;
-      const w = numberOf[b.id]!;
-      return v !== 0 && w !== 0 && start[v]! <= start[w]! && start[w]! < start[v]! + size[v]!;
-    },
-  };
+  private numberSubtrees(): void {
+    const { vertices, parents, starts, sizes } = this;
+    sizes.fill(1);
+    for (let w = vertices.length - 1; w > 0; w--) {
+      // For now, the distance from the parent's start.
+      starts[w] = sizes[parents[w]!]!;
+      sizes[parents[w]!]! += sizes[w]!;
+    }
+    for (let w = 1; w < vertices.length; w++) starts[w]! += starts[parents[w]!]!;
+  }
+
+  contains(block: Block): boolean {
+    return this.numbers[block.id] !== 0;
+  }
+
+  parent(block: Block): Block | undefined {
+    return this.vertices[this.parents[this.numbers[block.id]!]!];
+  }
+
+  children(block: Block): readonly Block[] {
+    const { vertices, parents } = this;
+    if (!this.childLists) {
+      this.childLists = vertices.map(() => []);
+      for (let w = vertices.length - 1; w > 0; w--)
+        if (parents[w] !== 0) this.childLists[parents[w]!]!.push(vertices[w]!);
+    }
+    return this.childLists[this.numbers[block.id]!]!;
+  }
+
+  dominates(a: Block, b: Block): boolean {
+    const { numbers, starts, sizes } = this;
+    const v = numbers[a.id]!;
+    const w = numbers[b.id]!;
+    return v !== 0 && w !== 0 && starts[v]! <= starts[w]! && starts[w]! < starts[v]! + sizes[v]!;
+  }
 }
 
 const successorsOf: Edges = (block) => block.successors;
@@ -102,7 +128,7 @@ const predecessorsOf: Edges = (block) => block.predecessors;
 
 /** a dominates b iff every path from the entry to b passes a. */
 export function dominatorTree(body: Body): DominatorTree {
-  return buildTree(body.blocks.length, [body.blocks[0]!], successorsOf, predecessorsOf);
+  return new Tree(body.blocks.length, [body.blocks[0]!], successorsOf, predecessorsOf);
 }
 
 /**
@@ -125,7 +151,7 @@ export function postDominatorTree(body: Body): DominatorTree {
       for (const predecessor of block.predecessors) stack.push(predecessor);
     }
   }
-  return buildTree(body.blocks.length, roots, reachablePredecessors, successorsOf);
+  return new Tree(body.blocks.length, roots, reachablePredecessors, successorsOf);
 }
 
 /** Whether `definition` has been computed whenever `user` starts. */

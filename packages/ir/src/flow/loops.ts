@@ -1,3 +1,4 @@
+import { InputError } from "@x/base";
 import type { LoopMetadata, SourcePosition } from "../model/debug";
 import type { Block, Body } from "../model/values";
 import { terminator } from "../queries";
@@ -83,12 +84,20 @@ class NaturalLoop implements Loop {
   }
 }
 
-/** Finds the loops of a body. Unreachable blocks belong to none. */
+/** Each loop lists its blocks, so the cost of a nest grows with the square of its depth. */
+const maxLoopDepth = 256;
+
+/** Finds the loops of a body. Unreachable blocks belong to none. A nest deeper than 256 throws an `InputError`. */
 export function findLoops(body: Body, dominators: DominatorTree = dominatorTree(body)): LoopForest {
   const order = reversePostOrder(body);
   const innermost = new Array<NaturalLoop | undefined>(body.blocks.length).fill(undefined);
   const roots = discoverLoops(order, dominators, innermost);
   const loops = numberLoops(roots);
+  const tooDeep = loops.find(({ depth }) => depth > maxLoopDepth);
+  if (tooDeep) {
+    const message = `loops are nested deeper than the limit of ${maxLoopDepth}`;
+    throw new InputError({ file: body.function.module.file, line: tooDeep.header.irLine, message });
+  }
   for (const block of order) {
     for (let loop = innermost[block.id]; loop; loop = loop.parent) loop.blocks.push(block);
     if (innermost[block.id]) recordExits(block, innermost[block.id]);

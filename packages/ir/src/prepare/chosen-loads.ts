@@ -9,6 +9,7 @@ import { type Draft, Mark } from "./draft";
  * edge instead. Returns whether anything changed.
  */
 export function loadBeforeChoosing(draft: Draft): boolean {
+  if (!draft.hasAllocas) return false;
   const isLocal = (value: Value) => value.kind === "instruction" && value.op === "alloca";
   const choices = draft.body.blocks.flatMap((block) =>
     phisOf(block).filter((phi) => phi.operands.some(isLocal) && phi.incoming.every(endsInJump)),

@@ -1,14 +1,16 @@
-import { backEdgeMetadata, findLoops, type Loop } from "../flow/loops";
+import { backEdgeMetadata, findLoops, type Loop, type LoopForest } from "../flow/loops";
 import type { Scope } from "../model/debug";
 import type { Binding, Block, Body, Instruction, Value } from "../model/values";
 import { lifetimeMarker, terminator, usersOf } from "../queries";
-import { Draft, Mark } from "./draft";
+import { Draft, Mark, rebind } from "./draft";
 import { sourceVariable, undescribedVariable } from "./locals";
+
+const noLoops: LoopForest = { loops: [], roots: [], irreducible: [], loopOf: () => undefined };
 
 /** Starts a draft from a body as written, without its unreachable blocks and its pointer-to-pointer casts. */
 export function copyBody(written: Body): Draft {
   const fn = written.function;
-  const draft = new Draft(fn, findLoops(written));
+  const draft = new Draft(fn, fn.mayHaveLoops() ? findLoops(written) : noLoops);
   const blocks = written.blocks.map((block) =>
     draft.addBlock(block.name, block.irLine, undefined, { source: block, home: block }),
   );
@@ -48,9 +50,8 @@ export function copyBody(written: Body): Draft {
 
   const declarations = new Map<Instruction, [Block, Binding] | undefined>();
   for (const block of draft.body.blocks) {
-    block.bindings = draft
-      .home(block)
-      .bindings.map((binding) => ({ ...binding, value: copyOf(binding.value) }));
+    block.bindings = draft.home(block).bindings;
+    rebind(block, copyOf);
     for (const binding of block.bindings) {
       const { kind, value, variable, position } = binding;
       if (kind !== "address" || (value.kind !== "instruction" && value.kind !== "argument")) continue;

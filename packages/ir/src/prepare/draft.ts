@@ -1,7 +1,8 @@
-import { createBlock, createInstruction } from "../create";
+import { createBlock, linkBlocks } from "../create";
 import { type DominatorTree, dominatorTree } from "../flow/dominators";
 import type { LoopForest } from "../flow/loops";
 import { reversePostOrder } from "../flow/order";
+import { copyInstruction, createInstruction } from "../instruction";
 import type { LoopMetadata, SourcePosition } from "../model/debug";
 import type { Operation } from "../model/operations";
 import type { Type } from "../model/types";
@@ -40,6 +41,8 @@ export class Draft {
   /** The local of an alloca, a ghost, a merging phi or an argument that is a variable's address. */
   readonly locals: (Variable | Member | undefined)[] = [];
   readonly blockOrigins = new Map<Block, BlockOrigin>();
+  /** False once no small alloca is left, which spares the search for them. */
+  hasAllocas = false;
   private readonly replacements: (Value | undefined)[] = [];
   private hasReplacements = false;
   private tree: DominatorTree | undefined;
@@ -89,10 +92,9 @@ export class Draft {
     position: SourcePosition | undefined = from.position,
     irLine = from.irLine,
   ): Instruction {
-    const copy = createInstruction(from, from.name, from.type, from.flags, block, position, irLine);
-    (copy as { operands: Value[] }).operands = from.operands.slice();
-    if (copy.op === "phi") (copy as { incoming: Block[] }).incoming = copy.incoming.slice();
+    const copy = copyInstruction(from, block, position, irLine);
     copy.id = this.nextId(origin, marks);
+    this.hasAllocas ||= copy.op === "alloca";
     return copy;
   }
 
@@ -101,6 +103,7 @@ export class Draft {
     const result = type.kind === "void" ? "" : name || "part";
     const made = createInstruction(operation, result, type, flags, model.block, model.position, model.irLine);
     made.id = this.nextId(this.origins[model.id], this.marks[model.id]! & (Mark.inlined | Mark.scoped));
+    this.hasAllocas ||= made.op === "alloca";
     return made;
   }
 
@@ -163,6 +166,14 @@ export class Draft {
     }
   }
 
+  /** Puts the blocks in the order of the source, in which passes can no longer run. */
+  sortBlocks(): void {
+    const ranked = this.body.blocks.map((block) => ({ block, rank: this.home(block).id }));
+    this.body.blocks = ranked.sort((a, b) => a.rank - b.rank).map(({ block }) => block);
+    linkBlocks(this.body.blocks);
+    this.tree = undefined;
+  }
+
   get dominators(): DominatorTree {
     this.tree ??= dominatorTree(this.body);
     return this.tree;
@@ -174,20 +185,11 @@ export class Draft {
    */
   refresh(): void {
     const { body } = this;
-    const number = (block: Block, id: number) => {
-      block.id = id;
-    };
-    body.blocks.forEach(number);
+    for (let id = 0; id < body.blocks.length; id++) body.blocks[id]!.id = id;
     const reachable = reversePostOrder(body);
     for (const block of body.blocks) block.id = -1;
     body.blocks = reachable;
-    body.blocks.forEach(number);
-    for (const block of body.blocks) block.predecessors = [];
-    for (const block of body.blocks) {
-      for (const { predecessors } of block.successors) {
-        if (predecessors[predecessors.length - 1] !== block) predecessors.push(block);
-      }
-    }
+    linkBlocks(reachable);
     for (const block of body.blocks) dropLostEdges(block);
     this.tree = undefined;
   }
@@ -218,4 +220,15 @@ export function renameIncoming(successors: readonly Block[], old: Block, block: 
       if (k >= 0) phi.incoming[k] = block;
     }
   }
+}
+
+/** Changes the values in a block's debug records. */
+export function rebind(block: Block, change: (value: Value) => Value): void {
+  if (block.bindings.length === 0) return;
+  block.bindings = block.bindings.map(({ kind, variable, value, position }) => ({
+    kind,
+    variable,
+    value: change(value),
+    position,
+  }));
 }

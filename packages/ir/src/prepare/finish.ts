@@ -1,17 +1,17 @@
-import { numberBody } from "../create";
+import { numberInstructions } from "../create";
+import { dominatorTree } from "../flow/dominators";
+import { findLoops, type LoopForest } from "../flow/loops";
 import type { DebugVariable } from "../model/debug";
 import type { Binding, Block, Body, Instruction, Value } from "../model/values";
 import { lifetimeMarker } from "../queries";
-import { type Draft, Mark } from "./draft";
+import { type Draft, Mark, rebind } from "./draft";
 import type { LocalEvent } from "./history";
 import { type Local, sourceVariable, undescribedVariable } from "./locals";
 import { type Prepared, PreparedBody } from "./prepared";
 
-/** Ends a draft: ghosts leave the blocks and become events, blocks return to source order, and ids become dense. */
-export function finishDraft(draft: Draft): Prepared {
+/** Ends a draft whose loops are `loops`: ghosts leave the blocks and become events, and ids become dense. */
+export function finishDraft(draft: Draft, loops: LoopForest): Prepared {
   const { body } = draft;
-  const ranked = body.blocks.map((block) => ({ block, rank: draft.home(block).id }));
-  body.blocks = ranked.sort((a, b) => a.rank - b.rank).map(({ block }) => block);
   const entry = body.blocks[0]!;
   const residents = new Map<Value, Local>();
   const births = new Map<Instruction, Block>();
@@ -20,9 +20,10 @@ export function finishDraft(draft: Draft): Prepared {
     if (local) residents.set(argument, local);
   }
 
+  const resolve = (value: Value) => draft.resolve(value);
   const records = body.blocks.map((block) => {
     const traces: [Instruction, Local][] = [];
-    block.bindings = block.bindings.map((binding) => ({ ...binding, value: draft.resolve(binding.value) }));
+    rebind(block, resolve);
     block.instructions = block.instructions.filter((instruction) => {
       const local = draft.locals[instruction.id];
       if (!local) return true;
@@ -38,17 +39,14 @@ export function finishDraft(draft: Draft): Prepared {
     });
     return traces;
   });
-  entry.instructions = [...births.keys(), ...entry.instructions];
+  if (births.size > 0) entry.instructions = [...births.keys(), ...entry.instructions];
 
   const origins = body.function.arguments.map((): Instruction | undefined => undefined);
   for (const block of body.blocks) for (const { id } of block.instructions) origins.push(draft.origins[id]);
-  numberBody(body);
-  for (const block of body.blocks) {
-    block.bindings = block.bindings.map((binding) =>
-      survivor(binding.value) ? binding : { ...binding, value: { kind: "undef", type: binding.value.type } },
-    );
-  }
-  return new PreparedBody(body, {
+  numberInstructions(body);
+  const orUndef = (value: Value): Value => survivor(value) ?? { kind: "undef", type: value.type };
+  for (const block of body.blocks) rebind(block, orUndef);
+  return new PreparedBody(body, draft.dominators, loops, {
     origins,
     residents,
     births,
@@ -112,7 +110,8 @@ export function describeWritten(body: Body): Prepared {
     if (alloca.op === "alloca" && !residents.has(alloca))
       residents.set(alloca, undescribedVariable(alloca.name, hasDebugInfo));
   }
-  return new PreparedBody(body, {
+  const dominators = dominatorTree(body);
+  return new PreparedBody(body, dominators, findLoops(body, dominators), {
     origins: [...body.function.arguments.map(() => undefined), ...instructions],
     blockOrigins: body.blocks,
     residents,

@@ -6,7 +6,7 @@ import { type Draft, Mark, renameIncoming } from "./draft";
 
 /**
  * Removes the detours that calls and promotion leave: booleans widened and narrowed again, members inserted and
- * extracted, `llvm.expect`, phis with one edge. Constants and their branches are folded only in code that isn't
+ * extracted, `llvm.expect`, phis with one value. Constants and their branches are folded only in code that isn't
  * the user's own (all of it, if `isCallee`), so that no loop of theirs disappears. Returns whether anything changed.
  */
 export function fold(draft: Draft, isCallee: boolean): boolean {
@@ -20,7 +20,7 @@ export function fold(draft: Draft, isCallee: boolean): boolean {
       let simpler: Value | undefined;
       if (!draft.is(instruction, Mark.ghost)) {
         if (changed) draft.resolveOperands(instruction);
-        simpler = withoutDetour(instruction);
+        simpler = instruction.op === "phi" ? onlyOperand(draft, instruction) : withoutDetour(instruction);
         if (isCallee || draft.is(instruction, Mark.inlined)) simpler ??= constantResult(instruction);
         hasAggregates ||= instruction.op === "insertvalue";
       }
@@ -46,6 +46,16 @@ export function fold(draft: Draft, isCallee: boolean): boolean {
   return changed || edgesChanged;
 }
 
+/** A phi of one of the user's variables stays while it has a choice of edges: it shows that the variable flows there. */
+function onlyOperand(draft: Draft, phi: Instruction): Value | undefined {
+  const { operands, id } = phi;
+  if (operands.length > 1 && draft.locals[id]?.artificial === false) return undefined;
+  const first = operands[0] === phi ? operands[1] : operands[0];
+  return first !== phi && operands.every((operand) => operand === first || operand === phi)
+    ? first
+    : undefined;
+}
+
 /** The `i1` or narrower integer that `value` zero-extends. */
 function widened(value: Value): Value | undefined {
   return value.kind === "instruction" && value.op === "zext" ? value.operands[0] : undefined;
@@ -53,8 +63,6 @@ function widened(value: Value): Value | undefined {
 
 function withoutDetour(instruction: Instruction): Value | undefined {
   switch (instruction.op) {
-    case "phi":
-      return instruction.operands.length === 1 ? instruction.operands[0] : undefined;
     case "trunc": {
       const source = widened(instruction.operands[0]);
       return source?.type === instruction.type ? source : undefined;

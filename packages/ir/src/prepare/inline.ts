@@ -35,16 +35,16 @@ export function inlineCalls(
 ): boolean {
   let growth = 0;
   for (const block of [...draft.body.blocks]) {
-    const chosen = new Map<Instruction, Template>();
+    let chosen: Map<Instruction, Template> | undefined;
     for (const call of block.instructions) {
       if ((call.op !== "call" && call.op !== "invoke") || draft.is(call, Mark.ghost)) continue;
       const template = choose(call);
       if (!template || growth + template.size > maxGrowth || (call.op === "invoke" && template.mayUnwind))
         continue;
       growth += template.size;
-      chosen.set(call, template);
+      chosen = (chosen ?? new Map()).set(call, template);
     }
-    if (chosen.size > 0) rebuild(draft, block, chosen);
+    if (chosen) rebuild(draft, block, chosen);
   }
   if (growth === 0) return false;
   draft.applyReplacements();
@@ -126,7 +126,7 @@ class CallSite {
     const { draft, call } = this;
     const callee = this.template.draft;
     const marks = Mark.inlined | (instruction.op === "alloca" ? Mark.scoped : 0);
-    const copy = draft.copy(
+    let copy = draft.copy(
       instruction,
       block,
       callee.origins[instruction.id],
@@ -145,7 +145,13 @@ class CallSite {
         mustProgress,
       };
       this.loops.set(copy.loop, loop);
-      (copy as { loop: LoopMetadata }).loop = loop;
+      copy = draft.derive(
+        copy,
+        copy.op === "br"
+          ? { op: "br", operands: copy.operands, loop }
+          : { op: "switch", operands: copy.operands, cases: copy.cases, loop },
+        copy.type,
+      );
     }
     this.values[instruction.id] = copy;
     block.instructions.push(copy);

@@ -1,4 +1,4 @@
-import { backEdgeMetadata, findLoops, type Loop } from "../flow/loops";
+import { backEdgeMetadata, findLoops, type Loop, type LoopForest } from "../flow/loops";
 import type { LoopMetadata } from "../model/debug";
 import type { Block, Value } from "../model/values";
 import { phisOf, terminator } from "../queries";
@@ -10,8 +10,12 @@ interface BackEdges {
   readonly metadata: LoopMetadata | undefined;
 }
 
-/** Gives each loop one preheader, and one latch of its own. Source loops that share a header become a nest. */
-export function normaliseLoops(draft: Draft): void {
+/**
+ * Gives each loop one preheader, and one latch of its own. Source loops that share a header become a nest.
+ * This is the last pass: it leaves the blocks in the order of the source, and returns their loops.
+ */
+export function normaliseLoops(draft: Draft): LoopForest {
+  draft.sortBlocks();
   const forest = findLoops(draft.body, draft.dominators);
   const { length } = draft.body.blocks;
   // Decided for all loops first, since the forest doesn't know the blocks that are added.
@@ -37,7 +41,10 @@ export function normaliseLoops(draft: Draft): void {
       preheader = gatherEdges(draft, [preheader, latch], header, outer, undefined);
     });
   }
-  if (draft.body.blocks.length > length) draft.refresh();
+  if (draft.body.blocks.length === length) return forest;
+  draft.refresh();
+  draft.sortBlocks();
+  return findLoops(draft.body, draft.dominators);
 }
 
 /** Groups back edges by their metadata, outermost loop first. Those without any go with the outermost. */

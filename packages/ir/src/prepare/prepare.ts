@@ -37,8 +37,7 @@ export function prepareForAnalysis(fn: IrFunction, { inline = true }: PrepareOpt
     inlineCalls(draft, (call) => (mattersToLoops(draft, call) ? templates.forCall(call) : undefined));
   }
   simplify(draft, false);
-  normaliseLoops(draft);
-  return finishDraft(draft);
+  return finishDraft(draft, normaliseLoops(draft));
 }
 
 /** Calls in loops matter. So do those that make C++'s iterators and views, or that keep a local in memory. */
@@ -57,8 +56,7 @@ function mattersToLoops(draft: Draft, call: InstructionOf<Call>): boolean {
 export function promoteLocals(fn: IrFunction): Prepared {
   const draft = copyBody(writtenBody(fn));
   promoteScalars(draft);
-  normaliseLoops(draft);
-  return finishDraft(draft);
+  return finishDraft(draft, normaliseLoops(draft));
 }
 
 /** The body of a defined function exactly as it was written, with its dominators, loops and names. */

@@ -1,5 +1,5 @@
-import { type DominatorTree, dominatorTree } from "../flow/dominators";
-import { findLoops, type Loop, type LoopForest } from "../flow/loops";
+import type { DominatorTree } from "../flow/dominators";
+import type { Loop, LoopForest } from "../flow/loops";
 import type { DebugVariable } from "../model/debug";
 import type { Argument, Block, Body, Instruction, Value } from "../model/values";
 import { usersOf } from "../queries";
@@ -50,8 +50,6 @@ export interface Provenance {
 
 /** Computes each answer when it is first asked for. */
 export class PreparedBody implements Prepared {
-  readonly dominators: DominatorTree;
-  readonly loops: LoopForest;
   #users: ReturnType<typeof usersOf> | undefined;
   #events: LocalEvent[][] | undefined;
   #history: History | undefined;
@@ -63,11 +61,11 @@ export class PreparedBody implements Prepared {
 
   constructor(
     readonly body: Body,
+    readonly dominators: DominatorTree,
+    readonly loops: LoopForest,
     provenance: Provenance,
   ) {
     this.#provenance = provenance;
-    this.dominators = dominatorTree(body);
-    this.loops = findLoops(body, this.dominators);
   }
 
   readonly users = (value: Argument | Instruction): readonly Instruction[] => {

@@ -33,6 +33,7 @@ const maxSlotSize = 256n;
 
 /** Finds the allocas that could live in registers. */
 export function findSlots(draft: Draft): Slot[] {
+  if (!draft.hasAllocas) return [];
   const { blocks, valueCount } = draft.body;
   const candidates: Candidate[] = [];
   const roots = new Array<Candidate | undefined>(valueCount).fill(undefined);
@@ -94,6 +95,7 @@ export function findSlots(draft: Draft): Slot[] {
       }
     }
   }
+  draft.hasAllocas = candidates.length > 0;
   for (const phi of phis) {
     for (const operand of phi.operands) {
       const slot = rootOf(operand);

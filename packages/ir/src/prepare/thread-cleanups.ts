@@ -1,6 +1,7 @@
 import type { LoopMetadata } from "../model/debug";
 import type { Block, Instruction, Value } from "../model/values";
 import { incomingValue, phisOf, terminator } from "../queries";
+import { demoteCleanups } from "./demote-cleanups";
 import type { Draft } from "./draft";
 import { findSlots, isScalarSlot, type Slot } from "./slots";
 
@@ -13,6 +14,7 @@ const maxCleanupSize = 64;
  * It runs before promotion, when the copies define no value that is used elsewhere.
  */
 export function threadCleanups(draft: Draft): void {
+  demoteCleanups(draft);
   if (!draft.body.blocks.some((block) => switchedSlot(block))) return;
   const slots = findSlots(draft).filter((slot) => isDestinationSlot(draft, slot));
   for (const slot of slots) new Threader(draft, slot).run();
@@ -49,18 +51,26 @@ class Threader {
   /** The blocks that define a value that another block uses. */
   private readonly exporting = new Set<Block>();
   private readonly copies = new Map<bigint, Map<Block, Block>>();
+  /** The copies of the instructions of the block that was copied last. */
+  private readonly latest = new Map<Value, Value>();
 
   constructor(
     private readonly draft: Draft,
     private readonly slot: Slot,
   ) {
-    for (const { instruction, writes } of slot.accesses)
-      if (writes) this.stores.set(instruction.block, instruction);
     for (const block of draft.body.blocks) {
-      for (const { op, operands } of block.instructions) {
-        for (const operand of operands) {
-          if (operand.kind === "instruction" && (operand.block !== block || op === "phi"))
-            this.exporting.add(operand.block);
+      for (const instruction of block.instructions) {
+        const { op, operands } = instruction;
+        if (op === "store" && operands[0] === slot.alloca) this.stores.set(block, instruction);
+        for (let k = 0; k < operands.length; k++) {
+          const operand = operands[k]!;
+          if (operand.kind !== "instruction") continue;
+          // A phi uses a value at the end of the edge's source. It can take a copy's value instead, but not a selector.
+          const isLocal =
+            op === "phi"
+              ? instruction.incoming[k] === operand.block && terminator(operand.block).operands[0] !== operand
+              : operand.block === block;
+          if (!isLocal) this.exporting.add(operand.block);
         }
       }
     }
@@ -70,7 +80,9 @@ class Threader {
     for (const [block, store] of this.stores) {
       const number = store.operands[1]!;
       const selector = terminator(block).operands[0];
-      const readsOlderNumber = selector?.kind === "instruction" && selector.id < store.id;
+      const { instructions } = block;
+      const readsOlderNumber =
+        selector?.kind === "instruction" && instructions.indexOf(selector) < instructions.indexOf(store);
       if (number.kind === "int" && !readsOlderNumber) this.threadFrom(block, number.value);
     }
   }
@@ -125,7 +137,8 @@ class Threader {
     }
     const target = this.next(model, number)!;
     for (const phi of from === model ? [] : phisOf(target)) {
-      phi.operands.push(incomingValue(phi, model));
+      const value = incomingValue(phi, model);
+      phi.operands.push(this.latest.get(value) ?? value);
       phi.incoming.push(from);
     }
     this.redirect(from, target, this.backEdgeMetadata(model, target));
@@ -149,14 +162,14 @@ class Threader {
 
   private copyBlock(block: Block, number: bigint): Block {
     const { draft } = this;
+    this.latest.clear();
     const copy = draft.addBlockLike(block, `${block.name}.${number}`, draft.home(block));
-    const copies = new Map<Value, Value>();
     for (const instruction of block.instructions) {
       const made = draft.copy(instruction, copy, draft.origins[instruction.id], 0);
       const { operands } = made;
-      for (let k = 0; k < operands.length; k++) operands[k] = copies.get(operands[k]!) ?? operands[k]!;
+      for (let k = 0; k < operands.length; k++) operands[k] = this.latest.get(operands[k]!) ?? operands[k]!;
       draft.locals[made.id] = draft.locals[instruction.id];
-      copies.set(instruction, made);
+      this.latest.set(instruction, made);
       copy.instructions.push(made);
     }
     return copy;
