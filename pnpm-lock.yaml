@@ -239,6 +239,10 @@ importers:
       '@x/scev':
         specifier: workspace:^
         version: link:../scev
+    devDependencies:
+      '@x/llvm':
+        specifier: workspace:^
+        version: link:../llvm
 
   packages/dependence:
     dependencies:
@@ -406,6 +410,10 @@ importers:
       '@x/ir':
         specifier: workspace:^
         version: link:../ir
+    devDependencies:
+      '@x/llvm':
+        specifier: workspace:^
+        version: link:../llvm
 
   packages/sparsify:
     dependencies:
