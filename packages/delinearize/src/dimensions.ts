@@ -35,15 +35,17 @@ function constantSize(strides: readonly Polynomial[]): Polynomial | undefined {
     Number(a - b),
   );
   const parametric = strides.filter(({ degree }) => degree > 0);
-  const size = constants.find(
-    (candidate, index) =>
+  const index = constants.findIndex(
+    (candidate, position) =>
       candidate > 1n &&
-      (index > 0 || parametric.length > 0) &&
-      parametric.every(({ content }) => content % candidate === 0n) &&
-      // An antidiagonal's stride is one short of the row, which comes next.
-      !(constants[index + 1] === candidate + 1n && candidate > 2n && constants[0] === 1n),
+      (position > 0 || parametric.length > 0) &&
+      parametric.every(({ content }) => content % candidate === 0n),
   );
-  return size === undefined ? undefined : Polynomial.of(size);
+  if (index < 0) return undefined;
+  // Of two neighbours, one is a diagonal's stride and the other the row's. Rows are more often even.
+  const size = constants[index]!;
+  const isAntidiagonal = size % 2n === 1n && constants[index + 1] === size + 1n && parametric.length === 0;
+  return Polynomial.of(isAntidiagonal ? size + 1n : size);
 }
 
 function primitivePart(polynomial: Polynomial): Polynomial {

@@ -1,0 +1,39 @@
+import { abs, gcd } from "@x/base";
+import { type Expr, reading, UNBOUNDED } from "../expression";
+import { fold } from "../traverse";
+import type { Premises } from "./premises";
+
+/** The greatest constant known to divide the unsigned value; 0 if the value is 0. */
+export function multipleOf(root: Expr, { knowledge, multiples }: Premises): bigint {
+  return fold<bigint>(root, (expr, operands) => {
+    let multiple = structural(expr, operands);
+    if (expr.kind === "unknown") multiple = 1n << BigInt(knowledge.unknown?.(expr)?.trailingZeros ?? 0);
+    for (const [subject, divisor] of multiples) {
+      if (subject === expr) multiple = (multiple * divisor) / gcd(multiple, divisor);
+    }
+    return multiple;
+  });
+}
+
+function structural(expr: Expr, operands: readonly bigint[]): bigint {
+  // Adding a multiple of 2^width keeps only the factors of 2.
+  const wrapped = (multiple: bigint, width: number): bigint =>
+    width === UNBOUNDED ? multiple : reading(multiple & -multiple, width, "unsigned");
+  switch (expr.kind) {
+    case "constant":
+      return abs(reading(expr.value, expr.width, "unsigned"));
+    case "unknown":
+    case "udiv":
+      return 1n;
+    case "sext":
+      return wrapped(operands[0]!, expr.operands[0].width);
+    case "mul":
+      return operands.reduce((a, b) => wrapped(a * b, expr.width));
+    case "trunc":
+    case "add":
+    case "recurrence":
+      return wrapped(operands.reduce(gcd), expr.width);
+    default:
+      return operands.reduce(gcd);
+  }
+}
