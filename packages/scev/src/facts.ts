@@ -2,6 +2,7 @@ import { type Expr, type Loop, type Signedness, UNBOUNDED } from "./expression";
 import { withComparison } from "./reason/assume";
 import type { OperandComparison } from "./reason/comparison";
 import { decide, operandOf } from "./reason/decide";
+import { leastOverLoops } from "./reason/extent";
 import { type Interval, intersect, type Range, typeRange } from "./reason/interval";
 import { distributed } from "./reason/lift";
 import { multipleOf } from "./reason/multiple";
@@ -86,6 +87,14 @@ export class Facts {
       intersect(typeRange(expr.width, signedness), leaf),
       prover.bounds(prover.integer(expr, signedness)),
     );
+  }
+
+  /**
+   * A lower bound of an unbounded integer that holds in all iterations that come here. It keeps the recurrences
+   * whose direction or last iteration is not known.
+   */
+  leastOverLoops(integer: Expr): Expr {
+    return leastOverLoops(new Prover(this.premises), integer);
   }
 
   /** Whether `left predicate right` holds, or undefined if that can't be shown either way. */

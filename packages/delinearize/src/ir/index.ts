@@ -1,1 +1,3 @@
-export {};
+export { delinearizeAccesses, type MemoryInstruction } from "./accesses";
+export { declaredSizes } from "./declared";
+export { printDelinearization } from "./print";

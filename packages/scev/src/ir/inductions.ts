@@ -9,7 +9,6 @@ import {
   checkedOperation,
   copiedOperand,
   intrinsicOf,
-  isComputed,
   isExactIn,
   isTracked,
   type View,
@@ -71,10 +70,10 @@ export class Inductions {
     const next = common(backedges.map((value) => analysis.use(value, view, phi.block)));
     if (next === start) return start;
     if (next?.kind !== "recurrence" || next.loop !== loop) return undefined;
-    const previous = next.operands.reduceRight<Expr[]>(
-      (later, operand) => [later.length === 0 ? operand : context.sub(operand, later[0]!), ...later],
-      [],
-    );
+    const previous = [...next.operands];
+    for (let index = previous.length - 2; index >= 0; index--) {
+      previous[index] = context.sub(previous[index]!, previous[index + 1]!);
+    }
     return previous[0] === start ? context.recurrence(previous, loop) : undefined;
   }
 

@@ -1,4 +1,4 @@
-import { abs, ceilDiv } from "@x/base";
+import { abs, ceilDiv, min } from "@x/base";
 import { type Expr, type Signedness, UNBOUNDED } from "../expression";
 import { type AtomModel, modelOf } from "./atoms";
 import { EVERYTHING, type Interval, intersect, opposite, typeRange } from "./interval";
@@ -180,7 +180,7 @@ export class Prover {
     }
     if (cases !== undefined && (atom.kind === "smin") === coefficient > 0n) {
       const bounds = cases.map((value) => through(equalTo(value), used));
-      improve(bounds.reduce((a, b) => (a === undefined || b === undefined ? undefined : a < b ? a : b)));
+      improve(bounds.reduce((a, b) => (a === undefined || b === undefined ? undefined : min(a, b))));
     }
     const twin = isDone() || used.includes(atom) ? undefined : this.#twin(atom, form, used);
     if (twin !== undefined) improve(through(equalTo(twin.value), [...used, atom, twin.atom]));
