@@ -1,5 +1,5 @@
+import { once } from "node:events";
 import { availableParallelism } from "node:os";
-import { pipeline } from "node:stream/promises";
 import { InputError } from "@x/base";
 import { type CompileOptions, compile, type Kernel } from "@x/sparsify";
 import { createEngine } from "@x/sparsify/node";
@@ -65,8 +65,8 @@ export async function runSparse(expression: string, options: SparseOptions): Pro
   }
 }
 
-function print(pieces: Iterable<string>): Promise<void> {
-  return pipeline(pieces, process.stdout, { end: false });
+async function print(pieces: Iterable<string>): Promise<void> {
+  for (const piece of pieces) if (!process.stdout.write(piece)) await once(process.stdout, "drain");
 }
 
 /** Finds mistakes in names before any time is spent on reading files. */
