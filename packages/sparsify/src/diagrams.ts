@@ -47,7 +47,7 @@ export interface LoopLattice {
 }
 
 const mostOperandsDrawn = 6;
-const mostLeavesDrawn = 10;
+const mostLeavesDrawn = 7;
 
 function diagramOf(lattices: LoopLattices, lattice: Lattice, isOptimized: boolean): LatticeDiagram {
   const { leaves, loop, term, context } = lattices;

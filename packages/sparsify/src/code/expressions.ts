@@ -1,4 +1,5 @@
 /** Builds expressions, folding those whose operands are constants. */
+import { max as greatest, min as least } from "@x/base";
 import {
   type Call,
   type Constant,
@@ -72,8 +73,8 @@ const integerFolders: Folder<bigint> = {
   mul: (a, b) => a * b,
   div: (a, b) => (b === 0n ? 0n : a / b),
   neg: (a) => -a,
-  min: (a, b) => (a < b ? a : b),
-  max: (a, b) => (a > b ? a : b),
+  min: least,
+  max: greatest,
   and: (a, b) => a & b,
   or: (a, b) => a | b,
   xor: (a, b) => a ^ b,

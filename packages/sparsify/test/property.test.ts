@@ -1,0 +1,77 @@
+import { checkTensor } from "@x/tensor";
+import { afterAll, expect, test } from "vitest";
+import { compile } from "../src/index";
+import { createEngine } from "../src/node/index";
+import { evaluateDensely, firstDifference } from "./support/dense";
+import { generate } from "./support/generate";
+import { compiler, runNatively } from "./support/native";
+
+const count = Number(process.env.SPARSIFY_CASES ?? 200);
+const cases = Array.from({ length: count }, (_, seed) => generate(seed)).map((problem) => ({
+  ...problem,
+  kernel: compile(problem.source, problem.options),
+  expected: evaluateDensely(problem),
+}));
+
+// The smallest grain splits even these tensors into many chunks.
+const engine = createEngine({ threads: 2, grain: 1 });
+afterAll(() => engine.dispose());
+
+function inEngine({ kernel, inputs, shape }, threads) {
+  const result = engine.run(kernel, inputs, { shape, threads });
+  const copy = result.copy();
+  result.free();
+  return copy;
+}
+
+const inJavaScript = ({ kernel, inputs, shape }) => kernel.run(inputs, { shape, backend: "js" });
+
+function expectDenseEvaluation(result, { description, expected, shape, type }) {
+  checkTensor(result);
+  expect(result.shape, description).toEqual(shape);
+  expect(firstDifference(result, expected, type), description).toBeUndefined();
+}
+
+test("the cases reach every type and corner, and few of their cells are left open", () => {
+  const cells = cases.flatMap(({ expected }) => [...expected.cells.values()]);
+  expect(cells.filter(({ open }) => open).length).toBeLessThan(cells.length / 20);
+  expect(cells.some(({ value }) => Number.isNaN(value))).toBe(true);
+  expect(new Set(cases.map(({ type }) => type)).size).toBe(5);
+  expect(cases.some(({ sizes }) => Object.values(sizes).includes(0))).toBe(true);
+  expect(cases.some(({ semiring }) => semiring !== undefined)).toBe(true);
+  expect(cases.some(({ accumulates }) => accumulates)).toBe(true);
+});
+
+test("the comparison notices a changed value", () => {
+  const problem = cases.find(({ type, shape, semiring, expected }) => {
+    return type === "i32" && semiring === undefined && shape.length === 0 && !expected.cells.get("").open;
+  });
+  const result = inJavaScript(problem);
+  result.values[0]++;
+  expect(firstDifference(result, problem.expected, "i32")).toBeDefined();
+});
+
+test("JavaScript equals dense evaluation", () => {
+  for (const problem of cases) expectDenseEvaluation(inJavaScript(problem), problem);
+});
+
+test("WebAssembly equals dense evaluation, the same on one thread as on two, and leaks nothing", async () => {
+  await engine.ready;
+  for (const problem of cases) {
+    const alone = inEngine(problem, 1);
+    expectDenseEvaluation(alone, problem);
+    expect(inEngine(problem, 2), problem.description).toEqual(alone);
+    expect(engine.bytesInUse, problem.description).toBe(0);
+  }
+});
+
+test.skipIf(compiler === undefined)("C equals dense evaluation, and compiles without warnings", () => {
+  const jobs = cases.map((problem) => {
+    const kernel = problem.mayDistribute
+      ? problem.kernel
+      : compile(problem.source, { ...problem.options, regroup: false });
+    return { kernel: kernel.specialize(problem.inputs), inputs: problem.inputs, like: inJavaScript(problem) };
+  });
+  const results = runNatively(jobs, ["-O0", "-Wall", "-Werror", "-Wno-misleading-indentation"]);
+  for (const [at, result] of results.entries()) expectDenseEvaluation(result, cases[at]);
+});
