@@ -50,7 +50,9 @@ export class Source {
   fail(offset: number, message: string, help?: string): never {
     const line = this.lineAt(offset);
     const column = offset - this.lineStarts[line - 1]! + 1;
-    throw new InputError({ file: this.file, line, column, message, ...(help === undefined ? {} : { help }) });
+    const hasOddBlank = /[^\S \t\n]/.test(this.text.slice(this.lineStarts[line - 1], this.lineStarts[line]));
+    const advice = help ?? (hasOddBlank ? "This line has a non-breaking or other unusual space." : undefined);
+    throw new InputError({ file: this.file, line, column, message, help: advice });
   }
 
   /** Runs one level of a recursive reader, within the limit on nesting. */

@@ -14,6 +14,7 @@ test.each([
   ["\x7fELF\x02\x01\0\0", "1:1: this is a binary"],
   ["int main() { return 0; }", "1:1: this is not LLVM IR text"],
   ["@g = global i32 0\nhello", "2:1: expected a definition"],
+  ["@f = global i8 0\n@g\u00a0= global i32 0", "non-breaking"],
   ["define void @f() {\n  ret void\n", "1:18: this '{' is never closed; is the file cut short?"],
   [sample.slice(0, sample.indexOf("!26 =")), "66:34: !26 is not defined; is the file cut short?"],
   [sample.slice(0, -5), "111:8: this '{' is never closed"],

@@ -13,6 +13,7 @@ type Users = ReturnType<typeof usersOf>;
  * other phis of the cleanup blocks, so that those blocks can be threaded like clang's own.
  */
 export function demoteCleanups(draft: Draft): void {
+  decideConstantSwitches(draft);
   const web = new Map<Block, InstructionOf<Phi>>();
   for (const block of draft.body.blocks) {
     for (const phi of block.instructions) {
@@ -22,11 +23,10 @@ export function demoteCleanups(draft: Draft): void {
   }
   if (web.size === 0) return;
   const users = usersOf(draft.body);
-  const phis = [...web.values()];
-  if (!phis.every((phi) => phi.type === phis[0]!.type && fitsOneSlot(draft, phi, web, users))) return;
+  if (!fitsOneSlot(draft, web, users)) return;
 
   const demotion = new Demotion(draft, users);
-  const slot = demotion.addSlot(phis[0]!, "cleanup.dest.slot");
+  const slot = demotion.addSlot([...web.values()][0]!, "cleanup.dest.slot");
   for (const [block, number] of web) {
     for (const phi of phisOf(block)) {
       if (phi !== number) demotion.demote(phi);
@@ -34,34 +34,49 @@ export function demoteCleanups(draft: Draft): void {
     number.operands.forEach((value, k) => {
       if (value.kind === "int") demotion.store(slot, value, number.incoming[k]!);
     });
-    const last = terminator(block);
-    if (last.operands[0] === number) last.operands[0] = demotion.load(slot, number, last);
+    for (const user of users(number)) {
+      if (user.op === "switch") user.operands[0] = demotion.load(slot, number, user);
+    }
   }
   demotion.finish([...web.keys()]);
 }
 
+/** A cleanup that is entered in one way only was left with a switch on a constant. */
+function decideConstantSwitches(draft: Draft): void {
+  let changed = false;
+  for (const block of draft.body.blocks) {
+    const last = terminator(block);
+    if (last.op !== "switch" || last.operands[0].kind !== "int") continue;
+    if (![block, ...block.successors].some(({ name }) => /^(cleanup|unreachable)/.test(name))) continue;
+    draft.decide(block, block.successors[last.cases.indexOf(last.operands[0].value) + 1]!, undefined);
+    changed = true;
+  }
+  if (changed) draft.refresh();
+}
+
 /**
- * One slot can stand for the whole web if each phi is used only on leaving its own block, by its switch or by the
- * next phi, and if each constant comes from a block that goes nowhere else.
+ * One slot can stand for the whole web if each constant comes from a block that goes nowhere else, and if each phi
+ * is used, by a switch or the next phi, only where it is the latest on every path.
  */
-function fitsOneSlot(
-  draft: Draft,
-  phi: InstructionOf<Phi>,
-  web: ReadonlyMap<Block, Instruction>,
-  users: Users,
-): boolean {
-  const { block } = phi;
-  if (block.predecessors.some((from) => from.id >= block.id)) return false;
+function fitsOneSlot(draft: Draft, web: ReadonlyMap<Block, InstructionOf<Phi>>, users: Users): boolean {
+  const latest = new Map<Block, Value | undefined>();
+  for (const block of draft.body.blocks) {
+    const [first, ...others] = block.predecessors.map((from) => latest.get(from));
+    latest.set(block, web.get(block) ?? (others.every((other) => other === first) ? first : undefined));
+  }
   const arrives = (value: Value, from: Block) =>
     value.kind === "int"
-      ? from.successors.length === 1 && terminator(from).op === "br"
-      : value === web.get(from);
-  const mayUse = (user: Instruction) =>
-    (user.op === "switch" && user.block === block) || web.get(user.block) === user;
-  return (
-    phi.operands.every((value, k) => arrives(value, phi.incoming[k]!)) &&
-    users(phi).every(mayUse) &&
-    block.predecessors.every((from) => terminator(from).type === draft.body.function.module.layout.void)
+      ? from.successors.length === 1
+      : value.kind === "undef" || value === latest.get(from);
+  const phis = [...web.values()];
+  return phis.every(
+    (phi) =>
+      phi.type === phis[0]!.type &&
+      phi.incoming.every((from) => from.id < phi.block.id && terminator(from).type.kind === "void") &&
+      phi.operands.every((value, k) => arrives(value, phi.incoming[k]!)) &&
+      users(phi).every((user) =>
+        user.op === "switch" ? latest.get(user.block) === phi : web.get(user.block) === user,
+      ),
   );
 }
 

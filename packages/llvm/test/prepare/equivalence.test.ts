@@ -59,12 +59,12 @@ test("every flow through a scalar that a run shows is in the loop's record", () 
           ? iteration
           : within(iteration.run.outer);
       for (const use of prepared.scalarsOf(loop)) {
-        let written;
+        let written = null;
         for (const { object, kind, iteration } of accesses) {
           if (object.name !== use.local.name) continue;
           const now = within(iteration);
           if (kind === "write") written = now;
-          else if (now !== written) {
+          else if (now !== (written ?? undefined)) {
             const claim = now && (!written || written.run === now.run) ? "readBeforeWritten" : "liveAfter";
             expect(use[claim], `${module.file}: ${use.local.name} ${claim}`).toBe(true);
             seen[claim]++;
