@@ -243,6 +243,9 @@ importers:
       '@x/llvm':
         specifier: workspace:^
         version: link:../llvm
+      '@x/testing':
+        specifier: workspace:^
+        version: link:../testing
 
   packages/dependence:
     dependencies:
@@ -414,6 +417,9 @@ importers:
       '@x/llvm':
         specifier: workspace:^
         version: link:../llvm
+      '@x/testing':
+        specifier: workspace:^
+        version: link:../testing
 
   packages/sparsify:
     dependencies:
