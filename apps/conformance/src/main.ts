@@ -4,6 +4,7 @@ import type { Folders, Suite } from "./suite";
 /** Loaded on demand, so that `--only` pays for one suite. */
 const suites: Record<string, () => Promise<{ suite: Suite }>> = {
   isl: () => import("./suites/isl"),
+  scev: () => import("./suites/scev"),
   scipy: () => import("./suites/scipy"),
   openmp: () => import("./suites/openmp"),
   races: () => import("./suites/races"),
