@@ -5,10 +5,13 @@ import type { Tensor } from "./tensor";
 /**
  * The tensor in another format, in time and memory linear in what the two store. Stored zeros stay, except
  * those of a dense last level. The result may share arrays with the argument.
+ *
+ * Where an absent entry stands for something other than zero, such as ∞ in a min-plus product, give that as `fill`:
+ * dense levels are then padded with it, and it is dropped from them in place of zero.
  */
-export function convert(tensor: Tensor, format: FormatLike): Tensor {
+export function convert(tensor: Tensor, format: FormatLike, fill?: number | bigint): Tensor {
   const target = parseFormat(format, tensor.shape.length);
-  return sameFormat(tensor.format, target) ? tensor : pack(unpackEntries(tensor), target);
+  return sameFormat(tensor.format, target) ? tensor : pack(unpackEntries(tensor, fill), target, fill);
 }
 
 /**

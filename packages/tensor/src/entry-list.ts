@@ -2,6 +2,7 @@ import { InputError } from "@x/base";
 import { storedCount } from "./tensor";
 import {
   allocateValues,
+  asElement,
   bytesPerValue,
   firstValues,
   fitsInteger,
@@ -24,8 +25,17 @@ export function moveEntries(list: EntryList, targets: Int32Array, count: number)
   return { ...list, coordinates, values: moveValues(list, targets, count) };
 }
 
-export function moveValues({ type, values }: EntryList, targets: Int32Array, count: number): Values {
+export function moveValues(
+  { type, values }: EntryList,
+  targets: Int32Array,
+  count: number,
+  fill?: number | bigint,
+): Values {
   const moved = allocateValues(type, count);
+  if (fill) {
+    const element = asElement(type, fill);
+    for (let at = 0; at < moved.length; at += type === "complex" ? 2 : 1) moved[at] = element;
+  }
   scatter(wordsOf(values), targets, wordsOf(moved), bytesPerValue(type) / 4);
   return moved;
 }

@@ -9,7 +9,7 @@ import {
 import { type Format, formatName, parseFormat } from "./format";
 import { checkRoom } from "./limits";
 import { type Level, storedCount, type Tensor } from "./tensor";
-import { bytesPerValue, isZeroAt } from "./values";
+import { asElement, bytesPerValue, equalsAt } from "./values";
 
 /** CSR for a matrix, unless its row positions would dwarf its entries; otherwise every level compressed. */
 export function defaultSparseFormat(shape: readonly number[], count: number): Format {
@@ -17,8 +17,11 @@ export function defaultSparseFormat(shape: readonly number[], count: number): Fo
   return parseFormat(csr ? "csr" : "csf", shape.length);
 }
 
-/** Stores entries in a format, sorting them and summing duplicates. Precondition: coordinates are in range. */
-export function pack(unsorted: EntryList, format: Format): Tensor {
+/**
+ * Stores entries in a format, sorting them and summing duplicates. Dense levels are padded with `fill`, or zero.
+ * Precondition: coordinates are in range.
+ */
+export function pack(unsorted: EntryList, format: Format, fill?: number | bigint): Tensor {
   const list = sumDuplicates(sortEntries(unsorted, format.order));
   const { shape, type } = list;
   const count = storedCount(list);
@@ -52,7 +55,7 @@ export function pack(unsorted: EntryList, format: Format): Tensor {
     format,
     type,
     levels,
-    values: extent === count ? list.values : moveValues(list, parents, extent),
+    values: extent === count ? list.values : moveValues(list, parents, extent, fill),
   };
 }
 
@@ -118,13 +121,14 @@ function ascend(level: Level, size: number, positions: Int32Array): Int32Array {
   return keys;
 }
 
-/** The stored entries, without the zeros that a dense last level pads in. */
-export function unpackEntries(tensor: Tensor): EntryList {
+/** The stored entries, without the `fill`, or the zeros, that a dense last level pads in. */
+export function unpackEntries(tensor: Tensor, fill?: number | bigint): EntryList {
   const list = unpack(tensor);
   if (tensor.format.levels.at(-1) !== "dense") return list;
   const targets = new Int32Array(storedCount(list));
+  const value = asElement(list.type, fill ?? 0);
   let kept = 0;
   for (let entry = 0; entry < targets.length; entry++)
-    targets[entry] = isZeroAt(list.type, list.values, entry) ? -1 : kept++;
+    targets[entry] = equalsAt(list.type, list.values, entry, value) ? -1 : kept++;
   return kept === targets.length ? list : moveEntries(list, targets, kept);
 }

@@ -48,10 +48,15 @@ export function wordsOf(values: Values): Int32Array {
   return new Int32Array(values.buffer, values.byteOffset, values.byteLength / 4);
 }
 
-/** NaN is not zero. */
-export function isZeroAt(type: ValueType, values: Values, position: number): boolean {
-  if (type === "complex") return values[2 * position] === 0 && values[2 * position + 1] === 0;
-  return values[position] === (type === "i64" ? 0n : 0);
+/** A real number as an array of the type holds it. */
+export function asElement(type: ValueType, value: number | bigint): number | bigint {
+  return type === "i64" ? BigInt(value) : type === "f32" ? Math.fround(Number(value)) : Number(value);
+}
+
+/** Whether an element is a real number, which is given as {@link asElement} gives it. */
+export function equalsAt(type: ValueType, values: Values, position: number, real: number | bigint): boolean {
+  if (type === "complex") return values[2 * position] === real && values[2 * position + 1] === 0;
+  return values[position] === real;
 }
 
 /** The first `count` elements, in an array of their own unless that is all of them. */

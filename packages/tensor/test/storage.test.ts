@@ -148,6 +148,13 @@ test("memory follows the entries, not the shape", () => {
   expect(() => t.toDense(huge)).toThrow("the limit is 4 GiB");
 });
 
+test("a fill takes the place of zero in dense levels", () => {
+  const distances = t.fromCoo({ shape: [3], coordinates: [[0, 2]], values: [0, 5] });
+  const padded = t.convert(distances, "dense", Infinity);
+  expect([...padded.values]).toEqual([0, Infinity, 5]);
+  expect(t.convert(padded, "s", Infinity)).toEqual(distances);
+});
+
 test("CSR arrays go in unsorted and come out canonical", () => {
   const tensor = t.fromCsr({ shape: [2, 3], indptr: [0, 3, 3], indices: [2, 0, 2], data: [1, 2, 3] });
   expect(t.toCsr(tensor)).toEqual({

@@ -17,7 +17,7 @@ export function parseShape(name: string, text: string): number[] {
 
 /** Reads the file or the number that `--input name=source` gives. */
 export function readInput(name: string, source: string, options: ReadOptions): Tensor {
-  const isNumber = /^\s*[+-]?(\.?\d[\d.,]*(e[+-]?\d+)?|inf|infinity|nan)\s*$/i.test(source);
+  const isNumber = options.order === 0 ? !/\.(mtx|tns)$/i.test(source) : !Number.isNaN(Number(source));
   try {
     return isNumber ? readNumber(name, source, options) : readFile(source, options);
   } catch (error) {
@@ -32,8 +32,12 @@ export function readInput(name: string, source: string, options: ReadOptions): T
 }
 
 function readNumber(name: string, text: string, { order, type }: ReadOptions): Tensor {
-  if (order === 0) return parseFrostt(text, { type });
-  throw new InputError({ message: `${name} has subscripts, so it needs a .mtx or .tns file` });
+  if (order !== 0)
+    throw new InputError({ message: `${name} has subscripts, so it needs a .mtx or .tns file` });
+  if (/^\s*[\w.+-]+\s*$/.test(text)) return parseFrostt(text, { type });
+  throw new InputError({
+    message: `${name} is a scalar, so it needs a number such as 0.85, or a .mtx or .tns file`,
+  });
 }
 
 function readFile(path: string, options: ReadOptions): Tensor {

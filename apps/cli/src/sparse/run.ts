@@ -27,6 +27,7 @@ export async function runSparse(expression: string, options: SparseOptions): Pro
   checkNames(kernel, options, runs);
   if (output !== undefined) checkOutput(kernel, output, emit !== undefined);
 
+  // The kernel converts each input to its format, because only it knows what an absent entry stands for.
   const inputs = Object.fromEntries(
     kernel.inputs.flatMap(({ name, order }) => {
       const source = options.input?.get(name);

@@ -4,7 +4,7 @@ import { parseFormat } from "../format";
 import { showBytes, showShape } from "../limits";
 import { defaultSparseFormat, pack } from "../pack";
 import type { Tensor } from "../tensor";
-import { allocateValues, bytesPerValue, isZeroAt, type Values, type ValueType } from "../values";
+import { allocateValues, asElement, bytesPerValue, equalsAt, type Values, type ValueType } from "../values";
 import type { Source } from "./lines";
 import { type MarketHeader, readMarketHeader, type Symmetry } from "./market-header";
 import { inFile, keptDimensions, memoryLimit, type ReadOptions, readCoordinate } from "./reading";
@@ -174,7 +174,7 @@ function reflect(
 ): void {
   const skew = symmetry === "skew-symmetric";
   if (from === to) {
-    if (skew && !isZeroAt(type, values, from))
+    if (skew && !equalsAt(type, values, from, asElement(type, 0)))
       scanner.fail("a skew-symmetric matrix must have zeros on its diagonal");
     if (symmetry === "hermitian" && type === "complex" && values[2 * from + 1] !== 0)
       scanner.fail("a hermitian matrix must have a real diagonal");
