@@ -349,6 +349,13 @@ importers:
       '@x/scev':
         specifier: workspace:^
         version: link:../scev
+    devDependencies:
+      '@x/clang':
+        specifier: workspace:^
+        version: link:../clang
+      '@x/testing':
+        specifier: workspace:^
+        version: link:../testing
 
   packages/merger:
     dependencies:
