@@ -5,6 +5,7 @@ import type { Folders, Suite } from "./suite";
 const suites: Record<string, () => Promise<{ suite: Suite }>> = {
   isl: () => import("./suites/isl"),
   scev: () => import("./suites/scev"),
+  polybench: () => import("./suites/polybench"),
   scipy: () => import("./suites/scipy"),
   openmp: () => import("./suites/openmp"),
   races: () => import("./suites/races"),
