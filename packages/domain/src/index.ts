@@ -1,1 +1,43 @@
-export {};
+export { type Bounds, boundsOver } from "./bounds";
+export {
+  type Domain,
+  type Iterations,
+  inIteration,
+  intersect,
+  isErratic,
+  iterationsOf,
+  type Prefix,
+  rewriteDomain,
+  where,
+} from "./domain";
+export {
+  type Atom,
+  all,
+  any,
+  atLeast,
+  atomsOf,
+  between,
+  conjuncts,
+  equal,
+  FALSE,
+  type Formula,
+  holds,
+  isAtom,
+  type Junction,
+  keyOf,
+  less,
+  mapForms,
+  not,
+  TRUE,
+} from "./formula";
+export { type Interval, typeRange } from "./interval";
+export { Prover } from "./prover";
+export { fromExpression, type Leaves } from "./recurrences";
+export { axiomOf } from "./solver/axioms";
+export { generalize } from "./solver/project";
+export type { Solution } from "./solver/solve";
+export { Valuation } from "./solver/valuation";
+export { type Rewrite, Terms } from "./terms";
+export { type Lookup, parseCondition, parseInteger } from "./text/parse";
+export { type Notation, printCondition, printExactInteger, printInteger, type Spelling } from "./text/print";
+export { type Definition, isInside, type Operator, type Scope, type Variable } from "./variable";

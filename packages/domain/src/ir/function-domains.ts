@@ -1,0 +1,101 @@
+import { Polynomial } from "@x/base";
+import type { Block, Loop, Prepared, Value } from "@x/ir";
+import { type Domain, type Iterations, intersect, iterationsOf, where } from "../domain";
+import { any, atLeast, conjuncts, type Formula } from "../formula";
+import type { Terms } from "../terms";
+import { definedness } from "./definedness";
+import { Symbols } from "./symbols";
+import { type MemoryModel, Values } from "./values";
+
+/**
+ * The iterations in which each block of a function runs, built on demand. A domain is exact in terms of its
+ * variables, except where {@link FunctionDomains.iterations} lists something as `ignored`; loops and calls on the way are taken to end.
+ */
+export class FunctionDomains {
+  readonly terms: Terms;
+  readonly symbols: Symbols;
+  readonly values: Values;
+  readonly #continues = new Map<Loop, Formula>();
+  readonly #iterations = new Map<Loop, Iterations>();
+  readonly #domains = new Map<string, Domain>();
+
+  constructor(
+    readonly prepared: Prepared,
+    memory: MemoryModel = {},
+  ) {
+    this.symbols = new Symbols(prepared);
+    this.terms = this.symbols.terms;
+    this.values = new Values(this.symbols, memory);
+  }
+
+  /** When an iteration goes on to the next. */
+  continues(loop: Loop): Formula {
+    const formula =
+      this.#continues.get(loop) ??
+      any(...loop.latches.map((latch) => this.values.paths.reachEdge(latch, loop.header, loop)));
+    this.#continues.set(loop, formula);
+    return formula;
+  }
+
+  /** The number of back edges that one run takes: exactly, or at most. */
+  backedges(loop: Loop, precision: "exact" | "symbolicMax"): Polynomial | undefined {
+    const count = this.values.evolution.backedgeCount(loop)[precision];
+    return count && this.values.translate(count.integer, loop.header);
+  }
+
+  /** The iterations in which the header runs, given that the loop is entered. */
+  iterations(loop: Loop): Iterations {
+    const iterations = this.#iterations.get(loop) ?? this.#findIterations(loop);
+    this.#iterations.set(loop, iterations);
+    return iterations;
+  }
+
+  /** Where the block runs, given that `root` is entered, or without one that the function is. */
+  domainOf(block: Block, root: Loop | undefined): Domain {
+    const key = `${block.id} ${root?.id}`;
+    const domain = this.#domains.get(key) ?? this.#nested(block, this.prepared.loops.loopOf(block), root);
+    this.#domains.set(key, domain);
+    return domain;
+  }
+
+  /** Where the loop is entered, over the counters of the loops around it. */
+  entryOf(loop: Loop): Domain {
+    return this.#nested(loop.header, loop.parent, undefined);
+  }
+
+  /** What holds of an executed address or branch condition, because poison there is undefined behaviour. */
+  definedness(value: Value, at: Block): Formula[] {
+    return definedness(this.values, value, at);
+  }
+
+  #nested(block: Block, innermost: Loop | undefined, root: Loop | undefined): Domain {
+    const parts: (Domain | Formula)[] = [];
+    for (let loop = innermost; ; loop = loop.parent) {
+      const reach = this.values.paths.reach(block, loop);
+      parts.push(reach);
+      if (loop === undefined) break;
+      const iterations = this.iterations(loop);
+      const isImplied =
+        iterations.isMonotonic &&
+        conjuncts(this.continues(loop)).every((part) => conjuncts(reach).includes(part));
+      if (!isImplied) parts.push(iterations);
+      if (loop === root) break;
+    }
+    return intersect(...parts.reverse());
+  }
+
+  #findIterations(loop: Loop): Iterations {
+    const scope = this.symbols.scopeOf(loop);
+    const continues = this.continues(loop);
+    const direct = iterationsOf(this.terms, scope, continues);
+    if (direct.isMonotonic) return direct;
+    // Exits by `!=` and counters that wrap are scalar evolution's to count: it knows which loops must end.
+    const isOpen = direct.prefixes.length > 0 || conjuncts(continues).some(({ kind }) => kind === "nonzero");
+    if (!isOpen) return direct;
+    const counter = Polynomial.variable(scope.counter);
+    const exact = this.backedges(loop, "exact");
+    if (exact !== undefined) return { ...where(atLeast(exact, counter)), ignored: [], isMonotonic: false };
+    const limit = this.backedges(loop, "symbolicMax");
+    return limit === undefined ? direct : { ...direct, ...intersect(direct, atLeast(limit, counter)) };
+  }
+}

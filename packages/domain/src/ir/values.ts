@@ -1,0 +1,275 @@
+import { Polynomial } from "@x/base";
+import type { Block, Instruction, InstructionOf, Load, Loop, Phi, Select, Value } from "@x/ir";
+import { type Expr, reading, type Signedness } from "@x/scev";
+import { ScalarEvolution } from "@x/scev/ir";
+import { all, type Formula, TRUE } from "../formula";
+import { isWithin, typeRange } from "../interval";
+import { fromExpression } from "../recurrences";
+import type { Terms } from "../terms";
+import { Conditions } from "./conditions";
+import { integerOperation, operatorName } from "./operations";
+import { Paths } from "./paths";
+import type { Symbols } from "./symbols";
+
+/** What the caller knows about memory and calls. By default, every load and call is opaque. */
+export interface MemoryModel {
+  /** True for loads that all see one state of memory, so that equal addresses give equal values. */
+  isStable?(load: InstructionOf<Load>): boolean;
+  /** Whether a call's result is a function of its arguments. */
+  isPure?(call: Instruction): boolean;
+}
+
+/** One of the places that a pointer can point to. */
+export interface Target {
+  /** The targets of one pointer exclude each other. */
+  readonly when: Formula;
+  /** A variable, or 0 for null. */
+  readonly base: Polynomial;
+  /** The IR pointer that `base` stands for. */
+  readonly origin: Value;
+  readonly offset: Polynomial;
+}
+
+/** Operations nested deeper than this, and pointers with more targets, are opaque. */
+const MAX_DEPTH = 24;
+const MAX_TARGETS = 6;
+
+/**
+ * IR values as polynomials. Scalar evolution finds the recurrences; what it leaves unknown (signed division, masks,
+ * choices, loads) is defined here. Each answer is true whenever the value is not poison, and so of every
+ * address that is accessed and every condition that is branched on.
+ */
+export class Values {
+  readonly terms: Terms;
+  readonly evolution: ScalarEvolution;
+  readonly conditions: Conditions;
+  readonly paths: Paths;
+  readonly #translated = new Map<Loop | undefined, Map<Expr, Polynomial>>();
+  readonly #leaves = { signed: new Map<Value, Polynomial>(), unsigned: new Map<Value, Polynomial>() };
+  readonly #opaque = new Map<Value, Polynomial>();
+  readonly #exitValues = new Map<Loop | undefined, Map<Value, Polynomial>>();
+  #depth = 0;
+
+  constructor(
+    readonly symbols: Symbols,
+    readonly memory: MemoryModel,
+  ) {
+    this.terms = symbols.terms;
+    this.evolution = new ScalarEvolution(symbols.prepared, {
+      isInvariantLoad: (load) =>
+        load.op === "load" && hasFixedAddress(load) && (memory.isStable?.(load) ?? false),
+    });
+    this.conditions = new Conditions(this);
+    this.paths = new Paths(symbols, (from, to) => this.conditions.ofEdge(from, to));
+  }
+
+  /** An integer, as a use in block `at` sees it. */
+  integer(value: Value, signedness: Signedness, at: Block): Polynomial {
+    if (value.kind === "int") return Polynomial.of(reading(value.value, value.type.bits, signedness));
+    const expr = this.evolution.integerOf(value, signedness, at);
+    return expr === undefined
+      ? this.#seenFrom(at, value, this.#opaqueValue(value))
+      : this.translate(expr, at);
+  }
+
+  /** An expression of the unbounded width. */
+  translate(expr: Expr, at: Block): Polynomial {
+    const cache = entryFor(this.#translated, this.#loopAt(at));
+    let result = cache.get(expr);
+    if (result === undefined) {
+      result = fromExpression(this.terms, expr, "signed", {
+        counter: (loop) => Polynomial.variable(this.symbols.scopeOf(this.evolution.irLoopOf(loop)).counter),
+        unknown: (unknown, signedness) => this.#leaf(this.evolution.valueOf(unknown), signedness, at),
+      });
+      cache.set(expr, result);
+    }
+    return result;
+  }
+
+  /** Where a pointer points, with a `select` or phi of pointers split into its cases. */
+  targets(pointer: Value, at: Block): readonly Target[] {
+    const { base, offset: bytes, exact } = this.evolution.addressOf(pointer, at);
+    const offset = this.translate(bytes, at);
+    const start = this.#cases(this.evolution.valueOf(base), at);
+    const width = pointer.type.kind === "pointer" ? pointer.type.indexBits : 64;
+    return start.map((target) => {
+      const total = target.offset.plus(offset);
+      return { ...target, offset: exact ? total : this.terms.wrap(total, width, "signed") };
+    });
+  }
+
+  /** Any value. A pointer is its address, and a floating-point number an integer that only names it. */
+  anyValue(value: Value, at: Block): Polynomial {
+    if (value.type.kind === "int")
+      return this.integer(value, value.type.bits === 1 ? "unsigned" : "signed", at);
+    if (value.type.kind === "pointer") return this.#address(this.targets(value, at));
+    return this.#seenFrom(at, value, this.#opaqueValue(value));
+  }
+
+  #loopAt(block: Block): Loop | undefined {
+    return this.symbols.prepared.loops.loopOf(block);
+  }
+
+  #whole(origin: Value, base: Polynomial): Target {
+    return { when: TRUE, base, origin, offset: Polynomial.of(0n) };
+  }
+
+  #address(targets: readonly Target[]): Polynomial {
+    return this.#choose(targets.map(({ when, base, offset }) => [when, base.plus(offset)]));
+  }
+
+  /** Precondition: exactly one of the conditions holds. */
+  #choose(cases: readonly (readonly [Formula, Polynomial])[]): Polynomial {
+    return cases
+      .slice(0, -1)
+      .reduceRight((rest, [when, value]) => this.terms.choice(when, value, rest), cases.at(-1)![1]);
+  }
+
+  /** The operands of a `select` or of a join's phi, each with its condition and the block that supplies it. */
+  #arms(value: Value): { when: Formula; value: Value; at: Block }[] | undefined {
+    if (value.kind !== "instruction" || this.#depth >= MAX_DEPTH) return undefined;
+    return value.op === "select" || value.op === "phi"
+      ? this.conditions.armsOf(value as InstructionOf<Select | Phi>)
+      : undefined;
+  }
+
+  #cases(pointer: Value, at: Block): readonly Target[] {
+    if (pointer.kind === "null") return [this.#whole(pointer, Polynomial.of(0n))];
+    const isCurrent = pointer.kind === "instruction" && (this.#loopAt(pointer.block)?.contains(at) ?? true);
+    const cases = this.#nested(() =>
+      (isCurrent ? this.#arms(pointer) : undefined)?.flatMap((arm) =>
+        this.targets(arm.value, arm.at).map((target) => ({ ...target, when: all(arm.when, target.when) })),
+      ),
+    );
+    if (cases === undefined || cases.length > MAX_TARGETS) {
+      return [this.#whole(pointer, this.#seenFrom(at, pointer, this.#opaqueValue(pointer)))];
+    }
+    if (!cases.every(({ base }) => base.equals(cases[0]!.base))) return cases;
+    return [
+      { ...cases[0]!, when: TRUE, offset: this.#choose(cases.map(({ when, offset }) => [when, offset])) },
+    ];
+  }
+
+  #nested<T>(work: () => T): T {
+    this.#depth++;
+    const result = work();
+    this.#depth--;
+    return result;
+  }
+
+  /** A value that scalar evolution doesn't look into. Without a reading, any congruent polynomial. */
+  #leaf(value: Value, signedness: Signedness | undefined, at: Block): Polynomial {
+    const { type } = value;
+    if (type.kind !== "int" && type.kind !== "pointer") return this.#opaqueValue(value);
+    const read = (polynomial: Polynomial): Polynomial =>
+      signedness === undefined ? polynomial : this.terms.wrap(polynomial, type.bits, signedness);
+    if (type.kind === "pointer") return read(this.#address(this.#cases(value, at)));
+    const natural = isWithin(this.symbols.naturalRange(value), typeRange(type.bits, "signed"))
+      ? "signed"
+      : "unsigned";
+    const defined = this.#definedInteger(value, signedness ?? natural);
+    if (defined !== undefined && this.#isVisible(defined, at)) return defined;
+    return read(
+      defined === undefined
+        ? this.#seenFrom(at, value, this.#opaqueValue(value))
+        : this.#exitValue(value, at),
+    );
+  }
+
+  #definedInteger(value: Value, signedness: Signedness): Polynomial | undefined {
+    if (value.kind !== "instruction" || value.type.kind !== "int" || this.#opaque.has(value))
+      return undefined;
+    const { bits } = value.type;
+    const result =
+      this.#leaves[signedness].get(value) ??
+      this.#nested(() => {
+        if (this.#depth >= MAX_DEPTH) return undefined;
+        const truth = bits === 1 ? this.conditions.define(value) : undefined;
+        if (truth !== undefined) return this.terms.choice(truth, signedness === "signed" ? -1n : 1n, 0n);
+        const arms = this.#arms(value);
+        if (arms === undefined) return integerOperation(this, value, bits, signedness);
+        return this.#choose(arms.map((arm) => [arm.when, this.integer(arm.value, signedness, arm.at)]));
+      });
+    if (result !== undefined) this.#leaves[signedness].set(value, result);
+    return result;
+  }
+
+  /** A variable with no linear definition: the contents of memory, a function of the operands, or a symbol. */
+  #opaqueValue(value: Value): Polynomial {
+    let result = this.#opaque.get(value);
+    if (result === undefined) {
+      const loop = value.kind === "instruction" ? this.#loopAt(value.block) : undefined;
+      result =
+        this.#nested(() => (this.#depth < MAX_DEPTH ? this.#application(value) : undefined)) ??
+        this.symbols.symbol({ kind: "value", value }, this.symbols.naturalRange(value), loop);
+      this.#opaque.set(value, result);
+    }
+    return result;
+  }
+
+  #application(value: Value): Polynomial | undefined {
+    const { symbols, memory } = this;
+    const apply = (name: string, kind: "content" | "operation", operands: Polynomial[]): Polynomial =>
+      symbols.application(`${name} ${value.type.text}`, { kind, value }, operands);
+    if (value.kind === "float")
+      return apply(Object.is(value.value, -0) ? "-0" : `${value.value}`, "operation", []);
+    if (value.kind !== "instruction") return undefined;
+    if (value.op === "load") {
+      const targets = memory.isStable?.(value) ? this.targets(value.operands[0], value.block) : [];
+      if (targets.length !== 1) return undefined;
+      const { base, offset } = targets[0]!;
+      return apply(`load ${base} ${offset.constant ?? ""}`, "content", [base, offset]);
+    }
+    const name = operatorName(value, memory);
+    if (name === undefined) return undefined;
+    const operands = value.op === "call" ? value.operands.slice(1) : value.operands;
+    return apply(
+      name,
+      "operation",
+      operands.map((operand) => this.anyValue(operand, value.block)),
+    );
+  }
+
+  /** Whether every loop in which the polynomial changes is still running at the block. */
+  #isVisible(polynomial: Polynomial, at: Block): boolean {
+    return !polynomial.mentions((name) => {
+      const { scope } = this.terms.get(name);
+      return scope !== undefined && !this.symbols.loopOf(scope).contains(at);
+    });
+  }
+
+  #seenFrom(at: Block, value: Value, polynomial: Polynomial): Polynomial {
+    return this.#isVisible(polynomial, at) ? polynomial : this.#exitValue(value, at);
+  }
+
+  #exitValue(value: Value, at: Block): Polynomial {
+    let loop = value.kind === "instruction" ? this.#loopAt(value.block) : undefined;
+    while (loop !== undefined && !loop.contains(at)) loop = loop.parent;
+    const cache = entryFor(this.#exitValues, loop);
+    let result = cache.get(value);
+    if (result === undefined) {
+      result = this.symbols.symbol({ kind: "exit", value }, this.symbols.naturalRange(value), loop);
+      cache.set(value, result);
+    }
+    return result;
+  }
+}
+
+function entryFor<Key, Inner, Result>(maps: Map<Key, Map<Inner, Result>>, key: Key): Map<Inner, Result> {
+  const map = maps.get(key) ?? new Map<Inner, Result>();
+  maps.set(key, map);
+  return map;
+}
+
+/** Such as `p->n` or a global: an address that means the same at every load of it. */
+function hasFixedAddress(load: InstructionOf<Load>): boolean {
+  let pointer = load.operands[0];
+  while (
+    "op" in pointer &&
+    (pointer.op === "getelementptr" || pointer.op === "load" || pointer.op === "bitcast")
+  ) {
+    if (pointer.operands.slice(1).some((index) => index.kind !== "int")) return false;
+    pointer = pointer.operands[0];
+  }
+  return true;
+}

@@ -1,0 +1,70 @@
+import { Budget, type Polynomial } from "@x/base";
+import { type Domain, intersect } from "./domain";
+import { atLeast, between, FALSE, type Formula, not, TRUE } from "./formula";
+import { typeRange } from "./interval";
+import { type Solution, solve } from "./solver/solve";
+import type { Rewrite, Terms } from "./terms";
+
+/** So that one hard question leaves steps for the others. */
+const STEPS_PER_QUESTION = 150_000;
+
+/** Answers questions about domains, given facts that always hold, within one budget. */
+export class Prover {
+  constructor(
+    readonly terms: Terms,
+    readonly facts: readonly Formula[],
+    readonly budget: Budget,
+  ) {}
+
+  /** A prover that knows more. */
+  given(...facts: readonly Formula[]): Prover {
+    return new Prover(this.terms, [...this.facts, ...facts], this.budget);
+  }
+
+  /** A small point that lies in all of these. */
+  find(...parts: (Domain | Formula)[]): Solution {
+    const share = new Budget(STEPS_PER_QUESTION, `${this.budget.unit} for one question`, this.budget);
+    return solve(this.terms, intersect(...parts), this.facts, share);
+  }
+
+  /** True only if a point that lies in all of these was found. */
+  admits(...parts: (Domain | Formula)[]): boolean {
+    return this.find(...parts).kind === "solution";
+  }
+
+  /** True only if it is proved that no point lies in all of these. */
+  excludes(...parts: (Domain | Formula)[]): boolean {
+    return this.find(...parts).kind === "none";
+  }
+
+  /** True only if the claim is proved for every point of the domain. */
+  proves(claim: Formula, domain: Domain | Formula = TRUE): boolean {
+    return claim === TRUE || this.excludes(domain, claim === FALSE ? TRUE : not(claim));
+  }
+
+  /** Drops the wrap-arounds that don't happen, and the choices that go one way, within the domain. */
+  simplifier(domain: Domain | Formula): Rewrite {
+    return this.terms.rewriter(({ definition }, rewrite): Polynomial | undefined => {
+      if (definition.kind === "wrap") {
+        const exact = rewrite(definition.operands[0]);
+        const { min, max } = typeRange(definition.width, definition.signedness);
+        return this.proves(between(min, exact, max), domain) ? exact : undefined;
+      }
+      if (definition.kind === "quotient" && (definition.operands[1].constant ?? 0n) > 0n) {
+        const dividend = rewrite(definition.operands[0]);
+        const isFloor = this.proves(atLeast(dividend, 0n), domain);
+        return isFloor ? this.terms.floor(dividend, definition.operands[1].constantTerm) : undefined;
+      }
+      if (definition.kind !== "choice" && definition.kind !== "min" && definition.kind !== "max")
+        return undefined;
+      const [a, b] = definition.operands;
+      const [first, second] =
+        definition.kind === "choice"
+          ? [definition.condition, not(definition.condition)]
+          : definition.kind === "max"
+            ? [atLeast(a, b), atLeast(b, a)]
+            : [atLeast(b, a), atLeast(a, b)];
+      return this.proves(first, domain) ? rewrite(a) : this.proves(second, domain) ? rewrite(b) : undefined;
+    });
+  }
+}

@@ -1,0 +1,221 @@
+import { abs, type Monomial, max, Polynomial } from "@x/base";
+import { type Atom, FALSE, type Formula, isAtom, TRUE } from "../formula";
+import { type Interval, isNonnegative, isWithin, magnitude, typeRange } from "../interval";
+import type { Terms } from "../terms";
+import { partsOf, type Variable } from "../variable";
+import { unfold } from "./unfold";
+
+/** How a variable is written: as a C operand that binds at least as tightly as a cast. */
+export interface Spelling {
+  readonly text: string;
+  /** The values of that operand's C type. Without it, the variable is a mathematical integer. */
+  readonly range?: Interval;
+}
+
+/** How to write variables, and the signed types to compute in, narrowest first. */
+export interface Notation {
+  /** Undefined for a variable that has no name of its own. */
+  spell(variable: Variable): Spelling | undefined;
+  readonly wideTypes: readonly { readonly name: string; readonly bits: number }[];
+}
+
+class Unprintable extends Error {}
+
+const INT = typeRange(32, "signed");
+const CAST_NAMES: Readonly<Record<number, string>> = { 8: "char", 16: "short", 32: "int" };
+
+/** Prints one comparison or expression. With a `wide` type, every operation happens in that type. */
+class Printer {
+  constructor(
+    readonly terms: Terms,
+    readonly notation: Notation,
+    /** Whether `min` and `max` may be written as calls, which suits a reader but not a compiler. */
+    readonly forReading: boolean,
+    readonly wide?: string,
+  ) {}
+
+  condition(formula: Formula, parent?: Formula["kind"]): string {
+    if (formula === TRUE || formula === FALSE) return formula === TRUE ? "1" : "0";
+    if (isAtom(formula)) return this.comparison(formula);
+    const parts = formula.parts.map((part) => this.condition(part, formula.kind));
+    const text = parts.join(formula.kind === "all" ? " && " : " || ");
+    return parent === undefined ? text : `(${text})`;
+  }
+
+  /** Terms go to the side on which they are positive, and a constant 1 becomes a strict comparison. */
+  comparison({ kind, form }: Atom): string {
+    let [greater, lesser] = [form, form.negated()].map((side) =>
+      side.filter(({ coefficient }) => coefficient > 0n),
+    );
+    const isStrict = kind === "nonnegative" && form.constantTerm === -1n;
+    if (isStrict) lesser = lesser!.minus(1n);
+    if (greater!.isZero && lesser!.degree > 0 && lesser!.constantTerm !== 0n) {
+      [greater, lesser] = [Polynomial.of(-lesser!.constantTerm), lesser!.minus(lesser!.constantTerm)];
+    } else if (lesser!.isZero && greater!.constantTerm !== 0n) {
+      [greater, lesser] = [greater!.minus(greater!.constantTerm), Polynomial.of(-greater!.constantTerm)];
+    }
+    const printer = this.forReading ? this : this.widenedFor([greater!, lesser!]);
+    const [a, b] = [printer.sum(greater!), printer.sum(lesser!)];
+    if (kind !== "nonnegative")
+      return (greater!.degree === 0 ? [b, a] : [a, b]).join(kind === "zero" ? " == " : " != ");
+    const isFlipped = greater!.degree === 0 || lesser!.monomials.length > greater!.monomials.length;
+    return isFlipped ? `${b} ${isStrict ? "<" : "<="} ${a}` : `${a} ${isStrict ? ">" : ">="} ${b}`;
+  }
+
+  /** A printer in whose arithmetic these values neither overflow nor change sign. */
+  widenedFor(sides: readonly Polynomial[]): Printer {
+    const plain = new Printer(this.terms, this.notation, false);
+    const ranges = sides.map((side) => this.operandRange(side));
+    if (ranges.every((range) => range !== undefined)) {
+      const isSigned = (range: Interval): boolean => !isNonnegative(range) || isWithin(range, INT);
+      if (ranges.every(isNonnegative) || ranges.every(isSigned)) return plain;
+    }
+    const sizes = sides.map((side) => this.sizeOf(side));
+    if (sizes.includes(undefined)) return plain;
+    const size = (sizes as bigint[]).reduce(max);
+    if (size <= INT.max) return plain;
+    const type = this.notation.wideTypes.find(({ bits }) => size <= typeRange(bits, "signed").max);
+    if (type === undefined) throw new Unprintable();
+    return new Printer(this.terms, this.notation, false, type.name);
+  }
+
+  /** The range of a constant or of a lone variable, which needs no arithmetic. */
+  operandRange(side: Polynomial): Interval | undefined {
+    if (side.degree === 0) return { min: side.constantTerm, max: side.constantTerm };
+    const name = side.variables()[0]!;
+    return side.equals(Polynomial.variable(name))
+      ? this.notation.spell(this.terms.get(name))?.range
+      : undefined;
+  }
+
+  /** A bound on every intermediate result; undefined for mathematical integers. */
+  sizeOf(polynomial: Polynomial): bigint | undefined {
+    let total = 0n;
+    for (const { coefficient, factors } of polynomial.monomials) {
+      let product = abs(coefficient);
+      for (const name of factors) {
+        const variable = this.terms.get(name);
+        const spelling = this.notation.spell(variable);
+        const sizes =
+          spelling !== undefined
+            ? [magnitude(spelling.range ?? {})]
+            : variable.definition.kind === "wrap"
+              ? [max(magnitude(variable.range)!, variable.definition.width === 32 ? INT.max + 1n : 0n)]
+              : partsOf(variable.definition).map((part) => this.sizeOf(part));
+        if (sizes.includes(undefined)) return undefined;
+        product *= max(
+          (sizes as bigint[]).reduce((a, b) => a + b, 0n),
+          1n,
+        );
+      }
+      total += product;
+    }
+    return total;
+  }
+
+  sum({ monomials }: Polynomial): string {
+    const ordered = monomials.toSorted((a, b) => Number(b.coefficient > 0n) - Number(a.coefficient > 0n));
+    const parts = ordered.map((monomial, index) => {
+      const sign = monomial.coefficient < 0n ? (index === 0 ? "-" : " - ") : index === 0 ? "" : " + ";
+      const isAlone = monomials.length === 1 && monomial.coefficient === 1n;
+      return sign + this.product(monomial, isAlone);
+    });
+    return parts.join("") || "0";
+  }
+
+  product({ coefficient, factors }: Monomial, isAlone: boolean): string {
+    const size = abs(coefficient);
+    if (size >> 64n !== 0n && !this.forReading) throw new Unprintable();
+    const literal = size >> 63n === 0n || this.forReading ? `${size}` : `(__int128)${size}u`;
+    const operands = factors.map((name, index) => {
+      const text = this.variable(
+        this.terms.get(name),
+        isAlone && factors.length === 1 && this.wide === undefined,
+      );
+      const cast = `(${this.wide})`;
+      return this.wide === undefined || index > 0 || text.startsWith(cast) ? text : cast + text;
+    });
+    return (size === 1n && factors.length > 0 ? operands : [literal, ...operands]).join(" * ");
+  }
+
+  operand(polynomial: Polynomial): string {
+    const text = this.sum(polynomial);
+    return /^[^ ]*$/.test(text) ? text : `(${text})`;
+  }
+
+  variable(variable: Variable, isWhole: boolean): string {
+    const spelling = this.notation.spell(variable);
+    if (spelling !== undefined) return spelling.text;
+    const { definition } = variable;
+    const group = (text: string): string => (isWhole ? text : `(${text})`);
+    switch (definition.kind) {
+      case "counter":
+      case "symbol":
+      case "apply":
+        throw new Unprintable();
+      case "product":
+      case "quotient":
+      case "remainder": {
+        const [a, b] = definition.operands.map((operand) => this.operand(operand));
+        const text = `${a} ${{ product: "*", quotient: "/", remainder: "%" }[definition.kind]} ${b}`;
+        const isSafe =
+          this.forReading || definition.kind === "product" || definition.operands[1].degree === 0;
+        return isSafe ? group(text) : `(${b} != 0 ? ${text} : 0)`;
+      }
+      case "floor": {
+        const [dividend, divisor] = definition.operands;
+        const [a, lowered] = [this.operand(dividend), this.operand(dividend.minus(divisor).plus(1n))];
+        const isPlain = isNonnegative(this.terms.rangeOf(dividend));
+        return group(isPlain ? `${a} / ${divisor}` : `(${a} >= 0 ? ${a} : ${lowered}) / ${divisor}`);
+      }
+      case "min":
+      case "max": {
+        const [a, b] = definition.operands.map((operand) => this.sum(operand));
+        if (this.forReading) return `${definition.kind}(${a}, ${b})`;
+        return `(${a} ${definition.kind === "min" ? "<" : ">"} ${b} ? ${a} : ${b})`;
+      }
+      case "choice": {
+        const [a, b] = definition.operands.map((operand) => this.sum(operand));
+        return `(${this.condition(definition.condition, "any")} ? ${a} : ${b})`;
+      }
+      case "wrap": {
+        const { width, signedness, operands } = definition;
+        const inner = (this.forReading ? this : this.widenedFor(operands)).operand(operands[0]);
+        const type = CAST_NAMES[width] ?? this.notation.wideTypes.find(({ bits }) => bits === width)?.name;
+        if (type === undefined && (signedness === "signed" || width > 63)) throw new Unprintable();
+        if (type === undefined)
+          return `(${width < 32 ? "int" : "long long"})(${inner} & ${variable.range.max})`;
+        if (signedness === "unsigned") return `(${type === "int" ? "unsigned" : `unsigned ${type}`})${inner}`;
+        return `(${type === "char" ? "signed char" : type})${inner}`;
+      }
+    }
+  }
+}
+
+function attempt(print: () => string): string | undefined {
+  try {
+    return print();
+  } catch (error) {
+    if (error instanceof Unprintable) return undefined;
+    throw error;
+  }
+}
+
+/**
+ * A C expression with exactly the formula's truth, in which nothing overflows and no sign is lost.
+ * Undefined if a variable has no spelling, or no type is wide enough.
+ */
+export function printCondition(terms: Terms, formula: Formula, notation: Notation): string | undefined {
+  const unfolded = unfold(terms, formula, (variable) => notation.spell(variable) !== undefined);
+  return attempt(() => new Printer(terms, notation, false).condition(unfolded));
+}
+
+/** A value for a person to read, with `min` and `max` as calls and no casts to wider types. */
+export function printInteger(terms: Terms, value: Polynomial, notation: Notation): string | undefined {
+  return attempt(() => new Printer(terms, notation, true).sum(value));
+}
+
+/** A value as a C expression in which nothing overflows. */
+export function printExactInteger(terms: Terms, value: Polynomial, notation: Notation): string | undefined {
+  return attempt(() => new Printer(terms, notation, false).widenedFor([value]).sum(value));
+}

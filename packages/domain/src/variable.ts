@@ -1,0 +1,101 @@
+import { floorDiv, type Polynomial } from "@x/base";
+import { reading, type Signedness } from "@x/scev";
+import { atomsOf, type Formula, holds } from "./formula";
+import type { Interval } from "./interval";
+
+/** A loop, as the place where variables change. */
+export interface Scope {
+  readonly parent: Scope | undefined;
+  /** 1 for an outermost loop. */
+  readonly depth: number;
+  /** The variable that numbers its iterations from 0. */
+  readonly counter: string;
+}
+
+/** Whether `inner` is `outer` or is nested in it. The undefined scope is outside every loop. */
+export function isInside(inner: Scope | undefined, outer: Scope | undefined): boolean {
+  if (outer === undefined) return true;
+  let scope = inner;
+  while (scope !== undefined && scope.depth > outer.depth) scope = scope.parent;
+  return scope === outer;
+}
+
+/** A function that has no linear description. Equal operands give equal results. */
+export interface Operator {
+  /** Identifies it. */
+  readonly name: string;
+  readonly range: Interval;
+  /** Absent if nothing more is known, as for the contents of an array. */
+  readonly compute?: (operands: readonly bigint[]) => bigint;
+}
+
+/**
+ * What a variable stands for. Every definition is a total function of its operands, so adding one to a system
+ * never removes a solution. `quotient` and `remainder` are C's, and both are 0 when the divisor is.
+ */
+export type Definition =
+  | { readonly kind: "counter" | "symbol" }
+  | {
+      readonly kind: "floor" | "quotient" | "remainder" | "product" | "min" | "max";
+      /** For `floor`, the second is a positive constant. */
+      readonly operands: readonly [Polynomial, Polynomial];
+    }
+  | {
+      /** The operand modulo 2^width. */
+      readonly kind: "wrap";
+      readonly operands: readonly [Polynomial];
+      readonly width: number;
+      readonly signedness: Signedness;
+    }
+  | {
+      readonly kind: "choice";
+      readonly condition: Formula;
+      readonly operands: readonly [ifTrue: Polynomial, ifFalse: Polynomial];
+    }
+  | { readonly kind: "apply"; readonly operator: Operator; readonly operands: readonly Polynomial[] };
+
+/** A variable of the polynomials. */
+export interface Variable {
+  readonly name: string;
+  readonly definition: Definition;
+  readonly range: Interval;
+  /** The innermost loop in which it changes. */
+  readonly scope: Scope | undefined;
+  /** For a counter or symbol of a second iteration: the one that it is a copy of. */
+  readonly original?: string;
+}
+
+/** The polynomials that a definition mentions. */
+export function partsOf(definition: Definition): readonly Polynomial[] {
+  if (!("operands" in definition)) return [];
+  if (definition.kind !== "choice") return definition.operands;
+  return [...definition.operands, ...atomsOf(definition.condition).map(({ form }) => form)];
+}
+
+/** The value that a definition dictates, if it dictates one. */
+export function compute(definition: Definition, value: (name: string) => bigint): bigint | undefined {
+  if (!("operands" in definition)) return undefined;
+  if (definition.kind === "choice") {
+    return definition.operands[holds(definition.condition, value) ? 0 : 1].evaluate(value);
+  }
+  if (definition.kind === "apply") {
+    return definition.operator.compute?.(definition.operands.map((operand) => operand.evaluate(value)));
+  }
+  const a = definition.operands[0].evaluate(value);
+  if (definition.kind === "wrap") return reading(a, definition.width, definition.signedness);
+  const b = definition.operands[1].evaluate(value);
+  switch (definition.kind) {
+    case "floor":
+      return floorDiv(a, b);
+    case "quotient":
+      return b === 0n ? 0n : a / b;
+    case "remainder":
+      return b === 0n ? 0n : a % b;
+    case "product":
+      return a * b;
+    case "min":
+      return a < b ? a : b;
+    case "max":
+      return a > b ? a : b;
+  }
+}
