@@ -1,1 +1,33 @@
-export {};
+export { type Answer, analyzeNest, type CarriedDependence, type Example, verdictOf } from "./answer";
+export * from "./classical";
+export type { Conflict } from "./conflicts";
+export { collisions, countersOf, factsOfPair, haveOneBase, second } from "./exact/conflict";
+export type { Vector, VectorEntry, Vectors } from "./exact/vectors";
+export { findWitness, obscureVariables } from "./exact/witness";
+export {
+  type Doubt,
+  type JudgeOptions,
+  judgeMemory,
+  type MemoryDependence,
+  type MemoryJudgement,
+} from "./judge";
+export {
+  type Access,
+  commonLoops,
+  type DeclaredSubscript,
+  type DependenceKind,
+  dependenceKind,
+  loopsBetween,
+  type Nest,
+  type ReductionOperator,
+  type Region,
+  type Update,
+} from "./nest";
+export type { AccessRecord, Expression, IntegerType, LoopRecord, Question } from "./question";
+export { DEFAULT_STEPS, proverFor, type Relation, relate } from "./relate";
+export type { RunTimeCheck } from "./remedies/checks";
+export { Planner, type Remedy } from "./remedies/plan";
+export type { PrivateStorage } from "./remedies/private";
+export type { MemoryReduction } from "./remedies/reduction";
+export type { RangeRewrite } from "./remedies/rewrites";
+export { ClassicalTier, type Subscripts } from "./shapes";

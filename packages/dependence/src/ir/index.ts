@@ -1,1 +1,24 @@
-export {};
+export type { IrAccess } from "./accesses";
+export type { ExitTest } from "./exit-test";
+export type { DataExit } from "./exits";
+export { FunctionFacts } from "./function-facts";
+export { type InstructionPair, instructionPairs, type PairAnswer, type PairLevel } from "./instruction-pairs";
+export {
+  judgeLoop,
+  type LoopJudgement,
+  type LoopModel,
+  modelLoop,
+  type PlacedObstacle,
+  type SourceKnowledge,
+} from "./loop";
+export { printDependences } from "./print-da";
+export { IrRegion, type RegionOptions } from "./region";
+export {
+  closedForm,
+  type InductionVariable,
+  type Scalar,
+  type ScalarDependence,
+  type ScalarJudgement,
+} from "./scalars";
+export type { Stability } from "./stability";
+export { tripCount } from "./trip-count";

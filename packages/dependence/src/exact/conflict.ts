@@ -1,0 +1,102 @@
+import { Polynomial } from "@x/base";
+import {
+  all,
+  any,
+  atLeast,
+  between,
+  type Domain,
+  equal,
+  type Formula,
+  intersect,
+  less,
+  mapForms,
+  type Rewrite,
+  rewriteDomain,
+  type Scope,
+  TRUE,
+} from "@x/domain";
+import type { Access, Nest, Region } from "../nest";
+
+/** The bytes of an access, without the rest. */
+export type Footprint = Pick<Access, "base" | "offset" | "bytes" | "rows">;
+
+/** Renames what changes in the region. In a question about two instances, the second has these variables. */
+export function second({ terms, loop }: Pick<Region, "terms" | "loop">): Rewrite {
+  return terms.secondIteration(loop);
+}
+
+/** A loop's iteration number at the first and at the second instance. */
+export function countersOf(region: Pick<Region, "terms" | "loop">, loop: Scope): [Polynomial, Polynomial] {
+  const counter = Polynomial.variable(loop.counter);
+  return [counter, second(region)(counter)];
+}
+
+function rewriteFootprint({ base, offset, bytes, rows }: Footprint, rewrite: Rewrite): Footprint {
+  return {
+    base: rewrite(base),
+    offset: rewrite(offset),
+    bytes: bytes && rewrite(bytes),
+    rows: rows?.map(rewrite),
+  };
+}
+
+/** When two ranges share a byte. */
+export function overlap(a: Footprint, b: Footprint): Formula {
+  const sameRow = (a.rows ?? []).map((row, index) => equal(row, b.rows?.[index] ?? row));
+  if (a.bytes === undefined || b.bytes === undefined) return all(...sameRow);
+  const gap = a.base.plus(a.offset).minus(b.base).minus(b.offset);
+  const width = a.bytes.equals(b.bytes) ? (a.bytes.constant ?? 0n) : 0n;
+  // Ranges of one width that start a multiple of it apart are equal or disjoint.
+  if (width > 0n && gap.content % width === 0n) return all(...sameRow, equal(gap, 0n));
+  return all(
+    ...sameRow,
+    less(0n, a.bytes),
+    less(0n, b.bytes),
+    less(gap, b.bytes),
+    less(a.bytes.negated(), gap),
+  );
+}
+
+/** The pairs of instances of `a` and `b`, in any order, that touch the same byte. */
+export function collisions(region: Region, a: Access, b: Access): Domain {
+  const rename = second(region);
+  return intersect(overlap(a, rewriteFootprint(b, rename)), a.domain, rewriteDomain(b.domain, rename));
+}
+
+/** That the second instance belongs to a later iteration of the nest's loop than the first. */
+export function later(nest: Nest, sink: Pick<Access, "isInExitTest">): Formula {
+  const [k, next] = countersOf(nest, nest.loop);
+  if (!sink.isInExitTest) return less(k, next);
+  return all(less(k, next), any(less(k.plus(1n), next), mapForms(nest.body.condition, second(nest))));
+}
+
+/** That the access stays inside an object of `extent` bytes at `start`. */
+function staysInside({ base, offset, bytes }: Footprint, start: Polynomial, extent: bigint): Formula {
+  if (bytes === undefined) return TRUE;
+  return any(atLeast(0n, bytes), between(start, base.plus(offset), start.plus(extent).minus(bytes)));
+}
+
+/** What holds of an instance in a defined execution. */
+export function factsOf(access: Access): Formula[] {
+  const inside =
+    access.extent === undefined || access.isUncertain
+      ? []
+      : [staysInside(access, access.base, access.extent)];
+  return [...inside, ...(access.facts?.() ?? [])];
+}
+
+/** What holds of two colliding instances in a defined execution. */
+export function factsOfPair(region: Region, a: Access, b: Access): Formula[] {
+  const rename = second(region);
+  const facts = [...factsOf(a), ...factsOf(b).map((fact) => mapForms(fact, rename))];
+  // A pointer that reaches into an object of known size must stay inside it.
+  if (a.extent !== undefined && !b.isUncertain)
+    facts.push(staysInside(rewriteFootprint(b, rename), a.base, a.extent));
+  if (b.extent !== undefined && !a.isUncertain) facts.push(staysInside(a, rename(b.base), b.extent));
+  return facts;
+}
+
+/** Whether the two have one base throughout the region, so that their offsets decide. */
+export function haveOneBase(region: Region, a: Access, b: Access): boolean {
+  return a.base.equals(second(region)(b.base));
+}

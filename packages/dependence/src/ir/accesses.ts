@@ -1,0 +1,178 @@
+import { Polynomial } from "@x/base";
+import { type Formula, intersect } from "@x/domain";
+import type { FunctionDomains, Target } from "@x/domain/ir";
+import type { Access as MemoryAccess } from "@x/effects";
+import { type AliasTag, type Block, type Instruction, type Loop, terminator, type Value } from "@x/ir";
+import type { Access, DeclaredSubscript } from "../nest";
+import type { ExitTest } from "./exit-test";
+import type { FunctionFacts } from "./function-facts";
+import { findUpdates } from "./updates";
+
+/** An access, with the IR that it comes from. */
+export interface IrAccess extends Access {
+  readonly instruction: Instruction;
+  /** The pointer that `base` stands for. Undefined for a call that may read any memory. */
+  readonly origin: Value | undefined;
+  readonly tag: AliasTag | undefined;
+  /** What `@x/effects` says of it. */
+  readonly effect: MemoryAccess | undefined;
+  /** The loop's only exit test reads these same bytes again after every write of the body. */
+  readonly isReadLast: boolean;
+}
+
+function once<T>(compute: () => T): () => T {
+  let result: T | undefined;
+  return () => {
+    result ??= compute();
+    return result;
+  };
+}
+
+/** The indices of an address that have a declared length. A length of 0 or 1 is the idiom for an open-ended array. */
+function declaredSubscripts(domains: FunctionDomains, pointer: Value, at: Block): DeclaredSubscript[] {
+  if (!("op" in pointer) || (pointer.op !== "getelementptr" && pointer.op !== "bitcast")) return [];
+  const own = (pointer.op === "getelementptr" ? pointer.steps : []).flatMap((step, index) =>
+    step.kind === "index" && (step.length ?? 0n) > 1n
+      ? [{ index: domains.values.integer(pointer.operands[index + 1]!, "signed", at), length: step.length! }]
+      : [],
+  );
+  return [...declaredSubscripts(domains, pointer.operands[0], at), ...own];
+}
+
+/** Builds the accesses of a loop, or of a whole function. */
+export class AccessCollector {
+  readonly #tags = new Map<AliasTag | undefined, number>();
+  readonly #branchFacts = new Map<Block, readonly Formula[]>();
+
+  constructor(
+    readonly facts: FunctionFacts,
+    readonly domains: FunctionDomains,
+    readonly loop: Loop | undefined,
+    readonly exitTest?: ExitTest,
+  ) {}
+
+  /** In the order in which they run. A pointer that is chosen among several bases gives one access for each. */
+  collect(): IrAccess[] {
+    const { facts, domains, loop } = this;
+    const active = facts
+      .blocksOf(loop)
+      .flatMap((block) => facts.effectsIn(block))
+      .filter(([, effect]) => effect.obstacle?.kind !== "call" && effect.obstacle?.kind !== "instruction");
+    const updates = findUpdates(
+      facts,
+      facts.blocksOf(loop).flatMap((block) => facts.effectsIn(block).map(([instruction]) => instruction)),
+    );
+    return active.flatMap(([instruction, { accesses, readsAnything, obstacle }]) => {
+      const known = accesses.flatMap((access) =>
+        domains.values
+          .targets(access.pointer, instruction.block)
+          .map((target) => ({ ...this.#access(access, target), update: updates.get(instruction) })),
+      );
+      return readsAnything && obstacle === undefined ? [...known, this.#anyRead(instruction)] : known;
+    });
+  }
+
+  #placed(
+    instruction: Instruction,
+  ): Pick<IrAccess, "instruction" | "scope" | "domain" | "order" | "isInExitTest" | "hasLooseDomain"> {
+    const { facts, domains, loop, exitTest } = this;
+    const { block } = instruction;
+    const innermost = facts.prepared.loops.loopOf(block);
+    let hasLooseDomain = false;
+    for (let around = innermost; around !== undefined && around !== loop?.parent; around = around.parent) {
+      hasLooseDomain ||= domains.iterations(around).ignored.length > 0;
+    }
+    return {
+      instruction,
+      scope: domains.symbols.scopeOf(innermost),
+      domain: domains.domainOf(block, loop),
+      order: facts.orderOf(instruction),
+      isInExitTest: exitTest !== undefined && !facts.prepared.dominators.dominates(exitTest.body, block),
+      hasLooseDomain,
+    };
+  }
+
+  #anyRead(call: Instruction): IrAccess {
+    const nothing = {
+      origin: undefined,
+      tag: undefined,
+      effect: undefined,
+      bytes: undefined,
+      isReadLast: false,
+    };
+    return {
+      ...this.#placed(call),
+      ...nothing,
+      kind: "read",
+      base: this.domains.terms.symbol("memory"),
+      offset: Polynomial.of(0n),
+      isUncertain: true,
+    };
+  }
+
+  #access(effect: MemoryAccess, { when, base, origin, offset }: Target): IrAccess {
+    const { facts, domains, loop, exitTest } = this;
+    const { instruction, pointer, size, tag } = effect;
+    const { block } = instruction;
+    const placed = this.#placed(instruction);
+    const [object, ...others] = facts.effects.objectsOf(origin);
+    const isReadLast =
+      placed.isInExitTest === true &&
+      effect.kind === "read" &&
+      loop!.exiting.length === 1 &&
+      facts.prepared.dominators.dominates(block, exitTest!.test) &&
+      !domains.terms.variesIn(base.plus(offset), domains.symbols.scopeOf(loop!)) &&
+      !domains.terms.variesIn(when, domains.symbols.scopeOf(loop!));
+    if (!this.#tags.has(tag)) this.#tags.set(tag, this.#tags.size);
+    return {
+      ...placed,
+      domain: when.kind === "all" && when.parts.length === 0 ? placed.domain : intersect(placed.domain, when),
+      kind: effect.kind,
+      base,
+      offset: offset.plus(effect.offset),
+      bytes:
+        size.kind === "unbounded"
+          ? undefined
+          : size.kind === "constant"
+            ? Polynomial.of(size.bytes)
+            : domains.values.integer(size.bytes, "unsigned", block),
+      origin,
+      tag,
+      effect,
+      isReadLast,
+      aliasClass: `${this.#tags.get(tag)} ${isReadLast}`,
+      isUncertain: !effect.certain,
+      isDeadAfter: loop !== undefined && facts.isDeadAfter(origin, loop),
+      extent: others.length === 0 && object?.value === origin ? object.bytes : undefined,
+      align:
+        instruction.op === "load" || instruction.op === "store" ? BigInt(Math.max(instruction.align, 1)) : 1n,
+      subscripts: once(() => declaredSubscripts(domains, pointer, block)),
+      facts: once(() => [
+        ...(effect.certain && size.kind === "constant" ? domains.definedness(pointer, block) : []),
+        ...this.#factsOnTheWayTo(block),
+      ]),
+    };
+  }
+
+  /** The branches that led to the block in this region were not on poison. */
+  #factsOnTheWayTo(block: Block): readonly Formula[] {
+    let known = this.#branchFacts.get(block);
+    if (known === undefined) {
+      const { dominators, loops } = this.facts.prepared;
+      const found: Formula[] = [];
+      for (
+        let above = dominators.parent(block);
+        above !== undefined && this.loop?.contains(above) !== false && found.length < 24;
+        above = dominators.parent(above)
+      ) {
+        const { op, operands } = terminator(above);
+        const isCurrent = loops.loopOf(above)?.contains(block) ?? true;
+        if (isCurrent && (op === "br" || op === "switch") && operands[0] !== undefined)
+          found.push(...this.domains.definedness(operands[0], above));
+      }
+      known = found;
+      this.#branchFacts.set(block, known);
+    }
+    return known;
+  }
+}

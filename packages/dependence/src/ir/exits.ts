@@ -1,0 +1,94 @@
+import {
+  type Domain,
+  equal,
+  type Formula,
+  intersect,
+  isInside,
+  rewriteDomain,
+  type Valuation,
+  type Variable,
+} from "@x/domain";
+import { type FunctionDomains, isDeadEnd } from "@x/domain/ir";
+import { type Instruction, type Loop, terminator, type Value } from "@x/ir";
+import { countersOf, second } from "../exact/conflict";
+import type { Nest } from "../nest";
+import type { IrRegion } from "./region";
+
+/** An exit that depends on more than inductions and invariants. */
+export interface DataExit {
+  readonly branch: Instruction;
+  /** The conditions that the witness satisfies. */
+  readonly pairs: Domain;
+  /** An iteration that goes on to the next. Undefined if the exit's data was not shown to change. */
+  readonly witness: Valuation | undefined;
+}
+
+/** When an iteration leaves by each exit that is not undefined behaviour. */
+export function exitConditions(
+  domains: FunctionDomains,
+  loop: Loop,
+): { branch: Instruction; taken: Formula }[] {
+  return loop.exits
+    .filter(({ to }) => !isDeadEnd(to))
+    .map(({ from, to }) => ({
+      branch: terminator(from),
+      taken: domains.values.paths.reachEdge(from, to, loop),
+    }));
+}
+
+/** Whether the data can differ between iterations. A fixed address, or a call that only reads one, may well not. */
+function surelyChanges(region: IrRegion, nest: Nest, variable: Variable): boolean {
+  const { domains, terms, facts } = region;
+  const origin = domains.symbols.originOf(variable)!;
+  if (origin.kind !== "value" || origin.value.kind !== "instruction") return origin.kind !== "value";
+  const { value } = origin;
+  const varies = (operand: Value): boolean =>
+    terms.variesIn(domains.values.anyValue(operand, value.block), nest.loop);
+  if (value.op === "phi") return true;
+  if (value.op === "call" || value.op === "invoke")
+    return facts.effects.effectOf(value).obstacle !== undefined || value.operands.slice(1).some(varies);
+  if (value.op !== "load") return value.operands.some(varies);
+  const address = domains.values.anyValue(value.operands[0], value.block);
+  const isStored = nest.accesses.some(
+    ({ kind, base, offset }) => kind === "write" && base.plus(offset).equals(address),
+  );
+  const moves = ({ definition, scope }: Variable): boolean =>
+    !("operands" in definition) && isInside(scope, nest.loop);
+  const parts = terms.support([address]).filter(moves);
+  return (
+    value.volatile ||
+    isStored ||
+    parts.some((part) => part.definition.kind === "counter" || surelyChanges(region, nest, part))
+  );
+}
+
+/** The exits by which one iteration's data decides whether the next runs. */
+export function findDataExits(region: IrRegion, nest: Nest, loop: Loop): DataExit[] {
+  const { domains, terms, prover } = region;
+  const [k, next] = countersOf(nest, nest.loop);
+  const goesOn = intersect(
+    equal(next, k.plus(1n)),
+    domains.iterations(loop),
+    domains.continues(loop),
+    rewriteDomain(nest.body, second(nest)),
+  );
+  const seen = new Set<Variable>();
+  return exitConditions(domains, loop).flatMap(({ branch, taken }) => {
+    const data = terms.support([taken]).filter((variable) => {
+      const origin = domains.symbols.originOf(variable);
+      return (
+        origin !== undefined &&
+        origin.kind !== "operation" &&
+        isInside(variable.scope, nest.loop) &&
+        !seen.has(variable)
+      );
+    });
+    if (data.length === 0 || prover.excludes(domains.iterations(loop), taken)) return [];
+    for (const variable of data) seen.add(variable);
+    const found = prover.find(goesOn, { condition: equal(k, 0n), prefixes: nest.entry.prefixes });
+    if (found.kind === "none" && prover.excludes(nest.body, equal(k, 1n))) return [];
+    const isShown =
+      found.kind === "solution" && data.some((variable) => surelyChanges(region, nest, variable));
+    return [{ branch, pairs: goesOn, witness: isShown ? found.values : undefined }];
+  });
+}

@@ -1,0 +1,94 @@
+import type { Polynomial } from "@x/base";
+import type { Formula, Valuation } from "@x/domain";
+import type { Obstacle } from "@x/effects";
+import { calledFunction, type Instruction, type Loop, phisOf } from "@x/ir";
+import { judgeMemory, type MemoryJudgement } from "../judge";
+import type { Nest } from "../nest";
+import type { IrAccess } from "./accesses";
+import { type DataExit, exitConditions, findDataExits } from "./exits";
+import type { FunctionFacts } from "./function-facts";
+import { IrRegion } from "./region";
+import { closedForm, judgeScalars, type ScalarJudgement } from "./scalars";
+
+/** An instruction whose effects rule out any reordering. */
+export interface PlacedObstacle extends Obstacle {
+  readonly instruction: Instruction;
+}
+
+/** A loop, modelled but not yet judged. */
+export interface LoopModel {
+  readonly region: IrRegion;
+  /** Without the accesses to objects that are new in each iteration. */
+  readonly nest: Nest<IrAccess>;
+  readonly obstacles: readonly PlacedObstacle[];
+}
+
+/** Everything that ties a loop's iterations together. */
+export interface LoopJudgement {
+  readonly scalars: ScalarJudgement;
+  readonly exits: readonly DataExit[];
+  readonly memory: MemoryJudgement<IrAccess>;
+}
+
+/** What only the caller knows. */
+export interface SourceKnowledge {
+  /** Whether a condition or value can be evaluated just before the loop. */
+  canState?(subject: Formula | Polynomial): boolean;
+  /** Rejects a witness that no real input gives. */
+  isRealistic?(source: IrAccess, sink: IrAccess, witness: Valuation): boolean;
+}
+
+function obstaclesIn(facts: FunctionFacts, loop: Loop): PlacedObstacle[] {
+  return facts.blocksOf(loop).flatMap((block) =>
+    facts.effectsIn(block).flatMap(([instruction, { obstacle, returns }]): PlacedObstacle[] => {
+      if (obstacle !== undefined) return [{ ...obstacle, instruction }];
+      const callee =
+        instruction.op === "call" || instruction.op === "invoke" ? calledFunction(instruction) : undefined;
+      const name = callee?.subprogram()?.name ?? callee?.name ?? "this call";
+      return returns ? [] : [{ kind: "call", message: `${name} was not shown to return`, instruction }];
+    }),
+  );
+}
+
+/** Precondition: the loop is in a prepared body, and holds no irreducible cycle. */
+export function modelLoop(facts: FunctionFacts, loop: Loop, steps?: number): LoopModel {
+  const region = IrRegion.of(facts, loop, {
+    steps,
+    assumesStable: true,
+    explore(domains) {
+      exitConditions(domains, loop);
+      for (const phi of phisOf(loop.header)) closedForm(domains, loop, phi);
+    },
+  });
+  const { domains, exitTest } = region;
+  const nest: Nest<IrAccess> = {
+    terms: region.terms,
+    loop: domains.symbols.scopeOf(loop),
+    entry: region.entry,
+    body: domains.domainOf(exitTest?.body ?? loop.header, loop),
+    accesses: region.accesses.filter(({ origin }) => origin === undefined || !facts.isFreshIn(origin, loop)),
+    mayAlias: (a, b) => region.mayAlias(a, b),
+    forbids: (source, sink) => region.forbids(source, sink),
+    isInput: (variable) => region.isInput(variable),
+  };
+  return { region, nest, obstacles: obstaclesIn(facts, loop) };
+}
+
+/** Finds the dependences that a loop carries through scalars, exits and memory. */
+export function judgeLoop(
+  { region, nest, obstacles }: LoopModel,
+  { canState, isRealistic }: SourceKnowledge = {},
+): LoopJudgement {
+  const loop = region.irLoop!;
+  const scalars = judgeScalars(region, nest, loop);
+  const exits = findDataExits(region, nest, loop);
+  const isBlocked =
+    obstacles.length > 0 ||
+    exits.length > 0 ||
+    scalars.dependences.some(({ remedy }) => remedy === undefined);
+  return {
+    scalars,
+    exits,
+    memory: judgeMemory({ ...nest, canState }, { prover: region.prover, isBlocked, isRealistic }),
+  };
+}

@@ -1,0 +1,148 @@
+import { Budget } from "@x/base";
+import { conjuncts, type Domain, intersect, isInside, Prover, type Variable, where } from "@x/domain";
+import { FunctionDomains } from "@x/domain/ir";
+import { tagsForbidRead } from "@x/effects";
+import type { Instruction, Loop } from "@x/ir";
+import { collisions, factsOfPair } from "../exact/conflict";
+import type { Region } from "../nest";
+import { DEFAULT_STEPS } from "../relate";
+import { AccessCollector, type IrAccess } from "./accesses";
+import { type ExitTest, findExitTest } from "./exit-test";
+import type { FunctionFacts } from "./function-facts";
+import { Stability } from "./stability";
+import { withoutAddressWrap } from "./steady";
+
+/** How to build a region. */
+export interface RegionOptions {
+  /** The solver's budget for all questions about it. */
+  readonly steps?: number;
+  /**
+   * Whether loads in the loop may be taken as unchanged by writes through other pointers. Such accesses are marked
+   * `isAssumedStable`, and whatever is proved holds only under a check that separates those pointers.
+   */
+  readonly assumesStable?: boolean;
+  /** Reads whatever else the caller will need from the domains, so that its assumptions are checked too. */
+  explore?(domains: FunctionDomains): void;
+}
+
+/** The accesses of one run of a loop, or of a whole function, in terms of IR. */
+export class IrRegion implements Region<IrAccess> {
+  readonly terms: FunctionDomains["terms"];
+  readonly loop: Region["loop"];
+  readonly entry: Domain;
+  readonly accesses: readonly IrAccess[];
+  readonly prover: Prover;
+
+  private constructor(
+    readonly facts: FunctionFacts,
+    readonly irLoop: Loop | undefined,
+    readonly exitTest: ExitTest | undefined,
+    readonly stability: Stability,
+    readonly domains: FunctionDomains,
+    accesses: readonly IrAccess[],
+    budget: Budget,
+  ) {
+    this.terms = domains.terms;
+    this.loop = domains.symbols.scopeOf(irLoop);
+    const entry = irLoop === undefined ? where() : domains.entryOf(irLoop);
+    const prover = new Prover(this.terms, conjuncts(entry.condition), budget);
+    const marked = accesses.map((access) =>
+      stability.assumed.has(access.instruction) ? { ...access, isAssumedStable: true } : access,
+    );
+    const { pointerBits } = facts.prepared.body.function.module.target;
+    const exact =
+      this.loop === undefined
+        ? { accesses: marked, facts: [] }
+        : withoutAddressWrap(prover, this.loop, marked, pointerBits);
+    this.accesses = exact.accesses;
+    this.entry = intersect(entry, ...exact.facts);
+    this.prover = prover.given(...exact.facts);
+  }
+
+  /**
+   * Models the loop on the assumption that it doesn't write what its addresses and conditions load. Where that
+   * fails for a load, it starts again without assuming it.
+   */
+  static of(facts: FunctionFacts, loop: Loop | undefined, options: RegionOptions = {}): IrRegion {
+    const budget = new Budget(options.steps ?? DEFAULT_STEPS);
+    const exitTest = loop && findExitTest(facts, loop);
+    for (const refuted = new Set<Instruction>(); ; ) {
+      const stability = new Stability(facts, loop, refuted);
+      const domains = new FunctionDomains(facts.prepared, stability);
+      const accesses = new AccessCollector(facts, domains, loop, exitTest).collect();
+      if (loop !== undefined) domains.iterations(loop);
+      options.explore?.(domains);
+      stability.seal();
+      const region = new IrRegion(facts, loop, exitTest, stability, domains, accesses, budget);
+      const failed = region.accesses.filter(
+        (load) => load.isAssumedStable && region.#mayBeOverwritten(load, options.assumesStable === true),
+      );
+      if (failed.length === 0) return region;
+      for (const { instruction } of failed) refuted.add(instruction);
+    }
+  }
+
+  mayAlias(a: IrAccess, b: IrAccess): boolean {
+    const { effects } = this.facts;
+    if (a.origin === undefined || b.origin === undefined) {
+      const pointer = a.origin ?? b.origin;
+      return pointer === undefined || effects.aliasAnyRead(pointer).kind === "may";
+    }
+    if (effects.tagsForbidOverlap(a.effect!, b.effect!)) return false;
+    return a.base.equals(b.base) || effects.alias(a.origin, b.origin).kind === "may";
+  }
+
+  /** Type tags rule out a read of what was written as another type, and so a write that such a read must follow. */
+  forbids(source: IrAccess, sink: IrAccess): boolean {
+    if (source.kind === "write") return sink.kind === "read" && tagsForbidRead(source, sink);
+    return source.isReadLast && sink.kind === "write" && !sink.isInExitTest && tagsForbidRead(sink, source);
+  }
+
+  /** Fixed data, such as a call's result, passes too. A witness must say that it assumes its value. */
+  isInput(variable: Variable): boolean {
+    if (this.isControlled(variable)) return true;
+    const origin = this.domains.symbols.originOf(variable);
+    if (
+      origin === undefined ||
+      origin.kind === "branch" ||
+      (variable.scope !== undefined && isInside(variable.scope, this.loop))
+    )
+      return false;
+    const { value } = origin;
+    return (
+      value.kind === "instruction" &&
+      value.type.kind === "int" &&
+      (origin.kind === "content" ||
+        (origin.kind === "value" && ["load", "call", "invoke"].includes(value.op)))
+    );
+  }
+
+  /** Whether the function's arguments and the memory that it is called with decide the variable. */
+  isControlled(variable: Variable): boolean {
+    const origin = this.domains.symbols.originOf(variable);
+    if (origin === undefined) return true;
+    if (origin.kind === "branch") return false;
+    const { value } = origin;
+    if (origin.kind === "content")
+      return (
+        value.kind === "instruction" &&
+        value.op === "load" &&
+        value.type.kind !== "float" &&
+        this.stability.isInput(value)
+      );
+    if (origin.kind !== "value" || value.type.kind === "float") return false;
+    return (
+      value.kind === "argument" ||
+      value.kind === "global" ||
+      (value.kind === "instruction" && value.op === "alloca")
+    );
+  }
+
+  #mayBeOverwritten(load: IrAccess, trustsOtherPointers: boolean): boolean {
+    return this.accesses.some((write) => {
+      if (write.kind !== "write" || tagsForbidRead(write, load) || !this.mayAlias(write, load)) return false;
+      if (!write.base.equals(load.base)) return !trustsOtherPointers;
+      return !this.prover.given(...factsOfPair(this, write, load)).excludes(collisions(this, write, load));
+    });
+  }
+}

@@ -1,0 +1,250 @@
+import { Polynomial } from "@x/base";
+import { atLeast, type Domain, equal, intersect, isErratic, rewriteDomain, type Valuation } from "@x/domain";
+import type { FunctionDomains } from "@x/domain/ir";
+import {
+  type Instruction,
+  type InstructionOf,
+  type Local,
+  type Loop,
+  type Phi,
+  phisOf,
+  type ScalarUse,
+  terminator,
+  type Value,
+} from "@x/ir";
+import { countersOf, later, second } from "../exact/conflict";
+import type { Nest, Update } from "../nest";
+import type { IrRegion } from "./region";
+import { type Occurrence, scalarFlow } from "./scalar-flow";
+import { followChain } from "./updates";
+
+/** A variable or SSA value, and what the source's loads and stores of it showed. */
+export interface Scalar {
+  readonly value: Value | undefined;
+  readonly local: Local | undefined;
+  readonly use: ScalarUse | undefined;
+}
+
+/** A variable whose value follows from the iteration number. */
+export interface InductionVariable extends Scalar {
+  readonly value: InstructionOf<Phi>;
+  /** Its value at the start of an iteration. */
+  readonly form: Polynomial;
+  /** It is a sum that has no other use in the loop. */
+  readonly accumulates: boolean;
+}
+
+/** Two iterations that share a scalar. */
+export interface ScalarDependence extends Scalar {
+  readonly source: Instruction;
+  readonly sink: Instruction;
+  /** The conditions that the witness satisfies. */
+  readonly pairs: Domain;
+  readonly witness: Valuation | undefined;
+  /** Whether the very next iteration is always the one that reads it. */
+  readonly isAdjacent: boolean;
+  /** The witness may take a path on which the value is replaced before it is read. */
+  readonly isLoose: boolean;
+  readonly remedy: ({ readonly kind: "reduction" } & Update) | { readonly kind: "private" } | undefined;
+}
+
+/** What a loop does with scalars. */
+export interface ScalarJudgement {
+  readonly inductions: readonly InductionVariable[];
+  /** Declared outside, written before they are read in each iteration, and dead afterwards. */
+  readonly private: readonly Local[];
+  /** One with neither witness nor remedy could be neither shown nor excluded. */
+  readonly dependences: readonly ScalarDependence[];
+}
+
+/** The closed form of a header phi, if it has one. */
+export function closedForm(
+  domains: FunctionDomains,
+  loop: Loop,
+  phi: InstructionOf<Phi>,
+): Polynomial | undefined {
+  if (phi.type.kind !== "int" && phi.type.kind !== "pointer") return undefined;
+  const declared = domains.prepared.localOf(phi)?.type;
+  const isUnsigned = phi.type.kind === "int" && declared?.kind === "integer" && !declared.signed;
+  const form = isUnsigned
+    ? domains.values.integer(phi, "unsigned", loop.header)
+    : domains.values.anyValue(phi, loop.header);
+  return isErratic(domains.terms, form, domains.symbols.scopeOf(loop)) ? undefined : form;
+}
+
+class ScalarJudge {
+  readonly inductions: InductionVariable[] = [];
+  readonly private: Local[] = [];
+  readonly dependences: ScalarDependence[] = [];
+  readonly uses: readonly ScalarUse[];
+  /** Values whose use after the loop is accounted for. */
+  readonly #explained = new Set<Value>();
+
+  constructor(
+    readonly region: IrRegion,
+    readonly nest: Nest,
+    readonly loop: Loop,
+  ) {
+    this.uses = region.facts.prepared.scalarsOf(loop);
+  }
+
+  phi(value: InstructionOf<Phi>): void {
+    const { region, nest, loop } = this;
+    const use = this.uses.find(({ phi }) => phi === value);
+    const scalar = { value, use, local: use?.local ?? region.facts.prepared.localOf(value) };
+    const form = closedForm(region.domains, loop, value);
+    const update = this.#reduction(value);
+    if (form !== undefined) {
+      if (region.terms.variesIn(form, nest.loop))
+        this.inductions.push({ ...scalar, form, accumulates: update?.operator === "+" });
+      return;
+    }
+    const flow = scalarFlow(region.domains, loop, value);
+    if (flow.writes.length === 0) return;
+    const happens = (occurrence: Occurrence): boolean => !region.prover.excludes(this.#domainOf(occurrence));
+    const reads = flow.reads.length > 8 ? flow.reads : flow.reads.filter(happens);
+    const survives = flow.survives.some(happens);
+    if (reads.length > 0)
+      this.#record(scalar, flow.writes, reads, update && { kind: "reduction", ...update }, !survives);
+    else if (flow.isReadAfterLoop || use?.liveAfter)
+      this.#record(scalar, flow.writes, flow.writes, survives ? undefined : { kind: "private" }, false);
+    else if (scalar.local !== undefined && use?.declaredInside === false) this.private.push(scalar.local);
+  }
+
+  /** Variables that each iteration sets anew, and so have no phi. */
+  overwritten(): void {
+    const written = [{ instruction: terminator(this.loop.latches[0]!), when: equal(0n, 0n) }];
+    for (const use of this.uses) {
+      const { local, phi, liveAfter, declaredInside } = use;
+      if (phi !== undefined || !use.written || declaredInside || local.inlined || local.artificial) continue;
+      if (liveAfter)
+        this.#record({ value: undefined, local, use }, written, written, { kind: "private" }, false);
+      else this.private.push(local);
+    }
+    if (this.uses.length === 0)
+      for (const value of this.#lastValues())
+        this.#record(
+          { value, local: this.region.facts.prepared.localOf(value), use: undefined },
+          written,
+          written,
+          { kind: "private" },
+          false,
+        );
+  }
+
+  /** In IR that came without variables, the values without a closed form that are used after the loop. */
+  #lastValues(): Instruction[] {
+    const { region, loop, nest } = this;
+    return loop.blocks
+      .flatMap(({ instructions }) => instructions)
+      .filter((value) => !this.#explained.has(value) && !(value.op === "phi" && value.block === loop.header))
+      .filter((value) => region.facts.prepared.users(value).some(({ block }) => !loop.contains(block)))
+      .filter((value) =>
+        region.terms
+          .support([region.domains.values.anyValue(value, value.block)])
+          .some(
+            (variable) =>
+              region.domains.symbols.originOf(variable) !== undefined &&
+              region.terms.variesIn(Polynomial.variable(variable.name), nest.loop),
+          ),
+      );
+  }
+
+  #reduction(phi: InstructionOf<Phi>): Update | undefined {
+    const { loop, region } = this;
+    const { facts } = region;
+    const chain = followChain(
+      facts,
+      [phi],
+      (user) => !loop.contains(user.block) || (user.op === "phi" && user.block === loop.header),
+    );
+    if (chain === undefined || chain.exits.some((user) => user !== phi && loop.contains(user.block)))
+      return undefined;
+    if (
+      !phi.operands.every(
+        (operand, index) => !loop.contains(phi.incoming[index]!) || chain.values.has(operand),
+      )
+    )
+      return undefined;
+    // What is read after the loop must be the final value, and not a copy from on the way.
+    const escaping = ([...chain.values] as Instruction[]).filter((value) =>
+      facts.prepared.users(value).some(({ block }) => !loop.contains(block)),
+    );
+    const firstExit = Math.min(...loop.exiting.map((block) => facts.orderOf(terminator(block))));
+    const isFinal = (value: Instruction): boolean =>
+      facts.prepared
+        .users(value)
+        .every((user) => user === phi || !loop.contains(user.block) || facts.orderOf(user) > firstExit);
+    const mayBeCopied = this.uses.some(
+      (use) =>
+        use.phi === undefined &&
+        use.written &&
+        use.liveAfter &&
+        use.local.type?.kind === (phi.type.kind === "int" ? "integer" : "float"),
+    );
+    if (!escaping.every(isFinal) || (mayBeCopied && escaping.length > 0 && region.exitTest === undefined))
+      return undefined;
+    for (const value of escaping) this.#explained.add(value);
+    return chain.update;
+  }
+
+  #domainOf({ instruction, when }: Occurrence): Domain {
+    return intersect(this.region.domains.domainOf(instruction.block, this.loop), when);
+  }
+
+  #record(
+    scalar: Scalar,
+    writes: readonly Occurrence[],
+    reads: readonly Occurrence[],
+    remedy: ScalarDependence["remedy"],
+    isAdjacent: boolean,
+  ): void {
+    const { region, nest, loop } = this;
+    const { prover, exitTest } = region;
+    const [k, next] = countersOf(nest, nest.loop);
+    const candidates = reads.slice(0, 4).flatMap((read) =>
+      writes.slice(0, 4).map((write) => {
+        const isInExitTest =
+          exitTest !== undefined &&
+          !region.facts.prepared.dominators.dominates(exitTest.body, read.instruction.block);
+        const pairs = intersect(
+          later(nest, { isInExitTest }),
+          this.#domainOf(write),
+          region.domains.continues(loop),
+          rewriteDomain(this.#domainOf(read), second(nest)),
+        );
+        return {
+          ...scalar,
+          source: write.instruction,
+          sink: read.instruction,
+          pairs,
+          isAdjacent,
+          isLoose: read.isLoose === true,
+          remedy,
+        };
+      }),
+    );
+    for (const nearness of [equal(next, k.plus(1n)), atLeast(next, k)]) {
+      for (const candidate of candidates) {
+        const found = prover.find(candidate.pairs, nearness, {
+          condition: nearness,
+          prefixes: nest.entry.prefixes,
+        });
+        if (found.kind === "solution") {
+          this.dependences.push({ ...candidate, witness: found.values });
+          return;
+        }
+      }
+    }
+    if (!prover.excludes(nest.body, atLeast(k, 1n)))
+      this.dependences.push({ ...candidates[0]!, witness: undefined });
+  }
+}
+
+/** Sorts the scalars that a loop writes into inductions, private ones, and those that pass between iterations. */
+export function judgeScalars(region: IrRegion, nest: Nest, loop: Loop): ScalarJudgement {
+  const judge = new ScalarJudge(region, nest, loop);
+  for (const phi of phisOf(loop.header)) judge.phi(phi);
+  judge.overwritten();
+  return judge;
+}

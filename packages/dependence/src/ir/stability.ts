@@ -1,0 +1,109 @@
+import type { MemoryModel } from "@x/domain/ir";
+import { type Access, isFree, type MemoryObject, tagsForbidRead } from "@x/effects";
+import type { Block, Instruction, InstructionOf, Load, Loop } from "@x/ir";
+import type { FunctionFacts } from "./function-facts";
+
+/**
+ * Decides which loads read memory as it is when a loop starts. For a load before the loop that is proved. For one
+ * inside it, it is assumed unless it is plainly false; the caller checks {@link Stability.assumed} against the loop's writes.
+ */
+export class Stability implements MemoryModel {
+  readonly assumed = new Set<Instruction>();
+  readonly #answers = new Map<Instruction, boolean>();
+  #isSealed = false;
+  #writes: Access[] | "anything" | undefined;
+
+  constructor(
+    readonly facts: FunctionFacts,
+    readonly loop: Loop | undefined,
+    /** Loads for which the assumption failed. */
+    readonly refuted: ReadonlySet<Instruction>,
+  ) {}
+
+  /** Makes no further assumption, because those so far are being checked. */
+  seal(): void {
+    this.#isSealed = true;
+  }
+
+  isPure(call: Instruction): boolean {
+    return isFree(this.facts.effects.effectOf(call));
+  }
+
+  isStable(load: InstructionOf<Load>): boolean {
+    const answer = this.#answers.get(load) ?? this.#decide(load);
+    this.#answers.set(load, answer);
+    return answer;
+  }
+
+  /** Whether the caller of the function decides what a stable load gives, when separate pointers get separate buffers. */
+  isInput(load: InstructionOf<Load>): boolean {
+    const { effects } = this.facts;
+    const objects = effects.objectsOf(load.operands[0]);
+    const isOpen = ({ kind, value, constant }: MemoryObject): boolean =>
+      kind === "global"
+        ? !constant && value.kind === "global" && !["internal", "private"].includes(value.linkage)
+        : kind !== "local" && kind !== "allocation";
+    const isSame = (write: Access): boolean =>
+      effects
+        .objectsOf(write.pointer)
+        .some((object) =>
+          objects.some((ours) => ours === object || (ours.kind === "unknown" && object.kind === "unknown")),
+        );
+    return (
+      objects.every(isOpen) &&
+      !this.#isWrittenBefore(undefined, (write) => this.#mayChange(write, load) && isSame(write))
+    );
+  }
+
+  #decide(load: InstructionOf<Load>): boolean {
+    const { loop, facts } = this;
+    if (load.volatile || load.atomic || loop === undefined || this.refuted.has(load)) return false;
+    const objects = facts.effects.objectsOf(load.operands[0]);
+    if (objects.every(({ constant }) => constant)) return true;
+    if (!loop.contains(load.block))
+      return !this.#isWrittenBefore(load, (write) => this.#mayChange(write, load));
+    const writes = this.#writesInLoop(loop);
+    if (writes === "anything" || objects.some(({ value }) => facts.isFreshIn(value, loop))) return false;
+    const threats = writes.filter((write) => this.#mayChange(write, load));
+    if (threats.length === 0) return true;
+    const isHopeless = ({ pointer }: Access): boolean =>
+      pointer === load.operands[0] ||
+      facts.effects.objectsOf(pointer).some(({ value }) => facts.isFreshIn(value, loop));
+    if (this.#isSealed || threats.some(isHopeless)) return false;
+    this.assumed.add(load);
+    return true;
+  }
+
+  #mayChange(write: Access, load: InstructionOf<Load>): boolean {
+    return (
+      write.kind === "write" &&
+      !tagsForbidRead(write, load) &&
+      this.facts.effects.alias(write.pointer, load.operands[0]).kind === "may"
+    );
+  }
+
+  #writesInLoop(loop: Loop): Access[] | "anything" {
+    if (this.#writes === undefined) {
+      const effects = loop.blocks.flatMap((block) => this.facts.effectsIn(block).map(([, effect]) => effect));
+      this.#writes = effects.some(({ obstacle }) => obstacle)
+        ? "anything"
+        : effects.flatMap(({ accesses }) => accesses.filter(({ kind }) => kind === "write"));
+    }
+    return this.#writes;
+  }
+
+  /** Searches the paths to the loop's entry from the last run of `start`, or from the function's entry. */
+  #isWrittenBefore(start: Instruction | undefined, matters: (write: Access) => boolean): boolean {
+    const loop = this.loop!;
+    const blocks = new Set<Block>(loop.header.predecessors.filter((block) => !loop.contains(block)));
+    for (const block of blocks) {
+      const isFirst = block === start?.block;
+      for (const [instruction, { obstacle, accesses }] of this.facts.effectsIn(block)) {
+        if (!(isFirst && instruction.id < start.id) && (obstacle !== undefined || accesses.some(matters)))
+          return true;
+      }
+      if (!isFirst) for (const predecessor of block.predecessors) blocks.add(predecessor);
+    }
+    return false;
+  }
+}

@@ -1,0 +1,57 @@
+import type { Polynomial } from "@x/base";
+import { conjuncts, type Formula, type Scope, type Terms } from "@x/domain";
+import { tagsForbidRead } from "@x/effects";
+import type { Loop } from "@x/ir";
+import type { IrAccess } from "./accesses";
+import { findExitTest } from "./exit-test";
+import type { IrRegion } from "./region";
+
+/** The number of k ≥ 0 that satisfy a conjunction of bounds a − s·k ≥ 0, each with a constant s > 0. */
+function countBelow(terms: Terms, scope: Scope, condition: Formula): Polynomial | undefined {
+  const counts: Polynomial[] = [];
+  for (const part of conjuncts(condition)) {
+    const line = part.kind === "nonnegative" ? part.form.linearIn(scope.counter) : undefined;
+    const step = -(line?.slope.constant ?? 0n);
+    if (line === undefined || step <= 0n || terms.variesIn(line.rest, scope)) return undefined;
+    counts.push(terms.floor(line.rest.plus(step), step));
+  }
+  return counts.length === 0
+    ? undefined
+    : terms.extreme(
+        "max",
+        counts.reduce((a, b) => terms.extreme("min", a, b)),
+        0n,
+      );
+}
+
+/** How often one run of a loop in the region enters its body. */
+export function tripCount(region: IrRegion, loop: Loop): Polynomial | undefined {
+  const { domains, terms, facts } = region;
+  const test = loop === region.irLoop ? region.exitTest : findExitTest(facts, loop);
+  const backedges =
+    countBelow(terms, domains.symbols.scopeOf(loop), domains.continues(loop)) ??
+    domains.backedges(loop, "exact");
+  let count = test === undefined ? backedges?.plus(1n) : backedges;
+  if (test !== undefined && loop.exiting.length > 1) {
+    const tested = countBelow(
+      terms,
+      domains.symbols.scopeOf(loop),
+      domains.values.paths.reach(test.body, loop),
+    );
+    count = backedges && tested && terms.extreme("min", tested, backedges.plus(1n));
+  }
+  if (count === undefined) return undefined;
+  // A bound that another pointer may overwrite is not the count.
+  const inputs = terms.support([count]).filter(({ definition }) => definition.kind === "apply");
+  const isThreatened = region.accesses.some((load) => {
+    if (!load.isAssumedStable) return false;
+    const loaded = terms.support([domains.values.anyValue(load.instruction, load.instruction.block)]);
+    const threatens = (write: IrAccess): boolean =>
+      write.kind === "write" &&
+      !write.base.equals(load.base) &&
+      !tagsForbidRead(write, load) &&
+      region.mayAlias(write, load);
+    return loaded.some((variable) => inputs.includes(variable)) && region.accesses.some(threatens);
+  });
+  return isThreatened ? undefined : count;
+}

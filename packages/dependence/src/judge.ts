@@ -1,0 +1,223 @@
+import { type Formula, intersect, type Prover, type Valuation } from "@x/domain";
+import { type Conflict, findConflicts } from "./conflicts";
+import { collisions, countersOf, factsOfPair, haveOneBase, later } from "./exact/conflict";
+import { directionVectors, type Vector } from "./exact/vectors";
+import { findWitness, obscureVariables } from "./exact/witness";
+import { type Access, commonLoops, type DependenceKind, dependenceKind, type Nest } from "./nest";
+import { proverFor } from "./relate";
+import type { RunTimeCheck } from "./remedies/checks";
+import { Planner, type Remedy } from "./remedies/plan";
+import { findRewrite, type RangeRewrite } from "./remedies/rewrites";
+
+/** A conflict that was shown to occur, or that a remedy removes. */
+export interface MemoryDependence<A extends Access = Access> extends Conflict<A> {
+  readonly kind: DependenceKind;
+  /** Over the common loops from the judged one inwards. */
+  readonly vectors: readonly Vector[];
+  /** Values for the first instance's variables and, under their second names, for the second's. */
+  readonly witness?: Valuation;
+  readonly remedy?: Remedy<A>;
+}
+
+/** A conflict that could be neither shown, excluded nor removed. */
+export interface Doubt<A extends Access = Access> {
+  readonly source: A;
+  readonly sink: A;
+  /** `subscript`: an address depends on data. `alias`: two pointers may overlap. */
+  readonly cause: "subscript" | "alias" | "uncertain" | "undecided" | "budget";
+  readonly detail?: string;
+}
+
+/** What a loop carries through memory. It is free of conflicts when there is no dependence and no doubt. */
+export interface MemoryJudgement<A extends Access = Access> {
+  readonly dependences: readonly MemoryDependence<A>[];
+  readonly doubts: readonly Doubt<A>[];
+  /** Conditions that together stand for all the checks among the remedies. */
+  readonly checks: readonly Formula[];
+  /** Removes every dependence that has no remedy. */
+  readonly rewrite?: RangeRewrite;
+}
+
+/** How hard to try. */
+export interface JudgeOptions<A extends Access = Access> {
+  readonly prover?: Prover;
+  /** Something else already keeps the loop from running in parallel, so overlaps of pointers are just listed. */
+  readonly isBlocked?: boolean;
+  /** Rejects a witness that no real input gives. */
+  isRealistic?(source: A, sink: A, witness: Valuation): boolean;
+}
+
+/** Of one array's conflicts of one kind and remedy, this many are worked out in full. */
+const MAX_EXAMPLES = 8;
+
+function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
+  const groups = new Map<string, T[]>();
+  for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
+  return [...groups.values()];
+}
+
+class Judge<A extends Access> {
+  dependences: MemoryDependence<A>[] = [];
+  readonly doubts: Doubt<A>[] = [];
+  readonly planner: Planner<A>;
+  readonly checks: RunTimeCheck[] = [];
+
+  constructor(
+    readonly nest: Nest<A>,
+    readonly prover: Prover,
+    readonly options: JudgeOptions<A>,
+  ) {
+    this.planner = new Planner(nest, prover);
+  }
+
+  get isStuck(): boolean {
+    return this.options.isBlocked === true || this.dependences.some(({ remedy }) => remedy === undefined);
+  }
+
+  array(conflicts: readonly Conflict<A>[]): void {
+    const remedies = this.planner.forArray(conflicts);
+    for (const remedy of remedies.values()) {
+      this.checks.push(
+        ...(remedy.kind === "check" ? [remedy] : remedy.kind === "reduction" ? remedy.checks : []),
+      );
+    }
+    const keyOf = (conflict: Conflict<A>): string =>
+      `${dependenceKind(conflict.source, conflict.sink)} ${remedies.get(conflict)?.kind}`;
+    for (const alike of groupBy(conflicts, keyOf)) {
+      const isRemedied = remedies.has(alike[0]!);
+      const shown = alike.slice(0, isRemedied ? 2 : MAX_EXAMPLES);
+      const rest = alike
+        .slice(shown.length)
+        .filter((conflict) => !isRemedied || remedies.get(conflict)!.kind !== "check");
+      for (const conflict of shown) this.show(conflict, remedies.get(conflict));
+      // A copy or a reduction is listed through its dependences, so each needs one.
+      for (const conflict of isRemedied ? rest : []) {
+        const remedy = remedies.get(conflict);
+        if (!this.dependences.some((listed) => listed.remedy === remedy)) this.show(conflict, remedy);
+      }
+      if (!isRemedied && rest[0] !== undefined) {
+        this.doubts.push({
+          ...rest[0],
+          cause: "undecided",
+          detail: `${rest.length} more pairs like these were not examined`,
+        });
+      }
+    }
+  }
+
+  conflictOf([source, sink]: readonly [A, A]): Conflict<A> {
+    return { source, sink, pairs: intersect(later(this.nest, sink), collisions(this.nest, source, sink)) };
+  }
+
+  /** Whether some placement of the pointers makes the pair conflict, or overwrite what was assumed stable. */
+  mayMeet(pair: readonly [A, A]): boolean {
+    if (pair.some(({ isAssumedStable }) => isAssumedStable)) return true;
+    return !this.prover.given(...factsOfPair(this.nest, ...pair)).excludes(this.conflictOf(pair).pairs);
+  }
+
+  pointers(pairs: readonly (readonly [A, A])[]): void {
+    const [source, sink] = pairs[0]!;
+    if (!this.options.isBlocked && !pairs.some((pair) => this.mayMeet(pair))) return;
+    if (this.isStuck) {
+      this.doubts.push({ source, sink, cause: "alias" });
+      return;
+    }
+    const remedy = this.planner.forPointers(pairs);
+    if (remedy !== undefined) this.checks.push(remedy);
+    // One witness tells what goes wrong. A flow dependence tells it best.
+    const ranked = pairs.toSorted(
+      (a, b) => Number(dependenceKind(...b) === "flow") - Number(dependenceKind(...a) === "flow"),
+    );
+    const conflicts = ranked.slice(0, MAX_EXAMPLES).map((pair) => this.conflictOf(pair));
+    for (const conflict of conflicts) {
+      const witness = this.witness(conflict);
+      if (typeof witness !== "object" || "cause" in witness) continue;
+      this.record(conflict, witness, remedy);
+      return;
+    }
+    if (remedy === undefined) this.doubts.push({ source, sink, cause: "alias" });
+    else this.record(conflicts[0]!, undefined, remedy);
+  }
+
+  show(conflict: Conflict<A>, remedy: Remedy<A> | undefined): void {
+    const witness = this.witness(conflict);
+    if (witness === "impossible" && remedy === undefined) return;
+    if (witness !== "impossible" && !("cause" in witness)) this.record(conflict, witness, remedy);
+    else if (remedy !== undefined) this.record(conflict, undefined, remedy);
+    else this.doubts.push(witness as Doubt<A>);
+  }
+
+  witness({ source, sink, pairs }: Conflict<A>): Valuation | Doubt<A> | "impossible" {
+    if ([source, sink].some(({ isUncertain, bytes }) => isUncertain || bytes === undefined))
+      return { source, sink, cause: "uncertain" };
+    if (obscureVariables(this.nest, source, sink).length > 0) return { source, sink, cause: "subscript" };
+    const found = findWitness(this.prover, this.nest, source, sink, pairs);
+    if (found.kind === "none") return "impossible";
+    if (found.kind === "unknown")
+      return { source, sink, cause: found.outOfSteps ? "budget" : "undecided", detail: found.reason };
+    if (this.options.isRealistic?.(source, sink, found.values) !== false) return found.values;
+    return { source, sink, cause: "undecided", detail: "no input was found on which they meet" };
+  }
+
+  record(conflict: Conflict<A>, witness: Valuation | undefined, remedy: Remedy<A> | undefined): void {
+    const { source, sink, pairs } = conflict;
+    const counters = commonLoops(this.nest, source, sink).map((loop) => countersOf(this.nest, loop));
+    const vectors = haveOneBase(this.nest, source, sink)
+      ? directionVectors(this.prover, pairs, counters).vectors.map((vector) =>
+          vector[0] === "*" ? vector.with(0, "<") : vector,
+        )
+      : [counters.map((_, level) => (level === 0 ? ("<" as const) : ("*" as const)))];
+    this.dependences.push({ ...conflict, kind: dependenceKind(source, sink), vectors, witness, remedy });
+  }
+
+  /** Checks that are fine alone may together leave the loop no room. Then none of them is a remedy. */
+  settleChecks(): Formula[] {
+    const combined = this.checks.length === 0 ? [] : this.planner.combine(this.checks);
+    if (combined !== undefined) return combined;
+    const needsCheck = ({ remedy }: MemoryDependence<A>): boolean =>
+      remedy?.kind === "check" || (remedy?.kind === "reduction" && remedy.checks.length > 0);
+    this.dependences = this.dependences.flatMap((dependence) => {
+      if (!needsCheck(dependence)) return [dependence];
+      if (dependence.witness === undefined) this.doubts.push({ ...dependence, cause: "undecided" });
+      return dependence.witness === undefined ? [] : [{ ...dependence, remedy: undefined }];
+    });
+    return [];
+  }
+}
+
+/** Finds the dependences that a loop carries through memory, each with its witness and, if it has one, its remedy. */
+export function judgeMemory<A extends Access>(
+  nest: Nest<A>,
+  options: JudgeOptions<A> = {},
+): MemoryJudgement<A> {
+  const prover = options.prover ?? proverFor(nest);
+  const judge = new Judge(nest, prover, options);
+  const { direct, aliased, isTruncated } = findConflicts(nest, prover);
+  for (const conflicts of groupBy(direct, ({ source }) => `${source.base}`)) judge.array(conflicts);
+  for (const pairs of groupBy(aliased, (pair) =>
+    pair
+      .map(({ base }) => `${base}`)
+      .sort()
+      .join(),
+  ))
+    judge.pointers(pairs);
+  if (isTruncated) {
+    const { source, sink } = direct.at(-1) ?? { source: nest.accesses[0]!, sink: nest.accesses[0]! };
+    const isSpent = prover.budget.exhausted;
+    const detail = isSpent
+      ? `reached the limit of ${prover.budget.limit} solver steps`
+      : "too many pairs conflict to examine them all";
+    judge.doubts.push({ source, sink, cause: isSpent ? "budget" : "undecided", detail });
+  }
+  const checks = judge.settleChecks();
+  const { dependences, doubts } = judge;
+  const stuck = dependences.filter(({ remedy }) => remedy === undefined);
+  const isOnlyObstacle =
+    stuck.length > 0 &&
+    !options.isBlocked &&
+    doubts.every(({ cause }) => cause === "alias") &&
+    aliased.length === 0;
+  const rewrite =
+    isOnlyObstacle && checks.length === 0 ? findRewrite(nest, prover, stuck, stuck[0]!.witness!) : undefined;
+  return { dependences, doubts, checks, rewrite };
+}

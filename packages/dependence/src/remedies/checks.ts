@@ -1,0 +1,178 @@
+import { Polynomial } from "@x/base";
+import {
+  all,
+  any,
+  atLeast,
+  between,
+  boundsOver,
+  type Domain,
+  equal,
+  type Formula,
+  generalize,
+  intersect,
+  isAtom,
+  isInside,
+  mapForms,
+  not,
+  type Prover,
+  rewriteDomain,
+  TRUE,
+  typeRange,
+  type Variable,
+} from "@x/domain";
+import { second } from "../exact/conflict";
+import type { Access, Nest } from "../nest";
+import { Freedom } from "./freedom";
+
+/** A condition on what doesn't change in the loop. */
+export interface RunTimeCheck {
+  readonly kind: "check";
+  readonly condition: Formula;
+  /** Whether it only keeps subscripts within their declared lengths, and so may bound the loop. */
+  readonly isDeclared?: boolean;
+}
+
+/** A check excludes at most this many convex pieces of the parameter space. */
+const MAX_PIECES = 8;
+
+/** A convex set of parameter values, as the conditions that bound it. */
+type Piece = readonly Formula[];
+
+/**
+ * Finds conditions under which a set of conflicts is empty. It projects one conflict at a time onto the parameters
+ * and excludes that piece, until the solver proves that none is left. Only that last proof has to be right.
+ */
+export class CheckFinder {
+  readonly freedom: Freedom;
+  readonly #fits = new Map<Access, Formula | undefined>();
+  /** Checks that worked for other pairs, which usually work again. */
+  readonly #known: RunTimeCheck[] = [];
+
+  constructor(
+    readonly nest: Nest,
+    readonly prover: Prover,
+  ) {
+    this.freedom = new Freedom(nest, prover);
+  }
+
+  /** A check that empties `pairs`, a set of instance pairs of `a` and `b`, and leaves the loop free to run. */
+  checkFor(a: Access, b: Access, pairs: Domain): RunTimeCheck | undefined {
+    const parameters = this.nest.terms.support([pairs.condition], (variable) => !this.#isParameter(variable));
+    if (!parameters.some(this.#isParameter)) return undefined;
+    const known = this.#known.find(({ condition }) => this.prover.excludes(pairs, condition));
+    if (known !== undefined) return known;
+    const check = this.#declaredCheck(a, b, pairs) ?? this.#projectedCheck(a, b, pairs);
+    if (check === undefined || this.nest.canState?.(check.condition) === false) return undefined;
+    this.#known.push(check);
+    return check;
+  }
+
+  readonly #isParameter = (variable: Variable): boolean =>
+    !isInside(variable.scope, this.nest.loop) &&
+    this.nest.canState?.(Polynomial.variable(variable.name)) !== false;
+
+  /** If the accesses meet only when a subscript leaves its declared row, the check is that none does. */
+  #declaredCheck(a: Access, b: Access, pairs: Domain): RunTimeCheck | undefined {
+    const [ours, theirs] = [inBounds(a), inBounds(b)];
+    if (all(ours, theirs) === TRUE || !this.prover.excludes(pairs, ours, mapForms(theirs, second(this.nest))))
+      return undefined;
+    const fits = [a, b].map((access) => {
+      if (!this.#fits.has(access)) {
+        const run = this.freedom.ordinaryRun(access, access, 2n);
+        this.#fits.set(access, this.#exclude(intersect(access.domain, not(inBounds(access))), run));
+      }
+      return this.#fits.get(access);
+    });
+    return fits.includes(undefined)
+      ? undefined
+      : { kind: "check", condition: all(...(fits as Formula[])), isDeclared: true };
+  }
+
+  #projectedCheck(a: Access, b: Access, pairs: Domain): RunTimeCheck | undefined {
+    const run = this.freedom.ordinaryRun(a, b, this.freedom.longest);
+    const exact = this.#withoutWrapping(a, b, pairs);
+    const rest =
+      exact &&
+      this.prover.admits(run, exact.provided) &&
+      this.#exclude(exact.pairs, all(run, exact.provided));
+    const condition = rest ? all(rest, exact.provided) : this.#exclude(pairs, run);
+    return condition && { kind: "check", condition };
+  }
+
+  /** The same pairs with exact arithmetic in the offsets, and the condition under which it is exact. */
+  #withoutWrapping(a: Access, b: Access, pairs: Domain): { pairs: Domain; provided: Formula } | undefined {
+    const { terms, loop } = this.nest;
+    const provisos: Formula[] = [];
+    const exact = new Set<string>();
+    for (const [access, rename] of [
+      [a, undefined],
+      [b, second(this.nest)],
+    ] as const) {
+      for (const { name, definition, scope } of terms.support([access.offset], () => false)) {
+        if (definition.kind !== "wrap" || definition.width < 32 || !isInside(scope, loop)) continue;
+        const bounds = boundsOver(this.prover, definition.operands[0], access.domain, loop);
+        if (bounds === undefined) return undefined;
+        const { min, max } = typeRange(definition.width, definition.signedness);
+        const fits = [atLeast(bounds.low, min), atLeast(max, bounds.high)];
+        provisos.push(bounds.provided, ...fits.filter((fit) => !this.prover.proves(fit, access.domain)));
+        exact.add(`${rename?.(Polynomial.variable(name)) ?? name}`);
+      }
+    }
+    if (exact.size === 0) return undefined;
+    const unwrap = terms.rewriter(({ name, definition }) =>
+      exact.has(name) && definition.kind === "wrap" ? definition.operands[0] : undefined,
+    );
+    return { pairs: rewriteDomain(pairs, unwrap), provided: all(...provisos) };
+  }
+
+  /** A condition on the parameters that leaves nothing in `bad`, and is compatible with `run`. */
+  #exclude(bad: Domain, run: Formula): Formula | undefined {
+    const { prover } = this;
+    let pieces: Piece[] = [];
+    for (let round = 0; round <= MAX_PIECES; round++) {
+      const check = all(...pieces.map(outside));
+      const found = prover.find({ ...bad, prefixes: [] }, check);
+      if (found.kind === "none") return prover.admits(run, check) ? check : undefined;
+      if (found.kind === "unknown") return undefined;
+      const bounds = generalize(prover.terms, bad.condition, found.values, this.#isParameter, prover.budget);
+      // A bound that every ordinary run obeys offers no way out, and dropping it only enlarges the piece.
+      let piece: Piece = bounds?.filter((bound) => prover.admits(run, not(bound))) ?? [];
+      if (piece.length === 0) return undefined;
+      const others: Piece[] = [];
+      for (const other of pieces) {
+        const joined = this.#join(piece, other, run);
+        if (joined === undefined) others.push(other);
+        else piece = joined;
+      }
+      pieces = [...others, piece];
+    }
+    return undefined;
+  }
+
+  /** One piece that holds both, if in ordinary runs it holds nothing else. */
+  #join(a: Piece, b: Piece, run: Formula): Piece | undefined {
+    const validOn = (bounds: Piece, piece: Piece): Piece =>
+      bounds.filter((bound) => this.prover.proves(bound, all(run, ...piece)));
+    const hull = [...validOn(a, b), ...validOn(b, a)];
+    if (hull.length === 0 || !this.prover.excludes(run, ...hull, outside(a), outside(b))) return undefined;
+    return hull.reduce<Piece>((kept, bound) => {
+      const rest = kept.filter((other) => other !== bound);
+      return this.prover.proves(bound, all(run, ...rest)) && rest.length > 0 ? rest : kept;
+    }, hull);
+  }
+}
+
+function inBounds(access: Access): Formula {
+  return all(...(access.subscripts?.() ?? []).map(({ index, length }) => between(0n, index, length - 1n)));
+}
+
+/** The complement of a piece, with `x < 0 || x > 0` written as `x != 0`. */
+function outside(piece: Piece): Formula {
+  const isOpposite = (a: Formula, b: Formula): boolean =>
+    a.kind === "nonnegative" && b.kind === "nonnegative" && a.form.plus(b.form).isZero;
+  return any(
+    ...piece.map((bound) =>
+      not(isAtom(bound) && piece.some((other) => isOpposite(bound, other)) ? equal(bound.form, 0n) : bound),
+    ),
+  );
+}

@@ -1,0 +1,57 @@
+import { Polynomial } from "@x/base";
+import { all, atLeast, type Formula, inIteration, mapForms, type Prover, TRUE } from "@x/domain";
+import { second } from "../exact/conflict";
+import { type Access, loopsBetween, type Nest } from "../nest";
+
+/** A loop that a check lets run this long counts as free to run arbitrarily long. */
+const LONG_RUN = 100_000_000n;
+
+/**
+ * What a check must leave possible. Any conflict goes away if the loop is too short to reach it, or if its accesses
+ * never run; such a check is true and useless.
+ */
+export class Freedom {
+  #longest: bigint | undefined;
+
+  constructor(
+    readonly nest: Nest,
+    readonly prover: Prover,
+  ) {}
+
+  /** That the loop has at least this many iterations. */
+  runs(count: bigint): Formula {
+    const { terms, loop, body } = this.nest;
+    return mapForms(body.condition, inIteration(terms, loop, count - 1n));
+  }
+
+  /** As many iterations as the loop can have, up to {@link LONG_RUN}. */
+  get longest(): bigint {
+    if (this.#longest === undefined) {
+      let [low, high] = [this.prover.admits(this.runs(LONG_RUN)) ? LONG_RUN : 2n, LONG_RUN];
+      while (low < high) {
+        const middle = (low + high + 1n) / 2n;
+        if (this.prover.admits(this.runs(middle))) low = middle;
+        else high = middle - 1n;
+      }
+      this.#longest = low;
+    }
+    return this.#longest;
+  }
+
+  /** That the loop runs `count` iterations, and both accesses run, as late and as often as they could without a check. */
+  ordinaryRun(a: Access, b: Access, count: bigint): Formula {
+    const { loop } = this.nest;
+    const rename = second(this.nest);
+    const wishes = (access: Access): Formula[] =>
+      loopsBetween(loop, access.scope).map((scope) =>
+        atLeast(Polynomial.variable(scope.counter), scope === loop ? count - 1n : 1n),
+      );
+    const needed = all(this.runs(count), a.domain.condition, mapForms(b.domain.condition, rename));
+    const wanted = [...wishes(a), ...wishes(b).map((wish) => mapForms(wish, rename))];
+    if (this.prover.admits(needed, ...wanted)) return all(needed, ...wanted);
+    return [needed, ...wanted].reduce(
+      (run, wish) => (this.prover.admits(run, wish) ? all(run, wish) : run),
+      TRUE,
+    );
+  }
+}

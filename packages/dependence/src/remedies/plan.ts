@@ -1,0 +1,114 @@
+import { all, any, conjuncts, equal, type Formula, intersect, type Prover } from "@x/domain";
+import type { Conflict } from "../conflicts";
+import { collisions, later } from "../exact/conflict";
+import type { Access, Nest } from "../nest";
+import { CheckFinder, type RunTimeCheck } from "./checks";
+import { type PrivateStorage, privatize } from "./private";
+import { Spans } from "./ranges";
+import { findReduction, isBetweenUpdates, type MemoryReduction } from "./reduction";
+
+/** What removes a conflict in memory. */
+export type Remedy<A extends Access = Access> = RunTimeCheck | MemoryReduction<A> | PrivateStorage<A>;
+
+/** Chooses remedies for the conflicts of one loop. */
+export class Planner<A extends Access> {
+  readonly checks: CheckFinder;
+  readonly spans: Spans;
+  /** Bases of which each thread gets a copy. */
+  readonly #copied = new Set<string>();
+
+  constructor(
+    readonly nest: Nest<A>,
+    readonly prover: Prover,
+  ) {
+    this.checks = new CheckFinder(nest, prover);
+    this.spans = new Spans(nest, prover);
+  }
+
+  /** Remedies for the conflicts of one base, as far as the first that has none. */
+  forArray(conflicts: readonly Conflict<A>[]): Map<Conflict<A>, Remedy<A>> {
+    const { nest, prover } = this;
+    const { base } = conflicts[0]!.source;
+    const remedies = new Map<Conflict<A>, Remedy<A>>();
+    const accesses = nest.accesses.filter((access) => access.base.equals(base));
+    const storage = privatize(nest, prover, accesses);
+    const copy =
+      storage !== undefined && (!storage.last || this.spans.of(accesses)?.provided === all())
+        ? storage
+        : undefined;
+    const reductions: MemoryReduction<A>[] = [];
+    const reduce = (conflict: Conflict<A>): Remedy<A> | undefined => {
+      const reduction = isBetweenUpdates(conflict)
+        ? findReduction(nest, this, conflict, conflicts)
+        : undefined;
+      if (reduction !== undefined) reductions.push(reduction);
+      return reduction;
+    };
+    for (const conflict of conflicts) {
+      const { source, sink, pairs } = conflict;
+      const isFixed = source.offset.equals(sink.offset) && !nest.terms.variesIn(source.offset, nest.loop);
+      const remedy =
+        copy ??
+        reductions.find(({ accesses }) => accesses.includes(source) && accesses.includes(sink)) ??
+        (isFixed ? undefined : this.checks.checkFor(source, sink, pairs)) ??
+        reduce(conflict);
+      if (remedy === undefined) break;
+      remedies.set(conflict, remedy);
+      if (remedy.kind !== "check") this.#copied.add(`${base}`);
+    }
+    return remedies;
+  }
+
+  /** A check that keeps two pointers' accesses apart. Call it after {@link Planner.forArray} has seen both arrays. */
+  forPointers(pairs: readonly (readonly [A, A])[]): RunTimeCheck | undefined {
+    const { nest } = this;
+    const involved = [...new Set(pairs.flat())];
+    const [these, those] = [true, false].map((side) =>
+      involved.filter(({ base }) => base.equals(involved[0]!.base) === side),
+    ) as [A[], A[]];
+    const apart = those.length === 0 ? undefined : this.spans.apart(these, those);
+    if (apart === undefined) return undefined;
+    const inPlace = equal(these[0]!.base, those[0]!.base);
+    const mayBeInPlace =
+      involved.every(
+        ({ base, isAssumedStable, extent }) =>
+          !isAssumedStable && extent === undefined && !this.#copied.has(`${base}`),
+      ) &&
+      pairs.every(([source, sink]) => {
+        const moved = { ...sink, base: source.base };
+        return this.prover.excludes(intersect(later(nest, sink), collisions(nest, source, moved)));
+      });
+    const condition = mayBeInPlace ? any(apart, inPlace) : apart;
+    return nest.canState?.(condition) === false ? undefined : { kind: "check", condition };
+  }
+
+  /** The conjuncts of the checks, less those that the others imply. Undefined if together they stop the loop. */
+  combine(checks: readonly RunTimeCheck[]): Formula[] | undefined {
+    const { prover } = this;
+    const { freedom } = this.checks;
+    const parts = conjuncts(all(...checks.map(({ condition }) => condition)));
+    const onSizes = (list: readonly Formula[]): Formula[] =>
+      list.filter((part) => !this.#mentionsPointer(part));
+    const strict = onSizes(
+      checks.flatMap(({ condition, isDeclared }) => (isDeclared ? [] : conjuncts(condition))),
+    );
+    if (onSizes(parts).length > 0 && !prover.admits(freedom.runs(2n), ...onSizes(parts))) return undefined;
+    if (strict.length > 0 && !prover.admits(freedom.runs(freedom.longest), ...strict)) return undefined;
+    return parts.reduce(
+      (kept, part) => {
+        const others = onSizes(kept).filter((other) => other !== part);
+        return !this.#mentionsPointer(part) && prover.proves(part, all(...others))
+          ? kept.filter((other) => other !== part)
+          : kept;
+      },
+      [...parts],
+    );
+  }
+
+  #mentionsPointer(condition: Formula): boolean {
+    const names = new Set(this.nest.terms.support([condition], () => false).map(({ name }) => name));
+    return (
+      new Set(this.nest.accesses.map(({ base }) => `${base}`).filter((base) => names.has(base))).size > 1
+    );
+  }
+}

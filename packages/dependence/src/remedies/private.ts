@@ -1,0 +1,125 @@
+import { Polynomial } from "@x/base";
+import {
+  all,
+  any,
+  atLeast,
+  type Formula,
+  isErratic,
+  less,
+  mapForms,
+  type Prover,
+  rewriteDomain,
+  type Scope,
+  TRUE,
+} from "@x/domain";
+import { second } from "../exact/conflict";
+import { type Access, commonLoops, loopsBetween, type Nest } from "../nest";
+
+/** Storage that each iteration writes before it reads, so that each can have its own. */
+export interface PrivateStorage<A extends Access = Access> {
+  readonly kind: "private";
+  readonly accesses: readonly A[];
+  /** Whether the last iteration's copy must be kept. That copy then holds all that any iteration wrote. */
+  readonly last: boolean;
+}
+
+/** Arrays with more writes than this are not examined. */
+const MAX_WRITES = 48;
+
+/** Precondition: these are all the nest's accesses to one base, and it doesn't change in the loop. */
+export function privatize<A extends Access>(
+  nest: Nest<A>,
+  prover: Prover,
+  accesses: readonly A[],
+): PrivateStorage<A> | undefined {
+  const writes = accesses.filter(({ kind }) => kind === "write");
+  if (
+    writes.length > MAX_WRITES ||
+    accesses.some(({ bytes, rows }) => bytes === undefined || (rows?.length ?? 0) > 0)
+  )
+    return undefined;
+  const sure = writes.filter(
+    (write) => !write.isUncertain && !write.hasLooseDomain && write.domain.prefixes.length === 0,
+  );
+  const last = !accesses.every(({ isDeadAfter }) => isDeadAfter);
+  if (accesses.some(({ isInExitTest }) => isInExitTest)) return undefined;
+  if (last && !writes.every((write) => isRewrittenByEveryIteration(nest, prover, write, sure)))
+    return undefined;
+  const isCovered = (read: Access): boolean =>
+    prover.proves(any(...sure.flatMap((write) => earlierCovers(nest, write, read))), read.domain);
+  return accesses.every((access) => access.kind === "write" || isCovered(access))
+    ? { kind: "private", accesses, last }
+    : undefined;
+}
+
+/** Whether any other iteration surely writes the bytes of this write too. */
+function isRewrittenByEveryIteration(
+  nest: Nest,
+  prover: Prover,
+  write: Access,
+  sure: readonly Access[],
+): boolean {
+  const rename = second(nest);
+  const ours = { offset: rename(write.offset), bytes: rename(write.bytes!) };
+  const covers = sure.map((other) =>
+    covering(nest, other, ours, loopsBetween(nest.loop, other.scope).slice(1)),
+  );
+  return prover.given(nest.body.condition).proves(any(...covers), rewriteDomain(write.domain, rename));
+}
+
+/** Conditions on an instance of `read` under which `write` stored all its bytes earlier in the same iteration. */
+function earlierCovers(nest: Nest, write: Access, read: Access): Formula[] {
+  const common = commonLoops(nest, write, read);
+  const own = loopsBetween(nest.loop, write.scope).slice(common.length);
+  const covers = write.order < read.order ? [covering(nest, write, read, own)] : [];
+  if (common.length > 1) {
+    const shared = common.at(-1)!;
+    covers.push(
+      covering(nest, write, read, [shared, ...own], (guess) =>
+        less(guess, Polynomial.variable(shared.counter)),
+      ),
+    );
+  }
+  return covers;
+}
+
+/**
+ * That some instance of `write` covers the target. The counters of the `free` loops are guessed, by dividing the
+ * target's offset by their strides, largest first. A wrong guess only makes the condition false.
+ */
+function covering(
+  { terms }: Nest,
+  write: Access,
+  target: Pick<Access, "offset" | "bytes">,
+  free: readonly Scope[],
+  restrict: (outermost: Polynomial) => Formula = () => TRUE,
+): Formula {
+  const subjects = [write.offset, write.bytes!, write.domain.condition];
+  if (free.length > 0 && subjects.some((subject) => isErratic(terms, subject, free[0]!))) return any();
+  const strides: { counter: string; stride: Polynomial }[] = [];
+  let start = write.offset;
+  for (const { counter } of free) {
+    const line = start.linearIn(counter);
+    if (line === undefined) return any();
+    strides.push({ counter, stride: line.slope });
+    start = line.rest;
+  }
+  const size = ({ stride }: { stride: Polynomial }): bigint =>
+    BigInt(stride.degree) * (1n << 64n) + stride.content;
+  const guesses = new Map<string, Polynomial>();
+  let rest = target.offset.minus(start);
+  for (const { counter, stride } of strides.sort((a, b) => (size(a) < size(b) ? 1 : -1))) {
+    const guess = stride.isZero ? stride : rest.dividedBy(stride).quotient;
+    guesses.set(counter, guess);
+    rest = rest.minus(guess.times(stride));
+  }
+  const at = terms.rewriter(({ name }) => guesses.get(name));
+  const offset = at(write.offset);
+  return all(
+    ...[...guesses.values()].map((guess) => atLeast(guess, 0n)),
+    free.length > 0 ? restrict(guesses.get(free[0]!.counter)!) : TRUE,
+    mapForms(write.domain.condition, at),
+    atLeast(target.offset, offset),
+    atLeast(offset.plus(at(write.bytes!)), target.offset.plus(target.bytes!)),
+  );
+}

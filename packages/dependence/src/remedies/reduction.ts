@@ -1,0 +1,81 @@
+import { type Prover, TRUE, where } from "@x/domain";
+import type { Conflict } from "../conflicts";
+import { collisions, factsOfPair } from "../exact/conflict";
+import type { Access, Nest, Update } from "../nest";
+import type { CheckFinder, RunTimeCheck } from "./checks";
+import type { Spans } from "./ranges";
+
+/** Updates of an element or of an array section, which nothing else in the loop touches. */
+export interface MemoryReduction<A extends Access = Access> extends Update {
+  readonly kind: "reduction";
+  readonly accesses: readonly A[];
+  /** Needed for the other accesses to stay clear of it. */
+  readonly checks: readonly RunTimeCheck[];
+}
+
+/** Whether both ends of a conflict accumulate in the same way into whole elements of one array. */
+export function isBetweenUpdates({ source, sink }: Pick<Conflict, "source" | "sink">): boolean {
+  const [a, b, width] = [source.update, sink.update, source.bytes?.constant];
+  if (a === undefined || b === undefined || width === undefined) return false;
+  const isAligned = [source.offset, sink.offset].every(
+    (offset) => offset.minus(source.offset.constantTerm).content % width === 0n,
+  );
+  return (
+    a.operator === b.operator &&
+    a.type === b.type &&
+    (isAligned || (source.offset.equals(sink.offset) && source.offset.degree === 0))
+  );
+}
+
+/**
+ * The reduction that a conflict is part of, if the running values have no other use.
+ * @param conflicts All those of the same base.
+ */
+export function findReduction<A extends Access>(
+  nest: Nest<A>,
+  tools: { prover: Prover; checks: CheckFinder; spans: Spans },
+  first: Conflict<A>,
+  conflicts: readonly Conflict<A>[],
+): MemoryReduction<A> | undefined {
+  const { terms, loop } = nest;
+  const model = first.source;
+  const peers = nest.accesses.filter(({ base }) => base.equals(model.base));
+  const offsets = new Set([`${model.offset}`]);
+  for (const offset of offsets) {
+    for (const conflict of conflicts) {
+      const ends = [`${conflict.source.offset}`, `${conflict.sink.offset}`];
+      if (ends.includes(offset) && isBetweenUpdates(conflict)) for (const end of ends) offsets.add(end);
+    }
+  }
+  const accesses = peers.filter(
+    (sink) => offsets.has(`${sink.offset}`) && isBetweenUpdates({ source: model, sink }),
+  );
+  if (!accesses.includes(first.sink)) return undefined;
+
+  // A thread's copy is one stretch of memory, so the others must avoid all of it and not just the updated elements.
+  const isElement = offsets.size === 1 && !terms.variesIn(model.offset, loop);
+  const span = isElement ? undefined : tools.spans.of(accesses);
+  if (!isElement && span === undefined) return undefined;
+  const checks: RunTimeCheck[] =
+    span === undefined || span.provided === TRUE ? [] : [{ kind: "check", condition: span.provided }];
+  const start = span?.starts.reduce((a, b) => terms.extreme("min", a, b)) ?? model.offset;
+  const bytes = span?.ends.reduce((a, b) => terms.extreme("max", a, b)).minus(start) ?? model.bytes;
+  for (const other of peers) {
+    if (accesses.includes(other)) continue;
+    for (const { domain, ...update } of accesses.filter(({ kind }) => kind === "write")) {
+      const copy: Access = {
+        ...update,
+        offset: start,
+        bytes,
+        domain: where(domain.condition),
+        isUncertain: !isElement,
+      };
+      const pairs = collisions(nest, copy, other);
+      if (tools.prover.given(...factsOfPair(nest, copy, other)).excludes(pairs)) continue;
+      const check = tools.checks.checkFor(copy, other, pairs);
+      if (check === undefined) return undefined;
+      checks.push(check);
+    }
+  }
+  return { kind: "reduction", ...model.update!, accesses, checks };
+}
