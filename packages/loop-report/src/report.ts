@@ -66,6 +66,8 @@ export interface Induction {
   readonly step: string | null;
   /** Whether code after the loop reads it. */
   readonly liveAfter: boolean;
+  /** Present if it is a sum that has no other use in the loop, and so a reduction too. */
+  readonly accumulates?: "+";
 }
 
 /** A condition, valid just before the loop. */
@@ -83,6 +85,7 @@ export interface Reduction {
   readonly variable: string;
   /** Whether floating-point operations would be reordered. */
   readonly reorders: boolean;
+  readonly memory?: Storage;
 }
 
 /** Storage that each iteration writes before it reads. */
@@ -92,6 +95,13 @@ export interface PrivateCopy {
   readonly variable: string;
   /** Whether the last iteration's value is needed afterwards. */
   readonly last: boolean;
+  readonly memory?: Storage;
+}
+
+/** Says that a variable is in memory, not a scalar local. */
+export interface Storage {
+  /** Its size, if that is constant. */
+  readonly bytes: string | null;
 }
 
 /** What a `conditional` loop needs. */

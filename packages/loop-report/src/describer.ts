@@ -1,0 +1,243 @@
+import { commonLoops, type Doubt, type MemoryDependence, type Remedy, type Vector } from "@x/dependence";
+import type {
+  DataExit,
+  IrAccess,
+  LoopModel,
+  Scalar,
+  ScalarDependence,
+  SourceKnowledge,
+} from "@x/dependence/ir";
+import { calledFunction, type Loop } from "@x/ir";
+import { CheckWriter } from "./names/checks";
+import { Names } from "./names/names";
+import { arrayOf, printPath, readable } from "./names/path";
+import { describeSection } from "./names/sections";
+import { isWritten, type Places } from "./places";
+import type { Dependence, Reason, Requirement, Site } from "./report";
+import { WitnessWriter } from "./witness/witness";
+
+/** Says what was found about one loop in the source's names. A finding that cannot be said becomes a reason. */
+export class Describer implements SourceKnowledge {
+  /** Names that are valid just before the loop. */
+  readonly atEntry: Names;
+  /** Names for a reader. */
+  readonly inBody: Names;
+  readonly checks: CheckWriter;
+  readonly witnesses: WitnessWriter;
+  readonly loop: Loop;
+  readonly #remedies = new Map<Remedy<IrAccess>, Requirement | undefined>();
+
+  constructor(
+    readonly model: LoopModel,
+    readonly places: Places,
+  ) {
+    this.loop = model.region.irLoop!;
+    this.atEntry = new Names(model.region, this.loop, "entry");
+    this.inBody = new Names(model.region, this.loop, "body");
+    this.checks = new CheckWriter(model, this.atEntry);
+    this.witnesses = new WitnessWriter(model, this.inBody, places);
+  }
+
+  readonly canState: NonNullable<SourceKnowledge["canState"]> = (subject) => this.checks.canState(subject);
+
+  readonly isRealistic: NonNullable<SourceKnowledge["isRealistic"]> = (source, sink, values) =>
+    this.witnesses.ofMemory(source, sink, values) !== undefined;
+
+  /** Such as `a[i - 1]`, or with `isArray` just `a`. */
+  text({ base, offset, bytes }: IrAccess, isArray = false): string | undefined {
+    const path = this.inBody.path(base, offset, bytes?.constant);
+    return path && printPath(isArray ? arrayOf(path) : path, (index) => this.inBody.print(index) ?? "…");
+  }
+
+  arrayName(access: IrAccess): string {
+    const { instruction, origin } = access;
+    if (origin !== undefined)
+      return this.text(access, true) ?? this.model.region.facts.prepared.localOf(origin)?.name ?? "(unnamed)";
+    const callee =
+      instruction.op === "call" || instruction.op === "invoke" ? calledFunction(instruction) : undefined;
+    return `what ${callee?.subprogram()?.name ?? callee?.name ?? "the call"} reads`;
+  }
+
+  site(access: IrAccess): Site {
+    return { ...this.places.at(access.instruction), text: this.text(access) };
+  }
+
+  memory(dependence: MemoryDependence<IrAccess>): Dependence | Reason {
+    const { source, sink, kind } = dependence;
+    const remedy = dependence.remedy && this.#remedy(dependence.remedy);
+    const witness = dependence.witness && this.witnesses.ofMemory(source, sink, dependence.witness);
+    if (remedy === undefined && witness === undefined)
+      return this.doubt({ source, sink, cause: "undecided" });
+    const [array, other] = [this.arrayName(source), this.arrayName(sink)];
+    return {
+      kind: kind === "input" ? "flow" : kind,
+      array,
+      ...(source.base.equals(sink.base) || array === other ? {} : { overlaps: other }),
+      source: this.site(source),
+      sink: this.site(sink),
+      vectors: this.vectors(dependence.vectors, source, sink),
+      witness: witness ?? null,
+      ...(remedy && { remedy }),
+    };
+  }
+
+  /** Over the loops that the user wrote, from the function's outermost. */
+  vectors(vectors: readonly Vector[], source: IrAccess, sink: IrAccess): string[][] {
+    const { symbols } = this.model.region.domains;
+    const shown = commonLoops(this.model.nest, source, sink).map((scope) => isWritten(symbols.loopOf(scope)));
+    const texts = vectors.map((vector) =>
+      this.#withOuterLoops(vector.filter((_, level) => shown[level]).map(String)),
+    );
+    return [...new Map(texts.map((vector) => [vector.join(), vector])).values()];
+  }
+
+  #withOuterLoops(entries: readonly string[]): string[] {
+    const vector = [...entries];
+    for (let outer = this.loop.parent; outer !== undefined; outer = outer.parent)
+      if (isWritten(outer)) vector.unshift("0");
+    return vector;
+  }
+
+  scalarName({ local, value }: Scalar): string {
+    return local !== undefined
+      ? readable(local.name)
+      : `%${value !== undefined && "name" in value ? value.name : ""}`;
+  }
+
+  scalar(dependence: ScalarDependence): Dependence | Reason {
+    const { source, sink, use, remedy, pairs, isLoose, isAdjacent } = dependence;
+    const variable = this.scalarName(dependence);
+    const write = this.places.of(use?.write) ?? this.places.at(source);
+    const read =
+      remedy?.kind === "private" || sink === source
+        ? write
+        : (this.places.of(use?.read) ?? this.places.at(sink));
+    const witness =
+      dependence.witness &&
+      this.witnesses.ofPairs(source.block, sink.block, pairs, dependence.witness, variable);
+    if (witness === undefined && remedy === undefined) {
+      return {
+        kind: "scalar",
+        message: `${variable} may pass from one iteration to a later one`,
+        variable,
+        ...read,
+      };
+    }
+    const unproved = isLoose
+      ? [{ ...read, text: `${variable} is not assigned again before it is read` }]
+      : [];
+    const requirement: Requirement | undefined =
+      remedy?.kind === "reduction"
+        ? { kind: "reduction", operator: remedy.operator, variable, reorders: remedy.reorders }
+        : remedy && { kind: "private", variable, last: true };
+    return {
+      kind: "scalar",
+      array: variable,
+      source: { ...write, text: variable },
+      sink: { ...read, text: variable },
+      vectors: [this.#withOuterLoops([isAdjacent ? "1" : "<"])],
+      witness: witness === undefined ? null : { ...witness, assumes: [...witness.assumes, ...unproved] },
+      ...(requirement && { remedy: requirement }),
+    };
+  }
+
+  exit({ branch, pairs, witness: values }: DataExit): Dependence | Reason {
+    const place = this.places.at(branch);
+    const { header } = this.loop;
+    const witness = values && this.witnesses.ofPairs(header, header, pairs, values, null);
+    if (witness === undefined)
+      return { kind: "exit", message: "this exit depends on a value that the loop may change", ...place };
+    return {
+      kind: "control",
+      array: null,
+      source: place,
+      sink: this.places.start,
+      vectors: [this.#withOuterLoops(["<"])],
+      witness,
+    };
+  }
+
+  doubt({ source, sink, cause, detail }: Doubt<IrAccess>): Reason {
+    const { terms, domains } = this.model.region;
+    const isObscure = ({ base, offset }: IrAccess): boolean =>
+      terms
+        .support([base, offset])
+        .some(
+          (variable) =>
+            domains.symbols.originOf(variable) !== undefined && !this.model.region.isInput(variable),
+        );
+    const culprit =
+      [source, sink].find(
+        cause === "uncertain"
+          ? ({ isUncertain }) => isUncertain
+          : cause === "subscript"
+            ? isObscure
+            : ({ kind }) => kind === "write",
+      ) ?? source;
+    const [first, other] = [source, sink].map((access) => this.arrayName(access));
+    const [from, to] = [source, sink].map((access) => this.text(access) ?? this.arrayName(access));
+    const place = { ...this.places.at(culprit.instruction), ...(first === other ? { variable: first } : {}) };
+    const meeting = from === to ? `${from} in two iterations` : `${from} and ${to}`;
+    switch (cause) {
+      case "alias":
+        if (source.origin === undefined || sink.origin === undefined) {
+          const [call, written] = source.origin === undefined ? [source, other] : [sink, first];
+          return {
+            kind: "call",
+            message: `${this.arrayName(call)} may include ${written}, which the loop writes`,
+            ...this.places.at(call.instruction),
+          };
+        }
+        return {
+          kind: "alias",
+          message:
+            first === other
+              ? `the pointer ${first} changes, and its targets may overlap`
+              : `${first} and ${other} may overlap`,
+          ...place,
+        };
+      case "subscript":
+        return {
+          kind: "subscript",
+          message: `the address of ${this.text(culprit) ?? this.arrayName(culprit)} depends on data`,
+          ...place,
+        };
+      case "uncertain":
+        return {
+          kind: "call",
+          message: `it is not known which bytes of ${this.arrayName(culprit)} this call touches`,
+          ...place,
+        };
+      case "budget":
+        return { kind: "budget", message: `${meeting}: ${detail}`, ...place };
+      case "undecided":
+        return {
+          kind: "dependence",
+          message: `${meeting} may be the same element${detail === undefined ? "" : `: ${detail}`}`,
+          ...place,
+        };
+    }
+  }
+
+  #remedy(remedy: Remedy<IrAccess>): Requirement | undefined {
+    if (!this.#remedies.has(remedy)) this.#remedies.set(remedy, this.#describeRemedy(remedy));
+    return this.#remedies.get(remedy);
+  }
+
+  #describeRemedy(remedy: Remedy<IrAccess>): Requirement | undefined {
+    if (remedy.kind === "check") {
+      const expression = this.checks.write(remedy.condition);
+      return expression === undefined ? undefined : { kind: "check", expression };
+    }
+    const section = describeSection(
+      this.model,
+      this.atEntry,
+      remedy.accesses,
+      remedy.kind === "private" && !remedy.last,
+    );
+    if (section === undefined) return undefined;
+    const { variable, memory } = section;
+    if (remedy.kind === "private") return { kind: "private", variable, last: remedy.last, memory };
+    return { kind: "reduction", operator: remedy.operator, variable, reorders: remedy.reorders, memory };
+  }
+}

@@ -1,0 +1,58 @@
+import { Polynomial } from "@x/base";
+import type { InductionVariable, LoopModel } from "@x/dependence/ir";
+import { inIteration } from "@x/domain";
+import { type Loop, terminator, type Value } from "@x/ir";
+import type { Names } from "./names/names";
+import type { Induction } from "./report";
+
+/** How far back from a branch a loop's variable is looked for. */
+const MAX_TEST_SIZE = 16;
+
+/** Whether the first exit's condition is computed from the value. */
+export function isTestedByExit(loop: Loop, value: Value): boolean {
+  const inputs = new Set(loop.exiting.slice(0, 1).flatMap((block): Value[] => terminator(block).operands));
+  for (const input of inputs) {
+    const isInside =
+      input.kind === "instruction" &&
+      loop.contains(input.block) &&
+      !(input.op === "phi" && input.block === loop.header);
+    if (isInside && inputs.size < MAX_TEST_SIZE) for (const operand of input.operands) inputs.add(operand);
+  }
+  return inputs.has(value);
+}
+
+/** The user's own induction variables, the tested one first. */
+export function describeInductions(
+  { region, nest }: LoopModel,
+  names: Names,
+  inductions: readonly InductionVariable[],
+): Induction[] {
+  const { terms } = region;
+  const next = inIteration(terms, nest.loop, Polynomial.variable(nest.loop.counter).plus(1n));
+  const isTested = ({ value }: InductionVariable): number => Number(isTestedByExit(region.irLoop!, value));
+  return inductions
+    .toSorted((a, b) => isTested(b) - isTested(a))
+    .flatMap(({ local, use, form, value, accumulates }) => {
+      if (local === undefined || local.artificial || local.inlined) return [];
+      const definition =
+        form.degree === 1 && form.monomials.length === 1
+          ? terms.get(form.variables()[0]!).definition
+          : undefined;
+      const exact = definition?.kind === "wrap" ? definition.operands[0] : form;
+      const unit = local.type?.kind === "pointer" ? local.type.pointee.bytes || 1 : 1;
+      const { quotient, remainder } = next(exact).minus(exact).dividedBy(BigInt(unit));
+      const step =
+        remainder.isZero && !terms.variesIn(quotient, nest.loop) ? names.print(quotient) : undefined;
+      const liveAfter =
+        use?.liveAfter ??
+        region.facts.prepared.users(value).some(({ block }) => !region.irLoop!.contains(block));
+      return [
+        {
+          variable: local.name,
+          step: step ?? null,
+          liveAfter,
+          ...(accumulates ? { accumulates: "+" as const } : {}),
+        },
+      ];
+    });
+}

@@ -1,0 +1,90 @@
+import { verdictOf } from "@x/dependence";
+import { type FunctionFacts, judgeLoop, modelLoop } from "@x/dependence/ir";
+import type { Loop } from "@x/ir";
+import { countWork, describeTripCount } from "./counts";
+import { Describer } from "./describer";
+import { describeInductions } from "./inductions";
+import type { Places } from "./places";
+import type { Dependence, LoopReport, Reason, Requirement } from "./report";
+import { suggest } from "./suggestions";
+
+/** What is found about a loop, as opposed to where it is. */
+export type Findings = Omit<LoopReport, "id" | "parent" | "depth" | "file" | "line" | "column" | "end">;
+
+/** Findings for a loop that is not analysed. */
+export function refusal(reason: Reason): Findings {
+  return {
+    tripCount: null,
+    verdict: "unknown",
+    private: [],
+    inductions: [],
+    requires: [],
+    reasons: [reason],
+    dependences: [],
+    suggestions: [],
+    work: null,
+  };
+}
+
+function distinct<T>(items: readonly T[]): T[] {
+  return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
+}
+
+/** Analyses one loop. Precondition: it holds no irreducible cycle. */
+export function examineLoop(
+  facts: FunctionFacts,
+  loop: Loop,
+  places: Places,
+  steps: number | undefined,
+): Findings {
+  const model = modelLoop(facts, loop, steps);
+  const describer = new Describer(model, places);
+  const judgement = judgeLoop(model, describer);
+  const { scalars, exits, memory } = judgement;
+  const checks = memory.checks.map((condition) => describer.checks.write(condition));
+  const findings: (Dependence | Reason)[] = [
+    ...model.obstacles.map(({ kind, message, instruction }) => ({
+      kind,
+      message,
+      ...places.at(instruction),
+    })),
+    ...exits.map((exit) => describer.exit(exit)),
+    ...scalars.dependences.map((dependence) => describer.scalar(dependence)),
+    ...memory.dependences.map((dependence) => describer.memory(dependence)),
+    ...memory.doubts.map((doubt) => describer.doubt(doubt)),
+    ...(checks.includes(undefined)
+      ? [
+          {
+            kind: "dependence" as const,
+            message: "the run-time check cannot be written in the source's names",
+            ...places.start,
+          },
+        ]
+      : []),
+  ];
+  const reasons = distinct(findings.filter((finding) => "message" in finding));
+  const order = ["flow", "scalar", "control", "anti", "output"];
+  const dependences = distinct(findings.filter((finding) => "vectors" in finding)).sort(
+    (a, b) =>
+      Number(a.remedy !== undefined) - Number(b.remedy !== undefined) ||
+      order.indexOf(a.kind) - order.indexOf(b.kind),
+  );
+  const verdict = verdictOf(dependences, reasons.length > 0);
+  const requires = (): Requirement[] => [
+    ...checks.map((expression) => ({ kind: "check" as const, expression: expression! })),
+    ...dependences.flatMap(({ remedy }) => (remedy?.kind === "check" ? [] : [remedy!])),
+  ];
+  return {
+    tripCount: describeTripCount(model, [describer.atEntry, describer.inBody]),
+    verdict,
+    private: scalars.private
+      .filter(({ artificial, inlined }) => !artificial && !inlined)
+      .map(({ name }) => name),
+    inductions: describeInductions(model, describer.atEntry, scalars.inductions),
+    requires: verdict === "conditional" ? distinct(requires()) : [],
+    reasons,
+    dependences,
+    suggestions: suggest(describer, judgement),
+    work: countWork(model),
+  };
+}

@@ -1,0 +1,158 @@
+import { abs, floorDiv, Polynomial } from "@x/base";
+import type { DebugType } from "@x/ir";
+
+/** Where a base pointer comes from. */
+export interface Root {
+  readonly text: string;
+  readonly type: DebugType | undefined;
+  /** Whether the base is the address of `text`, as for an array, rather than its value. */
+  readonly isObject: boolean;
+}
+
+/** A subscript or a member's name. */
+export type Step = Polynomial | string;
+
+/** The way from a base to an element. */
+export interface Path {
+  readonly root: string;
+  /** Whether a member that comes first is reached with `->`. */
+  readonly isPointer: boolean;
+  readonly steps: readonly Step[];
+  readonly type: DebugType | undefined;
+}
+
+/** What is known of the layout beyond the debug types. */
+export interface Layout {
+  /** The byte strides of the dimensions whose length is a variable, outermost first. */
+  readonly strides: readonly Polynomial[];
+  isCounter(name: string): boolean;
+}
+
+/** offset = index · stride + rest. The constant goes where it keeps the first iteration's inner subscripts in range. */
+function split(
+  offset: Polynomial,
+  stride: Polynomial,
+  { isCounter }: Layout,
+): { index: Polynomial; rest: Polynomial } {
+  const constant = offset.constantTerm;
+  const { quotient, remainder } = offset.minus(constant).dividedBy(stride);
+  const size = stride.constant;
+  if (size === undefined) return { index: quotient, rest: remainder.plus(constant) };
+  const isRising = remainder.monomials.every(({ coefficient }) => coefficient > 0n);
+  const margin = remainder.isZero
+    ? 0n
+    : remainder.mentions((name) => !isCounter(name))
+      ? size / 2n
+      : isRising
+        ? size / 16n
+        : 0n;
+  const whole = floorDiv(constant + margin, size);
+  return { index: quotient.plus(whole), rest: remainder.plus(constant - whole * size) };
+}
+
+/** The subscripts and members that lead to an offset. Without types that fit, the base is taken as an array of `bytes`-sized elements. */
+export function findPath(root: Root, offset: Polynomial, bytes: bigint | undefined, layout: Layout): Path {
+  const pointer = !root.isObject && root.type?.kind === "pointer" ? root.type : undefined;
+  const steps: Step[] = [];
+  const strides = [...layout.strides];
+  let type = root.isObject ? root.type : pointer?.pointee;
+  let rest = offset;
+  const index = (element: DebugType): boolean => {
+    const stride = element.bytes ? Polynomial.of(BigInt(element.bytes)) : strides.shift();
+    if (stride === undefined && (element.kind !== "array" || rest.degree > 1)) return false;
+    const parts = stride === undefined ? { index: Polynomial.of(0n), rest } : split(rest, stride, layout);
+    steps.push(parts.index);
+    rest = parts.rest;
+    return true;
+  };
+
+  let fits = type !== undefined && (pointer === undefined || pointer.reference || index(type));
+  while (
+    fits &&
+    type !== undefined &&
+    (type.kind === "array" || type.kind === "struct") &&
+    steps.length < 32
+  ) {
+    if (rest.isZero && (bytes === undefined || (bytes > 8n && bytes >= (type.bytes ?? bytes + 1n)))) break;
+    if (type.kind === "array") {
+      fits = index(type.element);
+      type = type.element;
+      continue;
+    }
+    const distance = (start: number): bigint => abs(rest.constantTerm - BigInt(start / 8));
+    const sized = type.members.filter(
+      (member) =>
+        member.offsetBits % 8 === 0 &&
+        (member.sizeBits > 0 || member.type.kind !== "struct" || member.type.members.length > 0),
+    );
+    const holders = sized.filter((member) => member.offsetBits / 8 <= rest.constantTerm);
+    const candidates =
+      rest.degree === 0
+        ? holders
+        : (holders.at(-1)?.type.kind === "array" ? holders : sized).filter(
+            ({ type }) => type.kind === "array" || type.kind === "struct",
+          );
+    const member = candidates.toSorted(
+      (a, b) =>
+        Number(distance(a.offsetBits) - distance(b.offsetBits)) || (b.type.bytes ?? 0) - (a.type.bytes ?? 0),
+    )[0];
+    if (member === undefined) break;
+    if (member.name !== "") steps.push(member.name);
+    rest = rest.minus(BigInt(member.offsetBits / 8));
+    type = member.type;
+  }
+  if (fits && rest.isZero) {
+    const isArrow =
+      pointer !== undefined &&
+      !pointer.reference &&
+      typeof steps[1] === "string" &&
+      (steps[0] as Polynomial).isZero;
+    return { root: root.text, isPointer: isArrow, steps: steps.slice(isArrow ? 1 : 0), type };
+  }
+  const { quotient, remainder } = offset.dividedBy(bytes || 1n);
+  const isUntyped = root.type === undefined && remainder.isZero;
+  const address = root.isObject ? `&${root.text}` : root.text;
+  return {
+    root: isUntyped ? root.text : `((char *)${address})`,
+    isPointer: false,
+    steps: [isUntyped ? quotient : offset],
+    type: undefined,
+  };
+}
+
+/** The members by which the C++ containers of libstdc++ and libc++ keep their elements, and what their users write. */
+const CONTAINER_SPELLINGS: readonly (readonly [RegExp, string])[] = [
+  [/(\.|->)(_M_impl\._M_start|_M_ptr|__begin_|__data_)(?!\w)/g, "$1data()"],
+  [/(\.|->)(_M_extent\._M_extent_value|__size_)(?!\w)/g, "$1size()"],
+  [/\.(_M_elems|__elems_|data\(\))\[/g, "["],
+  [/\.(_M_elems|__elems_)(?!\w)/g, ""],
+];
+
+/** Writes a member of a standard container as its user would. */
+export function readable(text: string): string {
+  return CONTAINER_SPELLINGS.reduce(
+    (result, [pattern, replacement]) => result.replace(pattern, replacement),
+    text,
+  );
+}
+
+/** The path in C. Undefined if a subscript cannot be written. */
+export function printPath(
+  { root, isPointer, steps }: Path,
+  subscript: (index: Polynomial, step: number) => string | undefined,
+): string | undefined {
+  const parts = steps.map((step, position) => {
+    if (typeof step === "string") return (isPointer && position === 0 ? "->" : ".") + step;
+    const text = subscript(step, position);
+    return text && `[${text}]`;
+  });
+  return parts.includes(undefined) ? undefined : readable(root + parts.join(""));
+}
+
+/** The path without its last subscripts. */
+export function arrayOf(path: Path): Path {
+  return {
+    ...path,
+    steps: path.steps.slice(0, path.steps.findLastIndex((step) => typeof step === "string") + 1),
+  };
+}

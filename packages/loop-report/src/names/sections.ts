@@ -1,0 +1,82 @@
+import type { Polynomial } from "@x/base";
+import type { IrAccess, LoopModel } from "@x/dependence/ir";
+import { boundsOver, printExactInteger } from "@x/domain";
+import type { Storage } from "../report";
+import type { Names } from "./names";
+import { arrayOf, type Path, printPath } from "./path";
+
+/** Some storage, as OpenMP's clauses name it. */
+export interface Section {
+  readonly variable: string;
+  readonly memory: Storage;
+}
+
+function isAlike(a: Path, b: Path | undefined): b is Path {
+  const fits = (step: Path["steps"][number], index: number): boolean =>
+    typeof step === "string" ? step === b!.steps[index] : typeof b!.steps[index] !== "string";
+  return b !== undefined && a.root === b.root && a.steps.length === b.steps.length && a.steps.every(fits);
+}
+
+/**
+ * The element or array section, such as `C[i][0:nj]`, that holds some accesses to one base.
+ * @param mayBeWhole Whether the whole variable will do, if the base is one.
+ */
+export function describeSection(
+  model: LoopModel,
+  names: Names,
+  accesses: readonly IrAccess[],
+  mayBeWhole: boolean,
+): Section | undefined {
+  const { terms, prover } = model.region;
+  const { base, extent, bytes } = accesses[0]!;
+  const root = base.degree === 1 ? names.rootOf(terms.get(base.variables()[0]!)) : undefined;
+  const whole = root?.isObject
+    ? { variable: root.text, memory: { bytes: extent?.toString() ?? null } }
+    : undefined;
+  if (whole !== undefined && mayBeWhole) return whole;
+
+  const paths = accesses.map((access) => names.path(base, access.offset, access.bytes?.constant));
+  const [first] = paths;
+  if (first === undefined || !paths.every((path) => isAlike(first, path))) return undefined;
+  const width = BigInt(first.type?.bytes ?? bytes?.constant ?? 0);
+  if (
+    width === 0n ||
+    accesses.some((access) => access.bytes === undefined || access.bytes.content % width !== 0n)
+  )
+    return undefined;
+  let elements: bigint | undefined = 1n;
+  const print = (value: Polynomial): string | undefined =>
+    printExactInteger(terms, names.rewrite(value), {
+      ...names.notation,
+      spell: (variable) => {
+        const spelling = names.notation.spell(variable);
+        return spelling && { text: spelling.text };
+      },
+    });
+  const variable = printPath(first, (_, position) => {
+    const bounds = paths.map((path, index) => {
+      const { domain, bytes } = accesses[index]!;
+      const start = path.steps[position] as Polynomial;
+      const end =
+        position === first.steps.length - 1 ? start.plus(bytes!.dividedBy(width).quotient) : start.plus(1n);
+      return [
+        boundsOver(prover, start, domain, model.nest.loop)?.low,
+        boundsOver(prover, end, domain, model.nest.loop)?.high,
+      ] as const;
+    });
+    if (bounds.flat().includes(undefined)) return undefined;
+    const simplify = prover.simplifier(accesses[0]!.domain);
+    const low = simplify(bounds.map(([start]) => start!).reduce((a, b) => terms.extreme("min", a, b)));
+    const length = simplify(bounds.map(([, end]) => end!).reduce((a, b) => terms.extreme("max", a, b))).minus(
+      low,
+    );
+    elements =
+      length.constant === undefined || elements === undefined ? undefined : elements * length.constant;
+    const parts = length.equals(1n) ? [print(low)] : [print(low), print(length)];
+    return parts.includes(undefined) ? undefined : parts.join(":");
+  });
+  const size = elements === undefined ? undefined : elements * width;
+  if (variable !== undefined && (whole === undefined || size !== extent))
+    return { variable, memory: { bytes: size?.toString() ?? null } };
+  return variable === undefined && arrayOf(first).steps.length > 0 ? undefined : whole;
+}

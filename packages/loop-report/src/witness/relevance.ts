@@ -1,0 +1,93 @@
+import { Polynomial } from "@x/base";
+import type { IrRegion } from "@x/dependence/ir";
+import {
+  type Domain,
+  type Formula,
+  isAtom,
+  mapForms,
+  not,
+  type Rewrite,
+  type Valuation,
+  type Variable,
+} from "@x/domain";
+
+/** Earlier iterations whose conditions are followed. */
+const MAX_EARLIER = 32n;
+
+/** Collects the inputs on which it depends that some conditions hold, and that some values are what they are. */
+export class Relevance {
+  /** Symbols and applications, each with the unrenamed variable that says where it comes from. */
+  readonly inputs = new Map<Variable, Variable>();
+  /** Sets of pointers whose distances matter. */
+  readonly ties: Variable[][] = [];
+  /** Pointers whose own address matters. */
+  readonly pinned = new Set<Variable>();
+  readonly #seen = new Set<string>();
+
+  constructor(
+    readonly region: IrRegion,
+    readonly values: Valuation,
+  ) {}
+
+  isPointer(variable: Variable): boolean {
+    const origin = this.region.domains.symbols.originOf(variable);
+    return origin !== undefined && "value" in origin && origin.value.type.kind === "pointer";
+  }
+
+  /** @param rename Moves the domain to the instance in question. */
+  domain({ condition, prefixes }: Domain, rename: Rewrite): void {
+    this.condition(condition, rename);
+    for (const { length, at } of prefixes) {
+      const count = this.values.of(rename(length));
+      for (let iteration = 0n; iteration < count && iteration < MAX_EARLIER; iteration++)
+        this.condition(at(iteration), rename);
+    }
+  }
+
+  /** Precondition: it holds. Of a disjunction's true parts, one that assumes nothing is preferred. */
+  condition(formula: Formula, rename: Rewrite): void {
+    if (isAtom(formula)) this.value(formula.form, rename, formula.kind === "nonzero");
+    else if (formula.kind === "all") for (const part of formula.parts) this.condition(part, rename);
+    else {
+      const reasons = formula.parts.filter((part) => this.values.satisfies(mapForms(part, rename)));
+      const isCertain = (part: Formula): boolean =>
+        this.region.terms.support([part]).every((variable) => this.region.isControlled(variable));
+      const reason = reasons.find(isCertain) ?? reasons[0];
+      if (reason !== undefined) this.condition(reason, rename);
+    }
+  }
+
+  /** @param isInequation Separate buffers satisfy `p != q` and `p != NULL` as they are. */
+  value(form: Polynomial, rename: Rewrite, isInequation = false): void {
+    const { terms } = this.region;
+    const pointers = rename(form)
+      .variables()
+      .map((name) => terms.get(name))
+      .filter((variable) => this.isPointer(variable));
+    const isPlain = isInequation && form.constantTerm === 0n && form.variables().length === pointers.length;
+    if (!isPlain && pointers.length > 1) this.ties.push(pointers);
+    if (!isPlain && pointers.length === 1) this.pinned.add(pointers[0]!);
+    for (const name of form.variables()) this.variable(terms.get(name), rename);
+  }
+
+  variable(variable: Variable, rename: Rewrite): void {
+    const { terms, domains } = this.region;
+    const { definition } = variable;
+    const instance = rename(Polynomial.variable(variable.name));
+    const key = `${variable.name} ${instance}`;
+    if (this.#seen.has(key)) return;
+    this.#seen.add(key);
+    const origin = domains.symbols.originOf(variable);
+    if (origin !== undefined && instance.degree === 1)
+      this.inputs.set(terms.get(instance.variables()[0]!), variable);
+    if (!("operands" in definition) || origin?.kind === "operation") return;
+    if (origin?.kind === "content") {
+      for (const name of definition.operands[0]!.variables()) this.variable(terms.get(name), rename);
+      this.value(definition.operands[1]!, rename);
+    } else if (definition.kind === "choice") {
+      const isTrue = this.values.satisfies(mapForms(definition.condition, rename));
+      this.condition(isTrue ? definition.condition : not(definition.condition), rename);
+      this.value(definition.operands[isTrue ? 0 : 1], rename);
+    } else for (const operand of definition.operands) this.value(operand, rename);
+  }
+}

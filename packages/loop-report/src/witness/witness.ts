@@ -1,0 +1,140 @@
+import { Polynomial } from "@x/base";
+import { second } from "@x/dependence";
+import { closedForm, type IrAccess, type LoopModel } from "@x/dependence/ir";
+import { type Domain, mapForms, type Rewrite, type Valuation } from "@x/domain";
+import { type Block, type Loop, phisOf } from "@x/ir";
+import { isTestedByExit } from "../inductions";
+import type { Names } from "../names/names";
+import { printPath } from "../names/path";
+import { isWritten, type Places } from "../places";
+import type { Witness } from "../report";
+import { InputWriter } from "./inputs";
+import { Relevance } from "./relevance";
+
+const unchanged: Rewrite = (value) => value;
+
+/** Turns the solver's points into witnesses. Each method gives undefined if the point is no real input. */
+export class WitnessWriter {
+  readonly #written = new Map<Valuation, Witness | undefined>();
+
+  constructor(
+    readonly model: LoopModel,
+    readonly names: Names,
+    readonly places: Places,
+  ) {}
+
+  ofMemory(source: IrAccess, sink: IrAccess, values: Valuation): Witness | undefined {
+    if (!this.#written.has(values)) this.#written.set(values, this.#ofMemory(source, sink, values));
+    return this.#written.get(values);
+  }
+
+  /** For a scalar or an exit. `pairs` mentions both instances. */
+  ofPairs(
+    source: Block,
+    sink: Block,
+    pairs: Domain,
+    values: Valuation,
+    element: string | null,
+  ): Witness | undefined {
+    const relevance = this.#start(values);
+    relevance.domain(pairs, unchanged);
+    return this.#finish(new InputWriter(relevance, this.names, this.places), source, sink, element);
+  }
+
+  #ofMemory(source: IrAccess, sink: IrAccess, values: Valuation): Witness | undefined {
+    const { region } = this.model;
+    const relevance = this.#start(values);
+    const rename = second(region);
+    for (const [access, instance] of [
+      [source, unchanged],
+      [sink, rename],
+    ] as const) {
+      relevance.domain(access.domain, instance);
+      for (const part of [access.offset, access.bytes!]) relevance.value(part, instance);
+      for (const name of access.base.variables()) relevance.variable(region.terms.get(name), instance);
+    }
+    const isOneBase = source.base.equals(rename(sink.base));
+    if (!isOneBase)
+      relevance.ties.push(
+        [source.base, rename(sink.base)].flatMap((base) =>
+          base.variables().map((name) => region.terms.get(name)),
+        ),
+      );
+    const writer = new InputWriter(relevance, this.names, this.places);
+    const path = this.names.path(source.base, source.offset, source.bytes?.constant, writer.subscript);
+    const element =
+      path === undefined
+        ? `byte ${values.of(source.offset)} of the object`
+        : printPath(path, writer.subscript)!;
+    const witness = this.#finish(writer, source.instruction.block, sink.instruction.block, element);
+    // Contents that the loop overwrites through the overlap would not be there when they are needed.
+    const overlapping = witness?.pointers.flatMap(({ pointer, base }) => [pointer, base]) ?? [];
+    return !isOneBase && witness?.memory.some(({ base }) => overlapping.includes(base)) ? undefined : witness;
+  }
+
+  #start(values: Valuation): Relevance {
+    const { region } = this.model;
+    const relevance = new Relevance(region, values);
+    relevance.domain(region.domains.entryOf(region.irLoop!), unchanged);
+    return relevance;
+  }
+
+  #finish(writer: InputWriter, source: Block, sink: Block, element: string | null): Witness | undefined {
+    const inputs = writer.write();
+    if (inputs === undefined) return undefined;
+    const [from, to] = [
+      this.#iteration(source, unchanged, writer),
+      this.#iteration(sink, second(this.model.region), writer),
+    ];
+    const { values, ...rest } = inputs;
+    return {
+      values,
+      source: from.numbers,
+      sink: to.numbers,
+      sourceIteration: from.text,
+      sinkIteration: to.text,
+      element,
+      ...rest,
+    };
+  }
+
+  #iteration(block: Block, instance: Rewrite, { values }: InputWriter): { numbers: string[]; text: string } {
+    const { region, nest } = this.model;
+    const { prepared } = region.facts;
+    const loops: Loop[] = [];
+    for (let loop = prepared.loops.loopOf(block); loop !== undefined; loop = loop.parent)
+      if (isWritten(loop)) loops.unshift(loop);
+    const steps = loops.map((loop) => {
+      const scope = region.domains.symbols.scopeOf(loop);
+      const counter = Polynomial.variable(scope.counter);
+      const reached = values.of(instance(counter));
+      const isLastTest =
+        loop === region.irLoop && reached > 0n && !values.satisfies(mapForms(nest.body.condition, instance));
+      const number = isLastTest ? reached - 1n : reached;
+      const at = region.terms.rewriter(({ name }) =>
+        name === scope.counter && isLastTest ? counter.minus(1n) : undefined,
+      );
+      const named = phisOf(loop.header).flatMap((phi) => {
+        const local = prepared.localOf(phi);
+        const form =
+          local?.artificial === false && phi.type.kind === "int"
+            ? closedForm(region.domains, loop, phi)
+            : undefined;
+        const isKnown = form !== undefined && region.terms.variesIn(form, scope);
+        return isKnown
+          ? [
+              {
+                isTested: isTestedByExit(loop, phi),
+                text: `${local!.name} = ${values.of(instance(at(form)))}`,
+              },
+            ]
+          : [];
+      });
+      return {
+        number: `${number}`,
+        text: (named.find(({ isTested }) => isTested) ?? named[0])?.text ?? `#${number}`,
+      };
+    });
+    return { numbers: steps.map(({ number }) => number), text: steps.map(({ text }) => text).join(", ") };
+  }
+}
