@@ -85,6 +85,6 @@ test.each([
   const whole = new Engine();
   const attempt = () => whole.run(compile(source, { formats }), { A });
   expect(attempt).toThrow(reason);
-  expect(attempt).toThrow(/ends at 4 GiB[^]*--emit c/);
+  expect(attempt).toThrow(/ends at 4 GiB.*--emit c/s);
   expect(whole.bytesInUse).toBe(0);
 });

@@ -49,12 +49,13 @@ export type Comparison = "eq" | "ne" | "lt" | "le" | "gt" | "ge";
 
 /**
  * `min` and `max` propagate NaN, and integer `div` truncates. `select`, and `and` on bools, evaluate only
- * what they need. `advance` moves an array's start; it, `splat` and `lane` occur only in WebAssembly.
+ * what they need. `advance` moves an array's start, and `gather` makes a vector of loads; they, `splat` and
+ * `lane` occur only in WebAssembly.
  */
 export type Primitive =
   | ("add" | "sub" | "mul" | "div" | "neg" | "abs" | "min" | "max" | "sqrt" | "floor" | "ceil")
   | ("and" | "or" | "xor" | "not" | "shl" | "shr" | "ctz")
-  | ("select" | "convert" | "advance" | "splat" | "lane")
+  | ("select" | "convert" | "advance" | "splat" | "gather" | "lane")
   | Comparison
   | LibraryFunction;
 

@@ -1,7 +1,7 @@
 /** Assembles a sparse target whose entries arrive in order: dense levels then compressed ones, or COO. */
 import { differs, named, storeValue } from "../algebra/value";
 import { Block } from "../code/block";
-import { add, array, convert, gt, index, load, min, ne, sub } from "../code/expressions";
+import { add, array, convert, gt, index, load, min, ne, sub, TRUE } from "../code/expressions";
 import type { Expr, Variable } from "../code/ir";
 import { capacityOf, chunkCapacities, estimatedPurpose } from "./capacity";
 import { Chunks, canSplit } from "./chunks";
@@ -28,11 +28,13 @@ function appendingSink(job: Job, counts: readonly (Variable | undefined)[]): Sin
     put: (block, scope, entry) => {
       const count = counts[last]!;
       const value = named(block, "value", entry);
-      for (const [level, coordinate] of job.coordinates(scope).entries()) {
-        if (level >= last) block.store(coordinates[level]!, count, coordinate);
-      }
-      storeValue(block, storage.values, count, value);
-      block.increase(count, isResult ? convert(differs(value, context.arithmetic.zero), "index") : 1);
+      block.if(isResult ? differs(value, context.arithmetic.zero) : TRUE, (kept) => {
+        for (const [level, coordinate] of job.coordinates(scope).entries()) {
+          if (level >= last) kept.store(coordinates[level]!, count, coordinate);
+        }
+        storeValue(kept, storage.values, count, value);
+        kept.increase(count);
+      });
     },
     around: (block, depth, scope, body) => {
       body(block);

@@ -80,8 +80,7 @@ export function capacityOf(job: Job, block: Block, workspace?: Workspace): Expr 
   const { exactSizes } = job.context.options;
   const known = exactSizes ? undefined : capacityFromOperands(job);
   if (known !== undefined) return block.let("capacity", known);
-  // A zero is written before it is dropped, so an exact count needs one place more.
-  const total = block.mutable("capacity", constant("f64", exactSizes ? 1 : 0));
+  const total = block.mutable("capacity", none);
   job.run(block, exactSizes ? countingSink(job, total, workspace) : boundingSink(job, total));
   return total;
 }

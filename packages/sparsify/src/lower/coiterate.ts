@@ -28,6 +28,13 @@ interface Iterator extends Fibre {
   readonly position: Variable;
 }
 
+/** A lattice point inside a merge loop. */
+interface Case {
+  readonly point: readonly Iterator[];
+  readonly coordinate: Expr;
+  readonly test: Expr;
+}
+
 export class Loop {
   private readonly fibres: ReadonlyMap<string, Fibre>;
   private readonly window: Window;
@@ -152,25 +159,27 @@ export class Loop {
           });
         }
       };
-      const hits = (iterator: Iterator) => eq(at.get(iterator)!, coordinate);
+      const hits = (point: readonly Iterator[]): Case => {
+        if (counter !== undefined || mayLag.length > 0) {
+          return { point, coordinate, test: all(point.map((part) => eq(at.get(part)!, coordinate))) };
+        }
+        // In a union, comparing the operands with each other decides sooner than finding the least.
+        const own = at.get(point[0]!)!;
+        const tests = running.map((part) => (point.includes(part) ? eq : lt)(own, at.get(part)!));
+        return { point, coordinate: own, test: all(tests) };
+      };
       body.if(any(mayLag.map(lags)), catchUp, (level) => {
-        this.cases(level, members, hits, coordinate, visit);
+        this.cases(level, members.map(hits), visit);
         if (counter !== undefined) level.increase(counter);
       });
     });
   }
 
   /** The first point that applies runs. The last needs no test, as the coordinate was chosen so that one does. */
-  private cases(
-    block: Block,
-    points: readonly Iterator[][],
-    hits: (iterator: Iterator) => Expr,
-    coordinate: Expr,
-    visit: Visit,
-  ): void {
+  private cases(block: Block, cases: readonly Case[], visit: Visit): void {
     const { context } = this.lattices;
     const chain = (outer: Block, at: number): void => {
-      const point = points[at]!;
+      const { point, coordinate, test } = cases[at]!;
       const run = (body: Block) => {
         const ends = point.map((part) =>
           part.repeats ? endOfRun(body, part, part.position, coordinate) : undefined,
@@ -181,8 +190,8 @@ export class Loop {
         visit(body, this.restricted(present), coordinate);
         for (const [k, { position }] of point.entries()) body.assign(position, ends[k] ?? add(position, 1));
       };
-      if (at === points.length - 1) run(outer);
-      else outer.if(all(point.map(hits)), run, (rest) => chain(rest, at + 1));
+      if (at === cases.length - 1) run(outer);
+      else outer.if(test, run, (rest) => chain(rest, at + 1));
     };
     chain(block, 0);
   }

@@ -1,4 +1,4 @@
-import { loadValue, named, storeValue } from "../algebra/value";
+import { differs, loadValue, named, storeValue } from "../algebra/value";
 import { type Block, coordinateHint } from "../code/block";
 import {
   add,
@@ -89,13 +89,11 @@ export class Workspace {
       ...sink,
       put: (block, scope, value) => {
         const [values, coordinate] = [this.own[0]!, job.coordinates(scope).at(-1)!];
-        storeValue(
-          block,
-          values,
-          coordinate,
-          job.context.arithmetic.operate(block, "add", [loadValue(values, coordinate), value]),
-        );
-        this.mark(block, 1, coordinate);
+        const { arithmetic } = job.context;
+        const sum = named(block, "sum", loadValue(values, coordinate));
+        storeValue(block, values, coordinate, arithmetic.operate(block, "add", [sum, value]));
+        // A sum that isn't zero is marked already.
+        block.if(operation("not", differs(sum, arithmetic.zero)), (fresh) => this.mark(fresh, 1, coordinate));
       },
       around: (block, depth, scope, body) => {
         const gather = (inner: Block) => {

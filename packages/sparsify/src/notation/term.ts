@@ -112,8 +112,22 @@ export function mapAccesses(term: Term, map: (access: Access) => Term): Term {
   return term.kind === "access" ? map(term) : mapChildren(term, (child) => mapAccesses(child, map));
 }
 
+/** Terms never change, and the planner asks about each many times. */
+function remembered<T>(compute: (term: Term) => T): (term: Term) => T {
+  const results = new WeakMap<Term, T>();
+  return (term) => {
+    if (!results.has(term)) results.set(term, compute(term));
+    return results.get(term)!;
+  };
+}
+
 /** The indices that a term depends on, in order of appearance. */
-export function freeIndices(term: Term): string[] {
+export const freeIndices = /* @__PURE__ */ remembered(findFreeIndices);
+
+/** A term in index notation. */
+export const show = /* @__PURE__ */ remembered((term) => spell(term, 0));
+
+function findFreeIndices(term: Term): readonly string[] {
   if (term.kind === "index") return [term.index];
   if (term.kind === "stored") return [...term.indices];
   const used =
@@ -123,8 +137,7 @@ export function freeIndices(term: Term): string[] {
   return [...new Set(used)].filter((index) => term.kind !== "reduce" || !term.indices.includes(index));
 }
 
-/** A term in index notation. */
-export function show(term: Term, weakest = 0): string {
+function spell(term: Term, weakest: number): string {
   switch (term.kind) {
     case "access":
       return term.subscripts.length === 0
@@ -137,19 +150,19 @@ export function show(term: Term, weakest = 0): string {
     case "size":
       return `size(${term.index})`;
     case "known":
-      return show(term.origin, weakest);
+      return spell(term.origin, weakest);
     case "stored":
-      return show(term.body, weakest);
+      return spell(term.body, weakest);
     case "reduce":
       return `${term.reducer}(${term.indices.join(", ")}, ${show(term.body)})`;
     case "apply": {
       const [left, right] = term.operands as [Term, Term];
-      if (term.operator === "neg") return `-${show(left, Number.POSITIVE_INFINITY)}`;
+      if (term.operator === "neg") return `-${spell(left, Number.POSITIVE_INFINITY)}`;
       const infix = infixOf(term.operator);
       if (infix === undefined)
         return `${term.operator}(${term.operands.map((part) => show(part)).join(", ")})`;
       const { symbol, precedence } = infix;
-      const text = `${show(left, Math.max(precedence, 2))} ${symbol} ${show(right, precedence + 1)}`;
+      const text = `${spell(left, Math.max(precedence, 2))} ${symbol} ${spell(right, precedence + 1)}`;
       return precedence < weakest ? `(${text})` : text;
     }
   }

@@ -31,7 +31,7 @@ export interface Schedule {
 }
 
 /** Orders are tried exhaustively up to so many indices, and improved step by step until so many were tried. */
-const search = { exhaustive: 4, orders: 3000 };
+const search = { exhaustive: 4, orders: 1500 };
 
 export class Scheduler {
   private readonly temporaries = new Map<string, Schedule>();

@@ -1,15 +1,19 @@
-import { isFloat } from "../code/expressions";
+import { isConstant, isFloat } from "../code/expressions";
 import {
   contains,
   type Expr,
   elementBytes,
   type LibraryFunction,
+  type Load,
   libraryFunctions,
   type Operation,
   type Place,
   type Type,
   type Variable,
 } from "../code/ir";
+
+/** The first 64 bytes of kernel memory are always zero. */
+const zeroAddress = 0;
 
 type Typed = Pick<Expr, "type" | "vector">;
 
@@ -67,6 +71,11 @@ export class WatExpressions {
 
   /** The operands of a load or a store, up to the value. */
   place({ array, index, offset }: Place): string {
+    // A position is never negative, so the 1 of `positions[p + 1]` can move into the instruction.
+    const [base, step] = index.kind === "operation" && index.name === "add" ? index.operands : [];
+    if (array.element === "position" && step !== undefined && isConstant(step, 1)) {
+      return this.place({ array, index: base!, offset: offset + 1 });
+    }
     const bytes = offset * (array.element === "complex" ? 8 : elementBytes(array));
     return `${bytes === 0 ? "" : `offset=${bytes} `}${this.address(array, index)}`;
   }
@@ -80,6 +89,12 @@ export class WatExpressions {
     if (isLibraryCall(operation)) return instruction(`call $${name}`);
     switch (name) {
       case "select":
+        if (b.kind === "load" && !b.vector && b.offset <= 1 && isConstant(c, 0) && !mustBeLazy(b.index)) {
+          // Choosing between addresses takes no branch.
+          const offset = b.offset === 0 ? "" : "offset=8 ";
+          const address = `(select ${this.address(b.array, b.index)} (i32.const ${zeroAddress}) ${this.expr(a)})`;
+          return `(${valueType(b)}.load ${offset}${address})`;
+        }
         return mustBeLazy(b) || mustBeLazy(c) || operation.vector
           ? `(if (result ${valueType(operation)}) ${this.expr(a)} (then ${this.expr(b)}) (else ${this.expr(c)}))`
           : `(select ${this.expr(b)} ${this.expr(c)} ${this.expr(a)})`;
@@ -94,6 +109,13 @@ export class WatExpressions {
         return this.address(a as Variable, b);
       case "splat":
         return instruction(`${prefixOf(operation)}.splat`);
+      case "gather": {
+        const bits = 128 / operands.length;
+        const [first, ...rest] = operands.map((part) => this.place(part as Load));
+        const withLane = (vector: string, place: string, at: number) =>
+          `(v128.load${bits}_lane ${at + 1} ${place} ${vector})`;
+        return rest.reduce(withLane, `(v128.load${bits}_zero ${first})`);
+      }
       case "lane":
         return `(${prefix}.extract_lane ${b.kind === "constant" && b.value} ${this.expr(a)})`;
       case "neg":

@@ -2,7 +2,7 @@
  * The kernel is `kernel(frame)`. The frame is a row of 8-byte slots: first the arguments, then the addresses of
  * the result's arrays, then what loop nests, each a function of its own, share with the kernel.
  */
-import { variable } from "../code/expressions";
+import { lt, variable } from "../code/expressions";
 import {
   type Body,
   type Expr,
@@ -55,6 +55,12 @@ function sharedVariables(body: Body): { used: Variable[]; assigned: Variable[] }
   const outer = (variables: Iterable<Variable>) =>
     [...new Set(variables)].filter((one) => !declared.has(one));
   return { used: outer([...used, ...assigned]), assigned: outer(assigned) };
+}
+
+function conjuncts(condition: Expr): Expr[] {
+  return condition.kind === "operation" && condition.name === "and"
+    ? condition.operands.flatMap(conjuncts)
+    : [condition];
 }
 
 const frame = variable("frame", "index");
@@ -120,8 +126,12 @@ class FunctionPrinter {
   }
 
   /** Tests at the bottom, so that an iteration takes one branch. */
-  private loop(condition: string, body: readonly string[]): string[] {
-    return [`(if ${condition} (then (loop`, ...indent([...body, `(br_if 0 ${condition})`]), ")))"];
+  private loop(condition: Expr, body: readonly string[]): string[] {
+    const tests = conjuncts(condition).map((part) => this.expr(part));
+    const leave = (depth: number, some: readonly string[]) =>
+      some.map((test) => `(br_if ${depth} (i32.eqz ${test}))`);
+    const repeat = [...leave(1, tests.slice(0, -1)), `(br_if 0 ${tests.at(-1)})`];
+    return [`(block ${leave(0, tests).join(" ")} (loop`, ...indent([...body, ...repeat]), "))"];
   }
 
   private statement(statement: Statement): string[] {
@@ -145,11 +155,11 @@ class FunctionPrinter {
         ];
       }
       case "while":
-        return this.loop(this.expr(statement.condition), this.body(statement.body));
+        return this.loop(statement.condition, this.body(statement.body));
       case "for": {
         const [name, counter] = [this.local(statement.counter), this.expr(statement.counter)];
         const step = `(local.set ${name} (i32.add ${counter} (i32.const 1)))`;
-        const condition = `(i32.lt_s ${counter} ${this.expr(statement.to)})`;
+        const condition = lt(statement.counter, statement.to);
         return [
           `(local.set ${name} ${this.expr(statement.from)})`,
           ...this.loop(condition, [...this.body(statement.body), step]),

@@ -10,7 +10,7 @@ import { Machine } from "./machine";
 import { Pool, type WorkerHost } from "./pool";
 import { OutOfMemory } from "./refusal";
 import { Resident, type ResidentTensor } from "./resident";
-import { controlBytes, mostThreads } from "./worker";
+import { frame, mostThreads } from "./worker";
 
 /** How much of the machine an engine may use. */
 export interface EngineOptions {
@@ -72,7 +72,7 @@ export class Engine {
     }
     this.threads = Math.min(checkThreads(threads), host === undefined ? 1 : mostThreads);
     this.grain = Math.min(Math.max(grain, 1), 2 ** 30);
-    this.heap = new Heap(memoryLimit, controlBytes);
+    this.heap = new Heap(memoryLimit, frame.address + frame.bytes);
     this.pool = new Pool(this.heap, this.threads, host);
   }
 

@@ -1,24 +1,29 @@
+import { InputError } from "@x/base";
 import type { Executable } from "../compiler";
 import { slotBytes } from "../print/wat";
 import type { Heap } from "./heap";
 import type { Pool, Task } from "./pool";
 import { OutOfMemory } from "./refusal";
+import { frame } from "./worker";
+
+const wordOf = (slot: number): number => (frame.address + slot * slotBytes) / 4;
 
 /** One kernel's module, linked to one engine's memory. */
 export class Machine {
   private readonly exports: Readonly<Record<string, Task | undefined>>;
   /** The blocks that the running kernel holds. */
   private held: number[] = [];
-  private frame = 0;
   private threads = 1;
 
   /** `id` tells the module apart from all others that the pool's workers may have seen. */
   constructor(
-    private readonly executable: Executable,
+    executable: Executable,
     private readonly heap: Heap,
     pool: Pool,
     id: number,
   ) {
+    if (executable.slots * slotBytes > frame.bytes)
+      throw new InputError({ message: "the kernel has too many arrays" });
     const module = { id, bytes: executable.bytes };
     const host = {
       memory: heap.memory,
@@ -36,7 +41,7 @@ export class Machine {
       },
       parallel: (task: number, chunks: number) => {
         const [run, finish] = [this.exports[`task${task}`], this.exports[`finish${task}`]];
-        pool.run({ module, task, run: run!, finish, frame: this.frame, chunks, threads: this.threads });
+        pool.run({ module, task, run: run!, finish, chunks, threads: this.threads });
       },
     };
     const imports = { host, math: Math as unknown as WebAssembly.ModuleImports };
@@ -45,23 +50,18 @@ export class Machine {
 
   /** The first argument is the number of threads. Returns the addresses of the result's arrays. */
   run(parameters: readonly number[]): number[] {
-    const { heap, executable } = this;
-    const frame = heap.allocate(executable.slots * slotBytes);
-    if (frame === undefined)
-      throw new OutOfMemory({ description: "the call" }, executable.slots * slotBytes, heap);
-    const wordOf = (slot: number) => (frame + slot * slotBytes) / 4;
+    const { heap } = this;
+    const held: number[] = [];
     for (let slot = 0; slot < parameters.length; slot++) heap.words[wordOf(slot)] = parameters[slot]!;
-    this.frame = frame;
     this.threads = parameters[0]!;
-    this.held = [];
+    this.held = held;
     try {
-      this.exports.kernel!(frame, 0, 0);
-      return this.held.map((_, at) => heap.words[wordOf(parameters.length + at)]! >>> 0);
+      this.exports.kernel!(frame.address, 0, 0);
     } catch (error) {
-      for (const address of this.held) heap.free(address);
+      for (const address of held) heap.free(address);
       throw error;
-    } finally {
-      heap.free(frame);
     }
+    for (let at = 0; at < held.length; at++) held[at] = heap.words[wordOf(parameters.length + at)]! >>> 0;
+    return held;
   }
 }

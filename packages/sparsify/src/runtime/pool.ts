@@ -1,5 +1,5 @@
 import type { Heap } from "./heap";
-import { chunkState, control, spins, workerSource } from "./worker";
+import { chunkState, control, frame, spins, workerSource } from "./worker";
 
 /** What a worker is started with. */
 export interface WorkerSetup {
@@ -28,7 +28,7 @@ export interface Job {
   readonly task: number;
   readonly run: Task;
   readonly finish: Task | undefined;
-  readonly frame: number;
+
   readonly chunks: number;
   readonly threads: number;
 }
@@ -75,8 +75,8 @@ export class Pool {
     const address = job.chunks > 1 ? heap.allocate(bytes.length) : undefined;
     if (address === undefined) {
       for (let chunk = 0; chunk < job.chunks; chunk++) {
-        job.run(job.frame, chunk, 0);
-        job.finish?.(job.frame, chunk, 0);
+        job.run(frame.address, chunk, 0);
+        job.finish?.(frame.address, chunk, 0);
       }
       return;
     }
@@ -88,12 +88,12 @@ export class Pool {
     if (failure !== undefined) throw new Error("a chunk of a kernel failed", failure);
   }
 
-  private publish({ module, task, frame, chunks, threads }: Job, address: number): void {
+  private publish({ module, task, chunks, threads }: Job, address: number): void {
     const { words } = this;
     words.fill(0, control.states, control.states + chunks);
     words[control.chunks] = chunks;
     words[control.task] = task;
-    words[control.frame] = frame;
+
     words[control.module] = module.id;
     words[control.moduleAddress] = address;
     words[control.moduleBytes] = module.bytes.length;
@@ -103,12 +103,12 @@ export class Pool {
   }
 
   /** Returns only when every chunk has ended, even if one failed, as the others still write to the memory. */
-  private takePart({ run, finish, frame, chunks }: Job): { cause?: unknown } | undefined {
+  private takePart({ run, finish, chunks }: Job): { cause?: unknown } | undefined {
     const { words } = this;
     let failure: { cause?: unknown } | undefined;
     const attempt = (task: Task | undefined, chunk: number) => {
       try {
-        if (failure === undefined) task?.(frame, chunk, 0);
+        if (failure === undefined) task?.(frame.address, chunk, 0);
       } catch (cause) {
         failure = { cause };
       }

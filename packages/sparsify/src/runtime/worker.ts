@@ -1,17 +1,16 @@
-/** The words at the start of kernel memory through which the threads of a pool talk. */
+/** The words at the start of kernel memory through which the threads of a pool talk. The first 16 stay zero. */
 export const control = {
   /** The threads that may take part, times 2^16, plus the chunks that none has claimed. */
-  ticket: 0,
-  started: 16,
-  sleeping: 17,
+  ticket: 16,
+  started: 40,
+  sleeping: 41,
   /** The job. It is written before the ticket, and stays until every chunk is done. */
   chunks: 32,
   task: 33,
-  frame: 34,
-  module: 35,
-  moduleAddress: 36,
-  moduleBytes: 37,
-  pages: 38,
+  module: 34,
+  moduleAddress: 35,
+  moduleBytes: 36,
+  pages: 37,
   /** One word for each chunk: 0, then `done` or `failed`. */
   states: 48,
 } as const;
@@ -20,6 +19,9 @@ export const chunkState = { done: 1, failed: 2 } as const;
 export const mostThreads = 64;
 export const mostChunks = 64 * mostThreads;
 export const controlBytes = 4 * (control.states + mostChunks);
+
+/** The running kernel's frame follows the control words. */
+export const frame = { address: controlBytes, bytes: 40 * 1024 };
 
 /** Polls of the ticket before a worker sleeps, which bridge the gap between two loops of a kernel. */
 export const spins = 20_000;
@@ -42,7 +44,7 @@ export const workerSource = `function work({ memory, thread }) {
       const bytes = new Uint8Array(memory.buffer, words[${control.moduleAddress}] >>> 0, words[${control.moduleBytes}]);
       instances.set(id, new WebAssembly.Instance(new WebAssembly.Module(bytes.slice()), imports).exports);
     }
-    instances.get(id)["task" + words[${control.task}]](words[${control.frame}], chunk, thread);
+    instances.get(id)["task" + words[${control.task}]](${frame.address}, chunk, thread);
   };
   Atomics.add(words, ${control.started}, 1);
   for (let idle = 0; ; ) {

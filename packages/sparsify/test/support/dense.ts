@@ -1,4 +1,5 @@
 /** Dense evaluation of the generator's trees. It shares nothing with the compiler. */
+import { max, min } from "@x/base";
 import { entries } from "@x/tensor";
 
 const truth = (test) => (a, b) => Number(test(a, b));
@@ -37,8 +38,8 @@ function integers(bits) {
     abs: (a) => (a < 0n ? -a : a),
     sign: (a) => Math.sign(Number(a)),
     relu: (a) => (a < 0n ? 0n : a),
-    min: (a, b) => (a < b ? a : b),
-    max: (a, b) => (a > b ? a : b),
+    min,
+    max,
     and: (a, b) => a & b,
     or: (a, b) => a | b,
     xor: (a, b) => a ^ b,

@@ -1,0 +1,112 @@
+import { isFloat } from "./expressions";
+import {
+  contains,
+  type Expr,
+  expressionsOf,
+  type For,
+  forEachStatement,
+  type Primitive,
+  type Statement,
+  type Type,
+  type Variable,
+} from "./ir";
+
+const onIntegerVectors: readonly Primitive[] = ["add", "sub", "mul", "neg"];
+const onFloatVectors: readonly Primitive[] = [
+  ...onIntegerVectors,
+  "div",
+  "abs",
+  "sqrt",
+  "min",
+  "max",
+  "floor",
+  "ceil",
+];
+
+/** Bodies with more statements are not worth copying. */
+const longestBody = 60;
+
+/** What differs between the iterations of a loop, and so whether several of them can run at once. */
+export class Variation {
+  readonly sums: readonly Variable[];
+  private readonly varying: Set<Expr>;
+  private readonly statements: Statement[] = [];
+
+  constructor(readonly loop: For) {
+    this.sums = loop.freedom?.kind === "sums" ? loop.freedom.sums : [];
+    this.varying = new Set([loop.counter, ...this.sums]);
+    forEachStatement(loop.body, (statement) => this.statements.push(statement));
+    for (let known = 0; known < this.varying.size; ) {
+      known = this.varying.size;
+      for (const statement of this.statements) {
+        if ("variable" in statement && this.varies(statement.value)) this.varying.add(statement.variable);
+      }
+    }
+  }
+
+  varies(expr: Expr): boolean {
+    return contains(expr, (part) => this.varying.has(part));
+  }
+
+  get hasInnerLoop(): boolean {
+    return this.statements.some(({ kind }) => kind === "for" || kind === "while");
+  }
+
+  /** Whether some load goes through an index that was itself loaded. */
+  get gathers(): boolean {
+    const isGather = (part: Expr) =>
+      part.kind === "load" && this.varies(part.index) && !this.isConsecutive(part.index);
+    return this.statements.some((statement) =>
+      expressionsOf(statement).some((expr) => contains(expr, isGather)),
+    );
+  }
+
+  /** Whether all iterations take the same branches, in a body that is short enough to copy. */
+  get runsInStep(): boolean {
+    const isData = ({ kind }: Statement) => kind === "let" || kind === "assign" || kind === "store";
+    const isUniform = (statement: Statement) => !expressionsOf(statement).some((expr) => this.varies(expr));
+    return (
+      this.statements.length <= longestBody &&
+      this.statements.every((statement) => isData(statement) || isUniform(statement))
+    );
+  }
+
+  /** Whether an index is the counter plus something that all iterations share. */
+  isConsecutive(index: Expr): boolean {
+    if (index.kind !== "operation" || index.name !== "add") return index === this.loop.counter;
+    const [a, b] = index.operands as [Expr, Expr];
+    return (this.isConsecutive(a) && !this.varies(b)) || (this.isConsecutive(b) && !this.varies(a));
+  }
+
+  /** The lanes of the values that vary, if vectors can hold them all, and otherwise 1. Indices stay scalar. */
+  get lanes(): number {
+    let type: Type | undefined;
+    const fits = this.statements.every((statement) => {
+      if (!("value" in statement) || ("variable" in statement && !this.varying.has(statement.variable)))
+        return true;
+      const { value } = statement;
+      if (value.type === "index" && statement.kind !== "store") {
+        return !contains(value, (part) => part.type !== "index" && this.varies(part));
+      }
+      type ??= value.type;
+      const isPlaced =
+        statement.kind !== "store" ||
+        (statement.array.element === type && this.isConsecutive(statement.index));
+      return isPlaced && type !== "bool" && this.fitsVector(value, type);
+    });
+    if (!fits || type === undefined || this.sums.length > 1) return 1;
+    return type === "f32" || type === "i32" ? 4 : 2;
+  }
+
+  private fitsVector(expr: Expr, type: Type): boolean {
+    if (expr.type !== type) return false;
+    if (!this.varies(expr) || expr.kind === "variable") return true;
+    if (expr.kind === "load") return expr.array.element === type;
+    if (expr.kind !== "operation") return false;
+    const [first, ...rest] = expr.operands as [Expr, ...Expr[]];
+    if (expr.name === "select")
+      return !this.varies(first) && rest.every((part) => this.fitsVector(part, type));
+    const supported = (isFloat(type) ? onFloatVectors : onIntegerVectors).includes(expr.name);
+    return supported && expr.operands.every((part) => this.fitsVector(part, type));
+  }
+}
