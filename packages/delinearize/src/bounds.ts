@@ -4,8 +4,11 @@ import { type Expr, type Facts, UNBOUNDED } from "@x/scev";
 export interface BoundCondition {
   /** The index of the access. */
   readonly access: number;
-  /** From 1: the outermost subscript has no bounds. */
-  readonly dimension: number;
+  /**
+   * From 1: the outermost subscript has no bounds. Undefined for the condition that narrow arithmetic in the
+   * offset doesn't wrap, without which the subscripts don't even give the offset.
+   */
+  readonly dimension: number | undefined;
   readonly bound: "lower" | "upper";
   /**
    * An unbounded integer that must be at least 0. Where the loops' counts are known it is free of their
@@ -29,13 +32,18 @@ export interface Indexed {
   /** The number of elements that the access covers. */
   readonly span: bigint;
   readonly facts: Facts;
+  /** The narrow values that were taken not to wrap. */
+  readonly unwrapped: readonly Margins[];
 }
+
+/** How far a value is from each end of its range. */
+export type Margins = Readonly<Record<BoundCondition["bound"], Expr>>;
 
 function isNonNegative(facts: Facts, integer: Expr): boolean | undefined {
   return facts.decide("sge", integer, integer.context.constant(0n, UNBOUNDED));
 }
 
-function margins(subscript: Expr, size: Expr, span: bigint): Record<BoundCondition["bound"], Expr> {
+function margins(subscript: Expr, size: Expr, span: bigint): Margins {
   const { context } = subscript;
   return { lower: subscript, upper: context.offset(context.sub(size, subscript), -span) };
 }
@@ -59,10 +67,12 @@ export function withBestRows(access: Indexed, sizes: readonly Expr[]): Indexed {
 export function checkBounds(accesses: readonly Indexed[], sizes: readonly Expr[]): InBounds {
   const conditions: BoundCondition[] = [];
   let isFalse = false;
-  for (const [access, { subscripts, span, facts }] of accesses.entries()) {
-    for (const [index, size] of sizes.entries()) {
-      const dimension = index + 1;
-      const both = margins(subscripts[dimension]!, size, dimension === sizes.length ? span : 1n);
+  for (const [access, { subscripts, span, facts, unwrapped }] of accesses.entries()) {
+    const rows = sizes.map((size, index) =>
+      margins(subscripts[index + 1]!, size, index === sizes.length - 1 ? span : 1n),
+    );
+    for (const [index, both] of [...rows, ...unwrapped].entries()) {
+      const dimension = index < rows.length ? index + 1 : undefined;
       for (const bound of ["lower", "upper"] as const) {
         if (isNonNegative(facts, both[bound])) continue;
         const nonNegative = facts.leastOverLoops(both[bound]);

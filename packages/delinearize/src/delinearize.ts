@@ -1,7 +1,7 @@
-import { ceilDiv, type Polynomial } from "@x/base";
-import { type Expr, Facts, fromPolynomial, isInvariant, type Loop, toPolynomial, UNBOUNDED } from "@x/scev";
-import { checkBounds, type InBounds, withBestRows } from "./bounds";
-import { recoverShape, type ShapeOptions } from "./shape";
+import { type Expr, Facts, type Loop, UNBOUNDED } from "@x/scev";
+import type { InBounds } from "./bounds";
+import { ShapeSearch } from "./search";
+import { congruent, withoutWrapping } from "./unwrap";
 
 /** One access to an array. */
 export interface Access {
@@ -43,8 +43,6 @@ export type Delinearization = Shape | { readonly kind: "flat"; readonly reason: 
 /** Larger offsets are not multiplied out. */
 const MAX_OFFSET_SIZE = 2000;
 
-const CERTAINTY: Record<InBounds["kind"], number> = { proved: 2, conditional: 1, unproved: 0 };
-
 /** One shape for several accesses to an array, with the proof that it is in bounds or the condition for that. */
 export function delinearize(
   accesses: readonly Access[],
@@ -61,67 +59,36 @@ export function delinearize(
     if (expr.width !== width || expr.isPointer)
       throw new RangeError("offsets and sizes must be integers of one width");
   }
+  const search = new ShapeSearch(accesses, elementSize, within);
   const none = Facts.from();
-  const atoms = new Map<string, Expr>();
-  const expand = (integer: Expr): Polynomial =>
-    toPolynomial(integer, (atom) => {
-      atoms.set(String(atom.id), atom);
-      return String(atom.id);
-    });
-  const rebuild = (polynomial: Polynomial): Expr =>
-    fromPolynomial(context, polynomial, UNBOUNDED, (name) => atoms.get(name)!);
-  /** The same polynomial over the unbounded integers. */
-  const unwrapped = (expr: Expr, facts: Facts): Expr =>
-    fromPolynomial(context, expand(expr), UNBOUNDED, (name) => {
-      const atom = atoms.get(name)!;
-      if (atom.kind !== "recurrence") return facts.integer(atom, "signed");
-      return context.recurrence(
-        atom.operands.map((unit) => context.zeroExtend(unit, UNBOUNDED)),
-        atom.loop,
-      );
-    });
-  const isCounter = (name: string): boolean =>
-    within === undefined ? atoms.get(name)!.variesIn.length > 0 : !isInvariant(atoms.get(name)!, within);
-
-  const integers = accesses.map(({ offset, facts = none }) => unwrapped(offset, facts));
-  const exact = accesses.every(
-    ({ offset, facts = none }, index) => facts.integer(offset, "signed") === integers[index],
-  );
-  const offsets = integers.map(expand);
-  const attempt = (options: ShapeOptions): Shape | undefined => {
-    const shape = recoverShape(offsets, elementSize, isCounter, options);
-    if (shape.sizes.length === 0) return undefined;
-    const lengths = shape.sizes.map(rebuild);
-    const indexed = accesses.map(({ bytes = elementSize, facts = none }, index) =>
-      withBestRows(
-        { subscripts: shape.subscripts[index]!.map(rebuild), span: ceilDiv(bytes, shape.elementSize), facts },
-        lengths,
-      ),
+  const plain = accesses.map(({ offset, facts = none }) => ({
+    integer: congruent(offset, facts),
+    unwrapped: [],
+  }));
+  const declared = sizes?.map((size) => congruent(size, none));
+  let best = search.best(plain, declared);
+  if (!best?.affine) {
+    const hopeful = plain.map(({ integer }, index) =>
+      withoutWrapping(integer, accesses[index]!.facts ?? none),
     );
-    const narrowed = (integer: Expr, facts: Facts): Expr =>
-      width === UNBOUNDED ? integer : facts.narrow(integer, width);
-    return {
-      kind: "shape",
-      elementSize: shape.elementSize,
-      sizes: lengths.map((size) => narrowed(size, none)),
-      subscripts: indexed.map(({ subscripts, facts }) =>
-        subscripts.map((subscript) => narrowed(subscript, facts)),
-      ),
-      affine: shape.affine,
-      exact,
-      inBounds: checkBounds(indexed, lengths),
-    };
-  };
-
-  // The most natural shapes come first, and give way only to one that is better.
-  const candidates: ShapeOptions[] = [{ longRows: false }, {}, { constantSizes: false }];
-  if (sizes !== undefined) candidates.unshift({ sizes: sizes.map((size) => expand(unwrapped(size, none))) });
-  const merit = ({ affine, inBounds }: Shape): number => 3 * Number(affine) + CERTAINTY[inBounds.kind];
-  let best: Shape | undefined;
-  for (const options of candidates) {
-    const shape = attempt(options);
-    if (shape?.affine && shape.inBounds.kind === "proved") return shape;
-    if (shape !== undefined && (best === undefined || merit(shape) > merit(best))) best = shape;
+    const opened = hopeful.some(({ unwrapped }) => unwrapped.length > 0)
+      ? search.best(hopeful, declared)
+      : undefined;
+    best = (opened?.affine ? opened : (best ?? opened)) ?? search.fixedRow(plain) ?? search.fixedRow(hopeful);
   }
-  return best ?? { kind: "flat", reason: "no stride is a multiple of a row" };
+  if (best === undefined) return { kind: "flat", reason: "no stride is a multiple of a row" };
+
+  const narrowed = (integer: Expr, facts = none): Expr =>
+    width === UNBOUNDED ? integer : facts.narrow(integer, width);
+  return {
+    ...best,
+    kind: "shape",
+    sizes: best.sizes.map((size) => narrowed(size)),
+    subscripts: best.subscripts.map((list, index) =>
+      list.map((each) => narrowed(each, accesses[index]!.facts)),
+    ),
+    exact: accesses.every(
+      ({ offset, facts = none }, index) => facts.integer(offset, "signed") === plain[index]!.integer,
+    ),
+  };
 }

@@ -1,6 +1,6 @@
 import { gcd } from "@x/base";
 import type { InstructionOf, Load, Loop, Store } from "@x/ir";
-import { pointerBase, UNBOUNDED } from "@x/scev";
+import { UNBOUNDED } from "@x/scev";
 import type { ScalarEvolution } from "@x/scev/ir";
 import { type Delinearization, delinearize } from "../delinearize";
 import { declaredSizes } from "./declared";
@@ -34,8 +34,7 @@ export function delinearizeAccesses(
     delinearize(
       accesses.map(({ operands, block, bytes }, index) => {
         const pointer = evolution.expressionOf(operands[0], block)!;
-        const offset =
-          width === UNBOUNDED ? addresses[index]!.offset : context.sub(pointer, pointerBase(pointer));
+        const offset = width === UNBOUNDED ? addresses[index]!.offset : context.sub(pointer, base);
         return { offset, bytes: BigInt(bytes), facts: evolution.factsAt(block) };
       }),
       elementSize,
@@ -44,11 +43,7 @@ export function delinearizeAccesses(
         within: within && evolution.loopOf(within),
       },
     );
-  const exact = addresses.every((address) => address.exact) ? attempt(UNBOUNDED) : undefined;
-  if (exact?.kind === "shape" && exact.affine) return exact;
-  // Products without `nsw` hide their strides from the exact offset.
+  if (addresses.every(({ exact }) => exact)) return attempt(UNBOUNDED);
   const modular = attempt(base.width);
-  const isBetter = modular.kind === "shape" && (exact?.kind !== "shape" || modular.affine);
-  if (!isBetter) return exact ?? modular;
-  return { ...modular, exact: modular.exact && exact !== undefined };
+  return modular.kind === "shape" ? { ...modular, exact: false } : modular;
 }

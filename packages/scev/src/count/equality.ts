@@ -23,7 +23,7 @@ export function solveEqual({ loop, entry }: ExitProblem, { left, right }: Operan
 export function solveUnequal(problem: ExitProblem, comparison: OperandComparison): Solution {
   const { loop } = problem;
   const gap = loop.context.sub(comparison.left.expr, comparison.right.expr);
-  if (gap.width !== UNBOUNDED && constantChain(gap, loop) !== undefined) return solveModular(problem, gap);
+
   const readings = comparison.left.expr.isPointer
     ? (["unsigned"] as const)
     : (["signed", "unsigned"] as const);
@@ -34,7 +34,9 @@ export function solveUnequal(problem: ExitProblem, comparison: OperandComparison
     withProgress ??= limit;
   }
   if (gap.width === UNBOUNDED) return withProgress;
-  return withProgress ?? solveModular(problem, gap) ?? solveExtended(problem, comparison);
+  const modular = solveModular(problem, gap);
+  const isCertain = modular === "never" || modular?.needsProgress === false;
+  return (isCertain ? modular : (withProgress ?? modular)) ?? solveExtended(problem, comparison);
 }
 
 /** gap = start + step·k doesn't wrap, so it is 0 at k = −start / step or never. */

@@ -1,14 +1,15 @@
 import { type Expr, isInvariant, type Loop, type Signedness, UNBOUNDED } from "../expression";
 import { compared, type Facts } from "../facts";
-import { withRange } from "../reason/assume";
+import { satisfying, withRange } from "../reason/assume";
 import type { Operand, OperandComparison } from "../reason/comparison";
 import { decide } from "../reason/decide";
 import { typeRange } from "../reason/interval";
 import { narrow } from "../reason/narrow";
 import { isEquality, type Predicate, SWAPPED, signednessOf } from "../reason/predicate";
-import type { Premises } from "../reason/premises";
+import { type Premises, withNonNegative } from "../reason/premises";
 import { Prover } from "../reason/prover";
 import { atIteration } from "../recurrences";
+import { contains } from "../traverse";
 import { solveEqual, solveUnequal } from "./equality";
 import { constantLimit, type ExitProblem, type Guarantees, type Solution } from "./limit";
 import { solveOrder } from "./order";
@@ -85,7 +86,13 @@ export function solveComparison(
   const constantMax = isZero ? 0n : highest;
   const count = (integer: Expr): Count => {
     const bits = constantMax === undefined ? UNBOUNDED : Math.max(width, constantMax.toString(2).length);
-    const expression = bits === UNBOUNDED ? integer : narrow(tested, integer, bits);
+    const positive = withNonNegative(
+      tested.premises,
+      integer.kind === "udiv" ? integer.operands[0] : integer,
+    );
+    const isPlain = !contains(integer, ({ kind }) => kind === "smax" || kind === "smin");
+    const expression =
+      bits === UNBOUNDED ? integer : narrow(isPlain ? new Prover(positive) : tested, integer, bits);
     return { integer, expression, needsProgress: solution.needsProgress };
   };
   const symbolicMax = count(isZero ? loop.context.constant(0n, UNBOUNDED) : solution.max);
@@ -107,7 +114,12 @@ function solve(problem: ExitProblem, comparison: OperandComparison, first: Opera
       problem,
       comparison,
     );
-    if (solution === "never" || (solution?.exact !== undefined && !solution.needsProgress)) return solution;
+    const equality = isSettled(solution) ? undefined : asEquality(comparison);
+    if (equality !== undefined) {
+      const other = (equality.predicate === "eq" ? solveEqual : solveUnequal)(problem, equality);
+      solution = isSettled(other) ? other : (solution ?? other);
+    }
+    if (isSettled(solution)) return solution;
   }
   const passesFirst = isFixed(first) ? decide(tested, first) : undefined;
   if (passesFirst === false) return constantLimit(loop, 0n);
@@ -118,6 +130,22 @@ function solve(problem: ExitProblem, comparison: OperandComparison, first: Opera
   }
   if (passesFirst) return "never";
   return guarantees.mustBeTaken() ? constantLimit(loop, 0n, true) : undefined;
+}
+
+function isSettled(solution: Solution): boolean {
+  return solution === "never" || (solution?.exact !== undefined && !solution.needsProgress);
+}
+
+/** `x >u 0` is `x != 0`, and `x <=u 0` is `x == 0`. */
+function asEquality({ predicate, left, right }: OperandComparison): OperandComparison | undefined {
+  const { context, width } = right.expr;
+  if (isEquality(predicate) || right.expr.kind !== "constant" || width === UNBOUNDED) return undefined;
+  const { min, max } = satisfying(predicate, right.expr.value, width);
+  const isSingle = min === max;
+  if (!isSingle && max - min + 2n !== 1n << BigInt(width)) return undefined;
+  const expr = context.constant(isSingle ? min : max + 1n, width);
+  const integer = (signedness: Signedness): Expr => context.extend(expr, signedness, UNBOUNDED);
+  return { predicate: isSingle ? "eq" : "ne", left, right: { expr, integer } };
 }
 
 function firstTest(loop: Loop, { predicate, left, right }: OperandComparison): OperandComparison {

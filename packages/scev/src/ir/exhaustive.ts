@@ -1,10 +1,10 @@
 import type { Loop as IrLoop, Value } from "@x/ir";
-import { compareConstants } from "../reason/predicate";
+import { reading } from "../expression";
 import type { Analysis } from "./analysis";
 import type { Condition, Test } from "./conditions";
-import { foldOperation, type Known, knownConstant } from "./folding";
+import { compareKnown, foldConstant, foldOperation, type Known } from "./folding";
 import { armsOf } from "./inductions";
-import { isComputed, widthOf } from "./operations";
+import { checkedOperation, isComputed, widthOf } from "./operations";
 
 const MAX_ITERATIONS = 100;
 const MAX_DEPTH = 32;
@@ -19,7 +19,7 @@ export function countByRunning(analysis: Analysis, loop: IrLoop, stay: Condition
     return known.get(value);
   };
   const compute = (value: Value, iteration: number, depth: number): Known | undefined => {
-    if (!isComputed(value)) return knownConstant(value);
+    if (!isComputed(value)) return foldConstant(value);
     if (value.kind === "instruction" && !loop.contains(value.block) && value.type.kind === "int") {
       const expr = analysis.use(value, "machine", loop.header);
       return expr.kind === "constant" ? expr.value : undefined;
@@ -29,6 +29,12 @@ export function countByRunning(analysis: Analysis, loop: IrLoop, stay: Condition
       const arms = armsOf(analysis, value, loop)[iteration === 0 ? "entries" : "backedges"];
       const results = arms.map((arm) => valueIn(arm, Math.max(iteration - 1, 0), depth));
       return results.every((result) => Object.is(result, results[0])) ? results[0] : undefined;
+    }
+    const checked = checkedOperation(value, 0);
+    if (checked !== undefined) {
+      const [a, b] = checked.operands.map((operand) => valueIn(operand, iteration, depth));
+      if (typeof a !== "bigint" || typeof b !== "bigint") return undefined;
+      return reading({ add: a + b, sub: a - b, mul: a * b }[checked.op], widthOf(value), "signed");
     }
     const operands: Known[] = [];
     for (const operand of value.operands) {
@@ -41,9 +47,7 @@ export function countByRunning(analysis: Analysis, loop: IrLoop, stay: Condition
   const passes = ({ predicate, left, right }: Test, iteration: number): boolean | undefined => {
     const a = valueIn(left, iteration, 0);
     const b = a === undefined ? undefined : valueIn(right, iteration, 0);
-    return typeof a === "bigint" && typeof b === "bigint"
-      ? compareConstants(predicate, a, b, widthOf(left))
-      : undefined;
+    return a === undefined || b === undefined ? undefined : compareKnown(predicate, a, b, widthOf(left));
   };
   const holds = (condition: Condition, iteration: number): boolean | undefined => {
     if (condition.kind === "test") return passes(condition, iteration);

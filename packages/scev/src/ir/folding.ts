@@ -1,6 +1,6 @@
 import type { Constant, FloatPredicate, GlobalVariable, Type, Value } from "@x/ir";
 import { reading } from "../expression";
-import { compareConstants } from "../reason/predicate";
+import { compareConstants, isEquality, type Predicate } from "../reason/predicate";
 import { type Computed, widthOf } from "./operations";
 
 /** An integer in its signed reading, a floating-point number, or an address in a global. */
@@ -10,6 +10,10 @@ export type Known = bigint | number | { readonly global: GlobalVariable; readonl
 export function foldOperation(value: Computed, operands: readonly Known[]): Known | undefined {
   const [a, b] = operands;
   if (value.op === "select") return a === 0n ? operands[2] : b;
+  if (value.op === "icmp") {
+    const holds = compareKnown(value.predicate, a!, b!, widthOf(value.operands[0]));
+    return holds === undefined ? undefined : holds ? -1n : 0n;
+  }
   if (typeof a === "object") return foldAddress(value, a, operands.slice(1));
   if (typeof a === "number") return foldFloat(value, a, b as number);
   if (typeof a !== "bigint") return undefined;
@@ -51,8 +55,7 @@ function foldInteger(value: Computed, a: bigint, b: bigint, width: number): bigi
       return a;
     case "zext":
       return unsigned(a);
-    case "icmp":
-      return BigInt(compareConstants(value.predicate, a, b, width));
+
     default:
       return undefined;
   }
@@ -115,8 +118,27 @@ function foldAddress(
   return { global, offset: moved };
 }
 
-export function knownConstant(value: Value): Known | undefined {
+/** Undefined if either operand is a pointer that can't be told from the other. */
+export function compareKnown(predicate: Predicate, a: Known, b: Known, width: number): boolean | undefined {
+  if (typeof a === "bigint" && typeof b === "bigint") return compareConstants(predicate, a, b, width);
+  const isInside = (known: Known): known is Known & object =>
+    typeof known === "object" &&
+    known.global.defined &&
+    known.offset >= 0n &&
+    known.offset <= known.global.valueType.size;
+  if (isInside(a) && isInside(b) && a.global === b.global && predicate[0] !== "s") {
+    return compareConstants(predicate, a.offset, b.offset, width);
+  }
+  return isInside(a) && b === 0n && isEquality(predicate) ? predicate === "ne" : undefined;
+}
+
+export function foldConstant(value: Value): Known | undefined {
+  if (value.kind === "expression") {
+    const operands = value.operands.flatMap((operand) => foldConstant(operand) ?? []);
+    return operands.length === value.operands.length ? foldOperation(value, operands) : undefined;
+  }
   if (value.kind === "int" || value.kind === "float") return value.value;
+  if (value.kind === "null") return 0n;
   return value.kind === "global" ? { global: value, offset: 0n } : undefined;
 }
 
@@ -125,7 +147,7 @@ function readConstant(contents: Constant, offset: bigint, type: Type): Known | u
   if (offset < 0n || offset + type.storeSize > outer.size) return undefined;
   if (contents.kind === "zero") return type.kind === "int" ? 0n : undefined;
   if (contents.kind !== "aggregate")
-    return offset === 0n && outer.text === type.text ? knownConstant(contents) : undefined;
+    return offset === 0n && outer.text === type.text ? foldConstant(contents) : undefined;
   if (outer.kind === "array") {
     const { size } = outer.element;
     return readConstant(contents.elements[Number(offset / size)]!, offset % size, type);

@@ -1,6 +1,7 @@
 import type { Block, InstructionOf, Loop as IrLoop, Phi, Value } from "@x/ir";
-import { Flag } from "@x/ir";
+import { Flag, terminator } from "@x/ir";
 import { type Expr, isInvariant } from "../expression";
+import { substitute } from "../traverse";
 import { byteOffset } from "./addresses";
 import type { Analysis } from "./analysis";
 import type { Memo } from "./memo";
@@ -32,6 +33,25 @@ export function armsOf(
       (loop.contains(from) ? arms.backedges : arms.entries).push(phi.operands[index]!);
   }
   return arms;
+}
+
+/** The condition of a loop's only backedge. */
+function latchCondition(
+  { code: { loops } }: Analysis,
+  loop: IrLoop,
+): { condition: Value; holds: boolean } | undefined {
+  const { latches, header } = loop;
+  const branch = terminator(latches[0]!);
+  const [ifTrue, ifFalse] = branch.block.successors;
+  const condition =
+    latches.length === 1 && branch.op === "br" && ifTrue !== ifFalse ? branch.operands[0] : undefined;
+  // In an inner or irreducible cycle it could be computed anew after its use.
+  const isOwn =
+    !loop.hasIrreducible &&
+    condition?.kind === "instruction" &&
+    loops.loopOf(condition.block) === loop &&
+    loops.loopOf(branch.block) === loop;
+  return isOwn ? { condition, holds: ifTrue === header } : undefined;
 }
 
 function common(exprs: readonly (Expr | undefined)[]): Expr | undefined {
@@ -100,10 +120,21 @@ export class Inductions {
         stack.push({ value: next, rest: [...this.#carriers(next, phi)] });
       }
     }
-    const step = common(backedges.map((value) => this.#seenFrom(gains.get(value), phi.block)));
+    const gain = common(backedges.map((value) => this.#seenFrom(gains.get(value), phi.block)));
+    const step = gain && this.#alongBackedge(gain, irLoop);
     const loop = analysis.symbols.loopOf(irLoop);
     const isRegular = step && (isInvariant(step, loop) || (step.kind === "recurrence" && step.loop === loop));
     return isRegular ? step : undefined;
+  }
+
+  /** Where the backedge is taken, the latch's condition has a known value. */
+  #alongBackedge(gain: Expr, loop: IrLoop): Expr {
+    const latch = latchCondition(this.analysis, loop);
+    if (latch === undefined || gain.variesIn.length === 0) return gain;
+    const condition = this.analysis.symbols.plain(latch.condition);
+    return substitute(gain, (node) =>
+      node === condition ? gain.context.constant(BigInt(latch.holds), 1) : undefined,
+    );
   }
 
   #seenFrom(gain: Expr | undefined, block: Block): Expr | undefined {
@@ -126,8 +157,12 @@ export class Inductions {
       case "sext":
       case "zext":
         return [value.operands[0]];
-      case "select":
-        return value.operands.slice(1);
+      case "select": {
+        const latch = latchCondition(this.analysis, this.analysis.code.loops.loopOf(phi.block)!);
+        return latch?.condition === value.operands[0]
+          ? [value.operands[latch.holds ? 1 : 2]]
+          : value.operands.slice(1);
+      }
       case "extractvalue": {
         const checked = checkedOperation(value, 0);
         return checked === undefined || checked.op === "mul"

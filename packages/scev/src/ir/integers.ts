@@ -1,6 +1,6 @@
 import type { Value } from "@x/ir";
 import { type Expr, type Signedness, UNBOUNDED } from "../expression";
-import { opposite } from "../reason/interval";
+import { opposite, typeRange } from "../reason/interval";
 import { intoWindow } from "../reason/lift";
 import { byteOffset } from "./addresses";
 import type { Analysis } from "./analysis";
@@ -32,6 +32,11 @@ export function integerOf(analysis: Analysis, value: Computed, signedness: Signe
       ? analysis.use(value.operands[0], signedness, blockOf(value))
       : fromOperands(analysis, value, opposite(signedness));
   const lifted = analysis.attempt(value, (prover) => {
+    // A value that is known in one reading has the same value in the other if its sign bit is clear.
+    if (other !== undefined && value.op !== "trunc") {
+      const { max } = typeRange(expr.width, "signed");
+      if (signedness === "signed" ? prover.atMost(other, max) : prover.atLeast(other, 0n)) return other;
+    }
     const integer =
       (other && intoWindow(prover, other, expr.width, signedness)) ?? prover.integer(expr, signedness);
     return integer === leaf ? undefined : integer;

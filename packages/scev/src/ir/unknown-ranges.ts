@@ -128,7 +128,15 @@ export class UnknownRanges {
     if (arms.length > MAX_ARMS) return {};
     const cover = (signedness: Signedness): Range =>
       hull(arms.flatMap((arm) => Object.values(this.#range(arm, user, signedness))));
-    return { signed: cover("signed"), unsigned: cover("unsigned") };
+    const possible = arms.reduce(
+      (bits, arm) => bits | possibleBits(this.analysis, this.analysis.use(arm, "machine", blockOf(user))),
+      0n,
+    );
+    return {
+      signed: cover("signed"),
+      unsigned: cover("unsigned"),
+      trailingZeros: possible === 0n ? 0 : twos(possible),
+    };
   }
 
   #phi(phi: InstructionOf<Phi>): UnknownFacts {
