@@ -9,7 +9,7 @@ test("a seed always gives the same nest", () => {
 
 /** What a run does to the caller's memory, and what the oracle makes of each loop. */
 function behaviour(fn, input) {
-  const { outcome, accesses, runs } = new TraceOracle(fn).observe(input, 100_000);
+  const { outcome, accesses, runs } = new TraceOracle(fn).observe(input, { steps: 100_000 });
   if (outcome.kind !== "returned") return undefined;
   return {
     writes: accesses.flatMap(({ kind, object, offset, bytes, instruction }) =>

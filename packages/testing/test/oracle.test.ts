@@ -15,6 +15,7 @@ const BODIES = {
   search: `${LOOP} if (b[i] > 5) break;`,
   stop: `${LOOP} { int t = b[i]; if (t > 5) a[i] = t; if (i == 3) break; }`,
   stride: `${LOOP} a[i * m] = i;`,
+  wraps: `${LOOP} a[(short)i] = i;`,
   overlap: `${LOOP} c[i] = b[i];`,
   diagonal: `${LOOP}\nfor (int j = 0; j < m; j++) a[8 * i + j + 7] = a[8 * i + j];`,
 };
@@ -44,8 +45,9 @@ function audit(name, claim) {
 }
 const faults = (name, claim) => audit(name, claim).faults.map(({ kind }) => kind);
 
+// Small inputs cannot show that `wraps` is carried.
 test.each(Object.keys(BODIES))("calling %s parallel", (name) => {
-  const parallel = ["independent", "fresh", "dead", "induction", "stop"].includes(name);
+  const parallel = ["independent", "fresh", "dead", "induction", "stop", "wraps"].includes(name);
   expect(faults(name, { verdict: "parallel" })).toEqual(parallel ? [] : ["unsound"]);
 });
 
@@ -101,4 +103,25 @@ test("distance vectors", () => {
   });
   const pairs = dependenceVectors(accesses.filter(({ object }) => object.name === "a"));
   expect([...new Set(pairs.map(({ kind, distances }) => `${kind} ${distances}`))]).toEqual(["flow 1,-1"]);
+});
+
+test.each([
+  ["65536", 1],
+  ["65535", 0],
+])("a far witness is reached by skipping: iteration %s", (sink, skipping) => {
+  const witness = {
+    values: { n: "65537" },
+    source: ["0"],
+    sink: [sink],
+    pointers: [],
+    memory: [],
+    assumes: [],
+  };
+  const site = { line: 3, column: 0 };
+  const dependences = [{ kind: "output", array: "a", source: site, sink: site, vectors: [["<"]], witness }];
+  expect(audit("wraps", { verdict: "carried", dependences }).witnesses).toEqual({
+    confirmed: 0,
+    skipping,
+    open: 1 - skipping,
+  });
 });

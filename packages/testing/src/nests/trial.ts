@@ -88,6 +88,7 @@ export class Tally {
     carried: 0,
     unknown: 0,
     witnessesConfirmed: 0,
+    witnessesConfirmedBySkipping: 0,
     witnessesOpen: 0,
     checksHeld: 0,
     checksFailed: 0,
@@ -102,6 +103,7 @@ export class Tally {
     counts.wrong += findings.filter(({ kind }) => kind !== "miss").length;
     for (const loop of loops) {
       counts.witnessesConfirmed += loop.witnesses.confirmed;
+      counts.witnessesConfirmedBySkipping += loop.witnesses.skipping;
       counts.witnessesOpen += loop.witnesses.open;
       if (loop.runs === 0) {
         counts.unreached++;

@@ -26,7 +26,7 @@ export interface LoopAudit {
   runs: number;
   /** How many of those passed its checks, and how many failed them. */
   readonly checks: { held: number; failed: number; heldWhenOrdinary: boolean };
-  readonly witnesses: { confirmed: number; open: number };
+  readonly witnesses: { confirmed: number; skipping: number; open: number };
 }
 
 /** The audits of a function's loops, and how many of the sampled calls had defined behaviour. */
@@ -39,7 +39,9 @@ export interface FunctionAudit {
 /** Whether the verdict is the one that running the loop gives: parallel exactly if no input showed a conflict. */
 export function agrees({ claim, faults, conflict, witnesses }: LoopAudit): boolean {
   if (claim.verdict === "unknown" || faults.length > 0) return false;
-  return claim.verdict === "parallel" || conflict !== undefined || witnesses.confirmed > 0;
+  return (
+    claim.verdict === "parallel" || conflict !== undefined || witnesses.confirmed + witnesses.skipping > 0
+  );
 }
 
 /** What a report says about one run of a loop, evaluated just before it. */
@@ -67,19 +69,22 @@ export function auditFunction(
       conflict: undefined,
       runs: 0,
       checks: { held: 0, failed: 0, heldWhenOrdinary: false },
-      witnesses: { confirmed: 0, open: 0 },
+      witnesses: { confirmed: 0, skipping: 0, open: 0 },
     }),
   );
   const samples = sampleInputs(fn, inputs, seed);
   let definedCalls = 0;
   for (const input of samples) {
     const expectations = new Map<ObservedRun, Expectation>();
-    const observation = oracle.observe(input, steps, (observed, activation, memory) => {
-      const { loop } = observed.run;
-      const audit = loops.find(({ claim }) => isLoopOf(claim, loop));
-      if (!visible.has(loop)) visible.set(loop, visibleBefore(loop, declarations));
-      const scope = (exact: boolean) => scopeIn(activation, memory, visible.get(loop)!, exact);
-      if (audit) expectations.set(observed, expect(audit, scope(false), scope(true)));
+    const observation = oracle.observe(input, {
+      steps,
+      onEntry: (observed, activation, memory) => {
+        const { loop } = observed.run;
+        const audit = loops.find(({ claim }) => isLoopOf(claim, loop));
+        if (!visible.has(loop)) visible.set(loop, visibleBefore(loop, declarations));
+        const scope = (exact: boolean) => scopeIn(activation, memory, visible.get(loop)!, exact);
+        if (audit) expectations.set(observed, expect(audit, scope(false), scope(true)));
+      },
     });
     if (observation.outcome.kind !== "returned") continue;
     definedCalls++;

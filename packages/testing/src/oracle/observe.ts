@@ -8,6 +8,7 @@ import {
   type Iteration,
   type Loop,
   type LoopRun,
+  lifetimeMarker,
   type Memory,
   type Pointer,
   type RunOutcome,
@@ -16,6 +17,7 @@ import {
   type Value,
 } from "@x/ir";
 import { type AccessPair, adjacentPairs, carrierOf, histories, type Numbering } from "./conflicts";
+import type { FastForward } from "./fast-forward";
 import { type Input, playExternal, realize } from "./inputs";
 import { ExitWatch, looksPolynomial, type ScalarSlot, scalarSlots } from "./scalars";
 
@@ -52,8 +54,14 @@ export interface Observation {
   readonly number: Numbering;
 }
 
-/** Called just before each run of one of the function's own loops. */
-export type EntryHook = (run: ObservedRun, activation: Activation, memory: Memory) => void;
+/** How to observe a call. */
+export interface ObserveOptions {
+  /** By default 30,000 instructions. */
+  readonly steps?: number;
+  /** Called just before each run of one of the function's own loops. */
+  readonly onEntry?: (run: ObservedRun, activation: Activation, memory: Memory) => void;
+  readonly fastForward?: FastForward;
+}
 
 /** Whether the run shows that its loop is not parallel. */
 export function isCarried({ control, conflicts }: ObservedRun): boolean {
@@ -80,7 +88,7 @@ export class TraceOracle {
       for (const { slot } of this.#writtenIn(loop)) this.#steady.delete(slot);
   }
 
-  observe(input: Input, steps = 30_000, onEntry?: EntryHook): Observation {
+  observe(input: Input, { steps = 30_000, onEntry, fastForward }: ObserveOptions = {}): Observation {
     const { memory, args } = realize(this.fn, input);
     const accesses: TracedAccess[] = [];
     const states = new Map<LoopRun, RunState>();
@@ -103,7 +111,10 @@ export class TraceOracle {
         if (activation.depth > 0) return;
         exits.jump(from);
         for (let at = activation.iteration; at; at = at.run.outer) {
-          if (at.run.loop.header === to) sample(states.get(at.run)!, activation);
+          if (at.run.loop.header !== to) continue;
+          const state = states.get(at.run)!;
+          sample(state, activation);
+          fastForward?.pass(at, state.samples, activation, memory);
         }
       },
       enter: (run, activation) => {
@@ -143,8 +154,13 @@ export class TraceOracle {
   #writtenIn(loop: Loop): ScalarSlot[] {
     let written = this.#written.get(loop);
     if (!written) {
-      const stores = loop.blocks.flatMap((block) => block.instructions.filter(({ op }) => op === "store"));
-      written = [...new Set(stores.flatMap((store) => this.#scalars.get(store.operands[0]!) ?? []))];
+      const instructions = loop.blocks.flatMap((block) => block.instructions);
+      const writers = instructions.filter((writer) => writer.op !== "load" && !lifetimeMarker(writer));
+      written = [
+        ...new Set(
+          writers.flatMap(({ operands }) => operands.flatMap((operand) => this.#scalars.get(operand) ?? [])),
+        ),
+      ];
       this.#written.set(loop, written);
     }
     return written;

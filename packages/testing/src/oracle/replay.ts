@@ -3,15 +3,21 @@ import { UndefinedEvaluation } from "../checks/evaluate";
 import { InvalidExpression } from "../checks/parse";
 import type { DependenceClaim, LoopClaim, SiteClaim, WitnessClaim } from "./claims";
 import { nestOf } from "./conflicts";
+import { FastForward } from "./fast-forward";
 import type { Input } from "./inputs";
 import type { Observation, TraceOracle } from "./observe";
 import { declarationsOf } from "./scopes";
 
-/** What running a witness showed. It is `open` if it rests on an assumption, or takes too long to run. */
+/**
+ * What running a witness showed. With `skipping`, its iterations are too far to run up to, and met after a
+ * {@link FastForward}. It is `open` if it rests on an assumption, or still takes too long.
+ */
 export type Replay =
-  { readonly kind: "confirmed" } | { readonly kind: "refuted" | "open"; readonly reason: string };
+  | { readonly kind: "confirmed" | "skipping" }
+  | { readonly kind: "refuted" | "open"; readonly reason: string };
 
 const STEPS = 400_000;
+const FAR = 1000n;
 
 /** How many times to draw what the witness leaves free: the rest of memory, and other parameters. */
 const ATTEMPTS = 12;
@@ -29,11 +35,17 @@ export function replayWitness(
   dependence: DependenceClaim,
   witness: WitnessClaim,
 ): Replay {
+  const stops = [witness.source, witness.sink].map((vector) => vector.map(BigInt));
+  const isFar = stops.flat().some((iteration) => iteration > FAR);
   let failure = "";
   for (let seed = 0; seed < ATTEMPTS; seed++) {
+    const fastForward = isFar ? new FastForward(stops) : undefined;
     let observation: Observation;
     try {
-      observation = oracle.observe(inputOf(witness, seed), STEPS);
+      observation = oracle.observe(inputOf(witness, seed), {
+        steps: isFar ? STEPS / 10 : STEPS,
+        fastForward,
+      });
     } catch (error) {
       if (!(error instanceof InvalidExpression || error instanceof UndefinedEvaluation)) throw error;
       return { kind: "refuted", reason: `it cannot be set up: ${error.message}` };
@@ -41,11 +53,12 @@ export function replayWitness(
     const { outcome } = observation;
     if (outcome.kind === "undefined") {
       failure ||= `its run is undefined at line ${outcome.instruction?.position?.line}: ${outcome.reason}`;
-    } else if (shows(oracle, observation, loop, dependence, witness)) return { kind: "confirmed" };
+    } else if (shows(oracle, observation, loop, dependence, witness, fastForward))
+      return { kind: isFar ? "skipping" : "confirmed" };
     else if (outcome.kind !== "returned") return { kind: "open", reason: outcome.reason };
     else failure = "those iterations do not meet";
   }
-  return { kind: witness.assumes.length > 0 ? "open" : "refuted", reason: failure };
+  return { kind: witness.assumes.length > 0 || isFar ? "open" : "refuted", reason: failure };
 }
 
 function inputOf({ values, pointers, memory }: WitnessClaim, seed: number): Input {
@@ -65,6 +78,7 @@ function shows(
   loop: LoopClaim,
   dependence: DependenceClaim,
   witness: WitnessClaim,
+  fastForward: FastForward | undefined,
 ): boolean {
   const { kind, array } = dependence;
   const { accesses, number } = observation;
@@ -75,12 +89,16 @@ function shows(
     return (
       nest.length >= Math.max(iterations.length, loop.depth) &&
       isLoopOf(loop, nest[level]!.run.loop) &&
-      iterations.every((claimed, k) => [nest[k]!.index, number(nest[k]!)].includes(Number(claimed)))
+      iterations.every(
+        (claimed, k) =>
+          BigInt(claimed) === (fastForward?.numberOf(nest[k]!) ?? BigInt(nest[k]!.index)) ||
+          (!fastForward && Number(claimed) === number(nest[k]!)),
+      )
     );
   };
   const end = (wanted: TracedAccess["kind"], site: SiteClaim, iterations: readonly string[]) =>
     accesses.filter((access) => {
-      if (oracle.isScalar(access)) return false;
+      if (oracle.isScalar(access) && access.object.name !== array) return false;
       const { block, position } = access.instruction;
       const inCallee = block !== oracle.fn.body()!.blocks[block.id];
       return (

@@ -20,13 +20,14 @@ export function grant(requirement: Grant["requirement"], scope: Scope): Grant {
 }
 
 function rangesOf(text: string, scope: Scope): [start: bigint, end: bigint][] {
-  const [, before, low, count, after] = /^(.*?)\[([^[\]?:]*):([^[\]]*)\](.*)$/.exec(text) ?? [];
-  if (before === undefined) {
+  const section = firstSection(text);
+  if (!section) {
     const { type, address } = locate(parseExpression(text), scope);
     return [[address, address + sizeOf(type)]];
   }
-  const first = evaluate(parseExpression(low!.trim() || "0"), scope).value;
-  const length = evaluate(parseExpression(count!), scope).value;
+  const { before, low, count, after } = section;
+  const first = evaluate(parseExpression(low.trim() || "0"), scope).value;
+  const length = evaluate(parseExpression(count), scope).value;
   if (after === "") {
     const { type, address } = locate(parseExpression(`${before}[${first}]`), scope);
     return [[address, address + length * sizeOf(type)]];
@@ -35,6 +36,26 @@ function rangesOf(text: string, scope: Scope): [start: bigint, end: bigint][] {
   return Array.from({ length: Number(length) }, (_, k) =>
     rangesOf(`${before}[${first + BigInt(k)}]${after}`, scope),
   ).flat();
+}
+
+/** Splits `before[low:count]after` at the first colon that does not belong to a `?`. */
+function firstSection(
+  text: string,
+): { before: string; low: string; count: string; after: string } | undefined {
+  const open: number[] = [];
+  let questions = 0;
+  let colon: { at: number; open: number } | undefined;
+  for (const [at, character] of [...text].entries()) {
+    if (character === "[") open.push(at);
+    else if (character === "?") questions++;
+    else if (character === ":" && questions > 0) questions--;
+    else if (character === ":") colon = { at, open: open.at(-1)! };
+    else if (character === "]" && open.pop() === colon?.open && colon) {
+      const [before, low] = [text.slice(0, colon.open), text.slice(colon.open + 1, colon.at)];
+      return { before, low, count: text.slice(colon.at + 1, at), after: text.slice(at + 1) };
+    }
+  }
+  return undefined;
 }
 
 /** What still goes wrong in a run once these are granted, if anything. */

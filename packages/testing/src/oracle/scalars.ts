@@ -2,6 +2,7 @@ import {
   type Allocation,
   addressOf,
   type Block,
+  calledFunction,
   type Datum,
   type Instruction,
   type IrFunction,
@@ -17,7 +18,7 @@ import {
 } from "@x/ir";
 import { declarationsOf } from "./scopes";
 
-/** A local that is only ever loaded and stored whole. */
+/** A local that is only loaded and stored whole, or passed to a function that could be inlined. */
 export interface ScalarSlot {
   readonly slot: Instruction;
   readonly type: Type;
@@ -37,7 +38,12 @@ export function scalarSlots(fn: IrFunction): Map<Value, ScalarSlot> {
     const isWhole = (user: Instruction) =>
       (user.op === "load" || (user.op === "store" && user.operands[1] !== slot)) &&
       BigInt(user.bytes) === slot.allocated.storeSize;
-    if (!users(slot).every((user) => isWhole(user) || isMarker(user))) continue;
+    if (
+      !users(slot).every(
+        (user) => isWhole(user) || isMarker(user) || (user.op === "call" && calledFunction(user)?.defined),
+      )
+    )
+      continue;
     const name = declarations.find(({ value }) => stripCasts(value) === slot)?.variable.name;
     slots.set(slot, { slot, type: slot.allocated, name });
   }
