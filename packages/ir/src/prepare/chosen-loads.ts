@@ -5,8 +5,8 @@ import { type Draft, Mark } from "./draft";
 
 /**
  * `std::min` and `std::max` return a reference, so their result is a load from a phi of addresses, which would keep
- * the arguments in memory. Where that load is the phi's only use and nothing comes between them, this loads on each
- * edge instead. Returns whether anything changed.
+ * the arguments in memory. Where the phi is only loaded from, at once and before any write, this loads on each edge
+ * instead. Returns whether anything changed.
  */
 export function loadBeforeChoosing(draft: Draft): boolean {
   if (!draft.hasAllocas) return false;
@@ -18,13 +18,15 @@ export function loadBeforeChoosing(draft: Draft): boolean {
   const users = usersOf(draft.body);
   let changed = false;
   for (const choice of choices) {
-    const [load, ...others] = users(choice);
-    if (!load || others.length > 0 || load.op !== "load" || load.volatile || load.atomic) continue;
-    if (!comesFirst(draft, load, choice.block)) continue;
-    moveToEdges(draft, load, choice);
+    const loads = users(choice).filter((user) => !draft.is(user, Mark.ghost));
+    const first = loads.find((load) => load.block === choice.block);
+    const isSame = (load: Instruction) =>
+      load.op === "load" && !load.volatile && !load.atomic && load.type === first?.type;
+    if (!first || !loads.every((load) => isSame(load) && nothingIntervenes(draft, choice.block, load)))
+      continue;
+    moveToEdges(draft, first, loads, choice);
     changed = true;
   }
-  draft.applyReplacements();
   return changed;
 }
 
@@ -32,14 +34,31 @@ function endsInJump(block: Block): boolean {
   return block.successors.length === 1 && block.instructions.at(-1)!.op === "br";
 }
 
-/** Whether only phis and reads come before `load` in `block`. */
-function comesFirst(draft: Draft, load: Instruction, block: Block): boolean {
-  const isHarmless = (other: Instruction) =>
-    other.op === "phi" || other.op === "load" || draft.is(other, Mark.ghost);
-  return block.instructions.find((other) => other === load || !isHarmless(other)) === load;
+/** The most blocks that are searched between a phi and a load. */
+const maxDistance = 8;
+
+/** Whether nothing can write or stop between the top of `start` and `load`, which it dominates. */
+function nothingIntervenes(draft: Draft, start: Block, load: Instruction): boolean {
+  const intervenes = (other: Instruction) =>
+    !draft.is(other, Mark.ghost) &&
+    (other.op === "load"
+      ? other.volatile || other.atomic
+      : ["store", "call", "invoke", "opaque"].includes(other.op));
+  if (load.block.instructions.find((other) => other === load || intervenes(other)) !== load) return false;
+  const between = new Set(load.block === start ? [] : load.block.predecessors);
+  for (const block of between) {
+    if (between.size > maxDistance || block.instructions.some(intervenes)) return false;
+    if (block !== start) for (const from of block.predecessors) between.add(from);
+  }
+  return true;
 }
 
-function moveToEdges(draft: Draft, load: Instruction, choice: InstructionOf<Phi>): void {
+function moveToEdges(
+  draft: Draft,
+  load: Instruction,
+  loads: readonly Instruction[],
+  choice: InstructionOf<Phi>,
+): void {
   const { block } = choice;
   const result = draft.phi(block, load.type, load.name);
   choice.incoming.forEach((from, k) => {
@@ -49,6 +68,8 @@ function moveToEdges(draft: Draft, load: Instruction, choice: InstructionOf<Phi>
     result.incoming.push(from);
     result.operands.push(copy);
   });
-  block.instructions = [result, ...block.instructions.filter((other) => other !== load && other !== choice)];
-  draft.replace(load, result);
+  for (const old of loads) draft.replace(old, result);
+  draft.rewrite(
+    new Map([[choice, [result]], ...loads.map((old): [Instruction, Instruction[]] => [old, []])]),
+  );
 }

@@ -1,9 +1,8 @@
-import { backEdgeMetadata, findLoops, type Loop, type LoopForest } from "../flow/loops";
-import type { Scope } from "../model/debug";
-import type { Binding, Block, Body, Instruction, Value } from "../model/values";
-import { lifetimeMarker, terminator, usersOf } from "../queries";
-import { Draft, Mark, rebind } from "./draft";
+import { findLoops, type LoopForest } from "../flow/loops";
+import type { Body, Instruction, Value } from "../model/values";
+import { Draft, rebind } from "./draft";
 import { sourceVariable, undescribedVariable } from "./locals";
+import { type Declarations, sinkIntoScopes } from "./scopes";
 
 const noLoops: LoopForest = { loops: [], roots: [], irreducible: [], loopOf: () => undefined };
 
@@ -48,7 +47,7 @@ export function copyBody(written: Body): Draft {
   }
   if (draft.body.blocks.length < blocks.length) draft.refresh();
 
-  const declarations = new Map<Instruction, [Block, Binding] | undefined>();
+  const declarations: Declarations = new Map();
   for (const block of draft.body.blocks) {
     block.bindings = draft.home(block).bindings;
     rebind(block, copyOf);
@@ -62,56 +61,10 @@ export function copyBody(written: Body): Draft {
   }
   for (const alloca of allocas)
     draft.locals[alloca.id] ??= undescribedVariable(alloca.name, declarations.size > 0);
-  if (declarations.size > 0 && draft.writtenLoops.loops.length > 0) sinkIntoScopes(draft, declarations);
+  if (allocas.length > 0 && draft.writtenLoops.loops.length > 0) sinkIntoScopes(draft, allocas, declarations);
   return draft;
 }
 
 function isIdleCast(value: Value & { kind: "instruction" | "expression" }): boolean {
   return value.op === "bitcast" && value.type === value.operands[0].type;
-}
-
-export function encloses(outer: Scope, inner: Scope): boolean {
-  for (let scope: Scope | undefined = inner; scope; scope = scope.parent) if (scope === outer) return true;
-  return false;
-}
-
-/** Whether every iteration of `loop` ends outside `scope`. */
-function leavesScope(loop: Loop, scope: Scope): boolean {
-  return loop.latches.every((latch) => {
-    const position = (backEdgeMetadata(loop, latch) ?? loop.metadata)?.start ?? terminator(latch).position;
-    return position?.scope.subprogram === scope.subprogram && !encloses(scope, position.scope);
-  });
-}
-
-/** Moves the alloca of a loop body's variable to its declaration, if it has no lifetime markers to say as much. */
-function sinkIntoScopes(
-  draft: Draft,
-  declarations: ReadonlyMap<Instruction, [Block, Binding] | undefined>,
-): void {
-  const entry = draft.body.blocks[0]!;
-  const marked = new Set<Value | undefined>();
-  for (const block of draft.body.blocks) {
-    for (const instruction of block.instructions) {
-      if (instruction.op === "call") marked.add(lifetimeMarker(instruction)?.pointer);
-    }
-  }
-  let users: ReturnType<typeof usersOf> | undefined;
-  for (const [alloca, declaration] of declarations) {
-    if (!declaration || alloca.op !== "alloca" || alloca.block !== entry || marked.has(alloca)) continue;
-    const [block, { variable }] = declaration;
-    const loop = draft.writtenLoops.loopOf(draft.home(block));
-    if (!loop || loop.hasIrreducible || alloca.operands[0].kind !== "int") continue;
-    if (!variable.scope || !leavesScope(loop, variable.scope)) continue;
-    users ??= usersOf(draft.body);
-    if (!users(alloca).every((user) => user.op !== "phi" && draft.dominators.dominates(block, user.block)))
-      continue;
-    alloca.block = block;
-    draft.marks[alloca.id]! |= Mark.scoped;
-    block.instructions.splice(
-      block.instructions.findIndex(({ op }) => op !== "phi"),
-      0,
-      alloca,
-    );
-  }
-  if (users) entry.instructions = entry.instructions.filter(({ block }) => block === entry);
 }

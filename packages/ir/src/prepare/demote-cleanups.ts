@@ -144,9 +144,8 @@ class Demotion {
       });
     }
     for (const block of cleanups) block.instructions = block.instructions.filter(({ op }) => op !== "phi");
-    for (const block of new Set([...this.before.keys()].map((next) => next.block))) {
-      block.instructions = block.instructions.flatMap((next) => [...(this.before.get(next) ?? []), next]);
-    }
+    for (const [next, instructions] of this.before) instructions.push(next);
+    this.draft.rewrite(this.before);
     const entry = this.draft.body.blocks[0]!;
     entry.instructions = [...this.allocas, ...entry.instructions];
   }

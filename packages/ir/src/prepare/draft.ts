@@ -33,6 +33,9 @@ export interface BlockOrigin {
   readonly home: Block;
 }
 
+/** For each instruction that goes, those that take its place. */
+export type Rewrites = Map<Instruction, Instruction[]>;
+
 /** A body being transformed. Instruction ids never change here: they index the tables below. */
 export class Draft {
   readonly body: Body;
@@ -164,6 +167,17 @@ export class Draft {
     for (const block of this.body.blocks) {
       for (const instruction of block.instructions) this.resolveOperands(instruction);
     }
+  }
+
+  /** Carries out rewrites and replacements, and returns whether there were any rewrites. */
+  rewrite(rewrites: Rewrites): boolean {
+    for (const block of new Set([...rewrites.keys()].map((instruction) => instruction.block))) {
+      block.instructions = block.instructions.flatMap(
+        (instruction) => rewrites.get(instruction) ?? instruction,
+      );
+    }
+    this.applyReplacements();
+    return rewrites.size > 0;
   }
 
   /** Puts the blocks in the order of the source, in which passes can no longer run. */

@@ -1,12 +1,10 @@
-import { declareFunction, plainCall } from "../builder";
-import { intConstant } from "../create";
-import type { FunctionAttributes } from "../model/attributes";
 import type { LoopMetadata, SourcePosition } from "../model/debug";
 import type { Call } from "../model/operations";
 import type { Block, Instruction, InstructionOf, Value } from "../model/values";
 import { terminator } from "../queries";
 import { type Draft, Mark, renameIncoming } from "./draft";
 import { Variable } from "./locals";
+import { makeCopy, makeTemporary } from "./temporaries";
 
 /** A callee, simplified and ready to be copied into its callers. */
 export interface Template {
@@ -22,11 +20,6 @@ export interface Template {
 
 /** The most instructions that are inlined into one function. */
 const maxGrowth = 50_000;
-
-const copyAttributes: FunctionAttributes = {
-  memory: { argument: "readwrite", inaccessible: "none", errno: "none", other: "none" },
-  flags: new Set(["nounwind", "willreturn"]),
-};
 
 /** Inlines the calls for which `choose` gives a template, and returns whether there were any. */
 export function inlineCalls(
@@ -172,24 +165,8 @@ class CallSite {
 
   private copyByValue(source: Value, bytes: bigint, name: string): Value {
     const { draft, call } = this;
-    const { module } = draft.body.function;
-    const { layout } = module;
-    const allocated = layout.array(layout.int(8), bytes);
-    const alloca = draft.derive(
-      call,
-      { op: "alloca", operands: [intConstant(layout.int(32), 1)], allocated, align: 64 },
-      source.type,
-      name,
-    );
-    draft.marks[alloca.id] = Mark.inlined | Mark.scoped;
-    draft.locals[alloca.id] = new Variable(name, undefined, call.position, true, true);
-    const args = [alloca, source, intConstant(layout.int(64), bytes), intConstant(layout.int(1), 0)];
-    const signature = layout.function(
-      layout.void,
-      args.map(({ type }) => type),
-    );
-    const memcpy = declareFunction(module, "llvm.memcpy.p0.p0.i64", signature, copyAttributes);
-    call.block.instructions.push(alloca, draft.derive(call, plainCall(memcpy, args), layout.void));
+    const alloca = makeTemporary(draft, call, bytes, name);
+    call.block.instructions.push(alloca, makeCopy(draft, call, alloca, source, bytes));
     return alloca;
   }
 }

@@ -1,7 +1,7 @@
 import type { DataLayout } from "../data-layout";
 import type { Type } from "../model/types";
 import type { Instruction } from "../model/values";
-import type { Slot } from "./slots";
+import type { Slot, SlotAccess } from "./slots";
 
 /** A scalar at a byte offset. `path` leads to it within an aggregate value. */
 export interface Piece {
@@ -9,10 +9,12 @@ export interface Piece {
   readonly bytes: number;
   readonly type: Type;
   readonly path: readonly number[];
+  /** An integer that covers bytes of no known type. */
+  readonly filler?: boolean;
 }
 
 /** The most scalars that one object is split into. */
-const maxPieces = 32;
+export const maxPieces = 32;
 /** The most members that are looked at in one type. */
 const maxMembers = 1024;
 
@@ -53,21 +55,25 @@ function isInterchangeable(a: Type, b: Type): boolean {
 /**
  * Disjoint scalars such that each access to the slot covers whole ones, in order; undefined if there are none.
  * Loads and stores come first. What only bulk copies touch takes the declared members, and integers for the rest.
+ * The accesses in `asBulk` count as bulk copies.
  */
-export function partition({ alloca, accesses }: Slot, layout: DataLayout): Piece[] | undefined {
+export function partition(
+  { alloca, accesses }: Slot,
+  layout: DataLayout,
+  asBulk?: ReadonlySet<SlotAccess>,
+): Piece[] | undefined {
   const pieces: Piece[] = [];
   const overlapping = (offset: number, bytes: number) =>
     pieces.find((piece) => piece.offset < offset + bytes && offset < piece.offset + piece.bytes);
-  const bulk = accesses.filter(({ instruction }) => !accessedType(instruction));
-  for (const { instruction, offset } of accesses) {
-    const type = accessedType(instruction);
-    const leaves = type ? leavesOf(type, offset) : [];
-    if (!leaves) return undefined;
-    for (const leaf of leaves) {
-      const other = overlapping(leaf.offset, leaf.bytes);
-      if (!other) pieces.push(leaf);
-      else if (other.offset !== leaf.offset || !isInterchangeable(other.type, leaf.type)) return undefined;
-    }
+  const bulk: SlotAccess[] = [];
+  for (const access of accesses) {
+    const { instruction, offset, bytes } = access;
+    const type = asBulk?.has(access) ? undefined : accessedType(instruction);
+    const other = overlapping(offset, bytes);
+    if (!type) bulk.push(access);
+    else if (isAggregate(type)) return undefined;
+    else if (!other) pieces.push({ offset, bytes, type, path: [] });
+    else if (other.offset !== offset || !isInterchangeable(other.type, type)) return undefined;
   }
 
   const cuts = bulk.flatMap(({ offset, bytes }) => [offset, offset + bytes]);
@@ -84,7 +90,7 @@ export function partition({ alloca, accesses }: Slot, layout: DataLayout): Piece
           (leaf) => leaf.offset === offset && fillsItsBytes(leaf) && isFree(leaf.bytes),
         );
         const bytes = [8, 4, 2, 1].find((size) => offset % size === 0 && isFree(size))!;
-        piece = member ?? { offset, bytes, type: layout.int(8 * bytes), path: [] };
+        piece = member ?? { offset, bytes, type: layout.int(8 * bytes), path: [], filler: true };
         pieces.push(piece);
       }
       if (!fillsItsBytes(piece)) return undefined;

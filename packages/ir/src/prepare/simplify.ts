@@ -5,8 +5,8 @@ import { promoteSlots } from "./promote";
 import { findSlots, isScalarSlot } from "./slots";
 import { splitSlots } from "./split";
 
-/** Each round can free the objects one level of pointers further down, and real code needs a handful. */
-const maxRounds = 24;
+/** Each round gets one pointer or one copy further, and real code needs up to a dozen or two. */
+const maxRounds = 48;
 
 /** Promotes the scalars that need no other change first. */
 export function promoteScalars(draft: Draft): void {

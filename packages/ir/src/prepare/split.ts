@@ -1,129 +1,71 @@
-import { plainLoad, plainStore } from "../builder";
-import { addressSteps, intConstant } from "../create";
-import { Flag } from "../model/attributes";
-import type { Type } from "../model/types";
-import type { Block, Instruction, Value } from "../model/values";
-import { intrinsicName } from "../queries";
-import type { Draft } from "./draft";
+import { plainLoad } from "../builder";
+import type { Instruction } from "../model/values";
+import { undoCoercions } from "./coercions";
+import type { Draft, Rewrites } from "./draft";
+import { Expansion } from "./expansion";
 import { Member } from "./locals";
-import { accessedType, isAggregate, leavesOf, type Piece, partition } from "./pieces";
-import type { Slot, SlotAccess } from "./slots";
-
-/** For each instruction that goes, those that take its place. */
-type Rewrites = Map<Instruction, Instruction[]>;
+import { accessedType, isAggregate, leavesOf, maxPieces, type Piece, partition } from "./pieces";
+import type { Slot } from "./slots";
 
 /**
- * One step of scalar replacement of aggregates. Bulk copies and aggregate loads and stores become scalar ones;
- * once none is left, each scalar gets an alloca of its own. Returns whether anything changed.
+ * One step of scalar replacement of aggregates. Aggregate loads and stores become scalar ones, and then bulk copies
+ * do; once none is left, each scalar gets an alloca of its own. Returns whether anything changed.
  */
 export function splitSlots(draft: Draft, slots: readonly Slot[]): boolean {
-  const { layout } = draft.body.function.module;
-  const plans = slots.flatMap((slot) => {
-    const pieces =
-      slot.alloca.allocated.kind === "array" && isDeclared(draft, slot) ? undefined : partition(slot, layout);
+  const candidates = slots.filter(
+    (slot) => slot.alloca.allocated.kind !== "array" || !isDeclared(draft, slot),
+  );
+  if (expandAggregates(draft, candidates) || undoCoercions(draft, candidates)) return true;
+  const plans = candidates.flatMap((slot) => {
+    const pieces = partition(slot, draft.body.function.module.layout);
     return pieces ? [{ slot, pieces }] : [];
   });
+  if (expandCopies(draft, plans)) return true;
   const rewrites: Rewrites = new Map();
+  for (const { slot, pieces } of plans) separate(draft, slot, pieces, rewrites);
+  return draft.rewrite(rewrites);
+}
+
+function expandAggregates(draft: Draft, slots: readonly Slot[]): boolean {
+  const rewrites: Rewrites = new Map();
+  for (const { instruction } of slots.flatMap(({ accesses }) => accesses)) {
+    const type = accessedType(instruction);
+    const leaves = type && isAggregate(type) ? leavesOf(type, 0) : undefined;
+    if (leaves && leaves.length <= maxPieces)
+      rewrites.set(instruction, new Expansion(draft, instruction).ofAggregate(leaves));
+  }
+  return draft.rewrite(rewrites);
+}
+
+/**
+ * A copy is cut as the end that has more typed pieces. One that would move a guess, or an `i64` that may stand for
+ * two members, waits for the others, since those may pass their types along.
+ */
+function expandCopies(draft: Draft, plans: readonly { slot: Slot; pieces: readonly Piece[] }[]): boolean {
+  const best = new Map<Instruction, { start: number; covered: Piece[]; typed: number }>();
   for (const { slot, pieces } of plans) {
-    for (const access of slot.accesses) {
-      const type = accessedType(access.instruction);
-      if ((type && !isAggregate(type)) || rewrites.has(access.instruction)) continue;
-      const expansion = new Expansion(draft, access.instruction);
-      if (type) expansion.aggregateAccess(type);
-      else expansion.bulkAccess(access, pieces);
-      rewrites.set(access.instruction, expansion.made);
+    for (const { instruction, offset, bytes } of slot.accesses) {
+      if (accessedType(instruction)) continue;
+      const covered = pieces.filter((piece) => piece.offset >= offset && piece.offset < offset + bytes);
+      const typed = covered.filter(({ filler }) => !filler).length;
+      if (typed > (best.get(instruction)?.typed ?? -1))
+        best.set(instruction, { start: offset, covered, typed });
     }
   }
-  if (rewrites.size === 0) for (const { slot, pieces } of plans) separate(draft, slot, pieces, rewrites);
-  for (const block of new Set<Block>([...rewrites.keys()].map((instruction) => instruction.block))) {
-    block.instructions = block.instructions.flatMap(
-      (instruction) => rewrites.get(instruction) ?? instruction,
-    );
+  const informed = [...best].filter(
+    ([, { covered, typed }]) => typed > 0 && covered.every(({ type }) => type.text !== "i64"),
+  );
+  const rewrites: Rewrites = new Map();
+  for (const [instruction, { start, covered }] of informed.length > 0 ? informed : best) {
+    rewrites.set(instruction, new Expansion(draft, instruction).ofCopy(start, covered));
   }
-  draft.applyReplacements();
-  return rewrites.size > 0;
+  return draft.rewrite(rewrites);
 }
 
 /** The user's own arrays stay arrays, so that reports can speak of their elements. */
 function isDeclared(draft: Draft, { alloca }: Slot): boolean {
   const local = draft.locals[alloca.id]!;
   return !local.artificial && !local.inlined;
-}
-
-/** The scalar instructions that do the work of one wide access. */
-class Expansion {
-  readonly made: Instruction[] = [];
-
-  constructor(
-    private readonly draft: Draft,
-    private readonly model: Instruction,
-  ) {}
-
-  aggregateAccess(type: Type): void {
-    const pointer = this.model.operands[0]!;
-    const stored = this.model.operands[1];
-    let loaded: Value = { kind: "undef", type };
-    for (const { offset, type: leaf, path } of leavesOf(type, 0)!) {
-      const address = this.offsetBy(pointer, offset);
-      if (stored) {
-        this.store(address, this.add({ op: "extractvalue", operands: [stored], path }, leaf));
-      } else {
-        loaded = this.add({ op: "insertvalue", operands: [loaded, this.load(leaf, address)], path }, type);
-      }
-    }
-    if (!stored) this.draft.replace(this.model, loaded);
-  }
-
-  /** All loads come before all stores, as `memmove` needs. */
-  bulkAccess({ offset, bytes }: SlotAccess, pieces: readonly Piece[]): void {
-    const [, destination, source] = this.model.operands as [Value, Value, Value];
-    const covered = pieces.filter((piece) => piece.offset >= offset && piece.offset < offset + bytes);
-    const values = covered.map((piece) =>
-      source.kind === "int" && intrinsicName(this.model) === "memset"
-        ? this.repeatByte(BigInt.asUintN(8, source.value), piece)
-        : this.load(piece.type, this.offsetBy(source, piece.offset - offset)),
-    );
-    covered.forEach((piece, k) => {
-      this.store(this.offsetBy(destination, piece.offset - offset), values[k]!);
-    });
-  }
-
-  private repeatByte(byte: bigint, { type, bytes }: Piece): Value {
-    if (byte === 0n && type.kind === "pointer") return { kind: "null", type };
-    if (byte === 0n && type.kind === "float" && type.bits <= 64) return { kind: "float", type, value: 0 };
-    const bits = intConstant(
-      this.draft.body.function.module.layout.int(8 * bytes),
-      (byte * (256n ** BigInt(bytes) - 1n)) / 255n,
-    );
-    if (type.kind === "int") return bits;
-    return this.add({ op: type.kind === "pointer" ? "inttoptr" : "bitcast", operands: [bits] }, type);
-  }
-
-  private add(operation: Parameters<Draft["derive"]>[1], type: Type, flags = 0): Instruction {
-    const instruction = this.draft.derive(this.model, operation, type, this.model.name, flags);
-    this.made.push(instruction);
-    return instruction;
-  }
-
-  private offsetBy(pointer: Value, offset: number): Value {
-    if (offset === 0) return pointer;
-    const { layout } = this.draft.body.function.module;
-    const index = intConstant(layout.int(layout.pointer().indexBits), offset);
-    const steps = addressSteps(layout.int(8), [index])!;
-    return this.add(
-      { op: "getelementptr", operands: [pointer, index], steps },
-      pointer.type,
-      Flag.inbounds | Flag.nusw,
-    );
-  }
-
-  private load(type: Type, pointer: Value): Value {
-    return this.add(plainLoad(type, pointer, 1), type);
-  }
-
-  private store(pointer: Value, value: Value): void {
-    this.add(plainStore(pointer, value, 1), this.draft.body.function.module.layout.void);
-  }
 }
 
 /** Gives each piece its own alloca and markers, and points the loads and stores at them. */

@@ -1,6 +1,6 @@
 import type { DebugVariable, Scope, SourcePosition } from "../model/debug";
 import type { Body } from "../model/values";
-import { encloses } from "./copy";
+import { encloses } from "./scopes";
 
 /** Knows which variables a function's source can name at a position. */
 export class Visibility {

@@ -132,6 +132,26 @@ test("a callee's objects are new in each call, and its loops stay its own", () =
   expect(prepared.lifetimeLoop(named(prepared.body, "v"))).toBe(prepared.loops.loops[0]);
 });
 
+test.each(["i64", "<2 x float>"])("a struct that is passed as %s leaves memory", (type) => {
+  const second = `define float @second(${type} %both) {
+    %copy = alloca { float, float }
+    store ${type} %both, ptr %copy
+    %at = getelementptr float, ptr %copy, i64 1
+    %y = load float, ptr %at
+    ret float %y
+  }`;
+  const prepared = prepare(
+    caller(second, `%v = load ${type}, ptr %p\n%y = call float @second(${type} %v)\nstore float %y, ptr %p`),
+  );
+  expect(opsOf(prepared).filter((op) => op !== "br")).toEqual([
+    "load",
+    "getelementptr",
+    "load",
+    "store",
+    "ret",
+  ]);
+});
+
 test("a constant branch of the user's own keeps its loop", () => {
   const text = "define void @f() {\nbr i1 false, label %a, label %b\na:\nbr label %a\nb:\nret void\n}";
   expect(prepare(text).loops.loops).toHaveLength(1);

@@ -182,6 +182,13 @@ test.each([
     "v",
     true,
   ],
+  [
+    "clang made for one expression",
+    { before: "%agg.tmp = alloca i32", inside: "call void @leak(ptr %agg.tmp)" },
+    "agg.tmp",
+    true,
+  ],
+  ["has no markers", { inside: leak }, "t", false],
   ["comes from alloca()", { inside: dynamic }, "v", false],
 ])("whether an object that %s is fresh", (_name, parts, name, fresh) => {
   const result = prepareForAnalysis(aroundLoop(parts));

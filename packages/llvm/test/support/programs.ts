@@ -39,6 +39,15 @@ define internal { i32, i32 } @swapped(i32 %a, i32 %b) {
   %both = load { i32, i32 }, ptr %result
   ret { i32, i32 } %both
 }
+define internal i64 @coerced(i64 %both) {
+  %parts = alloca { i32, i32 }
+  store i64 %both, ptr %parts, align 4
+  %low = load i32, ptr %parts
+  %high = getelementptr i32, ptr %parts, i32 1
+  store i32 %low, ptr %high
+  %result = load i64, ptr %parts, align 4
+  ret i64 %result
+}
 define internal void @bump(ptr %p, i32 %times) {
 entry:
   %none = icmp eq i32 %times, 0
@@ -107,6 +116,16 @@ export function randomProgram(seed) {
       emit(
         `store { i32, i32 } ${value(`call { i32, i32 } @swapped(i32 ${read()}, i32 7)`)}, ptr ${struct()}`,
       ),
+    () => {
+      const both = value(`load i64, ptr ${pick([struct, () => element(7)])()}, align 4`);
+      if (below(2) === 0) write(below(9));
+      emit(`store i64 ${value(`call i64 @coerced(i64 ${both})`)}, ptr ${struct()}`);
+    },
+    () => {
+      const least = value(`call ptr @smaller(ptr ${place()}, ptr ${place()})`);
+      if (below(3) === 0) write(below(9));
+      write(value(`load i32, ptr ${value(`call ptr @smaller(ptr ${least}, ptr ${place()})`)}`));
+    },
     () => emit(`call void @bump(ptr ${place()}, i32 ${below(3)})`),
     () => emit(`store ptr ${place()}, ptr %p`),
     () => write(read(), value("load ptr, ptr %p")),
