@@ -3,6 +3,7 @@ import type { Folders, Suite } from "./suite";
 
 /** Loaded on demand, so that `--only` pays for one suite. */
 const suites: Record<string, () => Promise<{ suite: Suite }>> = {
+  da: () => import("./suites/da"),
   isl: () => import("./suites/isl"),
   scev: () => import("./suites/scev"),
   polybench: () => import("./suites/polybench"),

@@ -1,7 +1,7 @@
 export type { IrAccess } from "./accesses";
 export type { ExitTest } from "./exit-test";
 export type { DataExit } from "./exits";
-export { FunctionFacts } from "./function-facts";
+export { FunctionFacts, mayWrite } from "./function-facts";
 export { type InstructionPair, instructionPairs, type PairAnswer, type PairLevel } from "./instruction-pairs";
 export {
   judgeLoop,

@@ -1,3 +1,5 @@
+import { Budget } from "@x/base";
+import { Prover } from "@x/domain";
 import type { Summaries } from "@x/effects";
 import { asWritten, type Instruction, type IrFunction } from "@x/ir";
 import type { ClassicalLevel, Direction } from "../classical";
@@ -35,7 +37,7 @@ export interface InstructionPair {
   readonly answer: PairAnswer;
 }
 
-const PAIR_STEPS = 100_000;
+const PAIR_STEPS = 300_000;
 /** Pairs are quadratic in number. Once these steps are spent, the rest get only the classical tests. */
 const FUNCTION_STEPS = 5_000_000;
 
@@ -128,9 +130,9 @@ class PairAnalysis {
   /** A pointer that is chosen among several bases gives an instruction several accesses. */
   #combine(pairs: readonly (readonly [IrAccess, IrAccess])[], isSelf: boolean): PairAnswer {
     const region = this.#region;
-    const relations = pairs.map(([a, b]) =>
-      relate(region, a, b, region.prover.limitedTo(PAIR_STEPS), this.#tier),
-    );
+    const { terms, facts, budget } = region.prover;
+    const prover = new Prover(terms, facts, new Budget(PAIR_STEPS, budget.unit, budget));
+    const relations = pairs.map(([a, b]) => relate(region, a, b, prover, this.#tier));
     const vectors = relations
       .flatMap((relation): readonly Vector[] => (relation.kind === "dependent" ? relation.vectors : []))
       .filter((vector) => !isSelf || vector.some((entry) => entry !== 0n));
@@ -140,9 +142,7 @@ class PairAnalysis {
     const levels = commonLoops(region, source, destination).map((loop, level) => {
       const scalar = pairs
         .flat()
-        .every(
-          ({ base, offset }) => !region.terms.support([base, offset]).some(({ scope }) => scope === loop),
-        );
+        .every(({ base, offset }) => !terms.support([base, offset]).some(({ scope }) => scope === loop));
       const known = classical?.kind === "possible" ? classical.levels[level] : undefined;
       return summarise(
         vectors.map((vector) => vector[level]!),

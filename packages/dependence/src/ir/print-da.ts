@@ -19,8 +19,8 @@ function printAnswer(answer: PairAnswer): string {
 }
 
 /**
- * The lines of LLVM 22's `print<da>` for a function as it is written, without promotion of locals. They come
- * one at a time because their number is quadratic in that of the accesses. No answer rests on a run-time assumption.
+ * LLVM 22's `print<da>` for a function as it is written, without promotion of locals. The text comes in pieces,
+ * because it is quadratic in the number of accesses. No answer rests on a run-time assumption.
  *
  * @param textOf How to write an instruction, such as by its line in the file.
  */
@@ -29,14 +29,13 @@ export function* printDependences(
   textOf: (instruction: Instruction) => string = formatInstruction,
   summaries?: Summaries,
 ): Generator<string> {
-  yield `Printing analysis 'Dependence Analysis' for function '${fn.name}':`;
+  yield `Printing analysis 'Dependence Analysis' for function '${fn.name}':\n`;
   const texts = new Map<Instruction, string>();
   const text = (instruction: Instruction): string => {
     if (!texts.has(instruction)) texts.set(instruction, textOf(instruction));
     return texts.get(instruction)!;
   };
   for (const { source, destination, answer } of instructionPairs(fn, summaries)) {
-    yield `Src:  ${text(source)} --> Dst:  ${text(destination)}`;
-    yield `  da analyze - ${printAnswer(answer)}!`;
+    yield `Src:  ${text(source)} --> Dst:  ${text(destination)}\n  da analyze - ${printAnswer(answer)}!\n`;
   }
 }
