@@ -50,6 +50,11 @@ export interface JudgeOptions<A extends Access = Access> {
 /** Of one array's conflicts of one kind and remedy, this many are worked out in full. */
 const MAX_EXAMPLES = 8;
 
+/** The distance in the judged loop, where the classical tests found one; otherwise as near as can be. */
+function nearness({ classical }: Conflict): number {
+  return Number((classical?.kind === "possible" ? classical.levels[0]?.distance?.constant : undefined) ?? 1n);
+}
+
 function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
   const groups = new Map<string, T[]>();
   for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
@@ -85,17 +90,23 @@ class Judge<A extends Access> {
       `${dependenceKind(conflict.source, conflict.sink)} ${remedies.get(conflict)?.kind}`;
     for (const alike of groupBy(conflicts, keyOf)) {
       const isRemedied = remedies.has(alike[0]!);
-      const shown = alike.slice(0, isRemedied ? 2 : MAX_EXAMPLES);
-      const rest = alike
-        .slice(shown.length)
-        .filter((conflict) => !isRemedied || remedies.get(conflict)!.kind !== "check");
+      const before = this.dependences.length;
+      const shown = alike
+        .toSorted((a, b) => nearness(a) - nearness(b))
+        .slice(0, isRemedied ? 2 : MAX_EXAMPLES);
       for (const conflict of shown) this.show(conflict, remedies.get(conflict));
+      const rest = alike.filter((conflict) => !shown.includes(conflict));
       // A copy or a reduction is listed through its dependences, so each needs one.
       for (const conflict of isRemedied ? rest : []) {
-        const remedy = remedies.get(conflict);
-        if (!this.dependences.some((listed) => listed.remedy === remedy)) this.show(conflict, remedy);
+        const remedy = remedies.get(conflict)!;
+        if (remedy.kind !== "check" && !this.dependences.some((listed) => listed.remedy === remedy))
+          this.show(conflict, remedy);
       }
-      if (!isRemedied && rest[0] !== undefined) {
+      // No pair can be worse than one that ties neighbouring iterations.
+      const isWorstShown = this.dependences
+        .slice(before)
+        .some(({ vectors }) => vectors.some(([first]) => first === 1n || first === "<"));
+      if (!isRemedied && !isWorstShown && rest[0] !== undefined) {
         this.doubts.push({
           ...rest[0],
           cause: "undecided",

@@ -1,4 +1,4 @@
-import { floorDiv, type Polynomial } from "@x/base";
+import { floorDiv, max, min, type Polynomial } from "@x/base";
 import { reading, type Signedness } from "@x/scev";
 import { atomsOf, type Formula, holds } from "./formula";
 import type { Interval } from "./interval";
@@ -94,8 +94,8 @@ export function compute(definition: Definition, value: (name: string) => bigint)
     case "product":
       return a * b;
     case "min":
-      return a < b ? a : b;
+      return min(a, b);
     case "max":
-      return a > b ? a : b;
+      return max(a, b);
   }
 }

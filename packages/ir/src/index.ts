@@ -5,6 +5,7 @@ export { type DominatorTree, dominatorTree, postDominatorTree, valueDominates } 
 export type { IrreducibleCycle } from "./flow/irreducible";
 export { findLoops, type Loop, type LoopForest } from "./flow/loops";
 export { reversePostOrder } from "./flow/order";
+export { isInStatement } from "./flow/statement";
 export { formatBody, formatInstruction, formatOperand } from "./format";
 export { createInstruction } from "./instruction";
 export {

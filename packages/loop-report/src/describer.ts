@@ -32,8 +32,8 @@ export class Describer implements SourceKnowledge {
     readonly places: Places,
   ) {
     this.loop = model.region.irLoop!;
-    this.atEntry = new Names(model.region, this.loop, "entry");
-    this.inBody = new Names(model.region, this.loop, "body");
+    this.inBody = new Names(model.region, this.loop);
+    this.atEntry = new Names(model.region, this.loop, this.inBody);
     this.checks = new CheckWriter(model, this.atEntry);
     this.witnesses = new WitnessWriter(model, this.inBody, places);
   }
@@ -45,8 +45,18 @@ export class Describer implements SourceKnowledge {
 
   /** Such as `a[i - 1]`, or with `isArray` just `a`. */
   text({ base, offset, bytes }: IrAccess, isArray = false): string | undefined {
+    // The source leaves the wrap-around of its own arithmetic unwritten.
+    const asWritten = this.model.region.terms.rewriter(({ definition }, rewrite) =>
+      definition.kind === "wrap" && definition.width >= 32 ? rewrite(definition.operands[0]) : undefined,
+    );
     const path = this.inBody.path(base, offset, bytes?.constant);
-    return path && printPath(isArray ? arrayOf(path) : path, (index) => this.inBody.print(index) ?? "…");
+    return (
+      path &&
+      printPath(
+        isArray ? arrayOf(path) : path,
+        (index) => this.inBody.print(asWritten(this.inBody.rewrite(index))) ?? "…",
+      )
+    );
   }
 
   arrayName(access: IrAccess): string {

@@ -30,6 +30,15 @@ function distinct<T>(items: readonly T[]): T[] {
   return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 }
 
+/** Whether the witness needs an assumption or a large input, so that another makes the better example. */
+function isFarFetched({ witness }: Dependence): boolean {
+  return (
+    witness === null ||
+    witness.assumes.length > 0 ||
+    Object.values(witness.values).some((value) => value.length > 2)
+  );
+}
+
 /** Analyses one loop. Precondition: it holds no irreducible cycle. */
 export function examineLoop(
   facts: FunctionFacts,
@@ -67,6 +76,7 @@ export function examineLoop(
   const dependences = distinct(findings.filter((finding) => "vectors" in finding)).sort(
     (a, b) =>
       Number(a.remedy !== undefined) - Number(b.remedy !== undefined) ||
+      Number(isFarFetched(a)) - Number(isFarFetched(b)) ||
       order.indexOf(a.kind) - order.indexOf(b.kind),
   );
   const verdict = verdictOf(dependences, reasons.length > 0);

@@ -10,6 +10,8 @@ export interface Spelling {
   readonly text: string;
   /** The values of that operand's C type. Without it, the variable is a mathematical integer. */
   readonly range?: Interval;
+  /** A pointer leads a sum, and a loop variable leads a product. */
+  readonly place?: "first" | "early";
 }
 
 /** How to write variables, and the signed types to compute in, narrowest first. */
@@ -22,6 +24,7 @@ export interface Notation {
 class Unprintable extends Error {}
 
 const INT = typeRange(32, "signed");
+const LITERAL_SUFFIXES: Readonly<Record<string, string>> = { long: "L", "long long": "LL" };
 const CAST_NAMES: Readonly<Record<number, string>> = { 8: "char", 16: "short", 32: "int" };
 
 /** Prints one comparison or expression. With a `wide` type, every operation happens in that type. */
@@ -114,7 +117,16 @@ class Printer {
   }
 
   sum({ monomials }: Polynomial): string {
-    const ordered = monomials.toSorted((a, b) => Number(b.coefficient > 0n) - Number(a.coefficient > 0n));
+    const rank = ({ coefficient, factors }: Monomial): number =>
+      (coefficient > 0n ? 0 : 4) +
+      (factors.length === 0
+        ? 3
+        : factors.some((name) => this.placeOf(name) === "first")
+          ? 0
+          : coefficient > 1n || factors.length > 1
+            ? 1
+            : 2);
+    const ordered = monomials.toSorted((a, b) => rank(a) - rank(b));
     const parts = ordered.map((monomial, index) => {
       const sign = monomial.coefficient < 0n ? (index === 0 ? "-" : " - ") : index === 0 ? "" : " + ";
       const isAlone = monomials.length === 1 && monomial.coefficient === 1n;
@@ -123,19 +135,31 @@ class Printer {
     return parts.join("") || "0";
   }
 
+  placeOf(name: string): Spelling["place"] {
+    return this.notation.spell(this.terms.get(name))?.place;
+  }
+
   product({ coefficient, factors }: Monomial, isAlone: boolean): string {
     const size = abs(coefficient);
     if (size >> 64n !== 0n && !this.forReading) throw new Unprintable();
     const literal = size >> 63n === 0n || this.forReading ? `${size}` : `(__int128)${size}u`;
-    const operands = factors.map((name, index) => {
-      const text = this.variable(
-        this.terms.get(name),
-        isAlone && factors.length === 1 && this.wide === undefined,
-      );
-      const cast = `(${this.wide})`;
-      return this.wide === undefined || index > 0 || text.startsWith(cast) ? text : cast + text;
-    });
-    return (size === 1n && factors.length > 0 ? operands : [literal, ...operands]).join(" * ");
+    const suffix = size > 1n && factors.length > 0 ? LITERAL_SUFFIXES[this.wide ?? ""] : undefined;
+    const isEarly = (name: string): number => Number(this.placeOf(name) === "early");
+    const operands = factors
+      .toSorted((a, b) => isEarly(b) - isEarly(a))
+      .map((name, index) => {
+        const text = this.variable(
+          this.terms.get(name),
+          isAlone && factors.length === 1 && this.wide === undefined,
+        );
+        const cast = `(${this.wide})`;
+        return this.wide === undefined || index > 0 || suffix !== undefined || text.startsWith(cast)
+          ? text
+          : cast + text;
+      });
+    return (size === 1n && factors.length > 0 ? operands : [literal + (suffix ?? ""), ...operands]).join(
+      " * ",
+    );
   }
 
   operand(polynomial: Polynomial): string {
@@ -183,6 +207,7 @@ class Printer {
         const inner = (this.forReading ? this : this.widenedFor(operands)).operand(operands[0]);
         const type = CAST_NAMES[width] ?? this.notation.wideTypes.find(({ bits }) => bits === width)?.name;
         if (type === undefined && (signedness === "signed" || width > 63)) throw new Unprintable();
+        if (type === undefined && this.forReading) return group(`${inner} & ${variable.range.max}`);
         if (type === undefined)
           return `(${width < 32 ? "int" : "long long"})(${inner} & ${variable.range.max})`;
         if (signedness === "unsigned") return `(${type === "int" ? "unsigned" : `unsigned ${type}`})${inner}`;

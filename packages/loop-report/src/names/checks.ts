@@ -1,5 +1,5 @@
 import { Polynomial } from "@x/base";
-import type { IrAccess, LoopModel } from "@x/dependence/ir";
+import { type IrAccess, type LoopModel, mayWrite } from "@x/dependence/ir";
 import {
   all,
   any,
@@ -13,6 +13,7 @@ import {
   TRUE,
   type Variable,
 } from "@x/domain";
+import { isInStatement } from "@x/ir";
 import type { Names } from "./names";
 
 /** Writes conditions as C that is safe to evaluate just before a loop. */
@@ -106,7 +107,24 @@ export class CheckWriter {
     return guards.includes(undefined) ? undefined : all(...(guards as Formula[]));
   }
 
+  /** Whether the first clause of the `for` writes memory, which a check before the statement would not see. */
+  #isWrittenByClause(): boolean {
+    const { facts, irLoop } = this.model.region;
+    const blocks = new Set(irLoop!.header.predecessors.filter((block) => !irLoop!.contains(block)));
+    for (const block of blocks) {
+      const own = facts.effectsIn(block).filter(([{ position }]) => isInStatement(position, irLoop!));
+      if (own.some(([, effect]) => mayWrite(effect))) return true;
+      const startsEarlier = block.instructions.some(
+        ({ position }) => position?.line && !isInStatement(position, irLoop!),
+      );
+      for (const from of startsEarlier || irLoop!.position === undefined ? [] : block.predecessors)
+        if (!irLoop!.contains(from)) blocks.add(from);
+    }
+    return false;
+  }
+
   #guardForLoad(variable: Variable): Formula | undefined {
+    if (this.#isWrittenByClause()) return undefined;
     const { region, nest } = this.model;
     const { definition } = variable;
     const origin = region.domains.symbols.originOf(variable);

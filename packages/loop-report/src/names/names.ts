@@ -1,5 +1,4 @@
 import { Polynomial } from "@x/base";
-import { recoverShape } from "@x/delinearize";
 import { closedForm, type IrRegion } from "@x/dependence/ir";
 import {
   type Interval,
@@ -10,8 +9,9 @@ import {
   typeRange,
   type Variable,
 } from "@x/domain";
-import { type DebugType, type Local, type Loop, phisOf, type Value } from "@x/ir";
+import { type Local, type Loop, phisOf, type Value } from "@x/ir";
 import { findPath, type Path, printPath, type Root, readable } from "./path";
+import { variableStrides } from "./strides";
 
 /**
  * `entry`: names that mean the right thing just before the loop, as a check needs.
@@ -33,6 +33,9 @@ const END_OF_VECTOR = /(\.|->)(_M_impl\._M_finish|__end_)$/;
 /** The variables of a region's polynomials, in the source's names. */
 export class Names {
   readonly notation: Notation;
+  readonly viewpoint: Viewpoint;
+  /** What the symbols for source variables stand for. */
+  readonly #meanings = new Map<string, Polynomial>();
   readonly #roots = new Map<string, Root | undefined>();
   readonly #solved = new Map<string, { multiple: Polynomial; divisor: bigint }>();
   #rewrite: Rewrite | undefined;
@@ -40,8 +43,10 @@ export class Names {
   constructor(
     readonly region: IrRegion,
     readonly loop: Loop,
-    readonly viewpoint: Viewpoint,
+    /** Given for the `entry` viewpoint. */
+    readonly inBody?: Names,
   ) {
+    this.viewpoint = inBody === undefined ? "body" : "entry";
     const { pointerBits, triple } = region.facts.prepared.body.function.module.target;
     const long = { name: pointerBits === 64 && !/windows/.test(triple) ? "long" : "long long", bits: 64 };
     this.notation = {
@@ -80,16 +85,22 @@ export class Names {
         .variables()
         .find((name) => this.rootOf(terms.get(name))?.type?.kind === "pointer");
       root = pointer === undefined ? undefined : this.rootOf(terms.get(pointer));
-      rest = pointer === undefined ? offset : address.minus(Polynomial.variable(pointer));
+      rest = pointer === undefined ? offset : this.#restore(address.minus(Polynomial.variable(pointer)));
     }
-    const isCounter = (name: string): boolean => terms.get(name).definition.kind === "counter";
-    return (
-      root &&
-      findPath(root, rest, bytes, {
-        strides: this.#variableStrides(base, root, offset, isCounter),
-        isCounter,
-      })
-    );
+    if (root === undefined) return undefined;
+    // In the source's variables, each subscript is a multiple of its stride alone.
+    const names = this.inBody ?? this;
+    const strides = variableStrides(this.region, base, root.type).map(names.rewrite);
+    const path = findPath(root, names.rewrite(rest), bytes, strides);
+    return {
+      ...path,
+      steps: path.steps.map((step) => (typeof step === "string" ? step : names.#restore(step))),
+    };
+  }
+
+  /** The inverse of {@link Names.rewrite}. */
+  #restore(value: Polynomial): Polynomial {
+    return this.region.terms.rewriter(({ name }) => this.#meanings.get(name))(value);
   }
 
   /** The source's variable or element that a variable stands for. */
@@ -169,12 +180,18 @@ export class Names {
     if (isObject || type?.kind === "pointer" || irType === "pointer") {
       const takesAddress = isObject ? type?.kind !== "array" : type?.kind === "pointer" && type.reference;
       const cast = this.viewpoint === "entry" ? addressCast : "";
-      return { text: `${cast}${takesAddress ? "&" : ""}${text}`, range: typeRange(ADDRESS_BITS, "signed") };
+      return {
+        text: `${cast}${takesAddress ? "&" : ""}${text}`,
+        range: typeRange(ADDRESS_BITS, "signed"),
+        place: "first",
+      };
     }
     if (irType === "float" || (type !== undefined && type.kind !== "integer")) return undefined;
     const { range } = variable;
+    const place =
+      variable.scope !== undefined || this.#meanings.has(variable.name) ? ("early" as const) : undefined;
     if (type === undefined || type.signed === range.min! < 0n || this.viewpoint === "body" || type.boolean)
-      return { text, range };
+      return { text, range, place };
     const name = { 1: "char", 2: "short", 4: "int", 8: this.notation.wideTypes[0]!.name }[type.bytes ?? 0];
     return name === undefined
       ? undefined
@@ -225,6 +242,7 @@ export class Names {
       if (chosen === undefined) continue;
       const symbol = terms.symbol(root.text, range);
       this.#roots.set(`${symbol}`, root);
+      this.#meanings.set(`${symbol}`, value);
       this.#solved.set(chosen.name, { multiple: symbol.minus(chosen.rest), divisor: chosen.divisor });
     }
     return expand;
@@ -293,6 +311,8 @@ export class Names {
         type: undefined,
         isObject: false,
       });
+      const bytes = Polynomial.variable(end.name).minus(Polynomial.variable(start.name));
+      this.#meanings.set(`${size}`, terms.floor(bytes, BigInt(width)));
       this.#solved.set(end.name, {
         multiple: Polynomial.variable(start.name).plus(size.times(BigInt(width))),
         divisor: 1n,
@@ -307,30 +327,6 @@ export class Names {
       });
       yield* inductions.sort((a, b) => isPointer(a) - isPointer(b));
     }
-  }
-
-  /** The strides of a variable-length array's dimensions, recovered from how it is used. */
-  #variableStrides(
-    base: Polynomial,
-    { type }: Root,
-    offset: Polynomial,
-    isCounter: (name: string) => boolean,
-  ): Polynomial[] {
-    let element: DebugType | undefined =
-      type?.kind === "pointer" ? type.pointee : type?.kind === "array" ? type.element : undefined;
-    let count = 0;
-    for (; element?.kind === "array" && !element.bytes; element = element.element) count++;
-    if (count === 0 || !element?.bytes) return [];
-    const offsets = this.region.accesses
-      .filter((access) => access.base.equals(base))
-      .map((access) => access.offset);
-    const { sizes, elementSize } = recoverShape([offset, ...offsets], BigInt(element.bytes), isCounter, {
-      constantSizes: false,
-    });
-    if (sizes.length !== count) return [];
-    return sizes.map((_, level) =>
-      sizes.slice(level).reduce((stride, size) => stride.times(size), Polynomial.of(elementSize)),
-    );
   }
 }
 

@@ -21,46 +21,36 @@ export interface Path {
   readonly type: DebugType | undefined;
 }
 
-/** What is known of the layout beyond the debug types. */
-export interface Layout {
-  /** The byte strides of the dimensions whose length is a variable, outermost first. */
-  readonly strides: readonly Polynomial[];
-  isCounter(name: string): boolean;
-}
-
-/** offset = index · stride + rest. The constant goes where it keeps the first iteration's inner subscripts in range. */
-function split(
-  offset: Polynomial,
-  stride: Polynomial,
-  { isCounter }: Layout,
-): { index: Polynomial; rest: Polynomial } {
+/** offset = index · stride + rest. A small negative constant stays with a varying rest, as in `a[i][j - 1]`. */
+function split(offset: Polynomial, stride: Polynomial): { index: Polynomial; rest: Polynomial } {
   const constant = offset.constantTerm;
   const { quotient, remainder } = offset.minus(constant).dividedBy(stride);
   const size = stride.constant;
   if (size === undefined) return { index: quotient, rest: remainder.plus(constant) };
-  const isRising = remainder.monomials.every(({ coefficient }) => coefficient > 0n);
-  const margin = remainder.isZero
-    ? 0n
-    : remainder.mentions((name) => !isCounter(name))
-      ? size / 2n
-      : isRising
-        ? size / 16n
-        : 0n;
-  const whole = floorDiv(constant + margin, size);
+  const isRising = remainder.monomials.some(({ coefficient }) => coefficient > 0n);
+  const whole = floorDiv(constant + (isRising ? size / 3n : 0n), size);
   return { index: quotient.plus(whole), rest: remainder.plus(constant - whole * size) };
 }
 
-/** The subscripts and members that lead to an offset. Without types that fit, the base is taken as an array of `bytes`-sized elements. */
-export function findPath(root: Root, offset: Polynomial, bytes: bigint | undefined, layout: Layout): Path {
+/**
+ * The subscripts and members that lead to an offset. Without types, the base is taken as an array of such elements.
+ * @param variableStrides The byte strides of the dimensions whose length is a variable, outermost first.
+ */
+export function findPath(
+  root: Root,
+  offset: Polynomial,
+  bytes: bigint | undefined,
+  variableStrides: readonly Polynomial[],
+): Path {
   const pointer = !root.isObject && root.type?.kind === "pointer" ? root.type : undefined;
   const steps: Step[] = [];
-  const strides = [...layout.strides];
+  const strides = [...variableStrides];
   let type = root.isObject ? root.type : pointer?.pointee;
   let rest = offset;
   const index = (element: DebugType): boolean => {
     const stride = element.bytes ? Polynomial.of(BigInt(element.bytes)) : strides.shift();
     if (stride === undefined && (element.kind !== "array" || rest.degree > 1)) return false;
-    const parts = stride === undefined ? { index: Polynomial.of(0n), rest } : split(rest, stride, layout);
+    const parts = stride === undefined ? { index: Polynomial.of(0n), rest } : split(rest, stride);
     steps.push(parts.index);
     rest = parts.rest;
     return true;

@@ -1,0 +1,17 @@
+import type { SourcePosition } from "../model/debug";
+import type { Loop } from "./loops";
+
+function isBefore(a: SourcePosition, b: SourcePosition): boolean {
+  return a.line < b.line || (a.line === b.line && a.column < b.column);
+}
+
+/** Whether code belongs to the loop's statement in the source, as the first clause of a `for` does. */
+export function isInStatement(
+  position: SourcePosition | undefined,
+  { position: start, metadata }: Loop,
+): boolean {
+  let own = position;
+  while (own?.inlinedAt !== undefined && own.inlinedAt !== start?.inlinedAt) own = own.inlinedAt;
+  if (own === undefined || start === undefined || isBefore(own, start)) return false;
+  return metadata?.end === undefined || !isBefore(metadata.end, own);
+}
