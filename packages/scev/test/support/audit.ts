@@ -31,7 +31,7 @@ export function auditor(code, tally) {
     const clock = { now: 0, ran: new Map(), entered: new Map() };
 
     /** Undefined if the expression mentions an invariant that has no current value. */
-    const valueOf = (expr, activation, iteration, signedness) => {
+    const valueIn = (expr, activation, iteration, signedness) => {
       let isMissing = false;
       const result = evaluate(
         expr,
@@ -73,7 +73,7 @@ export function auditor(code, tally) {
         if (each !== counts && taken === 0n && each.block !== from) continue;
         if (each.constantMax < taken) fault("constant max", each.constantMax);
         for (const form of ["integer", "expression"]) {
-          const at = (count) => count && valueOf(count[form], activation, last.run.outer, "unsigned");
+          const at = (count) => count && valueIn(count[form], activation, last.run.outer, "unsigned");
           const [exact, most] = [at(each.exact), at(each.symbolicMax)];
           if (most < taken) fault("max", print(each.symbolicMax[form]));
           const isDecisive = from !== undefined && (each === counts || each.block === from);
@@ -109,7 +109,7 @@ export function auditor(code, tally) {
         const read = (signedness) =>
           (signedness === "signed" ? BigInt.asIntN : BigInt.asUintN)(claim.expr.width, bitsOf(datum));
         const check = (expr, signedness) => {
-          const claimed = valueOf(expr, activation, activation.iteration, signedness);
+          const claimed = valueIn(expr, activation, activation.iteration, signedness);
           if (claimed !== undefined && claimed !== read(signedness))
             fault(`${signedness} ${print(expr)} = ${claimed}`);
         };
