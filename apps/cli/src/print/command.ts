@@ -1,15 +1,14 @@
 import { Argument, Command } from "commander";
 import { collect, withInputOptions } from "../input/options";
-import type { PrintOptions, Stage } from "./run";
+import type { PrintOptions } from "./run";
+import { PRINTERS, type Stage } from "./stages";
 
-const STAGES: readonly Stage[] = ["scev", "delinearize", "da", "scops"];
-
-/** `loopscope print`. A stage is loaded only when it is asked for. */
+/** `loopscope print`. */
 export function printCommand(): Command {
   const command = new Command("print")
     .description("print one stage's result in the layout of LLVM's printer for it")
     .usage("[options] <stage> <path> [-- compiler flags]")
-    .addArgument(new Argument("<stage>", "the stage").choices(STAGES))
+    .addArgument(new Argument("<stage>", "the stage").choices(Object.keys(PRINTERS)))
     .argument("<path>", "C, C++, LLVM IR text, or - for standard input")
     .option("--function <name>", "only this function (may be repeated)", collect);
   return withInputOptions(command).action(async (stage: Stage, path: string) => {

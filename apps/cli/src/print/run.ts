@@ -1,20 +1,58 @@
-import type { IrFunction, Module } from "@x/ir";
+import { formatInstruction, type Instruction, type IrFunction, promoteLocals } from "@x/ir";
+import { instructionText } from "@x/llvm";
 import { functionsOf, loadOne } from "../input/load";
 import type { InputOptions } from "../input/options";
 import { harmlessLines } from "../output/terminal";
-
-export type Stage = "scev" | "delinearize" | "da" | "scops";
+import { PRINTERS, type Stage } from "./stages";
 
 export interface PrintOptions extends InputOptions {
   readonly function?: readonly string[];
 }
 
-type Printer = (fn: IrFunction, module: Module) => string;
-
-const PRINTERS: Partial<Record<Stage, () => Promise<Printer>>> = {};
-
 export async function runPrint(stage: Stage, path: string, options: PrintOptions): Promise<void> {
-  const [loaded, print] = await Promise.all([loadOne(path, options), PRINTERS[stage]!()]);
-  for (const fn of functionsOf(loaded, options.function))
-    process.stdout.write(harmlessLines(print(fn, loaded.module)));
+  const [loaded, print] = await Promise.all([loadOne(path, options), PRINTERS[stage]()]);
+  const asWritten = (instruction: Instruction) => instructionText(loaded.module, instruction);
+  for (const fn of functionsOf(loaded, options.function)) {
+    const text =
+      loaded.compiled === undefined ? print(fn, asWritten) : print(promoted(fn), formatInstruction);
+    process.stdout.write(harmlessLines(text));
+  }
+}
+
+/** The function with its locals in registers. clang keeps them all in memory, where no stage would see a recurrence. */
+function promoted(fn: IrFunction): IrFunction {
+  const { body } = promoteLocals(fn);
+  const {
+    kind,
+    name,
+    type,
+    linkage,
+    interposable,
+    defined,
+    irLine,
+    module,
+    signature,
+    attributes,
+    resultAttributes,
+  } = fn;
+  const header = {
+    kind,
+    name,
+    type,
+    linkage,
+    interposable,
+    defined,
+    irLine,
+    module,
+    signature,
+    attributes,
+    resultAttributes,
+  };
+  return {
+    ...header,
+    arguments: fn.arguments,
+    subprogram: () => fn.subprogram(),
+    mayHaveLoops: () => fn.mayHaveLoops(),
+    body: () => body,
+  };
 }

@@ -1,0 +1,60 @@
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { applyPatch, parsePatch } from "diff";
+import { expect, test } from "vitest";
+import { isInstalled, loopscope, project, root } from "./harness";
+
+test("a patch keeps a file's bytes and line ends, splits a shared line, and changes nothing itself", () => {
+  const lines = (...texts) => Buffer.from(texts.join("\r\n"), "latin1");
+  const sum = "\tdouble s = 0; for (int i = 0; i < n; i++) s += a[i];";
+  const before = lines(
+    "/* caf\xe9 */",
+    "double f(int n, double *a) {",
+    "\tif (n > 1) for (int i = 0; i < n; i++) a[i] = i;",
+    sum,
+    "\treturn s; }",
+  );
+  const cwd = project({ "a b.c": before });
+  const { bytes, stderr, status } = loopscope(["analyze", "a b.c", "--diff"], { cwd });
+  expect(readFileSync(join(cwd, "a b.c"))).toEqual(before);
+  expect(Buffer.from(applyPatch(before.toString("latin1"), bytes.toString("latin1")), "latin1")).toEqual(
+    lines(
+      "/* caf\xe9 */",
+      "double f(int n, double *a) {",
+      "\tif (n > 1)",
+      "\t#pragma omp parallel for",
+      "\tfor (int i = 0; i < n; i++) a[i] = i;",
+      sum,
+      "\treturn s; }",
+    ),
+  );
+  expect(stderr).toMatch(/a b.c:4: skipped: .*--reorder-floats/);
+  expect(status).toBe(0);
+  if (isInstalled("git"))
+    expect(spawnSync("git", ["apply", "--check"], { cwd, input: bytes }).status).toBe(0);
+});
+
+/** What a program prints on two threads, or `undefined` if it doesn't build. */
+function outputOf(input, ...flags) {
+  const program = join(project({}), "program");
+  if (spawnSync("gcc", ["-O1", ...flags, "-xc", "-", "-lm", "-o", program], { input }).status !== 0)
+    return undefined;
+  return spawnSync(program, { env: { OMP_NUM_THREADS: "2", OMP_WAIT_POLICY: "passive" }, encoding: "utf8" })
+    .stdout;
+}
+
+test("the examples print the same with their patch, on two threads", ({ skip }) => {
+  skip(outputOf("int main(void) {}", "-fopenmp") === undefined, "needs gcc with OpenMP");
+  const files = ["heat", "image", "nbody"].map((name) => `examples/${name}.c`);
+  const patches = parsePatch(loopscope(["analyze", ...files, "--diff", "--reorder-floats"]).stdout);
+  expect(patches.map(({ newFileName }) => newFileName)).toEqual(files.map((file) => `b/${file}`));
+  files.forEach((file, at) => {
+    const source = readFileSync(join(root, file), "utf8");
+    const patched = applyPatch(source, patches[at]);
+    const serial = outputOf(source);
+    expect(patched.match(/#pragma omp/g).length).toBeGreaterThanOrEqual(3);
+    expect(serial).toMatch(/\d/);
+    expect(outputOf(patched, "-fopenmp")).toBe(serial);
+  });
+});
