@@ -1,9 +1,10 @@
 import { InputError } from "@x/base";
 import { type Format, formatName, parseFormat, type Scalar, type Tensor, type ValueType } from "@x/tensor";
 import assemble from "watr/compile";
+import { Arithmetic } from "./algebra/arithmetic";
 import type { ParsedSemiring } from "./algebra/semiring";
 import type { TensorKind } from "./algebra/sparsity";
-import type { Purpose } from "./code/ir";
+import type { Constant, Purpose } from "./code/ir";
 import type { Program } from "./code/program";
 import type { LoweringOptions } from "./lower/context";
 import { lowerPlan } from "./lower/program";
@@ -96,7 +97,7 @@ export class Compiler {
   }
 
   signature(seen = this.settings.seen): Signature {
-    const { statement, formats, semiring, regroup, type: fixed } = this.settings;
+    const { statement, formats, regroup, type: fixed } = this.settings;
     const isKind = (input: TensorKind | Scalar | undefined): input is TensorKind =>
       typeof input === "object" && "format" in input;
     const all = [...seen.values()];
@@ -109,10 +110,7 @@ export class Compiler {
     const inputs = statement.inputs.map(({ name, order }): [string, TensorKind] => {
       const input = seen.get(name);
       const own = isKind(input) ? input.format : undefined;
-      // Converting would confuse a stored 0 with a semiring's zero.
-      const format =
-        (semiring === undefined ? (formats.get(name) ?? own) : (own ?? formats.get(name))) ??
-        parseFormat("dense", order);
+      const format = formats.get(name) ?? own ?? parseFormat("dense", order);
       const isComplex = isKind(input) ? input.type === "complex" : typeof input === "object";
       return [name, { format, type: type === "complex" && fixed === undefined && !isComplex ? "f64" : type }];
     });
@@ -120,14 +118,15 @@ export class Compiler {
   }
 
   bind(inputs: Inputs, wantedShape: readonly number[] | undefined): Bound {
-    const { statement } = this.settings;
+    const { statement, semiring } = this.settings;
     const missing = statement.inputs.find(({ name }) => inputNamed(inputs, name) === undefined);
     if (missing !== undefined) throw new InputError({ message: `no value was given for ${missing.name}` });
     const signature = this.signature(this.observe(inputs));
+    const zero = semiring && (new Arithmetic(signature.type, semiring).zero[0] as Constant).value;
     const tensors = new Map(
       statement.inputs.map(({ name, order }) => [
         name,
-        conform(name, order, inputs[name]!, signature.inputs.get(name)!),
+        conform(name, order, inputs[name]!, signature.inputs.get(name)!, zero),
       ]),
     );
     const { shape, sizes } = checkShapes(statement, tensors, wantedShape);

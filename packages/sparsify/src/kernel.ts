@@ -10,7 +10,7 @@ import type { Planned } from "./plan/planner";
 import { printC } from "./print/c";
 import { printJavaScript } from "./print/javascript";
 import { printWat } from "./print/wat";
-import type { Inputs } from "./runtime/binding";
+import { type Inputs, naming } from "./runtime/binding";
 import { Engine } from "./runtime/engine";
 import { infinityTookPart, mayDistributeInfinity } from "./runtime/infinities";
 
@@ -85,7 +85,7 @@ class CompiledKernel extends Compiler implements Kernel {
         return this.scripts.get(planned)!(Object.fromEntries(tensors), shape);
       } catch (error) {
         if (!(error instanceof RangeError)) throw error;
-        const reason = planned.densifier === undefined ? "" : `: ${planned.densifier} makes it dense`;
+        const reason = planned.densifier === undefined ? "" : `: ${planned.densifier}`;
         throw new InputError({
           message: `the result ${this.output.name} doesn't fit in JavaScript's arrays${reason}`,
         });
@@ -117,12 +117,7 @@ export function compile(source: string, options: CompileOptions = {}): Kernel {
     const order = orders.get(name);
     if (order === undefined)
       throw new InputError({ message: `a format is given for ${name}, which is not in the expression` });
-    try {
-      return [name, parseFormat(format, order)];
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      throw new InputError({ ...error.diagnostic, message: `${name}: ${error.diagnostic.message}` });
-    }
+    return [name, naming(name, () => parseFormat(format, order))];
   });
   const parsed = semiring === undefined ? undefined : parseSemiring(semiring);
   return new CompiledKernel({

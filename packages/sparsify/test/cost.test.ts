@@ -38,6 +38,9 @@ test.each([
   ["C(i,j) = A(i,j) / s", { A, s: 2 }, total(A) / 2],
   ["C(i,j) = P(i,j) / sum(k, P(i,k))", { P: column }, n],
   ["C(i,j) = max(A(i,j), t)", { A, t: 0 }, total(A)],
+  ["y(i) = (2 * P(i,j) + c) * x(j)", { P: column, c: 1, x: ones }, n * n + 2 * n],
+  ["y(i) = (P(i,k) * Q(k,j) - A(i,j)) * x(j)", { A, P: column, Q: row, x: ones }, n * n - total(A)],
+  ["y(i) = sum(j, (P(i,j) - m(i)) * (P(i,j) - m(i)))", { P: column, m: twos }, n * (4 * n - 3)],
   ["y(i) = max(j, P(i,j))", { P: column }, n],
   ["s = sum(i, j, P(i,j) == 0)", { P: column }, n * n - n],
   ["y(i) = P(i,j) * x(j)", { P: line([all, all]), x: scattered([n], n, "s") }, total(scattered([n], n, "s"))],
@@ -79,11 +82,14 @@ test("a result whose upper bound doesn't fit is counted exactly", () => {
 test.each([
   ["C(i,j) = exp(A(i,j))", {}, "'exp' in exp(A(i,j)) makes it dense"],
   ["C(i,j) = 2 * (A(i,j) == A(j,i))", { C: "csr" }, "'==' in A(i,j) == A(j,i) makes it dense"],
+  ["C(i,j) = A(i,j) / sum(k, A(i,k))", {}, "makes it dense wherever 0 / sum(k, A(i,k)) is not zero"],
+  ["C(i,j) = A(i,j)", { C: "dense" }, "a sparse format for C may fit"],
+  ["C(i,j) = P(i,k) * Q(k,j)", {}, "'*' in P(i,k) * Q(k,j) makes it dense"],
   ["C(i,j) = A(i,j) + 1", { C: "coo" }, "'+' in A(i,j) + 1 makes it dense"],
   ["C(i,j) = A(i,j) / A(i,j)", {}, "'/' in A(i,j) / A(i,j) makes it dense"],
 ])("%s is refused at once", (source, formats, reason) => {
   const whole = new Engine();
-  const attempt = () => whole.run(compile(source, { formats }), { A });
+  const attempt = () => whole.run(compile(source, { formats }), { A, P: column, Q: row });
   expect(attempt).toThrow(reason);
   expect(attempt).toThrow(/ends at 4 GiB.*--emit c/s);
   expect(whole.bytesInUse).toBe(0);

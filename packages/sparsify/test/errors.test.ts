@@ -73,6 +73,7 @@ test.each([
   ["y(i) = x(i)", { formats: { z: "s" } }, { x }, "z, which is not in the expression"],
   ["y(i) = x(i)", { formats: { x: "csr" } }, { x }, "x: format 'csr' is for tensors of order 2"],
   ["y(i) = x(i) / 2.5", { type: "i32" }, { x }, "2.5 is not a value of type i32"],
+  ["y(i) = 16777217 * x(i)", { type: "f32" }, { x }, "16777217 is not a value of type f32"],
   ["y(i) = x(i) + 2147483648", { type: "i32" }, { x }, "not a value of type i32"],
   ["y(i) = sqrt(x(i))", { type: "i64" }, { x }, "'sqrt' is not defined for i64"],
   ["y(i) = x(i) < 1", { type: "complex" }, { x }, "'<' is not defined for complex"],

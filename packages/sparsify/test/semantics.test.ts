@@ -136,6 +136,15 @@ describe("semirings", () => {
     ]);
   });
 
+  test.each(["dense", "sd", "csc"])("converting to %s keeps absent entries absent, and zeros stored", (W) => {
+    const options = { semiring: "min-plus", formats: { W, d: "s", e: "dense" } };
+    expect(evaluate("e(j) = d(i) * W(i,j)", { W: weights, d: vector([0, Infinity, 1]) }, options)).toEqual([
+      Infinity,
+      3,
+      1,
+    ]);
+  });
+
   test("the greatest integer absorbs as infinity does", () => {
     const inputs = { W: weights, d: vector([2 ** 31 - 1, 0, 1]) };
     const options = { semiring: "min-plus", type: "i32", formats: { e: "dense" } };

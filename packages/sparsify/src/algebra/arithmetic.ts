@@ -36,19 +36,25 @@ export class Arithmetic {
 
   /** In integers, an infinity is the extreme value. */
   private number(value: number): Constant {
-    if (this.isFloat || Number.isFinite(value)) return this.literal(String(value))[0] as Constant;
+    if (this.isFloat) return constant(this.scalar, value);
+    if (Number.isFinite(value)) return this.literal(String(value))[0] as Constant;
     const limit = 1n << (this.scalar === "i32" ? 31n : 63n);
     return constant(this.scalar, value > 0 ? limit - 1n : -limit);
   }
 
   literal(text: string): Value {
     const value = Number(text);
-    if (this.isFloat) return [constant(this.scalar, value)];
-    const exact = /^-?\d+$/.test(text)
-      ? BigInt(text)
-      : Number.isSafeInteger(value)
-        ? BigInt(value)
-        : undefined;
+    const isInteger = /^-?\d+$/.test(text);
+    if (this.isFloat) {
+      const rounded = constant(this.scalar, value);
+      if (!isInteger || (Number.isFinite(rounded.value) && BigInt(rounded.value) === BigInt(text)))
+        return [rounded];
+      throw new InputError({
+        message: `the integer ${text} is not a value of type ${this.scalar}`,
+        help: `Use an integer type, or write ${text}.0 to round it.`,
+      });
+    }
+    const exact = isInteger ? BigInt(text) : Number.isSafeInteger(value) ? BigInt(value) : undefined;
     if (exact === undefined || BigInt.asIntN(this.scalar === "i32" ? 32 : 64, exact) !== exact) {
       throw new InputError({ message: `the number ${text} is not a value of type ${this.type}` });
     }

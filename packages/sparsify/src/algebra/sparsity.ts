@@ -100,6 +100,7 @@ export class Sparsity {
     if (this.arithmetic.type !== "complex") return false;
     if (term.kind === "access") return this.tensor(term.tensor).type === "complex";
     if (term.kind === "known") return term.value.length === 2;
+    if (term.kind === "reduce" && term.reducer === "gaps") return false;
     if (term.kind === "apply" && complexResult(term.operator) === "real") return false;
     if (term.kind === "apply" && term.operator === "where") return this.isComplex(term.operands[0]!);
     return (term.kind === "apply" && term.complex) || childrenOf(term).some((child) => this.isComplex(child));

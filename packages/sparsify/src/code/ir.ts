@@ -105,6 +105,8 @@ export interface Purpose {
   readonly description: string;
   /** Why it is as large as it is. */
   readonly cause?: string | undefined;
+  /** How to make it smaller. */
+  readonly advice?: string | undefined;
   /** The size is an upper bound, which counting exactly may lower. */
   readonly estimated?: boolean;
 }

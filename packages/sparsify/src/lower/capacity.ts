@@ -2,9 +2,11 @@
 import { foldRegion } from "../algebra/sparsity";
 import { differs } from "../algebra/value";
 import type { Block } from "../code/block";
-import { add, array, constant, convert, le, min, TRUE } from "../code/expressions";
+import { add, array, constant, convert, le, max, min, TRUE } from "../code/expressions";
 import type { Expr, Purpose, Variable } from "../code/ir";
-import { freeIndices } from "../notation/term";
+import { accessesOf, freeIndices, show, subterms } from "../notation/term";
+import { storageOrder } from "../plan/plan";
+import { hasPlainSubscripts } from "../plan/rearrange";
 import type { Chunks } from "./chunks";
 import type { Sink } from "./context";
 import type { Job } from "./job";
@@ -16,7 +18,9 @@ const none = constant("f64", 0);
 /** The purpose of an array whose length is a capacity. */
 export function estimatedPurpose({ purpose, context, stage }: Job): Purpose {
   const { fill } = context.sparsity.support(stage.body);
-  const isFull = fill !== undefined && !context.arithmetic.isZero(fill);
+  // A background holds no zeros, so it too fills all the room that is found for it.
+  const hasBackground = stage.body.kind === "apply" && stage.body.operator === "either";
+  const isFull = hasBackground || (fill !== undefined && !context.arithmetic.isZero(fill));
   return { ...purpose, estimated: !context.options.exactSizes && !isFull };
 }
 
@@ -75,11 +79,50 @@ function countingSink(job: Job, total: Variable, workspace: Workspace | undefine
   return workspace?.before(sink) ?? sink;
 }
 
+/**
+ * Refuses a product of sparse operands without counting it, if a lower bound is too large already: where one
+ * operand drives the last loop, a fibre of the target has at least as many entries as any that goes into it.
+ */
+function refuseFullProduct(job: Job, block: Block): void {
+  const { stage, context, levels, storage } = job;
+  const parts = subterms(stage.body);
+  const isSparseProduct = parts.every((part) =>
+    part.kind === "access"
+      ? context.sparsity.keepsZero(part)
+      : part.kind === "apply" && part.operator === "mul",
+  );
+  const drivers = accessesOf(stage.body).filter((operand) =>
+    freeIndices(operand).includes(stage.loops.at(-1)!),
+  );
+  const format = drivers.length === 1 ? context.sparsity.tensor(drivers[0]!.tensor).format : undefined;
+  if (!isSparseProduct || parts.length === 1 || format === undefined || format.levels.at(-1) === "dense")
+    return;
+  if (!hasPlainSubscripts(drivers[0]!) || storageOrder(drivers[0]!, format).at(-1) !== stage.loops.at(-1))
+    return;
+  const total = block.mutable("least", none);
+  let longest: Variable | undefined;
+  job.run(block, {
+    needsPresence: true,
+    put: (inner) => inner.increase(total),
+    tally: (inner, iterations) =>
+      longest ? inner.assign(longest, max(longest, iterations)) : inner.increase(total, iterations),
+    around: (inner, depth, _scope, body) => {
+      if (stage.assembly !== "workspace" || depth !== levels.length - 1) return body(inner);
+      longest = inner.mutable("longest", none);
+      body(inner);
+      inner.increase(total, longest);
+    },
+  });
+  const purpose = { ...job.purpose, cause: `'*' in ${show(stage.body)} makes it dense` };
+  block.free(block.allocate(array("trial", storage.values.element!), total, purpose));
+}
+
 /** An f64 that is at least the number of entries that reach the target. */
 export function capacityOf(job: Job, block: Block, workspace?: Workspace): Expr {
   const { exactSizes } = job.context.options;
   const known = exactSizes ? undefined : capacityFromOperands(job);
   if (known !== undefined) return block.let("capacity", known);
+  if (exactSizes) refuseFullProduct(job, block);
   const total = block.mutable("capacity", none);
   job.run(block, exactSizes ? countingSink(job, total, workspace) : boundingSink(job, total));
   return total;

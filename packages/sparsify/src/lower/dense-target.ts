@@ -19,7 +19,13 @@ export function densePosition(coordinates: readonly Expr[], sizes: readonly Expr
 export function assembleDense(job: Job, block: Block): void {
   const { context, stage, storage } = job;
   const count = block.let(`${stage.target.name}_count`, volumeOf(storage.sizes));
-  block.allocate(storage.values, count, job.purpose);
+  const couldBeSparse = stage.target.isResult && context.sparsity.keepsZero(stage.body);
+  const advice = `The expression keeps zero, so a sparse format for ${stage.target.name} may fit.`;
+  block.allocate(
+    storage.values,
+    count,
+    couldBeSparse ? { description: job.purpose.description, advice } : job.purpose,
+  );
   const chunks = canSplit(job) ? new Chunks(job, block) : undefined;
   const sink: Sink = {
     needsPresence: false,

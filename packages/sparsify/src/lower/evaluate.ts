@@ -104,11 +104,20 @@ export class Evaluator {
     ];
   }
 
+  private gaps({ indices: loops, body }: Reduce): Value {
+    const { block, context } = this;
+    const gaps = block.mutable("gaps", context.size(loops[0]!));
+    const sink: Sink = { needsPresence: true, put: (inner) => inner.assign(gaps, sub(gaps, 1)) };
+    this.lowerNest(context, block, body, { loops, sink, visitsAll: false }, this.site);
+    return [convert(gaps, context.arithmetic.scalar)];
+  }
+
   /** Visits the body's region only. Where absent entries matter, it counts the others and then allows for them. */
   private reduction(term: Reduce): [Value, Expr] {
     const { block, context } = this;
     const { arithmetic, sparsity } = context;
     const { reducer, indices: loops, body } = term;
+    if (reducer === "gaps") return [this.gaps(term), TRUE];
     const step = (target: Block, a: Value, b: Value) => arithmetic.operate(target, stepOf(reducer), [a, b]);
     const identity = arithmetic.identity(reducer);
     const start = sparsity.isComplex(body) ? asComplex(identity) : identity;

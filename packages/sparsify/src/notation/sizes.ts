@@ -128,7 +128,9 @@ export function deriveSizes(
     throw new InputError({
       message: `the inputs don't determine the size of index ${open}`,
       ...(outputShape === undefined &&
-        left.subscripts.length > 0 && { help: `Give the shape of ${left.tensor}.` }),
+        left.subscripts.length > 0 && {
+          help: `Give the shape of ${left.tensor}: --shape ${left.tensor}=SIZES, or the shape option.`,
+        }),
     });
   }
   const extent = (subscript: Affine) =>

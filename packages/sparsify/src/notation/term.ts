@@ -36,7 +36,8 @@ export interface Apply {
 
 export interface Reduce {
   readonly kind: "reduce";
-  readonly reducer: Reducer;
+  /** `gaps` is the planner's own, and counts the coordinates at which the body is absent. */
+  readonly reducer: Reducer | "gaps";
   /** In loop order, once planned. No other reduction in the statement binds them. */
   readonly indices: readonly string[];
   readonly body: Term;
@@ -79,7 +80,7 @@ export function apply(operator: Operator, ...operands: Term[]): Apply {
 }
 
 export function literal(value: number): Term {
-  return { kind: "literal", text: String(value) };
+  return { kind: "literal", text: Math.abs(value) < 2 ** 24 ? String(value) : value.toExponential() };
 }
 
 export function childrenOf(term: Term): readonly Term[] {

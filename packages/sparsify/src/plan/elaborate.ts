@@ -3,6 +3,7 @@ import { InputError } from "@x/base";
 import { stepOf } from "../algebra/arithmetic";
 import type { Sparsity } from "../algebra/sparsity";
 import type { Constant } from "../code/ir";
+import type { Reducer } from "../notation/operators";
 import {
   type Apply,
   accessesOf,
@@ -13,6 +14,7 @@ import {
   type Reduce,
   type Term,
 } from "../notation/term";
+import { sumAroundGaps } from "./gaps";
 
 export function elaborate(term: Term, sparsity: Sparsity): Term {
   const { arithmetic } = sparsity;
@@ -55,12 +57,14 @@ function anyEntry(term: Term): Term {
  */
 function elaborateReduction(term: Reduce, sparsity: Sparsity): Term {
   const { arithmetic } = sparsity;
-  const { reducer, indices } = term;
+  const { reducer, indices } = term as Reduce & { reducer: Reducer };
   arithmetic.check(stepOf(reducer), sparsity.isComplex(term.body));
   if (reducer === "prod" && arithmetic.semiring !== undefined) {
     throw new InputError({ message: "prod is not defined in a semiring, which names no one" });
   }
-  if (sparsity.isPlainSum(term as Term)) return term;
+  if (sparsity.isPlainSum(term as Term)) {
+    return (arithmetic.semiring === undefined ? sumAroundGaps(term, sparsity) : undefined) ?? term;
+  }
   return indices.reduceRight((body: Term, index) => {
     const single: Reduce = { kind: "reduce", reducer, indices: [index], body };
     const free = freeIndices(single);

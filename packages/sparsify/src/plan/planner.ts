@@ -3,13 +3,22 @@ import { Arithmetic } from "../algebra/arithmetic";
 import type { ParsedSemiring } from "../algebra/semiring";
 import { Sparsity, type TensorKind } from "../algebra/sparsity";
 import type { Statement } from "../notation/statement";
-import { access, apply, freeIndices, mapAccesses, show, type Term } from "../notation/term";
+import {
+  access,
+  apply,
+  freeIndices,
+  literal,
+  mapAccesses,
+  show,
+  subterms,
+  type Term,
+} from "../notation/term";
 import { CostModel } from "./cost";
 import { elaborate } from "./elaborate";
 import { naturalFormat, sparseFormat } from "./formats";
 import { dimensionIndex, type Plan, type Stage, type Target } from "./plan";
 import { hasPlainSubscripts, scatterStage } from "./rearrange";
-import { contractionsOf, regroupings, replace } from "./regroup";
+import { contractionsOf, multipliedOut, regroupings, replace } from "./regroup";
 import { type Schedule, Scheduler } from "./scheduler";
 
 /** All that a plan depends on. */
@@ -32,12 +41,14 @@ export interface Planned {
   readonly stages: Plan;
   readonly sparsity: Sparsity;
   readonly regrouped: boolean;
-  /** The operation that makes the result dense, if one does. */
+  /** Says which operation makes the result dense, if one does or may. */
   readonly densifier: string | undefined;
 }
 
 /** A regrouping changes rounding, so it must earn this much. */
-const worthRegrouping = 0.999;
+const worthRegrouping = 1.001;
+/** Multiplying out a bracket can also cancel digits, so it must save a dense loop, or a product inside the bracket. */
+const worthMultiplyingOut = { plain: 100, withSums: 3 };
 
 export function planStatement(problem: Problem): Planned {
   const { statement, hypersparse } = problem;
@@ -88,7 +99,11 @@ export function planStatement(problem: Problem): Planned {
     const total = scheduler.schedule(result, apply("add", before, access(placed.name, indices)));
     stages.push(scatterStage(first, left.subscripts, placed), ...inRunningOrder(total));
   }
-  const cause = sparsity.densifier(term);
+  const cause =
+    sparsity.densifier(term) ??
+    subterms(term).find(
+      (part) => part.kind === "apply" && part.follows !== undefined && sparsity.arithmetic.isFloat,
+    );
   return {
     problem,
     stages: renumbered(stages, tensors),
@@ -100,9 +115,11 @@ export function planStatement(problem: Problem): Planned {
 
 function blame(cause: Term): string {
   const text = show(cause);
-  if (cause.kind !== "apply") return text;
+  if (cause.kind !== "apply") return `${text} makes it dense`;
   const symbol = show(apply(cause.operator, ...cause.operands.map(() => access("", []))));
-  return `'${symbol.replace(/[(), ]/g, "")}' in ${text}`;
+  const claim = `'${symbol.replace(/[(), ]/g, "")}' in ${text} makes it dense`;
+  if (cause.follows === undefined) return claim;
+  return `${claim} wherever ${show({ ...cause, operands: cause.operands.with(cause.follows, literal(0)) })} is not zero`;
 }
 
 /** Tries each contraction in its other forms, one after another, if given the `sparsity` to do so. */
@@ -111,11 +128,17 @@ function cheapestForm(written: Term, target: Target, scheduler: Scheduler, spars
   let schedule = scheduler.schedule(target, term);
   for (const contraction of sparsity === undefined ? [] : contractionsOf(written, sparsity)) {
     const start = term;
-    for (const form of regroupings(contraction, sparsity!)) {
-      const variant = replace(start, contraction.term, form);
+    const consider = (form: Term | undefined, gain: number) => {
+      const variant = form && replace(start, contraction.term, form);
+      if (variant === undefined || variant === start) return;
       const candidate = scheduler.schedule(target, variant);
-      if (candidate.cost < schedule.cost * worthRegrouping) [term, schedule] = [variant, candidate];
-    }
+      if (candidate.cost * gain < schedule.cost) [term, schedule] = [variant, candidate];
+    };
+    for (const form of regroupings(contraction, sparsity!)) consider(form, worthRegrouping);
+    const hasSums = contraction.factors
+      .flatMap((factor) => subterms(factor))
+      .some(({ kind }) => kind === "reduce");
+    consider(multipliedOut(contraction, sparsity!), worthMultiplyingOut[hasSums ? "withSums" : "plain"]);
   }
   return { schedule, regrouped: term !== written };
 }

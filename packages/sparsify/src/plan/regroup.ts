@@ -40,6 +40,7 @@ const product = (factors: readonly Term[]) => factors.reduce((a, b) => apply("mu
 /** Sums one index over just the factors that use it. */
 function eliminate(factors: readonly Term[], index: string): Term[] {
   const users = factors.filter((factor) => freeIndices(factor).includes(index));
+  if (users.length === 0) return [...factors, { kind: "size", index }];
   const sum: Term = { kind: "reduce", reducer: "sum", indices: [index], body: product(users) };
   return factors.flatMap((factor) => (factor === users[0] ? [sum] : users.includes(factor) ? [] : [factor]));
 }
@@ -74,4 +75,29 @@ export function regroupings({ term, factors, indices }: Contraction, sparsity: S
 
 export function replace(term: Term, part: Term, replacement: Term): Term {
   return term === part ? replacement : mapChildren(term, (child) => replace(child, part, replacement));
+}
+
+function summands(term: Term, negated = false): { term: Term; negated: boolean }[] {
+  if (term.kind !== "apply" || (term.operator !== "add" && term.operator !== "sub"))
+    return [{ term, negated }];
+  const [left, right] = term.operands as [Term, Term];
+  return [...summands(left, negated), ...summands(right, negated !== (term.operator === "sub"))];
+}
+
+/**
+ * `sum(j, (A(i,j) + c) * x(j))` as a sum for each term of the bracket, so that the sparse ones stay sparse. Two
+ * brackets are left alone: multiplying out a square of differences can cancel every digit.
+ */
+export function multipliedOut({ factors, indices }: Contraction, sparsity: Sparsity): Term | undefined {
+  const [bracket, ...more] = factors.filter((factor) => summands(factor).length > 1);
+  if (bracket === undefined || more.length > 0 || sparsity.arithmetic.semiring !== undefined)
+    return undefined;
+  const sums = summands(bracket).map(({ term, negated }) => {
+    const inner = flatten(term, sparsity);
+    const all = factors.flatMap((factor) => (factor === bracket ? inner.factors : [factor]));
+    return { negated, sum: product(greedyOrder(all, [...inner.indices, ...indices]).reduce(eliminate, all)) };
+  });
+  return sums
+    .slice(1)
+    .reduce((total, { negated, sum }) => apply(negated ? "sub" : "add", total, sum), sums[0]!.sum);
 }

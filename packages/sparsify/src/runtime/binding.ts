@@ -9,7 +9,6 @@ import {
   scalar,
   type Tensor,
   toCoo,
-  toDense,
   type ValueType,
 } from "@x/tensor";
 import type { TensorKind } from "../algebra/sparsity";
@@ -22,6 +21,9 @@ import { Resident, type ResidentTensor } from "./resident";
 
 /** The operands of a kernel, by name. A scalar may be a plain number. */
 export type Inputs = Readonly<Record<string, Tensor | ResidentTensor | Scalar>>;
+
+/** The value of an absent entry, if it isn't 0. */
+type Zero = number | bigint | undefined;
 
 export const isTensor = (input: Inputs[string]): input is Tensor | ResidentTensor =>
   typeof input === "object" && "shape" in input;
@@ -48,19 +50,20 @@ function keptDimensions(name: string, shape: readonly number[], order: number): 
     if (shape[dimension] === 1) kept.splice(dimension, 1);
   }
   if (kept.length !== order) {
-    const given = shape.length === 0 ? "a scalar" : `a ${shape.join("×")} tensor`;
+    const given = ["a scalar", `a vector of ${shape[0]}`][shape.length] ?? `a ${shape.join("×")} tensor`;
     throw new InputError({ message: `${name} has order ${order} in the expression, but was given ${given}` });
   }
   return kept;
 }
 
-function withOrder(name: string, tensor: Tensor, order: number): Tensor {
+function withOrder(name: string, tensor: Tensor, order: number, zero: Zero): Tensor {
   const kept = keptDimensions(name, tensor.shape, order);
   if (kept.length === tensor.shape.length) return tensor;
   const shape = kept.map((dimension) => tensor.shape[dimension]!);
   const { type } = tensor;
-  if (order === 0 || isDense(tensor.format)) return fromDense(shape, toDense(tensor), { type });
-  const { coordinates, values } = toCoo(tensor);
+  if (order === 0 || isDense(tensor.format))
+    return fromDense(shape, convert(tensor, "dense", zero).values, { type });
+  const { coordinates, values } = toCoo(convert(tensor, "coo", zero));
   return fromCoo(
     { shape, coordinates: kept.map((dimension) => coordinates[dimension]!), values },
     { type, format: "csf" },
@@ -73,15 +76,29 @@ export function conform(
   order: number,
   input: Inputs[string],
   { format, type }: TensorKind,
+  zero: Zero,
 ): Tensor {
   const given = !isTensor(input)
-    ? scalar(input, type)
+    ? naming(name, () => scalar(input, type))
     : input instanceof Resident
       ? input.tensor
       : (input as Tensor);
-  const tensor = withOrder(name, given, order);
+  return convert(
+    withOrder(
+      name,
+      naming(name, () => castTensor(given, type)),
+      order,
+      zero,
+    ),
+    format,
+    zero,
+  );
+}
+
+/** Runs something whose complaints are about one tensor. */
+export function naming<T>(name: string, run: () => T): T {
   try {
-    return convert(castTensor(tensor, type), format);
+    return run();
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     throw new InputError({ ...error.diagnostic, message: `${name}: ${error.diagnostic.message}` });

@@ -16,10 +16,13 @@ export class OutOfMemory extends InputError {
   ) {
     const { description, cause } = purpose;
     const used = bytes > limit ? "" : `, of which ${showBytes(bytesInUse)} are in use`;
-    const reason = cause === undefined ? "" : `: ${cause} makes it dense`;
+    const reason = cause === undefined ? "" : `: ${cause}`;
     super({
       message: `${description} needs at least ${showBytes(bytes)}, but kernel memory ends at ${showBytes(limit)}${used}${reason}`,
-      help: 'The C kernel has no such limit: export it with --emit c, or kernel.emit("c").',
+      help: [
+        ...(purpose.advice === undefined ? [] : [purpose.advice]),
+        'The C kernel has no such limit: export it with --emit c, or kernel.emit("c").',
+      ].join("\n"),
     });
   }
 }
