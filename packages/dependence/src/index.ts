@@ -2,7 +2,7 @@ export { type Answer, analyzeNest, type CarriedDependence, type Example, verdict
 export * from "./classical";
 export type { Conflict } from "./conflicts";
 export { collisions, countersOf, factsOfPair, haveOneBase, second } from "./exact/conflict";
-export type { Vector, VectorEntry, Vectors } from "./exact/vectors";
+export { directionVectors, type Vector, type VectorEntry, type Vectors } from "./exact/vectors";
 export { findWitness, obscureVariables } from "./exact/witness";
 export {
   type Doubt,
@@ -23,11 +23,22 @@ export {
   type Region,
   type Update,
 } from "./nest";
-export type { AccessRecord, Expression, IntegerType, LoopRecord, Question } from "./question";
+export {
+  type AccessRecord,
+  type AskedAccess,
+  type AskedLoop,
+  AskedNests,
+  type Expression,
+  type IntegerType,
+  type LoopRecord,
+  type Question,
+} from "./question";
 export { DEFAULT_STEPS, proverFor, type Relation, relate } from "./relate";
-export type { RunTimeCheck } from "./remedies/checks";
+export { CheckFinder, type RunTimeCheck } from "./remedies/checks";
+export { Freedom } from "./remedies/freedom";
 export { Planner, type Remedy } from "./remedies/plan";
 export type { PrivateStorage } from "./remedies/private";
-export type { MemoryReduction } from "./remedies/reduction";
+export { type Span, Spans } from "./remedies/ranges";
+export { isBetweenUpdates, type MemoryReduction } from "./remedies/reduction";
 export type { RangeRewrite } from "./remedies/rewrites";
 export { ClassicalTier, type Subscripts } from "./shapes";

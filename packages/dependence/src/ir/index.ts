@@ -1,6 +1,6 @@
 export type { IrAccess } from "./accesses";
-export type { ExitTest } from "./exit-test";
-export type { DataExit } from "./exits";
+export { type ExitTest, findExitTest } from "./exit-test";
+export { type DataExit, exitConditions } from "./exits";
 export { FunctionFacts, mayWrite } from "./function-facts";
 export { type InstructionPair, instructionPairs, type PairAnswer, type PairLevel } from "./instruction-pairs";
 export {
@@ -22,3 +22,4 @@ export {
 } from "./scalars";
 export type { Stability } from "./stability";
 export { tripCount } from "./trip-count";
+export { type Chain, followChain } from "./updates";

@@ -3,7 +3,6 @@ import {
   all,
   any,
   atLeast,
-  between,
   boundsOver,
   type Domain,
   equal,
@@ -20,7 +19,7 @@ import {
   typeRange,
   type Variable,
 } from "@x/domain";
-import { second } from "../exact/conflict";
+import { inDeclaredBounds, second } from "../exact/conflict";
 import type { Access, Nest } from "../nest";
 import { Freedom } from "./freedom";
 
@@ -43,7 +42,6 @@ type Piece = readonly Formula[];
  * and excludes that piece, until the solver proves that none is left. Only that last proof has to be right.
  */
 export class CheckFinder {
-  readonly freedom: Freedom;
   readonly #fits = new Map<Access, Formula | undefined>();
   /** Checks that worked for other pairs, which usually work again. */
   readonly #known: RunTimeCheck[] = [];
@@ -51,9 +49,8 @@ export class CheckFinder {
   constructor(
     readonly nest: Nest,
     readonly prover: Prover,
-  ) {
-    this.freedom = new Freedom(nest, prover);
-  }
+    readonly freedom: Freedom = new Freedom(nest, prover),
+  ) {}
 
   /** A check that empties `pairs`, a set of instance pairs of `a` and `b`, and leaves the loop free to run. */
   checkFor(a: Access, b: Access, pairs: Domain): RunTimeCheck | undefined {
@@ -73,13 +70,13 @@ export class CheckFinder {
 
   /** If the accesses meet only when a subscript leaves its declared row, the check is that none does. */
   #declaredCheck(a: Access, b: Access, pairs: Domain): RunTimeCheck | undefined {
-    const [ours, theirs] = [inBounds(a), inBounds(b)];
+    const [ours, theirs] = [inDeclaredBounds(a), inDeclaredBounds(b)];
     if (all(ours, theirs) === TRUE || !this.prover.excludes(pairs, ours, mapForms(theirs, second(this.nest))))
       return undefined;
     const fits = [a, b].map((access) => {
       if (!this.#fits.has(access)) {
         const run = this.freedom.ordinaryRun(access, access, 2n);
-        this.#fits.set(access, this.#exclude(intersect(access.domain, not(inBounds(access))), run));
+        this.#fits.set(access, this.#exclude(intersect(access.domain, not(inDeclaredBounds(access))), run));
       }
       return this.#fits.get(access);
     });
@@ -160,10 +157,6 @@ export class CheckFinder {
       return this.prover.proves(bound, all(run, ...rest)) && rest.length > 0 ? rest : kept;
     }, hull);
   }
-}
-
-function inBounds(access: Access): Formula {
-  return all(...(access.subscripts?.() ?? []).map(({ index, length }) => between(0n, index, length - 1n)));
 }
 
 /** The complement of a piece, with `x < 0 || x > 0` written as `x != 0`. */
