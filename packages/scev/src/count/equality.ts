@@ -1,6 +1,6 @@
-import { type Expr, isInvariant, UNBOUNDED } from "../expression";
+import { constantValue, type Expr, isInvariant, UNBOUNDED } from "../expression";
 import { difference, type OperandComparison } from "../reason/comparison";
-import { multipleOf } from "../reason/multiple";
+import { isPowerOfTwo, multipleOf } from "../reason/multiple";
 import { narrow } from "../reason/narrow";
 import { readingOf } from "../reason/prover";
 import { affineIn, inverse, twos } from "../recurrences";
@@ -70,7 +70,15 @@ function solveModular({ loop, entry, guarantees }: ExitProblem, gap: Expr): Solu
     return count === undefined ? "never" : constantLimit(loop, count);
   }
   const affine = affineIn(gap, loop);
-  if (affine?.step.kind !== "constant" || affine.step.value === 0n) return undefined;
+  if (affine === undefined || constantValue(affine.step) === 0n) return undefined;
+  if (affine.step.kind !== "constant") {
+    // A power of two returns to the same values, so the first lap reaches 0 if any does.
+    const sign = [1n, -1n].find((each) => isPowerOfTwo(context.scale(affine.step, each), entry.premises));
+    if (sign === undefined || !guarantees.mustBeTaken()) return undefined;
+    const distance = entry.integer(context.scale(affine.start, -sign), "unsigned");
+    const stride = entry.integer(context.scale(affine.step, sign), "unsigned");
+    return exactly(context.udiv(distance, atLeast(entry, stride, 1n)), true);
+  }
   const shift = BigInt(twos(affine.step.value));
   const isHit = multipleOf(affine.start, entry.premises) % (1n << shift) === 0n;
   if (!isHit && !guarantees.mustBeTaken()) return undefined;

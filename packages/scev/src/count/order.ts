@@ -4,7 +4,7 @@ import { satisfying } from "../reason/assume";
 import { type OperandComparison, slack } from "../reason/comparison";
 import { typeRange } from "../reason/interval";
 import { linearize } from "../reason/linear";
-import { multipleOf } from "../reason/multiple";
+import { isPowerOfTwo, multipleOf } from "../reason/multiple";
 import { signednessOf } from "../reason/predicate";
 import { type Prover, readingOf } from "../reason/prover";
 import { affineIn } from "../recurrences";
@@ -80,13 +80,8 @@ function solveWrapping(problem: ExitProblem, room: Expr): Limit | undefined {
   if (stopsInTime(tested, start, stride, last, ceiling)) return solve();
 
   // A stride that divides 2^width returns to the same values, so a loop that wraps once never ends.
-  const limit = isPowerOfTwo(step) && guarantees.mustBeTaken() ? solve() : undefined;
+  const limit = isPowerOfTwo(step, entry.premises) && guarantees.mustBeTaken() ? solve() : undefined;
   return limit && { ...limit, needsProgress: true };
-}
-
-export function isPowerOfTwo(step: Expr): boolean {
-  const value = step.kind === "constant" ? BigInt.asUintN(step.width, step.value) : 0n;
-  return value > 0n && (value & (value - 1n)) === 0n;
 }
 
 /** Whether one stride more than any value of the progression up to `last` is still at most `ceiling`. */

@@ -104,6 +104,7 @@ export class Symbols {
 
   /** Names may repeat in a prepared body, and constants that aren't modelled have none. */
   #nameOf(value: Value): string {
+    if (intrinsicOf(value) === "vscale") return "vscale";
     const isAmbiguous = value.kind === "instruction" || value.kind === "argument" || value.kind === "unknown";
     if (!isAmbiguous && value.kind !== "expression") return formatOperand(value);
     let name = this.#names.get(value);

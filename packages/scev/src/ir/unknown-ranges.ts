@@ -56,6 +56,10 @@ export class UnknownRanges {
     if (value.op === "alloca") return { trailingZeros: value.align > 0 ? twos(BigInt(value.align)) : 0 };
     if (value.op === "load") return within(value.range, width);
     if (value.op === "call" || value.op === "invoke") {
+      if (intrinsicOf(value) === "vscale") {
+        const isPowerOfTwo = this.analysis.code.body.function.attributes.flags.has("vscale_range");
+        return { unsigned: { ...typeRange(width, "unsigned"), min: 1n }, isPowerOfTwo };
+      }
       const { range } = value.resultAttributes;
       const countsBits = /^ct(pop|lz|tz)$/.test(intrinsicOf(value) ?? "");
       return countsBits ? { unsigned: { min: 0n, max: BigInt(width) } } : within(range && [range], width);
@@ -96,6 +100,7 @@ export class UnknownRanges {
         const fits = highest <= typeRange(widthOf(value), "unsigned").max;
         return {
           ...ofBits(bits(0)),
+          isPowerOfTwo: operand.min === operand.max && (operand.min & (operand.min - 1n)) === 0n,
           unsigned: fits ? { min: operand.min << min(amount.min, last), max: highest } : undefined,
         };
       }

@@ -37,3 +37,21 @@ function structural(expr: Expr, operands: readonly bigint[]): bigint {
       return operands.reduce(gcd);
   }
 }
+
+/** Whether at most one bit is 1. */
+export function isPowerOfTwo(expr: Expr, premises: Premises): boolean {
+  switch (expr.kind) {
+    case "constant": {
+      const bits = reading(expr.value, expr.width, "unsigned");
+      return (bits & (bits - 1n)) === 0n;
+    }
+    case "unknown":
+      return premises.knowledge.unknown?.(expr)?.isPowerOfTwo ?? false;
+    case "mul":
+    case "zext":
+    case "trunc":
+      return expr.size < 100 && expr.operands.every((operand) => isPowerOfTwo(operand, premises));
+    default:
+      return false;
+  }
+}

@@ -9,6 +9,8 @@ export interface UnknownFacts {
   readonly unsigned?: Range;
   /** So many of its low bits are 0. */
   readonly trailingZeros?: number;
+  /** At most one of its bits is 1. */
+  readonly isPowerOfTwo?: boolean;
 }
 
 /** Upper bounds on the backedges taken in one run of a loop. */
