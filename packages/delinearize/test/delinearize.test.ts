@@ -95,20 +95,23 @@ test("an offset that may wrap is not exact", () => {
 
 test("subscripts give the offset and are in bounds whenever the conditions hold", () => {
   const seen = { proved: 0, conditional: 0, unproved: 0, points: 0, narrow: 0 };
-  for (let seed = 0; seed < 300; seed++) {
+  for (let seed = 0; seed < 240; seed++) {
     const random = new Random(seed);
     const size = () => random.pick(["%m", "%n", "(1 + %m)", "(2 * %n)", "5", "3"]);
     const subscript = () =>
       `(${random.pick([-1, 0, 0, 0, 1, 2])} + ${random.pick(["{0,+,1}<%i>", "{0,+,1}<%j>", "{0,+,1}<%j>", "{%m,+,-1}<%j>", "0"])})`;
-    const sizes = Array.from({ length: random.between(1, 2) }, size);
+    const isPlain = seed % 4 === 0;
+    const sizes = Array.from({ length: isPlain ? 1 : random.between(1, 2) }, size);
     const isNarrow = random.chance(0.3);
     const offset = () => {
-      const flat = sizes.reduce((row, each) => `((${row} * ${each}) + ${subscript()})`, subscript());
+      const [first, last] = isPlain ? ["{0,+,1}<%i>", `{${random.between(0, 2)},+,1}<%j>`] : [subscript()];
+      const flat = sizes.reduce((row, each) => `((${row} * ${each}) + ${last ?? subscript()})`, first);
       return context.scale(isNarrow ? context.zeroExtend(read(flat, 5), UNBOUNDED) : read(flat), 4n);
     };
-    const lasts = [random.pick(["2", "(-1 + %n)"]), random.pick(["1", "(-1 + %m)", "(-3 + %m)", "%n"])].map(
-      (text) => (isNarrow ? context.zeroExtend(read(text, 5), UNBOUNDED) : read(text)),
-    );
+    const lasts = [
+      random.pick(["2", "(-1 + %n)"]),
+      random.pick(["1", "%n", `(-3 + ${sizes.at(-1)})`, sizes.at(-1)]),
+    ].map((text) => (isNarrow ? context.zeroExtend(read(text, 5), UNBOUNDED) : read(text)));
     const facts = Facts.from().assumingMaxCount(outer, lasts[0]).assumingMaxCount(inner, lasts[1]);
     const accesses = Array.from({ length: random.between(1, 2) }, () => ({ offset: offset(), facts }));
     const shape = delinearize(accesses, 4n);
@@ -131,5 +134,5 @@ test("subscripts give the offset and are in bounds whenever the conditions hold"
       }
     }
   }
-  for (const count of Object.values(seen)) expect(count).toBeGreaterThan(5);
+  for (const [name, count] of Object.entries(seen)) expect(count, name).toBeGreaterThan(10);
 });

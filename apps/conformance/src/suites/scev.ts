@@ -25,7 +25,7 @@ interface Results {
 function compareFile(label: string, ir: string, results: Results): void {
   const counts = llvmCounts(ir);
   if (counts === undefined) {
-    console.log(`${label}: ${OPT} rejects it`);
+    console.log(`${label}: ${OPT} has no answer`);
     return;
   }
   const shapes = llvmShapes(ir);

@@ -1,6 +1,18 @@
+import { spawnSync } from "node:child_process";
 import { runPeer } from "../../peers";
 
 export const OPT = "opt-22";
+
+/** What a printer writes. Undefined if it fails, or is cut off: LLVM writes shared expressions out as trees. */
+function printed(ir: string, ...flags: string[]): string | undefined {
+  const run = spawnSync(OPT, ["-disable-output", ...flags], {
+    input: ir,
+    encoding: "utf8",
+    maxBuffer: 1 << 24,
+    timeout: 60_000,
+  });
+  return run.status === 0 ? run.stderr : undefined;
+}
 
 /** A function's name as the printers quote it, and what they say about it. */
 function byFunction(output: string): Map<string, string> {
@@ -10,20 +22,15 @@ function byFunction(output: string): Map<string, string> {
 
 /** For each function and loop header, the text of LLVM's exact count. Undefined if LLVM rejects the file. */
 export function llvmCounts(ir: string): Map<string, Map<string, string>> | undefined {
-  const flags = [
-    "-disable-output",
-    "-scalar-evolution-classify-expressions=0",
-    "-passes=print<scalar-evolution>",
-  ];
-  const run = runPeer(OPT, flags, ir);
-  if (!run.ok) return undefined;
+  const output = printed(ir, "-scalar-evolution-classify-expressions=0", "-passes=print<scalar-evolution>");
+  if (output === undefined) return undefined;
   const counts = (text: string): Map<string, string> =>
     new Map(
       [...text.matchAll(/^Loop (.+?): (?:<multiple exits> )?backedge-taken count is (.*)$/gm)].map(
         ([, loop, count]) => [loop!, count!],
       ),
     );
-  return new Map([...byFunction(run.stderr)].map(([name, text]) => [name, counts(text)]));
+  return new Map([...byFunction(output)].map(([name, text]) => [name, counts(text)]));
 }
 
 /** One access in the text of a delinearization printer. */
@@ -47,7 +54,7 @@ export function readShapes(output: string): Map<string, PrintedAccess[]> {
 }
 
 export function llvmShapes(ir: string): Map<string, PrintedAccess[]> {
-  return readShapes(runPeer(OPT, ["-disable-output", "-passes=print<delinearization>"], ir).stderr);
+  return readShapes(printed(ir, "-passes=print<delinearization>") ?? "");
 }
 
 /** A single-file C library as the peers' figures have it: unoptimised, after `mem2reg` and `loop-simplify`. */
