@@ -1,3 +1,4 @@
+import { min } from "@x/base";
 import type { Activation, Datum, Iteration, LoopRun, Memory, Pointer } from "@x/ir";
 import type { ScalarSlot } from "./scalars";
 
@@ -39,7 +40,7 @@ export class FastForward {
     if (!progress) return;
     const now = this.numberOf({ run, index });
     const ahead = this.stops.flatMap((stop) => stop[run.loop.depth - 1] ?? []).filter((stop) => stop >= now);
-    const distance = ahead.reduce((a, b) => (a < b ? a : b), ahead[0] ?? now) - now - 1n;
+    const distance = ahead.reduce(min, ahead[0] ?? now) - now - 1n;
     if (distance < 100n) return;
     progress.skips.push({ from: index, total: now + distance - BigInt(index) });
     for (const [{ slot, type }, step] of progress.steps) {
