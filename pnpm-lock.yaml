@@ -405,6 +405,13 @@ importers:
       '@x/scev':
         specifier: workspace:^
         version: link:../scev
+    devDependencies:
+      '@x/llvm':
+        specifier: workspace:^
+        version: link:../llvm
+      '@x/testing':
+        specifier: workspace:^
+        version: link:../testing
 
   packages/presburger:
     dependencies:
