@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../package.json";
 import { analyzeCommand } from "./analyze/command";
+import { checkCommand } from "./check/command";
 import { printError, toDiagnostic } from "./output/errors";
 import { printCommand } from "./print/command";
 import { sparseCommand } from "./sparse/command";
@@ -20,7 +21,7 @@ const program = new Command("loopscope")
   .version(version)
   .showHelpAfterError("(add --help for usage)")
   .exitOverride();
-for (const command of [analyzeCommand(), printCommand(), sparseCommand()]) {
+for (const command of [analyzeCommand(), printCommand(), checkCommand(), sparseCommand()]) {
   program.addCommand(command.copyInheritedSettings(program));
 }
 

@@ -45,7 +45,7 @@ export function describeEnds({ kind, array, witness }: Dependence): [source: str
   return [`${witness?.element ?? array} is ${first} ${earlier}`, `${second} ${later}`];
 }
 
-function inputsOf({ values, pointers, memory }: Witness): string[] {
+export function inputsOf({ values, pointers, memory }: Witness): string[] {
   return [
     ...Object.entries(values).map(([name, value]) => `${name} = ${value}`),
     ...pointers.map(({ text }) => text),

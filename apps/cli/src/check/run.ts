@@ -1,0 +1,22 @@
+import { checkTransformations } from "@x/loop-report";
+import { functionsOf, loadOne, withPaths } from "../input/load";
+import { SourceLines } from "../output/source-lines";
+import { colorsFor, toJson } from "../output/terminal";
+import type { CheckOptions } from "./command";
+import { formatLegality } from "./text";
+
+export async function runCheck(path: string, options: CheckOptions): Promise<void> {
+  const loaded = await loadOne(path, options);
+  const wanted = new Set(functionsOf(loaded, options.function).map(({ name }) => name));
+  const found = checkTransformations(loaded.module, options.transform, {
+    file: loaded.unit.name,
+    only: ({ linkageName }) => wanted.has(linkageName),
+  });
+  const report = withPaths(found, loaded.pathOf);
+  process.stdout.write(
+    options.outputFormat === "json"
+      ? toJson(report)
+      : formatLegality(report, new SourceLines(loaded.read), colorsFor(process.stdout)),
+  );
+  if (report.legality === "illegal" || report.legality === "unknown") process.exitCode = 1;
+}

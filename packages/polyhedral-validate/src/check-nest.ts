@@ -1,0 +1,102 @@
+import { max, Polynomial } from "@x/base";
+import {
+  type AccessRecord,
+  type AskedAccess,
+  type DependenceKind,
+  type Example,
+  proverFor,
+  type Question,
+  second,
+} from "@x/dependence";
+import { all, type Formula, type Notation, printCondition, type Rewrite } from "@x/domain";
+import type { Reversal } from "./legality/judge";
+import { type Legality, Plan } from "./legality/plan";
+import { type AskedProgram, programOf } from "./records";
+import { parseTransformation, type Transformation } from "./transform/syntax";
+
+/** A dependence that the new order would not keep, and values on which it occurs. */
+export interface ReversedDependence {
+  readonly kind: DependenceKind;
+  readonly source: AccessRecord;
+  readonly sink: AccessRecord;
+  readonly witness: Example;
+}
+
+/** Whether a nest may be transformed. */
+export interface NestLegality {
+  readonly legality: Legality;
+  /** For `conditional`: a condition on the parameters and the arrays' addresses. */
+  readonly check?: string;
+  /** For `illegal`, and for `conditional` what goes wrong without the check. */
+  readonly dependence?: ReversedDependence;
+  /** For `unknown`. */
+  readonly reasons: readonly string[];
+  /** For a `vectorize` without a width: the largest that is safe. */
+  readonly maxWidth?: bigint | "unlimited";
+}
+
+function describe(
+  program: AskedProgram,
+  { kind, source, sink, witness }: Reversal<AskedAccess>,
+): ReversedDependence {
+  const { asked } = program;
+  const values = witness!;
+  const rename = second(program);
+  const variables = (access: AskedAccess, rewrite: Rewrite): Record<string, bigint> => {
+    const loops = asked.around(asked.loops.find(({ scope }) => scope === access.scope)).slice(1);
+    return Object.fromEntries(loops.map(({ record, value }) => [record.name, values.of(rewrite(value))]));
+  };
+  const shift = values.of(sink.base.minus(source.base));
+  const last = max(values.of(source.offset), values.of(rename(sink.offset)) + shift);
+  const example = {
+    parameters: Object.fromEntries([...asked.parameters].map(([name, symbol]) => [name, values.of(symbol)])),
+    source: variables(source, (value) => value),
+    sink: variables(sink, rename),
+    element:
+      source.record.subscripts.length === 0 ? [] : [...source.rows!.map((row) => values.of(row)), last],
+    ...(source.base.equals(sink.base) ? {} : { shift }),
+  };
+  return { kind, source: source.record, sink: sink.record, witness: example };
+}
+
+/**
+ * Whether transformations, applied in order, keep every dependence of a nest given as plain records. Its statements
+ * are `S0`, `S1`, …, and each ends with a write. Throws `InputError` if a transformation is malformed or doesn't fit.
+ * @param steps The solver's budget.
+ */
+export function checkNest(
+  question: Question,
+  transformations: readonly (string | Transformation)[],
+  steps?: number,
+): NestLegality {
+  const program = programOf(question);
+  const { asked, terms } = program;
+  const names = new Map([...asked.parameters, ...asked.arrays].map(([name, symbol]) => [`${symbol}`, name]));
+  const notation: Notation = {
+    spell: ({ name }) => (names.has(name) ? { text: names.get(name)! } : undefined),
+    wideTypes: [{ name: "long", bits: 64 }],
+  };
+  const print = (subject: Formula | Polynomial): string | undefined =>
+    printCondition(
+      terms,
+      subject instanceof Polynomial ? { kind: "zero", form: subject } : subject,
+      notation,
+    );
+  const plan = new Plan<AskedAccess>(
+    { ...program, canState: (subject) => print(subject) !== undefined },
+    transformations.map((step) => (typeof step === "string" ? parseTransformation(step) : step)),
+    { prover: proverFor(program, steps), parameter: (name) => asked.parameters.get(name) },
+  );
+  const { legality, violation, excused, checks, doubts, maxWidth } = plan.rule();
+  const shown = legality === "conditional" ? plan.judge.example(excused) : violation;
+  return {
+    legality,
+    ...(legality === "conditional" && { check: print(all(...checks)) }),
+    ...(shown && { dependence: describe(program, shown) }),
+    reasons: doubts.map(
+      ({ source, sink, detail }) =>
+        `${source.record.array} and ${sink.record.array}: ${detail ?? "they may overlap"}`,
+    ),
+    ...(maxWidth !== undefined && { maxWidth }),
+  };
+}
