@@ -32,6 +32,7 @@ export interface Signature {
   readonly type: ValueType;
   readonly hypersparse: boolean;
   readonly regroup: boolean;
+  readonly pad: boolean;
 }
 
 /** Inputs that are converted and checked. */
@@ -60,11 +61,12 @@ export const lowering = {
 /** A dimension is hypersparse if it is at least this long, and this many times longer than all the inputs. */
 const hypersparse = { size: 2 ** 16, ratio: 16 };
 
-function keyOf({ inputs, type, hypersparse, regroup }: Signature): string {
+function keyOf({ inputs, type, hypersparse, regroup, pad }: Signature): string {
   return [
     type,
     hypersparse,
     regroup,
+    pad,
     ...[...inputs.values()].map((kind) => `${formatName(kind.format)} ${kind.type}`),
   ].join(";");
 }
@@ -114,7 +116,7 @@ export class Compiler {
       const isComplex = isKind(input) ? input.type === "complex" : typeof input === "object";
       return [name, { format, type: type === "complex" && fixed === undefined && !isComplex ? "f64" : type }];
     });
-    return { inputs: new Map(inputs), type, hypersparse: false, regroup };
+    return { inputs: new Map(inputs), type, hypersparse: false, regroup, pad: false };
   }
 
   bind(inputs: Inputs, wantedShape: readonly number[] | undefined): Bound {
@@ -136,7 +138,12 @@ export class Compiler {
     const isHypersparse = Math.max(...sizes) > Math.max(hypersparse.size, hypersparse.ratio * stored);
     // NaN times an empty sum is NaN, but the sum of no such products is 0.
     const regroup = signature.regroup && !sizes.includes(0);
-    return { signature: { ...signature, hypersparse: isHypersparse, regroup }, tensors, shape, stored };
+    return {
+      signature: { ...signature, hypersparse: isHypersparse, regroup, pad: true },
+      tensors,
+      shape,
+      stored,
+    };
   }
 
   plan(signature: Signature): Planned {

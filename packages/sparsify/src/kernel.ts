@@ -12,7 +12,7 @@ import { printJavaScript } from "./print/javascript";
 import { printWat } from "./print/wat";
 import { type Inputs, naming } from "./runtime/binding";
 import { Engine } from "./runtime/engine";
-import { infinityTookPart, mayDistributeInfinity } from "./runtime/infinities";
+import { safer, trustsFiniteValues } from "./runtime/non-finite";
 
 type Script = (inputs: Record<string, Tensor>, shape: readonly number[]) => Tensor;
 
@@ -91,10 +91,10 @@ class CompiledKernel extends Compiler implements Kernel {
         });
       }
     };
-    const result = runAs(signature);
-    const isSuspect =
-      mayDistributeInfinity(this.plan(signature)) && infinityTookPart(result, tensors.values());
-    return isSuspect ? runAs({ ...signature, regroup: false }) : result;
+    const unpadded = { ...signature, pad: false };
+    const [result, planned] = [runAs(unpadded), this.plan(unpadded)];
+    const change = trustsFiniteValues(planned) ? safer(planned, result, tensors.values()) : undefined;
+    return change === undefined ? result : runAs({ ...unpadded, ...change });
   }
 }
 

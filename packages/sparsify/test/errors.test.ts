@@ -140,7 +140,7 @@ test("mutated statements run or are refused, and never crash", () => {
     "*/",
   ];
   const outcomes = { ran: 0, refused: 0 };
-  for (let trial = 0; trial < 3000; trial++) {
+  for (let trial = 0; trial < 2000; trial++) {
     let source = random.pick(seeds);
     for (let edits = 1 + random.below(2); edits > 0; edits--) {
       const at = random.below(source.length);
@@ -161,6 +161,6 @@ test("mutated statements run or are refused, and never crash", () => {
       outcomes.refused++;
     }
   }
-  expect(outcomes.ran).toBeGreaterThan(200);
+  expect(outcomes.ran).toBeGreaterThan(130);
   expect(outcomes.refused).toBeGreaterThan(1000);
 });

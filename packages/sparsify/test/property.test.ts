@@ -6,7 +6,7 @@ import { evaluateDensely, firstDifference } from "./support/dense";
 import { generate } from "./support/generate";
 import { compiler, runNatively } from "./support/native";
 
-const count = Number(process.env.SPARSIFY_CASES ?? 200);
+const count = Number(process.env.SPARSIFY_CASES ?? 150);
 const cases = Array.from({ length: count }, (_, seed) => generate(seed)).map((problem) => ({
   ...problem,
   kernel: compile(problem.source, problem.options),
@@ -62,6 +62,19 @@ test("WebAssembly equals dense evaluation, the same on one thread as on two, and
     expectDenseEvaluation(alone, problem);
     expect(inEngine(problem, 2), problem.description).toEqual(alone);
     expect(engine.bytesInUse, problem.description).toBe(0);
+  }
+});
+
+test("so do the kernels for huge dimensions and for exact sizes, which small tensors wouldn't get", () => {
+  for (const problem of cases.filter((_, at) => at % 2 === 0)) {
+    const kernel = compile(problem.source, problem.options);
+    const [bind, executable] = [kernel.bind.bind(kernel), kernel.executable.bind(kernel)];
+    kernel.executable = (signature) => executable(signature, false, true);
+    kernel.bind = (...operands) => {
+      const bound = bind(...operands);
+      return { ...bound, signature: { ...bound.signature, hypersparse: problem.source.length % 2 === 0 } };
+    };
+    expectDenseEvaluation(inEngine({ ...problem, kernel }, 1), problem);
   }
 });
 

@@ -61,6 +61,17 @@ test("an infinity is not distributed over a sum", () => {
   expect(evaluate("y(i) = A(i,j) * B(j,k) * x(k)", inputs)).toEqual([Infinity]);
 });
 
+test("nor is it under a comparison, which would hide the NaN", () => {
+  const inputs = { A: matrix([[2, -1]]), B: matrix([[1], [1]]), x: vector([Infinity]) };
+
+  expect(evaluate("y(i) = sum(k, sum(j, A(i,j) * B(j,k)) * x(k)) > 0", inputs)).toEqual([1]);
+});
+
+test("an empty row stays absent in a temporary", () => {
+  const inputs = { A: matrix([[NaN, 2]]), B: matrix([[0], [3]]), x: vector([5]) };
+  expect(evaluate("y(i) = A(i,j) * B(j,k) * x(k)", inputs)).toEqual([30]);
+});
+
 test("reductions over nothing give their identity", () => {
   const empty = fromDense([1, 2, 0], [], { format: "csf" });
   const results = ["sum", "prod", "min", "max"].map((name) =>
@@ -163,6 +174,8 @@ test.each([
   ["C(i,j) = A(i,j) + B(i,j)", { A: "csr" }, "dense"],
   ["C(i,k) = A(i,j) * B(j,k)", { A: "csr" }, "dense"],
   ["y(i) = A(i,j) * x(j)", { A: "csr" }, "dense"],
+  ["y(i) = A(i,j) * x(j)", { A: "csc" }, "dense"],
+  ["y(i) = A(i,j) * x(j)", { A: "csc", x: "s" }, "csf"],
   ["y(i) = 2 * x(i)", { x: "s" }, "csf"],
 ])("the result of %s with %o is %s", (source, formats, expected) => {
   expect(formatName(compile(source, { formats }).outputFormat)).toBe(expected);

@@ -37,7 +37,7 @@ export interface Piece {
 export function canSplit({ context, stage }: Job): boolean {
   const { target, loops, equations, assembly } = stage;
   if (!context.options.threaded || equations.length > 0 || !target.indices.includes(loops[0]!)) return false;
-  return assembly === "dense" || (assembly !== "sort" && target.format.levels.join() === "dense,compressed");
+  return assembly === "dense" || target.format.levels.join() === "dense,compressed";
 }
 
 export class Chunks {

@@ -3,6 +3,7 @@ import { type Block, coordinateHint } from "../code/block";
 import {
   add,
   all,
+  and,
   any,
   convert,
   eq,
@@ -23,6 +24,9 @@ import { foldSpace, type LoopLattices, type Point } from "./lattices";
 
 /** Emits the work for one coordinate, given what remains of the term there. */
 export type Visit = (block: Block, term: Term, coordinate: Expr) => void;
+
+/** An operand that lags by fewer entries steps forward, and one that lags by more searches. */
+const longestWalk = 8;
 
 interface Iterator extends Fibre {
   readonly position: Variable;
@@ -153,10 +157,12 @@ export class Loop {
       const lags = (iterator: Iterator) => lt(at.get(iterator)!, coordinate);
       const catchUp = (behind: Block) => {
         for (const iterator of mayLag) {
-          behind.if(lags(iterator), (lagging) => {
-            lagging.increase(iterator.position);
-            seek(lattices.context, lagging, iterator, iterator.position, coordinate);
-          });
+          const { position, coordinates, end } = iterator;
+          behind.increase(position, convert(lags(iterator), "index"));
+          const ahead = add(position, longestWalk);
+          behind.if(and(lt(ahead, end), lt(load(coordinates, ahead), coordinate)), (far) =>
+            seek(lattices.context, far, iterator, position, coordinate),
+          );
         }
       };
       const hits = (point: readonly Iterator[]): Case => {

@@ -12,6 +12,7 @@ import { access, accessesOf, show } from "../notation/term";
 import { byLevel, dimensionIndex, type Stage } from "../plan/plan";
 import type { Planned } from "../plan/planner";
 import { assembleByAppending } from "./appended-target";
+import { assembleInBuckets } from "./bucketed-target";
 import type { Context, LoweringOptions, Storage } from "./context";
 import { assembleDense } from "./dense-target";
 import { Job } from "./job";
@@ -23,6 +24,7 @@ const assemblers = {
   dense: assembleDense,
   append: assembleByAppending,
   workspace: assembleByAppending,
+  buckets: assembleInBuckets,
   sort: assembleBySorting,
 };
 

@@ -88,6 +88,12 @@ export function childrenOf(term: Term): readonly Term[] {
   return "body" in term ? [term.body] : [];
 }
 
+export function isSumOrProduct(term: Term): boolean {
+  return term.kind === "apply"
+    ? ["add", "sub", "neg", "mul"].includes(term.operator)
+    : term.kind === "reduce" && term.reducer === "sum";
+}
+
 /** The term with new children, or the term itself if none changed. */
 export function mapChildren(term: Term, map: (child: Term) => Term): Term {
   const before = childrenOf(term);

@@ -1,5 +1,5 @@
 /**
- * Estimates the steps that a loop nest takes on nominal tensors: sparse ones are large, with a few entries in
+ * Estimates the steps that a loop nest takes on nominal tensors: sparse ones are large, with far fewer entries in
  * each fibre, and other dimensions are small. Plans therefore differ by asymptotic cost, and not with the data.
  */
 import { foldRegion, type Sparsity } from "../algebra/sparsity";
@@ -7,10 +7,16 @@ import { plainIndex } from "../notation/affine";
 import { type Access, accessesOf, freeIndices, mapChildren, type Reduce, type Term } from "../notation/term";
 import { type Assembly, byLevel, isDense, type Stage, type Target } from "./plan";
 
-const nominal = { small: 64, rows: 1e5, hypersparse: 1e9, fibre: 10, vector: 1e3 };
+const nominal = { small: 64, rows: 1e5, hypersparse: 1e9, fibre: 100, vector: 1e4 };
 
 const weights = { enter: 2, iterator: 2, search: 10, stride: 3, vectorGain: 4 };
-const perEntry: Readonly<Record<Assembly, number>> = { dense: 1, append: 2, workspace: 5, sort: 30 };
+const perEntry: Readonly<Record<Assembly, number>> = {
+  dense: 1,
+  append: 2,
+  workspace: 5,
+  buckets: 15,
+  sort: 30,
+};
 
 export interface Estimate {
   readonly cost: number;

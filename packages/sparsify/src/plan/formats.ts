@@ -1,7 +1,7 @@
 import type { Format, LevelKind } from "@x/tensor";
 import { foldRegion, type Sparsity } from "../algebra/sparsity";
 import { plainIndex } from "../notation/affine";
-import { accessesOf, freeIndices, type Term } from "../notation/term";
+import { type Access, accessesOf, freeIndices, type Term } from "../notation/term";
 import { byLevel, isDense } from "./plan";
 
 export function formatOf(levels: readonly LevelKind[], order?: readonly number[]): Format {
@@ -19,10 +19,16 @@ export function sparseFormat(rank: number, denseFirst: boolean): Format {
 }
 
 /**
- * The format of a result that was given none. It is sparse if the term keeps zero, unless the operands
- * already spend memory on every one of its elements: CSR times a dense vector or matrix is dense.
+ * The format of a result that was given none. It is sparse if the term keeps zero, unless only one of its
+ * indices comes from sparse operands and it takes no more than their rows do: a sparse matrix times a dense vector
+ * or matrix is dense.
  */
-export function naturalFormat(term: Term, indices: readonly string[], sparsity: Sparsity): Format {
+export function naturalFormat(
+  term: Term,
+  indices: readonly string[],
+  sparsity: Sparsity,
+  hypersparse: boolean,
+): Format {
   if (indices.length === 0 || !sparsity.keepsZero(term)) return denseFormat(indices.length);
   const leaves = foldRegion<Term[]>(sparsity.support(term).region, {
     all: [],
@@ -40,7 +46,25 @@ export function naturalFormat(term: Term, indices: readonly string[], sparsity: 
       );
     });
   const covered = indices.filter((index) => kindsOf(sparse, index).length > 0);
-  if (covered.length <= 1 && covered.every((index) => kindsOf(sparse, index).includes("dense"))) {
+  const meetsDenseOperand = (index: string) => {
+    const isDenseOperand = (operand: Access) => isDense(sparsity.tensor(operand.tensor).format);
+    const summedWith = sparse
+      .map(freeIndices)
+      .filter((own) => own.includes(index))
+      .flat()
+      .filter((other) => !indices.includes(other));
+    return (
+      !hypersparse &&
+      accessesOf(term)
+        .filter(isDenseOperand)
+        .flatMap(freeIndices)
+        .some((other) => summedWith.includes(other))
+    );
+  };
+  if (
+    covered.length <= 1 &&
+    covered.every((index) => kindsOf(sparse, index).includes("dense") || meetsDenseOperand(index))
+  ) {
     return denseFormat(indices.length);
   }
   const model = sparse.find((operand) => {
@@ -53,6 +77,9 @@ export function naturalFormat(term: Term, indices: readonly string[], sparsity: 
     model === undefined || isDense(modelFormat!)
       ? indices.map((_, dimension) => dimension)
       : byLevel(modelFormat!, model.subscripts).map((subscript) => indices.indexOf(plainIndex(subscript)!));
-  const denseFirst = kindsOf(accessesOf(term), indices[order[0]!]!).includes("dense");
+  const hasDenseRows = ({ tensor }: Access) => sparsity.tensor(tensor).format.levels[0] === "dense";
+  const denseFirst =
+    kindsOf(accessesOf(term), indices[order[0]!]!).includes("dense") ||
+    (!hypersparse && sparse.some(hasDenseRows));
   return formatOf(sparseFormat(indices.length, denseFirst).levels, order);
 }

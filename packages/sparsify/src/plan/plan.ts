@@ -10,6 +10,8 @@ export interface Target extends TensorKind {
   readonly indices: readonly string[];
   /** The result holds no explicit zeros. A temporary keeps them, as they differ from absent entries. */
   readonly isResult: boolean;
+  /** A dense temporary that holds zeros for absent entries, as only sums and products lie above it. */
+  readonly isPadded?: boolean;
 }
 
 /**
@@ -17,9 +19,10 @@ export interface Target extends TensorKind {
  * - `dense`: stored at their position;
  * - `append`: in order, as the loops follow the levels;
  * - `workspace`: likewise, but each fibre of the last level is first gathered in a dense array;
+ * - `buckets`: counted for each fibre, then placed;
  * - `sort`: listed in any order, then sorted.
  */
-export type Assembly = "dense" | "append" | "workspace" | "sort";
+export type Assembly = "dense" | "append" | "workspace" | "buckets" | "sort";
 
 /** `coefficient · unknown = value`, or `0 = value`. An iteration with no solution in range gives no entry. */
 export interface Equation {
@@ -72,6 +75,8 @@ export function chooseAssembly(target: Target, loops: readonly string[], hypersp
   if (isDense(target.format)) return "dense";
   const levels = byLevel(target.format, target.indices);
   const inOrder = levels.slice(0, -1).every((index, level) => loops[level] === index);
+  const hasOneSparseLevel = target.format.levels.slice(0, -1).every((kind) => kind === "dense");
+  if (!inOrder && hasOneSparseLevel && loops.length === levels.length) return "buckets";
   if (!isAppendable(target.format) || !inOrder) return "sort";
   if (loops.length === levels.length) return "append";
   return hypersparse ? "sort" : "workspace";

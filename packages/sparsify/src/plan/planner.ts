@@ -6,7 +6,9 @@ import type { Statement } from "../notation/statement";
 import {
   access,
   apply,
+  childrenOf,
   freeIndices,
+  isSumOrProduct,
   literal,
   mapAccesses,
   show,
@@ -34,6 +36,8 @@ export interface Problem {
   readonly hypersparse: boolean;
   /** Factors may move into and out of sums. */
   readonly regroup: boolean;
+  /** A temporary may hold zeros for its absent entries where only a NaN or an infinity could tell. */
+  readonly pad: boolean;
 }
 
 export interface Planned {
@@ -41,6 +45,9 @@ export interface Planned {
   readonly stages: Plan;
   readonly sparsity: Sparsity;
   readonly regrouped: boolean;
+  readonly padded: boolean;
+  /** The expression has only sums and products. */
+  readonly isPolynomial: boolean;
   /** Says which operation makes the result dense, if one does or may. */
   readonly densifier: string | undefined;
 }
@@ -74,7 +81,9 @@ export function planStatement(problem: Problem): Planned {
     indices,
     format:
       problem.outputFormat ??
-      (isPlaced ? (kept ?? sparseFormat(indices.length, false)) : naturalFormat(term, indices, sparsity)),
+      (isPlaced
+        ? (kept ?? sparseFormat(indices.length, false))
+        : naturalFormat(term, indices, sparsity, hypersparse)),
     type: problem.type === "complex" && !complex && !problem.typeIsFixed ? "f64" : problem.type,
     isResult: true,
   };
@@ -82,10 +91,12 @@ export function planStatement(problem: Problem): Planned {
     sparsity,
     new CostModel(sparsity, hypersparse, term, result),
     tensors,
-    hypersparse,
+    problem,
   );
   const own = freeIndices(left);
-  const first = isPlaced ? scheduler.declare("t", own, naturalFormat(term, own, sparsity), complex) : result;
+  const first = isPlaced
+    ? scheduler.declare("t", own, naturalFormat(term, own, sparsity, hypersparse), complex)
+    : result;
   const { schedule, regrouped } = cheapestForm(
     term,
     first,
@@ -109,6 +120,8 @@ export function planStatement(problem: Problem): Planned {
     stages: renumbered(stages, tensors),
     sparsity,
     regrouped,
+    padded: problem.pad && stages.some(({ target }) => target.isPadded),
+    isPolynomial: subterms(term).every((part) => childrenOf(part).length === 0 || isSumOrProduct(part)),
     densifier: cause && blame(cause),
   };
 }

@@ -11,6 +11,7 @@ import {
   accessesOf,
   childrenOf,
   freeIndices,
+  isSumOrProduct,
   mapAccesses,
   mapChildren,
   show,
@@ -41,7 +42,7 @@ export class Scheduler {
     private readonly sparsity: Sparsity,
     private readonly costs: CostModel,
     private readonly tensors: Map<string, TensorKind>,
-    private readonly hypersparse: boolean,
+    private readonly options: { readonly hypersparse: boolean; readonly pad: boolean },
   ) {}
 
   get isExhausted(): boolean {
@@ -105,13 +106,18 @@ export class Scheduler {
     this.ordersTried++;
     if (summed.length === 0 && term.kind === "reduce" && !runsInPlace(term, order)) return undefined;
     const needs: Schedule[] = [];
-    const inner = this.withTemporaries(term, order, needs, isDense(target.format) && target.isResult);
+    const inner = this.withTemporaries(
+      term,
+      order,
+      needs,
+      isDense(target.format) && (target.isResult || target.isPadded === true),
+    );
     const all = order.filter((index) => target.indices.includes(index) || summed.includes(index));
     const loops = all.slice(0, all.findLastIndex((index) => target.indices.includes(index)) + 1);
     const indices = all.slice(loops.length);
     const body: Term =
       indices.length === 0 ? inner : { kind: "reduce", reducer: "sum", indices, body: inner };
-    const assembly = chooseAssembly(target, loops, this.hypersparse);
+    const assembly = chooseAssembly(target, loops, this.options.hypersparse);
     const accumulates = loops.length > target.indices.length;
 
     const withCopies = (copied: readonly Access[]): Schedule => {
@@ -141,7 +147,15 @@ export class Scheduler {
     return best;
   }
 
-  /** Where only sums lie above a temporary, `zeroIsAbsent`: no product can tell the two apart. */
+  /** Whether an operation treats a zero as it does an absent entry. A product does, unless it meets NaN or ∞. */
+  private ignoresAbsence(term: Term): boolean {
+    const { isFloat, semiring } = this.sparsity.arithmetic;
+    if (term.kind === "apply" && term.operator === "mul")
+      return semiring === undefined && (this.options.pad || !isFloat);
+    return term.kind === "apply" ? isSumOrProduct(term) : this.sparsity.isPlainSum(term);
+  }
+
+  /** `zeroIsAbsent` says that nothing above the term tells the two apart, so a small temporary may be dense. */
   private withTemporaries(
     term: Term,
     order: readonly string[],
@@ -158,10 +172,9 @@ export class Scheduler {
       needs.push(temporary);
       return readOf(temporary)!;
     }
-    const isSum =
-      term.kind === "apply" ? ["add", "sub", "neg"].includes(term.operator) : this.sparsity.isPlainSum(term);
+
     const rest = mapChildren(term, (child) =>
-      this.withTemporaries(child, order, needs, zeroIsAbsent && isSum),
+      this.withTemporaries(child, order, needs, zeroIsAbsent && this.ignoresAbsence(term)),
     );
     return rest.kind === "reduce"
       ? { ...rest, indices: order.filter((index) => rest.indices.includes(index)) }
@@ -169,18 +182,17 @@ export class Scheduler {
   }
 
   private temporary(term: Term, indices: readonly string[], zeroIsAbsent: boolean): Schedule {
-    const { sparsity, hypersparse } = this;
-    let format = sparseFormat(indices.length, false);
-    if (term.kind !== "stored" && !hypersparse) format = sparseFormat(indices.length, true);
-    const fillsUp = () => indices.length === 1 || isDense(naturalFormat(term, indices, sparsity));
-    if (
-      term.kind !== "stored" &&
-      (!sparsity.keepsZero(term) || (zeroIsAbsent && !hypersparse && fillsUp()))
-    ) {
-      format = denseFormat(indices.length);
-    }
+    const { sparsity } = this;
+    const { hypersparse } = this.options;
+    const mayUseRows = term.kind !== "stored" && !hypersparse;
+    const fillsUp = () => indices.length === 1 || isDense(naturalFormat(term, indices, sparsity, false));
+    const isPadded = sparsity.keepsZero(term) && mayUseRows && zeroIsAbsent && fillsUp();
+    const format =
+      isPadded || !sparsity.keepsZero(term)
+        ? denseFormat(indices.length)
+        : sparseFormat(indices.length, mayUseRows);
     return this.remembered(`${show(term)} ${indices} ${format.levels}`, () => {
-      const target = this.declare("t", indices, format, sparsity.isComplex(term));
+      const target = { ...this.declare("t", indices, format, sparsity.isComplex(term)), isPadded };
       const schedule = this.schedule(target, term.kind === "stored" ? term.body : term);
       const entries = term.kind === "stored" ? 1 : Math.min(schedule.visits, this.costs.volume(indices));
       this.costs.entries.set(target.name, entries);
@@ -197,7 +209,7 @@ export class Scheduler {
       const { format, type } = this.sparsity.tensor(source.tensor);
       const layout = isDense(format)
         ? denseFormat(indices.length)
-        : sparseFormat(indices.length, !this.hypersparse);
+        : sparseFormat(indices.length, !this.options.hypersparse);
       const target = this.declare(source.tensor.split("'")[0]!, indices, layout, type === "complex");
       const stage = copyStage(source, format, target, (index) => this.costs.size(index));
       const { cost, visits } = this.costs.stage(stage, stage.loops);

@@ -5,8 +5,8 @@ import { Compiler, type Executable, type Signature } from "../compiler";
 import { isDense } from "../plan/plan";
 import type { Inputs } from "./binding";
 import { addressableBytes, Heap } from "./heap";
-import { infinityTookPart, mayDistributeInfinity } from "./infinities";
 import { Machine } from "./machine";
+import { safer, trustsFiniteValues } from "./non-finite";
 import { Pool, type WorkerHost } from "./pool";
 import { OutOfMemory } from "./refusal";
 import { Resident, type ResidentTensor } from "./resident";
@@ -144,15 +144,17 @@ export class Engine {
         return compute(kernel.executable(of, false, true), of, false);
       }
     };
-    const checksInfinities = mayDistributeInfinity(planned);
+    const takesShortcuts = trustsFiniteValues(planned);
     const run = (): ResidentTensor => {
       if (residents.some(({ isFreed }) => isFreed)) throw new Error("an input of this call was freed");
       const target = into?.tensor.values as Float64Array | undefined;
       let result = compute(first, signature);
-      if (checksInfinities && infinityTookPart(result.tensor, tensors.values())) {
+      for (let tried = signature; takesShortcuts; ) {
+        const change = safer(kernel.plan(tried), result.tensor, tensors.values());
+        if (change === undefined) break;
         result.free();
-        const asWritten = { ...signature, regroup: false };
-        result = compute(kernel.executable(asWritten, threaded, false), asWritten);
+        tried = { ...tried, ...change };
+        result = compute(kernel.executable(tried, threaded, false), tried);
       }
       if (target === undefined) return result;
       target.set(result.tensor.values as Float64Array);
