@@ -42,6 +42,15 @@ export class Prover {
     return claim === TRUE || this.excludes(domain, claim === FALSE ? TRUE : not(claim));
   }
 
+  /** Turns floor divisions of what is never negative within the domain into C's, which are shorter to write. */
+  truncator(domain: Domain | Formula): Rewrite {
+    return this.terms.rewriter(({ definition }, rewrite) =>
+      definition.kind === "floor" && this.proves(atLeast(definition.operands[0], 0n), domain)
+        ? this.terms.quotient(rewrite(definition.operands[0]), definition.operands[1])
+        : undefined,
+    );
+  }
+
   /** Drops the wrap-arounds that don't happen, and the choices that go one way, within the domain. */
   simplifier(domain: Domain | Formula): Rewrite {
     return this.terms.rewriter(({ definition }, rewrite): Polynomial | undefined => {

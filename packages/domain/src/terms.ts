@@ -180,11 +180,17 @@ export class Terms {
     return [...found];
   }
 
-  /** Replaces variables everywhere, inside definitions too. Results of `replace` are not rewritten again. */
-  rewriter(replace: (variable: Variable, rewrite: Rewrite) => PolynomialLike | undefined): Rewrite {
+  /**
+   * Replaces variables everywhere, inside definitions too. Results of `replace` are not rewritten again.
+   * @param prepare Is applied first, to the polynomial and to every operand in it.
+   */
+  rewriter(
+    replace: (variable: Variable, rewrite: Rewrite) => PolynomialLike | undefined,
+    prepare?: Rewrite,
+  ): Rewrite {
     const done = new Map<string, PolynomialLike | undefined>();
     const rewrite: Rewrite = (polynomial) =>
-      polynomial.substitute((name) => {
+      (prepare?.(polynomial) ?? polynomial).substitute((name) => {
         if (!done.has(name)) {
           const variable = this.get(name);
           done.set(name, replace(variable, rewrite) ?? this.#rebuild(variable.definition, rewrite));

@@ -1,5 +1,6 @@
 import type { Polynomial } from "@x/base";
 import { type LoopModel, tripCount } from "@x/dependence/ir";
+import { TRUE } from "@x/domain";
 import type { Loop } from "@x/ir";
 import type { Names } from "./names/names";
 
@@ -21,7 +22,9 @@ export function describeTripCount({ region }: LoopModel, names: readonly Names[]
   });
   for (const viewpoint of names) {
     const text = viewpoint.print(
-      count.degree === 0 ? count : truncate(viewpoint.rewrite(prover.simplifier(region.entry)(count))),
+      count.degree === 0
+        ? count
+        : truncate(viewpoint.rewrite(prover.truncator(TRUE)(prover.simplifier(TRUE)(count)))),
     );
     if (text !== undefined) return text;
   }

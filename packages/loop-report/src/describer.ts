@@ -45,18 +45,8 @@ export class Describer implements SourceKnowledge {
 
   /** Such as `a[i - 1]`, or with `isArray` just `a`. */
   text({ base, offset, bytes }: IrAccess, isArray = false): string | undefined {
-    // The source leaves the wrap-around of its own arithmetic unwritten.
-    const asWritten = this.model.region.terms.rewriter(({ definition }, rewrite) =>
-      definition.kind === "wrap" && definition.width >= 32 ? rewrite(definition.operands[0]) : undefined,
-    );
-    const path = this.inBody.path(base, offset, bytes?.constant);
-    return (
-      path &&
-      printPath(
-        isArray ? arrayOf(path) : path,
-        (index) => this.inBody.print(asWritten(this.inBody.rewrite(index))) ?? "…",
-      )
-    );
+    const path = this.inBody.path(base, this.inBody.asWritten(offset), bytes?.constant);
+    return path && printPath(isArray ? arrayOf(path) : path, (index) => this.inBody.print(index) ?? "…");
   }
 
   arrayName(access: IrAccess): string {

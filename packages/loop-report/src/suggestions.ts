@@ -1,6 +1,6 @@
 import { Polynomial } from "@x/base";
 import type { IrAccess, LoopJudgement } from "@x/dependence/ir";
-import { atLeast, inIteration } from "@x/domain";
+import { inIteration } from "@x/domain";
 import type { Describer } from "./describer";
 import { isTestedByExit } from "./inductions";
 import type { Suggestion } from "./report";
@@ -24,14 +24,7 @@ function suggestRange({ model, atEntry, loop }: Describer, { memory, scalars }: 
     model.nest.loop,
     rewrite.after,
   )(counter?.form ?? Polynomial.variable(model.nest.loop.counter));
-  const { terms } = model.nest;
-  const truncating = terms.rewriter(({ definition }) =>
-    definition.kind === "floor" &&
-    model.region.prover.proves(atLeast(definition.operands[0], 0n), model.nest.body)
-      ? terms.quotient(...definition.operands)
-      : undefined,
-  );
-  const text = atEntry.print(truncating(last));
+  const text = atEntry.print(model.region.prover.truncator(model.nest.body)(last));
   const where = counter === undefined ? `iteration #${text}` : `${counter.local!.name} = ${text}`;
   return text === undefined
     ? []

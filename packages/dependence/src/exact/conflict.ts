@@ -76,6 +76,11 @@ function staysInside({ base, offset, bytes }: Footprint, start: Polynomial, exte
   return any(atLeast(0n, bytes), between(start, base.plus(offset), start.plus(extent).minus(bytes)));
 }
 
+/** That every subscript lies within its declared length. */
+export function inDeclaredBounds(access: Access): Formula {
+  return all(...(access.subscripts?.() ?? []).map(({ index, length }) => between(0n, index, length - 1n)));
+}
+
 /** What holds of an instance in a defined execution. */
 export function factsOf(access: Access): Formula[] {
   const inside =

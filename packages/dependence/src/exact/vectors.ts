@@ -44,15 +44,15 @@ export function directionVectors(
     const [forward, same, backward] = cases.map(([entry, sign]) =>
       refine([...signs, sign], [...entries, entry], found.values.satisfies(sign) ? found.values : undefined),
     ) as [Vector[], Vector[], Vector[]];
-    const tails = (vectors: Vector[]): string =>
-      vectors.map((vector) => vector.slice(entries.length + 1)).join(";");
+    const others = (vectors: Vector[]): string =>
+      vectors.map((vector) => vector.toSpliced(entries.length, 1)).join(";");
     const isOpen = forward.length > 0 && forward.every((vector) => vector[entries.length] === "<");
     const isAny =
       isOpen &&
       same.length > 0 &&
       backward.length > 0 &&
-      tails(forward) === tails(same) &&
-      tails(same) === tails(backward);
+      others(forward) === others(same) &&
+      others(same) === others(backward);
     return isAny
       ? same.map((vector) => vector.with(entries.length, "*"))
       : [...forward, ...same, ...backward];

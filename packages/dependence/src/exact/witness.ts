@@ -1,4 +1,4 @@
-import { Polynomial } from "@x/base";
+import { abs, max, Polynomial } from "@x/base";
 import {
   all,
   atLeast,
@@ -6,16 +6,35 @@ import {
   type Domain,
   equal,
   type Formula,
-  type Prover,
+  intersect,
+  isInside,
+  mapForms,
+  not,
+  Prover,
   type Solution,
   TRUE,
+  type Valuation,
   type Variable,
 } from "@x/domain";
-import type { Access, Region } from "../nest";
-import { factsOfPair, haveOneBase, second } from "./conflict";
+import { type Access, loopsBetween, type Region } from "../nest";
+import { countersOf, factsOf, factsOfPair, haveOneBase, inDeclaredBounds, second } from "./conflict";
 
 /** Where a witness puts the first access's base, far enough from null for other pointers to lie before it. */
 const ANCHOR = 1n << 20n;
+
+/** No run gets further than this, so a later iteration shows nothing. */
+const MAX_ITERATION = 1n << 48n;
+
+/** Inputs beyond this may make other subscripts overflow. */
+const LARGE = 1n << 15n;
+/** How often a search starts again because its run was undefined, and in how large a loop that is looked for. */
+const MAX_LESSONS = 6;
+const MAX_ACCESSES_VERIFIED = 48;
+
+const UNDEFINED: Solution = {
+  kind: "unknown",
+  reason: "every run that was found to make them meet is undefined",
+};
 
 /** Row lengths at which a 32-bit product wraps soon. A search through small values never gets there. */
 const WRAPPING_SIZES = [(1n << 16n) + 1n, 1n << 31n];
@@ -26,6 +45,11 @@ export function obscureVariables(region: Region, a: Access, b: Access): Variable
   const gap = a.base.plus(a.offset).minus(rename(b.base.plus(b.offset)));
   const sizes = [a.bytes, b.bytes].filter((bytes) => bytes !== undefined);
   return region.terms.support([gap, ...sizes]).filter((variable) => region.isInput?.(variable) === false);
+}
+
+/** That an access is where a reader expects it: after its base, and within its declared rows. */
+function isNatural(access: Access): Formula {
+  return all(atLeast(access.offset, 0n), inDeclaredBounds(access));
 }
 
 /** What makes pointers real: they are aligned, not null, and a run through one stays in the object that it meets. */
@@ -72,24 +96,89 @@ export function findWitness(
 ): Solution {
   const informed = prover.given(...factsOfPair(region, a, b));
   const real = { condition: placement(prover, region, a, b), prefixes: region.entry.prefixes };
-  const found = informed.find(conflict, real);
-  if (found.kind === "solution") return found;
-  if (found.kind === "none") {
-    const isProof = real.condition === TRUE || informed.excludes(conflict);
-    return isProof
-      ? found
-      : { kind: "unknown", reason: "they meet only if a pointer is misaligned or leaves its object" };
+  const lessons: Formula[] = [];
+  while (lessons.length <= MAX_LESSONS) {
+    const found = smallest(informed.given(...lessons), region, a, b, intersect(conflict, real));
+    if (found.kind === "none") {
+      const isProof = lessons.length === 0 && (real.condition === TRUE || informed.excludes(conflict));
+      return isProof ? found : UNDEFINED;
+    }
+    const lesson = found.kind === "solution" ? undefinedElsewhere(prover, region, found.values) : undefined;
+    if (lesson === undefined) return found;
+    lessons.push(lesson);
   }
-  const sizes = region.terms
-    .support([a.offset, b.offset])
-    .filter(({ definition, scope }) => definition.kind === "symbol" && scope === undefined);
-  for (const size of found.outOfSteps || sizes.length === 0 ? [] : WRAPPING_SIZES) {
-    const pinned = informed.find(
-      conflict,
-      real,
-      ...sizes.map(({ name }) => equal(Polynomial.variable(name), size)),
+  return UNDEFINED;
+}
+
+/** A member of the set that a reader would have chosen. */
+function smallest(prover: Prover, region: Region, a: Access, b: Access, pairs: Domain): Solution {
+  const { terms } = region;
+  const found = prover.find(pairs);
+  if (found.kind === "none") return found;
+  if (found.kind === "unknown") {
+    const sizes = terms
+      .support([a.offset, b.offset])
+      .filter(({ definition, scope }) => definition.kind === "symbol" && scope === undefined);
+    for (const size of found.outOfSteps || sizes.length === 0 ? [] : WRAPPING_SIZES) {
+      const pinned = prover.find(pairs, ...sizes.map(({ name }) => equal(Polynomial.variable(name), size)));
+      if (pinned.kind === "solution") return pinned;
+    }
+    return found;
+  }
+  const counters = [a.scope, b.scope]
+    .flatMap((scope) => loopsBetween(undefined, scope))
+    .flatMap((loop) => countersOf(region, loop));
+  if (counters.some((counter) => found.values.of(counter) > MAX_ITERATION)) {
+    return { kind: "unknown", reason: "they meet only after more iterations than can run" };
+  }
+  const element = max(max(a.bytes?.constant ?? 1n, b.bytes?.constant ?? 1n), 1n);
+  const wholeElementsApart = equal(terms.modulo(a.base.minus(second(region)(b.base)), element), 0n);
+  const natural = all(isNatural(a), mapForms(isNatural(b), second(region)), wholeElementsApart);
+  const better = found.values.satisfies(natural) ? found : prover.find(pairs, natural);
+  const isSmall =
+    better.kind === "solution" &&
+    counters.every((counter) => better.values.of(counter) <= found.values.of(counter) + 16n);
+  return isSmall ? better : found;
+}
+
+/**
+ * Looks for an instance that makes the run undefined on these inputs, as by leaving its array.
+ * @returns That this instance is defined, for the next search to obey.
+ */
+function undefinedElsewhere(prover: Prover, region: Region, inputs: Valuation): Formula | undefined {
+  const { terms, loop } = region;
+  const isFixed = ({ scope }: Variable): boolean => scope === undefined || !isInside(scope, loop);
+  const isLarge = [...inputs.given].some(
+    ([name, value]) =>
+      abs(value) > LARGE &&
+      value !== ANCHOR &&
+      terms.get(name).range.max !== undefined &&
+      terms.get(name).range.max! < 1n << 63n,
+  );
+  for (const access of region.accesses.length > MAX_ACCESSES_VERIFIED ? [] : region.accesses) {
+    const { domain, extent, hasLooseDomain } = access;
+    if ((extent === undefined && !isLarge) || hasLooseDomain || domain.prefixes.length > 0) continue;
+    const fails = all(domain.condition, not(all(...factsOf(access))));
+    const variables = terms.support([fails], (variable) => !isFixed(variable));
+    if (
+      variables.some(
+        (variable) =>
+          !isFixed(variable) &&
+          (variable.definition.kind === "symbol" || variable.definition.kind === "apply"),
+      )
+    )
+      continue;
+    const pinned = terms.rewriter((variable) =>
+      isFixed(variable) ? inputs.value(variable.name) : undefined,
     );
-    if (pinned.kind === "solution") return pinned;
+    const found = new Prover(terms, [], prover.budget).find(mapForms(fails, pinned));
+    if (found.kind !== "solution") continue;
+    const instance = terms.rewriter((variable) =>
+      variable.definition.kind === "counter" && !isFixed(variable)
+        ? found.values.value(variable.name)
+        : undefined,
+    );
+    return not(mapForms(fails, instance));
   }
-  return found;
+  return undefined;
 }

@@ -114,6 +114,8 @@ export class AccessCollector {
     const { facts, domains, loop, exitTest } = this;
     const { instruction, pointer, size, tag } = effect;
     const { block } = instruction;
+    // No object spans half the address space, so a size that is really accessed is not negative as a signed integer.
+    const { pointerBits } = facts.prepared.body.function.module.target;
     const placed = this.#placed(instruction);
     const [object, ...others] = facts.effects.objectsOf(origin);
     const isReadLast =
@@ -135,7 +137,11 @@ export class AccessCollector {
           ? undefined
           : size.kind === "constant"
             ? Polynomial.of(size.bytes)
-            : domains.values.integer(size.bytes, "unsigned", block),
+            : domains.values.integer(
+                size.bytes,
+                effect.certain && size.bytes.type.text === `i${pointerBits}` ? "signed" : "unsigned",
+                block,
+              ),
       origin,
       tag,
       effect,

@@ -1,17 +1,8 @@
-import {
-  type Domain,
-  equal,
-  type Formula,
-  intersect,
-  isInside,
-  rewriteDomain,
-  type Valuation,
-  type Variable,
-} from "@x/domain";
+import { type Domain, type Formula, isInside, TRUE, type Valuation, type Variable } from "@x/domain";
 import { type FunctionDomains, isDeadEnd } from "@x/domain/ir";
 import { type Instruction, type Loop, terminator, type Value } from "@x/ir";
-import { countersOf, second } from "../exact/conflict";
 import type { Nest } from "../nest";
+import { repeats } from "./first-steps";
 import type { IrRegion } from "./region";
 
 /** An exit that depends on more than inductions and invariants. */
@@ -36,11 +27,25 @@ export function exitConditions(
     }));
 }
 
+/** What changes in the loop, and is no function of its inductions and invariants. */
+function dataIn({ terms, domains }: IrRegion, nest: Nest, condition: Formula): Variable[] {
+  return terms.support([condition]).filter((variable) => {
+    const origin = domains.symbols.originOf(variable);
+    return origin !== undefined && origin.kind !== "operation" && isInside(variable.scope, nest.loop);
+  });
+}
+
 /** Whether the data can differ between iterations. A fixed address, or a call that only reads one, may well not. */
 function surelyChanges(region: IrRegion, nest: Nest, variable: Variable): boolean {
   const { domains, terms, facts } = region;
   const origin = domains.symbols.originOf(variable)!;
-  if (origin.kind !== "value" || origin.value.kind !== "instruction") return origin.kind !== "value";
+  if (origin.kind === "branch") {
+    // How an inner loop ends is data only if its own exits are.
+    const inner = facts.prepared.loops.loopOf(origin.block);
+    if (inner?.header !== origin.block || inner === region.irLoop) return true;
+    return dataIn(region, nest, domains.continues(inner)).some((part) => surelyChanges(region, nest, part));
+  }
+  if (origin.kind !== "value" || origin.value.kind !== "instruction") return origin.kind === "content";
   const { value } = origin;
   const varies = (operand: Value): boolean =>
     terms.variesIn(domains.values.anyValue(operand, value.block), nest.loop);
@@ -64,29 +69,15 @@ function surelyChanges(region: IrRegion, nest: Nest, variable: Variable): boolea
 
 /** The exits by which one iteration's data decides whether the next runs. */
 export function findDataExits(region: IrRegion, nest: Nest, loop: Loop): DataExit[] {
-  const { domains, terms, prover } = region;
-  const [k, next] = countersOf(nest, nest.loop);
-  const goesOn = intersect(
-    equal(next, k.plus(1n)),
-    domains.iterations(loop),
-    domains.continues(loop),
-    rewriteDomain(nest.body, second(nest)),
-  );
+  const { domains, prover } = region;
   const seen = new Set<Variable>();
   return exitConditions(domains, loop).flatMap(({ branch, taken }) => {
-    const data = terms.support([taken]).filter((variable) => {
-      const origin = domains.symbols.originOf(variable);
-      return (
-        origin !== undefined &&
-        origin.kind !== "operation" &&
-        isInside(variable.scope, nest.loop) &&
-        !seen.has(variable)
-      );
-    });
+    const data = dataIn(region, nest, taken).filter((variable) => !seen.has(variable));
     if (data.length === 0 || prover.excludes(domains.iterations(loop), taken)) return [];
     for (const variable of data) seen.add(variable);
-    const found = prover.find(goesOn, { condition: equal(k, 0n), prefixes: nest.entry.prefixes });
-    if (found.kind === "none" && prover.excludes(nest.body, equal(k, 1n))) return [];
+    const goesOn = repeats(region, nest);
+    const found = prover.find(goesOn, { condition: TRUE, prefixes: nest.entry.prefixes });
+    if (found.kind === "none") return [];
     const isShown =
       found.kind === "solution" && data.some((variable) => surelyChanges(region, nest, variable));
     return [{ branch, pairs: goesOn, witness: isShown ? found.values : undefined }];

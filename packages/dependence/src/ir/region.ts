@@ -53,7 +53,7 @@ export class IrRegion implements Region<IrAccess> {
     const exact =
       this.loop === undefined
         ? { accesses: marked, facts: [] }
-        : withoutAddressWrap(prover, this.loop, marked, pointerBits);
+        : withoutAddressWrap(prover, this.loop, marked, pointerBits, domains.iterations(irLoop!).ignored);
     this.accesses = exact.accesses;
     this.entry = intersect(entry, ...exact.facts);
     this.prover = prover.given(...exact.facts);

@@ -1,5 +1,5 @@
 import { Polynomial } from "@x/base";
-import { atLeast, type Domain, equal, intersect, isErratic, rewriteDomain, type Valuation } from "@x/domain";
+import { type Domain, equal, intersect, isErratic, rewriteDomain, TRUE, type Valuation } from "@x/domain";
 import type { FunctionDomains } from "@x/domain/ir";
 import {
   type Instruction,
@@ -14,6 +14,7 @@ import {
 } from "@x/ir";
 import { countersOf, later, second } from "../exact/conflict";
 import type { Nest, Update } from "../nest";
+import { inFirstTwoIterations, repeats } from "./first-steps";
 import type { IrRegion } from "./region";
 import { type Occurrence, scalarFlow } from "./scalar-flow";
 import { followChain } from "./updates";
@@ -224,20 +225,23 @@ class ScalarJudge {
         };
       }),
     );
-    for (const nearness of [equal(next, k.plus(1n)), atLeast(next, k)]) {
+    const restrictions = [
+      (pairs: Domain): Domain => inFirstTwoIterations(region, pairs),
+      (pairs: Domain): Domain => intersect(pairs, equal(next, k.plus(1n))),
+      (pairs: Domain): Domain => pairs,
+    ];
+    for (const restrict of restrictions) {
       for (const candidate of candidates) {
-        const found = prover.find(candidate.pairs, nearness, {
-          condition: nearness,
-          prefixes: nest.entry.prefixes,
-        });
+        const pairs = restrict(candidate.pairs);
+        const found = prover.find(pairs, { condition: TRUE, prefixes: nest.entry.prefixes });
         if (found.kind === "solution") {
-          this.dependences.push({ ...candidate, witness: found.values });
+          this.dependences.push({ ...candidate, pairs, witness: found.values });
           return;
         }
       }
+      if (restrict === restrictions[0] && prover.excludes(repeats(region, nest))) return;
     }
-    if (!prover.excludes(nest.body, atLeast(k, 1n)))
-      this.dependences.push({ ...candidates[0]!, witness: undefined });
+    this.dependences.push({ ...candidates[0]!, witness: undefined });
   }
 }
 

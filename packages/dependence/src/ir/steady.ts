@@ -1,6 +1,8 @@
 import { abs, Polynomial } from "@x/base";
 import {
+  all,
   atLeast,
+  conjuncts,
   type Formula,
   isErratic,
   isInside,
@@ -20,6 +22,7 @@ import { type Access, loopsBetween } from "../nest";
  * exactly the signed reading of its step; and by induction an access that has run in every iteration so far has not
  * wrapped. For the same reason, it does not run often enough to move that far.
  *
+ * @param dataExits Conditions of the loop that are known to have held in all earlier iterations.
  * @returns The accesses, and what follows for the parameters.
  */
 export function withoutAddressWrap<A extends Access>(
@@ -27,6 +30,7 @@ export function withoutAddressWrap<A extends Access>(
   loop: Scope,
   accesses: readonly A[],
   pointerBits: number,
+  dataExits: readonly Formula[],
 ): { accesses: A[]; facts: Formula[] } {
   const { terms } = prover;
   const facts: Formula[] = [];
@@ -35,9 +39,12 @@ export function withoutAddressWrap<A extends Access>(
   const set = (values: ReadonlyMap<string, Polynomial | bigint>): Rewrite =>
     terms.rewriter(({ name }) => values.get(name));
 
+  const withoutExits = ({ domain, scope }: A): Formula =>
+    all(...conjuncts(domain.condition).filter((part) => scope !== loop || !dataExits.includes(part)));
+
   const steadyValue = (access: A, { definition }: Variable, scale: bigint): Polynomial | undefined => {
     if (definition.kind !== "wrap") return undefined;
-    const { condition } = access.domain;
+    const condition = withoutExits(access);
     const loops = loopsBetween(loop, access.scope);
     const atStart = new Map<string, Polynomial | bigint>();
     let [start] = definition.operands;
@@ -60,6 +67,7 @@ export function withoutAddressWrap<A extends Access>(
         ]),
       );
       if (
+        !access.hasLooseDomain &&
         stride > 0n &&
         stride < 1n << 32n &&
         prover.proves(
@@ -81,14 +89,10 @@ export function withoutAddressWrap<A extends Access>(
   const wraps = (access: A): Variable[] => terms.support([access.offset], () => false).filter(isAddressWrap);
   const steadied = accesses.map((access) => {
     const varying = wraps(access).filter(({ scope }) => isInside(scope, loop));
-    const { domain, hasLooseDomain, isUncertain, bytes, base } = access;
+    const { domain, isUncertain, bytes, base } = access;
     const isExact =
-      varying.length > 0 &&
-      !hasLooseDomain &&
-      !isUncertain &&
-      domain.prefixes.length === 0 &&
-      (bytes?.constant ?? 0n) > 0n;
-    if (!isExact || terms.variesIn(base, loop) || isErratic(terms, domain.condition, loop)) return access;
+      varying.length > 0 && !isUncertain && domain.prefixes.length === 0 && (bytes?.constant ?? 0n) > 0n;
+    if (!isExact || terms.variesIn(base, loop) || isErratic(terms, withoutExits(access), loop)) return access;
     const values = new Map<string, Polynomial | undefined>();
     for (const variable of varying) {
       const scale = access.offset.linearIn(variable.name)?.slope.constant;

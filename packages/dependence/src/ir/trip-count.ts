@@ -30,7 +30,7 @@ export function tripCount(region: IrRegion, loop: Loop): Polynomial | undefined 
   const test = loop === region.irLoop ? region.exitTest : findExitTest(facts, loop);
   const backedges =
     countBelow(terms, domains.symbols.scopeOf(loop), domains.continues(loop)) ??
-    domains.backedges(loop, "exact");
+    domains.values.backedges(loop, "exact");
   let count = test === undefined ? backedges?.plus(1n) : backedges;
   if (test !== undefined && loop.exiting.length > 1) {
     const tested = countBelow(

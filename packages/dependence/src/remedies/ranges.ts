@@ -77,7 +77,7 @@ export class Spans {
     const isUsable =
       first !== undefined &&
       last !== undefined &&
-      [first.low, last.high].every((edge) => this.nest.canState?.(edge) !== false);
+      [first.low, last.high].every((edge) => this.nest.canState?.(base.plus(edge)) !== false);
     if (isUsable)
       return { starts: [first.low], ends: [last.high], provided: all(first.provided, last.provided) };
     return extent === undefined

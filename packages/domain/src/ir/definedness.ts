@@ -1,6 +1,6 @@
 import { type Block, Flag, type Instruction, type Value } from "@x/ir";
 import type { Signedness } from "@x/scev";
-import { between, equal, type Formula, not } from "../formula";
+import { atLeast, between, equal, type Formula, not } from "../formula";
 import { isWithin, typeRange } from "../interval";
 import type { Values } from "./values";
 
@@ -28,6 +28,16 @@ export function definedness(values: Values, root: Value, at: Block): Formula[] {
 
 function factsOf(values: Values, instruction: Instruction, at: Block): Formula[] {
   const { type, op, flags, operands } = instruction;
+  if (op === "getelementptr" && (flags & Flag.nuw) !== 0 && (flags & Flag.nusw) !== 0) {
+    const isScaled = (_: Value, index: number): boolean => {
+      const step = instruction.steps[index];
+      return step?.kind === "index" && step.stride > 0n;
+    };
+    return operands
+      .slice(1)
+      .filter(isScaled)
+      .map((index) => atLeast(values.integer(index, "signed", at), 0n));
+  }
   if (type.kind !== "int") return [];
   const fits = (signedness: Signedness): Formula[] => {
     const [value, range] = [values.integer(instruction, signedness, at), typeRange(type.bits, signedness)];

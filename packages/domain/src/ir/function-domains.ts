@@ -37,12 +37,6 @@ export class FunctionDomains {
     return formula;
   }
 
-  /** The number of back edges that one run takes: exactly, or at most. */
-  backedges(loop: Loop, precision: "exact" | "symbolicMax"): Polynomial | undefined {
-    const count = this.values.evolution.backedgeCount(loop)[precision];
-    return count && this.values.translate(count.integer, loop.header);
-  }
-
   /** The iterations in which the header runs, given that the loop is entered. */
   iterations(loop: Loop): Iterations {
     const iterations = this.#iterations.get(loop) ?? this.#findIterations(loop);
@@ -93,9 +87,9 @@ export class FunctionDomains {
     const isOpen = direct.prefixes.length > 0 || conjuncts(continues).some(({ kind }) => kind === "nonzero");
     if (!isOpen) return direct;
     const counter = Polynomial.variable(scope.counter);
-    const exact = this.backedges(loop, "exact");
+    const exact = this.values.backedges(loop, "exact");
     if (exact !== undefined) return { ...where(atLeast(exact, counter)), ignored: [], isMonotonic: false };
-    const limit = this.backedges(loop, "symbolicMax");
+    const limit = this.values.backedges(loop, "symbolicMax");
     return limit === undefined ? direct : { ...direct, ...intersect(direct, atLeast(limit, counter)) };
   }
 }

@@ -1,11 +1,12 @@
 import type { Polynomial } from "@x/base";
 import type { Block, Loop } from "@x/ir";
-import { all, any, equal, type Formula, sizeOf, TRUE } from "../formula";
+import { all, any, equal, FALSE, type Formula, sizeOf, TRUE } from "../formula";
 import type { Symbols } from "./symbols";
 
 /** A join whose condition has more atoms, or lies behind more joins, is treated as a branch on data. */
 const MAX_ATOMS = 40;
 const MAX_JOINS = 60;
+const MAX_COUNTED_EXITS = 4;
 /** Blocks searched for a way around a join. */
 const MAX_REGION = 1500;
 
@@ -21,6 +22,7 @@ export function isDeadEnd(block: Block): boolean {
 export class Paths {
   readonly #steps = new Map<Block, Formula>();
   readonly #exits = new Map<Loop, Polynomial>();
+  readonly #counted = new Map<Loop, readonly Formula[] | undefined>();
   readonly #irreducible: ReadonlySet<Block>;
   #depth = 0;
 
@@ -28,6 +30,8 @@ export class Paths {
     readonly symbols: Symbols,
     /** When a block's terminator goes to a successor. */
     readonly branch: (from: Block, to: Block) => Formula,
+    /** A formula about a loop's last iteration, if the loop can be counted and it depends on no data. */
+    readonly inLastIteration: (loop: Loop, formula: Formula) => Formula | undefined,
   ) {
     this.#irreducible = new Set(symbols.prepared.loops.irreducible.flatMap(({ blocks }) => blocks));
   }
@@ -121,12 +125,22 @@ export class Paths {
     if (inner === undefined) return this.branch(from, to);
     const exits = inner.exits.filter((exit) => !isDeadEnd(exit.to));
     if (exits.length <= 1) return TRUE;
+    if (!this.#counted.has(inner)) {
+      const ways =
+        exits.length > MAX_COUNTED_EXITS
+          ? [undefined]
+          : exits.map((exit) => this.inLastIteration(inner, this.reachEdge(exit.from, exit.to, inner)));
+      this.#counted.set(inner, ways.includes(undefined) ? undefined : (ways as Formula[]));
+    }
+    const index = exits.findIndex((exit) => exit.from === from && exit.to === to);
+    const counted = this.#counted.get(inner);
+    if (counted !== undefined) return counted[index] ?? FALSE;
     let taken = this.#exits.get(inner);
     if (taken === undefined) {
       const range = { min: 0n, max: BigInt(exits.length - 1) };
       taken = this.symbols.symbol({ kind: "branch", block: inner.header }, range, level);
       this.#exits.set(inner, taken);
     }
-    return equal(taken, BigInt(exits.findIndex((exit) => exit.from === from && exit.to === to)));
+    return equal(taken, BigInt(index));
   }
 }

@@ -2,7 +2,8 @@ import { Polynomial } from "@x/base";
 import type { Block, Instruction, InstructionOf, Load, Loop, Phi, Select, Value } from "@x/ir";
 import { type Expr, reading, type Signedness } from "@x/scev";
 import { ScalarEvolution } from "@x/scev/ir";
-import { all, type Formula, TRUE } from "../formula";
+import { inIteration, isErratic } from "../domain";
+import { all, type Formula, mapForms, TRUE } from "../formula";
 import { isWithin, typeRange } from "../interval";
 import { fromExpression } from "../recurrences";
 import type { Terms } from "../terms";
@@ -60,7 +61,11 @@ export class Values {
         load.op === "load" && hasFixedAddress(load) && (memory.isStable?.(load) ?? false),
     });
     this.conditions = new Conditions(this);
-    this.paths = new Paths(symbols, (from, to) => this.conditions.ofEdge(from, to));
+    this.paths = new Paths(
+      symbols,
+      (from, to) => this.conditions.ofEdge(from, to),
+      (loop, formula) => this.#inLastIteration(loop, formula),
+    );
   }
 
   /** An integer, as a use in block `at` sees it. */
@@ -104,6 +109,20 @@ export class Values {
       return this.integer(value, value.type.bits === 1 ? "unsigned" : "signed", at);
     if (value.type.kind === "pointer") return this.#address(this.targets(value, at));
     return this.#seenFrom(at, value, this.#opaqueValue(value));
+  }
+
+  /** The number of back edges that one run of a loop takes: exactly, or at most. */
+  backedges(loop: Loop, precision: "exact" | "symbolicMax"): Polynomial | undefined {
+    const count = this.evolution.backedgeCount(loop)[precision];
+    return count && this.translate(count.integer, loop.header);
+  }
+
+  #inLastIteration(loop: Loop, formula: Formula): Formula | undefined {
+    const scope = this.symbols.scopeOf(loop);
+    const last = isErratic(this.terms, formula, scope) ? undefined : this.backedges(loop, "exact");
+    return last && !this.terms.variesIn(last, scope)
+      ? mapForms(formula, inIteration(this.terms, scope, last))
+      : undefined;
   }
 
   #loopAt(block: Block): Loop | undefined {

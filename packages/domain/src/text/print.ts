@@ -1,5 +1,5 @@
 import { abs, type Monomial, max, Polynomial } from "@x/base";
-import { type Atom, FALSE, type Formula, isAtom, TRUE } from "../formula";
+import { type Atom, atLeast, FALSE, type Formula, isAtom, TRUE } from "../formula";
 import { type Interval, isNonnegative, isWithin, magnitude, typeRange } from "../interval";
 import type { Terms } from "../terms";
 import { partsOf, type Variable } from "../variable";
@@ -37,6 +37,10 @@ class Printer {
     readonly wide?: string,
   ) {}
 
+  get withoutCasts(): Printer {
+    return new Printer(this.terms, this.notation, this.forReading);
+  }
+
   condition(formula: Formula, parent?: Formula["kind"]): string {
     if (formula === TRUE || formula === FALSE) return formula === TRUE ? "1" : "0";
     if (isAtom(formula)) return this.comparison(formula);
@@ -58,7 +62,10 @@ class Printer {
       [greater, lesser] = [greater!.minus(greater!.constantTerm), Polynomial.of(-greater!.constantTerm)];
     }
     const printer = this.forReading ? this : this.widenedFor([greater!, lesser!]);
-    const [a, b] = [printer.sum(greater!), printer.sum(lesser!)];
+    // One wide side is enough to convert the other, if that needs no arithmetic.
+    const isLone = [greater!, lesser!].map((side) => this.operandRange(side) !== undefined);
+    const a = (isLone[0] && !isLone[1] ? this.withoutCasts : printer).sum(greater!);
+    const b = (isLone[1] && (!isLone[0] || greater!.degree > 0) ? this.withoutCasts : printer).sum(lesser!);
     if (kind !== "nonnegative")
       return (greater!.degree === 0 ? [b, a] : [a, b]).join(kind === "zero" ? " == " : " != ");
     const isFlipped = greater!.degree === 0 || lesser!.monomials.length > greater!.monomials.length;
@@ -67,7 +74,7 @@ class Printer {
 
   /** A printer in whose arithmetic these values neither overflow nor change sign. */
   widenedFor(sides: readonly Polynomial[]): Printer {
-    const plain = new Printer(this.terms, this.notation, false);
+    const plain = this.withoutCasts;
     const ranges = sides.map((side) => this.operandRange(side));
     if (ranges.every((range) => range !== undefined)) {
       const isSigned = (range: Interval): boolean => !isNonnegative(range) || isWithin(range, INT);
@@ -126,11 +133,16 @@ class Printer {
           : coefficient > 1n || factors.length > 1
             ? 1
             : 2);
+    const isPlain = ({ coefficient, factors }: Monomial): boolean =>
+      factors.length === 0 || (factors.length === 1 && abs(coefficient) === 1n);
     const ordered = monomials.toSorted((a, b) => rank(a) - rank(b));
     const parts = ordered.map((monomial, index) => {
       const sign = monomial.coefficient < 0n ? (index === 0 ? "-" : " - ") : index === 0 ? "" : " + ";
       const isAlone = monomials.length === 1 && monomial.coefficient === 1n;
-      return sign + this.product(monomial, isAlone);
+      // A term that is added to a wide sum, or that a wide product is added to, is converted without a cast.
+      const isConverted =
+        isPlain(monomial) && (index > 0 || (sign === "" && ordered[1] !== undefined && !isPlain(ordered[1])));
+      return sign + this.product(monomial, isAlone, isConverted);
     });
     return parts.join("") || "0";
   }
@@ -139,7 +151,7 @@ class Printer {
     return this.notation.spell(this.terms.get(name))?.place;
   }
 
-  product({ coefficient, factors }: Monomial, isAlone: boolean): string {
+  product({ coefficient, factors }: Monomial, isAlone: boolean, isConverted: boolean): string {
     const size = abs(coefficient);
     if (size >> 64n !== 0n && !this.forReading) throw new Unprintable();
     const literal = size >> 63n === 0n || this.forReading ? `${size}` : `(__int128)${size}u`;
@@ -153,7 +165,11 @@ class Printer {
           isAlone && factors.length === 1 && this.wide === undefined,
         );
         const cast = `(${this.wide})`;
-        return this.wide === undefined || index > 0 || suffix !== undefined || text.startsWith(cast)
+        return this.wide === undefined ||
+          isConverted ||
+          index > 0 ||
+          suffix !== undefined ||
+          text.startsWith(cast)
           ? text
           : cast + text;
       });
@@ -164,7 +180,10 @@ class Printer {
 
   operand(polynomial: Polynomial): string {
     const text = this.sum(polynomial);
-    return /^[^ ]*$/.test(text) ? text : `(${text})`;
+    const [only, ...others] = polynomial.monomials;
+    const kind = only?.factors.length === 1 ? this.terms.get(only.factors[0]!).definition.kind : undefined;
+    const isCall = others.length === 0 && only?.coefficient === 1n && (kind === "min" || kind === "max");
+    return isCall || /^[^ ]*$/.test(text) ? text : `(${text})`;
   }
 
   variable(variable: Variable, isWhole: boolean): string {
@@ -188,9 +207,13 @@ class Printer {
       }
       case "floor": {
         const [dividend, divisor] = definition.operands;
-        const [a, lowered] = [this.operand(dividend), this.operand(dividend.minus(divisor).plus(1n))];
+        const [a, lowered] = [this.operand(dividend), this.sum(dividend.minus(divisor).plus(1n))];
         const isPlain = isNonnegative(this.terms.rangeOf(dividend));
-        return group(isPlain ? `${a} / ${divisor}` : `(${a} >= 0 ? ${a} : ${lowered}) / ${divisor}`);
+        return group(
+          isPlain
+            ? `${a} / ${divisor}`
+            : `(${this.condition(atLeast(dividend, 0n), "any")} ? ${this.sum(dividend)} : ${lowered}) / ${divisor}`,
+        );
       }
       case "min":
       case "max": {
@@ -211,7 +234,9 @@ class Printer {
         if (type === undefined)
           return `(${width < 32 ? "int" : "long long"})(${inner} & ${variable.range.max})`;
         if (signedness === "unsigned") return `(${type === "int" ? "unsigned" : `unsigned ${type}`})${inner}`;
-        return `(${type === "char" ? "signed char" : type})${inner}`;
+        return inner.startsWith(`(${type})`) && width === 64
+          ? inner
+          : `(${type === "char" ? "signed char" : type})${inner}`;
       }
     }
   }

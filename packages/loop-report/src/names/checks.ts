@@ -41,7 +41,8 @@ export class CheckWriter {
 
   #write(condition: Formula): string | undefined {
     const { names, model } = this;
-    const named = mapForms(condition, names.rewrite);
+    const truncate = model.region.prover.truncator(model.nest.body.condition);
+    const named = mapForms(condition, (form) => names.rewrite(truncate(form)));
     const guard = this.#guardFor(named);
     if (guard === undefined) return undefined;
     if (guard === TRUE) return this.#print(named);

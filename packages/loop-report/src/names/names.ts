@@ -2,6 +2,7 @@ import { Polynomial } from "@x/base";
 import { closedForm, type IrRegion } from "@x/dependence/ir";
 import {
   type Interval,
+  isInside,
   type Notation,
   printInteger,
   type Rewrite,
@@ -27,7 +28,7 @@ interface Equation {
 }
 
 /** Addresses are taken to fit in this many bits of a signed integer. */
-const ADDRESS_BITS = 62;
+const ADDRESS_BITS = 58;
 const END_OF_VECTOR = /(\.|->)(_M_impl\._M_finish|__end_)$/;
 
 /** The variables of a region's polynomials, in the source's names. */
@@ -63,6 +64,13 @@ export class Names {
     return this.#rewrite(value);
   };
 
+  /** The source leaves the wrap-around of its own arithmetic unwritten. */
+  asWritten(value: Polynomial): Polynomial {
+    return this.region.terms.rewriter(({ definition }, rewrite) =>
+      definition.kind === "wrap" && definition.width >= 32 ? rewrite(definition.operands[0]) : undefined,
+    )(value);
+  }
+
   /** A value for a person to read. */
   print(value: Polynomial): string | undefined {
     return printInteger(this.region.terms, this.rewrite(value), this.notation);
@@ -79,19 +87,27 @@ export class Names {
     const own = base.degree === 0 ? undefined : terms.get(base.variables()[0]!);
     let root = own && (subscript === undefined ? this.rootOf(own) : this.#findRoot(own, subscript));
     let rest = offset;
-    if (root === undefined && own !== undefined) {
+    if (own !== undefined && (root === undefined || (root.isStale && subscript === undefined))) {
       const address = this.rewrite(base.plus(offset));
       const pointer = address
         .variables()
         .find((name) => this.rootOf(terms.get(name))?.type?.kind === "pointer");
-      root = pointer === undefined ? undefined : this.rootOf(terms.get(pointer));
+      root = pointer === undefined ? root : this.rootOf(terms.get(pointer));
       rest = pointer === undefined ? offset : this.#restore(address.minus(Polynomial.variable(pointer)));
     }
     if (root === undefined) return undefined;
     // In the source's variables, each subscript is a multiple of its stride alone.
     const names = this.inBody ?? this;
-    const strides = variableStrides(this.region, base, root.type).map(names.rewrite);
-    const path = findPath(root, names.rewrite(rest), bytes, strides);
+    const strides = variableStrides(this.region, base, root.type);
+    // An array's length is positive, so its conversion to an unsigned type changes nothing.
+    const lengths = new Set(strides.flatMap((stride) => stride.variables()));
+    const plain = (value: Polynomial): Polynomial =>
+      names.rewrite(
+        value.substitute((name) =>
+          lengths.has(name) ? this.asWritten(Polynomial.variable(name)) : undefined,
+        ),
+      );
+    const path = findPath(root, plain(rest), bytes, strides.map(plain));
     return {
       ...path,
       steps: path.steps.map((step) => (typeof step === "string" ? step : names.#restore(step))),
@@ -126,15 +142,7 @@ export class Names {
     if (origin === undefined || origin.kind === "branch") return this.#roots.get(variable.name);
     const { definition } = variable;
     const { value } = origin;
-    const isAtEntry = this.viewpoint === "entry";
-    if (
-      isAtEntry &&
-      this.region.terms.variesIn(
-        Polynomial.variable(variable.name),
-        this.region.domains.symbols.scopeOf(this.loop),
-      )
-    )
-      return undefined;
+    if (this.viewpoint === "entry" && this.#variesInLoop(variable)) return undefined;
     if (origin.kind !== "content" || definition.kind !== "apply") return this.#rootOfValue(value, variable);
     const path = this.path(definition.operands[0]!, definition.operands[1]!, value.type.storeSize, subscript);
     const text = path && printPath(path, subscript);
@@ -142,6 +150,10 @@ export class Names {
     if (text !== undefined && (isTyped || !this.#hasDebugInfo))
       return { text, type: path?.type, isObject: false };
     return this.#rootOfValue(value, variable);
+  }
+
+  #variesInLoop({ scope }: Variable): boolean {
+    return isInside(scope, this.region.domains.symbols.scopeOf(this.loop));
   }
 
   get #hasDebugInfo(): boolean {
@@ -167,7 +179,11 @@ export class Names {
     const held = prepared.localHolding(value, this.loop);
     const loose = this.viewpoint === "body" ? prepared.localOf(value) : undefined;
     const local = held ?? (loose?.artificial === false && !loose.inlined ? loose : undefined);
-    if (local !== undefined) return rootOfLocal(local);
+    if (local !== undefined)
+      return {
+        ...rootOfLocal(local),
+        isStale: held === undefined && !local.inMemory && !this.#variesInLoop(variable),
+      };
     return this.#hasDebugInfo ? undefined : { text: `%${value.name}`, type: undefined, isObject: false };
   }
 
@@ -201,7 +217,7 @@ export class Names {
   #isNamed(value: Polynomial): boolean {
     const isNamed = (variable: Variable): boolean => {
       const root = this.rootOf(variable);
-      return root !== undefined && !END_OF_VECTOR.test(root.text);
+      return root !== undefined && !root.isStale && !END_OF_VECTOR.test(root.text);
     };
     return this.region.terms
       .support([value], (variable) => !isNamed(variable))
@@ -217,12 +233,18 @@ export class Names {
     const expand = (value: Polynomial): Polynomial => {
       let result = value;
       for (const [name, { multiple, divisor }] of this.#solved) {
-        const line = result.linearIn(name);
-        const slope = line?.slope.dividedBy(divisor);
-        if (slope?.remainder.isZero) result = line!.rest.plus(slope.quotient.times(multiple));
-        const solution =
-          divisor < 0n ? terms.floor(multiple.negated(), -divisor) : terms.floor(multiple, divisor);
-        result = terms.rewriter((variable) => (variable.name === name ? solution : undefined))(result);
+        const divideExactly = (form: Polynomial): Polynomial => {
+          const line = form.linearIn(name);
+          const slope = line?.slope.isZero === false ? line.slope.dividedBy(divisor) : undefined;
+          return slope?.remainder.isZero ? line!.rest.plus(slope.quotient.times(multiple)) : form;
+        };
+        const solve = (variable: Variable): Polynomial | undefined =>
+          variable.name !== name
+            ? undefined
+            : divisor < 0n
+              ? terms.quotient(multiple.negated(), Polynomial.of(-divisor))
+              : terms.quotient(multiple, Polynomial.of(divisor));
+        result = terms.rewriter(solve, divideExactly)(result);
       }
       return result;
     };
@@ -243,6 +265,8 @@ export class Names {
       const symbol = terms.symbol(root.text, range);
       this.#roots.set(`${symbol}`, root);
       this.#meanings.set(`${symbol}`, value);
+      // An element that had no name may have one now that its subscript has.
+      for (const [name, known] of this.#roots) if (known === undefined) this.#roots.delete(name);
       this.#solved.set(chosen.name, { multiple: symbol.minus(chosen.rest), divisor: chosen.divisor });
     }
     return expand;
@@ -323,7 +347,7 @@ export class Names {
     for (const loop of prepared.loops.loops.filter((inner) => this.loop.containsLoop(inner))) {
       const inductions = phisOf(loop.header).flatMap((phi) => {
         const [local, form] = [prepared.localOf(phi), closedForm(domains, loop, phi)];
-        return local === undefined || form === undefined ? [] : of(local, form);
+        return local === undefined || form === undefined ? [] : of(local, this.asWritten(form));
       });
       yield* inductions.sort((a, b) => isPointer(a) - isPointer(b));
     }

@@ -7,6 +7,8 @@ export interface Root {
   readonly type: DebugType | undefined;
   /** Whether the base is the address of `text`, as for an array, rather than its value. */
   readonly isObject: boolean;
+  /** The variable had this value once, but no longer has it at the loop. */
+  readonly isStale?: boolean;
 }
 
 /** A subscript or a member's name. */

@@ -46,7 +46,7 @@ export function describeSection(
     return undefined;
   let elements: bigint | undefined = 1n;
   const print = (value: Polynomial): string | undefined =>
-    printExactInteger(terms, names.rewrite(value), {
+    printExactInteger(terms, names.rewrite(names.asWritten(value)), {
       ...names.notation,
       spell: (variable) => {
         const spelling = names.notation.spell(variable);

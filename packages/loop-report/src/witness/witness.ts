@@ -38,7 +38,7 @@ export class WitnessWriter {
   ): Witness | undefined {
     const relevance = this.#start(values);
     relevance.domain(pairs, unchanged);
-    return this.#finish(new InputWriter(relevance, this.names, this.places), source, sink, element);
+    return this.#finish(new InputWriter(relevance, this.names, this.places), source, sink, element, 1n);
   }
 
   #ofMemory(source: IrAccess, sink: IrAccess, values: Valuation): Witness | undefined {
@@ -66,7 +66,7 @@ export class WitnessWriter {
       path === undefined
         ? `byte ${values.of(source.offset)} of the object`
         : printPath(path, writer.subscript)!;
-    const witness = this.#finish(writer, source.instruction.block, sink.instruction.block, element);
+    const witness = this.#finish(writer, source.instruction.block, sink.instruction.block, element, 0n);
     // Contents that the loop overwrites through the overlap would not be there when they are needed.
     const overlapping = witness?.pointers.flatMap(({ pointer, base }) => [pointer, base]) ?? [];
     return !isOneBase && witness?.memory.some(({ base }) => overlapping.includes(base)) ? undefined : witness;
@@ -79,14 +79,30 @@ export class WitnessWriter {
     return relevance;
   }
 
-  #finish(writer: InputWriter, source: Block, sink: Block, element: string | null): Witness | undefined {
+  /** @param shown The iteration of the judged loop up to which the solver has followed its exits on data. */
+  #finish(
+    writer: InputWriter,
+    source: Block,
+    sink: Block,
+    element: string | null,
+    shown: bigint,
+  ): Witness | undefined {
     const inputs = writer.write();
     if (inputs === undefined) return undefined;
     const [from, to] = [
       this.#iteration(source, unchanged, writer),
       this.#iteration(sink, second(this.model.region), writer),
     ];
-    const { values, ...rest } = inputs;
+    const { region } = this.model;
+    const passed = [...from.reached, ...to.reached].filter(
+      ([loop, number]) =>
+        number > (loop === region.irLoop ? shown : 0n) && region.domains.iterations(loop).ignored.length > 0,
+    );
+    const unshown = [...new Set(passed.map(([loop]) => loop))].map((loop) => ({
+      ...(this.places.of(loop.position) ?? this.places.start),
+      text: "no earlier iteration leaves this loop",
+    }));
+    const { values, ...rest } = { ...inputs, assumes: [...inputs.assumes, ...unshown] };
     return {
       values,
       source: from.numbers,
@@ -98,7 +114,11 @@ export class WitnessWriter {
     };
   }
 
-  #iteration(block: Block, instance: Rewrite, { values }: InputWriter): { numbers: string[]; text: string } {
+  #iteration(
+    block: Block,
+    instance: Rewrite,
+    { values }: InputWriter,
+  ): { numbers: string[]; text: string; reached: (readonly [Loop, bigint])[] } {
     const { region, nest } = this.model;
     const { prepared } = region.facts;
     const loops: Loop[] = [];
@@ -135,6 +155,10 @@ export class WitnessWriter {
         text: (named.find(({ isTested }) => isTested) ?? named[0])?.text ?? `#${number}`,
       };
     });
-    return { numbers: steps.map(({ number }) => number), text: steps.map(({ text }) => text).join(", ") };
+    return {
+      reached: loops.map((loop, depth) => [loop, BigInt(steps[depth]!.number)] as const),
+      numbers: steps.map(({ number }) => number),
+      text: steps.map(({ text }) => text).join(", "),
+    };
   }
 }
