@@ -1,9 +1,8 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { InputError } from "@x/base";
-import { afterAll, afterEach, expect, test, vi } from "vitest";
-import { sparseCommand } from "../src/sparse/command";
+import { afterAll, expect, test } from "vitest";
+import { loopscope } from "./harness";
 
 const folder = mkdtempSync(join(tmpdir(), "sparse-"));
 const coordinate = "%%MatrixMarket matrix coordinate real general\n";
@@ -19,64 +18,55 @@ const files = {
   "cut.mtx": `${coordinate}2 2 2\n1 1 1\n`,
 };
 for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
-afterEach(() => vi.restoreAllMocks());
 afterAll(() => rmSync(folder, { recursive: true }));
 
-/** Runs the command, with `@` standing for the folder of files. */
-async function sparse(expression, flags) {
-  const printed = { stdout: "", stderr: "" };
-  vi.spyOn(process.stdout, "write").mockImplementation((text) => {
-    printed.stdout += text;
-    return true;
-  });
-  vi.spyOn(console, "error").mockImplementation((text) => {
-    printed.stderr += `${text}\n`;
-  });
-  const args = flags
-    .split(" ")
-    .filter(Boolean)
-    .map((flag) => flag.replace("@", `${folder}/`));
-  await sparseCommand()
-    .exitOverride()
-    .configureOutput({ writeErr() {} })
-    .parseAsync([expression, ...args], { from: "user" });
-  return printed;
+function sparse(expression, flags) {
+  const { status, stdout, stderr } = loopscope(["sparse", expression, ...flags.split(" ")], { cwd: folder });
+  return { status, stdout, stderr };
 }
 
 const spmv = "y(i) = A(i,j) * x(j)";
 
 test.each([
-  [spmv, "--input A=@a.mtx --input x=@x.mtx --format y=dense", `${array}2 1\n7\n6\n`],
-  [spmv, "--input A=@a.mtx --input x=@row.mtx --format A=csc --format y=s", `${coordinate}2 1 1\n1 1 20\n`],
-  [spmv, "--input A=@a.mtx --input x=@short.tns --shape x=3 --format y=d --threads 2", `${array}2 1\n5\n0\n`],
+  [spmv, "--input A=a.mtx --input x=x.mtx --format y=dense", `${array}2 1\n7\n6\n`],
+  [spmv, "--input A=a.mtx --input x=row.mtx --format A=csc --format y=s", `${coordinate}2 1 1\n1 1 20\n`],
+  [spmv, "--input A=a.mtx --input x=short.tns --shape x=3 --format y=d --threads 2", `${array}2 1\n5\n0\n`],
   [
     "B(j,i) = alpha * A(i,j)",
-    "--input A=@a.mtx --input alpha=-.5 --format B=csr",
+    "--input A=a.mtx --input alpha=-.5 --format B=csr",
     `${coordinate}3 2 3\n1 1 -0.5\n2 2 -1.5\n3 1 -1\n`,
   ],
-  ["s = A(i,j) * A(i,j)", "--input A=@a.mtx", "14\n"],
-  ["x(i) += r(i)", "--input x=@x.mtx --input r=@row.mtx", `${array}3 1\n1\n2\n13\n`],
-  ["T(k,j,i) = S(i,j,k)", "--input S=@cube.tns --format T=csf", "1 2 2 5\n2 1 1 4\n"],
-  ["y(i) = x(i+1)", "--input x=@x.mtx --shape y=2", `${array}2 1\n2\n3\n`],
-  ["w(i) = z(i) * z(i)", "--input z=@z.mtx", `${coordinate.replace("real", "complex")}1 1 1\n1 1 -4 0\n`],
-  ["s = b(i) + 1", "--input b=@big.tns --type i64", "9007199254740994\n"],
+  ["s = A(i,j) * A(i,j)", "--input A=a.mtx", "14\n"],
+  ["x(i) += r(i)", "--input x=x.mtx --input r=row.mtx", `${array}3 1\n1\n2\n13\n`],
+  ["T(k,j,i) = S(i,j,k)", "--input S=cube.tns --format T=csf", "1 2 2 5\n2 1 1 4\n"],
+  ["y(i) = x(i+1)", "--input x=x.mtx --shape y=2", `${array}2 1\n2\n3\n`],
+  ["w(i) = z(i) * z(i)", "--input z=z.mtx", `${coordinate.replace("real", "complex")}1 1 1\n1 1 -4 0\n`],
+  ["s = b(i) + 1", "--input b=big.tns --type i64", "9007199254740994\n"],
   [
     spmv,
-    "--input A=@a.mtx --input x=@row.mtx --semiring min-plus --format y=s",
+    "--input A=a.mtx --input x=row.mtx --semiring min-plus --format y=s",
     `${coordinate}2 1 1\n1 1 12\n`,
   ],
-])("%s with %s", async (expression, flags, expected) => {
-  expect(await sparse(expression, flags)).toEqual({ stdout: expected, stderr: "" });
+])("%s with %s", (expression, flags, expected) => {
+  expect(sparse(expression, flags)).toEqual({ status: 0, stdout: expected, stderr: "" });
 });
 
-test("--output writes the result and --time reports the median", async () => {
-  const { stdout, stderr } = await sparse(spmv, "--input A=@a.mtx --input x=@x.mtx --output @y.tns --time 3");
+test.each(["csr", "dense", "sd"])(
+  "under a semiring, an entry that %s doesn't get from the file stays absent",
+  (format) => {
+    const flags = `--input A=a.mtx --input x=x.mtx --semiring min-plus --format A=${format} --format y=d`;
+    expect(sparse(spmv, flags).stdout).toBe(`${array}2 1\n2\n5\n`);
+  },
+);
+
+test("--output writes the result and --time reports the median", () => {
+  const { stdout, stderr } = sparse(spmv, "--input A=a.mtx --input x=x.mtx --output y.tns --time 3");
   expect([stdout, readFileSync(join(folder, "y.tns"), "utf8")]).toEqual(["", "1 7\n2 6\n"]);
   expect(stderr).toMatch(/^kernel: \d+\.\d+ ms\n$/);
 });
 
-test("--time doesn't add the same thing to an output again and again", async () => {
-  expect((await sparse("x(i) += x(i)", "--input x=@x.mtx --time 5")).stdout).toBe(`${array}3 1\n2\n4\n6\n`);
+test("--time doesn't add the same thing to an output again and again", () => {
+  expect(sparse("x(i) += x(i)", "--input x=x.mtx --time 5").stdout).toBe(`${array}3 1\n2\n4\n6\n`);
 });
 
 test.each([
@@ -84,34 +74,34 @@ test.each([
   ["c", "#include"],
   ["js", "function"],
   ["wat", "(module"],
-])("--emit %s needs no input", async (kind, mark) => {
-  expect((await sparse(spmv, `--format A=csr --emit ${kind}`)).stdout).toContain(mark);
+])("--emit %s needs no input", (kind, mark) => {
+  expect(sparse(spmv, `--format A=csr --emit ${kind}`).stdout).toContain(mark);
 });
 
 test.each([
-  [spmv, "--input A=@a.mtx", /no input for x\nAdd --input x=FILE/],
-  [spmv, "--input y=@x.mtx", /y is the output/],
+  [spmv, "--input A=a.mtx", /no input for x\nAdd --input x=FILE/],
+  [spmv, "--input y=x.mtx", /y is the output/],
   [spmv, "--shape B=2x2", /--shape names B/],
   [spmv, "--shape A=2by2", /--shape A=2by2 is not a shape/],
-  [spmv, "--input A=@a.mtx --input x=2", /x has subscripts/],
-  [spmv, "--input A=@a.mtx --input x=@a.mtx", /--input x=.*a\.mtx: the file holds a tensor of order 2/],
-  [spmv, "--input A=@a.mtx --input x=@short.tns", /short\.tns has no header.*--shape x=/],
-  [spmv, "--input A=@cut.mtx --input x=@x.mtx", /cut\.mtx:3: the file ends/],
-  [spmv, "--input A=@none.mtx --input x=@x.mtx", /none\.mtx: cannot read the file/],
-  ["s = b(i)", "--input b=@big.tns", /big\.tns:1: f64 cannot hold the integer/],
+  [spmv, "--input A=a.mtx --input x=2", /x has subscripts/],
+  [spmv, "--input A=a.mtx --input x=a.mtx", /--input x=.*a\.mtx: the file holds a tensor of order 2/],
+  [spmv, "--input A=a.mtx --input x=short.tns", /short\.tns has no header.*--shape x=/],
+  [spmv, "--input A=cut.mtx --input x=x.mtx", /cut\.mtx:3: the file ends/],
+  [spmv, "--input A=none.mtx --input x=x.mtx", /none\.mtx: cannot read the file/],
+  ["s = b(i)", "--input b=big.tns", /big\.tns:1: f64 cannot hold the integer/],
   ["s = a", "--input a=0.5 --type i32", /--input a=0.5: i32 cannot hold/],
-  ["T(i,j,k) = S(i,j,k)", "--input S=@cube.tns", /Matrix Market cannot hold T/],
-])("%s with %s is refused, and the output stays", async (expression, flags, message) => {
+  ["T(i,j,k) = S(i,j,k)", "--input S=cube.tns", /Matrix Market cannot hold T/],
+])("%s with %s is refused, and the output stays", (expression, flags, message) => {
   writeFileSync(join(folder, "old.mtx"), "old");
-  const error = await sparse(expression, `${flags} --output @old.mtx`).catch((thrown) => thrown);
-  expect(error).toBeInstanceOf(InputError);
-  expect(error.message).toMatch(message);
+  const { status, stdout, stderr } = sparse(expression, `${flags} --output old.mtx`);
+  expect([status, stdout]).toEqual([2, ""]);
+  expect(stderr).toMatch(message);
   expect(readFileSync(join(folder, "old.mtx"), "utf8")).toBe("old");
 });
 
 test.each(["--input A", "--format A=csr --format A=csc", "--threads 0", "--time 1.5", "--type f16"])(
   "%s is bad usage",
-  async (flags) => {
-    await expect(sparse(spmv, flags)).rejects.toMatchObject({ code: "commander.invalidArgument" });
+  (flags) => {
+    expect(sparse(spmv, flags)).toMatchObject({ status: 2, stderr: expect.stringContaining("is invalid") });
   },
 );

@@ -1,4 +1,4 @@
-import { convert, fromDense, type Tensor, toCoo, transpose } from "@x/tensor";
+import { convert, fromDense, type Tensor, transpose } from "@x/tensor";
 import type { Batch } from "../measure";
 import { shiftRows } from "./matrices";
 
@@ -75,14 +75,20 @@ export class Fingerprint {
     private magnitude = 0,
   ) {}
 
+  /** Precondition: the result is CSR, or dense and row-major. */
   static of(result: Tensor): Fingerprint {
-    const {
-      coordinates: [rows, columns],
-      values,
-    } = toCoo(result);
     const print = new Fingerprint();
-    for (let entry = 0; entry < values.length; entry++)
-      print.add(rows![entry]!, columns?.[entry] ?? 0, values[entry] as number);
+    const values = result.values as Float64Array;
+    const [rows, width = 1] = result.shape as [number, number?];
+    const level = result.levels[1];
+    for (let row = 0; row < rows; row++) {
+      if (level?.kind === "compressed") {
+        for (let at = level.positions[row]!; at < level.positions[row + 1]!; at++)
+          print.add(row, level.coordinates[at]!, values[at]!);
+      } else {
+        for (let column = 0; column < width; column++) print.add(row, column, values[row * width + column]!);
+      }
+    }
     return print;
   }
 

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
+import { setFlagsFromString } from "node:v8";
 import { InputError } from "@x/base";
 import { type CompileOptions, compile, type Kernel } from "@x/sparsify";
 import { createEngine } from "@x/sparsify/node";
@@ -31,23 +32,15 @@ export async function runSparse(expression: string, options: SparseOptions): Pro
   const inputs = Object.fromEntries(
     kernel.inputs.flatMap(({ name, order }) => {
       const source = options.input?.get(name);
-      if (source === undefined) return [];
-      return [
-        [
-          name,
-          readInput(name, source, {
-            order,
-            type,
-            format: options.format?.get(name),
-            shape: shapes.get(name),
-          }),
-        ],
-      ];
+      const shape = shapes.get(name);
+      return source === undefined ? [] : [[name, readInput(name, source, { order, type, shape })]];
     }),
   );
   if (emit !== undefined) await print([`${kernel.specialize(inputs).emit(emit).trimEnd()}\n`]);
   if (!runs) return;
 
+  // V8 never leaves its slow baseline code in the middle of a call, and this kernel may be called just once.
+  setFlagsFromString("--no-liftoff");
   const engine = createEngine({ threads: options.threads ?? availableParallelism() });
   try {
     const call = explainingShapes(inputs, options, () =>
