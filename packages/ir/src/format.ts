@@ -4,7 +4,7 @@ import type { Type } from "./model/types";
 import type { Body, Instruction, Value } from "./model/values";
 
 function quoted(name: string): string {
-  if (/^([-a-zA-Z$._][-\w$.]*|\d+)$/.test(name)) return name;
+  if (/^([-a-zA-Z$._][-\w$.]*|\d+|"\d+")$/.test(name)) return name;
   const escaped = [...new TextEncoder().encode(name)].map((byte) =>
     byte < 32 || byte > 126 || byte === 34 || byte === 92
       ? `\\${byte.toString(16).toUpperCase().padStart(2, "0")}`

@@ -106,7 +106,7 @@ class BodyReader {
       result = scanner.name(PERCENT);
       scanner.expect(EQUALS);
     }
-    const word = code === QUOTE ? scanner.string() : scanner.word();
+    const word = code === QUOTE ? scanner.quotedName() : scanner.word();
     if (result === undefined && scanner.text.charCodeAt(scanner.at) === COLON) {
       if (this.open) scanner.source.fail(start, "the block before this label has no terminator");
       scanner.at++;

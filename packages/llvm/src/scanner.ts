@@ -149,11 +149,17 @@ export class Scanner {
     return raw.includes("\\") ? new TextDecoder().decode(unescapeBytes(raw)) : raw;
   }
 
+  /** A name of digits keeps its quotes, since `%"2"` is not `%2`. */
+  quotedName(): string {
+    const name = this.string();
+    return /^\d+$/.test(name) ? `"${name}"` : name;
+  }
+
   /** The name after a sigil such as `%`, quoted or not. */
   name(sigil: number): string {
     this.expect(sigil);
     const code = this.text.charCodeAt(this.at);
-    if (code === QUOTE) return this.string();
+    if (code === QUOTE) return this.quotedName();
     return isNameCode(code) ? this.word() : this.expected("a name");
   }
 

@@ -87,6 +87,11 @@ test.each([
   expect(summary(text)).toEqual(summary(sample));
 });
 
+test("a quoted number is a name of its own", () => {
+  const text = 'define i8 @f(i8 %0) {\n%"0" = add i8 %0, 1\nbr label %"1"\n"1":\nret i8 %"0"\n}';
+  expect(formatBody(readModule(text).functions[0].body())).toContain('%"0" = add i8 %0, i8 1');
+});
+
 test("a struct may point to functions that take it", () => {
   const list = readModule(
     "%a = type { void (%a, [2 x %a]*)*, %b }\n%b = type <{ i8, %a addrspace(1)* }>\n@g = external global %a",
