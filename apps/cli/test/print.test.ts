@@ -6,6 +6,7 @@ const input = shiftIr("same", 0) + shiftIr("shift", 1);
 
 test.each([
   ["scev", /%i = phi i64 .*\n\s+--> {2}\{0,\+,1\}/],
+  ["da", /da analyze - .*anti \[-1\]/],
   ["delinearize", /AccessFunction: \{4,\+,4\}/],
 ])("print %s shows the function that is asked for", (stage, expected) => {
   const { status, stdout } = loopscope(["print", stage, "-", "--function", "shift"], { input });

@@ -16,8 +16,8 @@ export async function runAnalyze(paths: readonly string[], options: AnalyzeOptio
   const loader = new Loader(options);
   if (units.some(({ kind }) => kind === "source")) await loader.findCompiler();
   const results = await analyzeAll(units, loader, options);
-  errors.push(...results.flatMap(({ error }) => error ?? []));
-  const found = results.flatMap((result) => result.functions);
+  errors.push(...results.flatMap((result) => result.errors));
+  const found = results.flatMap((result) => result.functions ?? []);
   // A file that is reached through several links must be patched once.
   const functions = options.diff ? withPaths(found, realPath) : found;
   const filter = filterFor(functions, options);
@@ -31,7 +31,7 @@ export async function runAnalyze(paths: readonly string[], options: AnalyzeOptio
   const notes = new Map(results.flatMap((result) => result.notes).map((note) => [note.message, note]));
   for (const note of notes.values()) printNote(note);
   errors.forEach(printError);
-  const hasResults = results.some(({ error }) => error === undefined);
+  const hasResults = results.some((result) => result.functions !== undefined);
   if (hasResults) process.stdout.write(await present(functions, filter, errors, units, options));
 }
 

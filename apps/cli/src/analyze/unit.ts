@@ -1,5 +1,5 @@
-import type { Diagnostic } from "@x/base";
-import type { FunctionReport } from "@x/loop-report";
+import { type Diagnostic, InputError } from "@x/base";
+import type { FunctionIdentity, FunctionReport } from "@x/loop-report";
 import type { AdvisedFunction } from "@x/openmp";
 import type { Unit } from "../input/discover";
 import { isNamed, type Loaded, type Loader, withPaths } from "../input/load";
@@ -8,14 +8,14 @@ import type { AnalyzeOptions } from "./options";
 
 /** What came of one unit. */
 export interface UnitResult {
-  readonly functions: readonly AdvisedFunction[];
-  /** Why there are no results. */
-  readonly error?: Diagnostic;
+  /** `undefined` if the unit could not be read at all. */
+  readonly functions: readonly AdvisedFunction[] | undefined;
+  readonly errors: readonly Diagnostic[];
   readonly notes: readonly Diagnostic[];
 }
 
 export function failure(error: unknown, unit: Unit): UnitResult {
-  return { functions: [], error: toDiagnostic(error, unit.name), notes: [] };
+  return { functions: undefined, errors: [toDiagnostic(error, unit.name)], notes: [] };
 }
 
 /** Never rejects: one bad file must not lose the others' results. */
@@ -25,16 +25,47 @@ export async function analyzeUnit(unit: Unit, loader: Loader, options: AnalyzeOp
     const [loaded, { analyzeModule }] = await Promise.all([loader.load(unit), import("@x/loop-report")]);
     // A patch must suit every instance of a loop, whichever were asked for.
     const names = options.diff ? undefined : options.function;
-    const functions = analyzeModule(loaded.module, {
-      file: unit.name,
-      steps: options.steps,
-      only: (fn) =>
-        names === undefined ? loaded.isWanted(fn.file) : names.some((name) => isNamed(name, fn)),
-    });
-    return { functions: await withAdvice(withPaths(functions, loaded.pathOf), loaded), notes: loaded.notes };
+    const errors: Diagnostic[] = [];
+    const functions = isolatingFailures(
+      (only) => analyzeModule(loaded.module, { file: unit.name, steps: options.steps, only }),
+      (fn) => (names === undefined ? loaded.isWanted(fn.file) : names.some((name) => isNamed(name, fn))),
+      (error, { name }) => {
+        const diagnostic = toDiagnostic(error, unit.name);
+        errors.push({ ...diagnostic, message: `in ${name}: ${diagnostic.message}` });
+      },
+    );
+    return {
+      functions: await withAdvice(withPaths(functions, loaded.pathOf), loaded),
+      errors,
+      notes: loaded.notes,
+    };
   } catch (error) {
     return failure(error, unit);
   }
+}
+
+type Choice = (fn: FunctionIdentity) => boolean;
+
+/** Analyses the chosen functions together or, if that fails on valid input, one by one, so that only one is lost. */
+function isolatingFailures(
+  analyze: (only: Choice) => FunctionReport[],
+  isChosen: Choice,
+  onFailure: (error: unknown, fn: FunctionIdentity) => void,
+): FunctionReport[] {
+  const chosen: FunctionIdentity[] = [];
+  try {
+    return analyze((fn) => isChosen(fn) && chosen.push(fn) > 0);
+  } catch (error) {
+    if (error instanceof InputError || chosen.length === 0) throw error;
+  }
+  return chosen.flatMap((fn) => {
+    try {
+      return analyze(({ linkageName }) => linkageName === fn.linkageName);
+    } catch (error) {
+      onFailure(error, fn);
+      return [];
+    }
+  });
 }
 
 async function withAdvice(

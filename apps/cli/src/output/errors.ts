@@ -7,7 +7,8 @@ export function toDiagnostic(error: unknown, file?: string): Diagnostic {
   if (error instanceof InputError) return { file, ...error.diagnostic };
   debuglog("loopscope")("%o", error);
   const cause = error instanceof Error ? error.message : String(error);
-  if (/call stack/.test(cause)) return { file, message: "the input is nested too deeply" };
+  if (/call stack/.test(cause))
+    return { file, message: "ran out of stack: the code may be nested too deeply" };
   return {
     file,
     message: `internal error: ${cause}`,

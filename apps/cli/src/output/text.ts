@@ -11,6 +11,8 @@ import { describeDependence, describeEnds, describeRequirement } from "./wording
 interface Entry {
   readonly loop: AdvisedLoop;
   readonly owners: string[];
+  /** Whether a loop around it can run in parallel, which is usually the better choice. */
+  readonly isCovered: boolean;
 }
 
 /** Of each kind, for one loop. The JSON has them all. */
@@ -30,16 +32,21 @@ export function toText(functions: readonly MergedFunction[], sources: SourceLine
   const entries = new Map<string, Entry>();
   for (const { name, instances = [name], loops } of functions) {
     const seen = new Map<string, number>();
+    const covering = new Set<string | null>();
     for (const loop of loops) {
+      const isCovered = covering.has(loop.parent);
+      if (isCovered || loop.pragma !== null || loop.verdict === "parallel") covering.add(loop.id);
       // The loops of one macro share a position, but are not instances of each other.
       const answer = answerOf(loop);
       const key = `${answer} ${seen.set(answer, (seen.get(answer) ?? 0) + 1).get(answer)}`;
       if (entries.has(key)) entries.get(key)!.owners.push(...instances);
-      else entries.set(key, { loop, owners: [...instances] });
+      else entries.set(key, { loop, owners: [...instances], isCovered });
     }
   }
   const rank = ({ loop }: Entry) => (loop.directive?.status === "race" ? -1 : VERDICTS.indexOf(loop.verdict));
-  const ordered = [...entries.values()].sort((a, b) => rank(a) - rank(b));
+  const ordered = [...entries.values()].sort(
+    (a, b) => rank(a) - rank(b) || Number(a.isCovered) - Number(b.isCovered),
+  );
   const blocks = ordered.map((entry) =>
     [heading(entry, sources, colors), ...details(entry.loop, sources, colors)].join("\n"),
   );

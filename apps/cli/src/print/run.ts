@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { formatInstruction, type Instruction, type IrFunction, promoteLocals } from "@x/ir";
 import { instructionText } from "@x/llvm";
 import { functionsOf, loadOne } from "../input/load";
@@ -15,8 +16,22 @@ export async function runPrint(stage: Stage, path: string, options: PrintOptions
   for (const fn of functionsOf(loaded, options.function)) {
     const text =
       loaded.compiled === undefined ? print(fn, asWritten) : print(promoted(fn), formatInstruction);
-    process.stdout.write(harmlessLines(text));
+    await write(typeof text === "string" ? [text] : text);
   }
+}
+
+/** Writes in batches, and waits for a slow reader, since the pairs of a large function may not fit in memory. */
+async function write(pieces: Iterable<string>): Promise<void> {
+  let batch = "";
+  const flush = async () => {
+    if (!process.stdout.write(harmlessLines(batch))) await once(process.stdout, "drain");
+    batch = "";
+  };
+  for (const piece of pieces) {
+    batch += piece;
+    if (batch.length >= 1 << 16) await flush();
+  }
+  await flush();
 }
 
 /** The function with its locals in registers. clang keeps them all in memory, where no stage would see a recurrence. */
