@@ -3,7 +3,7 @@ import type { Advice } from "../advice";
 import type { Code } from "../source/code";
 import type { CountedHeader, ForLoop } from "../source/header";
 import { isAssignment, isName, rootOf, spell, splitAt, wordsOf } from "../source/tokens";
-import { accessAt, isContiguous, isReachedOnlyByName, mentions } from "../source/variables";
+import { accessAt, isArrayObject, isContiguous, isReachedOnlyByName, mentions } from "../source/variables";
 
 /** Each thread's copy lives on its stack, which some systems limit to 512 KB. */
 const MAX_COPY_BYTES = 256 * 1024;
@@ -38,7 +38,7 @@ export class DataClauses {
     const rank = (pattern: string) => ORDER.indexOf(pattern.slice(0, pattern.indexOf("(")));
     return [...this.lists]
       .sort(([a], [b]) => rank(a) - rank(b))
-      .map(([pattern, variables]) => pattern.replace("@", () => [...variables].join(", ")));
+      .map(([pattern, variables]) => pattern.replace("@", () => [...variables].sort().join(", ")));
   }
 
   private add(pattern: string, variable: string): void {
@@ -97,12 +97,13 @@ export class DataClauses {
     const { variable, operator, memory } = reduction;
     const root = rootOf(variable);
     const item = listItemFor(variable);
+    const subscripts = variable.split("[").length - 1;
     const isPartOfLocal = root !== variable && memory === undefined;
     if (
       item === undefined ||
       isPartOfLocal ||
       // GCC and clang both lose the result of a section that is reached through a row pointer.
-      !isContiguous(this.code, this.statement.start, root, variable.split("[").length - 1) ||
+      !isContiguous(this.code, this.statement.start, root, subscripts) ||
       !this.isNamed(root, root !== variable) ||
       (root !== variable && !this.onlyUpdates(root))
     ) {
@@ -111,17 +112,27 @@ export class DataClauses {
       );
       return;
     }
-    this.add(`reduction(${operator}:@)`, item);
-    this.checkSize(reduction);
+    // A section bounds what the loop might update, so it can be longer than the array.
+    const isSection = variable.includes(":");
+    const isWhole = isSection && subscripts === 1 && isArrayObject(this.code, this.statement.start, root);
+    this.add(`reduction(${operator}:@)`, isWhole ? root : item);
+    const isGuarded = this.code
+      .words(this.statement.body)
+      .some((word) => /^(if|\?|switch|&&|\|\|)$/.test(word));
+    if (!isWhole && (isSection || (root !== variable && isGuarded))) {
+      this.caution(
+        `make sure that all of ${variable} exists and fits on a thread's stack: the reduction copies it, even where the loop doesn't touch it`,
+      );
+    } else this.checkSize(reduction);
+  }
+
+  private caution(message: string): void {
+    this.advice.push({ kind: "caution", message });
   }
 
   private checkSize({ variable, memory }: PrivateCopy | Reduction): void {
     if (memory === undefined || (memory.bytes !== null && Number(memory.bytes) <= MAX_COPY_BYTES)) return;
-    const nonEmpty = variable.includes(":") && memory.bytes === null ? ", and that it isn't empty" : "";
-    this.advice.push({
-      kind: "caution",
-      message: `make sure that a copy of ${variable} fits on each thread's stack${nonEmpty}`,
-    });
+    this.caution(`make sure that a copy of ${variable} fits on each thread's stack`);
   }
 
   private isNamed(name: string, isAggregate: boolean): boolean {
