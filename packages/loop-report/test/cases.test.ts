@@ -45,6 +45,7 @@ const hasCheck = ({ claim }) => claim.requires.some(({ kind }) => kind === "chec
 
 test.each(cases)("$name:$line is $label", (loop) => {
   expect(loop.faults).toEqual([]);
+  expect(loop.witnesses.undefined).toBe(0);
   expect(loop.runs).toBeGreaterThan(0);
   if (loop.label === "carried") expect(loop.claim.verdict).not.toBe("parallel");
   else expect([loop.claim.verdict === "carried", loop.conflict]).toEqual([false, undefined]);

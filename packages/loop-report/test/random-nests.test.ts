@@ -33,6 +33,7 @@ test("reports on random nests agree with the interpreter", () => {
   expect(counts.definedCalls / counts.calls).toBeGreaterThan(0.9);
   expect(Math.min(counts.parallel, counts.conditional, counts.carried)).toBeGreaterThan(30);
   expect(Math.min(counts.witnessesConfirmed, counts.checksHeld, counts.checksFailed)).toBeGreaterThan(100);
+  expect(counts.witnessesUndefined / counts.witnessesConfirmed).toBeLessThan(0.03);
   expect(agreement).toBeGreaterThanOrEqual(0.99);
 });
 

@@ -93,7 +93,7 @@ test.each([
   const site = { line: 3, column: 0 };
   const dependences = [{ kind: "flow", array: "a", source: site, sink: site, vectors: [["1"]], witness }];
   const { witnesses, faults } = audit(name, { verdict: "carried", dependences });
-  expect([witnesses.confirmed, faults.length]).toEqual(valid ? [1, 0] : [0, 1]);
+  expect([witnesses.confirmed, faults.length + witnesses.undefined]).toEqual(valid ? [1, 0] : [0, 1]);
 });
 
 test("distance vectors", () => {
@@ -122,6 +122,7 @@ test.each([
   expect(audit("wraps", { verdict: "carried", dependences }).witnesses).toEqual({
     confirmed: 0,
     skipping,
+    undefined: 0,
     open: 1 - skipping,
   });
 });

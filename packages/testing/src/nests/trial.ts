@@ -89,6 +89,7 @@ export class Tally {
     unknown: 0,
     witnessesConfirmed: 0,
     witnessesConfirmedBySkipping: 0,
+    witnessesUndefined: 0,
     witnessesOpen: 0,
     checksHeld: 0,
     checksFailed: 0,
@@ -104,6 +105,7 @@ export class Tally {
     for (const loop of loops) {
       counts.witnessesConfirmed += loop.witnesses.confirmed;
       counts.witnessesConfirmedBySkipping += loop.witnesses.skipping;
+      counts.witnessesUndefined += loop.witnesses.undefined;
       counts.witnessesOpen += loop.witnesses.open;
       if (loop.runs === 0) {
         counts.unreached++;

@@ -26,7 +26,7 @@ export interface LoopAudit {
   runs: number;
   /** How many of those passed its checks, and how many failed them. */
   readonly checks: { held: number; failed: number; heldWhenOrdinary: boolean };
-  readonly witnesses: { confirmed: number; skipping: number; open: number };
+  readonly witnesses: { confirmed: number; skipping: number; undefined: number; open: number };
 }
 
 /** The audits of a function's loops, and how many of the sampled calls had defined behaviour. */
@@ -69,7 +69,7 @@ export function auditFunction(
       conflict: undefined,
       runs: 0,
       checks: { held: 0, failed: 0, heldWhenOrdinary: false },
-      witnesses: { confirmed: 0, skipping: 0, open: 0 },
+      witnesses: { confirmed: 0, skipping: 0, undefined: 0, open: 0 },
     }),
   );
   const samples = sampleInputs(fn, inputs, seed);

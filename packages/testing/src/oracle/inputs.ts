@@ -31,10 +31,10 @@ export function seededMemory(seed: number, sharedRows = false): Memory {
       if (!shared || !sharedRows) shared = memory.buffer(`*(${object.name} + ${offset})`);
       return shared;
     }
-    const small =
-      scramble(
-        scramble(seed + Number((object.base >> 48n) & 0xffn) * 7919) + Number(BigInt.asIntN(32, offset)),
-      ) % 8;
+    const hash = scramble(
+      scramble(seed + Number((object.base >> 48n) & 0xffn) * 7919) + Number(BigInt.asIntN(32, offset)),
+    );
+    const small = (hash % 8) - (seed % 3 === 2 ? 3 : 0);
     return type.kind === "int" ? BigInt.asIntN(type.bits, BigInt(small)) : small + 0.5;
   });
   return memory;

@@ -61,6 +61,8 @@ export interface ObserveOptions {
   /** Called just before each run of one of the function's own loops. */
   readonly onEntry?: (run: ObservedRun, activation: Activation, memory: Memory) => void;
   readonly fastForward?: FastForward;
+  /** Skips the search for conflicts, which leaves each run without any. */
+  readonly traceOnly?: boolean;
 }
 
 /** Whether the run shows that its loop is not parallel. */
@@ -88,7 +90,10 @@ export class TraceOracle {
       for (const { slot } of this.#writtenIn(loop)) this.#steady.delete(slot);
   }
 
-  observe(input: Input, { steps = 30_000, onEntry, fastForward }: ObserveOptions = {}): Observation {
+  observe(
+    input: Input,
+    { steps = 30_000, onEntry, fastForward, traceOnly }: ObserveOptions = {},
+  ): Observation {
     const { memory, args } = realize(this.fn, input);
     const accesses: TracedAccess[] = [];
     const states = new Map<LoopRun, RunState>();
@@ -141,7 +146,7 @@ export class TraceOracle {
     });
     const number = ({ run, index }: Iteration) =>
       index > 0 && index === states.get(run)?.trips ? index - 1 : index;
-    if (outcome.kind !== "undefined")
+    if (outcome.kind !== "undefined" && !traceOnly)
       for (const history of histories(accesses)) this.#record(history, states, number);
     return { outcome, accesses, runs: [...states.values()], number };
   }
@@ -186,14 +191,9 @@ export class TraceOracle {
     }
     if (object.kind !== "stack") markLive(history.findLast(({ kind }) => kind === "write")!, undefined);
     for (const [state, pair] of scalar?.name ? shared : []) {
-      if (pair.kind === "flow") {
-        state.conflicts.push({
-          ...pair,
-          scalar,
-          regular: looksPolynomial(state.samples.get(scalar!)!, scalar!.type),
-        });
-      } else if (state.liveWrites.some((write) => write.object === object))
-        state.conflicts.push({ ...pair, scalar });
+      if (pair.kind !== "flow" && !state.liveWrites.some((write) => write.object === object)) continue;
+      const regular = looksPolynomial(state.samples.get(scalar!) ?? [], scalar!.type);
+      state.conflicts.push({ ...pair, scalar, regular });
     }
   }
 }

@@ -10,11 +10,12 @@ import { declarationsOf } from "./scopes";
 
 /**
  * What running a witness showed. With `skipping`, its iterations are too far to run up to, and met after a
- * {@link FastForward}. It is `open` if it rests on an assumption, or still takes too long.
+ * {@link FastForward}. It is `undefined` if the call has undefined behaviour, and
+ * `open` if it rests on an assumption, or still takes too long.
  */
 export type Replay =
   | { readonly kind: "confirmed" | "skipping" }
-  | { readonly kind: "refuted" | "open"; readonly reason: string };
+  | { readonly kind: "refuted" | "undefined" | "open"; readonly reason: string };
 
 const STEPS = 400_000;
 const FAR = 1000n;
@@ -37,7 +38,8 @@ export function replayWitness(
 ): Replay {
   const stops = [witness.source, witness.sink].map((vector) => vector.map(BigInt));
   const isFar = stops.flat().some((iteration) => iteration > FAR);
-  let failure = "";
+  let undefinedAt: string | undefined;
+  let defined = 0;
   for (let seed = 0; seed < ATTEMPTS; seed++) {
     const fastForward = isFar ? new FastForward(stops) : undefined;
     let observation: Observation;
@@ -45,6 +47,7 @@ export function replayWitness(
       observation = oracle.observe(inputOf(witness, seed), {
         steps: isFar ? STEPS / 10 : STEPS,
         fastForward,
+        traceOnly: true,
       });
     } catch (error) {
       if (!(error instanceof InvalidExpression || error instanceof UndefinedEvaluation)) throw error;
@@ -52,13 +55,17 @@ export function replayWitness(
     }
     const { outcome } = observation;
     if (outcome.kind === "undefined") {
-      failure ||= `its run is undefined at line ${outcome.instruction?.position?.line}: ${outcome.reason}`;
+      undefinedAt ??= `its run is undefined at line ${outcome.instruction?.position?.line}: ${outcome.reason}`;
     } else if (shows(oracle, observation, loop, dependence, witness, fastForward))
       return { kind: isFar ? "skipping" : "confirmed" };
     else if (outcome.kind !== "returned") return { kind: "open", reason: outcome.reason };
-    else failure = "those iterations do not meet";
+    else defined++;
   }
-  return { kind: witness.assumes.length > 0 || isFar ? "open" : "refuted", reason: failure };
+  if (defined === 0) return { kind: "undefined", reason: undefinedAt! };
+  return {
+    kind: witness.assumes.length > 0 || isFar ? "open" : "refuted",
+    reason: "those iterations do not meet",
+  };
 }
 
 function inputOf({ values, pointers, memory }: WitnessClaim, seed: number): Input {
