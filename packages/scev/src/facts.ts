@@ -17,7 +17,11 @@ import { Prover } from "./reason/prover";
  */
 export class Facts {
   /** @internal */
-  private constructor(readonly premises: Premises) {}
+  readonly premises: Premises;
+
+  private constructor(premises: Premises) {
+    this.premises = premises;
+  }
 
   /** No facts yet, apart from those that hold everywhere. */
   static from(knowledge: Knowledge = {}): Facts {

@@ -46,8 +46,12 @@ export function visit(root: Expr, visitor: (expr: Expr) => boolean | undefined):
   }
 }
 
+/** Trees up to this size are cheaper to walk than to remember. */
+const SMALL = 24;
+
 /** Whether any node passes the test. */
 export function contains(root: Expr, test: (expr: Expr) => boolean): boolean {
+  if (root.size <= SMALL) return test(root) || root.operands.some((operand) => contains(operand, test));
   let found = false;
   visit(root, (expr) => {
     found ||= test(expr);

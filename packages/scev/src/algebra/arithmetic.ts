@@ -48,7 +48,12 @@ export function recurrence(table: Table, operands: readonly Expr[], loop: Loop):
 export function add(table: Table, operands: readonly Expr[]): Expr {
   if (operands.length === 1) return operands[0]!;
   const { width } = operands[0]!;
-  const terms = operands.flatMap((operand) => (operand.kind === "add" ? operand.operands : operand));
+  const terms: Expr[] = [];
+  for (const operand of operands) {
+    if (operand.kind === "add") for (const term of operand.operands) terms.push(term);
+    else if (operand.kind !== "constant" || operand.value !== 0n) terms.push(operand);
+  }
+  if (terms.length <= 1) return terms[0] ?? operands[0]!;
   const loop = innermostLoop(terms);
   if (loop === undefined) return collect(table, terms, width);
 

@@ -126,7 +126,7 @@ function solve(problem: ExitProblem, comparison: OperandComparison, first: Opera
   if (solution !== undefined) return solution;
   const gap = left.expr.context.sub(left.expr, right.expr);
   if (!isFixed(comparison) && !(isEquality(predicate) && isInvariant(gap, loop))) {
-    return decide(tested, comparison) === true ? "never" : undefined;
+    return passesFirst && decide(tested, comparison) ? "never" : undefined;
   }
   if (passesFirst) return "never";
   return guarantees.mustBeTaken() ? constantLimit(loop, 0n, true) : undefined;

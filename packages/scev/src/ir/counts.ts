@@ -2,11 +2,12 @@ import type { Block, Loop as IrLoop } from "@x/ir";
 import { firstOf, togetherOf } from "../count/combine";
 import { type Counts, type Outcome, solveComparison } from "../count/exit";
 import { type Guarantees, NO_GUARANTEES } from "../count/limit";
-import { UNBOUNDED } from "../expression";
-import { withOtherSign } from "../reason/predicate";
+import { type Expr, isInvariant, UNBOUNDED } from "../expression";
+import { type Predicate, withOtherSign } from "../reason/predicate";
 import { Prover } from "../reason/prover";
+import { contains } from "../traverse";
 import type { Analysis } from "./analysis";
-import { branchCondition, type Condition } from "./conditions";
+import { branchCondition, type Condition, type Test } from "./conditions";
 import { countByRunning } from "./exhaustive";
 import { guaranteesOf } from "./progress";
 import { boundByShifts } from "./shifts";
@@ -74,14 +75,7 @@ function solveCondition(
   };
   let outcome: Outcome;
   if (stay.kind === "test") {
-    const [left, right] = [analysis.operand(stay.left, block), analysis.operand(stay.right, block)];
-    const around = analysis.symbols.loopOf(loop);
-    const { premises } = analysis.guards.onEntry(loop.header);
-    const solve = (predicate = stay.predicate): Outcome =>
-      solveComparison(around, { predicate, left, right }, premises, guarantees, isAlwaysTested);
-    outcome = solve();
-    if (stay.sameSign && outcome !== "never" && outcome.symbolicMax === undefined)
-      outcome = solve(withOtherSign(stay.predicate));
+    outcome = solveTest(analysis, loop, block, stay, guarantees, isAlwaysTested);
   } else if (stay.parts.length === 0) {
     return stay.kind === "all" ? "never" : fixedCount(0n, 1, true);
   } else {
@@ -96,4 +90,29 @@ function solveCondition(
   if (counted !== undefined) return fixedCount(counted, 32, true);
   const bound = stay.kind === "test" ? boundByShifts(analysis, loop, stay) : undefined;
   return bound === undefined ? outcome : fixedCount(bound, 32, false);
+}
+
+function solveTest(
+  analysis: Analysis,
+  irLoop: IrLoop,
+  block: Block,
+  test: Test,
+  guarantees: Guarantees,
+  isAlwaysTested: boolean,
+): Outcome {
+  const [left, right] = [analysis.operand(test.left, block), analysis.operand(test.right, block)];
+  const loop = analysis.symbols.loopOf(irLoop);
+  // Most tests in systems code look only at data. They are not worth gathering the guards for.
+  const isCounted = (expr: Expr): boolean =>
+    contains(expr, (node) => node.kind === "recurrence" && node.loop === loop);
+  const isFixed = isInvariant(left.expr, loop) && isInvariant(right.expr, loop);
+  if (!isFixed && left.expr !== right.expr && !isCounted(left.expr) && !isCounted(right.expr)) return {};
+
+  const { premises } = analysis.guards.onEntry(irLoop.header);
+  const solve = (predicate: Predicate): Outcome =>
+    solveComparison(loop, { predicate, left, right }, premises, guarantees, isAlwaysTested);
+  const outcome = solve(test.predicate);
+  const isOpen = outcome !== "never" && outcome.exact === undefined;
+  const other: Outcome = test.sameSign && isOpen ? solve(withOtherSign(test.predicate)) : {};
+  return other === "never" || other.exact !== undefined ? other : outcome;
 }

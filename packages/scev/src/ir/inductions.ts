@@ -78,12 +78,16 @@ export class Inductions {
     const { analysis } = this;
     const { context } = analysis;
     const loop = analysis.symbols.loopOf(irLoop);
-    if (view !== "machine" && analysis.define(phi, "machine") === analysis.symbols.plain(phi))
-      return undefined;
+
     const { entries, backedges } = armsOf(analysis, phi, irLoop);
+    const step = this.#steps[view].get(phi);
+    const isData = (value: Value): boolean =>
+      value.kind === "instruction" &&
+      irLoop.contains(value.block) &&
+      (value.op === "load" || value.op === "call");
+    if (step === undefined && backedges.some(isData)) return undefined;
     const start = common(entries.map((entry) => analysis.use(entry, view, phi.block)));
     if (start === undefined) return undefined;
-    const step = this.#steps[view].get(phi);
     if (step !== undefined) return context.recurrence([start, step], loop);
 
     // A phi that holds the previous iteration's value of f is f(k − 1), if f(−1) is its start.

@@ -22,6 +22,8 @@ import { extensionReading, signedDivision } from "./translate";
  * equals a + b, which says something about this value and nothing about other uses of its machine expression.
  */
 export function integerOf(analysis: Analysis, value: Computed, signedness: Signedness): Expr | undefined {
+  if (value.op === "phi" && analysis.define(value, "machine") === analysis.symbols.plain(value))
+    return undefined;
   const own = fromOperands(analysis, value, signedness);
   if (own !== undefined) return own;
   const expr = analysis.define(value, "machine");

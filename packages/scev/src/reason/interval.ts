@@ -16,8 +16,9 @@ export interface Interval {
 export const EVERYTHING: Interval = { min: undefined, max: undefined };
 
 export function typeRange(width: number, signedness: Signedness): Range {
-  const size = 1n << BigInt(width);
-  return signedness === "signed" ? { min: -size / 2n, max: size / 2n - 1n } : { min: 0n, max: size - 1n };
+  if (signedness === "unsigned") return { min: 0n, max: BigInt.asUintN(width, -1n) };
+  const max = BigInt.asUintN(width - 1, -1n);
+  return { min: ~max, max };
 }
 
 export function opposite(signedness: Signedness): Signedness {

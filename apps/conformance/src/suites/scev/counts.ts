@@ -8,6 +8,7 @@ import {
   type IrFunction,
   type Iteration,
   type Loop,
+  type Memory,
   type Prepared,
   type Value,
 } from "@x/ir";
@@ -145,14 +146,7 @@ function observe(
     const outcome = interpreter.run(code.body, args, {
       memory,
       steps: STEPS,
-      external: ({ signature: { result } }) =>
-        result.kind === "int"
-          ? BigInt.asIntN(result.bits, BigInt(random.between(0, 9)))
-          : result.kind === "pointer"
-            ? memory.buffer("result")
-            : result.kind === "struct"
-              ? undefined
-              : 0,
+      external: (callee) => play(callee, memory, random),
       exit(last, _from, activation) {
         const index = rivals.findIndex(({ loop }) => loop.header === last.run.loop.header);
         if (activation.depth > 0 || index < 0) return;
@@ -206,4 +200,15 @@ function valueIn(
     "unsigned",
   );
   return isMissing ? undefined : result;
+}
+
+/** A declared function may return anything, but an intrinsic has a meaning. */
+function play(
+  { name, signature: { result } }: IrFunction,
+  memory: Memory,
+  random: Random,
+): Datum | undefined {
+  if (name.startsWith("llvm.") || result.kind === "struct") return undefined;
+  if (result.kind === "int") return BigInt.asIntN(result.bits, BigInt(random.between(0, 9)));
+  return result.kind === "pointer" ? memory.buffer(name) : 0;
 }
