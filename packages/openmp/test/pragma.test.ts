@@ -8,7 +8,8 @@ const PRELUDE = `#define EACH(i, n) for (int i = 0; i < (n); i++)
 _Thread_local double scale;
 double scratch, table[8][8];
 static void stash(double x) { scratch = x; }
-int next(void);`;
+int next(void);
+typedef enum { RED, GREEN, BLUE } colour;`;
 
 const PRAGMAS = [
   ["plain", "for (int i = 0; i < n; i++) a[i] = b[i];", ""],

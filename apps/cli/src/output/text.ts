@@ -61,9 +61,11 @@ export function toText(functions: readonly MergedFunction[], sources: SourceLine
 
 function heading({ loop, owners }: Entry, sources: SourceLines, colors: Colors): string {
   const spot = sources.at(loop.file, loop);
-  const keyword = /^(for|while|do)\b/.exec(spot?.text.slice(spot.index) ?? "")?.[0] ?? "loop";
-  const counter = loop.inductions[0]?.variable;
-  const title = counter === undefined || counter.startsWith("__") ? keyword : `${keyword} ${counter}`;
+  const statement = spot?.text.slice(spot.index) ?? "";
+  const keyword = /^(for|while|do)\b/.exec(statement)?.[0] ?? "loop";
+  const element = /^for\s*\([^;=]*?([\p{L}\w$]+)\s*:(?!:)/u.exec(statement)?.[1];
+  const counter = element ?? loop.inductions[0]?.variable;
+  const title = counter === undefined ? keyword : `${keyword} ${counter}`;
   const verdict =
     paint(loop.verdict, colors)(loop.verdict) +
     (loop.directive?.status === "race" ? colors.red(", race") : "");

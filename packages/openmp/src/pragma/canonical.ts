@@ -2,7 +2,7 @@ import type { LoopReport } from "@x/loop-report";
 import type { Code } from "../source/code";
 import { type CountedHeader, type ForLoop, rangeOf, readHeader } from "../source/header";
 import { isAssignment, isName, rootOf, spell } from "../source/tokens";
-import { mayAssign } from "../source/variables";
+import { isEnumerated, mayAssign } from "../source/variables";
 
 /** A loop that OpenMP accepts and runs as C does. A range-based `for` has no header to speak of. */
 export interface Canonical {
@@ -38,6 +38,11 @@ function problemWithCounter(
   const step = loop.inductions.find(({ variable }) => rootOf(variable) === counter)?.step ?? null;
   if (step === null)
     return `count with a local integer or pointer that has a fixed step, in place of ${counter}`;
+  if (isEnumerated(code, body.start, counter)) return `count with an int in place of ${counter}`;
+  // C compares a negative int with an unsigned bound as a huge number, but OpenMP converts the bound instead.
+  const converted = /\(unsigned[\w ]*\)\(?([\w$]+)/.exec(loop.tripCount ?? "")?.[1];
+  if (converted !== undefined && header.first.includes(converted))
+    return `give ${counter} the type of its bound`;
   if (mayAssign(code, body, counter)) return `change ${counter} only in the header`;
   if (relation === "!=")
     return header.step.length === 0 ? undefined : `compare ${counter} with < or >, not with !=`;

@@ -23,11 +23,10 @@ export class DataClauses {
     private readonly header: CountedHeader | undefined,
   ) {
     for (const variable of loop.private) this.addPrivate({ kind: "private", variable, last: false });
-    loop.inductions.forEach((induction, at) => {
-      const isCounter = header === undefined ? at === 0 : rootOf(induction.variable) === header.counter;
-      if (isCounter) this.addCounter(induction);
+    for (const induction of loop.inductions) {
+      if (rootOf(induction.variable) === header?.counter) this.addCounter(induction);
       else this.addInduction(induction);
-    });
+    }
     for (const requirement of loop.requires) {
       if (requirement.kind === "private") this.addPrivate(requirement);
       else if (requirement.kind === "reduction") this.addReduction(requirement);

@@ -1,12 +1,12 @@
-import type { LoopReport, Position } from "@x/loop-report";
+import type { LoopReport } from "@x/loop-report";
 import type { Advice, AdvisedLoop } from "../advice";
 import type { Code } from "../source/code";
 import { hasBlock } from "../source/directive";
 import { type CountedHeader, type ForLoop, forLoopAt } from "../source/header";
-import { isName, outermost, wordsOf } from "../source/tokens";
-import { mentions, threadLocals } from "../source/variables";
+import { mentions, structuredBindings, threadLocals } from "../source/variables";
 import { canonicalForm } from "./canonical";
 import { DataClauses } from "./clauses";
+import { conditionOf, flawOfIfClause } from "./condition";
 
 export type Proposal = Pick<AdvisedLoop, "pragma" | "advice">;
 
@@ -25,55 +25,35 @@ export function writePragma(code: Code, start: number, loop: LoopReport): Propos
   const rewrites = data.advice.filter(({ kind }) => kind === "rewrite");
   if (rewrites.length > 0) return { pragma: null, advice: rewrites };
   const pragma = ["#pragma omp parallel for", ...data.clauses()].join(" ");
-  const checks = loop.requires.flatMap((requirement) =>
-    requirement.kind === "check" ? requirement.expression : [],
-  );
-  if (checks.length === 0) return { pragma, advice: data.advice };
-  const isLoose = (check: string) =>
-    checks.length > 1 && outermost(wordsOf(check)).some((word) => word === "||" || word === "?");
-  const condition = checks.map((check) => (isLoose(check) ? `(${check})` : check)).join(" && ");
-  const flaw = flawOfIfClause(code, statement, loop, form.header, condition);
-  if (flaw === undefined) return { pragma: `${pragma} if(${condition})`, advice: data.advice };
-  const message = `write the loop twice: under \`if (${condition})\` with \`${pragma}\`, and unchanged otherwise. An if clause is not enough, because ${flaw}`;
+  const advice = [...data.advice, ...cautionsFor(code, statement, loop, form.header)];
+  const condition = conditionOf(loop);
+  if (condition === undefined) return { pragma, advice };
+  const flaw = flawOfIfClause(loop, form.header, condition);
+  if (flaw === undefined) return { pragma: `${pragma} if(${condition})`, advice };
+  const message = `write the loop twice: with \`${pragma}\` where its check holds, and unchanged otherwise. An if clause is not enough, because ${flaw}`;
   return { pragma: null, advice: [{ kind: "rewrite", message }, ...data.advice] };
 }
 
-/** A false `if` clause only means one thread: copies are still made, and the count is still taken in advance. */
-function flawOfIfClause(
+function cautionsFor(
   code: Code,
   statement: ForLoop,
   loop: LoopReport,
   header: CountedHeader | undefined,
-  condition: string,
-): string | undefined {
-  const copied = loop.requires.find(
-    (requirement) => requirement.kind !== "check" && requirement.memory !== undefined,
+): Advice[] {
+  const step = loop.inductions.find(({ variable }) => variable === header?.counter)?.step ?? "1";
+  const binding = structuredBindings(code, statement.start).find(
+    (name) => mentions(code, statement, name).length > 0,
   );
-  if (copied !== undefined && copied.kind !== "check")
-    return `it would still redirect ${copied.variable} to a copy`;
-  const tested = wordsOf(condition);
-  const limits = header === undefined ? [] : [...header.bound, ...header.step];
-  const readsMemory = limits.some((word) => /^(\[|->)$/.test(word)) || limits[0] === "*";
-  const testsLimit = tested.some(
-    (word, at) => tested[at - 1] === "&" && limits.includes(word) && isName(word),
-  );
-  // Without columns for tokens, a site that shares the header's last line is told apart by its text.
-  const lastLine = code.tokens[statement.body.start - 1]!.line;
-  const sharesLine = code.tokens[statement.body.start + 1]?.line === lastLine;
-  const isInHeader = (site: Position & { text?: string }) =>
-    site.file === undefined &&
-    site.line <= lastLine &&
-    (!sharesLine ||
-      site.line < lastLine ||
-      site.text === undefined ||
-      header === undefined ||
-      wordsOf(site.text)
-        .filter(isName)
-        .every((word) => limits.includes(word)));
-  const changesLimit = loop.dependences.some(
-    ({ kind, source, sink }) => kind === "control" || isInHeader(source) || isInHeader(sink),
-  );
-  return changesLimit || (testsLimit && !readsMemory) ? "the loop may then change its own bound" : undefined;
+  return [
+    /^-?\d+$/.test(step)
+      ? []
+      : `make sure that the step, ${step}, is never 0: OpenMP divides by it even if no iteration runs`,
+    binding === undefined
+      ? []
+      : `clang refuses the structured binding ${binding} in an OpenMP loop: copy it to a variable`,
+  ]
+    .flat()
+    .map((message) => ({ kind: "caution", message }));
 }
 
 function problemWithSurroundings(code: Code, statement: ForLoop): Proposal | undefined {

@@ -73,6 +73,35 @@ export function isContiguous(code: Code, at: number, name: string, subscripts: n
   return dimensions >= subscripts;
 }
 
+/** Whether the variable that is visible at `at` has an enumerated or a boolean type. */
+export function isEnumerated(code: Code, at: number, name: string): boolean {
+  const declaration = declarationOf(code, at, name);
+  if (declaration === undefined) return false;
+  const isEnumBody = (close: number) =>
+    code.word(close) === "}" && [1, 2].some((back) => code.word(code.partner(close) - back) === "enum");
+  const start = statementStart(code, declaration);
+  const type = code.words({ start, end: declaration });
+  const isTypedef =
+    !/^(int|long|unsigned|size_t|const)$/.test(type[0] ?? "int") &&
+    mentions(code, { start: 0, end: start }, type[0] ?? "").some(
+      (use) => isEnumBody(use - 1) || code.word(use - 2) === "enum",
+    );
+  return (
+    !type.includes("*") &&
+    (isTypedef ||
+      (isEnumBody(start - 1) && start === declaration) ||
+      type.some((word) => /^(enum|_Bool|bool)$/.test(word)))
+  );
+}
+
+/** The names that `auto [a, b]` declares before `end`, in its function. */
+export function structuredBindings(code: Code, end: number): string[] {
+  return mentions(code, { start: code.definitionAround(end)?.start ?? end, end }, "auto").flatMap((at) => {
+    const open = at + (code.word(at + 1).startsWith("&") ? 2 : 1);
+    return code.word(open) === "[" ? code.words({ start: open, end: code.partner(open) }).filter(isName) : [];
+  });
+}
+
 /** The variables of which each thread has its own. */
 export function threadLocals(code: Code): string[] {
   const listed = code.constructs.flatMap(({ name, clauses }) =>
@@ -109,6 +138,12 @@ function isDeclarator(code: Code, at: number): boolean {
       !/^(return|else|sizeof)$/.test(code.word(before - 1))
     );
   }
+  // As in `struct { … } name`.
+  if (
+    code.word(before) === "}" &&
+    [1, 2].some((back) => /^(struct|union|enum)$/.test(code.word(code.partner(before) - back)))
+  )
+    return true;
   const start = statementStart(code, at);
   const startsWithType =
     isName(code.word(start)) &&
