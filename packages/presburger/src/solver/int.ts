@@ -8,10 +8,10 @@ import { floorDiv as bigFloorDiv, gcd as bigGcd } from "@x/base";
 export type Int = number | bigint;
 
 const LIMIT = Number.MAX_SAFE_INTEGER;
-const BIG_LIMIT = BigInt(LIMIT);
 
 export function fromBig(value: bigint): Int {
-  return value <= BIG_LIMIT && value >= -BIG_LIMIT ? Number(value) : value;
+  const rounded = Number(value);
+  return rounded <= LIMIT && rounded >= -LIMIT ? rounded : value;
 }
 
 export function neg(a: Int): Int {

@@ -3,6 +3,12 @@ import { add, floorDiv, gcd, type Int, mul, neg } from "./int";
 const HASH_PRIME = 32749;
 const BIG_HASH_PRIME = BigInt(HASH_PRIME);
 
+/** A small integer that stands for a coefficient, and changes sign with it. */
+function residue(c: Int): number {
+  if (typeof c !== "number") return Number(c % BIG_HASH_PRIME);
+  return c < HASH_PRIME && c > -HASH_PRIME ? c : c % HASH_PRIME;
+}
+
 /** An immutable sparse affine form: constant + Σ coefficients[k]·x[variables[k]]. */
 export class Row {
   /** The gcd of the coefficients; 0 for a constant. */
@@ -22,12 +28,11 @@ export class Row {
     for (let k = 0; k < variables.length; k++) {
       const c = coefficients[k]!;
       if (content !== 1) content = c === 1 || c === -1 ? 1 : gcd(content, c);
-      const residue = typeof c === "number" ? c % HASH_PRIME : Number(c % BIG_HASH_PRIME);
-      const seed = Math.imul(variables[k]! + 1, 0x9e3779b1);
-      hash = (hash + residue * (Math.imul(seed ^ (seed >>> 15), 0x85ebca6b) >>> 10)) % 0x3fffffdd;
+      const seed = Math.imul(variables[k]! + 1, 0x61c88647);
+      hash = (hash + Math.imul(residue(c), Math.imul(seed ^ (seed >>> 15), 0x2c1b3c6d))) | 0;
     }
     this.content = content;
-    this.hash = hash | 0;
+    this.hash = hash === -0x80000000 ? 0 : hash; // The one 32-bit integer with no negative.
   }
 
   static constant(value: Int): Row {

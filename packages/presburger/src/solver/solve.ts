@@ -1,16 +1,10 @@
 import type { Budget } from "@x/base";
-import {
-  boundsOn,
-  cancelEverywhere,
-  chooseVariable,
-  euclidStep,
-  realShadow,
-  smallestTerm,
-} from "./elimination";
+import { boundsOn, euclidStep, realShadow, smallestTerm } from "./elimination";
 import { abs, ceilDiv, floorDiv, type Int, neg } from "./int";
+import { Pool } from "./pool";
 import type { Row } from "./row";
 import { search } from "./search";
-import { mapRows, type System, tidy } from "./system";
+import type { System } from "./system";
 
 /** How to recover an eliminated variable from those that outlived it. */
 type Step =
@@ -49,6 +43,29 @@ function retrace(steps: readonly Step[], point: Int[]): Int[] {
   return point;
 }
 
+/** Removes a variable with the shortest equality that has a unit coefficient, or else shrinks the smallest coefficient. */
+function useEquality(pool: Pool): Step {
+  const { equalities } = pool;
+  let best = -1;
+  for (let k = 0; k < equalities.length; k++) {
+    const { coefficients } = equalities[k]!;
+    if (best >= 0 && coefficients.length >= equalities[best]!.coefficients.length) continue;
+    if (coefficients.includes(1) || coefficients.includes(-1)) best = k;
+  }
+  if (best >= 0) {
+    const row = equalities.splice(best, 1)[0]!;
+    const variable = smallestTerm(row);
+    pool.cancel(row, variable);
+    return { kind: "equality", variable, row };
+  }
+  const size = (row: Row): Int => abs(row.coefficient(smallestTerm(row)));
+  const row = equalities.reduce((a, b) => (size(b) < size(a) ? b : a));
+  const variable = smallestTerm(row);
+  const value = euclidStep(row, variable);
+  pool.substitute(variable, value);
+  return { kind: "substitution", variable, row: value };
+}
+
 /**
  * An integer point of the system, in which a missing entry is 0, or undefined if it has none.
  * Equalities go by unimodular substitution, then variables by Fourier–Motzkin while that is exact and cheap;
@@ -56,38 +73,35 @@ function retrace(steps: readonly Step[], point: Int[]): Int[] {
  *
  * @param onDetour Called when a step is taken that does not keep values as near 0 as they can be.
  */
-export function solve(start: System, budget: Budget, onDetour?: () => void): Int[] | undefined {
+export function solve(system: System, budget: Budget, onDetour?: () => void): Int[] | undefined {
+  const pool = new Pool();
+  for (const row of system.equalities) pool.addEquality(row);
+  for (let k = 0; k < system.inequalities.length && !pool.isContradictory; k++)
+    pool.addInequality(system.inequalities[k]!);
   const steps: Step[] = [];
-  for (let system = tidy(start); system !== undefined; system = tidy(system)) {
-    const { equalities, inequalities } = system;
-    budget.spend(1 + ((equalities.length + inequalities.length) >> 2));
-    if (equalities.length > 0) {
-      const row = equalities.find(
-        ({ coefficients }) => coefficients.includes(1) || coefficients.includes(-1),
-      );
-      if (row !== undefined) {
-        const variable = smallestTerm(row);
-        steps.push({ kind: "equality", variable, row });
-        system = cancelEverywhere(system, row, variable);
-      } else {
-        const variable = smallestTerm(equalities[0]!);
-        const value = euclidStep(equalities[0]!, variable);
-        steps.push({ kind: "substitution", variable, row: value });
-        system = mapRows(system, (other) => other.substitute(variable, value));
-        onDetour?.();
-      }
+  const point: Int[] = [];
+  for (let paid = 0; ; ) {
+    budget.spend(1 + pool.offered - paid);
+    paid = pool.offered;
+    if (pool.isContradictory) return undefined;
+    if (pool.equalities.length > 0) {
+      const step = useEquality(pool);
+      if (step.kind === "substitution") onDetour?.();
+      steps.push(step);
       continue;
     }
-    if (inequalities.every(({ constant }) => constant >= 0)) return retrace(steps, []);
-    const { variable, exact, growth } = chooseVariable(inequalities)!;
-    if (!exact || growth > MOST_GROWTH) {
-      onDetour?.();
-      const point = search(inequalities, (smaller) => solve(smaller, budget), budget);
-      return point && retrace(steps, point);
+    if (pool.violated === 0) return retrace(steps, point);
+    const variable = pool.cheapVariable(MOST_GROWTH);
+    if (variable >= 0) {
+      const rows = pool.take(variable);
+      steps.push({ kind: "bounds", variable, rows });
+      for (const row of realShadow(boundsOn(rows, variable))) pool.addInequality(row);
+      continue;
     }
-    const bounds = boundsOn(inequalities, variable);
-    steps.push({ kind: "bounds", variable, rows: bounds.lower.concat(bounds.upper) });
-    system = { equalities, inequalities: realShadow(bounds) };
+    onDetour?.();
+    const rows = pool.takeViolatedComponent();
+    const found = search(rows, (smaller) => solve(smaller, budget), budget);
+    if (found === undefined) return undefined;
+    for (const row of rows) for (const other of row.variables) point[other] = found[other] ?? 0;
   }
-  return undefined;
 }
