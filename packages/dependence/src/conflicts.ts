@@ -1,3 +1,4 @@
+import { max, min } from "@x/base";
 import { type Domain, intersect, keyOf, type Prover } from "@x/domain";
 import type { ClassicalResult } from "./classical";
 import { collisions, factsOfPair, haveOneBase, later } from "./exact/conflict";
@@ -13,18 +14,13 @@ export interface Conflict<A extends Access = Access> {
   readonly classical?: ClassicalResult;
 }
 
-/** The conflicts that a loop may carry. */
-export interface Conflicts<A extends Access> {
-  /** Between accesses of one base. */
-  readonly direct: Conflict<A>[];
+/** The pairs of accesses that a loop's iterations may share. */
+export interface Candidates<A extends Access> {
+  /** For each base, its conflicts, which are worked out as they are asked for. */
+  readonly direct: Iterator<Conflict<A>, void>[];
   /** Accesses, source first, whose bases differ or change, and may point into one object. */
   readonly aliased: (readonly [A, A])[];
-  /** Whether there were too many to list. */
-  readonly isTruncated: boolean;
 }
-
-/** Conflicts of one array past this many are not examined. */
-const MAX_CONFLICTS = 600;
 
 /** Accesses that differ only in the constant part of their offsets. */
 interface Family<A> {
@@ -73,59 +69,78 @@ function mayCarry(result: ClassicalResult | undefined): boolean {
   );
 }
 
-/** Tests every pair that has a write. The cost follows the distinct differences of offsets, not the pairs. */
-export function findConflicts<A extends Access>(nest: Nest<A>, prover: Prover): Conflicts<A> {
-  const tier = new ClassicalTier(nest, prover);
-  const direct: Conflict<A>[] = [];
-  const aliased: (readonly [A, A])[] = [];
-  const counts = new Map<string, number>();
-  let isTruncated = false;
-
-  const compare = (sources: Family<A>, sinks: Family<A>): void => {
-    const array = `${sources.model.base}`;
+/** Tests pairs of families. The cost follows the distinct differences of offsets, not the pairs of accesses. */
+function* compare<A extends Access>(
+  nest: Nest<A>,
+  tier: ClassicalTier,
+  families: readonly (readonly [Family<A>, Family<A>])[],
+): Generator<Conflict<A>, void> {
+  const { prover } = tier;
+  for (const [sources, sinks] of families) {
     const provedApart = new Set<bigint>();
     for (const [from, source] of sources.members) {
       for (const [to, sink] of sinks.members) {
         if (provedApart.has(from - to)) continue;
-        if ((counts.get(array) ?? 0) >= MAX_CONFLICTS || prover.budget.exhausted) {
-          isTruncated = true;
-          return;
-        }
-        const classical = tier.test(source, sink);
+        const classical = prover.budget.exhausted ? undefined : tier.test(source, sink);
         const pairs = mayCarry(classical)
           ? intersect(later(nest, sink), collisions(nest, source, sink))
           : undefined;
-        if (pairs === undefined || prover.excludes(pairs)) provedApart.add(from - to);
-        else if (!prover.given(...factsOfPair(nest, source, sink)).excludes(pairs)) {
-          direct.push({ source, sink, pairs, classical });
-          counts.set(array, (counts.get(array) ?? 0) + 1);
+        const found = pairs && prover.sample(pairs);
+        if (pairs === undefined || found?.kind === "none") {
+          provedApart.add(from - to);
+          continue;
         }
+        const facts = factsOfPair(nest, source, sink);
+        const isDefined = found?.kind === "solution" && facts.every((fact) => found.values.satisfies(fact));
+        if (isDefined || facts.length === 0 || !prover.given(...facts).excludes(pairs))
+          yield { source, sink, pairs, classical };
       }
     }
-  };
+  }
+}
 
-  /** For pointers that may overlap, only the two ends of a family matter. */
-  const ends = ({ members }: Family<A>): A[] => {
-    const offsets = [...members.keys()].sort((a, b) => (a < b ? -1 : 1));
-    return [...new Set([offsets[0]!, offsets.at(-1)!])].map((offset) => members.get(offset)!);
-  };
+/** For pointers that may overlap, only the two ends of a family matter. */
+function ends<A>({ members }: Family<A>): A[] {
+  const offsets = [...members.keys()];
+  return [...new Set([offsets.reduce(min), offsets.reduce(max)])].map((offset) => members.get(offset)!);
+}
 
-  const groups = group(nest.accesses);
+/** Pairs up the accesses that may reach one object, with one of them writing. */
+export function findCandidates<A extends Access>(nest: Nest<A>, prover: Prover): Candidates<A> {
+  const direct = new Map<string, (readonly [Family<A>, Family<A>])[]>();
+  const aliased: (readonly [A, A])[] = [];
+  const groups = group(nest.accesses).map((families) => ({
+    families,
+    writes: families.some(({ model }) => model.kind === "write"),
+  }));
   for (const first of groups) {
     for (const other of groups) {
-      const [a, b] = [first[0]!.model, other[0]!.model];
-      const hasWrite = [...first, ...other].some(({ model }) => model.kind === "write");
-      if (!hasWrite || !nest.mayAlias(a, b)) continue;
-      const isDirect = haveOneBase(nest, a, b);
-      for (const sources of first) {
-        for (const sinks of other) {
+      const [a, b] = [first.families[0]!.model, other.families[0]!.model];
+      if (!(first.writes || other.writes) || !nest.mayAlias(a, b)) continue;
+      const own = haveOneBase(nest, a, b) ? (direct.get(`${a.base}`) ?? []) : undefined;
+      if (own !== undefined) direct.set(`${a.base}`, own);
+      for (const sources of first.families) {
+        for (const sinks of other.families) {
           const [source, sink] = [sources.model, sinks.model];
           if ((source.kind === "read" && sink.kind === "read") || nest.forbids?.(source, sink)) continue;
-          if (isDirect) compare(sources, sinks);
-          else aliased.push(...ends(sources).flatMap((from) => ends(sinks).map((to) => [from, to] as const)));
+          if (own !== undefined) own.push([sources, sinks]);
+          else for (const from of ends(sources)) for (const to of ends(sinks)) aliased.push([from, to]);
         }
       }
     }
   }
-  return { direct, aliased, isTruncated };
+  const tier = new ClassicalTier(nest, prover);
+  // Flow dependences come first: they are the likeliest to have no remedy, which ends the search.
+  const isFlow = ([sources, sinks]: readonly [Family<A>, Family<A>]): number =>
+    Number(sources.model.kind === "write" && sinks.model.kind === "read");
+  return {
+    direct: [...direct.values()].map((families) =>
+      compare(
+        nest,
+        tier,
+        families.sort((a, b) => isFlow(b) - isFlow(a)),
+      ),
+    ),
+    aliased,
+  };
 }

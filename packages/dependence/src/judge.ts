@@ -1,5 +1,5 @@
 import { type Formula, intersect, type Prover, type Valuation } from "@x/domain";
-import { type Conflict, findConflicts } from "./conflicts";
+import { type Conflict, findCandidates } from "./conflicts";
 import { collisions, countersOf, factsOfPair, haveOneBase, later } from "./exact/conflict";
 import { directionVectors, type Vector } from "./exact/vectors";
 import { findWitness, obscureVariables } from "./exact/witness";
@@ -7,6 +7,7 @@ import { type Access, commonLoops, type DependenceKind, dependenceKind, type Nes
 import { proverFor } from "./relate";
 import type { RunTimeCheck } from "./remedies/checks";
 import { Planner, type Remedy } from "./remedies/plan";
+import { isBetweenUpdates } from "./remedies/reduction";
 import { findRewrite, type RangeRewrite } from "./remedies/rewrites";
 
 /** A conflict that was shown to occur, or that a remedy removes. */
@@ -48,7 +49,10 @@ export interface JudgeOptions<A extends Access = Access> {
 }
 
 /** Of one array's conflicts of one kind and remedy, this many are worked out in full. */
-const MAX_EXAMPLES = 8;
+const MAX_EXAMPLES = 6;
+/** How many of one array's conflicts are looked for at first, and how many if those all have remedies. */
+const FIRST_CONFLICTS = 12;
+const MAX_CONFLICTS = 2000;
 
 /** The distance in the judged loop, where the classical tests found one; otherwise as near as can be. */
 function nearness({ classical }: Conflict): number {
@@ -64,6 +68,8 @@ function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
 class Judge<A extends Access> {
   dependences: MemoryDependence<A>[] = [];
   readonly doubts: Doubt<A>[] = [];
+  /** Whether every conflict that has no remedy is listed. */
+  isComplete = true;
   readonly planner: Planner<A>;
   readonly checks: RunTimeCheck[] = [];
 
@@ -79,8 +85,44 @@ class Judge<A extends Access> {
     return this.options.isBlocked === true || this.dependences.some(({ remedy }) => remedy === undefined);
   }
 
-  array(conflicts: readonly Conflict<A>[]): void {
-    const remedies = this.planner.forArray(conflicts);
+  /** Examines one array. Once a conflict has no remedy, a few examples are all that more work could add. */
+  array(search: Iterator<Conflict<A>, void>): void {
+    const conflicts: Conflict<A>[] = [];
+    let next = search.next();
+    const take = (count: number): void => {
+      for (; !next.done && conflicts.length < count; next = search.next()) conflicts.push(next.value);
+    };
+    take(FIRST_CONFLICTS);
+    if (conflicts.length === 0) return;
+    let remedies = this.planner.forArray(conflicts);
+    const stuck = conflicts.find((conflict) => !remedies.has(conflict));
+    if (!next.done && (stuck === undefined || isBetweenUpdates(stuck)) && !this.prover.budget.exhausted) {
+      take(MAX_CONFLICTS);
+      remedies = this.planner.forArray(conflicts, remedies);
+    }
+    this.isComplete &&= next.done === true;
+    const first = this.dependences.length;
+    this.list(conflicts, remedies);
+    if (!next.done && !this.tiesNeighbours(first)) {
+      const { exhausted, limit } = this.prover.budget;
+      const detail = exhausted
+        ? `reached the limit of ${limit} solver steps`
+        : "this and further pairs were not examined";
+      this.doubts.push({ ...next.value, cause: exhausted ? "budget" : "undecided", detail });
+    }
+  }
+
+  /** No pair can be worse than one that ties neighbouring iterations and has no remedy. */
+  tiesNeighbours(since: number): boolean {
+    return this.dependences
+      .slice(since)
+      .some(
+        ({ vectors, remedy }) =>
+          remedy === undefined && vectors.some(([first]) => first === 1n || first === "<"),
+      );
+  }
+
+  list(conflicts: readonly Conflict<A>[], remedies: ReadonlyMap<Conflict<A>, Remedy<A>>): void {
     for (const remedy of remedies.values()) {
       this.checks.push(
         ...(remedy.kind === "check" ? [remedy] : remedy.kind === "reduction" ? remedy.checks : []),
@@ -93,20 +135,17 @@ class Judge<A extends Access> {
       const before = this.dependences.length;
       const shown = alike
         .toSorted((a, b) => nearness(a) - nearness(b))
-        .slice(0, isRemedied ? 2 : MAX_EXAMPLES);
+        .slice(0, isRemedied ? 1 : MAX_EXAMPLES);
       for (const conflict of shown) this.show(conflict, remedies.get(conflict));
       const rest = alike.filter((conflict) => !shown.includes(conflict));
+      this.isComplete &&= isRemedied || rest.length === 0;
       // A copy or a reduction is listed through its dependences, so each needs one.
       for (const conflict of isRemedied ? rest : []) {
         const remedy = remedies.get(conflict)!;
         if (remedy.kind !== "check" && !this.dependences.some((listed) => listed.remedy === remedy))
           this.show(conflict, remedy);
       }
-      // No pair can be worse than one that ties neighbouring iterations.
-      const isWorstShown = this.dependences
-        .slice(before)
-        .some(({ vectors }) => vectors.some(([first]) => first === 1n || first === "<"));
-      if (!isRemedied && !isWorstShown && rest[0] !== undefined) {
+      if (!isRemedied && rest[0] !== undefined && !this.tiesNeighbours(before)) {
         this.doubts.push({
           ...rest[0],
           cause: "undecided",
@@ -203,8 +242,8 @@ export function judgeMemory<A extends Access>(
 ): MemoryJudgement<A> {
   const prover = options.prover ?? proverFor(nest);
   const judge = new Judge(nest, prover, options);
-  const { direct, aliased, isTruncated } = findConflicts(nest, prover);
-  for (const conflicts of groupBy(direct, ({ source }) => `${source.base}`)) judge.array(conflicts);
+  const { direct, aliased } = findCandidates(nest, prover);
+  for (const search of direct) judge.array(search);
   for (const pairs of groupBy(aliased, (pair) =>
     pair
       .map(({ base }) => `${base}`)
@@ -212,19 +251,12 @@ export function judgeMemory<A extends Access>(
       .join(),
   ))
     judge.pointers(pairs);
-  if (isTruncated) {
-    const { source, sink } = direct.at(-1) ?? { source: nest.accesses[0]!, sink: nest.accesses[0]! };
-    const isSpent = prover.budget.exhausted;
-    const detail = isSpent
-      ? `reached the limit of ${prover.budget.limit} solver steps`
-      : "too many pairs conflict to examine them all";
-    judge.doubts.push({ source, sink, cause: isSpent ? "budget" : "undecided", detail });
-  }
   const checks = judge.settleChecks();
   const { dependences, doubts } = judge;
   const stuck = dependences.filter(({ remedy }) => remedy === undefined);
   const isOnlyObstacle =
     stuck.length > 0 &&
+    judge.isComplete &&
     !options.isBlocked &&
     doubts.every(({ cause }) => cause === "alias") &&
     aliased.length === 0;

@@ -1,7 +1,13 @@
 import { floorDiv, Polynomial } from "@x/base";
 import { recoverShape } from "@x/delinearize";
 import { atLeast, between, conjuncts, equal, isInside, not, type Prover, type Scope } from "@x/domain";
-import { type ClassicalResult, type CountedLoop, type SubscriptPair, testSubscripts } from "./classical";
+import {
+  type ClassicalResult,
+  type CountedLoop,
+  type SignOracle,
+  type SubscriptPair,
+  testSubscripts,
+} from "./classical";
 import { haveOneBase } from "./exact/conflict";
 import { type Access, commonLoops, loopsBetween, type Region } from "./nest";
 
@@ -19,6 +25,7 @@ const MAX_SHAPE_ACCESSES = 64;
 /** The first tier: recovers array shapes, and runs the classical tests on the subscripts. */
 export class ClassicalTier {
   readonly #shapes = new Map<Access, Subscripts | undefined>();
+  readonly #signs = new Map<string, boolean>();
   readonly #inBounds = new Map<Access, boolean>();
 
   constructor(
@@ -37,10 +44,17 @@ export class ClassicalTier {
       destination: this.#loops(b),
       common: commonLoops(this.region, a, b).length,
     };
-    return testSubscripts(pairs, loops, (value, claim) =>
-      this.prover.proves(claim === "nonzero" ? not(equal(value, 0n)) : atLeast(value, 0n)),
-    );
+    return testSubscripts(pairs, loops, this.#oracle);
   }
+
+  readonly #oracle: SignOracle = (value, claim) => {
+    const key = `${claim} ${value}`;
+    const answer =
+      this.#signs.get(key) ??
+      this.prover.proves(claim === "nonzero" ? not(equal(value, 0n)) : atLeast(value, 0n));
+    this.#signs.set(key, answer);
+    return answer;
+  };
 
   /** The shape is a guess until {@link ClassicalTier.isInBounds} says otherwise. */
   shapeOf(access: Access): Subscripts | undefined {

@@ -1,5 +1,6 @@
 import { Budget, type Polynomial } from "@x/base";
 import { type Domain, intersect } from "./domain";
+import { relevantFacts } from "./facts";
 import { atLeast, between, FALSE, type Formula, not, TRUE } from "./formula";
 import { typeRange } from "./interval";
 import { type Solution, solve } from "./solver/solve";
@@ -21,20 +22,30 @@ export class Prover {
     return new Prover(this.terms, [...this.facts, ...facts], this.budget);
   }
 
-  /** A small point that lies in all of these. */
+  /** A small point that lies in all of these and satisfies every fact. */
   find(...parts: (Domain | Formula)[]): Solution {
-    const share = new Budget(STEPS_PER_QUESTION, `${this.budget.unit} for one question`, this.budget);
-    return solve(this.terms, intersect(...parts), this.facts, share);
+    return this.#solve(intersect(...parts), this.facts);
+  }
+
+  /** Like {@link Prover.find} but quicker: the point may break facts that are about other variables. */
+  sample(...parts: (Domain | Formula)[]): Solution {
+    const domain = intersect(...parts);
+    return this.#solve(domain, relevantFacts(this.terms, this.facts, domain));
   }
 
   /** True only if a point that lies in all of these was found. */
   admits(...parts: (Domain | Formula)[]): boolean {
-    return this.find(...parts).kind === "solution";
+    return this.sample(...parts).kind === "solution";
   }
 
   /** True only if it is proved that no point lies in all of these. */
   excludes(...parts: (Domain | Formula)[]): boolean {
-    return this.find(...parts).kind === "none";
+    return this.sample(...parts).kind === "none";
+  }
+
+  #solve(domain: Domain, facts: readonly Formula[]): Solution {
+    const share = new Budget(STEPS_PER_QUESTION, `${this.budget.unit} for one question`, this.budget);
+    return solve(this.terms, domain, facts, share);
   }
 
   /** True only if the claim is proved for every point of the domain. */

@@ -1,6 +1,6 @@
 import { abs, floorDiv, max, min, Polynomial, type PolynomialLike } from "@x/base";
 import { reading, type Signedness } from "@x/scev";
-import { atomsOf, FALSE, type Formula, keyOf, mapForms, TRUE } from "./formula";
+import { atomsOf, FALSE, type Formula, isAtom, keyOf, mapForms, TRUE } from "./formula";
 import {
   addIntervals,
   divideInterval,
@@ -33,6 +33,7 @@ export type Rewrite = (polynomial: Polynomial) => Polynomial;
 export class Terms {
   readonly #variables = new Map<string, Variable>();
   readonly #defined = new Map<string, Polynomial>();
+  readonly #leaves = new Map<Formula, readonly string[]>();
   readonly #copies = new Map<Scope | undefined, Rewrite>();
 
   get(name: string): Variable {
@@ -160,6 +161,22 @@ export class Terms {
   variesIn(subject: Polynomial | Formula, loop: Scope): boolean {
     const forms = subject instanceof Polynomial ? [subject] : atomsOf(subject).map(({ form }) => form);
     return forms.some((form) => form.mentions((name) => isInside(this.get(name).scope, loop)));
+  }
+
+  /** The counters, symbols and uninterpreted applications that a formula rests on. */
+  leavesOf(formula: Formula): readonly string[] {
+    let leaves = this.#leaves.get(formula);
+    if (leaves === undefined) {
+      const isLeaf = ({ definition }: Variable): boolean =>
+        !("operands" in definition) || (definition.kind === "apply" && !definition.operator.compute);
+      leaves = isAtom(formula)
+        ? this.support([formula], (variable) => !isLeaf(variable))
+            .filter(isLeaf)
+            .map(({ name }) => name)
+        : formula.parts.flatMap((part) => this.leavesOf(part));
+      this.#leaves.set(formula, leaves);
+    }
+    return leaves;
   }
 
   /** The variables that these mention, directly or through the definitions of those that pass `descend`. */

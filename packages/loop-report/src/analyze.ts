@@ -1,7 +1,7 @@
 import { FunctionFacts } from "@x/dependence/ir";
 import { Summaries } from "@x/effects";
 import { type IrFunction, type Loop, type Module, prepareForAnalysis } from "@x/ir";
-import { examineLoop, type Findings, refusal } from "./loop";
+import { type Effort, examineLoop, type Findings, refusal } from "./loop";
 import { nameOf, type OutlinedLoop, outlineLoops } from "./outline";
 import type { FunctionReport } from "./report";
 
@@ -14,13 +14,11 @@ export interface FunctionIdentity {
 }
 
 /** What to analyse, and how hard to try. */
-export interface AnalyzeOptions {
+export interface AnalyzeOptions extends Effort {
   /** The IR file's name, for loops that have no debug information. By default the module's. */
   readonly file?: string;
   /** Chooses the functions. By default all are analysed. */
   only?(fn: FunctionIdentity): boolean;
-  /** The solver's budget for each loop. */
-  readonly steps?: number;
 }
 
 /** A loop with more levels of loops in and around it is not analysed. */
@@ -32,11 +30,7 @@ function deepestIn(loop: Loop): number {
     : loop.children.reduce((depth, child) => Math.max(depth, deepestIn(child)), loop.depth);
 }
 
-function findingsFor(
-  facts: FunctionFacts,
-  { loop, places }: OutlinedLoop,
-  steps: number | undefined,
-): Findings {
+function findingsFor(facts: FunctionFacts, { loop, places }: OutlinedLoop, effort: Effort): Findings {
   if (loop === undefined || loop.hasIrreducible) {
     const message = `${loop === undefined ? "this cycle" : "a cycle inside it"} can be entered at more than one place`;
     return refusal({ kind: "irreducible", message, ...places.start });
@@ -48,7 +42,7 @@ function findingsFor(
       ...places.start,
     });
   }
-  return examineLoop(facts, loop, places, steps);
+  return examineLoop(facts, loop, places, effort);
 }
 
 /** The functions that may have loops, and that the options choose. */
@@ -66,7 +60,7 @@ export function analyzeModule(module: Module, options: AnalyzeOptions = {}): Fun
     const facts = new FunctionFacts(prepareForAnalysis(fn), summaries);
     const loops = outlineLoops(facts.prepared, options.file ?? module.file).map((outlined) => ({
       ...outlined.heading,
-      ...findingsFor(facts, outlined, options.steps),
+      ...findingsFor(facts, outlined, options),
     }));
     const name = nameOf(fn);
     const linkage = name === fn.name ? {} : { linkageName: fn.name };

@@ -1,5 +1,11 @@
 import { verdictOf } from "@x/dependence";
-import { type FunctionFacts, judgeLoop, modelLoop } from "@x/dependence/ir";
+import {
+  type FunctionFacts,
+  isSettledWithoutMemory,
+  judgeLoop,
+  type LoopJudgement,
+  modelLoop,
+} from "@x/dependence/ir";
 import type { Loop } from "@x/ir";
 import { countWork, describeTripCount } from "./counts";
 import { Describer } from "./describer";
@@ -39,16 +45,43 @@ function isFarFetched({ witness }: Dependence): boolean {
   );
 }
 
-/** Analyses one loop. Precondition: it holds no irreducible cycle. */
-export function examineLoop(
+/** How hard to try. */
+export interface Effort {
+  /** The solver's budget for each loop. */
+  readonly steps?: number;
+  /**
+   * Compares the accesses of a large loop even when a call, a scalar or an exit has already ruled out running it in
+   * parallel. That lists more dependences, and can turn `unknown` into `carried`.
+   */
+  readonly exhaustive?: boolean;
+}
+
+/** A loop is large if more of its instructions than this touch memory. */
+const LARGE_LOOP = 24;
+
+function judge(
   facts: FunctionFacts,
   loop: Loop,
   places: Places,
-  steps: number | undefined,
-): Findings {
-  const model = modelLoop(facts, loop, steps);
-  const describer = new Describer(model, places);
-  const judgement = judgeLoop(model, describer);
+  { steps, exhaustive }: Effort,
+): { describer: Describer; judgement: LoopJudgement; skipped: Reason[] } {
+  const attempt = (ignoresMemory: boolean): { describer: Describer; judgement: LoopJudgement } => {
+    const describer = new Describer(modelLoop(facts, loop, steps, ignoresMemory), places);
+    return { describer, judgement: judgeLoop(describer.model, describer) };
+  };
+  const size = loop.blocks.reduce((count, block) => count + facts.effectsIn(block).length, 0);
+  const quick = size > LARGE_LOOP && !exhaustive ? attempt(true) : undefined;
+  if (quick === undefined || !isSettledWithoutMemory(quick.describer.model, quick.judgement))
+    return { ...attempt(false), skipped: [] };
+  const message =
+    "its accesses to memory were not compared, since something else already keeps it sequential";
+  return { ...quick, skipped: [{ kind: "skipped", message, ...places.start }] };
+}
+
+/** Analyses one loop. Precondition: it holds no irreducible cycle. */
+export function examineLoop(facts: FunctionFacts, loop: Loop, places: Places, effort: Effort): Findings {
+  const { describer, judgement, skipped } = judge(facts, loop, places, effort);
+  const { model } = describer;
   const { scalars, exits, memory } = judgement;
   const checks = memory.checks.map((condition) => describer.checks.write(condition));
   const findings: (Dependence | Reason)[] = [
@@ -61,6 +94,7 @@ export function examineLoop(
     ...scalars.dependences.map((dependence) => describer.scalar(dependence)),
     ...memory.dependences.map((dependence) => describer.memory(dependence)),
     ...memory.doubts.map((doubt) => describer.doubt(doubt)),
+    ...skipped,
     ...(checks.includes(undefined)
       ? [
           {
@@ -95,6 +129,6 @@ export function examineLoop(
     reasons,
     dependences,
     suggestions: suggest(describer, judgement),
-    work: countWork(model),
+    work: skipped.length > 0 ? null : countWork(model),
   };
 }

@@ -119,6 +119,7 @@ export interface Reason extends Position {
     | "scalar"
     | "dependence"
     | "irreducible"
+    | "skipped"
     | "budget";
   readonly message: string;
   /** The array or scalar concerned, if there is just one. */

@@ -28,7 +28,7 @@ export function directionVectors(
 
   const refine = (signs: readonly Formula[], entries: Vector, known: Valuation | undefined): Vector[] => {
     const found =
-      known === undefined ? prover.find(pairs, ...signs) : { kind: "solution" as const, values: known };
+      known === undefined ? prover.sample(pairs, ...signs) : { kind: "solution" as const, values: known };
     if (found.kind === "none") return [];
     if (found.kind === "unknown") {
       isExact = false;

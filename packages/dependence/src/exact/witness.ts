@@ -171,7 +171,7 @@ function undefinedElsewhere(prover: Prover, region: Region, inputs: Valuation): 
     const pinned = terms.rewriter((variable) =>
       isFixed(variable) ? inputs.value(variable.name) : undefined,
     );
-    const found = new Prover(terms, [], prover.budget).find(mapForms(fails, pinned));
+    const found = new Prover(terms, [], prover.budget).sample(mapForms(fails, pinned));
     if (found.kind !== "solution") continue;
     const instance = terms.rewriter((variable) =>
       variable.definition.kind === "counter" && !isFixed(variable)

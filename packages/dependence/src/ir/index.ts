@@ -4,6 +4,7 @@ export { type DataExit, exitConditions } from "./exits";
 export { FunctionFacts, mayWrite } from "./function-facts";
 export { type InstructionPair, instructionPairs, type PairAnswer, type PairLevel } from "./instruction-pairs";
 export {
+  isSettledWithoutMemory,
   judgeLoop,
   type LoopJudgement,
   type LoopModel,

@@ -50,10 +50,19 @@ function obstaclesIn(facts: FunctionFacts, loop: Loop): PlacedObstacle[] {
   );
 }
 
-/** Precondition: the loop is in a prepared body, and holds no irreducible cycle. */
-export function modelLoop(facts: FunctionFacts, loop: Loop, steps?: number): LoopModel {
+/**
+ * Precondition: the loop is in a prepared body, and holds no irreducible cycle.
+ * @param ignoresMemory Leaves out the accesses. Such a model can show that a loop is not parallel, never that it is.
+ */
+export function modelLoop(
+  facts: FunctionFacts,
+  loop: Loop,
+  steps?: number,
+  ignoresMemory = false,
+): LoopModel {
   const region = IrRegion.of(facts, loop, {
     steps,
+    ignoresMemory,
     assumesStable: true,
     explore(domains) {
       exitConditions(domains, loop);
@@ -91,4 +100,20 @@ export function judgeLoop(
     exits,
     memory: judgeMemory({ ...nest, canState }, { prover: region.prover, isBlocked, isRealistic }),
   };
+}
+
+/** Whether a judgement that ignored memory already shows that the loop cannot run in parallel. */
+export function isSettledWithoutMemory(
+  { region, obstacles }: LoopModel,
+  { scalars, exits }: LoopJudgement,
+): boolean {
+  if (obstacles.length > 0 || exits.some(({ witness }) => witness !== undefined)) return true;
+  // A scalar may turn out to be an induction, once a load that gives its step is found to be stable.
+  const mayAdvance = [...region.stability.declined].some((load) =>
+    region.facts.prepared.users(load).some(({ op }) => op !== "icmp" && op !== "load"),
+  );
+  return scalars.dependences.some(
+    ({ witness, remedy, value }) =>
+      witness !== undefined && remedy === undefined && (value?.type.kind === "float" || !mayAdvance),
+  );
 }

@@ -21,6 +21,8 @@ export interface RegionOptions {
    * `isAssumedStable`, and whatever is proved holds only under a check that separates those pointers.
    */
   readonly assumesStable?: boolean;
+  /** Leaves out the accesses, and so assumes nothing about them. For questions about scalars and exits alone. */
+  readonly ignoresMemory?: boolean;
   /** Reads whatever else the caller will need from the domains, so that its assumptions are checked too. */
   explore?(domains: FunctionDomains): void;
 }
@@ -69,7 +71,10 @@ export class IrRegion implements Region<IrAccess> {
     for (const refuted = new Set<Instruction>(); ; ) {
       const stability = new Stability(facts, loop, refuted);
       const domains = new FunctionDomains(facts.prepared, stability);
-      const accesses = new AccessCollector(facts, domains, loop, exitTest).collect();
+      if (options.ignoresMemory) stability.seal();
+      const accesses = options.ignoresMemory
+        ? []
+        : new AccessCollector(facts, domains, loop, exitTest).collect();
       if (loop !== undefined) domains.iterations(loop);
       options.explore?.(domains);
       stability.seal();

@@ -9,6 +9,8 @@ import type { FunctionFacts } from "./function-facts";
  */
 export class Stability implements MemoryModel {
   readonly assumed = new Set<Instruction>();
+  /** Loads that would have been assumed stable, had they been asked about before the seal. */
+  readonly declined = new Set<Instruction>();
   readonly #answers = new Map<Instruction, boolean>();
   #isSealed = false;
   #writes: Access[] | "anything" | undefined;
@@ -69,7 +71,11 @@ export class Stability implements MemoryModel {
     const isHopeless = ({ pointer }: Access): boolean =>
       pointer === load.operands[0] ||
       facts.effects.objectsOf(pointer).some(({ value }) => facts.isFreshIn(value, loop));
-    if (this.#isSealed || threats.some(isHopeless)) return false;
+    if (threats.some(isHopeless)) return false;
+    if (this.#isSealed) {
+      this.declined.add(load);
+      return false;
+    }
     this.assumed.add(load);
     return true;
   }

@@ -43,8 +43,8 @@ type Piece = readonly Formula[];
  */
 export class CheckFinder {
   readonly #fits = new Map<Access, Formula | undefined>();
-  /** Checks that worked for other pairs, which usually work again. */
-  readonly #known: RunTimeCheck[] = [];
+  /** All the checks so far, which often cover the next pair too. */
+  #known: RunTimeCheck | undefined;
 
   constructor(
     readonly nest: Nest,
@@ -56,11 +56,15 @@ export class CheckFinder {
   checkFor(a: Access, b: Access, pairs: Domain): RunTimeCheck | undefined {
     const parameters = this.nest.terms.support([pairs.condition], (variable) => !this.#isParameter(variable));
     if (!parameters.some(this.#isParameter)) return undefined;
-    const known = this.#known.find(({ condition }) => this.prover.excludes(pairs, condition));
-    if (known !== undefined) return known;
+    if (this.#known !== undefined && this.prover.excludes(pairs, this.#known.condition)) return this.#known;
     const check = this.#declaredCheck(a, b, pairs) ?? this.#projectedCheck(a, b, pairs);
     if (check === undefined || this.nest.canState?.(check.condition) === false) return undefined;
-    this.#known.push(check);
+    // Each part is judged when it is first returned, so their conjunction need not leave the loop free again.
+    this.#known = {
+      kind: "check",
+      condition: all(this.#known?.condition ?? TRUE, check.condition),
+      isDeclared: true,
+    };
     return check;
   }
 
@@ -128,7 +132,7 @@ export class CheckFinder {
     let pieces: Piece[] = [];
     for (let round = 0; round <= MAX_PIECES; round++) {
       const check = all(...pieces.map(outside));
-      const found = prover.find({ ...bad, prefixes: [] }, check);
+      const found = prover.sample({ ...bad, prefixes: [] }, check);
       if (found.kind === "none") return prover.admits(run, check) ? check : undefined;
       if (found.kind === "unknown") return undefined;
       const bounds = generalize(prover.terms, bad.condition, found.values, this.#isParameter, prover.budget);

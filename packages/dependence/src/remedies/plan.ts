@@ -25,8 +25,14 @@ export class Planner<A extends Access> {
     this.spans = new Spans(nest, prover);
   }
 
-  /** Remedies for the conflicts of one base, as far as the first that has none. */
-  forArray(conflicts: readonly Conflict<A>[]): Map<Conflict<A>, Remedy<A>> {
+  /**
+   * Remedies for the conflicts of one base, as far as the first that has none.
+   * @param earlier Those found for a part of the list.
+   */
+  forArray(
+    conflicts: readonly Conflict<A>[],
+    earlier?: ReadonlyMap<Conflict<A>, Remedy<A>>,
+  ): Map<Conflict<A>, Remedy<A>> {
     const { nest, prover } = this;
     const { base } = conflicts[0]!.source;
     const remedies = new Map<Conflict<A>, Remedy<A>>();
@@ -47,7 +53,9 @@ export class Planner<A extends Access> {
     for (const conflict of conflicts) {
       const { source, sink, pairs } = conflict;
       const isFixed = source.offset.equals(sink.offset) && !nest.terms.variesIn(source.offset, nest.loop);
+      const known = earlier?.get(conflict);
       const remedy =
+        (known?.kind === "check" ? known : undefined) ??
         copy ??
         reductions.find(({ accesses }) => accesses.includes(source) && accesses.includes(sink)) ??
         (isFixed ? undefined : this.checks.checkFor(source, sink, pairs)) ??

@@ -1,5 +1,4 @@
 import { type Budget, Polynomial, type Undecided, withinBudget } from "@x/base";
-import { findPoint } from "@x/presburger";
 import type { Domain, Prefix } from "../domain";
 import { all, any, atLeast, equal, type Formula, isAtom, not } from "../formula";
 import type { Terms } from "../terms";
@@ -48,26 +47,22 @@ export function solve(
 }
 
 function search(branch: Branch, waiting: Formula[], prefixes: readonly Prefix[], budget: Budget): Solution {
-  let values: Valuation | undefined;
-  let solvedFor = -1;
+  let point = new Valuation(branch.terms, branch.point);
   let rest = waiting;
   for (;;) {
-    if (branch.isContradictory) return NONE;
-    budget.spend(1 + ((branch.constraints.length + branch.open.length + rest.length) >> 1));
-    if (values === undefined || solvedFor !== branch.constraints.length) {
-      const result = findPoint(branch.constraints, budget);
-      if (result.kind !== "point") return result.kind === "empty" ? NONE : result;
-      values = new Valuation(branch.terms, result.point);
-      solvedFor = branch.constraints.length;
+    budget.spend(2 + ((branch.active.length + branch.open.length + rest.length) >> 1));
+    if (branch.isUnsettled) {
+      const isFeasible = branch.settle(budget);
+      if (isFeasible !== true) return isFeasible === false ? NONE : isFeasible;
+      point = new Valuation(branch.terms, branch.point);
     }
-    const point = values;
 
     // What needs no case split goes first.
     const direct = [...outOfRange(branch, point), ...disagreements(branch, point)];
     const broken = rest.filter((formula) => !point.satisfies(formula));
     if (broken.length > 0) rest = rest.filter((formula) => !broken.includes(formula));
     for (const formula of [...direct, ...broken]) branch.assume(formula);
-    if (solvedFor !== branch.constraints.length || branch.isContradictory) continue;
+    if (branch.isUnsettled) continue;
 
     const index = branch.open.findIndex((formula) => !point.satisfies(formula));
     if (index >= 0) {
@@ -87,8 +82,9 @@ function search(branch: Branch, waiting: Formula[], prefixes: readonly Prefix[],
 
 function splitCases(branch: Branch, disjunction: Formula, explore: (branch: Branch) => Solution): Solution {
   let outcome: Solution = NONE;
-  for (const part of isAtom(disjunction) ? [disjunction] : disjunction.parts) {
-    const next = branch.copy();
+  const parts = isAtom(disjunction) ? [disjunction] : disjunction.parts;
+  for (const part of parts) {
+    const next = part === parts.at(-1) ? branch : branch.copy();
     next.assume(part);
     const result = explore(next);
     if (result.kind === "solution") return result;
@@ -138,7 +134,7 @@ function linearLemma(branch: Branch, point: Valuation): Formula | undefined {
 
 function nonLinearLemma(branch: Branch, point: Valuation): Formula | Undecided | undefined {
   const roundsOf = ({ name }: Variable): number => branch.refinements.get(name) ?? 0;
-  const wrong = [...branch.active].filter(
+  const wrong = branch.active.filter(
     (variable) => ["product", "apply"].includes(variable.definition.kind) && isWrong(variable, point),
   );
   if (wrong.length === 0) return undefined;
@@ -161,7 +157,7 @@ function nonLinearLemma(branch: Branch, point: Valuation): Formula | Undecided |
 
 /** n·a − n·b = n·(a − b), for two products with a common factor: the difference has a sign that each alone lacks. */
 function relateProducts({ active, refinements, terms }: Branch): Formula | undefined {
-  const products = [...active].flatMap(({ name, definition }) =>
+  const products = active.flatMap(({ name, definition }) =>
     definition.kind === "product" && !refinements.has(`derived ${name}`)
       ? [{ name, operands: definition.operands }]
       : [],
@@ -176,7 +172,7 @@ function relateProducts({ active, refinements, terms }: Branch): Formula | undef
         first.operands[0].times(first.operands[1].minus(second.operands[1])),
       );
       for (const name of difference.variables()) {
-        if (!active.has(terms.get(name))) refinements.set(`derived ${name}`, 1);
+        if (!active.includes(terms.get(name))) refinements.set(`derived ${name}`, 1);
       }
       return equal(Polynomial.variable(first.name).minus(Polynomial.variable(second.name)), difference);
     }

@@ -6,23 +6,21 @@ import { compute, type Variable } from "../variable";
 
 /** Values for all variables: the given ones, then by definition, and otherwise as small as their ranges allow. */
 export class Valuation {
-  readonly #values: Map<string, bigint>;
+  readonly #derived = new Map<string, bigint>();
   /** The first variable seen for each operator and operand values, which later ones must agree with. */
   readonly #applications = new Map<string, string>();
 
   constructor(
     readonly terms: Terms,
     readonly given: ReadonlyMap<string, bigint>,
-  ) {
-    this.#values = new Map(given);
-  }
+  ) {}
 
   readonly value = (name: string): bigint => {
-    let value = this.#values.get(name);
+    let value = this.given.get(name) ?? this.#derived.get(name);
     if (value === undefined) {
       const variable = this.terms.get(name);
       value = compute(variable.definition, this.value) ?? this.#free(variable);
-      this.#values.set(name, value);
+      this.#derived.set(name, value);
     }
     return value;
   };

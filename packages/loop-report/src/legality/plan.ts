@@ -148,12 +148,7 @@ class SourcePlan implements TransformationPlan {
   /** The loop's own verdict, which also knows when each thread can have a copy of an array. */
   #verdict(): Findings {
     const { facts, loop, places } = this.#first;
-    const { verdict, requires, dependences, reasons } = examineLoop(
-      facts,
-      loop!,
-      places,
-      this.index.options.steps,
-    );
+    const { verdict, requires, dependences, reasons } = examineLoop(facts, loop!, places, this.index.options);
     const dependence = verdict === "carried" ? dependences.find(({ remedy }) => remedy === undefined)! : null;
     const shown = verdict === "conditional" ? dependences : dependence === null ? [] : [dependence];
     return {
