@@ -49,6 +49,12 @@ test.each([
   expect(total(run(source, inputs))).toBe(expected);
 });
 
+test("a long chain of products is evaluated from the vector's end", () => {
+  const chain = Array.from({ length: 10 }, (_, at) => `${at % 2 ? "Q" : "P"}(i${at},i${at + 1})`).join(" * ");
+  const y = run(`y(i0) = ${chain} * x(i10)`, { P: column, Q: row, x: ones });
+  expect(y.values[0] / n ** 5).toBeCloseTo(1);
+});
+
 test("one zero in a divisor adds one column", () => {
   const d = filled([n], (at) => (at === 7 ? 0 : 1));
   expect(storedCount(run("C(i,j) = P(i,j) / d(j)", { P: column, d }))).toBe(2 * n);

@@ -45,7 +45,7 @@ export class Scheduler {
     private readonly options: { readonly hypersparse: boolean; readonly pad: boolean },
   ) {}
 
-  get isExhausted(): boolean {
+  private get isExhausted(): boolean {
     return this.ordersTried > search.orders;
   }
 
@@ -90,6 +90,8 @@ export class Scheduler {
       storageOrder(part, this.sparsity.tensor(part.tensor).format),
     );
     consider([...new Set([...asStored, ...natural])].filter((index) => natural.includes(index)));
+    // The natural order runs every reduction in place, and this one makes a temporary of each.
+    consider([...new Set([...reducedIndices(body).reverse(), ...natural])]);
     for (let improved = true; improved; ) {
       improved = false;
       for (const index of natural) {
