@@ -293,6 +293,9 @@ importers:
       '@yowasp/clang':
         specifier: 22.0.0-git20695-13
         version: 22.0.0-git20695-13
+      json5:
+        specifier: ^2.2.3
+        version: 2.2.3
       shlex:
         specifier: ^3
         version: 3.0.1
