@@ -11,7 +11,7 @@ import { Prover } from "../reason/prover";
 import { atIteration } from "../recurrences";
 import { contains } from "../traverse";
 import { solveEqual, solveUnequal } from "./equality";
-import { constantLimit, type ExitProblem, type Guarantees, type Solution } from "./limit";
+import { constantLimit, type ExitProblem, type Guarantees, leastConstant, type Solution } from "./limit";
 import { solveOrder } from "./order";
 
 /** A number of backedges taken. It is invariant in its loop, and means something only if the loop is entered. */
@@ -81,7 +81,7 @@ export function solveComparison(
   if (typeof solution !== "object") return solution ?? {};
 
   const { width } = comparison.left.expr;
-  const highest = tested.upper(solution.max);
+  const highest = leastConstant([tested.upper(solution.max), solution.cap]);
   const isZero = highest !== undefined && highest <= 0n;
   const constantMax = isZero ? 0n : highest;
   const count = (integer: Expr): Count => {

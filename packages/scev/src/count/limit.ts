@@ -26,6 +26,8 @@ export interface ExitProblem {
 export interface Limit {
   readonly exact?: Expr | undefined;
   readonly max: Expr;
+  /** A constant that the count cannot pass, though its expression can in runs that are undefined. */
+  readonly cap?: bigint | undefined;
   /** Holds only because the loop has to end. */
   readonly needsProgress: boolean;
 }

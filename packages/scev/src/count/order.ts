@@ -1,4 +1,4 @@
-import { mod } from "@x/base";
+import { max, mod } from "@x/base";
 import { constantValue, type Expr, isInvariant, UNBOUNDED } from "../expression";
 import { satisfying } from "../reason/assume";
 import { type OperandComparison, slack } from "../reason/comparison";
@@ -81,7 +81,9 @@ function solveWrapping(problem: ExitProblem, room: Expr): Limit | undefined {
 
   // A stride that divides 2^width returns to the same values, so a loop that wraps once never ends.
   const limit = isPowerOfTwo(step, entry.premises) && guarantees.mustBeTaken() ? solve() : undefined;
-  return limit && { ...limit, needsProgress: true };
+  const [lowest, slowest] = [tested.lower(start), tested.lower(stride)];
+  const cap = lowest === undefined ? undefined : (ceiling - lowest) / max(slowest ?? 1n, 1n);
+  return limit && { ...limit, cap, needsProgress: true };
 }
 
 /** Whether one stride more than any value of the progression up to `last` is still at most `ceiling`. */

@@ -111,7 +111,7 @@ export class UnknownRanges {
       }
       case "sdiv": {
         const [top, bottom] = [range(0, "signed"), range(1, "signed")];
-        if (bottom.min > 0n)
+        if (bottom.min > 0n && bottom.max > 0n)
           return { signed: hull([top.min, top.max].flatMap((end) => [end / bottom.min, end / bottom.max])) };
         return bottom.min === 0n ? { signed: hull([top.min, top.max, 0n]) } : {};
       }

@@ -102,7 +102,7 @@ function quotient(prover: Prover, atom: Quotient): AtomModel {
       top.min === undefined || top.max === undefined ? undefined : [top.min, top.max, -top.min, -top.max];
     return { interval: ends === undefined ? EVERYTHING : hull(ends) };
   }
-  const least = bottom.min > 0n && bottom.max !== undefined ? top.min / bottom.max : 0n;
+  const least = bottom.min > 0n && bottom.max !== undefined ? top.min / max(bottom.max, bottom.min) : 0n;
   const most = top.max === undefined ? undefined : top.max / max(bottom.min, 1n);
   return { interval: { min: least, max: most }, relations: [above(dividend, atom)] };
 }

@@ -63,12 +63,7 @@ export function auditor(code, tally) {
       const fault = (what, claimed) =>
         faults.push(`${loop.header.name}: ${taken} backedges, ${what} ${claimed}`);
       for (const each of [counts, ...counts.exits]) {
-        // A pointer that runs away overflows too late for the interpreter to see it.
-        if (
-          from === undefined &&
-          (each.symbolicMax?.needsProgress || each.symbolicMax?.expression.width >= 64)
-        )
-          continue;
+        if (from === undefined && each.symbolicMax?.needsProgress) continue;
         // An exit that was never tested says nothing.
         if (each !== counts && taken === 0n && each.block !== from) continue;
         if (each.constantMax < taken) fault("constant max", each.constantMax);

@@ -6,7 +6,10 @@ import { EDGES, randomProgram } from "./programs";
 
 /** Runs one random program on several inputs. Returns a description of the first false claim, if there is one. */
 export function tryProgram(seed, inputs, tally) {
-  const code = promoteLocals(readModule(randomProgram(seed)).functions[0]);
+  const text = randomProgram(seed);
+  const code = promoteLocals(readModule(text).functions[0]);
+  // A pointer that runs away overflows too late for the interpreter to see it.
+  const trustEndlessRuns = !text.includes("getelementptr");
   const audit = auditor(code, tally);
   const random = new Random(seed + 1e6);
   for (let input = 0; input < inputs; input++) {
@@ -15,7 +18,7 @@ export function tryProgram(seed, inputs, tally) {
     );
     const setUp = (steps) => {
       const memory = new Memory();
-      return [[...integers, memory.buffer("p")], { memory, steps, trustEndlessRuns: true }];
+      return [[...integers, memory.buffer("p")], { memory, steps, trustEndlessRuns }];
     };
     const [fault] = audit(...setUp(4000));
     if (fault === undefined) continue;
