@@ -342,6 +342,10 @@ importers:
       '@x/scev':
         specifier: workspace:^
         version: link:../scev
+    devDependencies:
+      '@x/llvm':
+        specifier: workspace:^
+        version: link:../llvm
 
   packages/domain:
     dependencies:
