@@ -1,9 +1,18 @@
 import { InputError } from "@x/base";
-import { type Format, formatName, parseFormat, type Scalar, type Tensor, type ValueType } from "@x/tensor";
+import {
+  type Format,
+  formatName,
+  parseFormat,
+  type Scalar,
+  storedCount,
+  type Tensor,
+  type ValueType,
+} from "@x/tensor";
 import assemble from "watr/compile";
 import { Arithmetic } from "./algebra/arithmetic";
 import type { ParsedSemiring } from "./algebra/semiring";
 import type { TensorKind } from "./algebra/sparsity";
+import { constant } from "./code/expressions";
 import type { Constant, Purpose } from "./code/ir";
 import type { Program } from "./code/program";
 import type { LoweringOptions } from "./lower/context";
@@ -11,6 +20,7 @@ import { lowerPlan } from "./lower/program";
 import type { Statement } from "./notation/statement";
 import { isDense } from "./plan/plan";
 import { type Planned, planStatement } from "./plan/planner";
+import { isSplittable, type Measures, workOf } from "./plan/work";
 import { printWat } from "./print/wat";
 import { checkShapes, conform, type Inputs, inputNamed, isTensor, widestType } from "./runtime/binding";
 import { arraysOfTensor } from "./runtime/resident";
@@ -40,8 +50,8 @@ export interface Bound {
   readonly signature: Signature;
   readonly tensors: ReadonlyMap<string, Tensor>;
   readonly shape: readonly number[];
-  /** The elements of all the inputs' arrays. */
-  readonly stored: number;
+  /** The most work in any stage that threads could share, in steps of a sparse loop. */
+  readonly work: number;
 }
 
 export interface Executable {
@@ -131,19 +141,25 @@ export class Compiler {
         conform(name, order, inputs[name]!, signature.inputs.get(name)!, zero),
       ]),
     );
-    const { shape, sizes } = checkShapes(statement, tensors, wantedShape);
+    const { shape, indices, sizes } = checkShapes(statement, tensors, wantedShape);
     const stored = [...tensors.values()]
       .flatMap(arraysOfTensor)
       .reduce((total, array) => total + array.length, 0);
     const isHypersparse = Math.max(...sizes) > Math.max(hypersparse.size, hypersparse.ratio * stored);
     // NaN times an empty sum is NaN, but the sum of no such products is 0.
     const regroup = signature.regroup && !sizes.includes(0);
-    return {
-      signature: { ...signature, hypersparse: isHypersparse, regroup, pad: true },
-      tensors,
-      shape,
-      stored,
+    const chosen = { ...signature, hypersparse: isHypersparse, regroup, pad: true };
+    const { stages, sparsity } = this.plan(chosen);
+    const counts = new Map([...tensors].map(([name, tensor]) => [name, storedCount(tensor)]));
+    const measures: Measures = {
+      // A temporary is taken to be as large as the largest input.
+      entries: (name) => constant("f64", counts.get(name) ?? Math.max(0, ...counts.values())),
+      size: (index) => indices.get(index) ?? constant("f64", 1),
     };
+    const works = stages
+      .filter(isSplittable)
+      .map((stage) => Number((workOf(stage, sparsity, measures) as Constant).value));
+    return { signature: chosen, tensors, shape, work: Math.max(0, ...works) };
   }
 
   plan(signature: Signature): Planned {

@@ -65,7 +65,7 @@ test("an engine that refused a tensor goes on working", () => {
 });
 
 test("two threads give the bits that one does", async () => {
-  const engine = createEngine({ threads: 2 });
+  const engine = createEngine({ threads: 2, grain: 2000 });
   await engine.ready;
   const n = 30_000;
   const A = engine.store(scattered([n, n], 8 * n, "csr"));

@@ -3,14 +3,12 @@ import { Block } from "../code/block";
 import {
   add,
   call,
-  constant,
   convert,
   div,
   eq,
   index,
   load,
   lt,
-  max,
   min,
   mul,
   select,
@@ -18,14 +16,14 @@ import {
 } from "../code/expressions";
 import type { Expr, Variable } from "../code/ir";
 import { plainIndex } from "../notation/affine";
-import { accessesOf, freeIndices } from "../notation/term";
-import { byLevel, isDense } from "../plan/plan";
+import { accessesOf } from "../notation/term";
+import { byLevel } from "../plan/plan";
+import { fewestGrains, isSplittable, workOf } from "../plan/work";
 import type { Window } from "./context";
 import type { Job } from "./job";
-import { entriesOf, volumeOf } from "./storage";
+import { entriesOf } from "./storage";
 
 const chunksPerThread = 64;
-const workspaceWorkPerEntry = 10;
 
 export interface Piece {
   readonly chunk: Variable;
@@ -33,12 +31,7 @@ export interface Piece {
   readonly window: Window;
 }
 
-/** Whether the stage runs on threads: different coordinates of its first loop must write different memory. */
-export function canSplit({ context, stage }: Job): boolean {
-  const { target, loops, equations, assembly } = stage;
-  if (!context.options.threaded || equations.length > 0 || !target.indices.includes(loops[0]!)) return false;
-  return assembly === "dense" || target.format.levels.join() === "dense,compressed";
-}
+export const canSplit = ({ context, stage }: Job): boolean => context.options.threaded && isSplittable(stage);
 
 export class Chunks {
   readonly count: Expr;
@@ -47,27 +40,17 @@ export class Chunks {
     private readonly job: Job,
     block: Block,
   ) {
-    const most = convert(mul(job.context.threads, chunksPerThread), "f64");
+    const { context, stage } = job;
+    const work = workOf(stage, context.sparsity, {
+      entries: (tensor) => entriesOf(context.storage.get(tensor)!),
+      size: (name) => convert(context.size(name), "f64"),
+    });
+    const grains = block.let("grains", div(work, convert(context.grain, "f64")));
+    const most = convert(mul(context.threads, chunksPerThread), "f64");
     this.count = block.let(
       "chunks",
-      convert(max(min(div(this.work(), convert(job.context.grain, "f64")), most), 1), "index"),
+      select(lt(grains, fewestGrains), index(1), convert(min(grains, most), "index")),
     );
-  }
-
-  /** The entries of the sparse operands, times the sizes of the indices that none of them has. */
-  private work(): Expr {
-    const { context, stage } = this.job;
-    const operands = accessesOf(stage.body);
-    const sparse = operands.filter(({ tensor }) => !isDense(context.sparsity.tensor(tensor).format));
-    const covered = sparse.flatMap(freeIndices);
-    const others = [...new Set([...stage.loops, ...operands.flatMap(freeIndices)])].filter(
-      (name) => !covered.includes(name),
-    );
-    const entries = sparse
-      .map(({ tensor }) => entriesOf(context.storage.get(tensor)!))
-      .reduce(add, constant("f64", 1));
-    const steps = mul(entries, volumeOf(others.map((name) => context.size(name))));
-    return stage.assembly === "workspace" ? mul(steps, workspaceWorkPerEntry) : steps;
   }
 
   /** The first coordinate of a chunk, chosen so that chunks hold equally many entries of a leading operand. */

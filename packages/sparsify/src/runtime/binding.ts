@@ -139,5 +139,5 @@ export function checkShapes(
   }
   const broken = requirements.find(({ condition }) => (condition as Constant).value === 0);
   if (broken !== undefined) throw new InputError({ message: broken.message() });
-  return { shape, sizes: values(indices.values()) };
+  return { shape, indices, sizes: values(indices.values()) };
 }

@@ -3,6 +3,7 @@ import { checkTensor, formatName, sameFormat, type Tensor } from "@x/tensor";
 import type { Kernel } from "../api";
 import { Compiler, type Executable, type Signature } from "../compiler";
 import { isDense } from "../plan/plan";
+import { fewestGrains } from "../plan/work";
 import type { Inputs } from "./binding";
 import { addressableBytes, Heap } from "./heap";
 import { Machine } from "./machine";
@@ -16,7 +17,7 @@ import { frame, mostThreads } from "./worker";
 export interface EngineOptions {
   /** The most threads that a kernel runs on, the caller's included. */
   readonly threads?: number | undefined;
-  /** The least work that a thread is handed at a time, in steps of an inner loop. The default is 50,000. */
+  /** The least work that a thread is handed at a time, in steps of a sparse loop. The default is 50,000. */
   readonly grain?: number | undefined;
   /** The most bytes of memory. The default is also the greatest: 4 GiB. */
   readonly memoryLimit?: number | undefined;
@@ -39,9 +40,6 @@ export interface Call {
   /** Frees the copies that were made of plain or converted inputs. */
   free(): void;
 }
-
-/** With fewer grains of elements in all their arrays, kernels end before a second thread could help. */
-const fewestGrainsForThreads = 4;
 
 function checkThreads(threads: number): number {
   if (!Number.isInteger(threads) || threads < 1) {
@@ -109,7 +107,7 @@ export class Engine {
     { into, shape: wanted = into?.shape, threads: most }: CallOptions = {},
   ): Call {
     if (!(kernel instanceof Compiler)) throw new TypeError("a kernel must come from compile()");
-    const { signature, tensors, shape, stored } = kernel.bind(inputs, wanted);
+    const { signature, tensors, shape, work } = kernel.bind(inputs, wanted);
     const planned = kernel.plan(signature);
     const { format, type } = planned.stages.at(-1)!.target;
     if (
@@ -126,8 +124,7 @@ export class Engine {
       });
     }
     const threads = Math.min(this.threads, checkThreads(most ?? this.threads));
-    const elements = stored + (isDense(format) ? shape.reduce((a, b) => a * b, 1) : 0);
-    const threaded = threads > 1 && elements >= fewestGrainsForThreads * this.grain;
+    const threaded = threads > 1 && work >= fewestGrains * this.grain;
     const first = kernel.executable(signature, threaded, false);
     const { residents, free } = this.makeResident(tensors, inputs);
     const parameters = [
