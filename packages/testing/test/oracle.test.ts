@@ -64,6 +64,7 @@ test.each([
   ["overlap", check("c + 1 <= b || b + n <= c"), ["unsound"]],
   ["sum", sum, []],
   ["scan", sum, ["unsound"]],
+  ["sum", { ...sum, operator: "^" }, ["unsound"]],
   ["sum", copy("s", true), ["unsound"]],
   ["live", copy("t", true), []],
   ["live", copy("t", false), ["unsound"]],

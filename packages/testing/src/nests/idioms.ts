@@ -75,6 +75,39 @@ FOR { if (m == 0) continue; r[i {{/|%|*}} m] = i; }
 FOR r[{{i * i|i * (i - m)|i ^ 1|i ^ m|i << (m & 3)|~i|smaller(i, m)|i > m ? i : -i}}] = i;
 FOR { {{((char *)r)[i]|((char *)r)[4 * i + 5]|((char *)r)[4 * i + 3]}} = 1; b[i] = r[i]; }
 FOR { int *p = (int *)((size_t)r + {{4|0|8}} * i); *p = r[i]; }
+int s = 0, t = 0; FOR { {{t = s;|}} s += b[i]; {{t = s;|}} {{s += 1;|}} } r[0] = s; r[1] = t;
+int s = 0, t = 0, i = 0; do { t = s; s += b[i]; } while (++i < n); r[0] = s; r[1] = {{t|0}};
+int s = 0, t = 0; FOR { {{s += t; t = b[i];|int u = s; s = t + b[i]; t = u;|t += b[i]; s += t;|s += b[i]; t ^= b[i];}} } r[0] = s; r[1] = t;
+{{int|unsigned|long|unsigned long|short|unsigned char}} s = 3; FOR { {{int|unsigned|long|short}} x = b[i] * {{1|100}} - {{3|300}}; if ({{x < s|s < x|(unsigned)x > s|x > (int)s}}) s = x; } *r = s;
+int s = 3; FOR { {{if (b[i] > s) s = b[i]; else s = a[i];|if (b[i] > s) s = b[i]; if (a[i] < s) s = a[i];|if (b[i] > s && a[i] > 2) s = b[i];|if (b[i] > s) { s = b[i]; continue; } r[i] = 1;|s = b[i] > s ? b[i] : s + 1;|if (b[i] > s + 1) s = b[i];|if (b[i] > s) s = b[i] + 1;}} } r[n] = s;
+FOR { {{if (b[i] > *r) *r = b[i];|if (b[i] > r[i & 1]) r[i & 1] = b[i];|*r = *r > b[i] ? *r : b[i];|if (b[i] > *r) r[1] = b[i];|if (b[i] > *r) *r = b[i]; else *r = 0;|if (b[i] > *r) *r = b[i]; else a[i] = 0;}} }
+FOR { int t = *r; {{if (b[i] > 3) *r = t + 1;|*r = t + b[i]; *r = t + 1;|*r = b[i] > 3 ? t + 1 : t;|*r = b[i] > 3 ? t + 1 : 0;|*r += 1; *r = t + 1;|*r = t + *r;|*r = b[i] > 3 ? t + 1 : *r;}} }
+FOR { r[{{0|m|i & 1}}] += b[i]; r[{{0|1|n}}] {{+=|*=|^=|-=}} 2; }
+int s = 1; FOR { NL for (int j = 0; j < m; j++) s {{+=|^=}} b[j]; {{s += 1;|s ^= 1;|r[i] = s;|}} } r[n] = s;
+float s = 1; FOR s = {{s + b[i]|(int)s + b[i] * 0.5f|s / 2|s * 0.5f + s|-s + b[i]|s - b[i]}}; *r = s * 8;
+int s = 1; FOR s = {{(short)(s + 9000 * b[i])|(unsigned char)s + 90 * b[i]|s && b[i]|!s|(s + b[i]) % 7|(long)s + b[i]}}; *r = s;
+int t = 0; FOR { {{if (i != m)|if (i < n - 1)|if (i > 0)|}} t = b[i]; {{if (i == m) continue; t++;|if (i == m) break;|}} } *r = t;
+int t = 0; FOR { if (i == m) break; t = b[i]; } *r = t;
+int t = 0, i = 0; while ((t = {{b[i]|i}}, i < n)) r[i++] = t; {{*a = t;|}}
+FOR { {{if (i == m) break;|if (i == m) continue;|}} r[0] = b[i]; {{if (i == m) break;|}} a[i] = r[0]; }
+int t[4]; FOR { NL for (int j = 0; j < {{4|(m & 3)|(i & 3) + 1}}; j++) t[j] = b[i]; r[i] = t[{{0|i & 3|m & 3}}]; }
+int t[2] = {0, 0}; NL for (int k = 0; k < m; k++) { r[k] = t[n & 1]; FOR { t[n & 1] = b[i]; a[i] = t[n & 1]; } }
+int t[2] = {0, 0}, *p = t + (m & 1); FOR { t[m & 1] = b[i]; r[i] = t[m & 1]; } *a = {{*p|get(p, 0)|0}};
+int k = *a; {{*b = 1;|a[m] = 1;|}} FOR r[i + k] = r[i + *a];
+int k = r[0]; FOR { r[i + 8 + k] = r[i + 8 + r[0]]; {{r[0] = k;|if (i == m) r[0] = 1;|}} }
+int k = *a; NL for (int j = 0; j < m; j++) { FOR r[i + k] = r[i + *a]; *a = j; }
+FOR { int k = *a; {{*b = i;|b[i] = 1;}} r[i + k] = r[i + *a]; }
+FOR { int j = 0; NL while (j < m && {{b[j] < 6|j != i|j < i}}) j++; r[{{j|i + j|i * 9 + j}}] = 0; }
+FOR { int j; NL for (j = 0; j < 4; j++) if (j == {{m|i|b[i]}}) break; r[{{4|5}} * i + j] = 0; }
+for (size_t i = 0; i < (n & 7); i++) r[i * ((size_t)m << {{0|61|62}}) {{|+ i}}] = 1;
+for (unsigned i = m; i != (unsigned)m + (n & 7); i++) r[{{i|(int)i|i - m|(i - m) / 2}}] += 1;
+FOR { int *p = 0; if (i {{==|!=|>}} m) p = r + {{i|0}}; if (p) *p = i; }
+int *p = r; FOR { *p = i; p = {{r + i|r + i + 1|b[i] ? p + 1 : p|m ? p + 1 : p|r}}; }
+FOR { struct point u = {i, 0, 0}, v; v = u; {{v.y = r[i + 1];|}} r[v.x] = v.y; }
+struct point u = {0, 0, 0}; FOR { u.x {{=|+=}} b[i]; r[i] = {{u.y|u.x}}; {{u.y = u.x;|}} } {{*a = u.x;|}}
+FOR { int t[(n & 3) + 1]; t[0] = i; r[i] = t[0]; }
+FOR { int *p = {{__builtin_alloca(8)|(int[2]){0, 0} }}; p[m & 1] = i; r[i] = p[m & 1]; }
+FOR { if (i {{>|==}} m) __builtin_unreachable(); r[i {{% 4|* (m - 2)}}] = 1; }
 int n, struct vec *v, struct vec *w :: for (int i = 0; i < {{v->n|n|w->n}}; i++) v->data[i] = {{i|w->data[i]|v->pad|v->data[i + 1]}};
 int n, struct point *p, struct point *q :: FOR {{p[i].x = p[i + 1].y|p[i].x = q[i].y|p[i] = p[i + 1]|p[i] = *q|p->x += p[i].y|p[i].z = p[i + 1].z}};
 int n, int m, struct row *t :: FOR t[{{0|m|i}}].cell[{{i|m}}] += {{t->total|t[1].cell[0]|1}};

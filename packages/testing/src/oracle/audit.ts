@@ -1,5 +1,5 @@
 import type { Binding, IrFunction, Loop, TracedAccess } from "@x/ir";
-import { evaluate, type Scope, UndefinedEvaluation } from "../checks/evaluate";
+import { evaluate, type Scope, sizeOf, UndefinedEvaluation } from "../checks/evaluate";
 import { InvalidExpression, parseExpression } from "../checks/parse";
 import type { LoopClaim, SiteClaim } from "./claims";
 import { distancesOf } from "./conflicts";
@@ -8,6 +8,10 @@ import { isCarried, type Observation, type ObservedRun, TraceOracle } from "./ob
 import { isLoopOf, replayWitness } from "./replay";
 import { describeConflict, type Grant, grant, violation } from "./requirements";
 import { declarationsOf, scopeIn, visibleBefore } from "./scopes";
+import { type Accumulator, splitDifference } from "./split";
+
+/** On how many inputs reductions are also run with a copy for each iteration. */
+const SPLIT_CALLS = 4;
 
 /** Something in a report that a run contradicts. */
 export interface Fault {
@@ -89,9 +93,25 @@ export function auditFunction(
     if (observation.outcome.kind !== "returned") continue;
     definedCalls++;
     for (const [observed, expectation] of expectations) compare(observed, expectation, observation, input);
+    for (const audit of definedCalls <= SPLIT_CALLS ? loops : []) {
+      if (!audit.claim.requires.some(({ kind }) => kind === "reduction")) continue;
+      const difference = splitDifference(fn, input, steps, ({ loop }, activation, memory) => {
+        const scope =
+          isLoopOf(audit.claim, loop) && scopeIn(activation, memory, visibleBefore(loop, declarations));
+        return scope ? expect(audit, scope, scope).grants.flatMap(accumulatorOf) : [];
+      });
+      if (difference) report(audit, "unsound", `${difference}, with ${describeInput(input)}`);
+    }
   }
   for (const audit of loops) replayAll(oracle, audit);
   return { loops, calls: samples.length, definedCalls };
+}
+
+function accumulatorOf({ requirement, places }: Grant): Accumulator[] {
+  const isSmall = places.reduce((bytes, { type }) => bytes + sizeOf(type), 0n) <= 4096n;
+  return requirement.kind === "reduction" && isSmall
+    ? [{ operator: requirement.operator, cells: places }]
+    : [];
 }
 
 function report({ faults }: LoopAudit, kind: Fault["kind"], message: string): void {

@@ -34,6 +34,8 @@ export interface ObservedRun {
   readonly run: LoopRun;
   /** Entries into the body. Undefined if the interpreter stopped first. */
   trips: number | undefined;
+  /** It ended elsewhere than at the test of a `for` or `while`. */
+  brokeOut: boolean;
   /** It ended at an exit that depends on data. */
   control: boolean;
   /**
@@ -128,6 +130,7 @@ export class TraceOracle {
         const state: RunState = {
           run,
           trips: undefined,
+          brokeOut: false,
           control: false,
           conflicts: [],
           liveWrites: [],
@@ -140,7 +143,8 @@ export class TraceOracle {
       exit: (last, from) => {
         const state = states.get(last.run);
         if (!state) return;
-        state.trips = last.index + (isTopTest(from, last.run.loop) ? 0 : 1);
+        state.brokeOut = !isTopTest(from, last.run.loop);
+        state.trips = last.index + Number(state.brokeOut);
         state.control = exits.dependsOnData(last);
       },
     });

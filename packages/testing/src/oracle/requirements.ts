@@ -1,5 +1,5 @@
 import type { TracedAccess } from "@x/ir";
-import { evaluate, locate, type Scope, sizeOf } from "../checks/evaluate";
+import { evaluate, type Location, locate, type Scope, sizeOf } from "../checks/evaluate";
 import { InvalidExpression, parseExpression } from "../checks/parse";
 import type { RequirementClaim } from "./claims";
 import { nestOf } from "./conflicts";
@@ -8,33 +8,32 @@ import type { Conflict, Observation, ObservedRun } from "./observe";
 /** A reduction or a private copy, with the addresses that it covers in one run of the loop. */
 export interface Grant {
   readonly requirement: Exclude<RequirementClaim, { kind: "check" }>;
+  readonly places: readonly Location[];
   readonly covers: (access: TracedAccess) => boolean;
 }
 
 /** Resolves a variable, an element, or a section such as `C[i][0:nj]`. */
 export function grant(requirement: Grant["requirement"], scope: Scope): Grant {
-  const ranges = rangesOf(requirement.variable, scope);
+  const places = placesOf(requirement.variable, scope);
+  const ranges = places.map(({ type, address }) => [address, address + sizeOf(type)] as const);
   const covers = ({ object, offset, bytes }: TracedAccess) =>
     ranges.some(([start, end]) => start <= object.base + offset && object.base + offset + bytes <= end);
-  return { requirement, covers };
+  return { requirement, places, covers };
 }
 
-function rangesOf(text: string, scope: Scope): [start: bigint, end: bigint][] {
+function placesOf(text: string, scope: Scope): Location[] {
   const section = firstSection(text);
-  if (!section) {
-    const { type, address } = locate(parseExpression(text), scope);
-    return [[address, address + sizeOf(type)]];
-  }
+  if (!section) return [locate(parseExpression(text), scope)];
   const { before, low, count, after } = section;
   const first = evaluate(parseExpression(low.trim() || "0"), scope).value;
   const length = evaluate(parseExpression(count), scope).value;
   if (after === "") {
     const { type, address } = locate(parseExpression(`${before}[${first}]`), scope);
-    return [[address, address + length * sizeOf(type)]];
+    return [{ type: { kind: "array", element: type, length }, address }];
   }
   if (length > 4096n) throw new InvalidExpression(`${text} has too many rows to list`);
   return Array.from({ length: Number(length) }, (_, k) =>
-    rangesOf(`${before}[${first + BigInt(k)}]${after}`, scope),
+    placesOf(`${before}[${first + BigInt(k)}]${after}`, scope),
   ).flat();
 }
 
@@ -73,29 +72,17 @@ export function violation(
   }
   if ((observed.trips ?? 0) < 2) return undefined;
   const level = observed.run.loop.depth - 1;
+  // An iteration that breaks out may do so before it writes.
+  const last = observed.trips! - (observed.brokeOut ? 2 : 1);
   for (const { requirement, covers } of grants) {
-    if (requirement.kind === "private") {
-      const live = observed.liveWrites.filter(covers);
-      if (!requirement.last && live.length > 0) return `${requirement.variable} is needed after the loop`;
-      if (live.some((write) => observation.number(nestOf(write.iteration)[level]!) < observed.trips! - 1)) {
-        return `the final value of ${requirement.variable} does not come from the last iteration`;
-      }
-    } else if (!/min|max/.test(requirement.operator) && !onlyUpdates(observed, covers, observation)) {
-      return `${requirement.variable} has a use besides the reduction`;
+    if (requirement.kind !== "private") continue;
+    const live = observed.liveWrites.filter(covers);
+    if (!requirement.last && live.length > 0) return `${requirement.variable} is needed after the loop`;
+    if (live.some((write) => observation.number(nestOf(write.iteration)[level]!) < last)) {
+      return `the final value of ${requirement.variable} does not come from the last iteration`;
     }
   }
   return undefined;
-}
-
-/** In a reduction, each read of a cell is followed by one write to it. Shown only for cells that are written. */
-function onlyUpdates({ run }: ObservedRun, covers: Grant["covers"], { accesses }: Observation): boolean {
-  const kinds = new Map<bigint, string>();
-  for (const access of accesses) {
-    if (!covers(access) || nestOf(access.iteration)[run.loop.depth - 1]?.run !== run) continue;
-    const address = access.object.base + access.offset;
-    kinds.set(address, (kinds.get(address) ?? "") + access.kind[0]);
-  }
-  return [...kinds.values()].every((sequence) => /^(rw)+$/.test(sequence));
 }
 
 export function describeConflict({ kind, source, sink, scalar }: Conflict): string {

@@ -18,8 +18,9 @@ import type { CType } from "../checks/parse";
 
 const layout = new DataLayout();
 
-/** The IR type in which a C integer or pointer is loaded and stored. */
+/** The IR type in which a C scalar is loaded and stored. */
 export function storageType(type: CType): Type {
+  if (type.kind === "float") return layout.float(type.bits === 32 ? "float" : "double");
   return type.kind === "pointer" ? layout.pointer() : layout.int(8 * Number(sizeOf(type)));
 }
 
