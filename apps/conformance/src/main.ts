@@ -7,6 +7,8 @@ const suites: Record<string, () => Promise<{ suite: Suite }>> = {
   isl: () => import("./suites/isl"),
   scev: () => import("./suites/scev"),
   polybench: () => import("./suites/polybench"),
+  polly: () => import("./suites/polly"),
+  scops: () => import("./suites/scops"),
   scipy: () => import("./suites/scipy"),
   openmp: () => import("./suites/openmp"),
   races: () => import("./suites/races"),

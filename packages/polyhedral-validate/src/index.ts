@@ -1,7 +1,23 @@
+export { extractConstantFactor, scalarDependences } from "./affine/queries";
+export { type AffineRegion, type Definition, regionOf } from "./affine/region";
+export {
+  type Affine,
+  type Condition,
+  type Invalid,
+  type Validation,
+  validate,
+  validateCondition,
+} from "./affine/validate";
 export { checkNest, type NestLegality, type ReversedDependence } from "./check-nest";
 export type { Excuse, Judge, Judgement, Realism, Reversal } from "./legality/judge";
 export { type Legality, Plan, type PlanOptions, type Ruling } from "./legality/plan";
+export { buildModel, type ModelOptions } from "./model/build";
+export { type DependenceRelations, dependencesOf, type ModelDependences } from "./model/dependences";
+export type { Assumption, Model, ModelAccess, ModelArray, ModelStatement, Parameter } from "./model/model";
+export type { Naming } from "./model/parameters";
+export { printModel } from "./model/print";
 export type { Program, ProgramLoop, Statement, StatementAccess, Temporary } from "./program";
+export { modelNest } from "./records";
 export { scheduledStatements, type Vocabulary } from "./transform/explicit";
 export { parseTransformation, type Transformation } from "./transform/syntax";
 export { compareMoments, type Moment, type Slot, type Timetable } from "./transform/timetable";

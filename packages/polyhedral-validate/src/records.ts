@@ -1,6 +1,8 @@
-import { InputError, Polynomial } from "@x/base";
+import { InputError, Polynomial, type Undecided } from "@x/base";
 import { type AskedAccess, type AskedLoop, AskedNests, type Question } from "@x/dependence";
 import { isInside, type Scope } from "@x/domain";
+import { buildModel } from "./model/build";
+import type { Model } from "./model/model";
 import type { Program, ProgramLoop, Statement } from "./program";
 
 /** No expression can mention this name. */
@@ -75,4 +77,17 @@ export function programOf(question: Question): AskedProgram {
     loops: loops.map((loop) => loopOf(asked, nest.accesses, loop)),
     statements: statementsOf(nest.accesses),
   };
+}
+
+/**
+ * The polyhedral model of a nest given as plain records. Its statements are `S0`, `S1`, …, and each ends with a write.
+ * Throws `InputError` if the records are malformed.
+ */
+export function modelNest(question: Question): Model<AskedAccess> | Undecided {
+  const program = programOf(question);
+  const names = new Map([...program.asked.parameters].map(([name, symbol]) => [`${symbol}`, name]));
+  return buildModel(program, {
+    nameOf: ({ name }) => names.get(name),
+    arrayName: ({ record }) => record.array,
+  });
 }

@@ -15,7 +15,7 @@ export async function runPrint(stage: Stage, path: string, options: PrintOptions
   const asWritten = (instruction: Instruction) => instructionText(loaded.module, instruction);
   for (const fn of functionsOf(loaded, options.function)) {
     const text =
-      loaded.compiled === undefined ? print(fn, asWritten) : print(promoted(fn), formatInstruction);
+      loaded.compiled === undefined ? print(fn, asWritten) : print(promoted(fn), formatInstruction, fn);
     await write(typeof text === "string" ? [text] : text);
   }
 }

@@ -1,5 +1,5 @@
 import { Polynomial } from "@x/base";
-import { loopsBetween, type Update } from "@x/dependence";
+import type { Update } from "@x/dependence";
 import { followChain, type IrAccess } from "@x/dependence/ir";
 import type { Domain } from "@x/domain";
 import type { Block, Instruction, Loop, Value } from "@x/ir";
@@ -57,7 +57,7 @@ export class CellAccesses {
       base: this.#base,
       offset: Polynomial.of(0n),
       bytes: Polynomial.of(1n),
-      rows: loopsBetween(flow.region.loop, home).map(({ counter }) => Polynomial.variable(counter)),
+      rows: flow.countersDownTo(this.#home),
       scope: symbols.scopeOf(loop),
       temporary: home && { name: cell.local?.name, home },
       privateIn: isPrivate ? symbols.scopeOf(loop) : undefined,

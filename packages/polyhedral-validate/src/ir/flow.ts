@@ -1,3 +1,4 @@
+import { Polynomial } from "@x/base";
 import { closedForm, exitConditions, type IrRegion } from "@x/dependence/ir";
 import { isInside, type Variable } from "@x/domain";
 import { isDeadEnd } from "@x/domain/ir";
@@ -9,7 +10,6 @@ import {
   type Local,
   type Loop,
   type Phi,
-  phisOf,
   postDominatorTree,
   terminator,
   type Value,
@@ -84,6 +84,13 @@ export class ScalarFlow {
 
   hasDataExit(loop: Loop): boolean {
     return this.#cells.has(loop);
+  }
+
+  /** The counters of the region's loops from the outermost down to this one. */
+  countersDownTo(inner: Loop | undefined): Polynomial[] {
+    const { symbols } = this.region.domains;
+    const around = this.loops.filter((loop) => inner !== undefined && loop.containsLoop(inner));
+    return around.map((loop) => Polynomial.variable(symbols.scopeOf(loop).counter));
   }
 
   /** The cells that must be read to compute these values, or to know the iterations of these loops. */

@@ -1,5 +1,10 @@
 export type { ProgramAccess } from "./cells";
+export { type Detection, Detector, detectScops, type Rejection } from "./detect";
 export { type Enclosure, spanOf } from "./enclose";
 export type { Assignment, Cell, ScalarFlow } from "./flow";
+export { modelScop, nameOfVariable, type ScopModel } from "./model";
+export { printScops } from "./print";
 export { type IrProgram, type ProgramOptions, programOfLoop } from "./program";
+export { Regions, type SeseRegion } from "./regions";
 export type { IrStatement } from "./statements";
+export { type Inexpressible, IrValidator } from "./validator";

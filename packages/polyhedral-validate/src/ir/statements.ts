@@ -1,5 +1,4 @@
-import { Polynomial } from "@x/base";
-import { loopsBetween } from "@x/dependence";
+import type { Polynomial } from "@x/base";
 import type { IrAccess } from "@x/dependence/ir";
 import { type Domain, intersect } from "@x/domain";
 import { type Block, type Instruction, type Loop, outermostPosition, type Value } from "@x/ir";
@@ -170,7 +169,7 @@ export class StatementBuilder {
     // The address of a variable-length array may change, but within an iteration it is one object.
     if (!this.#freshBases.has(origin))
       this.#freshBases.set(origin, terms.variesIn(access.base, loop!) ? terms.symbol(name) : access.base);
-    const rows = loopsBetween(loop, home).map(({ counter }) => Polynomial.variable(counter));
+    const rows = this.flow.countersDownTo(domains.symbols.loopOf(home));
     return { ...placed, base: this.#freshBases.get(origin)!, rows, temporary: { name, home } };
   }
 }

@@ -247,7 +247,7 @@ function nested(bands: readonly Band[], body: readonly Tree[]): readonly Tree[] 
 function jam(band: Band, trees: readonly Tree[]): Tree[] {
   const runs: Tree[][] = [];
   for (const tree of trees) {
-    if (tree.kind === "statement" && runs.at(-1)?.[0]!.kind === "statement") runs.at(-1)!.push(tree);
+    if (tree.kind === "statement" && runs.at(-1)?.[0]?.kind === "statement") runs.at(-1)!.push(tree);
     else runs.push([tree]);
   }
   return runs.map(([first, ...rest]) =>

@@ -1,0 +1,51 @@
+import type { Expr, Loop, Unknown } from "@x/scev";
+
+/** What an unknown stands for, as seen from a region. */
+export type Definition =
+  | {
+      /** `outside`: fixed before the region starts. `inside`: computed in it, in a way that has no formula. */
+      readonly kind: "outside" | "inside" | "null" | "undef";
+    }
+  | {
+      /** A load in the region. */
+      readonly kind: "load";
+      readonly address: Expr;
+      /** Whether the region leaves those bytes unchanged. */
+      readonly isUnchanged: boolean;
+    }
+  | {
+      /** A division or remainder in the region that expressions have no node for. */
+      readonly kind: "sdiv" | "srem" | "urem";
+      readonly operands: readonly [Expr, Expr];
+    }
+  | {
+      /** A cast in the region between an integer and a pointer. */ readonly kind: "cast";
+      readonly operand: Expr;
+    };
+
+/** The part of a program in which an expression is to be affine. */
+export interface AffineRegion {
+  containsLoop(loop: Loop): boolean;
+  definitionOf(unknown: Unknown): Definition;
+}
+
+/**
+ * A region for expressions that come with no IR: these loops and those inside them. Unless `definitions` has its
+ * name, an unknown is defined inside iff it changes in one of the loops. `null`, `undef` and `poison` mean what they say.
+ */
+export function regionOf(
+  loops: readonly Loop[],
+  definitions: Readonly<Record<string, Definition>> = {},
+): AffineRegion {
+  const containsLoop = (loop: Loop | undefined): boolean =>
+    loop !== undefined && (loops.includes(loop) || containsLoop(loop.parent));
+  return {
+    containsLoop,
+    definitionOf({ name, variesIn }) {
+      if (Object.hasOwn(definitions, name)) return definitions[name]!;
+      if (name === "null") return { kind: "null" };
+      if (name === "undef" || name === "poison") return { kind: "undef" };
+      return { kind: variesIn.some(containsLoop) ? "inside" : "outside" };
+    },
+  };
+}
