@@ -26,6 +26,9 @@ export function generateNest(seed: number, features?: readonly Feature[]): Nest 
   return new Generator(random, new Indices(random, new Set(chosen))).nest(`nest${seed}`);
 }
 
+/** Subscripts of a global start this far in, so that most calls stay inside it. */
+const MARGIN = 32;
+
 class Generator {
   readonly #arrays: ArrayVariable[];
   readonly #used = new Set<ArrayVariable>();
@@ -48,7 +51,7 @@ class Generator {
       const row = indices.wants("rows", 0.7) ? [random.pick([4, 8, 10])] : [];
       const base = { kind: "array", name, type: this.#type } as const;
       if (indices.wants("locals", 0.2))
-        return { ...base, storage: "global", extents: [row[0] ? 16 : 96, ...row] };
+        return { ...base, storage: "global", extents: [row[0] ? 3 * MARGIN : 8 * MARGIN, ...row] };
       if (!indices.wants("aliasing", 0.8)) return { ...base, storage: "restrict", extents: row };
       const type = random.chance(0.15) ? random.pick([UCHAR, SHORT, LONG]) : this.#type;
       return {
@@ -142,6 +145,7 @@ class Generator {
       this.#patterns.set(array, pattern);
     }
     const subscripts = pattern.subscripts.map((subscript) => indices.shifted(subscript));
+    if (array.storage === "global") subscripts[0] = addTerm(subscripts[0], MARGIN);
     const as = indices.wants("widths", 0.5) ? random.pick([UCHAR, SHORT, UINT, LONG]) : undefined;
     return { kind: "element", array, subscripts, as };
   }

@@ -173,7 +173,9 @@ export class Indices {
   shifted(pattern: Expression): Expression {
     if (this.wants("offsets", 0.35))
       return addTerm(pattern, 1, this.parameter(this.random.pick(["off", "off", "n"])));
-    return addTerm(pattern, this.random.pick([0, 0, 0, 0, 0, 1, 1, -1, 2, 5, 9]));
+    const shift = this.random.pick([0, 0, 0, 0, 0, 1, 1, -1, 2, 5, 9]);
+    // A 64-bit unsigned index that wraps is undefined at once.
+    return addTerm(pattern, this.#type === ULONG ? Math.abs(shift) : shift);
   }
 
   guard(): Condition {
