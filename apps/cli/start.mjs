@@ -34,12 +34,14 @@ function isBuilt() {
 
 if (!isBuilt()) {
   if (!isInstalled()) step("Installing Loopscope's dependencies", root, "npm", "run", "-s", "setup");
+  // Old chunks stay, since another run may be using them.
   step(
     "Building Loopscope",
     app,
     process.execPath,
     join(root, "node_modules/tsup/dist/cli-default.js"),
     "--silent",
+    "--no-clean",
   );
 }
 if (process.env.npm_lifecycle_event === "start") process.chdir(process.env.INIT_CWD ?? ".");

@@ -7,6 +7,9 @@ export default defineConfig({
   target: "node20",
   splitting: true,
   clean: true,
+  // Parsing is a third of a small run.
+  minify: true,
+  sourcemap: true,
   removeNodeProtocol: false,
   // commander is CommonJS, and requires Node's modules.
   banner: {

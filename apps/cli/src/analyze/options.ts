@@ -14,5 +14,6 @@ export interface AnalyzeOptions extends InputOptions {
   readonly reorderFloats?: boolean;
   readonly minWork?: number;
   readonly jobs?: number;
+  readonly exhaustive?: boolean;
   readonly steps?: number;
 }

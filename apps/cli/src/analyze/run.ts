@@ -4,7 +4,6 @@ import { discover, type Unit } from "../input/discover";
 import { readSource, realPath } from "../input/files";
 import { Loader, withPaths } from "../input/load";
 import { printError, printNote } from "../output/errors";
-import { SourceLines } from "../output/source-lines";
 import { colorsFor, toJson } from "../output/terminal";
 import { type Filter, filterFor } from "./filter";
 import { mergeInstances } from "./merge";
@@ -45,15 +44,12 @@ async function present(
   if (options.diff) return (await import("./patch")).patchFor(all, wants, options);
   const wanted = all.map((fn) => ({ ...fn, loops: fn.loops.filter((loop) => wants(loop, fn)) }));
   const functions = mergeInstances(wanted.filter(({ loops }) => loops.length > 0));
+  if (options.outputFormat === "json") return toJson({ version: 1, functions, errors });
+  const { SourceLines } = await import("../output/source-lines");
   const sources = new SourceLines(
     (file) => units.find(({ name }) => name === file)?.text ?? readSource(file),
   );
-  switch (options.outputFormat) {
-    case "json":
-      return toJson({ version: 1, functions, errors });
-    case "sarif":
-      return toJson((await import("../output/sarif")).toSarif(functions, errors, sources));
-    case "text":
-      return (await import("../output/text")).toText(functions, sources, colorsFor(process.stdout));
-  }
+  if (options.outputFormat === "sarif")
+    return toJson((await import("../output/sarif")).toSarif(functions, errors, sources));
+  return (await import("../output/text")).toText(functions, sources, colorsFor(process.stdout));
 }

@@ -22,12 +22,15 @@ export function failure(error: unknown, unit: Unit): UnitResult {
 export async function analyzeUnit(unit: Unit, loader: Loader, options: AnalyzeOptions): Promise<UnitResult> {
   try {
     // The analysis loads while clang runs.
-    const [loaded, { analyzeModule }] = await Promise.all([loader.load(unit), import("@x/loop-report")]);
+    const [loaded, { analyzeModule }] = await Promise.all([loader.load(unit), import("./analysis")]);
     // A patch must suit every instance of a loop, whichever were asked for.
     const names = options.diff ? undefined : options.function;
+    // Clauses may excuse what keeps a loop sequential, and then its memory matters.
+    const exhaustive =
+      options.exhaustive ?? loaded.compiled?.lines.some(({ text }) => text.includes("pragma omp"));
     const errors: Diagnostic[] = [];
     const functions = isolatingFailures(
-      (only) => analyzeModule(loaded.module, { file: unit.name, steps: options.steps, only }),
+      (only) => analyzeModule(loaded.module, { file: unit.name, steps: options.steps, exhaustive, only }),
       (fn) => (names === undefined ? loaded.isWanted(fn.file) : names.some((name) => isNamed(name, fn))),
       (error, { name }) => {
         const diagnostic = toDiagnostic(error, unit.name);

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Diagnostic, InputError } from "@x/base";
-import { type Compilation, languageOf, parseCompileDatabase } from "@x/clang";
+import type { Compilation } from "@x/clang";
 import { printNote, toDiagnostic } from "../output/errors";
 import { displayPath, readStream, readText, statOf } from "./files";
 
@@ -38,26 +38,28 @@ export async function discover(paths: readonly string[], flags: readonly string[
 }
 
 async function unitsOf(path: string, flags: readonly string[]): Promise<(Unit | InputError)[]> {
-  if (path === "-") return [fromText("<stdin>", await readStream(path, "<stdin>"), flags)];
+  if (path === "-") return [await fromText("<stdin>", await readStream(path, "<stdin>"), flags)];
   const stats = statOf(path);
   if (stats.isDirectory()) return fromFolder(path, flags);
-  if (!stats.isFile()) return [fromText(path, await readStream(path, path), flags)];
+  if (!stats.isFile()) return [await fromText(path, await readStream(path, path), flags)];
   if (/\.json$/i.test(path)) return fromDatabase(path, flags);
   if (/\.ll$/i.test(path) && stats.size > 0) return [{ kind: "ir", name: path, file: path }];
-  const { text, ...unit } = fromText(path, readText(path), flags);
+  const { text, ...unit } = await fromText(path, readText(path), flags);
   // clang reads a source from the disk, in whatever encoding it has.
   return [unit.kind === "ir" ? { ...unit, text } : unit];
 }
 
-function fromText(name: string, text: string, flags: readonly string[]): Unit {
+async function fromText(name: string, text: string, flags: readonly string[]): Promise<Unit> {
   if (text.trim() === "") throw new InputError({ file: name, line: 1, message: "the file is empty" });
+  const { languageOf } = await import("@x/clang");
   if (languageOf(name) !== undefined) return { kind: "source", name, file: name, text, flags };
   if (text.includes("\0"))
     throw new InputError({ file: name, line: 1, message: "not C, C++ or LLVM IR text" });
   return { kind: LOOKS_LIKE_IR.test(text) ? "ir" : "source", name, file: name, text, flags };
 }
 
-function fromDatabase(file: string, flags: readonly string[]): (Unit | InputError)[] {
+async function fromDatabase(file: string, flags: readonly string[]): Promise<(Unit | InputError)[]> {
+  const { parseCompileDatabase } = await import("@x/clang");
   const readResponse = (path: string) => (existsSync(path) ? readText(path) : undefined);
   const entries = parseCompileDatabase(readText(file), {
     file: displayPath(resolve(file)),

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { type Diagnostic, InputError } from "@x/base";
-import { type Compiled, CompileError, type Compiler } from "@x/clang";
+import type { Compiled, Compiler } from "@x/clang";
 import type { IrFunction, Module } from "@x/ir";
 import { readModule } from "@x/llvm";
 import { printNote } from "../output/errors";
@@ -69,6 +69,7 @@ export class Loader {
     try {
       return await (await this.findCompiler()).compile(unit);
     } catch (error) {
+      const { CompileError } = await import("@x/clang");
       if (!(error instanceof CompileError)) throw error;
       const [first, ...others] = error.errors;
       const file = pathIn(unit, ".", first.file ?? unit.file);

@@ -123,7 +123,13 @@ function details(loop: AdvisedLoop, sources: SourceLines, colors: Colors): strin
       out.note(`assuming ${text} (line ${line})`);
   });
   if (loop.verdict === "unknown")
-    some(reasons, "reason", (reason) => out.show([{ at: reason, text: reason.message }], color));
+    some(
+      reasons.filter(({ kind }) => kind !== "skipped"),
+      "reason",
+      (reason) => out.show([{ at: reason, text: reason.message }], color),
+    );
+  if (reasons.some(({ kind }) => kind === "skipped"))
+    out.note("--exhaustive also examines its memory", colors.dim);
   for (const requirement of loop.requires) out.note(`needs ${describeRequirement(requirement)}`, color);
   if (loop.pragma !== null) out.note(loop.pragma, colors.green);
   else if (loop.private.length > 0 && loop.verdict !== "carried" && loop.verdict !== "unknown")
