@@ -1,4 +1,5 @@
 import { InputError } from "@x/base";
+import JSON5 from "json5";
 import { split } from "shlex";
 import type { Compilation } from "./compiler";
 import { filterFlags, languageOf } from "./flags";
@@ -45,14 +46,20 @@ export function parseCompileDatabase(text: string, options: DatabaseOptions): Da
 function parseList(text: string, file: string): unknown[] {
   let list: unknown;
   try {
-    list = JSON.parse(text);
+    // Databases that are joined from `clang -MJ` fragments end in a comma.
+    list = JSON5.parse(text);
   } catch (error) {
-    const { message } = error as SyntaxError;
-    const position = /position (\d+)/.exec(message)?.[1];
-    const isCut = message.includes("end of JSON");
-    const before =
-      position === undefined && !isCut ? undefined : text.slice(0, Number(position ?? text.length));
-    throw new InputError({ file, line: before?.split("\n").length, message: `not valid JSON: ${message}` });
+    const {
+      message,
+      lineNumber: line,
+      columnNumber: column,
+    } = error as SyntaxError & Record<"lineNumber" | "columnNumber", number>;
+    throw new InputError({
+      file,
+      line,
+      column,
+      message: `not valid JSON: ${message.replace(/^JSON5: | at \d+:\d+$/g, "")}`,
+    });
   }
   if (Array.isArray(list)) return list;
   throw new InputError({ file, line: 1, message: "not a compile database: expected a list of commands" });

@@ -64,6 +64,8 @@ async function compile(backend: Backend, unit: Compilation): Promise<Compiled> {
   if ((mayBeCxx || language === "c++") && !kept.some(isStandard)) {
     readings.push({ ...first, language: "c++", flags: [...kept, "-std=gnu++20"] });
   }
+  // Where file names ignore case, .C is often C.
+  if (stated === undefined && /\.[CH]$/.test(unit.file)) readings.push({ ...first, language: "c" });
   let failure: CompileError | undefined;
   for (const reading of readings) {
     try {

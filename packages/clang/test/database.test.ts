@@ -52,8 +52,14 @@ test("a bad entry is an error beside the good ones", () => {
 });
 
 test.each([
-  ['[\n{"file": "a.c",}\n]', /db.json:2: not valid JSON/],
+  ['[\n{"file" "a.c"}\n]', /db.json:2:9: not valid JSON/],
   ["{}", /db.json:1: not a compile database/],
 ])("refuses %s", (text, message) => {
   expect(() => parseCompileDatabase(text, { file: "db.json" })).toThrow(message);
+});
+
+test("fragments joined with a trailing comma are read", () => {
+  expect(
+    parseCompileDatabase('[{"file": "a.c", "command": "cc a.c"},\n]', { file: "db.json" }),
+  ).toMatchObject([{ file: "a.c" }]);
 });
