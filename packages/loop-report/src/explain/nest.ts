@@ -1,0 +1,101 @@
+import { Polynomial } from "@x/base";
+import { closedForm, type FunctionFacts, type IrAccess, type IrRegion, modelLoop } from "@x/dependence/ir";
+import type { Formula, Variable } from "@x/domain";
+import { type Loop, phisOf } from "@x/ir";
+import { Describer } from "../describer";
+import { isTestedByExit } from "../inductions";
+import { printPath } from "../names/path";
+import type { OutlinedLoop } from "../outline";
+import type { NestAccess, NestLoop, NestParameter } from "./types";
+import { vocabulary } from "./vocabulary";
+
+/** A loop that the user wrote, with the variable that it steps. */
+export interface SteppedLoop extends NestLoop {
+  /** The variable's value. */
+  readonly form: Polynomial | undefined;
+}
+
+function inductionOf(region: IrRegion, loop: Loop): { name: string; form: Polynomial } | undefined {
+  const { domains, terms, facts } = region;
+  const found = phisOf(loop.header).flatMap((phi) => {
+    const local = facts.prepared.localOf(phi);
+    const form = phi.type.kind === "int" && !local?.artificial ? closedForm(domains, loop, phi) : undefined;
+    return form !== undefined && terms.variesIn(form, domains.symbols.scopeOf(loop))
+      ? [{ name: local?.name ?? `%${phi.name}`, form, isTested: isTestedByExit(loop, phi) }]
+      : [];
+  });
+  return found.find(({ isTested }) => isTested) ?? found[0];
+}
+
+/** The model of a loop and those inside it, with the source's names for its parts. */
+export class NamedNest {
+  readonly describer: Describer;
+  readonly region: IrRegion;
+  readonly root: Loop;
+  /** The written loops in and around the root. */
+  readonly loops = new Map<Loop, SteppedLoop>();
+  readonly parameters = new Map<Variable, NestParameter>();
+
+  constructor(facts: FunctionFacts, outline: readonly OutlinedLoop[], root: OutlinedLoop, steps?: number) {
+    this.root = root.loop!;
+    this.describer = new Describer(modelLoop(facts, this.root, steps), root.places);
+    this.region = this.describer.model.region;
+    for (const { loop, heading } of outline) {
+      if (loop === undefined || !(this.root.containsLoop(loop) || loop.containsLoop(this.root))) continue;
+      const induction = inductionOf(this.region, loop);
+      const { id, parent, depth, line } = heading;
+      this.loops.set(loop, {
+        id,
+        parent,
+        depth,
+        line,
+        variable: induction?.name ?? null,
+        form: induction?.form,
+      });
+    }
+    this.#findParameters();
+  }
+
+  describe(access: IrAccess): NestAccess {
+    const array = this.describer.arrayName(access);
+    const { inBody, places } = this.describer;
+    const path = inBody.path(access.base, inBody.asWritten(access.offset), access.bytes?.constant);
+    const text =
+      path &&
+      printPath(path, (index) => inBody.print(index) ?? vocabulary(this, [access]).rename(`${index}`));
+    return { ...places.at(access.instruction), text: text ?? array, kind: access.kind, array };
+  }
+
+  /** Whether the subject needs something that no counter or parameter gives, such as an element of an array. */
+  dependsOnData(subject: Polynomial | Formula): boolean {
+    return this.#leaves([subject]).some((variable) => !this.parameters.has(variable));
+  }
+
+  #leaves(subjects: readonly (Polynomial | Formula)[]): Variable[] {
+    const isLeaf = ({ definition }: Variable): boolean =>
+      definition.kind === "symbol" || (definition.kind === "apply" && !definition.operator.compute);
+    return this.region.terms.support(subjects, (variable) => !isLeaf(variable)).filter(isLeaf);
+  }
+
+  #findParameters(): void {
+    const { domains, accesses, terms } = this.region;
+    const bounds = this.#leaves(
+      [...this.loops].flatMap(([loop, { form }]) => [domains.continues(loop), form ?? Polynomial.of(0n)]),
+    );
+    const others = this.#leaves([
+      domains.entryOf(this.root).condition,
+      ...accesses.flatMap(({ domain, offset, bytes }) => [domain.condition, offset, bytes ?? offset]),
+    ]);
+    for (const variable of new Set([...bounds, ...others])) {
+      const origin = domains.symbols.originOf(variable);
+      const isInteger = origin !== undefined && origin.kind !== "branch" && origin.value.type.kind === "int";
+      const isFixed = !terms.variesIn(Polynomial.variable(variable.name), this.region.loop!);
+      // What is computed from other values cannot be chosen freely.
+      const isFree = origin?.kind !== "operation";
+      const name = isInteger && isFixed && isFree ? this.describer.inBody.rootOf(variable)?.text : undefined;
+      if (name === undefined || [...this.parameters.values()].some((other) => other.name === name)) continue;
+      const isSigned = (variable.range.min ?? -1n) < 0n;
+      this.parameters.set(variable, { name, isBound: bounds.includes(variable), isSigned });
+    }
+  }
+}

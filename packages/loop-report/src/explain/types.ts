@@ -1,0 +1,171 @@
+import type { LegalityReport } from "../legality/report";
+import type { Dependence, Placement, Site } from "../report";
+
+/** A loop of a nest. */
+export interface NestLoop {
+  readonly id: string;
+  readonly parent: string | null;
+  readonly depth: number;
+  readonly line: number;
+  /** The integer that it steps, or `null` if it has none with a closed form. */
+  readonly variable: string | null;
+}
+
+/** An integer that the nest's bounds or subscripts use, and that doesn't change in it. */
+export interface NestParameter {
+  readonly name: string;
+  /** Whether it decides how long some loop runs. */
+  readonly isBound: boolean;
+  readonly isSigned: boolean;
+}
+
+/** A read or a write in the source. */
+export interface NestAccess extends Site {
+  readonly text: string;
+  readonly kind: "read" | "write";
+  readonly array: string;
+}
+
+/** What a nest is run on. Pointers that aren't placed point to separate buffers. */
+export interface NestInput {
+  /** By the parameters' names. One that is left out is 0. */
+  readonly values: Readonly<Record<string, bigint>>;
+  readonly pointers?: readonly Placement[];
+}
+
+/** An element that an iteration reads or writes. */
+export interface Touch {
+  /** Its place in the nest's `accesses`. */
+  readonly access: number;
+  /** Such as `a[2][3]`, with `?` for a subscript that data decides. */
+  readonly element: string;
+  /** `null` if data decides one. */
+  readonly subscripts: readonly bigint[] | null;
+  /** Whether data decides if it happens. */
+  readonly isUncertain: boolean;
+}
+
+/** One iteration of a loop or, if the loop has others in it, of a stretch of its body between them. */
+export interface IterationPoint {
+  /** The innermost loop's id. */
+  readonly loop: string;
+  /** Numbers the stretches of the nest in the order in which they are written. */
+  readonly stretch: number;
+  /** Counted from 0, outermost loop first. */
+  readonly iterations: readonly bigint[];
+  /** The value of each loop's variable, or the iteration's number where it has none or data decides it. */
+  readonly coordinates: readonly bigint[];
+  /** Such as `i = 1, j = 0`. */
+  readonly label: string;
+  readonly touches: readonly Touch[];
+  /** Whether data decides if it runs. */
+  readonly isUncertain: boolean;
+}
+
+/** A dependence between two points, given by their places in `points`. */
+export interface Arrow {
+  readonly from: number;
+  readonly to: number;
+  readonly kind: Dependence["kind"];
+  /** The array or scalar. */
+  readonly variable: string | null;
+  /** The outermost loop in which the iterations differ. */
+  readonly carrier: string | null;
+  /** The lines of its two ends, where they are accesses to memory. */
+  readonly lines?: readonly [number, number];
+  /** Whether data decides if one of its ends happens. */
+  readonly isUncertain: boolean;
+}
+
+/**
+ * How a picture falls short of the whole truth.
+ * - `clipped`: a loop runs longer than is shown.
+ * - `data-branch`, `data-exit`: a branch or an exit depends on data. Every branch is taken, and no such exit.
+ * - `data-address`: an address depends on data, so its dependences have no arrows.
+ * - `call`: a call has effects that aren't known.
+ */
+export type Caveat = "clipped" | "data-branch" | "data-exit" | "data-address" | "call";
+
+/** A run of a nest. */
+export interface IterationSpace {
+  /** In the order in which they run. */
+  readonly points: readonly IterationPoint[];
+  /** The direct dependences: from the last write of a byte, and from the reads since. The rest follow from them. */
+  readonly arrows: readonly Arrow[];
+  /** The witness that was asked for, if it occurs on this input. */
+  readonly witness: Arrow | null;
+  readonly caveats: readonly Caveat[];
+}
+
+/** What transformations do to a run. */
+export interface Reordering {
+  /** The places of the points, in their new order. */
+  readonly order: readonly number[];
+  /** The places of the arrows whose source would no longer run first. */
+  readonly reversed: readonly number[];
+  readonly isWitnessReversed: boolean;
+}
+
+/** Transformations of a nest, judged. */
+export interface TransformedNest {
+  readonly legality: LegalityReport;
+  /** `null` if the new order isn't known. */
+  reorder(space: IterationSpace, input: NestInput): Reordering | null;
+}
+
+/** Two accesses of a loop that may reach one object, of which at least one writes. */
+export type AccessPair = readonly [NestAccess, NestAccess];
+
+/** How one access's address moves. */
+export interface AddressWorking {
+  readonly access: NestAccess;
+  /** Its byte offset as a chain of recurrences, such as `{4,+,4}<i>`. */
+  readonly recurrence: string | null;
+  /** The array that was recovered from the offsets, if it has more than one dimension. */
+  readonly shape: {
+    /** All but the outermost. */
+    readonly sizes: readonly string[];
+    readonly subscripts: readonly string[];
+    /** Whether the inner subscripts are proved to lie in their dimensions. */
+    readonly isInBounds: boolean;
+  } | null;
+}
+
+/** How the answer for two accesses comes about, within one run of a loop. */
+export interface PairWorking {
+  readonly addresses: readonly [AddressWorking, AddressWorking];
+  /** What the steps' counters stand for where they aren't the source's variables, such as `i = #i + 1`. */
+  readonly counters: readonly string[];
+  /** The classical tests, in the order in which they ran. A prime marks the second access's iteration. */
+  readonly steps: readonly {
+    readonly test: string;
+    readonly isProof: boolean;
+    readonly explanation: string;
+  }[];
+  /** The classical test that proved independence; otherwise `exact` for integer sets, or `alias` for two pointers. */
+  readonly decidedBy: string;
+  /** `possible`: not excluded, because of data, aliasing or the budget. */
+  readonly outcome: "independent" | "dependent" | "possible";
+  /** The loops that the vectors' entries belong to. */
+  readonly loops: readonly string[];
+  /** The second access's iteration less the first's: a distance, or one of `<`, `>`, `*`. */
+  readonly vectors: readonly (readonly string[])[];
+}
+
+/** A loop and the nest around it, opened up for teaching and for pictures. */
+export interface LoopExplanation {
+  /** All the loops of the nest, in source order. */
+  readonly loops: readonly NestLoop[];
+  readonly parameters: readonly NestParameter[];
+  readonly accesses: readonly NestAccess[];
+  /** A small input that makes a good picture, and on which the dependence's witness occurs. */
+  sampleInput(dependence?: Dependence): NestInput;
+  /** Runs the first iterations of each loop, and those that the dependence's witness names. */
+  run(input: NestInput, dependence?: Dependence): IterationSpace;
+  /** Throws `InputError` if the transformations don't fit. */
+  transform(transformations: readonly string[]): TransformedNest;
+  /** Those of the loop itself. */
+  readonly pairs: readonly AccessPair[];
+  /** The working for one of `pairs`. */
+  working(pair: number): PairWorking;
+}

@@ -1,0 +1,222 @@
+import { findExitTest, type IrAccess } from "@x/dependence/ir";
+import type { Valuation } from "@x/domain";
+import type { Block, Loop } from "@x/ir";
+import { MAX_BYTES, MemoryFlow, ScalarFlow, type Use } from "./flows";
+import type { NamedNest, SteppedLoop } from "./nest";
+import type { Counters, Extent, Sample } from "./sample";
+import type { Arrow, Caveat, IterationPoint, Touch } from "./types";
+
+/** How many iterations of each loop are run, by the depth of the nest. */
+const WINDOWS = [24n, 16n, 8n, 5n, 4n, 3n];
+/** A loop that only data ends is run for so many. */
+const OPEN_WINDOW = 6n;
+/** The most iterations that are started in all. */
+const MAX_ITERATIONS = 5_000;
+
+/** A point, with the bytes of each of its touches. */
+export interface WalkedPoint extends IterationPoint {
+  readonly touches: Touch[];
+  readonly extents: (Extent | undefined)[];
+  readonly loops: readonly SteppedLoop[];
+}
+
+/** Where the walk is. */
+interface Frame {
+  readonly counters: Counters;
+  readonly loops: readonly Loop[];
+  readonly isUncertain: boolean;
+}
+
+/** The place of a point, which is made when something first happens in it. */
+interface Slot {
+  index: number | undefined;
+  readonly make: () => number;
+}
+
+/** The outermost loop in which two points' iterations differ. */
+export function carrierOf(a: WalkedPoint, b: WalkedPoint): string | null {
+  for (const [depth, loop] of a.loops.entries()) {
+    if (loop !== b.loops[depth]) break;
+    if (a.iterations[depth] !== b.iterations[depth]) return loop.id;
+  }
+  return null;
+}
+
+/** Runs a nest's model, block by block, in the program's order. */
+export class Walk {
+  readonly points: WalkedPoint[] = [];
+  readonly arrows = new Map<string, Arrow>();
+  readonly caveats = new Set<Caveat>();
+  readonly #nest: NamedNest;
+  readonly #memory = new MemoryFlow();
+  readonly #scalars: ScalarFlow;
+  readonly #accesses = new Map<Block, { access: IrAccess; index: number; line: number; array: string }[]>();
+  readonly #window: bigint;
+  #started = 0;
+
+  /** @param wanted Iteration vectors to reach even if they lie past the window. */
+  constructor(
+    readonly sample: Sample,
+    readonly wanted: readonly (readonly bigint[])[],
+  ) {
+    const { nest } = sample;
+    const { region, root, describer } = nest;
+    this.#nest = nest;
+    this.#scalars = new ScalarFlow(nest);
+    this.#window = WINDOWS[Math.max(...[...nest.loops.values()].map(({ depth }) => depth)) - 1] ?? 2n;
+    for (const [index, access] of [...region.accesses.entries()].sort(([, a], [, b]) => a.order - b.order)) {
+      const { block } = access.instruction;
+      const { line, array } = nest.describe(access);
+      this.#accesses.set(block, [...(this.#accesses.get(block) ?? []), { access, index, line, array }]);
+    }
+    if (describer.model.obstacles.length > 0) this.caveats.add("call");
+    const counters = new Map<string, bigint>();
+    if (sample.truth(region.domains.entryOf(root).condition, sample.at(counters)) !== false)
+      this.#loop(root, { counters, loops: [], isUncertain: false }, undefined);
+  }
+
+  /** @param host For a loop that the user didn't write, the point that it is part of. */
+  #loop(loop: Loop, outer: Frame, host: Slot | undefined): void {
+    const { sample } = this;
+    const { domains } = this.#nest.region;
+    const { counter } = domains.symbols.scopeOf(loop);
+    const loops = host === undefined ? [...outer.loops, loop] : outer.loops;
+    const frameAt = (k: bigint, isUncertain: boolean): Frame => ({
+      counters: new Map([...outer.counters, [counter, k]]),
+      loops,
+      isUncertain: isUncertain || outer.isUncertain,
+    });
+    let k = 0n;
+    for (let isOpen = false; ; k++) {
+      const frame = frameAt(k, isOpen);
+      const values = sample.at(frame.counters);
+      const isPastWindow = k >= (isOpen && OPEN_WINDOW < this.#window ? OPEN_WINDOW : this.#window);
+      if ((isPastWindow && this.#entersBody(loop, values)) || this.#started++ >= MAX_ITERATIONS) break;
+      this.#iteration(loop, frame, values, host, k > 0n);
+      const continues = sample.truth(domains.continues(loop), values);
+      if (continues === false) return;
+      if (continues === "maybe") this.caveats.add("data-exit");
+      isOpen ||= continues === "maybe";
+    }
+    this.caveats.add("clipped");
+    const further = this.wanted.map((vector) => vector[loops.length - 1] ?? 0n).filter((at) => at >= k);
+    for (const at of host === undefined ? [...new Set(further)].sort((a, b) => Number(a - b)) : []) {
+      const { condition, prefixes, ignored } = domains.iterations(loop);
+      const values = sample.at(frameAt(at, false).counters);
+      const truth = sample.truth(condition, values);
+      if (truth === false || this.#started++ >= 2 * MAX_ITERATIONS) continue;
+      this.#scalars.forget();
+      const isUncertain = truth === "maybe" || prefixes.length + ignored.length > 0;
+      this.#iteration(loop, frameAt(at, isUncertain), values, host, false);
+    }
+  }
+
+  #entersBody(loop: Loop, values: Valuation): boolean {
+    const { facts, domains } = this.#nest.region;
+    const body = findExitTest(facts, loop)?.body;
+    return body === undefined || this.sample.truth(domains.values.paths.reach(body, loop), values) !== false;
+  }
+
+  #iteration(
+    loop: Loop,
+    frame: Frame,
+    values: Valuation,
+    host: Slot | undefined,
+    hasPrevious: boolean,
+  ): void {
+    const { facts, domains } = this.#nest.region;
+    const isWritten = (inner: Loop): boolean => this.#nest.loops.has(inner);
+    const slotFrom = (block: Block): Slot => ({
+      index: undefined,
+      make: () => this.#addPoint(frame, values, this.#nest.root.blocks.indexOf(block)),
+    });
+    let slot = host ?? slotFrom(loop.header);
+    if (host === undefined && !this.#entersBody(loop, values)) {
+      // The test that ends the loop belongs to the iteration before it.
+      const last = hasPrevious ? this.points.length - 1 : -1;
+      slot = { index: last, make: () => last };
+    } else if (!loop.children.some(isWritten)) slot.index ??= slot.make();
+
+    for (const block of loop.blocks) {
+      const owner = facts.prepared.loops.loopOf(block)!;
+      if (owner !== loop && (owner.parent !== loop || owner.header !== block)) continue;
+      const truth = this.sample.truth(domains.values.paths.reach(block, loop), values);
+      const inner = { ...frame, isUncertain: frame.isUncertain || truth === "maybe" };
+      if (truth !== false) {
+        if (owner === loop) this.#block(block, values, slot, inner.isUncertain);
+        else this.#loop(owner, inner, isWritten(owner) ? undefined : slot);
+      }
+      if (truth === "maybe" && findExitTest(facts, loop)?.body !== block && !this.caveats.has("data-exit"))
+        this.caveats.add("data-branch");
+      if (owner !== loop && isWritten(owner)) slot = slotFrom(owner.blocks.at(-1)!);
+    }
+  }
+
+  #block(block: Block, values: Valuation, slot: Slot, isUncertain: boolean): void {
+    const here = (): number => {
+      slot.index ??= slot.make();
+      return slot.index;
+    };
+    for (const { name, writer } of this.#scalars.enter(block))
+      this.#addArrow(writer, { point: here(), isUncertain }, "scalar", name);
+    for (const { access, index, line, array } of this.#accesses.get(block) ?? []) {
+      const truth = this.sample.truth(access.domain.condition, values);
+      const point = truth === false ? undefined : this.points[here()];
+      if (point === undefined) continue;
+      const use = { point: here(), line, isUncertain: isUncertain || truth === "maybe" };
+      const extent = this.sample.extent(access, values);
+      point.touches.push({
+        access: index,
+        ...this.sample.element(access, values),
+        isUncertain: use.isUncertain,
+      });
+      point.extents.push(extent);
+      if (extent === undefined) this.caveats.add("data-address");
+      else {
+        if (extent.end - extent.start > MAX_BYTES) this.caveats.add("clipped");
+        for (const [source, kind] of this.#memory.record(access.kind, extent, use))
+          this.#addArrow(source, use, kind, array);
+      }
+    }
+    this.#scalars.leave(block, slot.index === undefined ? undefined : { point: slot.index, isUncertain });
+  }
+
+  #addPoint({ loops, isUncertain }: Frame, values: Valuation, stretch: number): number {
+    const { symbols } = this.#nest.region.domains;
+    const stepped = loops.map((loop) => this.#nest.loops.get(loop)!);
+    const iterations = loops.map((loop) => values.value(symbols.scopeOf(loop).counter));
+    const known = stepped.map(({ form }) => form && this.sample.value(form, values));
+    const labels = stepped.map(({ variable }, depth) =>
+      known[depth] === undefined ? `#${iterations[depth]}` : `${variable} = ${known[depth]}`,
+    );
+    const point: WalkedPoint = {
+      loop: stepped.at(-1)!.id,
+      loops: stepped,
+      stretch,
+      iterations,
+      coordinates: known.map((value, depth) => value ?? iterations[depth]!),
+      label: labels.join(", "),
+      touches: [],
+      extents: [],
+      isUncertain,
+    };
+    return this.points.push(point) - 1;
+  }
+
+  #addArrow(source: Use | undefined, sink: Use, kind: Arrow["kind"], variable: string): void {
+    const [from, to] = [this.points[source?.point ?? -1], this.points[sink.point]];
+    if (source === undefined || from === undefined || to === undefined || from === to) return;
+    const key = `${source.point} ${sink.point} ${kind} ${variable}`;
+    const isUncertain = source.isUncertain || sink.isUncertain;
+    if (isUncertain && this.arrows.has(key)) return;
+    this.arrows.set(key, {
+      from: source.point,
+      to: sink.point,
+      kind,
+      variable,
+      carrier: carrierOf(from, to),
+      ...(source.line !== undefined && sink.line !== undefined && { lines: [source.line, sink.line] }),
+      isUncertain,
+    });
+  }
+}

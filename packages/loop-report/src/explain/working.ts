@@ -1,0 +1,110 @@
+import type { Polynomial } from "@x/base";
+import { ClassicalTier, commonLoops, proverFor, relate } from "@x/dependence";
+import type { IrAccess } from "@x/dependence/ir";
+import { type Expr, fold } from "@x/scev";
+import type { NamedNest } from "./nest";
+import type { AddressWorking, PairWorking } from "./types";
+import { loopName, vocabulary } from "./vocabulary";
+
+/** Of a larger loop, only so many pairs are listed. */
+const MAX_PAIRS = 200;
+
+/** The pairs that may conflict, a write first. Those within one array come before those that need aliasing. */
+export function candidatePairs({ describer }: NamedNest): [IrAccess, IrAccess][] {
+  const { accesses, mayAlias } = describer.model.nest;
+  const pairs: [IrAccess, IrAccess][] = [];
+  for (const [at, write] of accesses.entries()) {
+    if (write.kind !== "write" || pairs.length >= MAX_PAIRS) continue;
+    for (const [otherAt, other] of accesses.entries())
+      if ((other.kind === "read" || otherAt >= at) && mayAlias(write, other)) pairs.push([write, other]);
+  }
+  const rank = ([a, b]: [IrAccess, IrAccess]): number => (a === b ? 2 : a.base.equals(b.base) ? 0 : 1);
+  return pairs.sort((a, b) => rank(a) - rank(b)).slice(0, MAX_PAIRS);
+}
+
+/** In the notation of LLVM's scalar evolution, but with the source's names and without extensions. */
+function printRecurrence(nest: NamedNest, offset: Expr): string {
+  const { domains, facts } = nest.region;
+  const { evolution } = domains.values;
+  const bare = (text: string): string =>
+    text.replace(/^\((.*)\)$/, (whole, inner) => (/[()]/.test(inner) ? whole : inner));
+  const text = fold<string>(offset, (expr, operands) => {
+    switch (expr.kind) {
+      case "constant":
+        return `${expr.value}`;
+      case "unknown": {
+        const value = evolution.valueOf(expr);
+        const load = nest.region.accesses.find(({ instruction }) => instruction === value);
+        return facts.prepared.localOf(value)?.name ?? (load && nest.describer.text(load)) ?? expr.name;
+      }
+      case "recurrence":
+        return `{${operands.map(bare).join(",+,")}}<${loopName(nest, evolution.irLoopOf(expr.loop))}>`;
+      case "add":
+        return `(${operands.join(" + ")})`;
+      case "mul":
+        return operands.join("·");
+      case "sext":
+      case "zext":
+      case "ptrtoint":
+        // Extending a sum keeps its wrap-around, which is worth seeing.
+        return expr.operands[0].kind === "unknown" ? operands[0]! : `${expr.kind}(${bare(operands[0]!)})`;
+      default:
+        return `${expr.kind}(${operands.map(bare).join(", ")})`;
+    }
+  });
+  return bare(text);
+}
+
+function addressOf(nest: NamedNest, tier: ClassicalTier, access: IrAccess): AddressWorking {
+  const { effect, instruction } = access;
+  const { evolution } = nest.region.domains.values;
+  const { inBody } = nest.describer;
+  const print = (value: Polynomial): string =>
+    inBody.print(inBody.asWritten(value)) ?? vocabulary(nest, [access]).rename(`${value}`);
+  const shape = access.offset.variables().length > 1 ? tier.shapeOf(access) : undefined;
+  return {
+    access: nest.describe(access),
+    recurrence: effect
+      ? printRecurrence(nest, evolution.addressOf(effect.pointer, instruction.block).offset)
+      : null,
+    shape: shape?.sizes.length
+      ? {
+          sizes: shape.sizes.map(print),
+          subscripts: shape.subscripts.map(print),
+          isInBounds: tier.isInBounds(access),
+        }
+      : null,
+  };
+}
+
+/** Asks both tiers about a pair, and keeps their reasons. */
+export function workPair(nest: NamedNest, a: IrAccess, b: IrAccess, steps?: number): PairWorking {
+  const { region } = nest;
+  const prover = proverFor(region, steps);
+  const tier = new ClassicalTier(region, prover);
+  const relation = relate(region, a, b, prover, tier);
+  const { classical } = relation;
+  const { rename, counters } = vocabulary(nest, [a, b]);
+  const isData = [a, b].some(
+    ({ offset }) => nest.dependsOnData(offset) && region.terms.variesIn(offset, region.loop!),
+  );
+  const isShown = relation.kind === "dependent" && relation.isExact && !isData;
+  return {
+    addresses: [addressOf(nest, tier, a), addressOf(nest, tier, b)],
+    counters,
+    steps: (classical?.steps ?? []).map(({ test, kind, explanation }) => ({
+      test,
+      isProof: kind === "independent",
+      explanation: rename(explanation),
+    })),
+    decidedBy:
+      classical?.kind === "independent"
+        ? classical.decidedBy
+        : relation.kind === "may-alias"
+          ? "alias"
+          : "exact",
+    outcome: relation.kind === "independent" ? "independent" : isShown ? "dependent" : "possible",
+    loops: commonLoops(region, a, b).map((scope) => loopName(nest, region.domains.symbols.loopOf(scope))),
+    vectors: relation.kind === "dependent" ? relation.vectors.map((vector) => vector.map(String)) : [],
+  };
+}
