@@ -13,7 +13,9 @@ const lockfile = join(root, "pnpm-lock.yaml");
 function step(title, cwd, program, ...args) {
   console.error(`${title} …`);
   const { status } = spawnSync(program, args, { cwd, stdio: ["ignore", 2, 2] });
-  if (status !== 0) process.exit(2);
+  if (status === 0) return;
+  console.error(`error: ${title.toLowerCase()} failed`);
+  process.exit(2);
 }
 
 function isInstalled() {
