@@ -52,6 +52,7 @@ export class Facts {
     const bounds = { symbolic, constant: this.bounds(symbolic).max };
     const earlier = this.premises.knowledge;
     const knowledge: Knowledge = {
+      steps: earlier.steps,
       unknown: (unknown) => earlier.unknown?.(unknown),
       loop: (other) => (other === loop ? bounds : earlier.loop?.(other)),
     };

@@ -202,3 +202,13 @@ test("the printer has LLVM's layout", () => {
     "",
   ]);
 });
+
+test("a counter is known not to wrap, whichever question comes first", () => {
+  const body = `${counter("add i32 %i, 1")}; %c = icmp ult i32 %i, %n`;
+  const code = asWritten(readModule(source(body)).functions[0]);
+  const first = new ScalarEvolution(code).integerOf(code.loops.loops[0].header.instructions[0], "unsigned");
+  const { evolution, value } = analyse(body);
+  expect([print(first), print(evolution.integerOf(value("i"), "unsigned"))]).toEqual(
+    Array(2).fill("{0,+,1}<%loop>"),
+  );
+});

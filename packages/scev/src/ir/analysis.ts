@@ -25,6 +25,8 @@ export type InvariantLoadTest = (load: Instruction, loop: IrLoop) => boolean;
 /** A value with a larger expression becomes an unknown. This bounds every later walk. */
 const MAX_SIZE = 400;
 const MAX_OPERANDS = 40;
+/** Proof steps for one function. */
+const PROOF_STEPS = 200_000;
 /** From this depth of open questions on, operands are worked out first, in a loop. */
 const PREFETCH_DEPTH = 24;
 
@@ -57,6 +59,7 @@ export class Analysis {
     );
     const ranges = new UnknownRanges(this);
     this.everywhere = Facts.from({
+      steps: { left: PROOF_STEPS },
       unknown: (unknown) => ranges.of(unknown),
       loop: (loop) => {
         const irLoop = this.symbols.irLoopOf(loop);
@@ -67,7 +70,7 @@ export class Analysis {
     const view = (name: View): Memo<Computed, Expr> =>
       this.questions.memo(
         (value) => this.#compute(value, name),
-        (value) => this.#opaque(value, name),
+        (value) => (name === "machine" ? this.symbols.plain(value) : this.#leaf(value, name)),
       );
     this.#views = { machine: view("machine"), signed: view("signed"), unsigned: view("unsigned") };
   }

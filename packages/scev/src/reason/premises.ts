@@ -24,6 +24,8 @@ export interface LoopBounds {
 export interface Knowledge {
   unknown?(unknown: Unknown): UnknownFacts | undefined;
   loop?(loop: Loop): LoopBounds | undefined;
+  /** Pays for each step of every proof. Once it is used up, answers rest on intervals alone. */
+  readonly steps?: { left: number } | undefined;
 }
 
 /** What holds at one place. */

@@ -13,6 +13,7 @@ const STEPS_PER_QUESTION = 3000;
 const MAX_CHAIN = 6;
 /** Atoms looked into, one inside another. */
 const MAX_NESTING = 24;
+const MAX_NESTING_WITHOUT_STEPS = 3;
 
 type Lower = bigint | undefined;
 
@@ -31,7 +32,11 @@ export class Prover {
   #boundStepsLeft = 0;
   #nesting = 0;
 
-  constructor(readonly premises: Premises) {}
+  readonly #shared: { left: number };
+
+  constructor(readonly premises: Premises) {
+    this.#shared = premises.knowledge.steps ?? { left: Number.POSITIVE_INFINITY };
+  }
 
   /** A lower bound of an unbounded integer. The search stops once it reaches `goal`. */
   lower(integer: Expr | Linear, goal?: bigint): Lower {
@@ -89,7 +94,8 @@ export class Prover {
   }
 
   #nested<T>(work: () => T): T | undefined {
-    if (this.#nesting >= MAX_NESTING) return undefined;
+    if (this.#nesting >= (this.#shared.left > 0 ? MAX_NESTING : MAX_NESTING_WITHOUT_STEPS)) return undefined;
+    this.#shared.left--;
     this.#nesting++;
     const result = work();
     this.#nesting--;
@@ -145,10 +151,12 @@ export class Prover {
       const end = this.#model(atom).interval[coefficient > 0n ? "min" : "max"];
       best = end === undefined || best === undefined ? undefined : best + coefficient * end;
     }
-    const isDone = (): boolean => reaches(best, goal) || this.#boundStepsLeft <= 0 || this.#stepsLeft <= 0;
+    const isDone = (): boolean =>
+      reaches(best, goal) || this.#boundStepsLeft <= 0 || this.#stepsLeft <= 0 || this.#shared.left <= 0;
     if (isDone()) return best;
     this.#boundStepsLeft--;
     this.#stepsLeft--;
+    this.#shared.left--;
 
     const atom = mostComplex(form);
     const coefficient = form.terms.get(atom)!;
