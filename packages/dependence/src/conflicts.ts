@@ -12,6 +12,10 @@ export interface Conflict<A extends Access = Access> {
   /** The pairs of instances that conflict. */
   readonly pairs: Domain;
   readonly classical?: ClassicalResult;
+  /** The solver steps that it took to find that the set may have a member. Later questions about it cost as much. */
+  readonly cost?: number;
+  /** The solver could not tell whether it has one. */
+  readonly isUndecided?: boolean;
 }
 
 /** The pairs of accesses that a loop's iterations may share. */
@@ -85,15 +89,29 @@ function* compare<A extends Access>(
         const pairs = mayCarry(classical)
           ? intersect(later(nest, sink), collisions(nest, source, sink))
           : undefined;
+        const before = prover.budget.spent;
         const found = pairs && prover.sample(pairs);
+        const cost = prover.budget.spent - before;
         if (pairs === undefined || found?.kind === "none") {
           provedApart.add(from - to);
           continue;
         }
         const facts = factsOfPair(nest, source, sink);
         const isDefined = found?.kind === "solution" && facts.every((fact) => found.values.satisfies(fact));
-        if (isDefined || facts.length === 0 || !prover.given(...facts).excludes(pairs))
-          yield { source, sink, pairs, classical };
+        if (
+          isDefined ||
+          found?.kind === "unknown" ||
+          facts.length === 0 ||
+          !prover.given(...facts).excludes(pairs)
+        )
+          yield {
+            source,
+            sink,
+            pairs,
+            classical,
+            cost,
+            isUndecided: found?.kind === "unknown" && found.outOfSteps,
+          };
       }
     }
   }

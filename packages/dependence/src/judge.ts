@@ -53,6 +53,8 @@ const MAX_EXAMPLES = 6;
 /** How many of one array's conflicts are looked for at first, and how many if those all have remedies. */
 const FIRST_CONFLICTS = 12;
 const MAX_CONFLICTS = 2000;
+/** Solver steps beyond which conflicts get only the work that their verdict needs. */
+const COSTLY = 4000;
 
 /** The distance in the judged loop, where the classical tests found one; otherwise as near as can be. */
 function nearness({ classical }: Conflict): number {
@@ -70,6 +72,8 @@ class Judge<A extends Access> {
   readonly doubts: Doubt<A>[] = [];
   /** Whether every conflict that has no remedy is listed. */
   isComplete = true;
+  /** Once these are spent, vectors say `*` where more work could have said more. */
+  stepsForVectors = 5 * COSTLY;
   readonly planner: Planner<A>;
   readonly checks: RunTimeCheck[] = [];
 
@@ -89,15 +93,24 @@ class Judge<A extends Access> {
   array(search: Iterator<Conflict<A>, void>): void {
     const conflicts: Conflict<A>[] = [];
     let next = search.next();
-    const take = (count: number): void => {
-      for (; !next.done && conflicts.length < count; next = search.next()) conflicts.push(next.value);
+    const take = (count: number, steps: number): void => {
+      let spent = 0;
+      for (; !next.done && conflicts.length < count && spent < steps; next = search.next()) {
+        conflicts.push(next.value);
+        spent += next.value.cost ?? 0;
+      }
     };
-    take(FIRST_CONFLICTS);
+    take(FIRST_CONFLICTS, COSTLY);
     if (conflicts.length === 0) return;
     let remedies = this.planner.forArray(conflicts);
     const stuck = conflicts.find((conflict) => !remedies.has(conflict));
-    if (!next.done && (stuck === undefined || isBetweenUpdates(stuck)) && !this.prover.budget.exhausted) {
-      take(MAX_CONFLICTS);
+    if (
+      !next.done &&
+      (stuck === undefined || isBetweenUpdates(stuck)) &&
+      conflicts.every(({ isUndecided }) => !isUndecided) &&
+      !this.prover.budget.exhausted
+    ) {
+      take(MAX_CONFLICTS, 25 * COSTLY);
       remedies = this.planner.forArray(conflicts, remedies);
     }
     this.isComplete &&= next.done === true;
@@ -128,15 +141,19 @@ class Judge<A extends Access> {
         ...(remedy.kind === "check" ? [remedy] : remedy.kind === "reduction" ? remedy.checks : []),
       );
     }
+    const first = this.dependences.length;
     const keyOf = (conflict: Conflict<A>): string =>
       `${dependenceKind(conflict.source, conflict.sink)} ${remedies.get(conflict)?.kind}`;
     for (const alike of groupBy(conflicts, keyOf)) {
       const isRemedied = remedies.has(alike[0]!);
-      const before = this.dependences.length;
+
       const shown = alike
         .toSorted((a, b) => nearness(a) - nearness(b))
         .slice(0, isRemedied ? 1 : MAX_EXAMPLES);
-      for (const conflict of shown) this.show(conflict, remedies.get(conflict));
+      for (const conflict of shown) {
+        const isRepeat = (conflict.cost ?? 0) > COSTLY / 4 && this.tiesNeighbours(first);
+        if (isRemedied || !isRepeat) this.show(conflict, remedies.get(conflict));
+      }
       const rest = alike.filter((conflict) => !shown.includes(conflict));
       this.isComplete &&= isRemedied || rest.length === 0;
       // A copy or a reduction is listed through its dependences, so each needs one.
@@ -145,7 +162,7 @@ class Judge<A extends Access> {
         if (remedy.kind !== "check" && !this.dependences.some((listed) => listed.remedy === remedy))
           this.show(conflict, remedy);
       }
-      if (!isRemedied && rest[0] !== undefined && !this.tiesNeighbours(before)) {
+      if (!isRemedied && rest[0] !== undefined && !this.tiesNeighbours(first)) {
         this.doubts.push({
           ...rest[0],
           cause: "undecided",
@@ -211,12 +228,16 @@ class Judge<A extends Access> {
 
   record(conflict: Conflict<A>, witness: Valuation | undefined, remedy: Remedy<A> | undefined): void {
     const { source, sink, pairs } = conflict;
+    const before = this.prover.budget.spent;
     const counters = commonLoops(this.nest, source, sink).map((loop) => countersOf(this.nest, loop));
     const vectors = haveOneBase(this.nest, source, sink)
-      ? directionVectors(this.prover, pairs, counters).vectors.map((vector) =>
-          vector[0] === "*" ? vector.with(0, "<") : vector,
-        )
+      ? directionVectors(
+          this.prover.limitedTo(Math.min(this.stepsForVectors, 3 * COSTLY)),
+          pairs,
+          counters,
+        ).vectors.map((vector) => (vector[0] === "*" ? vector.with(0, "<") : vector))
       : [counters.map((_, level) => (level === 0 ? ("<" as const) : ("*" as const)))];
+    this.stepsForVectors -= this.prover.budget.spent - before;
     this.dependences.push({ ...conflict, kind: dependenceKind(source, sink), vectors, witness, remedy });
   }
 

@@ -12,7 +12,10 @@ function constrains(terms: Terms, formula: Formula, names: ReadonlySet<string>):
 export function relevantFacts(terms: Terms, facts: readonly Formula[], { condition }: Domain): Formula[] {
   const names = new Set(facts.length === 0 ? [] : terms.leavesOf(condition));
   const relevant: Formula[] = [];
-  for (let rest = facts, count = -1; count !== relevant.length; ) {
+  // A fact that is not linear is costly, and seldom helps unless the question has the same product.
+  const products = new Set(facts.length === 0 ? [] : terms.productsOf(condition));
+  const usable = facts.filter((fact) => terms.productsOf(fact).every((product) => products.has(product)));
+  for (let rest = usable, count = -1; count !== relevant.length; ) {
     count = relevant.length;
     rest = rest.filter((fact) => {
       if (!constrains(terms, fact, names)) return true;

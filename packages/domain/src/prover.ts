@@ -7,7 +7,9 @@ import { type Solution, solve } from "./solver/solve";
 import type { Rewrite, Terms } from "./terms";
 
 /** So that one hard question leaves steps for the others. */
-const STEPS_PER_QUESTION = 150_000;
+const STEPS_PER_QUESTION = 30_000;
+/** Non-linear cases that a search for a point passes over before it gives up. */
+const PATIENCE = 6;
 
 /** Answers questions about domains, given facts that always hold, within one budget. */
 export class Prover {
@@ -22,15 +24,20 @@ export class Prover {
     return new Prover(this.terms, [...this.facts, ...facts], this.budget);
   }
 
+  /** A prover that may spend only some of the steps that are left. */
+  limitedTo(steps: number): Prover {
+    return new Prover(this.terms, this.facts, new Budget(steps, this.budget.unit, this.budget));
+  }
+
   /** A small point that lies in all of these and satisfies every fact. */
   find(...parts: (Domain | Formula)[]): Solution {
-    return this.#solve(intersect(...parts), this.facts);
+    return this.#solve(intersect(...parts), this.facts, PATIENCE);
   }
 
   /** Like {@link Prover.find} but quicker: the point may break facts that are about other variables. */
   sample(...parts: (Domain | Formula)[]): Solution {
     const domain = intersect(...parts);
-    return this.#solve(domain, relevantFacts(this.terms, this.facts, domain));
+    return this.#solve(domain, relevantFacts(this.terms, this.facts, domain), PATIENCE);
   }
 
   /** True only if a point that lies in all of these was found. */
@@ -40,12 +47,13 @@ export class Prover {
 
   /** True only if it is proved that no point lies in all of these. */
   excludes(...parts: (Domain | Formula)[]): boolean {
-    return this.sample(...parts).kind === "none";
+    const domain = intersect(...parts);
+    return this.#solve(domain, relevantFacts(this.terms, this.facts, domain), 0).kind === "none";
   }
 
-  #solve(domain: Domain, facts: readonly Formula[]): Solution {
+  #solve(domain: Domain, facts: readonly Formula[], patience: number): Solution {
     const share = new Budget(STEPS_PER_QUESTION, `${this.budget.unit} for one question`, this.budget);
-    return solve(this.terms, domain, facts, share);
+    return solve(this.terms, domain, facts, share, patience);
   }
 
   /** True only if the claim is proved for every point of the domain. */

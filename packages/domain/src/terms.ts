@@ -34,6 +34,7 @@ export class Terms {
   readonly #variables = new Map<string, Variable>();
   readonly #defined = new Map<string, Polynomial>();
   readonly #leaves = new Map<Formula, readonly string[]>();
+  readonly #products = new Map<Formula, readonly string[]>();
   readonly #copies = new Map<Scope | undefined, Rewrite>();
 
   get(name: string): Variable {
@@ -177,6 +178,30 @@ export class Terms {
       this.#leaves.set(formula, leaves);
     }
     return leaves;
+  }
+
+  /** The products of variables, and the divisions by one, that a formula rests on. */
+  productsOf(formula: Formula): readonly string[] {
+    let products = this.#products.get(formula);
+    if (products === undefined) {
+      const own = (form: Polynomial): string[] =>
+        form.monomials.flatMap(({ factors }) => (factors.length > 1 ? [factors.join()] : []));
+      const within = ({ name, definition }: Variable): string[] =>
+        (definition.kind === "quotient" || definition.kind === "remainder") &&
+        definition.operands[1].degree > 0
+          ? [name]
+          : definition.kind === "apply"
+            ? []
+            : partsOf(definition).flatMap(own);
+      products = isAtom(formula)
+        ? [
+            ...own(formula.form),
+            ...this.support([formula], ({ definition }) => definition.kind !== "apply").flatMap(within),
+          ]
+        : formula.parts.flatMap((part) => this.productsOf(part));
+      this.#products.set(formula, products);
+    }
+    return products;
   }
 
   /** The variables that these mention, directly or through the definitions of those that pass `descend`. */

@@ -1,5 +1,6 @@
 import { type Effect, FunctionEffects, type Summaries } from "@x/effects";
 import { type Block, type Instruction, type Loop, type Prepared, reversePostOrder, type Value } from "@x/ir";
+import { ScalarEvolution } from "@x/scev/ir";
 
 /** Operations on a pointer that give a pointer to the same object. */
 const DERIVING: ReadonlySet<string> = new Set(["getelementptr", "phi", "select", "bitcast"]);
@@ -7,6 +8,8 @@ const DERIVING: ReadonlySet<string> = new Set(["getelementptr", "phi", "select",
 /** What is worked out once for a function, and shared by the analyses of its loops. */
 export class FunctionFacts {
   readonly effects: FunctionEffects;
+  /** Takes no load for invariant, and so is true of the function under any assumptions. */
+  readonly evolution: ScalarEvolution;
   #ranks: Int32Array | undefined;
   readonly #active = new Map<Block, readonly (readonly [Instruction, Effect])[]>();
   readonly #blocks = new Map<Loop | undefined, readonly Block[]>();
@@ -16,6 +19,7 @@ export class FunctionFacts {
     summaries?: Summaries,
   ) {
     this.effects = new FunctionEffects(prepared.body, summaries);
+    this.evolution = new ScalarEvolution(prepared);
   }
 
   /** The blocks of a loop, or of the function, in an order that control follows. Each inner loop's are consecutive. */

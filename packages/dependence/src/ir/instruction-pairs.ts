@@ -1,8 +1,9 @@
 import { Budget } from "@x/base";
-import { Prover } from "@x/domain";
+import { mapForms, Prover, type Scope } from "@x/domain";
 import type { Summaries } from "@x/effects";
-import { asWritten, type Instruction, type IrFunction } from "@x/ir";
-import type { ClassicalLevel, Direction } from "../classical";
+import { asWritten, type Instruction, type IrFunction, type Loop } from "@x/ir";
+import type { Direction } from "../classical";
+import { collisions, second } from "../exact/conflict";
 import type { Vector, VectorEntry } from "../exact/vectors";
 import { commonLoops, type DependenceKind, dependenceKind } from "../nest";
 import { relate } from "../relate";
@@ -39,7 +40,7 @@ export interface InstructionPair {
 
 const PAIR_STEPS = 300_000;
 /** Pairs are quadratic in number. Once these steps are spent, the rest get only the classical tests. */
-const FUNCTION_STEPS = 5_000_000;
+const REGION_STEPS = 5_000_000;
 
 const NONE: PairAnswer = { kind: "none" };
 const CONFUSED: PairAnswer = { kind: "confused" };
@@ -69,31 +70,27 @@ function allows(entry: VectorEntry, direction: Direction): boolean {
   return direction === (entry > 0n ? "<" : entry < 0n ? ">" : "=");
 }
 
-function summarise(
-  entries: readonly VectorEntry[],
-  scalar: boolean,
-  classical: ClassicalLevel | undefined,
-): PairLevel {
+function summarise(entries: readonly VectorEntry[]): Pick<PairLevel, "directions" | "distance"> {
   const [first] = entries;
   return {
     directions: (["<", "=", ">"] as const).filter((direction) =>
       entries.some((entry) => allows(entry, direction)),
     ),
     distance: typeof first === "bigint" && entries.every((entry) => entry === first) ? first : undefined,
-    scalar,
-    peelFirst: classical?.peelFirst === true,
-    peelLast: classical?.peelLast === true,
   };
 }
 
-/** Answers for the pairs of one function. */
+/** Answers for the pairs in one outermost loop, or in the whole function. */
 class PairAnalysis {
   readonly #region: IrRegion;
   readonly #tier: ClassicalTier;
   readonly #accesses = new Map<Instruction, IrAccess[]>();
 
-  constructor(readonly facts: FunctionFacts) {
-    this.#region = IrRegion.of(facts, undefined, { steps: FUNCTION_STEPS });
+  constructor(
+    readonly facts: FunctionFacts,
+    loop: Loop | undefined,
+  ) {
+    this.#region = IrRegion.of(facts, loop, { steps: REGION_STEPS });
     this.#tier = new ClassicalTier(this.#region, this.#region.prover);
     for (const access of this.#region.accesses) {
       this.#accesses.set(access.instruction, [...(this.#accesses.get(access.instruction) ?? []), access]);
@@ -127,6 +124,16 @@ class PairAnalysis {
     return alias.kind === "disjoint" && (alias.reason === "restrict" || alias.reason === "constant memory");
   }
 
+  /** Whether the moving access meets the other only in the loop's last iteration. A rotated loop gives the classical tests no trip count. */
+  #meetsOnlyAtEnd(a: IrAccess, b: IrAccess, firstMoves: boolean, loop: Scope, prover: Prover): boolean {
+    const region = this.#region;
+    const continues = region.domains.continues(region.domains.symbols.loopOf(loop));
+    return prover.excludes(
+      collisions(region, a, b),
+      firstMoves ? continues : mapForms(continues, second(region)),
+    );
+  }
+
   /** A pointer that is chosen among several bases gives an instruction several accesses. */
   #combine(pairs: readonly (readonly [IrAccess, IrAccess])[], isSelf: boolean): PairAnswer {
     const region = this.#region;
@@ -140,15 +147,18 @@ class PairAnalysis {
     const classical = relations.length === 1 ? relations[0]!.classical : undefined;
     const [source, destination] = pairs[0]!;
     const levels = commonLoops(region, source, destination).map((loop, level) => {
-      const scalar = pairs
-        .flat()
-        .every(({ base, offset }) => !terms.support([base, offset]).some(({ scope }) => scope === loop));
+      const moves = ({ base, offset }: IrAccess): boolean =>
+        terms.support([base, offset]).some(({ scope }) => scope === loop);
       const known = classical?.kind === "possible" ? classical.levels[level] : undefined;
-      return summarise(
-        vectors.map((vector) => vector[level]!),
-        scalar,
-        known,
-      );
+      const isWeakZero = known !== undefined && moves(source) !== moves(destination);
+      return {
+        ...summarise(vectors.map((vector) => vector[level]!)),
+        scalar: !pairs.flat().some(moves),
+        peelFirst: known?.peelFirst === true,
+        peelLast:
+          known?.peelLast === true ||
+          (isWeakZero && this.#meetsOnlyAtEnd(source, destination, moves(source), loop, prover)),
+      };
     });
     const loopIndependent = !isSelf && vectors.some((vector) => vector.every((entry) => allows(entry, "=")));
     return { kind: dependenceKind(source, destination), levels, loopIndependent };
@@ -159,10 +169,17 @@ class PairAnalysis {
 export function* instructionPairs(fn: IrFunction, summaries?: Summaries): Generator<InstructionPair> {
   const prepared = asWritten(fn);
   const listed = prepared.body.blocks.flatMap(({ instructions }) => instructions.filter(touchesMemory));
-  if (listed.length === 0) return;
-  const analysis = new PairAnalysis(new FunctionFacts(prepared, summaries));
+  const facts = new FunctionFacts(prepared, summaries);
+  const analyses = new Map<Loop | undefined, PairAnalysis>();
+  // An outermost loop runs at most once, and within it the loads that it doesn't overwrite have one value.
+  const nests = prepared.loops.irreducible.length === 0 ? prepared.loops.roots : [];
   for (const [index, source] of listed.entries()) {
-    for (const destination of listed.slice(index))
+    const nest = nests.find((loop) => loop.contains(source.block));
+    for (const destination of listed.slice(index)) {
+      const loop = nest?.contains(destination.block) ? nest : undefined;
+      const analysis = analyses.get(loop) ?? new PairAnalysis(facts, loop);
+      analyses.set(loop, analysis);
       yield { source, destination, answer: analysis.answer(source, destination) };
+    }
   }
 }

@@ -1,13 +1,53 @@
-import type { MemoryModel } from "@x/domain/ir";
+import { hasFixedAddress, type MemoryModel } from "@x/domain/ir";
 import { type Access, isFree, type MemoryObject, tagsForbidRead } from "@x/effects";
-import type { Block, Instruction, InstructionOf, Load, Loop } from "@x/ir";
+import {
+  type Block,
+  type Instruction,
+  type InstructionOf,
+  type Load,
+  type Loop,
+  type Phi,
+  phisOf,
+  type Value,
+} from "@x/ir";
 import type { FunctionFacts } from "./function-facts";
+
+/** Values looked at on the way back from a phi. */
+const MAX_STEP_SIZE = 16;
+
+/** Whether a variable of the nest may be an induction only because a load is stable, as in `p += s->stride`. */
+function mayStepByLoad(facts: FunctionFacts, loop: Loop): boolean {
+  const isCandidate = (phi: InstructionOf<Phi>): boolean => {
+    if (phi.type.kind === "float" || facts.evolution.expressionOf(phi)?.kind !== "unknown") return false;
+    const sources = new Set<Value>(phi.operands.filter((_, index) => loop.contains(phi.incoming[index]!)));
+    let hasLoad = false;
+    for (const source of sources) {
+      if (
+        source === phi ||
+        source.kind !== "instruction" ||
+        !loop.contains(source.block) ||
+        sources.size > MAX_STEP_SIZE
+      )
+        continue;
+      // What an inner loop adds depends on its bound.
+      hasLoad ||=
+        source.op === "load"
+          ? hasFixedAddress(source)
+          : source.op === "phi" && loop.children.some(({ header }) => header === source.block);
+      if (source.op !== "load" && source.op !== "call")
+        for (const operand of source.operands) sources.add(operand);
+    }
+    return hasLoad && sources.has(phi);
+  };
+  return phisOf(loop.header).some(isCandidate) || loop.children.some((child) => mayStepByLoad(facts, child));
+}
 
 /**
  * Decides which loads read memory as it is when a loop starts. For a load before the loop that is proved. For one
  * inside it, it is assumed unless it is plainly false; the caller checks {@link Stability.assumed} against the loop's writes.
  */
 export class Stability implements MemoryModel {
+  readonly evolution: FunctionFacts["evolution"] | undefined;
   readonly assumed = new Set<Instruction>();
   /** Loads that would have been assumed stable, had they been asked about before the seal. */
   readonly declined = new Set<Instruction>();
@@ -20,7 +60,9 @@ export class Stability implements MemoryModel {
     readonly loop: Loop | undefined,
     /** Loads for which the assumption failed. */
     readonly refuted: ReadonlySet<Instruction>,
-  ) {}
+  ) {
+    this.evolution = loop !== undefined && mayStepByLoad(facts, loop) ? undefined : facts.evolution;
+  }
 
   /** Makes no further assumption, because those so far are being checked. */
   seal(): void {

@@ -4,6 +4,7 @@ import {
   any,
   atLeast,
   boundsOver,
+  conjuncts,
   type Domain,
   equal,
   type Formula,
@@ -34,6 +35,9 @@ export interface RunTimeCheck {
 /** A check excludes at most this many convex pieces of the parameter space. */
 const MAX_PIECES = 8;
 
+/** Past this many clauses a check is of no use to a reader. */
+const MAX_CLAUSES = 12;
+
 /** A convex set of parameter values, as the conditions that bound it. */
 type Piece = readonly Formula[];
 
@@ -57,6 +61,7 @@ export class CheckFinder {
     const parameters = this.nest.terms.support([pairs.condition], (variable) => !this.#isParameter(variable));
     if (!parameters.some(this.#isParameter)) return undefined;
     if (this.#known !== undefined && this.prover.excludes(pairs, this.#known.condition)) return this.#known;
+    if (this.#known !== undefined && conjuncts(this.#known.condition).length > MAX_CLAUSES) return undefined;
     const check = this.#declaredCheck(a, b, pairs) ?? this.#projectedCheck(a, b, pairs);
     if (check === undefined || this.nest.canState?.(check.condition) === false) return undefined;
     // Each part is judged when it is first returned, so their conjunction need not leave the loop free again.

@@ -16,6 +16,8 @@ import type { Symbols } from "./symbols";
 export interface MemoryModel {
   /** True for loads that all see one state of memory, so that equal addresses give equal values. */
   isStable?(load: InstructionOf<Load>): boolean;
+  /** One that takes no load for invariant, to share its work. Without it, stable loads can be an induction's step. */
+  readonly evolution?: ScalarEvolution;
   /** Whether a call's result is a function of its arguments. */
   isPure?(call: Instruction): boolean;
 }
@@ -56,10 +58,12 @@ export class Values {
     readonly memory: MemoryModel,
   ) {
     this.terms = symbols.terms;
-    this.evolution = new ScalarEvolution(symbols.prepared, {
-      isInvariantLoad: (load) =>
-        load.op === "load" && hasFixedAddress(load) && (memory.isStable?.(load) ?? false),
-    });
+    this.evolution =
+      memory.evolution ??
+      new ScalarEvolution(symbols.prepared, {
+        isInvariantLoad: (load) =>
+          load.op === "load" && hasFixedAddress(load) && (memory.isStable?.(load) ?? false),
+      });
     this.conditions = new Conditions(this);
     this.paths = new Paths(
       symbols,
@@ -160,7 +164,8 @@ export class Values {
         this.targets(arm.value, arm.at).map((target) => ({ ...target, when: all(arm.when, target.when) })),
       ),
     );
-    if (cases === undefined || cases.length > MAX_TARGETS) {
+    // A pointer that may be null, such as a checked allocation, is better known by its own name than by its history.
+    if (cases === undefined || cases.length > MAX_TARGETS || cases.some(({ base }) => base.isZero)) {
       return [this.#whole(pointer, this.#seenFrom(at, pointer, this.#opaqueValue(pointer)))];
     }
     if (!cases.every(({ base }) => base.equals(cases[0]!.base))) return cases;
@@ -281,7 +286,7 @@ function entryFor<Key, Inner, Result>(maps: Map<Key, Map<Inner, Result>>, key: K
 }
 
 /** Such as `p->n` or a global: an address that means the same at every load of it. */
-function hasFixedAddress(load: InstructionOf<Load>): boolean {
+export function hasFixedAddress(load: InstructionOf<Load>): boolean {
   let pointer = load.operands[0];
   while (
     "op" in pointer &&

@@ -15,7 +15,7 @@ export type Solution =
   | (Undecided & { /** Whether more steps might decide it. */ readonly outOfSteps?: boolean });
 
 /** Lemmas for one non-linear variable along one line of cases. */
-const MAX_REFINEMENTS = 4;
+const MAX_REFINEMENTS = 3;
 /** Earlier iterations that are evaluated to confirm that a loop gets as far as a solution says. */
 const MAX_PREFIX = 600n;
 
@@ -31,22 +31,32 @@ const LONG_PREFIX: Undecided = { kind: "unknown", reason: "the loop's exit has n
  * and wrap-around included, and the many conditions that never matter cost one evaluation each.
  *
  * @param background More conditions, which probably play no part.
+ * @param patience How many undecided cases to pass over in search of a solution. After one, no proof is possible.
  */
 export function solve(
   terms: Terms,
   domain: Domain,
   background: readonly Formula[],
   budget: Budget,
+  patience: number,
 ): Solution {
   const solution = withinBudget(() => {
     const branch = new Branch(terms);
     branch.assume(domain.condition);
-    return search(branch, [...background], domain.prefixes, budget);
+    return search(branch, background, { prefixes: domain.prefixes, budget, patience });
   });
   return solution.kind === "unknown" ? { ...solution, outOfSteps: budget.exhausted } : solution;
 }
 
-function search(branch: Branch, waiting: Formula[], prefixes: readonly Prefix[], budget: Budget): Solution {
+/** What all the cases of one search share. */
+interface Search {
+  readonly prefixes: readonly Prefix[];
+  readonly budget: Budget;
+  patience: number;
+}
+
+function search(branch: Branch, waiting: readonly Formula[], state: Search): Solution {
+  const { prefixes, budget } = state;
   let point = new Valuation(branch.terms, branch.point);
   let rest = waiting;
   for (;;) {
@@ -67,27 +77,34 @@ function search(branch: Branch, waiting: Formula[], prefixes: readonly Prefix[],
     const index = branch.open.findIndex((formula) => !point.satisfies(formula));
     if (index >= 0) {
       const [disjunction] = branch.open.splice(index, 1);
-      return splitCases(branch, disjunction!, (next) => search(next, rest, prefixes, budget));
+      return splitCases(branch, disjunction!, rest, state);
     }
 
     const lemma =
       linearLemma(branch, point) ?? nonLinearLemma(branch, point) ?? prefixLemma(prefixes, point, budget);
     if (lemma === undefined) return { kind: "solution", values: point };
-    if (lemma.kind === "unknown") return lemma;
-    if (lemma.kind === "any")
-      return splitCases(branch, lemma, (next) => search(next, rest, prefixes, budget));
+    if (lemma.kind === "unknown") {
+      state.patience--;
+      return lemma;
+    }
+    if (lemma.kind === "any") return splitCases(branch, lemma, rest, state);
     branch.assume(lemma);
   }
 }
 
-function splitCases(branch: Branch, disjunction: Formula, explore: (branch: Branch) => Solution): Solution {
+function splitCases(
+  branch: Branch,
+  disjunction: Formula,
+  waiting: readonly Formula[],
+  state: Search,
+): Solution {
   let outcome: Solution = NONE;
   const parts = isAtom(disjunction) ? [disjunction] : disjunction.parts;
   for (const part of parts) {
     const next = part === parts.at(-1) ? branch : branch.copy();
     next.assume(part);
-    const result = explore(next);
-    if (result.kind === "solution") return result;
+    const result = search(next, waiting, state);
+    if (result.kind === "solution" || (result.kind === "unknown" && state.patience < 0)) return result;
     if (result.kind === "unknown") outcome = result;
     // Later cases need not cover this one again.
     if (part.kind === "nonnegative" || part.kind === "nonzero") branch.assume(not(part));

@@ -24,13 +24,17 @@ export interface Path {
 }
 
 /** offset = index · stride + rest. A small negative constant stays with a varying rest, as in `a[i][j - 1]`. */
-function split(offset: Polynomial, stride: Polynomial): { index: Polynomial; rest: Polynomial } {
+function split(
+  offset: Polynomial,
+  stride: Polynomial,
+  isRow: boolean,
+): { index: Polynomial; rest: Polynomial } {
   const constant = offset.constantTerm;
   const { quotient, remainder } = offset.minus(constant).dividedBy(stride);
   const size = stride.constant;
   if (size === undefined) return { index: quotient, rest: remainder.plus(constant) };
   const isRising = remainder.monomials.some(({ coefficient }) => coefficient > 0n);
-  const whole = floorDiv(constant + (isRising ? size / 3n : 0n), size);
+  const whole = floorDiv(constant + (isRising ? size / (isRow ? 3n : 64n) : 0n), size);
   return { index: quotient.plus(whole), rest: remainder.plus(constant - whole * size) };
 }
 
@@ -52,7 +56,10 @@ export function findPath(
   const index = (element: DebugType): boolean => {
     const stride = element.bytes ? Polynomial.of(BigInt(element.bytes)) : strides.shift();
     if (stride === undefined && (element.kind !== "array" || rest.degree > 1)) return false;
-    const parts = stride === undefined ? { index: Polynomial.of(0n), rest } : split(rest, stride);
+    const parts =
+      stride === undefined
+        ? { index: Polynomial.of(0n), rest }
+        : split(rest, stride, element.kind === "array");
     steps.push(parts.index);
     rest = parts.rest;
     return true;
