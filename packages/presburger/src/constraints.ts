@@ -50,18 +50,25 @@ export class Names {
   }
 
   row(form: Polynomial): Row {
-    const variables: number[] = [];
-    const coefficients: Int[] = [];
-    let constant: Int = 0;
-    for (const { coefficient, factors } of form.monomials) {
-      if (factors.length > 1) throw new RangeError(`${form} is not affine`);
-      if (factors.length === 0) constant = fromBig(coefficient);
-      else {
-        variables.push(this.number(factors[0]!));
-        coefficients.push(fromBig(coefficient));
+    if (form.degree > 1) throw new RangeError(`${form} is not affine`);
+    const { monomials } = form;
+    const last = monomials.at(-1);
+    const constant = last?.factors.length === 0 ? fromBig(last.coefficient) : 0;
+    const count = monomials.length - (constant === 0 ? 0 : 1);
+    // This runs for every constraint of every question, so it sorts as it goes into arrays of the right size.
+    const variables = new Array<number>(count);
+    const coefficients = new Array<Int>(count);
+    for (let k = 0; k < count; k++) {
+      const variable = this.number(monomials[k]!.factors[0]!);
+      let place = k;
+      for (; place > 0 && variables[place - 1]! > variable; place--) {
+        variables[place] = variables[place - 1]!;
+        coefficients[place] = coefficients[place - 1]!;
       }
+      variables[place] = variable;
+      coefficients[place] = fromBig(monomials[k]!.coefficient);
     }
-    return Row.unordered(variables, coefficients, constant);
+    return new Row(variables, coefficients, constant);
   }
 
   system(constraints: readonly Constraint[]): System {

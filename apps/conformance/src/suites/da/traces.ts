@@ -49,7 +49,8 @@ export function observeMeetings(
   for (const input of inputsFor(fn)) {
     const { memory, args } = realize(fn, input);
     const { kind, accesses } = new Interpreter().trace(fn, args, { memory, steps: STEPS });
-    if (kind === "undefined") continue;
+    // A run that was cut short may be heading for undefined behaviour, and then shows nothing.
+    if (kind !== "returned") continue;
     const histories = new Map<string, TracedAccess[]>();
     for (const access of accesses.filter(({ instruction }) => blocks.has(instruction.block))) {
       const place = `${access.object.base} ${access.generation} ${access.offset}`;
