@@ -13,7 +13,7 @@ import { Arithmetic } from "./algebra/arithmetic";
 import type { ParsedSemiring } from "./algebra/semiring";
 import type { TensorKind } from "./algebra/sparsity";
 import { constant } from "./code/expressions";
-import type { Constant, Purpose } from "./code/ir";
+import type { Constant, Expr, Purpose } from "./code/ir";
 import type { Program } from "./code/program";
 import type { LoweringOptions } from "./lower/context";
 import { lowerPlan } from "./lower/program";
@@ -86,6 +86,21 @@ function cached<T>(cache: Map<string, T>, key: string, make: () => T): T {
   return cache.get(key)!;
 }
 
+function sharedWork(
+  { stages, sparsity }: Planned,
+  tensors: Bound["tensors"],
+  sizes: ReadonlyMap<string, Expr>,
+): number {
+  const counts = new Map([...tensors].map(([name, tensor]) => [name, storedCount(tensor)]));
+  const measures: Measures = {
+    // A temporary is taken to be as large as the largest input.
+    entries: (name) => constant("f64", counts.get(name) ?? Math.max(0, ...counts.values())),
+    size: (index) => sizes.get(index) ?? constant("f64", 1),
+  };
+  const works = stages.filter(isSplittable).map((stage) => workOf(stage, sparsity, measures) as Constant);
+  return Math.max(0, ...works.map(({ value }) => Number(value)));
+}
+
 /** Plans and compiles one statement, once for each signature that it meets. */
 export class Compiler {
   private readonly plans = new Map<string, Planned>();
@@ -149,17 +164,7 @@ export class Compiler {
     // NaN times an empty sum is NaN, but the sum of no such products is 0.
     const regroup = signature.regroup && !sizes.includes(0);
     const chosen = { ...signature, hypersparse: isHypersparse, regroup, pad: true };
-    const { stages, sparsity } = this.plan(chosen);
-    const counts = new Map([...tensors].map(([name, tensor]) => [name, storedCount(tensor)]));
-    const measures: Measures = {
-      // A temporary is taken to be as large as the largest input.
-      entries: (name) => constant("f64", counts.get(name) ?? Math.max(0, ...counts.values())),
-      size: (index) => indices.get(index) ?? constant("f64", 1),
-    };
-    const works = stages
-      .filter(isSplittable)
-      .map((stage) => Number((workOf(stage, sparsity, measures) as Constant).value));
-    return { signature: chosen, tensors, shape, work: Math.max(0, ...works) };
+    return { signature: chosen, tensors, shape, work: sharedWork(this.plan(chosen), tensors, indices) };
   }
 
   plan(signature: Signature): Planned {

@@ -6,6 +6,7 @@ export type { LoopStrategy } from "./lower/lattices";
 export type { Operand } from "./notation/statement";
 export type { Inputs } from "./runtime/binding";
 export { createBrowserEngine } from "./runtime/browser";
-export { type Call, type CallOptions, Engine, type EngineOptions } from "./runtime/engine";
+export type { Call } from "./runtime/call";
+export { type CallOptions, Engine, type EngineOptions } from "./runtime/engine";
 export type { WorkerHost, WorkerSetup } from "./runtime/pool";
 export type { ResidentTensor } from "./runtime/resident";

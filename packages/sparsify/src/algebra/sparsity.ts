@@ -126,14 +126,6 @@ export class Sparsity {
     return rest;
   }
 
-  /** The operation that first makes a value out of an absent entry, if the term doesn't keep zero. */
-  densifier(term: Term): Term | undefined {
-    if (this.keepsZero(term)) return undefined;
-    const children = childrenOf(term);
-    const inner = children.map((child) => this.densifier(child)).find((cause) => cause !== undefined);
-    return inner ?? (children.some((child) => this.keepsZero(child)) ? term : undefined);
-  }
-
   private constant(value: Value): Known {
     const text = value[0].kind === "constant" ? String(value[0].value) : "";
     return { kind: "known", value, fill: value, present: FALSE, origin: { kind: "literal", text } };

@@ -1,10 +1,10 @@
 import type { Format, LevelKind } from "@x/tensor";
 import { foldRegion, type Sparsity } from "../algebra/sparsity";
-import { plainIndex } from "../notation/affine";
 import { type Access, accessesOf, freeIndices, type Term } from "../notation/term";
-import { byLevel, isDense } from "./plan";
+import { byLevel, isDense, storageOrder } from "./plan";
+import { hasPlainSubscripts } from "./rearrange";
 
-export function formatOf(levels: readonly LevelKind[], order?: readonly number[]): Format {
+function formatOf(levels: readonly LevelKind[], order?: readonly number[]): Format {
   return { levels, order: order ?? levels.map((_, level) => level) };
 }
 
@@ -18,68 +18,65 @@ export function sparseFormat(rank: number, denseFirst: boolean): Format {
   return formatOf(Array.from({ length: rank }, (_, level) => kindAt(level)));
 }
 
+/** The accesses whose entries make up the region of a term. */
+function sparseOperands(term: Term, sparsity: Sparsity): Access[] {
+  const both = (left: Access[], right: Access[]) => [...left, ...right];
+  const leaf = (part: Term) => (part.kind === "access" ? [part] : []);
+  return foldRegion(sparsity.support(term).region, { all: [], none: [], leaf, and: both, or: both });
+}
+
+/** Whether one of the operands stores the index in a dense level. */
+function hasDenseLevel(operands: readonly Access[], index: string, sparsity: Sparsity): boolean {
+  return operands.some(({ tensor, subscripts }) => {
+    const { format } = sparsity.tensor(tensor);
+    return byLevel(format, subscripts).some(
+      ({ terms }, level) => terms.has(index) && format.levels[level] === "dense",
+    );
+  });
+}
+
 /**
- * The format of a result that was given none. It is sparse if the term keeps zero, unless only one of its
- * indices comes from sparse operands and it takes no more than their rows do: a sparse matrix times a dense vector
- * or matrix is dense.
+ * Whether a dense result takes about what the rows of the sparse operands do, and is likely to be full: at most one
+ * of its indices comes from them, and that is a dense level or is summed against a dense operand.
  */
+function fillsRows(
+  term: Term,
+  indices: readonly string[],
+  sparsity: Sparsity,
+  hypersparse: boolean,
+): boolean {
+  const sparse = sparseOperands(term, sparsity);
+  const [index, ...more] = indices.filter((candidate) => sparse.flatMap(freeIndices).includes(candidate));
+  if (index === undefined || more.length > 0) return index === undefined;
+  const dense = accessesOf(term).filter(({ tensor }) => isDense(sparsity.tensor(tensor).format));
+  const partners = sparse.map(freeIndices).flatMap((own) => (own.includes(index) ? own : []));
+  const meetsDense = dense
+    .flatMap(freeIndices)
+    .some((other) => partners.includes(other) && !indices.includes(other));
+  return hasDenseLevel(sparse, index, sparsity) || (meetsDense && !hypersparse);
+}
+
+/** The format of a result that was given none: sparse if the term keeps zero, and laid out like its operands. */
 export function naturalFormat(
   term: Term,
   indices: readonly string[],
   sparsity: Sparsity,
   hypersparse: boolean,
 ): Format {
-  if (indices.length === 0 || !sparsity.keepsZero(term)) return denseFormat(indices.length);
-  const leaves = foldRegion<Term[]>(sparsity.support(term).region, {
-    all: [],
-    none: [],
-    leaf: (leaf) => [leaf],
-    and: (left, right) => [...left, ...right],
-    or: (left, right) => [...left, ...right],
-  });
-  const sparse = leaves.filter((leaf) => leaf.kind === "access");
-  const kindsOf = (operands: typeof sparse, index: string) =>
-    operands.flatMap(({ tensor, subscripts }) => {
-      const { format } = sparsity.tensor(tensor);
-      return byLevel(format, subscripts).flatMap(({ terms }, level) =>
-        terms.has(index) ? [format.levels[level]!] : [],
-      );
-    });
-  const covered = indices.filter((index) => kindsOf(sparse, index).length > 0);
-  const meetsDenseOperand = (index: string) => {
-    const isDenseOperand = (operand: Access) => isDense(sparsity.tensor(operand.tensor).format);
-    const summedWith = sparse
-      .map(freeIndices)
-      .filter((own) => own.includes(index))
-      .flat()
-      .filter((other) => !indices.includes(other));
-    return (
-      !hypersparse &&
-      accessesOf(term)
-        .filter(isDenseOperand)
-        .flatMap(freeIndices)
-        .some((other) => summedWith.includes(other))
-    );
-  };
-  if (
-    covered.length <= 1 &&
-    covered.every((index) => kindsOf(sparse, index).includes("dense") || meetsDenseOperand(index))
-  ) {
+  if (!sparsity.keepsZero(term) || fillsRows(term, indices, sparsity, hypersparse))
     return denseFormat(indices.length);
-  }
-  const model = sparse.find((operand) => {
-    const own = freeIndices(operand);
-    const plain = operand.subscripts.every((subscript) => indices.includes(plainIndex(subscript) ?? ""));
-    return plain && own.length === indices.length && own.length === operand.subscripts.length;
-  });
-  const modelFormat = model && sparsity.tensor(model.tensor).format;
-  const order =
-    model === undefined || isDense(modelFormat!)
-      ? indices.map((_, dimension) => dimension)
-      : byLevel(modelFormat!, model.subscripts).map((subscript) => indices.indexOf(plainIndex(subscript)!));
-  const hasDenseRows = ({ tensor }: Access) => sparsity.tensor(tensor).format.levels[0] === "dense";
+  const sparse = sparseOperands(term, sparsity);
+  const formatOfOperand = ({ tensor }: Access) => sparsity.tensor(tensor).format;
+  const model = sparse.find(
+    (operand) =>
+      hasPlainSubscripts(operand) && freeIndices(operand).toSorted().join() === indices.toSorted().join(),
+  );
+  const levels = model === undefined ? indices : storageOrder(model, formatOfOperand(model));
   const denseFirst =
-    kindsOf(accessesOf(term), indices[order[0]!]!).includes("dense") ||
-    (!hypersparse && sparse.some(hasDenseRows));
-  return formatOf(sparseFormat(indices.length, denseFirst).levels, order);
+    hasDenseLevel(accessesOf(term), levels[0]!, sparsity) ||
+    (!hypersparse && sparse.some((operand) => formatOfOperand(operand).levels[0] === "dense"));
+  return formatOf(
+    sparseFormat(indices.length, denseFirst).levels,
+    levels.map((index) => indices.indexOf(index)),
+  );
 }

@@ -9,12 +9,11 @@ import {
   childrenOf,
   freeIndices,
   isSumOrProduct,
-  literal,
   mapAccesses,
-  show,
   subterms,
   type Term,
 } from "../notation/term";
+import { blameForDensity } from "./blame";
 import { CostModel } from "./cost";
 import { elaborate } from "./elaborate";
 import { naturalFormat, sparseFormat } from "./formats";
@@ -72,18 +71,13 @@ export function planStatement(problem: Problem): Planned {
     sparsity,
   );
   const complex = sparsity.isComplex(term) || (accumulates && sparsity.isComplex(before));
-  const kept =
-    statement.inputs.some(({ name }) => name === left.tensor) && accumulates
-      ? tensors.get(left.tensor)!.format
-      : undefined;
+  const formatOfPlaced = accumulates ? tensors.get(left.tensor)!.format : sparseFormat(indices.length, false);
   const result: Target = {
     name: left.tensor,
     indices,
     format:
       problem.outputFormat ??
-      (isPlaced
-        ? (kept ?? sparseFormat(indices.length, false))
-        : naturalFormat(term, indices, sparsity, hypersparse)),
+      (isPlaced ? formatOfPlaced : naturalFormat(term, indices, sparsity, hypersparse)),
     type: problem.type === "complex" && !complex && !problem.typeIsFixed ? "f64" : problem.type,
     isResult: true,
   };
@@ -110,11 +104,6 @@ export function planStatement(problem: Problem): Planned {
     const total = scheduler.schedule(result, apply("add", before, access(placed.name, indices)));
     stages.push(scatterStage(first, left.subscripts, placed), ...inRunningOrder(total));
   }
-  const cause =
-    sparsity.densifier(term) ??
-    subterms(term).find(
-      (part) => part.kind === "apply" && part.follows !== undefined && sparsity.arithmetic.isFloat,
-    );
   return {
     problem,
     stages: renumbered(stages, tensors),
@@ -122,17 +111,8 @@ export function planStatement(problem: Problem): Planned {
     regrouped,
     padded: problem.pad && stages.some(({ target }) => target.isPadded),
     isPolynomial: subterms(term).every((part) => childrenOf(part).length === 0 || isSumOrProduct(part)),
-    densifier: cause && blame(cause),
+    densifier: blameForDensity(term, sparsity),
   };
-}
-
-function blame(cause: Term): string {
-  const text = show(cause);
-  if (cause.kind !== "apply") return `${text} makes it dense`;
-  const symbol = show(apply(cause.operator, ...cause.operands.map(() => access("", []))));
-  const claim = `'${symbol.replace(/[(), ]/g, "")}' in ${text} makes it dense`;
-  if (cause.follows === undefined) return claim;
-  return `${claim} wherever ${show({ ...cause, operands: cause.operands.with(cause.follows, literal(0)) })} is not zero`;
 }
 
 /** Tries each contraction in its other forms, one after another, if given the `sparsity` to do so. */

@@ -1,15 +1,12 @@
 import { InputError } from "@x/base";
-import { checkTensor, formatName, sameFormat, type Tensor } from "@x/tensor";
+import { checkTensor, type Tensor } from "@x/tensor";
 import type { Kernel } from "../api";
-import { Compiler, type Executable, type Signature } from "../compiler";
-import { isDense } from "../plan/plan";
-import { fewestGrains } from "../plan/work";
+import { Compiler, type Executable } from "../compiler";
 import type { Inputs } from "./binding";
+import { type Call, PreparedCall } from "./call";
 import { addressableBytes, Heap } from "./heap";
 import { Machine } from "./machine";
-import { safer, trustsFiniteValues } from "./non-finite";
 import { Pool, type WorkerHost } from "./pool";
-import { OutOfMemory } from "./refusal";
 import { Resident, type ResidentTensor } from "./resident";
 import { frame, mostThreads } from "./worker";
 
@@ -31,14 +28,6 @@ export interface CallOptions {
   readonly into?: ResidentTensor | undefined;
   /** Use no more threads than this. */
   readonly threads?: number | undefined;
-}
-
-/** A kernel with its inputs, checked and compiled. */
-export interface Call {
-  /** Computes the result from the values that resident inputs hold now. */
-  run(): ResidentTensor;
-  /** Frees the copies that were made of plain or converted inputs. */
-  free(): void;
 }
 
 function checkThreads(threads: number): number {
@@ -69,7 +58,7 @@ export class Engine {
       });
     }
     this.threads = Math.min(checkThreads(threads), host === undefined ? 1 : mostThreads);
-    this.grain = Math.min(Math.max(grain, 1), 2 ** 30);
+    this.grain = Math.min(Math.max(grain || 1, 1), 2 ** 30);
     this.heap = new Heap(memoryLimit, frame.address + frame.bytes);
     this.pool = new Pool(this.heap, this.threads, host);
   }
@@ -101,94 +90,21 @@ export class Engine {
   }
 
   /** Does all the work of {@link run} that needn't be repeated for the same tensors. */
-  prepare(
-    kernel: Kernel,
-    inputs: Inputs,
-    { into, shape: wanted = into?.shape, threads: most }: CallOptions = {},
-  ): Call {
+  prepare(kernel: Kernel, inputs: Inputs, options: CallOptions = {}): Call {
     if (!(kernel instanceof Compiler)) throw new TypeError("a kernel must come from compile()");
-    const { signature, tensors, shape, work } = kernel.bind(inputs, wanted);
-    const planned = kernel.plan(signature);
-    const { format, type } = planned.stages.at(-1)!.target;
-    if (
-      into !== undefined &&
-      !(
-        isDense(format) &&
-        sameFormat(into.format, format) &&
-        into.type === type &&
-        into.shape.join() === shape.join()
-      )
-    ) {
-      throw new InputError({
-        message: `'into' must be dense, and like the result, which is ${shape.join("×")}, ${formatName(format)}, ${type}`,
-      });
-    }
-    const threads = Math.min(this.threads, checkThreads(most ?? this.threads));
-    const threaded = threads > 1 && work >= fewestGrains * this.grain;
-    const first = kernel.executable(signature, threaded, false);
-    const { residents, free } = this.makeResident(tensors, inputs);
-    const parameters = [
-      threads,
-      this.grain,
-      ...(first.program.givenShape === undefined ? [] : shape),
-      ...residents.flatMap((resident) => [...resident.shape, ...resident.addresses]),
-    ];
-    const compute = (executable: Executable, of: Signature, mayRetry = true): Resident => {
-      try {
-        return new Resident(this.heap, shape, format, type, this.machineFor(executable).run(parameters));
-      } catch (error) {
-        if (!(mayRetry && error instanceof OutOfMemory && error.purpose.estimated)) throw error;
-        return compute(kernel.executable(of, false, true), of, false);
-      }
+    const { into, shape = into?.shape, threads = this.threads } = options;
+    const resources = {
+      heap: this.heap,
+      threads: Math.min(this.threads, checkThreads(threads)),
+      grain: this.grain,
+      machineFor: (executable: Executable) => this.machineFor(executable),
     };
-    const takesShortcuts = trustsFiniteValues(planned);
-    const run = (): ResidentTensor => {
-      if (residents.some(({ isFreed }) => isFreed)) throw new Error("an input of this call was freed");
-      const target = into?.tensor.values as Float64Array | undefined;
-      let result = compute(first, signature);
-      for (let tried = signature; takesShortcuts; ) {
-        const change = safer(kernel.plan(tried), result.tensor, tensors.values());
-        if (change === undefined) break;
-        result.free();
-        tried = { ...tried, ...change };
-        result = compute(kernel.executable(tried, threaded, false), tried);
-      }
-      if (target === undefined) return result;
-      target.set(result.tensor.values as Float64Array);
-      result.free();
-      return into!;
-    };
-    return { run, free };
+    return new PreparedCall(resources, kernel, kernel.bind(inputs, shape), inputs, into);
   }
 
   /** Ends the workers. The memory goes when the engine, its tensors and their views are no longer referred to. */
   dispose(): void {
     this.pool.stop();
-  }
-
-  private makeResident(
-    tensors: ReadonlyMap<string, Tensor>,
-    inputs: Inputs,
-  ): { residents: Resident[]; free(): void } {
-    const copies = new Map<Tensor, Resident>();
-    const free = () => {
-      for (const copy of copies.values()) copy.free();
-    };
-    try {
-      const residents = [...tensors].map(([name, tensor]) => {
-        const input = inputs[name];
-        if (input instanceof Resident && input.heap === this.heap && input.tensor === tensor) return input;
-        if (!copies.has(tensor)) {
-          checkTensor(tensor);
-          copies.set(tensor, Resident.of(this.heap, tensor, `the input ${name}`));
-        }
-        return copies.get(tensor)!;
-      });
-      return { residents, free };
-    } catch (error) {
-      free();
-      throw error;
-    }
   }
 
   private machineFor(executable: Executable): Machine {
