@@ -13,7 +13,7 @@ export interface Scope {
   variable(name: string): Location | undefined;
   /** The integer or address stored there. */
   read(location: Location): bigint;
-  /** Reads every integer as `__int128`, for formulas that are meant as mathematics. */
+  /** Widens every variable and cast to `__int128`, for formulas that are meant as mathematics. */
   readonly exact?: boolean;
 }
 
@@ -53,7 +53,7 @@ export function evaluate(syntax: Syntax, scope: Scope): CValue {
         value: sizeOf(isPlace(syntax.of) ? locate(syntax.of, scope).type : evaluate(syntax.of, scope).type),
       };
     case "cast":
-      return converted(evaluate(syntax.operand, scope), syntax.type);
+      return widened(converted(evaluate(syntax.operand, scope), syntax.type), scope);
     case "choice": {
       const [taken, other] = evaluate(syntax.test, scope).value
         ? [syntax.yes, syntax.no]
@@ -118,8 +118,11 @@ function load({ type, address }: Location, scope: Scope): CValue {
   if (type.kind === "array") return { type: { kind: "pointer", target: () => type.element }, value: address };
   if (type.kind === "record" || type.kind === "float")
     throw new InvalidExpression("expected an integer or pointer");
-  const { value } = converted({ type, value: scope.read({ type, address }) }, type);
-  return { type: scope.exact && type.kind === "integer" ? integerType(128, true) : type, value };
+  return widened(converted({ type, value: scope.read({ type, address }) }, type), scope);
+}
+
+function widened({ type, value }: CValue, { exact }: Scope): CValue {
+  return { type: exact && type.kind === "integer" ? integerType(128, true) : type, value };
 }
 
 function converted({ value }: CValue, type: CType): CValue {
