@@ -1,8 +1,9 @@
-import type { Dependence, Site } from "../report";
+import type { Dependence } from "../report";
 import type { NamedNest } from "./nest";
 import { type Extent, Sample } from "./sample";
 import type { Arrow, IterationSpace, NestAccess, NestInput } from "./types";
 import { carrierOf, Walk, type WalkedPoint } from "./walk";
+import { isEnd } from "./working";
 
 /** Large enough to show a pattern, and small enough to read. */
 const SAMPLE_SIZE = 6n;
@@ -16,8 +17,9 @@ function mayMeet(a: Extent | undefined, b: Extent | undefined): boolean {
 function findWitness(
   points: readonly WalkedPoint[],
   accesses: readonly NestAccess[],
-  { kind, array, source, sink, witness }: Dependence,
+  dependence: Dependence,
 ): Arrow | null {
+  const { kind, array, source, sink, witness } = dependence;
   if (witness === null) return null;
   const within = (numbers: readonly string[]): number[] =>
     [...points.keys()].filter((at) =>
@@ -36,15 +38,14 @@ function findWitness(
   if (kind === "scalar" || kind === "control")
     return sources.length > 0 && sinks.length > 0 ? arrow(sources.at(-1)!, sinks[0]!) : null;
 
-  const extentsAt = (at: number, site: Site, isWrite: boolean): (Extent | undefined)[] =>
-    points[at]!.extents.filter((_, touch) => {
-      const { line, column, kind } = accesses[points[at]!.touches[touch]!.access]!;
-      return line === site.line && column === site.column && (kind === "write") === isWrite;
-    });
+  const extentsAt = (at: number, end: "source" | "sink"): (Extent | undefined)[] =>
+    points[at]!.extents.filter((_, touch) =>
+      isEnd(accesses[points[at]!.touches[touch]!.access]!, dependence, end),
+    );
   for (const from of sources) {
-    const earlier = extentsAt(from, source, kind !== "anti");
+    const earlier = extentsAt(from, "source");
     const to = sinks.find((at) =>
-      extentsAt(at, sink, kind !== "flow").some((later) => earlier.some((extent) => mayMeet(extent, later))),
+      extentsAt(at, "sink").some((later) => earlier.some((extent) => mayMeet(extent, later))),
     );
     if (to !== undefined) return arrow(from, to);
   }

@@ -2,8 +2,9 @@ import type { Polynomial } from "@x/base";
 import { ClassicalTier, commonLoops, proverFor, relate } from "@x/dependence";
 import type { IrAccess } from "@x/dependence/ir";
 import { type Expr, fold } from "@x/scev";
+import type { Dependence } from "../report";
 import type { NamedNest } from "./nest";
-import type { AddressWorking, PairWorking } from "./types";
+import type { AccessPair, AddressWorking, NestAccess, PairWorking } from "./types";
 import { loopName, vocabulary } from "./vocabulary";
 
 /** Of a larger loop, only so many pairs are listed. */
@@ -107,4 +108,25 @@ export function workPair(nest: NamedNest, a: IrAccess, b: IrAccess, steps?: numb
     loops: commonLoops(region, a, b).map((scope) => loopName(nest, region.domains.symbols.loopOf(scope))),
     vectors: relation.kind === "dependent" ? relation.vectors.map((vector) => vector.map(String)) : [],
   };
+}
+
+/** Whether a dependence in the report is one between these two accesses. */
+export function isPairOf([a, b]: AccessPair, dependence: Dependence): boolean {
+  return (
+    (isEnd(a, dependence, "source") && isEnd(b, dependence, "sink")) ||
+    (isEnd(b, dependence, "source") && isEnd(a, dependence, "sink"))
+  );
+}
+
+/** Whether an access is the given end of a dependence through memory. */
+export function isEnd(access: NestAccess, dependence: Dependence, end: "source" | "sink"): boolean {
+  const { kind, [end]: site } = dependence;
+  const isRead = kind === (end === "source" ? "anti" : "flow");
+  const isMemory = kind !== "scalar" && kind !== "control";
+  return (
+    isMemory &&
+    access.line === site.line &&
+    access.column === site.column &&
+    isRead === (access.kind === "read")
+  );
 }

@@ -1,0 +1,136 @@
+import { type LoopsState, loopsState, type SparseState, type State, sparseState } from "./state";
+import type { Code } from "./workers/clang";
+
+/** A starting point that teaches one thing. */
+export type Example = { readonly title: string; readonly lesson: string } & (
+  | { readonly view: "loops"; readonly loops: LoopsState }
+  | { readonly view: "sparse"; readonly sparse: SparseState }
+);
+
+const sources = import.meta.glob<string>("../examples/*", { query: "?raw", import: "default", eager: true });
+const compiled = import.meta.glob<Code>("../examples/*.c", {
+  query: "?compiled",
+  import: "default",
+  eager: true,
+});
+
+/** The IR that was made at build time, if the source is an example's. */
+export function prebuilt(source: string): Code | undefined {
+  return Object.entries(compiled).find(([path]) => sources[path] === source)?.[1];
+}
+
+function loops(file: string, title: string, lesson: string, rest: Partial<LoopsState> = {}): Example {
+  const language = file.endsWith(".ll") ? "llvm" : "c";
+  return {
+    view: "loops",
+    title,
+    lesson,
+    loops: loopsState({ language, source: sources[`../examples/${file}`]!, ...rest }),
+  };
+}
+
+function sparse(expression: string, formats: Record<string, string>, title: string, lesson: string): Example {
+  return { view: "sparse", title, lesson, sparse: sparseState({ expression, formats }) };
+}
+
+export const EXAMPLES: readonly Example[] = [
+  loops(
+    "stencil.c",
+    "An illegal interchange",
+    "Each row reads the one above, a step to the right. So i carries a dependence and j carries none. Try Interchange: every arrow would point back in time.",
+  ),
+  loops(
+    "shift.c",
+    "A dependence distance",
+    "Each iteration reads what was written two iterations before. Change i - 2 to i + 2 and the flow dependence becomes an anti dependence. Change it to i and the loop is parallel.",
+  ),
+  loops(
+    "odd-even.c",
+    "Odd never meets even",
+    "The loop writes even elements and reads odd ones. The working shows an equation with no integer solution. Change + 1 to + 2 and it has some.",
+  ),
+  loops(
+    "overlap.c",
+    "Pointers that may overlap",
+    "Nothing says that dst and src are separate, so the loop needs a run-time check. Declare either pointer restrict and the check goes away.",
+  ),
+  loops(
+    "rows.c",
+    "Rows in a flat array",
+    "The subscript is recovered as image[y][x], which is only true while a row fits in its stride. Slide stride up to w and the arrows vanish.",
+    { values: { stride: "4" } },
+  ),
+  loops(
+    "dot.c",
+    "A reduction",
+    "sum passes from each iteration to the next, but nothing else looks at it on the way. Threads can keep partial sums, if a change in rounding is acceptable.",
+  ),
+  loops(
+    "wavefront.c",
+    "Skewing finds a wavefront",
+    "Both loops carry a dependence. After a skew and an interchange, the inner loop runs along a diagonal, whose points don’t depend on each other.",
+    { transformations: ["skew(relax#1,relax#2,1)", "interchange(relax#1,relax#2)"] },
+  ),
+  loops(
+    "matmul.c",
+    "Tiling a matrix product",
+    "Only k carries a dependence, and tiles keep its order. Choose other axes to see the nest from each side.",
+    { loop: "matmul#3", axes: [1, 2], transformations: ["tile(matmul#2,matmul#3,3)"] },
+  ),
+  loops(
+    "scatter.c",
+    "When data decides",
+    "Whether two iterations write one element depends on what index holds. The picture can’t know, but the witness gives contents for which they do.",
+  ),
+  loops(
+    "mirror.ll",
+    "Crossing subscripts, in LLVM IR",
+    "One subscript rises while the other falls, so every dependence crosses the middle. Split the loop there and each half is parallel.",
+    { values: { n: "9" } },
+  ),
+  sparse(
+    "C(i,j) = A(i,j) + B(i,j)",
+    { A: "csr", B: "csr", C: "csr" },
+    "A sum is a union",
+    "Either operand can supply an entry, so the lattice of j has three points: both, only A and only B. Change + to * and one is left.",
+  ),
+  sparse(
+    "y(i) = A(i,j) * x(j)",
+    { A: "csr", x: "dense", y: "dense" },
+    "A matrix times a vector",
+    "The loop over j visits the entries of A and looks x up. Drop a matrix of your own on A, or store it by columns and watch the loops swap.",
+  ),
+  sparse(
+    "a(i) = b(i) * c(i) + d(i)",
+    { a: "dense", b: "s", c: "s", d: "dense" },
+    "A dense operand shrinks the lattice",
+    "d has every coordinate, so the cases without it never occur and optimisation removes them. Make d compressed and they come back.",
+  ),
+  sparse(
+    "C(i,j) = A(i,k) * B(k,j)",
+    { A: "csr", B: "csr", C: "csr" },
+    "A product needs a workspace",
+    "The entries of a row of C turn up out of order. The kernel gathers them in a dense workspace, then appends them sorted.",
+  ),
+];
+
+function firstOf<V extends Example["view"]>(view: V): Extract<Example, { view: V }> {
+  return EXAMPLES.find((example): example is Extract<Example, { view: V }> => example.view === view)!;
+}
+
+export const FIRST_STATE: State = {
+  view: "loops",
+  loops: firstOf("loops").loops,
+  sparse: firstOf("sparse").sparse,
+};
+
+/** The example that the current view shows, if it is unedited. */
+export function exampleOf({ view, loops, sparse }: State): Example | undefined {
+  return EXAMPLES.find(
+    (example) =>
+      example.view === view &&
+      (example.view === "loops"
+        ? example.loops.source === loops.source
+        : example.sparse.expression === sparse.expression),
+  );
+}

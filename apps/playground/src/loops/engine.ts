@@ -1,0 +1,91 @@
+import type { AdvisedLoop } from "@x/openmp";
+import { proxy } from "comlink";
+import { useEffect, useState } from "preact/hooks";
+import { prebuilt } from "../gallery";
+import { type LoopsState, MAX_SOURCE_LENGTH } from "../state";
+import type { AnalysisApi } from "../workers/analysis";
+import { Background } from "../workers/background";
+import type { ClangApi, Code } from "../workers/clang";
+import type { Outcome } from "../workers/outcome";
+
+export const analysis: Background<AnalysisApi> = new Background(
+  () => new Worker(new URL("../workers/analysis.ts", import.meta.url), { type: "module" }),
+  300,
+);
+
+/** clang takes seconds to start, so it has a worker of its own, which is rarely replaced. */
+const clang = new Background<ClangApi>(
+  () => new Worker(new URL("../workers/clang.ts", import.meta.url), { type: "module" }),
+  5000,
+);
+
+/** A source, analysed. */
+export interface Analysed {
+  readonly code: Code;
+  readonly loops: readonly AdvisedLoop[];
+}
+
+/** The fraction that has loaded, until it is `ready` or has `failed`. */
+export type ClangStatus = number | "ready" | "failed";
+
+let status: ClangStatus = 0;
+let onStatus: ((status: ClangStatus) => void) | undefined;
+let loading: Promise<void> | undefined;
+
+function setStatus(next: ClangStatus): void {
+  status = next;
+  onStatus?.(next);
+}
+
+function loadClang(): Promise<void> {
+  const onProgress = (fraction: number): void => {
+    if (typeof status === "number") setStatus(Math.floor(fraction * 100) / 100);
+  };
+  loading ??= clang
+    .run((api) => {
+      setStatus(0);
+      return api.load(proxy(onProgress));
+    })
+    .then(({ problems }) => {
+      if (problems !== undefined) loading = undefined;
+      setStatus(problems === undefined ? "ready" : "failed");
+    });
+  return loading;
+}
+
+/** Starts to load clang once `isWanted`, and follows its progress. */
+export function useClang(isWanted: boolean): ClangStatus {
+  const [shown, setShown] = useState(status);
+  useEffect(() => {
+    onStatus = setShown;
+    setShown(status);
+    if (isWanted) void loadClang();
+  }, [isWanted]);
+  return shown;
+}
+
+async function compile(source: string, signal: AbortSignal): Promise<Outcome<Code>> {
+  const value = prebuilt(source);
+  if (value !== undefined) return { value };
+  await loadClang();
+  if (status !== "failed") return clang.run((api) => api.compile(source), signal);
+  return {
+    problems: [{ message: "clang could not be loaded. Check the connection, then reload the page." }],
+  };
+}
+
+/** From text to verdicts. */
+export async function analyze(
+  { language, source }: LoopsState,
+  signal: AbortSignal,
+): Promise<Outcome<Analysed>> {
+  if (source.length > MAX_SOURCE_LENGTH) {
+    const message = `the playground takes up to ${MAX_SOURCE_LENGTH.toLocaleString("en")} characters. The loopscope command has no such limit.`;
+    return { problems: [{ message }] };
+  }
+  const { value: code, problems } =
+    language === "c" ? await compile(source, signal) : { value: { ir: source }, problems: undefined };
+  if (problems !== undefined) return { problems };
+  const loops = await analysis.run((api) => api.analyze(code, source), signal);
+  return loops.problems ? loops : { value: { code, loops: loops.value } };
+}

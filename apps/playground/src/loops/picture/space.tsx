@@ -1,0 +1,151 @@
+import type { JSX } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import { Select } from "../../shell/parts";
+import type { LoopsState } from "../../state";
+import type { Scene } from "../../workers/analysis";
+import { nameLoop, Ruling, Transformations } from "../transform";
+import { CAVEATS } from "../wording";
+import { Cells } from "./cells";
+import { layOut, spineOf } from "./layout";
+import { Legend } from "./legend";
+import { Plot } from "./plot";
+
+interface SpaceProps {
+  readonly scene: Scene;
+  readonly state: LoopsState;
+  update(part: Partial<LoopsState>): void;
+}
+
+function Sliders({ scene, state, update }: SpaceProps): JSX.Element {
+  const pointers = scene.dependence?.witness?.pointers ?? [];
+  const moved = new Map(Object.entries(state.values));
+  return (
+    <>
+      {scene.parameters.map(({ name, isBound, isSigned }) => {
+        const text = moved.get(name) ?? `${scene.input.values[name]}`;
+        const value = Number(text);
+        return (
+          <label key={name} class="slider">
+            <code>{name}</code>
+            <input
+              type="range"
+              aria-label={name}
+              min={Math.min(isBound || !isSigned ? 0 : -8, value)}
+              max={Math.max(16, value)}
+              value={value}
+              onInput={({ currentTarget }) =>
+                update({ values: { ...state.values, [name]: `${BigInt(currentTarget.valueAsNumber)}` } })
+              }
+            />
+            <output>{text}</output>
+          </label>
+        );
+      })}
+      {pointers.length > 0 && (
+        <label class="slider">
+          <input
+            type="checkbox"
+            checked={state.overlaps}
+            onChange={() => update({ overlaps: !state.overlaps })}
+          />
+          <span>
+            overlap: <code>{pointers.map(({ text }) => text).join(", ")}</code>
+          </span>
+        </label>
+      )}
+    </>
+  );
+}
+
+/** The picture of a nest, with its controls. */
+export function Space(props: SpaceProps): JSX.Element {
+  const { scene, state, update } = props;
+  const { space, dependence, reordering } = scene;
+  const spine = spineOf(scene);
+  const own = Math.min(
+    spine.findIndex(({ id }) => id === scene.selected),
+    spine.length - 2,
+  );
+  const fits = state.axes?.every((depth) => depth < spine.length) && state.axes[0] !== state.axes[1];
+  const [down, across] = spine.length === 1 ? [undefined, 0] : fits ? state.axes! : [own, own + 1];
+  const layout = useMemo(() => layOut(scene, down, across), [scene, down, across]);
+  const [pointed, setPointed] = useState<string>();
+  const focus =
+    layout.dotOf[space.points.findIndex(({ stretch, label }) => `${stretch} ${label}` === pointed)] ??
+    layout.witness?.to ??
+    layout.dots[0];
+  const options = spine.map((loop, depth) => [depth, nameLoop(loop)] as const);
+  const hidden = spine.filter((_, depth) => depth !== down && depth !== across);
+  const isAdjusted = Object.keys(state.values).length > 0 || !state.overlaps;
+
+  return (
+    <>
+      <div class="row settings">
+        <Sliders {...props} />
+        {down !== undefined && spine.length > 2 && (
+          <span class="slider">
+            down
+            <Select
+              label="Loop that runs down"
+              options={options}
+              value={down}
+              onChange={(depth) => update({ axes: [depth, depth === across ? down : across] })}
+            />
+            across
+            <Select
+              label="Loop that runs across"
+              options={options}
+              value={across}
+              onChange={(depth) => update({ axes: [depth === down ? across : down, depth] })}
+            />
+          </span>
+        )}
+      </div>
+      {focus === undefined ? (
+        <p class="empty">With these values the loop doesn’t run.</p>
+      ) : (
+        <div class={down === undefined ? "scene" : "scene beside"}>
+          <div>
+            <Plot
+              scene={scene}
+              layout={layout}
+              focus={focus}
+              onPoint={({ points }) =>
+                setPointed(`${space.points[points[0]!]!.stretch} ${space.points[points[0]!]!.label}`)
+              }
+            />
+            <Legend layout={layout} isReordered={reordering !== null} />
+          </div>
+          <Cells scene={scene} dot={focus} />
+        </div>
+      )}
+      <ul class="notes">
+        {hidden.length > 0 && (
+          <li>Each dot holds all the iterations of {hidden.map(nameLoop).join(" and ")}.</li>
+        )}
+        {space.caveats.map((caveat) => (
+          <li key={caveat}>{CAVEATS[caveat]}</li>
+        ))}
+        {dependence?.witness && space.witness === null && (
+          <li>
+            The witness’s two iterations are not in conflict in this picture.{" "}
+            {isAdjusted && (
+              <button type="button" class="quiet" onClick={() => update({ values: {}, overlaps: true })}>
+                Show the witness
+              </button>
+            )}
+          </li>
+        )}
+      </ul>
+      <div class="transform">
+        <Transformations
+          scene={scene}
+          targets={spine.filter((loop) => !hidden.includes(loop))}
+          transformations={state.transformations}
+          onChange={(transformations) => update({ transformations })}
+        />
+        <Ruling scene={scene} />
+      </div>
+    </>
+  );
+}

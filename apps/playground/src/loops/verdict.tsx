@@ -1,0 +1,133 @@
+import type { Dependence, Legality, Reason, Requirement, Verdict } from "@x/loop-report";
+import type { AdvisedLoop } from "@x/openmp";
+import type { JSX } from "preact";
+import { Card, CopyButton } from "../shell/parts";
+import { describeRequirement, MEANINGS, nameDependence, printVectors, SIGNS, tellWitness } from "./wording";
+
+export function Tag({ answer }: { readonly answer: Verdict | Legality }): JSX.Element {
+  return (
+    <span class={`badge ${answer}`}>
+      {SIGNS[answer]} {answer}
+    </span>
+  );
+}
+
+export function Requirements({ requires }: { readonly requires: readonly Requirement[] }): JSX.Element {
+  return (
+    <ul>
+      {requires.map(describeRequirement).map(([before, code, after]) => (
+        <li key={before + code}>
+          {before} <code>{code}</code>
+          {after}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function Reasons({ reasons }: { readonly reasons: readonly Reason[] }): JSX.Element {
+  return (
+    <ul>
+      {reasons.map(({ line, message }) => (
+        <li key={`${line} ${message}`}>
+          Line {line}: {message}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** A dependence, with its vectors and its witness. */
+export function DependenceStory({ dependence }: { readonly dependence: Dependence }): JSX.Element {
+  const { kind, vectors, witness } = dependence;
+  return (
+    <span class="story">
+      <span>
+        <strong>{nameDependence(dependence)}</strong> <code>{printVectors(vectors)}</code>
+      </span>
+      {witness && <span>{tellWitness(kind, witness)}</span>}
+      {witness?.assumes.map(({ line, text }) => (
+        <span key={`${line} ${text}`} class="note">
+          Assumed at line {line}: {text}.
+        </span>
+      ))}
+    </span>
+  );
+}
+
+interface VerdictProps {
+  readonly loop: AdvisedLoop;
+  readonly chosen: Dependence | undefined;
+  readonly isStale: boolean;
+  /** Pragmas make sense only in C. */
+  readonly isC: boolean;
+  onChoose(dependence: number): void;
+}
+
+/** The report on one loop. */
+export function VerdictCard({ loop, chosen, isStale, isC, onChoose }: VerdictProps): JSX.Element {
+  const { verdict, tripCount, requires, reasons, dependences, suggestions, pragma, advice, directive } = loop;
+  const hints = [...suggestions, ...(isC ? advice : [])];
+  return (
+    <Card
+      name="verdict"
+      title={`The loop at line ${loop.line}`}
+      tools={<Tag answer={verdict} />}
+      isStale={isStale}
+    >
+      <p>{MEANINGS[verdict]}</p>
+      <Requirements requires={requires} />
+      <Reasons reasons={reasons} />
+      {dependences.length > 0 && (
+        <fieldset class="dependences" aria-label="Dependences">
+          {dependences.map((dependence, at) => (
+            <button
+              key={JSON.stringify(dependence)}
+              type="button"
+              aria-pressed={dependence === chosen}
+              onClick={() => onChoose(at)}
+            >
+              <DependenceStory dependence={dependence} />
+            </button>
+          ))}
+        </fieldset>
+      )}
+      {pragma !== null && isC && (
+        <div class="pragma">
+          <pre>{pragma}</pre>
+          <CopyButton label="Copy" text={() => pragma} />
+        </div>
+      )}
+      {directive && (
+        <>
+          <p>
+            Its directive <code>{directive.text}</code>: <strong>{directive.status}</strong>
+          </p>
+          <ul>
+            {directive.findings.map(({ line, message }) => (
+              <li key={`${line} ${message}`}>
+                Line {line}: {message}
+              </li>
+            ))}
+          </ul>
+        </>
+      )}
+      <dl>
+        <dt>Iterations</dt>
+        <dd>{tripCount === null ? "not known" : <code>{tripCount}</code>}</dd>
+        {loop.private.length > 0 && (
+          <>
+            <dt>Private</dt>
+            <dd>
+              <code>{loop.private.join(", ")}</code>
+            </dd>
+          </>
+        )}
+        {hints.length > 0 && <dt>Advice</dt>}
+        {hints.map(({ message }) => (
+          <dd key={message}>{message}</dd>
+        ))}
+      </dl>
+    </Card>
+  );
+}

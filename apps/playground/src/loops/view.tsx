@@ -1,0 +1,190 @@
+import type { Dependence } from "@x/loop-report";
+import type { AdvisedLoop } from "@x/openmp";
+import type { JSX } from "preact";
+import { useEffect } from "preact/hooks";
+import { Card, Problems, Segments, Select } from "../shell/parts";
+import { useJob } from "../shell/use-job";
+import type { LoopsState } from "../state";
+import { Editor } from "./editor";
+import { type Analysed, analysis, analyze, type ClangStatus, useClang } from "./engine";
+import { ModelCard } from "./model";
+import { Space } from "./picture/space";
+import { VerdictCard } from "./verdict";
+import { SIGNS } from "./wording";
+import { WorkingCard } from "./working";
+
+/** Milliseconds without a keystroke before the source is compiled. */
+const TYPING_PAUSE = 80;
+
+interface ViewProps {
+  readonly state: LoopsState;
+  update(part: Partial<LoopsState>): void;
+}
+
+/** The outermost loop around a loop. */
+function nestOf(loops: readonly AdvisedLoop[], id: string | undefined): AdvisedLoop | undefined {
+  return loops.slice(0, loops.findIndex((loop) => loop.id === id) + 1).findLast(({ depth }) => depth === 1);
+}
+
+function Status({
+  clang,
+  isPending,
+}: {
+  readonly clang: ClangStatus | undefined;
+  readonly isPending: boolean;
+}): JSX.Element {
+  const isLoading = typeof clang === "number";
+  return (
+    <span class="status" data-clang={isLoading ? "loading" : clang}>
+      {isLoading && <progress value={clang} aria-label="Loading clang" />}
+      {isLoading
+        ? `Loading clang, ${Math.round(clang * 100)}%`
+        : clang === "failed"
+          ? "clang could not be loaded"
+          : isPending
+            ? "Analysing…"
+            : ""}
+    </span>
+  );
+}
+
+interface SpaceCardProps extends ViewProps, Analysed {
+  readonly loop: AdvisedLoop;
+  readonly dependence: Dependence | undefined;
+  readonly isStale: boolean;
+  onSelect(loop: string): void;
+}
+
+function SpaceCard({
+  state,
+  update,
+  code,
+  loops,
+  loop,
+  dependence,
+  isStale,
+  onSelect,
+}: SpaceCardProps): JSX.Element {
+  const { values, overlaps, transformations } = state;
+  const job = useJob(
+    (signal) =>
+      analysis.run(
+        (api) => api.scene({ code, loop: loop.id, dependence, values, overlaps, transformations }),
+        signal,
+      ),
+    [code, loop, dependence, values, overlaps, transformations],
+  );
+  const options = loops.map(
+    ({ id, inductions, line, verdict }) =>
+      [id, `${inductions[0]?.variable ?? "loop"}, line ${line}: ${SIGNS[verdict]} ${verdict}`] as const,
+  );
+  const tools = <Select label="Loop" options={options} value={loop.id} onChange={onSelect} />;
+  return (
+    <Card name="space" title="Iteration space" tools={tools} isStale={isStale || job.isPending}>
+      <Problems problems={job.problems} />
+      {job.value && job.problems.length === 0 && <Space scene={job.value} state={state} update={update} />}
+    </Card>
+  );
+}
+
+/** The editor, and all that is known about the selected loop. */
+export function LoopsView({ state, update }: ViewProps): JSX.Element {
+  const { language, source } = state;
+  const job = useJob((signal) => analyze(state, signal), [language, source], TYPING_PAUSE);
+  const { isStale } = job;
+  const clang = useClang(language === "c" && (job.value !== undefined || job.problems.length > 0));
+  const loops = job.value?.loops ?? [];
+  const loop = loops.find(({ id }) => id === state.loop) ?? loops[0];
+  const dependence = loop?.dependences[state.dependence] ?? loop?.dependences[0];
+  const select = (id: string): void => {
+    const isSameNest = nestOf(loops, id) === nestOf(loops, loop?.id);
+    update({
+      loop: id,
+      dependence: 0,
+      pair: null,
+      axes: null,
+      ...(isSameNest ? {} : { values: {}, transformations: [] }),
+    });
+  };
+  const namesLostLoop = state.transformations
+    .flatMap((step) => step.match(/[^(,]+#\d+/g) ?? [])
+    .some((id) => !isStale && !loops.some((each) => each.id === id));
+  useEffect(() => {
+    if (namesLostLoop) update({ transformations: [], values: {} });
+  }, [namesLostLoop, update]);
+
+  const tools = (
+    <>
+      <Status clang={language === "c" ? clang : undefined} isPending={job.isPending} />
+      <Segments
+        label="Language"
+        options={[
+          ["c", "C"],
+          ["llvm", "LLVM IR"],
+        ]}
+        value={language}
+        onChange={(chosen) => update({ language: chosen })}
+      />
+    </>
+  );
+  return (
+    <div class="columns">
+      <div>
+        <Card name="source" title="Source" tools={tools}>
+          <Editor
+            source={source}
+            language={language}
+            loops={isStale ? undefined : job.value?.loops}
+            selected={loop?.id}
+            problems={job.problems}
+            onEdit={(edited) => update({ source: edited })}
+            onSelect={select}
+          />
+          <Problems problems={job.problems} />
+        </Card>
+        {loop && (
+          <VerdictCard
+            loop={loop}
+            chosen={dependence}
+            isStale={isStale}
+            isC={language === "c"}
+            onChoose={(at) =>
+              update({ dependence: at, pair: null, values: {}, overlaps: true, transformations: [] })
+            }
+          />
+        )}
+        {job.value && loop && (
+          <ModelCard code={job.value.code} loop={nestOf(loops, loop.id)!.id} isStale={isStale} />
+        )}
+      </div>
+      <div>
+        {job.value && loop ? (
+          <>
+            <SpaceCard
+              {...job.value}
+              state={state}
+              update={update}
+              loop={loop}
+              dependence={dependence}
+              isStale={isStale}
+              onSelect={select}
+            />
+            <WorkingCard
+              code={job.value.code}
+              loop={loop}
+              wanted={state.pair ?? dependence}
+              isStale={isStale}
+              onChoose={(pair) => update({ pair })}
+            />
+          </>
+        ) : (
+          <Card name="space" title="Iteration space">
+            <p class="empty">
+              {job.isPending ? "Analysing…" : "Write a function with a loop, and its iterations appear here."}
+            </p>
+          </Card>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,190 @@
+import type { Diagnostic } from "@x/base";
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { Card, Problems, Select } from "../shell/parts";
+import { useJob } from "../shell/use-job";
+import { MAX_SAMPLE_SIZE } from "../state";
+import type { Listing, RunRequest } from "../workers/kernel";
+import type { Pattern } from "../workers/pattern";
+import { kernels } from "./engine";
+
+const SIZES = [6, 12, 24, 48, 128, MAX_SAMPLE_SIZE];
+
+function count(value: number): string {
+  return value.toLocaleString("en");
+}
+
+function printTime(milliseconds: number): string {
+  const [value, unit] = milliseconds < 1 ? [milliseconds * 1000, "µs"] : [milliseconds, "ms"];
+  return `${Number(value.toPrecision(2))} ${unit}`;
+}
+
+function Picture({ pattern }: { readonly pattern: Pattern }): JSX.Element {
+  const { name, shape, nonzeros, rows, columns, cells, first } = pattern;
+  if (shape.length === 0) return <code class="scalar">{first[0]}</code>;
+  const side = Math.max(rows, columns) > 32 ? 1 : 0.84;
+  const squares = [...cells.keys()]
+    .filter((at) => cells[at])
+    .map(
+      (at) =>
+        `M${(at % columns) + (1 - side) / 2} ${Math.floor(at / columns) + (1 - side) / 2}h${side}v${side}h-${side}z`,
+    );
+  const share = (length: number): string => `${(100 * length) / Math.max(rows, columns)}%`;
+  return (
+    <>
+      <div class="frame">
+        <svg
+          viewBox={`0 0 ${columns} ${rows}`}
+          preserveAspectRatio="none"
+          style={{ width: share(columns), height: share(rows) }}
+        >
+          <title>Where {name} is not zero</title>
+          <path d={squares.join("")} />
+        </svg>
+      </div>
+      <span class="note">
+        {shape.map(count).join(" × ")}, {count(nonzeros)} nonzero
+        {shape.length > 2 && ", seen along the later dimensions"}
+      </span>
+    </>
+  );
+}
+
+interface InputProps {
+  readonly name: string;
+  readonly pattern: Pattern | undefined;
+  readonly file: File | undefined;
+  onFile(file: File | undefined): void;
+}
+
+/** An operand, which takes a file that is dropped on it or chosen. */
+function Input({ name, pattern, file, onFile }: InputProps): JSX.Element {
+  const [isOver, setOver] = useState(false);
+  return (
+    <figure
+      class={isOver ? "tensor over" : "tensor"}
+      data-tensor={name}
+      onDragOver={() => setOver(true)}
+      onDragLeave={() => setOver(false)}
+      onDrop={({ dataTransfer }) => {
+        setOver(false);
+        if (dataTransfer?.files[0]) onFile(dataTransfer.files[0]);
+      }}
+    >
+      <figcaption>
+        <code>{name}</code> <span class="note">{file?.name ?? "sample"}</span>
+      </figcaption>
+      {pattern ? <Picture pattern={pattern} /> : <div class="frame" />}
+      {file === undefined ? (
+        <label class="button">
+          Choose a file
+          <input
+            type="file"
+            accept=".mtx,.tns"
+            aria-label={`File for ${name}`}
+            onInput={({ currentTarget }) => onFile(currentTarget.files?.[0])}
+          />
+        </label>
+      ) : (
+        <button type="button" onClick={() => onFile(undefined)}>
+          Use a sample
+        </button>
+      )}
+    </figure>
+  );
+}
+
+interface RunProps {
+  readonly request: RunRequest;
+  readonly listing: Listing;
+  /** Whether the statement has an error, so that the listing is an earlier one's. */
+  readonly isBroken: boolean;
+  onSize(size: number): void;
+  onFile(name: string, file: File | undefined): void;
+}
+
+/** Runs the kernel whenever it or its inputs change. */
+export function RunCard({ request, listing, isBroken, onSize, onFile }: RunProps): JSX.Element {
+  const job = useJob(
+    async (signal) => (isBroken ? { problems: [] } : kernels.run((api) => api.run(request), signal)),
+    [listing, isBroken, request.size, request.files],
+  );
+  const [saving, setSaving] = useState<readonly Diagnostic[]>([]);
+  const run = job.problems.length > 0 ? undefined : job.value;
+  useEffect(() => {
+    // A file that misses its target would otherwise replace the page.
+    const keep = (event: DragEvent): void => {
+      if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
+    };
+    const listening = new AbortController();
+    for (const type of ["dragover", "drop"] as const)
+      addEventListener(type, keep, { signal: listening.signal });
+    return () => listening.abort();
+  }, []);
+
+  async function download({ name, shape }: Pattern): Promise<void> {
+    const extension = extensionFor(shape);
+    const { value, problems = [] } = await kernels.run((api) => api.save(request, extension));
+    setSaving(problems);
+    if (value === undefined) return;
+    const link = Object.assign(document.createElement("a"), {
+      href: URL.createObjectURL(value),
+      download: `${name}.${extension}`,
+    });
+    link.click();
+    setTimeout(URL.revokeObjectURL, 60_000, link.href);
+  }
+
+  const options = [...new Set([...SIZES, request.size])].map(
+    (size) => [size, `samples of size ${size}`] as const,
+  );
+  const tools = (
+    <Select label="Size of the samples" options={options} value={request.size} onChange={onSize} />
+  );
+  return (
+    <Card name="run" title="Run" tools={tools} isStale={job.isPending || isBroken}>
+      <p class="note">Drop a .mtx or .tns file on an operand. It stays on your machine.</p>
+      <div class="tensors">
+        {listing.inputs.map((name) => (
+          <Input
+            key={name}
+            name={name}
+            pattern={run?.inputs.find((input) => input.name === name)}
+            file={request.files.get(name)}
+            onFile={(file) => onFile(name, file)}
+          />
+        ))}
+        {run && (
+          <figure class="tensor result">
+            <figcaption>
+              <code>{run.result.name}</code> <span class="note">result</span>
+            </figcaption>
+            <Picture pattern={run.result} />
+            <button type="button" class="primary" disabled={job.isStale} onClick={() => download(run.result)}>
+              Download .{extensionFor(run.result.shape)}
+            </button>
+          </figure>
+        )}
+      </div>
+      <Problems problems={[...job.problems, ...saving]} />
+      {run && (
+        <dl>
+          <dt>Time</dt>
+          <dd>
+            <strong>{printTime(run.milliseconds)}</strong>{" "}
+            <span class="note">median, as WebAssembly on one thread</span>
+          </dd>
+          {run.result.shape.length > 0 && run.result.nonzeros > 0 && <dt>Entries</dt>}
+          <dd class="entries">
+            {run.result.shape.length > 0 && run.result.first.map((entry) => <code key={entry}>{entry}</code>)}
+            {run.result.nonzeros > run.result.first.length && "…"}
+          </dd>
+        </dl>
+      )}
+    </Card>
+  );
+}
+
+function extensionFor(shape: readonly number[]): "mtx" | "tns" {
+  return shape.length === 1 || shape.length === 2 ? "mtx" : "tns";
+}

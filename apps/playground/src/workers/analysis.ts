@@ -1,0 +1,132 @@
+import type { Module } from "@x/ir";
+import { readModule } from "@x/llvm";
+import {
+  type AnalyzeOptions,
+  analyzeModule,
+  type Dependence,
+  explainLoop,
+  type IterationSpace,
+  isPairOf,
+  type LegalityReport,
+  type LoopExplanation,
+  modelOfLoop,
+  type NestInput,
+  type PairWorking,
+  type Reordering,
+} from "@x/loop-report";
+import { type AdvisedLoop, advise } from "@x/openmp";
+import { expose } from "comlink";
+import type { Code } from "./clang";
+import { attempt, type Outcome } from "./outcome";
+
+/** Every request names all that it needs, because a cancelled worker is replaced by one that remembers nothing. */
+export interface Subject {
+  readonly code: Code;
+  readonly loop: string;
+}
+
+/** What to draw. */
+export interface SceneRequest extends Subject {
+  readonly dependence: Dependence | undefined;
+  readonly values: Readonly<Record<string, string>>;
+  readonly overlaps: boolean;
+  readonly transformations: readonly string[];
+}
+
+/** A nest's run, and what the transformations do to it. */
+export interface Scene extends Pick<LoopExplanation, "loops" | "parameters" | "accesses"> {
+  readonly selected: string;
+  /** The one whose witness is picked out. */
+  readonly dependence: Dependence | undefined;
+  readonly input: NestInput;
+  readonly space: IterationSpace;
+  readonly legality: Outcome<LegalityReport> | undefined;
+  readonly reordering: Reordering | null;
+}
+
+/** A loop's pairs of accesses, and the working for one. */
+export interface Workings extends Pick<LoopExplanation, "pairs"> {
+  readonly chosen: number;
+  readonly working: PairWorking | undefined;
+  /** Those of the report that are between the chosen pair. */
+  readonly dependences: readonly Dependence[];
+}
+
+/** Remembers the last result. */
+function remembered<A extends unknown[], R>(compute: (...args: A) => R): (...args: A) => R {
+  let last: { args: A; result: R } | undefined;
+  return (...args) => {
+    if (!last?.args.every((arg, at) => arg === args[at])) last = { args, result: compute(...args) };
+    return last.result;
+  };
+}
+
+const moduleOf = remembered((ir: string): Module => readModule(ir, "main.ll"));
+const explanationOf = remembered((ir: string, loop: string) => explainLoop(moduleOf(ir), loop));
+const transformedOf = remembered((explanation: LoopExplanation, steps: string) =>
+  attempt(() => explanation.transform(JSON.parse(steps))),
+);
+
+function analyze({ ir, lines }: Code, source: string): AdvisedLoop[] {
+  // Headers bring functions of their own.
+  const options: AnalyzeOptions =
+    lines === undefined ? {} : { only: ({ file }) => file?.endsWith("main.c") === true };
+  const functions = analyzeModule(moduleOf(ir), options);
+  const sources = { read: () => (lines === undefined ? undefined : source), lines };
+  return advise(functions, sources).flatMap(({ loops }) => loops);
+}
+
+function scene({ code, loop, values, overlaps, transformations, ...request }: SceneRequest): Scene {
+  const explanation = explanationOf(code.ir, loop);
+  const transformed =
+    transformations.length > 0 ? transformedOf(explanation, JSON.stringify(transformations)) : undefined;
+  const legality = transformed?.value?.legality;
+  const dependence = transformed?.value
+    ? (legality?.dependence ?? legality?.dependences[0])
+    : request.dependence;
+  const sample = explanation.sampleInput(dependence);
+  const moved = Object.entries(values).map(([name, value]) => [name, BigInt(value)]);
+  const input = {
+    values: { ...sample.values, ...Object.fromEntries(moved) },
+    pointers: overlaps ? sample.pointers : [],
+  };
+  const space = explanation.run(input, dependence);
+  const { loops, parameters, accesses } = explanation;
+  return {
+    loops,
+    parameters,
+    accesses,
+    selected: loop,
+    dependence,
+    input,
+    space,
+    legality: transformed && (transformed.problems ? transformed : { value: transformed.value.legality }),
+    reordering: transformed?.value?.reorder(space, input) ?? null,
+  };
+}
+
+/** @param wanted A pair's place, or a dependence whose pair to show. */
+function workings(
+  { code, loop }: Subject,
+  all: readonly Dependence[],
+  wanted: number | Dependence | undefined,
+): Workings {
+  const { pairs, working } = explanationOf(code.ir, loop);
+  const found = pairs.findIndex((pair, at) =>
+    typeof wanted === "object" ? isPairOf(pair, wanted) : at === wanted,
+  );
+  const chosen = Math.max(found, 0);
+  const pair = pairs[chosen];
+  const dependences = all.filter((dependence) => pair !== undefined && isPairOf(pair, dependence));
+  return { pairs, chosen, working: pair && working(chosen), dependences };
+}
+
+const api = {
+  analyze: (code: Code, source: string) => attempt(() => analyze(code, source)),
+  scene: (request: SceneRequest) => attempt(() => scene(request)),
+  model: ({ code, loop }: Subject) => attempt(() => modelOfLoop(moduleOf(code.ir), loop)),
+  workings: (...request: Parameters<typeof workings>) => attempt(() => workings(...request)),
+};
+
+export type AnalysisApi = typeof api;
+expose(api);

@@ -1,0 +1,30 @@
+import { type Compiled, CompileError, createWasmCompiler } from "@x/clang";
+import { expose } from "comlink";
+import { type Outcome, problemOf } from "./outcome";
+
+/** IR, with the preprocessed source if it was compiled from C. */
+export type Code = Pick<Compiled, "ir"> & Partial<Pick<Compiled, "lines">>;
+
+let report: ((fraction: number) => void) | undefined;
+const compiler = createWasmCompiler({ onProgress: (loaded, total) => report?.(loaded / total) });
+
+async function compile(text: string): Promise<Outcome<Code>> {
+  try {
+    const { ir, lines } = await compiler.compile({ file: "main.c", text });
+    return { value: { ir, lines } };
+  } catch (error) {
+    return { problems: error instanceof CompileError ? error.errors : [problemOf(error)] };
+  }
+}
+
+const api = {
+  compile,
+  /** Fetches clang, and compiles a loop so that the first edit finds it warm. */
+  load(onProgress: (fraction: number) => void): Promise<Outcome<Code>> {
+    report = onProgress;
+    return compile("void f(int n, int *a) { for (int i = 0; i < n; i++) a[i] = i; }");
+  },
+};
+
+export type ClangApi = typeof api;
+expose(api);
