@@ -1,6 +1,6 @@
 import { floorDiv, Polynomial } from "@x/base";
 import { recoverShape } from "@x/delinearize";
-import { atLeast, between, conjuncts, equal, isInside, not, type Prover, type Scope } from "@x/domain";
+import { atLeast, between, conjuncts, equal, isInside, keyOf, not, type Prover, type Scope } from "@x/domain";
 import {
   type ClassicalResult,
   type CountedLoop,
@@ -134,7 +134,12 @@ export class ClassicalTier {
 
   /** From a condition a − s·k ≥ 0 of the domain, at most ⌊a / s⌋ + 1 iterations run. */
   #trips({ domain }: Access, loop: Scope): Polynomial | undefined {
-    for (const part of conjuncts(domain.condition)) {
+    const isFirst = atLeast(0n, Polynomial.variable(loop.counter));
+    for (const whole of conjuncts(domain.condition)) {
+      // A rotated loop runs once whatever its bound says, so the bound counts only if it allows that.
+      const isRotated =
+        whole.kind === "any" && whole.parts.length === 2 && keyOf(whole.parts[0]!) === keyOf(isFirst);
+      const part = isRotated && this.prover.proves(whole.parts[1]!, isFirst) ? whole.parts[1]! : whole;
       const line = part.kind === "nonnegative" ? part.form.linearIn(loop.counter) : undefined;
       const step = -(line?.slope.constant ?? 0n);
       if (

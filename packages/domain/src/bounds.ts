@@ -18,12 +18,14 @@ const NARROW = 1n << 16n;
 /**
  * Bounds a value over the iterations of `loop` and of the loops inside it, by moving each variable, innermost
  * first, to the end of its range that its slope points to.
+ * @param keepsInvariants Leaves what doesn't change in the loop as it is, even where it could be simpler.
  */
 export function boundsOver(
   prover: Prover,
   value: Polynomial,
   domain: Domain,
   loop: Scope,
+  keepsInvariants = false,
 ): Bounds | undefined {
   const { terms } = prover;
   const provisos: Formula[] = [];
@@ -47,7 +49,7 @@ export function boundsOver(
   };
 
   const greatest = (candidates: (Polynomial | undefined)[]): Polynomial | undefined =>
-    candidates.reduce((a, b) => a && b && terms.extreme("max", a, b));
+    candidates.reduce((a, b) => a && b && terms.extreme("max", a, b), candidates[0]);
 
   const bound = (form: Polynomial, side: bigint): Polynomial | undefined =>
     upper(form.times(side))?.times(side);
@@ -103,7 +105,7 @@ export function boundsOver(
     return undefined;
   };
 
-  const simple = prover.simplifier(domain)(value);
+  const simple = prover.simplifier(domain, keepsInvariants ? loop : undefined)(value);
   const [low, high] = [bound(simple, -1n), bound(simple, 1n)];
   return low && high && { low, high, provided: all(...provisos) };
 }

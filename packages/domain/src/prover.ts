@@ -1,10 +1,11 @@
-import { Budget, type Polynomial } from "@x/base";
+import { Budget, Polynomial } from "@x/base";
 import { type Domain, intersect } from "./domain";
 import { relevantFacts } from "./facts";
 import { atLeast, between, FALSE, type Formula, not, TRUE } from "./formula";
 import { typeRange } from "./interval";
 import { type Solution, solve } from "./solver/solve";
 import type { Rewrite, Terms } from "./terms";
+import { isInside, type Scope } from "./variable";
 
 /** So that one hard question leaves steps for the others. */
 const STEPS_PER_QUESTION = 30_000;
@@ -71,8 +72,9 @@ export class Prover {
   }
 
   /** Drops the wrap-arounds that don't happen, and the choices that go one way, within the domain. */
-  simplifier(domain: Domain | Formula): Rewrite {
-    return this.terms.rewriter(({ definition }, rewrite): Polynomial | undefined => {
+  simplifier(domain: Domain | Formula, onlyInside?: Scope): Rewrite {
+    return this.terms.rewriter(({ name, definition, scope }, rewrite): Polynomial | undefined => {
+      if (!isInside(scope, onlyInside)) return Polynomial.variable(name);
       if (definition.kind === "wrap") {
         const exact = rewrite(definition.operands[0]);
         const { min, max } = typeRange(definition.width, definition.signedness);

@@ -25,8 +25,8 @@ export interface Operator {
   /** Identifies it. */
   readonly name: string;
   readonly range: Interval;
-  /** Absent if nothing more is known, as for the contents of an array. */
-  readonly compute?: (operands: readonly bigint[]) => bigint;
+  /** Absent if nothing more is known, as for the contents of an array. It may give up on some operands. */
+  readonly compute?: (operands: readonly bigint[]) => bigint | undefined;
 }
 
 /**

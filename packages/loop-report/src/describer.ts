@@ -1,4 +1,11 @@
-import { commonLoops, type Doubt, type MemoryDependence, type Remedy, type Vector } from "@x/dependence";
+import {
+  commonLoops,
+  type Doubt,
+  type MemoryDependence,
+  type Remedy,
+  type Update,
+  type Vector,
+} from "@x/dependence";
 import type {
   DataExit,
   IrAccess,
@@ -7,7 +14,7 @@ import type {
   ScalarDependence,
   SourceKnowledge,
 } from "@x/dependence/ir";
-import { calledFunction, type Loop } from "@x/ir";
+import { calledFunction, type DebugType, type Loop } from "@x/ir";
 import { CheckWriter } from "./names/checks";
 import { Names } from "./names/names";
 import { arrayOf, printPath, readable } from "./names/path";
@@ -15,6 +22,11 @@ import { describeSection } from "./names/sections";
 import { isWritten, type Places } from "./places";
 import type { Dependence, Reason, Requirement, Site } from "./report";
 import { WitnessWriter } from "./witness/witness";
+
+/** `reduction(max: s)` compares as the type of `s` does, which a cast in the loop may have overridden. */
+function suits({ operator, isUnsigned }: Update, type: DebugType | undefined): boolean {
+  return (operator !== "min" && operator !== "max") || type?.kind !== "integer" || type.signed !== isUnsigned;
+}
 
 /** Says what was found about one loop in the source's names. A finding that cannot be said becomes a reason. */
 export class Describer implements SourceKnowledge {
@@ -105,7 +117,11 @@ export class Describer implements SourceKnowledge {
   }
 
   scalar(dependence: ScalarDependence): Dependence | Reason {
-    const { source, sink, use, remedy, pairs, isLoose, isAdjacent } = dependence;
+    const remedy =
+      dependence.remedy?.kind === "reduction" && !suits(dependence.remedy, dependence.local?.type)
+        ? undefined
+        : dependence.remedy;
+    const { source, sink, use, pairs, isLoose, isAdjacent } = dependence;
     const variable = this.scalarName(dependence);
     const write = this.places.of(use?.write) ?? this.places.at(source);
     const read =
@@ -235,7 +251,8 @@ export class Describer implements SourceKnowledge {
       remedy.accesses,
       remedy.kind === "private" && !remedy.last,
     );
-    if (section === undefined) return undefined;
+    if (section === undefined || (remedy.kind === "reduction" && !suits(remedy, section.type)))
+      return undefined;
     const { variable, memory } = section;
     if (remedy.kind === "private") return { kind: "private", variable, last: remedy.last, memory };
     return { kind: "reduction", operator: remedy.operator, variable, reorders: remedy.reorders, memory };

@@ -1,6 +1,6 @@
 export { compareMoments, type Legality, type Moment } from "@x/polyhedral-validate";
 export { type AnalyzeOptions, analyzeModule, type FunctionIdentity, MAX_LOOP_DEPTH } from "./analyze";
-export { explainLoop } from "./explain/explain";
+export { explainLoop, headerLines } from "./explain/explain";
 export type * from "./explain/types";
 export { isPairOf } from "./explain/working";
 export { type LoopModelReport, modelOfLoop } from "./legality/model";

@@ -1,5 +1,5 @@
 import { Polynomial } from "@x/base";
-import { type Formula, intersect } from "@x/domain";
+import { FALSE, type Formula, intersect } from "@x/domain";
 import type { FunctionDomains, Target } from "@x/domain/ir";
 import type { Access as MemoryAccess } from "@x/effects";
 import { type AliasTag, type Block, type Instruction, type Loop, terminator, type Value } from "@x/ir";
@@ -68,7 +68,8 @@ export class AccessCollector {
           .targets(access.pointer, instruction.block)
           .map((target) => ({ ...this.#access(access, target), update: updates.get(instruction) })),
       );
-      return readsAnything && obstacle === undefined ? [...known, this.#anyRead(instruction)] : known;
+      const possible = known.filter(({ domain }) => domain.condition !== FALSE);
+      return readsAnything && obstacle === undefined ? [...possible, this.#anyRead(instruction)] : possible;
     });
   }
 

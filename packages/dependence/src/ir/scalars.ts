@@ -73,6 +73,9 @@ export function closedForm(
   return isErratic(domains.terms, form, domains.symbols.scopeOf(loop)) ? undefined : form;
 }
 
+/** Reads and writes of one scalar that are tried as the ends of a witness. */
+const MAX_OCCURRENCES = 4;
+
 class ScalarJudge {
   readonly inductions: InductionVariable[] = [];
   readonly private: Local[] = [];
@@ -203,45 +206,61 @@ class ScalarJudge {
     const { region, nest, loop } = this;
     const { prover, exitTest } = region;
     const [k, next] = countersOf(nest, nest.loop);
-    const candidates = reads.slice(0, 4).flatMap((read) =>
-      writes.slice(0, 4).map((write) => {
-        const isInExitTest =
-          exitTest !== undefined &&
-          !region.facts.prepared.dominators.dominates(exitTest.body, read.instruction.block);
-        const pairs = intersect(
-          later(nest, { isInExitTest }),
-          this.#domainOf(write),
-          region.domains.continues(loop),
-          rewriteDomain(this.#domainOf(read), second(nest)),
-        );
-        return {
-          ...scalar,
-          source: write.instruction,
-          sink: read.instruction,
-          pairs,
-          isAdjacent,
-          isLoose: read.isLoose === true,
-          remedy,
-        };
-      }),
-    );
+    const between = (
+      sources: readonly Occurrence[],
+      sinks: readonly Occurrence[],
+    ): Omit<ScalarDependence, "witness">[] =>
+      sinks.slice(0, MAX_OCCURRENCES).flatMap((sink) =>
+        sources.slice(0, MAX_OCCURRENCES).map((source) => {
+          const isInExitTest =
+            exitTest !== undefined &&
+            !region.facts.prepared.dominators.dominates(exitTest.body, sink.instruction.block);
+          const pairs = intersect(
+            later(nest, { isInExitTest }),
+            this.#domainOf(source),
+            region.domains.continues(loop),
+            rewriteDomain(this.#domainOf(sink), second(nest)),
+          );
+          const isLoose = source.isLoose === true || sink.isLoose === true;
+          return {
+            ...scalar,
+            source: source.instruction,
+            sink: sink.instruction,
+            pairs,
+            isAdjacent: isAdjacent && sinks === reads,
+            isLoose,
+            remedy,
+          };
+        }),
+      );
     const restrictions = [
       (pairs: Domain): Domain => inFirstTwoIterations(region, pairs),
       (pairs: Domain): Domain => intersect(pairs, equal(next, k.plus(1n))),
       (pairs: Domain): Domain => pairs,
     ];
-    for (const restrict of restrictions) {
-      for (const candidate of candidates) {
-        const pairs = restrict(candidate.pairs);
-        const found = prover.find(pairs, { condition: TRUE, prefixes: nest.entry.prefixes });
-        if (found.kind === "solution") {
-          this.dependences.push({ ...candidate, pairs, witness: found.values });
-          return;
+    let undecided =
+      Math.max(reads.length, writes.length) > MAX_OCCURRENCES ? between(writes, reads)[0] : undefined;
+    // If no value passes, two iterations may still share the variable: one reads or writes it, and a later one writes it.
+    for (const [sources, sinks] of [
+      [writes, reads],
+      [reads, writes],
+      [writes, writes],
+    ] as const) {
+      const candidates = between(sources, sinks);
+      for (const restrict of restrictions) {
+        for (const candidate of candidates) {
+          const pairs = restrict(candidate.pairs);
+          const found = prover.find(pairs, { condition: TRUE, prefixes: nest.entry.prefixes });
+          if (found.kind === "solution") {
+            this.dependences.push({ ...candidate, pairs, witness: found.values });
+            return;
+          }
+          if (found.kind === "unknown") undecided ??= candidate;
         }
+        if (restrict === restrictions[0] && prover.excludes(repeats(region, nest))) return;
       }
-      if (restrict === restrictions[0] && prover.excludes(repeats(region, nest))) return;
     }
-    this.dependences.push({ ...candidates[0]!, witness: undefined });
+    if (undecided !== undefined) this.dependences.push({ ...undecided, witness: undefined });
   }
 }
 

@@ -106,7 +106,12 @@ export function followChain(
   if (kinds.size !== 1) return undefined;
   const [[kind, operator]] = [...kinds] as [[string, ReductionOperator]];
   return {
-    update: { operator, type: `${type.text} ${kind}`, reorders: type.kind === "float" },
+    update: {
+      operator,
+      type: `${type.text} ${kind}`,
+      isUnsigned: kind.endsWith("true"),
+      reorders: type.kind === "float",
+    },
     values,
     exits: [...exits],
   };

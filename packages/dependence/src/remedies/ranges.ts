@@ -1,5 +1,5 @@
-import type { Polynomial } from "@x/base";
-import { all, any, atLeast, boundsOver, type Formula, type Prover } from "@x/domain";
+import { Polynomial } from "@x/base";
+import { all, any, atLeast, type Bounds, boundsOver, type Formula, type Prover, TRUE } from "@x/domain";
 import type { Access, Nest } from "../nest";
 
 /** Offsets that enclose some accesses in one run of a loop: each starts at or after a start, and ends by an end. */
@@ -66,22 +66,30 @@ export class Spans {
     return all(a.provided, b.provided, any(before(a, ours, b, theirs), before(b, theirs, a, ours)));
   }
 
-  #find({ base, offset, bytes, domain, extent, rows }: Access): Span | undefined {
-    const { terms, loop } = this.nest;
-    if (terms.variesIn(base, loop) || (rows?.length ?? 0) > 0) return undefined;
-    const first = bytes && boundsOver(this.prover, offset, domain, loop);
-    const last =
-      bytes?.degree === 0
-        ? first && { ...first, high: first.high.plus(bytes) }
-        : bytes && boundsOver(this.prover, offset.plus(bytes), domain, loop);
-    const isUsable =
-      first !== undefined &&
-      last !== undefined &&
-      [first.low, last.high].every((edge) => this.nest.canState?.(base.plus(edge)) !== false);
-    if (isUsable)
-      return { starts: [first.low], ends: [last.high], provided: all(first.provided, last.provided) };
-    return extent === undefined
-      ? undefined
-      : { starts: [offset.times(0n)], ends: [offset.times(0n).plus(extent)], provided: all() };
+  #find(access: Access): Span | undefined {
+    const { base, extent, rows } = access;
+    if (this.nest.terms.variesIn(base, this.nest.loop) || (rows?.length ?? 0) > 0) return undefined;
+    // A simplified offset is shorter, but may no longer be the value that a variable of the source holds.
+    const span = this.#bound(access, false) ?? this.#bound(access, true);
+    return (
+      span ??
+      (extent === undefined
+        ? undefined
+        : { starts: [Polynomial.of(0n)], ends: [Polynomial.of(extent)], provided: TRUE })
+    );
+  }
+
+  #bound({ base, offset, bytes, domain }: Access, keepsInvariants: boolean): Span | undefined {
+    const bounds = (value: Polynomial): Bounds | undefined =>
+      boundsOver(this.prover, value, domain, this.nest.loop, keepsInvariants);
+    const first = bytes && bounds(offset);
+    if (bytes === undefined || first === undefined) return undefined;
+    const last = bytes.degree === 0 ? { ...first, high: first.high.plus(bytes) } : bounds(offset.plus(bytes));
+    if (
+      last === undefined ||
+      [first.low, last.high].some((edge) => this.nest.canState?.(base.plus(edge)) === false)
+    )
+      return undefined;
+    return { starts: [first.low], ends: [last.high], provided: all(first.provided, last.provided) };
   }
 }

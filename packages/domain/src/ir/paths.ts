@@ -1,5 +1,5 @@
-import type { Polynomial } from "@x/base";
 import type { Block, Loop } from "@x/ir";
+import { firstExit } from "../first-exit";
 import { all, any, equal, FALSE, type Formula, sizeOf, TRUE } from "../formula";
 import type { Symbols } from "./symbols";
 
@@ -21,8 +21,7 @@ export function isDeadEnd(block: Block): boolean {
  */
 export class Paths {
   readonly #steps = new Map<Block, Formula>();
-  readonly #exits = new Map<Loop, Polynomial>();
-  readonly #counted = new Map<Loop, readonly Formula[] | undefined>();
+  readonly #exits = new Map<Loop, readonly Formula[]>();
   readonly #irreducible: ReadonlySet<Block>;
   #depth = 0;
 
@@ -125,22 +124,27 @@ export class Paths {
     if (inner === undefined) return this.branch(from, to);
     const exits = inner.exits.filter((exit) => !isDeadEnd(exit.to));
     if (exits.length <= 1) return TRUE;
-    if (!this.#counted.has(inner)) {
-      const ways =
-        exits.length > MAX_COUNTED_EXITS
-          ? [undefined]
-          : exits.map((exit) => this.inLastIteration(inner, this.reachEdge(exit.from, exit.to, inner)));
-      this.#counted.set(inner, ways.includes(undefined) ? undefined : (ways as Formula[]));
-    }
-    const index = exits.findIndex((exit) => exit.from === from && exit.to === to);
-    const counted = this.#counted.get(inner);
-    if (counted !== undefined) return counted[index] ?? FALSE;
-    let taken = this.#exits.get(inner);
-    if (taken === undefined) {
-      const range = { min: 0n, max: BigInt(exits.length - 1) };
-      taken = this.symbols.symbol({ kind: "branch", block: inner.header }, range, level);
-      this.#exits.set(inner, taken);
-    }
-    return equal(taken, BigInt(index));
+    const taken = this.#exits.get(inner) ?? this.#exitConditions(inner, exits);
+    this.#exits.set(inner, taken);
+    return taken[exits.findIndex((exit) => exit.from === from && exit.to === to)] ?? FALSE;
+  }
+
+  /** When a loop ends by each of its exits: from its count if it has one, else by running it, else as data. */
+  #exitConditions(loop: Loop, exits: Loop["exits"]): readonly Formula[] {
+    const { symbols } = this;
+    const ways =
+      exits.length > MAX_COUNTED_EXITS
+        ? undefined
+        : exits.map(({ from, to }) => this.reachEdge(from, to, loop));
+    const counted = ways?.map((way) => this.inLastIteration(loop, way));
+    if (counted?.every((way) => way !== undefined)) return counted;
+    const taken =
+      (ways && firstExit(symbols.terms, symbols.scopeOf(loop), ways)) ??
+      symbols.symbol(
+        { kind: "branch", block: loop.header },
+        { min: 0n, max: BigInt(exits.length - 1) },
+        loop.parent,
+      );
+    return exits.map((_, index) => equal(taken, BigInt(index)));
   }
 }

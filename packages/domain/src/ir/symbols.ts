@@ -54,6 +54,12 @@ export class Symbols {
     );
   }
 
+  /** Whether the variable is an address. */
+  isPointer(variable: Variable): boolean {
+    const origin = this.originOf(variable);
+    return origin !== undefined && origin.kind !== "branch" && origin.value.type.kind === "pointer";
+  }
+
   /** Whether the variable is the value of its origin, rather than its operator applied to other operands. */
   isFirstApplication({ name }: Variable): boolean {
     return this.#origins.has(name);

@@ -4,6 +4,7 @@ import {
   all,
   any,
   between,
+  conjuncts,
   type Formula,
   isInside,
   mapForms,
@@ -15,6 +16,11 @@ import {
 } from "@x/domain";
 import { isInStatement } from "@x/ir";
 import type { Names } from "./names";
+
+/** Whether two bounds differ only in a constant, and the first is the tighter. */
+function isStricter(a: Formula, b: Formula): boolean {
+  return a.kind === "nonnegative" && b.kind === "nonnegative" && (b.form.minus(a.form).constant ?? 0n) > 0n;
+}
 
 /** Writes conditions as C that is safe to evaluate just before a loop. */
 export class CheckWriter {
@@ -42,7 +48,10 @@ export class CheckWriter {
   #write(condition: Formula): string | undefined {
     const { names, model } = this;
     const truncate = model.region.prover.truncator(model.nest.body.condition);
-    const named = mapForms(condition, (form) => names.rewrite(truncate(form)));
+    const needed = conjuncts(condition).filter(
+      (part, _, parts) => !parts.some((other) => isStricter(other, part)),
+    );
+    const named = mapForms(all(...needed), (form) => names.rewrite(truncate(form)));
     const guard = this.#guardFor(named);
     if (guard === undefined) return undefined;
     if (guard === TRUE) return this.#print(named);

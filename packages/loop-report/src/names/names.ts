@@ -259,7 +259,9 @@ export class Names {
           : [{ name, divisor, rest: line!.rest }];
       });
       const rank = ({ name, divisor }: (typeof unknowns)[number]): number =>
-        (terms.get(name).scope?.depth ?? 0) + (divisor === 1n || divisor === -1n ? 0.5 : 0);
+        (this.region.domains.symbols.isPointer(terms.get(name)) ? 100 : 0) +
+        (terms.get(name).scope?.depth ?? 0) +
+        (divisor === 1n || divisor === -1n ? 0.5 : 0);
       const chosen = unknowns.sort((a, b) => rank(b) - rank(a))[0];
       if (chosen === undefined) continue;
       const symbol = terms.symbol(root.text, range);

@@ -1,6 +1,7 @@
-import type { Polynomial } from "@x/base";
+import { abs, type Polynomial } from "@x/base";
 import type { IrAccess, LoopModel } from "@x/dependence/ir";
 import { boundsOver, printExactInteger } from "@x/domain";
+import type { DebugType } from "@x/ir";
 import type { Storage } from "../report";
 import type { Names } from "./names";
 import { arrayOf, type Path, printPath } from "./path";
@@ -9,12 +10,30 @@ import { arrayOf, type Path, printPath } from "./path";
 export interface Section {
   readonly variable: string;
   readonly memory: Storage;
+  /** Of one element. */
+  readonly type?: DebugType;
 }
 
 function isAlike(a: Path, b: Path | undefined): b is Path {
   const fits = (step: Path["steps"][number], index: number): boolean =>
     typeof step === "string" ? step === b!.steps[index] : typeof b!.steps[index] !== "string";
   return b !== undefined && a.root === b.root && a.steps.length === b.steps.length && a.steps.every(fits);
+}
+
+/** A short sum such as `i + 1` is written as the source would have it, and anything else so that it cannot overflow. */
+function printSubscript(
+  { region: { terms } }: LoopModel,
+  names: Names,
+  value: Polynomial,
+): string | undefined {
+  const isShort = ({ monomials, degree }: Polynomial): boolean =>
+    degree <= 1 &&
+    monomials.length <= 3 &&
+    monomials.every(({ coefficient, factors }) => factors.length === 0 || abs(coefficient) <= 2n);
+  const plain = names.rewrite(names.asWritten(value));
+  const isPlain =
+    isShort(plain) && plain.variables().every((name) => names.rootOf(terms.get(name)) !== undefined);
+  return isPlain ? names.print(plain) : printExactInteger(terms, names.rewrite(value), names.notation);
 }
 
 /**
@@ -45,14 +64,7 @@ export function describeSection(
   )
     return undefined;
   let elements: bigint | undefined = 1n;
-  const print = (value: Polynomial): string | undefined =>
-    printExactInteger(terms, names.rewrite(names.asWritten(value)), {
-      ...names.notation,
-      spell: (variable) => {
-        const spelling = names.notation.spell(variable);
-        return spelling && { text: spelling.text };
-      },
-    });
+  const print = (value: Polynomial): string | undefined => printSubscript(model, names, value);
   const variable = printPath(first, (_, position) => {
     const bounds = paths.map((path, index) => {
       const { domain, bytes } = accesses[index]!;
@@ -77,6 +89,8 @@ export function describeSection(
   });
   const size = elements === undefined ? undefined : elements * width;
   if (variable !== undefined && (whole === undefined || size !== extent))
-    return { variable, memory: { bytes: size?.toString() ?? null } };
-  return variable === undefined && arrayOf(first).steps.length > 0 ? undefined : whole;
+    return { variable, memory: { bytes: size?.toString() ?? null }, type: first.type };
+  return variable === undefined && arrayOf(first).steps.length > 0
+    ? undefined
+    : whole && { ...whole, type: first.type };
 }

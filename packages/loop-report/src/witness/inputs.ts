@@ -37,7 +37,7 @@ export class InputWriter {
     for (const [variable, source] of ordered) {
       const origin = region.domains.symbols.originOf(source)!;
       const input = region.isControlled(source) ? this.#describe(variable) : undefined;
-      const isPointer = relevance.isPointer(variable);
+      const isPointer = region.domains.symbols.isPointer(variable);
       const isPinned = isPointer && relevance.pinned.has(variable);
       const isNull = isPinned && this.values.value(variable.name) === 0n;
       if (input === undefined) {

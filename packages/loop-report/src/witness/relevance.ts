@@ -29,11 +29,6 @@ export class Relevance {
     readonly values: Valuation,
   ) {}
 
-  isPointer(variable: Variable): boolean {
-    const origin = this.region.domains.symbols.originOf(variable);
-    return origin !== undefined && "value" in origin && origin.value.type.kind === "pointer";
-  }
-
   /** @param rename Moves the domain to the instance in question. */
   domain({ condition, prefixes }: Domain, rename: Rewrite): void {
     this.condition(condition, rename);
@@ -63,7 +58,7 @@ export class Relevance {
     const pointers = rename(form)
       .variables()
       .map((name) => terms.get(name))
-      .filter((variable) => this.isPointer(variable));
+      .filter((variable) => this.region.domains.symbols.isPointer(variable));
     const isPlain = isInequation && form.constantTerm === 0n && form.variables().length === pointers.length;
     if (!isPlain && pointers.length > 1) this.ties.push(pointers);
     if (!isPlain && pointers.length === 1) this.pinned.add(pointers[0]!);

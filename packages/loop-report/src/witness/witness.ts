@@ -90,8 +90,8 @@ export class WitnessWriter {
     const inputs = writer.write();
     if (inputs === undefined) return undefined;
     const [from, to] = [
-      this.#iteration(source, unchanged, writer),
-      this.#iteration(sink, second(this.model.region), writer),
+      this.#iteration(source, unchanged, writer, false),
+      this.#iteration(sink, second(this.model.region), writer, shown === 0n),
     ];
     const { region } = this.model;
     const passed = [...from.reached, ...to.reached].filter(
@@ -118,6 +118,7 @@ export class WitnessWriter {
     block: Block,
     instance: Rewrite,
     { values }: InputWriter,
+    mayBeLastTest: boolean,
   ): { numbers: string[]; text: string; reached: (readonly [Loop, bigint])[] } {
     const { region, nest } = this.model;
     const { prepared } = region.facts;
@@ -129,7 +130,10 @@ export class WitnessWriter {
       const counter = Polynomial.variable(scope.counter);
       const reached = values.of(instance(counter));
       const isLastTest =
-        loop === region.irLoop && reached > 0n && !values.satisfies(mapForms(nest.body.condition, instance));
+        mayBeLastTest &&
+        loop === region.irLoop &&
+        reached > 0n &&
+        !values.satisfies(mapForms(nest.body.condition, instance));
       const number = isLastTest ? reached - 1n : reached;
       const at = region.terms.rewriter(({ name }) =>
         name === scope.counter && isLastTest ? counter.minus(1n) : undefined,
