@@ -14,7 +14,7 @@ import type { Reason } from "../report";
 import { type Findings, RulingWriter, undecided } from "./findings";
 import { type LocatedLoop, LoopIndex } from "./locate";
 import type { Instance, LegalityReport } from "./report";
-import { scratchScalars, secondaryInductions } from "./scalars";
+import { derivedScalars, scratchScalars, secondaryInductions } from "./scalars";
 import { functionOf, type Subject, subjectOf } from "./subject";
 
 /** Transformations that fit their loops. */
@@ -98,9 +98,15 @@ class SourcePlan implements TransformationPlan {
     if (!("plan" in state)) return { ...heading, ...undecided(state), private: [], recomputed: [] };
     const { subject, writer, plan } = state;
     const overlapping = this.#named.filter((_, at) => OVERLAPPING.has(this.#steps[at]!.kind)).flat();
+    const split = this.#named.filter((_, at) => this.#steps[at]!.kind === "distribute").flat();
     const scalars = {
       private: scratchScalars(subject.program, overlapping.map(subject.loopOf)),
-      recomputed: secondaryInductions(subject.program),
+      recomputed: [
+        ...new Set([
+          ...secondaryInductions(subject.program),
+          ...derivedScalars(subject.program, split.map(subject.loopOf)),
+        ]),
+      ],
     };
     if (this.#steps.length === 1 && this.#steps[0]!.kind === "parallel")
       return { ...heading, ...this.#verdict(), ...scalars };

@@ -37,6 +37,22 @@ export function secondaryInductions({ region, loops }: IrProgram): string[] {
   return namesOf(locals.filter((local) => !loops.some(({ variable }) => variable === local?.name)));
 }
 
+/** Variables that these loops assign from loop variables and invariants alone, which every part of a split may need. */
+export function derivedScalars({ region, flow, loops }: IrProgram, split: readonly Loop[]): string[] {
+  const uses = split
+    .flatMap((loop) => region.facts.prepared.scalarsOf(loop))
+    .filter(({ written }) => written);
+  return namesOf(
+    uses
+      .map(({ local }) => local)
+      .filter(
+        (local) =>
+          !flow.cells.some((cell) => cell.local === local) &&
+          !loops.some(({ variable }) => variable === local.name),
+      ),
+  );
+}
+
 /** Variables that two fused loops use for different things, so that one of the two needs another name. */
 export function clashingScalars(
   { region, flow }: IrProgram,

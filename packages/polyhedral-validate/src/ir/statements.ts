@@ -14,7 +14,7 @@ export interface IrStatement extends Statement<ProgramAccess> {
 /** An instruction reads scalars, then reads memory, then writes memory, then writes scalars. */
 const PHASES = 4;
 
-/** Instructions of one block, as far as the first that stores something. */
+/** Consecutive instructions of one loop, as far as the first that stores something. It spans the arms of a `?:`. */
 interface Run {
   readonly instructions: Instruction[];
   readonly uses: CellUse[];
@@ -48,11 +48,11 @@ export class StatementBuilder {
   build(): IrStatement[] {
     const { flow } = this;
     const { facts, domains } = flow.region;
-    const runs = facts.blocksOf(flow.root).flatMap((block) => this.#runsOf(block));
+    const runs = this.#runs();
     const cells = this.#sharedCells(runs);
     const counts = new Map<number, number>();
     return runs.map(({ instructions, uses }) => {
-      const { block } = instructions[0]!;
+      const block = this.#commonDominator(instructions);
       const line = this.#lineOf(instructions.at(-1)!);
       counts.set(line, (counts.get(line) ?? 0) + 1);
       const accesses = [
@@ -114,20 +114,34 @@ export class StatementBuilder {
     );
   }
 
-  #runsOf(block: Block): Run[] {
+  #commonDominator(instructions: readonly Instruction[]): Block {
+    const { dominators } = this.flow.region.facts.prepared;
+    let { block } = instructions[0]!;
+    while (!instructions.every((each) => dominators.dominates(block, each.block)))
+      block = dominators.parent(block)!;
+    return block;
+  }
+
+  #runs(): Run[] {
     const { flow } = this;
+    const { facts } = flow.region;
     const runs: Run[] = [];
-    let isOpen = false;
-    for (const instruction of block.instructions) {
-      const assignments = this.#assignments.get(instruction) ?? [];
-      if (assignments.length === 0 && !flow.hasEffect(instruction)) continue;
-      if (!isOpen) runs.push({ instructions: [], uses: [] });
-      const run = runs.at(-1)!;
-      run.instructions.push(instruction);
-      run.uses.push(...this.#usesOf(instruction, assignments));
-      const { accesses, obstacle } = flow.region.facts.effects.effectOf(instruction);
-      const isNamed = assignments.some(({ cell }) => cell.local !== undefined || cell.carriers.length > 0);
-      isOpen = !isNamed && obstacle === undefined && accesses.every(({ kind }) => kind === "read");
+    // The loop of the last run, for as long as that run may go on.
+    let open: Loop | undefined;
+    for (const block of facts.blocksOf(flow.root)) {
+      const loop = facts.prepared.loops.loopOf(block);
+      if (loop !== open) open = undefined;
+      for (const instruction of block.instructions) {
+        const assignments = this.#assignments.get(instruction) ?? [];
+        if (assignments.length === 0 && !flow.hasEffect(instruction)) continue;
+        if (open === undefined) runs.push({ instructions: [], uses: [] });
+        runs.at(-1)!.instructions.push(instruction);
+        runs.at(-1)!.uses.push(...this.#usesOf(instruction, assignments));
+        const { accesses, obstacle } = facts.effects.effectOf(instruction);
+        const isNamed = assignments.some(({ cell }) => cell.local !== undefined || cell.carriers.length > 0);
+        const stores = isNamed || obstacle !== undefined || accesses.some(({ kind }) => kind === "write");
+        open = stores ? undefined : loop;
+      }
     }
     return runs;
   }

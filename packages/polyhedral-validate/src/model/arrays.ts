@@ -1,10 +1,11 @@
-import { gcd, Polynomial } from "@x/base";
-import { recoverShape } from "@x/delinearize";
-import { all, any, atLeast, between, type Formula, less, not, type Prover, typeRange } from "@x/domain";
+import { abs, gcd, Polynomial } from "@x/base";
+import { type PolynomialShape, recoverShape } from "@x/delinearize";
+import { all, any, atLeast, between, type Formula, less, type Prover } from "@x/domain";
 import { IntegerSet } from "@x/presburger";
-import type { StatementAccess } from "../program";
+import { loopsAround, type StatementAccess, variableOf } from "../program";
 import type { Assumption, ModelArray } from "./model";
 import type { SetBuilder } from "./sets";
+import { withoutWideWraps } from "./wraps";
 
 /** The elements that one access touches. */
 export interface Footprint {
@@ -21,9 +22,6 @@ export interface ShapedArray {
   readonly footprints: ReadonlyMap<StatementAccess, Footprint>;
   readonly assumptions: readonly Assumption[];
 }
-
-/** Narrower arithmetic is often meant to wrap, and is modelled exactly. */
-const ASSUMED_WIDTH = 32;
 
 /** Recovers the shape of one array from all its accesses. */
 export class ArrayShaper {
@@ -43,7 +41,7 @@ export class ArrayShaper {
     const rows = accesses[0]!.rows?.length ?? 0;
     if (accesses[0]!.role !== undefined) {
       const footprints = accesses.map(
-        (access) => [access, { subscripts: access.rows ?? [], range: all(), isExact: true }] as const,
+        (access) => [access, { subscripts: this.#rowsOf(access), range: all(), isExact: true }] as const,
       );
       return {
         array: { name, rows, sizes: undefined, elementSize: 1n },
@@ -53,19 +51,23 @@ export class ArrayShaper {
     }
     const offsets = accesses.map((access) => this.#offsetOf(access));
     const unit = accesses.reduce((common, { bytes }) => gcd(common, bytes?.content ?? 0n), 0n) || 1n;
-    const isCounter = (variable: string): boolean => !sets.parameters.isFixed(Polynomial.variable(variable));
     const isFlat = offsets.every((offset) => sets.isAffine(offset));
-    const inShape = (sizes: readonly Polynomial[] | undefined) => {
-      const shape = recoverShape(offsets, unit, isCounter, sizes === undefined ? {} : { sizes });
+    const given = isFlat ? declared(unit).map(Polynomial.of) : undefined;
+    const judged = (shape: PolynomialShape) => {
       const outside = accesses.map((access, index) =>
         this.#outside(access, shape.subscripts[index]!, shape.sizes, shape.elementSize),
       );
       return { ...shape, outside: this.#parametersOf(any(...outside)) };
     };
-    let shape = inShape(isFlat ? declared(unit).map(Polynomial.of) : undefined);
     // A shape that no run stays within, such as that of a pointer that walks through the rows, says nothing true.
     const running = this.#parametersOf(any(...accesses.map(({ domain }) => domain.condition)));
-    if (shape.sizes.length > 0 && running.isSubset(shape.outside, sets.budget)) shape = inShape([]);
+    const isUsable = ({ subscripts, outside }: ReturnType<typeof judged>): boolean =>
+      subscripts.flat().every((subscript) => sets.isAffine(subscript)) &&
+      (outside.isEmpty() || !running.isSubset(outside, sets.budget));
+    const recovered = (sizes: readonly Polynomial[] | undefined) =>
+      judged(this.#recover(offsets, unit, sizes));
+    const guess = recovered(given);
+    const shape = isUsable(guess) ? guess : recovered([]);
     const { sizes, elementSize, subscripts, outside } = shape;
     return {
       array: { name, rows, sizes: sizes.map((size) => sets.named(size)), elementSize },
@@ -77,6 +79,41 @@ export class ArrayShaper {
         ...this.#wrapAssumptions(),
       ],
     };
+  }
+
+  /**
+   * Works on the loops' variables. In terms of its counter k, the row of `A[i][j]` in a loop that falls from n − 1
+   * is n·n − n − n·k, and such sums can be split in more than one way.
+   */
+  #recover(
+    offsets: readonly Polynomial[],
+    unit: bigint,
+    sizes: readonly Polynomial[] | undefined,
+  ): PolynomialShape {
+    const { terms, parameters } = this.sets;
+    const [counters, variables] = [new Map<string, Polynomial>(), new Map<string, Polynomial>()];
+    const inVariables = (value: Polynomial): Polynomial => value.substitute((name) => counters.get(name));
+    for (const loop of parameters.program.loops.filter(({ step }) => abs(step) === 1n)) {
+      const variable = terms.symbol(loop.variable, {}, loop.scope);
+      counters.set(loop.scope.counter, variable.minus(inVariables(loop.start)).times(loop.step));
+      variables.set(`${variable}`, variableOf(loop));
+    }
+    const isCounter = (name: string): boolean => !parameters.isFixed(Polynomial.variable(name));
+    const shape = recoverShape(
+      offsets.map(inVariables),
+      unit,
+      isCounter,
+      sizes === undefined ? {} : { sizes },
+    );
+    const inCounters = (value: Polynomial): Polynomial => value.substitute((name) => variables.get(name));
+    return { ...shape, subscripts: shape.subscripts.map((subscripts) => subscripts.map(inCounters)) };
+  }
+
+  /** A temporary is indexed by the variables of the loops down to its home. */
+  #rowsOf({ rows = [], temporary }: StatementAccess): readonly Polynomial[] {
+    return temporary === undefined
+      ? rows
+      : loopsAround(this.sets.parameters.program, temporary.home).map(variableOf);
   }
 
   #parametersOf(instances: Formula): IntegerSet {
@@ -99,21 +136,9 @@ export class ArrayShaper {
       : [{ kind: "no-wrap", text }];
   }
 
-  /** Without the wide wrap-arounds that move with the loops. */
   #offsetOf({ offset, domain }: StatementAccess): Polynomial {
-    const { terms, parameters } = this.sets;
-    return terms.rewriter(({ name, definition }, rewrite) => {
-      if (
-        definition.kind !== "wrap" ||
-        definition.width < ASSUMED_WIDTH ||
-        parameters.isFixed(Polynomial.variable(name))
-      )
-        return undefined;
-      const exact = rewrite(definition.operands[0]);
-      const { min, max } = typeRange(definition.width, definition.signedness);
-      this.#wraps.push(all(domain.condition, not(between(min, exact, max))));
-      return exact;
-    })(this.prover.simplifier(domain)(offset));
+    const note = (wraps: Formula): void => void this.#wraps.push(all(domain.condition, wraps));
+    return withoutWideWraps(this.sets.terms, note)(this.prover.simplifier(domain)(offset));
   }
 
   #outside(
@@ -133,9 +158,9 @@ export class ArrayShaper {
     return all(domain.condition, any(...escapes));
   }
 
-  #footprint({ rows = [], bytes }: StatementAccess, own: readonly Polynomial[], unit: bigint): Footprint {
+  #footprint(access: StatementAccess, own: readonly Polynomial[], unit: bigint): Footprint {
     const { sets } = this;
-    const count = bytes?.dividedBy(unit).quotient;
+    const [rows, count] = [this.#rowsOf(access), access.bytes?.dividedBy(unit).quotient];
     const exact = [...rows, ...own];
     const isKnown =
       count !== undefined && sets.isAffine(count) && own.every((subscript) => sets.isAffine(subscript));

@@ -1,5 +1,5 @@
 import { Budget, Polynomial, type Undecided, withinBudget } from "@x/base";
-import { DEFAULT_STEPS, proverFor } from "@x/dependence";
+import { proverFor } from "@x/dependence";
 import {
   all,
   between,
@@ -9,6 +9,7 @@ import {
   mapForms,
   not,
   type Prover,
+  rewriteDomain,
   type Scope,
 } from "@x/domain";
 import { type Constraint, IntegerSet, Relation } from "@x/presburger";
@@ -18,6 +19,7 @@ import { ArrayShaper, type ShapedArray } from "./arrays";
 import type { Assumption, Model, ModelAccess, ModelStatement } from "./model";
 import { dimensionsOf, type Naming, Parameters } from "./parameters";
 import { SetBuilder, type Space } from "./sets";
+import { withoutWideWraps } from "./wraps";
 
 /** What the model needs beside the program. */
 export interface ModelOptions<A extends StatementAccess = StatementAccess> extends Naming {
@@ -30,6 +32,8 @@ export interface ModelOptions<A extends StatementAccess = StatementAccess> exten
   /** The budget for operations on sets. */
   readonly steps?: number;
 }
+
+const MODEL_STEPS = 400_000;
 
 /** Each statement's places among its siblings and those of its loops, outermost first. */
 function placesIn(trees: readonly Tree[]): [Statement, number[]][] {
@@ -49,11 +53,12 @@ class ModelBuilder<A extends StatementAccess> {
   constructor(
     readonly program: Program<A>,
     readonly options: ModelOptions<A>,
+    readonly given: readonly Assumption[] = [],
   ) {
     this.#sets = new SetBuilder(
       program.terms,
       new Parameters(program, options),
-      new Budget(options.steps ?? 10 * DEFAULT_STEPS),
+      new Budget(options.steps ?? MODEL_STEPS),
     );
     this.#prover = options.prover ?? proverFor(program);
     this.#places = new Map(placesIn(originalOrder(program)));
@@ -77,6 +82,7 @@ class ModelBuilder<A extends StatementAccess> {
     const arrays = [...this.#arrays.values()];
     const context = this.#context();
     const assumptions = [
+      ...this.given,
       ...arrays.flatMap((array) => array.assumptions),
       ...this.#aliasAssumptions(),
     ].flatMap((assumption) => {
@@ -125,13 +131,15 @@ class ModelBuilder<A extends StatementAccess> {
     const nameOf = (access: A): string =>
       this.#arrays.get(`${access.base}`)?.array.name ?? options.arrayName(access);
     const found = new Map<string, Assumption>();
+    const inStatements = new Set(program.statements.flatMap(({ accesses }) => accesses));
     for (const write of program.accesses.filter(({ kind }) => kind === "write")) {
       for (const other of program.accesses) {
         if (write.base.equals(other.base) || !program.mayAlias(write, other)) continue;
-        const text = other.isAssumedStable
+        const isBound = !inStatements.has(other);
+        const text = isBound
           ? `writes to ${nameOf(write)} don't change what is read through ${nameOf(other)}`
           : `${[nameOf(write), nameOf(other)].sort().join(" and ")} don't overlap`;
-        found.set(text, { kind: other.isAssumedStable ? "invariant" : "no-overlap", text });
+        found.set(text, { kind: isBound ? "invariant" : "no-overlap", text });
       }
     }
     return [...found.values()];
@@ -223,10 +231,57 @@ class ModelBuilder<A extends StatementAccess> {
   }
 }
 
-/** The polyhedral model of a program, or why it has none. */
+/** The same program if no wide arithmetic in its bounds and conditions wraps. Undefined if none can. */
+function withExactControl<A extends StatementAccess>(
+  program: Program<A>,
+  options: ModelOptions<A>,
+): ModelBuilder<A> | undefined {
+  let canWrap = false;
+  const exact = withoutWideWraps(program.terms, () => {
+    canWrap = true;
+  });
+  const rewritten = new Map<Domain, Domain>();
+  const moved = <T extends { readonly domain: Domain }>(part: T): T => {
+    if (!rewritten.has(part.domain)) rewritten.set(part.domain, rewriteDomain(part.domain, exact));
+    return { ...part, domain: rewritten.get(part.domain)! };
+  };
+  const copies = new Map(
+    [...program.accesses, ...program.statements.flatMap(({ accesses }) => accesses)].map((access) => [
+      access,
+      moved(access),
+    ]),
+  );
+  const changed: Program<A> = {
+    ...program,
+    accesses: program.accesses.map((access) => copies.get(access)!),
+    loops: program.loops.map((loop) => ({ ...loop, start: exact(loop.start) })),
+    statements: program.statements.map((statement) => ({
+      ...moved(statement),
+      accesses: statement.accesses.map((access) => copies.get(access)!),
+    })),
+  };
+  const { continues } = options;
+  const assumption: Assumption = {
+    kind: "no-wrap",
+    text: "the loop bounds and conditions don't wrap around",
+  };
+  const unwrapped = {
+    ...options,
+    continues: continues && ((loop: Scope) => mapForms(continues(loop), exact)),
+  };
+  return canWrap ? new ModelBuilder(changed, unwrapped, [assumption]) : undefined;
+}
+
+/**
+ * The polyhedral model of a program, or why it has none. Bounds and conditions that can wrap are modelled exactly if
+ * the budget allows, and otherwise assumed not to.
+ */
 export function buildModel<A extends StatementAccess>(
   program: Program<A>,
   options: ModelOptions<A>,
 ): Model<A> | Undecided {
-  return withinBudget(() => new ModelBuilder(program, options).build());
+  const exact = withinBudget(() => new ModelBuilder(program, options).build());
+  return exact.kind === "model"
+    ? exact
+    : withinBudget(() => withExactControl(program, options)?.build() ?? exact);
 }

@@ -104,9 +104,6 @@ class DependenceFinder {
  * The dependence relations between different instances, both memory-based and value-based.
  * @param steps The budget for operations on sets.
  */
-export function dependencesOf(
-  model: Model,
-  steps: number = 10 * DEFAULT_STEPS,
-): ModelDependences | Undecided {
+export function dependencesOf(model: Model, steps: number = DEFAULT_STEPS): ModelDependences | Undecided {
   return withinBudget(() => new DependenceFinder(model, new Budget(steps)).find());
 }

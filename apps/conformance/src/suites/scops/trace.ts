@@ -107,6 +107,11 @@ export function compareWithRun(fn: IrFunction, model: ScopModel, input: Input): 
     )
   )
     return { kind: "skipped", reason: "an assumption may not hold" };
+  const uncertain = model.statements
+    .flatMap(({ accesses }) => accesses)
+    .filter(({ isCertain }) => !isCertain);
+  if (!uncertain.every(({ relation }) => relation.isSingleValued()))
+    return { kind: "skipped", reason: "a subscript is not affine" };
   const inRegion = new Set(
     flow.root.blocks.flatMap(({ instructions }) =>
       instructions.filter((each) => !flow.floating.has(each)).map((each) => prepared.original(each)),
