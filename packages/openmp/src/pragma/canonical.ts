@@ -30,7 +30,7 @@ export function canonicalForm(code: Code, statement: ForLoop, loop: LoopReport):
 
 function problemWithCounter(
   code: Code,
-  { body }: ForLoop,
+  { start, body }: ForLoop,
   header: CountedHeader,
   loop: LoopReport,
 ): string | undefined {
@@ -43,6 +43,12 @@ function problemWithCounter(
   const converted = /\(unsigned[\w ]*\)\(?([\w$]+)/.exec(loop.tripCount ?? "")?.[1];
   if (converted !== undefined && header.first.includes(converted))
     return `give ${counter} the type of its bound`;
+  // OpenMP computes the count in the counter's own type.
+  const isWide = code
+    .words({ start, end: body.start })
+    .some((word) => /^(long|\w*size_t|u?int64_t|ptrdiff_t)$/.test(word));
+  if (!isWide && Math.abs(Number(loop.tripCount) * Number(step)) >= 2 ** 31)
+    return `declare ${counter} in the header, with 64 bits`;
   if (mayAssign(code, body, counter)) return `change ${counter} only in the header`;
   if (relation === "!=")
     return header.step.length === 0 ? undefined : `compare ${counter} with < or >, not with !=`;

@@ -3,7 +3,7 @@ import type { Advice, AdvisedLoop } from "../advice";
 import type { Code } from "../source/code";
 import { hasBlock } from "../source/directive";
 import { type CountedHeader, type ForLoop, forLoopAt } from "../source/header";
-import { mentions, structuredBindings, threadLocals } from "../source/variables";
+import { mentions, structuredBindings } from "../source/variables";
 import { canonicalForm } from "./canonical";
 import { DataClauses } from "./clauses";
 import { conditionOf, flawOfIfClause } from "./condition";
@@ -60,7 +60,7 @@ function problemWithSurroundings(code: Code, statement: ForLoop): Proposal | und
   const around = code.constructs.find(({ start, end }) => start < statement.start && statement.start < end);
   if (around !== undefined)
     return refusal("region", `it is inside the \`omp ${around.name}\` on line ${around.token.line}`);
-  const locals = threadLocals(code);
+  const locals = code.threadLocals;
   const runs =
     code.constructs.length + locals.length === 0 ? [] : [statement, ...code.reachableFrom(statement)];
   const within = code.constructs.find(

@@ -4,7 +4,7 @@ import type { Code, Construct } from "../source/code";
 import { clauseOf, integerIn, isModelled } from "../source/directive";
 import { counterOf, type ForLoop, forLoopAt } from "../source/header";
 import type { Span } from "../source/tokens";
-import { isArrayObject, mentions, threadLocals } from "../source/variables";
+import { isArrayObject, mentions } from "../source/variables";
 import { findingsOf, type Rules } from "./findings";
 import { Schedule } from "./schedule";
 import { sharingUnder } from "./sharing";
@@ -63,7 +63,7 @@ function examine(
   );
   const foreign = inner.find((other) => !isModelled(other) && !other.name.startsWith("declare"));
   if (foreign !== undefined) return [notModelled(foreign)];
-  const local = threadLocals(code).find((name) => runs.some((span) => mentions(code, span, name).length > 0));
+  const local = code.threadLocals.find((name) => runs.some((span) => mentions(code, span, name).length > 0));
   if (local !== undefined) return [unknown(`${local} is thread-local, which is not modelled`)];
   const statements = associatedLoops(code, construct);
   const nest = statements && nestOf(loop, loops, statements.length);

@@ -1,6 +1,6 @@
 import type { SourceLine } from "../advice";
 import { type Directive, hasBlock, parseDirective } from "./directive";
-import { isName, nesting, type Span, type Token, tokenize } from "./tokens";
+import { isName, nesting, type Span, splitAt, type Token, tokenize } from "./tokens";
 
 /** A directive in the code. Its span runs from the directive to the end of the statement that it applies to. */
 export interface Construct extends Directive, Span {
@@ -24,9 +24,13 @@ export class Code {
   readonly tokens: readonly Token[];
   readonly definitions: readonly Definition[];
   readonly constructs: readonly Construct[];
+  /** The variables of which each thread has its own. */
+  readonly threadLocals: readonly string[];
   /** For each bracket, the index of its partner. */
   private readonly partners: Int32Array;
   private readonly forsByLine = new Map<string, number[]>();
+  private readonly definitionsByName = new Map<string | undefined, Definition[]>();
+  private readonly callees = new Map<Definition, Definition[]>();
 
   constructor(lines: readonly SourceLine[]) {
     this.tokens = tokenize(lines);
@@ -43,6 +47,12 @@ export class Code {
       }
     });
     this.definitions = this.findDefinitions();
+    for (const definition of this.definitions) {
+      this.definitionsByName.set(definition.name, [
+        ...(this.definitionsByName.get(definition.name) ?? []),
+        definition,
+      ]);
+    }
     this.constructs = this.tokens.flatMap((token, start) => {
       const directive = token.text.startsWith("#") ? parseDirective(token.text) : undefined;
       if (directive === undefined) return [];
@@ -53,6 +63,7 @@ export class Code {
         end: hasBlock(directive) ? this.statementEnd(start + 1) : start + 1,
       };
     });
+    this.threadLocals = this.findThreadLocals();
   }
 
   word(at: number): string {
@@ -109,18 +120,34 @@ export class Code {
 
   /** The definitions that running a span may enter, going by their names. */
   reachableFrom(span: Span): Definition[] {
-    const reached = this.definitions.filter(
-      ({ name, start, end }) => name === undefined && (end <= span.start || start >= span.end),
-    );
-    const names = new Set<string>();
-    const pending: Span[] = [span, ...reached];
-    for (const next of pending) {
-      for (const word of this.words(next)) names.add(word);
-      const found = this.definitions.filter((one) => names.has(one.name ?? "") && !reached.includes(one));
-      reached.push(...found);
-      pending.push(...found);
+    const unnamed = this.definitionsByName.get(undefined) ?? [];
+    const reached = new Set([
+      ...this.namedIn(span),
+      ...unnamed.filter(({ start, end }) => end <= span.start || start >= span.end),
+    ]);
+    for (const definition of reached) {
+      if (!this.callees.has(definition)) this.callees.set(definition, this.namedIn(definition));
+      for (const callee of this.callees.get(definition)!) reached.add(callee);
     }
-    return reached;
+    return [...reached];
+  }
+
+  private namedIn(span: Span): Definition[] {
+    return [...new Set(this.words(span))].flatMap((word) => this.definitionsByName.get(word) ?? []);
+  }
+
+  private findThreadLocals(): string[] {
+    const listed = this.constructs.flatMap(({ name, clauses }) =>
+      name === "threadprivate" ? (clauses[0]?.words ?? []) : [],
+    );
+    const declared = this.tokens.flatMap(({ text }, at) => {
+      if (text !== "_Thread_local" && text !== "thread_local" && text !== "__thread") return [];
+      const declarators = splitAt(this.words({ start: at, end: this.statementEnd(at) }), ",");
+      return declarators.map((words) =>
+        words.slice(0, words.findIndex((word) => /^[=[;({]$/.test(word)) >>> 0).findLast(isName),
+      );
+    });
+    return [...listed, ...declared].filter(isName);
   }
 
   /** A brace opens a function's body if parameters come before it. Namespaces and classes are entered. */

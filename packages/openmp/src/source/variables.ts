@@ -1,5 +1,5 @@
 import type { Code } from "./code";
-import { isAssignment, isName, type Span, splitAt } from "./tokens";
+import { isAssignment, isName, type Span } from "./tokens";
 
 /** Whether a span assigns to the variable itself, or takes its address. */
 export function mayAssign(code: Code, span: Span, name: string): boolean {
@@ -100,21 +100,6 @@ export function structuredBindings(code: Code, end: number): string[] {
     const open = at + (code.word(at + 1).startsWith("&") ? 2 : 1);
     return code.word(open) === "[" ? code.words({ start: open, end: code.partner(open) }).filter(isName) : [];
   });
-}
-
-/** The variables of which each thread has its own. */
-export function threadLocals(code: Code): string[] {
-  const listed = code.constructs.flatMap(({ name, clauses }) =>
-    name === "threadprivate" ? (clauses[0]?.words ?? []) : [],
-  );
-  const declared = code.tokens.flatMap(({ text }, at) => {
-    if (text !== "_Thread_local" && text !== "thread_local" && text !== "__thread") return [];
-    const declarators = splitAt(code.words({ start: at, end: code.statementEnd(at) }), ",");
-    return declarators.map((words) =>
-      words.slice(0, words.findIndex((word) => /^[=[;({]$/.test(word)) >>> 0).findLast(isName),
-    );
-  });
-  return [...listed, ...declared].filter(isName);
 }
 
 /** Where the name that is visible at `from` is declared: its last mention in a declarator of an open scope. */
