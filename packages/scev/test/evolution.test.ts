@@ -102,6 +102,12 @@ test.each([
     "7",
   ],
   [
+    "a step that the exit test selects",
+    "%i = phi i32 [ 0, %entry ], [ %next, %loop ]; %c = icmp slt i32 %i, 1000; %s = select i1 %c, i32 2, i32 1; %next = add i32 %i, %s",
+    {},
+    "500",
+  ],
+  [
     "a constant table",
     `${counter("add i32 %i, 1")}; %e = getelementptr i32, ptr @table, i32 %i; %v = load i32, ptr %e; %c = icmp ne i32 %v, 0`,
     {},

@@ -135,10 +135,14 @@ export class Inductions {
   #alongBackedge(gain: Expr, loop: IrLoop): Expr {
     const latch = latchCondition(this.analysis, loop);
     if (latch === undefined || gain.variesIn.length === 0) return gain;
-    const condition = this.analysis.symbols.plain(latch.condition);
-    return substitute(gain, (node) =>
-      node === condition ? gain.context.constant(BigInt(latch.holds), 1) : undefined,
-    );
+    const { analysis } = this;
+    return substitute(gain, (node) => {
+      const value = node.kind === "unknown" ? analysis.symbols.valueOf(node) : undefined;
+      if (value === latch.condition) return gain.context.constant(BigInt(latch.holds), 1);
+      if (value?.kind !== "instruction" || value.op !== "select" || value.operands[0] !== latch.condition)
+        return undefined;
+      return analysis.use(value.operands[latch.holds ? 1 : 2], "machine", loop.header);
+    });
   }
 
   #seenFrom(gain: Expr | undefined, block: Block): Expr | undefined {
