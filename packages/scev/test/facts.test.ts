@@ -74,7 +74,9 @@ test("ranges, integers and predicates hold for all values that meet the premises
       Facts.from(),
     );
     const facts = premises.reduce((more, premise) => more.assuming(...premise), bounded);
-    const [predicate, expr, other] = [random.pick(PREDICATES), tree(2), tree(1)];
+    const isRelated = premises.length > 0 && random.chance(0.5);
+    const expr = isRelated ? scene.context.add(premises[0][1], tree(0)) : tree(2);
+    const [predicate, other] = [random.pick(PREDICATES), isRelated ? premises[0][2] : tree(1)];
     const signedness = random.pick(["signed", "unsigned"]);
     const [range, integer, wide] = [
       facts.range(expr, signedness),
@@ -99,7 +101,7 @@ test("ranges, integers and predicates hold for all values that meet the premises
       for (const name in claims) if (!claims[name]) expect.fail(`seed ${seed}: ${name} of ${print(expr)}`);
     }
   }
-  for (const count of Object.values(seen)) expect(count).toBeGreaterThan(20);
+  for (const [name, count] of Object.entries(seen)) expect(count, name).toBeGreaterThan(20);
 });
 
 test("exit counts equal those found by running the test, on all values", () => {
@@ -143,5 +145,5 @@ test("exit counts equal those found by running the test, on all values", () => {
       }
     }
   }
-  for (const count of Object.values(seen)) expect(count).toBeGreaterThan(20);
+  for (const [name, count] of Object.entries(seen)) expect(count, name).toBeGreaterThan(20);
 });
