@@ -488,9 +488,6 @@ importers:
         specifier: workspace:^
         version: link:../scev
     devDependencies:
-      '@x/llvm':
-        specifier: workspace:^
-        version: link:../llvm
       '@x/testing':
         specifier: workspace:^
         version: link:../testing
