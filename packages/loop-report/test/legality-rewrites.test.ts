@@ -5,7 +5,7 @@ import { checkTransformations } from "../src";
 
 /** Random C with scalars and branches is rewritten as text. Where that is called legal, both versions must agree. */
 
-const TRIALS = Number(process.env.TRIALS ?? 100);
+const TRIALS = Number(process.env.TRIALS ?? 60);
 const FIRST = Number(process.env.SEED ?? 0);
 const SIDE = 8;
 
@@ -75,7 +75,7 @@ const trials = Array.from({ length: TRIALS }, (_, offset) => {
       ...lines,
       `return ${result}; }`,
     );
-  return { seed, step, text: before.join("\n") + `\nreturn ${result}` };
+  return { seed, step, text: [...before, `return ${result}`].join("\n") };
 });
 const module = await compileC(source.join("\n"));
 

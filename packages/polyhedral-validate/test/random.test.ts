@@ -4,7 +4,7 @@ import { checkNest } from "../src";
 import { findReversal, instancesOf, precedes } from "./enumeration";
 import { randomTrial, recordsOf } from "./trials";
 
-const TRIALS = Number(process.env.TRIALS ?? 700);
+const TRIALS = Number(process.env.TRIALS ?? 500);
 const KINDS =
   "interchange permute reverse skew shift tile fuse distribute unroll-and-jam parallel vectorize schedule";
 

@@ -35,7 +35,8 @@ function reject(kind: Rejection["kind"], message: string, instruction: Instructi
 }
 
 function explain({ culprit, reason }: Invalid | Inexpressible): string {
-  return culprit === undefined ? reason : `${print(culprit)} ${reason}`;
+  if (culprit === undefined) return reason;
+  return `${culprit.kind === "unknown" ? "the value " : ""}${print(culprit)} ${reason}`;
 }
 
 /** Tests regions of one function for static control. */
@@ -187,7 +188,7 @@ export class Detector {
         return reject(
           "base",
           start.kind === "invalid"
-            ? `the pointer ${explain(start)}`
+            ? `the base pointer is not fixed: ${explain(start)}`
             : `the pointer ${array} is made from an integer that changes`,
           instruction,
         );

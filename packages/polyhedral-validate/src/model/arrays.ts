@@ -2,7 +2,7 @@ import { abs, gcd, Polynomial } from "@x/base";
 import { type PolynomialShape, recoverShape } from "@x/delinearize";
 import { all, any, atLeast, between, type Formula, less, type Prover } from "@x/domain";
 import { IntegerSet } from "@x/presburger";
-import { loopsAround, type StatementAccess, variableOf } from "../program";
+import { loopsAround, type ProgramLoop, type StatementAccess, variableOf } from "../program";
 import type { Assumption, ModelArray } from "./model";
 import type { SetBuilder } from "./sets";
 import { withoutWideWraps } from "./wraps";
@@ -21,6 +21,11 @@ export interface ShapedArray {
   readonly array: ModelArray;
   readonly footprints: ReadonlyMap<StatementAccess, Footprint>;
   readonly assumptions: readonly Assumption[];
+}
+
+interface JudgedShape extends PolynomialShape {
+  /** The values of the parameters for which some subscript leaves its dimension. */
+  readonly outside: IntegerSet;
 }
 
 /** Recovers the shape of one array from all its accesses. */
@@ -51,23 +56,13 @@ export class ArrayShaper {
     }
     const offsets = accesses.map((access) => this.#offsetOf(access));
     const unit = accesses.reduce((common, { bytes }) => gcd(common, bytes?.content ?? 0n), 0n) || 1n;
+    const hasOneWidth = accesses.every(({ bytes }) => bytes?.constant === unit);
     const isFlat = offsets.every((offset) => sets.isAffine(offset));
-    const given = isFlat ? declared(unit).map(Polynomial.of) : undefined;
-    const judged = (shape: PolynomialShape) => {
-      const outside = accesses.map((access, index) =>
-        this.#outside(access, shape.subscripts[index]!, shape.sizes, shape.elementSize),
-      );
-      return { ...shape, outside: this.#parametersOf(any(...outside)) };
-    };
-    // A shape that no run stays within, such as that of a pointer that walks through the rows, says nothing true.
-    const running = this.#parametersOf(any(...accesses.map(({ domain }) => domain.condition)));
-    const isUsable = ({ subscripts, outside }: ReturnType<typeof judged>): boolean =>
-      subscripts.flat().every((subscript) => sets.isAffine(subscript)) &&
-      (outside.isEmpty() || !running.isSubset(outside, sets.budget));
-    const recovered = (sizes: readonly Polynomial[] | undefined) =>
-      judged(this.#recover(offsets, unit, sizes));
-    const guess = recovered(given);
-    const shape = isUsable(guess) ? guess : recovered([]);
+    const shape = this.#choose(
+      offsets,
+      unit,
+      isFlat ? (hasOneWidth ? declared(unit) : []).map(Polynomial.of) : undefined,
+    );
     const { sizes, elementSize, subscripts, outside } = shape;
     return {
       array: { name, rows, sizes: sizes.map((size) => sets.named(size)), elementSize },
@@ -82,18 +77,42 @@ export class ArrayShaper {
   }
 
   /**
-   * Works on the loops' variables. In terms of its counter k, the row of `A[i][j]` in a loop that falls from n − 1
-   * is n·n − n − n·k, and such sums can be split in more than one way.
+   * An offset can be split in several ways. The source's is usually found over the loops' variables, and otherwise
+   * over their counters. A shape that no run stays within, as when a pointer walks through the rows, is given up.
    */
+  #choose(
+    offsets: readonly Polynomial[],
+    unit: bigint,
+    sizes: readonly Polynomial[] | undefined,
+  ): JudgedShape {
+    const { sets, accesses } = this;
+    const { budget } = sets;
+    const { loops } = sets.parameters.program;
+    let best: JudgedShape | undefined;
+    for (const named of [loops.filter(({ step }) => abs(step) === 1n), []]) {
+      const shape = this.#recover(offsets, unit, sizes, named);
+      if (!shape.subscripts.flat().every((subscript) => sets.isAffine(subscript))) continue;
+      if (shape.outside.isEmpty()) return shape;
+      if (best === undefined || !best.outside.isSubset(shape.outside, budget)) best = shape;
+    }
+    const running =
+      best && this.#parametersOf(any(...new Set(accesses.map(({ domain }) => domain.condition))));
+    return best !== undefined && !running!.isSubset(best.outside, budget)
+      ? best
+      : this.#recover(offsets, unit, [], []);
+  }
+
+  /** @param named The loops whose variables stand in for their counters. Their steps are 1 or −1. */
   #recover(
     offsets: readonly Polynomial[],
     unit: bigint,
     sizes: readonly Polynomial[] | undefined,
-  ): PolynomialShape {
+    named: readonly ProgramLoop[],
+  ): JudgedShape {
     const { terms, parameters } = this.sets;
     const [counters, variables] = [new Map<string, Polynomial>(), new Map<string, Polynomial>()];
     const inVariables = (value: Polynomial): Polynomial => value.substitute((name) => counters.get(name));
-    for (const loop of parameters.program.loops.filter(({ step }) => abs(step) === 1n)) {
+    for (const loop of named) {
       const variable = terms.symbol(loop.variable, {}, loop.scope);
       counters.set(loop.scope.counter, variable.minus(inVariables(loop.start)).times(loop.step));
       variables.set(`${variable}`, variableOf(loop));
@@ -105,8 +124,13 @@ export class ArrayShaper {
       isCounter,
       sizes === undefined ? {} : { sizes },
     );
-    const inCounters = (value: Polynomial): Polynomial => value.substitute((name) => variables.get(name));
-    return { ...shape, subscripts: shape.subscripts.map((subscripts) => subscripts.map(inCounters)) };
+    const subscripts = shape.subscripts.map((own) =>
+      own.map((value) => value.substitute((name) => variables.get(name))),
+    );
+    const outside = this.accesses.map((access, index) =>
+      this.#outside(access, subscripts[index]!, shape.sizes, shape.elementSize),
+    );
+    return { ...shape, subscripts, outside: this.#parametersOf(any(...outside)) };
   }
 
   /** A temporary is indexed by the variables of the loops down to its home. */
@@ -160,7 +184,10 @@ export class ArrayShaper {
 
   #footprint(access: StatementAccess, own: readonly Polynomial[], unit: bigint): Footprint {
     const { sets } = this;
-    const [rows, count] = [this.#rowsOf(access), access.bytes?.dividedBy(unit).quotient];
+    const [rows, count] = [
+      this.#rowsOf(access),
+      access.bytes && this.prover.simplifier(access.domain)(access.bytes).dividedBy(unit).quotient,
+    ];
     const exact = [...rows, ...own];
     const isKnown =
       count !== undefined && sets.isAffine(count) && own.every((subscript) => sets.isAffine(subscript));

@@ -12,7 +12,7 @@ import {
   rewriteDomain,
   type Scope,
 } from "@x/domain";
-import { type Constraint, IntegerSet, Relation } from "@x/presburger";
+import { IntegerSet, Relation } from "@x/presburger";
 import { loopsAround, type Program, type Statement, type StatementAccess, variableOf } from "../program";
 import { originalOrder, type Tree } from "../transform/tree";
 import { ArrayShaper, type ShapedArray } from "./arrays";
@@ -80,7 +80,7 @@ class ModelBuilder<A extends StatementAccess> {
     }
     const statements = program.statements.map((statement) => this.#statement(statement));
     const arrays = [...this.#arrays.values()];
-    const context = this.#context();
+    const context = IntegerSet.of(undefined, parameters.ranges);
     const assumptions = [
       ...this.given,
       ...arrays.flatMap((array) => array.assumptions),
@@ -111,19 +111,6 @@ class ModelBuilder<A extends StatementAccess> {
           .map((access) => options.declaredSizes?.(access, unit) ?? [])
           .sort((a, b) => b.length - a.length)[0]!,
     );
-  }
-
-  #context(): IntegerSet {
-    const bounds = this.#sets.parameters.list.flatMap(({ name, value }): Constraint[] => {
-      const { min, max } = this.program.terms.rangeOf(value);
-      const parameter = Polynomial.variable(name);
-      const forms = [
-        min === undefined ? [] : parameter.minus(min),
-        max === undefined ? [] : parameter.negated().plus(max),
-      ];
-      return forms.flat().map((form) => ({ kind: "nonnegative", form }));
-    });
-    return IntegerSet.of(undefined, bounds);
   }
 
   #aliasAssumptions(): Assumption[] {
@@ -192,7 +179,7 @@ class ModelBuilder<A extends StatementAccess> {
         const footprint = footprints.get(origin)!;
         const element = {
           name: array.name,
-          dimensions: footprint.subscripts.map((_, index) => `o${index}'`),
+          dimensions: footprint.subscripts.map((_, index) => `o${index}`),
         };
         const where =
           origin.domain === statement.domain ? domain : this.#instances(statement, space, origin.domain);

@@ -1,5 +1,4 @@
 import { Budget, type Undecided, withinBudget } from "@x/base";
-import { DEFAULT_STEPS } from "@x/dependence";
 import { Relation } from "@x/presburger";
 import type { Model, ModelAccess, ModelStatement } from "./model";
 
@@ -18,6 +17,8 @@ export interface ModelDependences {
   /** Only the pairs between which no instance is sure to write that element. */
   readonly value: DependenceRelations;
 }
+
+const DEPENDENCE_STEPS = 4_000_000;
 
 interface Placed {
   readonly statement: ModelStatement;
@@ -104,6 +105,6 @@ class DependenceFinder {
  * The dependence relations between different instances, both memory-based and value-based.
  * @param steps The budget for operations on sets.
  */
-export function dependencesOf(model: Model, steps: number = DEFAULT_STEPS): ModelDependences | Undecided {
+export function dependencesOf(model: Model, steps: number = DEPENDENCE_STEPS): ModelDependences | Undecided {
   return withinBudget(() => new DependenceFinder(model, new Budget(steps)).find());
 }

@@ -1,5 +1,6 @@
-import type { Polynomial } from "@x/base";
+import { Polynomial } from "@x/base";
 import { type Notation, printInteger, type Variable } from "@x/domain";
+import type { Constraint } from "@x/presburger";
 import { loopsAround, type Program, type Statement } from "../program";
 import type { Parameter } from "./model";
 
@@ -9,9 +10,9 @@ export interface Naming {
   nameOf(variable: Variable): string | undefined;
 }
 
-/** isl reads these as keywords, whatever their case. */
+/** isl reads these as keywords, whatever their case. `o0`, `o1`, … are an element's subscripts. */
 const RESERVED =
-  /^(and|or|not|implies|exists|mod|min|max|floor|ceil|floord|ceild|true|false|rat|infty|infinity|nan)$/i;
+  /^(and|or|not|implies|exists|mod|min|max|floor|ceil|floord|ceild|true|false|rat|infty|infinity|nan|o\d+)$/i;
 
 /** Gives out identifiers that differ from each other. */
 export class Identifiers {
@@ -58,6 +59,19 @@ export class Parameters {
 
   get list(): Parameter[] {
     return [...this.#found.values()];
+  }
+
+  /** The bounds that their types give the parameters found so far. */
+  get ranges(): Constraint[] {
+    return this.list.flatMap(({ name, value }) => {
+      const { min, max } = this.program.terms.rangeOf(value);
+      const parameter = Polynomial.variable(name);
+      const forms = [
+        min === undefined ? [] : parameter.minus(min),
+        max === undefined ? [] : parameter.negated().plus(max),
+      ];
+      return forms.flat().map((form) => ({ kind: "nonnegative" as const, form }));
+    });
   }
 
   /** Whether nothing in it changes while the program runs. */

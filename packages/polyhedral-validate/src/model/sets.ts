@@ -33,6 +33,9 @@ function isPiecewiseLinear({ definition }: Variable): boolean {
 
 /** Translates formulas to integer sets. Counters and defined variables become existentials. */
 export class SetBuilder {
+  readonly #free = new Set<string>();
+  readonly #verdicts = new Map<Variable, boolean>();
+
   constructor(
     readonly terms: Terms,
     readonly parameters: Parameters,
@@ -75,21 +78,24 @@ export class SetBuilder {
 
   /** Without a space, a set of parameter values. */
   set(space: Space | undefined, formula: Formula): IntegerSet {
-    const pieces = this.#pieces(space === undefined ? [] : [space], formula).map((constraints) =>
-      IntegerSet.of(space?.tuple, constraints, existentialsIn(constraints), this.budget),
+    const { pieces, context } = this.#pieces(space === undefined ? [] : [space], formula);
+    const sets = pieces.map((piece) =>
+      IntegerSet.of(space?.tuple, piece, existentialsIn(piece), this.budget),
     );
-    return IntegerSet.empty()
-      .union(...pieces)
-      .coalesce(this.budget);
+    return this.#tidy(IntegerSet.empty().union(...sets), context);
   }
 
   relation(domain: Space, range: Space, formula: Formula): Relation {
-    const pieces = this.#pieces([domain, range], formula).map((constraints) =>
-      Relation.of(domain.tuple, range.tuple, constraints, existentialsIn(constraints), this.budget),
+    const { pieces, context } = this.#pieces([domain, range], formula);
+    const relations = pieces.map((piece) =>
+      Relation.of(domain.tuple, range.tuple, piece, existentialsIn(piece), this.budget),
     );
-    return Relation.empty()
-      .union(...pieces)
-      .coalesce(this.budget);
+    return this.#tidy(Relation.empty().union(...relations), context);
+  }
+
+  #tidy<T extends IntegerSet | Relation>(whole: T, context: readonly Constraint[]): T {
+    const short = context.length === 0 ? whole : whole.gist(IntegerSet.of(undefined, context), this.budget);
+    return short.coalesce(this.budget) as T;
   }
 
   /** A variable that a set may choose freely. */
@@ -98,9 +104,6 @@ export class SetBuilder {
     this.#free.add(`${variable}`);
     return variable;
   }
-
-  readonly #free = new Set<string>();
-  readonly #verdicts = new Map<Variable, boolean>();
 
   #isExistential(variable: Variable): boolean {
     if (this.#free.has(variable.name)) return true;
@@ -119,7 +122,7 @@ export class SetBuilder {
   }
 
   /** Every definition is a total function, so adding it beside the formula changes nothing else. */
-  #pieces(spaces: readonly Space[], formula: Formula): Constraint[][] {
+  #pieces(spaces: readonly Space[], formula: Formula): { pieces: Constraint[][]; context: Constraint[] } {
     const defined = new Set<Variable>();
     const linear = (form: Polynomial): Polynomial =>
       Polynomial.sum(
@@ -146,7 +149,11 @@ export class SetBuilder {
         : axiomOf(this.terms, variable);
       parts.push(mapForms(axiom ?? TRUE, linear));
     }
-    return this.#expand([], parts);
+    // Most ways to wrap around need a parameter outside its type.
+    const context = [...defined].some(({ definition }) => definition.kind === "wrap")
+      ? this.parameters.ranges
+      : [];
+    return { pieces: this.#expand(context, parts), context };
   }
 
   /** Disjunctive normal form, without the conjunctions that are empty. */
