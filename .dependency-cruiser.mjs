@@ -1,0 +1,100 @@
+// The layer check. docs/architecture.md draws these layers.
+
+/** The packages that each package's sources may import. A package that isn't listed may import none. */
+const allowedImports = {
+  "packages/base": [],
+  "packages/presburger": ["base"],
+  "packages/tensor": ["base"],
+  "packages/clang": ["base"],
+  "packages/ir": ["base"],
+  "packages/llvm": ["base", "ir"],
+  "packages/effects": ["base", "ir"],
+  "packages/scev": ["base", "ir"],
+  "packages/merger": ["base", "scev"],
+  "packages/domain": ["base", "presburger", "ir", "scev"],
+  "packages/delinearize": ["base", "ir", "scev"],
+  "packages/dependence": ["base", "presburger", "ir", "effects", "scev", "domain", "delinearize"],
+  "packages/polyhedral-validate": [
+    "base",
+    "presburger",
+    "ir",
+    "effects",
+    "scev",
+    "domain",
+    "delinearize",
+    "dependence",
+  ],
+  "packages/sparsify": ["base", "tensor", "merger"],
+  "packages/loop-report": [
+    "base",
+    "presburger",
+    "ir",
+    "effects",
+    "scev",
+    "domain",
+    "delinearize",
+    "dependence",
+    "polyhedral-validate",
+  ],
+  "packages/openmp": ["base", "loop-report"],
+  "packages/testing": ["base", "clang", "ir", "llvm"],
+};
+
+const oneOf = (names) => `(?:${names.join("|")})`;
+const mainLibraries = ["scev", "merger", "delinearize", "dependence", "polyhedral-validate"];
+/** Library code that must run in a browser. */
+const portable = { path: "^packages/[^/]+/src/", pathNot: ["/src/node/", "^packages/testing/"] };
+
+const rules = [
+  ...Object.entries(allowedImports).map(([folder, names]) => ({
+    name: `layer-of-${folder.split("/")[1]}`,
+    from: { path: `^${folder}/src/` },
+    to: {
+      path: "^(packages|apps)/",
+      pathNot: `^${oneOf([folder, ...names.map((name) => `packages/${name}`)])}/`,
+    },
+  })),
+  {
+    name: "package-has-a-layer",
+    from: { path: "^(packages/[^/]+)/src/", pathNot: `^${oneOf(Object.keys(allowedImports))}/` },
+    to: { path: "^(packages|apps)/", pathNot: "^$1/" },
+  },
+  {
+    name: "products-import-no-test-code",
+    from: { path: "^apps/(cli|playground)/src/" },
+    to: { path: "^packages/testing/" },
+  },
+  {
+    name: "only-through-entry-points",
+    comment: "Import another package by its name, so that its `exports` decide what can be reached.",
+    from: { path: "^((?:packages|apps)/[^/]+)/" },
+    to: { path: "^(packages|apps)/", pathNot: "^$1/", dependencyTypes: ["local"] },
+  },
+  { name: "resolvable", from: {}, to: { couldNotResolve: true } },
+  {
+    name: "declared-in-package-json",
+    from: { path: "^(packages|apps)/[^/]+/src/" },
+    to: { dependencyTypes: ["npm-no-pkg", "npm-unknown"] },
+  },
+  { name: "no-node-module-in-a-browser", from: portable, to: { dependencyTypes: ["core"] } },
+  { name: "no-node-entry-in-a-browser", from: portable, to: { path: "^packages/[^/]+/src/node/" } },
+  {
+    name: "main-entries-reach-no-ir",
+    from: { path: `^packages/${oneOf(mainLibraries)}/src/index\\.ts$` },
+    to: { path: "^packages/ir/", reachable: true },
+  },
+];
+
+export default {
+  forbidden: rules.map((rule) => ({ severity: "error", ...rule })),
+  options: {
+    doNotFollow: { path: "node_modules" },
+    tsPreCompilationDeps: true,
+    skipAnalysisNotInRules: true,
+    enhancedResolveOptions: {
+      exportsFields: ["exports"],
+      conditionNames: ["@x/source", "import", "node", "default", "types"],
+      mainFields: ["module", "main", "types"],
+    },
+  },
+};

@@ -1,0 +1,36 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { codeBlocks, exampleOf } from "../src/examples";
+import { entriesOf, packageNamed, tarballOf, withRequirements } from "../src/workspace";
+import { folderWith, npmInstall, run, tool } from "./shell";
+
+const FRONT_ENDS = ["llvm", "clang"];
+const SOLVER = ["presburger", "domain"];
+
+test.each([
+  ["@x/scev", [...FRONT_ENDS, ...SOLVER]],
+  ["@x/merger", [...FRONT_ENDS, ...SOLVER]],
+  ["@x/delinearize", FRONT_ENDS],
+  ["@x/dependence", FRONT_ENDS],
+  ["@x/polyhedral-validate", FRONT_ENDS],
+])("%s installs from tarballs, runs from JavaScript and checks from TypeScript", async (name, ruledOut) => {
+  const library = packageNamed(name);
+  const example = exampleOf(codeBlocks(readFileSync(join(library.folder, "README.md"), "utf8"), "ts")[0]);
+  const entries = entriesOf(library)
+    .map((entry, index) => `export * as entry${index} from "${entry}";\n`)
+    .join("");
+  const compilerOptions = { strict: true, noEmit: true, module: "nodenext", target: "es2023", types: [] };
+  const folder = folderWith({
+    "package.json": JSON.stringify({ type: "module" }),
+    "tsconfig.json": JSON.stringify({ compilerOptions, files: ["example.ts"] }),
+    "example.js": example.javascript + entries,
+    "example.ts": example.typescript + entries,
+  });
+  await npmInstall(folder, ...withRequirements(library).map(tarballOf));
+
+  const installed = readdirSync(join(folder, "node_modules/@x"));
+  expect(installed.filter((each) => ruledOut.includes(each))).toEqual([]);
+  expect(await run(folder, process.execPath, ["example.js"])).toBe(example.output);
+  expect(await run(folder, tool("tsc"), [])).toBe("");
+});
