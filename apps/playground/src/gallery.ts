@@ -68,7 +68,7 @@ export const EXAMPLES: readonly Example[] = [
   loops(
     "wavefront.c",
     "Skewing finds a wavefront",
-    "Both loops carry a dependence. After a skew and an interchange, the inner loop runs along a diagonal, whose points don’t depend on each other.",
+    "Both loops carry a dependence. After a skew and an interchange, the inner loop runs along a diagonal, whose points don’t depend on each other. On the new axes, no arrow stays in its row.",
     { transformations: ["skew(relax#1,relax#2,1)", "interchange(relax#1,relax#2)"] },
   ),
   loops(
@@ -113,6 +113,13 @@ export const EXAMPLES: readonly Example[] = [
     "The entries of a row of C turn up out of order. The kernel gathers them in a dense workspace, then appends them sorted.",
   ),
 ];
+
+/** What to show when the language changes: an example gives way to one in the new language, and other text stays. */
+export function inLanguage(current: LoopsState, language: LoopsState["language"]): LoopsState {
+  const examples = EXAMPLES.flatMap((example) => (example.view === "loops" ? [example.loops] : []));
+  const isReplaced = examples.some((each) => each.source === current.source && each.language !== language);
+  return isReplaced ? examples.find((each) => each.language === language)! : { ...current, language };
+}
 
 function firstOf<V extends Example["view"]>(view: V): Extract<Example, { view: V }> {
   return EXAMPLES.find((example): example is Extract<Example, { view: V }> => example.view === view)!;

@@ -27,6 +27,8 @@ const loopsSchema = v.object({
   /** The depths, from 0, of the loops that run down and across. */
   axes: v.optional(v.nullable(v.tuple([place, place])), null),
   transformations: v.optional(v.array(v.string()), []),
+  /** Whether the axes are the loops that the transformations make. */
+  redrawn: v.optional(v.boolean(), false),
 });
 
 const sparseSchema = v.object({
@@ -38,7 +40,7 @@ const sparseSchema = v.object({
   ),
   /** Of the samples. */
   size: v.optional(v.pipe(place, v.minValue(1), v.maxValue(MAX_SAMPLE_SIZE)), 24),
-  code: v.optional(v.picklist(["c", "js", "wat"]), "c"),
+  code: v.optional(v.picklist(["c", "js", "wat"]), "js"),
 });
 
 const stateSchema = v.object({

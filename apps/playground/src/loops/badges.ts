@@ -1,11 +1,11 @@
 import { StateEffect, StateField, type Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, WidgetType } from "@codemirror/view";
-import type { LoopReport } from "@x/loop-report";
+import type { ShownLoop } from "../workers/analysis";
 import { SIGNS } from "./wording";
 
 class Badge extends WidgetType {
   constructor(
-    readonly loop: LoopReport,
+    readonly loop: ShownLoop,
     readonly isSelected: boolean,
     readonly select: (id: string) => void,
   ) {
@@ -46,13 +46,13 @@ export const badges: StateField<DecorationSet> = StateField.define<DecorationSet
 /** Puts each loop's verdict at the end of its first line. */
 export function showBadges(
   text: Text,
-  loops: readonly LoopReport[],
+  loops: readonly ShownLoop[],
   selected: string | undefined,
   select: (id: string) => void,
 ): StateEffect<DecorationSet> {
   const widgets = loops.map((loop) =>
     Decoration.widget({ widget: new Badge(loop, loop.id === selected, select), side: 1 }).range(
-      text.line(Math.min(Math.max(loop.line, 1), text.lines)).to,
+      text.line(Math.min(Math.max(loop.editorLine, 1), text.lines)).to,
     ),
   );
   return replaceBadges.of(Decoration.set(widgets, true));

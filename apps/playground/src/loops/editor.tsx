@@ -5,18 +5,18 @@ import { type Diagnostic as Mark, setDiagnostics } from "@codemirror/lint";
 import { Compartment, type Text } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import type { Diagnostic } from "@x/base";
-import type { LoopReport } from "@x/loop-report";
 import { splitAtColumn } from "@x/openmp";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { highlighting, llvm } from "../shell/syntax";
+import type { ShownLoop } from "../workers/analysis";
 import { badges, showBadges } from "./badges";
 
 interface EditorProps {
   readonly source: string;
   readonly language: "c" | "llvm";
   /** Undefined while the verdicts are for another text. */
-  readonly loops: readonly LoopReport[] | undefined;
+  readonly loops: readonly ShownLoop[] | undefined;
   readonly selected: string | undefined;
   readonly problems: readonly Diagnostic[];
   onEdit(source: string): void;

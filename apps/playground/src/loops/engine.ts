@@ -1,9 +1,8 @@
-import type { AdvisedLoop } from "@x/openmp";
 import { proxy } from "comlink";
 import { useEffect, useState } from "preact/hooks";
 import { prebuilt } from "../gallery";
 import { type LoopsState, MAX_SOURCE_LENGTH } from "../state";
-import type { AnalysisApi } from "../workers/analysis";
+import type { AnalysisApi, ShownLoop } from "../workers/analysis";
 import { Background } from "../workers/background";
 import type { ClangApi, Code } from "../workers/clang";
 import type { Outcome } from "../workers/outcome";
@@ -22,7 +21,7 @@ const clang = new Background<ClangApi>(
 /** A source, analysed. */
 export interface Analysed {
   readonly code: Code;
-  readonly loops: readonly AdvisedLoop[];
+  readonly loops: readonly ShownLoop[];
 }
 
 /** The fraction that has loaded, until it is `ready` or has `failed`. */

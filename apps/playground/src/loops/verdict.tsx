@@ -2,7 +2,15 @@ import type { Dependence, Legality, Reason, Requirement, Verdict } from "@x/loop
 import type { AdvisedLoop } from "@x/openmp";
 import type { JSX } from "preact";
 import { Card, CopyButton } from "../shell/parts";
-import { describeRequirement, MEANINGS, nameDependence, printVectors, SIGNS, tellWitness } from "./wording";
+import {
+  describeRequirement,
+  MEANINGS,
+  nameDependence,
+  printVectors,
+  SIGNS,
+  tellWitness,
+  unbroken,
+} from "./wording";
 
 export function Tag({ answer }: { readonly answer: Verdict | Legality }): JSX.Element {
   return (
@@ -45,7 +53,7 @@ export function DependenceStory({ dependence }: { readonly dependence: Dependenc
       <span>
         <strong>{nameDependence(dependence)}</strong> <code>{printVectors(vectors)}</code>
       </span>
-      {witness && <span>{tellWitness(kind, witness)}</span>}
+      {witness && <span>{unbroken(tellWitness(kind, witness))}</span>}
       {witness?.assumes.map(({ line, text }) => (
         <span key={`${line} ${text}`} class="note">
           Assumed at line {line}: {text}.

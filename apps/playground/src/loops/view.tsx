@@ -2,6 +2,7 @@ import type { Dependence } from "@x/loop-report";
 import type { AdvisedLoop } from "@x/openmp";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
+import { inLanguage } from "../gallery";
 import { Card, Problems, Segments, Select } from "../shell/parts";
 import { useJob } from "../shell/use-job";
 import type { LoopsState } from "../state";
@@ -38,7 +39,7 @@ function Status({
     <span class="status" data-clang={isLoading ? "loading" : clang}>
       {isLoading && <progress value={clang} aria-label="Loading clang" />}
       {isLoading
-        ? `Loading clang, ${Math.round(clang * 100)}%`
+        ? `Loading clang ${Math.round(clang * 100)}%`
         : clang === "failed"
           ? "clang could not be loaded"
           : isPending
@@ -123,7 +124,7 @@ export function LoopsView({ state, update }: ViewProps): JSX.Element {
           ["llvm", "LLVM IR"],
         ]}
         value={language}
-        onChange={(chosen) => update({ language: chosen })}
+        onChange={(chosen) => update(inLanguage(state, chosen))}
       />
     </>
   );
@@ -154,7 +155,13 @@ export function LoopsView({ state, update }: ViewProps): JSX.Element {
           />
         )}
         {job.value && loop && (
-          <ModelCard code={job.value.code} loop={nestOf(loops, loop.id)!.id} isStale={isStale} />
+          <WorkingCard
+            code={job.value.code}
+            loop={loop}
+            wanted={state.pair ?? dependence}
+            isStale={isStale}
+            onChoose={(pair) => update({ pair })}
+          />
         )}
       </div>
       <div>
@@ -169,13 +176,8 @@ export function LoopsView({ state, update }: ViewProps): JSX.Element {
               isStale={isStale}
               onSelect={select}
             />
-            <WorkingCard
-              code={job.value.code}
-              loop={loop}
-              wanted={state.pair ?? dependence}
-              isStale={isStale}
-              onChoose={(pair) => update({ pair })}
-            />
+
+            <ModelCard code={job.value.code} loop={nestOf(loops, loop.id)!.id} isStale={isStale} />
           </>
         ) : (
           <Card name="space" title="Iteration space">

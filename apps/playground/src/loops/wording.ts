@@ -49,6 +49,11 @@ export function nameDependence({ kind, array, overlaps, witness }: Dependence): 
   return `${witness === null ? "possible " : ""}${kind} dependence ${subject}`;
 }
 
+/** Keeps each `i = k + 1` on one line. */
+export function unbroken(text: string): string {
+  return text.replace(/ ([=+-]) /g, "\u00a0$1\u00a0");
+}
+
 export function printVectors(vectors: readonly (readonly string[])[]): string {
   return vectors.map((vector) => `(${vector.join(", ")})`).join(" ");
 }

@@ -6,7 +6,7 @@ import { useJob } from "../shell/use-job";
 import type { Code } from "../workers/clang";
 import { analysis } from "./engine";
 import { Requirements } from "./verdict";
-import { printVectors } from "./wording";
+import { printVectors, unbroken } from "./wording";
 
 function nameAccess({ kind, text }: NestAccess): string {
   return `${kind} ${text}`;
@@ -107,12 +107,15 @@ function Steps({
             <dl>
               {steps.map(({ test, explanation }, at) => [
                 <dt key={`test ${at}`}>{test}</dt>,
-                <dd key={`explanation ${at}`}>{explanation}</dd>,
+                <dd key={`explanation ${at}`}>
+                  <code>{explanation}</code>
+                </dd>,
               ])}
             </dl>
             <p class="note">
-              A prime marks the second access’s iteration.
-              {counters.length > 0 && ` # counts iterations from 0: ${counters.join(", ")}.`}
+              {steps.some(({ explanation }) => explanation.includes("′")) &&
+                "A prime marks the second access’s iteration."}
+              {counters.length > 0 && ` # counts iterations from 0: ${unbroken(counters.join(", "))}.`}
             </p>
           </>
         )}

@@ -58,7 +58,9 @@ export function App(): JSX.Element {
   const change = (update: (state: State) => Partial<State>): void =>
     setPage((last) => {
       const next = { ...last.state, ...update(last.state) };
-      return { state: next, example: next.view === last.state.view ? last.example : exampleOf(next) };
+      const isSameSubject =
+        next.view === last.state.view && next.loops.language === last.state.loops.language;
+      return { state: next, example: isSameSubject ? last.example : exampleOf(next) };
     });
   function open(chosen: Example): void {
     const { title: _title, lesson: _lesson, ...part } = chosen;

@@ -32,7 +32,7 @@ function Picture({ pattern }: { readonly pattern: Pattern }): JSX.Element {
   const share = (length: number): string => `${(100 * length) / Math.max(rows, columns)}%`;
   return (
     <>
-      <div class="frame">
+      <div class={shape.length === 1 ? "frame vector" : "frame"}>
         <svg
           viewBox={`0 0 ${columns} ${rows}`}
           preserveAspectRatio="none"
@@ -43,6 +43,7 @@ function Picture({ pattern }: { readonly pattern: Pattern }): JSX.Element {
         </svg>
       </div>
       <span class="note">
+        {shape.length === 1 && "length "}
         {shape.map(count).join(" × ")}, {count(nonzeros)} nonzero
         {shape.length > 2 && ", seen along the later dimensions"}
       </span>

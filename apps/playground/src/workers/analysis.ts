@@ -5,6 +5,7 @@ import {
   analyzeModule,
   type Dependence,
   explainLoop,
+  headerLines,
   type IterationSpace,
   isPairOf,
   type LegalityReport,
@@ -18,6 +19,11 @@ import { type AdvisedLoop, advise } from "@x/openmp";
 import { expose } from "comlink";
 import type { Code } from "./clang";
 import { attempt, type Outcome } from "./outcome";
+
+/** A loop's report, and its line in the text that was analysed. */
+export interface ShownLoop extends AdvisedLoop {
+  readonly editorLine: number;
+}
 
 /** Every request names all that it needs, because a cancelled worker is replaced by one that remembers nothing. */
 export interface Subject {
@@ -67,13 +73,16 @@ const transformedOf = remembered((explanation: LoopExplanation, steps: string) =
   attempt(() => explanation.transform(JSON.parse(steps))),
 );
 
-function analyze({ ir, lines }: Code, source: string): AdvisedLoop[] {
+function analyze({ ir, lines }: Code, source: string): ShownLoop[] {
   // Headers bring functions of their own.
   const options: AnalyzeOptions =
     lines === undefined ? {} : { only: ({ file }) => file?.endsWith("main.c") === true };
   const functions = analyzeModule(moduleOf(ir), options);
   const sources = { read: () => (lines === undefined ? undefined : source), lines };
-  return advise(functions, sources).flatMap(({ loops }) => loops);
+  const irLines = lines === undefined ? headerLines(moduleOf(ir)) : undefined;
+  return advise(functions, sources)
+    .flatMap(({ loops }) => loops)
+    .map((loop) => ({ ...loop, editorLine: irLines?.get(loop.id) ?? loop.line }));
 }
 
 function scene({ code, loop, values, overlaps, transformations, ...request }: SceneRequest): Scene {
@@ -81,9 +90,7 @@ function scene({ code, loop, values, overlaps, transformations, ...request }: Sc
   const transformed =
     transformations.length > 0 ? transformedOf(explanation, JSON.stringify(transformations)) : undefined;
   const legality = transformed?.value?.legality;
-  const dependence = transformed?.value
-    ? (legality?.dependence ?? legality?.dependences[0])
-    : request.dependence;
+  const dependence = legality?.dependence ?? legality?.dependences[0] ?? request.dependence;
   const sample = explanation.sampleInput(dependence);
   const moved = Object.entries(values).map(([name, value]) => [name, BigInt(value)]);
   const input = {

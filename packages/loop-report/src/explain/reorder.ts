@@ -1,11 +1,29 @@
 import { compareMoments, type Moment } from "@x/polyhedral-validate";
 import type { TransformationPlan } from "../legality/plan";
-import type { Arrow, IterationSpace, NestInput, Reordering } from "./types";
+import type { Arrow, IterationPoint, IterationSpace, NestInput, Reordering } from "./types";
 
 /** Like {@link compareMoments}, but the iterations of a parallel loop keep their order. */
 function compareValues(a: Moment, b: Moment): number {
   const level = a.findIndex(({ value }, index) => value !== b[index]?.value);
   return level < 0 ? 0 : Number(a[level]!.value - (b[level]?.value ?? 0n));
+}
+
+/** A moment interleaves counters with places among siblings, which in a perfect nest never vary. */
+function newCoordinates(
+  points: readonly IterationPoint[],
+  times: readonly (Moment | undefined)[],
+  around: number,
+): bigint[][] | null {
+  const [first] = times;
+  if (first === undefined || points.some(({ stretch }) => stretch !== points[0]!.stretch)) return null;
+  const levels = [...first.keys()].filter((level) =>
+    times.some((time) => time![level]!.value !== first[level]!.value),
+  );
+  if (around + levels.length !== points[0]!.iterations.length) return null;
+  return points.map(({ coordinates }, at) => [
+    ...coordinates.slice(0, around),
+    ...levels.map((level) => times[at]![level]!.value),
+  ]);
 }
 
 /**
@@ -48,5 +66,6 @@ export function reorder(
     order,
     reversed: [...arrows.keys()].filter((at) => isReversed(arrows[at]!)),
     isWitnessReversed: witness !== null && isReversed(witness),
+    coordinates: newCoordinates(points, times, around),
   };
 }

@@ -104,6 +104,8 @@ export interface Reordering {
   /** The places of the arrows whose source would no longer run first. */
   readonly reversed: readonly number[];
   readonly isWitnessReversed: boolean;
+  /** For each point, its counters in the new loops. `null` unless the nest is perfect and keeps its depth. */
+  readonly coordinates: readonly (readonly bigint[])[] | null;
 }
 
 /** Transformations of a nest, judged. */

@@ -63,12 +63,12 @@ export function ArrowMark({
         class="head"
         d={`M${tip}L${neck[0] + wingX},${neck[1] + wingY}L${neck[0] - wingX},${neck[1] - wingY}Z`}
       />
+
       {isReversed && (
-        <path
-          class="cross"
-          d={`M${midX - 5},${midY}h10M${midX},${midY - 5}v10`}
-          transform={`rotate(${(Math.atan2(dy, dx) * 180) / Math.PI + 45} ${midX} ${midY})`}
-        />
+        <g class="cross" transform={`translate(${midX} ${midY})`}>
+          <circle r={6.5} />
+          <path d="M-3-3 3 3M-3 3 3-3" />
+        </g>
       )}
     </g>
   );

@@ -2,6 +2,7 @@ import type { Touch } from "@x/loop-report";
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Scene } from "../../workers/analysis";
+import { unbroken } from "../wording";
 import type { Dot } from "./layout";
 
 const CELL = 19;
@@ -97,6 +98,7 @@ function listOf(touches: readonly Touch[]): string {
   const names = [
     ...new Set(touches.map(({ element, isUncertain }) => (isUncertain ? `perhaps ${element}` : element))),
   ];
+  names.sort(new Intl.Collator("en", { numeric: true }).compare);
   const rest = names.length - MAX_LISTED;
   return names.length === 0
     ? "nothing"
@@ -131,7 +133,7 @@ export function Cells({ scene, dot }: { readonly scene: Scene; readonly dot: Dot
       <div aria-live="polite">
         <h3>
           {points.length === 1 ? "Iteration" : `${points.length} iterations with`}{" "}
-          <code>{shared.join(", ")}</code>
+          <code>{unbroken(shared.join(", "))}</code>
         </h3>
         <dl>
           <dt>

@@ -53,6 +53,23 @@ export function spineOf({ loops, selected }: Scene): NestLoop[] {
   return chains.reduce((a, b) => (b.length > a.length ? b : a));
 }
 
+/** The same run, with the loops that the transformations make in place of the written ones. */
+export function inNewLoops(scene: Scene): Scene {
+  const { loops, space, reordering } = scene;
+  const coordinates = reordering?.coordinates;
+  if (!coordinates) return scene;
+  const nameOf = (depth: number): string =>
+    depth === coordinates[0]!.length ? "inner" : depth === 1 ? "outer" : `loop ${depth}`;
+  return {
+    ...scene,
+    loops: loops.map((loop) => ({ ...loop, variable: nameOf(loop.depth) })),
+    space: {
+      ...space,
+      points: space.points.map((point, at) => ({ ...point, coordinates: coordinates[at]! })),
+    },
+  };
+}
+
 /** Sibling loops stand side by side, in source order, and so do the statements between them. */
 function axis({ loops, space }: Scene, depth: number | undefined): { ticks: Tick[]; positions: number[] } {
   const chains = new Map(loops.map(({ id }) => [id, chainTo(loops, id)]));

@@ -90,15 +90,18 @@ export function Plot({ scene, layout, focus, onPoint }: PlotProps): JSX.Element 
   }
 
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: an application takes the keyboard
     <div
       class="plot"
       role="application"
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: an application takes the keyboard
       tabIndex={0}
       aria-label="Iteration space. The arrow keys choose an iteration."
       onKeyDown={move}
     >
-      <svg viewBox={`0 0 ${width} ${height}`} style={{ maxWidth: width * 1.1, minWidth: width * 0.45 }}>
+      <svg
+        viewBox={`0 0 ${width} ${height}`}
+        style={{ maxWidth: width * (isOneRow ? 1.35 : 1.1), minWidth: width * 0.45 }}
+      >
         <title>{`${space.points.length} iterations, with ${space.arrows.length} dependences between them`}</title>
         {columns.map(({ label, position }) => (
           <text key={position} class="tick" x={spot({ x: position, y: 0 })[0]} y={38}>

@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { Select } from "../../shell/parts";
+import { Segments, Select } from "../../shell/parts";
 import type { LoopsState } from "../../state";
 import type { Scene } from "../../workers/analysis";
 import { nameLoop, Ruling, Transformations } from "../transform";
 import { CAVEATS } from "../wording";
 import { Cells } from "./cells";
-import { layOut, spineOf } from "./layout";
+import { inNewLoops, layOut, spineOf } from "./layout";
 import { Legend } from "./legend";
 import { Plot } from "./plot";
 
@@ -68,7 +68,10 @@ export function Space(props: SpaceProps): JSX.Element {
   );
   const fits = state.axes?.every((depth) => depth < spine.length) && state.axes[0] !== state.axes[1];
   const [down, across] = spine.length === 1 ? [undefined, 0] : fits ? state.axes! : [own, own + 1];
-  const layout = useMemo(() => layOut(scene, down, across), [scene, down, across]);
+  const layout = useMemo(
+    () => layOut(state.redrawn ? inNewLoops(scene) : scene, down, across),
+    [scene, state.redrawn, down, across],
+  );
   const [pointed, setPointed] = useState<string>();
   const focus =
     layout.dotOf[space.points.findIndex(({ stretch, label }) => `${stretch} ${label}` === pointed)] ??
@@ -76,6 +79,7 @@ export function Space(props: SpaceProps): JSX.Element {
     layout.dots[0];
   const options = spine.map((loop, depth) => [depth, nameLoop(loop)] as const);
   const hidden = spine.filter((_, depth) => depth !== down && depth !== across);
+  const hasRoomBeside = down !== undefined && new Set(scene.accesses.map(({ array }) => array)).size <= 2;
   const isAdjusted = Object.keys(state.values).length > 0 || !state.overlaps;
 
   return (
@@ -101,10 +105,30 @@ export function Space(props: SpaceProps): JSX.Element {
           </span>
         )}
       </div>
+      <div class="transform">
+        <Transformations
+          scene={scene}
+          targets={spine.filter((loop) => !hidden.includes(loop))}
+          transformations={state.transformations}
+          onChange={(transformations) => update({ transformations })}
+        />
+        <Ruling scene={scene} />
+        {reordering?.coordinates && (
+          <Segments
+            label="Axes"
+            options={[
+              ["old", "Original axes"],
+              ["new", "New axes"],
+            ]}
+            value={state.redrawn ? "new" : "old"}
+            onChange={(axes) => update({ redrawn: axes === "new" })}
+          />
+        )}
+      </div>
       {focus === undefined ? (
         <p class="empty">With these values the loop doesn’t run.</p>
       ) : (
-        <div class={down === undefined ? "scene" : "scene beside"}>
+        <div class={hasRoomBeside ? "scene beside" : "scene"}>
           <div>
             <Plot
               scene={scene}
@@ -120,6 +144,7 @@ export function Space(props: SpaceProps): JSX.Element {
         </div>
       )}
       <ul class="notes">
+        {focus && <li>Point at a dot, or use the arrow keys, to see what it reads and writes.</li>}
         {hidden.length > 0 && (
           <li>Each dot holds all the iterations of {hidden.map(nameLoop).join(" and ")}.</li>
         )}
@@ -137,15 +162,6 @@ export function Space(props: SpaceProps): JSX.Element {
           </li>
         )}
       </ul>
-      <div class="transform">
-        <Transformations
-          scene={scene}
-          targets={spine.filter((loop) => !hidden.includes(loop))}
-          transformations={state.transformations}
-          onChange={(transformations) => update({ transformations })}
-        />
-        <Ruling scene={scene} />
-      </div>
     </>
   );
 }
