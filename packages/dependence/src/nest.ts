@@ -9,6 +9,8 @@ export interface Update {
   readonly operator: ReductionOperator;
   /** Updates combine only if this is equal: it tells `float` from `int`, and a signed `max` from an unsigned one. */
   readonly type: string;
+  /** The size of the running value. */
+  readonly bytes: number;
   /** For `min` and `max` of integers, whether they are compared as unsigned. */
   readonly isUnsigned?: boolean;
   /** Whether regrouping changes the rounding. */

@@ -38,6 +38,7 @@ export { generalize } from "./solver/project";
 export type { Solution } from "./solver/solve";
 export { Valuation } from "./solver/valuation";
 export { type Rewrite, Terms } from "./terms";
+export type { Notation, Spelling } from "./text/notation";
 export { type Lookup, parseCondition, parseInteger } from "./text/parse";
-export { type Notation, printCondition, printExactInteger, printInteger, type Spelling } from "./text/print";
+export { printCondition, printExactInteger, printInteger } from "./text/print";
 export { type Definition, isInside, type Operator, type Scope, type Variable } from "./variable";

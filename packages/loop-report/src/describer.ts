@@ -23,9 +23,11 @@ import { isWritten, type Places } from "./places";
 import type { Dependence, Reason, Requirement, Site } from "./report";
 import { WitnessWriter } from "./witness/witness";
 
-/** `reduction(max: s)` compares as the type of `s` does, which a cast in the loop may have overridden. */
-function suits({ operator, isUnsigned }: Update, type: DebugType | undefined): boolean {
-  return (operator !== "min" && operator !== "max") || type?.kind !== "integer" || type.signed !== isUnsigned;
+/** `reduction(max: s)` computes in the declared type of `s`, which a cast in the loop may have overridden. */
+function suits({ operator, isUnsigned, reorders, bytes }: Update, type: DebugType | undefined): boolean {
+  if (type === undefined) return true;
+  if (type.kind !== (reorders ? "float" : "integer") || type.bytes !== bytes) return false;
+  return (operator !== "min" && operator !== "max") || type.kind !== "integer" || type.signed !== isUnsigned;
 }
 
 /** Says what was found about one loop in the source's names. A finding that cannot be said becomes a reason. */
@@ -251,7 +253,11 @@ export class Describer implements SourceKnowledge {
       remedy.accesses,
       remedy.kind === "private" && !remedy.last,
     );
-    if (section === undefined || (remedy.kind === "reduction" && !suits(remedy, section.type)))
+    if (
+      section === undefined ||
+      (remedy.kind === "reduction" &&
+        (!suits(remedy, section.type) || section.variable.startsWith("((char *)")))
+    )
       return undefined;
     const { variable, memory } = section;
     if (remedy.kind === "private") return { kind: "private", variable, last: remedy.last, memory };

@@ -40,7 +40,7 @@ export interface LoopReport {
   readonly column: number;
   /** Where the loop statement ends. */
   readonly end?: Position;
-  /** Entries into the body, or `null` when unknown. */
+  /** Entries into the body, or `null` when unknown. Its arithmetic is exact: only a written cast wraps. */
   readonly tripCount: string | null;
   readonly verdict: Verdict;
   /** Locals declared outside the loop that each iteration writes before it reads, and that are dead afterwards. */

@@ -109,6 +109,7 @@ export function followChain(
     update: {
       operator,
       type: `${type.text} ${kind}`,
+      bytes: Number(type.size),
       isUnsigned: kind.endsWith("true"),
       reorders: type.kind === "float",
     },

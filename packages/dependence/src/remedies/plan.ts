@@ -42,15 +42,16 @@ export class Planner<A extends Access> {
     const remedies = new Map<Conflict<A>, Remedy<A>>();
     const accesses = nest.accesses.filter((access) => access.base.equals(base));
     const storage = privatize(nest, prover, accesses);
+    // Copies are not asked for on account of a conflict that may not exist.
+    const isReal = conflicts.some(({ isUndecided }) => !isUndecided);
     const copy =
-      storage !== undefined && (!storage.last || this.spans.of(accesses)?.provided === all())
+      isReal && storage !== undefined && (!storage.last || this.spans.of(accesses)?.provided === all())
         ? storage
         : undefined;
     const reductions: MemoryReduction<A>[] = [];
     const reduce = (conflict: Conflict<A>): Remedy<A> | undefined => {
-      const reduction = isBetweenUpdates(conflict)
-        ? findReduction(nest, this, conflict, conflicts)
-        : undefined;
+      const reduction =
+        isReal && isBetweenUpdates(conflict) ? findReduction(nest, this, conflict, conflicts) : undefined;
       if (reduction !== undefined) reductions.push(reduction);
       return reduction;
     };

@@ -1,5 +1,15 @@
 import { Polynomial } from "@x/base";
-import { all, any, atLeast, type Bounds, boundsOver, type Formula, type Prover, TRUE } from "@x/domain";
+import {
+  all,
+  any,
+  atLeast,
+  type Bounds,
+  boundsOver,
+  FALSE,
+  type Formula,
+  type Prover,
+  TRUE,
+} from "@x/domain";
 import type { Access, Nest } from "../nest";
 
 /** Offsets that enclose some accesses in one run of a loop: each starts at or after a start, and ends by an end. */
@@ -9,6 +19,9 @@ export interface Span {
   /** The span is right only if this holds. */
   readonly provided: Formula;
 }
+
+/** Proving that one edge covers another only shortens a check, so it gets few steps. */
+const STEPS_TO_SHORTEN = 400;
 
 /** Finds the bytes that accesses cover in one run of the loop. */
 export class Spans {
@@ -29,8 +42,10 @@ export class Spans {
       spans.push(span);
     }
     const outermost = (side: "starts" | "ends"): Polynomial[] => {
-      const covers = (a: Polynomial, b: Polynomial, access: Access): boolean =>
-        this.prover.proves(side === "ends" ? atLeast(a, b) : atLeast(b, a), access.domain);
+      const covers = (a: Polynomial, b: Polynomial, access: Access): boolean => {
+        const claim = side === "ends" ? atLeast(a, b) : atLeast(b, a);
+        return claim !== FALSE && this.prover.limitedTo(STEPS_TO_SHORTEN).proves(claim, access.domain);
+      };
       let kept: { edge: Polynomial; of: Access[] }[] = [];
       for (const [index, span] of spans.entries()) {
         const [edge, access] = [span[side][0]!, accesses[index]!];

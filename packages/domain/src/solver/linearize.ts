@@ -13,7 +13,10 @@ function split(polynomial: Polynomial): { scale: bigint; primitive: Polynomial }
  */
 function simplestStride(terms: Terms, form: Polynomial): Polynomial {
   const strides = new Map<string, Monomial[]>();
-  const depthOf = (name: string): number => terms.get(name).scope?.depth ?? 0;
+  const depthOf = (name: string): number => {
+    const { scope, definition } = terms.get(name);
+    return (scope?.depth ?? 0) + (definition.kind === "counter" ? 0.5 : 0);
+  };
   for (const { coefficient, factors } of form.monomials) {
     if (factors.length === 0) continue;
     const fastest = factors.reduce((a, b) => (depthOf(b) > depthOf(a) ? b : a));
@@ -26,7 +29,10 @@ function simplestStride(terms: Terms, form: Polynomial): Polynomial {
   candidates.sort((a, b) => a.degree - b.degree || a.monomials.length - b.monomials.length);
   const stride = candidates[0] === undefined ? undefined : split(candidates[0]).primitive;
   const usable = stride !== undefined && form.dividedBy(stride).quotient.degree > 0;
-  return usable ? stride : Polynomial.variable(form.monomials[0]!.factors[0]!);
+  if (usable) return stride;
+  const uses = (name: string): number =>
+    form.monomials.filter(({ factors }) => factors.length > 1 && factors.includes(name)).length;
+  return Polynomial.variable(form.monomials[0]!.factors.reduce((a, b) => (uses(b) > uses(a) ? b : a)));
 }
 
 /** An equal form of degree at most 1, in which variables stand for the products. */

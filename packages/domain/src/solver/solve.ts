@@ -43,13 +43,19 @@ export function solve(
   const solution = withinBudget(() => {
     const branch = new Branch(terms);
     branch.assume(domain.condition);
-    return search(branch, background, { prefixes: domain.prefixes, budget, patience });
+    return search(branch, background, {
+      formulas: [domain.condition, ...background],
+      prefixes: domain.prefixes,
+      budget,
+      patience,
+    });
   });
   return solution.kind === "unknown" ? { ...solution, outOfSteps: budget.exhausted } : solution;
 }
 
 /** What all the cases of one search share. */
 interface Search {
+  readonly formulas: readonly Formula[];
   readonly prefixes: readonly Prefix[];
   readonly budget: Budget;
   patience: number;
@@ -80,8 +86,11 @@ function search(branch: Branch, waiting: readonly Formula[], state: Search): Sol
       return splitCases(branch, disjunction!, rest, state);
     }
 
-    const lemma =
-      linearLemma(branch, point) ?? nonLinearLemma(branch, point) ?? prefixLemma(prefixes, point, budget);
+    const linear = linearLemma(branch, point);
+    const isGuess = linear === undefined && branch.active.some((variable) => isWrong(variable, point));
+    const lucky = isGuess ? withTrueProducts(branch, state) : undefined;
+    if (lucky !== undefined) return { kind: "solution", values: lucky };
+    const lemma = linear ?? nonLinearLemma(branch, point) ?? prefixLemma(prefixes, point, budget);
     if (lemma === undefined) return { kind: "solution", values: point };
     if (lemma.kind === "unknown") {
       state.patience--;
@@ -90,6 +99,21 @@ function search(branch: Branch, waiting: readonly Formula[], state: Search): Sol
     if (lemma.kind === "any") return splitCases(branch, lemma, rest, state);
     branch.assume(lemma);
   }
+}
+
+/** The point with every defined variable recomputed, if that happens to satisfy the whole problem. */
+function withTrueProducts(branch: Branch, { formulas, prefixes, budget }: Search): Valuation | undefined {
+  const free = branch.active.filter(
+    ({ definition }) =>
+      !("operands" in definition) || (definition.kind === "apply" && !definition.operator.compute),
+  );
+  const values = new Valuation(
+    branch.terms,
+    new Map(free.map(({ name }) => [name, branch.point.get(name)!])),
+  );
+  const isSolution =
+    disagreements(branch, values).next().done && formulas.every((formula) => values.satisfies(formula));
+  return isSolution && prefixLemma(prefixes, values, budget) === undefined ? values : undefined;
 }
 
 function splitCases(

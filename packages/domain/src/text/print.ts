@@ -3,23 +3,8 @@ import { type Atom, atLeast, FALSE, type Formula, isAtom, TRUE } from "../formul
 import { type Interval, isNonnegative, isWithin, magnitude, typeRange } from "../interval";
 import type { Terms } from "../terms";
 import { partsOf, type Variable } from "../variable";
+import type { Notation, Spelling } from "./notation";
 import { unfold } from "./unfold";
-
-/** How a variable is written: as a C operand that binds at least as tightly as a cast. */
-export interface Spelling {
-  readonly text: string;
-  /** The values of that operand's C type. Without it, the variable is a mathematical integer. */
-  readonly range?: Interval;
-  /** A pointer leads a sum, and a loop variable leads a product. */
-  readonly place?: "first" | "early";
-}
-
-/** How to write variables, and the signed types to compute in, narrowest first. */
-export interface Notation {
-  /** Undefined for a variable that has no name of its own. */
-  spell(variable: Variable): Spelling | undefined;
-  readonly wideTypes: readonly { readonly name: string; readonly bits: number }[];
-}
 
 class Unprintable extends Error {}
 
@@ -256,7 +241,7 @@ function attempt(print: () => string): string | undefined {
  * Undefined if a variable has no spelling, or no type is wide enough.
  */
 export function printCondition(terms: Terms, formula: Formula, notation: Notation): string | undefined {
-  const unfolded = unfold(terms, formula, (variable) => notation.spell(variable) !== undefined);
+  const unfolded = unfold(terms, formula, (variable) => notation.spell(variable));
   return attempt(() => new Printer(terms, notation, false).condition(unfolded));
 }
 

@@ -2,20 +2,27 @@ import { abs } from "@x/base";
 import { type Atom, all, any, atLeast, type Formula, isAtom, not, sizeOf } from "../formula";
 import type { Terms } from "../terms";
 import type { Variable } from "../variable";
+import type { Notation } from "./notation";
 
 /** Unfolding doubles a formula each time, so it stops here. */
 const MAX_ATOMS = 12;
 
 /** An equivalent formula that compares the operands of `min`, `max`, choices and divisions, not their results. */
-export function unfold(terms: Terms, formula: Formula, isNamed: (variable: Variable) => boolean): Formula {
+export function unfold(terms: Terms, formula: Formula, spell: Notation["spell"]): Formula {
   if (!isAtom(formula)) {
-    return (formula.kind === "all" ? all : any)(...formula.parts.map((part) => unfold(terms, part, isNamed)));
+    return (formula.kind === "all" ? all : any)(...formula.parts.map((part) => unfold(terms, part, spell)));
   }
   for (const name of formula.kind === "nonnegative" ? formula.form.variables() : []) {
     const variable = terms.get(name);
-    const once = isNamed(variable) ? undefined : unfoldVariable(formula, variable);
+    // Unfolding a division multiplies the other terms, which must not happen to an address.
+    const scalesAddress =
+      variable.definition.kind === "floor" &&
+      formula.kind === "nonnegative" &&
+      formula.form.mentions((other) => spell(terms.get(other))?.place === "first");
+    const once =
+      spell(variable) !== undefined || scalesAddress ? undefined : unfoldVariable(formula, variable);
     if (once === undefined) continue;
-    const result = unfold(terms, once, isNamed);
+    const result = unfold(terms, once, spell);
     return sizeOf(result) <= MAX_ATOMS ? result : formula;
   }
   return formula;

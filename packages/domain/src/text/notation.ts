@@ -1,0 +1,18 @@
+import type { Interval } from "../interval";
+import type { Variable } from "../variable";
+
+/** How a variable is written: as a C operand that binds at least as tightly as a cast. */
+export interface Spelling {
+  readonly text: string;
+  /** The values of that operand's C type. Without it, the variable is a mathematical integer. */
+  readonly range?: Interval;
+  /** A pointer leads a sum, and a loop variable leads a product. */
+  readonly place?: "first" | "early";
+}
+
+/** How to write variables, and the signed types to compute in, narrowest first. */
+export interface Notation {
+  /** Undefined for a variable that has no name of its own. */
+  spell(variable: Variable): Spelling | undefined;
+  readonly wideTypes: readonly { readonly name: string; readonly bits: number }[];
+}

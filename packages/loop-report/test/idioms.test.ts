@@ -1,0 +1,190 @@
+import { compileC } from "@x/testing";
+import { expect, test } from "vitest";
+import { analyzeModule } from "../src";
+
+const check = (expression) => ({ kind: "check", expression });
+const reduction = (operator, variable) => ({ kind: "reduction", operator, variable });
+const needs = (...requires) => ({ verdict: "conditional", requires });
+const parallel = { verdict: "parallel" };
+const carried = (kind, witness = {}) => ({
+  verdict: "carried",
+  dependences: expect.arrayContaining([
+    expect.objectContaining({ kind, witness: expect.objectContaining(witness) }),
+  ]),
+});
+
+/** Parameters, body, and what each loop's report must hold. */
+const idioms = {
+  shift: [
+    "int n, int *a",
+    "for (int i = 1; i < n; i++) a[i] = a[i - 1];",
+    {
+      ...carried("flow", { values: { n: "3" }, source: ["0"], sink: ["1"], element: "a[1]" }),
+      tripCount: "max(n - 1, 0)",
+    },
+  ],
+  size_t_rows: [
+    "size_t m, size_t n, double *a",
+    "for (size_t i = 0; i < m; i++) for (size_t j = 0; j < n; j++) a[i * n + j] = 0;",
+    parallel,
+    parallel,
+  ],
+  unsigned_rows: [
+    "unsigned m, unsigned n, double *a",
+    "for (unsigned i = 0; i < m; i++) for (unsigned j = 0; j < n; j++) a[i * n + j] = 0;",
+    needs(check("(__int128)m * n <= 4294967296")),
+    parallel,
+  ],
+  three_dimensions: [
+    "int l, int m, int n, float *a",
+    "for (int i = 0; i < l; i++) for (int j = 0; j < m; j++) for (int k = 0; k < n; k++) a[(i * m + j) * n + k] += 1;",
+    parallel,
+    parallel,
+    parallel,
+  ],
+  running_index: [
+    "int m, int n, double *a",
+    "int k = 0; for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) a[k++] = 0;",
+    parallel,
+    parallel,
+  ],
+  tiles: [
+    "int n, double *a",
+    "for (int t = 0; t < n; t += 32) for (int i = t; i < t + 32 && i < n; i++) a[i]++;",
+    { ...parallel, tripCount: "max((n + 31) / 32, 0)" },
+    { ...parallel, tripCount: "min(n - t, 32)" },
+  ],
+  declared_row: [
+    "int m, int n, double a[][100]",
+    "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) a[i][j] = 0;",
+    needs(check("n <= 100")),
+    parallel,
+  ],
+  global_bound: ["float *a", "for (int i = 0; i < count; i++) a[i] = 0;", parallel],
+  overwritable_bound: [
+    "int *a",
+    "for (int i = 0; i < count; i++) a[i] = 0;",
+    { verdict: "conditional", tripCount: null },
+  ],
+  member_read_only_if_the_loop_runs: [
+    "struct vector *v, int n",
+    "for (int i = 0; i < n; i++) v->data[i] = 0;",
+    needs(check(expect.stringMatching(/^n <= 0 \|\| /))),
+  ],
+  first_clause_runs_after_the_check: [
+    "int n, int *a, int *b",
+    "int i, *q = 0; for (i = 0, q = b + 1; i < n; i++) a[i] = q[i];",
+    needs(check(expect.not.stringContaining("q"))),
+  ],
+  diagonal_of_a_vla: [
+    "int n, double c[n][n], double *restrict x",
+    "for (int i = 0; i < n; i++) for (int j = i; j < n; j++) for (int k = 0; k < n; k++) c[i][j] += x[k];",
+    parallel,
+    parallel,
+    needs(reduction("+", "c[i][j]")),
+  ],
+  histogram: [
+    "unsigned char *x, int n, int *restrict h",
+    "for (int i = 0; i < n; i++) h[x[i]]++;",
+    needs(reduction("+", "h[0:256]")),
+  ],
+  scatter: [
+    "int *x, int n, int *restrict h",
+    "for (int i = 0; i < n; i++) h[x[i]] = i;",
+    carried("output", { element: "h[0]", assumes: [] }),
+  ],
+  maximum: [
+    "float *x, int n",
+    "float m = 0; for (int i = 0; i < n; i++) if (x[i] > m) m = x[i]; use(m);",
+    needs(reduction("max", "m")),
+  ],
+  place_of_maximum: [
+    "float *x, int n",
+    "float m = 0; int k = 0; for (int i = 0; i < n; i++) if (x[i] > m) m = x[i], k = i; use(k);",
+    carried("scalar"),
+  ],
+  maximum_of_another_sign: [
+    "int *x, int n",
+    "int m = 3; for (int i = 0; i < n; i++) if ((unsigned)x[i] > m) m = x[i]; use(m);",
+    carried("scalar"),
+  ],
+  sum_of_another_width: [
+    "unsigned char *a, int n",
+    "for (int i = 0; i < n; i++) *(short *)&a[2] += i;",
+    carried("flow"),
+  ],
+  running_sum: [
+    "int *restrict x, int *restrict y, int n",
+    "int s = 0; for (int i = 0; i < n; i++) y[i] = s += x[i];",
+    carried("scalar", { element: "s" }),
+  ],
+  doubling: [
+    "int n, int *a",
+    "for (int l = 1; l < n; l *= 2) a[l] = 0;",
+    carried("scalar", { values: { n: "3" }, assumes: [] }),
+  ],
+  search: ["int *x, int n", "for (int i = 0; i < n; i++) if (x[i] == 3) return;", carried("control")],
+  return_in_the_first_row: [
+    "int *c",
+    "for (int i = 0; i < 2; i++) for (int j = 0; j <= 8; j += 3) { c[j] = 0; if (j % 6 == 3) return; }",
+    parallel,
+    parallel,
+  ],
+  scratch_array: [
+    "int n, double *a",
+    "double t[4]; for (int i = 0; i < n; i++) { for (int j = 0; j < 4; j++) t[j] = a[4 * i + j]; for (int j = 0; j < 4; j++) a[4 * i + j] = t[3 - j]; }",
+    needs({ kind: "private", variable: "t", last: false }),
+    parallel,
+    parallel,
+  ],
+  every_obstacle: [
+    "int n, int *a, int *at",
+    "for (int i = 0; i < n; i++) { use(i); a[at[i]] = 1; }",
+    { verdict: "unknown", reasons: [{ kind: "call" }, { kind: "subscript" }, { kind: "alias" }] },
+  ],
+  first_iteration: [
+    "int n, int *a",
+    "for (int i = 0; i < n; i++) a[i] = a[0] + 1;",
+    { verdict: "carried", suggestions: [{ kind: "peel-first" }] },
+  ],
+  crossing: [
+    "int n, int *a",
+    "for (int i = 0; i < n; i++) a[i] = a[n - 1 - i];",
+    {
+      verdict: "carried",
+      suggestions: [{ kind: "split", message: expect.stringContaining("i = (n - 1) / 2") }],
+    },
+  ],
+};
+
+const source = [
+  "typedef __SIZE_TYPE__ size_t; struct vector { int n; float *data; }; int count; void use(double);",
+  ...Object.entries(idioms).map(([name, [parameters, body]]) => `void ${name}(${parameters}) { ${body} }`),
+].join("\n");
+const module = await compileC(source, { flags: ["--target=x86_64-linux-gnu"] });
+
+test.each(Object.entries(idioms))("%s", (name, [, , ...expected]) => {
+  const [{ loops }] = analyzeModule(module, { only: (fn) => fn.name === name });
+  expect(loops).toMatchObject(expected);
+});
+
+test("a loop that runs out of steps is unknown, and says which limit it met", () => {
+  const [{ loops }] = analyzeModule(module, { only: (fn) => fn.name === "three_dimensions", steps: 5 });
+  expect(loops[0]).toMatchObject({
+    verdict: "unknown",
+    reasons: expect.arrayContaining([
+      expect.objectContaining({ kind: "budget", message: expect.stringContaining("limit of 5") }),
+    ]),
+  });
+});
+
+test("the accesses of a large loop that a call keeps sequential are compared on request", async () => {
+  const stores = Array.from({ length: 30 }, (_, index) => `a[i + ${index}] = 0;`).join(" ");
+  const large = await compileC(
+    `void f(void); void g(int n, int *a) { for (int i = 0; i < n; i++) { f(); ${stores} } }`,
+  );
+  expect(analyzeModule(large)[0].loops).toMatchObject([
+    { verdict: "unknown", reasons: [{ kind: "call" }, { kind: "skipped" }] },
+  ]);
+  expect(analyzeModule(large, { exhaustive: true })[0].loops).toMatchObject([carried("output")]);
+});
