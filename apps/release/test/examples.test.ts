@@ -7,13 +7,11 @@ import { codeBlocks, exampleOf } from "../src/examples";
 import { packages, root } from "../src/workspace";
 
 const read = (...path) => readFileSync(join(...path), "utf8");
-const manual = readdirSync(join(root, "docs"))
-  .filter((name) => name.endsWith(".md"))
-  .map((name) => `docs/${name}`);
+const manual = [".", "docs"].flatMap((folder) =>
+  readdirSync(join(root, folder)).flatMap((name) => (name.endsWith(".md") ? join(folder, name) : [])),
+);
 const blocksOfManual = (language) =>
-  ["README.md", ...manual].flatMap((page) =>
-    codeBlocks(read(root, page), language).map((code) => [page, code]),
-  );
+  manual.flatMap((page) => codeBlocks(read(root, page), language).map((code) => [page, code]));
 
 function expectToPrintItsComments(code) {
   const { javascript, output } = exampleOf(code);
