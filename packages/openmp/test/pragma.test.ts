@@ -60,6 +60,7 @@ const PRAGMAS = [
 ];
 
 const REFUSALS = [
+  ["a range wider than its counter", "for (int i = -2000000000; i < 2000000000; i++) a[i] = 0;", /64 bits/],
   ["while", "int i = 0;\nwhile (i < n) a[i++] = 0;", /counted `for`/],
   ["macro", "EACH(i, n) a[i] = 0;", /inside a macro/],
   ["two counters", "for (int i = 0, j = 0; i < n; i++, j++) a[i] = b[j];", /set just the counter/],

@@ -37,37 +37,10 @@ async function write(pieces: Iterable<string>): Promise<void> {
 /** The function with its locals in registers. clang keeps them all in memory, where no stage would see a recurrence. */
 function promoted(fn: IrFunction): IrFunction {
   const { body } = promoteLocals(fn);
-  const {
-    kind,
-    name,
-    type,
-    linkage,
-    interposable,
-    defined,
-    irLine,
-    module,
-    signature,
-    attributes,
-    resultAttributes,
-  } = fn;
-  const header = {
-    kind,
-    name,
-    type,
-    linkage,
-    interposable,
-    defined,
-    irLine,
-    module,
-    signature,
-    attributes,
-    resultAttributes,
-  };
-  return {
-    ...header,
-    arguments: fn.arguments,
-    subprogram: () => fn.subprogram(),
-    mayHaveLoops: () => fn.mayHaveLoops(),
-    body: () => body,
-  };
+  return new Proxy(fn, {
+    get(original, key: keyof IrFunction) {
+      const member = key === "body" ? () => body : original[key];
+      return typeof member === "function" ? member.bind(original) : member;
+    },
+  });
 }
