@@ -418,9 +418,6 @@ importers:
       '@x/ir':
         specifier: workspace:^
         version: link:../ir
-      '@x/presburger':
-        specifier: workspace:^
-        version: link:../presburger
     devDependencies:
       '@x/llvm':
         specifier: workspace:^
@@ -484,9 +481,6 @@ importers:
       '@x/base':
         specifier: workspace:^
         version: link:../base
-      '@x/delinearize':
-        specifier: workspace:^
-        version: link:../delinearize
       '@x/dependence':
         specifier: workspace:^
         version: link:../dependence
@@ -499,9 +493,6 @@ importers:
       '@x/ir':
         specifier: workspace:^
         version: link:../ir
-      '@x/llvm':
-        specifier: workspace:^
-        version: link:../llvm
       '@x/polyhedral-validate':
         specifier: workspace:^
         version: link:../polyhedral-validate
@@ -512,6 +503,9 @@ importers:
       '@x/clang':
         specifier: workspace:^
         version: link:../clang
+      '@x/llvm':
+        specifier: workspace:^
+        version: link:../llvm
       '@x/testing':
         specifier: workspace:^
         version: link:../testing
