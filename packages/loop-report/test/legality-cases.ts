@@ -82,6 +82,39 @@ void reused(int n, float t, float *R a, float *R b) {
   for (int i = 0; i < n; i++) a[i] = t;
   for (int i = 0; i < n; i++) { t = a[i]; b[i] = t * t; }
 }
+float both(int n, float *R a, float *R b) {
+  float sum = 0;
+  for (int i = 0; i < n; i++) sum += a[i];
+  for (int i = 0; i < n; i++) sum += b[i];
+  return sum;
+}
+float tapped(int n, float *R a, float *R b) {
+  float sum = 0;
+  for (int i = 0; i < n; i++) sum += a[i];
+  float part = sum;
+  for (int i = 0; i < n; i++) sum += b[i];
+  return part / sum;
+}
+void early(int n, float *R a, float *R b) {
+  float sum = 0;
+  for (int i = 0; i < n; i++) sum += a[i];
+  if (sum > 0) return;
+  for (int i = 0; i < n; i++) b[i] = 1;
+}
+void skipping(int n, float a[R][64], float *R b) {
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < 64; j++) if (a[i][j] < 0) goto next;
+    b[i] = 1;
+  next:;
+  }
+}
+void derived(int n, float *R a, float *R b) {
+  for (int i = 0; i < n; i++) {
+    int twice = 2 * i;
+    a[twice] = 1;
+    b[twice] = 2;
+  }
+}
 void between(int n, float *R a, float *R b) {
   for (int i = 0; i < n; i++) a[i] = 1;
   opaque(n);

@@ -37,7 +37,9 @@ function rewrite(random) {
     Array.from({ length: random.between(1, 2) }, () => statement(random)),
   );
   const both = [...first, ...second];
-  const between = random.chance(0.3) ? [random.pick(["s = 1;", "t = s;", "t = a[1][1];"])] : [];
+  const between = random.chance(0.3)
+    ? [random.pick(["s = 1;", "t = s;", "t = a[1][1];", "if (s & 1) return t;"])]
+    : [];
   const nest = up("i", ...up("j", ...both));
   const split = up("i", ...up("j", ...first), ...up("j", ...second));
   return random.pick([
@@ -104,7 +106,7 @@ function check({ seed, step }) {
 }
 
 test("a rewrite that is called legal computes the same", { timeout: 600_000 }, () => {
-  const counts = { legal: 0, conditional: 0, illegal: 0, unknown: 0, refused: 0, shown: 0 };
+  const counts = { legal: 0, conditional: 0, illegal: 0, unknown: 0, refused: 0, shown: 0, compared: 0 };
   for (const trial of trials) {
     const { legality, recomputed, requires } = check(trial);
     counts[legality]++;
@@ -112,12 +114,13 @@ test("a rewrite that is called legal computes the same", { timeout: 600_000 }, (
       [4n, 3n].some((n, salt) => run(`before${trial.seed}`, n, salt) !== run(`after${trial.seed}`, n, salt));
     // Integer reductions give the same result in any order.
     const isAsWritten = recomputed?.length === 0 && requires.every(({ kind }) => kind === "reduction");
+    counts.compared += Number(isAsWritten && ["legal", "conditional"].includes(legality));
     if (legality === "illegal") counts.shown += Number(differs());
     else if (isAsWritten && legality !== "unknown")
       expect.soft(differs(), `${trial.step} is ${legality}\n${trial.text}`).toBe(false);
   }
   if (process.env.TRIALS) console.log(counts);
-  expect(counts.legal).toBeGreaterThan(TRIALS / 8);
+  expect(counts.compared).toBeGreaterThan(TRIALS / 10);
   expect(counts.shown).toBeGreaterThan(counts.illegal * 0.6);
   expect(counts.unknown).toBeLessThanOrEqual(TRIALS / 50);
 });

@@ -1,7 +1,7 @@
 import { InputError } from "@x/base";
 import { compileC } from "@x/testing";
 import { describe, expect, test } from "vitest";
-import { checkTransformations, compareMoments, planTransformations } from "../src";
+import { checkTransformations, compareMoments, modelOfLoop, planTransformations } from "../src";
 import { SOURCE } from "./legality-cases";
 
 const module = await compileC(SOURCE);
@@ -54,6 +54,10 @@ test.each([
   ["normalise", "fuse(#1,#2)", "illegal, scalar sum"],
   ["moments", "fuse(#1,#2)", "legal"],
   ["reused", "fuse(#1,#2)", "conditional, private t"],
+  ["both", "fuse(#1,#2)", "conditional, reduction sum"],
+  ["tapped", "fuse(#1,#2)", "illegal, scalar sum"],
+  ["early", "fuse(#1,#2)", "illegal, scalar sum"],
+  ["skipping", "reverse(#1)", "legal"],
   ["between", "fuse(#1,#2)", "unknown"],
   ["forward", "distribute(#1)", "legal"],
   ["forward", "distribute(#1);parallel(#1.1);parallel(#1.2)", "legal"],
@@ -117,6 +121,15 @@ test("an induction beside the loop's own is listed", () => {
   expect(check("packed", "interchange(#1,#2)")).toMatchObject({ legality: "legal", recomputed: ["k"] });
 });
 
+test("so is a variable that both parts of a split need", () => {
+  expect(check("derived", "distribute(#1)")).toMatchObject({ legality: "legal", recomputed: ["twice"] });
+});
+
+test("a loop has a model, or a reason why not", () => {
+  expect(modelOfLoop(module, "lag#1").text).toMatch(/Flow := \[n\] -> \{ S\d+\[i\] -> S\d+\[i \+ 5\]/);
+  expect(modelOfLoop(module, "scatter#1")).toMatchObject({ kind: "rejected", line: lineOf("a[at[i]]") });
+});
+
 describe("a schedule in isl notation", () => {
   const S = `S${lineOf("a[i][j] = a[i - 1][j + 1]")}`;
   test.each([
@@ -147,6 +160,7 @@ test.each([
   ["wave", "fuse(#1,#2)", /not neighbours/],
   ["wave", "distribute(#2)", /only one part/],
   ["wave", "parallel(#1.tile);reverse(#2)", /there is no loop/],
+  ["skipping", "distribute(#1)", /only one part/],
   ["ahead", "interchange(#1,#2)", /is not inside/],
   ["ahead", "reverse(#1);fuse(#1,#2)", /opposite directions/],
   ["rows", "interchange(#1,#2)", /distribute it first/],

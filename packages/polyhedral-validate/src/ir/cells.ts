@@ -61,10 +61,7 @@ export class CellAccesses {
       scope: symbols.scopeOf(loop),
       temporary: home && { name: cell.local?.name, home },
       privateIn: isPrivate ? symbols.scopeOf(loop) : undefined,
-      update: cell.carriers
-        .filter((carrier) => carrier.containsLoop(loop))
-        .map((carrier) => this.#update(carrier))
-        .find(Boolean),
+      update: this.#updateIn(loop),
       isUncertain: cell.role === "control" && !this.#surelyChanges(),
       origin: undefined,
       tag: undefined,
@@ -90,6 +87,29 @@ export class CellAccesses {
           this.#loopOf(block) === loop && loop.latches.every((latch) => dominators.dominates(block, latch)),
       )
     );
+  }
+
+  /** That of the outermost loop around this one that only accumulates. */
+  #updateIn(loop: Loop): Update | undefined {
+    const carrier = this.cell.carriers.find((each) => each.containsLoop(loop) && this.#update(each));
+    const update = carrier && this.#update(carrier);
+    return update && this.#isTapped() ? { ...update, type: `${update.type} in ${carrier!.id}` } : update;
+  }
+
+  /** Whether what one loop hands to the next is also put to another use. Their updates must then not mix. */
+  #isTapped(): boolean {
+    const { users } = this.flow.region.facts.prepared;
+    const { phis, writes, carriers } = this.cell;
+    const isOwn = (user: Instruction): boolean => phis.some((phi) => phi === user);
+    const accumulating = (block: Block): Loop | undefined =>
+      carriers.find((each) => each.contains(block) && this.#update(each));
+    return [
+      ...phis,
+      ...writes.filter(({ edge }) => edge === undefined).map(({ instruction }) => instruction),
+    ].some((value) => {
+      const later = users(value).filter(({ block }) => !accumulating(value.block)?.contains(block));
+      return later.some(isOwn) && !later.every(isOwn);
+    });
   }
 
   /** How the loop accumulates into the cell, if that is all that it does with it. */

@@ -1,7 +1,6 @@
 import { Polynomial } from "@x/base";
 import { closedForm, exitConditions, type IrRegion } from "@x/dependence/ir";
 import { isInside, type Variable } from "@x/domain";
-import { isDeadEnd } from "@x/domain/ir";
 import { isFree } from "@x/effects";
 import {
   type Block,
@@ -10,10 +9,11 @@ import {
   type Local,
   type Loop,
   type Phi,
-  postDominatorTree,
+  phisOf,
   terminator,
   type Value,
 } from "@x/ir";
+import { findGuards } from "./guards";
 
 /** Where a cell is written. An `edge` stands for an assignment that left no instruction, such as `sum = 0`. */
 export interface Assignment {
@@ -45,7 +45,7 @@ export class ScalarFlow {
   readonly root: Loop;
   readonly loops: readonly Loop[];
   readonly #cells = new Map<Value | Loop, Cell>();
-  readonly #branches = new Map<Block, Value[]>();
+  readonly #branches: ReadonlyMap<Block, readonly (Value | Loop)[]>;
 
   constructor(readonly region: IrRegion) {
     const { facts } = region;
@@ -56,8 +56,12 @@ export class ScalarFlow {
     const instructions = facts.blocksOf(this.root).flatMap((block) => block.instructions);
     for (const loop of this.loops) this.#findExits(loop);
     this.#findFloating(instructions);
-    this.#findBranches();
+    this.#branches = findGuards(facts.prepared, this.root);
     this.#findWebs(instructions.filter((value) => value.op === "phi").filter((phi) => this.#isData(phi)));
+    const inductions = this.loops
+      .flatMap(({ header }) => phisOf(header))
+      .filter((phi) => !this.#cells.has(phi));
+    const steps = new Set(inductions.flatMap(({ operands }) => operands));
     for (const value of instructions) {
       if (
         this.#cells.has(value) ||
@@ -66,7 +70,7 @@ export class ScalarFlow {
         this.floating.has(value)
       )
         continue;
-      const local = this.#nameOf(value);
+      const local = steps.has(value) && !this.hasEffect(value) ? undefined : this.#nameOf(value);
       if (this.hasEffect(value) || (local !== undefined && this.sourcesOf(value.operands).size > 0))
         this.#add([value], {
           role: "scalar",
@@ -127,7 +131,7 @@ export class ScalarFlow {
     ];
   }
 
-  #boundsOf(loop: Loop): Value[] {
+  #boundsOf(loop: Loop): (Value | Loop)[] {
     return loop.exiting.flatMap((block) => [
       ...terminator(block).operands.slice(0, 1),
       ...(this.#branches.get(block) ?? []),
@@ -192,25 +196,6 @@ export class ScalarFlow {
       block = dominators.parent(block)!;
     }
     return conditions;
-  }
-
-  /** A block depends on a branch if it lies between it and its post-dominator, within one iteration. */
-  #findBranches(): void {
-    const { prepared } = this.region.facts;
-    const after = postDominatorTree(prepared.body);
-    for (const block of this.root.blocks) {
-      const loop = prepared.loops.loopOf(block)!;
-      const ways = block.successors.filter((next) => !isDeadEnd(next));
-      const inside = ways.filter((next) => loop.contains(next));
-      const [condition] = terminator(block).operands;
-      if (condition === undefined || new Set(inside).size < 2) continue;
-      const reached = new Set(inside);
-      for (const next of reached) {
-        if (next === after.parent(block) || next === loop.header || !loop.contains(next)) continue;
-        this.#branches.set(next, [...(this.#branches.get(next) ?? []), condition]);
-        for (const further of next.successors) reached.add(further);
-      }
-    }
   }
 
   #isData(phi: InstructionOf<Phi>): boolean {
