@@ -133,7 +133,7 @@ export function sampleInputs(fn: IrFunction, count: number, seed: number): Input
     ({ type }) => type.kind === "pointer" && /pointer|struct/.test(type.pointee.kind),
   );
   const varies = integers.length > 0 || bases.length > 1 || loadsPointers;
-  return Array.from({ length: varies ? count : Math.min(count, 3) }, (_, k): Input => {
+  return Array.from({ length: varies ? count : Math.ceil(count / 4) }, (_, k): Input => {
     const value = (index: number) => {
       if (k <= integers.length) return k === index + 1 ? 0n : 5n;
       return BigInt(random.pick(random.chance(0.2) ? UNUSUAL : SMALL));
