@@ -11,7 +11,7 @@ import {
 import type { TestStep } from "./classical";
 import { second } from "./exact/conflict";
 import type { Vector } from "./exact/vectors";
-import { judgeMemory, type MemoryDependence, type MemoryJudgement } from "./judge";
+import { judgeMemory, type MemoryJudgement } from "./judge";
 import type { DependenceKind, Nest } from "./nest";
 import { type AccessRecord, type AskedAccess, type AskedLoop, AskedNests, type Question } from "./question";
 import { proverFor } from "./relate";
@@ -93,10 +93,11 @@ function conditionPrinter(
     );
 }
 
-function exampleOf(
+/** A witness in the names of the question. */
+export function exampleOf(
   asked: AskedNests,
   nest: Nest<AskedAccess>,
-  { source, sink }: MemoryDependence<AskedAccess>,
+  { source, sink }: { readonly source: AskedAccess; readonly sink: AskedAccess },
   values: Valuation,
 ): Example {
   const rename = second(nest);

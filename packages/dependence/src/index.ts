@@ -1,4 +1,11 @@
-export { type Answer, analyzeNest, type CarriedDependence, type Example, verdictOf } from "./answer";
+export {
+  type Answer,
+  analyzeNest,
+  type CarriedDependence,
+  type Example,
+  exampleOf,
+  verdictOf,
+} from "./answer";
 export * from "./classical";
 export type { Conflict } from "./conflicts";
 export { collisions, countersOf, factsOfPair, haveOneBase, second } from "./exact/conflict";

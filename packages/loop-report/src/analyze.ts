@@ -24,7 +24,8 @@ export interface AnalyzeOptions extends Effort {
 /** A loop with more levels of loops in and around it is not analysed. */
 export const MAX_LOOP_DEPTH: number = 32;
 
-function deepestIn(loop: Loop): number {
+/** The depth of the deepest loop in it, or any depth past the limit. */
+export function deepestIn(loop: Loop): number {
   return loop.depth > MAX_LOOP_DEPTH
     ? loop.depth
     : loop.children.reduce((depth, child) => Math.max(depth, deepestIn(child)), loop.depth);

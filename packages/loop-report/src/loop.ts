@@ -32,7 +32,8 @@ export function refusal(reason: Reason): Findings {
   };
 }
 
-function distinct<T>(items: readonly T[]): T[] {
+/** Without those that equal an earlier one as JSON. */
+export function distinct<T>(items: readonly T[]): T[] {
   return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 }
 

@@ -1,14 +1,14 @@
-import { max, Polynomial } from "@x/base";
+import { Polynomial } from "@x/base";
 import {
   type AccessRecord,
   type AskedAccess,
   type DependenceKind,
   type Example,
+  exampleOf,
   proverFor,
   type Question,
-  second,
 } from "@x/dependence";
-import { all, type Formula, type Notation, printCondition, type Rewrite } from "@x/domain";
+import { all, type Formula, type Notation, printCondition } from "@x/domain";
 import type { Reversal } from "./legality/judge";
 import { type Legality, Plan } from "./legality/plan";
 import { type AskedProgram, programOf } from "./records";
@@ -39,24 +39,11 @@ function describe(
   program: AskedProgram,
   { kind, source, sink, witness }: Reversal<AskedAccess>,
 ): ReversedDependence {
-  const { asked } = program;
-  const values = witness!;
-  const rename = second(program);
-  const variables = (access: AskedAccess, rewrite: Rewrite): Record<string, bigint> => {
-    const loops = asked.around(asked.loops.find(({ scope }) => scope === access.scope)).slice(1);
-    return Object.fromEntries(loops.map(({ record, value }) => [record.name, values.of(rewrite(value))]));
-  };
-  const shift = values.of(sink.base.minus(source.base));
-  const last = max(values.of(source.offset), values.of(rename(sink.offset)) + shift);
-  const example = {
-    parameters: Object.fromEntries([...asked.parameters].map(([name, symbol]) => [name, values.of(symbol)])),
-    source: variables(source, (value) => value),
-    sink: variables(sink, rename),
-    element:
-      source.record.subscripts.length === 0 ? [] : [...source.rows!.map((row) => values.of(row)), last],
-    ...(source.base.equals(sink.base) ? {} : { shift }),
-  };
-  return { kind, source: source.record, sink: sink.record, witness: example };
+  const example = exampleOf(program.asked, program, { source, sink }, witness!);
+  // The first loop only stands for the whole program.
+  const own = (variables: Example["source"]) => Object.fromEntries(Object.entries(variables).slice(1));
+  const values = { ...example, source: own(example.source), sink: own(example.sink) };
+  return { kind, source: source.record, sink: sink.record, witness: values };
 }
 
 /**

@@ -4,6 +4,7 @@ import { calledFunction } from "@x/ir";
 import type { Excuse, Judge, Reversal, Ruling } from "@x/polyhedral-validate";
 import type { IrProgram, IrStatement, ProgramAccess } from "@x/polyhedral-validate/ir";
 import type { Describer } from "../describer";
+import { distinct } from "../loop";
 import { readable } from "../names/path";
 import type { Dependence, Reason, Requirement, Witness } from "../report";
 import type { LegalityReport } from "./report";
@@ -18,10 +19,6 @@ export type Findings = Pick<
 /** Findings for what is not analysed. */
 export function undecided(...reasons: Reason[]): Findings {
   return { legality: "unknown", requires: [], dependence: null, dependences: [], reasons };
-}
-
-function distinct<T>(items: readonly T[]): T[] {
-  return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 }
 
 /** Says a ruling in the source's names. */

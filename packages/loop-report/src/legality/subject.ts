@@ -1,7 +1,7 @@
 import { Polynomial } from "@x/base";
 import type { Loop } from "@x/ir";
-import { type IrProgram, programOfLoop, spanOf } from "@x/polyhedral-validate/ir";
-import { MAX_LOOP_DEPTH } from "../analyze";
+import { type IrProgram, nameOfVariable, programOfLoop, spanOf } from "@x/polyhedral-validate/ir";
+import { deepestIn, MAX_LOOP_DEPTH } from "../analyze";
 import { Describer } from "../describer";
 import { nameOf } from "../outline";
 import type { Reason } from "../report";
@@ -11,14 +11,10 @@ import type { LocatedLoop, LoopIndex } from "./locate";
 export interface Subject {
   readonly program: IrProgram;
   readonly describer: Describer;
-  /** The integers that don't change in it, by their names in the source. */
+  /** The integers that don't change in it, by their names in the source and in the model. */
   readonly parameters: ReadonlyMap<string, Polynomial>;
   /** The program's counterpart of a loop. */
   loopOf(located: LocatedLoop): Loop;
-}
-
-function deepestIn(loop: Loop): number {
-  return loop.depth > MAX_LOOP_DEPTH ? loop.depth : Math.max(loop.depth, ...loop.children.map(deepestIn));
 }
 
 function parametersOf(program: IrProgram, { inBody }: Describer): Map<string, Polynomial> {
@@ -29,8 +25,10 @@ function parametersOf(program: IrProgram, { inBody }: Describer): Map<string, Po
   return new Map(
     used.flatMap((variable) => {
       const value = Polynomial.variable(variable.name);
-      const name = terms.variesIn(value, loop) ? undefined : inBody.rootOf(variable)?.text;
-      return name === undefined ? [] : [[name.replace(/^%/, ""), value] as const];
+      const names = terms.variesIn(value, loop)
+        ? []
+        : [nameOfVariable(program, variable), inBody.rootOf(variable)?.text];
+      return names.flatMap((name) => (name === undefined ? [] : [[name, value] as const]));
     }),
   );
 }

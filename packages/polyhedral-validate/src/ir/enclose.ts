@@ -51,36 +51,8 @@ function encloseForest(
     if (loop.parent !== undefined) (loop.parent.children as Loop[]).push(loop);
   };
   const copy = (loop: Loop, parent: Loop | undefined): void => {
-    const {
-      id,
-      header,
-      blocks,
-      latches,
-      preheader,
-      exits,
-      exiting,
-      metadata,
-      position,
-      mustProgress,
-      inlined,
-      hasIrreducible,
-    } = loop;
-    const shape = {
-      id,
-      header,
-      blocks,
-      latches,
-      preheader,
-      exits,
-      exiting,
-      metadata,
-      position,
-      mustProgress,
-      inlined,
-      hasIrreducible,
-    };
     copies.set(loop, {
-      ...shape,
+      ...loop,
       parent,
       children: [],
       depth: 0,
