@@ -6,6 +6,7 @@ import type {
   PrivateCopy,
   Reason,
   Reduction,
+  Witness,
 } from "@x/loop-report";
 import type { Finding } from "../advice";
 import { listItemFor } from "../pragma/clauses";
@@ -210,12 +211,27 @@ function conflict(dependence: Dependence, array: string, loop: LoopReport, rules
     ...witness.assumes.map(({ text }) => text),
   ];
   if (needs.length > 0) return report("note", `${message}, if ${needs.join(" and ")}`);
+  const unmet = checkBrokenBy(witness, loop);
+  if (unmet !== undefined) return report("note", `${message}, on an input where ${unmet} is false`);
   const doubt = rules.schedule.doubt(dependence, loop);
   if (doubt !== undefined) return report("note", `${message}, but ${doubt}`);
   const clause = remedy && clauseFor(remedy);
   return clause === undefined
     ? report("conflict", message)
     : report("clause", `${message}: add ${clause}`, clause);
+}
+
+/** A limit on an input, such as `n <= 500`, that the loop needs elsewhere and that a witness exceeds. */
+function checkBrokenBy({ values }: Witness, loop: LoopReport): string | undefined {
+  const checks = loop.dependences.flatMap(({ remedy }) =>
+    remedy?.kind === "check" && !remedy.expression.includes("||") ? remedy.expression : [],
+  );
+  return checks
+    .flatMap((check) => check.split(" && "))
+    .find((part) => {
+      const [, name = "", limit] = /^(\S+) <= (\d+)$/.exec(part) ?? [];
+      return Object.hasOwn(values, name) && BigInt(values[name]!) > BigInt(limit!);
+    });
 }
 
 function checkReason(reason: Reason, rules: Rules): Finding | undefined {
