@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { expect, test } from "vitest";
 import { countOf, textOf, useSite } from "./fixture";
 import { openExample, replaceSource, verdictsOf } from "./site";
@@ -95,24 +96,26 @@ test("LLVM IR is analysed without clang, and its errors name their line", async 
   await textOf(page, "[role=alert]").toContain("line 2");
 });
 
-test("an edit cancels an analysis that doesn't end", async () => {
+test.each([
+  ["an analysis", 0],
+  ["a picture", 1],
+])("an edit cancels %s that doesn't end", async (_name, answers) => {
   const { page } = await visit();
   await page.getByRole("button", { name: "LLVM IR", exact: true }).click();
   await textOf(page, ".working").toContain("weak-crossing SIV");
+  await countOf(page, "[aria-busy=true]").toBe(0);
   const worker = page.workers().find((each) => each.url().includes("analysis"));
-  await worker.evaluate(() =>
-    addEventListener("message", () => {
+  await worker.evaluate((count) => {
+    const answer = self.postMessage;
+    let left = count;
+    self.postMessage = (...message) => {
+      if (left-- > 0) return answer(...message);
+      console.log("stuck");
       for (;;);
-    }),
-  );
-  const source = await page
-    .locator(".cm-line")
-    .evaluateAll((lines) => lines.map((line) => line.textContent.replace("✕ carried", "")).join("\n"));
-  const closed = worker.waitForEvent("close");
-  // The worker answers the first edit, then hangs on the picture, so the second edit has to replace it.
-  await replaceSource(page, source.replace("@mirror", "@first"));
-  await countOf(page, "[data-loop='first#1']").toBe(1);
+    };
+  }, answers);
+  const source = await readFile(new URL("../examples/mirror.ll", import.meta.url), "utf8");
+  await Promise.all([page.waitForEvent("console"), replaceSource(page, source.replace("@mirror", "@other"))]);
   await replaceSource(page, source.replace("%n, %i", "%i, 0"));
   await expect.poll(() => verdictsOf(page)).toEqual(["parallel"]);
-  await closed;
 });

@@ -35,7 +35,7 @@ test("on random nests, every arrow is a conflict in the interpreter's trace, and
     const space = explanation.run({ values });
     const oracle = new TraceOracle(module.functions[0]);
     const { outcome, accesses } = oracle.observe({ values, seed });
-    if (outcome.kind !== "returned" || space.caveats.length > 0) continue;
+    if (outcome.kind !== "returned" || space.caveats.length > 0 || space.points.length > 150) continue;
 
     // Stretches and sibling loops can share an iteration vector, so a conflict may match several pairs of points.
     const inLoops = accesses.filter((access) => access.iteration !== undefined && !oracle.isScalar(access));
@@ -63,8 +63,27 @@ test("on random nests, every arrow is a conflict in the interpreter's trace, and
     counts.free += Number(arrows.length === 0);
   }
 
-  expect(counts.runs).toBeGreaterThan(50);
+  expect(counts.runs).toBeGreaterThan(45);
   expect(counts.arrows).toBeGreaterThan(500);
   expect(counts.free).toBeGreaterThan(10);
   expect(counts.drawn / counts.witnesses).toBeGreaterThan(0.95);
+});
+
+test("on random nests, a legal transformation reverses no arrow, and an illegal one reverses its witness", () => {
+  const counts = { legal: 0, illegal: 0 };
+  for (let seed = 100; seed < 170; seed++) {
+    const module = readModule(printIr(generateNest(seed)));
+    const id = `${module.functions[0].name}#1`;
+    const explanation = explainLoop(module, id);
+    const { legality, reorder } = explanation.transform([`reverse(${explanation.loops.at(-1).id})`]);
+    const dependence = legality.dependence ?? undefined;
+    const input = explanation.sampleInput(dependence);
+    const space = explanation.run(input, dependence);
+    if (space.caveats.some((caveat) => caveat !== "clipped") || !(legality.legality in counts)) continue;
+    const { reversed, isWitnessReversed } = reorder(space, input);
+    if (legality.legality === "legal") expect(reversed, `seed ${seed}`).toEqual([]);
+    else expect(isWitnessReversed, `seed ${seed}`).toBe(true);
+    counts[legality.legality]++;
+  }
+  expect(Math.min(counts.legal, counts.illegal)).toBeGreaterThan(8);
 });

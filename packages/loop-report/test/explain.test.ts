@@ -30,6 +30,7 @@ void member(struct vector *v) { for (int i = 1; i < v->n; i++) v->data[i] = v->d
 void fresh(int n, int *restrict a) {
   for (int i = 0; i < n; i++) { int t[2]; t[i & 1] = i; a[i] = t[i & 1]; }
 }
+void span(int from, int to, int *a) { for (int i = from; i < to; i++) a[i] = 0; }
 void sweeps(int n, float a[n][n]) {
   for (int t = 0; t < 2; t++)
     for (int i = 0; i < n; i++)
@@ -80,6 +81,11 @@ test("a member that bounds the loop is a parameter", () => {
     { name: "v->n", isBound: true, isSigned: true },
   ]);
   expect(arrowsOf(run("member#1", { "v->n": 3n }))).toEqual(["flow i = 1 → i = 2"]);
+});
+
+test("the sample input makes the loop run", () => {
+  const explanation = explainLoop(module, "span#1");
+  expect(explanation.run(explanation.sampleInput()).points.length).toBeGreaterThanOrEqual(6);
 });
 
 test("a long loop is clipped, yet reaches its witness", () => {

@@ -1,14 +1,15 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Problems } from "../shell/parts";
-import { useJob } from "../shell/use-job";
+import { type Freshness, useJob } from "../shell/use-job";
 import type { Subject } from "../workers/analysis";
 import { analysis } from "./engine";
 
-function Model({ code, loop }: Subject): JSX.Element {
+function Model({ code, loop, isPaused }: Subject & Freshness): JSX.Element {
   const { value, problems } = useJob(
     (signal) => analysis.run((api) => api.model({ code, loop }), signal),
     [code, loop],
+    { isPaused },
   );
   if (problems.length > 0) return <Problems problems={problems} />;
   if (value === undefined) return <p class="note">Working it out…</p>;
@@ -25,16 +26,16 @@ function Model({ code, loop }: Subject): JSX.Element {
 }
 
 /** The polyhedral model of a nest, which is made only once someone looks. */
-export function ModelCard({ isStale, ...subject }: Subject & { readonly isStale: boolean }): JSX.Element {
+export function ModelCard(props: Subject & Freshness): JSX.Element {
   const [isOpen, setOpen] = useState(false);
   return (
     <details
       class="card model"
-      aria-busy={isStale}
+      aria-busy={props.isStale}
       onToggle={({ currentTarget }) => setOpen(currentTarget.open)}
     >
       <summary>Polyhedral model</summary>
-      <div class="body">{isOpen && <Model {...subject} />}</div>
+      <div class="body">{isOpen && <Model {...props} />}</div>
     </details>
   );
 }

@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { inLanguage } from "../gallery";
 import { Card, Problems, Segments, Select } from "../shell/parts";
-import { useJob } from "../shell/use-job";
+import { type Freshness, useJob } from "../shell/use-job";
 import type { LoopsState } from "../state";
 import { Editor } from "./editor";
 import { type Analysed, analysis, analyze, type ClangStatus, useClang } from "./engine";
@@ -49,10 +49,10 @@ function Status({
   );
 }
 
-interface SpaceCardProps extends ViewProps, Analysed {
+interface SpaceCardProps extends ViewProps, Analysed, Freshness {
   readonly loop: AdvisedLoop;
   readonly dependence: Dependence | undefined;
-  readonly isStale: boolean;
+
   onSelect(loop: string): void;
 }
 
@@ -64,6 +64,7 @@ function SpaceCard({
   loop,
   dependence,
   isStale,
+  isPaused,
   onSelect,
 }: SpaceCardProps): JSX.Element {
   const { values, overlaps, transformations } = state;
@@ -74,6 +75,7 @@ function SpaceCard({
         signal,
       ),
     [code, loop, dependence, values, overlaps, transformations],
+    { isPaused },
   );
   const options = loops.map(
     ({ id, inductions, line, verdict }) =>
@@ -91,8 +93,9 @@ function SpaceCard({
 /** The editor, and all that is known about the selected loop. */
 export function LoopsView({ state, update }: ViewProps): JSX.Element {
   const { language, source } = state;
-  const job = useJob((signal) => analyze(state, signal), [language, source], TYPING_PAUSE);
+  const job = useJob((signal) => analyze(state, signal), [language, source], { delay: TYPING_PAUSE });
   const { isStale } = job;
+  const freshness = { isStale, isPaused: job.isPending };
   const clang = useClang(language === "c" && (job.value !== undefined || job.problems.length > 0));
   const loops = job.value?.loops ?? [];
   const loop = loops.find(({ id }) => id === state.loop) ?? loops[0];
@@ -129,7 +132,7 @@ export function LoopsView({ state, update }: ViewProps): JSX.Element {
     </>
   );
   return (
-    <div class="columns">
+    <div class="columns loops">
       <div>
         <Card name="source" title="Source" tools={tools}>
           <Editor
@@ -159,7 +162,7 @@ export function LoopsView({ state, update }: ViewProps): JSX.Element {
             code={job.value.code}
             loop={loop}
             wanted={state.pair ?? dependence}
-            isStale={isStale}
+            {...freshness}
             onChoose={(pair) => update({ pair })}
           />
         )}
@@ -173,11 +176,11 @@ export function LoopsView({ state, update }: ViewProps): JSX.Element {
               update={update}
               loop={loop}
               dependence={dependence}
-              isStale={isStale}
+              {...freshness}
               onSelect={select}
             />
 
-            <ModelCard code={job.value.code} loop={nestOf(loops, loop.id)!.id} isStale={isStale} />
+            <ModelCard code={job.value.code} loop={nestOf(loops, loop.id)!.id} {...freshness} />
           </>
         ) : (
           <Card name="space" title="Iteration space">

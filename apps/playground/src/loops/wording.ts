@@ -18,7 +18,7 @@ export const MEANINGS: Readonly<Record<Verdict, string>> = {
 };
 
 export const CAVEATS: Readonly<Record<Caveat, string>> = {
-  clipped: "Only the start of a long loop is drawn.",
+  clipped: "A loop may run longer than is drawn.",
   "data-branch":
     "A branch depends on data. Both sides are drawn, so an arrow with a hollow head may not occur.",
   "data-exit": "An exit depends on data. Hollow iterations may never run.",
@@ -68,7 +68,7 @@ export function tellWitness(kind: Dependence["kind"], witness: Witness): string 
       value === undefined || element in values ? [] : `${element} = ${value}`,
     ),
   ];
-  const given = inputs.length === 0 ? "Always" : `With ${inputs.join(", ")}`;
+  const given = inputs.length === 0 ? "For example" : `With ${inputs.join(", ")}`;
   const [from, to] = [`(${sourceIteration})`, `(${sinkIteration})`];
   if (kind === "control") return `${given}: the loop may end at ${from}, which decides whether ${to} runs.`;
   const second = { flow: "read", scalar: "read", anti: "overwritten", output: "written again" }[kind];

@@ -2,7 +2,7 @@ import type { AddressWorking, Dependence, NestAccess, PairWorking } from "@x/loo
 import type { AdvisedLoop } from "@x/openmp";
 import type { JSX } from "preact";
 import { Card, Select } from "../shell/parts";
-import { useJob } from "../shell/use-job";
+import { type Freshness, useJob } from "../shell/use-job";
 import type { Code } from "../workers/clang";
 import { analysis } from "./engine";
 import { Requirements } from "./verdict";
@@ -138,21 +138,29 @@ function Steps({
   );
 }
 
-interface WorkingProps {
+interface WorkingProps extends Freshness {
   readonly code: Code;
   readonly loop: AdvisedLoop;
   /** A pair's place, or a dependence whose pair to show. */
   readonly wanted: number | Dependence | undefined;
-  readonly isStale: boolean;
+
   onChoose(pair: number): void;
 }
 
 /** How the answer for a pair of accesses comes about. */
-export function WorkingCard({ code, loop, wanted, isStale, onChoose }: WorkingProps): JSX.Element | null {
+export function WorkingCard({
+  code,
+  loop,
+  wanted,
+  isStale,
+  isPaused,
+  onChoose,
+}: WorkingProps): JSX.Element | null {
   const job = useJob(
     (signal) =>
       analysis.run((api) => api.workings({ code, loop: loop.id }, loop.dependences, wanted), signal),
     [code, loop, wanted],
+    { isPaused },
   );
   if (job.value === undefined || job.problems.length > 0) return null;
   const { pairs, chosen, working, dependences } = job.value;
@@ -164,8 +172,8 @@ export function WorkingCard({ code, loop, wanted, isStale, onChoose }: WorkingPr
     <Card name="working" title="The working" tools={tools} isStale={isStale || job.isStale}>
       {working === undefined ? (
         <p>
-          This loop writes no memory that another iteration could reach, so there is no pair of accesses to
-          test.
+          There is no pair of accesses to test: scalars and unknown calls aside, the loop writes nothing that
+          its iterations share.
         </p>
       ) : (
         <Steps working={working} dependences={dependences} />

@@ -26,6 +26,11 @@ function readAddress(): Page {
   return { ...page, example: exampleOf(page.state) };
 }
 
+/** The name of the function or the result: an edit that keeps it is still about the same example. */
+function subjectOf({ view, loops, sparse }: State): string | undefined {
+  return (view === "loops" ? loops.source : sparse.expression).split("(", 1)[0];
+}
+
 function linkTo(state: State): string {
   return new URL(`#${encodeState(state)}`, location.href).href;
 }
@@ -58,8 +63,7 @@ export function App(): JSX.Element {
   const change = (update: (state: State) => Partial<State>): void =>
     setPage((last) => {
       const next = { ...last.state, ...update(last.state) };
-      const isSameSubject =
-        next.view === last.state.view && next.loops.language === last.state.loops.language;
+      const isSameSubject = subjectOf(next) === subjectOf(last.state);
       return { state: next, example: isSameSubject ? last.example : exampleOf(next) };
     });
   function open(chosen: Example): void {

@@ -14,18 +14,24 @@ export interface Job<T> {
   readonly isStale: boolean;
 }
 
-/**
- * Runs a job, and aborts it when the inputs change.
- * @param delay Milliseconds to wait first, so that a burst of keystrokes makes one job.
- */
+interface Schedule {
+  /** Milliseconds to wait first, so that a burst of keystrokes makes one job. */
+  readonly delay?: number;
+  /** Set while the inputs are about to change, so that this job doesn't hold up the one that makes them. */
+  readonly isPaused?: boolean;
+}
+
+/** Runs a job, and aborts it when the inputs change. */
 export function useJob<T>(
   run: (signal: AbortSignal) => Promise<Outcome<T>>,
   inputs: readonly unknown[],
-  delay = 0,
+  { delay = 0, isPaused = false }: Schedule = {},
 ): Job<T> {
   const job = useMemo(() => run, inputs);
   const [done, setDone] = useState<{ job?: typeof job; value?: T; problems?: readonly Diagnostic[] }>({});
+  const isPending = done.job !== job;
   useEffect(() => {
+    if (isPaused || !isPending) return undefined;
     const controller = new AbortController();
     const timer = setTimeout(async () => {
       const { value, problems } = await job(controller.signal);
@@ -36,12 +42,18 @@ export function useJob<T>(
       clearTimeout(timer);
       controller.abort();
     };
-  }, [job, delay]);
-  const isPending = done.job !== job;
+  }, [job, delay, isPaused, isPending]);
+
   return {
     value: done.value,
     problems: done.problems ?? NONE,
     isPending,
     isStale: isPending || done.problems !== undefined,
   };
+}
+
+/** What a card needs to know about the job that its inputs come from. */
+export interface Freshness {
+  readonly isStale: boolean;
+  readonly isPaused: boolean;
 }

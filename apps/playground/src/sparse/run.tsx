@@ -98,17 +98,18 @@ function Input({ name, pattern, file, onFile }: InputProps): JSX.Element {
 interface RunProps {
   readonly request: RunRequest;
   readonly listing: Listing;
-  /** Whether the statement has an error, so that the listing is an earlier one's. */
-  readonly isBroken: boolean;
+  /** Whether the listing is an earlier statement's. */
+  readonly isStale: boolean;
   onSize(size: number): void;
   onFile(name: string, file: File | undefined): void;
 }
 
 /** Runs the kernel whenever it or its inputs change. */
-export function RunCard({ request, listing, isBroken, onSize, onFile }: RunProps): JSX.Element {
+export function RunCard({ request, listing, isStale, onSize, onFile }: RunProps): JSX.Element {
   const job = useJob(
-    async (signal) => (isBroken ? { problems: [] } : kernels.run((api) => api.run(request), signal)),
-    [listing, isBroken, request.size, request.files],
+    (signal) => kernels.run((api) => api.run(request), signal),
+    [listing, request.size, request.files],
+    { isPaused: isStale },
   );
   const [saving, setSaving] = useState<readonly Diagnostic[]>([]);
   const run = job.problems.length > 0 ? undefined : job.value;
@@ -143,7 +144,7 @@ export function RunCard({ request, listing, isBroken, onSize, onFile }: RunProps
     <Select label="Size of the samples" options={options} value={request.size} onChange={onSize} />
   );
   return (
-    <Card name="run" title="Run" tools={tools} isStale={job.isPending || isBroken}>
+    <Card name="run" title="Run" tools={tools} isStale={job.isPending || isStale}>
       <p class="note">Drop a .mtx or .tns file on an operand. It stays on your machine.</p>
       <div class="tensors">
         {listing.inputs.map((name) => (
@@ -161,7 +162,12 @@ export function RunCard({ request, listing, isBroken, onSize, onFile }: RunProps
               <code>{run.result.name}</code> <span class="note">result</span>
             </figcaption>
             <Picture pattern={run.result} />
-            <button type="button" class="primary" disabled={job.isStale} onClick={() => download(run.result)}>
+            <button
+              type="button"
+              class="primary"
+              disabled={job.isStale || isStale}
+              onClick={() => download(run.result)}
+            >
               Download .{extensionFor(run.result.shape)}
             </button>
           </figure>

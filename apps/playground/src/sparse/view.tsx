@@ -32,7 +32,7 @@ export function SparseView({ state, update }: ViewProps): JSX.Element {
   const job = useJob(
     (signal) => kernels.run((api) => api.list(statement), signal),
     [expression, formats, semiring],
-    TYPING_PAUSE,
+    { delay: TYPING_PAUSE },
   );
   const listing = job.value;
   const setFile = (name: string, file: File | undefined): void => {
@@ -109,7 +109,7 @@ export function SparseView({ state, update }: ViewProps): JSX.Element {
           <RunCard
             request={{ ...statement, size, files }}
             listing={listing}
-            isBroken={job.problems.length > 0}
+            isStale={job.isStale}
             onSize={(chosen) => update({ size: chosen })}
             onFile={setFile}
           />

@@ -71,6 +71,10 @@ export class NamedNest {
     return this.#leaves([subject]).some((variable) => !this.parameters.has(variable));
   }
 
+  hasParameter(subject: Formula): boolean {
+    return this.#leaves([subject]).some((variable) => this.parameters.has(variable));
+  }
+
   #leaves(subjects: readonly (Polynomial | Formula)[]): Variable[] {
     const isLeaf = ({ definition }: Variable): boolean =>
       definition.kind === "symbol" || (definition.kind === "apply" && !definition.operator.compute);

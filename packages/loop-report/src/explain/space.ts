@@ -1,3 +1,6 @@
+import { Polynomial } from "@x/base";
+import { proverFor } from "@x/dependence";
+import { equal } from "@x/domain";
 import type { Dependence } from "../report";
 import type { NamedNest } from "./nest";
 import { type Extent, Sample } from "./sample";
@@ -65,6 +68,21 @@ export function runNest(nest: NamedNest, input: NestInput, dependence?: Dependen
   };
 }
 
+/** An input on which the outermost loop runs for a while, if the solver finds one. */
+function runningInput({ region, describer, parameters }: NamedNest): NestInput | undefined {
+  const { body, loop } = describer.model.nest;
+  for (const iteration of [SAMPLE_SIZE - 1n, 0n]) {
+    const found = proverFor(region).find(body, equal(Polynomial.variable(loop.counter), iteration));
+    if (found.kind === "solution")
+      return {
+        values: Object.fromEntries(
+          [...parameters].map(([variable, { name }]) => [name, found.values.value(variable.name)]),
+        ),
+      };
+  }
+  return undefined;
+}
+
 /** A witness's own values are as small as can be. This enlarges as many of them as the witness survives. */
 export function sampleInput(nest: NamedNest, dependence?: Dependence): NestInput {
   const parameters = [...nest.parameters.values()];
@@ -79,7 +97,8 @@ export function sampleInput(nest: NamedNest, dependence?: Dependence): NestInput
     pointers: dependence?.witness?.pointers ?? [],
   });
   const exact = inputWith(() => false);
-  if (!dependence?.witness) return exact;
+  if (!dependence?.witness)
+    return runNest(nest, exact).points.length > 0 ? exact : (runningInput(nest) ?? exact);
   const larger = [inputWith((isBound) => isBound), inputWith(() => true)];
   return larger.find((input) => runNest(nest, input, dependence).witness !== null) ?? exact;
 }

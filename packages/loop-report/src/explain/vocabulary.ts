@@ -31,12 +31,12 @@ export function vocabulary(
     const [name, form] = [loopName(nest, loop), nest.loops.get(loop)?.form];
     const isSame = form?.equals(Polynomial.variable(scope.counter)) === true;
     names.set(scope.counter, isSame ? name : `#${name}`);
-    if (form !== undefined && !isSame) counted.push([name, form]);
+    if (form !== undefined && !isSame) counted.push([name, nest.describer.inBody.asWritten(form)]);
   }
   const escaped = [...names.keys()]
     .sort((a, b) => b.length - a.length)
     .map((name) => name.replace(/\W/g, "\\$&"));
   const pattern = new RegExp(`(?<![\\w#])(?:${escaped.join("|")})(?![\\w#])`, "g");
   const rename = (text: string): string => text.replace(pattern, (name) => names.get(name) ?? name);
-  return { rename, counters: counted.map(([name, form]) => `${name} = ${rename(`${form}`)}`) };
+  return { rename, counters: [...new Set(counted.map(([name, form]) => `${name} = ${rename(`${form}`)}`))] };
 }

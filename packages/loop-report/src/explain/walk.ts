@@ -1,3 +1,4 @@
+import { min } from "@x/base";
 import { findExitTest, type IrAccess } from "@x/dependence/ir";
 import type { Valuation } from "@x/domain";
 import type { Block, Loop } from "@x/ir";
@@ -8,8 +9,8 @@ import type { Arrow, Caveat, IterationPoint, Touch } from "./types";
 
 /** How many iterations of each loop are run, by the depth of the nest. */
 const WINDOWS = [24n, 16n, 8n, 5n, 4n, 3n];
-/** A loop that only data ends is run for so many. */
-const OPEN_WINDOW = 6n;
+/** A loop that only data ends, or that no parameter can bring within the window, is run for so many. */
+const SHORT_WINDOW = 6n;
 /** The most iterations that are started in all. */
 const MAX_ITERATIONS = 5_000;
 
@@ -86,11 +87,15 @@ export class Walk {
       loops,
       isUncertain: isUncertain || outer.isUncertain,
     });
+    const short = min(SHORT_WINDOW, this.#window);
+    const isAlwaysLong =
+      !this.#nest.hasParameter(domains.continues(loop)) &&
+      this.#entersBody(loop, sample.at(frameAt(this.#window, false).counters));
     let k = 0n;
     for (let isOpen = false; ; k++) {
       const frame = frameAt(k, isOpen);
       const values = sample.at(frame.counters);
-      const isPastWindow = k >= (isOpen && OPEN_WINDOW < this.#window ? OPEN_WINDOW : this.#window);
+      const isPastWindow = k >= (isOpen || isAlwaysLong ? short : this.#window);
       if ((isPastWindow && this.#entersBody(loop, values)) || this.#started++ >= MAX_ITERATIONS) break;
       this.#iteration(loop, frame, values, host, k > 0n);
       const continues = sample.truth(domains.continues(loop), values);
@@ -99,6 +104,8 @@ export class Walk {
       isOpen ||= continues === "maybe";
     }
     this.caveats.add("clipped");
+    // What follows the loop takes its scalars from the last iteration that is drawn.
+    this.#scalars.enter(loop.header);
     const further = this.wanted.map((vector) => vector[loops.length - 1] ?? 0n).filter((at) => at >= k);
     for (const at of host === undefined ? [...new Set(further)].sort((a, b) => Number(a - b)) : []) {
       const { condition, prefixes, ignored } = domains.iterations(loop);
@@ -137,6 +144,7 @@ export class Walk {
       slot = { index: last, make: () => last };
     } else if (!loop.children.some(isWritten)) slot.index ??= slot.make();
 
+    const mayExit = this.sample.truth(domains.continues(loop), values) === "maybe";
     for (const block of loop.blocks) {
       const owner = facts.prepared.loops.loopOf(block)!;
       if (owner !== loop && (owner.parent !== loop || owner.header !== block)) continue;
@@ -146,8 +154,7 @@ export class Walk {
         if (owner === loop) this.#block(block, values, slot, inner.isUncertain);
         else this.#loop(owner, inner, isWritten(owner) ? undefined : slot);
       }
-      if (truth === "maybe" && findExitTest(facts, loop)?.body !== block && !this.caveats.has("data-exit"))
-        this.caveats.add("data-branch");
+      if (truth === "maybe" && !mayExit) this.caveats.add("data-branch");
       if (owner !== loop && isWritten(owner)) slot = slotFrom(owner.blocks.at(-1)!);
     }
   }

@@ -27,9 +27,7 @@ export function candidatePairs({ describer }: NamedNest): [IrAccess, IrAccess][]
 function printRecurrence(nest: NamedNest, offset: Expr): string {
   const { domains, facts } = nest.region;
   const { evolution } = domains.values;
-  const bare = (text: string): string =>
-    text.replace(/^\((.*)\)$/, (whole, inner) => (/[()]/.test(inner) ? whole : inner));
-  const text = fold<string>(offset, (expr, operands) => {
+  return fold<string>(offset, (expr, operands) => {
     switch (expr.kind) {
       case "constant":
         return `${expr.value}`;
@@ -39,21 +37,20 @@ function printRecurrence(nest: NamedNest, offset: Expr): string {
         return facts.prepared.localOf(value)?.name ?? (load && nest.describer.text(load)) ?? expr.name;
       }
       case "recurrence":
-        return `{${operands.map(bare).join(",+,")}}<${loopName(nest, evolution.irLoopOf(expr.loop))}>`;
+        return `{${operands.join(",+,")}}<${loopName(nest, evolution.irLoopOf(expr.loop))}>`;
       case "add":
-        return `(${operands.join(" + ")})`;
+        return operands.join(" + ");
       case "mul":
-        return operands.join("·");
+        return operands.map((text, at) => (expr.operands[at]!.kind === "add" ? `(${text})` : text)).join("·");
       case "sext":
       case "zext":
       case "ptrtoint":
         // Extending a sum keeps its wrap-around, which is worth seeing.
-        return expr.operands[0].kind === "unknown" ? operands[0]! : `${expr.kind}(${bare(operands[0]!)})`;
+        return expr.operands[0].kind === "unknown" ? operands[0]! : `${expr.kind}(${operands[0]})`;
       default:
-        return `${expr.kind}(${operands.map(bare).join(", ")})`;
+        return `${expr.kind}(${operands.join(", ")})`;
     }
   });
-  return bare(text);
 }
 
 function addressOf(nest: NamedNest, tier: ClassicalTier, access: IrAccess): AddressWorking {

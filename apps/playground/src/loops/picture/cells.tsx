@@ -1,3 +1,4 @@
+import { max, min, mod } from "@x/base";
 import type { Touch } from "@x/loop-report";
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
@@ -22,8 +23,8 @@ interface Grid {
 }
 
 function span(values: readonly bigint[], step = 1n): bigint[] {
-  const low = values.reduce((a, b) => (a < b ? a : b));
-  const high = values.reduce((a, b) => (a > b ? a : b));
+  const low = values.reduce((a, b) => min(a, b));
+  const high = values.reduce((a, b) => max(a, b));
   const start = low > 0n && low < 4n ? 0n : low;
   const length = Math.min(Number((high - start) / step) + 1, MAX_SIDE + 1);
   return Array.from({ length }, (_, at) => start + BigInt(at) * step);
@@ -38,7 +39,7 @@ function gridsOf({ space, accesses }: Scene): Grid[] {
     const rank = all[0]?.length;
     if ((rank !== 1 && rank !== 2) || all.some((subscripts) => subscripts?.length !== rank)) return [];
     const cellOf = ([first, second]: readonly bigint[]): [bigint, bigint] => {
-      const column = ((first! % FOLD) + FOLD) % FOLD;
+      const column = mod(first!, FOLD);
       return second === undefined ? [first! - column, column] : [first!, second];
     };
     const cells = all.map((subscripts) => cellOf(subscripts!));
@@ -109,7 +110,10 @@ function listOf(touches: readonly Touch[]): string {
 export function Cells({ scene, dot }: { readonly scene: Scene; readonly dot: Dot }): JSX.Element {
   const grids = useMemo(() => gridsOf(scene), [scene]);
   const points = dot.points.map((at) => scene.space.points[at]!);
-  const touches = points.flatMap((point) => point.touches);
+  const mayNotRun = points.every(({ isUncertain }) => isUncertain);
+  const touches = points
+    .flatMap((point) => point.touches)
+    .map((touch) => (mayNotRun ? { ...touch, isUncertain: false } : touch));
   const [reads, writes] = (["read", "write"] as const).map((kind) =>
     touches.filter(({ access }) => scene.accesses[access]!.kind === kind),
   ) as [Touch[], Touch[]];
@@ -134,6 +138,7 @@ export function Cells({ scene, dot }: { readonly scene: Scene; readonly dot: Dot
         <h3>
           {points.length === 1 ? "Iteration" : `${points.length} iterations with`}{" "}
           <code>{unbroken(shared.join(", "))}</code>
+          {mayNotRun && ", if it runs"}
         </h3>
         <dl>
           <dt>

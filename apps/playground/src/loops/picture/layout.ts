@@ -37,6 +37,8 @@ export interface Layout {
   readonly dotOf: readonly Dot[];
   readonly links: readonly Link[];
   readonly witness: Link | undefined;
+  /** Whether there are too many links to follow, so that only those of one dot should stand out. */
+  readonly isCrowded: boolean;
 }
 
 /** The loops around a loop and that loop, outermost first. */
@@ -137,6 +139,7 @@ export function layOut(scene: Scene, down: number | undefined, across: number): 
     dots: [...dots.values()],
     dotOf,
     links: [...links.values()],
+    isCrowded: links.size > 4 * dots.size && links.size > 60,
     witness:
       space.witness === null ? undefined : linkOf(space.witness, reordering?.isWitnessReversed === true),
   };

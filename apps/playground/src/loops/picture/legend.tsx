@@ -40,13 +40,15 @@ export function Legend({
   readonly layout: Layout;
   readonly isReordered: boolean;
 }): JSX.Element {
-  const { links, witness } = layout;
+  const { links, witness, isCrowded } = layout;
   return (
     <ul class="legend">
       {[...new Set(links.map(({ kind }) => kind))].map((kind) => entry(KINDS[kind], { kind }))}
       {witness && entry("the witness", { role: "witness", kind: witness.kind })}
       {links.some(({ isReversed }) => isReversed) && entry("would be reversed", { isReversed: true })}
+      {isCrowded && entry("between other dots", { role: "faint" })}
       {!isReordered &&
+        !isCrowded &&
         links.some(({ isCarried }) => !isCarried) &&
         entry("not carried by this loop", { role: "faint" })}
       {isReordered && <li>Numbers give the new order.</li>}

@@ -40,7 +40,7 @@ function bendOf({ from, to, kind }: Link, links: readonly Link[]): number {
 
 /** The iterations as dots, and the dependences as arrows. The arrow keys move from dot to dot. */
 export function Plot({ scene, layout, focus, onPoint }: PlotProps): JSX.Element {
-  const { rows, columns, dots, dotOf, links, witness } = layout;
+  const { rows, columns, dots, dotOf, links, witness, isCrowded } = layout;
   const { space, reordering } = scene;
   const isOneRow = rows.every(({ loop }) => loop === undefined);
   const left = isOneRow ? 44 : MARGIN.left;
@@ -51,7 +51,6 @@ export function Plot({ scene, layout, focus, onPoint }: PlotProps): JSX.Element 
   const radius = reordering === null ? 6.5 : 11;
   const sequence = [...new Set(reordering?.order.map((point) => dotOf[point]!))];
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: all else that it uses follows from the layout
   const arrows = useMemo(() => {
     const outgoing = new Map(dots.map((dot) => [dot, [] as Link[]]));
     for (const link of links) outgoing.get(link.from)!.push(link);
@@ -65,7 +64,10 @@ export function Plot({ scene, layout, focus, onPoint }: PlotProps): JSX.Element 
         role={role}
       />
     );
-    const isStrong = (link: Link): boolean => link.isCarried || reordering !== null;
+    const isStrong = (link: Link): boolean =>
+      isCrowded
+        ? link.isReversed || link.from === focus || link.to === focus
+        : link.isCarried || reordering !== null;
     const others = links.filter(
       ({ from, to, kind }) => from !== witness?.from || to !== witness.to || kind !== witness.kind,
     );
@@ -76,7 +78,7 @@ export function Plot({ scene, layout, focus, onPoint }: PlotProps): JSX.Element 
         {witness && draw(witness, "witness")}
       </g>
     );
-  }, [layout]);
+  }, [layout, isCrowded && focus]);
 
   function move(event: KeyboardEvent): void {
     const [dx, dy] = MOVES[event.key] ?? [];

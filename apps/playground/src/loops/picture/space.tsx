@@ -79,7 +79,10 @@ export function Space(props: SpaceProps): JSX.Element {
     layout.dots[0];
   const options = spine.map((loop, depth) => [depth, nameLoop(loop)] as const);
   const hidden = spine.filter((_, depth) => depth !== down && depth !== across);
-  const hasRoomBeside = down !== undefined && new Set(scene.accesses.map(({ array }) => array)).size <= 2;
+  const hasRoomBeside =
+    down !== undefined &&
+    layout.columns.length <= 9 &&
+    new Set(scene.accesses.map(({ array }) => array)).size <= 2;
   const isAdjusted = Object.keys(state.values).length > 0 || !state.overlaps;
 
   return (
