@@ -10,15 +10,19 @@ export interface Leaves {
   counter(loop: Loop): Polynomial;
 }
 
-/** C(k, n) = k·(k − 1)⋯(k − n + 1) / n!, an exact division. */
-function binomial(terms: Terms, k: Polynomial, n: number): Polynomial {
-  let product = Polynomial.of(1n);
-  let factorial = 1n;
-  for (let index = 0n; index < n; index++) {
-    product = product.times(k.minus(index));
-    factorial *= index + 1n;
+/** Σ cₙ·C(k, n), where C(k, n) = k·(k − 1)⋯(k − n + 1) / n!. Over one denominator the division often cancels. */
+function newtonSum(terms: Terms, coefficients: readonly Polynomial[], k: Polynomial): Polynomial {
+  let numerator = Polynomial.of(0n);
+  let denominator = 1n;
+  let falling = Polynomial.of(1n);
+  for (const [degree, coefficient] of coefficients.entries()) {
+    const scale = BigInt(Math.max(degree, 1));
+    numerator = numerator.times(scale).plus(coefficient.times(falling));
+    denominator *= scale;
+    falling = falling.times(k.minus(BigInt(degree)));
   }
-  return terms.floor(product, factorial);
+  const { quotient, remainder } = numerator.dividedBy(denominator);
+  return quotient.plus(terms.floor(remainder, denominator));
 }
 
 /** The integer that a scalar-evolution expression stands for, with wrap-around made explicit. */
@@ -62,11 +66,7 @@ export function fromExpression(terms: Terms, root: Expr, signedness: Signedness,
           expr,
         );
       case "recurrence":
-        return expr.operands
-          .map((operand, degree) =>
-            congruent(operand).times(binomial(terms, leaves.counter(expr.loop), degree)),
-          )
-          .reduce((a, b) => a.plus(b));
+        return newtonSum(terms, expr.operands.map(congruent), leaves.counter(expr.loop));
       case "smax":
       case "smin":
       case "umax":

@@ -15,12 +15,10 @@ export function grammar(names) {
       run: (at) => run(a.run(at), b.run(at)),
     }));
   const unary = (operand, parameter, build, run) =>
-    fc
-      .tuple(operand, parameter)
-      .map(([a, p]) => ({
-        build: (terms) => build(terms, a.build(terms), p),
-        run: (at) => run(a.run(at), p),
-      }));
+    fc.tuple(operand, parameter).map(([a, p]) => ({
+      build: (terms) => build(terms, a.build(terms), p),
+      run: (at) => run(a.run(at), p),
+    }));
   return fc.letrec((tie) => ({
     integer: fc.oneof(
       { maxDepth: 3, depthIdentifier: "tree" },

@@ -142,6 +142,45 @@ const idioms = {
     "for (int i = 0; i < n; i++) { use(i); a[at[i]] = 1; }",
     { verdict: "unknown", reasons: [{ kind: "call" }, { kind: "subscript" }, { kind: "alias" }] },
   ],
+  last_value_of_two: [
+    "int *a",
+    "int old; for (int k = 0;; k++) { old = a[k]; if (k >= 1) break; } use(old);",
+    needs({ kind: "private", variable: "old", last: true }),
+  ],
+  step_that_the_outer_loop_changes: [
+    "struct vector *v, float *restrict a, int m",
+    "int k = 0; for (int t = 0; t < m; t++) { for (int i = 0; i < v->n; i++) a[k++] = a[t * v->n + i]; v->n++; }",
+    { verdict: expect.not.stringMatching("parallel") },
+    { verdict: expect.not.stringMatching("parallel") },
+  ],
+  packed_triangle: [
+    "int n, float *a",
+    "int k = 0; for (int i = 0; i < n; i++) for (int j = 0; j <= i; j++) a[k++] = 0;",
+    parallel,
+    parallel,
+  ],
+  triangle_one_too_wide: [
+    "int n, float *a",
+    "for (int i = 0; i < n; i++) for (int j = 0; j <= i + 1; j++) a[i * (i + 1) / 2 + j] = 0;",
+    carried("output"),
+    parallel,
+  ],
+  permutation: [
+    "int *a",
+    "static const int to[4] = {2, 0, 3, 1}; for (int i = 0; i < 4; i++) a[to[i]] = i;",
+    parallel,
+  ],
+  no_permutation: [
+    "int *a",
+    "static const int to[4] = {2, 0, 3, 2}; for (int i = 0; i < 4; i++) a[to[i]] = i;",
+    carried("output", { source: ["0"], sink: ["3"], element: "a[2]" }),
+  ],
+  row_pointers: [
+    "int n, int **rows",
+    "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) rows[i][j] = j;",
+    carried("output"),
+    needs(check(expect.stringContaining("rows[i]"))),
+  ],
   first_iteration: [
     "int n, int *a",
     "for (int i = 0; i < n; i++) a[i] = a[0] + 1;",

@@ -238,28 +238,28 @@ class ScalarJudge {
       (pairs: Domain): Domain => intersect(pairs, equal(next, k.plus(1n))),
       (pairs: Domain): Domain => pairs,
     ];
+    // A variable that needs a copy needs it even if the only second write is in a last, partial iteration.
     let undecided =
-      Math.max(reads.length, writes.length) > MAX_OCCURRENCES ? between(writes, reads)[0] : undefined;
-    // If no value passes, two iterations may still share the variable: one reads or writes it, and a later one writes it.
-    for (const [sources, sinks] of [
-      [writes, reads],
-      [reads, writes],
-      [writes, writes],
-    ] as const) {
-      const candidates = between(sources, sinks);
-      for (const restrict of restrictions) {
-        for (const candidate of candidates) {
-          const pairs = restrict(candidate.pairs);
-          const found = prover.find(pairs, { condition: TRUE, prefixes: nest.entry.prefixes });
-          if (found.kind === "solution") {
-            this.dependences.push({ ...candidate, pairs, witness: found.values });
-            return;
-          }
-          if (found.kind === "unknown") undecided ??= candidate;
+      remedy !== undefined || Math.max(reads.length, writes.length) > MAX_OCCURRENCES
+        ? between(writes, reads)[0]
+        : undefined;
+    const candidates = between(writes, reads);
+    for (const restrict of restrictions) {
+      for (const candidate of candidates) {
+        const pairs = restrict(candidate.pairs);
+        const found = prover.find(pairs, { condition: TRUE, prefixes: nest.entry.prefixes });
+        if (found.kind === "solution") {
+          this.dependences.push({ ...candidate, pairs, witness: found.values });
+          return;
         }
-        if (restrict === restrictions[0] && prover.excludes(repeats(region, nest))) return;
+        if (found.kind === "unknown") undecided ??= candidate;
       }
+      if (restrict === restrictions[0] && prover.excludes(repeats(region, nest))) return;
     }
+    // No value passes, but two iterations may still share the variable: one reads or writes it, and a later one writes it.
+    undecided ??= [...between(reads, writes), ...between(writes, writes)].find(
+      ({ pairs }) => !prover.excludes(pairs),
+    );
     if (undecided !== undefined) this.dependences.push({ ...undecided, witness: undefined });
   }
 }

@@ -38,6 +38,9 @@ const MAX_PIECES = 8;
 /** Past this many clauses a check is of no use to a reader. */
 const MAX_CLAUSES = 12;
 
+/** Projections get this many of a loop's steps. A conflict that is left without a check keeps its witness. */
+const STEPS_FOR_PROJECTION = 50_000;
+
 /** A convex set of parameter values, as the conditions that bound it. */
 type Piece = readonly Formula[];
 
@@ -49,6 +52,7 @@ export class CheckFinder {
   readonly #fits = new Map<Access, Formula | undefined>();
   /** All the checks so far, which often cover the next pair too. */
   #known: RunTimeCheck | undefined;
+  #limited: Prover | undefined;
 
   constructor(
     readonly nest: Nest,
@@ -61,8 +65,9 @@ export class CheckFinder {
     const parameters = this.nest.terms.support([pairs.condition], (variable) => !this.#isParameter(variable));
     if (!parameters.some(this.#isParameter)) return undefined;
     if (this.#known !== undefined && this.prover.excludes(pairs, this.#known.condition)) return this.#known;
-    if (this.#known !== undefined && conjuncts(this.#known.condition).length > MAX_CLAUSES) return undefined;
-    const check = this.#declaredCheck(a, b, pairs) ?? this.#projectedCheck(a, b, pairs);
+    const isShort = conjuncts(this.#known?.condition ?? TRUE).length <= MAX_CLAUSES;
+    const check =
+      this.#declaredCheck(a, b, pairs) ?? (isShort ? this.#projectedCheck(a, b, pairs) : undefined);
     if (check === undefined || this.nest.canState?.(check.condition) === false) return undefined;
     // Each part is judged when it is first returned, so their conjunction need not leave the loop free again.
     this.#known = {
@@ -85,7 +90,10 @@ export class CheckFinder {
     const fits = [a, b].map((access) => {
       if (!this.#fits.has(access)) {
         const run = this.freedom.ordinaryRun(access, access, 2n);
-        this.#fits.set(access, this.#exclude(intersect(access.domain, not(inDeclaredBounds(access))), run));
+        this.#fits.set(
+          access,
+          this.#exclude(this.prover, intersect(access.domain, not(inDeclaredBounds(access))), run),
+        );
       }
       return this.#fits.get(access);
     });
@@ -95,13 +103,15 @@ export class CheckFinder {
   }
 
   #projectedCheck(a: Access, b: Access, pairs: Domain): RunTimeCheck | undefined {
+    this.#limited ??= this.prover.limitedTo(STEPS_FOR_PROJECTION);
+    if (this.#limited.budget.exhausted) return undefined;
     const run = this.freedom.ordinaryRun(a, b, this.freedom.longest);
     const exact = this.#withoutWrapping(a, b, pairs);
     const rest =
       exact &&
       this.prover.admits(run, exact.provided) &&
-      this.#exclude(exact.pairs, all(run, exact.provided));
-    const condition = rest ? all(rest, exact.provided) : this.#exclude(pairs, run);
+      this.#exclude(this.#limited, exact.pairs, all(run, exact.provided));
+    const condition = rest ? all(rest, exact.provided) : this.#exclude(this.#limited, pairs, run);
     return condition && { kind: "check", condition };
   }
 
@@ -132,8 +142,7 @@ export class CheckFinder {
   }
 
   /** A condition on the parameters that leaves nothing in `bad`, and is compatible with `run`. */
-  #exclude(bad: Domain, run: Formula): Formula | undefined {
-    const { prover } = this;
+  #exclude(prover: Prover, bad: Domain, run: Formula): Formula | undefined {
     let pieces: Piece[] = [];
     for (let round = 0; round <= MAX_PIECES; round++) {
       const check = all(...pieces.map(outside));
@@ -146,7 +155,7 @@ export class CheckFinder {
       if (piece.length === 0) return undefined;
       const others: Piece[] = [];
       for (const other of pieces) {
-        const joined = this.#join(piece, other, run);
+        const joined = join(prover, piece, other, run);
         if (joined === undefined) others.push(other);
         else piece = joined;
       }
@@ -154,18 +163,18 @@ export class CheckFinder {
     }
     return undefined;
   }
+}
 
-  /** One piece that holds both, if in ordinary runs it holds nothing else. */
-  #join(a: Piece, b: Piece, run: Formula): Piece | undefined {
-    const validOn = (bounds: Piece, piece: Piece): Piece =>
-      bounds.filter((bound) => this.prover.proves(bound, all(run, ...piece)));
-    const hull = [...validOn(a, b), ...validOn(b, a)];
-    if (hull.length === 0 || !this.prover.excludes(run, ...hull, outside(a), outside(b))) return undefined;
-    return hull.reduce<Piece>((kept, bound) => {
-      const rest = kept.filter((other) => other !== bound);
-      return this.prover.proves(bound, all(run, ...rest)) && rest.length > 0 ? rest : kept;
-    }, hull);
-  }
+/** One piece that holds both, if in ordinary runs it holds nothing else. */
+function join(prover: Prover, a: Piece, b: Piece, run: Formula): Piece | undefined {
+  const validOn = (bounds: Piece, piece: Piece): Piece =>
+    bounds.filter((bound) => prover.proves(bound, all(run, ...piece)));
+  const hull = [...validOn(a, b), ...validOn(b, a)];
+  if (hull.length === 0 || !prover.excludes(run, ...hull, outside(a), outside(b))) return undefined;
+  return hull.reduce<Piece>((kept, bound) => {
+    const rest = kept.filter((other) => other !== bound);
+    return prover.proves(bound, all(run, ...rest)) && rest.length > 0 ? rest : kept;
+  }, hull);
 }
 
 /** The complement of a piece, with `x < 0 || x > 0` written as `x != 0`. */

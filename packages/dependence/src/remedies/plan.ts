@@ -3,16 +3,12 @@ import type { Conflict } from "../conflicts";
 import { collisions, later } from "../exact/conflict";
 import type { Access, Nest } from "../nest";
 import { CheckFinder, type RunTimeCheck } from "./checks";
-import { Freedom } from "./freedom";
 import { type PrivateStorage, privatize } from "./private";
 import { Spans } from "./ranges";
 import { findReduction, isBetweenUpdates, type MemoryReduction } from "./reduction";
 
 /** What removes a conflict in memory. */
 export type Remedy<A extends Access = Access> = RunTimeCheck | MemoryReduction<A> | PrivateStorage<A>;
-
-/** The search for checks gets this share of a loop's steps. A conflict for which it finds none keeps its witness. */
-const STEPS_FOR_CHECKS = 60_000;
 
 /** Chooses remedies for the conflicts of one loop. */
 export class Planner<A extends Access> {
@@ -25,7 +21,7 @@ export class Planner<A extends Access> {
     readonly nest: Nest<A>,
     readonly prover: Prover,
   ) {
-    this.checks = new CheckFinder(nest, prover.limitedTo(STEPS_FOR_CHECKS));
+    this.checks = new CheckFinder(nest, prover);
     this.spans = new Spans(nest, prover);
   }
 
@@ -98,7 +94,7 @@ export class Planner<A extends Access> {
   /** The conjuncts of the checks, less those that the others imply. Undefined if together they stop the loop. */
   combine(checks: readonly RunTimeCheck[]): Formula[] | undefined {
     const { prover } = this;
-    const freedom = new Freedom(this.nest, prover);
+    const { freedom } = this.checks;
     const parts = conjuncts(all(...checks.map(({ condition }) => condition)));
     const onSizes = (list: readonly Formula[]): Formula[] =>
       list.filter((part) => !this.#mentionsPointer(part));

@@ -2,6 +2,7 @@ import type { Polynomial } from "@x/base";
 import { calledFunction, Flag, type Instruction, intrinsicName } from "@x/ir";
 import type { Signedness } from "@x/scev";
 import { bitwise, powerOfTwo } from "../bitwise";
+import { tableEntry } from "./tables";
 import type { MemoryModel, Values } from "./values";
 
 const ABSOLUTE_VALUES: ReadonlySet<string> = new Set(["abs", "labs", "llabs"]);
@@ -53,6 +54,15 @@ export function integerOperation(
         "unsigned",
         bitwise(terms, instruction.op, operand(0, "unsigned"), operand(1, "unsigned"), bits),
       );
+    case "load": {
+      const [pointer] = instruction.operands;
+      const start = "op" in pointer && pointer.op === "getelementptr" ? pointer.operands[0] : pointer;
+      const [target] =
+        start.kind === "global" && start.constant && !instruction.volatile
+          ? values.targets(pointer, instruction.block)
+          : [];
+      return target && tableEntry(terms, instruction, target, wanted);
+    }
     case "call": {
       const callee = calledFunction(instruction);
       const isLibrary =

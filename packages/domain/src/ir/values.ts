@@ -14,6 +14,8 @@ import type { Symbols } from "./symbols";
 
 /** What the caller knows about memory and calls. By default, every load and call is opaque. */
 export interface MemoryModel {
+  /** The loop during one run of which the stable loads see that state. */
+  readonly loop?: Loop;
   /** True for loads that all see one state of memory, so that equal addresses give equal values. */
   isStable?(load: InstructionOf<Load>): boolean;
   /** One that takes no load for invariant, to share its work. Without it, stable loads can be an induction's step. */
@@ -61,8 +63,11 @@ export class Values {
     this.evolution =
       memory.evolution ??
       new ScalarEvolution(symbols.prepared, {
-        isInvariantLoad: (load) =>
-          load.op === "load" && hasFixedAddress(load) && (memory.isStable?.(load) ?? false),
+        isInvariantLoad: (load, loop) =>
+          load.op === "load" &&
+          memory.loop?.containsLoop(loop) === true &&
+          hasFixedAddress(load) &&
+          (memory.isStable?.(load) ?? false),
       });
     this.conditions = new Conditions(this);
     this.paths = new Paths(

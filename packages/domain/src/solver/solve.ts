@@ -196,7 +196,17 @@ function nonLinearLemma(branch: Branch, point: Valuation): Formula | Undecided |
   return any(all(...pinned, equal(self, compute(definition, point.value)!)), ...pinned.map(not));
 }
 
-/** n·a − n·b = n·(a − b), for two products with a common factor: the difference has a sign that each alone lacks. */
+/** n·a − n·b = n·(a − b), and (a + c)·a − (b + c)·b = (a + b + c)·(a − b). */
+function differenceOf(
+  terms: Terms,
+  [m, a]: readonly [Polynomial, Polynomial],
+  [n, b]: readonly [Polynomial, Polynomial],
+): Polynomial | undefined {
+  if (m.equals(n)) return linearize(terms, n.times(a.minus(b)));
+  return m.minus(a).equals(n.minus(b)) ? terms.product(m.plus(b), a.minus(b)) : undefined;
+}
+
+/** States the difference of two products as one product, whose sign says what neither says alone. */
 function relateProducts({ active, refinements, terms }: Branch): Formula | undefined {
   const products = active.flatMap(({ name, definition }) =>
     definition.kind === "product" && !refinements.has(`derived ${name}`)
@@ -206,12 +216,11 @@ function relateProducts({ active, refinements, terms }: Branch): Formula | undef
   for (const [index, first] of products.entries()) {
     for (const second of products.slice(index + 1)) {
       const key = `${first.name} ${second.name}`;
-      if (refinements.has(key) || !first.operands[0].equals(second.operands[0])) continue;
+      const difference = refinements.has(key)
+        ? undefined
+        : differenceOf(terms, first.operands, second.operands);
+      if (difference === undefined) continue;
       refinements.set(key, 1);
-      const difference = linearize(
-        terms,
-        first.operands[0].times(first.operands[1].minus(second.operands[1])),
-      );
       for (const name of difference.variables()) {
         if (!active.includes(terms.get(name))) refinements.set(`derived ${name}`, 1);
       }

@@ -38,7 +38,7 @@ export class Names {
   /** What the symbols for source variables stand for. */
   readonly #meanings = new Map<string, Polynomial>();
   readonly #roots = new Map<string, Root | undefined>();
-  readonly #solved = new Map<string, { multiple: Polynomial; divisor: bigint }>();
+  readonly #solved = new Map<string, { multiple: Polynomial; divisor: Polynomial }>();
   #rewrite: Rewrite | undefined;
 
   constructor(
@@ -238,12 +238,15 @@ export class Names {
           const slope = line?.slope.isZero === false ? line.slope.dividedBy(divisor) : undefined;
           return slope?.remainder.isZero ? line!.rest.plus(slope.quotient.times(multiple)) : form;
         };
-        const solve = (variable: Variable): Polynomial | undefined =>
-          variable.name !== name
-            ? undefined
-            : divisor < 0n
-              ? terms.quotient(multiple.negated(), Polynomial.of(-divisor))
-              : terms.quotient(multiple, Polynomial.of(divisor));
+        const sign = divisor.constantTerm < 0n ? -1n : 1n;
+        const solve = (variable: Variable): Polynomial | undefined => {
+          if (variable.name === name)
+            return divisor.degree === 0
+              ? terms.quotient(multiple.times(sign), divisor.times(sign))
+              : undefined;
+          // An element is named as a whole.
+          return variable.definition.kind === "apply" ? Polynomial.variable(variable.name) : undefined;
+        };
         result = terms.rewriter(solve, divideExactly)(result);
       }
       return result;
@@ -253,7 +256,7 @@ export class Names {
       const known = expand(value);
       const unknowns = known.variables().flatMap((name) => {
         const line = known.linearIn(name);
-        const divisor = line?.slope.constant;
+        const divisor = line !== undefined && this.#isNamed(line.slope) ? line.slope : undefined;
         return divisor === undefined || this.#isNamed(Polynomial.variable(name))
           ? []
           : [{ name, divisor, rest: line!.rest }];
@@ -261,7 +264,7 @@ export class Names {
       const rank = ({ name, divisor }: (typeof unknowns)[number]): number =>
         (this.region.domains.symbols.isPointer(terms.get(name)) ? 100 : 0) +
         (terms.get(name).scope?.depth ?? 0) +
-        (divisor === 1n || divisor === -1n ? 0.5 : 0);
+        (divisor.degree > 0 ? -50 : divisor.content === 1n ? 0.5 : 0);
       const chosen = unknowns.sort((a, b) => rank(b) - rank(a))[0];
       if (chosen === undefined) continue;
       const symbol = terms.symbol(root.text, range);
@@ -341,7 +344,7 @@ export class Names {
       this.#meanings.set(`${size}`, terms.floor(bytes, BigInt(width)));
       this.#solved.set(end.name, {
         multiple: Polynomial.variable(start.name).plus(size.times(BigInt(width))),
-        divisor: 1n,
+        divisor: Polynomial.of(1n),
       });
     }
 

@@ -77,7 +77,9 @@ export function describeSection(
       ] as const;
     });
     if (bounds.flat().includes(undefined)) return undefined;
-    const simplify = prover.simplifier(accesses[0]!.domain);
+    const { domain } = accesses[0]!;
+    const simplify = (value: Polynomial): Polynomial =>
+      prover.truncator(domain)(prover.simplifier(domain)(value));
     const low = simplify(bounds.map(([start]) => start!).reduce((a, b) => terms.extreme("min", a, b)));
     const length = simplify(bounds.map(([, end]) => end!).reduce((a, b) => terms.extreme("max", a, b))).minus(
       low,
