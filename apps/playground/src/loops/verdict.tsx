@@ -47,11 +47,14 @@ export function Reasons({ reasons }: { readonly reasons: readonly Reason[] }): J
 
 /** A dependence, with its vectors and its witness. */
 export function DependenceStory({ dependence }: { readonly dependence: Dependence }): JSX.Element {
-  const { kind, vectors, witness } = dependence;
+  const { kind, source, sink, vectors, witness } = dependence;
+  const hasEnds =
+    kind !== "scalar" && [source, sink].every(({ text }) => text !== undefined && !text.includes("…"));
   return (
     <span class="story">
       <span>
         <strong>{nameDependence(dependence)}</strong> <code>{printVectors(vectors)}</code>
+        {hasEnds && <code class="ends">{`${source.text} → ${sink.text}`}</code>}
       </span>
       {witness && <span>{unbroken(tellWitness(kind, witness))}</span>}
       {witness?.assumes.map(({ line, text }) => (

@@ -58,8 +58,11 @@ function Conclusion({ working }: { readonly working: PairWorking }): JSX.Element
   const isWithinIteration = vectors.every((vector) => vector[0] === "0");
   return (
     <p>
-      The exact tier, on integer sets, {outcome === "dependent" ? "finds" : "cannot exclude"} that they meet
-      at the distances <code>{printVectors(vectors)}</code> in <code>{printVectors([loops])}</code>.{" "}
+      The exact tier, on integer sets, {outcome === "dependent" ? "finds" : "cannot exclude"} that they meet.
+      The vectors over <code>{printVectors([loops])}</code> are <code>{printVectors(vectors)}</code>
+      {vectors.flat().some((entry) => "<>*".includes(entry)) &&
+        ", where < is later, > is earlier and * is any iteration"}
+      .{" "}
       {isWithinIteration && (
         <strong>That is within one iteration of {loops[0]}, so this loop doesn’t carry it.</strong>
       )}

@@ -1,5 +1,6 @@
 import type { DiagramLevel, DiagramPoint, LatticeDiagram, LoopLattice } from "@x/sparsify";
 import type { JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 
 /** The advance of a character of the diagram's monospaced type. */
 const CHARACTER = 7.3;
@@ -29,6 +30,12 @@ function Diagram({
   readonly diagram: LatticeDiagram;
 }): JSX.Element {
   const { points, edges } = diagram;
+  const scroller = useRef<HTMLDivElement>(null);
+  // A diagram that is too wide starts with its top point in view.
+  useLayoutEffect(() => {
+    const box = scroller.current!;
+    box.scrollLeft = (box.scrollWidth - box.clientWidth) / 2;
+  }, [diagram]);
   const depthOf = (at: number): number =>
     Math.max(-1, ...edges.filter(([, to]) => to === at).map(([from]) => depths[from] ?? 0)) + 1;
   const depths: number[] = [];
@@ -49,7 +56,7 @@ function Diagram({
       <figcaption>
         {title}: {points.length} {points.length === 1 ? "point" : "points"}
       </figcaption>
-      <div>
+      <div ref={scroller}>
         <svg viewBox={`0 0 ${width} ${height}`} style={{ width, minWidth: width * 0.72 }}>
           <title>{title}</title>
           {edges.map(([from, to]) => (

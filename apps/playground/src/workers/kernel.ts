@@ -16,8 +16,9 @@ import { type Pattern, patternOf } from "./pattern";
 import { sampleShapes, sampleTensor } from "./samples";
 
 const MAX_FILE_MEGABYTES = 200;
-/** Milliseconds for which a kernel is warmed up, and then timed. */
-const TIMING = 40;
+/** Milliseconds after which a slow kernel is not run again. */
+const MAX_TIMING = 1000;
+const BATCHES = 22;
 /** Milliseconds that a batch of runs takes at least, since a browser's clock is coarse. */
 const BATCH = 4;
 
@@ -105,16 +106,18 @@ async function read(file: File, { order }: Operand): Promise<Tensor> {
   return parse(new Uint8Array(await file.arrayBuffer()), { file: file.name, order });
 }
 
-/** The median time of a run, output assembly included. */
+/** The median time of a run, output assembly included. The first half of the batches only warm the code up. */
 function time(call: Call): number {
   const times: number[] = [];
-  for (const start = performance.now(); times.length === 0 || performance.now() - start < 2 * TIMING; ) {
+  const start = performance.now();
+  do {
     const before = performance.now();
     let runs = 0;
-    for (; performance.now() - before < BATCH; runs++) call.run().free();
-    if (performance.now() - start > TIMING) times.push((performance.now() - before) / runs);
-  }
-  return times.sort((a, b) => a - b)[times.length >> 1]!;
+    for (; runs === 0 || performance.now() - before < BATCH; runs++) call.run().free();
+    times.push((performance.now() - before) / runs);
+  } while (times.length < BATCHES && performance.now() - start < MAX_TIMING);
+  const warm = times.slice(times.length >> 1).sort((a, b) => a - b);
+  return warm[warm.length >> 1]!;
 }
 
 async function execute<T>(

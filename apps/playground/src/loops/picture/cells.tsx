@@ -9,7 +9,7 @@ import type { Dot } from "./layout";
 const CELL = 19;
 const MAX_SIDE = 16;
 /** A longer vector is folded into rows. */
-const FOLD = 12n;
+const FOLD = 10n;
 const MAX_LISTED = 10;
 
 /** The part of an array that the run touches, as rows and columns. */

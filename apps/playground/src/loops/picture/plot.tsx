@@ -72,7 +72,7 @@ export function Plot({ scene, layout, focus, onPoint }: PlotProps): JSX.Element 
       ({ from, to, kind }) => from !== witness?.from || to !== witness.to || kind !== witness.kind,
     );
     return (
-      <g>
+      <g class={isCrowded ? "crowded" : undefined}>
         {others.filter((link) => !isStrong(link)).map((link) => draw(link, "faint"))}
         {others.filter(isStrong).map((link) => draw(link, "strong"))}
         {witness && draw(witness, "witness")}
