@@ -24,7 +24,7 @@ export class Freedom {
     return mapForms(body.condition, inIteration(terms, loop, count - 1n));
   }
 
-  /** As many iterations as the loop can have, up to {@link LONG_RUN}. */
+  /** As many iterations as the loop can have, up to `LONG_RUN`. */
   get longest(): bigint {
     if (this.#longest === undefined) {
       let [low, high] = [this.prover.admits(this.runs(LONG_RUN)) ? LONG_RUN : 2n, LONG_RUN];

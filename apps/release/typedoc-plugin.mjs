@@ -1,0 +1,35 @@
+import { Application, Converter, JSX, ReflectionKind } from "typedoc";
+
+/** A package's page lists its main entry, and only the other entries are modules inside it. */
+function liftMainEntry({ project }) {
+  const main = project.children?.find(({ name, kind }) => name === "index" && kind === ReflectionKind.Module);
+  if (main) project.mergeReflections(main, project);
+}
+
+/** A page of the manual is named by its heading, not by its path. */
+function nameByHeading(_context, document) {
+  document.name = document.content[0]?.text.match(/^# (.+)/)?.[1] ?? document.name;
+}
+
+/** typedoc's own check can't ask for comments on functions without asking for them on every method. */
+function requireComments(project, logger) {
+  for (const each of project.getReflectionsByKind(ReflectionKind.SomeExport & ~ReflectionKind.Reference)) {
+    const isExport = each.parent?.kindOf(ReflectionKind.Module) && !each.kindOf(ReflectionKind.Module);
+    if (isExport && ![each, ...(each.signatures ?? [])].some((part) => part.hasComment())) {
+      logger.warn(`${each.getFriendlyFullName()} is exported without a doc comment`);
+    }
+  }
+}
+
+export function load(app) {
+  app.converter.on(Converter.EVENT_RESOLVE_BEGIN, liftMainEntry, 10_000);
+  app.converter.on(Converter.EVENT_CREATE_DOCUMENT, nameByHeading);
+  app.on(Application.EVENT_VALIDATE_PROJECT, (project) => requireComments(project, app.logger));
+  app.renderer.hooks.on("sidebar.begin", (context) =>
+    JSX.createElement(
+      "p",
+      null,
+      JSX.createElement("a", { href: context.relativeURL("playground/") }, "Open the playground"),
+    ),
+  );
+}
