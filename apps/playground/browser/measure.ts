@@ -16,7 +16,7 @@ const bytes = (await first.scriptSizes()).reduce((a, b) => a + b);
 console.log(`first screen: ${Math.round(bytes / 1000)} KB of gzipped JavaScript`);
 await first.close();
 
-const { page } = await site.visit({ clang: true, viewport: { width: 1280, height: 860 } });
+const { page } = await site.visit({ clang: true, viewport: { width: 1320, height: 820 } });
 await page.waitForSelector("[data-clang=ready]", { state: "attached" });
 if (process.argv[2] !== undefined) {
   await page.getByLabel("Hide the lesson").click();

@@ -45,6 +45,14 @@ test("Back returns to what an example replaced", async () => {
   await expect.poll(() => verdictsOf(page)).toEqual(["carried", "parallel"]);
 });
 
+test("the theme follows the system until it is switched", async () => {
+  const { page } = await visit({ colorScheme: "dark" });
+  const red = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
+  expect(await red()).toBeLessThan(50);
+  await page.getByRole("button", { name: "Light / dark" }).click();
+  expect(await red()).toBeGreaterThan(200);
+});
+
 test("every example opens without clang, and fits a phone", async () => {
   const { page } = await visit({
     viewport: { width: 360, height: 740 },

@@ -36,11 +36,9 @@ function linkTo(state: State): string {
 }
 
 function toggleTheme(): void {
-  const { style } = document.documentElement;
-  const isDark = style.colorScheme
-    ? style.colorScheme === "dark"
-    : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = isDark ? "light" : "dark";
+  const { dataset } = document.documentElement;
+  const current = dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
+  dataset.theme = current === "dark" ? "light" : "dark";
 }
 
 /** The page: its header, its link and one of its two views. */
