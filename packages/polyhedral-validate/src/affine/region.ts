@@ -25,7 +25,9 @@ export type Definition =
 
 /** The part of a program in which an expression is to be affine. */
 export interface AffineRegion {
+  /** Whether all of the loop lies in it. */
   containsLoop(loop: Loop): boolean;
+  /** What an unknown stands for. */
   definitionOf(unknown: Unknown): Definition;
 }
 

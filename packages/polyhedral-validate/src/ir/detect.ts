@@ -50,6 +50,7 @@ export class Detector {
     this.#regions = new Regions(facts.prepared);
   }
 
+  /** Takes the largest region from each entry in turn. */
   detect(): Detection {
     const { facts } = this;
     const scops: SeseRegion[] = [];

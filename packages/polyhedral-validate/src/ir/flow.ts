@@ -82,10 +82,12 @@ export class ScalarFlow {
     }
   }
 
+  /** Whether the instruction must be part of a statement. */
   hasEffect(instruction: Instruction): boolean {
     return !this.floating.has(instruction) && !isFree(this.region.facts.effects.effectOf(instruction));
   }
 
+  /** Whether what one iteration computes or reads decides if there is another. */
   hasDataExit(loop: Loop): boolean {
     return this.#cells.has(loop);
   }

@@ -25,10 +25,12 @@ export class IrValidator implements AffineRegion {
     readonly blocks: ReadonlySet<Block>,
   ) {}
 
+  /** Whether the loop's header is among the blocks. */
   containsLoop(loop: Loop): boolean {
     return this.blocks.has(this.evolution.irLoopOf(loop).header);
   }
 
+  /** What an unknown stands for. */
   definitionOf(unknown: Unknown): Definition {
     const value = this.evolution.valueOf(unknown);
     if (value.kind === "null") return { kind: "null" };
@@ -65,6 +67,7 @@ export class IrValidator implements AffineRegion {
     return validate(expr, this, loop && this.evolution.loopOf(loop));
   }
 
+  /** An integer or pointer that is used in a block. */
   value(value: Value, at: Block): Validation | Inexpressible {
     const expr = this.evolution.expressionOf(value, at);
     return expr === undefined

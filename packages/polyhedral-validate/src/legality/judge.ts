@@ -92,6 +92,7 @@ export class Judge<A extends StatementAccess> {
     this.#spans = new Spans(program, prover);
   }
 
+  /** Stops at the first violation that it can show. */
   judge(timetable: Timetable): Judgement<A> {
     const { program, prover } = this;
     const expanded = this.#expanded(timetable);

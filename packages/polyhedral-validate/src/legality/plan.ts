@@ -60,6 +60,7 @@ export class Plan<A extends StatementAccess = StatementAccess> {
     this.#narrowest = this.#timetable(2n);
   }
 
+  /** Judges the final order. */
   rule(): Ruling<A> {
     const first = this.#rule(this.#narrowest);
     if (!this.transformations.some(hasOpenWidth)) return first;

@@ -23,6 +23,7 @@ import { withoutWideWraps } from "./wraps";
 
 /** What the model needs beside the program. */
 export interface ModelOptions<A extends StatementAccess = StatementAccess> extends Naming {
+  /** The source's name for what an access touches. */
   arrayName(access: A): string;
   /** The sizes that the type of an access declares, for all dimensions but the outermost. */
   declaredSizes?(access: A, elementSize: bigint): readonly bigint[];

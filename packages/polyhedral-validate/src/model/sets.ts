@@ -24,6 +24,8 @@ export interface Space {
   readonly values: readonly Polynomial[];
 }
 
+const MAX_FIXED_DEFINITIONS = 2;
+
 /** Whether linear constraints can define the variable, given its operands. */
 function isPiecewiseLinear({ definition }: Variable): boolean {
   if (definition.kind === "quotient" || definition.kind === "remainder")
@@ -116,9 +118,25 @@ export class SetBuilder {
         "operands" in definition &&
         definition.operands.every((part) => this.isAffine(part));
       const condition = definition.kind === "choice" ? definition.condition : TRUE;
-      this.#verdicts.set(variable, isLinear && this.relaxed(condition) === condition);
+      this.#verdicts.set(
+        variable,
+        !this.#isBetterNamed(variable) && isLinear && this.relaxed(condition) === condition,
+      );
     }
     return this.#verdicts.get(variable)!;
+  }
+
+  /** Each case of a definition multiplies the pieces of a set, so a fixed value with many becomes a parameter. */
+  #isBetterNamed({ name }: Variable): boolean {
+    const value = Polynomial.variable(name);
+    if (!this.parameters.isFixed(value)) return false;
+    const hasManyCases = ({ definition }: Variable): boolean => {
+      if (definition.kind !== "wrap") return definition.kind === "choice";
+      const { min, max } = this.terms.rangeOf(definition.operands[0]);
+      return min === undefined || max === undefined || max - min > 2n << BigInt(definition.width);
+    };
+    const defined = this.terms.support([value], isPiecewiseLinear).filter(isPiecewiseLinear);
+    return defined.length > MAX_FIXED_DEFINITIONS || defined.some(hasManyCases);
   }
 
   /** Every definition is a total function, so adding it beside the formula changes nothing else. */

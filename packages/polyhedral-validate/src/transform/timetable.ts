@@ -15,6 +15,7 @@ export interface Slot {
 
 /** A new order for all the instances of a program. */
 export interface Timetable {
+  /** When the statement's instances run. */
   slotOf(statement: Statement): Slot;
   /** Whether the statements still share each iteration of the loop, so that a temporary needs no array. */
   keepsTogether(statements: readonly Statement[], loop: Scope): boolean;
