@@ -8,7 +8,8 @@ function liftMainEntry({ project }) {
 
 /** A page of the manual is named by its heading, not by its path. */
 function nameByHeading(_context, document) {
-  document.name = document.content[0]?.text.match(/^# (.+)/)?.[1] ?? document.name;
+  const markdown = document.content.map(({ text }) => text).join("");
+  document.name = markdown.match(/^# (.+)/)?.[1].replaceAll("`", "") ?? document.name;
 }
 
 /** typedoc's own check can't ask for comments on functions without asking for them on every method. */

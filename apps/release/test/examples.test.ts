@@ -42,11 +42,27 @@ const commands = blocksOfManual("sh")
   .flatMap((line) => line.match(/^(?:loopscope|npm start -s --) (.*\bexamples\/[^|>#]*)/)?.[1].trim() ?? [])
   .filter((command) => !command.includes("--output "));
 
-test.each([...new Set(commands)])("the manual's `loopscope %s` is accepted, and answers", (command) => {
-  const run = spawnSync(process.execPath, ["apps/cli/dist/loopscope.js", ...split(command)], {
+function loopscope(command) {
+  const { FORCE_COLOR: _, ...env } = process.env;
+  return spawnSync(process.execPath, ["apps/cli/dist/loopscope.js", ...split(command)], {
     cwd: root,
+    env: { ...env, NO_COLOR: "1" },
     encoding: "utf8",
   });
-  expect([0, 1], run.stderr).toContain(run.status);
-  expect(run.stdout).not.toBe("");
+}
+
+test.each([...new Set(commands)])("the manual's `loopscope %s` is accepted, and answers", (command) => {
+  const { status, stdout, stderr } = loopscope(command);
+  expect([0, 1], stderr).toContain(status);
+  expect(stdout).not.toBe("");
+});
+
+const transcripts = blocksOfManual("console").flatMap(([, code]) =>
+  [...code.matchAll(/^\$ (?:loopscope|npm start -s --) (.*)\n((?:(?!\$ ).*\n)*)/gm)].map((match) =>
+    match.slice(1),
+  ),
+);
+
+test.each(transcripts)("the manual's `loopscope %s` prints what it shows", (command, output) => {
+  expect(loopscope(command).stdout.trimEnd()).toBe(output.trimEnd());
 });
