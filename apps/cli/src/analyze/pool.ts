@@ -1,16 +1,52 @@
 import { availableParallelism } from "node:os";
 import type { Unit } from "../input/discover";
+import { statOf } from "../input/files";
 import type { Loader } from "../input/load";
 import { showProgress } from "../output/terminal";
 import type { AnalyzeOptions } from "./options";
 import { drain, type Queue, type Update } from "./queue";
-import { failure, type UnitResult } from "./unit";
+import { failure, type Task, type UnitResult } from "./unit";
 
 const MAX_DEFAULT_JOBS = 8;
 
-/** Analyses units on this thread and on workers. The results are in the units' order, whoever finishes first. */
+/** A lone IR file of this size is shared between threads. Each reads all of it, so by default there are few. */
+const MIN_SHARED_BYTES = 2 * 2 ** 20;
+const DEFAULT_SHARES = 2;
+
+/** One result for each unit, in their order. */
 export async function analyzeAll(
   units: readonly Unit[],
+  loader: Loader,
+  options: AnalyzeOptions,
+): Promise<UnitResult[]> {
+  const [unit] = units;
+  const count = Math.min(
+    options.jobs ?? DEFAULT_SHARES,
+    options.jobs === undefined ? availableParallelism() : MAX_DEFAULT_JOBS,
+  );
+  const isShared =
+    units.length === 1 &&
+    unit?.kind === "ir" &&
+    (unit.text?.length ?? statOf(unit.file).size) >= MIN_SHARED_BYTES;
+  if (!isShared || count === 1) return runTasks(units, loader, options);
+  const task: Task = { ...unit, nextFunction: new Int32Array(new SharedArrayBuffer(4)) };
+  const shares = await runTasks(Array<Task>(count).fill(task), loader, options);
+  const placed = shares.flatMap(({ functions = [], places = [] }) =>
+    functions.map((fn, at) => ({ fn, place: places[at]! })),
+  );
+  const functions = placed.sort((a, b) => a.place - b.place).map(({ fn }) => fn);
+  return [
+    shares.find((share) => share.functions === undefined) ?? {
+      functions,
+      errors: shares.flatMap(({ errors }) => errors),
+      notes: [],
+    },
+  ];
+}
+
+/** Analyses units on this thread and on workers. The results are in the units' order, whoever finishes first. */
+async function runTasks(
+  units: readonly Task[],
   loader: Loader,
   options: AnalyzeOptions,
 ): Promise<UnitResult[]> {

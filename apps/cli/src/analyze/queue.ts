@@ -1,11 +1,10 @@
-import type { Unit } from "../input/discover";
 import type { Loader } from "../input/load";
 import type { AnalyzeOptions } from "./options";
-import { analyzeUnit, type UnitResult } from "./unit";
+import { analyzeUnit, type Task, type UnitResult } from "./unit";
 
 /** The work that all threads share. */
 export interface Queue {
-  readonly units: readonly Unit[];
+  readonly units: readonly Task[];
   readonly options: AnalyzeOptions;
   /** In shared memory: the index of the next unit that nobody has taken. */
   readonly next: Int32Array;

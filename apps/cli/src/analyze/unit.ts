@@ -1,15 +1,23 @@
-import { type Diagnostic, InputError } from "@x/base";
-import type { FunctionIdentity, FunctionReport } from "@x/loop-report";
+import type { Diagnostic } from "@x/base";
+import type { FunctionReport } from "@x/loop-report";
 import type { AdvisedFunction } from "@x/openmp";
 import type { Unit } from "../input/discover";
 import { isNamed, type Loaded, type Loader, withPaths } from "../input/load";
 import { toDiagnostic } from "../output/errors";
+import { isolatingFailures, Share } from "./functions";
 import type { AnalyzeOptions } from "./options";
+
+/** A unit to analyse. With `nextFunction`, in shared memory, other threads work on it too. */
+export interface Task extends Unit {
+  readonly nextFunction?: Int32Array;
+}
 
 /** What came of one unit. */
 export interface UnitResult {
   /** `undefined` if the unit could not be read at all. */
   readonly functions: readonly AdvisedFunction[] | undefined;
+  /** For a share of a unit: where each of its functions stands among all of them. */
+  readonly places?: readonly number[];
   readonly errors: readonly Diagnostic[];
   readonly notes: readonly Diagnostic[];
 }
@@ -19,7 +27,7 @@ export function failure(error: unknown, unit: Unit): UnitResult {
 }
 
 /** Never rejects: one bad file must not lose the others' results. */
-export async function analyzeUnit(unit: Unit, loader: Loader, options: AnalyzeOptions): Promise<UnitResult> {
+export async function analyzeUnit(unit: Task, loader: Loader, options: AnalyzeOptions): Promise<UnitResult> {
   try {
     // The analysis loads while clang runs.
     const [loaded, { analyzeModule }] = await Promise.all([loader.load(unit), import("./analysis")]);
@@ -28,10 +36,13 @@ export async function analyzeUnit(unit: Unit, loader: Loader, options: AnalyzeOp
     // Clauses may excuse what keeps a loop sequential, and then its memory matters.
     const exhaustive =
       options.exhaustive ?? loaded.compiled?.lines.some(({ text }) => text.includes("pragma omp"));
+    const share = unit.nextFunction && new Share(unit.nextFunction);
     const errors: Diagnostic[] = [];
     const functions = isolatingFailures(
       (only) => analyzeModule(loaded.module, { file: unit.name, steps: options.steps, exhaustive, only }),
-      (fn) => (names === undefined ? loaded.isWanted(fn.file) : names.some((name) => isNamed(name, fn))),
+      (fn) =>
+        (names === undefined ? loaded.isWanted(fn.file) : names.some((name) => isNamed(name, fn))) &&
+        (share?.takes(fn) ?? true),
       (error, { name }) => {
         const diagnostic = toDiagnostic(error, unit.name);
         errors.push({ ...diagnostic, message: `in ${name}: ${diagnostic.message}` });
@@ -39,36 +50,13 @@ export async function analyzeUnit(unit: Unit, loader: Loader, options: AnalyzeOp
     );
     return {
       functions: await withAdvice(withPaths(functions, loaded.pathOf), loaded),
+      places: share && functions.map(({ name, linkageName = name }) => share.places.get(linkageName)!),
       errors,
       notes: loaded.notes,
     };
   } catch (error) {
     return failure(error, unit);
   }
-}
-
-type Choice = (fn: FunctionIdentity) => boolean;
-
-/** Analyses the chosen functions together or, if that fails on valid input, one by one, so that only one is lost. */
-function isolatingFailures(
-  analyze: (only: Choice) => FunctionReport[],
-  isChosen: Choice,
-  onFailure: (error: unknown, fn: FunctionIdentity) => void,
-): FunctionReport[] {
-  const chosen: FunctionIdentity[] = [];
-  try {
-    return analyze((fn) => isChosen(fn) && chosen.push(fn) > 0);
-  } catch (error) {
-    if (error instanceof InputError || chosen.length === 0) throw error;
-  }
-  return chosen.flatMap((fn) => {
-    try {
-      return analyze(({ linkageName }) => linkageName === fn.linkageName);
-    } catch (error) {
-      onFailure(error, fn);
-      return [];
-    }
-  });
 }
 
 async function withAdvice(
