@@ -39,6 +39,7 @@ test.each([
   ["C(i,j) = P(i,j) / sum(k, P(i,k))", { P: column }, n],
   ["C(i,j) = max(A(i,j), t)", { A, t: 0 }, total(A)],
   ["y(i) = (2 * P(i,j) + c) * x(j)", { P: column, c: 1, x: ones }, n * n + 2 * n],
+  ["y(i) = (1 - P(i,j)) * x(j)", { P: line([all, all]), x: filled([n], (at) => (at % 2 ? 1 : -1)) }, 0],
   ["y(i) = (P(i,k) * Q(k,j) - A(i,j)) * x(j)", { A, P: column, Q: row, x: ones }, n * n - total(A)],
   ["y(i) = sum(j, (P(i,j) - m(i)) * (P(i,j) - m(i)))", { P: column, m: twos }, n * (4 * n - 3)],
   ["y(i) = max(j, P(i,j))", { P: column }, n],

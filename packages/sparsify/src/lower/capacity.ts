@@ -19,7 +19,9 @@ const none = constant("f64", 0);
 export function estimatedPurpose({ purpose, context, stage }: Job): Purpose {
   const { fill } = context.sparsity.support(stage.body);
   // A background holds no zeros, so it too fills all the room that is found for it.
-  const hasBackground = stage.body.kind === "apply" && stage.body.operator === "either";
+  const { body } = stage;
+  const hasBackground =
+    body.kind === "apply" && body.operator === "either" && body.operands[0]!.kind === "apply";
   const isFull = hasBackground || (fill !== undefined && !context.arithmetic.isZero(fill));
   return { ...purpose, estimated: !context.options.exactSizes && !isFull };
 }

@@ -17,9 +17,10 @@ import { blameForDensity } from "./blame";
 import { CostModel } from "./cost";
 import { elaborate } from "./elaborate";
 import { naturalFormat, sparseFormat } from "./formats";
+import { multipliedOut } from "./multiply-out";
 import { dimensionIndex, type Plan, type Stage, type Target } from "./plan";
 import { hasPlainSubscripts, scatterStage } from "./rearrange";
-import { contractionsOf, multipliedOut, regroupings, replace } from "./regroup";
+import { contractionsOf, regroupings, replace } from "./regroup";
 import { type Schedule, Scheduler } from "./scheduler";
 
 /** All that a plan depends on. */
@@ -53,7 +54,7 @@ export interface Planned {
 
 /** A regrouping changes rounding, so it must earn this much. */
 const worthRegrouping = 1.001;
-/** Multiplying out a bracket can also cancel digits, so it must save a dense loop, or a product inside the bracket. */
+/** Multiplying out a bracket takes several passes, so it must save a dense loop, or a product inside the bracket. */
 const worthMultiplyingOut = { plain: 100, withSums: 3 };
 
 export function planStatement(problem: Problem): Planned {

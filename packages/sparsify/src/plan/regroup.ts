@@ -14,7 +14,7 @@ export function permutations<T>(items: readonly T[]): T[][] {
   return items.flatMap((first, at) => permutations(items.toSpliced(at, 1)).map((rest) => [first, ...rest]));
 }
 
-function flatten(term: Term, sparsity: Sparsity): Contraction {
+export function flatten(term: Term, sparsity: Sparsity): Contraction {
   const isProduct = term.kind === "apply" && term.operator === "mul";
   const own = sparsity.isPlainSum(term) ? term.indices : undefined;
   if (!isProduct && own === undefined) return { term, factors: [term], indices: [] };
@@ -35,7 +35,7 @@ export function contractionsOf(term: Term, sparsity: Sparsity): Contraction[] {
   return factors.length > 1 && indices.length > 0 ? [contraction, ...inner] : inner;
 }
 
-const product = (factors: readonly Term[]) => factors.reduce((a, b) => apply("mul", a, b));
+export const product = (factors: readonly Term[]) => factors.reduce((a, b) => apply("mul", a, b));
 
 /** Sums one index over just the factors that use it. */
 function eliminate(factors: readonly Term[], index: string): Term[] {
@@ -59,6 +59,11 @@ function greedyOrder(factors: readonly Term[], indices: readonly string[]): stri
   return [first, ...greedyOrder(eliminate(factors, first), rest)];
 }
 
+/** `Σ indices. Π factors`, with each sum over as few factors as it can be. */
+export function contracted(factors: readonly Term[], indices: readonly string[]): Term {
+  return product(greedyOrder(factors, indices).reduce(eliminate, factors));
+}
+
 export function regroupings({ term, factors, indices }: Contraction, sparsity: Sparsity): Term[] {
   const orders =
     indices.length <= 3
@@ -75,29 +80,4 @@ export function regroupings({ term, factors, indices }: Contraction, sparsity: S
 
 export function replace(term: Term, part: Term, replacement: Term): Term {
   return term === part ? replacement : mapChildren(term, (child) => replace(child, part, replacement));
-}
-
-function summands(term: Term, negated = false): { term: Term; negated: boolean }[] {
-  if (term.kind !== "apply" || (term.operator !== "add" && term.operator !== "sub"))
-    return [{ term, negated }];
-  const [left, right] = term.operands as [Term, Term];
-  return [...summands(left, negated), ...summands(right, negated !== (term.operator === "sub"))];
-}
-
-/**
- * `sum(j, (A(i,j) + c) * x(j))` as a sum for each term of the bracket, so that the sparse ones stay sparse. Two
- * brackets are left alone: multiplying out a square of differences can cancel every digit.
- */
-export function multipliedOut({ factors, indices }: Contraction, sparsity: Sparsity): Term | undefined {
-  const [bracket, ...more] = factors.filter((factor) => summands(factor).length > 1);
-  if (bracket === undefined || more.length > 0 || sparsity.arithmetic.semiring !== undefined)
-    return undefined;
-  const sums = summands(bracket).map(({ term, negated }) => {
-    const inner = flatten(term, sparsity);
-    const all = factors.flatMap((factor) => (factor === bracket ? inner.factors : [factor]));
-    return { negated, sum: product(greedyOrder(all, [...inner.indices, ...indices]).reduce(eliminate, all)) };
-  });
-  return sums
-    .slice(1)
-    .reduce((total, { negated, sum }) => apply(negated ? "sub" : "add", total, sum), sums[0]!.sum);
 }
