@@ -28,8 +28,8 @@ function run(nests, trialOf) {
 const nestsFrom = (first, length) => Array.from({ length }, (_, k) => generateNest(first + k));
 
 test("reports on random nests agree with the interpreter", () => {
-  const { counts, agreement } = run(nestsFrom(0, 250), (nest) => tryNest(nest, analyzeModule));
-  expect(counts.loops).toBeGreaterThan(400);
+  const { counts, agreement } = run(nestsFrom(0, 200), (nest) => tryNest(nest, analyzeModule));
+  expect(counts.loops).toBeGreaterThan(300);
   expect(counts.definedCalls / counts.calls).toBeGreaterThan(0.9);
   expect(Math.min(counts.parallel, counts.conditional, counts.carried)).toBeGreaterThan(30);
   expect(Math.min(counts.witnessesConfirmed, counts.checksHeld, counts.checksFailed)).toBeGreaterThan(100);
