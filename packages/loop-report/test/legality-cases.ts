@@ -115,6 +115,13 @@ void derived(int n, float *R a, float *R b) {
     b[twice] = 2;
   }
 }
+float reset(int n, float t, float *R a, float *R b) {
+  int i;
+  for (i = 0; i < n; i++) a[i] = t;
+  t = 1;
+  for (i = 0; i < n; i++) b[i] = 2;
+  return t;
+}
 void between(int n, float *R a, float *R b) {
   for (int i = 0; i < n; i++) a[i] = 1;
   opaque(n);

@@ -37,13 +37,21 @@ function rewrite(random) {
     Array.from({ length: random.between(1, 2) }, () => statement(random)),
   );
   const both = [...first, ...second];
-  const between = random.chance(0.3)
-    ? [random.pick(["s = 1;", "t = s;", "t = a[1][1];", "if (s & 1) return t;"])]
-    : [];
+  const between = random.chance(0.3) ? [random.pick(["s = 1;", "t = s;", "t = a[1][1];"])] : [];
   const nest = up("i", ...up("j", ...both));
   const split = up("i", ...up("j", ...first), ...up("j", ...second));
   return random.pick([
     ["interchange(#1,#2)", nest, up("j", ...up("i", ...both))],
+    [
+      "fuse(#2,#3)",
+      up("i", ...up("j", ...first), "if (s & 1) return t;", ...up("j", ...second)),
+      up(
+        "i",
+        "int stop = s & 1;",
+        ...up("j", ...first, "if (!stop) {", ...second, "}"),
+        "if (stop) return t;",
+      ),
+    ],
     ["reverse(#1)", nest, down("i", ...up("j", ...both))],
     ["reverse(#2)", nest, up("i", ...down("j", ...both))],
     [`distribute(#2,@${2 + first.length})`, nest, split],

@@ -58,6 +58,7 @@ test.each([
   ["tapped", "fuse(#1,#2)", "illegal, scalar sum"],
   ["early", "fuse(#1,#2)", "illegal, scalar sum"],
   ["skipping", "reverse(#1)", "legal"],
+  ["reset", "fuse(#1,#2)", "conditional, private t"],
   ["between", "fuse(#1,#2)", "unknown"],
   ["forward", "distribute(#1)", "legal"],
   ["forward", "distribute(#1);parallel(#1.1);parallel(#1.2)", "legal"],

@@ -1,6 +1,6 @@
 import { closedForm } from "@x/dependence/ir";
 import type { Scope } from "@x/domain";
-import { type Local, type Loop, phisOf, type ScalarUse } from "@x/ir";
+import { type Block, type Local, type Loop, phisOf, type ScalarUse } from "@x/ir";
 import type { IrProgram } from "@x/polyhedral-validate/ir";
 import { readable } from "../names/path";
 
@@ -53,40 +53,49 @@ export function derivedScalars({ region, flow, loops }: IrProgram, split: readon
   );
 }
 
-/** Variables that two fused loops use for different things, so that one of the two needs another name. */
-export function clashingScalars(
-  { region, flow }: IrProgram,
-  fusions: readonly (readonly Scope[])[],
-): string[] {
-  const { domains, facts } = region;
-  const { prepared } = facts;
-  const clashes = (first: Loop, ours: ScalarUse, second: Loop, theirs: ScalarUse): boolean => {
-    const isInduction = (loop: Loop, { phi }: ScalarUse): boolean =>
-      phi !== undefined && closedForm(domains, loop, phi) !== undefined;
-    if (!ours.readBeforeWritten && !theirs.readBeforeWritten) return false;
-    if (isInduction(first, ours) && isInduction(second, theirs)) return false;
-    const holds = ({ phi }: ScalarUse) =>
-      flow.cells.find(({ phis }) => phi !== undefined && phis.includes(phi));
-    if (holds(ours) !== undefined && holds(ours) === holds(theirs)) return false;
-    const { local } = ours;
-    return (
-      ours.written ||
-      theirs.written ||
-      prepared.valueOnEntry(local, first) !== prepared.valueOnEntry(local, second)
-    );
+/** Variables that the statements between fused loops assign. Those statements move in front of the first loop. */
+function assignedBetween({ region }: IrProgram, fused: readonly Loop[], first: Loop): Local[] {
+  const order = region.facts.blocksOf(region.irLoop);
+  const places = fused.map(({ header }) => order.indexOf(header));
+  const blocks = order
+    .slice(order.indexOf(first.header), Math.max(...places))
+    .filter((block) => !fused.some((loop) => loop.contains(block)));
+  if (blocks[0] === undefined) return [];
+  const stretch = {
+    ...first,
+    header: blocks[0],
+    blocks,
+    exits: [],
+    contains: (block: Block) => blocks.includes(block),
   };
+  return region.facts.prepared.scalarsOf(stretch).flatMap(({ local, written }) => (written ? [local] : []));
+}
+
+/** Variables that a fusion would use for two things at once, so that one of them needs another name. */
+export function clashingScalars(program: IrProgram, fusions: readonly (readonly Scope[])[]): string[] {
+  const { region, flow, loops } = program;
+  const cellOf = ({ phi }: ScalarUse) =>
+    flow.cells.find(({ phis }) => phi !== undefined && phis.includes(phi));
+  const isInduction = (use: ScalarUse): boolean => use.phi !== undefined && cellOf(use) === undefined;
+  const clash = (ours: ScalarUse, theirs: ScalarUse): boolean =>
+    ours.local === theirs.local &&
+    (ours.written || theirs.written) &&
+    (ours.readBeforeWritten || theirs.readBeforeWritten) &&
+    !(isInduction(ours) && isInduction(theirs)) &&
+    (cellOf(ours) === undefined || cellOf(ours) !== cellOf(theirs));
   return namesOf(
     fusions.flatMap((scopes) => {
-      const uses = scopes
-        .map((scope) => domains.symbols.loopOf(scope))
-        .flatMap((loop) => prepared.scalarsOf(loop).map((use) => ({ loop, use })));
-      return uses
-        .filter((a, index) =>
-          uses
-            .slice(index + 1)
-            .some((b) => a.use.local === b.use.local && clashes(a.loop, a.use, b.loop, b.use)),
-        )
-        .map(({ use }) => use.local);
+      const fused = scopes.map((scope) => region.domains.symbols.loopOf(scope));
+      const uses = fused.map((loop) => region.facts.prepared.scalarsOf(loop));
+      return fused.flatMap((loop, index) => {
+        const later = uses.slice(index + 1).flat();
+        const assigned = assignedBetween(program, fused, loop).filter(
+          ({ name }) => !loops.some(({ variable }) => variable === name),
+        );
+        return uses[index]!.filter(
+          (use) => assigned.includes(use.local) || later.some((other) => clash(use, other)),
+        ).map(({ local }) => local);
+      });
     }),
   );
 }
