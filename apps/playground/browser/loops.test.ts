@@ -18,10 +18,12 @@ test("the first screen is analysed without clang, with under 400 KB of gzipped J
 });
 
 test("editing C flips a verdict, and a compile error is shown at its place", async () => {
-  const { page } = await visit({ clang: true });
+  const { page, responses } = await visit({ clang: true });
   await replaceSource(page, shifted("i - 1"));
   await page.waitForSelector("[data-clang=ready]", { state: "attached" });
   await expect.poll(() => verdictsOf(page)).toEqual(["carried"]);
+  // So the watch on requests sees those of workers too.
+  expect(responses.some((response) => response.url().endsWith(".wasm"))).toBe(true);
   await replaceSource(page, shifted("i"));
   await expect.poll(() => verdictsOf(page)).toEqual(["parallel"]);
   await textOf(page, ".pragma").toContain("#pragma omp parallel for");

@@ -24,6 +24,12 @@ if (process.argv[2] !== undefined) {
   await page.waitForSelector(".arrow.reversed");
   await page.screenshot({ path: process.argv[2] });
 }
+const session = await page.context().browser().newBrowserCDPSession();
+async function processorSeconds() {
+  const { processInfo } = await session.send("SystemInfo.getProcessInfo");
+  return processInfo.reduce((sum, { cpuTime }) => sum + cpuTime, 0);
+}
+const usedBefore = await processorSeconds();
 const times = [];
 for (let edit = 0; edit < EDITS; edit++) {
   const start = performance.now();
@@ -36,4 +42,6 @@ for (let edit = 0; edit < EDITS; edit++) {
 }
 times.sort((a, b) => a - b);
 console.log(`edit to picture: median ${times[EDITS >> 1]} ms, slowest ${times.at(-1)} ms, of ${EDITS} edits`);
+const used = Math.round((1000 * ((await processorSeconds()) - usedBefore)) / EDITS);
+console.log(`processor time for an edit, over all of Chromium's processes: ${used} ms`);
 await site.close();

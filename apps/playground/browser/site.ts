@@ -53,7 +53,7 @@ export async function openSite(folder = fileURLToPath(new URL("../dist", import.
           .filter((response) => response.url().endsWith(".js"))
           .map(async (response) => gzipSync(await (await fetch(response.url())).arrayBuffer()).length),
       );
-    return { page, faults, scriptSizes, close: () => context.close() };
+    return { page, faults, responses, scriptSizes, close: () => context.close() };
   }
 
   async function close() {

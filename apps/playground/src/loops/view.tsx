@@ -145,6 +145,9 @@ export function LoopsView({ state, update }: ViewProps): JSX.Element {
             onSelect={select}
           />
           <Problems problems={job.problems} />
+          {job.problems.length > 0 && loop && (
+            <p class="note">The faded results are for the last text without errors.</p>
+          )}
         </Card>
         {loop && (
           <VerdictCard
