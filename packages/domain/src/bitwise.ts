@@ -45,7 +45,15 @@ export function bitwise(
 /** 2^amount, for a shift of a `width`-bit integer. Amounts out of range give poison, so any value will do. */
 export function powerOfTwo(terms: Terms, amount: Polynomial, width: number): Polynomial {
   const compute = ([bits]: readonly bigint[]): bigint => (bits! >= 0n && bits! < width ? 1n << bits! : 1n);
-  return terms.apply({ name: `pow${width}`, range: { min: 1n, max: 1n << BigInt(width - 1) }, compute }, [
-    amount,
-  ]);
+  const format = ([bits]: readonly string[]): string =>
+    `((unsigned long long)${bits} < ${width} ? 1LL << ${bits} : 1)`;
+  return terms.apply(
+    {
+      name: `pow${width}`,
+      range: { min: 1n, max: 1n << BigInt(width - 1) },
+      compute,
+      format: width < 64 ? format : undefined,
+    },
+    [amount],
+  );
 }

@@ -63,6 +63,13 @@ export function boundsOver(
       const dividend = bound(definition.operands[0], side);
       return dividend && terms.floor(dividend, definition.operands[1].constantTerm);
     }
+    if (definition.kind === "quotient" && !terms.variesIn(definition.operands[1], loop)) {
+      // Whatever the divisor's sign, the quotient is monotonic in the dividend.
+      const ends = [-1n, 1n].map((end) => bound(definition.operands[0], end));
+      return greatest(
+        ends.map((end) => end && terms.quotient(end, definition.operands[1]).times(side)),
+      )?.times(side);
+    }
     if (definition.kind === "min" || definition.kind === "max" || definition.kind === "choice") {
       const ends = definition.operands.map((operand) => upper(operand.times(side)));
       if (definition.kind !== (side > 0n ? "min" : "max")) return greatest(ends)?.times(side);

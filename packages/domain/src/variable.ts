@@ -25,6 +25,8 @@ export interface Operator {
   /** Identifies it. */
   readonly name: string;
   readonly range: Interval;
+  /** Writes it in C, with a result of a signed type, given its operands. */
+  readonly format?: (operands: readonly string[]) => string;
   /** Absent if nothing more is known, as for the contents of an array. It may give up on some operands. */
   readonly compute?: (operands: readonly bigint[]) => bigint | undefined;
 }

@@ -17,7 +17,7 @@ export interface FunctionIdentity {
 export interface AnalyzeOptions extends Effort {
   /** The IR file's name, for loops that have no debug information. By default the module's. */
   readonly file?: string;
-  /** Chooses the functions. By default all are analysed. */
+  /** Chooses the functions, in order and each just before its turn. By default all are analysed. */
   only?(fn: FunctionIdentity): boolean;
 }
 
@@ -47,17 +47,20 @@ function findingsFor(facts: FunctionFacts, { loop, places }: OutlinedLoop, effor
 }
 
 /** The functions that may have loops, and that the options choose. */
-export function chosenFunctions(module: Module, { only }: AnalyzeOptions): IrFunction[] {
-  return module.functions.filter((fn) => {
-    if (!fn.mayHaveLoops() || fn.subprogram()?.artificial) return false;
-    return only?.({ name: nameOf(fn), linkageName: fn.name, file: fn.subprogram()?.file.name }) ?? true;
-  });
+export function chosenFunctions(module: Module, options: AnalyzeOptions): IrFunction[] {
+  return module.functions.filter((fn) => isChosen(fn, options));
+}
+
+function isChosen(fn: IrFunction, { only }: AnalyzeOptions): boolean {
+  if (!fn.mayHaveLoops() || fn.subprogram()?.artificial) return false;
+  return only?.({ name: nameOf(fn), linkageName: fn.name, file: fn.subprogram()?.file.name }) ?? true;
 }
 
 /** A verdict for every loop of a module. Throws `InputError` if a function's body turns out to be malformed. */
 export function analyzeModule(module: Module, options: AnalyzeOptions = {}): FunctionReport[] {
   const summaries = new Summaries();
-  return chosenFunctions(module, options).flatMap((fn) => {
+  return module.functions.flatMap((fn) => {
+    if (!isChosen(fn, options)) return [];
     const facts = new FunctionFacts(prepareForAnalysis(fn), summaries);
     const loops = outlineLoops(facts.prepared, options.file ?? module.file).map((outlined) => ({
       ...outlined.heading,

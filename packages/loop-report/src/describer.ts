@@ -16,8 +16,9 @@ import type {
 } from "@x/dependence/ir";
 import { calledFunction, type DebugType, type Loop } from "@x/ir";
 import { CheckWriter } from "./names/checks";
+import { GUESSED } from "./names/globals";
 import { Names } from "./names/names";
-import { arrayOf, printPath, readable } from "./names/path";
+import { arrayOf, elementAt, nameOfLocal, printPath } from "./names/path";
 import { describeSection } from "./names/sections";
 import { isWritten, type Places } from "./places";
 import type { Dependence, Reason, Requirement, Site } from "./report";
@@ -27,7 +28,11 @@ import { WitnessWriter } from "./witness/witness";
 function suits({ operator, isUnsigned, reorders, bytes }: Update, type: DebugType | undefined): boolean {
   if (type === undefined) return true;
   if (type.kind !== (reorders ? "float" : "integer") || type.bytes !== bytes) return false;
-  return (operator !== "min" && operator !== "max") || type.kind !== "integer" || type.signed !== isUnsigned;
+  return (
+    (operator !== "min" && operator !== "max") ||
+    type.kind !== "integer" ||
+    (type.signed !== isUnsigned && type.name !== GUESSED)
+  );
 }
 
 /** Says what was found about one loop in the source's names. A finding that cannot be said becomes a reason. */
@@ -58,8 +63,9 @@ export class Describer implements SourceKnowledge {
     this.witnesses.ofMemory(source, sink, values) !== undefined;
 
   /** Such as `a[i - 1]`, or with `isArray` just `a`. */
-  text({ base, offset, bytes }: IrAccess, isArray = false): string | undefined {
-    const path = this.inBody.path(base, this.inBody.asWritten(offset), bytes?.constant);
+  text(access: IrAccess, isArray = false): string | undefined {
+    const { base, offset } = access;
+    const path = this.inBody.path(base, this.inBody.asWritten(offset), elementAt(access));
     return path && printPath(isArray ? arrayOf(path) : path, (index) => this.inBody.print(index) ?? "…");
   }
 
@@ -114,15 +120,12 @@ export class Describer implements SourceKnowledge {
 
   scalarName({ local, value }: Scalar): string {
     return local !== undefined
-      ? readable(local.name)
+      ? nameOfLocal(local)
       : `%${value !== undefined && "name" in value ? value.name : ""}`;
   }
 
   scalar(dependence: ScalarDependence): Dependence | Reason {
-    const remedy =
-      dependence.remedy?.kind === "reduction" && !suits(dependence.remedy, dependence.local?.type)
-        ? undefined
-        : dependence.remedy;
+    const remedy = this.#canGrant(dependence) ? dependence.remedy : undefined;
     const { source, sink, use, pairs, isLoose, isAdjacent } = dependence;
     const variable = this.scalarName(dependence);
     const write = this.places.of(use?.write) ?? this.places.at(source);
@@ -157,6 +160,16 @@ export class Describer implements SourceKnowledge {
       witness: witness === undefined ? null : { ...witness, assumes: [...witness.assumes, ...unproved] },
       ...(requirement && { remedy: requirement }),
     };
+  }
+
+  #canGrant({ remedy, local }: ScalarDependence): boolean {
+    if (remedy?.kind !== "reduction" || local === undefined) return true;
+    if (local.whole === undefined || local.type !== undefined) return suits(remedy, local.type);
+    // The halves of a complex number have no names, so they are summed together or not at all.
+    const halves = this.model.region.facts.prepared
+      .scalarsOf(this.loop)
+      .filter((use) => use.local.whole === local.whole);
+    return remedy.operator === "+" && remedy.reorders && halves.every(({ phi }) => phi !== undefined);
   }
 
   exit({ branch, pairs, witness: values }: DataExit): Dependence | Reason {
@@ -253,11 +266,7 @@ export class Describer implements SourceKnowledge {
       remedy.accesses,
       remedy.kind === "private" && !remedy.last,
     );
-    if (
-      section === undefined ||
-      (remedy.kind === "reduction" &&
-        (!suits(remedy, section.type) || section.variable.startsWith("((char *)")))
-    )
+    if (section === undefined || (remedy.kind === "reduction" && !suits(remedy, section.type)))
       return undefined;
     const { variable, memory } = section;
     if (remedy.kind === "private") return { kind: "private", variable, last: remedy.last, memory };

@@ -3,6 +3,7 @@ import type { InductionVariable, LoopModel } from "@x/dependence/ir";
 import { inIteration } from "@x/domain";
 import { type Loop, terminator, type Value } from "@x/ir";
 import type { Names } from "./names/names";
+import { variableOf } from "./names/path";
 import type { Induction } from "./report";
 
 /** How far back from a branch a loop's variable is looked for. */
@@ -32,7 +33,8 @@ export function describeInductions(
   const isTested = ({ value }: InductionVariable): number => Number(isTestedByExit(region.irLoop!, value));
   return inductions
     .toSorted((a, b) => isTested(b) - isTested(a))
-    .flatMap(({ local, use, form, value, accumulates }) => {
+    .flatMap(({ use, form, value, accumulates }) => {
+      const local = use?.local ?? variableOf(region.facts.prepared, value);
       if (local === undefined || local.artificial || local.inlined) return [];
       const definition =
         form.degree === 1 && form.monomials.length === 1

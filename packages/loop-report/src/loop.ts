@@ -6,10 +6,12 @@ import {
   type LoopJudgement,
   modelLoop,
 } from "@x/dependence/ir";
+import { isDeadEnd } from "@x/domain/ir";
 import type { Loop } from "@x/ir";
 import { countWork, describeTripCount } from "./counts";
 import { Describer } from "./describer";
 import { describeInductions } from "./inductions";
+import { nameOfLocal } from "./names/path";
 import type { Places } from "./places";
 import type { Dependence, LoopReport, Reason, Requirement } from "./report";
 import { suggest } from "./suggestions";
@@ -21,6 +23,7 @@ export type Findings = Omit<LoopReport, "id" | "parent" | "depth" | "file" | "li
 export function refusal(reason: Reason): Findings {
   return {
     tripCount: null,
+    exits: 0,
     verdict: "unknown",
     private: [],
     inductions: [],
@@ -121,11 +124,17 @@ export function examineLoop(facts: FunctionFacts, loop: Loop, places: Places, ef
   ];
   return {
     tripCount: describeTripCount(model, [describer.atEntry, describer.inBody]),
+    exits: loop.exits.filter(({ to }) => !isDeadEnd(to)).length,
     verdict,
-    private: scalars.private
-      .filter(({ artificial, inlined }) => !artificial && !inlined)
-      .map(({ name }) => name),
-    inductions: describeInductions(model, describer.atEntry, scalars.inductions),
+    private: distinct(
+      scalars.private.filter(({ artificial, inlined }) => !artificial && !inlined).map(nameOfLocal),
+    ),
+    inductions: [
+      ...describeInductions(model, describer.atEntry, scalars.inductions),
+      ...distinct(
+        scalars.restored.map((local) => ({ variable: nameOfLocal(local), step: "0", liveAfter: false })),
+      ),
+    ],
     requires: verdict === "conditional" ? distinct(requires()) : [],
     reasons,
     dependences,

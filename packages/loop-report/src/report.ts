@@ -42,6 +42,8 @@ export interface LoopReport {
   readonly end?: Position;
   /** Entries into the body, or `null` when unknown. Its arithmetic is exact: only a written cast wraps. */
   readonly tripCount: string | null;
+  /** The branches that leave it, those to a `throw` or `abort` in an inlined callee included. */
+  readonly exits: number;
   readonly verdict: Verdict;
   /** Locals declared outside the loop that each iteration writes before it reads, and that are dead afterwards. */
   readonly private: readonly string[];
@@ -62,7 +64,7 @@ export interface LoopReport {
 /** A variable whose value follows from the iteration number. */
 export interface Induction {
   readonly variable: string;
-  /** What one iteration adds, in elements for a pointer; `null` if that is not the same in each. */
+  /** What one iteration adds, in elements for a pointer; `null` if that is not the same in each. It is 0 for a variable that each iteration changes and puts back. */
   readonly step: string | null;
   /** Whether code after the loop reads it. */
   readonly liveAfter: boolean;

@@ -181,6 +181,78 @@ const idioms = {
     carried("output"),
     needs(check(expect.stringContaining("rows[i]"))),
   ],
+  in_place: [
+    "int n, int *a, int *b",
+    "for (int i = 1; i < n; i++) b[3 * i] = a[3 * i - 1] + a[3 * i + 4];",
+    needs(check(expect.stringContaining("=="))),
+  ],
+  not_in_place: [
+    "int n, int *a, int *b",
+    "for (int i = 1; i < n; i++) b[3 * i] = a[3 * i - 1] + a[3 * i + 3] + a[3 * i + 4];",
+    needs(check(expect.not.stringContaining("=="))),
+  ],
+  bound_in_a_bit_field: [
+    "struct bits *restrict s, int *a, int *b",
+    "for (int i = 0; i < s->n; i++) a[i] = b[i + 1];",
+    { requires: [], tripCount: expect.not.stringContaining("->x") },
+  ],
+  bound_in_a_union: [
+    "union either *restrict s, int *a, int *b",
+    "for (int i = 0; i < s->n; i++) a[i] = b[i + 1];",
+    { verdict: "conditional", tripCount: "max(s->n, 0)" },
+  ],
+  maximum_after_rounding: [
+    "double *x, int n",
+    "double m = 0; for (int i = 0; i < n; i++) if ((float)x[i] > m) m = x[i]; use(m);",
+    carried("scalar"),
+  ],
+  complex_sum: [
+    "_Complex double *x, int n",
+    "_Complex double s = 0; for (int i = 0; i < n; i++) s += x[i]; x[0] = s;",
+    needs(reduction("+", "s")),
+  ],
+  put_back: [
+    "int n, int *restrict a, int *restrict b",
+    "int t = 0; for (int i = 0; i < n; i++) { t += a[i]; b[i] = t; t = 0; }",
+    { ...parallel, private: [], inductions: [{ variable: "i" }, { variable: "t", step: "0" }] },
+  ],
+  declared_elsewhere: [
+    "float *b",
+    "for (int i = 0; i < outer_count; i++) outer_data[i] = b[i + 1];",
+    { verdict: "conditional", tripCount: "max(outer_count, 0)" },
+  ],
+  sum_declared_elsewhere: [
+    "int *restrict b",
+    "for (int i = 0; i < 9; i++) outer_count += b[i];",
+    needs(reduction("+", "outer_count")),
+  ],
+  bound_read_before_a_write: [
+    "int *size, float *o, int *a, int *b",
+    "int n = *size; o[0] = 0; for (int i = 0; i < n; i++) a[i] = b[i + 1];",
+    needs(check(expect.not.stringContaining("size"))),
+  ],
+  step_towards_the_bound: ["int n, int d, int *a", "for (int i = 0; i < n; i += d) a[i] = 0;", parallel],
+  rows_that_are_copied_up: [
+    "int n, int m, char *a",
+    "for (int i = 0; i < n; i++) __builtin_memmove(a + i * m, a + i * m + m, m);",
+    carried("anti"),
+  ],
+  promised: [
+    "int n, int m, int ld, int *a",
+    "__builtin_assume(ld >= m); for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) a[i * ld + j] = 0;",
+    parallel,
+    parallel,
+  ],
+  shifted_and_divided: [
+    "int n, int d, int *a, int *b",
+    "for (int i = 0; i < n; i++) a[i] = b[i + (1 << d)] + b[i / d];",
+    { verdict: "conditional" },
+  ],
+  long_sum: [
+    "long double *restrict s, int n",
+    "for (int i = 0; i < n; i++) *s += i;",
+    needs(reduction("+", "s[0]")),
+  ],
   first_iteration: [
     "int n, int *a",
     "for (int i = 0; i < n; i++) a[i] = a[0] + 1;",
@@ -198,6 +270,8 @@ const idioms = {
 
 const source = [
   "typedef __SIZE_TYPE__ size_t; struct vector { int n; float *data; }; int count; void use(double);",
+  "extern int outer_count; extern float *outer_data;",
+  "struct bits { unsigned x : 3, n : 13; }; union either { float f; int n; };",
   ...Object.entries(idioms).map(([name, [parameters, body]]) => `void ${name}(${parameters}) { ${body} }`),
 ].join("\n");
 const module = await compileC(source, { flags: ["--target=x86_64-linux-gnu"] });

@@ -1,9 +1,9 @@
 import { Polynomial } from "@x/base";
-import { FALSE, type Formula, intersect } from "@x/domain";
+import { FALSE, type Formula, intersect, TRUE } from "@x/domain";
 import type { FunctionDomains, Target } from "@x/domain/ir";
 import type { Access as MemoryAccess } from "@x/effects";
 import { type AliasTag, type Block, type Instruction, type Loop, terminator, type Value } from "@x/ir";
-import type { Access, DeclaredSubscript } from "../nest";
+import type { Access, DeclaredSubscript, Update } from "../nest";
 import type { ExitTest } from "./exit-test";
 import type { FunctionFacts } from "./function-facts";
 import { findUpdates } from "./updates";
@@ -62,14 +62,26 @@ export class AccessCollector {
       facts,
       facts.blocksOf(loop).flatMap((block) => facts.effectsIn(block).map(([instruction]) => instruction)),
     );
-    return active.flatMap(([instruction, { accesses, readsAnything, obstacle }]) => {
+    const accesses = active.flatMap(([instruction, { accesses, readsAnything, obstacle }]) => {
       const known = accesses.flatMap((access) =>
         domains.values
           .targets(access.pointer, instruction.block)
-          .map((target) => ({ ...this.#access(access, target), update: updates.get(instruction) })),
+          .map((target) => this.#access(access, target, updates.get(instruction))),
       );
       const possible = known.filter(({ domain }) => domain.condition !== FALSE);
       return readsAnything && obstacle === undefined ? [...possible, this.#anyRead(instruction)] : possible;
+    });
+    // What the exit test reads last, the body may read too.
+    const readLast = accesses.filter(({ isReadLast }) => isReadLast);
+    return accesses.map((access) => {
+      const { kind, base, offset, tag, isReadLast } = access;
+      const twin =
+        kind === "read" && !isReadLast
+          ? readLast.find(
+              (other) => other.tag === tag && other.base.equals(base) && other.offset.equals(offset),
+            )
+          : undefined;
+      return twin === undefined ? access : { ...access, isReadLast: true, aliasClass: twin.aliasClass };
     });
   }
 
@@ -111,7 +123,11 @@ export class AccessCollector {
     };
   }
 
-  #access(effect: MemoryAccess, { when, base, origin, offset }: Target): IrAccess {
+  #access(
+    effect: MemoryAccess,
+    { when, base, origin, offset }: Target,
+    update: Update | undefined,
+  ): IrAccess {
     const { facts, domains, loop, exitTest } = this;
     const { instruction, pointer, size, tag } = effect;
     const { block } = instruction;
@@ -128,8 +144,13 @@ export class AccessCollector {
       !domains.terms.variesIn(when, domains.symbols.scopeOf(loop!));
     if (!this.#tags.has(tag)) this.#tags.set(tag, this.#tags.size);
     return {
-      ...placed,
-      domain: when.kind === "all" && when.parts.length === 0 ? placed.domain : intersect(placed.domain, when),
+      instruction,
+      scope: placed.scope,
+      order: placed.order,
+      isInExitTest: placed.isInExitTest,
+      hasLooseDomain: placed.hasLooseDomain,
+      update,
+      domain: when === TRUE ? placed.domain : intersect(placed.domain, when),
       kind: effect.kind,
       base,
       offset: offset.plus(effect.offset),

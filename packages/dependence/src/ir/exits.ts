@@ -1,4 +1,12 @@
-import { type Domain, type Formula, isInside, TRUE, type Valuation, type Variable } from "@x/domain";
+import {
+  type Domain,
+  type Formula,
+  isInside,
+  type Solution,
+  TRUE,
+  type Valuation,
+  type Variable,
+} from "@x/domain";
 import { type FunctionDomains, isDeadEnd } from "@x/domain/ir";
 import { type Instruction, type Loop, terminator, type Value } from "@x/ir";
 import type { Nest } from "../nest";
@@ -71,15 +79,18 @@ function surelyChanges(region: IrRegion, nest: Nest, variable: Variable): boolea
 export function findDataExits(region: IrRegion, nest: Nest, loop: Loop): DataExit[] {
   const { domains, prover } = region;
   const seen = new Set<Variable>();
+  let goesOn: Domain | undefined;
+  let found: Solution | undefined;
   return exitConditions(domains, loop).flatMap(({ branch, taken }) => {
     const data = dataIn(region, nest, taken).filter((variable) => !seen.has(variable));
     if (data.length === 0 || prover.excludes(domains.iterations(loop), taken)) return [];
     for (const variable of data) seen.add(variable);
-    const goesOn = repeats(region, nest);
-    const found = prover.find(goesOn, { condition: TRUE, prefixes: nest.entry.prefixes });
+    goesOn ??= repeats(region, nest);
+    found ??= prover.find(goesOn, { condition: TRUE, prefixes: nest.entry.prefixes });
     if (found.kind === "none") return [];
-    const isShown =
-      found.kind === "solution" && data.some((variable) => surelyChanges(region, nest, variable));
-    return [{ branch, pairs: goesOn, witness: isShown ? found.values : undefined }];
+    const isShown = data.some((variable) => surelyChanges(region, nest, variable));
+    return [
+      { branch, pairs: goesOn, witness: isShown && found.kind === "solution" ? found.values : undefined },
+    ];
   });
 }

@@ -52,9 +52,15 @@ export function matchExtreme(
     (narrow.extension !== running.extension || narrow.value.type.text !== running.value.type.text)
   )
     return undefined;
+  // A rival that is rounded for the comparison, but kept in full, can lose to a smaller one.
+  const widened = (value: Value): Value =>
+    value.kind === "instruction" && value.op === "fpext" ? widened(value.operands[0]) : value;
+  const isRounded = rival.type.kind === "float" && widened(rival) !== narrow.value;
+  if (rival.type.size < running.value.type.size) return undefined;
   const isRival = (value: Value): boolean =>
-    isSameValue(facts, value, rival) ||
-    (narrow.extension === running.extension &&
+    isSameValue(facts, widened(value), widened(rival)) ||
+    (!isRounded &&
+      narrow.extension === running.extension &&
       value.type.kind === rival.type.kind &&
       unconverted(value).extension === undefined &&
       isSameValue(facts, unconverted(value).value, narrow.value));

@@ -10,6 +10,7 @@ import { AccessCollector, type IrAccess } from "./accesses";
 import { type ExitTest, findExitTest } from "./exit-test";
 import type { FunctionFacts } from "./function-facts";
 import { Stability } from "./stability";
+import { areElementAndHeader } from "./std-vector";
 import { withoutAddressWrap } from "./steady";
 
 /** How to build a region. */
@@ -94,6 +95,7 @@ export class IrRegion implements Region<IrAccess> {
       return pointer === undefined || effects.aliasAnyRead(pointer).kind === "may";
     }
     if (effects.tagsForbidOverlap(a.effect!, b.effect!)) return false;
+    if (areElementAndHeader(a, b)) return false;
     return a.base.equals(b.base) || effects.alias(a.origin, b.origin).kind === "may";
   }
 

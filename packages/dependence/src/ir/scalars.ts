@@ -54,6 +54,8 @@ export interface ScalarJudgement {
   readonly inductions: readonly InductionVariable[];
   /** Declared outside, written before they are read in each iteration, and dead afterwards. */
   readonly private: readonly Local[];
+  /** Declared outside, and changed by each iteration only to be put back. */
+  readonly restored: readonly Local[];
   /** One with neither witness nor remedy could be neither shown nor excluded. */
   readonly dependences: readonly ScalarDependence[];
 }
@@ -79,6 +81,7 @@ const MAX_OCCURRENCES = 4;
 class ScalarJudge {
   readonly inductions: InductionVariable[] = [];
   readonly private: Local[] = [];
+  readonly restored: Local[] = [];
   readonly dependences: ScalarDependence[] = [];
   readonly uses: readonly ScalarUse[];
   /** Values whose use after the loop is accounted for. */
@@ -101,12 +104,19 @@ class ScalarJudge {
     if (form !== undefined) {
       if (region.terms.variesIn(form, nest.loop))
         this.inductions.push({ ...scalar, form, accumulates: update?.operator === "+" });
+      else this.#unchanged(use);
       return;
     }
     const flow = scalarFlow(region.domains, loop, value);
-    if (flow.writes.length === 0) return;
-    const happens = (occurrence: Occurrence): boolean => !region.prover.excludes(this.#domainOf(occurrence));
-    const reads = flow.reads.length > 8 ? flow.reads : flow.reads.filter(happens);
+    if (flow.writes.length === 0) {
+      this.#unchanged(use);
+      return;
+    }
+    const happens = (occurrence: Occurrence): boolean =>
+      (occurrence.when === TRUE && occurrence.instruction.block === loop.header) ||
+      !region.prover.excludes(this.#domainOf(occurrence));
+    const first = flow.reads.findIndex(happens);
+    const reads = first < 0 ? [] : flow.reads.slice(first);
     const survives = flow.survives.some(happens);
     if (reads.length > 0)
       this.#record(scalar, flow.writes, reads, update && { kind: "reduction", ...update }, !survives);
@@ -121,7 +131,8 @@ class ScalarJudge {
     for (const use of this.uses) {
       const { local, phi, liveAfter, declaredInside } = use;
       if (phi !== undefined || !use.written || declaredInside || local.inlined || local.artificial) continue;
-      if (liveAfter)
+      if (use.readBeforeWritten) this.#unchanged(use);
+      else if (liveAfter)
         this.#record({ value: undefined, local, use }, written, written, { kind: "private" }, false);
       else this.private.push(local);
     }
@@ -134,6 +145,11 @@ class ScalarJudge {
           { kind: "private" },
           false,
         );
+  }
+
+  #unchanged(use: ScalarUse | undefined): void {
+    if (use?.written && !use.declaredInside && !use.local.artificial && !use.local.inlined)
+      this.restored.push(use.local);
   }
 
   /** In IR that came without variables, the values without a closed form that are used after the loop. */

@@ -104,8 +104,12 @@ export class Stability implements MemoryModel {
     if (load.volatile || load.atomic || loop === undefined || this.refuted.has(load)) return false;
     const objects = facts.effects.objectsOf(load.operands[0]);
     if (objects.every(({ constant }) => constant)) return true;
-    if (!loop.contains(load.block))
-      return !this.#isWrittenBefore(load, (write) => this.#mayChange(write, load));
+    if (!loop.contains(load.block)) {
+      // A write after the load may give the bytes another type, so tags don't help here.
+      const overlaps = (write: Access): boolean =>
+        write.kind === "write" && facts.effects.alias(write.pointer, load.operands[0]).kind === "may";
+      return !this.#isWrittenBefore(load, overlaps);
+    }
     const writes = this.#writesInLoop(loop);
     if (writes === "anything" || objects.some(({ value }) => facts.isFreshIn(value, loop))) return false;
     const threats = writes.filter((write) => this.#mayChange(write, load));

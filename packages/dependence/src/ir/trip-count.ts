@@ -27,6 +27,7 @@ function countBelow(terms: Terms, scope: Scope, condition: Formula): Polynomial 
 /** How often one run of a loop in the region enters its body. */
 export function tripCount(region: IrRegion, loop: Loop): Polynomial | undefined {
   const { domains, terms, facts } = region;
+  if (domains.iterations(loop).ignored.length > 0) return undefined;
   const test = loop === region.irLoop ? region.exitTest : findExitTest(facts, loop);
   const backedges =
     countBelow(terms, domains.symbols.scopeOf(loop), domains.continues(loop)) ??

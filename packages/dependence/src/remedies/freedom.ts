@@ -47,7 +47,10 @@ export class Freedom {
         atLeast(Polynomial.variable(scope.counter), scope === loop ? count - 1n : 1n),
       );
     const needed = all(this.runs(count), a.domain.condition, mapForms(b.domain.condition, rename));
-    const wanted = [...wishes(a), ...wishes(b).map((wish) => mapForms(wish, rename))];
+    const sizes = [a.bytes, b.bytes && rename(b.bytes)].flatMap((bytes) =>
+      bytes === undefined ? [] : [atLeast(bytes, 1n)],
+    );
+    const wanted = [...sizes, ...wishes(a), ...wishes(b).map((wish) => mapForms(wish, rename))];
     if (this.prover.admits(needed, ...wanted)) return all(needed, ...wanted);
     return [needed, ...wanted].reduce(
       (run, wish) => (this.prover.admits(run, wish) ? all(run, wish) : run),

@@ -1,6 +1,6 @@
-import { all, any, conjuncts, equal, type Formula, intersect, type Prover } from "@x/domain";
-import type { Conflict } from "../conflicts";
-import { collisions, later } from "../exact/conflict";
+import type { Polynomial } from "@x/base";
+import { all, any, conjuncts, equal, type Formula, type Prover } from "@x/domain";
+import { type Conflict, findCandidates } from "../conflicts";
 import type { Access, Nest } from "../nest";
 import { CheckFinder, type RunTimeCheck } from "./checks";
 import { type PrivateStorage, privatize } from "./private";
@@ -77,17 +77,8 @@ export class Planner<A extends Access> {
     ) as [A[], A[]];
     const apart = those.length === 0 ? undefined : this.spans.apart(these, those);
     if (apart === undefined) return undefined;
-    const inPlace = equal(these[0]!.base, those[0]!.base);
-    const mayBeInPlace =
-      involved.every(
-        ({ base, isAssumedStable, extent }) =>
-          !isAssumedStable && extent === undefined && !this.#copied.has(`${base}`),
-      ) &&
-      pairs.every(([source, sink]) => {
-        const moved = { ...sink, base: source.base };
-        return this.prover.excludes(intersect(later(nest, sink), collisions(nest, source, moved)));
-      });
-    const condition = mayBeInPlace ? any(apart, inPlace) : apart;
+    const bases = [these[0]!.base, those[0]!.base] as const;
+    const condition = this.#worksInPlace(...bases) ? any(apart, equal(...bases)) : apart;
     return nest.canState?.(condition) === false ? undefined : { kind: "check", condition };
   }
 
@@ -112,6 +103,31 @@ export class Planner<A extends Access> {
       },
       [...parts],
     );
+  }
+
+  /** Whether the two pointers may also be equal, as in `a[i] = f(a[i])`. */
+  #worksInPlace(first: Polynomial, other: Polynomial): boolean {
+    const { nest } = this;
+    const own = nest.accesses.filter(({ base }) => base.equals(first) || base.equals(other));
+    const isPlain = ({ base, offset, isAssumedStable, extent }: Access): boolean =>
+      nest.terms.variesIn(offset, nest.loop) &&
+      !isAssumedStable &&
+      extent === undefined &&
+      !this.#copied.has(`${base}`);
+    if (!own.every(isPlain)) return false;
+    const accesses: Access[] = own.map((access) => ({
+      ...access,
+      base: first,
+      aliasClass: `${access.base}`,
+      facts: undefined,
+    }));
+    const merged: Nest = {
+      ...nest,
+      accesses,
+      mayAlias: (a, b) => a.aliasClass !== b.aliasClass,
+      forbids: undefined,
+    };
+    return findCandidates(merged, this.prover).direct.every((conflicts) => conflicts.next().done);
   }
 
   #mentionsPointer(condition: Formula): boolean {

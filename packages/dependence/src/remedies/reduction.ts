@@ -15,8 +15,8 @@ export interface MemoryReduction<A extends Access = Access> extends Update {
 
 /** Whether both ends of a conflict accumulate in the same way into whole elements of one array. */
 export function isBetweenUpdates({ source, sink }: Pick<Conflict, "source" | "sink">): boolean {
-  const [a, b, width] = [source.update, sink.update, source.bytes?.constant];
-  if (a === undefined || b === undefined || width === undefined) return false;
+  const [a, b, width] = [source.update, sink.update, BigInt(source.update?.bytes ?? 1)];
+  if (a === undefined || b === undefined) return false;
   const isAligned = [source.offset, sink.offset].every(
     (offset) => offset.minus(source.offset.constantTerm).content % width === 0n,
   );

@@ -1,4 +1,4 @@
-import type { Polynomial } from "@x/base";
+import { abs, Polynomial } from "@x/base";
 import {
   type Block,
   type Instruction,
@@ -64,7 +64,7 @@ export class Conditions {
     if (successors.every((next) => next === to)) return TRUE;
     if (jump.op === "br") {
       const condition = this.of(jump.operands[0]!, from);
-      return successors[0] === to ? condition : not(condition);
+      return this.#ordered(successors[0] === to ? condition : not(condition), from, to);
     }
     if (jump.op === "switch") {
       const selector = this.values.integer(jump.operands[0], "signed", from);
@@ -78,6 +78,35 @@ export class Conditions {
     }
     if (successors.every((next) => next === to || isDeadEnd(next))) return TRUE;
     return equal(this.#choiceAt(from), BigInt(successors.indexOf(to)));
+  }
+
+  /**
+   * A loop's only exit by `gap == step·k`, in arithmetic that cannot wrap, is taken before the two sides pass each
+   * other: after that they would overflow. So `!=` means `<` there.
+   */
+  #ordered(condition: Formula, from: Block, to: Block): Formula {
+    const { symbols, terms } = this.values;
+    const { loops, dominators } = symbols.prepared;
+    const loop = loops.loopOf(from);
+    if (
+      loop === undefined ||
+      loop.exits.length !== 1 ||
+      loop.exiting[0] !== from ||
+      !loop.latches.every((latch) => dominators.dominates(from, latch))
+    )
+      return condition;
+    const scope = symbols.scopeOf(loop);
+    const line =
+      condition.kind === (loop.contains(to) ? "nonzero" : "zero") && isAtom(condition)
+        ? condition.form.linearIn(scope.counter)
+        : undefined;
+    const slope = line?.slope.constant ?? 0n;
+    if (line === undefined || slope === 0n || terms.variesIn(line.rest, scope)) return condition;
+    const stays = atLeast(
+      slope < 0n ? line.rest : line.rest.negated(),
+      Polynomial.variable(scope.counter).plus(1n).times(abs(slope)),
+    );
+    return loop.contains(to) ? stays : not(stays);
   }
 
   readonly #choices = new Map<Block, Polynomial>();

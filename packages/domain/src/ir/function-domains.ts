@@ -1,7 +1,7 @@
 import { Polynomial } from "@x/base";
-import type { Block, Loop, Prepared, Value } from "@x/ir";
+import { type Block, intrinsicName, type Loop, type Prepared, type Value } from "@x/ir";
 import { type Domain, type Iterations, intersect, iterationsOf, where } from "../domain";
-import { any, atLeast, conjuncts, type Formula } from "../formula";
+import { any, atLeast, conjuncts, type Formula, less } from "../formula";
 import type { Terms } from "../terms";
 import { definedness } from "./definedness";
 import { Symbols } from "./symbols";
@@ -54,7 +54,9 @@ export class FunctionDomains {
 
   /** Where the loop is entered, over the counters of the loops around it. */
   entryOf(loop: Loop): Domain {
-    return this.#nested(loop.header, loop.parent, undefined);
+    const domain = this.#domains.get(`${loop.id}`) ?? this.#nested(loop.header, loop.parent, undefined);
+    this.#domains.set(`${loop.id}`, domain);
+    return domain;
   }
 
   /** What holds of an executed address or branch condition, because poison there is undefined behaviour. */
@@ -63,7 +65,7 @@ export class FunctionDomains {
   }
 
   #nested(block: Block, innermost: Loop | undefined, root: Loop | undefined): Domain {
-    const parts: (Domain | Formula)[] = [];
+    const parts: (Domain | Formula)[] = this.#assumptions(block, root, innermost);
     for (let loop = innermost; ; loop = loop.parent) {
       const reach = this.values.paths.reach(block, loop);
       parts.push(reach);
@@ -78,11 +80,40 @@ export class FunctionDomains {
     return intersect(...parts.reverse());
   }
 
+  /** What `llvm.assume` has promised on the way to the block, inside `root`. */
+  #assumptions(block: Block, root: Loop | undefined, innermost: Loop | undefined): Formula[] {
+    const { body, dominators, loops } = this.prepared;
+    const promises: Formula[] = [];
+    if (body.function.module.symbol("llvm.assume") === undefined) return promises;
+    for (
+      let above: Block | undefined = block;
+      above !== undefined && root?.contains(above) !== false;
+      above = dominators.parent(above)
+    ) {
+      const around = loops.loopOf(above);
+      if (around !== undefined && (innermost === undefined || !around.containsLoop(innermost))) continue;
+      for (const call of above.instructions)
+        if (intrinsicName(call) === "assume")
+          promises.push(this.values.conditions.of(call.operands[1]!, above));
+    }
+    return promises;
+  }
+
   #findIterations(loop: Loop): Iterations {
     const scope = this.symbols.scopeOf(loop);
     const continues = this.continues(loop);
     const direct = iterationsOf(this.terms, scope, continues);
     if (direct.isMonotonic) return direct;
+    const line = continues.kind === "nonnegative" ? continues.form.linearIn(scope.counter) : undefined;
+    if (
+      line !== undefined &&
+      loop.mustProgress &&
+      direct.prefixes.length === 0 &&
+      direct.ignored.length === 0
+    ) {
+      // A loop that must end, and that passes its only test once, moves towards its bound.
+      return { ...direct, ...intersect(direct, any(less(line.slope, 0n), less(line.rest, 0n))) };
+    }
     // Exits by `!=` and counters that wrap are scalar evolution's to count: it knows which loops must end.
     const isOpen = direct.prefixes.length > 0 || conjuncts(continues).some(({ kind }) => kind === "nonzero");
     if (!isOpen) return direct;

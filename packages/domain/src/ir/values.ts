@@ -51,6 +51,7 @@ export class Values {
   readonly paths: Paths;
   readonly #translated = new Map<Loop | undefined, Map<Expr, Polynomial>>();
   readonly #leaves = { signed: new Map<Value, Polynomial>(), unsigned: new Map<Value, Polynomial>() };
+  readonly #targets = new Map<Block, Map<Value, readonly Target[]>>();
   readonly #opaque = new Map<Value, Polynomial>();
   readonly #exitValues = new Map<Loop | undefined, Map<Value, Polynomial>>();
   #depth = 0;
@@ -102,6 +103,13 @@ export class Values {
 
   /** Where a pointer points, with a `select` or phi of pointers split into its cases. */
   targets(pointer: Value, at: Block): readonly Target[] {
+    const cache = entryFor(this.#targets, at);
+    const targets = cache.get(pointer) ?? this.#findTargets(pointer, at);
+    cache.set(pointer, targets);
+    return targets;
+  }
+
+  #findTargets(pointer: Value, at: Block): readonly Target[] {
     const { base, offset: bytes, exact } = this.evolution.addressOf(pointer, at);
     const offset = this.translate(bytes, at);
     const start = this.#cases(this.evolution.valueOf(base), at);

@@ -6,6 +6,8 @@ export interface Spelling {
   readonly text: string;
   /** The values of that operand's C type. Without it, the variable is a mathematical integer. */
   readonly range?: Interval;
+  /** Precedes the text in C, to give it a type with that range. A reader doesn't need it. */
+  readonly cast?: string;
   /** A pointer leads a sum, and a loop variable leads a product. */
   readonly place?: "first" | "early";
 }

@@ -94,9 +94,11 @@ class Printer {
         const sizes =
           spelling !== undefined
             ? [magnitude(spelling.range ?? {})]
-            : variable.definition.kind === "wrap"
-              ? [max(magnitude(variable.range)!, variable.definition.width === 32 ? INT.max + 1n : 0n)]
-              : partsOf(variable.definition).map((part) => this.sizeOf(part));
+            : variable.definition.kind === "apply"
+              ? [magnitude(variable.range)]
+              : variable.definition.kind === "wrap"
+                ? [max(magnitude(variable.range)!, variable.definition.width === 32 ? INT.max + 1n : 0n)]
+                : partsOf(variable.definition).map((part) => this.sizeOf(part));
         if (sizes.includes(undefined)) return undefined;
         product *= max(
           (sizes as bigint[]).reduce((a, b) => a + b, 0n),
@@ -173,14 +175,20 @@ class Printer {
 
   variable(variable: Variable, isWhole: boolean): string {
     const spelling = this.notation.spell(variable);
-    if (spelling !== undefined) return spelling.text;
+    if (spelling !== undefined) return (this.forReading ? "" : (spelling.cast ?? "")) + spelling.text;
     const { definition } = variable;
     const group = (text: string): string => (isWhole ? text : `(${text})`);
     switch (definition.kind) {
       case "counter":
       case "symbol":
-      case "apply":
         throw new Unprintable();
+      case "apply": {
+        const text = definition.operator.format?.(
+          definition.operands.map((operand) => this.operand(operand)),
+        );
+        if (text === undefined) throw new Unprintable();
+        return text;
+      }
       case "product":
       case "quotient":
       case "remainder": {

@@ -4,7 +4,7 @@ import type { Formula, Variable } from "@x/domain";
 import { type Loop, phisOf } from "@x/ir";
 import { Describer } from "../describer";
 import { isTestedByExit } from "../inductions";
-import { printPath } from "../names/path";
+import { elementAt, printPath } from "../names/path";
 import type { OutlinedLoop } from "../outline";
 import type { NestAccess, NestLoop, NestParameter } from "./types";
 import { vocabulary } from "./vocabulary";
@@ -59,7 +59,7 @@ export class NamedNest {
   describe(access: IrAccess): NestAccess {
     const array = this.describer.arrayName(access);
     const { inBody, places } = this.describer;
-    const path = inBody.path(access.base, inBody.asWritten(access.offset), access.bytes?.constant);
+    const path = inBody.path(access.base, inBody.asWritten(access.offset), elementAt(access));
     const text =
       path &&
       printPath(path, (index) => inBody.print(index) ?? vocabulary(this, [access]).rename(`${index}`));

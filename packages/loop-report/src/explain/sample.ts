@@ -68,7 +68,7 @@ export class Sample {
     if (isRow || !this.#paths.has(access))
       this.#paths.set(
         access,
-        describer.inBody.path(base, offset, bytes?.constant, isRow ? subscript : undefined),
+        describer.inBody.path(base, offset, { bytes: bytes?.constant }, isRow ? subscript : undefined),
       );
     const path = this.#paths.get(access);
     if (path === undefined) return { element: `${describer.arrayName(access)}[?]`, subscripts: null };
@@ -114,7 +114,7 @@ export class Sample {
         : this.nest.describer.inBody.path(
             base,
             Polynomial.of(0n),
-            undefined,
+            { bytes: undefined },
             (index) => `${this.value(index, values)}`,
           )?.root;
     const placement = pointers.find(({ pointer }) => pointer === name);

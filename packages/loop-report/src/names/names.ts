@@ -1,7 +1,6 @@
 import { Polynomial } from "@x/base";
-import { closedForm, type IrRegion } from "@x/dependence/ir";
+import type { IrRegion } from "@x/dependence/ir";
 import {
-  type Interval,
   isInside,
   type Notation,
   printInteger,
@@ -10,8 +9,20 @@ import {
   typeRange,
   type Variable,
 } from "@x/domain";
-import { type Local, type Loop, phisOf, type Value } from "@x/ir";
-import { findPath, type Path, printPath, type Root, readable } from "./path";
+import type { Loop, Value } from "@x/ir";
+import { Elimination, isFormula } from "./elimination";
+import { END_OF_VECTOR, type Equation, heldOnEntry, inductionsWithin, vectorSizes } from "./equations";
+import { GUESSED, rootOfGlobal } from "./globals";
+import {
+  type Element,
+  elementOf,
+  findPath,
+  isClosure,
+  type Path,
+  printPath,
+  type Root,
+  rootOfLocal,
+} from "./path";
 import { variableStrides } from "./strides";
 
 /**
@@ -20,26 +31,15 @@ import { variableStrides } from "./strides";
  */
 export type Viewpoint = "entry" | "body";
 
-/** A source variable that is known to equal a polynomial. */
-interface Equation {
-  readonly root: Root;
-  readonly value: Polynomial;
-  readonly range: Interval;
-}
-
 /** Addresses are taken to fit in this many bits of a signed integer. */
 const ADDRESS_BITS = 58;
-const END_OF_VECTOR = /(\.|->)(_M_impl\._M_finish|__end_)$/;
 
 /** The variables of a region's polynomials, in the source's names. */
 export class Names {
   readonly notation: Notation;
   readonly viewpoint: Viewpoint;
-  /** What the symbols for source variables stand for. */
-  readonly #meanings = new Map<string, Polynomial>();
   readonly #roots = new Map<string, Root | undefined>();
-  readonly #solved = new Map<string, { multiple: Polynomial; divisor: Polynomial }>();
-  #rewrite: Rewrite | undefined;
+  #elimination: Elimination | undefined;
 
   constructor(
     readonly region: IrRegion,
@@ -58,11 +58,8 @@ export class Names {
   }
 
   /** The same value, with whatever has no name expressed through variables that have one. */
-  readonly rewrite: Rewrite = (value) => {
-    if (this.#isNamed(value)) return value;
-    this.#rewrite ??= this.#eliminate();
-    return this.#rewrite(value);
-  };
+  readonly rewrite: Rewrite = (value) =>
+    this.#isNamed(value) ? value : (this.#elimination ?? this.#eliminate()).forwards(value);
 
   /** The source leaves the wrap-around of its own arithmetic unwritten. */
   asWritten(value: Polynomial): Polynomial {
@@ -80,7 +77,7 @@ export class Names {
   path(
     base: Polynomial,
     offset: Polynomial,
-    bytes: bigint | undefined,
+    element: Element,
     subscript?: (index: Polynomial) => string | undefined,
   ): Path | undefined {
     const { terms } = this.region;
@@ -107,7 +104,7 @@ export class Names {
           lengths.has(name) ? this.asWritten(Polynomial.variable(name)) : undefined,
         ),
       );
-    const path = findPath(root, plain(rest), bytes, strides.map(plain));
+    const path = findPath(root, plain(rest), element, strides.map(plain));
     return {
       ...path,
       steps: path.steps.map((step) => (typeof step === "string" ? step : names.#restore(step))),
@@ -116,7 +113,7 @@ export class Names {
 
   /** The inverse of {@link Names.rewrite}. */
   #restore(value: Polynomial): Polynomial {
-    return this.region.terms.rewriter(({ name }) => this.#meanings.get(name))(value);
+    return this.#elimination?.backwards(value) ?? value;
   }
 
   /** The source's variable or element that a variable stands for. */
@@ -144,7 +141,12 @@ export class Names {
     const { value } = origin;
     if (this.viewpoint === "entry" && this.#variesInLoop(variable)) return undefined;
     if (origin.kind !== "content" || definition.kind !== "apply") return this.#rootOfValue(value, variable);
-    const path = this.path(definition.operands[0]!, definition.operands[1]!, value.type.storeSize, subscript);
+    const path = this.path(
+      definition.operands[0]!,
+      definition.operands[1]!,
+      elementOf(value.type),
+      subscript,
+    );
     const text = path && printPath(path, subscript);
     const isTyped = path?.type?.bytes === Number(value.type.storeSize) && path.type.kind !== "struct";
     if (text !== undefined && (isTyped || !this.#hasDebugInfo))
@@ -162,16 +164,8 @@ export class Names {
 
   #rootOfValue(value: Value, variable: Variable): Root | undefined {
     const { prepared } = this.region.facts;
-    if (value.kind === "global") {
-      const declared = value.variable();
-      const isHidden =
-        this.viewpoint === "entry" && declared !== undefined && !prepared.isVisible(declared, this.loop);
-      const isUsable =
-        declared !== undefined || /^[\p{L}_][\p{L}\p{N}_]*$/u.test(value.name) || this.viewpoint === "body";
-      return isHidden || !isUsable
-        ? undefined
-        : { text: declared?.name || value.name, type: declared?.type, isObject: true };
-    }
+    if (value.kind === "global")
+      return rootOfGlobal(value, prepared, this.viewpoint === "entry" ? this.loop : undefined);
     if (value.kind !== "argument" && value.kind !== "instruction") return undefined;
     // An application that was moved to another iteration is no longer the instruction that it came from.
     if (variable.definition.kind === "apply" && !this.region.domains.symbols.isFirstApplication(variable))
@@ -191,6 +185,7 @@ export class Names {
     const root = this.rootOf(variable);
     if (root === undefined) return undefined;
     const { type, text, isObject } = root;
+    if (isClosure(root)) return undefined;
     const origin = this.region.domains.symbols.originOf(variable);
     const irType = origin !== undefined && "value" in origin ? origin.value.type.kind : undefined;
     if (isObject || type?.kind === "pointer" || irType === "pointer") {
@@ -204,14 +199,21 @@ export class Names {
     }
     if (irType === "float" || (type !== undefined && type.kind !== "integer")) return undefined;
     const { range } = variable;
+    if (root.isSize) return { text, range, cast: `(${this.notation.wideTypes[0]!.name})` };
     const place =
-      variable.scope !== undefined || this.#meanings.has(variable.name) ? ("early" as const) : undefined;
-    if (type === undefined || type.signed === range.min! < 0n || this.viewpoint === "body" || type.boolean)
+      variable.scope !== undefined || this.#elimination?.introduced(variable.name)
+        ? ("early" as const)
+        : undefined;
+    if (
+      type === undefined ||
+      (type.signed === range.min! < 0n && type.name !== GUESSED) ||
+      this.viewpoint === "body" ||
+      type.boolean
+    )
       return { text, range, place };
     const name = { 1: "char", 2: "short", 4: "int", 8: this.notation.wideTypes[0]!.name }[type.bytes ?? 0];
-    return name === undefined
-      ? undefined
-      : { text: `(${type.signed ? "unsigned" : "signed"} ${name})${text}`, range };
+    const cast = `(${range.min! < 0n ? (name === "char" ? "signed " : "") : "unsigned "}${name})`;
+    return name === undefined ? undefined : { text, cast, range };
   }
 
   #isNamed(value: Polynomial): boolean {
@@ -221,144 +223,25 @@ export class Names {
     };
     return this.region.terms
       .support([value], (variable) => !isNamed(variable))
-      .every(
-        (variable) =>
-          isNamed(variable) || ("operands" in variable.definition && variable.definition.kind !== "apply"),
-      );
+      .every((variable) => isNamed(variable) || isFormula(variable));
   }
 
-  /** Solves each equation `variable = polynomial` for one thing in it that has no name, as Gaussian elimination does. */
-  #eliminate(): Rewrite {
-    const { terms } = this.region;
-    const expand = (value: Polynomial): Polynomial => {
-      let result = value;
-      for (const [name, { multiple, divisor }] of this.#solved) {
-        const divideExactly = (form: Polynomial): Polynomial => {
-          const line = form.linearIn(name);
-          const slope = line?.slope.isZero === false ? line.slope.dividedBy(divisor) : undefined;
-          return slope?.remainder.isZero ? line!.rest.plus(slope.quotient.times(multiple)) : form;
-        };
-        const sign = divisor.constantTerm < 0n ? -1n : 1n;
-        const solve = (variable: Variable): Polynomial | undefined => {
-          if (variable.name === name)
-            return divisor.degree === 0
-              ? terms.quotient(multiple.times(sign), divisor.times(sign))
-              : undefined;
-          // An element is named as a whole.
-          return variable.definition.kind === "apply" ? Polynomial.variable(variable.name) : undefined;
-        };
-        result = terms.rewriter(solve, divideExactly)(result);
-      }
-      return result;
-    };
-    this.#rewrite = expand;
-    for (const { root, value, range } of this.#equations()) {
-      const known = expand(value);
-      const unknowns = known.variables().flatMap((name) => {
-        const line = known.linearIn(name);
-        const divisor = line !== undefined && this.#isNamed(line.slope) ? line.slope : undefined;
-        return divisor === undefined || this.#isNamed(Polynomial.variable(name))
-          ? []
-          : [{ name, divisor, rest: line!.rest }];
-      });
-      const rank = ({ name, divisor }: (typeof unknowns)[number]): number =>
-        (this.region.domains.symbols.isPointer(terms.get(name)) ? 100 : 0) +
-        (terms.get(name).scope?.depth ?? 0) +
-        (divisor.degree > 0 ? -50 : divisor.content === 1n ? 0.5 : 0);
-      const chosen = unknowns.sort((a, b) => rank(b) - rank(a))[0];
-      if (chosen === undefined) continue;
-      const symbol = terms.symbol(root.text, range);
-      this.#roots.set(`${symbol}`, root);
-      this.#meanings.set(`${symbol}`, value);
+  #eliminate(): Elimination {
+    const { region, loop } = this;
+    const elimination = new Elimination(region.domains.symbols, (value) => this.#isNamed(value));
+    this.#elimination = elimination;
+    const add = (equation: Equation): void => {
+      const symbol = elimination.add(equation);
+      if (symbol === undefined) return;
       // An element that had no name may have one now that its subscript has.
-      for (const [name, known] of this.#roots) if (known === undefined) this.#roots.delete(name);
-      this.#solved.set(chosen.name, { multiple: symbol.minus(chosen.rest), divisor: chosen.divisor });
-    }
-    return expand;
-  }
-
-  *#equations(): Generator<Equation> {
-    const { domains, facts, accesses, terms } = this.region;
-    const { prepared } = facts;
-    const of = (local: Local, value: Polynomial): Equation[] => {
-      const { type } = local;
-      const range =
-        type?.kind === "integer"
-          ? typeRange(8 * (type.bytes ?? 8), type.signed ? "signed" : "unsigned")
-          : typeRange(64, "signed");
-      return local.artificial || local.inlined || local.inMemory || (local.whole && !type)
-        ? []
-        : [{ root: rootOfLocal(local), value, range }];
+      for (const [name, root] of this.#roots) if (root === undefined) this.#roots.delete(name);
+      this.#roots.set(symbol, equation.root);
     };
-    const isPointer = ({ root }: Equation): number => Number(root.type?.kind === "pointer");
-    const around: Loop[] = [];
-    for (let loop: Loop | undefined = this.loop; loop !== undefined; loop = loop.parent) around.unshift(loop);
-
-    const held = [...new Set(around.flatMap((loop) => prepared.scalarsOf(loop).map(({ local }) => local)))];
-    const changing = new Set(
-      this.viewpoint === "body"
-        ? prepared
-            .scalarsOf(this.loop)
-            .filter(({ phi }) => phi)
-            .map(({ local }) => local)
-        : [],
-    );
-    const before = this.loop.preheader;
-    const atEntry = held.flatMap((local) => {
-      const value =
-        changing.has(local) || before === undefined ? undefined : prepared.valueOnEntry(local, this.loop);
-      if (
-        value === undefined ||
-        (value.kind !== "argument" && value.kind !== "instruction") ||
-        (local.variable && !prepared.isVisible(local.variable, this.loop))
-      )
-        return [];
-      if (value.type.kind === "pointer") return of(local, domains.values.anyValue(value, before!));
-      const isUnsigned = local.type?.kind === "integer" && !local.type.signed;
-      return value.type.kind === "int"
-        ? of(local, domains.values.integer(value, isUnsigned ? "unsigned" : "signed", before!))
-        : [];
-    });
-    yield* atEntry.sort(
-      (a, b) => isPointer(a) - isPointer(b) || a.value.monomials.length - b.value.monomials.length,
-    );
-
-    const loaded = terms.support([
-      domains.continues(this.loop),
-      ...accesses.flatMap(({ base, domain }) => [base, domain.condition]),
-    ]);
-    for (const end of loaded) {
-      const { text, type } = this.rootOf(end) ?? { text: "", type: undefined };
-      const start =
-        END_OF_VECTOR.test(text) &&
-        loaded.find((other) => this.rootOf(other)?.text === text.replace(END_OF_VECTOR, "$1data()"));
-      const width = type?.kind === "pointer" ? type.pointee.bytes : undefined;
-      if (!start || !width) continue;
-      const size = terms.symbol("size", { min: 0n, max: (1n << BigInt(ADDRESS_BITS)) / BigInt(width) });
-      this.#roots.set(`${size}`, {
-        text: `${this.viewpoint === "entry" ? "(long)" : ""}${text.replace(END_OF_VECTOR, "$1size()")}`,
-        type: undefined,
-        isObject: false,
-      });
-      const bytes = Polynomial.variable(end.name).minus(Polynomial.variable(start.name));
-      this.#meanings.set(`${size}`, terms.floor(bytes, BigInt(width)));
-      this.#solved.set(end.name, {
-        multiple: Polynomial.variable(start.name).plus(size.times(BigInt(width))),
-        divisor: Polynomial.of(1n),
-      });
-    }
-
-    if (this.viewpoint === "entry") return;
-    for (const loop of prepared.loops.loops.filter((inner) => this.loop.containsLoop(inner))) {
-      const inductions = phisOf(loop.header).flatMap((phi) => {
-        const [local, form] = [prepared.localOf(phi), closedForm(domains, loop, phi)];
-        return local === undefined || form === undefined ? [] : of(local, this.asWritten(form));
-      });
-      yield* inductions.sort((a, b) => isPointer(a) - isPointer(b));
-    }
+    const isInBody = this.viewpoint === "body";
+    heldOnEntry(region, loop, isInBody).forEach(add);
+    vectorSizes(region, loop, (variable) => this.rootOf(variable)).forEach(add);
+    for (const equation of isInBody ? inductionsWithin(region, loop) : [])
+      add({ ...equation, value: this.asWritten(equation.value) });
+    return elimination;
   }
-}
-
-function rootOfLocal({ name, type, inMemory }: Local): Root {
-  return { text: /^\d/.test(name) ? `%${name}` : readable(name), type, isObject: inMemory };
 }

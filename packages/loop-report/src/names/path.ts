@@ -1,5 +1,7 @@
 import { abs, floorDiv, Polynomial } from "@x/base";
-import type { DebugType } from "@x/ir";
+import type { IrAccess } from "@x/dependence/ir";
+import type { DebugType, Instruction, Local, Prepared, Type } from "@x/ir";
+import { GUESSED } from "./globals";
 
 /** Where a base pointer comes from. */
 export interface Root {
@@ -9,6 +11,8 @@ export interface Root {
   readonly isObject: boolean;
   /** The variable had this value once, but no longer has it at the loop. */
   readonly isStale?: boolean;
+  /** A `size_t` that is known to fit a signed type. */
+  readonly isSize?: boolean;
 }
 
 /** A subscript or a member's name. */
@@ -21,6 +25,42 @@ export interface Path {
   readonly isPointer: boolean;
   readonly steps: readonly Step[];
   readonly type: DebugType | undefined;
+}
+
+/** What is accessed: its size if that is constant, and for a load or store the kind of its IR type. */
+export interface Element {
+  readonly bytes: bigint | undefined;
+  readonly kind?: Type["kind"];
+}
+
+/** The element that a value of this type fills. */
+export function elementOf({ storeSize, kind }: Type): Element {
+  return {
+    bytes: storeSize,
+    kind: kind === "int" || kind === "float" || kind === "pointer" ? kind : undefined,
+  };
+}
+
+/** The element of an access. */
+export function elementAt({ instruction, bytes }: IrAccess): Element {
+  const value =
+    instruction.op === "load"
+      ? instruction
+      : instruction.op === "store"
+        ? instruction.operands[1]
+        : undefined;
+  return value === undefined ? { bytes: bytes?.constant } : elementOf(value.type);
+}
+
+/** Whether a source type is of the element's kind. It tells the members of a union apart, and exposes a pun. */
+function holds(type: DebugType, element: Element): boolean {
+  if (type.kind === "array") return holds(type.element, element);
+  return type.kind === (element.kind === "int" ? "integer" : element.kind);
+}
+
+/** In a lambda, `this` is the object that holds the captures. The source names those, and not it. */
+export function isClosure({ text, type }: Root): boolean {
+  return text === "this" && type?.kind === "pointer" && type.pointee.name === "";
 }
 
 /** offset = index · stride + rest. A small negative constant stays with a varying rest, as in `a[i][j - 1]`. */
@@ -45,21 +85,21 @@ function split(
 export function findPath(
   root: Root,
   offset: Polynomial,
-  bytes: bigint | undefined,
+  element: Element,
   variableStrides: readonly Polynomial[],
 ): Path {
+  const { bytes } = element;
   const pointer = !root.isObject && root.type?.kind === "pointer" ? root.type : undefined;
   const steps: Step[] = [];
   const strides = [...variableStrides];
   let type = root.isObject ? root.type : pointer?.pointee;
   let rest = offset;
-  const index = (element: DebugType): boolean => {
-    const stride = element.bytes ? Polynomial.of(BigInt(element.bytes)) : strides.shift();
-    if (stride === undefined && (element.kind !== "array" || rest.degree > 1)) return false;
+  let hiding: string[] = [];
+  const index = (row: DebugType): boolean => {
+    const stride = row.bytes ? Polynomial.of(BigInt(row.bytes)) : strides.shift();
+    if (stride === undefined && (row.kind !== "array" || rest.degree > 1)) return false;
     const parts =
-      stride === undefined
-        ? { index: Polynomial.of(0n), rest }
-        : split(rest, stride, element.kind === "array");
+      stride === undefined ? { index: Polynomial.of(0n), rest } : split(rest, stride, row.kind === "array");
     steps.push(parts.index);
     rest = parts.rest;
     return true;
@@ -81,7 +121,7 @@ export function findPath(
     const distance = (start: number): bigint => abs(rest.constantTerm - BigInt(start / 8));
     const sized = type.members.filter(
       (member) =>
-        member.offsetBits % 8 === 0 &&
+        !member.isBitField &&
         (member.sizeBits > 0 || member.type.kind !== "struct" || member.type.members.length > 0),
     );
     const holders = sized.filter((member) => member.offsetBits / 8 <= rest.constantTerm);
@@ -93,23 +133,43 @@ export function findPath(
           );
     const member = candidates.toSorted(
       (a, b) =>
-        Number(distance(a.offsetBits) - distance(b.offsetBits)) || (b.type.bytes ?? 0) - (a.type.bytes ?? 0),
+        Number(distance(a.offsetBits) - distance(b.offsetBits)) ||
+        Number(holds(b.type, element)) - Number(holds(a.type, element)) ||
+        (b.type.bytes ?? 0) - (a.type.bytes ?? 0),
     )[0];
+    // A base class's member may be hidden by one of the same name.
+    fits = member !== undefined && !hiding.includes(member.name);
+    hiding = member?.isBase ? [...hiding, ...type.members.map(({ name }) => name).filter(Boolean)] : [];
     if (member === undefined) break;
     if (member.name !== "") steps.push(member.name);
     rest = rest.minus(BigInt(member.offsetBits / 8));
     type = member.type;
   }
-  if (fits && rest.isZero) {
+  if (
+    fits &&
+    rest.isZero &&
+    (element.kind === undefined ||
+      type?.kind === "other" ||
+      type?.kind === "struct" ||
+      type?.bytes === 1 ||
+      holds(type!, element))
+  ) {
     const isArrow =
       pointer !== undefined &&
       !pointer.reference &&
       typeof steps[1] === "string" &&
       (steps[0] as Polynomial).isZero;
+    if (isArrow && isClosure(root))
+      return {
+        root: `${steps[1]}`.replace(/^__this$/, "this"),
+        isPointer: false,
+        steps: steps.slice(2),
+        type,
+      };
     return { root: root.text, isPointer: isArrow, steps: steps.slice(isArrow ? 1 : 0), type };
   }
   const { quotient, remainder } = offset.dividedBy(bytes || 1n);
-  const isUntyped = root.type === undefined && remainder.isZero;
+  const isUntyped = (root.type === undefined || pointer?.pointee.name === GUESSED) && remainder.isZero;
   const address = root.isObject ? `&${root.text}` : root.text;
   return {
     root: isUntyped ? root.text : `((char *)${address})`,
@@ -135,6 +195,24 @@ export function readable(text: string): string {
   );
 }
 
+/** The variable of a phi. In IR that has neither debug information nor locals, the phi is its own. */
+export function variableOf(prepared: Prepared, phi: Instruction): Local | undefined {
+  const local = prepared.localOf(phi);
+  if (local !== undefined || prepared.body.function.subprogram() !== undefined) return local;
+  const unknown = { variable: undefined, type: undefined, whole: undefined, position: undefined };
+  return { ...unknown, name: phi.name, offset: 0, inMemory: false, inlined: false, artificial: false };
+}
+
+/** A local's name. A piece that has none, such as half a complex number, goes by its variable's. */
+export function nameOfLocal({ name, whole, type }: Local): string {
+  return readable(whole !== undefined && type === undefined ? whole.name : name);
+}
+
+/** A local as a root. One that has only a number keeps the IR's spelling. */
+export function rootOfLocal({ name, type, inMemory }: Local): Root {
+  return { text: /^\d/.test(name) ? `%${name}` : readable(name), type, isObject: inMemory };
+}
+
 /** The path in C. Undefined if a subscript cannot be written. */
 export function printPath(
   { root, isPointer, steps }: Path,
@@ -152,6 +230,7 @@ export function printPath(
 export function arrayOf(path: Path): Path {
   return {
     ...path,
+    root: path.root.replace(/\.data\(\)$/, ""),
     steps: path.steps.slice(0, path.steps.findLastIndex((step) => typeof step === "string") + 1),
   };
 }

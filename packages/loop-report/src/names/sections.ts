@@ -1,10 +1,10 @@
-import { abs, type Polynomial } from "@x/base";
+import { abs, Polynomial } from "@x/base";
 import type { IrAccess, LoopModel } from "@x/dependence/ir";
 import { boundsOver, printExactInteger } from "@x/domain";
 import type { DebugType } from "@x/ir";
 import type { Storage } from "../report";
 import type { Names } from "./names";
-import { arrayOf, type Path, printPath } from "./path";
+import { arrayOf, elementAt, type Path, printPath } from "./path";
 
 /** Some storage, as OpenMP's clauses name it. */
 export interface Section {
@@ -12,6 +12,13 @@ export interface Section {
   readonly memory: Storage;
   /** Of one element. */
   readonly type?: DebugType;
+}
+
+/** How many whole elements an access covers. A `long double` fills one, although its padding is not accessed. */
+function lengthOf({ bytes, update }: IrAccess, width: bigint): Polynomial | undefined {
+  const { quotient, remainder } =
+    (update === undefined ? bytes : Polynomial.of(BigInt(update.bytes)))?.dividedBy(width) ?? {};
+  return remainder?.isZero ? quotient : undefined;
 }
 
 function isAlike(a: Path, b: Path | undefined): b is Path {
@@ -54,23 +61,21 @@ export function describeSection(
     : undefined;
   if (whole !== undefined && mayBeWhole) return whole;
 
-  const paths = accesses.map((access) => names.path(base, access.offset, access.bytes?.constant));
+  const paths = accesses.map((access) => names.path(base, access.offset, elementAt(access)));
   const [first] = paths;
   if (first === undefined || !paths.every((path) => isAlike(first, path))) return undefined;
-  const width = BigInt(first.type?.bytes ?? bytes?.constant ?? 0);
-  if (
-    width === 0n ||
-    accesses.some((access) => access.bytes === undefined || access.bytes.content % width !== 0n)
-  )
+  if (first.type === undefined && model.region.facts.prepared.body.function.subprogram() !== undefined)
     return undefined;
+  const width = BigInt(first.type?.bytes ?? bytes?.constant ?? 0);
+  if (width === 0n || accesses.some((access) => lengthOf(access, width) === undefined)) return undefined;
   let elements: bigint | undefined = 1n;
   const print = (value: Polynomial): string | undefined => printSubscript(model, names, value);
   const variable = printPath(first, (_, position) => {
     const bounds = paths.map((path, index) => {
-      const { domain, bytes } = accesses[index]!;
+      const { domain } = accesses[index]!;
       const start = path.steps[position] as Polynomial;
       const end =
-        position === first.steps.length - 1 ? start.plus(bytes!.dividedBy(width).quotient) : start.plus(1n);
+        position === first.steps.length - 1 ? start.plus(lengthOf(accesses[index]!, width)!) : start.plus(1n);
       return [
         boundsOver(prover, start, domain, model.nest.loop)?.low,
         boundsOver(prover, end, domain, model.nest.loop)?.high,

@@ -3,13 +3,15 @@ import type { IrRegion } from "@x/dependence/ir";
 import type { Valuation, Variable } from "@x/domain";
 import type { DebugType } from "@x/ir";
 import type { Names } from "../names/names";
-import { printPath, type Root } from "../names/path";
+import { elementOf, printPath, type Root } from "../names/path";
 import type { Places } from "../places";
 import type { Assumption, Content, Placement, Witness } from "../report";
 import type { Relevance } from "./relevance";
 
 /** The part of a witness that says how to call the function. */
 export type Inputs = Pick<Witness, "values" | "pointers" | "memory" | "assumes">;
+
+const END_AFTER_DATA = /(\.|->)(?:_M_impl\._M_finish|__end_) = .*data\(\) \+ /;
 
 /** Writes down the inputs that a witness depends on. */
 export class InputWriter {
@@ -97,7 +99,7 @@ export class InputWriter {
       const path = this.names.path(
         definition.operands[0]!,
         definition.operands[1]!,
-        origin.value.type.storeSize,
+        elementOf(origin.value.type),
         this.subscript,
       );
       return path && { text: printPath(path, this.subscript)!, type: path.type, isObject: false };
@@ -159,7 +161,7 @@ export class InputWriter {
         if (isKnown ? bytes !== BigInt(placements.get(text)?.bytes ?? 0) : isObject) return undefined;
         if (!isKnown)
           placements.set(text, {
-            text: `${text} = ${shifted(anchor!, type, bytes)}`,
+            text: `${text} = ${shifted(anchor!, type, bytes)}`.replace(END_AFTER_DATA, "$1size() = "),
             pointer: text,
             base: anchor!.text,
             bytes: `${bytes}`,

@@ -5,7 +5,7 @@ import { type Domain, mapForms, type Rewrite, type Valuation } from "@x/domain";
 import { type Block, type Loop, phisOf } from "@x/ir";
 import { isTestedByExit } from "../inductions";
 import type { Names } from "../names/names";
-import { printPath } from "../names/path";
+import { elementAt, printPath, variableOf } from "../names/path";
 import { isWritten, type Places } from "../places";
 import type { Witness } from "../report";
 import { InputWriter } from "./inputs";
@@ -36,9 +36,15 @@ export class WitnessWriter {
     values: Valuation,
     element: string | null,
   ): Witness | undefined {
-    const relevance = this.#start(values);
-    relevance.domain(pairs, unchanged);
-    return this.#finish(new InputWriter(relevance, this.names, this.places), source, sink, element, 1n);
+    if (!this.#written.has(values)) {
+      const relevance = this.#start(values);
+      relevance.domain(pairs, unchanged);
+      this.#written.set(
+        values,
+        this.#finish(new InputWriter(relevance, this.names, this.places), source, sink, element, 1n),
+      );
+    }
+    return this.#written.get(values);
   }
 
   #ofMemory(source: IrAccess, sink: IrAccess, values: Valuation): Witness | undefined {
@@ -61,7 +67,7 @@ export class WitnessWriter {
         ),
       );
     const writer = new InputWriter(relevance, this.names, this.places);
-    const path = this.names.path(source.base, source.offset, source.bytes?.constant, writer.subscript);
+    const path = this.names.path(source.base, source.offset, elementAt(source), writer.subscript);
     const element =
       path === undefined
         ? `byte ${values.of(source.offset)} of the object`
@@ -139,7 +145,7 @@ export class WitnessWriter {
         name === scope.counter && isLastTest ? counter.minus(1n) : undefined,
       );
       const named = phisOf(loop.header).flatMap((phi) => {
-        const local = prepared.localOf(phi);
+        const local = variableOf(prepared, phi);
         const form =
           local?.artificial === false && phi.type.kind === "int"
             ? closedForm(region.domains, loop, phi)

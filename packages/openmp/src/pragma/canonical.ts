@@ -16,6 +16,7 @@ const HARMLESS = /^(sizeof|int|long|unsigned|size_t|min|max|abs|labs|floor|ceil|
 export function canonicalForm(code: Code, statement: ForLoop, loop: LoopReport): Canonical | string {
   const jump = jumpOutOf(code, statement);
   if (jump !== undefined) return `remove the \`${jump}\` that leaves the loop`;
+  if (loop.exits > 1) return "remove what can throw or abort: nothing may leave a parallel loop";
   if (loop.tripCount === null) return "give the loop a count that is known before it starts";
   const range = rangeOf(statement);
   // A call may return a generator, whose iterators can't be subtracted.

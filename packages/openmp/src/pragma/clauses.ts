@@ -63,6 +63,7 @@ export class DataClauses {
   private addInduction({ variable, step, accumulates }: Induction): void {
     const isNamed = isName(variable) && this.isNamed(variable, false);
     if (isNamed && accumulates !== undefined) this.add(`reduction(${accumulates}:@)`, variable);
+    else if (isNamed && step === "0") this.add("firstprivate(@)", variable);
     else if (isNamed && step !== null) this.add(step === "1" ? "linear(@)" : `linear(@:${step})`, variable);
     else this.rewrite(`compute ${variable} from the counter in each iteration`);
   }

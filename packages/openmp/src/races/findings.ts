@@ -139,8 +139,18 @@ function checkInduction(
       : undefined;
   }
   const isSum = sharing.kind === "reduction" && sharing.operator === "+" && accumulates !== undefined;
-  if (isSum || (sharing.kind === "linear" && (!isInnermost || sharing.step === step))) return undefined;
-  const linear = step === null ? undefined : `linear(${variable}${step === "1" ? "" : `:${step}`})`;
+  if (
+    isSum ||
+    (step === "0" && sharing.kind === "firstprivate") ||
+    (sharing.kind === "linear" && (!isInnermost || sharing.step === step))
+  )
+    return undefined;
+  const linear =
+    step === null
+      ? undefined
+      : step === "0"
+        ? `firstprivate(${variable})`
+        : `linear(${variable}${step === "1" ? "" : `:${step}`})`;
   const clause = accumulates === undefined ? linear : `reduction(${accumulates}:${variable})`;
   const fix =
     clause === undefined
