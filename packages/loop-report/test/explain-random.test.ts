@@ -47,8 +47,10 @@ test("on random nests, every arrow is a conflict in the interpreter's trace, and
     const vectorOf = (at) => `${space.points[at].iterations}`;
     const seen = new Set(conflicts.map((conflict) => conflict.join(" ")));
     const arrows = space.arrows.filter(({ kind }) => kind !== "scalar");
-    for (const { kind, from, to } of arrows)
-      expect(seen, `seed ${seed}`).toContain(`${kind} ${vectorOf(from)} ${vectorOf(to)}`);
+    expect(
+      arrows.filter(({ kind, from, to }) => !seen.has(`${kind} ${vectorOf(from)} ${vectorOf(to)}`)),
+      `seed ${seed}`,
+    ).toEqual([]);
     const follows = new Set(
       reachable({ ...space, arrows }).flatMap((set, from) =>
         [...set].map((to) => `${vectorOf(from)} ${vectorOf(to)}`),
