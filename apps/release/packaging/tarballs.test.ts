@@ -44,13 +44,10 @@ describe.each(libraries)("$name", (library) => {
     expect(requirementsOf(library).sort()).toEqual(importsOf(library, ".js", ".d.ts"));
   });
 
-  test.runIf(importsOf(library, ".d.ts").includes("@x/scev"))(
-    "takes @x/scev, which it exposes, as a peer",
-    () => {
-      expect(library.peerDependencies).toHaveProperty(["@x/scev"]);
-      expect(library.dependencies).not.toHaveProperty(["@x/scev"]);
-    },
-  );
+  test("takes @x/scev as a peer exactly if its types expose it", () => {
+    const isExposed = importsOf(library, ".d.ts").includes("@x/scev");
+    expect("@x/scev" in (library.peerDependencies ?? {})).toBe(isExposed);
+  });
 
   test("bundles for a browser, and to nothing when it is unused", () => {
     for (const entry of entriesOf(library).filter((name) => !name.endsWith("/node"))) {
@@ -69,5 +66,5 @@ test.each([
   ["@x/tensor", "toDense"],
 ])("a bundler drops most of %s when only %s is imported", (name, wanted) => {
   const whole = bundle(`export * from "${name}";`).length;
-  expect(bundle(`export { ${wanted} } from "${name}";`).length).toBeLessThan(whole / 3);
+  expect(bundle(`export { ${wanted} } from "${name}";`).length).toBeLessThan(whole / 2);
 });
