@@ -94,12 +94,6 @@ importers:
       '@x/dependence':
         specifier: workspace:^
         version: link:../../packages/dependence
-      '@x/domain':
-        specifier: workspace:^
-        version: link:../../packages/domain
-      '@x/effects':
-        specifier: workspace:^
-        version: link:../../packages/effects
       '@x/ir':
         specifier: workspace:^
         version: link:../../packages/ir
@@ -109,18 +103,12 @@ importers:
       '@x/loop-report':
         specifier: workspace:^
         version: link:../../packages/loop-report
-      '@x/merger':
-        specifier: workspace:^
-        version: link:../../packages/merger
       '@x/openmp':
         specifier: workspace:^
         version: link:../../packages/openmp
       '@x/polyhedral-validate':
         specifier: workspace:^
         version: link:../../packages/polyhedral-validate
-      '@x/presburger':
-        specifier: workspace:^
-        version: link:../../packages/presburger
       '@x/scev':
         specifier: workspace:^
         version: link:../../packages/scev
@@ -130,9 +118,6 @@ importers:
       '@x/tensor':
         specifier: workspace:^
         version: link:../../packages/tensor
-      '@x/testing':
-        specifier: workspace:^
-        version: link:../../packages/testing
       ajv:
         specifier: ^8.21.0
         version: 8.21.0
@@ -169,9 +154,6 @@ importers:
       '@x/domain':
         specifier: workspace:^
         version: link:../../packages/domain
-      '@x/effects':
-        specifier: workspace:^
-        version: link:../../packages/effects
       '@x/ir':
         specifier: workspace:^
         version: link:../../packages/ir
@@ -181,9 +163,6 @@ importers:
       '@x/loop-report':
         specifier: workspace:^
         version: link:../../packages/loop-report
-      '@x/merger':
-        specifier: workspace:^
-        version: link:../../packages/merger
       '@x/openmp':
         specifier: workspace:^
         version: link:../../packages/openmp
