@@ -28,6 +28,12 @@ export class Budget {
     return this.#left < 0 || (this.parent?.exhausted ?? false);
   }
 
+  /** Counts steps that were taken outside any {@link withinBudget}. The next `spend` notices if they ran over. */
+  charge(steps: number): void {
+    this.#left -= steps;
+    this.parent?.charge(steps);
+  }
+
   /** Once the steps are used up, unwinds to the nearest {@link withinBudget}. */
   spend(steps = 1): void {
     this.#left -= steps;

@@ -100,6 +100,7 @@ export class Polynomial {
   plus(other: PolynomialLike): Polynomial {
     const [left, right] = [this.monomials, Polynomial.of(other).monomials];
     if (right.length === 0) return this;
+    if (left.length === 0) return Polynomial.of(other);
     const merged: Monomial[] = [];
     let i = 0;
     let j = 0;
@@ -188,21 +189,27 @@ export class Polynomial {
 
   /** Replaces, all at once, each variable for which `replacement` gives a value. */
   substitute(replacement: (name: string) => PolynomialLike | undefined): Polynomial {
-    const result: Monomial[] = [];
-    let changed = false;
-    for (const monomial of this.monomials) {
-      const values = monomial.factors.map(replacement);
-      if (values.every((value) => value === undefined)) {
-        result.push(monomial);
-        continue;
+    let kept: Monomial[] | undefined;
+    const products: Polynomial[] = [];
+    for (let index = 0; index < this.monomials.length; index++) {
+      const monomial = this.monomials[index]!;
+      let product: Polynomial | undefined;
+      let factors = monomial.factors;
+      for (const name of monomial.factors) {
+        const value = replacement(name);
+        if (value === undefined) continue;
+        product = product === undefined ? Polynomial.of(value) : product.times(value);
+        factors = factors.toSpliced(factors.indexOf(name), 1);
       }
-      changed = true;
-      const factors = monomial.factors.filter((_, index) => values[index] === undefined);
-      let product = new Polynomial([{ coefficient: monomial.coefficient, factors }]);
-      for (const value of values) if (value !== undefined) product = product.times(value);
-      result.push(...product.monomials);
+      if (product === undefined) kept?.push(monomial);
+      else {
+        kept ??= this.monomials.slice(0, index);
+        products.push(product.times(new Polynomial([{ coefficient: monomial.coefficient, factors }])));
+      }
     }
-    return changed ? Polynomial.sum(result) : this;
+    return kept === undefined
+      ? this
+      : products.reduce((total, product) => total.plus(product), new Polynomial(kept));
   }
 
   evaluate(value: (name: string) => bigint): bigint {

@@ -1,7 +1,7 @@
-import { max, min } from "@x/base";
-import { type Domain, intersect, keyOf, type Prover } from "@x/domain";
+import { type Domain, intersect, type Prover } from "@x/domain";
 import type { ClassicalResult } from "./classical";
 import { collisions, factsOfPair, haveOneBase, later } from "./exact/conflict";
+import { type Family, groupAccesses, outermostMembers } from "./families";
 import type { Access, Nest } from "./nest";
 import { ClassicalTier } from "./shapes";
 
@@ -26,44 +26,11 @@ export interface Candidates<A extends Access> {
   readonly aliased: (readonly [A, A])[];
 }
 
-/** Accesses that differ only in the constant part of their offsets. */
-interface Family<A> {
-  readonly model: A;
-  readonly members: Map<bigint, A>;
-}
+/** What a pair costs before the solver is asked, so that the budget bounds their number too. */
+const STEPS_FOR_A_PAIR = 20;
 
-/** Groups by base and alias class, then into families. Of accesses that are equal in all respects, one is kept. */
-function group<A extends Access>(accesses: readonly A[]): Family<A>[][] {
-  const groups = new Map<string, Map<string, Family<A>>>();
-  const domains = new Map<Domain, string>();
-  for (const access of accesses) {
-    const { base, offset, domain, update } = access;
-    if (!domains.has(domain))
-      domains.set(domain, domain.prefixes.length > 0 ? `${domains.size}` : keyOf(domain.condition));
-    const flags = [
-      access.isUncertain,
-      access.isInExitTest,
-      access.isAssumedStable,
-      update?.operator,
-      update?.type,
-    ];
-    const key = [
-      access.kind,
-      offset.minus(offset.constantTerm),
-      access.bytes,
-      access.rows,
-      access.scope?.counter,
-      domains.get(domain),
-      flags,
-    ].join("|");
-    const groupKey = `${base} ${access.aliasClass}`;
-    const families = groups.get(groupKey) ?? new Map<string, Family<A>>();
-    const family = families.get(key) ?? { model: access, members: new Map<bigint, A>() };
-    if (!family.members.has(offset.constantTerm)) family.members.set(offset.constantTerm, access);
-    groups.set(groupKey, families.set(key, family));
-  }
-  return [...groups.values()].map((families) => [...families.values()]);
-}
+/** Two pointers with this many pairs are taken to conflict, and the list of their pairs may be a sample. */
+export const MAX_ALIASED_PAIRS: number = 48;
 
 /** Whether the classical tests leave room for the source to run in an earlier iteration of the outermost loop. */
 function mayCarry(result: ClassicalResult | undefined): boolean {
@@ -73,61 +40,82 @@ function mayCarry(result: ClassicalResult | undefined): boolean {
   );
 }
 
+/** The conflict of two accesses. `apart` holds at any place in memory; `undefined` only where they are. */
+function test<A extends Access>(
+  nest: Nest<A>,
+  tier: ClassicalTier,
+  source: A,
+  sink: A,
+): Conflict<A> | "apart" | undefined {
+  const { prover } = tier;
+  prover.budget.charge(STEPS_FOR_A_PAIR);
+  const classical = prover.budget.exhausted ? undefined : tier.test(source, sink);
+  if (!mayCarry(classical)) return "apart";
+  const pairs = intersect(later(nest, sink), collisions(nest, source, sink));
+  const before = prover.budget.spent;
+  const found = prover.sample(pairs);
+  const cost = prover.budget.spent - before;
+  if (found.kind === "none") return "apart";
+  if (found.kind === "unknown")
+    return { source, sink, pairs, classical, cost, isUndecided: found.outOfSteps };
+  const facts = factsOfPair(nest, source, sink);
+  const isDefined =
+    facts.every((fact) => found.values.satisfies(fact)) || !prover.given(...facts).excludes(pairs);
+  return isDefined ? { source, sink, pairs, classical, cost } : undefined;
+}
+
 /** Tests pairs of families. The cost follows the distinct differences of offsets, not the pairs of accesses. */
 function* compare<A extends Access>(
   nest: Nest<A>,
   tier: ClassicalTier,
   families: readonly (readonly [Family<A>, Family<A>])[],
 ): Generator<Conflict<A>, void> {
-  const { prover } = tier;
+  const unguarded = (access: A, { domain }: Family<A>): A =>
+    access.domain === domain ? access : { ...access, domain };
   for (const [sources, sinks] of families) {
-    const provedApart = new Set<bigint>();
-    for (const [from, source] of sources.members) {
-      for (const [to, sink] of sinks.members) {
-        if (provedApart.has(from - to)) continue;
-        const classical = prover.budget.exhausted ? undefined : tier.test(source, sink);
-        const pairs = mayCarry(classical)
-          ? intersect(later(nest, sink), collisions(nest, source, sink))
-          : undefined;
-        const before = prover.budget.spent;
-        const found = pairs && prover.sample(pairs);
-        const cost = prover.budget.spent - before;
-        if (pairs === undefined || found?.kind === "none") {
-          provedApart.add(from - to);
-          continue;
+    const isApart = new Map<bigint, boolean>();
+    for (const [from, these] of sources.members) {
+      for (const [to, those] of sinks.members) {
+        if (isApart.get(from - to)) continue;
+        const isGuarded = these[0]!.domain !== sources.domain || those[0]!.domain !== sinks.domain;
+        if (isGuarded && !isApart.has(from - to)) {
+          isApart.set(
+            from - to,
+            test(nest, tier, unguarded(these[0]!, sources), unguarded(those[0]!, sinks)) === "apart",
+          );
+          if (isApart.get(from - to)) continue;
         }
-        const facts = factsOfPair(nest, source, sink);
-        const isDefined = found?.kind === "solution" && facts.every((fact) => found.values.satisfies(fact));
-        if (
-          isDefined ||
-          found?.kind === "unknown" ||
-          facts.length === 0 ||
-          !prover.given(...facts).excludes(pairs)
-        )
-          yield {
-            source,
-            sink,
-            pairs,
-            classical,
-            cost,
-            isUndecided: found?.kind === "unknown" && found.outOfSteps,
-          };
+        for (const source of these) {
+          for (const sink of those) {
+            const result = test(nest, tier, source, sink);
+            if (typeof result === "object") yield result;
+            else if (result === "apart" && source.domain === sources.domain && sink.domain === sinks.domain)
+              isApart.set(from - to, true);
+          }
+        }
       }
     }
   }
 }
 
-/** For pointers that may overlap, only the two ends of a family matter. */
-function ends<A>({ members }: Family<A>): A[] {
-  const offsets = [...members.keys()];
-  return [...new Set([offsets.reduce(min), offsets.reduce(max)])].map((offset) => members.get(offset)!);
+/** All pairs of a few accesses. Of many, enough pairs that each access is in one. */
+function representativePairs<A>(sources: readonly A[], sinks: readonly A[]): (readonly [A, A])[] {
+  if (
+    Math.min(sources.length, sinks.length) === 1 ||
+    Math.max(sources.length, sinks.length) < MAX_ALIASED_PAIRS
+  )
+    return sources.flatMap((source) => sinks.map((sink) => [source, sink] as const));
+  return Array.from({ length: Math.max(sources.length, sinks.length) }, (_, index) => [
+    sources[index % sources.length]!,
+    sinks[index % sinks.length]!,
+  ]);
 }
 
 /** Pairs up the accesses that may reach one object, with one of them writing. */
 export function findCandidates<A extends Access>(nest: Nest<A>, prover: Prover): Candidates<A> {
   const direct = new Map<string, (readonly [Family<A>, Family<A>])[]>();
   const aliased: (readonly [A, A])[] = [];
-  const groups = group(nest.accesses).map((families) => ({
+  const groups = groupAccesses(nest).map((families) => ({
     families,
     writes: families.some(({ model }) => model.kind === "write"),
   }));
@@ -142,7 +130,7 @@ export function findCandidates<A extends Access>(nest: Nest<A>, prover: Prover):
           const [source, sink] = [sources.model, sinks.model];
           if ((source.kind === "read" && sink.kind === "read") || nest.forbids?.(source, sink)) continue;
           if (own !== undefined) own.push([sources, sinks]);
-          else for (const from of ends(sources)) for (const to of ends(sinks)) aliased.push([from, to]);
+          else aliased.push(...representativePairs(outermostMembers(sources), outermostMembers(sinks)));
         }
       }
     }

@@ -1,5 +1,5 @@
 import { type Formula, intersect, type Prover, type Valuation } from "@x/domain";
-import { type Conflict, findCandidates } from "./conflicts";
+import { type Conflict, findCandidates, MAX_ALIASED_PAIRS } from "./conflicts";
 import { collisions, countersOf, factsOfPair, haveOneBase, later } from "./exact/conflict";
 import { directionVectors, type Vector } from "./exact/vectors";
 import { findWitness, obscureVariables } from "./exact/witness";
@@ -104,6 +104,13 @@ class Judge<A extends Access> {
     if (conflicts.length === 0) return;
     let remedies = this.planner.forArray(conflicts);
     const stuck = conflicts.find((conflict) => !remedies.has(conflict));
+    const { base } = conflicts[0]!.source;
+    const own = this.nest.accesses.filter((access) => access.base.equals(base)).length;
+    // A copy of the whole array covers the conflicts that have not been found yet.
+    const isCovered =
+      stuck === undefined &&
+      [...remedies.values()].some((remedy) => remedy.kind !== "check" && remedy.accesses.length === own);
+    if (isCovered) next = { done: true, value: undefined };
     if (
       !next.done &&
       (stuck === undefined || isBetweenUpdates(stuck)) &&
@@ -184,7 +191,12 @@ class Judge<A extends Access> {
 
   pointers(pairs: readonly (readonly [A, A])[]): void {
     const [source, sink] = pairs[0]!;
-    if (!this.options.isBlocked && !pairs.some((pair) => this.mayMeet(pair))) return;
+    if (
+      !this.options.isBlocked &&
+      pairs.length < MAX_ALIASED_PAIRS &&
+      !pairs.some((pair) => this.mayMeet(pair))
+    )
+      return;
     if (this.isStuck) {
       this.doubts.push({ source, sink, cause: "alias" });
       return;

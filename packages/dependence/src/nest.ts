@@ -77,6 +77,8 @@ export interface Region<A extends Access = Access> {
   forbids?(source: A, sink: A): boolean;
   /** Whether a condition can be evaluated just before the loop. By default all can. */
   canState?(condition: Formula | Polynomial): boolean;
+  /** Whether the variable is an address. */
+  isPointer?(variable: Variable): boolean;
   /** Whether an input can give the variable any value in its range. By default each can. */
   isInput?(variable: Variable): boolean;
 }

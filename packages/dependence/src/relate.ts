@@ -7,7 +7,7 @@ import { type Access, commonLoops, type Region } from "./nest";
 import { ClassicalTier } from "./shapes";
 
 /** The solver steps that one loop gets, unless the caller says otherwise. */
-export const DEFAULT_STEPS: number = 2_000_000;
+export const DEFAULT_STEPS: number = 500_000;
 
 /** A prover that knows what holds on entry to the region. */
 export function proverFor(region: Pick<Region, "terms" | "entry">, steps: number = DEFAULT_STEPS): Prover {

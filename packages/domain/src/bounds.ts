@@ -12,6 +12,10 @@ export interface Bounds {
   readonly provided: Formula;
 }
 
+/** Each minimum and unknown sign doubles the search, and the bound. Past these it gives up. */
+const MAX_MOVES = 96;
+const MAX_SIZE = 160;
+
 /** A range this small, such as a byte's, is a useful bound by itself. */
 const NARROW = 1n << 16n;
 
@@ -29,9 +33,11 @@ export function boundsOver(
 ): Bounds | undefined {
   const { terms } = prover;
   const provisos: Formula[] = [];
+  let moves = 0;
 
   /** An upper bound of `form` that does not change in the loop. */
   const upper = (form: Polynomial): Polynomial | undefined => {
+    if (++moves > MAX_MOVES || terms.sizeOf(form) > MAX_SIZE) return undefined;
     const varying = terms.support([form], () => false).filter(({ scope }) => isInside(scope, loop));
     if (varying.length === 0) return form;
     const rank = ({ scope, definition }: Variable): number =>
@@ -112,6 +118,7 @@ export function boundsOver(
     return undefined;
   };
 
+  if (terms.sizeOf(value) > MAX_SIZE) return undefined;
   const simple = prover.simplifier(domain, keepsInvariants ? loop : undefined)(value);
   const [low, high] = [bound(simple, -1n), bound(simple, 1n)];
   return low && high && { low, high, provided: all(...provisos) };

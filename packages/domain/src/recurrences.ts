@@ -1,6 +1,7 @@
 import { Polynomial } from "@x/base";
 import { type Expr, type Loop, type Signedness, UNBOUNDED, type Unknown } from "@x/scev";
 import { all, any, less } from "./formula";
+import { isNonnegative } from "./interval";
 import type { Terms } from "./terms";
 
 /** What the leaves of an expression stand for. */
@@ -85,7 +86,8 @@ export function fromExpression(terms: Terms, root: Expr, signedness: Signedness,
 function floorQuotient(terms: Terms, a: Polynomial, b: Polynomial, { width }: Expr): Polynomial {
   if (b.degree === 0 && b.constantTerm > 0n) return terms.floor(a, b.constantTerm);
   const truncated = terms.quotient(a, b);
-  if (width !== UNBOUNDED) return truncated;
+  if (width !== UNBOUNDED || (isNonnegative(terms.rangeOf(a)) && isNonnegative(terms.rangeOf(b))))
+    return truncated;
   const rest = terms.remainder(a, b);
   const roundedUp = any(all(less(rest, 0n), less(0n, b)), all(less(0n, rest), less(b, 0n)));
   return truncated.minus(terms.choice(roundedUp, 1n, 0n));

@@ -111,7 +111,7 @@ export class Terms {
     });
     const reduced = Polynomial.sum(
       bare.monomials.map(({ coefficient, factors }) => ({
-        coefficient: reading(coefficient, width, "signed"),
+        coefficient: -reading(-coefficient, width, "signed"),
         factors,
       })),
     );
@@ -156,6 +156,13 @@ export class Terms {
       total = addIntervals(total, scaleInterval(product, coefficient));
     }
     return total;
+  }
+
+  /** How many variables occur when the polynomial is written out. Sharing can make that exponential. */
+  sizeOf({ monomials }: Polynomial): number {
+    let size = 0;
+    for (const { factors } of monomials) for (const name of factors) size += this.get(name).size ?? 1;
+    return size;
   }
 
   /** Whether the value can change during one run of the loop. */
@@ -299,7 +306,13 @@ export class Terms {
         const other = this.get(name).scope;
         if ((other?.depth ?? 0) > (scope?.depth ?? 0)) scope = other;
       }
-      defined = this.#add({ name: `$${this.#defined.size}`, definition, range, scope });
+      defined = this.#add({
+        name: `$${this.#defined.size}`,
+        definition,
+        range,
+        scope,
+        size: partsOf(definition).reduce((total, part) => total + this.sizeOf(part), 1),
+      });
       this.#defined.set(key, defined);
     }
     return defined;

@@ -63,6 +63,8 @@ export interface Variable {
   readonly range: Interval;
   /** The innermost loop in which it changes. */
   readonly scope: Scope | undefined;
+  /** For a defined one: how many variables occur when it is written out. */
+  readonly size?: number;
   /** For a counter or symbol of a second iteration: the one that it is a copy of. */
   readonly original?: string;
 }

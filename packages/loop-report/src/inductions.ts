@@ -2,7 +2,7 @@ import { Polynomial } from "@x/base";
 import type { InductionVariable, LoopModel } from "@x/dependence/ir";
 import { inIteration } from "@x/domain";
 import { type Loop, terminator, type Value } from "@x/ir";
-import type { Names } from "./names/names";
+import type { CheckWriter } from "./names/checks";
 import { variableOf } from "./names/path";
 import type { Induction } from "./report";
 
@@ -25,7 +25,7 @@ export function isTestedByExit(loop: Loop, value: Value): boolean {
 /** The user's own induction variables, the tested one first. */
 export function describeInductions(
   { region, nest }: LoopModel,
-  names: Names,
+  checks: CheckWriter,
   inductions: readonly InductionVariable[],
 ): Induction[] {
   const { terms } = region;
@@ -41,10 +41,17 @@ export function describeInductions(
           ? terms.get(form.variables()[0]!).definition
           : undefined;
       const exact = definition?.kind === "wrap" ? definition.operands[0] : form;
-      const unit = local.type?.kind === "pointer" ? local.type.pointee.bytes || 1 : 1;
-      const { quotient, remainder } = next(exact).minus(exact).dividedBy(BigInt(unit));
+      const unit =
+        local.type?.kind === "pointer"
+          ? (local.type.pointee.bytes ?? (local.type.pointee.kind === "other" ? 1 : 0))
+          : 1;
+      const { quotient, remainder } = next(exact)
+        .minus(exact)
+        .dividedBy(BigInt(unit || 1));
       const step =
-        remainder.isZero && !terms.variesIn(quotient, nest.loop) ? names.print(quotient) : undefined;
+        unit !== 0 && remainder.isZero && !terms.variesIn(quotient, nest.loop)
+          ? checks.writeInteger(quotient)
+          : undefined;
       const liveAfter =
         use?.liveAfter ??
         region.facts.prepared.users(value).some(({ block }) => !region.irLoop!.contains(block));

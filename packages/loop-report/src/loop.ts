@@ -2,6 +2,7 @@ import { verdictOf } from "@x/dependence";
 import {
   type FunctionFacts,
   isSettledWithoutMemory,
+  isUsers,
   judgeLoop,
   type LoopJudgement,
   modelLoop,
@@ -126,11 +127,9 @@ export function examineLoop(facts: FunctionFacts, loop: Loop, places: Places, ef
     tripCount: describeTripCount(model, [describer.atEntry, describer.inBody]),
     exits: loop.exits.filter(({ to }) => !isDeadEnd(to)).length,
     verdict,
-    private: distinct(
-      scalars.private.filter(({ artificial, inlined }) => !artificial && !inlined).map(nameOfLocal),
-    ),
+    private: distinct(scalars.private.filter(isUsers).map(nameOfLocal)),
     inductions: [
-      ...describeInductions(model, describer.atEntry, scalars.inductions),
+      ...describeInductions(model, describer.checks, scalars.inductions),
       ...distinct(
         scalars.restored.map((local) => ({ variable: nameOfLocal(local), step: "0", liveAfter: false })),
       ),

@@ -64,7 +64,7 @@ export interface LoopReport {
 /** A variable whose value follows from the iteration number. */
 export interface Induction {
   readonly variable: string;
-  /** What one iteration adds, in elements for a pointer; `null` if that is not the same in each. It is 0 for a variable that each iteration changes and puts back. */
+  /** What one iteration adds, as C and in elements for a pointer; `null` if that is not the same in each. It is 0 for a variable that each iteration changes and puts back. */
   readonly step: string | null;
   /** Whether code after the loop reads it. */
   readonly liveAfter: boolean;

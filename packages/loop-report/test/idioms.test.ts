@@ -253,6 +253,23 @@ const idioms = {
     "for (int i = 0; i < n; i++) *s += i;",
     needs(reduction("+", "s[0]")),
   ],
+  steps_are_c: [
+    "int n, unsigned s, long *a",
+    "long k = 0; for (int i = 0; i < n; i++) { a[i] = k; k -= s; }",
+    { inductions: [{ step: "1" }, { step: "-(long)s" }] },
+  ],
+  last_element: ["int *a, int *e", "for (int *p = a; p < e; p++) *p = e[-1] + 1;", carried("anti")],
+  copy_beside_a_dead_read: [
+    "int n, short *restrict a, short *restrict b",
+    "for (int i = n; i > 0; i -= 3) { if (n <= 0) a[0] = b[i]; b[0] = 0; }",
+    needs({ kind: "private", variable: "b[0]" }),
+  ],
+  copy_at_the_end_of_a_row: [
+    "int (*c)[10]",
+    "for (unsigned i = 0; i < 1; i++) for (int j = 0; j < 8; j++) c[0][i + 9] = 0;",
+    parallel,
+    needs({ kind: "private", variable: "c[0][i + 9]" }),
+  ],
   first_iteration: [
     "int n, int *a",
     "for (int i = 0; i < n; i++) a[i] = a[0] + 1;",
@@ -300,4 +317,15 @@ test("the accesses of a large loop that a call keeps sequential are compared on 
     { verdict: "unknown", reasons: [{ kind: "call" }, { kind: "skipped" }] },
   ]);
   expect(analyzeModule(large, { exhaustive: true })[0].loops).toMatchObject([carried("output")]);
+});
+
+test.each([
+  ["rows", (index) => `a[${index} * n + i] += 1;`, "parallel"],
+  ["guards", (index) => `if (a[100 * i + ${index}]) a[100 * i + ${index}] = 1;`, "parallel"],
+  ["guards and one overlap", (index) => `if (a[99 * i + ${index}]) a[99 * i + ${index}] = 1;`, "carried"],
+  ["sums", (index) => `a[${index}] += i;`, "conditional"],
+])("the steps for many accesses follow their distinct differences: %s", async (_name, statement, verdict) => {
+  const body = Array.from({ length: 100 }, (_, index) => statement(index)).join("\n");
+  const large = await compileC(`void f(int n, int *a) { for (int i = 0; i < n; i++) { ${body} } }`);
+  expect(analyzeModule(large, { steps: 150_000 })[0].loops).toMatchObject([{ verdict }]);
 });

@@ -17,6 +17,7 @@ export { IrRegion, type RegionOptions } from "./region";
 export {
   closedForm,
   type InductionVariable,
+  isUsers,
   type Scalar,
   type ScalarDependence,
   type ScalarJudgement,

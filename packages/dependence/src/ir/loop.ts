@@ -78,6 +78,7 @@ export function modelLoop(
     accesses: region.accesses.filter(({ origin }) => origin === undefined || !facts.isFreshIn(origin, loop)),
     mayAlias: (a, b) => region.mayAlias(a, b),
     forbids: (source, sink) => region.forbids(source, sink),
+    isPointer: (variable) => domains.symbols.isPointer(variable),
     isInput: (variable) => region.isInput(variable),
   };
   return { region, nest, obstacles: obstaclesIn(facts, loop) };

@@ -60,6 +60,11 @@ export interface ScalarJudgement {
   readonly dependences: readonly ScalarDependence[];
 }
 
+/** Whether the user declared it. An anonymous union has no name, but its members are the user's. */
+export function isUsers({ inlined, artificial, variable }: Local): boolean {
+  return !inlined && (!artificial || (variable?.type.kind === "struct" && variable.type.union));
+}
+
 /** The closed form of a header phi, if it has one. */
 export function closedForm(
   domains: FunctionDomains,
@@ -130,7 +135,7 @@ class ScalarJudge {
     const written = [{ instruction: terminator(this.loop.latches[0]!), when: equal(0n, 0n) }];
     for (const use of this.uses) {
       const { local, phi, liveAfter, declaredInside } = use;
-      if (phi !== undefined || !use.written || declaredInside || local.inlined || local.artificial) continue;
+      if (phi !== undefined || !use.written || declaredInside || !isUsers(local)) continue;
       if (use.readBeforeWritten) this.#unchanged(use);
       else if (liveAfter)
         this.#record({ value: undefined, local, use }, written, written, { kind: "private" }, false);
@@ -148,8 +153,7 @@ class ScalarJudge {
   }
 
   #unchanged(use: ScalarUse | undefined): void {
-    if (use?.written && !use.declaredInside && !use.local.artificial && !use.local.inlined)
-      this.restored.push(use.local);
+    if (use?.written && !use.declaredInside && isUsers(use.local)) this.restored.push(use.local);
   }
 
   /** In IR that came without variables, the values without a closed form that are used after the loop. */

@@ -12,6 +12,9 @@ import {
 } from "@x/ir";
 import type { FunctionFacts } from "./function-facts";
 
+/** A load whose address changes is not checked against more writes than this. */
+const MAX_THREATS = 32;
+
 /** Values looked at on the way back from a phi. */
 const MAX_STEP_SIZE = 16;
 
@@ -117,7 +120,8 @@ export class Stability implements MemoryModel {
     const isHopeless = ({ pointer }: Access): boolean =>
       pointer === load.operands[0] ||
       facts.effects.objectsOf(pointer).some(({ value }) => facts.isFreshIn(value, loop));
-    if (threats.some(isHopeless)) return false;
+    const isCrowded = threats.length > MAX_THREATS && !hasFixedAddress(load);
+    if (isCrowded || threats.some(isHopeless)) return false;
     if (this.#isSealed) {
       this.declined.add(load);
       return false;

@@ -1,5 +1,5 @@
 import { Polynomial } from "@x/base";
-import { all, atLeast, type Formula, inIteration, mapForms, type Prover, TRUE } from "@x/domain";
+import { all, atLeast, equal, type Formula, inIteration, mapForms, type Prover, TRUE } from "@x/domain";
 import { second } from "../exact/conflict";
 import { type Access, loopsBetween, type Nest } from "../nest";
 
@@ -40,7 +40,7 @@ export class Freedom {
 
   /** That the loop runs `count` iterations, and both accesses run, as late and as often as they could without a check. */
   ordinaryRun(a: Access, b: Access, count: bigint): Formula {
-    const { loop } = this.nest;
+    const { terms, loop } = this.nest;
     const rename = second(this.nest);
     const wishes = (access: Access): Formula[] =>
       loopsBetween(loop, access.scope).map((scope) =>
@@ -50,7 +50,16 @@ export class Freedom {
     const sizes = [a.bytes, b.bytes && rename(b.bytes)].flatMap((bytes) =>
       bytes === undefined ? [] : [atLeast(bytes, 1n)],
     );
-    const wanted = [...sizes, ...wishes(a), ...wishes(b).map((wish) => mapForms(wish, rename))];
+    // Pointers that bound the loop lie whole elements apart.
+    const width = a.bytes?.constant ?? 0n;
+    const isWhole =
+      width > 1n
+        ? terms
+            .support([needed])
+            .filter((variable) => this.nest.isPointer?.(variable))
+            .map(({ name }) => equal(terms.modulo(Polynomial.variable(name), width), 0n))
+        : [];
+    const wanted = [...isWhole, ...sizes, ...wishes(a), ...wishes(b).map((wish) => mapForms(wish, rename))];
     if (this.prover.admits(needed, ...wanted)) return all(needed, ...wanted);
     return [needed, ...wanted].reduce(
       (run, wish) => (this.prover.admits(run, wish) ? all(run, wish) : run),

@@ -78,6 +78,11 @@ export class Planner<A extends Access> {
     const apart = those.length === 0 ? undefined : this.spans.apart(these, those);
     if (apart === undefined) return undefined;
     const bases = [these[0]!.base, those[0]!.base] as const;
+    // Pointers that together bound the loop, as `begin` and `end` do, cannot be moved apart at will.
+    const bounding = nest.terms.leavesOf(nest.body.condition);
+    const areTied = bases.every((base) => bounding.includes(`${base}`));
+    if (areTied && !this.prover.admits(this.checks.freedom.ordinaryRun(these[0]!, those[0]!, 2n), apart))
+      return undefined;
     const condition = this.#worksInPlace(...bases) ? any(apart, equal(...bases)) : apart;
     return nest.canState?.(condition) === false ? undefined : { kind: "check", condition };
   }

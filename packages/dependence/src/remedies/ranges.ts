@@ -49,6 +49,12 @@ export class Spans {
       let kept: { edge: Polynomial; of: Access[] }[] = [];
       for (const [index, span] of spans.entries()) {
         const [edge, access] = [span[side][0]!, accesses[index]!];
+        const parallel = kept.find((other) => other.edge.minus(edge).degree === 0);
+        if (parallel !== undefined) {
+          parallel.edge = this.nest.terms.extreme(side === "ends" ? "max" : "min", parallel.edge, edge);
+          parallel.of.push(access);
+          continue;
+        }
         const cover = kept.find((other) => covers(other.edge, edge, access));
         cover?.of.push(access);
         if (cover !== undefined) continue;

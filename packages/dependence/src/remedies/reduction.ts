@@ -1,6 +1,6 @@
-import { type Prover, TRUE, where } from "@x/domain";
+import { FALSE, type Prover, TRUE, where } from "@x/domain";
 import type { Conflict } from "../conflicts";
-import { collisions, factsOfPair } from "../exact/conflict";
+import { collisions, factsOfPair, overlap, second } from "../exact/conflict";
 import type { Access, Nest, Update } from "../nest";
 import type { CheckFinder, RunTimeCheck } from "./checks";
 import type { Spans } from "./ranges";
@@ -12,6 +12,9 @@ export interface MemoryReduction<A extends Access = Access> extends Update {
   /** Needed for the other accesses to stay clear of it. */
   readonly checks: readonly RunTimeCheck[];
 }
+
+/** Accesses of one array up to which each element is a reduction of its own. */
+const MAX_SEPARATE = 32;
 
 /** Whether both ends of a conflict accumulate in the same way into whole elements of one array. */
 export function isBetweenUpdates({ source, sink }: Pick<Conflict, "source" | "sink">): boolean {
@@ -40,8 +43,11 @@ export function findReduction<A extends Access>(
   const { terms, loop } = nest;
   const model = first.source;
   const peers = nest.accesses.filter(({ base }) => base.equals(model.base));
-  const offsets = new Set([`${model.offset}`]);
-  for (const offset of offsets) {
+  // Where all of an array's many accesses are such updates, one section serves them all.
+  const isOneSection =
+    peers.length > MAX_SEPARATE && peers.every((sink) => isBetweenUpdates({ source: model, sink }));
+  const offsets = new Set((isOneSection ? peers : [model]).map(({ offset }) => `${offset}`));
+  for (const offset of isOneSection ? [] : offsets) {
     for (const conflict of conflicts) {
       const ends = [`${conflict.source.offset}`, `${conflict.sink.offset}`];
       if (ends.includes(offset) && isBetweenUpdates(conflict)) for (const end of ends) offsets.add(end);
@@ -60,9 +66,20 @@ export function findReduction<A extends Access>(
     span === undefined || span.provided === TRUE ? [] : [{ kind: "check", condition: span.provided }];
   const start = span?.starts.reduce((a, b) => terms.extreme("min", a, b)) ?? model.offset;
   const bytes = span?.ends.reduce((a, b) => terms.extreme("max", a, b)).minus(start) ?? model.bytes;
+  const members = new Set(accesses);
+  const writes = new Map(
+    accesses.filter(({ kind }) => kind === "write").map((write) => [write.domain, write]),
+  );
   for (const other of peers) {
-    if (accesses.includes(other)) continue;
-    for (const { domain, ...update } of accesses.filter(({ kind }) => kind === "write")) {
+    if (
+      members.has(other) ||
+      overlap(
+        { base: model.base, offset: start, bytes },
+        { ...other, offset: second(nest)(other.offset), bytes: other.bytes && second(nest)(other.bytes) },
+      ) === FALSE
+    )
+      continue;
+    for (const { domain, ...update } of writes.values()) {
       const copy: Access = {
         ...update,
         offset: start,

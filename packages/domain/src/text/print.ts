@@ -1,5 +1,5 @@
 import { abs, type Monomial, max, Polynomial } from "@x/base";
-import { type Atom, atLeast, FALSE, type Formula, isAtom, TRUE } from "../formula";
+import { type Atom, atLeast, atomsOf, FALSE, type Formula, isAtom, TRUE } from "../formula";
 import { type Interval, isNonnegative, isWithin, magnitude, typeRange } from "../interval";
 import type { Terms } from "../terms";
 import { partsOf, type Variable } from "../variable";
@@ -8,6 +8,8 @@ import { unfold } from "./unfold";
 
 class Unprintable extends Error {}
 
+/** Nobody reads an expression with more variables in it. */
+const MAX_PRINTED_SIZE = 200;
 const INT = typeRange(32, "signed");
 const LITERAL_SUFFIXES: Readonly<Record<string, string>> = { long: "L", "long long": "LL" };
 const CAST_NAMES: Readonly<Record<number, string>> = { 8: "char", 16: "short", 32: "int" };
@@ -110,7 +112,9 @@ class Printer {
     return total;
   }
 
-  sum({ monomials }: Polynomial): string {
+  sum(polynomial: Polynomial): string {
+    if (this.terms.sizeOf(polynomial) > MAX_PRINTED_SIZE) throw new Unprintable();
+    const { monomials } = polynomial;
     const rank = ({ coefficient, factors }: Monomial): number =>
       (coefficient > 0n ? 0 : 4) +
       (factors.length === 0
@@ -223,7 +227,7 @@ class Printer {
         const inner = (this.forReading ? this : this.widenedFor(operands)).operand(operands[0]);
         const type = CAST_NAMES[width] ?? this.notation.wideTypes.find(({ bits }) => bits === width)?.name;
         if (type === undefined && (signedness === "signed" || width > 63)) throw new Unprintable();
-        if (type === undefined && this.forReading) return group(`${inner} & ${variable.range.max}`);
+        if (type === undefined && this.forReading) return `(${inner} & ${variable.range.max})`;
         if (type === undefined)
           return `(${width < 32 ? "int" : "long long"})(${inner} & ${variable.range.max})`;
         if (signedness === "unsigned") return `(${type === "int" ? "unsigned" : `unsigned ${type}`})${inner}`;
@@ -249,6 +253,8 @@ function attempt(print: () => string): string | undefined {
  * Undefined if a variable has no spelling, or no type is wide enough.
  */
 export function printCondition(terms: Terms, formula: Formula, notation: Notation): string | undefined {
+  if (atomsOf(formula).reduce((size, { form }) => size + terms.sizeOf(form), 0) > 2 * MAX_PRINTED_SIZE)
+    return undefined;
   const unfolded = unfold(terms, formula, (variable) => notation.spell(variable));
   return attempt(() => new Printer(terms, notation, false).condition(unfolded));
 }

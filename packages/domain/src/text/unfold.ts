@@ -12,7 +12,9 @@ export function unfold(terms: Terms, formula: Formula, spell: Notation["spell"])
   if (!isAtom(formula)) {
     return (formula.kind === "all" ? all : any)(...formula.parts.map((part) => unfold(terms, part, spell)));
   }
-  for (const name of formula.kind === "nonnegative" ? formula.form.variables() : []) {
+  for (const name of formula.kind === "nonnegative" && terms.sizeOf(formula.form) <= 2 * MAX_ATOMS
+    ? formula.form.variables()
+    : []) {
     const variable = terms.get(name);
     // Unfolding a division multiplies the other terms, which must not happen to an address.
     const scalesAddress =

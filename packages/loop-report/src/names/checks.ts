@@ -11,6 +11,7 @@ import {
   type Notation,
   not,
   printCondition,
+  printExactInteger,
   TRUE,
   type Variable,
 } from "@x/domain";
@@ -43,6 +44,18 @@ export class CheckWriter {
   write(condition: Formula): string | undefined {
     if (!this.#texts.has(condition)) this.#texts.set(condition, this.#write(condition));
     return this.#texts.get(condition);
+  }
+
+  /** A value as C that does not overflow, and that loads only what the loop is sure to load and to leave alone. */
+  writeInteger(value: Polynomial): string | undefined {
+    const named = this.names.rewrite(value);
+    const { terms, accesses } = this.model.region;
+    const mayBeOverwritten =
+      accesses.some(({ isAssumedStable }) => isAssumedStable) &&
+      terms.support([value]).some(({ definition }) => definition.kind === "apply");
+    return !mayBeOverwritten && this.#guardFor(named) === TRUE
+      ? printExactInteger(terms, named, this.names.notation)
+      : undefined;
   }
 
   #write(condition: Formula): string | undefined {

@@ -31,6 +31,8 @@ export interface Path {
 export interface Element {
   readonly bytes: bigint | undefined;
   readonly kind?: Type["kind"];
+  /** Leaves no negative constant in an inner subscript: `a[i - 1][j + 9]` for `a[i][j - 1]`. */
+  readonly roundsDown?: boolean;
 }
 
 /** The element that a value of this type fills. */
@@ -63,18 +65,18 @@ export function isClosure({ text, type }: Root): boolean {
   return text === "this" && type?.kind === "pointer" && type.pointee.name === "";
 }
 
-/** offset = index · stride + rest. A small negative constant stays with a varying rest, as in `a[i][j - 1]`. */
+/** offset = index · stride + rest. A negative constant of up to stride / share stays with a varying rest, as in `a[i][j - 1]`. */
 function split(
   offset: Polynomial,
   stride: Polynomial,
-  isRow: boolean,
+  share: bigint | undefined,
 ): { index: Polynomial; rest: Polynomial } {
   const constant = offset.constantTerm;
   const { quotient, remainder } = offset.minus(constant).dividedBy(stride);
   const size = stride.constant;
   if (size === undefined) return { index: quotient, rest: remainder.plus(constant) };
   const isRising = remainder.monomials.some(({ coefficient }) => coefficient > 0n);
-  const whole = floorDiv(constant + (isRising ? size / (isRow ? 3n : 64n) : 0n), size);
+  const whole = floorDiv(constant + (isRising && share !== undefined ? size / share : 0n), size);
   return { index: quotient.plus(whole), rest: remainder.plus(constant - whole * size) };
 }
 
@@ -99,7 +101,9 @@ export function findPath(
     const stride = row.bytes ? Polynomial.of(BigInt(row.bytes)) : strides.shift();
     if (stride === undefined && (row.kind !== "array" || rest.degree > 1)) return false;
     const parts =
-      stride === undefined ? { index: Polynomial.of(0n), rest } : split(rest, stride, row.kind === "array");
+      stride === undefined
+        ? { index: Polynomial.of(0n), rest }
+        : split(rest, stride, element.roundsDown ? undefined : row.kind === "array" ? 3n : 64n);
     steps.push(parts.index);
     rest = parts.rest;
     return true;
@@ -181,8 +185,9 @@ export function findPath(
 
 /** The members by which the C++ containers of libstdc++ and libc++ keep their elements, and what their users write. */
 const CONTAINER_SPELLINGS: readonly (readonly [RegExp, string])[] = [
-  [/(\.|->)(_M_impl\._M_start|_M_ptr|__begin_|__data_)(?!\w)/g, "$1data()"],
-  [/(\.|->)(_M_extent\._M_extent_value|__size_)(?!\w)/g, "$1size()"],
+  [/(\.|->)(_M_impl\._M_start|_M_dataplus\._M_p|_M_ptr|__begin_|__data_)(?!\w)/g, "$1data()"],
+  [/(\.|->)(_M_extent\._M_extent_value|__size_|_M_string_length)(?!\w)/g, "$1size()"],
+  [/(\.|->)_M_t\._M_t\._M_head_impl(?!\w)/g, "$1get()"],
   [/\.(_M_elems|__elems_|data\(\))\[/g, "["],
   [/\.(_M_elems|__elems_)(?!\w)/g, ""],
 ];
@@ -205,7 +210,7 @@ export function variableOf(prepared: Prepared, phi: Instruction): Local | undefi
 
 /** A local's name. A piece that has none, such as half a complex number, goes by its variable's. */
 export function nameOfLocal({ name, whole, type }: Local): string {
-  return readable(whole !== undefined && type === undefined ? whole.name : name);
+  return readable(whole !== undefined && type === undefined ? whole.name : name).replace(/^\./, "");
 }
 
 /** A local as a root. One that has only a number keeps the IR's spelling. */

@@ -1,10 +1,13 @@
 import { abs, Polynomial } from "@x/base";
 import type { IrAccess, LoopModel } from "@x/dependence/ir";
-import { boundsOver, printExactInteger } from "@x/domain";
+import { any, atLeast, between, boundsOver, printExactInteger } from "@x/domain";
 import type { DebugType } from "@x/ir";
 import type { Storage } from "../report";
 import type { Names } from "./names";
-import { arrayOf, elementAt, type Path, printPath } from "./path";
+import { arrayOf, elementAt, type Path, printPath, type Step } from "./path";
+
+/** Among this many accesses, those that can never run are left out first. */
+const MAX_SCREENED = 64;
 
 /** Some storage, as OpenMP's clauses name it. */
 export interface Section {
@@ -29,7 +32,7 @@ function isAlike(a: Path, b: Path | undefined): b is Path {
 
 /** A short sum such as `i + 1` is written as the source would have it, and anything else so that it cannot overflow. */
 function printSubscript(
-  { region: { terms } }: LoopModel,
+  { region: { terms, prover }, nest }: LoopModel,
   names: Names,
   value: Polynomial,
 ): string | undefined {
@@ -38,8 +41,13 @@ function printSubscript(
     monomials.length <= 3 &&
     monomials.every(({ coefficient, factors }) => factors.length === 0 || abs(coefficient) <= 2n);
   const plain = names.rewrite(names.asWritten(value));
+  const isUnsigned = plain.mentions(
+    (name) => terms.get(name).range.min === 0n && terms.get(name).range.max === (1n << 32n) - 1n,
+  );
   const isPlain =
-    isShort(plain) && plain.variables().every((name) => names.rootOf(terms.get(name)) !== undefined);
+    isShort(plain) &&
+    (!isUnsigned || prover.proves(between(0n, value, (1n << 32n) - 1n), nest.body)) &&
+    plain.variables().every((name) => names.rootOf(terms.get(name)) !== undefined);
   return isPlain ? names.print(plain) : printExactInteger(terms, names.rewrite(value), names.notation);
 }
 
@@ -50,10 +58,15 @@ function printSubscript(
 export function describeSection(
   model: LoopModel,
   names: Names,
-  accesses: readonly IrAccess[],
+  candidates: readonly IrAccess[],
   mayBeWhole: boolean,
 ): Section | undefined {
   const { terms, prover } = model.region;
+  const accesses =
+    candidates.length > MAX_SCREENED
+      ? candidates
+      : candidates.filter(({ domain }) => !prover.excludes(domain));
+  if (accesses.length === 0) return undefined;
   const { base, extent, bytes } = accesses[0]!;
   const root = base.degree === 1 ? names.rootOf(terms.get(base.variables()[0]!)) : undefined;
   const whole = root?.isObject
@@ -61,7 +74,14 @@ export function describeSection(
     : undefined;
   if (whole !== undefined && mayBeWhole) return whole;
 
-  const paths = accesses.map((access) => names.path(base, access.offset, elementAt(access)));
+  const paths = accesses.map((access) => {
+    const path = names.path(base, access.offset, elementAt(access));
+    const mayBeNegative = (step: Step): boolean =>
+      typeof step !== "string" && !prover.proves(atLeast(step, 0n), access.domain);
+    return path?.steps.slice(1).some(mayBeNegative)
+      ? names.path(base, access.offset, { ...elementAt(access), roundsDown: true })
+      : path;
+  });
   const [first] = paths;
   if (first === undefined || !paths.every((path) => isAlike(first, path))) return undefined;
   if (first.type === undefined && model.region.facts.prepared.body.function.subprogram() !== undefined)
@@ -70,30 +90,36 @@ export function describeSection(
   if (width === 0n || accesses.some((access) => lengthOf(access, width) === undefined)) return undefined;
   let elements: bigint | undefined = 1n;
   const print = (value: Polynomial): string | undefined => printSubscript(model, names, value);
-  const variable = printPath(first, (_, position) => {
-    const bounds = paths.map((path, index) => {
-      const { domain } = accesses[index]!;
-      const start = path.steps[position] as Polynomial;
-      const end =
-        position === first.steps.length - 1 ? start.plus(lengthOf(accesses[index]!, width)!) : start.plus(1n);
-      return [
-        boundsOver(prover, start, domain, model.nest.loop)?.low,
-        boundsOver(prover, end, domain, model.nest.loop)?.high,
-      ] as const;
-    });
-    if (bounds.flat().includes(undefined)) return undefined;
-    const { domain } = accesses[0]!;
-    const simplify = (value: Polynomial): Polynomial =>
-      prover.truncator(domain)(prover.simplifier(domain)(value));
-    const low = simplify(bounds.map(([start]) => start!).reduce((a, b) => terms.extreme("min", a, b)));
-    const length = simplify(bounds.map(([, end]) => end!).reduce((a, b) => terms.extreme("max", a, b))).minus(
-      low,
-    );
-    elements =
-      length.constant === undefined || elements === undefined ? undefined : elements * length.constant;
-    const parts = length.equals(1n) ? [print(low)] : [print(low), print(length)];
-    return parts.includes(undefined) ? undefined : parts.join(":");
-  });
+  // The parentheses keep a container's `data()`, without which this would be no section of an array.
+  const variable = printPath(
+    first.root.endsWith("()") ? { ...first, root: `(${first.root})` } : first,
+    (_, position) => {
+      const bounds = paths.map((path, index) => {
+        const { domain } = accesses[index]!;
+        const start = path.steps[position] as Polynomial;
+        const end =
+          position === first.steps.length - 1
+            ? start.plus(lengthOf(accesses[index]!, width)!)
+            : start.plus(1n);
+        return [
+          boundsOver(prover, start, domain, model.nest.loop)?.low,
+          boundsOver(prover, end, domain, model.nest.loop)?.high,
+        ] as const;
+      });
+      if (bounds.flat().includes(undefined)) return undefined;
+      const domain = any(...new Set(accesses.map((access) => access.domain.condition)));
+      const simplify = (value: Polynomial): Polynomial =>
+        prover.truncator(domain)(prover.simplifier(domain)(value));
+      const low = simplify(bounds.map(([start]) => start!).reduce((a, b) => terms.extreme("min", a, b)));
+      const length = simplify(
+        bounds.map(([, end]) => end!).reduce((a, b) => terms.extreme("max", a, b)),
+      ).minus(low);
+      elements =
+        length.constant === undefined || elements === undefined ? undefined : elements * length.constant;
+      const parts = length.equals(1n) ? [print(low)] : [print(low), print(length)];
+      return parts.includes(undefined) ? undefined : parts.join(":");
+    },
+  );
   const size = elements === undefined ? undefined : elements * width;
   if (variable !== undefined && (whole === undefined || size !== extent))
     return { variable, memory: { bytes: size?.toString() ?? null }, type: first.type };

@@ -42,7 +42,9 @@ function problemWithCounter(
   if (isEnumerated(code, body.start, counter)) return `count with an int in place of ${counter}`;
   // C compares a negative int with an unsigned bound as a huge number, but OpenMP converts the bound instead.
   const converted = /\(unsigned[\w ]*\)\(?([\w$]+)/.exec(loop.tripCount ?? "")?.[1];
-  if (converted !== undefined && header.first.includes(converted))
+  const startsBelowZero =
+    header.first[0] === "-" && /\d{10}/.test(loop.tripCount ?? "") && /[a-z]/i.test(loop.tripCount ?? "");
+  if (startsBelowZero || (converted !== undefined && header.first.includes(converted)))
     return `give ${counter} the type of its bound`;
   // OpenMP computes the count in the counter's own type.
   const isWide = code

@@ -102,6 +102,8 @@ export class DataClauses {
     if (
       item === undefined ||
       isPartOfLocal ||
+      // A container is no array to OpenMP.
+      variable.includes("()") ||
       // GCC and clang both lose the result of a section that is reached through a row pointer.
       !isContiguous(this.code, this.statement.start, root, subscripts) ||
       !this.isNamed(root, root !== variable) ||
