@@ -120,8 +120,9 @@ test("a rewrite that is called legal computes the same", { timeout: 600_000 }, (
     counts[legality]++;
     const differs = () =>
       [4n, 3n].some((n, salt) => run(`before${trial.seed}`, n, salt) !== run(`after${trial.seed}`, n, salt));
-    // Integer reductions give the same result in any order.
-    const isAsWritten = recomputed?.length === 0 && requires.every(({ kind }) => kind === "reduction");
+    // Integer reductions give the same result in any order, and both sizes fit the declared rows.
+    const isMet = ({ kind, expression }) => kind === "reduction" || /^n <= [4-9]$/.test(expression);
+    const isAsWritten = recomputed?.length === 0 && requires.every(isMet);
     counts.compared += Number(isAsWritten && ["legal", "conditional"].includes(legality));
     if (legality === "illegal") counts.shown += Number(differs());
     else if (isAsWritten && legality !== "unknown")
