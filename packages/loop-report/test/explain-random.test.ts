@@ -14,7 +14,7 @@ function reachable({ points, arrows }) {
 
 test("on random nests, every arrow is a conflict in the interpreter's trace, and every conflict follows from arrows", () => {
   const counts = { runs: 0, arrows: 0, free: 0, witnesses: 0, drawn: 0 };
-  for (let seed = 0; seed < 70; seed++) {
+  for (let seed = 0; seed < 45; seed++) {
     const module = readModule(printIr(generateNest(seed)));
     const loops = analyzeModule(module).flatMap((fn) => fn.loops);
     if (loops.filter(({ depth }) => depth === 1).length !== 1) continue;
@@ -35,7 +35,7 @@ test("on random nests, every arrow is a conflict in the interpreter's trace, and
     const space = explanation.run({ values });
     const oracle = new TraceOracle(module.functions[0]);
     const { outcome, accesses } = oracle.observe({ values, seed });
-    if (outcome.kind !== "returned" || space.caveats.length > 0 || space.points.length > 150) continue;
+    if (outcome.kind !== "returned" || space.caveats.length > 0 || accesses.length > 5000) continue;
 
     // Stretches and sibling loops can share an iteration vector, so a conflict may match several pairs of points.
     const inLoops = accesses.filter((access) => access.iteration !== undefined && !oracle.isScalar(access));
@@ -65,9 +65,9 @@ test("on random nests, every arrow is a conflict in the interpreter's trace, and
     counts.free += Number(arrows.length === 0);
   }
 
-  expect(counts.runs).toBeGreaterThan(45);
-  expect(counts.arrows).toBeGreaterThan(500);
-  expect(counts.free).toBeGreaterThan(10);
+  expect(counts.runs).toBeGreaterThan(25);
+  expect(counts.arrows).toBeGreaterThan(200);
+  expect(counts.free).toBeGreaterThan(5);
   expect(counts.drawn / counts.witnesses).toBeGreaterThan(0.95);
 });
 

@@ -28,6 +28,7 @@ const LIBC = "/usr/include/wasm32-wasip1";
 /** clang 22, compiled to WebAssembly, with a C and a C++ library. Nothing is loaded until it compiles. */
 export function createWasmCompiler(options: WasmOptions = {}): Compiler {
   let loading: Promise<Command> | undefined;
+  const plans = new Map<string, Output>();
   return createCompiler({
     name: "wasm",
     version: 22,
@@ -36,7 +37,7 @@ export function createWasmCompiler(options: WasmOptions = {}): Compiler {
         loading = undefined;
         throw error;
       });
-      return runWithFiles(await loading, invocation, options);
+      return runWithFiles(await loading, invocation, options, plans);
     },
   });
 }
@@ -49,7 +50,13 @@ async function load({ onProgress }: WasmOptions): Promise<Command> {
   return runLLVM;
 }
 
-async function runWithFiles(llvm: Command, invocation: Invocation, options: WasmOptions): Promise<Output> {
+/** @param plans The driver's answers, by its arguments: starting it costs as much as compiling a small file. */
+async function runWithFiles(
+  llvm: Command,
+  invocation: Invocation,
+  options: WasmOptions,
+  plans: Map<string, Output>,
+): Promise<Output> {
   const { readFile, libraryFolders = [], target = "x86_64-pc-linux-gnu" } = options;
   const directory = resolve(options.directory ?? "/", invocation.directory ?? ".");
   // The host's processor and C library are out of reach.
@@ -79,7 +86,9 @@ async function runWithFiles(llvm: Command, invocation: Invocation, options: Wasm
     ...hostFolders.map((folder) => `-idirafter${folder}`),
   ];
   // The driver can neither start the front end nor see through the overlay: it only plans a run on standard input.
-  const plan = await capture(llvm, ["clang", "-###", ...args, "-"], {});
+  const key = JSON.stringify(args);
+  const plan = plans.get(key) ?? (await capture(llvm, ["clang", "-###", ...args, "-"], {}));
+  if (plan.ok) plans.set(key, plan);
   const command = /^ ".*"-cc1".*$/m.exec(plan.stderr)?.[0];
   if (!plan.ok || command === undefined) return { ...plan, ok: false };
   const frontEnd = [
