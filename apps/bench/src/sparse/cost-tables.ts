@@ -8,6 +8,8 @@ import { type Input, laplacian } from "./matrices";
 import { cachePath, type PeerProcess } from "./peer-process";
 import { type KernelName, kernels, problemOf } from "./problem";
 
+const warmUpCompilations = 20;
+
 /** From the text of an expression to its first result on a tiny matrix, so that lazy compilation counts too. */
 export async function printCompileTimes(names: readonly KernelName[], rounds: number): Promise<void> {
   const problem = problemOf(laplacian(2));
@@ -24,10 +26,12 @@ export async function printCompileTimes(names: readonly KernelName[], rounds: nu
       engine.run(kernel, operands).free();
     });
   });
+  // The usual warm-up holds too few compilations for V8 to optimise the compiler itself.
+  for (let count = 0; count < warmUpCompilations; count++) for (const batch of batches) await batch(0);
   const times = await interleave(batches, rounds);
   engine.dispose();
   printTable(
-    "Milliseconds to compile a kernel, once warm:",
+    `Milliseconds to compile a kernel, after ${warmUpCompilations} compilations of each:`,
     names.map((name) => kernels[name].title),
     [times.map(figure)],
   );
