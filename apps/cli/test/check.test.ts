@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { loopscope, root } from "./harness";
 
 const manual = readFileSync(join(root, "docs/transformations.md"), "utf8");
-const sessions = [...manual.matchAll(/```console\n\$ loopscope (.*)\n([^`]*)```/g)].map((match) =>
+const transcripts = [...manual.matchAll(/```console\n\$ loopscope (.*)\n([^`]*)```/g)].map((match) =>
   match.slice(1),
 );
 
@@ -12,10 +12,10 @@ const sessions = [...manual.matchAll(/```console\n\$ loopscope (.*)\n([^`]*)```/
 const withoutBlocks = (text) => text.replace(/(?<=Scop: ).*/, "").trimEnd();
 
 test("the manual has its examples", () => {
-  expect(sessions.length).toBeGreaterThanOrEqual(7);
+  expect(transcripts.length).toBeGreaterThanOrEqual(7);
 });
 
-test.each(sessions)("the manual shows what `%s` prints", { timeout: 60_000 }, (command, shown) => {
+test.each(transcripts)("the manual shows what `%s` prints", { timeout: 60_000 }, (command, shown) => {
   const args = command.match(/'[^']*'|\S+/g).map((word) => word.replaceAll("'", ""));
   const { status, stdout } = loopscope(args);
   expect(withoutBlocks(stdout)).toBe(withoutBlocks(shown));

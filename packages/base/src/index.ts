@@ -1,4 +1,6 @@
 export { Budget, type Undecided, withinBudget } from "./budget";
 export { type Diagnostic, formatDiagnostic, InputError, type Place } from "./diagnostic";
+export { groupBy } from "./group-by";
 export { abs, ceilDiv, extendedGcd, floorDiv, gcd, max, min, mod } from "./integers";
+export { once } from "./once";
 export { type Monomial, Polynomial, type PolynomialLike } from "./polynomial";

@@ -1,3 +1,4 @@
+import { groupBy } from "@x/base";
 import { type Formula, intersect, type Prover, type Valuation } from "@x/domain";
 import { type Conflict, findCandidates, MAX_ALIASED_PAIRS } from "./conflicts";
 import { collisions, countersOf, factsOfPair, haveOneBase, later } from "./exact/conflict";
@@ -59,12 +60,6 @@ const COSTLY = 4000;
 /** The distance in the judged loop, where the classical tests found one; otherwise as near as can be. */
 function nearness({ classical }: Conflict): number {
   return Number((classical?.kind === "possible" ? classical.levels[0]?.distance?.constant : undefined) ?? 1n);
-}
-
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
-  return [...groups.values()];
 }
 
 class Judge<A extends Access> {

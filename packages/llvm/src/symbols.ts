@@ -1,3 +1,4 @@
+import { once } from "@x/base";
 import type {
   Argument,
   Body,
@@ -29,14 +30,6 @@ const linkages = new Set([
 
 function readLinkage(scanner: Scanner): string | undefined {
   return linkages.has(scanner.peekWord()) ? scanner.word() : undefined;
-}
-
-function once<Result>(compute: () => Result): () => Result {
-  let cell: { result: Result } | undefined;
-  return () => {
-    cell ??= { result: compute() };
-    return cell.result;
-  };
 }
 
 /** Scans the rest of a header or a line for `!dbg` and `align`. */

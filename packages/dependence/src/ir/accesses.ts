@@ -1,4 +1,4 @@
-import { Polynomial } from "@x/base";
+import { once, Polynomial } from "@x/base";
 import { FALSE, type Formula, intersect, TRUE } from "@x/domain";
 import type { FunctionDomains, Target } from "@x/domain/ir";
 import type { Access as MemoryAccess } from "@x/effects";
@@ -18,14 +18,6 @@ export interface IrAccess extends Access {
   readonly effect: MemoryAccess | undefined;
   /** The loop's only exit test reads these same bytes again after every write of the body. */
   readonly isReadLast: boolean;
-}
-
-function once<T>(compute: () => T): () => T {
-  let result: T | undefined;
-  return () => {
-    result ??= compute();
-    return result;
-  };
 }
 
 /** The indices of an address that have a declared length. A length of 0 or 1 is the idiom for an open-ended array. */

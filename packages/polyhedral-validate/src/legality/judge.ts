@@ -1,3 +1,4 @@
+import { groupBy } from "@x/base";
 import {
   CheckFinder,
   collisions,
@@ -67,12 +68,6 @@ export type Realism<A extends StatementAccess> = (reversal: Reversal<A>, witness
 
 /** Of the reversals between two arrays, this many are tried for a witness. */
 const MAX_EXAMPLES = 8;
-
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
-  return [...groups.values()];
-}
 
 function arraysOf({ source, sink }: Pick<Reversal, "source" | "sink">): string {
   return [`${source.base}`, `${sink.base}`].sort().join();
