@@ -11,7 +11,8 @@ const MATHS = words(`
   acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10 exp2 expm1 fabs fdim
   floor fma fmax fmin fmod hypot ilogb j0 j1 jn ldexp llrint llround log log10 log1p log2 logb lrint lround
   nearbyint nextafter nexttoward pow remainder rint round roundeven scalbln scalbn sin sinh sqrt tan tanh tgamma
-  trunc y0 y1 yn`);
+  trunc y0 y1 yn cabs cacos cacosh carg casin casinh catan catanh ccos ccosh cexp clog conj cpow cproj csin
+  csinh csqrt ctan ctanh`);
 
 /** What complex multiplication and division compile to. */
 const COMPLEX_HELPER = /^__(mul|div)[sdx]c3$/;
@@ -106,7 +107,7 @@ export function libraryEffect(call: InstructionOf<Call>): CallEffect | undefined
   if (!callee || !isFromLibrary(callee, call)) return undefined;
   const { name, signature } = callee;
   if (COMPLEX_HELPER.test(name) && takesNoPointer(callee)) return FREE;
-  if (!signature.parameters.some((type) => type.kind === "float"))
+  if (!signature.parameters.some((type) => type.kind === "float" || type.kind === "vector"))
     return effectOfUses(call, BYTE_FUNCTIONS.get(name));
   const stem = name.replace(/[fl]$/, "");
   const setsErrno = call.attributes.memory.errno.includes("write");

@@ -270,6 +270,11 @@ const idioms = {
     parallel,
     needs({ kind: "private", variable: "c[0][i + 9]" }),
   ],
+  complex_functions: [
+    "int n, _Complex float *restrict a",
+    "for (int i = 0; i < n; i++) a[i] = __builtin_cexpf(a[i]) + __builtin_csqrt(a[i]);",
+    parallel,
+  ],
   first_iteration: [
     "int n, int *a",
     "for (int i = 0; i < n; i++) a[i] = a[0] + 1;",
