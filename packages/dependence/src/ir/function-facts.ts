@@ -5,6 +5,9 @@ import { ScalarEvolution } from "@x/scev/ir";
 /** Operations on a pointer that give a pointer to the same object. */
 const DERIVING: ReadonlySet<string> = new Set(["getelementptr", "phi", "select", "bitcast"]);
 
+/** The slots through which clang converts a value for a call. They have no lifetime markers, and serve one expression. */
+const COERCION = /^([\w.]+\.)?coerce(\.i)*\d*$/;
+
 /** What is worked out once for a function, and shared by the analyses of its loops. */
 export class FunctionFacts {
   readonly effects: FunctionEffects;
@@ -65,6 +68,8 @@ export class FunctionFacts {
   /** Whether the pointer is the address of a local that is a new object in each iteration. */
   isFreshIn(pointer: Value, loop: Loop): boolean {
     if (pointer.kind !== "instruction" || pointer.op !== "alloca") return false;
+    const isTemporary = COERCION.test(pointer.name) && this.prepared.localOf(pointer)?.variable === undefined;
+    if (isTemporary && this.prepared.users(pointer).every(({ block }) => loop.contains(block))) return true;
     const lifetime = this.prepared.lifetimeLoop(pointer);
     return loop.contains(pointer.block) || (lifetime !== undefined && loop.containsLoop(lifetime));
   }
