@@ -275,6 +275,12 @@ const idioms = {
     "for (int i = 0; i < n; i++) a[i] = __builtin_cexpf(a[i]) + __builtin_csqrt(a[i]);",
     parallel,
   ],
+  assigned_in_a_loop_that_never_runs: [
+    "int m",
+    "int s = 0; for (int i = 0; i < m; i++) for (int j = 0; j > 1; j--) s = j; use(s);",
+    parallel,
+    parallel,
+  ],
   first_iteration: [
     "int n, int *a",
     "for (int i = 0; i < n; i++) a[i] = a[0] + 1;",

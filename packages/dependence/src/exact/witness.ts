@@ -129,7 +129,10 @@ function smallest(prover: Prover, region: Region, a: Access, b: Access, pairs: D
     .flatMap((scope) => loopsBetween(undefined, scope))
     .flatMap((loop) => countersOf(region, loop));
   if (counters.some((counter) => found.values.of(counter) > MAX_ITERATION)) {
-    return { kind: "unknown", reason: "they meet only after more iterations than can run" };
+    const early = prover.find(pairs, ...counters.map((counter) => atLeast(MAX_ITERATION, counter)));
+    return early.kind === "solution"
+      ? early
+      : { kind: "unknown", reason: "they were found to meet only after more iterations than can run" };
   }
   const element = max(max(a.bytes?.constant ?? 1n, b.bytes?.constant ?? 1n), 1n);
   const wholeElementsApart = equal(terms.modulo(a.base.minus(second(region)(b.base)), element), 0n);

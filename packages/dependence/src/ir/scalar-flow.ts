@@ -38,6 +38,7 @@ function sourcesOf(
   value: Value,
   from: Block,
   loop: Loop,
+  isOwn: (phi: Value) => boolean,
 ): { phis: Set<Value>; leaves: { value: Value; from: Block }[] } {
   const phis = new Set<Value>();
   const leaves: { value: Value; from: Block }[] = [];
@@ -48,7 +49,8 @@ function sourcesOf(
       phi.kind !== "instruction" ||
       phi.op !== "phi" ||
       !loop.contains(phi.block) ||
-      phi.block === loop.header
+      phi.block === loop.header ||
+      !isOwn(phi)
     )
       leaves.push(next);
     else if (!phis.has(phi)) {
@@ -66,6 +68,8 @@ export function scalarFlow(domains: FunctionDomains, loop: Loop, start: Instruct
   let isReadAfterLoop = false;
   let joins = 0;
   const loosened = new Set<Instruction>();
+  // Taking the value of another variable's phi is an assignment.
+  const isOwn = (phi: Value): boolean => prepared.localOf(phi) === prepared.localOf(start);
 
   /** A value that an inner loop holds only in its first iteration leaves that loop only if there is no second. */
   const leaving = (held: Occurrence, to: Block): Occurrence => {
@@ -93,7 +97,7 @@ export function scalarFlow(domains: FunctionDomains, loop: Loop, start: Instruct
     const goesRound =
       inner.header === phi.block &&
       inner.latches.some((latch) =>
-        sourcesOf(phi.operands[phi.incoming.indexOf(latch)]!, latch, inner).leaves.some(
+        sourcesOf(phi.operands[phi.incoming.indexOf(latch)]!, latch, inner, () => true).leaves.some(
           ({ value }) => value === phi,
         ),
       );
@@ -125,7 +129,7 @@ export function scalarFlow(domains: FunctionDomains, loop: Loop, start: Instruct
   }
 
   const writes = loop.latches
-    .flatMap((latch) => sourcesOf(start.operands[start.incoming.indexOf(latch)]!, latch, loop).leaves)
+    .flatMap((latch) => sourcesOf(start.operands[start.incoming.indexOf(latch)]!, latch, loop, isOwn).leaves)
     .filter(({ value }) => value !== start && value.kind !== "undef" && value.kind !== "poison")
     .map(({ from }) => ({ instruction: terminator(from), when: TRUE }));
   return { reads, survives, writes, isReadAfterLoop };
