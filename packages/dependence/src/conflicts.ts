@@ -1,7 +1,7 @@
 import { type Domain, intersect, type Prover } from "@x/domain";
 import type { ClassicalResult } from "./classical";
 import { collisions, factsOfPair, haveOneBase, later } from "./exact/conflict";
-import { type Family, groupAccesses, outermostMembers } from "./families";
+import { type Family, groupAccesses } from "./families";
 import type { Access, Nest } from "./nest";
 import { ClassicalTier } from "./shapes";
 
@@ -130,7 +130,7 @@ export function findCandidates<A extends Access>(nest: Nest<A>, prover: Prover):
           const [source, sink] = [sources.model, sinks.model];
           if ((source.kind === "read" && sink.kind === "read") || nest.forbids?.(source, sink)) continue;
           if (own !== undefined) own.push([sources, sinks]);
-          else aliased.push(...representativePairs(outermostMembers(sources), outermostMembers(sinks)));
+          else aliased.push(...representativePairs(sources.outermost(), sinks.outermost()));
         }
       }
     }

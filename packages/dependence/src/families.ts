@@ -1,4 +1,4 @@
-import { abs, type Polynomial } from "@x/base";
+import { abs, once, type Polynomial } from "@x/base";
 import { all, conjuncts, type Domain, isInside, keyOf, where } from "@x/domain";
 import type { Access, Nest } from "./nest";
 
@@ -7,6 +7,8 @@ export interface Family<A extends Access> {
   readonly model: A;
   /** By {@link Displacements.code}. Of accesses that are equal in all respects, one is kept. */
   readonly members: ReadonlyMap<bigint, readonly A[]>;
+  /** The members that bound what it covers: of those that differ only by a constant, the first and the last. */
+  outermost(): readonly A[];
   /** Holds all the members' domains. */
   readonly domain: Domain;
 }
@@ -83,15 +85,19 @@ export function groupAccesses<A extends Access>({ terms, loop, accesses }: Nest<
   return [...groups.values()].map((families) =>
     [...families.values()].map((members) => {
       const everyone = [...members.values()].flat();
-      return { model: everyone[0]!, members, domain: commonDomain(everyone) };
+      return {
+        model: everyone[0]!,
+        members,
+        outermost: once(() => outermostOf(everyone)),
+        domain: commonDomain(everyone),
+      };
     }),
   );
 }
 
-/** The members that bound what a family covers: of those that differ only by a constant, the first and the last. */
-export function outermostMembers<A extends Access>({ members }: Family<A>): A[] {
+function outermostOf<A extends Access>(accesses: readonly A[]): A[] {
   const runs = new Map<Domain, Map<string, [first: A, last: A]>>();
-  for (const access of [...members.values()].flat()) {
+  for (const access of accesses) {
     const { domain, offset } = access;
     const own = runs.get(domain) ?? new Map<string, [A, A]>();
     const key = `${offset.minus(offset.constantTerm)}`;
