@@ -281,6 +281,12 @@ const idioms = {
     parallel,
     parallel,
   ],
+  section_of_unsigned_length: [
+    "unsigned n, int *restrict a",
+    "for (int t = 0; t < 4; t++) for (unsigned i = 1; i < n; i++) a[i] += t;",
+    needs(reduction("+", "a[1:((long)n - 1 > 0 ? (long)n - 1 : 0)]")),
+    parallel,
+  ],
   first_iteration: [
     "int n, int *a",
     "for (int i = 0; i < n; i++) a[i] = a[0] + 1;",

@@ -116,7 +116,13 @@ export function describeSection(
       ).minus(low);
       elements =
         length.constant === undefined || elements === undefined ? undefined : elements * length.constant;
-      const parts = length.equals(1n) ? [print(low)] : [print(low), print(length)];
+      // When the loop doesn't run, a length below zero would wrap around in unsigned arithmetic.
+      const isUnsigned = length.mentions(
+        (name) => terms.get(name).range.min === 0n && terms.get(name).range.max !== undefined,
+      );
+      const safe =
+        isUnsigned && !prover.proves(atLeast(length, 0n)) ? terms.extreme("max", length, 0n) : length;
+      const parts = length.equals(1n) ? [print(low)] : [print(low), print(safe)];
       return parts.includes(undefined) ? undefined : parts.join(":");
     },
   );
