@@ -284,7 +284,7 @@ const idioms = {
   section_of_unsigned_length: [
     "unsigned n, int *restrict a",
     "for (int t = 0; t < 4; t++) for (unsigned i = 1; i < n; i++) a[i] += t;",
-    needs(reduction("+", "a[1:((long)n - 1 > 0 ? (long)n - 1 : 0)]")),
+    needs(reduction("+", "a[1:(long)((long)n - 1 > 0 ? (long)n - 1 : 0)]")),
     parallel,
   ],
   first_iteration: [
