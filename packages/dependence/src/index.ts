@@ -8,7 +8,7 @@ export {
 } from "./answer";
 export * from "./classical";
 export type { Conflict } from "./conflicts";
-export { collisions, countersOf, factsOfPair, haveOneBase, second } from "./exact/conflict";
+export { collisions, countersOf, factsOfPair, haveOneBase, inDeclaredBounds, second } from "./exact/conflict";
 export { directionVectors, type Vector, type VectorEntry, type Vectors } from "./exact/vectors";
 export { findWitness, obscureVariables } from "./exact/witness";
 export {

@@ -1,8 +1,10 @@
 import {
   commonLoops,
   type Doubt,
+  inDeclaredBounds,
   type MemoryDependence,
   type Remedy,
+  second,
   type Update,
   type Vector,
 } from "@x/dependence";
@@ -14,6 +16,7 @@ import type {
   ScalarDependence,
   SourceKnowledge,
 } from "@x/dependence/ir";
+import { mapForms } from "@x/domain";
 import { calledFunction, type DebugType, type Loop } from "@x/ir";
 import { CheckWriter } from "./names/checks";
 import { GUESSED } from "./names/globals";
@@ -21,7 +24,7 @@ import { Names } from "./names/names";
 import { arrayOf, elementAt, nameOfLocal, printPath } from "./names/path";
 import { describeSection } from "./names/sections";
 import { isWritten, type Places } from "./places";
-import type { Dependence, Reason, Requirement, Site } from "./report";
+import type { Dependence, Reason, Requirement, Site, Witness } from "./report";
 import { WitnessWriter } from "./witness/witness";
 
 /** `reduction(max: s)` computes in the declared type of `s`, which a cast in the loop may have overridden. */
@@ -96,9 +99,27 @@ export class Describer implements SourceKnowledge {
       source: this.site(source),
       sink: this.site(sink),
       vectors: this.vectors(dependence.vectors, source, sink),
-      witness: witness ?? null,
+      witness:
+        witness === undefined
+          ? null
+          : remedy === undefined
+            ? this.#withOverruns(witness, dependence)
+            : witness,
       ...(remedy && { remedy }),
     };
+  }
+
+  /** Where no check says so, a witness must own up to choosing sizes that the declared arrays were not meant for. */
+  #withOverruns(witness: Witness, { source, sink, witness: values }: MemoryDependence<IrAccess>): Witness {
+    const overruns = [
+      { access: source, fits: inDeclaredBounds(source) },
+      { access: sink, fits: mapForms(inDeclaredBounds(sink), second(this.model.nest)) },
+    ].filter(({ fits }) => Object.keys(witness.values).length > 0 && !values!.satisfies(fits));
+    const assumes = overruns.slice(0, 1).map(({ access }) => ({
+      ...this.places.at(access.instruction),
+      text: `the inputs may take a subscript of ${this.arrayName(access)} past its declared length`,
+    }));
+    return { ...witness, assumes: [...witness.assumes, ...assumes] };
   }
 
   /** Over the loops that the user wrote, from the function's outermost. */

@@ -287,6 +287,13 @@ const idioms = {
     needs(reduction("+", "a[1:(long)((long)n - 1 > 0 ? (long)n - 1 : 0)]")),
     parallel,
   ],
+  always_past_the_row: [
+    "int n, int a[][8]",
+    "for (int i = 0; i < n; i++) a[i][8] = a[i][0];",
+    carried("flow", {
+      assumes: [expect.objectContaining({ text: expect.stringContaining("declared length") })],
+    }),
+  ],
   first_iteration: [
     "int n, int *a",
     "for (int i = 0; i < n; i++) a[i] = a[0] + 1;",
