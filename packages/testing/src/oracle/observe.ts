@@ -210,7 +210,9 @@ function isInside(iteration: Iteration | undefined, run: LoopRun): boolean {
 function isTopTest(block: Block, loop: Loop): boolean {
   const { position, op } = terminator(block);
   if (loop.latches.includes(block) || op !== "br") return false;
-  return loop.position
-    ? position?.line === loop.position.line && position.column === loop.position.column
+  // A loop made of `goto` has no keyword for its test to point at.
+  const keyword = loop.metadata?.start;
+  return keyword
+    ? position?.line === keyword.line && position.column === keyword.column
     : block === loop.header;
 }
