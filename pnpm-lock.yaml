@@ -130,6 +130,9 @@ importers:
       diff:
         specifier: ^10.0.1
         version: 10.0.1
+      esbuild:
+        specifier: ^0.27
+        version: 0.27.7
       picocolors:
         specifier: ^1.1.1
         version: 1.1.1
