@@ -26,25 +26,16 @@ function isInstalled() {
 function isBuilt() {
   if (!existsSync(bundle)) return false;
   const packages = readdirSync(join(root, "packages")).map((name) => join(root, "packages", name));
-  const sources = [app, ...packages]
-    .map((folder) => join(folder, "src"))
+  const sources = [join(app, "build"), ...[app, ...packages].map((folder) => join(folder, "src"))]
     .filter(existsSync)
     .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name)));
   const built = statSync(bundle).mtimeMs;
-  return [lockfile, join(app, "tsup.config.ts"), ...sources].every((path) => statSync(path).mtimeMs <= built);
+  return [lockfile, ...sources].every((path) => statSync(path).mtimeMs <= built);
 }
 
 if (!isBuilt()) {
   if (!isInstalled()) step("Installing Loopscope's dependencies", root, "npm", "run", "-s", "setup");
-  // Old chunks stay, since another run may be using them.
-  step(
-    "Building Loopscope",
-    app,
-    process.execPath,
-    join(root, "node_modules/tsup/dist/cli-default.js"),
-    "--silent",
-    "--no-clean",
-  );
+  step("Building Loopscope", app, process.execPath, "build/build.mjs");
 }
 if (process.env.npm_lifecycle_event === "start") process.chdir(process.env.INIT_CWD ?? ".");
 await import(pathToFileURL(bundle).href);

@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import type { Diagnostic } from "@x/base";
 import type { AdvisedFunction } from "@x/openmp";
 import { discover, type Unit } from "../input/discover";
@@ -12,8 +11,6 @@ import type { AnalyzeOptions } from "./options";
 import { analyzeAll } from "./pool";
 
 export async function runAnalyze(paths: readonly string[], options: AnalyzeOptions): Promise<void> {
-  // Most of the analysis runs too briefly to repay the optimising compiler for inlining it.
-  setFlagsFromString("--max-inlined-bytecode-size-cumulative=50");
   const { units, errors } = await discover(paths, options.compilerFlags);
   const loader = new Loader(options);
   if (units.some(({ kind }) => kind === "source")) await loader.findCompiler();

@@ -1,6 +1,9 @@
-import { parentPort, workerData } from "node:worker_threads";
 import { Loader } from "../input/load";
 import { drain, type Queue } from "./queue";
 
-const queue = workerData as Queue;
-await drain(queue, new Loader(queue.options), (update) => parentPort!.postMessage(update));
+/** The life of a worker thread. */
+export async function work(): Promise<void> {
+  const { parentPort, workerData } = await import("node:worker_threads");
+  const queue = workerData as Queue;
+  await drain(queue, new Loader(queue.options), (update) => parentPort!.postMessage(update));
+}

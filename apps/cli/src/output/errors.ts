@@ -2,7 +2,7 @@ import { debuglog } from "node:util";
 import { type Diagnostic, formatDiagnostic, InputError } from "@x/base";
 import { colorsFor, harmless, harmlessLines, showProgress } from "./terminal";
 
-/** What to tell the user about an exception. `NODE_DEBUG=loopscope`, with `--enable-source-maps`, shows the stack of one that is our fault. */
+/** What to tell the user about an exception. `NODE_DEBUG=loopscope` shows the stack of one that is our fault. */
 export function toDiagnostic(error: unknown, file?: string): Diagnostic {
   if (error instanceof InputError) return { file, ...error.diagnostic };
   debuglog("loopscope")("%o", error);

@@ -1,0 +1,3 @@
+import { loadProgram } from "./load";
+
+void loadProgram("worker").work();

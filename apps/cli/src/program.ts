@@ -1,0 +1,3 @@
+// What the launchers in bin/ may call.
+export { work } from "./analyze/worker";
+export { main } from "./main";
