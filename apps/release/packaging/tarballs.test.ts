@@ -61,7 +61,7 @@ test.each([
   ["@x/base", "gcd"],
   ["@x/ir", "dominatorTree"],
   ["@x/scev", "print"],
-  ["@x/merger", "showExpression"],
+  ["@x/merger", "printExpression"],
   ["@x/dependence", "strongSiv"],
   ["@x/tensor", "toDense"],
 ])("a bundler drops most of %s when only %s is imported", (name, wanted) => {

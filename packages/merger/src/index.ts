@@ -1,5 +1,4 @@
 export { withoutOperands } from "./absence";
-export { latticeEdges, latticeToDot, showExpression, showLattice } from "./dump";
 export {
   type Access,
   absent,
@@ -47,12 +46,13 @@ export {
   compressed,
   dense,
   type Level,
-  type LevelType,
+  type LevelKind,
   type Loop,
   loopOver,
   singleton,
 } from "./levels";
 export { type BinaryOperator, keepsZero, type UnaryOperator, type ValueType } from "./operators";
+export { latticeEdges, latticeToDot, printExpression, printLattice } from "./print";
 export { type Builder, rebuild } from "./rebuild";
 export { isSingleCondition, iterationSpace, latticeSize, presence, type Space } from "./space";
 export { type AffineForm, affineForm, type Subscript } from "./subscript";

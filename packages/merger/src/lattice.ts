@@ -1,6 +1,6 @@
 import { isAbsent, withOperands, yieldsValue } from "./absence";
 import { type Access, absent, type Expression, operandsOf } from "./expression";
-import { isSparse, type Loop, loopOver } from "./levels";
+import { isSparse, type Loop, toLoop } from "./levels";
 
 /** Stands in a point for what has a value at every coordinate: an invariant, an index, or `exp(0)`. */
 export const synthetic: Access = Object.freeze({
@@ -25,10 +25,6 @@ export type Lattice = readonly LatticePoint[];
 
 /** Joins the expressions of two points. */
 export type Join = (left: Expression, right: Expression) => Expression;
-
-export function toLoop(loop: Loop | string): Loop {
-  return typeof loop === "string" ? loopOver(loop) : loop;
-}
 
 /** The same points with new expressions. */
 export function mapLattice(lattice: Lattice, map: (expression: Expression) => Expression): Lattice {
@@ -113,7 +109,7 @@ function expand(node: Expression, tidy: (lattice: Lattice) => Lattice): Lattice 
 /** The operands of a point that can lack an entry in this loop. */
 export function sparseOperands(point: LatticePoint, loop: Loop | string): Access[] {
   const driver = toLoop(loop);
-  return point.operands.filter((access) => access !== synthetic && isSparse(driver.levelType(access)));
+  return point.operands.filter((access) => access !== synthetic && isSparse(driver.levelKind(access)));
 }
 
 /** The order of points: whether `upper` needs all that `lower` needs, and more. */
@@ -160,7 +156,7 @@ export function simplifyCondition(lattice: Lattice, point: LatticePoint, loop: L
   if (lattice.every((other) => sparseOperands(other, loop).length > 0)) return sparse;
   const driver = toLoop(loop);
   const counter = point.operands.find(
-    (access) => access !== synthetic && driver.levelType(access) === "dense",
+    (access) => access !== synthetic && driver.levelKind(access) === "dense",
   );
   return [...sparse, counter ?? synthetic];
 }

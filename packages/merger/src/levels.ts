@@ -2,44 +2,44 @@ import type { Access } from "./expression";
 import { indicesOf, type Subscript } from "./subscript";
 
 /** How a loop meets a tensor. It is `undefined` when the loop drives none of the tensor's levels. */
-export type LevelType = "dense" | "compressed" | "singleton" | "undefined";
+export type LevelKind = "dense" | "compressed" | "singleton" | "undefined";
 
 /** One level of a tensor use. */
 export interface Level {
-  readonly type: Exclude<LevelType, "undefined">;
+  readonly kind: Exclude<LevelKind, "undefined">;
   readonly subscript: Subscript;
 }
 
 /** A loop, as lattices see it. Supply your own to decide which level of each tensor it drives. */
 export interface Loop {
   readonly index: string;
-  levelType(access: Access): LevelType;
+  levelKind(access: Access): LevelKind;
 }
 
 /** A level that stores every coordinate. */
 export function dense(subscript: Subscript): Level {
-  return { type: "dense", subscript };
+  return { kind: "dense", subscript };
 }
 
 /** A level that lists the coordinates below each parent. */
 export function compressed(subscript: Subscript): Level {
-  return { type: "compressed", subscript };
+  return { kind: "compressed", subscript };
 }
 
 /** A level with one coordinate below each parent. */
 export function singleton(subscript: Subscript): Level {
-  return { type: "singleton", subscript };
+  return { kind: "singleton", subscript };
 }
 
-/** Whether a level of this type can lack a coordinate. */
-export function isSparse(type: LevelType): boolean {
-  return type === "compressed" || type === "singleton";
+/** Whether a level of this kind can lack a coordinate. */
+export function isSparse(kind: LevelKind): boolean {
+  return kind === "compressed" || kind === "singleton";
 }
 
 /**
  * The loop over `index` inside the loops over `outer`. It drives each level whose subscript it completes:
  * the level of `I(i+p)` belongs to the inner one of `i` and `p`. If it drives several levels of a tensor, as in
- * `A(i,i)`, a sparse one decides the type, since the entry can be missing.
+ * `A(i,i)`, a sparse one decides the kind, since the entry can be missing.
  */
 export function loopOver(index: string, outer: readonly string[] = []): Loop {
   const drives = ({ subscript }: Level) => {
@@ -48,9 +48,14 @@ export function loopOver(index: string, outer: readonly string[] = []): Loop {
   };
   return {
     index,
-    levelType(access) {
-      const types = access.levels.filter(drives).map((level) => level.type);
-      return types.find(isSparse) ?? types[0] ?? "undefined";
+    levelKind(access) {
+      const kinds = access.levels.filter(drives).map((level) => level.kind);
+      return kinds.find(isSparse) ?? kinds[0] ?? "undefined";
     },
   };
+}
+
+/** An index name stands for the outermost loop over it. */
+export function toLoop(loop: Loop | string): Loop {
+  return typeof loop === "string" ? loopOver(loop) : loop;
 }

@@ -1,7 +1,6 @@
 import { isAbsent, yieldsValue } from "./absence";
 import { type Access, accessesOf, type Expression, operandsOf } from "./expression";
-import { toLoop } from "./lattice";
-import { isSparse, type Loop } from "./levels";
+import { isSparse, type Loop, toLoop } from "./levels";
 
 /** A set of coordinates, as a condition on which operands have an entry. */
 export type Space =
@@ -29,7 +28,7 @@ function union(left: Space, right: Space): Space {
  */
 export function iterationSpace(expression: Expression, loop: Loop | string): Space {
   const driver = toLoop(loop);
-  return presence(expression, (access) => isSparse(driver.levelType(access)));
+  return presence(expression, (access) => isSparse(driver.levelKind(access)));
 }
 
 /** Like {@link iterationSpace}, for any choice of the tensor uses that may lack an entry. */
@@ -66,7 +65,7 @@ export function presence(node: Expression, mayLackEntry: (access: Access) => boo
  */
 export function latticeSize(expression: Expression, loop: Loop | string): number {
   const driver = toLoop(loop);
-  const mayLackEntry = (access: Access) => isSparse(driver.levelType(access));
+  const mayLackEntry = (access: Access) => isSparse(driver.levelKind(access));
   const { points } = countPoints(expression, mayLackEntry);
   return Math.min(points, 2 ** accessesOf(expression).filter(mayLackEntry).length);
 }

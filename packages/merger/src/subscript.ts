@@ -34,7 +34,7 @@ export function indicesOf(subscript: Subscript): string[] {
   return [...affineForm(subscript).coefficients.keys()];
 }
 
-export function showSubscript(subscript: Subscript): string {
+export function printSubscript(subscript: Subscript): string {
   const { coefficients, constant } = affineForm(subscript);
   const terms = [...coefficients].map(([index, factor]) =>
     factor === 1n ? index : factor === -1n ? `-${index}` : `${factor}*${index}`,

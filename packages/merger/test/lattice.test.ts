@@ -13,7 +13,7 @@ const same = (x) => x;
 const names = (operands) => operands.map(({ name }) => name).join("");
 const points = (lattice) =>
   lattice.map(
-    (point) => `${names(point.operands)}: ${m.showExpression(point.expression).replaceAll("(i)", "")}`,
+    (point) => `${names(point.operands)}: ${m.printExpression(point.expression).replaceAll("(i)", "")}`,
   );
 const optimized = (expression) => points(m.optimizeLattice(m.buildLattice(expression), "i"));
 
@@ -170,7 +170,7 @@ test("types are inferred, and operands cast", () => {
     op("eq", z, z),
   ].map(({ type }) => type);
   expect(types).toEqual(["i64", "f64", "f32", "complex", "f64", "f64", "f64"]);
-  expect(m.showExpression(add(p, a))).toBe("f64(p(i)) + a(i)");
+  expect(m.printExpression(add(p, a))).toBe("f64(p(i)) + a(i)");
   expect(() => op("lt", z, a)).toThrow("'lt' is not defined for complex values");
   expect(() => op("xor", a, p)).toThrow("'xor' is not defined for f64 values");
 });
@@ -181,8 +181,8 @@ describe("subscripts", () => {
 
   test("the inner loop of an affine subscript drives its level", () => {
     const image = m.tensor("I", [m.compressed(context.offset(context.add(context.scale(i, 2n), k), -1n))]);
-    expect(m.showExpression(image)).toBe("I(2*i+k-1)");
-    expect([m.loopOver("i").levelType(image), m.loopOver("k", ["i"]).levelType(image)]).toEqual([
+    expect(m.printExpression(image)).toBe("I(2*i+k-1)");
+    expect([m.loopOver("i").levelKind(image), m.loopOver("k", ["i"]).levelKind(image)]).toEqual([
       "undefined",
       "compressed",
     ]);
@@ -198,13 +198,13 @@ describe("subscripts", () => {
   });
 
   test("a diagonal is sparse if any of its levels is", () => {
-    expect(m.loopOver("i").levelType(m.tensor("A", [m.dense("i"), m.singleton("i")]))).toBe("singleton");
+    expect(m.loopOver("i").levelKind(m.tensor("A", [m.dense("i"), m.singleton("i")]))).toBe("singleton");
   });
 });
 
 test("dumps", () => {
   const lattice = m.optimizedLattice(op("eq", a, b), "i");
-  expect(m.showLattice(lattice, "i").split("\n")).toEqual([
+  expect(m.printLattice(lattice, "i").split("\n")).toEqual([
     "a(i) & b(i)  ->  a(i) == b(i)",
     "a(i)         ->  a(i) == 0",
     "b(i)         ->  0 == b(i)",

@@ -2,6 +2,7 @@ import { InputError } from "@x/base";
 import {
   type Format,
   formatName,
+  isDense,
   parseFormat,
   type Scalar,
   storedCount,
@@ -18,8 +19,7 @@ import type { Program } from "./code/program";
 import type { LoweringOptions } from "./lower/context";
 import { lowerPlan } from "./lower/program";
 import type { Statement } from "./notation/statement";
-import { isDense } from "./plan/plan";
-import { type Planned, planStatement } from "./plan/planner";
+import { type Plan, planStatement } from "./plan/planner";
 import { isSplittable, type Measures, workOf } from "./plan/work";
 import { printWat } from "./print/wat";
 import { checkShapes, conform, type Inputs, inputNamed, isTensor, widestType } from "./runtime/binding";
@@ -87,7 +87,7 @@ function cached<T>(cache: Map<string, T>, key: string, make: () => T): T {
 }
 
 function sharedWork(
-  { stages, sparsity }: Planned,
+  { stages, sparsity }: Plan,
   tensors: Bound["tensors"],
   sizes: ReadonlyMap<string, Expr>,
 ): number {
@@ -103,7 +103,7 @@ function sharedWork(
 
 /** Plans and compiles one statement, once for each signature that it meets. */
 export class Compiler {
-  private readonly plans = new Map<string, Planned>();
+  private readonly plans = new Map<string, Plan>();
   private readonly executables = new Map<string, Executable>();
 
   constructor(readonly settings: Settings) {}
@@ -144,18 +144,26 @@ export class Compiler {
     return { inputs: new Map(inputs), type, hypersparse: false, regroup, pad: false };
   }
 
-  bind(inputs: Inputs, wantedShape: readonly number[] | undefined): Bound {
+  /** Those of the statement's inputs that are given, in the formats and types of a signature. */
+  conformed(inputs: Inputs, signature: Signature): Map<string, Tensor> {
     const { statement, semiring } = this.settings;
+    const zero = semiring && (new Arithmetic(signature.type, semiring).zero[0] as Constant).value;
+    return new Map(
+      statement.inputs.flatMap(({ name, order }): [string, Tensor][] => {
+        const input = inputNamed(inputs, name);
+        return input === undefined
+          ? []
+          : [[name, conform(name, order, input, signature.inputs.get(name)!, zero)]];
+      }),
+    );
+  }
+
+  bind(inputs: Inputs, wantedShape: readonly number[] | undefined): Bound {
+    const { statement } = this.settings;
     const missing = statement.inputs.find(({ name }) => inputNamed(inputs, name) === undefined);
     if (missing !== undefined) throw new InputError({ message: `no value was given for ${missing.name}` });
     const signature = this.signature(this.observe(inputs));
-    const zero = semiring && (new Arithmetic(signature.type, semiring).zero[0] as Constant).value;
-    const tensors = new Map(
-      statement.inputs.map(({ name, order }) => [
-        name,
-        conform(name, order, inputs[name]!, signature.inputs.get(name)!, zero),
-      ]),
-    );
+    const tensors = this.conformed(inputs, signature);
     const { shape, indices, sizes } = checkShapes(statement, tensors, wantedShape);
     const stored = [...tensors.values()]
       .flatMap(arraysOfTensor)
@@ -167,7 +175,7 @@ export class Compiler {
     return { signature: chosen, tensors, shape, work: sharedWork(this.plan(chosen), tensors, indices) };
   }
 
-  plan(signature: Signature): Planned {
+  plan(signature: Signature): Plan {
     const { statement, formats, semiring, type } = this.settings;
     const outputFormat = formats.get(statement.left.tensor);
     return cached(this.plans, keyOf(signature), () =>

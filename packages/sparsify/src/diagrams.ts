@@ -4,7 +4,7 @@ import { lowering } from "./compiler";
 import type { LoopLattices, LoopStrategy } from "./lower/lattices";
 import { lowerPlan, showStage } from "./lower/program";
 import { show, type Term } from "./notation/term";
-import type { Planned } from "./plan/planner";
+import type { Plan } from "./plan/planner";
 
 /** An operand of a lattice point. */
 export interface DiagramLevel {
@@ -61,19 +61,19 @@ function diagramOf(lattices: LoopLattices, lattice: Lattice, isOptimized: boolea
     return {
       levels: operands.map((operand) => ({
         operand: operand.name,
-        sparse: loop.levelType(operand) === "compressed",
+        sparse: loop.levelKind(operand) === "compressed",
         tested: tested.includes(operand),
       })),
       expression: show(context.sparsity.without(term, isAbsent)),
     };
   });
-  const everySparse = { index: loop.index, levelType: () => "compressed" as const };
+  const everySparse = { index: loop.index, levelKind: () => "compressed" as const };
   return { points, edges: latticeEdges(lattice, isOptimized ? loop : everySparse) };
 }
 
-export function latticesOf(planned: Planned): LoopLattice[] {
+export function latticesOf(plan: Plan): LoopLattice[] {
   const loops = new Map<string, LoopLattice>();
-  lowerPlan(planned, lowering.js, (stage, lattices) => {
+  lowerPlan(plan, lowering.js, (stage, lattices) => {
     const { index, strategy, leaves, expression, loop } = lattices;
     const key = `${stage.target.name} ${index}`;
     if (loops.has(key)) return;

@@ -6,7 +6,7 @@ import { Compiler, lowering, type Signature } from "./compiler";
 import { type LoopLattice, latticesOf, showLattices } from "./diagrams";
 import { lowerPlan } from "./lower/program";
 import { type Operand, parseStatement } from "./notation/statement";
-import type { Planned } from "./plan/planner";
+import type { Plan } from "./plan/planner";
 import { printC } from "./print/c";
 import { printJavaScript } from "./print/javascript";
 import { printWat } from "./print/wat";
@@ -18,7 +18,7 @@ type Script = (inputs: Record<string, Tensor>, shape: readonly number[]) => Tens
 
 class CompiledKernel extends Compiler implements Kernel {
   private engine: Engine | undefined;
-  private readonly scripts = new Map<Planned, Script>();
+  private readonly scripts = new Map<Plan, Script>();
 
   get source(): string {
     return this.settings.statement.source;
@@ -42,16 +42,16 @@ class CompiledKernel extends Compiler implements Kernel {
   }
 
   emit(kind: EmitKind): string {
-    const planned = this.plan(this.signature());
+    const plan = this.plan(this.signature());
     switch (kind) {
       case "lattice":
-        return showLattices(latticesOf(planned));
+        return showLattices(latticesOf(plan));
       case "c":
-        return printC(lowerPlan(planned, lowering.c));
+        return printC(lowerPlan(plan, lowering.c));
       case "js":
-        return printJavaScript(lowerPlan(planned, lowering.js));
+        return printJavaScript(lowerPlan(plan, lowering.js));
       case "wat":
-        return printWat(lowerPlan(planned, lowering.wasm)).text;
+        return printWat(lowerPlan(plan, lowering.wasm)).text;
     }
   }
 
@@ -74,26 +74,26 @@ class CompiledKernel extends Compiler implements Kernel {
     const { signature, tensors, shape } = this.bind(inputs, wanted);
     for (const tensor of tensors.values()) checkTensor(tensor);
     const runAs = (variant: Signature): Tensor => {
-      const planned = this.plan(variant);
-      if (!this.scripts.has(planned)) {
+      const plan = this.plan(variant);
+      if (!this.scripts.has(plan)) {
         this.scripts.set(
-          planned,
-          new Function(`${printJavaScript(lowerPlan(planned, lowering.js))}return kernel;`)(),
+          plan,
+          new Function(`${printJavaScript(lowerPlan(plan, lowering.js))}return kernel;`)(),
         );
       }
       try {
-        return this.scripts.get(planned)!(Object.fromEntries(tensors), shape);
+        return this.scripts.get(plan)!(Object.fromEntries(tensors), shape);
       } catch (error) {
         if (!(error instanceof RangeError)) throw error;
-        const reason = planned.densifier === undefined ? "" : `: ${planned.densifier}`;
+        const reason = plan.densifier === undefined ? "" : `: ${plan.densifier}`;
         throw new InputError({
           message: `the result ${this.output.name} doesn't fit in JavaScript's arrays${reason}`,
         });
       }
     };
     const unpadded = { ...signature, pad: false };
-    const [result, planned] = [runAs(unpadded), this.plan(unpadded)];
-    const change = trustsFiniteValues(planned) ? safer(planned, result, tensors.values()) : undefined;
+    const [result, plan] = [runAs(unpadded), this.plan(unpadded)];
+    const change = trustsFiniteValues(plan) ? safer(plan, result, tensors.values()) : undefined;
     return change === undefined ? result : runAs({ ...unpadded, ...change });
   }
 }

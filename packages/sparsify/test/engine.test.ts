@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { fromDense } from "@x/tensor";
 import { expect, test } from "vitest";
 import { compile, createBrowserEngine, Engine } from "../src/index";
 import { createEngine } from "../src/node/index";
@@ -105,4 +106,34 @@ test("workers don't keep a process alive", () => {
 
 test("without cross-origin isolation a browser engine has one thread", () => {
   expect(createBrowserEngine({ threads: 4 }).threads).toBe(1);
+});
+
+test.each([
+  ["is a column", (engine) => engine.store(fromDense([2, 1], [1, 2])), {}],
+  ["has another type", (engine) => engine.store(vector([1, 2], "dense", "i32")), { type: "f64" }],
+  ["has another format", (engine) => engine.store(vector([1, 2], "s")), { formats: { x: "dense" } }],
+  ["is another engine's", () => new Engine().store(vector([1, 2])), {}],
+])("a prepared call sees new values of a resident input that %s", (_name, store, options) => {
+  const engine = new Engine();
+  const x = store(engine);
+  const before = engine.bytesInUse;
+  const call = engine.prepare(compile("y(i) = 2 * x(i)", options), { x });
+  for (const value of [5, 7]) {
+    x.tensor.values[1] = value;
+    const y = call.run();
+    expect([...y.tensor.values]).toEqual([2, 2 * value]);
+    y.free();
+  }
+  call.free();
+  expect(engine.bytesInUse).toBe(before);
+  expect(() => call.run()).toThrow("freed");
+});
+
+test("a prepared call iterates on a tensor that it must convert", () => {
+  const engine = new Engine();
+  const x = engine.store(vector([1, 2]));
+  const kernel = compile("y(i) = 2 * x(i)", { formats: { x: "s", y: "dense" } });
+  const step = engine.prepare(kernel, { x }, { into: x });
+  for (let count = 0; count < 3; count++) step.run();
+  expect([...x.tensor.values]).toEqual([8, 16]);
 });

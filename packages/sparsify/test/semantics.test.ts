@@ -114,6 +114,10 @@ describe("types", () => {
 
   test("a fraction makes integer tensors f64", () => {
     expect(evaluate("y(i) = s * x(i)", { s: 0.5, x: vector([1, 3], "s", "i32") })).toEqual([0.5, 1.5]);
+    expect(evaluate("y(i) = s * x(i)", { s: 2 ** 31, x: vector([1], "s", "i32") }).map(Number)).toEqual([
+      2 ** 31,
+    ]);
+    expect(evaluate("y(i) = s * x(i)", { s: 1e30, x: vector([1], "s", "i32") })).toEqual([1e30]);
   });
 
   test.each([

@@ -2,8 +2,8 @@ import { InputError } from "@x/base";
 import { toValues } from "./cast";
 import { convert } from "./convert";
 import { type FormatLike, parseFormat } from "./format";
-import { checkShape, showShape } from "./limits";
 import { defaultSparseFormat, pack, unpackEntries } from "./pack";
+import { checkShape, showShape } from "./shape";
 import { storedCount, type Tensor } from "./tensor";
 import { allocateValues, type Scalar, typeOfArray, type Values, type ValueType } from "./values";
 

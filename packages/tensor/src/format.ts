@@ -29,13 +29,13 @@ const uniformFormats = new Map<string, (level: number) => LevelKind>([
 ]);
 
 /**
- * The format of a tensor with `rank` dimensions that is called `dense`, `csr`, `csc`, `dcsr`, `dcsc`, `coo` or
- * `csf`, or spelt with a letter for each level (`d` dense, `s` compressed). An order may follow: `ds:1,0` is CSC.
+ * The format of a tensor with `order` dimensions that is called `dense`, `csr`, `csc`, `dcsr`, `dcsc`, `coo` or
+ * `csf`, or spelt with a letter for each level (`d` dense, `s` compressed). The order of the levels may follow: `ds:1,0` is CSC.
  */
-export function parseFormat(format: FormatLike, rank: number): Format {
-  if (typeof format !== "string") return checked(format, rank, formatName(format));
+export function parseFormat(format: FormatLike, order: number): Format {
+  if (typeof format !== "string") return checked(format, order, formatName(format));
   const name = format.trim().toLowerCase();
-  const [kinds = "", order, ...excess] = (matrixFormats.get(name) ?? name).split(":");
+  const [kinds = "", permutation, ...excess] = (matrixFormats.get(name) ?? name).split(":");
   const uniform = uniformFormats.get(kinds);
   if (excess.length > 0 || (uniform === undefined && !/^[ds]+$/.test(kinds))) {
     throw new InputError({
@@ -46,21 +46,23 @@ export function parseFormat(format: FormatLike, rank: number): Format {
   const levels =
     uniform === undefined
       ? [...kinds].map((letter) => (letter === "d" ? "dense" : "compressed"))
-      : Array.from({ length: rank }, (_, level) => uniform(level));
-  const dimensions = order?.split(",").map((digits) => (/^\s*\d+\s*$/.test(digits) ? Number(digits) : -1));
-  return checked({ levels, order: dimensions ?? levels.map((_, level) => level) }, rank, format);
+      : Array.from({ length: order }, (_, level) => uniform(level));
+  const dimensions = permutation
+    ?.split(",")
+    .map((digits) => (/^\s*\d+\s*$/.test(digits) ? Number(digits) : -1));
+  return checked({ levels, order: dimensions ?? levels.map((_, level) => level) }, order, format);
 }
 
-function checked(format: Format, rank: number, name: string): Format {
-  const { levels, order } = format;
-  if (levels.length !== rank) {
+function checked(format: Format, order: number, name: string): Format {
+  const { levels, order: dimensions } = format;
+  if (levels.length !== order) {
     throw new InputError({
-      message: `format '${name}' is for tensors of order ${levels.length}, but this one has order ${rank}`,
+      message: `format '${name}' is for tensors of order ${levels.length}, but this one has order ${order}`,
     });
   }
-  if (order.length !== rank || !levels.every((_, dimension) => order.includes(dimension))) {
+  if (dimensions.length !== order || !levels.every((_, dimension) => dimensions.includes(dimension))) {
     throw new InputError({
-      message: `the order in format '${name}' must list each of 0 to ${rank - 1} once`,
+      message: `the order in format '${name}' must list each of 0 to ${order - 1} once`,
     });
   }
   const first = levels.indexOf("singleton");
@@ -82,6 +84,11 @@ export function formatName({ levels, order }: Format): string {
     if (levels.every((kind, level) => kind === kindAt(level))) return name + suffix;
   }
   return letters + suffix;
+}
+
+/** Whether a format stores every element. */
+export function isDense({ levels }: Format): boolean {
+  return levels.every((kind) => kind === "dense");
 }
 
 /** Whether two formats store tensors in the same way. */

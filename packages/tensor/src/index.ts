@@ -13,8 +13,17 @@ export {
 } from "./arrays";
 export { castTensor } from "./cast";
 export { convert, transpose } from "./convert";
-export { type Format, type FormatLike, formatName, type LevelKind, parseFormat, sameFormat } from "./format";
+export {
+  type Format,
+  type FormatLike,
+  formatName,
+  isDense,
+  type LevelKind,
+  parseFormat,
+  sameFormat,
+} from "./format";
 export { checkTensor, elementAt, entries } from "./inspect";
+export { keptDimensions, maxSize } from "./shape";
 export { type Level, storedCount, type Tensor } from "./tensor";
 export { parseFrostt } from "./text/frostt";
 export type { Source } from "./text/lines";

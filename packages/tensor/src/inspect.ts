@@ -1,7 +1,7 @@
 import { stepAt } from "./entry-list";
 import { parseFormat } from "./format";
-import { showShape } from "./limits";
 import { unpack } from "./pack";
+import { showShape } from "./shape";
 import { storedCount, type Tensor } from "./tensor";
 import { allocateValues, type Scalar, valueAt } from "./values";
 

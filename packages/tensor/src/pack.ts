@@ -7,7 +7,7 @@ import {
   sumDuplicates,
 } from "./entry-list";
 import { type Format, formatName, parseFormat } from "./format";
-import { checkRoom } from "./limits";
+import { checkRoom } from "./memory";
 import { type Level, storedCount, type Tensor } from "./tensor";
 import { asElement, bytesPerValue, equalsAt } from "./values";
 

@@ -118,6 +118,7 @@ test.each([
     market("coordinate complex hermitian", "2 2 1\n1 1 1 1"),
     "3: a hermitian matrix must have a real diagonal",
   ],
+  [market("coordinate complex general", "1 1 1\n1 1 0 1e400"), "3: complex cannot hold '1e400'"],
   [Uint8Array.of(0x1f, 0x8b, 8), "1: the file is compressed"],
 ])("bad Matrix Market %#", (text, message) => {
   expect(() => t.parseMatrixMarket(text, { file: "a.mtx" })).toThrow(`a.mtx:${message}`);

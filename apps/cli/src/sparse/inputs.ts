@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import { InputError } from "@x/base";
-import { parseFrostt, type ReadOptions, type Tensor } from "@x/tensor";
+import { maxSize, parseFrostt, type ReadOptions, type Tensor } from "@x/tensor";
 import { readTensor } from "@x/tensor/node";
 
 /** Smaller files are read before a progress line could be noticed. */
@@ -8,16 +8,16 @@ const longFileBytes = 16 << 20;
 
 export function parseShape(name: string, text: string): number[] {
   const sizes = text.split(/[x×,]/i).map((size) => (/^\s*\d+\s*$/.test(size) ? Number(size) : Infinity));
-  if (sizes.every((size) => size < 2 ** 31)) return sizes;
+  if (sizes.every((size) => size <= maxSize)) return sizes;
   throw new InputError({
     message: `--shape ${name}=${text} is not a shape`,
-    help: `Join sizes from 0 to ${2 ** 31 - 1} with 'x', as in ${name}=40x30.`,
+    help: `Join sizes from 0 to ${maxSize} with 'x', as in ${name}=40x30.`,
   });
 }
 
 /** Reads the file or the number that `--input name=source` gives. */
 export function readInput(name: string, source: string, options: ReadOptions): Tensor {
-  const isNumber = options.order === 0 ? !/\.(mtx|tns)$/i.test(source) : !Number.isNaN(Number(source));
+  const isNumber = options.order === 0 ? !isTensorFile(source) : !Number.isNaN(Number(source));
   try {
     return isNumber ? readNumber(name, source, options) : readFile(source, options);
   } catch (error) {
@@ -53,6 +53,10 @@ function readFile(path: string, options: ReadOptions): Tensor {
   } finally {
     if (shown !== undefined) process.stderr.write("\r\x1b[K");
   }
+}
+
+export function isTensorFile(path: string): boolean {
+  return /\.(mtx|tns)$/i.test(path);
 }
 
 /** Whether a source has no header, so that its shape is a guess unless it is given. */

@@ -1,12 +1,11 @@
 import { once } from "node:events";
-import { availableParallelism } from "node:os";
 import { setFlagsFromString } from "node:v8";
 import { InputError } from "@x/base";
-import { type CompileOptions, compile, type Kernel } from "@x/sparsify";
+import { compile, type EmitKind, type Kernel, type SemiringName } from "@x/sparsify";
 import { createEngine } from "@x/sparsify/node";
 import { printFrostt, printMatrixMarket, type Tensor, type ValueType } from "@x/tensor";
 import { fileKind, writeTensor } from "@x/tensor/node";
-import { lacksHeader, parseShape, readInput } from "./inputs";
+import { isTensorFile, lacksHeader, parseShape, readInput } from "./inputs";
 
 export interface SparseOptions {
   readonly input?: ReadonlyMap<string, string>;
@@ -14,8 +13,8 @@ export interface SparseOptions {
   readonly shape?: ReadonlyMap<string, string>;
   readonly output?: string;
   readonly type?: ValueType;
-  readonly semiring?: CompileOptions["semiring"];
-  readonly emit?: "lattice" | "c" | "js" | "wat";
+  readonly semiring?: SemiringName;
+  readonly emit?: EmitKind;
   readonly threads?: number;
   readonly time?: number;
 }
@@ -41,7 +40,7 @@ export async function runSparse(expression: string, options: SparseOptions): Pro
 
   // V8 never leaves its slow baseline code in the middle of a call, and this kernel may be called just once.
   setFlagsFromString("--no-liftoff");
-  const engine = createEngine({ threads: options.threads ?? availableParallelism() });
+  const engine = createEngine({ threads: options.threads });
   try {
     const call = explainingShapes(inputs, options, () =>
       engine.prepare(kernel, inputs, { shape: shapes.get(kernel.output.name) }),
@@ -87,7 +86,7 @@ function checkNames({ inputs, output }: Kernel, options: SparseOptions, runs: bo
 }
 
 function checkOutput({ output }: Kernel, file: string, emits: boolean): void {
-  if (emits && !/\.(mtx|tns)$/i.test(file)) {
+  if (emits && !isTensorFile(file)) {
     throw new InputError({
       file,
       message: "--output is for the result, a .mtx or .tns file",

@@ -1,7 +1,7 @@
 /** Assembles a sparse target whose entries arrive in order: dense levels then compressed ones, or COO. */
 import { differs, named, storeValue } from "../algebra/value";
 import { Block } from "../code/block";
-import { add, array, convert, gt, index, load, min, ne, sub, TRUE } from "../code/expressions";
+import { add, array, convert, gt, index, load, min, ne, sub, TRUE, variable } from "../code/expressions";
 import type { Expr, Variable } from "../code/ir";
 import { capacityOf, chunkCapacities, estimatedPurpose } from "./capacity";
 import { Chunks, canSplit } from "./chunks";
@@ -113,7 +113,7 @@ function assembleInChunks(job: Job, block: Block, workspace: Workspace | undefin
   const rows = allocate(job, block, capacity);
   const ends = block.allocate(array("ends", "position"), chunks.count, job.purpose);
   const startOf = (chunk: Expr) => convert(load(capacities, chunk), "index");
-  const count: Variable = { kind: "variable", hint: "count", type: "index", mutable: true };
+  const count = variable("count", "index", true);
   const sink = appendingSink(job, [undefined, count]);
   const loops = new Block();
   const complete = job.run(loops, {

@@ -2,11 +2,11 @@
 import { foldRegion } from "../algebra/sparsity";
 import { differs } from "../algebra/value";
 import type { Block } from "../code/block";
-import { add, array, constant, convert, le, max, min, TRUE } from "../code/expressions";
+import { add, array, constant, convert, le, max, min, TRUE, variable } from "../code/expressions";
 import type { Expr, Purpose, Variable } from "../code/ir";
 import { accessesOf, freeIndices, show, subterms } from "../notation/term";
-import { storageOrder } from "../plan/plan";
 import { hasPlainSubscripts } from "../plan/rearrange";
+import { storageOrder } from "../plan/stage";
 import type { Chunks } from "./chunks";
 import type { Sink } from "./context";
 import type { Job } from "./job";
@@ -134,7 +134,7 @@ export function capacityOf(job: Job, block: Block, workspace?: Workspace): Expr 
 export function chunkCapacities(job: Job, block: Block, chunks: Chunks): Variable {
   const capacities = block.allocate(array("capacities", "f64"), chunks.count, job.purpose);
   block.fill(capacities, chunks.count);
-  const total: Variable = { kind: "variable", hint: "capacity", type: "f64", mutable: true };
+  const total = variable("capacity", "f64", true);
   job.run(block, {
     ...boundingSink(job, total),
     split: (outer, loop) =>

@@ -17,13 +17,11 @@ import {
 import type { Expr, Variable } from "../code/ir";
 import { plainIndex } from "../notation/affine";
 import { accessesOf } from "../notation/term";
-import { byLevel } from "../plan/plan";
-import { fewestGrains, isSplittable, workOf } from "../plan/work";
+import { byLevel } from "../plan/stage";
+import { chunksPerThread, fewestGrains, isSplittable, workOf } from "../plan/work";
 import type { Window } from "./context";
 import type { Job } from "./job";
 import { entriesOf } from "./storage";
-
-const chunksPerThread = 64;
 
 export interface Piece {
   readonly chunk: Variable;

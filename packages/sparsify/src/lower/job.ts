@@ -1,7 +1,7 @@
 import { type Block, coordinateHint } from "../code/block";
 import { all, and, div, eq, ge, lt, mul, TRUE } from "../code/expressions";
 import type { Expr, Purpose } from "../code/ir";
-import { byLevel, type Equation, type Stage } from "../plan/plan";
+import { byLevel, type Equation, type Stage } from "../plan/stage";
 import type { Context, Scope, Sink, Storage } from "./context";
 import { affineValue } from "./cursors";
 import { lowerNest } from "./nest";

@@ -30,7 +30,7 @@ export class LoopLattices {
   /** The leaves of `expression`, repeats included. */
   uses = 0;
   private readonly tensors = new Map<string, merger.Access>();
-  private readonly levelTypes = new Map<merger.Access, merger.LevelType>();
+  private readonly levelKinds = new Map<merger.Access, merger.LevelKind>();
   private readonly lattice: merger.Lattice;
 
   /** `visitsAll` asks for the coordinates outside the term's region too. `copies` of this loop exist already. */
@@ -43,7 +43,7 @@ export class LoopLattices {
   ) {
     const skeleton = this.skeleton(term) ?? merger.absent();
     this.expression = visitsAll ? this.everywhere(term, skeleton) : skeleton;
-    this.loop = { index, levelType: (tensor) => this.levelTypes.get(tensor) ?? "undefined" };
+    this.loop = { index, levelKind: (tensor) => this.levelKinds.get(tensor) ?? "undefined" };
     const small = merger.latticeSize(this.expression, this.loop) <= limits.points;
     const lattice = small ? merger.optimizedLattice(this.expression, this.loop) : [];
     this.lattice = lattice.toSorted((a, b) => this.namesOf(b).length - this.namesOf(a).length);
@@ -75,7 +75,7 @@ export class LoopLattices {
 
   private namesOf(point: merger.LatticePoint): Point {
     const condition = merger.simplifyCondition([point], point, this.loop);
-    return condition.filter((tensor) => this.levelTypes.get(tensor) === "compressed").map(({ name }) => name);
+    return condition.filter((tensor) => this.levelKinds.get(tensor) === "compressed").map(({ name }) => name);
   }
 
   /** The term with its values left out: products for intersections, sums for unions. A constant leaves nothing. */
@@ -118,10 +118,10 @@ export class LoopLattices {
       this.tensors.set(key, tensor);
       this.leaves.set(tensor, leaf);
       if (leaf.kind === "access" && isIteratedBy(this.context, leaf, this.index)) {
-        this.levelTypes.set(tensor, "compressed");
+        this.levelKinds.set(tensor, "compressed");
         this.iterated.push(leaf);
       } else if (leaf.kind === "access" && isDenseIn(this.context, leaf, this.index)) {
-        this.levelTypes.set(tensor, "dense");
+        this.levelKinds.set(tensor, "dense");
       }
     }
     return tensor;

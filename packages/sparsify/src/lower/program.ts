@@ -9,8 +9,8 @@ import { plainIndex } from "../notation/affine";
 import { deriveSizes } from "../notation/sizes";
 import type { Statement } from "../notation/statement";
 import { access, accessesOf, show } from "../notation/term";
-import { byLevel, dimensionIndex, type Stage } from "../plan/plan";
-import type { Planned } from "../plan/planner";
+import type { Plan } from "../plan/planner";
+import { byLevel, dimensionIndex, type Stage } from "../plan/stage";
 import { assembleByAppending } from "./appended-target";
 import { assembleInBuckets } from "./bucketed-target";
 import type { Context, LoweringOptions, Storage } from "./context";
@@ -71,7 +71,7 @@ function lowerSizes(
 }
 
 export function lowerPlan(
-  { problem, stages, sparsity, densifier }: Planned,
+  { problem, stages, sparsity, densifier }: Plan,
   options: LoweringOptions,
   observe?: (stage: Stage, lattices: LoopLattices) => void,
 ): Program {

@@ -2,10 +2,11 @@
  * Estimates the steps that a loop nest takes on nominal tensors: sparse ones are large, with far fewer entries in
  * each fibre, and other dimensions are small. Plans therefore differ by asymptotic cost, and not with the data.
  */
+import { isDense } from "@x/tensor";
 import { foldRegion, type Sparsity } from "../algebra/sparsity";
 import { plainIndex } from "../notation/affine";
 import { type Access, accessesOf, freeIndices, mapChildren, type Reduce, type Term } from "../notation/term";
-import { type Assembly, byLevel, isDense, type Stage, type Target } from "./plan";
+import { type Assembly, byLevel, type Stage, type Target } from "./stage";
 
 const nominal = { small: 64, rows: 1e5, hypersparse: 1e9, fibre: 100, vector: 1e4 };
 
@@ -69,13 +70,13 @@ export class CostModel {
   /** The mean number of children of a position, for each level. */
   private fibres({ tensor, subscripts }: Access): number[] {
     const { format } = this.sparsity.tensor(tensor);
-    const rank = subscripts.length;
+    const order = subscripts.length;
     let remaining = this.entries.get(tensor);
     return byLevel(format, subscripts).map(({ terms }, level) => {
       const size = Math.max(nominal.small, ...[...terms.keys()].map((index) => this.size(index)));
-      const usual = level > 0 ? nominal.fibre : rank > 1 ? nominal.rows : nominal.vector;
+      const usual = level > 0 ? nominal.fibre : order > 1 ? nominal.rows : nominal.vector;
       const share =
-        remaining === undefined ? usual : level === 0 ? remaining : remaining ** (1 / (rank - level));
+        remaining === undefined ? usual : level === 0 ? remaining : remaining ** (1 / (order - level));
       const fibre = format.levels[level] === "dense" ? size : Math.min(size, share);
       if (remaining !== undefined) remaining /= fibre;
       return fibre;

@@ -60,7 +60,7 @@ function elaborateReduction(term: Reduce, sparsity: Sparsity): Term {
   const { reducer, indices } = term as Reduce & { reducer: Reducer };
   arithmetic.check(stepOf(reducer), sparsity.isComplex(term.body));
   if (reducer === "prod" && arithmetic.semiring !== undefined) {
-    throw new InputError({ message: "prod is not defined in a semiring, which names no one" });
+    throw new InputError({ message: "prod is not defined in a semiring, which gives no identity for *" });
   }
   if (sparsity.isPlainSum(term as Term)) {
     return (arithmetic.semiring === undefined ? sumAroundGaps(term, sparsity) : undefined) ?? term;

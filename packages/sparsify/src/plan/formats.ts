@@ -1,21 +1,21 @@
-import type { Format, LevelKind } from "@x/tensor";
+import { type Format, isDense, type LevelKind } from "@x/tensor";
 import { foldRegion, type Sparsity } from "../algebra/sparsity";
 import { type Access, accessesOf, freeIndices, type Term } from "../notation/term";
-import { byLevel, isDense, storageOrder } from "./plan";
 import { hasPlainSubscripts } from "./rearrange";
+import { byLevel, storageOrder } from "./stage";
 
 function formatOf(levels: readonly LevelKind[], order?: readonly number[]): Format {
   return { levels, order: order ?? levels.map((_, level) => level) };
 }
 
-export function denseFormat(rank: number): Format {
-  return formatOf(Array.from({ length: rank }, () => "dense"));
+export function denseFormat(order: number): Format {
+  return formatOf(Array.from({ length: order }, () => "dense"));
 }
 
 /** CSR and its relatives, or DCSR and its relatives. */
-export function sparseFormat(rank: number, denseFirst: boolean): Format {
-  const kindAt = (level: number) => (level === 0 && denseFirst && rank > 1 ? "dense" : "compressed");
-  return formatOf(Array.from({ length: rank }, (_, level) => kindAt(level)));
+export function sparseFormat(order: number, denseFirst: boolean): Format {
+  const kindAt = (level: number) => (level === 0 && denseFirst && order > 1 ? "dense" : "compressed");
+  return formatOf(Array.from({ length: order }, (_, level) => kindAt(level)));
 }
 
 /** The accesses whose entries make up the region of a term. */

@@ -18,10 +18,10 @@ import { CostModel } from "./cost";
 import { elaborate } from "./elaborate";
 import { naturalFormat, sparseFormat } from "./formats";
 import { multipliedOut } from "./multiply-out";
-import { dimensionIndex, type Plan, type Stage, type Target } from "./plan";
 import { hasPlainSubscripts, scatterStage } from "./rearrange";
 import { contractionsOf, regroupings, replace } from "./regroup";
 import { type Schedule, Scheduler } from "./scheduler";
+import { dimensionIndex, type Stage, type Target } from "./stage";
 
 /** All that a plan depends on. */
 export interface Problem {
@@ -40,9 +40,11 @@ export interface Problem {
   readonly pad: boolean;
 }
 
-export interface Planned {
+/** The loop plan for a problem. */
+export interface Plan {
   readonly problem: Problem;
-  readonly stages: Plan;
+  /** In the order they run. The last one computes the result. */
+  readonly stages: readonly Stage[];
   readonly sparsity: Sparsity;
   readonly regrouped: boolean;
   readonly padded: boolean;
@@ -57,7 +59,7 @@ const worthRegrouping = 1.001;
 /** Multiplying out a bracket takes several passes, so it must save a dense loop, or a product inside the bracket. */
 const worthMultiplyingOut = { plain: 100, withSums: 3 };
 
-export function planStatement(problem: Problem): Planned {
+export function planStatement(problem: Problem): Plan {
   const { statement, hypersparse } = problem;
   const { left, accumulates } = statement;
   const tensors = new Map(problem.inputs);

@@ -1,16 +1,8 @@
 /** Stages that move the entries of one tensor to other coordinates or another order. */
-import type { Format } from "@x/tensor";
+import { type Format, isDense } from "@x/tensor";
 import { type Affine, addScaled, affineIndex, plainIndex } from "../notation/affine";
 import { type Access, access, freeIndices } from "../notation/term";
-import {
-  byLevel,
-  chooseAssembly,
-  dimensionIndex,
-  type Equation,
-  isDense,
-  type Stage,
-  type Target,
-} from "./plan";
+import { byLevel, chooseAssembly, dimensionIndex, type Equation, type Stage, type Target } from "./stage";
 
 export function hasPlainSubscripts(operand: Access): boolean {
   const { subscripts } = operand;

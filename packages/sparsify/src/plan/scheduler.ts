@@ -3,7 +3,7 @@
  * a reduction whose indices follow those it depends on runs in place, and any other becomes a temporary; an
  * operand stored in another order is searched or copied, whichever costs less.
  */
-import type { Format } from "@x/tensor";
+import { type Format, isDense } from "@x/tensor";
 import type { Sparsity, TensorKind } from "../algebra/sparsity";
 import {
   type Access,
@@ -19,9 +19,9 @@ import {
 } from "../notation/term";
 import type { CostModel } from "./cost";
 import { denseFormat, naturalFormat, sparseFormat } from "./formats";
-import { byLevel, chooseAssembly, isDense, type Stage, storageOrder, type Target } from "./plan";
 import { copyStage } from "./rearrange";
 import { permutations } from "./regroup";
+import { byLevel, chooseAssembly, type Stage, storageOrder, type Target } from "./stage";
 
 /** A stage with the temporaries that it reads, and the cost of them all. */
 export interface Schedule {

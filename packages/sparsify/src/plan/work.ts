@@ -1,12 +1,16 @@
 /** Which stages may run on threads, and how much there is to share. */
+import { isDense } from "@x/tensor";
 import type { Sparsity } from "../algebra/sparsity";
 import { add, constant, max, mul } from "../code/expressions";
 import type { Expr } from "../code/ir";
 import { accessesOf, freeIndices } from "../notation/term";
-import { type Assembly, isDense, type Stage } from "./plan";
+import type { Assembly, Stage } from "./stage";
 
 /** With fewer grains of work, a stage ends before a second thread could repay waking it. */
 export const fewestGrains = 8;
+
+/** A stage is split into at most so many chunks for each thread. */
+export const chunksPerThread = 64;
 
 /** A workspace is slow for each entry. Appended chunks must be moved together, which takes back much of the gain. */
 const weights: Partial<Record<Assembly, number>> = { dense: 1, append: 0.5, workspace: 10 };

@@ -1,4 +1,5 @@
 import { formatName } from "@x/tensor";
+import { variable } from "../code/expressions";
 import {
   type Constant,
   type Element,
@@ -176,13 +177,9 @@ function printKernel({ inputs, output, givenShape, body }: Program): string[] {
     if (statement.kind === "allocate") allocated.push(statement.array);
     for (const expr of expressionsOf(statement)) forEachPart(expr, (part) => used.add(part));
   });
-  const tensors = inputs.map(({ name }) =>
-    names.declare({ kind: "variable", hint: `${name}_tensor`, type: "array", mutable: false }),
-  );
-  const unpack = (variable: Variable, from: string) =>
-    used.has(variable)
-      ? [`const ${printer.declarator(variable, true)}${names.declare(variable)} = ${from};`]
-      : [];
+  const tensors = inputs.map(({ name }) => names.declare(variable(`${name}_tensor`, "array")));
+  const unpack = (part: Variable, from: string) =>
+    used.has(part) ? [`const ${printer.declarator(part, true)}${names.declare(part)} = ${from};`] : [];
   const lines = [
     ...inputs.flatMap((port, at) => [
       ...port.shape.flatMap((size, dimension) => unpack(size, `${tensors[at]}->shape[${dimension}]`)),

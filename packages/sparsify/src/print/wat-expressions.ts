@@ -1,4 +1,4 @@
-import { isConstant, isFloat } from "../code/expressions";
+import { isConstant, isFloat, variable } from "../code/expressions";
 import {
   contains,
   type Expr,
@@ -136,7 +136,7 @@ export class WatExpressions {
     const [first, second] = [a, b].map((operand) => {
       const text = this.expr(operand);
       if (operand.kind === "variable" || operand.kind === "constant") return { once: text, again: text };
-      const spare = this.local({ kind: "variable", hint: name, type: operand.type, mutable: true });
+      const spare = this.local(variable(name, operand.type, true));
       return { once: `(local.tee ${spare} ${text})`, again: `(local.get ${spare})` };
     });
     const test = `(${prefixOf(a)}.${name === "min" ? "lt_s" : "gt_s"} ${first!.again} ${second!.again})`;

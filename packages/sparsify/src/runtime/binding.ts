@@ -5,6 +5,9 @@ import {
   convert,
   fromCoo,
   fromDense,
+  isDense,
+  keptDimensions,
+  maxSize,
   type Scalar,
   scalar,
   type Tensor,
@@ -16,7 +19,6 @@ import { constant } from "../code/expressions";
 import type { Constant } from "../code/ir";
 import { deriveSizes } from "../notation/sizes";
 import type { Statement } from "../notation/statement";
-import { isDense } from "../plan/plan";
 import { Resident, type ResidentTensor } from "./resident";
 
 /** The operands of a kernel, by name. A scalar may be a plain number. */
@@ -38,26 +40,23 @@ export function widestType(types: readonly ValueType[], scalars: readonly Scalar
   if (types.length === 0)
     return scalars.length > 0 && scalars.every((value) => typeof value === "bigint") ? "i64" : "f64";
   if (types.every((type) => type === "f32")) return "f32";
-  const isWhole = scalars.every((value) => typeof value === "bigint" || Number.isInteger(value));
-  if (!isWhole || types.some((type) => type === "f32" || type === "f64")) return "f64";
-  return types.includes("i64") ? "i64" : "i32";
+  const fitIn = (bits: number) =>
+    (scalars as readonly (number | bigint)[]).every(
+      (value) => Number.isInteger(Number(value)) && BigInt.asIntN(bits, BigInt(value)) === BigInt(value),
+    );
+  if (!fitIn(64) || types.some((type) => type === "f32" || type === "f64")) return "f64";
+  return types.includes("i64") || !fitIn(32) ? "i64" : "i32";
 }
 
-/** The dimensions that remain when enough of size 1 are dropped, last first, to leave `order` of them. */
-function keptDimensions(name: string, shape: readonly number[], order: number): number[] {
-  const kept = shape.map((_, dimension) => dimension);
-  for (let dimension = shape.length - 1; dimension >= 0 && kept.length > order; dimension--) {
-    if (shape[dimension] === 1) kept.splice(dimension, 1);
-  }
-  if (kept.length !== order) {
-    const given = ["a scalar", `a vector of ${shape[0]}`][shape.length] ?? `a ${shape.join("×")} tensor`;
-    throw new InputError({ message: `${name} has order ${order} in the expression, but was given ${given}` });
-  }
-  return kept;
+function dimensionsToBind(name: string, shape: readonly number[], order: number): number[] {
+  const kept = keptDimensions(shape, order);
+  if (kept !== undefined) return kept;
+  const given = ["a scalar", `a vector of ${shape[0]}`][shape.length] ?? `a ${shape.join("×")} tensor`;
+  throw new InputError({ message: `${name} has order ${order} in the expression, but was given ${given}` });
 }
 
 function withOrder(name: string, tensor: Tensor, order: number, zero: Zero): Tensor {
-  const kept = keptDimensions(name, tensor.shape, order);
+  const kept = dimensionsToBind(name, tensor.shape, order);
   if (kept.length === tensor.shape.length) return tensor;
   const shape = kept.map((dimension) => tensor.shape[dimension]!);
   const { type } = tensor;
@@ -83,16 +82,8 @@ export function conform(
     : input instanceof Resident
       ? input.tensor
       : (input as Tensor);
-  return convert(
-    withOrder(
-      name,
-      naming(name, () => castTensor(given, type)),
-      order,
-      zero,
-    ),
-    format,
-    zero,
-  );
+  const typed = naming(name, () => castTensor(given, type));
+  return convert(withOrder(name, typed, order, zero), format, zero);
 }
 
 /** Runs something whose complaints are about one tensor. */
@@ -105,8 +96,6 @@ export function naming<T>(name: string, run: () => T): T {
   }
 }
 
-const largestSize = 2 ** 31 - 1;
-
 /** Checks that the shapes fit together. Returns the output's, and the size of every index. */
 export function checkShapes(
   statement: Statement,
@@ -118,7 +107,7 @@ export function checkShapes(
   const values = (sizes: Iterable<unknown>) => [...sizes].map((size) => (size as Constant).value as number);
   const given =
     wanted &&
-    keptDimensions(left.tensor, wanted, left.subscripts.length).map((dimension) => wanted[dimension]!);
+    dimensionsToBind(left.tensor, wanted, left.subscripts.length).map((dimension) => wanted[dimension]!);
   const before = accumulates ? tensors.get(left.tensor)!.shape : undefined;
   if (given !== undefined && before !== undefined && given.join() !== before.join()) {
     throw new InputError({
@@ -132,9 +121,9 @@ export function checkShapes(
     known && numbers(known),
   );
   const shape = values(outputShape);
-  if (!shape.every((size) => Number.isInteger(size) && size >= 0 && size <= largestSize)) {
+  if (!shape.every((size) => Number.isInteger(size) && size >= 0 && size <= maxSize)) {
     throw new InputError({
-      message: `${left.tensor} can't be ${shape.join("×")}: dimensions are whole, from 0 to ${largestSize}`,
+      message: `${left.tensor} can't be ${shape.join("×")}: dimensions are whole, from 0 to ${maxSize}`,
     });
   }
   const broken = requirements.find(({ condition }) => (condition as Constant).value === 0);

@@ -1,7 +1,7 @@
 import { InputError } from "@x/base";
-import { checkTensor, formatName, sameFormat, type Tensor } from "@x/tensor";
+import { checkTensor, formatName, isDense, sameFormat, type Tensor } from "@x/tensor";
 import type { Bound, Compiler, Executable, Signature } from "../compiler";
-import { isDense, type Target } from "../plan/plan";
+import type { Target } from "../plan/stage";
 import { fewestGrains } from "../plan/work";
 import type { Inputs } from "./binding";
 import type { Heap } from "./heap";
@@ -39,8 +39,15 @@ export class PreparedCall implements Call {
   private readonly threaded: boolean;
   private readonly machine: Machine;
   private readonly copies = new Map<Tensor, Resident>();
-  private readonly operands: readonly Resident[];
-  private readonly parameters: readonly number[];
+  /** The inputs as they were given, and as the kernel takes them. */
+  private readonly inputs: Inputs;
+  private readonly tensors: Map<string, Tensor>;
+  /** The resident inputs that the kernel can't read in place. */
+  private readonly mirrored: readonly (readonly [string, Resident])[];
+  /** The output's shape, if the kernel must be told it. */
+  private readonly givenShape: readonly number[];
+  private operands: readonly Resident[] = [];
+  private parameters: readonly number[] = [];
 
   constructor(
     private readonly resources: Resources,
@@ -51,29 +58,31 @@ export class PreparedCall implements Call {
   ) {
     const { signature, tensors, shape, work } = bound;
     const { threads, grain } = resources;
-    const planned = compiler.plan(signature);
-    this.target = planned.stages.at(-1)!.target;
+    const plan = compiler.plan(signature);
+    this.target = plan.stages.at(-1)!.target;
     if (into !== undefined) checkDestination(into, this.target, shape);
-    this.takesShortcuts = trustsFiniteValues(planned);
+    this.takesShortcuts = trustsFiniteValues(plan);
     this.threaded = threads > 1 && work >= fewestGrains * grain;
     const executable = compiler.executable(signature, this.threaded, false);
     this.machine = resources.machineFor(executable);
-    try {
-      this.operands = [...tensors].map(([name, tensor]) => this.resident(name, tensor, inputs[name]));
-    } catch (error) {
-      this.free();
-      throw error;
-    }
-    this.parameters = [
-      threads,
-      grain,
-      ...(executable.program.givenShape === undefined ? [] : shape),
-      ...this.operands.flatMap((operand) => [...operand.shape, ...operand.addresses]),
-    ];
+    this.givenShape = executable.program.givenShape === undefined ? [] : shape;
+    this.inputs = { ...inputs };
+    this.tensors = new Map(tensors);
+    this.load();
+    this.mirrored = [...tensors.keys()].flatMap((name, at) => {
+      const given = inputs[name];
+      return given instanceof Resident && given !== this.operands[at] ? [[name, given] as const] : [];
+    });
   }
 
   run(): ResidentTensor {
     if (this.operands.some(({ isFreed }) => isFreed)) throw new Error("an input of this call was freed");
+    if (this.mirrored.length > 0) this.reload();
+    return this.runAsLoaded();
+  }
+
+  /** Precondition: no input has changed since it was loaded. */
+  runAsLoaded(): ResidentTensor {
     const { into, bound } = this;
     const destination = into?.tensor.values as Float64Array | undefined;
     const first = this.compute(this.machine, bound.signature);
@@ -88,8 +97,34 @@ export class PreparedCall implements Call {
     for (const copy of this.copies.values()) copy.free();
   }
 
-  private resident(name: string, tensor: Tensor, given: Inputs[string] | undefined): Resident {
+  /** Puts every input in the engine's memory. */
+  private load(): void {
+    const { threads, grain } = this.resources;
+    try {
+      this.operands = [...this.tensors].map(([name, tensor]) => this.resident(name, tensor));
+    } catch (error) {
+      this.free();
+      throw error;
+    }
+    const arrays = this.operands.flatMap((operand) => [...operand.shape, ...operand.addresses]);
+    this.parameters = [threads, grain, ...this.givenShape, ...arrays];
+  }
+
+  /** Copies the mirrored inputs again, as their values may have changed. */
+  private reload(): void {
+    const current = this.compiler.conformed(Object.fromEntries(this.mirrored), this.bound.signature);
+    for (const [name, tensor] of current) {
+      const old = this.tensors.get(name)!;
+      this.copies.get(old)?.free();
+      this.copies.delete(old);
+      this.tensors.set(name, tensor);
+    }
+    this.load();
+  }
+
+  private resident(name: string, tensor: Tensor): Resident {
     const { heap } = this.resources;
+    const given = this.inputs[name];
     if (given instanceof Resident && given.heap === heap && given.tensor === tensor) return given;
     if (!this.copies.has(tensor)) {
       checkTensor(tensor);
@@ -114,7 +149,7 @@ export class PreparedCall implements Call {
   /** The result, or that of a plan with fewer shortcuts if NaN or an infinity may have spoilt it. */
   private confirmed(result: Resident, signature: Signature): Resident {
     const { compiler } = this;
-    const change = safer(compiler.plan(signature), result.tensor, this.bound.tensors.values());
+    const change = safer(compiler.plan(signature), result.tensor, this.tensors.values());
     if (change === undefined) return result;
     result.free();
     const next = { ...signature, ...change };

@@ -81,16 +81,28 @@ export class Engine {
 
   /** Runs a kernel once. Inputs that aren't resident here, in the kernel's format and type, are copied for the run. */
   run(kernel: Kernel, inputs: Inputs, options?: CallOptions): ResidentTensor {
-    const call = this.prepare(kernel, inputs, options);
+    const call = this.callOf(kernel, inputs, options);
     try {
-      return call.run();
+      return call.runAsLoaded();
     } finally {
       call.free();
     }
   }
 
-  /** Does all the work of {@link run} that needn't be repeated for the same tensors. */
-  prepare(kernel: Kernel, inputs: Inputs, options: CallOptions = {}): Call {
+  /**
+   * Does all the work of {@link run} that needn't be repeated for the same tensors. Plain inputs are copied now.
+   * A resident one in another format or type than the kernel's is converted for each run.
+   */
+  prepare(kernel: Kernel, inputs: Inputs, options?: CallOptions): Call {
+    return this.callOf(kernel, inputs, options);
+  }
+
+  /** Ends the workers. The memory goes when the engine, its tensors and their views are no longer referred to. */
+  dispose(): void {
+    this.pool.stop();
+  }
+
+  private callOf(kernel: Kernel, inputs: Inputs, options: CallOptions = {}): PreparedCall {
     if (!(kernel instanceof Compiler)) throw new TypeError("a kernel must come from compile()");
     const { into, shape = into?.shape, threads = this.threads } = options;
     const resources = {
@@ -100,11 +112,6 @@ export class Engine {
       machineFor: (executable: Executable) => this.machineFor(executable),
     };
     return new PreparedCall(resources, kernel, kernel.bind(inputs, shape), inputs, into);
-  }
-
-  /** Ends the workers. The memory goes when the engine, its tensors and their views are no longer referred to. */
-  dispose(): void {
-    this.pool.stop();
   }
 
   private machineFor(executable: Executable): Machine {

@@ -1,6 +1,6 @@
 import { maximumPages } from "../print/wat";
 
-const pageBytes = 65536;
+export const pageBytes = 65536;
 const cacheLine = 64;
 
 /** The most that WebAssembly can address. */

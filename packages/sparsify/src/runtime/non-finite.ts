@@ -1,6 +1,6 @@
 import type { Tensor } from "@x/tensor";
 import type { Signature } from "../compiler";
-import type { Planned } from "../plan/planner";
+import type { Plan } from "../plan/planner";
 
 function allFinite({ values }: Tensor): boolean {
   // x − x is 0 for a finite x and otherwise NaN, so this needs no branch.
@@ -16,7 +16,7 @@ function hasInfinity({ values }: Tensor): boolean {
 }
 
 /** Whether the plan took a shortcut that holds only for finite values. */
-export function trustsFiniteValues({ regrouped, padded, sparsity }: Planned): boolean {
+export function trustsFiniteValues({ regrouped, padded, sparsity }: Plan): boolean {
   return (regrouped || padded) && sparsity.arithmetic.isFloat && sparsity.arithmetic.semiring === undefined;
 }
 
@@ -27,13 +27,9 @@ export function trustsFiniteValues({ regrouped, padded, sparsity }: Planned): bo
  *
  * Sums and products hand such values on to the result, so a finite one mostly proves that there were none.
  */
-export function safer(
-  planned: Planned,
-  result: Tensor,
-  inputs: Iterable<Tensor>,
-): Partial<Signature> | undefined {
+export function safer(plan: Plan, result: Tensor, inputs: Iterable<Tensor>): Partial<Signature> | undefined {
   const finite = allFinite(result);
-  if (planned.regrouped && !(finite && planned.isPolynomial) && [...inputs].some(hasInfinity))
+  if (plan.regrouped && !(finite && plan.isPolynomial) && [...inputs].some(hasInfinity))
     return { regroup: false, pad: false };
-  return planned.padded && !finite ? { pad: false } : undefined;
+  return plan.padded && !finite ? { pad: false } : undefined;
 }

@@ -1,4 +1,4 @@
-import type { Heap } from "./heap";
+import { type Heap, pageBytes } from "./heap";
 import { chunkState, control, frame, spins, workerSource } from "./worker";
 
 /** What a worker is started with. */
@@ -28,7 +28,6 @@ export interface Job {
   readonly task: number;
   readonly run: Task;
   readonly finish: Task | undefined;
-
   readonly chunks: number;
   readonly threads: number;
 }
@@ -93,11 +92,10 @@ export class Pool {
     words.fill(0, control.states, control.states + chunks);
     words[control.chunks] = chunks;
     words[control.task] = task;
-
     words[control.module] = module.id;
     words[control.moduleAddress] = address;
     words[control.moduleBytes] = module.bytes.length;
-    words[control.pages] = this.heap.buffer.byteLength / 65536;
+    words[control.pages] = this.heap.buffer.byteLength / pageBytes;
     Atomics.store(words, control.ticket, (threads << 16) | chunks);
     if (Atomics.load(words, control.sleeping) > 0) Atomics.notify(words, control.ticket);
   }

@@ -1,3 +1,5 @@
+import { chunksPerThread } from "../plan/work";
+
 /** The words at the start of kernel memory through which the threads of a pool talk. The first 16 stay zero. */
 export const control = {
   /** The threads that may take part, times 2^16, plus the chunks that none has claimed. */
@@ -17,8 +19,8 @@ export const control = {
 
 export const chunkState = { done: 1, failed: 2 } as const;
 export const mostThreads = 64;
-export const mostChunks = 64 * mostThreads;
-export const controlBytes = 4 * (control.states + mostChunks);
+const mostChunks = chunksPerThread * mostThreads;
+const controlBytes = 4 * (control.states + mostChunks);
 
 /** The running kernel's frame follows the control words. */
 export const frame = { address: controlBytes, bytes: 40 * 1024 };

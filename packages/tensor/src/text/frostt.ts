@@ -1,12 +1,13 @@
 import { zeros } from "../arrays";
 import { firstEntries } from "../entry-list";
 import { parseFormat } from "../format";
-import { checkShape, maxSize, showBytes, showShape } from "../limits";
+import { showBytes } from "../memory";
 import { defaultSparseFormat, pack } from "../pack";
+import { checkShape, maxSize, showShape } from "../shape";
 import type { Tensor } from "../tensor";
 import { allocateValues, bytesPerValue, wordsOf } from "../values";
 import type { Source } from "./lines";
-import { inFile, keptDimensions, memoryLimit, type ReadOptions, readCoordinate } from "./reading";
+import { dimensionsToRead, inFile, memoryLimit, type ReadOptions, readCoordinate } from "./reading";
 import { Scanner } from "./scanner";
 import { readValue } from "./value-reader";
 
@@ -38,7 +39,7 @@ function read(scanner: Scanner, options: ReadOptions): Tensor {
         options.order === 0 ? undefined : "Give its shape to read it as an empty tensor.",
         1,
       );
-    const shape = keptDimensions(given, options.order).map((dimension) => given[dimension]!);
+    const shape = dimensionsToRead(given, options.order).map((dimension) => given[dimension]!);
     return zeros(shape, options.format ?? defaultSparseFormat(shape, 0), type);
   }
 
@@ -80,7 +81,7 @@ function read(scanner: Scanner, options: ReadOptions): Tensor {
     scanner.endLine(layout);
   }
   const full = options.shape ?? sizes;
-  const kept = keptDimensions(full, options.order);
+  const kept = dimensionsToRead(full, options.order);
   const shape = kept.map((dimension) => full[dimension]!);
   const list = firstEntries(
     { shape, coordinates: kept.map((dimension) => keys[dimension]!), type, values },

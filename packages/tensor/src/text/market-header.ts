@@ -1,4 +1,4 @@
-import { maxSize } from "../limits";
+import { maxSize } from "../shape";
 import { quote, type Scanner } from "./scanner";
 import type { Field } from "./value-reader";
 

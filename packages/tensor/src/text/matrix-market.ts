@@ -1,13 +1,14 @@
 import { fromDense } from "../arrays";
 import { firstEntries } from "../entry-list";
 import { parseFormat } from "../format";
-import { showBytes, showShape } from "../limits";
+import { showBytes } from "../memory";
 import { defaultSparseFormat, pack } from "../pack";
+import { showShape } from "../shape";
 import type { Tensor } from "../tensor";
 import { allocateValues, asElement, bytesPerValue, equalsAt, type Values, type ValueType } from "../values";
 import type { Source } from "./lines";
 import { type MarketHeader, readMarketHeader, type Symmetry } from "./market-header";
-import { inFile, keptDimensions, memoryLimit, type ReadOptions, readCoordinate } from "./reading";
+import { dimensionsToRead, inFile, memoryLimit, type ReadOptions, readCoordinate } from "./reading";
 import { Scanner } from "./scanner";
 import { readValue } from "./value-reader";
 
@@ -20,7 +21,7 @@ export function parseMatrixMarket(source: Source, options: ReadOptions = {}): Te
     const scanner = new Scanner(source);
     const header = readMarketHeader(scanner);
     const type = options.type ?? (header.field === "complex" ? "complex" : "f64");
-    const kept = keptDimensions(header.shape, options.order ?? options.shape?.length);
+    const kept = dimensionsToRead(header.shape, options.order ?? options.shape?.length);
     const shape = kept.map((dimension) => header.shape[dimension]!);
     if (
       options.shape !== undefined &&

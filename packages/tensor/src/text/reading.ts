@@ -1,6 +1,7 @@
 import { InputError } from "@x/base";
 import type { StorageOptions } from "../arrays";
-import { maxBytes, maxSize, showShape } from "../limits";
+import { maxBytes } from "../memory";
+import { keptDimensions, maxSize, showShape } from "../shape";
 import { quote, type Scanner } from "./scanner";
 
 /** How to read a tensor file. Values are f64, or complex for a complex file, unless `type` says otherwise. */
@@ -35,13 +36,10 @@ export function readCoordinate(scanner: Scanner, what: string, size: number): nu
   return coordinate - 1;
 }
 
-/** The dimensions that stay when those of size 1 are dropped, from the last, until `order` are left. */
-export function keptDimensions(shape: readonly number[], order = shape.length): number[] {
-  const kept = shape.map((_, dimension) => dimension);
-  for (let dimension = shape.length - 1; dimension >= 0; dimension--) {
-    if (kept.length > order && shape[dimension] === 1) kept.splice(dimension, 1);
-  }
-  if (kept.length === order) return kept;
+/** The dimensions of a file that give a tensor of the order. */
+export function dimensionsToRead(shape: readonly number[], order = shape.length): number[] {
+  const kept = keptDimensions(shape, order);
+  if (kept !== undefined) return kept;
   const held = shape.length === 0 ? "a scalar" : `a tensor of order ${shape.length} (${showShape(shape)})`;
   throw new InputError({
     message: `the file holds ${held}, but ${order === 0 ? "a scalar" : `one of order ${order}`} is needed`,

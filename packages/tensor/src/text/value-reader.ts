@@ -16,9 +16,9 @@ export function readValue(
   const at = type === "complex" ? 2 * position : position;
   if (field === "pattern") values[at] = type === "i64" ? 1n : 1;
   else if (type === "i32" || type === "i64") values[at] = readInteger(scanner, type);
-  else values[at] = readFloat(scanner, type, field === "integer");
+  else values[at] = readFloat(scanner, "a value", type, field === "integer");
   if (field !== "complex") return;
-  const imaginary = scanner.readReal("an imaginary part");
+  const imaginary = readFloat(scanner, "an imaginary part", "complex", false);
   if (type === "complex") values[at + 1] = imaginary;
   else if (imaginary !== 0) {
     scanner.fail(
@@ -28,8 +28,8 @@ export function readValue(
   }
 }
 
-function readFloat(scanner: Scanner, type: ValueType, exact: boolean): number {
-  const nearest = scanner.readReal("a value");
+function readFloat(scanner: Scanner, what: string, type: ValueType, exact: boolean): number {
+  const nearest = scanner.readReal(what);
   const value = type === "f32" ? nearestF32(nearest, () => scanner.field()) : nearest;
   if (Math.abs(value) === Infinity) {
     if (/\d/.test(scanner.field()))

@@ -1,6 +1,7 @@
 import { InputError } from "@x/base";
 import { toDense } from "../arrays";
 import type { EntryList } from "../entry-list";
+import { isDense } from "../format";
 import { unpack } from "../pack";
 import { storedCount, type Tensor } from "../tensor";
 import type { Values, ValueType } from "../values";
@@ -24,7 +25,7 @@ export function* printMatrixMarket(tensor: Tensor): Generator<string> {
   }
   const [rows = 1, columns = 1] = shape;
   const field = type === "complex" ? "complex" : type === "i32" || type === "i64" ? "integer" : "real";
-  if (tensor.format.levels.every((kind) => kind === "dense")) {
+  if (isDense(tensor.format)) {
     yield `%%MatrixMarket matrix array ${field} general\n${rows} ${columns}\n`;
     const values = toDense(tensor);
     yield* pieces(rows * columns, (at) =>

@@ -1,5 +1,5 @@
-/** The loop plan: what every back end computes, before any of it is code. */
-import type { Format } from "@x/tensor";
+/** The stages of a loop plan: what every back end computes, before any of it is code. */
+import { type Format, isDense } from "@x/tensor";
 import type { TensorKind } from "../algebra/sparsity";
 import type { Affine } from "../notation/affine";
 import type { Access, Term } from "../notation/term";
@@ -44,9 +44,6 @@ export interface Stage {
   readonly assembly: Assembly;
 }
 
-/** The stages in the order they run. The last one computes the result. */
-export type Plan = readonly Stage[];
-
 /** The index that ranges over a whole dimension of an input or, with no name, of the result. */
 export function dimensionIndex(tensor: string, dimension: number): string {
   return `${tensor || "out"}${tensor ? "." : ":"}${dimension}`;
@@ -56,8 +53,6 @@ export function dimensionIndex(tensor: string, dimension: number): string {
 export function byLevel<T>(format: Format, byDimension: readonly T[]): T[] {
   return format.order.map((dimension) => byDimension[dimension]!);
 }
-
-export const isDense = (format: Format): boolean => format.levels.every((kind) => kind === "dense");
 
 /** The indices in the subscripts of an access, in storage order. */
 export function storageOrder(access: Access, format: Format): string[] {

@@ -1,22 +1,22 @@
 import { type Expression, invariant } from "./expression";
-import { isAbove, type Lattice, type LatticePoint, sparseOperands, synthetic, toLoop } from "./lattice";
-import type { Loop } from "./levels";
+import { isAbove, type Lattice, type LatticePoint, sparseOperands, synthetic } from "./lattice";
+import { type Loop, toLoop } from "./levels";
 import { infixSymbols } from "./operators";
-import { showSubscript } from "./subscript";
+import { printSubscript } from "./subscript";
 
 /** An expression in index notation, with every inner operator in brackets. */
-export function showExpression(node: Expression): string {
+export function printExpression(node: Expression): string {
   const inner = (operand: Expression) =>
     operand.kind === "binary" && operand.operator in infixSymbols
-      ? `(${showExpression(operand)})`
-      : showExpression(operand);
+      ? `(${printExpression(operand)})`
+      : printExpression(operand);
   const call = (name: string, ...operands: Expression[]) =>
-    `${name}(${operands.map(showExpression).join(", ")})`;
+    `${name}(${operands.map(printExpression).join(", ")})`;
   switch (node.kind) {
     case "tensor":
       return node.levels.length === 0
         ? node.name
-        : `${node.name}(${node.levels.map((level) => showSubscript(level.subscript)).join(",")})`;
+        : `${node.name}(${node.levels.map((level) => printSubscript(level.subscript)).join(",")})`;
     case "absent":
       return "absent";
     case "constant":
@@ -44,23 +44,23 @@ export function showExpression(node: Expression): string {
         typeof node.reducer === "string"
           ? { add: "sum", mul: "prod", min: "min", max: "max" }[node.reducer]
           : node.reducer.name;
-      return `${name}(${node.index}, ${showExpression(node.operand)})`;
+      return `${name}(${node.index}, ${printExpression(node.operand)})`;
     }
     case "select":
       return call("select", node.operand, node.predicate(invariant("value", { type: node.type })));
   }
 }
 
-function showCondition(point: LatticePoint, loop: Loop | string): string {
-  return sparseOperands(point, loop).map(showExpression).join(" & ") || `every ${toLoop(loop).index}`;
+function printCondition(point: LatticePoint, loop: Loop | string): string {
+  return sparseOperands(point, loop).map(printExpression).join(" & ") || `every ${toLoop(loop).index}`;
 }
 
 /** One line for each point: the sparse operands that it needs, then its expression. */
-export function showLattice(lattice: Lattice, loop: Loop | string): string {
-  const conditions = lattice.map((point) => showCondition(point, loop));
+export function printLattice(lattice: Lattice, loop: Loop | string): string {
+  const conditions = lattice.map((point) => printCondition(point, loop));
   const width = conditions.reduce((widest, condition) => Math.max(widest, condition.length), 0);
   return lattice
-    .map((point, at) => `${conditions[at]!.padEnd(width)}  ->  ${showExpression(point.expression)}`)
+    .map((point, at) => `${conditions[at]!.padEnd(width)}  ->  ${printExpression(point.expression)}`)
     .join("\n");
 }
 
@@ -80,7 +80,7 @@ export function latticeEdges(lattice: Lattice, loop: Loop | string): [number, nu
 /** The Hasse diagram in Graphviz's DOT language. */
 export function latticeToDot(lattice: Lattice, loop: Loop | string): string {
   const label = (point: LatticePoint) =>
-    JSON.stringify(`${showCondition(point, loop)}\n${showExpression(point.expression)}`);
+    JSON.stringify(`${printCondition(point, loop)}\n${printExpression(point.expression)}`);
   return [
     "digraph lattice {",
     "  node [shape=box];",
