@@ -1,4 +1,5 @@
 import { fromBase64url, toBase64url } from "@exodus/bytes/base64.js";
+import type { SemiringName } from "@x/sparsify";
 import { deflateSync, inflateSync, strFromU8, strToU8 } from "fflate";
 import * as v from "valibot";
 
@@ -8,6 +9,15 @@ export const MAX_SOURCE_LENGTH: number = 500_000;
 export const MAX_SAMPLE_SIZE: number = 512;
 const MAX_LINK_BYTES = 4 * MAX_SOURCE_LENGTH;
 const VERSION = 1;
+
+/** Written out, so that the first screen needn't load the compiler. */
+export const SEMIRINGS = [
+  "min-plus",
+  "max-plus",
+  "max-times",
+  "max-min",
+  "or-and",
+] as const satisfies SemiringName[];
 
 const place = v.pipe(v.number(), v.integer(), v.minValue(0));
 
@@ -34,10 +44,7 @@ const loopsSchema = v.object({
 const sparseSchema = v.object({
   expression: v.string(),
   formats: v.optional(v.record(v.string(), v.string()), {}),
-  semiring: v.optional(
-    v.nullable(v.picklist(["min-plus", "max-plus", "max-times", "max-min", "or-and"])),
-    null,
-  ),
+  semiring: v.optional(v.nullable(v.picklist(SEMIRINGS)), null),
   /** Of the samples. */
   size: v.optional(v.pipe(place, v.minValue(1), v.maxValue(MAX_SAMPLE_SIZE)), 24),
   code: v.optional(v.picklist(["c", "js", "wat"]), "js"),

@@ -4,10 +4,7 @@ import { useState } from "preact/hooks";
 import { Problems, Select } from "../shell/parts";
 import type { Scene } from "../workers/analysis";
 import { DependenceStory, Reasons, Requirements, Tag } from "./verdict";
-
-export function nameLoop({ variable, line }: NestLoop): string {
-  return variable ?? `line ${line}`;
-}
+import { LOOP_IDS, nameLoop } from "./wording";
 
 interface TransformProps {
   readonly scene: Scene;
@@ -28,7 +25,7 @@ export function Transformations({ scene, targets, transformations, onChange }: T
   );
   const readable = (step: string): string =>
     step
-      .replace(/[^(,]+#\d+/g, (id) => {
+      .replace(LOOP_IDS, (id) => {
         const loop = scene.loops.find((each) => each.id === id);
         return loop === undefined ? id : nameLoop(loop);
       })

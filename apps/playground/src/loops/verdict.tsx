@@ -33,7 +33,11 @@ export function Requirements({ requires }: { readonly requires: readonly Require
   );
 }
 
-export function Reasons({ reasons }: { readonly reasons: readonly Reason[] }): JSX.Element {
+export function Reasons({
+  reasons,
+}: {
+  readonly reasons: readonly Pick<Reason, "line" | "message">[];
+}): JSX.Element {
   return (
     <ul>
       {reasons.map(({ line, message }) => (
@@ -114,13 +118,7 @@ export function VerdictCard({ loop, chosen, isStale, isC, onChoose }: VerdictPro
           <p>
             Its directive <code>{directive.text}</code>: <strong>{directive.status}</strong>
           </p>
-          <ul>
-            {directive.findings.map(({ line, message }) => (
-              <li key={`${line} ${message}`}>
-                Line {line}: {message}
-              </li>
-            ))}
-          </ul>
+          <Reasons reasons={directive.findings} />
         </>
       )}
       <dl>

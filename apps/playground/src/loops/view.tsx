@@ -11,7 +11,7 @@ import { type Analysed, analysis, analyze, type ClangStatus, useClang } from "./
 import { ModelCard } from "./model";
 import { Space } from "./picture/space";
 import { VerdictCard } from "./verdict";
-import { SIGNS } from "./wording";
+import { LOOP_IDS, SIGNS } from "./wording";
 import { WorkingCard } from "./working";
 
 /** Milliseconds without a keystroke before the source is compiled. */
@@ -52,7 +52,6 @@ function Status({
 interface SpaceCardProps extends ViewProps, Analysed, Freshness {
   readonly loop: AdvisedLoop;
   readonly dependence: Dependence | undefined;
-
   onSelect(loop: string): void;
 }
 
@@ -111,7 +110,7 @@ export function LoopsView({ state, update }: ViewProps): JSX.Element {
     });
   };
   const namesLostLoop = state.transformations
-    .flatMap((step) => step.match(/[^(,]+#\d+/g) ?? [])
+    .flatMap((step) => step.match(LOOP_IDS) ?? [])
     .some((id) => !isStale && !loops.some((each) => each.id === id));
   useEffect(() => {
     if (namesLostLoop) update({ transformations: [], values: {} });
@@ -182,7 +181,6 @@ export function LoopsView({ state, update }: ViewProps): JSX.Element {
               {...freshness}
               onSelect={select}
             />
-
             <ModelCard code={job.value.code} loop={nestOf(loops, loop.id)!.id} {...freshness} />
           </>
         ) : (

@@ -1,4 +1,4 @@
-import type { Caveat, Dependence, Legality, Requirement, Verdict, Witness } from "@x/loop-report";
+import type { Caveat, Dependence, Legality, NestLoop, Requirement, Verdict, Witness } from "@x/loop-report";
 
 /** A sign for each answer, so that colour never carries it alone. */
 export const SIGNS: Readonly<Record<Verdict | Legality, string>> = {
@@ -25,6 +25,13 @@ export const CAVEATS: Readonly<Record<Caveat, string>> = {
   "data-address": "An address depends on data, so its dependences have no arrows.",
   call: "The effects of a call are not known, and have no arrows.",
 };
+
+/** Finds the ids of the loops in a transformation. */
+export const LOOP_IDS: RegExp = /[^(,]+#\d+/g;
+
+export function nameLoop({ variable, line }: NestLoop): string {
+  return variable ?? `line ${line}`;
+}
 
 /** The words around a requirement's code. */
 export function describeRequirement(requirement: Requirement): [before: string, code: string, after: string] {

@@ -146,7 +146,6 @@ interface WorkingProps extends Freshness {
   readonly loop: AdvisedLoop;
   /** A pair's place, or a dependence whose pair to show. */
   readonly wanted: number | Dependence | undefined;
-
   onChoose(pair: number): void;
 }
 

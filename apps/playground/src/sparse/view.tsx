@@ -2,14 +2,13 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Card, CopyButton, Problems, Segments, Select } from "../shell/parts";
 import { useJob } from "../shell/use-job";
-import type { SparseState } from "../state";
+import { SEMIRINGS, type SparseState } from "../state";
 import { Code } from "./code";
 import { kernels } from "./engine";
 import { Lattices } from "./lattice";
 import { RunCard } from "./run";
 
 const TYPING_PAUSE = 150;
-const SEMIRINGS = [null, "min-plus", "max-plus", "max-times", "max-min", "or-and"] as const;
 
 /** Letters stand for levels: `d` for dense and `s` for compressed. */
 function formatsOfOrder(order: number): string[] {
@@ -44,7 +43,7 @@ export function SparseView({ state, update }: ViewProps): JSX.Element {
   const arithmetic = (
     <Select
       label="Arithmetic"
-      options={SEMIRINGS.map((name) => [name, name ? `${name} semiring` : "ordinary arithmetic"])}
+      options={[null, ...SEMIRINGS].map((name) => [name, name ? `${name} semiring` : "ordinary arithmetic"])}
       value={semiring}
       onChange={(chosen) => update({ semiring: chosen })}
     />

@@ -1,5 +1,5 @@
 import { type Remote, wrap } from "comlink";
-import type { Outcome } from "./outcome";
+import { type Outcome, problemOf } from "./outcome";
 
 /** A worker that does one job at a time, and is replaced if it keeps on at a job that nobody wants any more. */
 export class Background<Api> {
@@ -24,7 +24,10 @@ export class Background<Api> {
       this.#running = { worker, api: wrap<Api>(worker) };
     }
     const { worker, api } = this.#running;
-    const { promise, resolve } = withResolver<Outcome<T>>();
+    let resolve: (outcome: Outcome<T>) => void;
+    const promise = new Promise<Outcome<T>>((settle) => {
+      resolve = settle;
+    });
     const stop = (message: string): void => {
       worker.terminate();
       this.#running = undefined;
@@ -37,18 +40,13 @@ export class Background<Api> {
     signal?.addEventListener("abort", cancel);
     worker.onerror = () =>
       stop("A part of the playground could not be loaded. Check the connection, then edit again.");
-    job(api).then(resolve, (error: unknown) => stop(`Loopscope failed on this input: ${error}`));
+    job(api).then(
+      (outcome) => resolve(outcome),
+      (error: unknown) => stop(problemOf(error).message),
+    );
     return promise.finally(() => {
       signal?.removeEventListener("abort", cancel);
       window.clearTimeout(timer);
     });
   }
-}
-
-function withResolver<T>(): { promise: Promise<T>; resolve(value: T): void } {
-  let resolve!: (value: T) => void;
-  const promise = new Promise<T>((settle) => {
-    resolve = settle;
-  });
-  return { promise, resolve };
 }

@@ -2,6 +2,7 @@ import { InputError } from "@x/base";
 import { type Call, compile, Engine, type Kernel, type LoopLattice, type Operand } from "@x/sparsify";
 import {
   formatName,
+  isDense,
   parseFormat,
   parseFrostt,
   parseMatrixMarket,
@@ -135,8 +136,8 @@ async function execute<T>(
     const shapeOf = sampleShapes(request.expression, [...given], request.size);
     const inputs = kernel.inputs.map((operand) => {
       const { name, order } = operand;
-      const isDense = parseFormat(formatOf(operand), order).levels.every((level) => level === "dense");
-      const tensor = given.get(operand) ?? sampleTensor(name, shapeOf(operand), isDense);
+      const format = parseFormat(formatOf(operand), order);
+      const tensor = given.get(operand) ?? sampleTensor(name, shapeOf(operand), isDense(format));
       if (tensor !== undefined) return [name, tensor] as const;
       throw new InputError({
         message: `a dense sample of ${shapeOf(operand).join(" × ")} is too large. Give ${name} a file or a sparse format, or choose a smaller size.`,

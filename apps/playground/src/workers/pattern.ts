@@ -14,7 +14,7 @@ export interface Pattern {
   readonly columns: number;
   /** For each cell, row by row, whether it holds a nonzero. */
   readonly cells: Uint8Array;
-  /** The first nonzeros, such as `(1,2) = 5`, with coordinates from 1 as in the files. */
+  /** The first nonzeros, such as `A(1,2) = 5`, with coordinates from 1 as in the files. */
   readonly first: readonly string[];
 }
 

@@ -13,7 +13,7 @@ function usesOf(statement: string, { name }: Operand): string[][] {
 
 /**
  * Chooses shapes for samples. An index has the size that a file gives it, or else `size`, and a subscript such as
- * `i + p` gets room for all its values.
+ * `2*i + p` gets room for all its values.
  */
 export function sampleShapes(
   statement: string,
@@ -27,11 +27,12 @@ export function sampleShapes(
       ),
     ),
   );
+  const greatest = (term: string): number =>
+    (term.match(/[\p{L}\p{N}_]+/gu) ?? ["0"])
+      .map((factor) => (/^\d/.test(factor) ? Number(factor) : (sizes.get(factor) ?? size) - 1))
+      .reduce((product, factor) => product * factor);
   const reach = (subscript: string): number =>
-    (subscript.match(/[\p{L}\p{N}_]+/gu) ?? []).reduce(
-      (sum, word) => sum + (/^\d/.test(word) ? Number(word) : (sizes.get(word) ?? size) - 1),
-      1,
-    );
+    subscript.split(/[+-]/).reduce((sum, term) => sum + greatest(term), 1);
   return (operand) => {
     const [use = []] = usesOf(statement, operand);
     return Array.from({ length: operand.order }, (_, at) => sizes.get(use[at]!) ?? reach(use[at] ?? "i"));

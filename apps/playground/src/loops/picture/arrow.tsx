@@ -63,7 +63,6 @@ export function ArrowMark({
         class="head"
         d={`M${tip}L${neck[0] + wingX},${neck[1] + wingY}L${neck[0] - wingX},${neck[1] - wingY}Z`}
       />
-
       {isReversed && (
         <g class="cross" transform={`translate(${midX} ${midY})`}>
           <circle r={6.5} />

@@ -42,7 +42,7 @@ export interface Layout {
 }
 
 /** The loops around a loop and that loop, outermost first. */
-export function chainTo(loops: readonly NestLoop[], id: string | null): NestLoop[] {
+function chainTo(loops: readonly NestLoop[], id: string | null): NestLoop[] {
   const loop = loops.find((each) => each.id === id);
   return loop === undefined ? [] : [...chainTo(loops, loop.parent), loop];
 }

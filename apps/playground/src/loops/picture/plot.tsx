@@ -2,7 +2,7 @@ import { gcd } from "@x/base";
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Scene } from "../../workers/analysis";
-import { nameLoop } from "../transform";
+import { nameLoop } from "../wording";
 import { ArrowMark, type Spot } from "./arrow";
 import type { Dot, Layout, Link, Tick } from "./layout";
 
