@@ -1,6 +1,11 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+/** LLVM's optimiser, in the version whose printers ours follow. */
+export const OPT = "opt-22";
 
 export interface PeerRun {
   readonly ok: boolean;
@@ -16,6 +21,20 @@ export function runPeer(program: string, args: readonly string[], input?: string
 
 export function isInstalled(program: string): boolean {
   return runPeer(program, ["--version"]).ok;
+}
+
+/** Builds a C program against isl, and runs it on an input. Undefined without a C compiler and isl's headers. */
+export function runWithIsl(driver: URL, input: string): PeerRun | undefined {
+  const source = fileURLToPath(driver);
+  if (!runPeer("cc", ["-E", source]).ok) return undefined;
+  const folder = mkdtempSync(join(tmpdir(), "loopscope-isl-"));
+  try {
+    const program = join(folder, "driver");
+    const build = runPeer("cc", ["-O1", source, "-lisl", "-o", program]);
+    return build.ok ? runPeer(program, [], input) : build;
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }
 
 /** Paths of the files with this ending anywhere below a folder, sorted. */

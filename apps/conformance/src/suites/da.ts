@@ -3,12 +3,10 @@ import { basename, join, relative } from "node:path";
 import { instructionPairs, printDependences } from "@x/dependence/ir";
 import type { Module } from "@x/ir";
 import { instructionText, readModule } from "@x/llvm";
-import { filesBelow, isInstalled, runPeer } from "../peers";
+import { filesBelow, isInstalled, OPT, runPeer } from "../peers";
 import { requireAll, type Suite } from "../suite";
 import { type Answer, allows, isAsPrecise, readAnswers } from "./da/answers";
 import { observeMeetings } from "./da/traces";
-
-const OPT = "opt-22";
 
 class Tally {
   pairs = 0;

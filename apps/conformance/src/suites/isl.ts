@@ -1,10 +1,6 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { Budget, withinBudget } from "@x/base";
 import { Relation } from "@x/presburger";
-import { runPeer } from "../peers";
+import { runWithIsl } from "../peers";
 import { type Outcome, requireAll, type Suite } from "../suite";
 import { OPERATIONS, questions } from "./isl/questions";
 
@@ -12,7 +8,7 @@ const PER_OPERATION = 50;
 const STEPS = 1_000_000;
 
 /** isl checks our printed result against its own, and we check its printed result against ours. */
-function compare(driver: string): Outcome {
+function compare(): Outcome {
   const asked = questions(PER_OPERATION).map((question) => {
     const [first, second] = [Relation.parse(question.first), Relation.parse(question.second)];
     return {
@@ -26,7 +22,8 @@ function compare(driver: string): Outcome {
   const input = answered.map(
     ({ operation, first, second, ours }) => `${[operation, first, second, ours].join("\t")}\n`,
   );
-  const run = runPeer(driver, [], input.join(""));
+  const run = runWithIsl(new URL("isl/driver.c", import.meta.url), input.join(""));
+  if (run === undefined) return { kind: "skipped", reason: "needs a C compiler and libisl-dev" };
   if (!run.ok) return { kind: "failed", reason: `the isl driver stopped: ${run.stderr}` };
   const replies = run.stdout.split("\n");
   const tally = { equal: 0, "gave up": 0, wrong: 0, readBack: 0 };
@@ -57,19 +54,4 @@ function compare(driver: string): Outcome {
   });
 }
 
-export const suite: Suite = {
-  name: "Integer sets against isl",
-  async run(): Promise<Outcome> {
-    const folder = mkdtempSync(join(tmpdir(), "loopscope-isl-"));
-    try {
-      const driver = join(folder, "driver");
-      const source = fileURLToPath(new URL("isl/driver.c", import.meta.url));
-      if (!runPeer("cc", ["-E", source]).ok)
-        return { kind: "skipped", reason: "needs a C compiler and libisl-dev" };
-      const build = runPeer("cc", ["-O1", source, "-lisl", "-o", driver]);
-      return build.ok ? compare(driver) : { kind: "failed", reason: build.stderr };
-    } finally {
-      rmSync(folder, { recursive: true });
-    }
-  },
-};
+export const suite: Suite = { name: "Integer sets against isl", run: async () => compare() };

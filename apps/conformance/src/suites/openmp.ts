@@ -3,7 +3,8 @@ import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { analyze, reportOn } from "../command";
-import { filesBelow, isInstalled, runPeer } from "../peers";
+import { isInstalled, runPeer } from "../peers";
+import { kernelFiles, readKnownLoops } from "../polybench";
 import { requireAll, type Suite } from "../suite";
 
 const FLAGS = ["-DPOLYBENCH_USE_RESTRICT", "-DPOLYBENCH_DUMP_ARRAYS"];
@@ -42,12 +43,7 @@ function linesWithPragma(file: string): number[] {
 }
 
 function check(copy: string, corpus: string) {
-  const rows = readFileSync(join(corpus, "polybench-loops.tsv"), "utf8")
-    .trim()
-    .split(/\r?\n/)
-    .slice(1)
-    .map((row) => row.split("\t"));
-  const files = filesBelow(copy, ".c").filter((file) => rows.some(([name]) => name === basename(file)));
+  const files = kernelFiles(copy);
   const flags = [...FLAGS, `-I${join(copy, "utilities")}`, ...files.map((file) => `-I${dirname(file)}`)];
   const functions = reportOn(files, flags);
   const serial = files.map((file) => dumpOf(copy, file, []));
@@ -57,11 +53,11 @@ function check(copy: string, corpus: string) {
     analyze([...files, "--diff", "--", ...flags]).stdout,
   ).ok;
 
-  const parallel = rows.filter(([, , , truth]) => truth === "parallel");
-  const uncovered = parallel.filter(([name, owner, line]) => {
+  const parallel = readKnownLoops(corpus).filter(({ truth }) => truth === "parallel");
+  const uncovered = parallel.filter(({ file: name, function: owner, line }) => {
     const patched = linesWithPragma(files.find((file) => basename(file) === name)!);
     const loops = functions.find((fn) => fn.name === owner)?.loops ?? [];
-    let loop = loops.find((candidate) => candidate.line === Number(line));
+    let loop = loops.find((candidate) => candidate.line === line);
     while (loop !== undefined && !patched.includes(loop.line))
       loop = loops.find(({ id }) => id === loop!.parent);
     return loop === undefined;
@@ -74,7 +70,7 @@ function check(copy: string, corpus: string) {
   );
   const safe = checks.filter(({ status }) => status === "safe");
 
-  for (const [name, , line] of uncovered) console.log(`not covered: ${name}:${line}`);
+  for (const { file, line } of uncovered) console.log(`not covered: ${file}:${line}`);
   for (const file of differing) console.log(`DIFFERS: ${basename(file)}`);
   console.log(`${parallel.length - uncovered.length} of ${parallel.length} parallel loops are covered`);
   console.log(

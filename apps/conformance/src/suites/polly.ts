@@ -5,10 +5,9 @@ import { asWritten, type Block, type IrFunction } from "@x/ir";
 import { readModule } from "@x/llvm";
 import { dependencesOf } from "@x/polyhedral-validate";
 import { detectScops, modelScop } from "@x/polyhedral-validate/ir";
-import { filesBelow, isInstalled, runPeer } from "../peers";
+import { filesBelow, isInstalled, OPT, runPeer } from "../peers";
 import { requireAll, type Suite } from "../suite";
 
-const OPT = "opt-22";
 const DETECT = [
   "-disable-output",
   "-polly-process-unprofitable",

@@ -1,9 +1,8 @@
-import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { findCompiler } from "@x/clang/node";
 import { readModule } from "@x/llvm";
 import { analyzeModule, type LoopReport } from "@x/loop-report";
-import { filesBelow } from "../peers";
+import { kernelFiles, readKnownLoops } from "../polybench";
 import { requireAll, type Suite } from "../suite";
 
 const RESTRICT = "-DPOLYBENCH_USE_RESTRICT";
@@ -15,21 +14,6 @@ const CONFIGURATIONS = [
 
 /** How many of the known reductions must be named. */
 const REDUCTIONS = 36;
-
-interface Known {
-  readonly file: string;
-  readonly line: number;
-  /** `parallel`, `reduction`, `private` or `carried`. */
-  readonly truth: string;
-}
-
-function readTruth(corpus: string): Known[] {
-  const [, ...rows] = readFileSync(join(corpus, "polybench-loops.tsv"), "utf8").trim().split(/\r?\n/);
-  return rows.map((row) => {
-    const [file = "", , line, truth = ""] = row.split("\t");
-    return { file, line: Number(line), truth };
-  });
-}
 
 /** A report in the words of the table, apart from its checks. */
 function answerOf({ verdict, requires }: LoopReport): string {
@@ -48,11 +32,9 @@ export const suite: Suite = {
   name: "PolyBench/C: verdicts against traced runs",
   async run({ corpus, polybench }) {
     if (!polybench) return { kind: "skipped", reason: "needs --polybench" };
-    const known = readTruth(corpus);
+    const known = readKnownLoops(corpus);
     const total = (truth: string) => known.filter((loop) => loop.truth === truth).length;
-    const paths = filesBelow(polybench, ".c").filter((path) =>
-      known.some(({ file }) => file === basename(path)),
-    );
+    const paths = kernelFiles(polybench);
     const compiler = findCompiler();
     const requirements: Record<string, boolean> = {};
     const table: Record<string, Record<string, string | number>> = {};

@@ -2,10 +2,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { printDelinearization } from "@x/delinearize/ir";
 import { readModule } from "@x/llvm";
-import { filesBelow, isInstalled } from "../peers";
+import { filesBelow, isInstalled, OPT } from "../peers";
 import { requireAll, type Suite } from "../suite";
 import { compareCounts, type LoopResult } from "./scev/counts";
-import { compileLibrary, llvmCounts, llvmShapes, OPT, readShapes } from "./scev/llvm";
+import { compileLibrary, llvmCounts, llvmShapes, readShapes } from "./scev/llvm";
 
 const STB = "/usr/include/stb";
 const LIBRARIES = { stb_image: ["-DSTB_IMAGE_IMPLEMENTATION"], stb_vorbis: [] };

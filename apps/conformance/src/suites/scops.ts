@@ -1,11 +1,11 @@
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { findCompiler } from "@x/clang/node";
 import { FunctionFacts } from "@x/dependence/ir";
 import { type IrFunction, prepareForAnalysis } from "@x/ir";
 import { readModule } from "@x/llvm";
 import { dependencesOf, type Model, type ModelDependences } from "@x/polyhedral-validate";
 import { detectScops, modelScop, type ScopModel } from "@x/polyhedral-validate/ir";
-import { filesBelow } from "../peers";
+import { kernelFiles } from "../polybench";
 import { requireAll, type Suite } from "../suite";
 import { askIsl } from "./scops/isl";
 import { compareWithRun } from "./scops/trace";
@@ -37,9 +37,7 @@ export const suite: Suite = {
   name: "PolyBench/C: polyhedral models against the interpreter and isl",
   async run({ polybench }) {
     if (!polybench) return { kind: "skipped", reason: "needs --polybench" };
-    const paths = filesBelow(polybench, ".c").filter(
-      (path) => basename(join(path, "..")) === basename(path, ".c"),
-    );
+    const paths = kernelFiles(polybench);
     const compiler = findCompiler();
     const table: Record<string, Record<string, number>> = {};
     const requirements: Record<string, boolean> = {

@@ -1,7 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { runPeer } from "../../peers";
-
-export const OPT = "opt-22";
+import { OPT, runPeer } from "../../peers";
 
 /** What a printer writes. Undefined if it fails, or is cut off: LLVM writes shared expressions out as trees. */
 function printed(ir: string, ...flags: string[]): string | undefined {
@@ -37,7 +35,6 @@ export function llvmCounts(ir: string): Map<string, Map<string, string>> | undef
 export interface PrintedAccess {
   readonly instruction: string;
   readonly dimensions: number;
-  readonly isValid: boolean;
 }
 
 export function readShapes(output: string): Map<string, PrintedAccess[]> {
@@ -48,7 +45,6 @@ export function readShapes(output: string): Map<string, PrintedAccess[]> {
       .map((entry) => ({
         instruction: entry.split("\n")[0]!,
         dimensions: (/^ArrayDecl.*/m.exec(entry)?.[0].split("[").length ?? 1) - 1,
-        isValid: entry.includes("validation: Succeeded"),
       }));
   return new Map([...byFunction(output)].map(([name, text]) => [name, accesses(text)]));
 }

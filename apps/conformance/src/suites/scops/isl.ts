@@ -1,10 +1,6 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import type { Model, ModelAccess, ModelDependences } from "@x/polyhedral-validate";
 import { Relation } from "@x/presburger";
-import { runPeer } from "../../peers";
+import { runWithIsl } from "../../peers";
 
 function questionOf({ statements }: Model, { memory, value }: ModelDependences): string {
   const union = (relations: readonly Relation[]) => Relation.empty().union(...relations);
@@ -24,12 +20,8 @@ function questionOf({ statements }: Model, { memory, value }: ModelDependences):
  * Undefined without a C compiler and isl.
  */
 export function askIsl(models: readonly (readonly [Model, ModelDependences])[]): string[] | undefined {
-  const folder = mkdtempSync(join(tmpdir(), "loopscope-scops-"));
-  try {
-    const [driver, source] = [join(folder, "driver"), fileURLToPath(new URL("driver.c", import.meta.url))];
-    if (!runPeer("cc", ["-O1", source, "-lisl", "-o", driver]).ok) return undefined;
-    return runPeer(driver, [], models.map((pair) => `${questionOf(...pair)}\n`).join("")).stdout.split("\n");
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  const questions = models.map((pair) => `${questionOf(...pair)}\n`).join("");
+  const run = runWithIsl(new URL("driver.c", import.meta.url), questions);
+  if (run?.ok === false) throw new Error(`the isl driver stopped: ${run.stderr}`);
+  return run?.stdout.split("\n");
 }
