@@ -256,6 +256,9 @@ importers:
       sirv:
         specifier: ^3
         version: 3.0.2
+      typescript:
+        specifier: 6.0.3
+        version: 6.0.3
       valibot:
         specifier: ^1
         version: 1.6.0(typescript@6.0.3)
@@ -331,9 +334,6 @@ importers:
       publint:
         specifier: 0.3.25
         version: 0.3.25
-      shlex:
-        specifier: ^3
-        version: 3.0.1
       typescript:
         specifier: 6.0.3
         version: 6.0.3
