@@ -1,0 +1,26 @@
+import { spawnSync } from "node:child_process";
+import { join, relative } from "node:path";
+import { expect, test } from "vitest";
+import { exampleOf } from "../src/examples";
+import { libraries, root } from "../src/workspace";
+import { blocksIn } from "./pages";
+
+const programs = blocksIn("ts");
+
+test("the README of each library has an example", () => {
+  const readmes = libraries.map(({ folder }) => relative(root, join(folder, "README.md")));
+  expect(readmes.filter((readme) => !programs.some(([page]) => page === readme))).toEqual([]);
+});
+
+test.each(programs)("an example in %s prints what its comments say", (_page, code) => {
+  const { javascript, output } = exampleOf(code);
+  const run = spawnSync(process.execPath, ["--conditions=@x/source", "--import=tsx", "--input-type=module"], {
+    cwd: join(root, "apps/release"),
+    env: { ...process.env, FORCE_COLOR: "0" },
+    input: javascript,
+    encoding: "utf8",
+  });
+  expect(run.status, run.stderr).toBe(0);
+  expect(output, "an example shows its result in a `// →` comment").not.toBe("");
+  expect(run.stdout).toBe(output);
+});
