@@ -1,22 +1,15 @@
 // Prints the table of sizes in docs/packages.md, from the built libraries.
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { transformSync } from "esbuild";
 import { bundle } from "./bundle";
-import { entriesOf, libraries, type Package } from "./workspace";
+import { entriesOf, libraries, type Package, requirementsOf } from "./workspace";
 
-function kilobytes(code: string | Uint8Array): string {
+function kilobytes(code: Uint8Array): string {
   return (gzipSync(code, { level: 9 }).length / 1000).toFixed(1);
 }
 
-function ownCode({ folder }: Package): string {
-  return readdirSync(join(folder, "dist"))
-    .filter((name) => name.endsWith(".js"))
-    .map(
-      (name) => transformSync(readFileSync(join(folder, "dist", name)), { minify: true, format: "esm" }).code,
-    )
-    .join("");
+function ownCode(library: Package): Uint8Array {
+  const entries = entriesOf(library).map((entry, at) => `export * as entry${at} from "${entry}";`);
+  return bundle(entries.join(""), "node", requirementsOf(library));
 }
 
 console.log("| Package | Own code | Main entry, with what it imports | `./ir` too |");

@@ -11,7 +11,6 @@ export interface Package {
   readonly folder: string;
   readonly name: string;
   readonly version: string;
-  readonly description: string;
   readonly private?: boolean;
   readonly exports?: Readonly<Record<string, unknown>>;
   readonly dependencies?: Ranges;
@@ -52,6 +51,13 @@ export function withRequirements(start: Package): Package[] {
 /** The names that import a library's entry points, such as `@x/scev` and `@x/scev/ir`. */
 export function entriesOf({ name, exports }: Package): string[] {
   return Object.keys(exports ?? {}).map((path) => name + path.slice(".".length));
+}
+
+/** The paths of a package's built files with this ending. */
+export function builtFiles({ folder }: Package, ending: string): string[] {
+  return readdirSync(join(folder, "dist"), { recursive: true, encoding: "utf8" })
+    .filter((name) => name.endsWith(ending))
+    .map((name) => join(folder, "dist", name));
 }
 
 /** Where `npm run tarballs` puts a package. */
