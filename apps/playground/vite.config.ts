@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { createWasmCompiler } from "@x/clang";
 import { defaultClientConditions, defineConfig, type Plugin } from "vite";
+import { thirdPartyNotices } from "./notices.ts";
 
 /** `import code from "./a.c?compiled"` gives what the page's own clang would, so that examples need not wait for it. */
 function compiledExamples(): Plugin {
@@ -17,13 +18,18 @@ function compiledExamples(): Plugin {
 }
 
 const checks = { bundlerTimings: false };
+const notices = thirdPartyNotices();
 
 export default defineConfig({
   base: "./",
-  plugins: [compiledExamples()],
+  plugins: [compiledExamples(), notices.inPage],
   resolve: { conditions: ["@x/source", ...defaultClientConditions] },
   optimizeDeps: { exclude: ["@yowasp/clang"] },
-  worker: { format: "es", rolldownOptions: { checks, external: ["node:fs/promises"] } },
+  worker: {
+    format: "es",
+    plugins: () => [notices.inWorker()],
+    rolldownOptions: { checks, external: ["node:fs/promises"] },
+  },
   // The page's content security policy allows no data: URLs for code.
   build: {
     target: "es2023",

@@ -1,4 +1,6 @@
-import { Application, Converter, JSX, ReflectionKind } from "typedoc";
+import { copyFileSync } from "node:fs";
+import { join } from "node:path";
+import { Application, Converter, JSX, ReflectionKind, Renderer } from "typedoc";
 
 /** A package's page lists its main entry, and only the other entries are modules inside it. */
 function liftMainEntry({ project }) {
@@ -22,7 +24,14 @@ function requireComments(project, logger) {
   }
 }
 
+/** The site's script and style sheet are typedoc's. The script names the libraries inside it. */
+function copyLicence({ outputDirectory }) {
+  const licence = new URL("LICENSE", import.meta.resolve("typedoc/package.json"));
+  copyFileSync(licence, join(outputDirectory, "assets/typedoc-LICENSE.txt"));
+}
+
 export function load(app) {
+  app.renderer.on(Renderer.EVENT_END, copyLicence);
   app.converter.on(Converter.EVENT_RESOLVE_BEGIN, liftMainEntry, 10_000);
   app.converter.on(Converter.EVENT_CREATE_DOCUMENT, nameByHeading);
   app.on(Application.EVENT_VALIDATE_PROJECT, (project) => requireComments(project, app.logger));

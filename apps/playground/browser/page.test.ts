@@ -69,3 +69,12 @@ test("every example opens without clang, and fits a phone", async () => {
     expect(await page.evaluate(() => document.documentElement.scrollWidth), title).toBe(360);
   }
 });
+
+test("the licences of the page's packages, and of its workers', are a link away", async () => {
+  const { page } = await visit();
+  const address = await page.getByRole("link", { name: "Third-party licences" }).evaluate(({ href }) => href);
+  const notices = await (await fetch(address)).text();
+  for (const name of ["preact", "@codemirror/view", "watr", "@yowasp/clang"])
+    expect(notices).toMatch(new RegExp(`^${name} \\d\\S*\\n\\n.`, "m"));
+  expect(notices).toContain("Apache License");
+});

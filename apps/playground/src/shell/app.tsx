@@ -126,6 +126,9 @@ export function App(): JSX.Element {
             />
           </Suspense>
         )}
+        <footer class="note">
+          <a href="THIRD-PARTY-NOTICES.txt">Third-party licences</a>
+        </footer>
       </main>
     </>
   );
