@@ -1,6 +1,7 @@
 import { add, mul, recurrence } from "./algebra/arithmetic";
 import { extend, NULL_NAME, pointerToInteger, truncate } from "./algebra/casts";
 import { extremum, sequentialMin } from "./algebra/extremum";
+import { formsOf } from "./algebra/node";
 import { udiv } from "./algebra/quotient";
 import { Table } from "./algebra/table";
 import {
@@ -54,14 +55,13 @@ export class Context {
 
   /** A sum. It is a pointer if exactly one operand is. */
   add(...operands: readonly Expr[]): Expr {
-    this.#check(operands);
-    const pointers = operands.reduce((count, { isPointer }) => count + Number(isPointer), 0);
-    return add(this.#table, pointers > 1 ? this.#integers(operands) : operands);
+    return add(this.#table, this.#check(operands) > 1 ? this.#integers(operands) : operands);
   }
 
   /** `expr + offset`. */
   offset(expr: Expr, offset: bigint): Expr {
-    return offset === 0n ? this.#own(expr) : this.add(expr, this.constant(offset, expr.width));
+    this.#own(expr);
+    return offset === 0n ? expr : add(this.#table, [expr, this.#table.constant(offset, expr.width)]);
   }
 
   /** `left − right`. The difference of two pointers is an integer. */
@@ -71,18 +71,20 @@ export class Context {
 
   /** A product. */
   mul(...operands: readonly Expr[]): Expr {
-    this.#check(operands);
-    return mul(this.#table, this.#integers(operands));
+    return mul(this.#table, this.#check(operands) > 0 ? this.#integers(operands) : operands);
   }
 
   /** `factor · expr`. */
   scale(expr: Expr, factor: bigint): Expr {
-    return this.mul(this.constant(factor, expr.width), expr);
+    const integer = this.pointerToInteger(expr);
+    return factor === 1n ? integer : mul(this.#table, [this.#table.constant(factor, expr.width), integer]);
   }
 
   /** `−expr`. */
   negate(expr: Expr): Expr {
-    return this.scale(expr, -1n);
+    const forms = formsOf(this.#own(expr));
+    forms.negated ??= this.scale(expr, -1n);
+    return forms.negated;
   }
 
   /** The bitwise complement, `−1 − expr`. */
@@ -115,6 +117,7 @@ export class Context {
 
   /** The same signed or unsigned value, in `width` bits. */
   extend(expr: Expr, signedness: Signedness, width: number): Expr {
+    if (width === UNBOUNDED) return this.#valueOf(expr, signedness);
     if (checkWidth(width) < expr.width) throw new RangeError(`cannot extend ${expr.width} bits to ${width}`);
     return extend(this.#table, this.pointerToInteger(expr), signedness, width);
   }
@@ -166,7 +169,7 @@ export class Context {
 
   /** The number of the loop's current iteration: `{0,+,1}<loop>`. */
   counter(loop: Loop, width: number = UNBOUNDED): Expr {
-    return this.recurrence([this.constant(0n, width), this.constant(1n, width)], loop);
+    return recurrence(this.#table, [this.constant(0n, width), this.constant(1n, width)], this.#own(loop));
   }
 
   /** An expression of the same kind with other operands, folded anew. */
@@ -198,6 +201,15 @@ export class Context {
     }
   }
 
+  #valueOf(expr: Expr, signedness: Signedness): Expr {
+    const forms = formsOf(this.#own(expr));
+    const known = signedness === "signed" ? forms.signed : forms.unsigned;
+    if (known !== undefined) return known;
+    const value = extend(this.#table, pointerToInteger(this.#table, expr), signedness, UNBOUNDED);
+    forms[signedness] = value;
+    return value;
+  }
+
   #integers(operands: readonly Expr[]): readonly Expr[] {
     if (!operands.some(({ isPointer }) => isPointer)) return operands;
     return operands.map((operand) => pointerToInteger(this.#table, operand));
@@ -208,13 +220,17 @@ export class Context {
     return item;
   }
 
-  #check(operands: readonly Expr[]): void {
+  /** Returns how many are pointers. */
+  #check(operands: readonly Expr[]): number {
     if (operands.length === 0) throw new RangeError("an operation needs an operand");
-    for (const operand of operands) {
-      if (this.#own(operand).width !== operands[0]!.width) {
-        throw new RangeError(`operands have widths ${operands[0]!.width} and ${operand.width}`);
-      }
+    const { width } = operands[0]!;
+    let pointers = 0;
+    for (let index = 0; index < operands.length; index++) {
+      const operand = this.#own(operands[index]!);
+      if (operand.width !== width) throw new RangeError(`operands have widths ${width} and ${operand.width}`);
+      if (operand.isPointer) pointers++;
     }
+    return pointers;
   }
 }
 

@@ -92,7 +92,15 @@ export function loopContains(outer: Loop, inner: Loop | undefined): boolean {
 
 /** Whether the expression keeps its value during one run of the loop. */
 export function isInvariant(expr: Expr, loop: Loop): boolean {
-  for (const inner of expr.variesIn) if (loopContains(loop, inner)) return false;
+  const { variesIn } = expr;
+  for (let index = 0; index < variesIn.length; index++) if (loopContains(loop, variesIn[index])) return false;
+  return true;
+}
+
+/** Whether every loop in which the expression changes is `scope` or lies around it. */
+export function isCurrentIn({ variesIn }: Expr, scope: Loop | undefined): boolean {
+  for (let index = 0; index < variesIn.length; index++)
+    if (!loopContains(variesIn[index]!, scope)) return false;
   return true;
 }
 

@@ -1,5 +1,13 @@
 import { extendedGcd } from "@x/base";
-import { type Expr, isInvariant, type Loop, loopContains, type Recurrence, UNBOUNDED } from "./expression";
+import {
+  type Expr,
+  isCurrentIn,
+  isInvariant,
+  type Loop,
+  loopContains,
+  type Recurrence,
+  UNBOUNDED,
+} from "./expression";
 import { fold, rebuild } from "./traverse";
 
 /** What a recurrence gains from one iteration to the next. */
@@ -78,7 +86,7 @@ export function atScope(
         const count = backedgeCount(expr.loop, expr.width);
         return count === undefined ? rebuild(expr, operands) : sumAt(operands, resolve(count));
       },
-      (expr) => (expr.variesIn.every((loop) => loopContains(loop, scope)) ? expr : undefined),
+      (expr) => (isCurrentIn(expr, scope) ? expr : undefined),
       results,
     );
   return resolve(root);

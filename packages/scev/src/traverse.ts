@@ -1,7 +1,10 @@
 import { type Expr, isInvariant, type Unknown } from "./expression";
 
+/** Trees up to this size are cheaper to walk by recursion. */
+export const SMALL = 24;
+
 /**
- * Computes a result for each distinct node, operands first, without recursion. `shortcut` may answer for a node
+ * Computes a result for each distinct node, operands first, in a bounded stack. `shortcut` may answer for a node
  * before its operands are visited.
  */
 export function fold<T extends NonNullable<unknown>>(
@@ -10,6 +13,7 @@ export function fold<T extends NonNullable<unknown>>(
   shortcut?: (expr: Expr) => T | undefined,
   results: Map<Expr, T> = new Map(),
 ): T {
+  if (root.size <= SMALL) return foldSmall(root, combine, shortcut, results);
   const pending = [root];
   const expanded = [false];
   while (pending.length > 0) {
@@ -33,6 +37,23 @@ export function fold<T extends NonNullable<unknown>>(
   return results.get(root)!;
 }
 
+function foldSmall<T extends NonNullable<unknown>>(
+  expr: Expr,
+  combine: (expr: Expr, operands: T[]) => T,
+  shortcut: ((expr: Expr) => T | undefined) | undefined,
+  results: Map<Expr, T>,
+): T {
+  const result =
+    results.get(expr) ??
+    shortcut?.(expr) ??
+    combine(
+      expr,
+      expr.operands.map((operand) => foldSmall(operand, combine, shortcut, results)),
+    );
+  results.set(expr, result);
+  return result;
+}
+
 /** Calls `visitor` once on each distinct node, parents first. Returning false skips a node's operands. */
 export function visit(root: Expr, visitor: (expr: Expr) => boolean | undefined): void {
   const seen = new Set([root]);
@@ -45,9 +66,6 @@ export function visit(root: Expr, visitor: (expr: Expr) => boolean | undefined):
     }
   }
 }
-
-/** Trees up to this size are cheaper to walk than to remember. */
-const SMALL = 24;
 
 /** Whether any node passes the test. */
 export function contains(root: Expr, test: (expr: Expr) => boolean): boolean {

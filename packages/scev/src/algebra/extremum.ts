@@ -1,5 +1,5 @@
 import { type Expr, type Extremum, reading, UNBOUNDED } from "../expression";
-import { compare, type Table } from "./table";
+import { sortOperands, type Table } from "./table";
 
 type Commutative = Exclude<Extremum["kind"], "umin_seq">;
 
@@ -29,7 +29,7 @@ export function extremum(table: Table, kind: Commutative, operands: readonly Exp
   const kept = [...others].filter(
     (operand) => operand.kind !== DUAL[kind] || !operand.operands.some((inner) => others.has(inner)),
   );
-  return kept.length === 1 ? kept[0]! : table.compound(kind, kept.sort(compare));
+  return kept.length === 1 ? kept[0]! : table.compound(kind, sortOperands(kept));
 }
 
 export function sequentialMin(table: Table, operands: readonly Expr[]): Expr {

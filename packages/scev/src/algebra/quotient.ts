@@ -1,6 +1,6 @@
 import { floorDiv, gcd } from "@x/base";
 import { type Expr, reading, UNBOUNDED } from "../expression";
-import { add, mul, recurrence, splitCoefficient } from "./arithmetic";
+import { add, coefficientOf, mul, recurrence, unscaled } from "./arithmetic";
 import type { Table } from "./table";
 
 export function udiv(table: Table, dividend: Expr, divisor: Expr): Expr {
@@ -21,7 +21,7 @@ export function udiv(table: Table, dividend: Expr, divisor: Expr): Expr {
   }
   if (width === UNBOUNDED && by > 0n) {
     // ⌊(g·x + c) / g·d⌋ = ⌊(x + ⌊c / g⌋) / d⌋.
-    const common = gcd(variableContent(table, dividend, true), by);
+    const common = gcd(variableContent(dividend, true), by);
     if (common > 1n)
       return udiv(table, scaleDown(table, dividend, common), table.constant(by / common, width));
   }
@@ -29,12 +29,12 @@ export function udiv(table: Table, dividend: Expr, divisor: Expr): Expr {
 }
 
 /** Recursion stays shallow: a sum's terms are products or recurrences, and those nest once for each loop. */
-function variableContent(table: Table, expr: Expr, skipConstant: boolean): bigint {
+function variableContent(expr: Expr, skipConstant: boolean): bigint {
   if (expr.kind === "constant") return skipConstant ? 0n : expr.value;
-  if (expr.kind !== "add" && expr.kind !== "recurrence") return splitCoefficient(table, expr)[0];
+  if (expr.kind !== "add" && expr.kind !== "recurrence") return coefficientOf(expr);
   return expr.operands.reduce(
     (content, operand, index) =>
-      gcd(content, variableContent(table, operand, skipConstant && (expr.kind === "add" || index === 0))),
+      gcd(content, variableContent(operand, skipConstant && (expr.kind === "add" || index === 0))),
     0n,
   );
 }
@@ -46,6 +46,5 @@ function scaleDown(table: Table, expr: Expr, by: bigint): Expr {
     const operands = expr.operands.map((operand) => scaleDown(table, operand, by));
     return expr.kind === "recurrence" ? recurrence(table, operands, expr.loop) : add(table, operands);
   }
-  const [coefficient, rest] = splitCoefficient(table, expr);
-  return mul(table, [table.constant(coefficient / by, UNBOUNDED), rest]);
+  return mul(table, [table.constant(coefficientOf(expr) / by, UNBOUNDED), unscaled(table, expr)]);
 }

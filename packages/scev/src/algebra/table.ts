@@ -1,5 +1,14 @@
 import type { Context } from "../context";
-import { type Constant, type Expr, type Loop, loopContains, reading, type Unknown } from "../expression";
+import {
+  type Constant,
+  type Expr,
+  type Loop,
+  loopContains,
+  reading,
+  UNBOUNDED,
+  type Unknown,
+} from "../expression";
+import { ExprNode } from "./node";
 
 type Compound = Exclude<Expr, Constant | Unknown>["kind"];
 
@@ -30,7 +39,7 @@ export function compareLoops(a: Loop, b: Loop): number {
 }
 
 /** A total order by structure. Equal operands are identical, so only one path down is followed. */
-export function compare(left: Expr, right: Expr): number {
+function compare(left: Expr, right: Expr): number {
   let a = left;
   let b = right;
   while (a !== b) {
@@ -52,8 +61,21 @@ export function compare(left: Expr, right: Expr): number {
   return 0;
 }
 
+/** Sorts in place. For the usual two or three operands, starting the built-in sort costs more than this. */
+export function sortOperands(operands: Expr[]): Expr[] {
+  if (operands.length > 8) return operands.sort(compare);
+  for (let next = 1; next < operands.length; next++) {
+    const operand = operands[next]!;
+    let at = next;
+    for (; at > 0 && compare(operands[at - 1]!, operand) > 0; at--) operands[at] = operands[at - 1]!;
+    operands[at] = operand;
+  }
+  return operands;
+}
+
 function mergeLoops(known: readonly Loop[], more: readonly Loop[]): readonly Loop[] {
   if (known.length === 0) return more;
+  if (more.length === 0 || (more.length === 1 && more[0] === known[0])) return known;
   let merged = known;
   for (const loop of more) {
     if (merged.some((other) => loopContains(loop, other))) continue;
@@ -62,82 +84,78 @@ function mergeLoops(known: readonly Loop[], more: readonly Loop[]): readonly Loo
   return merged;
 }
 
+function hasOperands({ operands }: ExprNode, wanted: readonly Expr[]): boolean {
+  if (operands.length !== wanted.length) return false;
+  for (let index = 0; index < wanted.length; index++) if (operands[index] !== wanted[index]) return false;
+  return true;
+}
+
 /** Hash-consing. It folds nothing: callers pass canonical operands. */
 export class Table {
-  readonly #constants = new Map<number, Map<bigint, Constant>>();
-  readonly #unknowns = new Map<string, Unknown>();
-  readonly #compounds = new Map<number, Expr[]>();
+  /** By width, with 0 for the unbounded one, and then by each spelling of the bits that was asked for. */
+  readonly #constants: (Map<bigint, Constant> | undefined)[] = [];
+  readonly #unknowns = new Map<string, ExprNode>();
+  readonly #compounds = new Map<number, ExprNode>();
   #nextId = 0;
 
   constructor(readonly context: Context) {}
 
   constant(bits: bigint, width: number): Constant {
-    let ofWidth = this.#constants.get(width);
-    if (ofWidth === undefined) {
-      ofWidth = new Map();
-      this.#constants.set(width, ofWidth);
-    }
+    const index = width === UNBOUNDED ? 0 : width;
+    this.#constants[index] ??= new Map();
+    const ofWidth = this.#constants[index];
+    const known = ofWidth.get(bits);
+    if (known !== undefined) return known;
     const value = reading(bits, width, "signed");
-    let node = ofWidth.get(value);
-    if (node === undefined) {
-      node = this.#create("constant", width, false, NONE, 1, NONE, value) as Constant;
-      ofWidth.set(value, node);
-    }
-    return node;
+    const constant = value === bits ? this.#newConstant(value, width) : this.constant(value, width);
+    ofWidth.set(bits, constant);
+    return constant;
+  }
+
+  #newConstant(value: bigint, width: number): Constant {
+    const node = new ExprNode(this.context, this.#nextId++, "constant", width, false, NONE, 1, NONE);
+    node.value = value;
+    return node as Constant;
   }
 
   unknown(name: string, width: number, isPointer: boolean, loop: Loop | undefined): Unknown {
-    const key = `${name} ${width} ${isPointer} ${loop?.id}`;
-    let node = this.#unknowns.get(key);
-    if (node === undefined) {
-      const variesIn = loop === undefined ? NONE : [loop];
-      node = this.#create("unknown", width, isPointer, NONE, 1, variesIn, undefined, name) as Unknown;
-      this.#unknowns.set(key, node);
+    const latest = this.#unknowns.get(name);
+    for (let node = latest; node !== undefined; node = node.sibling) {
+      if (node.width === width && node.isPointer === isPointer && node.variesIn[0] === loop)
+        return node as Unknown;
     }
-    return node;
+    const variesIn = loop === undefined ? NONE : [loop];
+    const node = new ExprNode(this.context, this.#nextId++, "unknown", width, isPointer, NONE, 1, variesIn);
+    node.name = name;
+    node.sibling = latest;
+    this.#unknowns.set(name, node);
+    return node as Unknown;
   }
 
   compound(kind: Compound, operands: readonly Expr[], width = operands[0]!.width, loop?: Loop): Expr {
-    let hash = RANK[kind] + 16 * (width | 0) + 4096 * (loop?.id ?? 0);
-    for (const { id } of operands) hash = (Math.imul(hash, 0x2c9277b5) + id + (hash >>> 15)) & 0x3fffffff;
-    const bucket = this.#compounds.get(hash);
-    const found = bucket?.find(
-      (node) =>
-        node.kind === kind &&
-        node.width === width &&
-        (node.kind !== "recurrence" || node.loop === loop) &&
-        node.operands.length === operands.length &&
-        node.operands.every((operand, index) => operand === operands[index]),
-    );
-    if (found !== undefined) return found;
+    let hash = loop === undefined ? 0 : loop.id + 1;
+    for (let index = 0; index < operands.length; index++) {
+      hash = (Math.imul(hash + 1, 0x2c9277b5) + operands[index]!.id + (hash >>> 15)) & 0x3fffffff;
+    }
+    const latest = this.#compounds.get(hash);
+    for (let node = latest; node !== undefined; node = node.sibling) {
+      if (node.kind === kind && node.width === width && node.loop === loop && hasOperands(node, operands))
+        return node as Expr;
+    }
 
     let size = 1;
+    let isPointer = false;
     let variesIn: readonly Loop[] = loop === undefined ? NONE : [loop];
-    for (const operand of operands) {
+    for (let index = 0; index < operands.length; index++) {
+      const operand = operands[index]!;
       size += operand.size;
+      isPointer ||= operand.isPointer && kind !== "ptrtoint";
       variesIn = mergeLoops(variesIn, operand.variesIn);
     }
-    const isPointer = kind !== "ptrtoint" && operands.some((operand) => operand.isPointer);
-    const node = this.#create(kind, width, isPointer, operands, size, variesIn, undefined, undefined, loop);
-    if (bucket === undefined) this.#compounds.set(hash, [node]);
-    else bucket.push(node);
-    return node;
-  }
-
-  /** Every node has the same fields, which keeps property reads monomorphic. */
-  #create(
-    kind: Expr["kind"],
-    width: number,
-    isPointer: boolean,
-    operands: readonly Expr[],
-    size: number,
-    variesIn: readonly Loop[],
-    value?: bigint,
-    name?: string,
-    loop?: Loop,
-  ): Expr {
-    const id = this.#nextId++;
-    const { context } = this;
-    return { kind, id, width, isPointer, operands, size, variesIn, value, name, loop, context } as Expr;
+    const node = new ExprNode(this.context, this.#nextId++, kind, width, isPointer, operands, size, variesIn);
+    node.loop = loop;
+    node.sibling = latest;
+    this.#compounds.set(hash, node);
+    return node as Expr;
   }
 }

@@ -61,8 +61,8 @@ function solveLinear({ entry, guarantees }: ExitProblem, room: Expr, stride: Exp
 function solveWrapping(problem: ExitProblem, room: Expr): Limit | undefined {
   const { loop, entry, tested, guarantees } = problem;
   const { context } = room;
-  const varying = [...linearize(room).terms].filter(([atom]) => !isInvariant(atom, loop));
-  const [atom, coefficient] = varying[0]!;
+  const varying = linearize(room).terms.filter(({ atom }) => !isInvariant(atom, loop));
+  const { atom, coefficient } = varying[0]!;
   const isExtension = atom.kind === "sext" || atom.kind === "zext";
   const affine = isExtension ? affineIn(atom.operands[0], loop) : undefined;
   if (varying.length !== 1 || affine === undefined || coefficient * coefficient !== 1n) return undefined;
@@ -103,8 +103,8 @@ function boundBySlack(problem: ExitProblem, room: Expr): Limit | undefined {
   const { loop, tested } = problem;
   const isProgression = (atom: Expr): boolean =>
     affineIn(atom.kind === "sext" || atom.kind === "zext" ? atom.operands[0] : atom, loop) !== undefined;
-  const erratic = [...linearize(room).terms].flatMap(([atom, factor]) =>
-    isProgression(atom) ? [] : context.scale(atom, factor),
+  const erratic = linearize(room).terms.flatMap(({ atom, coefficient }) =>
+    isProgression(atom) ? [] : context.scale(atom, coefficient),
   );
   if (erratic.length === 0) return undefined;
   const part = context.add(...erratic);

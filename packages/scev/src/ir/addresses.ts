@@ -13,15 +13,22 @@ export function byteOffset(analysis: Analysis, address: Computed & Address, view
   if (type.kind !== "pointer" || type.indexBits !== type.bits || view === "signed") return undefined;
   const signedness = view === "machine" || flags & Flag.nusw ? "signed" : "unsigned";
   const block = blockOf(address);
-  const terms: Expr[] = [context.constant(0n, widthIn(address, view))];
-  for (const [position, step] of address.steps.entries()) {
+  const { steps } = address;
+  const terms: Expr[] = [];
+  let constant = 0n;
+  for (let position = 0; position < steps.length; position++) {
+    const step = steps[position]!;
     if (step.kind === "field") {
-      terms.push(context.constant(step.offset, terms[0]!.width));
+      constant += step.offset;
       continue;
     }
     const index = address.operands[position + 1]!;
     if (index.type.kind !== "int" || !step.element.sized) return undefined;
     const width = widthOf(index);
+    if (index.kind === "int" && signedness === "signed") {
+      constant += index.value * step.stride;
+      continue;
+    }
     if (view === "machine" && width >= type.bits) {
       terms.push(context.scale(context.truncate(analysis.use(index, view, block), type.bits), step.stride));
       continue;
@@ -35,7 +42,8 @@ export function byteOffset(analysis: Analysis, address: Computed & Address, view
       ),
     );
   }
-  const offset = context.add(...terms);
+  const fixed = context.constant(constant, widthIn(address, view));
+  const offset = terms.length === 0 ? fixed : context.add(fixed, ...terms);
   const isExact = view === "machine" || (flags & (Flag.nusw | Flag.nuw)) !== 0;
   return isExact || (offset.kind === "constant" && offset.value === 0n) ? offset : undefined;
 }

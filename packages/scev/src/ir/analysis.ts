@@ -1,6 +1,6 @@
 import type { Block, Instruction, Loop as IrLoop, Prepared, Value } from "@x/ir";
 import type { Context } from "../context";
-import { type Expr, loopContains, type Signedness, UNBOUNDED } from "../expression";
+import { type Expr, isCurrentIn, type Loop, loopContains, type Signedness, UNBOUNDED } from "../expression";
 import { Facts } from "../facts";
 import type { Operand } from "../reason/comparison";
 import { Prover } from "../reason/prover";
@@ -11,7 +11,7 @@ import { Guards } from "./guards";
 import { Inductions } from "./inductions";
 import { integerOf } from "./integers";
 import { type Memo, Questions } from "./memo";
-import { type Computed, intrinsicOf, isComputed, isTracked, type View } from "./operations";
+import { type Computed, intrinsicOf, inView, isComputed, isTracked, type View } from "./operations";
 import { Symbols } from "./symbols";
 import { translate } from "./translate";
 import { UnknownRanges } from "./unknown-ranges";
@@ -77,9 +77,9 @@ export class Analysis {
 
   /** The value's expression where it is defined. */
   define(value: Value, view: View): Expr {
-    if (value.kind === "int") return this.#inView(this.context.constant(value.value, value.type.bits), view);
+    if (value.kind === "int") return this.#seenAs(this.context.constant(value.value, value.type.bits), view);
     if (!isComputed(value)) return this.#opaque(value, view);
-    const memo = this.#views[view];
+    const memo = inView(this.#views, view);
     if (this.questions.depth >= PREFETCH_DEPTH && !memo.has(value)) this.#prefetch(value, memo);
     return memo.get(value);
   }
@@ -87,7 +87,7 @@ export class Analysis {
   /** The value's expression in a block, with recurrences only of the loops around that block. */
   use(value: Value, view: View, block: Block | undefined): Expr {
     const expr = this.define(value, view);
-    return block === undefined
+    return block === undefined || expr.variesIn.length === 0
       ? expr
       : (this.leave(expr, this.code.loops.loopOf(block)) ?? this.#opaque(value, view));
   }
@@ -96,7 +96,11 @@ export class Analysis {
   leave(expr: Expr, irScope: IrLoop | undefined): Expr | undefined {
     if (expr.variesIn.length === 0) return expr;
     const scope = irScope && this.symbols.loopOf(irScope);
-    if (expr.variesIn.every((loop) => loopContains(loop, scope))) return expr;
+    if (isCurrentIn(expr, scope)) return expr;
+    return this.#afterLoops(expr, scope);
+  }
+
+  #afterLoops(expr: Expr, scope: Loop | undefined): Expr | undefined {
     const result = atScope(expr, scope, (loop, width) => {
       const count = this.counts.get(this.symbols.irLoopOf(loop)!).exact;
       return width === UNBOUNDED ? count?.integer : count?.expression;
@@ -129,14 +133,14 @@ export class Analysis {
   }
 
   #leaf(value: Value, signedness: Signedness): Expr {
-    return this.#inView(this.define(value, "machine"), signedness);
+    return this.#seenAs(this.define(value, "machine"), signedness);
   }
 
   #opaque(value: Value, view: View): Expr {
-    return this.#inView(this.symbols.plain(value), view);
+    return this.#seenAs(this.symbols.plain(value), view);
   }
 
-  #inView(expr: Expr, view: View): Expr {
+  #seenAs(expr: Expr, view: View): Expr {
     return view === "machine" ? expr : this.context.extend(expr, view, UNBOUNDED);
   }
 

@@ -29,8 +29,7 @@ const MAX_EXITS = 32;
 
 export function backedgeCounts(analysis: Analysis, loop: IrLoop): LoopCounts {
   const { code } = analysis;
-  const exits = loop.blocks
-    .filter((block) => block.successors.some((successor) => !loop.contains(successor)))
+  const exits = loop.exiting
     .map((block) => ({
       block,
       stay: branchCondition(code, block, (successor) => loop.contains(successor)),

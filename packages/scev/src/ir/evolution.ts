@@ -3,7 +3,7 @@ import { Context } from "../context";
 import { type Expr, type Loop, type Signedness, UNBOUNDED, type Unknown } from "../expression";
 import type { Facts } from "../facts";
 import { intersect, type Range } from "../reason/interval";
-import { linearize } from "../reason/linear";
+import { coefficientIn, linearize } from "../reason/linear";
 import { pointerBase } from "../recurrences";
 import { type AnalysedBody, Analysis, type InvariantLoadTest } from "./analysis";
 import type { LoopCounts } from "./counts";
@@ -89,7 +89,7 @@ export class ScalarEvolution {
     if (base.kind !== "unknown" || !base.isPointer) throw new TypeError("only a pointer has an address");
     const start = context.zeroExtend(base, UNBOUNDED);
     const address = this.#analysis.use(pointer, "unsigned", at);
-    if (start.kind === "constant" || linearize(address).terms.get(start) === 1n) {
+    if (start.kind === "constant" || coefficientIn(linearize(address), start) === 1n) {
       return { base, offset: context.sub(address, start), exact: true };
     }
     return {

@@ -39,6 +39,7 @@ export class Guards {
 
   /** What holds when the block is entered. */
   onEntry(block: Block): Facts {
+    if (this.#onEntry.has(block)) return this.#onEntry.get(block);
     // From the top down, so that a long chain of dominators doesn't nest.
     const missing: Block[] = [];
     for (let each: Block | undefined = block; each && !this.#onEntry.has(each); ) {
@@ -72,10 +73,8 @@ export class Guards {
     if (condition.kind !== "test")
       return condition.parts.reduce((more, part) => this.#with(more, part, block), facts);
     const { predicate, sameSign } = condition;
-    const [left, right] = [
-      this.analysis.operand(condition.left, block),
-      this.analysis.operand(condition.right, block),
-    ];
+    const left = this.analysis.operand(condition.left, block);
+    const right = this.analysis.operand(condition.right, block);
     const premises = withComparison(facts.premises, { predicate, left, right });
     return Facts.of(
       sameSign ? withComparison(premises, { predicate: withOtherSign(predicate), left, right }) : premises,

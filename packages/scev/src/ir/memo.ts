@@ -2,6 +2,8 @@
 const MAX_DEPTH = 160;
 /** An answer is worked out anew at most this often, which keeps the total work linear. */
 const MAX_RETRIES = 3;
+/** Stands for the depth of no open question: it is greater than all. */
+const NO_QUESTION = MAX_DEPTH + 1;
 
 interface Entry {
   value: unknown;
@@ -18,8 +20,8 @@ interface Entry {
  */
 export class Questions {
   /** For each open question, the answers that lean on it. */
-  readonly #provisional: Entry[][] = [];
-  #leansOn = Number.POSITIVE_INFINITY;
+  readonly #provisional: (Entry[] | undefined)[] = [];
+  #leansOn = NO_QUESTION;
 
   get depth(): number {
     return this.#provisional.length;
@@ -52,23 +54,27 @@ export class Questions {
     const outer = this.#leansOn;
     entry.state = "open";
     entry.leansOn = this.depth;
-    this.#provisional.push([]);
-    this.#leansOn = Number.POSITIVE_INFINITY;
+    this.#provisional.push(undefined);
+    this.#leansOn = NO_QUESTION;
     return outer;
   }
 
   #close(entry: Entry, outer: number): void {
-    for (const dependent of this.#provisional.pop()!) {
-      dependent.leansOn = Number.POSITIVE_INFINITY;
-      if (dependent.retries++ < MAX_RETRIES) dependent.state = "dropped";
-    }
+    this.#provisional.pop()?.forEach(release);
     // Still open only if its computation threw.
     if (entry.state === "open") entry.state = "dropped";
     const isProvisional = this.#leansOn < this.depth;
-    entry.leansOn = isProvisional ? this.#leansOn : Number.POSITIVE_INFINITY;
-    if (isProvisional) this.#provisional[this.#leansOn]!.push(entry);
+    entry.leansOn = isProvisional ? this.#leansOn : NO_QUESTION;
+    if (isProvisional && !this.#provisional[this.#leansOn]?.push(entry))
+      this.#provisional[this.#leansOn] = [entry];
     this.#leansOn = Math.min(outer, entry.leansOn);
   }
+}
+
+/** The question that the entry leaned on has its answer. */
+function release(entry: Entry): void {
+  entry.leansOn = NO_QUESTION;
+  if (entry.retries++ < MAX_RETRIES) entry.state = "dropped";
 }
 
 export interface Memo<Key, Answer> {

@@ -14,6 +14,11 @@ export type Computed = Instruction | ConstantExpression;
 /** How a value is looked at: as its bits, or as the unbounded integer that they stand for. */
 export type View = "machine" | Signedness;
 
+/** `choices[view]`, without the slow lookup of a computed key. */
+export function inView<T>(choices: Readonly<Record<View, T>>, view: View): T {
+  return view === "machine" ? choices.machine : view === "signed" ? choices.signed : choices.unsigned;
+}
+
 export function isComputed(value: Value): value is Computed {
   return value.kind === "instruction" || value.kind === "expression";
 }

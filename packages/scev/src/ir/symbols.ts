@@ -13,8 +13,10 @@ const PURE_INTRINSICS = new Set(["abs", "smax", "smin", "umax", "umin", "ctpop",
 
 /** The correspondence between IR values and unknowns, and between the two kinds of loop. */
 export class Symbols {
-  readonly #loops = new Map<IrLoop, Loop>();
+  /** By the IR loop's id. */
+  readonly #loops: (Loop | undefined)[] = [];
   readonly #irLoops = new Map<Loop, IrLoop>();
+  readonly #plain = new Map<Value, Unknown>();
   readonly #names = new Map<Value, string>();
   readonly #uses = new Map<string, number>();
   readonly #values = new Map<Unknown, Value>();
@@ -28,11 +30,11 @@ export class Symbols {
   ) {}
 
   loopOf(irLoop: IrLoop): Loop {
-    let loop = this.#loops.get(irLoop);
+    let loop = this.#loops[irLoop.id];
     if (loop === undefined) {
       const parent = irLoop.parent && this.loopOf(irLoop.parent);
       loop = this.analysis.context.loop(localName(irLoop.header.name), parent);
-      this.#loops.set(irLoop, loop);
+      this.#loops[irLoop.id] = loop;
       this.#irLoops.set(loop, irLoop);
     }
     return loop;
@@ -53,8 +55,13 @@ export class Symbols {
 
   /** The unknown that changes in every loop around its definition. */
   plain(value: Value): Unknown {
-    const block = blockOf(value);
-    return this.#unknown(value, block && this.analysis.code.loops.loopOf(block));
+    let unknown = this.#plain.get(value);
+    if (unknown === undefined) {
+      const block = blockOf(value);
+      unknown = this.#unknown(value, block && this.analysis.code.loops.loopOf(block));
+      this.#plain.set(value, unknown);
+    }
+    return unknown;
   }
 
   /** The unknown that changes only in the loops in which the value can. */

@@ -1,16 +1,7 @@
 import { ceilDiv, floorDiv, max, min } from "@x/base";
 import { binomial } from "../algebra/arithmetic";
 import type { Cast, Expr, Quotient, Recurrence, Signedness } from "../expression";
-import {
-  EVERYTHING,
-  hull,
-  type Interval,
-  intersect,
-  multiply,
-  opposite,
-  reinterpret,
-  typeRange,
-} from "./interval";
+import { EVERYTHING, hull, type Interval, intersect, multiply, reinterpret, typeRange } from "./interval";
 import { combine, type Linear, linearize, negated, single } from "./linear";
 import { multipleOf } from "./multiple";
 import type { Prover } from "./prover";
@@ -50,18 +41,20 @@ export function modelOf(prover: Prover, atom: Expr): AtomModel {
 }
 
 function extension(prover: Prover, atom: Cast, signedness: Signedness): AtomModel {
-  const [operand] = atom.operands;
+  const operand = atom.operands[0];
   const leaf = operand.kind === "ptrtoint" ? operand.operands[0] : operand;
   let range = typeRange(operand.width, signedness);
   if (leaf.kind === "unknown") {
     const facts = prover.premises.knowledge.unknown?.(leaf);
-    const other = facts?.[opposite(signedness)];
+    const own = signedness === "signed" ? facts?.signed : facts?.unsigned;
+    const other = signedness === "signed" ? facts?.unsigned : facts?.signed;
     if (other !== undefined) range = reinterpret(other, operand.width, signedness);
-    range = intersect(range, facts?.[signedness] ?? EVERYTHING);
+    if (own !== undefined) range = intersect(range, own);
   }
   const multiple = multipleOf(atom, prover.premises);
   if (multiple === 0n) return { interval: { min: 0n, max: 0n } };
-  range = { min: ceilDiv(range.min, multiple) * multiple, max: floorDiv(range.max, multiple) * multiple };
+  if (multiple !== 1n)
+    range = { min: ceilDiv(range.min, multiple) * multiple, max: floorDiv(range.max, multiple) * multiple };
   // The atom may come from a place where less was known.
   const lifted = leaf.kind === "unknown" ? atom : prover.integer(operand, signedness);
   if (lifted === atom) return { interval: range };
@@ -93,7 +86,7 @@ function quotient(prover: Prover, atom: Quotient): AtomModel {
       end === undefined ? end : floorDiv(end, by);
     return {
       interval: { min: scaled(top.min), max: scaled(top.max) },
-      relations: [remainder, { terms: room.terms, constant: room.constant + by - 1n }],
+      relations: [remainder, { constant: room.constant + by - 1n, terms: room.terms }],
     };
   }
   const bottom = prover.bounds(divisor);

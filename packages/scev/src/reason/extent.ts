@@ -1,5 +1,6 @@
 import { type Expr, isInvariant, type Loop, UNBOUNDED } from "../expression";
 import { affineIn } from "../recurrences";
+import { coefficientIn } from "./linear";
 import type { Prover } from "./prover";
 
 /** Takes each recurrence, innermost first, at the end of its loop where it is least. */
@@ -24,12 +25,12 @@ export function leastOverLoops(prover: Prover, integer: Expr): Expr {
 function lastIteration({ premises }: Prover, loop: Loop): Expr | undefined {
   const { context } = loop;
   const counter = context.counter(loop);
-  for (const { terms, constant } of premises.nonNegative) {
-    const coefficient = terms.get(counter) ?? 0n;
-    const others = [...terms].filter(([atom]) => atom !== counter);
-    if (coefficient >= 0n || !others.every(([atom]) => isInvariant(atom, loop))) continue;
-    const rest = others.map(([atom, factor]) => context.scale(atom, factor));
-    const room = context.add(context.constant(constant, UNBOUNDED), ...rest);
+  for (const fact of premises.nonNegative) {
+    const coefficient = coefficientIn(fact, counter);
+    const others = fact.terms.filter(({ atom }) => atom !== counter);
+    if (coefficient >= 0n || !others.every(({ atom }) => isInvariant(atom, loop))) continue;
+    const rest = others.map((term) => context.scale(term.atom, term.coefficient));
+    const room = context.add(context.constant(fact.constant, UNBOUNDED), ...rest);
     return context.udiv(room, context.constant(-coefficient, UNBOUNDED));
   }
   return premises.knowledge.loop?.(loop)?.symbolic;

@@ -15,7 +15,14 @@ export interface Interval {
 
 export const EVERYTHING: Interval = { min: undefined, max: undefined };
 
+const I32: Range = { min: -0x8000_0000n, max: 0x7fff_ffffn };
+const U32: Range = { min: 0n, max: 0xffff_ffffn };
+const I64: Range = { min: -0x8000_0000_0000_0000n, max: 0x7fff_ffff_ffff_ffffn };
+const U64: Range = { min: 0n, max: 0xffff_ffff_ffff_ffffn };
+
 export function typeRange(width: number, signedness: Signedness): Range {
+  if (width === 32) return signedness === "signed" ? I32 : U32;
+  if (width === 64) return signedness === "signed" ? I64 : U64;
   if (signedness === "unsigned") return { min: 0n, max: BigInt.asUintN(width, -1n) };
   const max = BigInt.asUintN(width - 1, -1n);
   return { min: ~max, max };

@@ -40,29 +40,33 @@ export function lift(prover: Prover, expr: Expr, signedness: Signedness): Expr |
       );
     case "add":
     case "mul":
-    case "recurrence": {
-      const promised = prover.premises.noWrap
-        .filter(([subject]) => subject === expr)
-        .map(([, reading]) => reading);
-      if (promised.includes(signedness)) return distributed(prover, expr, signedness);
-      const candidates = new Set([
-        ...promised.map((reading) => distributed(prover, expr, reading)),
-        congruent(prover, expr, signedness),
-        congruent(prover, expr, opposite(signedness)),
-      ]);
-      if (expr.kind === "recurrence") {
-        const steps = expr.operands.slice(1).map((step) => prover.integer(step, "signed"));
-        candidates.add(
-          context.recurrence([prover.integer(expr.operands[0]!, signedness), ...steps], expr.loop),
-        );
-      }
-      for (const candidate of candidates) {
-        const fitted = fit(candidate);
-        if (fitted !== undefined) return fitted;
-      }
-      return undefined;
-    }
+    case "recurrence":
+      return liftArithmetic(prover, expr, signedness);
   }
+}
+
+/** Tries integers with the same low bits, the likeliest first, for one that fits. */
+function liftArithmetic(prover: Prover, expr: Expr, signedness: Signedness): Expr | undefined {
+  const promised = prover.premises.noWrap
+    .filter(([subject]) => subject === expr)
+    .map(([, reading]) => reading);
+  if (promised.includes(signedness)) return distributed(prover, expr, signedness);
+  const tried: Expr[] = [];
+  const fit = (candidate: Expr): Expr | undefined => {
+    if (tried.includes(candidate)) return undefined;
+    tried.push(candidate);
+    return intoWindow(prover, candidate, expr.width, signedness);
+  };
+  const other = opposite(signedness);
+  const fitted =
+    (promised.length > 0 ? fit(distributed(prover, expr, other)) : undefined) ??
+    fit(congruent(prover, expr, signedness)) ??
+    fit(congruent(prover, expr, other));
+  if (fitted !== undefined || expr.kind !== "recurrence") return fitted;
+  const operands = expr.operands.map((operand, index) =>
+    prover.integer(operand, index === 0 ? signedness : "signed"),
+  );
+  return fit(expr.context.recurrence(operands, expr.loop));
 }
 
 /** The operation on the values of its operands. */
@@ -96,6 +100,7 @@ export function intoWindow(
   const { min, max } = typeRange(width, signedness);
   const least = prover.lower(integer, min);
   if (least === undefined) return undefined;
+  if (least >= min && least <= max) return prover.atMost(integer, max) ? integer : undefined;
   const size = max - min + 1n;
   const shift = floorDiv(least - min, size) * size;
   return prover.atMost(integer, max + shift) ? integer.context.offset(integer, -shift) : undefined;

@@ -1,24 +1,35 @@
 import { abs, gcd } from "@x/base";
 import { type Expr, reading, UNBOUNDED } from "../expression";
-import { fold } from "../traverse";
+import { fold, SMALL } from "../traverse";
 import type { Premises } from "./premises";
 
 /** The greatest constant known to divide the unsigned value; 0 if the value is 0. */
-export function multipleOf(root: Expr, { knowledge, multiples }: Premises): bigint {
-  return fold<bigint>(root, (expr, operands) => {
-    let multiple = structural(expr, operands);
-    if (expr.kind === "unknown") multiple = 1n << BigInt(knowledge.unknown?.(expr)?.trailingZeros ?? 0);
-    for (const [subject, divisor] of multiples) {
-      if (subject === expr) multiple = (multiple * divisor) / gcd(multiple, divisor);
-    }
-    return multiple;
-  });
+export function multipleOf(root: Expr, premises: Premises): bigint {
+  if (root.size > SMALL)
+    return fold<bigint>(root, (expr, operands) => multipleFrom(expr, operands, premises));
+  return multipleFrom(
+    root,
+    root.operands.map((operand) => multipleOf(operand, premises)),
+    premises,
+  );
+}
+
+function multipleFrom(expr: Expr, operands: readonly bigint[], { knowledge, multiples }: Premises): bigint {
+  const zeros = expr.kind === "unknown" ? knowledge.unknown?.(expr)?.trailingZeros : undefined;
+  let multiple = zeros === undefined ? structural(expr, operands) : 1n << BigInt(zeros);
+  for (let index = 0; index < multiples.length; index++) {
+    const [subject, divisor] = multiples[index]!;
+    if (subject === expr) multiple = (multiple * divisor) / gcd(multiple, divisor);
+  }
+  return multiple;
+}
+
+/** Adding a multiple of 2^width keeps only the factors of 2. */
+function wrapped(multiple: bigint, width: number): bigint {
+  return width === UNBOUNDED || multiple === 1n ? multiple : reading(multiple & -multiple, width, "unsigned");
 }
 
 function structural(expr: Expr, operands: readonly bigint[]): bigint {
-  // Adding a multiple of 2^width keeps only the factors of 2.
-  const wrapped = (multiple: bigint, width: number): bigint =>
-    width === UNBOUNDED ? multiple : reading(multiple & -multiple, width, "unsigned");
   switch (expr.kind) {
     case "constant":
       return abs(reading(expr.value, expr.width, "unsigned"));

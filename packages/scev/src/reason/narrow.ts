@@ -58,7 +58,9 @@ function narrowExtremum(prover: Prover, expr: Expr, width: number): Expr | undef
 function shiftsOf({ context, operands }: Expr): Set<Expr> {
   const zero = context.constant(0n, UNBOUNDED);
   const { terms, constant } = linearize(operands.at(-1)!);
-  const negative = [...terms].flatMap(([atom, factor]) => (factor < 0n ? context.scale(atom, -factor) : []));
+  const negative = terms.flatMap(({ atom, coefficient }) =>
+    coefficient < 0n ? context.scale(atom, -coefficient) : [],
+  );
   const shift = context.add(zero, ...negative);
   return new Set([zero, shift, context.offset(shift, -constant)]);
 }

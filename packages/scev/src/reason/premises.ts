@@ -1,7 +1,7 @@
 import { floorDiv } from "@x/base";
 import type { Expr, Loop, Signedness, Unknown } from "../expression";
 import type { Range } from "./interval";
-import { type Linear, linearize, primitiveOf } from "./linear";
+import { contentOf, type Linear, linearize, primitiveOf } from "./linear";
 
 /** What is known about an unknown value wherever it exists. */
 export interface UnknownFacts {
@@ -44,18 +44,22 @@ export interface Premises {
 /** The oldest facts, which in a program are the farthest away, are forgotten beyond this many. */
 const MAX_FACTS = 96;
 
+function withLatest(fact: Linear, facts: readonly Linear[]): Linear[] {
+  return [fact].concat(facts.length > MAX_FACTS ? facts.slice(0, MAX_FACTS) : facts);
+}
+
 export function withNonNegative(premises: Premises, integer: Expr): Premises {
   const form = linearize(integer);
-  if (form.terms.size === 0) return premises;
-  const { scale, primitive } = primitiveOf(form);
-  const tight = { terms: primitive.terms, constant: floorDiv(form.constant, scale) };
-  return { ...premises, nonNegative: [tight, ...premises.nonNegative.slice(0, MAX_FACTS)] };
+  if (form.terms.length === 0) return premises;
+  const scale = contentOf(form);
+  const tight = { constant: floorDiv(form.constant, scale), terms: primitiveOf(form, scale).terms };
+  return { ...premises, nonNegative: withLatest(tight, premises.nonNegative) };
 }
 
 export function withNonZero(premises: Premises, integer: Expr): Premises {
   const form = linearize(integer);
-  const { scale, primitive } = primitiveOf(form);
-  if (form.terms.size === 0 || form.constant % scale !== 0n) return premises;
-  const reduced = { terms: primitive.terms, constant: form.constant / scale };
-  return { ...premises, nonZero: [reduced, ...premises.nonZero.slice(0, MAX_FACTS)] };
+  const scale = contentOf(form);
+  if (form.terms.length === 0 || form.constant % scale !== 0n) return premises;
+  const reduced = { constant: form.constant / scale, terms: primitiveOf(form, scale).terms };
+  return { ...premises, nonZero: withLatest(reduced, premises.nonZero) };
 }
