@@ -50,7 +50,7 @@ export function laplacian(side: number): Tensor {
 }
 
 /** Entries at uniform places, the same in every run. */
-export function randomMatrix(size: number, entries: number): Tensor {
+function randomMatrix(size: number, entries: number): Tensor {
   let state = 1;
   // The Lehmer generator of Park and Miller.
   const next = () => {

@@ -1,4 +1,5 @@
-import { type Body, type Expr, expressionsOf, forEachPart, mapBodies, type Statement } from "./ir";
+import type { Body, Expr, Statement } from "./ir";
+import { expressionsOf, forEachPart, mapBodies } from "./walk";
 
 /**
  * The body without the statements that no store or result depends on. Lowering relies on this: it computes

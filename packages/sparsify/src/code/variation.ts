@@ -1,15 +1,6 @@
 import { isFloat } from "./expressions";
-import {
-  contains,
-  type Expr,
-  expressionsOf,
-  type For,
-  forEachStatement,
-  type Primitive,
-  type Statement,
-  type Type,
-  type Variable,
-} from "./ir";
+import type { Expr, For, Primitive, Statement, Type, Variable } from "./ir";
+import { contains, expressionsOf, forEachStatement } from "./walk";
 
 const onIntegerVectors: readonly Primitive[] = ["add", "sub", "mul", "neg"];
 const onFloatVectors: readonly Primitive[] = [

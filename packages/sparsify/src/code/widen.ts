@@ -3,16 +3,9 @@
  * of its own if all the iterations would run them alike, which turns their sums into a tile of registers.
  */
 import { add, constant, index, le, lt, sub, variable } from "./expressions";
-import {
-  type Body,
-  type Expr,
-  mapBodies,
-  type Operation,
-  type Place,
-  type Statement,
-  type Variable,
-} from "./ir";
+import type { Body, Expr, Operation, Place, Statement, Variable } from "./ir";
 import { Variation } from "./variation";
+import { mapBodies } from "./walk";
 
 /** Copies of a loop's body for the iterations `counter + k`. Copy c holds those from `c · lanes`. */
 class Copier {

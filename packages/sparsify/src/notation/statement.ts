@@ -1,8 +1,9 @@
-/** Gives the syntax its meaning: which names are tensors, and where each index is summed. */
+/** Gives the syntax its meaning: which names are tensors, indices and functions. */
 import { type Affine, addScaled, affineConstant, affineIndex, plainIndex } from "./affine";
-import { functionArity, isComparison, type Operator, type Reducer, reducers } from "./operators";
+import { functionArity, type Operator, type Reducer, reducers } from "./operators";
+import { type Barrier, withSums } from "./sums";
 import { errorAt, parseAssignment, type Syntax } from "./syntax";
-import { type Access, accessesOf, apply, childrenOf, freeIndices, mapAccesses, type Term } from "./term";
+import { type Access, accessesOf, apply, freeIndices, mapAccesses, type Term } from "./term";
 
 /** A tensor that a statement names. Its order is 0 if it is a scalar. */
 export interface Operand {
@@ -175,25 +176,7 @@ class Binder {
     );
   }
 
-  /** Sums each of `pending` over the smallest subexpression that holds all its uses. */
-  withSums(term: Term, pending: readonly string[], barrier?: { term: Term; role: string }): Term {
-    if (pending.length === 0) return term;
-    const children = childrenOf(term);
-    const uses = children.map(freeIndices);
-    const here = pending.filter((index) => uses.filter((used) => used.includes(index)).length !== 1);
-    if (here.length > 0 && barrier !== undefined) throw this.ambiguousSum(here, term, barrier);
-    const placed = children.map((child, at) => {
-      const below = pending.filter((index) => !here.includes(index) && uses[at]!.includes(index));
-      const role = barrierRole(term, at);
-      return this.withSums(child, below, barrier ?? (role === undefined ? undefined : { term, role }));
-    });
-    let body = term;
-    if (term.kind === "apply") body = { ...term, operands: placed };
-    if (term.kind === "reduce") body = { ...term, body: placed[0]! };
-    return here.length === 0 ? body : { kind: "reduce", reducer: "sum", indices: here, body };
-  }
-
-  private ambiguousSum(indices: string[], inner: Term, barrier: { term: Term; role: string }): Error {
+  ambiguousSum(indices: readonly string[], inner: Term, barrier: Barrier): Error {
     const spelling = (term: Term) => {
       const { start, end } = this.syntaxOf.get(term)!;
       const { source } = this;
@@ -216,13 +199,6 @@ class Binder {
       }
     }
   }
-}
-
-function barrierRole(parent: Term, operand: number): string | undefined {
-  if (parent.kind !== "apply") return undefined;
-  if (parent.operator === "div") return operand === 1 ? "a divisor" : undefined;
-  if (isComparison(parent.operator)) return "a comparison";
-  return functionArity.has(parent.operator) ? `the function ${parent.operator}` : undefined;
 }
 
 /** Marks `x(i)` as a window if the same dimension is also read at a shifted `i`, which couldn't fit otherwise. */
@@ -252,7 +228,7 @@ export function parseStatement(source: string): Statement {
   binder.checkIndices(left, implicit, syntax.right);
   const kept = freeIndices(left);
   const summed = freeIndices(implicit).filter((index) => !kept.includes(index));
-  const right = markWindows(binder.withSums(implicit, summed));
+  const right = markWindows(withSums(implicit, summed, (...parts) => binder.ambiguousSum(...parts)));
   const read = [...(syntax.accumulates ? [left] : []), ...accessesOf(right)];
   const orders = new Map(read.map(({ tensor, subscripts }) => [tensor, subscripts.length]));
   const inputs = [...orders].map(([name, order]) => ({ name, order }));

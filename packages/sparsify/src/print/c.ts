@@ -1,19 +1,8 @@
 import { formatName } from "@x/tensor";
 import { variable } from "../code/expressions";
-import {
-  type Constant,
-  type Element,
-  type Expr,
-  expressionsOf,
-  forEachPart,
-  forEachStatement,
-  type Operation,
-  type Routine,
-  routinesOf,
-  type Type,
-  type Variable,
-} from "../code/ir";
+import type { Constant, Element, Expr, Operation, Routine, Type, Variable } from "../code/ir";
 import { arraysOf, type Port, type Program } from "../code/program";
+import { expressionsOf, forEachPart, forEachStatement, routinesOf } from "../code/walk";
 import { widen } from "../code/widen";
 import {
   atom,

@@ -1,13 +1,7 @@
 import { formatName } from "@x/tensor";
-import {
-  type Constant,
-  type Element,
-  type Operation,
-  type Routine,
-  routinesOf,
-  type Variable,
-} from "../code/ir";
+import type { Constant, Element, Operation, Routine, Variable } from "../code/ir";
 import { arraysOf, type Port, type Program } from "../code/program";
+import { routinesOf } from "../code/walk";
 import {
   atom,
   BracePrinter,

@@ -4,7 +4,7 @@ import type { Variable } from "../code/ir";
  * An ASCII identifier for a hint. Users' names reach hints only before a suffix of the generator's, or through
  * `coordinateHint`, so none becomes a keyword, a macro or a global.
  */
-export function identifier(hint: string): string {
+function identifier(hint: string): string {
   const plain = hint
     .replaceAll("'", "")
     .replace(/[^A-Za-z0-9]+/g, "_")

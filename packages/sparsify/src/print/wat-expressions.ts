@@ -1,6 +1,5 @@
 import { isConstant, isFloat, variable } from "../code/expressions";
 import {
-  contains,
   type Expr,
   elementBytes,
   type LibraryFunction,
@@ -11,6 +10,7 @@ import {
   type Type,
   type Variable,
 } from "../code/ir";
+import { contains } from "../code/walk";
 
 /** The first 64 bytes of kernel memory are always zero. */
 const zeroAddress = 0;

@@ -7,16 +7,13 @@ import {
   type Body,
   type Expr,
   elementBytes,
-  expressionsOf,
-  forEachPart,
-  forEachStatement,
   type Parallel,
   type Purpose,
-  routinesOf,
   type Statement,
   type Variable,
 } from "../code/ir";
 import { arraysOf, type Program } from "../code/program";
+import { expressionsOf, forEachPart, forEachStatement, routinesOf } from "../code/walk";
 import { widen } from "../code/widen";
 import { indent, Names } from "./names";
 import { isLibraryCall, valueType, WatExpressions } from "./wat-expressions";
@@ -33,7 +30,7 @@ export interface WatModule {
 }
 
 /** The variables in the first slots of the frame. */
-export function argumentsOf({ threads, grain, givenShape, inputs }: Program): Variable[] {
+function argumentsOf({ threads, grain, givenShape, inputs }: Program): Variable[] {
   return [
     threads,
     grain,

@@ -1,0 +1,78 @@
+import type { Body, Expr, Routine, Statement } from "./ir";
+
+/** The expressions that a statement evaluates itself. */
+export function expressionsOf(statement: Statement): readonly Expr[] {
+  switch (statement.kind) {
+    case "let":
+    case "assign":
+      return [statement.value];
+    case "store":
+      return [statement.array, statement.index, statement.value];
+    case "if":
+    case "while":
+    case "require":
+      return [statement.condition];
+    case "for":
+      return [statement.from, statement.to];
+    case "parallel":
+      return [statement.chunks];
+    case "allocate":
+      return [statement.count];
+    case "clear":
+    case "trim":
+      return [statement.array, statement.count];
+    case "free":
+      return [statement.array];
+    case "move":
+      return [statement.array, statement.to, statement.from, statement.count];
+    case "perform":
+      return [statement.call];
+    case "nest":
+    case "comment":
+      return [];
+  }
+}
+
+/** The statement with each of its nested bodies replaced. */
+export function mapBodies(statement: Statement, map: (body: Body) => Body): Statement {
+  if (!("body" in statement)) return statement;
+  const body = map(statement.body);
+  if (statement.kind === "if") return { ...statement, body, otherwise: map(statement.otherwise) };
+  if (statement.kind === "parallel") return { ...statement, body, finish: map(statement.finish) };
+  return { ...statement, body };
+}
+
+/** Visits every statement, outer ones first. */
+export function forEachStatement(body: Body, visit: (statement: Statement) => void): void {
+  for (const statement of body) {
+    visit(statement);
+    if ("body" in statement) forEachStatement(statement.body, visit);
+    if (statement.kind === "if") forEachStatement(statement.otherwise, visit);
+    if (statement.kind === "parallel") forEachStatement(statement.finish, visit);
+  }
+}
+
+/** Whether the test holds for the expression or any part of it. */
+export function contains(expr: Expr, test: (part: Expr) => boolean): boolean {
+  if (test(expr)) return true;
+  if (expr.kind === "load") return test(expr.array) || contains(expr.index, test);
+  return "operands" in expr && expr.operands.some((operand) => contains(operand, test));
+}
+
+export function forEachPart(expr: Expr, visit: (part: Expr) => void): void {
+  contains(expr, (part) => {
+    visit(part);
+    return false;
+  });
+}
+
+/** The routines that a body calls. They call no others. */
+export function routinesOf(body: Body): Routine[] {
+  const routines = new Map<string, Routine>();
+  forEachStatement(body, (statement) => {
+    for (const expr of expressionsOf(statement)) {
+      forEachPart(expr, (part) => part.kind === "call" && routines.set(part.routine.name, part.routine));
+    }
+  });
+  return [...routines.values()];
+}
