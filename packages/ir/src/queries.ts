@@ -1,6 +1,7 @@
 import type { SourcePosition } from "./model/debug";
 import type { Address, Call, Phi } from "./model/operations";
 import type { Argument, Block, Body, Instruction, InstructionOf, IrFunction, Value } from "./model/values";
+import { filled } from "./tables";
 
 /** The instruction that ends a block. */
 export function terminator(block: Block): Instruction {
@@ -56,7 +57,8 @@ export function calledFunction(call: InstructionOf<Call>): IrFunction | undefine
   const count = operands.length - 1;
   if (result !== call.type || (variadic ? count < parameters.length : count !== parameters.length))
     return undefined;
-  return parameters.every((type, k) => type === operands[k + 1]!.type) ? callee : undefined;
+  for (let k = 0; k < parameters.length; k++) if (parameters[k] !== operands[k + 1]!.type) return undefined;
+  return callee;
 }
 
 const typeSuffixes = /(\.(p\d\w*|(nx)?v\d\w*|i\d+|b?f\d+|ppcf128))+$/;
@@ -82,10 +84,12 @@ export function lifetimeMarker(
 
 /** Indexes a body's uses. The result lists each user of a value once, in the order of ids. */
 export function usersOf(body: Body): (value: Argument | Instruction) => readonly Instruction[] {
-  const users = new Array<Instruction[] | undefined>(body.valueCount).fill(undefined);
+  const users = filled<Instruction[] | undefined>(body.valueCount, undefined);
   for (const block of body.blocks) {
     for (const instruction of block.instructions) {
-      for (const operand of instruction.operands) {
+      const { operands } = instruction;
+      for (let k = 0; k < operands.length; k++) {
+        const operand = operands[k]!;
         if (operand.kind !== "instruction" && operand.kind !== "argument") continue;
         const list = users[operand.id];
         if (!list) users[operand.id] = [instruction];

@@ -1,6 +1,7 @@
 import { dominatorTree } from "./flow/dominators";
 import { formatOperand } from "./format";
 import type { Block, Body, Instruction } from "./model/values";
+import { filled } from "./tables";
 
 /** A broken rule of SSA form. */
 export interface Violation {
@@ -18,7 +19,7 @@ export function verifyBody(body: Body): Violation | undefined {
     };
   }
   const dominators = dominatorTree(body);
-  const precedes = new Array<Block | undefined>(body.blocks.length).fill(undefined);
+  const precedes = filled<Block | undefined>(body.blocks.length, undefined);
   for (const block of body.blocks) {
     for (const predecessor of block.predecessors) precedes[predecessor.id] = block;
     const reachable = dominators.contains(block);

@@ -1,7 +1,6 @@
-import type { Operation, Value, ValueAttributes } from "@x/ir";
+import type { Block, Operation, Value, ValueAttributes } from "@x/ir";
 import { joinValueAttributes, noAttributes } from "./attributes";
 import type { InstructionReader } from "./instructions";
-import { fitsIntrinsic } from "./intrinsics";
 import { readFlags } from "./opcodes";
 import { AT, CLOSE_PAREN, COMMA, OPEN_BRACKET, OPEN_PAREN, PERCENT } from "./scanner";
 import { startsConstant, type ValueReader } from "./values";
@@ -36,7 +35,7 @@ export function readCall(reader: InstructionReader, isInvoke: boolean): Operatio
   values.flags = flags;
 
   const name = callee.kind === "function" ? callee.name : "";
-  if (name.startsWith("llvm.") && !fitsIntrinsic(name, type, operands.slice(1))) {
+  if (!context.intrinsics.fits(type, operands)) {
     scanner.fail(`these arguments don't fit @${name}`);
   }
   if (scanner.peekInLine() === OPEN_BRACKET) {
@@ -44,9 +43,9 @@ export function readCall(reader: InstructionReader, isInvoke: boolean): Operatio
     if (name === "llvm.assume") {
       scanner.skipGroup();
     } else {
-      const labels = isInvoke ? [] : undefined;
-      const bundled = reader.mentionedValues(labels ?? []);
-      reader.successors = labels;
+      const labels: Block[] = [];
+      const bundled = reader.mentionedValues(labels);
+      if (isInvoke) reader.successors = labels;
       return {
         op: "opaque",
         operands: [...operands, ...bundled],

@@ -2,6 +2,7 @@ import { DataLayout, type GlobalAlias, type GlobalVariable, type IrFunction } fr
 import { Annotations } from "./annotations";
 import { AttributeReader } from "./attributes";
 import { DebugInfo } from "./debug-info";
+import { IntrinsicChecker } from "./intrinsics";
 import { MetadataReader } from "./metadata";
 import type { Outline } from "./outline";
 import type { Source } from "./source";
@@ -15,6 +16,7 @@ export class Context {
   readonly metadata: MetadataReader;
   readonly debug: DebugInfo;
   readonly annotations: Annotations;
+  readonly intrinsics = new IntrinsicChecker();
 
   constructor(
     readonly source: Source,

@@ -15,11 +15,21 @@ const signatures: readonly [name: RegExp, kinds: RegExp][] = [
   [/^llvm\.(fma|fmuladd)\./, /^ffff$/],
 ];
 
-/** False if a call of a well-known intrinsic has the wrong shape. */
-export function fitsIntrinsic(name: string, result: Type, args: readonly Value[]): boolean {
-  const kinds = signatures.find(([pattern]) => pattern.test(name))?.[1];
-  return (
-    !kinds ||
-    kinds.test([result, ...args.map((arg) => arg.type)].map((type) => scalarOf(type).kind[0]).join(""))
-  );
+/** Checks the calls of well-known intrinsics. */
+export class IntrinsicChecker {
+  /** For each callee, the result and the arguments of its last call that fitted. */
+  private readonly fitted = new Map<Value, readonly Type[]>();
+
+  /** False if the call has the wrong shape. `operands` start with the callee. */
+  fits(result: Type, operands: readonly Value[]): boolean {
+    const callee = operands[0]!;
+    if (callee.kind !== "function" || !callee.name.startsWith("llvm.")) return true;
+    const types = operands.map(({ type }, k) => (k === 0 ? result : type));
+    const known = this.fitted.get(callee);
+    if (known?.length === types.length && known.every((type, k) => type === types[k])) return true;
+    const kinds = signatures.find(([pattern]) => pattern.test(callee.name))?.[1];
+    if (kinds && !kinds.test(types.map((type) => scalarOf(type).kind[0]).join(""))) return false;
+    this.fitted.set(callee, types);
+    return true;
+  }
 }

@@ -54,17 +54,23 @@ export class MetadataReader {
 
   /** Reads a value without following references, though it checks that they are defined. */
   readValue(scanner: Scanner): MetadataValue {
-    if (scanner.peek() !== BANG) scanner.acceptWord("distinct");
-    if (scanner.peek() === QUOTE) return scanner.string();
-    if (!scanner.accept(BANG)) return readPlain(scanner);
-    const offset = scanner.at - 1;
+    if (scanner.peek() !== BANG) {
+      scanner.acceptWord("distinct");
+      if (scanner.peek() === QUOTE) return scanner.string();
+      if (scanner.peek() !== BANG) return readPlain(scanner);
+    }
+    const offset = scanner.at++;
     const code = scanner.peek();
     if (code === QUOTE) return scanner.string();
-    if (!isDigit(code)) return this.source.nested(offset, () => this.readNode(scanner, offset));
+    if (!isDigit(code)) return this.readNested(scanner, offset);
     const id = scanner.natural();
     if (this.offsets[id] === undefined)
       this.source.fail(offset, `!${id} is not defined; is the file cut short?`);
     return id;
+  }
+
+  private readNested(scanner: Scanner, offset: number): MetadataNode {
+    return this.source.nested(offset, () => this.readNode(scanner, offset));
   }
 
   private readNode(scanner: Scanner, offset: number): MetadataNode {
@@ -136,6 +142,8 @@ export function integerItem(value: MetadataValue): bigint | undefined {
 export function perNode<Result>(make: (node: MetadataNode) => Result): (node: MetadataNode) => Result {
   const results = new Map<MetadataNode, Result>();
   return (node) => {
+    const known = results.get(node);
+    if (known !== undefined) return known;
     if (!results.has(node)) results.set(node, make(node));
     return results.get(node) as Result;
   };

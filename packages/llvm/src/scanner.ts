@@ -34,9 +34,11 @@ export function isLetter(code: number): boolean {
   return (code >= 97 && code <= 122) || (code >= 65 && code <= 90);
 }
 
-/** `[-a-zA-Z$._0-9]`. */
+/** `[-a-zA-Z$._0-9]`, the commonest first. */
 export function isNameCode(code: number): boolean {
-  return isLetter(code) || isDigit(code) || code === DOT || code === 95 || code === MINUS || code === 36;
+  if (code >= 97) return code <= 122;
+  if (code >= 65) return code <= 90 || code === 95;
+  return code >= 48 ? code <= 57 : code === DOT || code === MINUS || code === 36;
 }
 
 /** The bytes of a string literal's contents, in which `\XX` is a byte and `\\` a backslash. */
@@ -64,6 +66,17 @@ export class Scanner {
 
   /** The first character of the next token. */
   peek(): number {
+    const { text, at } = this;
+    // Nearly every token follows at once, or after one space.
+    if (at + 1 < text.length) {
+      const first = text.charCodeAt(at);
+      if (first > 32 && first !== SEMICOLON) return first;
+      const second = first === 32 ? text.charCodeAt(at + 1) : SEMICOLON;
+      if (second > 32 && second !== SEMICOLON) {
+        this.at = at + 1;
+        return second;
+      }
+    }
     let code = this.peekInLine();
     while (code === NEWLINE) {
       this.at++;
@@ -102,12 +115,17 @@ export class Scanner {
   }
 
   expect(code: number): void {
-    if (!this.accept(code)) this.expected(`'${String.fromCharCode(code)}'`);
+    if (this.peek() !== code) this.expected(`'${String.fromCharCode(code)}'`);
+    this.at++;
   }
 
   /** A keyword, a number or an unquoted name; empty if none comes next. */
   word(): string {
     this.peek();
+    return this.wordHere();
+  }
+
+  private wordHere(): string {
     const { text, at: start } = this;
     let end = start;
     while (end < text.length && isNameCode(text.charCodeAt(end))) end++;
@@ -157,10 +175,10 @@ export class Scanner {
 
   /** The name after a sigil such as `%`, quoted or not. */
   name(sigil: number): string {
-    this.expect(sigil);
-    const code = this.text.charCodeAt(this.at);
+    if (this.peek() !== sigil) this.expect(sigil);
+    const code = this.text.charCodeAt(++this.at);
     if (code === QUOTE) return this.quotedName();
-    return isNameCode(code) ? this.word() : this.expected("a name");
+    return isNameCode(code) ? this.wordHere() : this.expected("a name");
   }
 
   /** A natural number that is small enough to be exact. */

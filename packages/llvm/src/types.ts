@@ -68,8 +68,14 @@ export class TypeReader {
     } else {
       scanner.expected("a type");
     }
+    return this.readWhole(scanner, start, simple);
+  }
 
-    // A typed pointer is known by its end, so its pointee, which may be recursive, is never read.
+  /**
+   * The scanner is past the first part of a type that begins at `start`. A typed pointer is known by its end, so
+   * its pointee, which may be recursive, is never read.
+   */
+  private readWhole(scanner: Scanner, start: number, simple: Type | undefined): Type {
     const baseEnd = scanner.at;
     let pointer: Type | undefined;
     let pointerEnd = baseEnd;

@@ -327,7 +327,7 @@ export class ValueReader {
       if (inExpression) this.scanner.acceptWord("inrange");
       indices.push(this.typedValue());
     }
-    const operands = [base].concat(indices) as [Value, ...Value[]];
+    const operands: [Value, ...Value[]] = [base, ...indices];
     const lanes = operands.find((operand) => operand.type.kind === "vector")?.type;
     this.type =
       lanes?.kind === "vector"

@@ -1,4 +1,5 @@
 import type { Block, Body, Instruction, Value } from "../model/values";
+import { filled } from "../tables";
 import { reversePostOrder } from "./order";
 
 /** Dominance or post-dominance among the blocks of one body. */
@@ -20,20 +21,20 @@ type Edges = (block: Block) => readonly Block[];
  */
 class Tree implements DominatorTree {
   /** By block id; 0 for a block that isn't reached. */
-  private readonly numbers: Int32Array;
+  private readonly numbers: number[];
   private readonly vertices: (Block | undefined)[] = [undefined];
   /** A vertex's parent: first in the depth-first tree, and in the end in the dominator tree. */
-  private readonly parents: Int32Array;
+  private readonly parents: number[];
   /** A subtree is the interval [start, start + size) of a preorder of the dominator tree. */
-  private readonly starts: Int32Array;
-  private readonly sizes: Int32Array;
+  private readonly starts: number[];
+  private readonly sizes: number[];
   private childLists: Block[][] | undefined = undefined;
 
   constructor(blockCount: number, roots: readonly Block[], forward: Edges, backward: Edges) {
-    this.numbers = new Int32Array(blockCount);
-    this.parents = new Int32Array(blockCount + 1);
-    this.starts = new Int32Array(blockCount + 1);
-    this.sizes = new Int32Array(blockCount + 1);
+    this.numbers = filled(blockCount, 0);
+    this.parents = filled(blockCount + 1, 0);
+    this.starts = filled(blockCount + 1, 0);
+    this.sizes = filled(blockCount + 1, 0);
     for (const root of roots) this.search(root, forward);
     this.findParents(backward);
     this.numberSubtrees();

@@ -1,4 +1,5 @@
 import type { Block } from "../model/values";
+import { filled } from "../tables";
 import type { DominatorTree } from "./dominators";
 import type { Loop } from "./loops";
 
@@ -17,13 +18,12 @@ export interface IrreducibleCycle {
  */
 export function findIrreducibleCycles(
   order: readonly Block[],
+  blockCount: number,
   dominators: DominatorTree,
   loopOf: (block: Block) => Loop | undefined,
 ): { cycles: IrreducibleCycle[]; closingEdges: [from: Block, to: Block][] } {
-  const rank = new Int32Array(order.reduce((count, block) => Math.max(count, block.id + 1), 0));
-  order.forEach((block, k) => {
-    rank[block.id] = k;
-  });
+  const rank = filled(blockCount, 0);
+  for (let k = 0; k < order.length; k++) rank[order[k]!.id] = k;
   const closingEdges: [Block, Block][] = [];
   for (const from of order) {
     for (const to of from.successors) {

@@ -2,6 +2,7 @@ import { InputError } from "@x/base";
 import type { LoopMetadata, SourcePosition } from "../model/debug";
 import type { Block, Body } from "../model/values";
 import { terminator } from "../queries";
+import { filled } from "../tables";
 import { type DominatorTree, dominatorTree } from "./dominators";
 import { findIrreducibleCycles, type IrreducibleCycle } from "./irreducible";
 import { reversePostOrder } from "./order";
@@ -90,7 +91,7 @@ const maxLoopDepth = 256;
 /** Finds the loops of a body. Unreachable blocks belong to none. A nest deeper than 256 throws an `InputError`. */
 export function findLoops(body: Body, dominators: DominatorTree = dominatorTree(body)): LoopForest {
   const order = reversePostOrder(body);
-  const innermost = new Array<NaturalLoop | undefined>(body.blocks.length).fill(undefined);
+  const innermost = filled<NaturalLoop | undefined>(body.blocks.length, undefined);
   const roots = discoverLoops(order, dominators, innermost);
   const loops = numberLoops(roots);
   const tooDeep = loops.find(({ depth }) => depth > maxLoopDepth);
@@ -105,7 +106,7 @@ export function findLoops(body: Body, dominators: DominatorTree = dominatorTree(
   for (const loop of loops) describeLoop(loop, body, dominators);
 
   const loopOf = (block: Block) => innermost[block.id];
-  const { cycles, closingEdges } = findIrreducibleCycles(order, dominators, loopOf);
+  const { cycles, closingEdges } = findIrreducibleCycles(order, body.blocks.length, dominators, loopOf);
   for (const [from, to] of closingEdges) {
     for (let loop = loopOf(from); loop; loop = loop.parent) loop.hasIrreducible ||= loop.contains(to);
   }
@@ -158,7 +159,9 @@ function numberLoops(roots: NaturalLoop[]): NaturalLoop[] {
 }
 
 function recordExits(from: Block, innermost: NaturalLoop | undefined): void {
-  for (const to of from.successors.length > 1 ? new Set(from.successors) : from.successors) {
+  const { successors } = from;
+  const areDistinct = successors.length <= 2 && successors[0] !== successors[1];
+  for (const to of areDistinct ? successors : new Set(successors)) {
     for (let loop = innermost; loop && !loop.contains(to); loop = loop.parent) {
       loop.exits.push({ from, to });
       if (loop.exiting.at(-1) !== from) loop.exiting.push(from);

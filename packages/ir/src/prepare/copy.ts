@@ -1,5 +1,6 @@
 import { findLoops, type LoopForest } from "../flow/loops";
 import type { Body, Instruction, Value } from "../model/values";
+import { filled } from "../tables";
 import { Draft, rebind } from "./draft";
 import { sourceVariable, undescribedVariable } from "./locals";
 import { type Declarations, sinkIntoScopes } from "./scopes";
@@ -17,7 +18,7 @@ export function copyBody(written: Body): Draft {
     blocks[block.id]!.successors = block.successors.map(({ id }) => blocks[id]!);
   draft.refresh();
 
-  const copies = new Array<Value | undefined>(written.valueCount).fill(undefined);
+  const copies = filled<Value | undefined>(written.valueCount, undefined);
   const copyOf = (value: Value): Value => {
     if (value.kind === "instruction") return copies[value.id] ?? { kind: "undef", type: value.type };
     return value.kind === "expression" && isIdleCast(value) ? copyOf(value.operands[0]!) : value;

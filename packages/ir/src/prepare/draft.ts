@@ -158,7 +158,11 @@ export class Draft {
   }
 
   resolveOperands({ operands }: Instruction): void {
-    for (let k = 0; k < operands.length; k++) operands[k] = this.resolve(operands[k]!);
+    for (let k = 0; k < operands.length; k++) {
+      const operand = operands[k]!;
+      if (operand.kind === "instruction" && this.replacements[operand.id])
+        operands[k] = this.resolve(operand);
+    }
   }
 
   applyReplacements(): void {

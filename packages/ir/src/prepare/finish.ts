@@ -9,6 +9,12 @@ import type { LocalEvent } from "./history";
 import { type Local, sourceVariable, undescribedVariable } from "./locals";
 import { type Prepared, PreparedBody } from "./prepared";
 
+/** A ghost or a merging phi, and the promoted local that it is about. */
+interface Trace {
+  readonly instruction: Instruction;
+  readonly local: Local;
+}
+
 /** Ends a draft whose loops are `loops`: ghosts leave the blocks and become events, and ids become dense. */
 export function finishDraft(draft: Draft, loops: LoopForest): Prepared {
   const { body } = draft;
@@ -21,14 +27,16 @@ export function finishDraft(draft: Draft, loops: LoopForest): Prepared {
   }
 
   const resolve = (value: Value) => draft.resolve(value);
+  const hasLocal = ({ id }: Instruction) => draft.locals[id] !== undefined;
   const records = body.blocks.map((block) => {
-    const traces: [Instruction, Local][] = [];
+    const traces: Trace[] = [];
     rebind(block, resolve);
+    if (!block.instructions.some(hasLocal)) return traces;
     block.instructions = block.instructions.filter((instruction) => {
       const local = draft.locals[instruction.id];
       if (!local) return true;
       if (draft.is(instruction, Mark.ghost | Mark.merge)) {
-        traces.push([instruction, local]);
+        traces.push({ instruction, local });
         return instruction.op === "phi";
       }
       residents.set(instruction, local);
@@ -77,7 +85,7 @@ function eventOf(instruction: Instruction, local: Local): LocalEvent {
 }
 
 /** Each block's events: those of promotion, then the debug records of values that arrived promoted. */
-function eventsOf(body: Body, records: readonly (readonly [Instruction, Local])[][]): LocalEvent[][] {
+function eventsOf(body: Body, records: readonly Trace[][]): LocalEvent[][] {
   const locals = new Map<DebugVariable, Local>();
   const bind = ({ variable, value, position }: Binding): LocalEvent => {
     let local = locals.get(variable);
@@ -92,10 +100,11 @@ function eventsOf(body: Body, records: readonly (readonly [Instruction, Local])[
       position,
     };
   };
-  return body.blocks.map(({ id, bindings }) => [
-    ...(records[id] ?? []).map(([instruction, local]) => eventOf(instruction, local)),
-    ...bindings.filter(({ kind }) => kind === "value").map(bind),
-  ]);
+  return body.blocks.map(({ id, bindings }) => {
+    const events = records[id]?.map(({ instruction, local }) => eventOf(instruction, local)) ?? [];
+    for (const binding of bindings) if (binding.kind === "value") events.push(bind(binding));
+    return events;
+  });
 }
 
 /** Wraps a body without changing it. */

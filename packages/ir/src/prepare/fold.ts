@@ -2,6 +2,7 @@ import { intConstant } from "../create";
 import type { IntPredicate } from "../model/operations";
 import type { Block, Instruction, IntConstant, Value } from "../model/values";
 import { intrinsicName, terminator } from "../queries";
+import { filled } from "../tables";
 import { type Draft, Mark, renameIncoming } from "./draft";
 
 /**
@@ -153,7 +154,7 @@ function isDetour({ op, operands }: Instruction): boolean {
 /** What folding left unused would still count as a use of a condition, or as the escape of a pointer. */
 function dropUnusedDetours(draft: Draft): void {
   const { blocks, valueCount } = draft.body;
-  const used = new Uint8Array(valueCount);
+  const used = filled(valueCount, 0);
   const markOperands = ({ operands }: Instruction) => {
     for (const operand of operands) if (operand.kind === "instruction") used[operand.id] = 1;
   };

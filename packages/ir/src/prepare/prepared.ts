@@ -143,10 +143,14 @@ export class PreparedBody implements Prepared {
     for (const [address, local] of this.#provenance.residents) holders.set(address, [local]);
     const rank = ({ kind, local }: LocalEvent) =>
       kind === "merge" ? 0 : local.artificial || local.inlined ? 2 : 1;
-    const assignments = this.events
-      .flat()
-      .filter(({ value }) => value?.kind === "instruction" || value?.kind === "argument");
-    for (const { local, value } of assignments.sort((a, b) => rank(a) - rank(b))) {
+    const byRank: [LocalEvent[], LocalEvent[], LocalEvent[]] = [[], [], []];
+    for (const events of this.events) {
+      for (const event of events) {
+        if (event.value?.kind === "instruction" || event.value?.kind === "argument")
+          byRank[rank(event)].push(event);
+      }
+    }
+    for (const { local, value } of byRank[0].concat(byRank[1], byRank[2])) {
       const known = holders.get(value!);
       if (!known) holders.set(value!, [local]);
       else if (!known.includes(local)) known.push(local);

@@ -1,5 +1,6 @@
 import type { Phi } from "../model/operations";
 import type { Block, InstructionOf, Value } from "../model/values";
+import { filled } from "../tables";
 import { type Draft, Mark } from "./draft";
 import type { Slot } from "./slots";
 
@@ -13,7 +14,7 @@ type Merge = [phi: InstructionOf<Phi>, slot: number];
  */
 export function promoteSlots(draft: Draft, slots: readonly Slot[]): void {
   if (slots.length === 0) return;
-  const slotOf = new Int32Array(draft.body.valueCount).fill(-1);
+  const slotOf = filled(draft.body.valueCount, -1);
   slots.forEach(({ alloca, accesses, markers }, index) => {
     const local = draft.locals[alloca.id]!;
     local.inMemory = false;
@@ -51,7 +52,7 @@ function dominanceFrontiers({ body, dominators }: Draft): Block[][] {
   return frontiers;
 }
 
-function placePhis(draft: Draft, slots: readonly Slot[], slotOf: Int32Array): (Merge[] | undefined)[] {
+function placePhis(draft: Draft, slots: readonly Slot[], slotOf: readonly number[]): (Merge[] | undefined)[] {
   const { blocks } = draft.body;
   const defining = slots.map((): Block[] => []);
   /** The blocks that read a slot before they define it. */
@@ -65,10 +66,10 @@ function placePhis(draft: Draft, slots: readonly Slot[], slotOf: Int32Array): (M
     }
   }
 
-  const merges = new Array<Merge[] | undefined>(blocks.length).fill(undefined);
+  const merges = filled<Merge[] | undefined>(blocks.length, undefined);
   let frontiers: Block[][] | undefined;
   // Each of these holds, for a block, the last slot of which it was true.
-  const defines = new Int32Array(blocks.length).fill(-1);
+  const defines = filled(blocks.length, -1);
   const liveIn = defines.slice();
   const inFrontier = defines.slice();
   slots.forEach(({ alloca }, slot) => {
@@ -104,7 +105,7 @@ function placePhis(draft: Draft, slots: readonly Slot[], slotOf: Int32Array): (M
 function rename(
   draft: Draft,
   slots: readonly Slot[],
-  slotOf: Int32Array,
+  slotOf: readonly number[],
   merges: (Merge[] | undefined)[],
 ): void {
   const undefs = slots.map(({ alloca }): Value => ({ kind: "undef", type: alloca.allocated }));

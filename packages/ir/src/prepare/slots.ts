@@ -1,6 +1,7 @@
 import type { Alloca } from "../model/operations";
 import type { Block, Instruction, InstructionOf, Value } from "../model/values";
 import { constantOffset, intrinsicName, lifetimeMarker } from "../queries";
+import { filled } from "../tables";
 import { type Draft, Mark } from "./draft";
 
 /** A load, a store, or one end of a `memcpy`, `memmove` or `memset`, at a known place in a slot. */
@@ -36,8 +37,8 @@ export function findSlots(draft: Draft): Slot[] {
   if (!draft.hasAllocas) return [];
   const { blocks, valueCount } = draft.body;
   const candidates: Candidate[] = [];
-  const roots = new Array<Candidate | undefined>(valueCount).fill(undefined);
-  const offsets = new Int32Array(valueCount);
+  const roots = filled<Candidate | undefined>(valueCount, undefined);
+  const offsets = filled(valueCount, 0);
   const rootOf = (value: Value) => (value.kind === "instruction" ? roots[value.id] : undefined);
   const phis: Instruction[] = [];
 
