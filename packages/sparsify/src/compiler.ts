@@ -183,6 +183,14 @@ export class Compiler {
     );
   }
 
+  /** The program to print in a language that runs without an engine. */
+  exported(signature: Signature, language: "c" | "js"): Program {
+    const plan = this.plan({ ...signature, pad: false });
+    if (!plan.regrouped || !plan.sparsity.arithmetic.isFloat) return lowerPlan(plan, lowering[language]);
+    const fallback = this.exported({ ...signature, regroup: false }, language);
+    return lowerPlan(plan, lowering[language], { fallback });
+  }
+
   executable(signature: Signature, threaded: boolean, exactSizes: boolean): Executable {
     return cached(this.executables, `${keyOf(signature)} ${threaded} ${exactSizes}`, () => {
       const program = lowerPlan(this.plan(signature), { ...lowering.wasm, threaded, exactSizes });

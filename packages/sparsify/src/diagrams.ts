@@ -5,6 +5,7 @@ import type { LoopLattices, LoopStrategy } from "./lower/lattices";
 import { lowerPlan, showStage } from "./lower/program";
 import { show, type Term } from "./notation/term";
 import type { Plan } from "./plan/planner";
+import type { Stage } from "./plan/stage";
 
 /** An operand of a lattice point. */
 export interface DiagramLevel {
@@ -73,7 +74,7 @@ function diagramOf(lattices: LoopLattices, lattice: Lattice, isOptimized: boolea
 
 export function latticesOf(plan: Plan): LoopLattice[] {
   const loops = new Map<string, LoopLattice>();
-  lowerPlan(plan, lowering.js, (stage, lattices) => {
+  const observe = (stage: Stage, lattices: LoopLattices) => {
     const { index, strategy, leaves, expression, loop } = lattices;
     const key = `${stage.target.name} ${index}`;
     if (loops.has(key)) return;
@@ -86,7 +87,8 @@ export function latticesOf(plan: Plan): LoopLattice[] {
       built: diagramOf(lattices, built, false),
       optimized: diagramOf(lattices, optimizeLattice(built, loop), true),
     });
-  });
+  };
+  lowerPlan(plan, lowering.js, { observe });
   return [...loops.values()];
 }
 

@@ -2,7 +2,7 @@ import { InputError } from "@x/base";
 import { checkTensor, type Format, parseFormat, type Tensor, valueTypes } from "@x/tensor";
 import { parseSemiring } from "./algebra/semiring";
 import type { CompileOptions, EmitKind, Kernel, RunOptions } from "./api";
-import { Compiler, lowering, type Signature } from "./compiler";
+import { Compiler, lowering } from "./compiler";
 import { type LoopLattice, latticesOf, showLattices } from "./diagrams";
 import { lowerPlan } from "./lower/program";
 import { type Operand, parseStatement } from "./notation/statement";
@@ -12,7 +12,6 @@ import { printJavaScript } from "./print/javascript";
 import { printWat } from "./print/wat";
 import { type Inputs, naming } from "./runtime/binding";
 import { Engine } from "./runtime/engine";
-import { safer, trustsFiniteValues } from "./runtime/non-finite";
 
 type Script = (inputs: Record<string, Tensor>, shape: readonly number[]) => Tensor;
 
@@ -42,16 +41,16 @@ class CompiledKernel extends Compiler implements Kernel {
   }
 
   emit(kind: EmitKind): string {
-    const plan = this.plan(this.signature());
+    const signature = this.signature();
     switch (kind) {
       case "lattice":
-        return showLattices(latticesOf(plan));
+        return showLattices(this.lattices());
       case "c":
-        return printC(lowerPlan(plan, lowering.c));
+        return printC(this.exported(signature, "c"));
       case "js":
-        return printJavaScript(lowerPlan(plan, lowering.js));
+        return printJavaScript(this.exported(signature, "js"));
       case "wat":
-        return printWat(lowerPlan(plan, lowering.wasm)).text;
+        return printWat(lowerPlan(this.plan(signature), lowering.wasm)).text;
     }
   }
 
@@ -73,28 +72,22 @@ class CompiledKernel extends Compiler implements Kernel {
   private runScript(inputs: Inputs, wanted: readonly number[] | undefined): Tensor {
     const { signature, tensors, shape } = this.bind(inputs, wanted);
     for (const tensor of tensors.values()) checkTensor(tensor);
-    const runAs = (variant: Signature): Tensor => {
-      const plan = this.plan(variant);
-      if (!this.scripts.has(plan)) {
-        this.scripts.set(
-          plan,
-          new Function(`${printJavaScript(lowerPlan(plan, lowering.js))}return kernel;`)(),
-        );
-      }
-      try {
-        return this.scripts.get(plan)!(Object.fromEntries(tensors), shape);
-      } catch (error) {
-        if (!(error instanceof RangeError)) throw error;
-        const reason = plan.densifier === undefined ? "" : `: ${plan.densifier}`;
-        throw new InputError({
-          message: `the result ${this.output.name} doesn't fit in JavaScript's arrays${reason}`,
-        });
-      }
-    };
-    const unpadded = { ...signature, pad: false };
-    const [result, plan] = [runAs(unpadded), this.plan(unpadded)];
-    const change = trustsFiniteValues(plan) ? safer(plan, result, tensors.values()) : undefined;
-    return change === undefined ? result : runAs({ ...unpadded, ...change });
+    const plan = this.plan(signature);
+    if (!this.scripts.has(plan)) {
+      this.scripts.set(
+        plan,
+        new Function(`${printJavaScript(this.exported(signature, "js"))}return kernel;`)(),
+      );
+    }
+    try {
+      return this.scripts.get(plan)!(Object.fromEntries(tensors), shape);
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      const reason = plan.densifier === undefined ? "" : `: ${plan.densifier}`;
+      throw new InputError({
+        message: `the result ${this.output.name} doesn't fit in JavaScript's arrays${reason}`,
+      });
+    }
   }
 }
 

@@ -80,10 +80,8 @@ test("so do the kernels for huge dimensions and for exact sizes, which small ten
 
 test.skipIf(compiler === undefined)("C equals dense evaluation, and compiles without warnings", () => {
   const jobs = cases.map((problem) => {
-    const kernel = problem.mayDistribute
-      ? problem.kernel
-      : compile(problem.source, { ...problem.options, regroup: false });
-    return { kernel: kernel.specialize(problem.inputs), inputs: problem.inputs, like: inJavaScript(problem) };
+    const { kernel, inputs } = problem;
+    return { kernel: kernel.specialize(inputs), inputs, like: inJavaScript(problem) };
   });
   const results = runNatively(jobs, ["-O0", "-Wall", "-Werror", "-Wno-misleading-indentation"]);
   for (const [at, result] of results.entries()) expectDenseEvaluation(result, cases[at]);

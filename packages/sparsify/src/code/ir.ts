@@ -135,6 +135,8 @@ export type Statement =
   | { readonly kind: "perform"; readonly call: Call }
   /** Refuses shapes that don't fit together. */
   | { readonly kind: "require"; readonly condition: Expr }
+  /** Returns what the program's fallback gives for the same arguments. */
+  | { readonly kind: "fallback" }
   | { readonly kind: "comment"; readonly text: string };
 
 export type Body = readonly Statement[];

@@ -25,7 +25,12 @@ export interface Program {
   readonly threads: Variable;
   readonly grain: Variable;
   readonly body: Body;
+  /** The statement as written, if the body is regrouped and may give up. Only exported code has one. */
+  readonly fallback?: Program | undefined;
 }
+
+/** The name that C and JavaScript give a fallback. */
+export const fallbackName = "as_written";
 
 /** The arrays of a tensor: level by level, then the values. */
 export function arraysOf({

@@ -28,6 +28,7 @@ export function expressionsOf(statement: Statement): readonly Expr[] {
     case "perform":
       return [statement.call];
     case "nest":
+    case "fallback":
     case "comment":
       return [];
   }

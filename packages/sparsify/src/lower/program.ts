@@ -15,6 +15,7 @@ import { assembleByAppending } from "./appended-target";
 import { assembleInBuckets } from "./bucketed-target";
 import type { Context, LoweringOptions, Storage } from "./context";
 import { assembleDense } from "./dense-target";
+import { lowerFallback } from "./fallback";
 import { Job } from "./job";
 import type { LoopLattices } from "./lattices";
 import { assembleBySorting } from "./sorted-target";
@@ -62,19 +63,23 @@ function lowerSizes(
   const sizes = new Map(
     [...indices].map(([name, size]) => [name, block.let(`${name}_size`, convert(size, "index"))]),
   );
+  const ofIndices = [...sizes.values()];
   const shape = outputShape.map((size) => convert(size, "index"));
   for (const port of [...inputs, { name: "", shape }]) {
     for (const [dimension, size] of port.shape.entries())
       sizes.set(dimensionIndex(port.name, dimension), size);
   }
-  return { sizes, shape };
+  return { sizes, ofIndices, shape };
 }
 
-export function lowerPlan(
-  { problem, stages, sparsity, densifier }: Plan,
-  options: LoweringOptions,
-  observe?: (stage: Stage, lattices: LoopLattices) => void,
-): Program {
+interface Extras {
+  /** Hears of the lattices of each loop. */
+  observe?(stage: Stage, lattices: LoopLattices): void;
+  readonly fallback?: Program;
+}
+
+export function lowerPlan(plan: Plan, options: LoweringOptions, { observe, fallback }: Extras = {}): Program {
+  const { problem, stages, sparsity, densifier } = plan;
   const { statement } = problem;
   const storage = new Map<string, Storage>();
   const shapeVariables = (name: string, order: number) =>
@@ -89,7 +94,7 @@ export function lowerPlan(
     ? undefined
     : shapeVariables("out", statement.left.subscripts.length);
   const block = new Block();
-  const { sizes, shape } = lowerSizes(statement, inputs, givenShape, block);
+  const { sizes, ofIndices, shape } = lowerSizes(statement, inputs, givenShape, block);
   const size = (index: string) => sizes.get(index)!;
   const [threads, grain] = [variable("threads", "index"), variable("grain", "index")];
   const routines = { seek: seekRoutine(), sort: sortRoutine() };
@@ -126,7 +131,11 @@ export function lowerPlan(
       .filter(({ target }) => now.includes(target.name) && !later.includes(target.name));
     block.free(...spent.flatMap(({ target }) => arraysOf(storage.get(target.name)!)));
   }
+  if (fallback !== undefined) {
+    const operands = inputs.map(({ name }) => storage.get(name)!);
+    lowerFallback(plan, block, operands, arrays!, ofIndices);
+  }
   const output = { ...stages.at(-1)!.target, ...arrays!, shape };
   const title = `${show(statement.left)} ${statement.accumulates ? "+=" : "="} ${show(statement.right)}`;
-  return { title, inputs, output, givenShape, threads, grain, body: prune(block.statements) };
+  return { title, inputs, output, givenShape, threads, grain, body: prune(block.statements), fallback };
 }

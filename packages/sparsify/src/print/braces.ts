@@ -1,5 +1,6 @@
 /** What C and JavaScript print alike. */
 import type { Body, Constant, Expr, Operation, Place, Statement, Variable } from "../code/ir";
+import { fallbackName } from "../code/program";
 import { indent, type Names } from "./names";
 
 /** An expression, and how tightly its outermost operator binds. */
@@ -89,6 +90,9 @@ export function withOperator({ name, type }: Operation, operands: readonly Text[
 export type Special = Extract<Statement, { kind: "allocate" | "clear" | "trim" | "free" | "require" }>;
 
 export abstract class BracePrinter {
+  /** What the function being printed hands to its fallback. */
+  parameters: readonly string[] = [];
+
   constructor(readonly names: Names) {}
 
   protected abstract constant(constant: Constant): Text;
@@ -163,6 +167,8 @@ export abstract class BracePrinter {
         return this.body(statement.body);
       case "perform":
         return [`${this.expr(statement.call)};`];
+      case "fallback":
+        return [`return ${fallbackName}(${this.parameters.join(", ")});`];
       case "comment":
         return ["", `// ${statement.text}`];
       case "parallel":

@@ -1,7 +1,7 @@
 import { formatName } from "@x/tensor";
 import { variable } from "../code/expressions";
 import type { Constant, Element, Expr, Operation, Routine, Type, Variable } from "../code/ir";
-import { arraysOf, type Port, type Program } from "../code/program";
+import { arraysOf, fallbackName, type Port, type Program } from "../code/program";
 import { expressionsOf, forEachPart, forEachStatement, routinesOf } from "../code/walk";
 import { widen } from "../code/widen";
 import {
@@ -78,7 +78,18 @@ const helpers: ReadonlyMap<string, string> = new Map([
   ],
 ]);
 
-const reserved = [...helpers.keys(), "seek", "sort_by", "status", "result", "log", "pow", "exp", "free"];
+const reserved = [
+  ...helpers.keys(),
+  "seek",
+  "sort_by",
+  "status",
+  "result",
+  "log",
+  "pow",
+  "exp",
+  "free",
+  fallbackName,
+];
 
 const bytesOf = ({ element }: Variable) => `${element === "complex" ? "2 * " : ""}sizeof(${types[element!]})`;
 
@@ -157,7 +168,7 @@ function fieldOf({ positions, coordinates }: Port<Expr>, array: Variable): strin
   return coordinates.includes(array) ? `coordinates[${coordinates.indexOf(array)}]` : "values";
 }
 
-function printKernel({ inputs, output, givenShape, body }: Program): string[] {
+function printKernel(head: string, { inputs, output, givenShape, body }: Program): string[] {
   const printer = new CPrinter(new Names(reserved));
   const { names } = printer;
   const used = new Set<Expr>(output.shape);
@@ -167,6 +178,7 @@ function printKernel({ inputs, output, givenShape, body }: Program): string[] {
     for (const expr of expressionsOf(statement)) forEachPart(expr, (part) => used.add(part));
   });
   const tensors = inputs.map(({ name }) => names.declare(variable(`${name}_tensor`, "array")));
+  printer.parameters = ["result", ...tensors];
   const unpack = (part: Variable, from: string) =>
     used.has(part) ? [`const ${printer.declarator(part, true)}${names.declare(part)} = ${from};`] : [];
   const lines = [
@@ -188,7 +200,7 @@ function printKernel({ inputs, output, givenShape, body }: Program): string[] {
     ...tensors.map((name) => `const loopscope_tensor *${name}`),
   ];
   return [
-    `int LOOPSCOPE_KERNEL(${parameters.join(", ")}) {`,
+    `${head}(${parameters.join(", ")}) {`,
     ...indent(lines),
     "",
     "no_memory:",
@@ -199,7 +211,12 @@ function printKernel({ inputs, output, givenShape, body }: Program): string[] {
 
 /** One C99 file that needs only the standard library. */
 export function printC(program: Program): string {
-  const code = [...routinesOf(program.body).flatMap(printRoutine), ...printKernel(program)].join("\n");
+  const { body, fallback } = program;
+  const code = [
+    ...routinesOf([...body, ...(fallback?.body ?? [])]).flatMap(printRoutine),
+    ...(fallback === undefined ? [] : [...printKernel(`static int ${fallbackName}`, fallback), ""]),
+    ...printKernel("int LOOPSCOPE_KERNEL", program),
+  ].join("\n");
   const describe = ({ name, format, type }: Port<Expr>) => `${name}: ${formatName(format)}, ${type}`;
   return [
     `// ${program.title}`,

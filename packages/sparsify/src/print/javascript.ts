@@ -1,6 +1,6 @@
 import { formatName } from "@x/tensor";
 import type { Constant, Element, Operation, Routine, Variable } from "../code/ir";
-import { arraysOf, type Port, type Program } from "../code/program";
+import { arraysOf, fallbackName, type Port, type Program } from "../code/program";
 import { routinesOf } from "../code/walk";
 import {
   atom,
@@ -26,7 +26,7 @@ const arrayTypes: Readonly<Record<Element, string>> = {
 };
 
 const helpers = { min_i64: "(a, b) => (a < b ? a : b)", max_i64: "(a, b) => (a > b ? a : b)" };
-const reserved = ["kernel", "inputs", "shape", "seek", "sort_by", ...Object.keys(helpers)];
+const reserved = ["kernel", "inputs", "shape", "seek", "sort_by", fallbackName, ...Object.keys(helpers)];
 
 class JavaScriptPrinter extends BracePrinter {
   protected constant({ type, value }: Constant): Text {
@@ -133,10 +133,10 @@ function pack({ output }: Program, printer: JavaScriptPrinter): string[] {
   return ["", "return {", ...indent(fields), "};"];
 }
 
-/** A script that declares `function kernel(inputs, shape)`, which takes and returns `@x/tensor`'s records. */
-export function printJavaScript(program: Program): string {
+function printKernel(name: string, program: Program): string[] {
   const printer = new JavaScriptPrinter(new Names(reserved));
   const { inputs, givenShape, body } = program;
+  printer.parameters = givenShape === undefined ? ["inputs"] : ["inputs", "shape"];
   const lines = [
     ...inputs.flatMap((port) => unpack(port, printer.names)),
     ...(givenShape === undefined
@@ -145,14 +145,25 @@ export function printJavaScript(program: Program): string {
     ...printer.body(body),
     ...pack(program, printer),
   ];
-  const used = Object.entries(helpers).filter(([name]) => lines.some((line) => line.includes(`${name}(`)));
+  const used = Object.entries(helpers).filter(([helper]) =>
+    lines.some((line) => line.includes(`${helper}(`)),
+  );
   return [
-    `// ${program.title}`,
-    ...inputs.map(({ name, format, type }) => `//   ${name}: ${formatName(format)}, ${type}`),
-    `function kernel(inputs${givenShape === undefined ? "" : ", shape"}) {`,
-    ...indent([...used.map(([name, definition]) => `const ${name} = ${definition};`), ...lines]),
+    `function ${name}(${printer.parameters.join(", ")}) {`,
+    ...indent([...used.map(([helper, definition]) => `const ${helper} = ${definition};`), ...lines]),
     "}",
-    ...routinesOf(body).flatMap(printRoutine),
+  ];
+}
+
+/** A script that declares `function kernel(inputs, shape)`, which takes and returns `@x/tensor`'s records. */
+export function printJavaScript(program: Program): string {
+  const { title, inputs, body, fallback } = program;
+  return [
+    `// ${title}`,
+    ...inputs.map(({ name, format, type }) => `//   ${name}: ${formatName(format)}, ${type}`),
+    ...printKernel("kernel", program),
+    ...(fallback === undefined ? [] : ["", ...printKernel(fallbackName, fallback)]),
+    ...routinesOf([...body, ...(fallback?.body ?? [])]).flatMap(printRoutine),
     "",
   ].join("\n");
 }

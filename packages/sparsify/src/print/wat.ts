@@ -200,6 +200,8 @@ class FunctionPrinter {
       case "require":
         // The runtime checks shapes before the call, where it can say what is wrong.
         return [];
+      case "fallback":
+        throw new Error("the runtime checks the plans of WebAssembly kernels");
       case "comment":
         return [`;; ${statement.text}`];
     }

@@ -235,7 +235,7 @@ function show(node) {
 export function generate(seed: number) {
   const random = new Random(seed);
   const generator = new Generator(random);
-  const { sizes, inputs, type, semiring, specials } = generator;
+  const { sizes, inputs, type, semiring } = generator;
   const indices = Array.from({ length: random.pick([0, 1, 1, 2, 2, 2, 2, 3]) }, () => generator.index());
   const tree = random.chance(0.06)
     ? generator.longSum(indices)
@@ -260,7 +260,6 @@ export function generate(seed: number) {
   const description = `seed ${seed}: ${source}; ${kinds.map(([tensor, format]) => `${tensor}=${formatName(format)}`).join(" ")}; ${type} ${semiring ?? ""}`;
   const hasComplexInput = Object.values(inputs).some((tensor) => tensor.type === "complex");
   const options = { formats, semiring, type: hasComplexInput ? undefined : type };
-  const mayDistribute = !specials.includes(Infinity) && !Object.values(sizes).includes(0);
   return {
     source,
     options,
@@ -273,6 +272,5 @@ export function generate(seed: number) {
     sizes,
     type,
     semiring,
-    mayDistribute,
   };
 }
