@@ -4,7 +4,10 @@ export interface Undecided {
   readonly reason: string;
 }
 
-class Exhausted extends Error {}
+/** Unwinds a search. It is common and always caught, so it is no `Error`, which would record the stack. */
+class Exhausted {
+  constructor(readonly message: string) {}
+}
 
 /** A limit on work, counted in steps so that results are repeatable. */
 export class Budget {

@@ -2,5 +2,6 @@ export { Budget, type Undecided, withinBudget } from "./budget";
 export { type Diagnostic, formatDiagnostic, InputError, type Place } from "./diagnostic";
 export { groupBy } from "./group-by";
 export { abs, ceilDiv, extendedGcd, floorDiv, gcd, max, min, mod } from "./integers";
+export type { Monomial } from "./monomials";
 export { once } from "./once";
-export { type Monomial, Polynomial, type PolynomialLike } from "./polynomial";
+export { Polynomial, type PolynomialLike } from "./polynomial";

@@ -31,8 +31,12 @@ export function mod(a: bigint, b: bigint): bigint {
 
 /** The greatest common divisor, never negative. gcd(0, 0) = 0. */
 export function gcd(a: bigint, b: bigint): bigint {
-  let [x, y] = [abs(a), abs(b)];
-  while (y !== 0n) [x, y] = [y, x % y];
+  let x = abs(a);
+  for (let y = abs(b); y !== 0n; ) {
+    const remainder = x % y;
+    x = y;
+    y = remainder;
+  }
   return x;
 }
 

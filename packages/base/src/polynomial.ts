@@ -1,46 +1,28 @@
 import { abs, gcd } from "./integers";
-
-/** A coefficient, never zero, times variables in sorted order. A square lists its variable twice. */
-export interface Monomial {
-  readonly coefficient: bigint;
-  readonly factors: readonly string[];
-}
+import { combine, compareFactors, type Monomial, NO_FACTORS, scaled, withoutFactors } from "./monomials";
 
 /** An integer polynomial, or an integer that stands for the constant one. */
 export type PolynomialLike = Polynomial | bigint;
 
-/** Graded order, highest degree first. It is kept by multiplication, which division relies on. */
-function compareFactors(a: readonly string[], b: readonly string[]): number {
-  if (a.length !== b.length) return b.length - a.length;
-  for (let index = 0; index < a.length; index++) {
-    if (a[index] !== b[index]) return a[index]! < b[index]! ? -1 : 1;
-  }
-  return 0;
-}
-
-/** `factors` less `divisor`, as multisets, if it holds all of them. */
-function withoutFactors(factors: readonly string[], divisor: readonly string[]): string[] | undefined {
-  const rest = [...factors];
-  for (const factor of divisor) {
-    const index = rest.indexOf(factor);
-    if (index < 0) return undefined;
-    rest.splice(index, 1);
-  }
-  return rest;
-}
-
 /** An immutable polynomial in named variables, over the unbounded integers. */
 export class Polynomial {
+  /** 0 for a constant. */
+  readonly degree: number;
+  readonly constantTerm: bigint;
   #text: string | undefined;
 
   private constructor(
     /** In canonical order: highest degree first, the constant last. */
     readonly monomials: readonly Monomial[],
-  ) {}
+  ) {
+    const last = monomials.length === 0 ? undefined : monomials[monomials.length - 1]!;
+    this.degree = last === undefined ? 0 : monomials[0]!.factors.length;
+    this.constantTerm = last === undefined || last.factors.length > 0 ? 0n : last.coefficient;
+  }
 
   static of(value: PolynomialLike): Polynomial {
     if (typeof value !== "bigint") return value;
-    return new Polynomial(value === 0n ? [] : [{ coefficient: value, factors: [] }]);
+    return new Polynomial(value === 0n ? [] : [{ coefficient: value, factors: NO_FACTORS }]);
   }
 
   static variable(name: string): Polynomial {
@@ -71,55 +53,41 @@ export class Polynomial {
     return this.degree === 0 ? this.constantTerm : undefined;
   }
 
-  get constantTerm(): bigint {
-    const last = this.monomials[this.monomials.length - 1];
-    return last === undefined || last.factors.length > 0 ? 0n : last.coefficient;
-  }
-
-  get degree(): number {
-    return this.monomials[0]?.factors.length ?? 0;
-  }
-
   /** The greatest common divisor of the coefficients. */
   get content(): bigint {
-    return this.monomials.reduce((divisor, { coefficient }) => gcd(divisor, coefficient), 0n);
+    let divisor = 0n;
+    for (let k = 0; k < this.monomials.length && divisor !== 1n; k++)
+      divisor = gcd(this.monomials[k]!.coefficient, divisor);
+    return divisor;
   }
 
   variables(): string[] {
     const names: string[] = [];
-    for (const { factors } of this.monomials) {
-      for (const name of factors) if (!names.includes(name)) names.push(name);
+    for (let k = 0; k < this.monomials.length; k++) {
+      const { factors } = this.monomials[k]!;
+      for (let f = 0; f < factors.length; f++)
+        if (this.degree === 1 || !names.includes(factors[f]!)) names.push(factors[f]!);
     }
     return names;
   }
 
   mentions(test: (name: string) => boolean): boolean {
-    return this.monomials.some(({ factors }) => factors.some(test));
+    for (let k = 0; k < this.monomials.length; k++) {
+      const { factors } = this.monomials[k]!;
+      for (let f = 0; f < factors.length; f++) if (test(factors[f]!)) return true;
+    }
+    return false;
   }
 
   plus(other: PolynomialLike): Polynomial {
-    const [left, right] = [this.monomials, Polynomial.of(other).monomials];
-    if (right.length === 0) return this;
-    if (left.length === 0) return Polynomial.of(other);
-    const merged: Monomial[] = [];
-    let i = 0;
-    let j = 0;
-    while (i < left.length || j < right.length) {
-      const a = left[i];
-      const b = right[j];
-      const order = a === undefined ? 1 : b === undefined ? -1 : compareFactors(a.factors, b.factors);
-      if (order <= 0) i++;
-      if (order >= 0) j++;
-      if (order !== 0) merged.push(order < 0 ? a! : b!);
-      else if (a!.coefficient !== -b!.coefficient) {
-        merged.push({ coefficient: a!.coefficient + b!.coefficient, factors: a!.factors });
-      }
-    }
-    return new Polynomial(merged);
+    if (typeof other === "bigint") return this.shifted(other);
+    if (other.isZero || this.isZero) return other.isZero ? this : other;
+    return new Polynomial(combine(this.monomials, 1n, other.monomials));
   }
 
   minus(other: PolynomialLike): Polynomial {
-    return this.plus(typeof other === "bigint" ? -other : other.negated());
+    if (typeof other === "bigint") return this.shifted(-other);
+    return other.isZero ? this : new Polynomial(combine(this.monomials, -1n, other.monomials));
   }
 
   negated(): Polynomial {
@@ -127,22 +95,17 @@ export class Polynomial {
   }
 
   times(other: PolynomialLike): Polynomial {
-    const scale = typeof other === "bigint" ? other : other.constant;
-    if (scale === 1n) return this;
-    if (scale === 0n) return new Polynomial([]);
-    if (scale !== undefined) {
-      return new Polynomial(
-        this.monomials.map(({ coefficient, factors }) => ({ coefficient: coefficient * scale, factors })),
-      );
+    if (typeof other === "bigint") {
+      if (other === 1n) return this;
+      return new Polynomial(other === 0n ? [] : scaled(this.monomials, other, NO_FACTORS));
     }
-    return Polynomial.sum(
-      this.monomials.flatMap((a) =>
-        Polynomial.of(other).monomials.map((b) => ({
-          coefficient: a.coefficient * b.coefficient,
-          factors: [...a.factors, ...b.factors].sort(),
-        })),
-      ),
-    );
+    if (other.degree === 0) return this.times(other.constantTerm);
+    let product: Monomial[] = [];
+    for (let k = 0; k < this.monomials.length; k++) {
+      const { coefficient, factors } = this.monomials[k]!;
+      product = combine(product, 1n, scaled(other.monomials, coefficient, factors));
+    }
+    return new Polynomial(product);
   }
 
   /**
@@ -150,21 +113,23 @@ export class Polynomial {
    * remainder. Precondition: the divisor is not zero.
    */
   dividedBy(divisor: PolynomialLike): { quotient: Polynomial; remainder: Polynomial } {
-    const leading = Polynomial.of(divisor).monomials[0];
-    if (leading === undefined) throw new RangeError("division by the zero polynomial");
+    const terms = Polynomial.of(divisor).monomials;
+    if (terms.length === 0) throw new RangeError("division by the zero polynomial");
+    const leading = terms[0]!;
     const quotient: Monomial[] = [];
     const remainder: Monomial[] = [];
-    for (let rest: Polynomial = this; !rest.isZero; ) {
-      const first = rest.monomials[0]!;
+    let rest = this.monomials;
+    for (let k = 0; k < rest.length; k++) {
+      const first = rest[k]!;
       const factors = withoutFactors(first.factors, leading.factors);
-      if (factors !== undefined && first.coefficient % leading.coefficient === 0n) {
-        const part = { coefficient: first.coefficient / leading.coefficient, factors };
-        quotient.push(part);
-        rest = rest.minus(new Polynomial([part]).times(divisor));
-      } else {
+      if (factors === undefined || first.coefficient % leading.coefficient !== 0n) {
         remainder.push(first);
-        rest = new Polynomial(rest.monomials.slice(1));
+        continue;
       }
+      const coefficient = first.coefficient / leading.coefficient;
+      quotient.push({ coefficient, factors });
+      // The divisor's other terms change only what comes later.
+      if (terms.length > 1) rest = combine(rest, 1n, scaled(terms.slice(1), -coefficient, factors));
     }
     return { quotient: new Polynomial(quotient), remainder: new Polynomial(remainder) };
   }
@@ -178,71 +143,88 @@ export class Polynomial {
   linearIn(name: string): { slope: Polynomial; rest: Polynomial } | undefined {
     const slope: Monomial[] = [];
     const rest: Monomial[] = [];
-    for (const monomial of this.monomials) {
-      const index = monomial.factors.indexOf(name);
+    for (let k = 0; k < this.monomials.length; k++) {
+      const monomial = this.monomials[k]!;
+      const { coefficient, factors } = monomial;
+      const index = factors.indexOf(name);
       if (index < 0) rest.push(monomial);
-      else if (monomial.factors[index + 1] === name) return undefined;
-      else slope.push({ coefficient: monomial.coefficient, factors: monomial.factors.toSpliced(index, 1) });
+      else if (factors.length === 1) slope.push({ coefficient, factors: NO_FACTORS });
+      else if (factors.lastIndexOf(name) > index) return undefined;
+      else slope.push({ coefficient, factors: factors.toSpliced(index, 1) });
     }
-    return { slope: new Polynomial(slope), rest: new Polynomial(rest) };
+    return { slope: new Polynomial(slope), rest: slope.length === 0 ? this : new Polynomial(rest) };
   }
 
   /** Replaces, all at once, each variable for which `replacement` gives a value. */
   substitute(replacement: (name: string) => PolynomialLike | undefined): Polynomial {
+    const { monomials } = this;
     let kept: Monomial[] | undefined;
-    const products: Polynomial[] = [];
-    for (let index = 0; index < this.monomials.length; index++) {
-      const monomial = this.monomials[index]!;
+    let added: Monomial[] | undefined;
+    for (let k = 0; k < monomials.length; k++) {
+      const { coefficient, factors } = monomials[k]!;
       let product: Polynomial | undefined;
-      let factors = monomial.factors;
-      for (const name of monomial.factors) {
-        const value = replacement(name);
-        if (value === undefined) continue;
-        product = product === undefined ? Polynomial.of(value) : product.times(value);
-        factors = factors.toSpliced(factors.indexOf(name), 1);
+      let others = NO_FACTORS;
+      for (let f = 0; f < factors.length; f++) {
+        const value = replacement(factors[f]!);
+        if (value !== undefined)
+          product = product === undefined ? Polynomial.of(value) : product.times(value);
+        else if (factors.length > 1) others = others.concat(factors[f]!);
       }
-      if (product === undefined) kept?.push(monomial);
+      if (product === undefined) kept?.push(monomials[k]!);
       else {
-        kept ??= this.monomials.slice(0, index);
-        products.push(product.times(new Polynomial([{ coefficient: monomial.coefficient, factors }])));
+        kept ??= monomials.slice(0, k);
+        const terms = scaled(product.monomials, coefficient, others);
+        added = added === undefined ? terms : combine(added, 1n, terms);
       }
     }
-    return kept === undefined
-      ? this
-      : products.reduce((total, product) => total.plus(product), new Polynomial(kept));
+    return kept === undefined ? this : new Polynomial(combine(kept, 1n, added!));
   }
 
   evaluate(value: (name: string) => bigint): bigint {
     let total = 0n;
-    for (const { coefficient, factors } of this.monomials) {
+    for (let k = 0; k < this.monomials.length; k++) {
+      const { coefficient, factors } = this.monomials[k]!;
       let product = coefficient;
-      for (const name of factors) product *= value(name);
+      for (let f = 0; f < factors.length; f++) product *= value(factors[f]!);
       total += product;
     }
     return total;
   }
 
   equals(other: PolynomialLike): boolean {
-    const theirs = Polynomial.of(other).monomials;
-    return (
-      this.monomials.length === theirs.length &&
-      this.monomials.every(
-        ({ coefficient, factors }, index) =>
-          coefficient === theirs[index]!.coefficient && compareFactors(factors, theirs[index]!.factors) === 0,
-      )
-    );
+    if (typeof other === "bigint") return this.degree === 0 && this.constantTerm === other;
+    if (this === other) return true;
+    if (this.monomials.length !== other.monomials.length) return false;
+    for (let k = 0; k < this.monomials.length; k++) {
+      const a = this.monomials[k]!;
+      const b = other.monomials[k]!;
+      if (a.factors.length !== b.factors.length) return false;
+      for (let f = 0; f < a.factors.length; f++) if (a.factors[f] !== b.factors[f]) return false;
+      if (a.coefficient !== b.coefficient) return false;
+    }
+    return true;
   }
 
   /** Canonical text such as `2*i*n - j + 1`. */
   toString(): string {
-    this.#text ??=
-      this.monomials
-        .map(({ coefficient, factors }, index) => {
-          const sign = index === 0 ? (coefficient < 0n ? "-" : "") : coefficient < 0n ? " - " : " + ";
-          const size = abs(coefficient);
-          return sign + (size === 1n && factors.length > 0 ? factors : [size, ...factors]).join("*");
-        })
-        .join("") || "0";
+    if (this.#text !== undefined) return this.#text;
+    let text = "";
+    for (let k = 0; k < this.monomials.length; k++) {
+      const { coefficient, factors } = this.monomials[k]!;
+      const size = abs(coefficient);
+      const product = factors.length === 1 ? factors[0]! : factors.join("*");
+      text += k === 0 ? (coefficient < 0n ? "-" : "") : coefficient < 0n ? " - " : " + ";
+      text += product === "" ? `${size}` : size === 1n ? product : `${size}*${product}`;
+    }
+    this.#text = text || "0";
     return this.#text;
+  }
+
+  private shifted(amount: bigint): Polynomial {
+    if (amount === 0n) return this;
+    const monomials = this.constantTerm === 0n ? this.monomials.slice() : this.monomials.slice(0, -1);
+    const coefficient = this.constantTerm + amount;
+    if (coefficient !== 0n) monomials.push({ coefficient, factors: NO_FACTORS });
+    return new Polynomial(monomials);
   }
 }

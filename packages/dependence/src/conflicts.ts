@@ -53,15 +53,16 @@ function test<A extends Access>(
   if (!mayCarry(classical)) return "apart";
   const pairs = intersect(later(nest, sink), collisions(nest, source, sink));
   const before = prover.budget.spent;
-  const found = prover.sample(pairs);
+  const found = prover.challenge(pairs);
   const cost = prover.budget.spent - before;
   if (found.kind === "none") return "apart";
-  if (found.kind === "unknown")
-    return { source, sink, pairs, classical, cost, isUndecided: found.outOfSteps };
+  if (found.kind === "unknown" && found.outOfSteps)
+    return { source, sink, pairs, classical, cost, isUndecided: true };
   const facts = factsOfPair(nest, source, sink);
   const isDefined =
-    facts.every((fact) => found.values.satisfies(fact)) || !prover.given(...facts).excludes(pairs);
-  return isDefined ? { source, sink, pairs, classical, cost } : undefined;
+    (found.kind === "solution" && facts.every((fact) => found.values.satisfies(fact))) ||
+    !prover.given(...facts).excludes(pairs);
+  return isDefined ? { source, sink, pairs, classical, cost, isUndecided: false } : undefined;
 }
 
 /** Tests pairs of families. The cost follows the distinct differences of offsets, not the pairs of accesses. */

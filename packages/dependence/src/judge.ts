@@ -77,7 +77,7 @@ class Judge<A extends Access> {
     readonly prover: Prover,
     readonly options: JudgeOptions<A>,
   ) {
-    this.planner = new Planner(nest, prover);
+    this.planner = new Planner(nest, prover.limitedTo(options.isBlocked ? COSTLY : 30 * COSTLY));
   }
 
   get isStuck(): boolean {

@@ -13,7 +13,7 @@ import {
   TRUE,
 } from "./formula";
 import type { Rewrite, Terms } from "./terms";
-import { isInside, type Scope } from "./variable";
+import { isInside, type Scope, type Variable } from "./variable";
 
 /** `at(j)` holds for every j with 0 ≤ j < length: the earlier iterations did not leave the loop. */
 export interface Prefix {
@@ -35,10 +35,17 @@ export function where(...conditions: Formula[]): Domain {
 
 /** The iterations in all of the domains. */
 export function intersect(...domains: (Domain | Formula)[]): Domain {
-  return {
-    condition: all(...domains.map((domain) => ("kind" in domain ? domain : domain.condition))),
-    prefixes: domains.flatMap((domain) => ("kind" in domain ? [] : domain.prefixes)),
-  };
+  const conditions: Formula[] = [];
+  const prefixes: Prefix[] = [];
+  for (let k = 0; k < domains.length; k++) {
+    const domain = domains[k]!;
+    if ("kind" in domain) conditions.push(domain);
+    else {
+      conditions.push(domain.condition);
+      if (domain.prefixes.length > 0) prefixes.push(...domain.prefixes);
+    }
+  }
+  return { condition: all(...conditions), prefixes };
 }
 
 /** The same domain over other variables. */
@@ -54,14 +61,15 @@ export function rewriteDomain({ condition, prefixes }: Domain, rewrite: Rewrite)
 
 /** Moves expressions to a given iteration of a loop. */
 export function inIteration(terms: Terms, loop: Scope, iteration: PolynomialLike): Rewrite {
-  return terms.rewriter(({ name }) => (name === loop.counter ? iteration : undefined));
+  return terms.rewriterIn(loop, ({ name }) => (name === loop.counter ? iteration : undefined));
 }
 
 /** Whether the subject depends on something that changes in the loop, and that no counter determines. */
 export function isErratic(terms: Terms, subject: Polynomial | Formula, loop: Scope): boolean {
+  const varies = ({ scope }: Variable): boolean => isInside(scope, loop);
   return terms
-    .support([subject], ({ scope }) => isInside(scope, loop))
-    .some(({ definition, scope }) => definition.kind === "symbol" && isInside(scope, loop));
+    .support([subject], varies)
+    .some((variable) => variable.definition.kind === "symbol" && varies(variable));
 }
 
 /** The iterations that a loop starts. */

@@ -25,7 +25,7 @@ export function firstExit(terms: Terms, loop: Scope, exits: readonly Formula[]):
     for (let iteration = 0n; iteration < MAX_ITERATIONS; iteration++) {
       const values = new Valuation(terms, given.set(loop.counter, iteration));
       const taken = exits.findIndex((exit) => values.satisfies(exit));
-      if (values.applications().length > 0) return undefined;
+      if (values.hasGuessed) return undefined;
       if (taken >= 0) return BigInt(taken);
     }
     return undefined;

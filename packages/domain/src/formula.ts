@@ -73,22 +73,41 @@ export function between(low: PolynomialLike, value: PolynomialLike, high: Polyno
 }
 
 function junction(kind: Junction["kind"], operands: readonly Formula[]): Formula {
-  const [neutral, absorbing] = kind === "all" ? [TRUE, FALSE] : [FALSE, TRUE];
-  const parts: Formula[] = [];
+  const neutral = kind === "all" ? TRUE : FALSE;
+  const absorbing = kind === "all" ? FALSE : TRUE;
+  let first = neutral;
+  let parts: Formula[] | undefined;
   let size = 0;
-  for (const operand of operands) {
+  for (let k = 0; k < operands.length; k++) {
+    const operand = operands[k]!;
     if (operand === absorbing) return absorbing;
-    for (const part of operand.kind === kind ? operand.parts : [operand]) {
-      if (parts.some((other) => isSame(other, part))) continue;
-      parts.push(part);
-      size += sizeOf(part);
+    if (operand === neutral) continue;
+    if (first === neutral) {
+      first = operand;
+      size = sizeOf(operand);
+      continue;
+    }
+    parts ??= first.kind === kind ? first.parts.slice() : [first];
+    // The parts of one junction already differ from each other.
+    const known = parts.length;
+    const added = operand.kind === kind ? operand.parts : [operand];
+    for (let j = 0; j < added.length; j++) {
+      if (isAmong(added[j]!, parts, known)) continue;
+      parts.push(added[j]!);
+      size += sizeOf(added[j]!);
     }
   }
-  return parts.length === 0 ? neutral : parts.length === 1 ? parts[0]! : { kind, parts, size };
+  return parts === undefined || size === sizeOf(first) ? first : { kind, parts, size };
 }
 
-function isSame(a: Formula, b: Formula): boolean {
-  return a === b || (a.kind === b.kind && isAtom(a) && isAtom(b) && a.form.equals(b.form));
+function isAmong(formula: Formula, others: readonly Formula[], count: number): boolean {
+  const form = isAtom(formula) ? formula.form : undefined;
+  for (let k = 0; k < count; k++) {
+    const other = others[k]!;
+    if (other === formula) return true;
+    if (form !== undefined && other.kind === formula.kind && form.equals((other as Atom).form)) return true;
+  }
+  return false;
 }
 
 /** The conjunction. */
@@ -124,7 +143,14 @@ export function conjuncts(formula: Formula): readonly Formula[] {
 
 /** Every atom, in order. */
 export function atomsOf(formula: Formula): Atom[] {
-  return isAtom(formula) ? [formula] : formula.parts.flatMap(atomsOf);
+  const atoms: Atom[] = [];
+  collectAtoms(formula, atoms);
+  return atoms;
+}
+
+function collectAtoms(formula: Formula, atoms: Atom[]): void {
+  if (isAtom(formula)) atoms.push(formula);
+  else for (let k = 0; k < formula.parts.length; k++) collectAtoms(formula.parts[k]!, atoms);
 }
 
 /** The same formula about other forms. It is the same object if no form changes. */
@@ -133,17 +159,21 @@ export function mapForms(formula: Formula, map: (form: Polynomial) => Polynomial
     const form = map(formula.form);
     return form === formula.form ? formula : atom(formula.kind, form);
   }
-  const parts = formula.parts.map((part) => mapForms(part, map));
-  return parts.every((part, index) => part === formula.parts[index])
-    ? formula
-    : junction(formula.kind, parts);
+  let parts: Formula[] | undefined;
+  for (let k = 0; k < formula.parts.length; k++) {
+    const part = mapForms(formula.parts[k]!, map);
+    if (part !== formula.parts[k]) parts ??= formula.parts.slice(0, k);
+    parts?.push(part);
+  }
+  return parts === undefined ? formula : junction(formula.kind, parts);
 }
 
 /** The formula's truth for these values. */
 export function holds(formula: Formula, value: (name: string) => bigint): boolean {
   if (isAtom(formula)) return satisfies(formula.kind, formula.form.evaluate(value));
   const decisive = formula.kind === "any";
-  for (const part of formula.parts) if (holds(part, value) === decisive) return decisive;
+  for (let k = 0; k < formula.parts.length; k++)
+    if (holds(formula.parts[k]!, value) === decisive) return decisive;
   return !decisive;
 }
 

@@ -37,7 +37,7 @@ export { axiomOf } from "./solver/axioms";
 export { generalize } from "./solver/project";
 export type { Solution } from "./solver/solve";
 export { Valuation } from "./solver/valuation";
-export { type Rewrite, Terms } from "./terms";
+export { type Replacement, type Rewrite, Terms } from "./terms";
 export type { Notation, Spelling } from "./text/notation";
 export { type Lookup, parseCondition, parseInteger } from "./text/parse";
 export { printCondition, printExactInteger, printInteger } from "./text/print";

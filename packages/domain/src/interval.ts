@@ -7,11 +7,18 @@ export interface Interval {
   readonly max?: bigint;
 }
 
+function rangeOfWidth(width: number, isSigned: boolean): Required<Interval> {
+  const span = 1n << BigInt(width);
+  const low = isSigned ? -span / 2n : 0n;
+  return { min: low, max: low + span - 1n };
+}
+
+const SIGNED = /* @__PURE__ */ Array.from({ length: 65 }, (_, width) => rangeOfWidth(width, true));
+const UNSIGNED = /* @__PURE__ */ Array.from({ length: 65 }, (_, width) => rangeOfWidth(width, false));
+
 /** The values of a machine integer. */
 export function typeRange(width: number, signedness: Signedness): Required<Interval> {
-  const span = 1n << BigInt(width);
-  const low = signedness === "signed" ? -span / 2n : 0n;
-  return { min: low, max: low + span - 1n };
+  return (signedness === "signed" ? SIGNED : UNSIGNED)[width] ?? rangeOfWidth(width, signedness === "signed");
 }
 
 function both(
@@ -20,15 +27,6 @@ function both(
   combine: (a: bigint, b: bigint) => bigint,
 ): bigint | undefined {
   return a === undefined || b === undefined ? undefined : combine(a, b);
-}
-
-export function addIntervals(a: Interval, b: Interval): Interval {
-  return { min: both(a.min, b.min, (x, y) => x + y), max: both(a.max, b.max, (x, y) => x + y) };
-}
-
-export function scaleInterval({ min, max }: Interval, factor: bigint): Interval {
-  const [low, high] = factor < 0n ? [max, min] : [min, max];
-  return { min: both(low, factor, (x, y) => x * y), max: both(high, factor, (x, y) => x * y) };
 }
 
 export function multiplyIntervals(a: Interval, b: Interval): Interval {

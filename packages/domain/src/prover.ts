@@ -1,11 +1,13 @@
-import { Budget, Polynomial } from "@x/base";
-import { type Domain, intersect } from "./domain";
-import { relevantFacts } from "./facts";
+import { Budget, type Polynomial } from "@x/base";
+import type { Domain } from "./domain";
 import { atLeast, between, FALSE, type Formula, not, TRUE } from "./formula";
 import { typeRange } from "./interval";
+import { Branch } from "./solver/branch";
+import { Cells, type Clause } from "./solver/cells";
+import { relevantFacts } from "./solver/relevance";
 import { type Solution, solve } from "./solver/solve";
 import type { Rewrite, Terms } from "./terms";
-import { isInside, type Scope } from "./variable";
+import type { Scope } from "./variable";
 
 /** So that one hard question leaves steps for the others. */
 const STEPS_PER_QUESTION = 30_000;
@@ -14,6 +16,10 @@ const PATIENCE = 6;
 
 /** Answers questions about domains, given facts that always hold, within one budget. */
 export class Prover {
+  /** Shared with the provers that are made from this one. */
+  #branch: Branch | undefined;
+  #clauses: readonly Clause[] | undefined;
+
   constructor(
     readonly terms: Terms,
     readonly facts: readonly Formula[],
@@ -22,39 +28,58 @@ export class Prover {
 
   /** A prover that knows more. */
   given(...facts: readonly Formula[]): Prover {
-    return new Prover(this.terms, [...this.facts, ...facts], this.budget);
+    return this.#derive(this.facts.concat(facts), this.budget);
   }
 
   /** A prover that may spend only some of the steps that are left. */
   limitedTo(steps: number): Prover {
-    return new Prover(this.terms, this.facts, new Budget(steps, this.budget.unit, this.budget));
+    return this.#derive(this.facts, new Budget(steps, this.budget.unit, this.budget));
+  }
+
+  #derive(facts: readonly Formula[], budget: Budget): Prover {
+    const prover = new Prover(this.terms, facts, budget);
+    prover.#branch = this.#sharedBranch();
+    return prover;
+  }
+
+  #sharedBranch(): Branch {
+    this.#branch ??= new Branch(new Cells(this.terms));
+    return this.#branch;
   }
 
   /** A small point that lies in all of these and satisfies every fact. */
   find(...parts: (Domain | Formula)[]): Solution {
-    return this.#solve(intersect(...parts), this.facts, PATIENCE);
+    return this.#solve(parts, true, PATIENCE);
   }
 
   /** Like {@link Prover.find} but quicker: the point may break facts that are about other variables. */
   sample(...parts: (Domain | Formula)[]): Solution {
-    const domain = intersect(...parts);
-    return this.#solve(domain, relevantFacts(this.terms, this.facts, domain), PATIENCE);
+    return this.#solve(parts, false, PATIENCE);
   }
 
   /** True only if a point that lies in all of these was found. */
   admits(...parts: (Domain | Formula)[]): boolean {
-    return this.sample(...parts).kind === "solution";
+    return this.#solve(parts, false, PATIENCE).kind === "solution";
   }
 
   /** True only if it is proved that no point lies in all of these. */
   excludes(...parts: (Domain | Formula)[]): boolean {
-    const domain = intersect(...parts);
-    return this.#solve(domain, relevantFacts(this.terms, this.facts, domain), 0).kind === "none";
+    return this.challenge(...parts).kind === "none";
   }
 
-  #solve(domain: Domain, facts: readonly Formula[], patience: number): Solution {
+  /** Tries to prove that no point lies in all of these, and stops at the first point or case that stands in the way. */
+  challenge(...parts: (Domain | Formula)[]): Solution {
+    return this.#solve(parts, false, 0);
+  }
+
+  #solve(parts: readonly (Domain | Formula)[], usesAllFacts: boolean, patience: number): Solution {
+    const branch = this.#sharedBranch();
+    const { cells } = branch;
+    const question = cells.question(parts);
+    this.#clauses ??= this.facts.map((fact) => cells.clause(fact));
+    const facts = usesAllFacts ? this.#clauses : relevantFacts(branch, this.#clauses, question.conditions);
     const share = new Budget(STEPS_PER_QUESTION, `${this.budget.unit} for one question`, this.budget);
-    return solve(this.terms, domain, facts, share, patience);
+    return solve(branch, question, facts, share, patience);
   }
 
   /** True only if the claim is proved for every point of the domain. */
@@ -73,8 +98,7 @@ export class Prover {
 
   /** Drops the wrap-arounds that don't happen, and the choices that go one way, within the domain. */
   simplifier(domain: Domain | Formula, onlyInside?: Scope): Rewrite {
-    return this.terms.rewriter(({ name, definition, scope }, rewrite): Polynomial | undefined => {
-      if (!isInside(scope, onlyInside)) return Polynomial.variable(name);
+    return this.terms.rewriterIn(onlyInside, ({ definition }, rewrite): Polynomial | undefined => {
       if (definition.kind === "wrap") {
         const exact = rewrite(definition.operands[0]);
         const { min, max } = typeRange(definition.width, definition.signedness);

@@ -1,8 +1,7 @@
 import { abs, floorDiv, max, min, Polynomial, type PolynomialLike } from "@x/base";
 import { reading, type Signedness } from "@x/scev";
-import { atomsOf, FALSE, type Formula, isAtom, keyOf, mapForms, TRUE } from "./formula";
+import { all, FALSE, type Formula, isAtom, keyOf, mapForms, TRUE } from "./formula";
 import {
-  addIntervals,
   divideInterval,
   hull,
   type Interval,
@@ -10,7 +9,6 @@ import {
   isWithin,
   magnitude,
   multiplyIntervals,
-  scaleInterval,
   typeRange,
 } from "./interval";
 import {
@@ -26,6 +24,12 @@ import {
 /** Rewrites polynomials, and the definitions that they depend on. */
 export type Rewrite = (polynomial: Polynomial) => Polynomial;
 
+/** What to put for a variable; undefined to keep it, with its definition rewritten. */
+export type Replacement = (variable: Variable, rewrite: Rewrite) => PolynomialLike | undefined;
+
+/** Up to this many variables, a list is searched faster than a set is built. */
+const FEW = 32;
+
 /**
  * The variables of a family of polynomials. Whatever is not polynomial (division, wrap-around, a choice) is a
  * variable with a definition, and equal definitions share one variable.
@@ -33,9 +37,8 @@ export type Rewrite = (polynomial: Polynomial) => Polynomial;
 export class Terms {
   readonly #variables = new Map<string, Variable>();
   readonly #defined = new Map<string, Polynomial>();
-  readonly #leaves = new Map<Formula, readonly string[]>();
-  readonly #products = new Map<Formula, readonly string[]>();
   readonly #copies = new Map<Scope | undefined, Rewrite>();
+  readonly #renamed = new Map<Scope | undefined, Map<Formula, Formula>>();
 
   get(name: string): Variable {
     const variable = this.#variables.get(name);
@@ -46,13 +49,13 @@ export class Terms {
   /** A new loop. Its counter's name is `label`, made unique. */
   loop(label: string, parent?: Scope): Scope {
     const scope = { parent, depth: (parent?.depth ?? 0) + 1, counter: this.#unique(label) };
-    this.#add({ name: scope.counter, definition: { kind: "counter" }, range: { min: 0n }, scope });
+    this.#add(scope.counter, { kind: "counter" }, { min: 0n }, scope);
     return scope;
   }
 
   /** A new unknown, which may change with each iteration of `scope`. Its name is `label`, made unique. */
   symbol(label: string, range: Interval = {}, scope?: Scope): Polynomial {
-    return this.#add({ name: this.#unique(label), definition: { kind: "symbol" }, range, scope });
+    return this.#add(this.#unique(label), { kind: "symbol" }, range, scope);
   }
 
   /** ⌊dividend / divisor⌋. Precondition: divisor > 0. */
@@ -109,13 +112,16 @@ export class Terms {
       const { definition } = this.get(name);
       return definition.kind === "wrap" && definition.width >= width ? definition.operands[0] : undefined;
     });
-    const reduced = Polynomial.sum(
-      bare.monomials.map(({ coefficient, factors }) => ({
-        coefficient: -reading(-coefficient, width, "signed"),
-        factors,
-      })),
-    );
-    if (isWithin(this.rangeOf(reduced), range)) return reduced;
+    const half = typeRange(width, "signed").max;
+    const reduced = bare.monomials.every(({ coefficient }) => abs(coefficient) <= half)
+      ? bare
+      : Polynomial.sum(
+          bare.monomials.map(({ coefficient, factors }) => ({
+            coefficient: -reading(-coefficient, width, "signed"),
+            factors,
+          })),
+        );
+    if (reduced !== value && isWithin(this.rangeOf(reduced), range)) return reduced;
     return this.#define({ kind: "wrap", operands: [reduced], width, signedness }, range);
   }
 
@@ -148,67 +154,39 @@ export class Terms {
   }
 
   /** Bounds that follow from the variables' ranges alone. */
-  rangeOf(polynomial: Polynomial): Interval {
-    let total: Interval = { min: polynomial.constantTerm, max: polynomial.constantTerm };
-    for (const { coefficient, factors } of polynomial.monomials) {
-      if (factors.length === 0) continue;
-      const product = factors.map((name) => this.get(name).range).reduce(multiplyIntervals);
-      total = addIntervals(total, scaleInterval(product, coefficient));
+  rangeOf({ monomials, constantTerm }: Polynomial): Interval {
+    let min: bigint | undefined = constantTerm;
+    let max: bigint | undefined = constantTerm;
+    for (let k = 0; k < monomials.length; k++) {
+      const { coefficient, factors } = monomials[k]!;
+      if (factors.length === 0) break;
+      let { range } = this.get(factors[0]!);
+      for (let f = 1; f < factors.length; f++) range = multiplyIntervals(range, this.get(factors[f]!).range);
+      if (monomials.length === 1 && coefficient === 1n) return range;
+      const low = coefficient > 0n ? range.min : range.max;
+      const high = coefficient > 0n ? range.max : range.min;
+      min = min === undefined || low === undefined ? undefined : min + coefficient * low;
+      max = max === undefined || high === undefined ? undefined : max + coefficient * high;
     }
-    return total;
+    return { min, max };
   }
 
   /** How many variables occur when the polynomial is written out. Sharing can make that exponential. */
   sizeOf({ monomials }: Polynomial): number {
     let size = 0;
-    for (const { factors } of monomials) for (const name of factors) size += this.get(name).size ?? 1;
+    for (let k = 0; k < monomials.length; k++) {
+      const { factors } = monomials[k]!;
+      for (let f = 0; f < factors.length; f++) size += this.get(factors[f]!).size;
+    }
     return size;
   }
 
   /** Whether the value can change during one run of the loop. */
   variesIn(subject: Polynomial | Formula, loop: Scope): boolean {
-    const forms = subject instanceof Polynomial ? [subject] : atomsOf(subject).map(({ form }) => form);
-    return forms.some((form) => form.mentions((name) => isInside(this.get(name).scope, loop)));
-  }
-
-  /** The counters, symbols and uninterpreted applications that a formula rests on. */
-  leavesOf(formula: Formula): readonly string[] {
-    let leaves = this.#leaves.get(formula);
-    if (leaves === undefined) {
-      const isLeaf = ({ definition }: Variable): boolean =>
-        !("operands" in definition) || (definition.kind === "apply" && !definition.operator.compute);
-      leaves = isAtom(formula)
-        ? this.support([formula], (variable) => !isLeaf(variable))
-            .filter(isLeaf)
-            .map(({ name }) => name)
-        : formula.parts.flatMap((part) => this.leavesOf(part));
-      this.#leaves.set(formula, leaves);
-    }
-    return leaves;
-  }
-
-  /** The products of variables, and the divisions by one, that a formula rests on. */
-  productsOf(formula: Formula): readonly string[] {
-    let products = this.#products.get(formula);
-    if (products === undefined) {
-      const own = (form: Polynomial): string[] =>
-        form.monomials.flatMap(({ factors }) => (factors.length > 1 ? [factors.join()] : []));
-      const within = ({ name, definition }: Variable): string[] =>
-        (definition.kind === "quotient" || definition.kind === "remainder") &&
-        definition.operands[1].degree > 0
-          ? [name]
-          : definition.kind === "apply"
-            ? []
-            : partsOf(definition).flatMap(own);
-      products = isAtom(formula)
-        ? [
-            ...own(formula.form),
-            ...this.support([formula], ({ definition }) => definition.kind !== "apply").flatMap(within),
-          ]
-        : formula.parts.flatMap((part) => this.productsOf(part));
-      this.#products.set(formula, products);
-    }
-    return products;
+    const variables: Variable[] = [];
+    this.#collect(subject, variables);
+    for (let k = 0; k < variables.length; k++) if (isInside(variables[k]!.scope, loop)) return true;
+    return false;
   }
 
   /** The variables that these mention, directly or through the definitions of those that pass `descend`. */
@@ -216,36 +194,65 @@ export class Terms {
     subjects: readonly (Polynomial | Formula)[],
     descend?: (variable: Variable) => boolean,
   ): Variable[] {
-    const found = new Set<Variable>();
-    const visit = ({ monomials }: Polynomial): void => {
-      for (const { factors } of monomials) for (const name of factors) found.add(this.get(name));
-    };
-    for (const subject of subjects) {
-      if (subject instanceof Polynomial) visit(subject);
-      else for (const { form } of atomsOf(subject)) visit(form);
+    const found: Variable[] = [];
+    for (let k = 0; k < subjects.length; k++) this.#collect(subjects[k]!, found);
+    let seen: Set<Variable> | undefined;
+    for (let k = 0; k < found.length; k++) {
+      const { inputs } = found[k]!;
+      if (inputs.length === 0 || descend?.(found[k]!) === false) continue;
+      if (found.length > FEW) seen ??= new Set(found);
+      for (let j = 0; j < inputs.length; j++) {
+        if (seen?.has(inputs[j]!) ?? found.includes(inputs[j]!)) continue;
+        found.push(inputs[j]!);
+        seen?.add(inputs[j]!);
+      }
     }
-    for (const variable of found)
-      if (descend?.(variable) ?? true) partsOf(variable.definition).forEach(visit);
-    return [...found];
+    return found;
+  }
+
+  /** Adds the variables that the subject mentions directly, unless they are there. */
+  #collect(subject: Polynomial | Formula, found: Variable[]): void {
+    if (subject instanceof Polynomial) {
+      for (let k = 0; k < subject.monomials.length; k++) {
+        const { factors } = subject.monomials[k]!;
+        for (let f = 0; f < factors.length; f++) {
+          const variable = this.get(factors[f]!);
+          if (!found.includes(variable)) found.push(variable);
+        }
+      }
+    } else if (isAtom(subject)) this.#collect(subject.form, found);
+    else for (let k = 0; k < subject.parts.length; k++) this.#collect(subject.parts[k]!, found);
   }
 
   /**
    * Replaces variables everywhere, inside definitions too. Results of `replace` are not rewritten again.
    * @param prepare Is applied first, to the polynomial and to every operand in it.
    */
-  rewriter(
-    replace: (variable: Variable, rewrite: Rewrite) => PolynomialLike | undefined,
-    prepare?: Rewrite,
-  ): Rewrite {
-    const done = new Map<string, PolynomialLike | undefined>();
+  rewriter(replace: Replacement, prepare?: Rewrite): Rewrite {
+    return this.#rewriter(undefined, replace, prepare);
+  }
+
+  /** Like {@link Terms.rewriter}, but what doesn't change in the loop stays as it is, and is not looked into. */
+  rewriterIn(loop: Scope | undefined, replace: Replacement): Rewrite {
+    return this.#rewriter(loop, replace, undefined);
+  }
+
+  #rewriter(loop: Scope | undefined, replace: Replacement, prepare: Rewrite | undefined): Rewrite {
+    let done: Map<Variable, PolynomialLike | null> | undefined;
+    const replacement = (name: string): PolynomialLike | undefined => {
+      const variable = this.get(name);
+      if (!isInside(variable.scope, loop)) return undefined;
+      done ??= new Map();
+      let result = done.get(variable);
+      if (result === undefined) {
+        result = replace(variable, rewrite) ?? this.#rebuild(variable.definition, rewrite) ?? null;
+        if (result === variable.self) result = null;
+        done.set(variable, result);
+      }
+      return result ?? undefined;
+    };
     const rewrite: Rewrite = (polynomial) =>
-      (prepare?.(polynomial) ?? polynomial).substitute((name) => {
-        if (!done.has(name)) {
-          const variable = this.get(name);
-          done.set(name, replace(variable, rewrite) ?? this.#rebuild(variable.definition, rewrite));
-        }
-        return done.get(name);
-      });
+      polynomial.degree === 0 ? polynomial : (prepare?.(polynomial) ?? polynomial).substitute(replacement);
     return rewrite;
   }
 
@@ -253,16 +260,31 @@ export class Terms {
   secondIteration(loop: Scope | undefined): Rewrite {
     let rewrite = this.#copies.get(loop);
     if (rewrite === undefined) {
-      rewrite = this.rewriter((variable) => {
-        if ("operands" in variable.definition) return undefined;
-        if (variable.scope === undefined || !isInside(variable.scope, loop)) return undefined;
-        const name = `${variable.name}'`;
-        if (this.#variables.has(name)) return Polynomial.variable(name);
-        return this.#add({ ...variable, name, original: variable.name });
+      rewrite = this.rewriterIn(loop, ({ name, definition, range, scope }) => {
+        if ("operands" in definition || scope === undefined) return undefined;
+        return (
+          this.#variables.get(`${name}'`)?.self ??
+          this.#add(`${name}'`, definition, range, scope, [], 1, name)
+        );
       });
       this.#copies.set(loop, rewrite);
     }
     return rewrite;
+  }
+
+  /** The formula under {@link Terms.secondIteration}. Each conjunct is converted once, and then shared. */
+  inSecondIteration(loop: Scope | undefined, formula: Formula): Formula {
+    const known = this.#renamed.get(loop) ?? new Map<Formula, Formula>();
+    this.#renamed.set(loop, known);
+    let renamed = known.get(formula);
+    if (renamed === undefined) {
+      renamed =
+        formula.kind === "all"
+          ? all(...formula.parts.map((part) => this.inSecondIteration(loop, part)))
+          : mapForms(formula, this.secondIteration(loop));
+      known.set(formula, renamed);
+    }
+    return renamed;
   }
 
   /** The definition over rewritten operands; undefined if none changes. */
@@ -270,9 +292,11 @@ export class Terms {
     if (!("operands" in definition)) return undefined;
     const operands = definition.operands.map(rewrite);
     const condition = definition.kind === "choice" ? mapForms(definition.condition, rewrite) : TRUE;
-    const isSame = operands.every((operand, index) => operand === definition.operands[index]);
-    if (isSame && (definition.kind !== "choice" || condition === definition.condition)) return undefined;
-    const [a, b] = operands as [Polynomial, Polynomial];
+    let isSame = definition.kind !== "choice" || condition === definition.condition;
+    for (let k = 0; k < operands.length; k++) isSame &&= operands[k] === definition.operands[k];
+    if (isSame) return undefined;
+    const a = operands[0]!;
+    const b = operands[1] ?? a;
     switch (definition.kind) {
       case "floor":
         return this.floor(a, b.constantTerm);
@@ -295,24 +319,21 @@ export class Terms {
 
   #define(definition: Extract<Definition, { operands: unknown }>, range: Interval): Polynomial {
     if (range.min !== undefined && range.min === range.max) return Polynomial.of(range.min);
-    const names = partsOf(definition).flatMap((part) => part.variables());
-    const value = names.length === 0 ? compute(definition, () => 0n) : undefined;
+    const parts = partsOf(definition);
+    const inputs: Variable[] = [];
+    for (let k = 0; k < parts.length; k++) this.#collect(parts[k]!, inputs);
+    const value = inputs.length === 0 ? compute(definition, () => 0n) : undefined;
     if (value !== undefined) return Polynomial.of(value);
-    const key = `${definition.kind} ${detailOf(definition)} ${definition.operands.join(",")}`;
+    let key = `${definition.kind} ${detailOf(definition)}`;
+    for (let k = 0; k < definition.operands.length; k++) key += `,${definition.operands[k]!.toString()}`;
     let defined = this.#defined.get(key);
     if (defined === undefined) {
       let scope: Scope | undefined;
-      for (const name of names) {
-        const other = this.get(name).scope;
-        if ((other?.depth ?? 0) > (scope?.depth ?? 0)) scope = other;
-      }
-      defined = this.#add({
-        name: `$${this.#defined.size}`,
-        definition,
-        range,
-        scope,
-        size: partsOf(definition).reduce((total, part) => total + this.sizeOf(part), 1),
-      });
+      let size = 1;
+      for (let k = 0; k < inputs.length; k++)
+        if ((inputs[k]!.scope?.depth ?? 0) > (scope?.depth ?? 0)) scope = inputs[k]!.scope;
+      for (let k = 0; k < parts.length; k++) size += this.sizeOf(parts[k]!);
+      defined = this.#add(`$${this.#defined.size}`, definition, range, scope, inputs, size);
       this.#defined.set(key, defined);
     }
     return defined;
@@ -320,13 +341,23 @@ export class Terms {
 
   /** Names hold no operator, so that the text of a polynomial identifies it. */
   #unique(label: string): string {
-    const name = label.replace(/[^\p{L}\p{N}_.]/gu, "_").replace(/^(?=\p{N}|$)/u, "_");
+    const plain = label.replace(/[^\p{L}\p{N}_.]/gu, "_");
+    const name = /^(\p{N}|$)/u.test(plain) ? `_${plain}` : plain;
     return this.#variables.has(name) ? `${name}#${this.#variables.size}` : name;
   }
 
-  #add(variable: Variable): Polynomial {
-    this.#variables.set(variable.name, variable);
-    return Polynomial.variable(variable.name);
+  #add(
+    name: string,
+    definition: Definition,
+    range: Interval,
+    scope: Scope | undefined,
+    inputs: readonly Variable[] = [],
+    size = 1,
+    original?: string,
+  ): Polynomial {
+    const self = Polynomial.variable(name);
+    this.#variables.set(name, { name, self, definition, range, scope, inputs, size, original });
+    return self;
   }
 }
 

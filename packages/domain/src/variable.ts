@@ -59,12 +59,16 @@ export type Definition =
 /** A variable of the polynomials. */
 export interface Variable {
   readonly name: string;
+  /** The variable as a polynomial. */
+  readonly self: Polynomial;
   readonly definition: Definition;
   readonly range: Interval;
   /** The innermost loop in which it changes. */
   readonly scope: Scope | undefined;
-  /** For a defined one: how many variables occur when it is written out. */
-  readonly size?: number;
+  /** The variables that its definition mentions directly. */
+  readonly inputs: readonly Variable[];
+  /** How many variables occur when it is written out. */
+  readonly size: number;
   /** For a counter or symbol of a second iteration: the one that it is a copy of. */
   readonly original?: string;
 }
@@ -73,7 +77,7 @@ export interface Variable {
 export function partsOf(definition: Definition): readonly Polynomial[] {
   if (!("operands" in definition)) return [];
   if (definition.kind !== "choice") return definition.operands;
-  return [...definition.operands, ...atomsOf(definition.condition).map(({ form }) => form)];
+  return definition.operands.concat(atomsOf(definition.condition).map(({ form }) => form));
 }
 
 /** The value that a definition dictates, if it dictates one. */
@@ -85,10 +89,22 @@ export function compute(definition: Definition, value: (name: string) => bigint)
   if (definition.kind === "apply") {
     return definition.operator.compute?.(definition.operands.map((operand) => operand.evaluate(value)));
   }
-  const a = definition.operands[0].evaluate(value);
-  if (definition.kind === "wrap") return reading(a, definition.width, definition.signedness);
-  const b = definition.operands[1].evaluate(value);
+  const { operands } = definition;
+  return operate(
+    definition,
+    operands[0].evaluate(value),
+    operands.length > 1 ? operands[1]!.evaluate(value) : 0n,
+  );
+}
+
+/** A definition that is plain arithmetic. */
+export type Arithmetic = Exclude<Definition, { kind: "counter" | "symbol" | "choice" | "apply" }>;
+
+/** Its result for these values of the operands. */
+export function operate(definition: Arithmetic, a: bigint, b: bigint): bigint {
   switch (definition.kind) {
+    case "wrap":
+      return reading(a, definition.width, definition.signedness);
     case "floor":
       return floorDiv(a, b);
     case "quotient":

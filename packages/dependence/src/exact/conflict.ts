@@ -1,4 +1,4 @@
-import { Polynomial } from "@x/base";
+import type { Polynomial } from "@x/base";
 import {
   all,
   any,
@@ -9,7 +9,6 @@ import {
   type Formula,
   intersect,
   less,
-  mapForms,
   type Rewrite,
   rewriteDomain,
   type Scope,
@@ -25,9 +24,28 @@ export function second({ terms, loop }: Pick<Region, "terms" | "loop">): Rewrite
   return terms.secondIteration(loop);
 }
 
+/** A formula about the second instance. */
+export function atSecond({ terms, loop }: Pick<Region, "terms" | "loop">, formula: Formula): Formula {
+  return terms.inSecondIteration(loop, formula);
+}
+
+/** A domain of the second instance. */
+export function secondDomain(
+  region: Pick<Region, "terms" | "loop">,
+  { condition, prefixes }: Domain,
+): Domain {
+  return {
+    condition: atSecond(region, condition),
+    prefixes:
+      prefixes.length === 0
+        ? prefixes
+        : rewriteDomain({ condition: TRUE, prefixes }, second(region)).prefixes,
+  };
+}
+
 /** A loop's iteration number at the first and at the second instance. */
 export function countersOf(region: Pick<Region, "terms" | "loop">, loop: Scope): [Polynomial, Polynomial] {
-  const counter = Polynomial.variable(loop.counter);
+  const counter = region.terms.get(loop.counter).self;
   return [counter, second(region)(counter)];
 }
 
@@ -60,14 +78,14 @@ export function overlap(a: Footprint, b: Footprint): Formula {
 /** The pairs of instances of `a` and `b`, in any order, that touch the same byte. */
 export function collisions(region: Region, a: Access, b: Access): Domain {
   const rename = second(region);
-  return intersect(overlap(a, rewriteFootprint(b, rename)), a.domain, rewriteDomain(b.domain, rename));
+  return intersect(overlap(a, rewriteFootprint(b, rename)), a.domain, secondDomain(region, b.domain));
 }
 
 /** That the second instance belongs to a later iteration of the nest's loop than the first. */
 export function later(nest: Nest, sink: Pick<Access, "isInExitTest">): Formula {
   const [k, next] = countersOf(nest, nest.loop);
   if (!sink.isInExitTest) return less(k, next);
-  return all(less(k, next), any(less(k.plus(1n), next), mapForms(nest.body.condition, second(nest))));
+  return all(less(k, next), any(less(k.plus(1n), next), atSecond(nest, nest.body.condition)));
 }
 
 /** That the access stays inside an object of `extent` bytes at `start`. */
@@ -93,7 +111,7 @@ export function factsOf(access: Access): Formula[] {
 /** What holds of two colliding instances in a defined execution. */
 export function factsOfPair(region: Region, a: Access, b: Access): Formula[] {
   const rename = second(region);
-  const facts = [...factsOf(a), ...factsOf(b).map((fact) => mapForms(fact, rename))];
+  const facts = [...factsOf(a), ...factsOf(b).map((fact) => atSecond(region, fact))];
   // A pointer that reaches into an object of known size must stay inside it.
   if (a.extent !== undefined && !b.isUncertain)
     facts.push(staysInside(rewriteFootprint(b, rename), a.base, a.extent));

@@ -1,6 +1,6 @@
 import { type Domain, equal, intersect, type Rewrite, rewriteDomain } from "@x/domain";
 import { type Block, incomingValue } from "@x/ir";
-import { countersOf, second } from "../exact/conflict";
+import { countersOf, secondDomain } from "../exact/conflict";
 import type { Nest } from "../nest";
 import type { IrRegion } from "./region";
 
@@ -12,7 +12,7 @@ export function inFirstTwoIterations(region: IrRegion, pairs: Domain): Domain {
   const { terms, domains } = region;
   const loop = region.irLoop!;
   const [k, next] = countersOf(region, region.loop!);
-  const known: Rewrite = terms.rewriter((variable, rewrite) => {
+  const known: Rewrite = terms.rewriterIn(region.loop, (variable, rewrite) => {
     const origin = variable.definition.kind === "symbol" ? domains.symbols.originOf(variable) : undefined;
     const phi = origin?.kind === "value" ? origin.value : undefined;
     if (
@@ -37,6 +37,6 @@ export function inFirstTwoIterations(region: IrRegion, pairs: Domain): Domain {
 export function repeats(region: IrRegion, nest: Nest): Domain {
   return inFirstTwoIterations(
     region,
-    intersect(region.domains.continues(region.irLoop!), rewriteDomain(nest.body, second(nest))),
+    intersect(region.domains.continues(region.irLoop!), secondDomain(nest, nest.body)),
   );
 }

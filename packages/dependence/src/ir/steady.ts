@@ -37,7 +37,7 @@ export function withoutAddressWrap<A extends Access>(
   const isAddressWrap = ({ definition }: Variable): boolean =>
     definition.kind === "wrap" && definition.width === pointerBits && definition.signedness === "signed";
   const set = (values: ReadonlyMap<string, Polynomial | bigint>): Rewrite =>
-    terms.rewriter(({ name }) => values.get(name));
+    terms.rewriterIn(loop, ({ name }) => values.get(name));
 
   const withoutExits = ({ domain, scope }: A): Formula =>
     all(...conjuncts(domain.condition).filter((part) => scope !== loop || !dataExits.includes(part)));

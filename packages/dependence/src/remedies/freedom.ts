@@ -1,6 +1,6 @@
 import { Polynomial } from "@x/base";
 import { all, atLeast, equal, type Formula, inIteration, mapForms, type Prover, TRUE } from "@x/domain";
-import { second } from "../exact/conflict";
+import { atSecond, second } from "../exact/conflict";
 import { type Access, loopsBetween, type Nest } from "../nest";
 
 /** A loop that a check lets run this long counts as free to run arbitrarily long. */
@@ -46,7 +46,7 @@ export class Freedom {
       loopsBetween(loop, access.scope).map((scope) =>
         atLeast(Polynomial.variable(scope.counter), scope === loop ? count - 1n : 1n),
       );
-    const needed = all(this.runs(count), a.domain.condition, mapForms(b.domain.condition, rename));
+    const needed = all(this.runs(count), a.domain.condition, atSecond(this.nest, b.domain.condition));
     const sizes = [a.bytes, b.bytes && rename(b.bytes)].flatMap((bytes) =>
       bytes === undefined ? [] : [atLeast(bytes, 1n)],
     );

@@ -79,7 +79,9 @@ export class Planner<A extends Access> {
     if (apart === undefined) return undefined;
     const bases = [these[0]!.base, those[0]!.base] as const;
     // Pointers that together bound the loop, as `begin` and `end` do, cannot be moved apart at will.
-    const bounding = nest.terms.leavesOf(nest.body.condition);
+    const bounding = nest.terms
+      .support([nest.body.condition], ({ definition }) => definition.kind !== "apply")
+      .map(({ name }) => name);
     const areTied = bases.every((base) => bounding.includes(`${base}`));
     if (areTied && !this.prover.admits(this.checks.freedom.ordinaryRun(these[0]!, those[0]!, 2n), apart))
       return undefined;

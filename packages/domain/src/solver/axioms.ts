@@ -1,12 +1,11 @@
 import { floorDiv, Polynomial } from "@x/base";
-import { all, any, atLeast, between, equal, FALSE, type Formula, less, not, TRUE } from "../formula";
+import { all, any, atLeast, between, equal, FALSE, type Formula, less, not } from "../formula";
 import { typeRange } from "../interval";
 import type { Terms } from "../terms";
 import type { Definition, Variable } from "../variable";
 
 /** A formula that holds exactly when the variable has its defined value; undefined if there is no linear one. */
-export function axiomOf(terms: Terms, { name, definition }: Variable): Formula | undefined {
-  const value = Polynomial.variable(name);
+export function axiomOf(terms: Terms, { self: value, definition }: Variable): Formula | undefined {
   switch (definition.kind) {
     case "counter":
     case "symbol":
@@ -98,13 +97,4 @@ export function productLemma(
   const quadrants = [quadrant(1n, 1n), quadrant(1n, -1n), quadrant(-1n, 1n), quadrant(-1n, -1n)];
   // Zero sizes and strides make dull examples, so they are tried last.
   return a0 === 0n && b0 === 0n ? any(...quadrants, ...axes) : any(...axes, ...quadrants);
-}
-
-/** The bounds of a variable's range. */
-export function rangeAxiom({ name, range }: Variable): Formula {
-  const value = Polynomial.variable(name);
-  return all(
-    range.min === undefined ? TRUE : atLeast(value, range.min),
-    range.max === undefined ? TRUE : atLeast(range.max, value),
-  );
 }

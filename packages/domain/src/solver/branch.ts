@@ -1,161 +1,204 @@
-import { abs, type Budget, ceilDiv, floorDiv, max, min, Polynomial, type Undecided } from "@x/base";
-import { type Constraint, findPoint } from "@x/presburger";
-import { any, FALSE, type Formula, less } from "../formula";
-import { nearestToZero } from "../interval";
-import type { Terms } from "../terms";
-import type { Variable } from "../variable";
-import { axiomOf } from "./axioms";
-import { linearize } from "./linearize";
+import type { Budget, Undecided } from "@x/base";
+import type { Cell, Cells, Clause, Constraint, Reasons, Value } from "./cells";
+import { termLimit, termReasons } from "./limits";
+import { Placer } from "./place";
+import { Point } from "./point";
 
-/** Bounds up to this are stated at once. Those of wide types wait until a point breaks them, as few do. */
-const SMALL_BOUND = 1n << 16n;
-
-/** Constraints that share variables, directly or through each other. Immutable, so that branches can share it. */
-interface Component {
-  readonly constraints: readonly Constraint[];
-  readonly names: readonly string[];
+/** A disjunction that has been assumed, and not yet split. */
+export interface Open {
+  readonly clause: Clause;
+  readonly reasons: Reasons;
 }
 
-function isSatisfied({ kind, form }: Constraint, value: (name: string) => bigint): boolean {
-  const result = form.evaluate(value);
-  return kind === "zero" ? result === 0n : result >= 0n;
+/** A state to return to. */
+export interface Mark {
+  readonly saved: number;
+  readonly active: number;
+  readonly constraints: number;
+  readonly open: readonly Open[];
 }
 
-/** The value nearest to 0 that satisfies constraints on one variable. */
-function solveAlone(constraints: readonly Constraint[]): bigint | undefined {
-  let low: bigint | undefined;
-  let high: bigint | undefined;
-  for (const { kind, form } of constraints) {
-    const [slope, constant] = [form.monomials[0]!.coefficient, form.constantTerm];
-    if (kind === "zero" || slope > 0n) low = max(low ?? ceilDiv(-constant, slope), ceilDiv(-constant, slope));
-    if (kind === "zero" || slope < 0n)
-      high = min(high ?? floorDiv(-constant, slope), floorDiv(-constant, slope));
-  }
-  return low !== undefined && high !== undefined && low > high
-    ? undefined
-    : nearestToZero({ min: low, max: high });
+interface Saved {
+  readonly cell: Cell;
+  readonly value: Value;
+  readonly low: number;
+  readonly high: number;
+  readonly lowReasons: Reasons;
+  readonly highReasons: Reasons;
+  readonly lemmas: number;
+  readonly envelopes: number;
 }
+
+/** Nothing has been assumed. */
+export const START: Mark = { saved: 0, active: 0, constraints: 0, open: [] };
+
+/** Bounds can chase each other for ever, as in x < y < x. So each new constraint pays for this many visits. */
+const VISITS = 6;
 
 /**
- * One case of a search: linear constraints with a point that satisfies them, and disjunctions that have not been
- * split yet. A new constraint moves only the variables that it is connected to.
+ * One case of a search: linear constraints with a point that satisfies them, the bounds that they imply, and
+ * disjunctions that have not been split yet. It is changed in place, and taken back to a {@link Mark}.
  */
 export class Branch {
-  /** Constraints that the point may not satisfy yet. */
-  #pending: Constraint[] = [];
-  #isContradictory = false;
+  /** The cells that the constraints mention. */
+  readonly active: Cell[] = [];
+  readonly point: Point;
+  open: Open[] = [];
+  /** Set once the constraints are known to contradict each other. */
+  conflict: Reasons | undefined = undefined;
+  readonly #placer: Placer;
+  readonly #constraints: Constraint[] = [];
+  readonly #saved: Saved[] = [];
+  /** Constraints that are new, or in which a bound has changed. Those that still wait have the stamp. */
+  #queue: Constraint[] = [];
+  #queueStamp = 0;
+  #savedStamp = 0;
+  #clock = 0;
 
-  constructor(
-    readonly terms: Terms,
-    readonly open: Formula[] = [],
-    /** The variables that the constraints mention. */
-    readonly active: Variable[] = [],
-    /** How many lemmas each non-linear variable has had on the way here. */
-    readonly refinements: Map<string, number> = new Map(),
-    /** A value for each active variable. */
-    readonly point: Map<string, bigint> = new Map(),
-    private readonly components: Map<string, Component> = new Map(),
-  ) {}
+  constructor(readonly cells: Cells) {
+    this.point = new Point(cells, this.active);
+    this.#placer = new Placer(this);
+    this.#savedStamp = this.tick();
+    this.#queueStamp = this.tick();
+  }
 
   /** Whether there is something new for {@link Branch.settle} to do. */
   get isUnsettled(): boolean {
-    return this.#pending.length > 0 || this.#isContradictory;
+    return this.#queue.length > 0 || this.conflict !== undefined;
   }
 
-  copy(): Branch {
-    const { terms, open, active, refinements, point, components } = this;
-    const copy = new Branch(
-      terms,
-      open.slice(),
-      active.slice(),
-      new Map(refinements),
-      new Map(point),
-      new Map(components),
-    );
-    copy.#pending = this.#pending.slice();
-    copy.#isContradictory = this.#isContradictory;
-    return copy;
+  /** A stamp that nothing has yet. */
+  tick(): number {
+    return ++this.#clock;
   }
 
-  assume(formula: Formula): void {
-    switch (formula.kind) {
-      case "all":
-        for (const part of formula.parts) this.assume(part);
-        return;
-      case "any":
-        if (formula === FALSE) this.#isContradictory = true;
-        else this.open.push(formula);
-        return;
-      case "nonzero":
-        this.open.push(any(less(0n, formula.form), less(formula.form, 0n)));
-        return;
-      case "zero":
-      case "nonnegative":
-        this.#constrain(
-          formula.form.degree === 1
-            ? (formula as Constraint)
-            : { kind: formula.kind, form: linearize(this.terms, formula.form) },
-        );
+  /** Precondition: the branch is settled. */
+  mark(): Mark {
+    this.#savedStamp = this.tick();
+    return {
+      saved: this.#saved.length,
+      active: this.active.length,
+      constraints: this.#constraints.length,
+      open: this.open.slice(),
+    };
+  }
+
+  undo(mark: Mark): void {
+    while (this.#saved.length > mark.saved) {
+      const { cell, value, low, high, lowReasons, highReasons, lemmas, envelopes } = this.#saved.pop()!;
+      cell.value = value;
+      cell.low = low;
+      cell.high = high;
+      cell.lowReasons = lowReasons;
+      cell.highReasons = highReasons;
+      cell.lemmas = lemmas;
+      cell.envelopes = envelopes;
+    }
+    while (this.active.length > mark.active) this.active.pop()!.isActive = false;
+    while (this.#constraints.length > mark.constraints) {
+      const { cells } = this.#constraints.pop()!.line;
+      for (let k = 0; k < cells.length; k++) cells[k]!.constraints.pop();
+    }
+    this.open = mark.open.slice();
+    this.conflict = undefined;
+    this.#queue = [];
+    this.#queueStamp = this.tick();
+    this.#savedStamp = this.tick();
+  }
+
+  /** Must come before any change to a cell's value, bounds or count of lemmas. */
+  save(cell: Cell): void {
+    if (cell.savedStamp === this.#savedStamp) return;
+    cell.savedStamp = this.#savedStamp;
+    const { value, low, high, lowReasons, highReasons, lemmas, envelopes } = cell;
+    this.#saved.push({ cell, value, low, high, lowReasons, highReasons, lemmas, envelopes });
+  }
+
+  assume(clause: Clause, reasons: Reasons): void {
+    const { kind, line } = clause;
+    if (kind === "all")
+      for (let k = 0; k < clause.count; k++) this.assume(this.cells.partOf(clause, k), reasons);
+    else if (kind === "any" || kind === "nonzero") this.open.push({ clause, reasons });
+    else {
+      const { cells, form } = line!;
+      const constraint = { kind, form, line: line!, reasons, stamp: this.#queueStamp };
+      this.#constraints.push(constraint);
+      this.#queue.push(constraint);
+      for (let k = 0; k < cells.length; k++) cells[k]!.constraints.push(constraint);
+      for (let k = 0; k < cells.length; k++) if (!cells[k]!.isActive) this.#activate(cells[k]!);
     }
   }
 
-  /** Moves the point until it satisfies all constraints. False if there is no such point. */
-  settle(budget: Budget): boolean | Undecided {
-    if (this.#isContradictory) return false;
-    const value = (name: string): bigint => this.point.get(name)!;
-    const broken = this.#pending.filter((constraint) => !isSatisfied(constraint, value));
-    this.#pending = [];
-    for (const { constraints, names } of new Set(
-      broken.map(({ form }) => this.components.get(form.monomials[0]!.factors[0]!)!),
-    )) {
-      if (names.length === 1) {
-        const alone = solveAlone(constraints);
-        if (alone === undefined) return false;
-        this.point.set(names[0]!, alone);
-        continue;
+  /** Moves the point until it satisfies all constraints, or sets `conflict` if there is no such point. */
+  settle(budget: Budget): Undecided | undefined {
+    while (this.#queue.length > 0 && this.conflict === undefined) {
+      const queue = this.#queue;
+      const visits = VISITS * queue.length + this.#constraints.length;
+      for (let k = 0; k < queue.length && k < visits; k++) {
+        const constraint = queue[k]!;
+        constraint.stamp = 0;
+        this.#propagate(constraint, 1);
+        if (constraint.kind === "zero") this.#propagate(constraint, -1);
+        if (this.conflict !== undefined) return undefined;
       }
-      budget.spend(constraints.length);
-      const result = findPoint(constraints, budget);
-      if (result.kind !== "point") return result.kind === "empty" ? false : result;
-      for (const [name, coordinate] of result.point) this.point.set(name, coordinate);
+      budget.spend(queue.length >> 1);
+      this.#queue = [];
+      this.#queueStamp = this.tick();
+      const undecided = this.#placer.satisfy(queue, budget);
+      if (undecided !== undefined) return undecided;
     }
-    return true;
+    return undefined;
   }
 
-  #constrain(constraint: Constraint): void {
-    const fresh: Variable[] = [];
-    const joined: Component[] = [];
-    for (const { factors } of constraint.form.monomials) {
-      if (factors.length === 0) continue;
-      const component = this.components.get(factors[0]!);
-      if (component === undefined) fresh.push(this.terms.get(factors[0]!));
-      else if (!joined.includes(component)) joined.push(component);
-    }
-    const constraints = [constraint];
-    const names: string[] = [];
-    for (const component of joined) {
-      constraints.push(...component.constraints);
-      names.push(...component.names);
-    }
-    for (const variable of fresh) {
-      names.push(variable.name);
-      this.active.push(variable);
-      this.point.set(variable.name, nearestToZero(variable.range));
-      constraints.push(...smallBounds(variable));
-    }
-    const merged = { constraints, names };
-    for (const name of names) this.components.set(name, merged);
-    this.#pending.push(constraint);
-    for (const variable of fresh)
-      if (variable.definition.kind === "floor") this.assume(axiomOf(this.terms, variable)!);
+  #activate(cell: Cell): void {
+    cell.isActive = true;
+    this.active.push(cell);
+    if (cell.kind === "floor") this.assume(this.cells.axiomOf(cell), 0);
   }
-}
 
-function smallBounds({ name, range }: Variable): Constraint[] {
-  const bounds: Constraint[] = [];
-  if (range.min !== undefined && abs(range.min) <= SMALL_BOUND)
-    bounds.push({ kind: "nonnegative", form: Polynomial.variable(name).minus(range.min) });
-  if (range.max !== undefined && abs(range.max) <= SMALL_BOUND)
-    bounds.push({ kind: "nonnegative", form: Polynomial.variable(name).negated().plus(range.max) });
-  return bounds;
+  /** From sign · line ≥ 0, each term is at least the negative of the most that the others can give. */
+  #propagate({ line, reasons }: Constraint, sign: number): void {
+    const { cells, coefficients } = line;
+    if (!line.isModest) return;
+    let most = sign * line.constant;
+    let unbounded = -1;
+    for (let k = 0; k < cells.length; k++) {
+      const limit = termLimit(sign * coefficients[k]!, cells[k]!);
+      if (limit !== Infinity) most += limit;
+      else if (unbounded < 0) unbounded = k;
+      else return;
+    }
+    for (let k = 0; k < cells.length && this.conflict === undefined; k++) {
+      if (unbounded >= 0 && k !== unbounded) continue;
+      const cell = cells[k]!;
+      const coefficient = sign * coefficients[k]!;
+      const others = unbounded >= 0 ? most : most - termLimit(coefficient, cell);
+      // The quotient of integers this small is never rounded to an integer that it is not.
+      const bound = coefficient > 0 ? Math.ceil(-others / coefficient) : Math.floor(others / -coefficient);
+      if (coefficient > 0 ? bound <= cell.low : bound >= cell.high) continue;
+      let why = reasons;
+      for (let j = 0; j < cells.length; j++)
+        if (j !== k) why |= termReasons(sign * coefficients[j]!, cells[j]!);
+      this.#tighten(cell, coefficient > 0, bound + 0, why);
+    }
+  }
+
+  #tighten(cell: Cell, isLower: boolean, bound: number, reasons: Reasons): void {
+    this.save(cell);
+    if (isLower) {
+      cell.low = bound;
+      cell.lowReasons = reasons;
+    } else {
+      cell.high = bound;
+      cell.highReasons = reasons;
+    }
+    if (cell.low > cell.high) this.conflict = cell.lowReasons | cell.highReasons;
+    if (isLower ? cell.value < bound : cell.value > bound) cell.value = bound;
+    for (let k = 0; k < cell.constraints.length; k++) {
+      const constraint = cell.constraints[k]!;
+      if (constraint.stamp === this.#queueStamp) continue;
+      constraint.stamp = this.#queueStamp;
+      this.#queue.push(constraint);
+    }
+  }
 }

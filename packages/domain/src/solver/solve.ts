@@ -1,12 +1,10 @@
-import { type Budget, Polynomial, type Undecided, withinBudget } from "@x/base";
-import type { Domain, Prefix } from "../domain";
-import { all, any, atLeast, equal, type Formula, isAtom, not } from "../formula";
-import type { Terms } from "../terms";
-import { compute, type Variable } from "../variable";
-import { axiomOf, productLemma, rangeAxiom } from "./axioms";
-import { Branch } from "./branch";
-import { linearize } from "./linearize";
-import { Valuation } from "./valuation";
+import { type Budget, type Undecided, withinBudget } from "@x/base";
+import type { Formula } from "../formula";
+import { type Branch, type Open, START } from "./branch";
+import type { Cell, Clause, Question, Reasons } from "./cells";
+import { congruenceLemma, envelopeLemma, nonLinearLemma, prefixLemma } from "./lemmas";
+import { Limits } from "./limits";
+import type { Valuation } from "./valuation";
 
 /** A member of a set, the proof that it has none, or neither. */
 export type Solution =
@@ -14,235 +12,202 @@ export type Solution =
   | { readonly kind: "none" }
   | (Undecided & { /** Whether more steps might decide it. */ readonly outOfSteps?: boolean });
 
-/** Lemmas for one non-linear variable along one line of cases. */
-const MAX_REFINEMENTS = 3;
-/** Earlier iterations that are evaluated to confirm that a loop gets as far as a solution says. */
-const MAX_PREFIX = 600n;
+/** How a case ends: with a solution, undecided, or with the reasons why it is empty. */
+type Outcome = Extract<Solution, { kind: "solution" }> | Undecided | Reasons;
 
-const NONE: Solution = { kind: "none" };
-const NON_LINEAR: Undecided = { kind: "unknown", reason: "the conditions are not linear" };
-const LONG_PREFIX: Undecided = { kind: "unknown", reason: "the loop's exit has no closed form" };
+/** Splits at this depth and below share one bit of {@link Reasons}. */
+const LAST_BIT = 29;
 
 /**
  * Finds a small member of a domain, or proves that it has none.
  *
  * Only linear constraints go to the integer solver. Its point is then evaluated against everything else, and what
  * the point breaks is added, as constraints or as cases. So a solution is true of the whole problem, products
- * and wrap-around included, and the many conditions that never matter cost one evaluation each.
+ * and wrap-around included, and the many conditions that never matter cost one evaluation each. A case that is empty
+ * for reasons that don't include the latest split makes that split's other cases empty too, so they are skipped.
  *
+ * @param branch Has assumed nothing, and is left so.
  * @param background More conditions, which probably play no part.
- * @param patience How many undecided cases to pass over in search of a solution. After one, no proof is possible.
+ * @param patience How many undecided cases to pass over in search of a solution.
  */
 export function solve(
-  terms: Terms,
-  domain: Domain,
-  background: readonly Formula[],
+  branch: Branch,
+  question: Question,
+  background: readonly Clause[],
   budget: Budget,
   patience: number,
 ): Solution {
-  const solution = withinBudget(() => {
-    const branch = new Branch(terms);
-    branch.assume(domain.condition);
-    return search(branch, background, {
-      formulas: [domain.condition, ...background],
-      prefixes: domain.prefixes,
-      budget,
-      patience,
-    });
-  });
-  return solution.kind === "unknown" ? { ...solution, outOfSteps: budget.exhausted } : solution;
+  const outcome = withinBudget(() => new Search(branch, question, background, budget, patience).run());
+  branch.undo(START);
+  if (typeof outcome === "number") return { kind: "none" };
+  return outcome.kind === "unknown" ? { ...outcome, outOfSteps: budget.exhausted } : outcome;
 }
 
-/** What all the cases of one search share. */
-interface Search {
-  readonly formulas: readonly Formula[];
-  readonly prefixes: readonly Prefix[];
-  readonly budget: Budget;
-  patience: number;
-}
+class Search {
+  readonly limits = new Limits();
+  readonly related: string[] = [];
+  depth = 0;
 
-function search(branch: Branch, waiting: readonly Formula[], state: Search): Solution {
-  const { prefixes, budget } = state;
-  let point = new Valuation(branch.terms, branch.point);
-  let rest = waiting;
-  for (;;) {
-    budget.spend(2 + ((branch.active.length + branch.open.length + rest.length) >> 1));
-    if (branch.isUnsettled) {
-      const isFeasible = branch.settle(budget);
-      if (isFeasible !== true) return isFeasible === false ? NONE : isFeasible;
-      point = new Valuation(branch.terms, branch.point);
+  constructor(
+    readonly branch: Branch,
+    readonly question: Question,
+    readonly background: readonly Clause[],
+    readonly budget: Budget,
+    public patience: number,
+  ) {}
+
+  run(): Outcome {
+    const { conditions } = this.question;
+    for (let k = 0; k < conditions.length; k++) this.branch.assume(conditions[k]!, 0);
+    return this.search(this.background);
+  }
+
+  /** @param background The conditions that have not been assumed yet. */
+  search(background: readonly Clause[]): Outcome {
+    const { branch, budget } = this;
+    const { point, cells } = branch;
+    for (let waiting = background; ; ) {
+      budget.spend(2 + ((branch.active.length + branch.open.length + waiting.length) >> 1));
+      const undecided = branch.settle(budget);
+      if (undecided !== undefined) return undecided;
+      if (branch.conflict !== undefined) return branch.conflict;
+
+      // What needs no case split goes first.
+      const disagreements = point.refresh();
+      const broken: Clause[] = [];
+      for (let k = 0; k < waiting.length; k++) if (!point.satisfies(waiting[k]!)) broken.push(waiting[k]!);
+      if (broken.length > 0) waiting = waiting.filter((clause) => !broken.includes(clause));
+      for (let k = 0; k < broken.length; k++) branch.assume(broken[k]!, 0);
+      if (branch.isUnsettled) continue;
+
+      const next = this.nextSplit();
+      if (next === "assumed") continue;
+      if (next !== undefined) return this.split(next, waiting);
+
+      for (const [cell, twin] of disagreements) branch.assume(cells.clause(congruenceLemma(cell, twin)), 0);
+      if (disagreements.length > 0) continue;
+
+      const outcome = this.refine();
+      if (outcome === undefined) continue;
+      if (outcome.kind === "unknown") this.patience--;
+      if (outcome.kind === "unknown" || outcome.kind === "solution") return outcome;
+      const lemma = cells.clause(outcome);
+      if (lemma.kind === "any") return this.split({ clause: lemma, reasons: 0 }, waiting);
+      branch.assume(lemma, 0);
     }
-
-    // What needs no case split goes first.
-    const direct = [...outOfRange(branch, point), ...disagreements(branch, point)];
-    const broken = rest.filter((formula) => !point.satisfies(formula));
-    if (broken.length > 0) rest = rest.filter((formula) => !broken.includes(formula));
-    for (const formula of [...direct, ...broken]) branch.assume(formula);
-    if (branch.isUnsettled) continue;
-
-    const index = branch.open.findIndex((formula) => !point.satisfies(formula));
-    if (index >= 0) {
-      const [disjunction] = branch.open.splice(index, 1);
-      return splitCases(branch, disjunction!, rest, state);
-    }
-
-    const linear = linearLemma(branch, point);
-    const isGuess = linear === undefined && branch.active.some((variable) => isWrong(variable, point));
-    const lucky = isGuess ? withTrueProducts(branch, state) : undefined;
-    if (lucky !== undefined) return { kind: "solution", values: lucky };
-    const lemma = linear ?? nonLinearLemma(branch, point) ?? prefixLemma(prefixes, point, budget);
-    if (lemma === undefined) return { kind: "solution", values: point };
-    if (lemma.kind === "unknown") {
-      state.patience--;
-      return lemma;
-    }
-    if (lemma.kind === "any") return splitCases(branch, lemma, rest, state);
-    branch.assume(lemma);
   }
-}
 
-/** The point with every defined variable recomputed, if that happens to satisfy the whole problem. */
-function withTrueProducts(branch: Branch, { formulas, prefixes, budget }: Search): Valuation | undefined {
-  const free = branch.active.filter(
-    ({ definition }) =>
-      !("operands" in definition) || (definition.kind === "apply" && !definition.operator.compute),
-  );
-  const values = new Valuation(
-    branch.terms,
-    new Map(free.map(({ name }) => [name, branch.point.get(name)!])),
-  );
-  const isSolution =
-    disagreements(branch, values).next().done && formulas.every((formula) => values.satisfies(formula));
-  return isSolution && prefixLemma(prefixes, values, budget) === undefined ? values : undefined;
-}
-
-function splitCases(
-  branch: Branch,
-  disjunction: Formula,
-  waiting: readonly Formula[],
-  state: Search,
-): Solution {
-  let outcome: Solution = NONE;
-  const parts = isAtom(disjunction) ? [disjunction] : disjunction.parts;
-  for (const part of parts) {
-    const next = part === parts.at(-1) ? branch : branch.copy();
-    next.assume(part);
-    const result = search(next, waiting, state);
-    if (result.kind === "solution" || (result.kind === "unknown" && state.patience < 0)) return result;
-    if (result.kind === "unknown") outcome = result;
-    // Later cases need not cover this one again.
-    if (part.kind === "nonnegative" || part.kind === "nonzero") branch.assume(not(part));
-  }
-  return outcome;
-}
-
-function* outOfRange({ active }: Branch, point: Valuation): Generator<Formula> {
-  for (const variable of active) {
-    const value = point.value(variable.name);
-    const { min, max } = variable.range;
-    if ((min !== undefined && value < min) || (max !== undefined && value > max)) yield rangeAxiom(variable);
-  }
-}
-
-/** Congruence: an operator gives equal results for equal operands. */
-function* disagreements({ active, terms }: Branch, point: Valuation): Generator<Formula> {
-  for (const variable of active) {
-    const twin = point.twinOf(variable);
-    if (twin === undefined || point.value(twin) === point.value(variable.name)) continue;
-    const [ours, theirs] = [variable, terms.get(twin)].map(({ definition }) =>
-      definition.kind === "apply" ? definition.operands : [],
-    );
-    const differ = ours!.map((operand, index) => not(equal(operand, theirs![index]!)));
-    yield any(equal(Polynomial.variable(variable.name), Polynomial.variable(twin)), ...differ);
-  }
-}
-
-function isWrong({ name, definition }: Variable, point: Valuation): boolean {
-  const value = compute(definition, point.value);
-  return value !== undefined && value !== point.value(name);
-}
-
-function linearLemma(branch: Branch, point: Valuation): Formula | undefined {
-  for (const variable of branch.active) {
-    const { kind } = variable.definition;
-    if (kind === "product" || kind === "apply" || kind === "floor") continue;
-    if (branch.refinements.has(variable.name) || !isWrong(variable, point)) continue;
-    branch.refinements.set(variable.name, 1);
-    return axiomOf(branch.terms, variable);
-  }
-  return undefined;
-}
-
-function nonLinearLemma(branch: Branch, point: Valuation): Formula | Undecided | undefined {
-  const roundsOf = ({ name }: Variable): number => branch.refinements.get(name) ?? 0;
-  const wrong = branch.active.filter(
-    (variable) => ["product", "apply"].includes(variable.definition.kind) && isWrong(variable, point),
-  );
-  if (wrong.length === 0) return undefined;
-  const related = relateProducts(branch);
-  if (related !== undefined) return related;
-  const variable = wrong.reduce((a, b) => (roundsOf(b) < roundsOf(a) ? b : a));
-  const rounds = roundsOf(variable);
-  if (rounds >= MAX_REFINEMENTS) return NON_LINEAR;
-  branch.refinements.set(variable.name, rounds + 1);
-  const { definition } = variable;
-  const self = Polynomial.variable(variable.name);
-  if (definition.kind === "product") {
-    const [a, b] = definition.operands;
-    return productLemma(self, [a, b], rounds === 0 ? [0n, 0n] : [point.of(a), point.of(b)]);
-  }
-  const operands = definition.kind === "apply" ? definition.operands : [];
-  const pinned = operands.map((operand) => equal(operand, point.of(operand)));
-  return any(all(...pinned, equal(self, compute(definition, point.value)!)), ...pinned.map(not));
-}
-
-/** n·a − n·b = n·(a − b), and (a + c)·a − (b + c)·b = (a + b + c)·(a − b). */
-function differenceOf(
-  terms: Terms,
-  [m, a]: readonly [Polynomial, Polynomial],
-  [n, b]: readonly [Polynomial, Polynomial],
-): Polynomial | undefined {
-  if (m.equals(n)) return linearize(terms, n.times(a.minus(b)));
-  return m.minus(a).equals(n.minus(b)) ? terms.product(m.plus(b), a.minus(b)) : undefined;
-}
-
-/** States the difference of two products as one product, whose sign says what neither says alone. */
-function relateProducts({ active, refinements, terms }: Branch): Formula | undefined {
-  const products = active.flatMap(({ name, definition }) =>
-    definition.kind === "product" && !refinements.has(`derived ${name}`)
-      ? [{ name, operands: definition.operands }]
-      : [],
-  );
-  for (const [index, first] of products.entries()) {
-    for (const second of products.slice(index + 1)) {
-      const key = `${first.name} ${second.name}`;
-      const difference = refinements.has(key)
-        ? undefined
-        : differenceOf(terms, first.operands, second.operands);
-      if (difference === undefined) continue;
-      refinements.set(key, 1);
-      for (const name of difference.variables()) {
-        if (!active.includes(terms.get(name))) refinements.set(`derived ${name}`, 1);
+  /** The first disjunction that the point breaks. But those that the bounds leave at most one case are just assumed. */
+  nextSplit(): Open | "assumed" | undefined {
+    const { branch, limits } = this;
+    const kept: Open[] = [];
+    const forced: Open[] = [];
+    let first = -1;
+    for (let k = 0; k < branch.open.length; k++) {
+      const open = branch.open[k]!;
+      const { clause } = open;
+      if (!branch.point.satisfies(clause)) {
+        let { reasons } = open;
+        let possible: Clause | undefined;
+        let count = 0;
+        for (let p = 0; p < clause.count && count < 2; p++) {
+          const part = branch.cells.partOf(clause, p);
+          if (limits.refutes(part)) reasons |= limits.reasons;
+          else if (++count === 1) possible = part;
+        }
+        if (count === 0) branch.conflict = reasons;
+        if (count === 1) forced.push({ clause: possible!, reasons });
+        if (count < 2) continue;
+        if (first < 0) first = kept.length;
       }
-      return equal(Polynomial.variable(first.name).minus(Polynomial.variable(second.name)), difference);
+      kept.push(open);
     }
+    branch.open = kept;
+    for (let k = 0; k < forced.length; k++) branch.assume(forced[k]!.clause, forced[k]!.reasons);
+    if (forced.length > 0 || branch.conflict !== undefined) return "assumed";
+    return first < 0 ? undefined : kept.splice(first, 1)[0];
   }
-  return undefined;
-}
 
-function prefixLemma(
-  prefixes: readonly Prefix[],
-  point: Valuation,
-  budget: Budget,
-): Formula | Undecided | undefined {
-  for (const { length, at } of prefixes) {
-    const count = point.of(length);
-    for (let iteration = 0n; iteration < count; iteration++) {
-      if (iteration === MAX_PREFIX) return LONG_PREFIX;
-      budget.spend(8);
-      const continued = at(iteration);
-      if (!point.satisfies(continued)) return any(atLeast(iteration, length), continued);
+  /** For a point that breaks nothing but definitions: a solution, a lemma to split on, or nothing if it assumed one. */
+  refine(): Exclude<Outcome, Reasons> | Formula | undefined {
+    const { branch, question, budget } = this;
+    const wrong: Cell[] = [];
+    for (let k = 0; k < branch.active.length; k++) {
+      const cell = branch.active[k]!;
+      if (cell.kind === "floor" || !branch.point.isWrong(cell)) continue;
+      if (cell.kind === "product" || cell.kind === "apply") wrong.push(cell);
+      else if (cell.lemmas === 0) {
+        branch.save(cell);
+        cell.lemmas = 1;
+        return branch.cells.axiomOf(cell).formula;
+      }
     }
+    if (wrong.length === 0) {
+      const values = branch.point.toValuation();
+      return prefixLemma(question.prefixes, values, budget) ?? { kind: "solution", values };
+    }
+    const lucky = this.withTrueProducts();
+    if (lucky !== undefined) return { kind: "solution", values: lucky };
+    for (const cell of wrong) {
+      const lemma = cell.kind === "product" ? envelopeLemma(branch, cell) : undefined;
+      if (lemma === undefined) continue;
+      branch.assume(branch.cells.clause(lemma.formula), lemma.reasons);
+      return undefined;
+    }
+    return nonLinearLemma(branch, wrong, this.related);
   }
-  return undefined;
+
+  /** The point with every defined variable recomputed, if that happens to satisfy the whole problem. */
+  withTrueProducts(): Valuation | undefined {
+    const { point } = this.branch;
+    const holds = (clause: Clause): boolean => point.satisfies(clause);
+    const isSolution =
+      point.refresh(true).length === 0 &&
+      this.question.conditions.every(holds) &&
+      this.background.every(holds);
+    const values = isSolution ? point.toValuation() : undefined;
+    point.refresh();
+    return values && prefixLemma(this.question.prefixes, values, this.budget) === undefined
+      ? values
+      : undefined;
+  }
+
+  split({ clause, reasons }: Open, waiting: readonly Clause[]): Outcome {
+    const { branch, limits } = this;
+    const depth = this.depth++;
+    const own = 1 << Math.min(depth, LAST_BIT);
+    const outer = depth > LAST_BIT ? ~0 : ~own;
+    const related = this.related.length;
+    const mark = branch.mark();
+    const tried: Open[] = [];
+    let blame = reasons;
+    let undecided: Undecided | undefined;
+    for (let k = 0; k < clause.count; k++) {
+      const part = branch.cells.partOf(clause, k);
+      if (limits.refutes(part)) {
+        blame |= limits.reasons;
+        continue;
+      }
+      // This case need not cover the earlier ones again.
+      for (const earlier of tried) branch.assume(branch.cells.negation(earlier.clause), earlier.reasons);
+      branch.assume(part, own);
+      const outcome = this.search(waiting);
+      const isFinal =
+        typeof outcome === "number"
+          ? (outcome & own) === 0
+          : outcome.kind === "solution" || this.patience < 0;
+      if (isFinal) {
+        this.depth--;
+        return outcome;
+      }
+      branch.undo(mark);
+      this.related.length = related;
+      if (typeof outcome === "number") blame |= outcome & outer;
+      else undecided = outcome as Undecided;
+      if (part.kind === "nonnegative" || part.kind === "nonzero")
+        tried.push({ clause: part, reasons: typeof outcome === "number" ? outcome & outer : own });
+    }
+    this.depth--;
+    return undecided ?? blame;
+  }
 }

@@ -7,8 +7,8 @@ import { compute, type Variable } from "../variable";
 /** Values for all variables: the given ones, then by definition, and otherwise as small as their ranges allow. */
 export class Valuation {
   readonly #derived = new Map<string, bigint>();
-  /** The first variable seen for each operator and operand values, which later ones must agree with. */
-  readonly #applications = new Map<string, string>();
+  /** The result of each operator on the operand values that it has been seen with. */
+  #results: Map<string, bigint> | undefined;
 
   constructor(
     readonly terms: Terms,
@@ -25,6 +25,11 @@ export class Valuation {
     return value;
   };
 
+  /** Whether an application has been evaluated that neither its operator nor the given values decide. */
+  get hasGuessed(): boolean {
+    return this.#results !== undefined;
+  }
+
   of(polynomial: Polynomial): bigint {
     return polynomial.evaluate(this.value);
   }
@@ -33,22 +38,17 @@ export class Valuation {
     return holds(formula, this.value);
   }
 
-  /** The applications of operators that have been given a value so far, one for each distinct question. */
-  applications(): Variable[] {
-    return [...this.#applications.values()].map((name) => this.terms.get(name));
-  }
-
-  /** An earlier variable that applies the same operator to the same values, if there is one. */
-  twinOf({ name, definition }: Variable): string | undefined {
-    if (definition.kind !== "apply") return undefined;
-    const key = `${definition.operator.name} ${definition.operands.map((operand) => this.of(operand)).join()}`;
-    const twin = this.#applications.get(key);
-    if (twin === undefined) this.#applications.set(key, name);
-    return twin === name ? undefined : twin;
-  }
-
-  #free(variable: Variable): bigint {
-    const twin = this.twinOf(variable);
-    return twin === undefined ? nearestToZero(variable.range) : this.value(twin);
+  #free({ definition, range }: Variable): bigint {
+    if (definition.kind !== "apply") return nearestToZero(range);
+    const questionOf = ({ operator, operands }: typeof definition): string =>
+      `${operator.name} ${operands.map((operand) => this.of(operand)).join()}`;
+    if (this.#results === undefined) {
+      this.#results = new Map();
+      for (const [name, value] of this.given) {
+        const other = this.terms.get(name).definition;
+        if (other.kind === "apply") this.#results.set(questionOf(other), value);
+      }
+    }
+    return this.#results.get(questionOf(definition)) ?? nearestToZero(range);
   }
 }

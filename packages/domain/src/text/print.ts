@@ -6,7 +6,8 @@ import { partsOf, type Variable } from "../variable";
 import type { Notation, Spelling } from "./notation";
 import { unfold } from "./unfold";
 
-class Unprintable extends Error {}
+/** Unwinds a printer. It is common and always caught, so it is no `Error`, which would record the stack. */
+class Unprintable {}
 
 /** Nobody reads an expression with more variables in it. */
 const MAX_PRINTED_SIZE = 200;
@@ -115,6 +116,8 @@ class Printer {
   sum(polynomial: Polynomial): string {
     if (this.terms.sizeOf(polynomial) > MAX_PRINTED_SIZE) throw new Unprintable();
     const { monomials } = polynomial;
+    if (monomials.length === 1 && monomials[0]!.coefficient > 0n)
+      return this.product(monomials[0]!, monomials[0]!.coefficient === 1n, false);
     const rank = ({ coefficient, factors }: Monomial): number =>
       (coefficient > 0n ? 0 : 4) +
       (factors.length === 0
@@ -147,6 +150,7 @@ class Printer {
     if (size >> 64n !== 0n && !this.forReading) throw new Unprintable();
     const literal = size >> 63n === 0n || this.forReading ? `${size}` : `(__int128)${size}u`;
     const suffix = size > 1n && factors.length > 0 ? LITERAL_SUFFIXES[this.wide ?? ""] : undefined;
+    if (factors.length === 0) return literal;
     const isEarly = (name: string): number => Number(this.placeOf(name) === "early");
     const operands = factors
       .toSorted((a, b) => isEarly(b) - isEarly(a))
