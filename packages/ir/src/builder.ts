@@ -82,6 +82,7 @@ export class FunctionBuilder {
       functions,
       symbol: (wanted) => functions.find((fn) => fn.name === wanted),
       globals: () => [],
+      mayMention: () => functions,
     };
     this.layout = layout;
     this.arguments = parameters.map((parameter, id) => ({

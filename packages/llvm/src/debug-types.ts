@@ -13,6 +13,15 @@ import {
 const voidType: DebugType = { kind: "other", name: "void", bytes: undefined };
 const transparentTag = /^DW_TAG_(typedef|template_alias|(const|volatile|restrict|atomic|immutable)_type)$/;
 
+/** clang leaves out the flag where the access is the default for a `class` or a `struct`. */
+function accessOf(member: MetadataNode, owner: MetadataNode): DebugMember["access"] {
+  if (hasFlag(member, "DIFlagPublic")) return "public";
+  if (hasFlag(member, "DIFlagProtected")) return "protected";
+  return hasFlag(member, "DIFlagPrivate") || textField(owner, "tag") === "DW_TAG_class_type"
+    ? "private"
+    : "public";
+}
+
 /** Interprets the debug metadata of source types. Pointees and members are read on demand. */
 export class DebugTypes {
   constructor(
@@ -73,6 +82,7 @@ export class DebugTypes {
           bytes,
           signed: underlying.kind !== "integer" || underlying.signed,
           boolean: false,
+          enumerated: true,
         };
       }
       case "DW_TAG_array_type":
@@ -124,6 +134,7 @@ export class DebugTypes {
       return {
         name: textField(member, "name") ?? "",
         isBase,
+        access: accessOf(member, node),
         isBitField: hasFlag(member, "DIFlagBitField"),
         offsetBits: numberField(member, "offset") ?? 0,
         sizeBits: numberField(member, "size") ?? (type.bytes ?? 0) * 8,

@@ -1,4 +1,13 @@
-import type { DataLayout, GlobalAlias, GlobalVariable, Instruction, IrFunction, Module, Target } from "@x/ir";
+import type {
+  DataLayout,
+  GlobalAlias,
+  GlobalSymbol,
+  GlobalVariable,
+  Instruction,
+  IrFunction,
+  Module,
+  Target,
+} from "@x/ir";
 import { Context } from "./context";
 import { Outline } from "./outline";
 import { Source } from "./source";
@@ -39,6 +48,19 @@ class TextModule implements Module {
   globals(): (GlobalVariable | GlobalAlias)[] {
     const symbols = [...this.#outline.symbols.keys()].map((name) => this.symbol(name)!);
     return symbols.filter((symbol) => symbol.kind !== "function");
+  }
+
+  *mayMention({ name }: GlobalSymbol): Iterable<GlobalVariable | GlobalAlias | IrFunction> {
+    const { source } = this.#context;
+    const { text, lineStarts } = source;
+    // A name with other characters can be spelled with escapes.
+    const mention = /^[\w.]+$/.test(name) ? new RegExp(`@"?${name}(?![\\w.])`) : /@/;
+    for (const extent of this.#outline.symbols.values()) {
+      const end = extent.bodyStart >= 0 ? extent.bodyEnd : lineStarts[source.lineAt(extent.start)];
+      const own = text.slice(extent.start, end);
+      const isMentioned = mention.test(own);
+      if (extent.name !== name && isMentioned) yield this.symbol(extent.name)!;
+    }
   }
 
   line(number: number): string {

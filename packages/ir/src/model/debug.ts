@@ -55,6 +55,7 @@ export interface DebugMember {
   readonly name: string;
   readonly isBase: boolean;
   readonly isBitField: boolean;
+  readonly access: "public" | "protected" | "private";
   readonly offsetBits: number;
   readonly sizeBits: number;
   readonly type: DebugType;
@@ -71,7 +72,12 @@ export interface DebugTypeBase {
 /** A source type. Types may be cyclic through pointers; their parts are read on demand. */
 export type DebugType = DebugTypeBase &
   (
-    | { readonly kind: "integer"; readonly signed: boolean; readonly boolean: boolean }
+    | {
+        readonly kind: "integer";
+        readonly signed: boolean;
+        readonly boolean: boolean;
+        readonly enumerated?: boolean;
+      }
     | { readonly kind: "float" }
     | { readonly kind: "pointer"; readonly reference: boolean; readonly pointee: DebugType }
     | {

@@ -188,4 +188,6 @@ export interface Module {
   symbol(name: string): GlobalVariable | GlobalAlias | IrFunction | undefined;
   /** All variables and aliases. Reads each, so prefer {@link Module.symbol}. */
   globals(): readonly (GlobalVariable | GlobalAlias)[];
+  /** The other symbols whose definitions may mention this one. Much cheaper than reading them all. */
+  mayMention(symbol: GlobalSymbol): Iterable<GlobalVariable | GlobalAlias | IrFunction>;
 }

@@ -5,14 +5,15 @@ import { type Draft, Mark } from "./draft";
 
 /**
  * `std::min` and `std::max` return a reference, so their result is a load from a phi of addresses, which would keep
- * the arguments in memory. Where the phi is only loaded from, at once and before any write, this loads on each edge
+ * the arguments in memory, and hide which value is chosen. Where the phi is only loaded from, at once and before any write, this loads on each edge
  * instead. Returns whether anything changed.
  */
 export function loadBeforeChoosing(draft: Draft): boolean {
-  if (!draft.hasAllocas) return false;
   const isLocal = (value: Value) => value.kind === "instruction" && value.op === "alloca";
+  const isReference = (phi: Instruction) =>
+    phi.type.kind === "pointer" && (phi.operands.some(isLocal) || draft.is(phi, Mark.inlined));
   const choices = draft.body.blocks.flatMap((block) =>
-    phisOf(block).filter((phi) => phi.operands.some(isLocal) && phi.incoming.every(endsInJump)),
+    phisOf(block).filter((phi) => isReference(phi) && phi.incoming.every(endsInJump)),
   );
   if (choices.length === 0) return false;
   const users = usersOf(draft.body);

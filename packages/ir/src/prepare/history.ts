@@ -33,6 +33,8 @@ export interface ScalarUse {
   readonly write: SourcePosition | undefined;
   /** A read that makes `readBeforeWritten` true. */
   readonly read: SourcePosition | undefined;
+  /** The loop's blocks in which the source reads or writes it. They include copies, such as `s = s`, that leave no instruction. */
+  blocks(kind: "read" | "write"): Block[];
 }
 
 type Timeline = Map<Block, LocalEvent[]>;
@@ -96,6 +98,8 @@ export class History {
         phi: phi as InstructionOf<Phi> | undefined,
         write: write?.position,
         read: read?.position,
+        blocks: (kind) =>
+          loop.blocks.filter((block) => timeline.get(block)?.some((event) => event.kind === kind)),
       });
     }
     return uses;
