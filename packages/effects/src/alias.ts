@@ -43,6 +43,8 @@ function whyApart(
         return a.constant ? "constant memory" : undefined;
       }
       return "distinct objects";
+    case "locale":
+      return "constant memory";
     case "restrict":
       if (b.kind === "local" || b.kind === "allocation") return "newer than the argument";
       return b.kind === "unknown" && escapes(a) ? undefined : "restrict";

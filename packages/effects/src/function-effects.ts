@@ -1,11 +1,13 @@
 import {
   type Argument,
+  type Block,
   type Body,
-  calledFunction,
+  type GlobalVariable,
   type Instruction,
   type InstructionOf,
   type Load,
   type Store,
+  type Type,
   usersOf,
   type Value,
 } from "@x/ir";
@@ -13,7 +15,7 @@ import { type Alias, aliasObjects } from "./alias";
 import { callEffect, calleeName, keepsArgument } from "./calls";
 import { type Access, type Effect, FREE, unknownEffect } from "./effect";
 import { escapes } from "./escape";
-import { isErrnoLocation } from "./library";
+import { integerIn, isFixed } from "./fixed";
 import { type MemoryObject, Objects } from "./objects";
 import { Summaries } from "./summaries";
 import { keepsItsType, tagsForbidRead } from "./tags";
@@ -29,7 +31,7 @@ export class FunctionEffects {
   readonly #effects = new Map<Instruction, Effect>();
   readonly #escapes = new Map<MemoryObject, boolean>();
   #users: ((value: Argument | Instruction) => readonly Instruction[]) | undefined;
-  #usesErrno: boolean | undefined;
+  #errnoBlocks: ReadonlySet<Block> | undefined;
 
   /** @param summaries Share one among the functions of a module. */
   constructor(body: Body, summaries: Summaries = new Summaries()) {
@@ -93,6 +95,13 @@ export class FunctionEffects {
     return tagsForbidRead(a, b) && (isDeclared(a) || isDeclared(b));
   }
 
+  /** The integer at a byte offset in a global, if nothing can change it: it is constant, or a `static` that is only read. */
+  fixedInteger(global: GlobalVariable, offset: bigint, type: Type): bigint | undefined {
+    const { fixed } = this.#summaries;
+    if (!fixed.has(global)) fixed.set(global, isFixed(this.#body.function.module, global));
+    return fixed.get(global) ? integerIn(global.initializer()!, offset, type) : undefined;
+  }
+
   #findEffect(instruction: Instruction): Effect {
     switch (instruction.op) {
       case "load":
@@ -101,7 +110,7 @@ export class FunctionEffects {
       case "call":
       case "invoke": {
         const effect = callEffect(instruction, this.#summaries);
-        return effect.setsErrno && this.#readsErrno()
+        return effect.setsErrno && this.#isErrnoUsed(instruction)
           ? unknownEffect("call", `${calleeName(instruction)} may set errno, which this function uses`)
           : effect;
       }
@@ -115,15 +124,9 @@ export class FunctionEffects {
     }
   }
 
-  #readsErrno(): boolean {
-    this.#usesErrno ??= this.#body.blocks.some((block) =>
-      block.instructions.some(
-        (instruction) =>
-          (instruction.op === "call" && isErrnoLocation(calledFunction(instruction))) ||
-          instruction.operands.some((operand) => operand.kind === "global" && operand.name === "errno"),
-      ),
-    );
-    return this.#usesErrno;
+  #isErrnoUsed({ block }: Instruction): boolean {
+    this.#errnoBlocks ??= this.#summaries.errno.sensitiveBlocks(this.#body);
+    return this.#errnoBlocks.has(block);
   }
 }
 

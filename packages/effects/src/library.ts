@@ -1,4 +1,11 @@
-import { type Call, calledFunction, type InstructionOf, type IrFunction, intrinsicName } from "@x/ir";
+import {
+  type Call,
+  calledFunction,
+  type InstructionOf,
+  type IrFunction,
+  intrinsicName,
+  type Value,
+} from "@x/ir";
 import { type Access, type Effect, FREE, plainAccess, type Size, sizeFrom, UNBOUNDED } from "./effect";
 
 const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));
@@ -28,7 +35,9 @@ const MARKERS = words(`
   lifetime.start lifetime.end invariant.start invariant.end assume stacksave stackrestore donothing sideeffect
   prefetch pseudoprobe var.annotation experimental.noalias.scope.decl fake.use`);
 
-const ERRNO_LOCATIONS = words("__errno_location __errno __error _errno ___errno");
+/** The functions of `<ctype.h>`, which read only the locale. */
+const CHARACTER_FUNCTION =
+  /^(is(alnum|alpha|blank|cntrl|x?digit|graph|print|punct|space)|(is|to)(lower|upper))$/;
 
 /**
  * A pointer parameter: its index, what is done there, and to how many bytes. These are the value of another
@@ -107,6 +116,9 @@ export function libraryEffect(call: InstructionOf<Call>): CallEffect | undefined
   if (!callee || !isFromLibrary(callee, call)) return undefined;
   const { name, signature } = callee;
   if (COMPLEX_HELPER.test(name) && takesNoPointer(callee)) return FREE;
+  // The function stands for the library's own data, which only a call with unknown effects can change.
+  if (CHARACTER_FUNCTION.test(name) && takesNoPointer(callee))
+    return { ...FREE, accesses: [plainAccess(call, "read", callee, UNBOUNDED, false)] };
   if (!signature.parameters.some((type) => type.kind === "float" || type.kind === "vector"))
     return effectOfUses(call, BYTE_FUNCTIONS.get(name));
   const stem = name.replace(/[fl]$/, "");
@@ -123,8 +135,12 @@ export function allocates(call: InstructionOf<Call>): boolean {
   return callee !== undefined && /^[mc]alloc$/.test(callee.name) && isFromLibrary(callee, call);
 }
 
-export function isErrnoLocation(callee: IrFunction | undefined): boolean {
-  return callee !== undefined && ERRNO_LOCATIONS.has(callee.name);
+/** Whether a pointer is to one of glibc's tables of characters, or to where it keeps that table's address. */
+export function isLocaleTable(pointer: Value): boolean {
+  if (pointer.kind !== "instruction") return false;
+  const source = pointer.op === "load" ? pointer.operands[0] : pointer;
+  const callee = source.kind === "instruction" && source.op === "call" ? calledFunction(source) : undefined;
+  return callee?.defined === false && /^__ctype_(b|toupper|tolower)_loc$/.test(callee.name);
 }
 
 /** A name means nothing if the program defines it, or was compiled with `-fno-builtin`. */

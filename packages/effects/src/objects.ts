@@ -1,10 +1,12 @@
 import { calledFunction, Flag, type Instruction, type IrFunction, intrinsicName, type Value } from "@x/ir";
-import { allocates } from "./library";
+import { allocates, isLocaleTable } from "./library";
 
 /** What a pointer is based on. */
 export interface MemoryObject {
   readonly kind: /** An `alloca`, or the callee's copy of a `byval` argument. */
     | "local"
+    /** A table of the C library, such as the one behind `isalpha`. The program cannot write it. */
+    | "locale"
     | "global"
     /** The result of a call such as `malloc`. */
     | "allocation"
@@ -138,7 +140,7 @@ function describe(value: Value): Pick<MemoryObject, "kind"> & Partial<MemoryObje
       if ((value.op === "call" || value.op === "invoke") && allocates(value)) {
         return { kind: "allocation", bytes: allocatedBytes(value) };
       }
-      return { kind: "unknown" };
+      return { kind: isLocaleTable(value) ? "locale" : "unknown" };
     default:
       return { kind: "unknown" };
   }

@@ -13,8 +13,8 @@ import {
 } from "@x/ir";
 import { callEffect, calleeName } from "./calls";
 import type { Access } from "./effect";
+import { ErrnoUsers, isErrno } from "./errno";
 import { FunctionEffects } from "./function-effects";
-import { isErrnoLocation } from "./library";
 
 /** The bytes from `start` up to `end`, counted from a pointer. */
 export interface ByteRange {
@@ -55,6 +55,10 @@ const MAX_CALL_DEPTH = 200;
 
 /** The summaries of one module's functions, each computed when it is first needed. */
 export class Summaries {
+  /** Which functions use `errno`. @internal */
+  readonly errno: ErrnoUsers = new ErrnoUsers();
+  /** Which globals keep their initial values. @internal */
+  readonly fixed: Map<GlobalVariable, boolean> = new Map();
   readonly #known = new Map<IrFunction, Summary>();
   #depth = 0;
 
@@ -87,7 +91,7 @@ export class Summaries {
     const isDefined = (call: InstructionOf<Call>) => Number(calledFunction(call)?.defined ?? false);
     for (const call of calls.sort((a, b) => isDefined(a) - isDefined(b))) {
       const callee = calledFunction(call);
-      if (isErrnoLocation(callee)) return unknown(body.function, "uses errno");
+      if (callee && isErrno(callee)) return unknown(body.function, "uses errno");
       if (!callEffect(call, this).obstacle) continue;
       const inner = callee && this.#known.get(callee);
       if (inner?.kind === "unknown") return inner;
@@ -116,7 +120,7 @@ export class Summaries {
       setsErrno ||= "setsErrno" in effect && effect.setsErrno === true;
       for (const access of effect.accesses) {
         for (const { kind, value, constant } of effects.objectsOf(access.pointer)) {
-          if (kind === "local" || (constant && access.kind === "read")) continue;
+          if (kind === "local" || kind === "locale" || (constant && access.kind === "read")) continue;
           if (value.kind === "argument" || value.kind === "global")
             include(touches[access.kind], value, access);
           else if (access.kind === "read") readsAnything = true;

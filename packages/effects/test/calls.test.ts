@@ -6,7 +6,7 @@ import { FunctionEffects, isFree, Summaries } from "../src";
 
 const PRELUDE = `
 typedef unsigned long size_t;
-double sqrt(double), lgamma(double), frexp(double, int *); float powf(float, float); int rand(void);
+double sqrt(double), lgamma(double), frexp(double, int *); float powf(float, float); int rand(void), isalpha(int);
 void *memcpy(void *, const void *, size_t), *memset(void *, int, size_t); size_t strlen(const char *);
 int *__errno_location(void) __attribute__((const));
 __attribute__((const)) int constant(int); __attribute__((pure)) int pure(int *); void external(void);
@@ -24,6 +24,7 @@ static void leak(void) { external(); } static void outer(void) { leak(); }
 static void signal_port(void) { port = 1; }
 static long first(struct big b) { b.a[1] = 0; return b.a[0]; }
 static double root(double x) { return sqrt(x); }
+static int failed(void) { return *__errno_location(); } static int fails(void) { return failed(); }
 static double cbrt(double x) { return counter++; }
 __attribute__((weak)) int replaceable(int x) { return x; }
 `;
@@ -32,6 +33,7 @@ const CALLS = [
   ["sqrt(n) + powf(n, 2)", "free"],
   ["*__errno_location() = 0, sqrt(n)", "sqrt may set errno, which this function uses"],
   ["*__errno_location() = 0, root(n)", "root may set errno, which this function uses"],
+  ["isalpha(n)", "maybe read @isalpha anywhere"],
   ["lgamma(n)", "lgamma is not defined here, so it may write anything"],
   ["rand()", "rand is not defined here, so it may write anything"],
   ["frexp(n, p)", "write %p 0+4"],
@@ -57,8 +59,16 @@ const CALLS = [
   ['({ __asm__ volatile(""); })', "inline assembly may do anything"],
 ];
 
+const ERRNO = [
+  ["sqrt(x); return fails();", "sqrt may set errno, which this function uses"],
+  ["sqrt(x); return x ? square(1) : 0;", "free"],
+  ["if (x < 0) return fails(); return sqrt(x);", "free"],
+];
+
 const source =
-  PRELUDE + CALLS.map(([call], k) => `void f${k}(size_t n, int *p, int *q) { (void)(${call}); }\n`).join("");
+  PRELUDE +
+  ERRNO.map(([code], k) => `int e${k}(double x) { ${code} }\n`).join("") +
+  CALLS.map(([call], k) => `void f${k}(size_t n, int *p, int *q) { (void)(${call}); }\n`).join("");
 const module = await compileC(source);
 
 function describe(effect) {
@@ -86,6 +96,17 @@ function lastCall(fn, summaries = new Summaries()) {
 test.each(CALLS.map((row, k) => [...row, k]))("%s: %s", (_call, expected, index) => {
   expect(lastCall(module.symbol(`f${index}`))).toBe(expected);
 });
+
+test.each(ERRNO.map((row, k) => [...row, k]))(
+  "errno matters before a callee that reads it: %s",
+  (_code, expected, index) => {
+    const { body } = promoteLocals(module.symbol(`e${index}`));
+    const call = body.blocks
+      .flatMap((block) => block.instructions)
+      .find(({ operands }) => operands[0]?.name === "sqrt");
+    expect(describe(new FunctionEffects(body).effectOf(call))).toBe(expected);
+  },
+);
 
 test("a library name means nothing under -fno-builtin", async () => {
   const plain = await compileC("double sqrt(double); double f(double x) { return sqrt(x); }", {
