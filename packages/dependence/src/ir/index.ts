@@ -1,4 +1,5 @@
 export type { IrAccess } from "./accesses";
+export type { Chain } from "./chain";
 export { type ExitTest, findExitTest } from "./exit-test";
 export { type DataExit, exitConditions } from "./exits";
 export { FunctionFacts, mayWrite } from "./function-facts";
@@ -24,4 +25,4 @@ export {
 } from "./scalars";
 export type { Stability } from "./stability";
 export { tripCount } from "./trip-count";
-export { type Chain, followChain } from "./updates";
+export { followChain } from "./updates";

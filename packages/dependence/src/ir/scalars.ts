@@ -1,5 +1,5 @@
 import { Polynomial } from "@x/base";
-import { type Domain, equal, intersect, isErratic, rewriteDomain, TRUE, type Valuation } from "@x/domain";
+import { isErratic, TRUE } from "@x/domain";
 import type { FunctionDomains } from "@x/domain/ir";
 import {
   type Instruction,
@@ -12,11 +12,10 @@ import {
   terminator,
   type Value,
 } from "@x/ir";
-import { countersOf, later, second } from "../exact/conflict";
 import type { Nest, Update } from "../nest";
-import { inFirstTwoIterations, repeats } from "./first-steps";
 import type { IrRegion } from "./region";
 import { type Occurrence, scalarFlow } from "./scalar-flow";
+import { domainOf, PairFinder, type ScalarPair } from "./scalar-pairs";
 import { followChain } from "./updates";
 
 /** A variable or SSA value, and what the source's loads and stores of it showed. */
@@ -36,16 +35,9 @@ export interface InductionVariable extends Scalar {
 }
 
 /** Two iterations that share a scalar. */
-export interface ScalarDependence extends Scalar {
-  readonly source: Instruction;
-  readonly sink: Instruction;
-  /** The conditions that the witness satisfies. */
-  readonly pairs: Domain;
-  readonly witness: Valuation | undefined;
+export interface ScalarDependence extends Scalar, ScalarPair {
   /** Whether the very next iteration is always the one that reads it. */
   readonly isAdjacent: boolean;
-  /** The witness may take a path on which the value is replaced before it is read. */
-  readonly isLoose: boolean;
   readonly remedy: ({ readonly kind: "reduction" } & Update) | { readonly kind: "private" } | undefined;
 }
 
@@ -79,9 +71,6 @@ export function closedForm(
     : domains.values.anyValue(phi, loop.header);
   return isErratic(domains.terms, form, domains.symbols.scopeOf(loop)) ? undefined : form;
 }
-
-/** Reads and writes of one scalar that are tried as the ends of a witness. */
-const MAX_OCCURRENCES = 4;
 
 class ScalarJudge {
   readonly inductions: InductionVariable[] = [];
@@ -119,20 +108,20 @@ class ScalarJudge {
     }
     const happens = (occurrence: Occurrence): boolean =>
       (occurrence.when === TRUE && occurrence.instruction.block === loop.header) ||
-      !region.prover.excludes(this.#domainOf(occurrence));
+      !region.prover.excludes(domainOf(region, occurrence));
     const first = flow.reads.findIndex(happens);
     const reads = first < 0 ? [] : flow.reads.slice(first);
     const survives = flow.survives.some(happens);
-    if (reads.length > 0)
-      this.#record(scalar, flow.writes, reads, update && { kind: "reduction", ...update }, !survives);
+    const reduction = update && { kind: "reduction" as const, ...update };
+    if (reads.length > 0) this.#record(scalar, flow.writes, reads, reduction, !survives);
     else if (flow.isReadAfterLoop || use?.liveAfter)
-      this.#record(scalar, flow.writes, flow.writes, survives ? undefined : { kind: "private" }, false);
+      this.#record(scalar, flow.writes, flow.writes, survives ? reduction : { kind: "private" }, false);
     else if (scalar.local !== undefined && use?.declaredInside === false) this.private.push(scalar.local);
   }
 
   /** Variables that each iteration sets anew, and so have no phi. */
   overwritten(): void {
-    const written = [{ instruction: terminator(this.loop.latches[0]!), when: equal(0n, 0n) }];
+    const written = [{ instruction: terminator(this.loop.latches[0]!), when: TRUE }];
     for (const use of this.uses) {
       const { local, phi, liveAfter, declaredInside } = use;
       if (phi !== undefined || !use.written || declaredInside || !isUsers(local)) continue;
@@ -212,10 +201,6 @@ class ScalarJudge {
     return chain.update;
   }
 
-  #domainOf({ instruction, when }: Occurrence): Domain {
-    return intersect(this.region.domains.domainOf(instruction.block, this.loop), when);
-  }
-
   #record(
     scalar: Scalar,
     writes: readonly Occurrence[],
@@ -223,64 +208,15 @@ class ScalarJudge {
     remedy: ScalarDependence["remedy"],
     isAdjacent: boolean,
   ): void {
-    const { region, nest, loop } = this;
-    const { prover, exitTest } = region;
-    const [k, next] = countersOf(nest, nest.loop);
-    const between = (
-      sources: readonly Occurrence[],
-      sinks: readonly Occurrence[],
-    ): Omit<ScalarDependence, "witness">[] =>
-      sinks.slice(0, MAX_OCCURRENCES).flatMap((sink) =>
-        sources.slice(0, MAX_OCCURRENCES).map((source) => {
-          const isInExitTest =
-            exitTest !== undefined &&
-            !region.facts.prepared.dominators.dominates(exitTest.body, sink.instruction.block);
-          const pairs = intersect(
-            later(nest, { isInExitTest }),
-            this.#domainOf(source),
-            region.domains.continues(loop),
-            rewriteDomain(this.#domainOf(sink), second(nest)),
-          );
-          const isLoose = source.isLoose === true || sink.isLoose === true;
-          return {
-            ...scalar,
-            source: source.instruction,
-            sink: sink.instruction,
-            pairs,
-            isAdjacent: isAdjacent && sinks === reads,
-            isLoose,
-            remedy,
-          };
-        }),
-      );
-    const restrictions = [
-      (pairs: Domain): Domain => inFirstTwoIterations(region, pairs),
-      (pairs: Domain): Domain => intersect(pairs, equal(next, k.plus(1n))),
-      (pairs: Domain): Domain => pairs,
-    ];
-    // A variable that needs a copy needs it even if the only second write is in a last, partial iteration.
-    let undecided =
-      remedy !== undefined || Math.max(reads.length, writes.length) > MAX_OCCURRENCES
-        ? between(writes, reads)[0]
-        : undefined;
-    const candidates = between(writes, reads);
-    for (const restrict of restrictions) {
-      for (const candidate of candidates) {
-        const pairs = restrict(candidate.pairs);
-        const found = prover.find(pairs, { condition: TRUE, prefixes: nest.entry.prefixes });
-        if (found.kind === "solution") {
-          this.dependences.push({ ...candidate, pairs, witness: found.values });
-          return;
-        }
-        if (found.kind === "unknown") undecided ??= candidate;
-      }
-      if (restrict === restrictions[0] && prover.excludes(repeats(region, nest))) return;
-    }
-    // No value passes, but two iterations may still share the variable: one reads or writes it, and a later one writes it.
-    undecided ??= [...between(reads, writes), ...between(writes, writes)].find(
-      ({ pairs }) => !prover.excludes(pairs),
-    );
-    if (undecided !== undefined) this.dependences.push({ ...undecided, witness: undefined });
+    const finder = new PairFinder(this.region, this.nest);
+    const flow = finder.flow(writes, reads);
+    const pair =
+      flow ??
+      (scalar.use === undefined
+        ? finder.sharingInIr(writes, reads, remedy !== undefined)
+        : finder.sharing(scalar.use));
+    if (pair !== undefined)
+      this.dependences.push({ ...scalar, ...pair, remedy, isAdjacent: isAdjacent && pair === flow });
   }
 }
 

@@ -3,7 +3,7 @@ import type { AliasTag } from "@x/ir";
 import type { IrAccess } from "./accesses";
 
 /** The struct in which `std::vector` keeps its pointers, by its name in the type tags of libstdc++ and libc++. */
-const VECTOR = /^_ZTSNSt(12_Vector_baseI.*17_Vector_impl_dataE|3__16vectorI.*)$/;
+const VECTOR = /^_ZTSNSt(12_Vector_baseI.*17_Vector_impl_dataE|\d__(ndk)?\d6vectorI.*)$/;
 
 const MAX_MEMBER_DEPTH = 32;
 

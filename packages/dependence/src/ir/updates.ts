@@ -8,9 +8,11 @@ import {
   type Value,
 } from "@x/ir";
 import type { ReductionOperator, Update } from "../nest";
+import type { Chain } from "./chain";
 import { matchExtreme } from "./extremes";
 import { type FunctionFacts, mayWrite } from "./function-facts";
 import { isSameValue } from "./same-value";
+import { followTruth } from "./truths";
 
 const OPERATORS: Readonly<Record<string, ReductionOperator>> = {
   add: "+",
@@ -24,14 +26,6 @@ const OPERATORS: Readonly<Record<string, ReductionOperator>> = {
   xor: "^",
 };
 const CONVERSIONS: ReadonlySet<string> = new Set(["sext", "zext", "trunc", "fpext", "fptrunc"]);
-
-/** The values that a running value flows through, and where it leaves them. */
-export interface Chain {
-  readonly update: Update;
-  readonly values: ReadonlySet<Value>;
-  /** Users that are no part of the accumulation, for the caller to judge. */
-  readonly exits: readonly Instruction[];
-}
 
 /** The operator by which an instruction combines a running value, its operand at `index`, with something else. */
 function operatorOf(
@@ -64,8 +58,20 @@ export function followChain(
   starts: readonly Instruction[],
   isExit: (user: Instruction) => boolean,
 ): Chain | undefined {
+  const { kind } = starts[0]!.type;
+  if (kind !== "int" && kind !== "float") return undefined;
+  return (
+    followArithmetic(facts, starts, isExit) ??
+    (kind === "int" ? followTruth(facts, starts, isExit) : undefined)
+  );
+}
+
+function followArithmetic(
+  facts: FunctionFacts,
+  starts: readonly Instruction[],
+  isExit: (user: Instruction) => boolean,
+): Chain | undefined {
   const { type } = starts[0]!;
-  if (type.kind !== "int" && type.kind !== "float") return undefined;
   const values = new Set<Value>(starts);
   const exits = new Set<Instruction>();
   const steps = new Set<Instruction>();
@@ -96,7 +102,7 @@ export function followChain(
       if (running.join() !== (step.op === "select" ? "1,2" : [...step.operands.keys()].join()))
         return undefined;
     } else if (CONVERSIONS.has(step.op)) {
-      if (!("bits" in step.type) || step.type.bits < type.bits) return undefined;
+      if (!("bits" in step.type) || !("bits" in type) || step.type.bits < type.bits) return undefined;
     } else {
       const found = running.length === 1 ? operatorOf(facts, step, running[0]!) : undefined;
       if (found === undefined || (isConverted && ["min", "max"].includes(found.operator))) return undefined;

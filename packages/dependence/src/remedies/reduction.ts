@@ -1,6 +1,6 @@
 import { FALSE, type Prover, TRUE, where } from "@x/domain";
 import type { Conflict } from "../conflicts";
-import { collisions, factsOfPair, overlap, second } from "../exact/conflict";
+import { collisions, factsOfPair } from "../exact/conflict";
 import type { Access, Nest, Update } from "../nest";
 import type { CheckFinder, RunTimeCheck } from "./checks";
 import type { Spans } from "./ranges";
@@ -67,32 +67,25 @@ export function findReduction<A extends Access>(
   const start = span?.starts.reduce((a, b) => terms.extreme("min", a, b)) ?? model.offset;
   const bytes = span?.ends.reduce((a, b) => terms.extreme("max", a, b)).minus(start) ?? model.bytes;
   const members = new Set(accesses);
-  const writes = new Map(
-    accesses.filter(({ kind }) => kind === "write").map((write) => [write.domain, write]),
-  );
-  for (const other of peers) {
-    if (
-      members.has(other) ||
-      overlap(
-        { base: model.base, offset: start, bytes },
-        { ...other, offset: second(nest)(other.offset), bytes: other.bytes && second(nest)(other.bytes) },
-      ) === FALSE
-    )
+  // The copy is made even in a run of the loop in which a guard skips every update.
+  const copy: Access = {
+    ...model,
+    kind: "write",
+    offset: start,
+    bytes,
+    scope: loop,
+    domain: where(nest.body.condition),
+    isUncertain: true,
+    subscripts: isElement ? model.subscripts : undefined,
+    facts: undefined,
+  };
+  for (const other of peers.filter((peer) => !members.has(peer))) {
+    const pairs = collisions(nest, copy, other);
+    if (pairs.condition === FALSE || tools.prover.given(...factsOfPair(nest, copy, other)).excludes(pairs))
       continue;
-    for (const { domain, ...update } of writes.values()) {
-      const copy: Access = {
-        ...update,
-        offset: start,
-        bytes,
-        domain: where(domain.condition),
-        isUncertain: !isElement,
-      };
-      const pairs = collisions(nest, copy, other);
-      if (tools.prover.given(...factsOfPair(nest, copy, other)).excludes(pairs)) continue;
-      const check = tools.checks.checkFor(copy, other, pairs);
-      if (check === undefined) return undefined;
-      checks.push(check);
-    }
+    const check = tools.checks.checkFor(copy, other, pairs);
+    if (check === undefined) return undefined;
+    checks.push(check);
   }
   return { kind: "reduction", ...model.update!, accesses, checks };
 }
