@@ -14,7 +14,14 @@ export {
   tryFunction,
   tryNest,
 } from "./nests/trial";
-export { agrees, auditFunction, type Fault, type FunctionAudit, type LoopAudit } from "./oracle/audit";
+export {
+  type AuditOptions,
+  agrees,
+  auditFunction,
+  type Fault,
+  type FunctionAudit,
+  type LoopAudit,
+} from "./oracle/audit";
 export type { LoopClaim } from "./oracle/claims";
 export { type AccessPair, dependenceVectors } from "./oracle/conflicts";
 export { describeInput, type Input, realize, sampleInputs, seededMemory } from "./oracle/inputs";

@@ -1,21 +1,24 @@
 import { Polynomial } from "@x/base";
-import { type IrAccess, type LoopModel, mayWrite } from "@x/dependence/ir";
+import type { LoopModel } from "@x/dependence/ir";
 import {
   all,
   any,
+  atomsOf,
   between,
   conjuncts,
+  FALSE,
   type Formula,
-  isInside,
+  isAtom,
   mapForms,
   type Notation,
   not,
   printCondition,
   printExactInteger,
+  type Rewrite,
   TRUE,
   type Variable,
 } from "@x/domain";
-import { isInStatement } from "@x/ir";
+import { LoadGuards } from "./load-guards";
 import type { Names } from "./names";
 
 /** Whether two bounds differ only in a constant, and the first is the tighter. */
@@ -25,18 +28,21 @@ function isStricter(a: Formula, b: Formula): boolean {
 
 /** Writes conditions as C that is safe to evaluate just before a loop. */
 export class CheckWriter {
-  readonly #guards = new Map<Variable, Formula | undefined>();
+  readonly #loads: LoadGuards;
   readonly #texts = new Map<Formula, string | undefined>();
 
   constructor(
     readonly model: LoopModel,
     readonly names: Names,
-  ) {}
+  ) {
+    this.#loads = new LoadGuards(model, names);
+  }
 
   readonly canState = (subject: Formula | Polynomial): boolean => {
     if (!(subject instanceof Polynomial)) return this.write(subject) !== undefined;
     return (
-      this.names.print(subject) !== undefined && this.#guardFor(this.names.rewrite(subject)) !== undefined
+      this.names.print(subject) !== undefined &&
+      this.#loads.guardFor(this.names.rewrite(subject)) !== undefined
     );
   };
 
@@ -53,25 +59,77 @@ export class CheckWriter {
     const mayBeOverwritten =
       accesses.some(({ isAssumedStable }) => isAssumedStable) &&
       terms.support([value]).some(({ definition }) => definition.kind === "apply");
-    return !mayBeOverwritten && this.#guardFor(named) === TRUE
+    return !mayBeOverwritten && this.#loads.guardFor(named) === TRUE
       ? printExactInteger(terms, named, this.names.notation)
       : undefined;
   }
 
   #write(condition: Formula): string | undefined {
-    const { names, model } = this;
-    const truncate = model.region.prover.truncator(model.nest.body.condition);
+    const { prover } = this.model.region;
+    const { body } = this.model.nest;
     const needed = conjuncts(condition).filter(
       (part, _, parts) => !parts.some((other) => isStricter(other, part)),
     );
-    const named = mapForms(all(...needed), (form) => names.rewrite(truncate(form)));
-    const guard = this.#guardFor(named);
+    const check = mapForms(all(...needed), prover.truncator(body.condition));
+    const guard = this.#loads.guardFor(this.#named(check));
     if (guard === undefined) return undefined;
-    if (guard === TRUE) return this.#print(named);
-    const runs = this.#atStart(model.nest.body.condition);
-    const isIdle = model.region.prover.proves(guard, runs) && this.#guardFor(runs) === TRUE;
-    const rewrite = (formula: Formula): Formula => mapForms(formula, names.rewrite);
-    return this.#print(isIdle ? any(not(rewrite(runs)), named) : all(rewrite(guard), named));
+    if (guard === TRUE) return this.#print(this.#named(check));
+    const start = this.#loads.atStart(body.condition);
+    const runs = this.#loads.guardFor(start) === TRUE ? start : TRUE;
+    const loads = all(...conjuncts(guard).filter((part) => !prover.proves(part, runs)));
+    const guarded = loads === TRUE ? check : this.#underGuard(check, loads, runs);
+    return this.#print(this.#named(any(not(runs), guarded)));
+  }
+
+  #named(formula: Formula): Formula {
+    return mapForms(formula, this.names.rewrite);
+  }
+
+  /** A check that makes its loads only if `loads` holds, and otherwise does without them, as for a null pointer. */
+  #underGuard(check: Formula, loads: Formula, runs: Formula): Formula {
+    const { prover } = this.model.region;
+    const given = (known: Formula): Formula => mapForms(check, prover.simplifier(all(runs, known)));
+    const withoutLoads = (formula: Formula): Formula => {
+      if (this.#loads.guardFor(this.#named(formula)) === TRUE) return formula;
+      return isAtom(formula)
+        ? FALSE
+        : (formula.kind === "all" ? all : any)(...formula.parts.map(withoutLoads));
+    };
+    const rest = conjuncts(given(not(loads))).filter((part) => !this.#separatesUnused(part, not(loads)));
+    const otherwise = withoutLoads(mapForms(all(...rest), this.#zeroingUnused(all(runs, not(loads)))));
+    return otherwise === TRUE
+      ? any(not(loads), given(loads))
+      : any(all(loads, given(loads)), all(not(loads), otherwise));
+  }
+
+  /** A check holds for whatever value is given to an integer that the loop has no use for in this case. */
+  #zeroingUnused(when: Formula): Rewrite {
+    const { terms, prover, accesses, domains, entry } = this.model.region;
+    const simplify = prover.simplifier(when);
+    const live = accesses.filter(({ domain }) => !prover.excludes(domain, when));
+    const used = terms.support([
+      entry.condition,
+      ...live.flatMap(({ base, offset, bytes = offset, domain }) => [
+        ...[base, offset, bytes].map(simplify),
+        mapForms(domain.condition, simplify),
+      ]),
+    ]);
+    return terms.rewriter((variable) => {
+      const isLoaded = domains.symbols.originOf(variable)?.kind === "content";
+      return isLoaded && !domains.symbols.isPointer(variable) && !used.includes(variable) ? 0n : undefined;
+    });
+  }
+
+  /** Whether a clause only keeps two pointers apart, one of which the loop doesn't use in this case. */
+  #separatesUnused(clause: Formula, when: Formula): boolean {
+    const { prover, accesses } = this.model.region;
+    const isInEveryAtom = (base: Polynomial): boolean =>
+      atomsOf(clause).every(({ form }) => form.variables().includes(`${base}`));
+    const bases = new Map(accesses.map(({ base }) => [`${base}`, base]));
+    const separated = [...bases.values()].filter(isInEveryAtom);
+    const isUnused = (pointer: Polynomial): boolean =>
+      accesses.every(({ base, domain }) => !base.equals(pointer) || prover.excludes(domain, when));
+    return separated.length === 2 && separated.some(isUnused);
   }
 
   /** Where no type holds a product of wide variables, the check first bounds them. */
@@ -102,87 +160,5 @@ export class CheckWriter {
     );
     const parts = [printCondition(terms, bounded, notation), printCondition(terms, condition, narrowed)];
     return wide.length === 0 || parts.includes(undefined) ? undefined : `${parts[0]} && (${parts[1]})`;
-  }
-
-  #atStart(condition: Formula): Formula {
-    const { terms, loop } = this.model.nest;
-    return mapForms(
-      condition,
-      terms.rewriter(({ definition, scope }) =>
-        definition.kind === "counter" && isInside(scope, loop) ? 0n : undefined,
-      ),
-    );
-  }
-
-  /** A condition under which the program itself makes every load that the subject needs. */
-  #guardFor(subject: Formula | Polynomial): Formula | undefined {
-    const { terms, domains } = this.model.region;
-    const loads = terms
-      .support([subject])
-      .filter((variable) => domains.symbols.originOf(variable)?.kind === "content");
-    const guards = loads.reverse().map((variable) => {
-      if (!this.#guards.has(variable)) {
-        this.#guards.set(variable, undefined);
-        this.#guards.set(variable, this.#guardForLoad(variable));
-      }
-      return this.#guards.get(variable);
-    });
-    return guards.includes(undefined) ? undefined : all(...(guards as Formula[]));
-  }
-
-  /** Whether the first clause of the `for` writes memory, which a check before the statement would not see. */
-  #isWrittenByClause(): boolean {
-    const { facts, irLoop } = this.model.region;
-    const blocks = new Set(irLoop!.header.predecessors.filter((block) => !irLoop!.contains(block)));
-    for (const block of blocks) {
-      const own = facts.effectsIn(block).filter(([{ position }]) => isInStatement(position, irLoop!));
-      if (own.some(([, effect]) => mayWrite(effect))) return true;
-      const startsEarlier = block.instructions.some(
-        ({ position }) => position?.line && !isInStatement(position, irLoop!),
-      );
-      for (const from of startsEarlier || irLoop!.position === undefined ? [] : block.predecessors)
-        if (!irLoop!.contains(from)) blocks.add(from);
-    }
-    return false;
-  }
-
-  #guardForLoad(variable: Variable): Formula | undefined {
-    if (this.#isWrittenByClause()) return undefined;
-    const { region, nest } = this.model;
-    const { definition } = variable;
-    const origin = region.domains.symbols.originOf(variable);
-    if (definition.kind !== "apply" || origin?.kind !== "content" || origin.value.kind !== "instruction")
-      return undefined;
-    const [base, offset] = definition.operands as [Polynomial, Polynomial];
-    const root = base.degree === 1 ? this.names.rootOf(region.terms.get(base.variables()[0]!)) : undefined;
-    const pointer = root?.type?.kind === "pointer" ? root.type : undefined;
-    const isMember =
-      offset.degree === 0 &&
-      pointer?.pointee.kind === "struct" &&
-      offset.constantTerm >= 0n &&
-      offset.constantTerm < (pointer.pointee.bytes ?? 0);
-    const isThere =
-      offset.degree === 0 &&
-      (root?.isObject === true || (isMember && (pointer.reference || root?.text === "this")));
-    const wasLoaded =
-      region.domains.symbols.isFirstApplication(variable) &&
-      region.facts.prepared.dominators.dominates(origin.value.block, region.irLoop!.header);
-    if (isThere || wasLoaded) return TRUE;
-    // One member shows that the whole struct is there.
-    const shows = (access: IrAccess): boolean =>
-      !access.isUncertain &&
-      access.base.equals(base) &&
-      (access.offset.equals(offset) ||
-        (isMember && access.offset.degree === 0 && access.offset.constantTerm < pointer.pointee.bytes!));
-    for (const { domain } of region.accesses.filter(shows)) {
-      const first = this.#atStart(domain.condition);
-      const isUsable =
-        !region.terms.variesIn(first, nest.loop) &&
-        first.kind !== "any" &&
-        printCondition(region.terms, mapForms(first, this.names.rewrite), this.names.notation) !== undefined;
-      const before = isUsable ? this.#guardFor(first) : undefined;
-      if (before !== undefined) return all(before, first);
-    }
-    return undefined;
   }
 }

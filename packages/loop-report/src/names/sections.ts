@@ -1,6 +1,6 @@
 import { abs, Polynomial } from "@x/base";
 import type { IrAccess, LoopModel } from "@x/dependence/ir";
-import { any, atLeast, between, boundsOver, printExactInteger } from "@x/domain";
+import { any, atLeast, boundsOver, equal, printExactInteger } from "@x/domain";
 import type { DebugType } from "@x/ir";
 import type { Storage } from "../report";
 import type { Names } from "./names";
@@ -8,6 +8,8 @@ import { arrayOf, elementAt, type Path, printPath, type Step } from "./path";
 
 /** Among this many accesses, those that can never run are left out first. */
 const MAX_SCREENED = 64;
+
+const UINT_MAX = (1n << 32n) - 1n;
 
 /** Some storage, as OpenMP's clauses name it. */
 export interface Section {
@@ -40,14 +42,18 @@ function printSubscript(
     degree <= 1 &&
     monomials.length <= 3 &&
     monomials.every(({ coefficient, factors }) => factors.length === 0 || abs(coefficient) <= 2n);
-  const plain = names.rewrite(names.asWritten(value));
-  const isUnsigned = plain.mentions(
-    (name) => terms.get(name).range.min === 0n && terms.get(name).range.max === (1n << 32n) - 1n,
-  );
+  const unwrapped = names.asWritten(value);
+  const plain = names.rewrite(unwrapped);
+  const variables = plain.variables().map((name) => terms.get(name));
+  const isUnsigned = variables.some(({ range }) => range.min === 0n && range.max === UINT_MAX);
+  // C computes the sum modulo 2³² if it is `unsigned`, and an address modulo 2⁶⁴ in any case.
+  const isFaithful = (): boolean =>
+    isUnsigned
+      ? variables.every(({ range }) => range.max !== undefined && range.max <= UINT_MAX) &&
+        prover.proves(equal(value, terms.wrap(unwrapped, 32, "unsigned")), nest.body)
+      : prover.proves(equal(terms.wrap(value, 64, "signed"), terms.wrap(unwrapped, 64, "signed")), nest.body);
   const isPlain =
-    isShort(plain) &&
-    (!isUnsigned || prover.proves(between(0n, value, (1n << 32n) - 1n), nest.body)) &&
-    plain.variables().every((name) => names.rootOf(terms.get(name)) !== undefined);
+    isShort(plain) && variables.every((variable) => names.rootOf(variable) !== undefined) && isFaithful();
   return isPlain ? names.print(plain) : printExactInteger(terms, names.rewrite(value), names.notation);
 }
 

@@ -10,6 +10,10 @@ import {
   type Valuation,
   type Variable,
 } from "@x/domain";
+import { type Forced, Tracer } from "./forced";
+
+/** Leaves a value at the first instance. */
+export const unchanged: Rewrite = (value) => value;
 
 /** Earlier iterations whose conditions are followed. */
 const MAX_EARLIER = 32n;
@@ -18,16 +22,21 @@ const MAX_EARLIER = 32n;
 export class Relevance {
   /** Symbols and applications, each with the unrenamed variable that says where it comes from. */
   readonly inputs = new Map<Variable, Variable>();
+  /** Variables that the function itself decides, in the case at hand. They are no inputs. */
+  readonly forced = new Map<Variable, Forced>();
   /** Sets of pointers whose distances matter. */
   readonly ties: Variable[][] = [];
   /** Pointers whose own address matters. */
   readonly pinned = new Set<Variable>();
   readonly #seen = new Set<string>();
+  readonly #tracer: Tracer;
 
   constructor(
     readonly region: IrRegion,
     readonly values: Valuation,
-  ) {}
+  ) {
+    this.#tracer = new Tracer(region, values);
+  }
 
   /** @param rename Moves the domain to the instance in question. */
   domain({ condition, prefixes }: Domain, rename: Rewrite): void {
@@ -73,8 +82,13 @@ export class Relevance {
     if (this.#seen.has(key)) return;
     this.#seen.add(key);
     const origin = domains.symbols.originOf(variable);
-    if (origin !== undefined && instance.degree === 1)
-      this.inputs.set(terms.get(instance.variables()[0]!), variable);
+    const moved =
+      origin !== undefined && instance.degree === 1 ? terms.get(instance.variables()[0]!) : undefined;
+    const forced = moved && !this.region.isControlled(variable) ? this.#tracer.forced(moved) : undefined;
+    if (forced !== undefined) {
+      this.forced.set(moved!, forced);
+      this.value(forced.value, unchanged);
+    } else if (moved !== undefined) this.inputs.set(moved, variable);
     if (!("operands" in definition) || origin?.kind === "operation") return;
     if (origin?.kind === "content") {
       for (const name of definition.operands[0]!.variables()) this.variable(terms.get(name), rename);

@@ -1,17 +1,33 @@
 import { Polynomial } from "@x/base";
 import { second } from "@x/dependence";
 import { closedForm, type IrAccess, type LoopModel } from "@x/dependence/ir";
-import { type Domain, mapForms, type Rewrite, type Valuation } from "@x/domain";
+import {
+  all,
+  type Domain,
+  equal,
+  type Formula,
+  intersect,
+  isInside,
+  mapForms,
+  type Rewrite,
+  rewriteDomain,
+  type Scope,
+  type Solution,
+  TRUE,
+  type Valuation,
+} from "@x/domain";
 import { type Block, type Loop, phisOf } from "@x/ir";
 import { isTestedByExit } from "../inductions";
 import type { Names } from "../names/names";
 import { elementAt, printPath, variableOf } from "../names/path";
 import { isWritten, type Places } from "../places";
 import type { Witness } from "../report";
+import { obeys } from "./forced";
 import { InputWriter } from "./inputs";
-import { Relevance } from "./relevance";
+import { Relevance, unchanged } from "./relevance";
 
-const unchanged: Rewrite = (value) => value;
+/** How often a point is replaced because the function would not give its variables those values. */
+const MAX_CORRECTIONS = 4;
 
 /** Turns the solver's points into witnesses. Each method gives undefined if the point is no real input. */
 export class WitnessWriter {
@@ -37,28 +53,48 @@ export class WitnessWriter {
     element: string | null,
   ): Witness | undefined {
     if (!this.#written.has(values)) {
-      const relevance = this.#start(values);
-      relevance.domain(pairs, unchanged);
+      const relevance = this.#settle(
+        values,
+        () => pairs,
+        (each) => each.domain(pairs, unchanged),
+      );
       this.#written.set(
         values,
-        this.#finish(new InputWriter(relevance, this.names, this.places), source, sink, element, 1n),
+        relevance &&
+          this.#finish(new InputWriter(relevance, this.names, this.places), source, sink, element, 1n),
       );
     }
     return this.#written.get(values);
   }
 
-  #ofMemory(source: IrAccess, sink: IrAccess, values: Valuation): Witness | undefined {
-    const { region } = this.model;
-    const relevance = this.#start(values);
+  #ofMemory(source: IrAccess, sink: IrAccess, found: Valuation): Witness | undefined {
+    const { region, nest } = this.model;
     const rename = second(region);
-    for (const [access, instance] of [
+    const ends = [
       [source, unchanged],
       [sink, rename],
-    ] as const) {
-      relevance.domain(access.domain, instance);
-      for (const part of [access.offset, access.bytes!]) relevance.value(part, instance);
-      for (const name of access.base.variables()) relevance.variable(region.terms.get(name), instance);
-    }
+    ] as const;
+    // An exit test that passes starts a new iteration; one that fails still belongs to the iteration before it.
+    const passes = mapForms(nest.body.condition, rename);
+    const startsIteration = sink.isInExitTest === true && found.satisfies(passes);
+    const sameBytes = (): Domain =>
+      intersect(
+        startsIteration ? passes : TRUE,
+        ...ends.flatMap(([{ domain, base, offset, bytes }, instance]) => [
+          rewriteDomain(domain, instance),
+          ...[base, offset, bytes!].map(instance).map((part) => equal(part, found.of(part))),
+        ]),
+      );
+    const relevance = this.#settle(found, sameBytes, (each) => {
+      if (startsIteration) each.condition(nest.body.condition, rename);
+      for (const [access, instance] of ends) {
+        each.domain(access.domain, instance);
+        for (const part of [access.offset, access.bytes!]) each.value(part, instance);
+        for (const name of access.base.variables()) each.variable(region.terms.get(name), instance);
+      }
+    });
+    if (relevance === undefined) return undefined;
+    const { values } = relevance;
     const isOneBase = source.base.equals(rename(sink.base));
     if (!isOneBase)
       relevance.ties.push(
@@ -78,11 +114,47 @@ export class WitnessWriter {
     return !isOneBase && witness?.memory.some(({ base }) => overlapping.includes(base)) ? undefined : witness;
   }
 
-  #start(values: Valuation): Relevance {
+  /**
+   * What a point depends on. If it gives some variable a value that the function would not, a point at the same
+   * iterations takes its place; undefined if there is none.
+   * @param conditions What the other point must satisfy.
+   */
+  #settle(
+    found: Valuation,
+    conditions: () => Domain,
+    collect: (relevance: Relevance) => void,
+  ): Relevance | undefined {
     const { region } = this.model;
-    const relevance = new Relevance(region, values);
-    relevance.domain(region.domains.entryOf(region.irLoop!), unchanged);
-    return relevance;
+    const entry = region.domains.entryOf(region.irLoop!);
+    const lessons: Formula[] = [];
+    let values = found;
+    for (let round = 0; round <= MAX_CORRECTIONS; round++) {
+      const relevance = new Relevance(region, values);
+      relevance.domain(entry, unchanged);
+      collect(relevance);
+      const facts = [...relevance.forced].map((forced) => obeys(...forced));
+      if (facts.every((fact) => values.satisfies(fact))) return relevance;
+      lessons.push(...facts);
+      const search = (loop: Scope | undefined): Solution =>
+        region.prover.find(conditions(), entry, this.#sameIterations(found, loop), ...lessons);
+      // The loops around the judged one may have to move on to a later iteration.
+      const near = search(undefined);
+      const next = near.kind === "none" && region.loop!.depth > 1 ? search(region.loop) : near;
+      if (next.kind !== "solution") break;
+      values = next.values;
+    }
+    return undefined;
+  }
+
+  /** That a loop and those inside it, or else all loops, are at the iterations that they have in a point. */
+  #sameIterations(point: Valuation, loop: Scope | undefined): Formula {
+    const { terms, loop: judged } = this.model.region;
+    const names = new Set(point.given.keys());
+    for (let around = judged; around !== undefined; around = around.parent) names.add(around.counter);
+    const counters = [...names]
+      .map((name) => terms.get(name))
+      .filter(({ definition, scope }) => definition.kind === "counter" && isInside(scope, loop));
+    return all(...counters.map(({ name }) => equal(Polynomial.variable(name), point.value(name))));
   }
 
   /** @param shown The iteration of the judged loop up to which the solver has followed its exits on data. */

@@ -57,11 +57,20 @@ interface Expectation {
   readonly trips: bigint | undefined;
 }
 
+/** What to call the function with. */
+export interface AuditOptions {
+  /** The inputs themselves, or how many to sample. */
+  readonly inputs?: number | readonly Input[];
+  readonly seed?: number;
+  /** The most instructions in one call. */
+  readonly steps?: number;
+}
+
 /** Checks verdicts, checks, vectors and trip counts on sampled inputs, and replays every witness. */
 export function auditFunction(
   fn: IrFunction,
   claims: readonly LoopClaim[],
-  { inputs = 12, seed = 1, steps = 30_000 } = {},
+  { inputs = 12, seed = 1, steps = 30_000 }: AuditOptions = {},
 ): FunctionAudit {
   const oracle = new TraceOracle(fn);
   const declarations = declarationsOf(fn);
@@ -76,7 +85,7 @@ export function auditFunction(
       witnesses: { confirmed: 0, skipping: 0, undefined: 0, open: 0 },
     }),
   );
-  const samples = sampleInputs(fn, inputs, seed);
+  const samples = typeof inputs === "number" ? sampleInputs(fn, inputs, seed) : inputs;
   let definedCalls = 0;
   for (const input of samples) {
     const expectations = new Map<ObservedRun, Expectation>();

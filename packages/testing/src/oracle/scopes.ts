@@ -76,7 +76,9 @@ export class SourceScope implements Scope {
       case "struct":
         return { kind: "record", bytes: BigInt(type.bytes ?? 0), member: (name) => this.#member(type, name) };
       case "other":
-        return UCHAR;
+        return /complex/i.test(type.name)
+          ? { kind: "array", element: type.bytes === 8 ? FLOAT : DOUBLE, length: 2n }
+          : UCHAR;
     }
   }
 

@@ -39,12 +39,16 @@ export function splitDifference(
   if (!plain || !split) return undefined;
   for (const [place, expected] of plain) {
     const actual = split.get(place) ?? expected;
-    const isClose =
-      typeof actual === "number" && !(Math.abs(actual - Number(expected)) > 1e-3 * (1 + Math.abs(actual)));
-    if (actual !== expected && !isClose)
+    if (!isSameButForOrder(actual, expected))
       return `with a copy for each iteration, ${place} is ${actual} and not ${expected}`;
   }
   return undefined;
+}
+
+/** The order of floating-point operations changes their rounding, and whether they overflow. */
+function isSameButForOrder(a: Scalar, b: Scalar): boolean {
+  if (typeof a !== "number" || typeof b !== "number") return a === b;
+  return !Number.isFinite(a - b) || Math.abs(a - b) <= 1e-3 * (1 + Math.abs(a));
 }
 
 /** The numbers that a call leaves in its caller's memory. */
