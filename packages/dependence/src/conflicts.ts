@@ -1,6 +1,6 @@
 import { type Domain, intersect, type Prover } from "@x/domain";
 import type { ClassicalResult } from "./classical";
-import { collisions, factsOfPair, haveOneBase, later } from "./exact/conflict";
+import { collisions, factsOfPair, haveOneBase, later, secondDomain } from "./exact/conflict";
 import { type Family, groupAccesses } from "./families";
 import type { Access, Nest } from "./nest";
 import { ClassicalTier } from "./shapes";
@@ -74,6 +74,9 @@ function* compare<A extends Access>(
   const unguarded = (access: A, { domain }: Family<A>): A =>
     access.domain === domain ? access : { ...access, domain };
   for (const [sources, sinks] of families) {
+    // Guards that exclude each other, as the cases of a `switch` on a parameter do, settle all the members at once.
+    const isShortcut = sources.domain !== sinks.domain && sources.members.size * sinks.members.size > 1;
+    if (isShortcut && tier.prover.excludes(sources.domain, secondDomain(nest, sinks.domain))) continue;
     const isApart = new Map<bigint, boolean>();
     for (const [from, these] of sources.members) {
       for (const [to, those] of sinks.members) {

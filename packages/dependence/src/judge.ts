@@ -85,7 +85,7 @@ class Judge<A extends Access> {
   }
 
   /** Examines one array. Once a conflict has no remedy, a few examples are all that more work could add. */
-  array(search: Iterator<Conflict<A>, void>): void {
+  array(search: Iterator<Conflict<A>, void>, mayUnwrap = true): void {
     const conflicts: Conflict<A>[] = [];
     let next = search.next();
     const take = (count: number, steps: number): void => {
@@ -106,6 +106,17 @@ class Judge<A extends Access> {
       stuck === undefined &&
       [...remedies.values()].some((remedy) => remedy.kind !== "check" && remedy.accesses.length === own);
     if (isCovered) next = { done: true, value: undefined };
+    // Conflicts through wrap-around are costly to find one by one. A check is needed anyway, so it rules out them all.
+    const needsChecks = conflicts.every((conflict) => remedies.get(conflict)?.kind === "check");
+    const isCostly = !next.done && conflicts.length < FIRST_CONFLICTS;
+    const exact = mayUnwrap && needsChecks && isCostly ? this.planner.withoutWrapping(base) : undefined;
+    if (exact !== undefined) {
+      this.list(conflicts, remedies);
+      this.checks.push(exact.check);
+      const { direct } = findCandidates({ ...this.nest, accesses: exact.accesses }, this.prover);
+      for (const rest of direct) this.array(rest, false);
+      return;
+    }
     if (
       !next.done &&
       (stuck === undefined || isBetweenUpdates(stuck)) &&

@@ -3,7 +3,6 @@ import {
   all,
   any,
   atLeast,
-  boundsOver,
   conjuncts,
   type Domain,
   equal,
@@ -17,12 +16,12 @@ import {
   type Prover,
   rewriteDomain,
   TRUE,
-  typeRange,
   type Variable,
 } from "@x/domain";
 import { inDeclaredBounds, second } from "../exact/conflict";
 import type { Access, Nest } from "../nest";
 import { Freedom } from "./freedom";
+import { Unwrapper } from "./wrapping";
 
 /** A condition on what doesn't change in the loop. */
 export interface RunTimeCheck {
@@ -58,6 +57,7 @@ export class CheckFinder {
     readonly nest: Nest,
     readonly prover: Prover,
     readonly freedom: Freedom = new Freedom(nest, prover),
+    readonly unwrapper: Unwrapper = new Unwrapper(nest, prover),
   ) {}
 
   /** A check that empties `pairs`, a set of instance pairs of `a` and `b`, and leaves the loop free to run. */
@@ -118,27 +118,15 @@ export class CheckFinder {
   /** The same pairs with exact arithmetic in the offsets, and the condition under which it is exact. */
   #withoutWrapping(a: Access, b: Access, pairs: Domain): { pairs: Domain; provided: Formula } | undefined {
     const { terms, loop } = this.nest;
-    const provisos: Formula[] = [];
-    const exact = new Set<string>();
-    for (const [access, rename] of [
-      [a, undefined],
-      [b, second(this.nest)],
-    ] as const) {
-      for (const { name, definition, scope } of terms.support([access.offset], () => false)) {
-        if (definition.kind !== "wrap" || definition.width < 32 || !isInside(scope, loop)) continue;
-        const bounds = boundsOver(this.prover, definition.operands[0], access.domain, loop);
-        if (bounds === undefined) return undefined;
-        const { min, max } = typeRange(definition.width, definition.signedness);
-        const fits = [atLeast(bounds.low, min), atLeast(max, bounds.high)];
-        provisos.push(bounds.provided, ...fits.filter((fit) => !this.prover.proves(fit, access.domain)));
-        exact.add(`${rename?.(Polynomial.variable(name)) ?? name}`);
-      }
-    }
+    const [ours, theirs] = [this.unwrapper.of(a), this.unwrapper.of(b)];
+    if (ours === undefined || theirs === undefined) return undefined;
+    const rename = second(this.nest);
+    const exact = new Set([...ours.wraps, ...theirs.wraps.map(rename)].map(String));
     if (exact.size === 0) return undefined;
-    const unwrap = terms.rewriter(({ name, definition }) =>
+    const unwrap = terms.rewriterIn(loop, ({ name, definition }) =>
       exact.has(name) && definition.kind === "wrap" ? definition.operands[0] : undefined,
     );
-    return { pairs: rewriteDomain(pairs, unwrap), provided: all(...provisos) };
+    return { pairs: rewriteDomain(pairs, unwrap), provided: all(ours.provided, theirs.provided) };
   }
 
   /** A condition on the parameters that leaves nothing in `bad`, and is compatible with `run`. */

@@ -68,6 +68,22 @@ export class Planner<A extends Access> {
     return remedies;
   }
 
+  /** The accesses of one base with exact offsets, and the check that gives them those. Undefined if none wraps. */
+  withoutWrapping(base: Polynomial): { accesses: A[]; check: RunTimeCheck } | undefined {
+    const own = this.nest.accesses.filter((access) => access.base.equals(base));
+    const exact = own.map((access) => this.checks.unwrapper.of(access));
+    if (!exact.every((each) => each !== undefined) || exact.every(({ wraps }) => wraps.length === 0))
+      return undefined;
+    const condition = all(...exact.map(({ provided }) => provided));
+    if (this.nest.canState?.(condition) === false) return undefined;
+    const accesses = own.map((access, index) => ({
+      ...access,
+      offset: exact[index]!.offset,
+      facts: (): Formula[] => [condition, ...(access.facts?.() ?? [])],
+    }));
+    return { accesses, check: { kind: "check", condition } };
+  }
+
   /** A check that keeps two pointers' accesses apart. Call it after {@link Planner.forArray} has seen both arrays. */
   forPointers(pairs: readonly (readonly [A, A])[]): RunTimeCheck | undefined {
     const { nest } = this;

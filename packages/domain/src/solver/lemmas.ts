@@ -37,12 +37,17 @@ export function congruenceLemma(cell: Cell, twin: Cell): Formula {
 }
 
 /**
- * What the bounds on a product's factors say of it, if the point breaks that. Where a − a₀ and b − b₀ each keep one
+ * What the bounds on a product's factors say of it: its sign, and what a wrong value breaks. Where a − a₀ and b − b₀ each keep one
  * sign, so does their product, which is linear in a·b. If a factor is fixed, that decides the product.
  */
-export function envelopeLemma(branch: Branch, product: Cell): Lemma | undefined {
+export function envelopeLemma(branch: Branch, product: Cell, isWrong = true): Lemma | undefined {
   const { cells, point } = branch;
   const factors = cells.operandsOf(product) as readonly [Line, Line];
+  // A product inside a factor has no bounds until it has had its own lemmas.
+  for (const inner of factors[0].cells.concat(factors[1].cells)) {
+    const lemma = inner.kind === "product" ? envelopeLemma(branch, inner, false) : undefined;
+    if (lemma !== undefined) return lemma;
+  }
   const { self } = product.variable;
   const limits = new Limits();
   const [first, second] = factors.map((factor) =>
@@ -52,13 +57,16 @@ export function envelopeLemma(branch: Branch, product: Cell): Lemma | undefined 
     [first!, factors[1]],
     [second!, factors[0]],
   ] as const) {
-    if (low!.at === high!.at)
+    if (low!.at === high!.at && (isWrong || !product.isActive))
       return {
         formula: equal(self, other.form.times(BigInt(low!.at))),
         reasons: low!.reasons | high!.reasons,
       };
   }
-  if (product.envelopes >= MAX_ENVELOPES) return undefined;
+  const [least, leastOther] = [first![0]!, second![0]!];
+  if (least.at >= 0 && leastOther.at >= 0 && product.low < 0)
+    return { formula: atLeast(self, 0n), reasons: least.reasons | leastOther.reasons };
+  if (!isWrong || product.envelopes >= MAX_ENVELOPES) return undefined;
   for (const a of first!) {
     for (const b of second!) {
       if (Math.max(Math.abs(a.at), Math.abs(b.at)) > MAX_CORNER) continue;
