@@ -119,7 +119,8 @@ function fromMicrosoft(words: readonly string[]): string[] {
     if (/^[/-][DUI]/.test(word)) return `-${word.slice(1)}${word.length === 2 ? (words[at + 1] ?? "") : ""}`;
     if (/^[/-]std:c(\+\+)?\d+$/.test(word)) return `-std=${word.slice("/std:".length)}`;
     if (/^[/-]FI./.test(word)) return `-include${word.slice("/FI".length)}`;
-    return { openmp: "-fopenmp", J: "-funsigned-char" }[word.slice(1)] ?? [];
+    if (/^[/-]openmp$/.test(word)) return "-fopenmp";
+    return /^[/-]J$/.test(word) ? "-funsigned-char" : [];
   });
   return ["-fms-extensions", "-fno-strict-aliasing", ...flags];
 }

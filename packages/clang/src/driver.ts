@@ -27,8 +27,8 @@ export interface Backend extends Omit<Compiler, "compile"> {
   run(invocation: Invocation): Promise<Output>;
 }
 
-/** How to read a file. A failure may lead to another reading. */
-interface Reading {
+/** What to take a file for. A failure may lead to another dialect. */
+interface Dialect {
   readonly language: Language;
   readonly flags: readonly string[];
   readonly openmp: boolean;
@@ -57,19 +57,19 @@ async function compile(backend: Backend, unit: Compilation): Promise<Compiled> {
   const { kept, unrecognized, language: forced, openmp } = filterFlags(unit.flags ?? []);
   const stated = unit.language ?? forced;
   const language = stated ?? languageOf(unit.file) ?? "c";
-  const first: Reading = { language, flags: kept, openmp, withOmpHeader: openmp };
-  const readings = [first];
+  const first: Dialect = { language, flags: kept, openmp, withOmpHeader: openmp };
+  const dialects = [first];
   const mayBeCxx = stated === undefined && (unit.file.endsWith(".h") || languageOf(unit.file) === undefined);
-  if (mayBeCxx) readings.push({ ...first, language: "c++" });
+  if (mayBeCxx) dialects.push({ ...first, language: "c++" });
   if ((mayBeCxx || language === "c++") && !kept.some(isStandard)) {
-    readings.push({ ...first, language: "c++", flags: [...kept, "-std=gnu++20"] });
+    dialects.push({ ...first, language: "c++", flags: [...kept, "-std=gnu++20"] });
   }
   // Where file names ignore case, .C is often C.
-  if (stated === undefined && /\.[CH]$/.test(unit.file)) readings.push({ ...first, language: "c" });
+  if (stated === undefined && /\.[CH]$/.test(unit.file)) dialects.push({ ...first, language: "c" });
   let failure: CompileError | undefined;
-  for (const reading of readings) {
+  for (const dialect of dialects) {
     try {
-      const compiled = await compileAs(backend, unit, reading);
+      const compiled = await compileAs(backend, unit, dialect);
       return { ...compiled, ignoredFlags: [...unrecognized, ...compiled.ignoredFlags] };
     } catch (error) {
       if (!(error instanceof CompileError)) throw error;
@@ -79,31 +79,31 @@ async function compile(backend: Backend, unit: Compilation): Promise<Compiled> {
   throw failure;
 }
 
-async function compileAs(backend: Backend, unit: Compilation, reading: Reading): Promise<Compiled> {
-  const run = (args: readonly string[], source = unit) => runClang(backend, source, reading, args);
-  const again = (changes: Partial<Reading>) => compileAs(backend, unit, { ...reading, ...changes });
+async function compileAs(backend: Backend, unit: Compilation, dialect: Dialect): Promise<Compiled> {
+  const run = (args: readonly string[], source = unit) => runClang(backend, source, dialect, args);
+  const again = (changes: Partial<Dialect>) => compileAs(backend, unit, { ...dialect, ...changes });
   let source: Preprocessed;
   try {
-    source = readPreprocessed(await run(["-E", ...(reading.openmp ? ["-fopenmp", ...OPENMP_5] : [])]));
+    source = readPreprocessed(await run(["-E", ...(dialect.openmp ? ["-fopenmp", ...OPENMP_5] : [])]));
   } catch (error) {
     if (!(error instanceof CompileError)) throw error;
-    if (!reading.withOmpHeader && error.diagnostic.message.startsWith("'omp.h'"))
+    if (!dialect.withOmpHeader && error.diagnostic.message.startsWith("'omp.h'"))
       return again({ withOmpHeader: true });
-    const rejected = rejectedFlags(error.errors, reading.flags);
+    const rejected = rejectedFlags(error.errors, dialect.flags);
     if (rejected.length === 0) throw error;
-    const compiled = await again({ flags: reading.flags.filter((flag) => !rejected.includes(flag)) });
+    const compiled = await again({ flags: dialect.flags.filter((flag) => !rejected.includes(flag)) });
     return { ...compiled, ignoredFlags: [...rejected, ...compiled.ignoredFlags] };
   }
   // Only -fopenmp expands the macros in a directive.
-  if (!reading.openmp && source.lines.some(({ text }) => /^\s*#\s*pragma\s+omp\b/.test(text))) {
+  if (!dialect.openmp && source.lines.some(({ text }) => /^\s*#\s*pragma\s+omp\b/.test(text))) {
     return again({ openmp: true, withOmpHeader: true });
   }
-  const emit = [...(reading.openmp ? OPENMP_5 : []), ...EMIT_IR];
+  const emit = [...(dialect.openmp ? OPENMP_5 : []), ...EMIT_IR];
   const withEverything = () => run([...emit, "-femit-all-decls"]);
   // Emitting every function of the vector intrinsics' headers takes megabytes, and fails on clang 14.
   const hasIntrinsics = source.systemFiles.some((file) => /(intrin|arm_neon|arm_sve|altivec)\.h$/.test(file));
   const withUsersFunctions = () =>
-    reading.language === "c"
+    dialect.language === "c"
       ? run(emit, referringTo(definedFunctions(source.lines), unit))
       : withEverything();
   const ir = await (hasIntrinsics ? withUsersFunctions() : withEverything()).catch((error: unknown) => {
@@ -132,17 +132,17 @@ function referringTo(functions: readonly string[], unit: Compilation): Compilati
 async function runClang(
   backend: Backend,
   unit: Compilation,
-  reading: Reading,
+  dialect: Dialect,
   args: readonly string[],
 ): Promise<string> {
   const { ok, stdout, stderr } = await backend.run({
     args: [
-      ...["-x", reading.language],
+      ...["-x", dialect.language],
       // These two make the IR the same whichever version runs.
-      ...(reading.language === "c++" && !reading.flags.some(isStandard) ? ["-std=gnu++17"] : []),
+      ...(dialect.language === "c++" && !dialect.flags.some(isStandard) ? ["-std=gnu++17"] : []),
       ...(backend.version >= 20 ? ["-fno-pointer-tbaa"] : []),
       // The driver would replace an included file with GCC's precompiled header beside it.
-      ...reading.flags.flatMap((flag) => (flag.startsWith("-include") ? ["-Xclang", flag] : flag)),
+      ...dialect.flags.flatMap((flag) => (flag.startsWith("-include") ? ["-Xclang", flag] : flag)),
       ...ALWAYS,
       ...args,
       ...["-o", "-"],
@@ -150,7 +150,7 @@ async function runClang(
     file: asOperand(unit.file),
     text: unit.text,
     directory: unit.directory,
-    headers: reading.withOmpHeader ? { "omp.h": OMP_HEADER } : {},
+    headers: dialect.withOmpHeader ? { "omp.h": OMP_HEADER } : {},
   });
   if (ok) return stdout;
   const [first = { file: unit.file, message: "clang failed", help: stderr.slice(0, 2000) }, ...others] =

@@ -1,7 +1,7 @@
 import { type Expr, Facts, type Loop, UNBOUNDED } from "@x/scev";
 import type { InBounds } from "./bounds";
 import { ShapeSearch } from "./search";
-import { congruent, withoutWrapping } from "./unwrap";
+import { withoutWrapping } from "./unwrap";
 
 /** One access to an array. */
 export interface Access {
@@ -62,10 +62,10 @@ export function delinearize(
   const search = new ShapeSearch(accesses, elementSize, within);
   const none = Facts.from();
   const plain = accesses.map(({ offset, facts = none }) => ({
-    integer: congruent(offset, facts),
+    integer: facts.congruent(offset),
     unwrapped: [],
   }));
-  const declared = sizes?.map((size) => congruent(size, none));
+  const declared = sizes?.map((size) => none.congruent(size));
   let best = search.best(plain, declared);
   if (!best?.affine) {
     const hopeful = plain.map(({ integer }, index) =>

@@ -1,19 +1,5 @@
-import { type Expr, type Facts, fold, type Signedness, UNBOUNDED } from "@x/scev";
+import { type Expr, type Facts, fold, isPolynomial, UNBOUNDED } from "@x/scev";
 import type { Margins } from "./bounds";
-
-function isPolynomial({ kind }: Expr): boolean {
-  return kind === "add" || kind === "mul" || kind === "recurrence";
-}
-
-/** The same polynomial over the unbounded integers: equal to the expression modulo 2^width. */
-export function congruent(root: Expr, facts: Facts, leaves: Signedness = "signed"): Expr {
-  return fold<Expr>(
-    root,
-    (expr, operands) => expr.context.withOperands(expr, operands),
-    (expr) =>
-      isPolynomial(expr) ? undefined : facts.integer(expr, expr.kind === "constant" ? "signed" : leaves),
-  );
-}
 
 /**
  * Moves each extension of narrow arithmetic, as in `a[i * n + j]` with `unsigned` indices, to the leaves. That is
@@ -30,7 +16,7 @@ export function withoutWrapping(root: Expr, facts: Facts): { integer: Expr; unwr
         if (isPolynomial(expr)) return undefined;
         if ((expr.kind !== "sext" && expr.kind !== "zext") || !isPolynomial(expr.operands[0])) return expr;
         const [narrow] = expr.operands;
-        const value = open(congruent(narrow, facts, expr.kind === "sext" ? "signed" : "unsigned"));
+        const value = open(facts.congruent(narrow, expr.kind === "sext" ? "signed" : "unsigned"));
         const size = 1n << BigInt(narrow.width);
         const lower = context.offset(value, expr.kind === "sext" ? size / 2n : 0n);
         unwrapped.push({ lower, upper: context.sub(context.constant(size - 1n, UNBOUNDED), lower) });

@@ -15,7 +15,7 @@ const floatBits = { half: 16, bfloat: 16, float: 32, double: 64, x86_fp80: 80, f
 /** LLVM's names for floating-point types. */
 export type FloatName = "half" | "bfloat" | "float" | "double" | "x86_fp80" | "fp128" | "ppc_fp128";
 
-const maxPointerBits = 1024;
+const MAX_POINTER_BITS = 1024;
 const defaultLayout = "p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128";
 
 /** What a triple implies for a module that states no layout. */
@@ -59,7 +59,7 @@ export class DataLayout {
     for (const part of parts) {
       const [head = "", ...rest] = part.split(":");
       const [first = 0, second = 0, , fourth] = rest.map((field) => Number.parseInt(field, 10) || 0);
-      if (/^p[a-z]*\d*$/.test(head) && first > 0 && Math.max(first, fourth ?? 0) <= maxPointerBits) {
+      if (/^p[a-z]*\d*$/.test(head) && first > 0 && Math.max(first, fourth ?? 0) <= MAX_POINTER_BITS) {
         const pointer = { bits: first, align: naturalAlign(second), indexBits: fourth || first };
         this.pointerSpecs.set(Number(head.replace(/\D/g, "")), pointer);
       } else if (/^[ifva]\d*$/.test(head)) {

@@ -1,7 +1,7 @@
 import { Flag } from "./model/attributes";
 import type { Operation } from "./model/operations";
 import type { Type } from "./model/types";
-import type { Body, Instruction, Value } from "./model/values";
+import type { Block, Body, Instruction, Value } from "./model/values";
 
 function quoted(name: string): string {
   if (/^([-a-zA-Z$._][-\w$.]*|\d+|"\d+")$/.test(name)) return name;
@@ -11,6 +11,11 @@ function quoted(name: string): string {
       : String.fromCharCode(byte),
   );
   return `"${escaped.join("")}"`;
+}
+
+/** A block as LLVM names it: `%for.body`. */
+export function formatLabel({ name }: Block): string {
+  return `%${quoted(name)}`;
 }
 
 /** An operand as LLVM prints it, without its type: `%i`, `@table`, `7`. */
@@ -57,7 +62,7 @@ function operandsOf(operation: Operation, type: Type): string {
   switch (operation.op) {
     case "phi": {
       const pairs = operands.map(
-        (value, k) => `[ ${formatOperand(value)}, %${operation.incoming[k]!.name} ]`,
+        (value, k) => `[ ${formatOperand(value)}, ${formatLabel(operation.incoming[k]!)} ]`,
       );
       return `${type.text} ${pairs.join(", ")}`;
     }
@@ -90,7 +95,7 @@ function operandsOf(operation: Operation, type: Type): string {
 export function formatInstruction(instruction: Instruction): string {
   const { block, name, flags, type } = instruction;
   const targets = block.instructions.at(-1) === instruction ? block.successors : [];
-  const parts = [operandsOf(instruction, type), ...targets.map((target) => `label %${target.name}`)];
+  const parts = [operandsOf(instruction, type), ...targets.map((target) => `label ${formatLabel(target)}`)];
   const result = name === "" ? "" : `${formatOperand(instruction)} = `;
   return `${result}${opcodeOf(instruction, flags)} ${parts.filter(Boolean).join(", ")}`.trimEnd();
 }

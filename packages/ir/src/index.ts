@@ -6,7 +6,7 @@ export type { IrreducibleCycle } from "./flow/irreducible";
 export { findLoops, type Loop, type LoopForest } from "./flow/loops";
 export { reversePostOrder } from "./flow/order";
 export { isInStatement } from "./flow/statement";
-export { formatBody, formatInstruction, formatOperand } from "./format";
+export { formatBody, formatInstruction, formatLabel, formatOperand } from "./format";
 export { createInstruction } from "./instruction";
 export {
   type Allocation,
@@ -113,7 +113,7 @@ export type {
   Module,
   Value,
 } from "./model/values";
-export type { ScalarUse } from "./prepare/history";
+export type { ScalarAccess, ScalarUse } from "./prepare/history";
 export type { Local } from "./prepare/locals";
 export { asWritten, type PrepareOptions, prepareForAnalysis, promoteLocals } from "./prepare/prepare";
 export type { Prepared } from "./prepare/prepared";

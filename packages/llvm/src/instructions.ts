@@ -1,7 +1,8 @@
 import { type Block, intConstant, type Operation, type Type, type Value } from "@x/ir";
 import { readCall } from "./calls";
 import type { LocalNames } from "./locals";
-import { opaqueTerminators, pureOpaqueOps, readFlags, scalarOf } from "./opcodes";
+import { opaqueTerminators, pureOpaqueOps, readFlags } from "./opcodes";
+import { readPureOperation } from "./operations";
 import {
   AT,
   BANG,
@@ -17,6 +18,7 @@ import {
   PERCENT,
   QUOTE,
 } from "./scanner";
+import { scalarOf } from "./type-parts";
 import { readAddressSpace } from "./types";
 import type { ValueReader } from "./values";
 
@@ -69,7 +71,7 @@ export class InstructionReader {
         this.successors = [];
         return { op: "unreachable", operands: [] };
       default:
-        return values.pureOperation(opcode, false) ?? this.opaque(opcode);
+        return readPureOperation(values, opcode, false) ?? this.opaque(opcode);
     }
   }
 

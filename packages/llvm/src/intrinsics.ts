@@ -1,5 +1,5 @@
 import type { Type, Value } from "@x/ir";
-import { scalarOf } from "./opcodes";
+import { scalarOf } from "./type-parts";
 
 /**
  * The signatures of the intrinsics whose operands analyses take apart. Each is matched against the first

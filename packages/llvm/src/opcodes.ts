@@ -8,6 +8,7 @@ import {
   type Type,
 } from "@x/ir";
 import { isDigit, isLetter, type Scanner } from "./scanner";
+import { scalarOf } from "./type-parts";
 
 /** Maps each word to itself, so that what is stored is the program's own string and compares by address. */
 function table<Word extends string>(words: readonly Word[]): ReadonlyMap<string, Word> {
@@ -111,11 +112,6 @@ export function readFlags(scanner: Scanner): number {
     flags |= bits;
   }
   return flags;
-}
-
-/** A vector's element type, or the type itself. */
-export function scalarOf(type: Type): Type {
-  return type.kind === "vector" ? type.element : type;
 }
 
 export function isValidCast(op: CastOp, source: Type, result: Type): boolean {

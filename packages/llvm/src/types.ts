@@ -21,7 +21,7 @@ import {
 const floatNames = ["half", "bfloat", "float", "double", "x86_fp80", "fp128", "ppc_fp128"] as const;
 const otherNames = ["label", "metadata", "token", "x86_mmx", "x86_amx"];
 /** A name for anything but a struct is spelled out, which could double the length at each level. */
-const maxSpelling = 100_000;
+const MAX_SPELLING = 100_000;
 const LETTER_A = 97;
 const LETTER_I = 105;
 
@@ -172,7 +172,7 @@ export class TypeReader {
     if (definition.acceptWord("opaque")) type = this.layout.other(`%${name}`);
     else if (code === OPEN_BRACE || code === LESS) type = this.readCompound(definition, name);
     else type = this.read(definition);
-    if (type.text.length > maxSpelling) scanner.source.fail(start, `the type %${name} is too large`);
+    if (type.text.length > MAX_SPELLING) scanner.source.fail(start, `the type %${name} is too large`);
     this.named.set(name, type);
     return type;
   }

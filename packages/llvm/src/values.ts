@@ -1,17 +1,8 @@
-import { addressSteps, type Constant, intConstant, type PureOperation, type Type, type Value } from "@x/ir";
+import { type Constant, intConstant, type Type, type Value } from "@x/ir";
 import type { Context } from "./context";
 import { readFloat, readInt } from "./literals";
-import {
-  castOps,
-  floatOps,
-  floatPredicates,
-  integerOps,
-  intPredicates,
-  isValidCast,
-  pureOpaqueOps,
-  readFlags,
-  scalarOf,
-} from "./opcodes";
+import { castOps, floatOps, integerOps, pureOpaqueOps } from "./opcodes";
+import { readPureOperation } from "./operations";
 import {
   AT,
   BANG,
@@ -33,41 +24,28 @@ import {
   type Scanner,
   unescapeBytes,
 } from "./scanner";
+import { memberType } from "./type-parts";
 
 const constantWords = new Set([
-  ...[
-    "true",
-    "false",
-    "null",
-    "none",
-    "undef",
-    "poison",
-    "zeroinitializer",
-    "c",
-    "asm",
-    "splat",
-    "blockaddress",
-  ],
-  ...["dso_local_equivalent", "no_cfi", "ptrauth", "getelementptr", "icmp", "fcmp", "select", "fneg"],
-  ...[
-    "extractvalue",
-    "insertvalue",
-    ...integerOps.keys(),
-    ...floatOps.keys(),
-    ...castOps.keys(),
-    ...pureOpaqueOps,
-  ],
+  ..."true false null none undef poison zeroinitializer c asm splat blockaddress dso_local_equivalent no_cfi ptrauth".split(
+    " ",
+  ),
+  ..."getelementptr icmp fcmp select fneg extractvalue insertvalue".split(" "),
+  ...integerOps.keys(),
+  ...floatOps.keys(),
+  ...castOps.keys(),
+  ...pureOpaqueOps,
 ]);
 
 /** The longest `splat` that is spelled out. */
-const maxSplat = 1024n;
+const MAX_SPLAT = 1024n;
 
 /** Whether the next word starts a constant, rather than an attribute. */
 export function startsConstant(scanner: Scanner): boolean {
   return constantWords.has(scanner.peekWord());
 }
 
-/** Reads operands, and the operations that instructions and constant expressions share. */
+/** Reads operands: names and constants. */
 export class ValueReader {
   /** The result type and the flags of the operation that was read last. */
   type: Type;
@@ -201,14 +179,14 @@ export class ValueReader {
         opcode === "splat" &&
         type.kind === "vector" &&
         type.sized &&
-        type.length <= maxSplat &&
+        type.length <= MAX_SPLAT &&
         operands[0]
       ) {
         return { kind: "aggregate", type, elements: new Array(Number(type.length)).fill(operands[0]) };
       }
       return { kind: "expression", op: "opaque", opcode, pure: true, operands, type, flags: 0 };
     }
-    const operation = this.pureOperation(opcode, true)!;
+    const operation = readPureOperation(this, opcode, true)!;
     scanner.expect(CLOSE_PAREN);
     return { kind: "expression", ...operation, type: this.type, flags: this.flags };
   }
@@ -228,137 +206,4 @@ export class ValueReader {
       elements.length === count && elements.every((element, k) => element.type === memberType(type, k));
     return fits ? { kind: "aggregate", type, elements } : undefined;
   }
-
-  /**
-   * Reads what follows `opcode`, and sets `type` and `flags`; undefined if it names no pure operation.
-   * In a constant expression the operands follow a parenthesis, and each has its type.
-   */
-  pureOperation(opcode: string, inExpression: boolean): PureOperation | undefined {
-    if (opcode === "getelementptr") return this.address(inExpression);
-    if (opcode === "icmp" || opcode === "fcmp") return this.comparison(opcode === "icmp", inExpression);
-    const cast = castOps.get(opcode);
-    if (cast) {
-      this.open(inExpression);
-      const source = this.typedValue();
-      this.scanner.expectWord("to");
-      this.type = this.readType();
-      if (!isValidCast(cast, source.type, this.type)) {
-        this.scanner.fail(`${cast} cannot convert ${source.type.text} to ${this.type.text}`);
-      }
-      return { op: cast, operands: [source] };
-    }
-    const binary = integerOps.get(opcode) ?? floatOps.get(opcode);
-    if (binary) {
-      this.open(inExpression);
-      const operands = this.pair(inExpression);
-      if (scalarOf(this.type).kind !== (floatOps.has(binary) ? "float" : "int")) {
-        this.scanner.fail(`${binary} cannot take ${this.type.text}`);
-      }
-      return { op: binary, operands };
-    }
-    switch (opcode) {
-      case "select": {
-        this.open(inExpression);
-        const condition = this.typedValue();
-        if (scalarOf(condition.type).text !== "i1")
-          this.scanner.fail("the condition of a select must be an i1");
-        this.scanner.expect(COMMA);
-        return { op: "select", operands: [condition, ...this.pair(true)] };
-      }
-      case "fneg":
-      case "freeze":
-        this.open(inExpression);
-        this.type = this.readType();
-        return { op: opcode === "fneg" ? "fneg" : "freeze", operands: [this.value(this.type)] };
-      case "extractvalue":
-      case "insertvalue":
-        this.open(inExpression);
-        return this.memberAccess(opcode === "insertvalue");
-      default:
-        return undefined;
-    }
-  }
-
-  private open(inExpression: boolean): void {
-    this.flags = readFlags(this.scanner);
-    if (!inExpression) return;
-    if (this.scanner.acceptWord("inrange")) this.scanner.skipToken();
-    this.scanner.expect(OPEN_PAREN);
-  }
-
-  private pair(repeatsType: boolean): [Value, Value] {
-    const type = this.readType();
-    const left = this.value(type);
-    this.scanner.expect(COMMA);
-    if (repeatsType && this.readType() !== type)
-      this.scanner.fail(`both operands must be of type ${type.text}`);
-    this.type = type;
-    return [left, this.value(type)];
-  }
-
-  private comparison(onIntegers: boolean, inExpression: boolean): PureOperation {
-    const { scanner } = this;
-    const { layout } = this.context;
-    const flags = readFlags(scanner);
-    const word = scanner.word();
-    if (inExpression) scanner.expect(OPEN_PAREN);
-    const operands = this.pair(inExpression);
-    const compared = this.type;
-    this.flags = flags;
-    this.type =
-      compared.kind === "vector"
-        ? layout.vector(layout.int(1), compared.length, !compared.sized)
-        : layout.int(1);
-    const { kind } = scalarOf(compared);
-    const invalid = () => scanner.fail(`'${word}' is not a way to compare ${compared.text}`);
-    if (onIntegers ? kind !== "int" && kind !== "pointer" : kind !== "float") invalid();
-    return onIntegers
-      ? { op: "icmp", operands, predicate: intPredicates.get(word) ?? invalid() }
-      : { op: "fcmp", operands, predicate: floatPredicates.get(word) ?? invalid() };
-  }
-
-  private address(inExpression: boolean): PureOperation {
-    this.open(inExpression);
-    const source = this.readType();
-    const base = this.nextTypedValue();
-    if (scalarOf(base.type).kind !== "pointer") this.scanner.fail("getelementptr needs a pointer");
-    const indices: Value[] = [];
-    while (this.acceptOperandComma()) {
-      if (inExpression) this.scanner.acceptWord("inrange");
-      indices.push(this.typedValue());
-    }
-    const operands: [Value, ...Value[]] = [base, ...indices];
-    const lanes = operands.find((operand) => operand.type.kind === "vector")?.type;
-    this.type =
-      lanes?.kind === "vector"
-        ? this.context.layout.vector(scalarOf(base.type), lanes.length, !lanes.sized)
-        : base.type;
-    if (lanes || !source.sized) return { op: "opaque", operands, opcode: "getelementptr", pure: true };
-    const steps =
-      addressSteps(source, indices) ?? this.scanner.fail(`these indices don't fit ${source.text}`);
-    return { op: "getelementptr", operands, steps };
-  }
-
-  private memberAccess(inserts: boolean): PureOperation {
-    const aggregate = this.typedValue();
-    const member = inserts ? this.nextTypedValue() : undefined;
-    const path: number[] = [];
-    let type = aggregate.type;
-    while (this.acceptOperandComma()) {
-      const index = this.scanner.natural();
-      type = memberType(type, index) ?? this.scanner.fail(`${type.text} has no member ${index}`);
-      path.push(index);
-    }
-    if (path.length === 0 || (member && member.type !== type))
-      this.scanner.expected("the index of a fitting member");
-    this.type = member ? aggregate.type : type;
-    return member
-      ? { op: "insertvalue", operands: [aggregate, member], path }
-      : { op: "extractvalue", operands: [aggregate], path };
-  }
-}
-
-function memberType(type: Type, index: number): Type | undefined {
-  if (type.kind === "struct") return type.fields[index];
-  return "element" in type && index < type.length ? type.element : undefined;
 }

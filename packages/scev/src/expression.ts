@@ -104,6 +104,16 @@ export function isCurrentIn({ variesIn }: Expr, scope: Loop | undefined): boolea
   return true;
 }
 
+/** Whether it is a sum, a product or a recurrence: an operation that commutes with reduction modulo 2^width. */
+export function isPolynomial(expr: Expr): expr is Arithmetic | Recurrence {
+  return expr.kind === "add" || expr.kind === "mul" || expr.kind === "recurrence";
+}
+
+/** The reading of its operand that a `sext` or a `zext` keeps. */
+export function readingOf(extension: Expr): Signedness {
+  return extension.kind === "sext" ? "signed" : "unsigned";
+}
+
 /** The signed reading of a constant, and undefined for anything else. */
 export function constantValue(expr: Expr | undefined): bigint | undefined {
   return expr?.kind === "constant" ? expr.value : undefined;

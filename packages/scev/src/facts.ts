@@ -1,10 +1,10 @@
-import { type Expr, type Loop, type Signedness, UNBOUNDED } from "./expression";
+import { type Expr, isPolynomial, type Loop, type Signedness, UNBOUNDED } from "./expression";
 import { withComparison } from "./reason/assume";
 import type { OperandComparison } from "./reason/comparison";
 import { decide, operandOf } from "./reason/decide";
 import { leastOverLoops } from "./reason/extent";
 import { type Interval, intersect, type Range, typeRange } from "./reason/interval";
-import { distributed } from "./reason/lift";
+import { congruent, distributed } from "./reason/lift";
 import { multipleOf } from "./reason/multiple";
 import { narrow } from "./reason/narrow";
 import type { Predicate } from "./reason/predicate";
@@ -42,7 +42,7 @@ export class Facts {
 
   /** These facts, and that a sum, product or recurrence doesn't wrap here: LLVM's `nsw` or `nuw`. */
   assumingNoWrap(expr: Expr, signedness: Signedness): Facts {
-    if (expr.kind !== "add" && expr.kind !== "mul" && expr.kind !== "recurrence") return this;
+    if (!isPolynomial(expr)) return this;
     return new Facts({ ...this.premises, noWrap: [...this.premises.noWrap, [expr, signedness]] });
   }
 
@@ -62,6 +62,11 @@ export class Facts {
   /** The signed or unsigned value as an unbounded integer, with no extension around what cannot wrap. */
   integer(expr: Expr, signedness: Signedness): Expr {
     return new Prover(this.premises).integer(expr, signedness);
+  }
+
+  /** The same polynomial over the unbounded integers, with its atoms in the given reading: equal modulo 2^width. */
+  congruent(expr: Expr, atoms: Signedness = "signed"): Expr {
+    return congruent(new Prover(this.premises), expr, atoms);
   }
 
   /** An unbounded integer modulo 2^width, in machine operations wherever its parts have bounds. */
@@ -123,7 +128,7 @@ export class Facts {
 
   /** Whether a sum, product or recurrence equals the same operation on its operands' values. */
   cannotWrap(expr: Expr, signedness: Signedness): boolean {
-    if (expr.kind !== "add" && expr.kind !== "mul" && expr.kind !== "recurrence") return false;
+    if (!isPolynomial(expr)) return false;
     if (expr.width === UNBOUNDED) return true;
     const prover = new Prover(this.premises);
     const whole = distributed(prover, expr, signedness);

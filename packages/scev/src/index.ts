@@ -9,6 +9,7 @@ export {
   type Expr,
   type Extremum,
   isInvariant,
+  isPolynomial,
   type Loop,
   loopContains,
   type Node,

@@ -1,6 +1,6 @@
 import { Polynomial } from "@x/base";
 import type { Context } from "./context";
-import type { Expr } from "./expression";
+import { type Expr, isPolynomial } from "./expression";
 import { fold } from "./traverse";
 
 /**
@@ -23,8 +23,7 @@ export function toPolynomial(root: Expr, nameOf: (atom: Expr) => string): Polyno
       }),
     (expr) => {
       if (expr.kind === "constant") return Polynomial.of(expr.value);
-      const isAtom = expr.kind !== "add" && expr.kind !== "mul" && expr.kind !== "recurrence";
-      return isAtom ? Polynomial.variable(nameOf(expr)) : undefined;
+      return isPolynomial(expr) ? undefined : Polynomial.variable(nameOf(expr));
     },
   );
 }

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { AdvisedFunction, AdvisedLoop } from "@x/openmp";
-import { withoutTemplateArguments } from "../input/load";
+import { withoutTemplateArguments } from "../input/names";
 
 /** A function, standing for all its instances that got the same answers. */
 export interface MergedFunction extends AdvisedFunction {

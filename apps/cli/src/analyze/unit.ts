@@ -2,8 +2,10 @@ import type { Diagnostic } from "@x/base";
 import type { FunctionReport } from "@x/loop-report";
 import type { AdvisedFunction } from "@x/openmp";
 import type { Unit } from "../input/discover";
-import { isNamed, type Loaded, type Loader, withPaths } from "../input/load";
+import type { Loaded, Loader } from "../input/load";
+import { isNamed } from "../input/names";
 import { toDiagnostic } from "../output/errors";
+import { withPaths } from "../output/with-paths";
 import { isolatingFailures, Share } from "./functions";
 import type { AnalyzeOptions } from "./options";
 

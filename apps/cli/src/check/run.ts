@@ -1,9 +1,11 @@
 import { checkTransformations } from "@x/loop-report";
-import { functionsOf, loadOne, withPaths } from "../input/load";
+import { loadOne } from "../input/load";
+import { functionsOf } from "../input/names";
 import { SourceLines } from "../output/source-lines";
 import { colorsFor, toJson } from "../output/terminal";
+import { withPaths } from "../output/with-paths";
 import type { CheckOptions } from "./command";
-import { formatLegality } from "./text";
+import { legalityToText } from "./text";
 
 export async function runCheck(path: string, options: CheckOptions): Promise<void> {
   const loaded = await loadOne(path, options);
@@ -16,7 +18,7 @@ export async function runCheck(path: string, options: CheckOptions): Promise<voi
   process.stdout.write(
     options.outputFormat === "json"
       ? toJson(report)
-      : formatLegality(report, new SourceLines(loaded.read), colorsFor(process.stdout)),
+      : legalityToText(report, new SourceLines(loaded.read), colorsFor(process.stdout)),
   );
   if (report.legality === "illegal" || report.legality === "unknown") process.exitCode = 1;
 }

@@ -1,22 +1,8 @@
-import type { Dependence, LegalityReport } from "@x/loop-report";
+import type { LegalityReport } from "@x/loop-report";
 import { Excerpts } from "../output/excerpt";
 import type { SourceLines } from "../output/source-lines";
 import { type Colors, harmless } from "../output/terminal";
-import { describeEnds, describeRequirement, inputsOf } from "../output/wording";
-
-/** Such as `flow dependence on a, direction (1, -1), for example with n = 3`. */
-function describeReversal({ kind, array, overlaps, vectors, witness }: Dependence): string {
-  const subject = overlaps === undefined ? ` on ${array}` : ` between ${array} and ${overlaps}`;
-  const known = vectors.filter((vector) => vector.some((entry) => entry !== "*")).slice(0, 3);
-  const inputs = witness === null ? [] : inputsOf(witness);
-  return [
-    `${kind} dependence${array === null ? "" : subject}`,
-    known.length > 0 ? `direction ${known.map((vector) => `(${vector.join(", ")})`).join(" or ")}` : [],
-    inputs.length > 0 ? `for example with ${inputs.join(", ")}` : [],
-  ]
-    .flat()
-    .join(", ");
-}
+import { describeEnds, describeRequirement, describeReversal } from "../output/wording";
 
 function notesOn(report: LegalityReport): string[] {
   const { legality, requires, maxWidth } = report;
@@ -35,7 +21,7 @@ function notesOn(report: LegalityReport): string[] {
 }
 
 /** The answer, then what it requires, then the dependence or the obstacles under their source lines. */
-export function formatLegality(report: LegalityReport, sources: SourceLines, colors: Colors): string {
+export function legalityToText(report: LegalityReport, sources: SourceLines, colors: Colors): string {
   const { file, line, legality, transformations, reasons } = report;
   const paint = {
     legal: colors.green,

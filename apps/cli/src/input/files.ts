@@ -4,7 +4,7 @@ import { getSystemErrorMap } from "node:util";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { InputError } from "@x/base";
 
-export const MAX_FILE_BYTES = 256 * 2 ** 20;
+const MAX_FILE_BYTES = 256 * 2 ** 20;
 
 export function statOf(file: string): Stats {
   return withCause(file, () => statSync(file));

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { type Diagnostic, InputError } from "@x/base";
 import type { Compiled, Compiler } from "@x/clang";
-import type { IrFunction, Module } from "@x/ir";
+import type { Module } from "@x/ir";
 import { readModule } from "@x/llvm";
 import { printNote } from "../output/errors";
 import { plural, showProgress } from "../output/terminal";
@@ -95,46 +95,6 @@ export async function loadOne(path: string, options: InputOptions): Promise<Load
   const loaded = await new Loader(options).load(units[0]!);
   loaded.notes.forEach(printNote);
   return loaded;
-}
-
-/** Whether `--function wanted` means this function. `f` stands for `ns::f<int>` too. */
-export function isNamed(
-  wanted: string,
-  { name, linkageName }: { name: string; linkageName?: string },
-): boolean {
-  return (
-    wanted === linkageName ||
-    [name, withoutTemplateArguments(name)].some((full) => full === wanted || full.endsWith(`::${wanted}`))
-  );
-}
-
-export function withoutTemplateArguments(name: string): string {
-  const shorter = name.replace(/(?<!operator)<[^<>]*>/g, "");
-  return shorter === name ? name : withoutTemplateArguments(shorter);
-}
-
-/** The user's functions, or those of them that are named. A name that means nothing is an error. */
-export function functionsOf(
-  { module, unit, isWanted }: Loaded,
-  names: readonly string[] | undefined,
-): IrFunction[] {
-  const means = (wanted: string, fn: IrFunction) =>
-    isNamed(wanted, { name: fn.subprogram()?.qualifiedName ?? fn.name, linkageName: fn.name });
-  if (names === undefined) return module.functions.filter((fn) => isWanted(fn.subprogram()?.file.name));
-  const missing = names.find((wanted) => !module.functions.some((fn) => means(wanted, fn)));
-  if (missing !== undefined)
-    throw new InputError({ file: unit.name, message: `no function named ${missing}` });
-  return module.functions.filter((fn) => names.some((wanted) => means(wanted, fn)));
-}
-
-/** A copy of a report, or of any part of one, with each `file` replaced. */
-export function withPaths<T>(value: T, pathOf: (file: string) => string): T {
-  if (typeof value !== "object" || value === null) return value;
-  if (Array.isArray(value)) return value.map((item) => withPaths(item, pathOf)) as T;
-  const copy: Record<string, unknown> = { ...(value as object) };
-  for (const key in copy) copy[key] = withPaths(copy[key], pathOf);
-  if (typeof copy.file === "string" && "line" in copy) copy.file = pathOf(copy.file);
-  return copy as T;
 }
 
 function pathIn(unit: Unit, directory: string, file: string): string {

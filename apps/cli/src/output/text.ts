@@ -144,7 +144,7 @@ function details(loop: AdvisedLoop, sources: SourceLines, colors: Colors): strin
 function examples({ dependences, verdict }: AdvisedLoop): Dependence[] {
   const lasting = dependences.filter(({ remedy, witness }) => remedy === undefined && witness !== null);
   const doubts = ({ witness }: Dependence) =>
-    witness === null ? 9 : Math.sign(witness.assumes.length + witness.pointers.length);
+    witness === null ? 2 : Math.sign(witness.assumes.length + witness.pointers.length);
   const candidates = (verdict === "carried" && lasting.length > 0 ? lasting : dependences).toSorted(
     (a, b) => doubts(a) - doubts(b),
   );

@@ -1,6 +1,7 @@
+// Sentences about the parts of a report, shared by the texts and by SARIF.
 import type { Dependence, LoopReport, Requirement, Witness } from "@x/loop-report";
 
-/** Sentences about the parts of a report, shared by the text and by SARIF. */
+const MAX_DIRECTIONS = 3;
 
 export function describeRequirement(requirement: Requirement): string {
   switch (requirement.kind) {
@@ -15,21 +16,30 @@ export function describeRequirement(requirement: Requirement): string {
 
 /** Such as `flow dependence on a, distance 1, for example with n = 3`. */
 export function describeDependence(dependence: Dependence, loop: LoopReport): string {
-  const { kind, array, overlaps, vectors, witness } = dependence;
-  const subject = overlaps === undefined ? `on ${array}` : `between ${array} and ${overlaps}`;
-  const distances = new Set(vectors.map((vector) => vector[loop.depth - 1] ?? "*"));
-  const isKnown =
-    kind !== "scalar" && distances.size > 0 && [...distances].every((distance) => /^\d+$/.test(distance));
-  const example = witness === null ? [] : inputsOf(witness);
-  return [
-    array === null
-      ? "control dependence: the exit depends on data"
-      : `${witness === null ? "possible " : ""}${kind} dependence ${subject}`,
-    isKnown && array !== null ? `distance ${[...distances].join(" or ")}` : [],
-    example.length > 0 ? `for example with ${example.join(", ")}` : [],
-  ]
-    .flat()
-    .join(", ");
+  const { kind, array, vectors, witness } = dependence;
+  if (array === null) return withExample(dependence, "control dependence: the exit depends on data");
+  const distances = [...new Set(vectors.map((vector) => vector[loop.depth - 1] ?? "*"))];
+  const isKnown = kind !== "scalar" && distances.length > 0 && distances.every((each) => /^\d+$/.test(each));
+  const distance = isKnown ? `, distance ${distances.join(" or ")}` : "";
+  return withExample(dependence, `${witness === null ? "possible " : ""}${nameOf(dependence)}${distance}`);
+}
+
+/** Such as `flow dependence on a, direction (1, -1), for example with n = 3`. */
+export function describeReversal(dependence: Dependence): string {
+  const known = dependence.vectors.filter((vector) => vector.some((entry) => entry !== "*"));
+  const directions = known.slice(0, MAX_DIRECTIONS).map((vector) => `(${vector.join(", ")})`);
+  const direction = directions.length > 0 ? `, direction ${directions.join(" or ")}` : "";
+  return withExample(dependence, `${nameOf(dependence)}${direction}`);
+}
+
+function nameOf({ kind, array, overlaps }: Dependence): string {
+  if (array === null) return `${kind} dependence`;
+  return `${kind} dependence ${overlaps === undefined ? `on ${array}` : `between ${array} and ${overlaps}`}`;
+}
+
+function withExample({ witness }: Dependence, text: string): string {
+  const inputs = witness === null ? [] : inputsOf(witness);
+  return inputs.length === 0 ? text : `${text}, for example with ${inputs.join(", ")}`;
 }
 
 /** What happens at the source and at the sink of a dependence. */
@@ -45,7 +55,7 @@ export function describeEnds({ kind, array, witness }: Dependence): [source: str
   return [`${witness?.element ?? array} is ${first} ${earlier}`, `${second} ${later}`];
 }
 
-export function inputsOf({ values, pointers, memory }: Witness): string[] {
+function inputsOf({ values, pointers, memory }: Witness): string[] {
   return [
     ...Object.entries(values).map(([name, value]) => `${name} = ${value}`),
     ...pointers.map(({ text }) => text),

@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { formatInstruction, type Instruction, type IrFunction, promoteLocals } from "@x/ir";
 import { instructionText } from "@x/llvm";
-import { functionsOf, loadOne } from "../input/load";
+import { loadOne } from "../input/load";
+import { functionsOf } from "../input/names";
 import type { InputOptions } from "../input/options";
 import { harmlessLines } from "../output/terminal";
 import { PRINTERS, type Stage } from "./stages";

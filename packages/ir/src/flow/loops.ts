@@ -86,7 +86,7 @@ class NaturalLoop implements Loop {
 }
 
 /** Each loop lists its blocks, so the cost of a nest grows with the square of its depth. */
-const maxLoopDepth = 256;
+const MAX_LOOP_DEPTH = 256;
 
 /** Finds the loops of a body. Unreachable blocks belong to none. A nest deeper than 256 throws an `InputError`. */
 export function findLoops(body: Body, dominators: DominatorTree = dominatorTree(body)): LoopForest {
@@ -94,9 +94,9 @@ export function findLoops(body: Body, dominators: DominatorTree = dominatorTree(
   const innermost = filled<NaturalLoop | undefined>(body.blocks.length, undefined);
   const roots = discoverLoops(order, dominators, innermost);
   const loops = numberLoops(roots);
-  const tooDeep = loops.find(({ depth }) => depth > maxLoopDepth);
+  const tooDeep = loops.find(({ depth }) => depth > MAX_LOOP_DEPTH);
   if (tooDeep) {
-    const message = `loops are nested deeper than the limit of ${maxLoopDepth}`;
+    const message = `loops are nested deeper than the limit of ${MAX_LOOP_DEPTH}`;
     throw new InputError({ file: body.function.module.file, line: tooDeep.header.irLine, message });
   }
   for (const block of order) {

@@ -1,8 +1,10 @@
 import type { Call } from "../model/operations";
 import type { IntType } from "../model/types";
 import type { InstructionOf } from "../model/values";
-import { FALSE, INT_PREDICATES, rounded, TRUE } from "./arithmetic";
+import { FALSE, rounded, TRUE } from "./arithmetic";
 import { type Datum, POISON, type Pointer, undefinedBehaviour } from "./data";
+import { findFloatBuiltin } from "./float-builtins";
+import { findIntegerBuiltin } from "./integer-builtins";
 import type { Machine } from "./machine";
 import { BYTE } from "./memory";
 import { zeroOf } from "./operations";
@@ -14,131 +16,13 @@ export type Builtin = (args: readonly Datum[], call: InstructionOf<Call>, machin
 
 /** By the intrinsic's name without `llvm.` and types, or the library function's. */
 export function findBuiltin(name: string): Builtin | undefined {
-  const maths = MATHS.get(name) ?? MATHS.get(name.replace(/f$/, ""));
+  const maths = findFloatBuiltin(name);
   if (maths)
     return (args, call) => (args.includes(POISON) ? POISON : rounded(maths(...args.map(Number)), call.type));
-  const integer = INTEGERS.get(name) ?? checkedArithmetic(name);
+  const integer = findIntegerBuiltin(name);
   if (!integer) return OTHERS.get(name);
   return (args, call) =>
     args.includes(POISON) ? POISON : integer(args as bigint[], (call.operands[1]!.type as IntType).bits);
-}
-
-const ignoringNaN = (choose: (a: number, b: number) => number) => (a: number, b: number) =>
-  Number.isNaN(a) ? b : Number.isNaN(b) ? a : choose(a, b);
-const roundToEven = (x: number) => (Math.abs(x % 1) === 0.5 ? 2 * Math.round(x / 2) : Math.round(x));
-const SAME_IN_JAVASCRIPT = [
-  ...([
-    "acos",
-    "acosh",
-    "asin",
-    "asinh",
-    "atan",
-    "atan2",
-    "atanh",
-    "cbrt",
-    "ceil",
-    "cos",
-    "cosh",
-    "exp",
-    "expm1",
-  ] as const),
-  ...([
-    "floor",
-    "hypot",
-    "log",
-    "log10",
-    "log1p",
-    "log2",
-    "pow",
-    "sin",
-    "sinh",
-    "sqrt",
-    "tan",
-    "tanh",
-    "trunc",
-  ] as const),
-];
-
-const MATHS = new Map<string, (...args: number[]) => number>([
-  ...SAME_IN_JAVASCRIPT.map((name) => [name, Math[name]] as const),
-  ...Object.entries({
-    fabs: Math.abs,
-    powi: Math.pow,
-    exp2: (x: number) => 2 ** x,
-    ldexp: (x: number, exponent: number) => x * 2 ** exponent,
-    fmod: (a: number, b: number) => a % b,
-    fmuladd: (a: number, b: number, c: number) => a * b + c,
-    copysign: (a: number, b: number) => (b < 0 || Object.is(b, -0) ? -Math.abs(a) : Math.abs(a)),
-    round: (x: number) => Math.sign(x) * Math.round(Math.abs(x)),
-    rint: roundToEven,
-    nearbyint: roundToEven,
-    fmin: ignoringNaN(Math.min),
-    fmax: ignoringNaN(Math.max),
-    minnum: ignoringNaN(Math.min),
-    maxnum: ignoringNaN(Math.max),
-    minimum: Math.min,
-    maximum: Math.max,
-  }),
-]);
-
-type IntegerBuiltin = (args: readonly bigint[], bits: number) => Datum;
-
-const choosing =
-  (prefers: (a: bigint, b: bigint) => boolean): IntegerBuiltin =>
-  ([a = 0n, b = 0n]) =>
-    prefers(a, b) ? a : b;
-const digits = (x: bigint, bits: number) => BigInt.asUintN(bits, x).toString(2).padStart(bits, "0");
-const counting =
-  (count: (digits: string) => number): IntegerBuiltin =>
-  ([x = 0n, zeroIsPoison], bits) =>
-    x === 0n && zeroIsPoison === TRUE ? POISON : BigInt.asIntN(bits, BigInt(count(digits(x, bits))));
-/** Joins two operands, and keeps the bits from `start` up. */
-const funnel =
-  (start: (shift: bigint, bits: bigint) => bigint): IntegerBuiltin =>
-  ([high = 0n, low = 0n, shift = 0n], bits) => {
-    const width = BigInt(bits);
-    const joined = (high << width) | BigInt.asUintN(bits, low);
-    return BigInt.asIntN(bits, joined >> start(BigInt.asUintN(bits, shift) % width, width));
-  };
-const magnitude: IntegerBuiltin = ([x = 0n, smallestIsPoison = TRUE], bits) =>
-  x >= 0n ? x : BigInt.asIntN(bits, -x) !== x ? -x : smallestIsPoison === TRUE ? POISON : x;
-
-const INTEGERS = new Map<string, IntegerBuiltin>(
-  Object.entries({
-    smin: choosing(INT_PREDICATES.slt),
-    smax: choosing(INT_PREDICATES.sgt),
-    umin: choosing(INT_PREDICATES.ult),
-    umax: choosing(INT_PREDICATES.ugt),
-    abs: magnitude,
-    labs: magnitude,
-    llabs: magnitude,
-    expect: ([x = 0n]) => x,
-    ctpop: counting((text) => text.replaceAll("0", "").length),
-    ctlz: counting((text) => text.replace(/1.*/, "").length),
-    cttz: counting((text) => text.replace(/.*1/, "").length),
-    bitreverse: ([x = 0n], bits) =>
-      BigInt.asIntN(bits, BigInt(`0b${[...digits(x, bits)].reverse().join("")}`)),
-    fshl: funnel((shift, bits) => bits - shift),
-    fshr: funnel((shift) => shift),
-    bswap: ([x = 0n], bits) =>
-      BigInt.asIntN(bits, BigInt(`0b${digits(x, bits).match(/.{8}/g)!.reverse().join("")}`)),
-  } satisfies Record<string, IntegerBuiltin>),
-);
-
-/** `sadd.with.overflow`, `usub.sat` and their relatives. */
-function checkedArithmetic(name: string): IntegerBuiltin | undefined {
-  const [, sign, operation, style] = /^([su])(add|sub|mul)\.(with\.overflow|sat)$/.exec(name) ?? [];
-  if (!sign) return undefined;
-  return (args, bits) => {
-    const [a = 0n, b = 0n] = sign === "s" ? args : args.map((x) => BigInt.asUintN(bits, x));
-    const exact = operation === "add" ? a + b : operation === "sub" ? a - b : a * b;
-    const low = sign === "s" ? -(1n << BigInt(bits - 1)) : 0n;
-    const high = low + (1n << BigInt(bits)) - 1n;
-    const clamped = exact < low ? low : exact > high ? high : exact;
-    return style === "sat"
-      ? BigInt.asIntN(bits, clamped)
-      : [BigInt.asIntN(bits, exact), clamped === exact ? FALSE : TRUE];
-  };
 }
 
 /** A size argument. Each byte costs a step, which bounds the work of a huge one. */

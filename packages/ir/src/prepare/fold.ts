@@ -1,9 +1,8 @@
-import { intConstant } from "../create";
-import type { IntPredicate } from "../model/operations";
-import type { Block, Instruction, IntConstant, Value } from "../model/values";
+import type { Instruction, Value } from "../model/values";
 import { intrinsicName, terminator } from "../queries";
 import { filled } from "../tables";
-import { type Draft, Mark, renameIncoming } from "./draft";
+import { constantResult } from "./constant-results";
+import { type Draft, Mark } from "./draft";
 
 /**
  * Removes the detours that calls and promotion leave: booleans widened and narrowed again, members inserted and
@@ -101,41 +100,6 @@ function insertedMember(aggregate: Value, path: readonly number[]): Value | unde
   return undefined;
 }
 
-function unsigned({ type, value }: IntConstant): bigint {
-  return BigInt.asUintN(type.bits, value);
-}
-
-function holds(predicate: IntPredicate, left: IntConstant, right: IntConstant): boolean {
-  const difference = predicate[0] === "u" ? unsigned(left) - unsigned(right) : left.value - right.value;
-  if (difference === 0n) return predicate === "eq" || (predicate !== "ne" && predicate[2] === "e");
-  return predicate === "ne" || predicate[1] === (difference < 0n ? "l" : "g");
-}
-
-/** The result of the operations that conditions are made of, on constants. */
-function constantResult(instruction: Instruction): Value | undefined {
-  const { type, operands } = instruction;
-  const left = operands[0];
-  if (left?.kind !== "int") return undefined;
-  if (instruction.op === "select") return operands[left.value === 0n ? 2 : 1];
-  if (type.kind !== "int") return undefined;
-  if (instruction.op === "zext") return intConstant(type, unsigned(left));
-  if (instruction.op === "sext" || instruction.op === "trunc") return intConstant(type, left.value);
-  const right = operands[1];
-  if (right?.kind !== "int") return undefined;
-  switch (instruction.op) {
-    case "icmp":
-      return intConstant(type, Number(holds(instruction.predicate, left, right)));
-    case "and":
-      return intConstant(type, left.value & right.value);
-    case "or":
-      return intConstant(type, left.value | right.value);
-    case "xor":
-      return intConstant(type, left.value ^ right.value);
-    default:
-      return undefined;
-  }
-}
-
 /** C++20 writes `a != b` as `!(a == b)`. A branch on that becomes a branch on `a == b`, the other way round. */
 function swapIfNegated(branch: Instruction): boolean {
   const [condition] = branch.operands;
@@ -169,24 +133,4 @@ function dropUnusedDetours(draft: Draft): void {
   for (const block of new Set(detours.filter(({ id }) => !used[id]).map((detour) => detour.block))) {
     block.instructions = block.instructions.filter((each) => used[each.id] || !isDetour(each));
   }
-}
-
-/** Joins each block with a successor that nothing else enters. */
-export function mergeChains(draft: Draft): void {
-  const merged = new Set<Block>();
-  for (const block of draft.body.blocks) {
-    while (!merged.has(block) && terminator(block).op === "br" && block.successors.length === 1) {
-      const next = block.successors[0]!;
-      if (next.predecessors.length !== 1 || next.instructions[0]!.op === "phi") break;
-      block.instructions.pop();
-      for (const instruction of next.instructions) {
-        instruction.block = block;
-        block.instructions.push(instruction);
-      }
-      block.successors = next.successors;
-      renameIncoming(next.successors, next, block);
-      merged.add(next);
-    }
-  }
-  if (merged.size > 0) draft.refresh();
 }

@@ -19,7 +19,7 @@ export interface Template {
 }
 
 /** The most instructions that are inlined into one function. */
-const maxGrowth = 50_000;
+const MAX_GROWTH = 50_000;
 
 /** Inlines the calls for which `choose` gives a template, and returns whether there were any. */
 export function inlineCalls(
@@ -32,7 +32,7 @@ export function inlineCalls(
     for (const call of block.instructions) {
       if ((call.op !== "call" && call.op !== "invoke") || draft.is(call, Mark.ghost)) continue;
       const template = choose(call);
-      if (!template || growth + template.size > maxGrowth || (call.op === "invoke" && template.mayUnwind))
+      if (!template || growth + template.size > MAX_GROWTH || (call.op === "invoke" && template.mayUnwind))
         continue;
       growth += template.size;
       chosen = (chosen ?? new Map()).set(call, template);

@@ -85,7 +85,7 @@ export class Member implements Local {
   }
 }
 
-const maxMemberDepth = 32;
+const MAX_MEMBER_DEPTH = 32;
 
 /** The scalar that fills `bytes` bytes at `offset`, and the way to it: `.points[1].x`. */
 function findMember(
@@ -94,7 +94,7 @@ function findMember(
   bytes: number,
   depth: number,
 ): { path: string; type: DebugType } | undefined {
-  if (!type || offset < 0 || offset >= (type.bytes ?? bytes) || depth > maxMemberDepth) return undefined;
+  if (!type || offset < 0 || offset >= (type.bytes ?? bytes) || depth > MAX_MEMBER_DEPTH) return undefined;
   if (type.kind === "array") {
     const stride = type.element.bytes;
     const inner = stride ? findMember(type.element, offset % stride, bytes, depth + 1) : undefined;

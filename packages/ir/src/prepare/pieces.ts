@@ -14,9 +14,9 @@ export interface Piece {
 }
 
 /** The most scalars that one object is split into. */
-export const maxPieces = 32;
+export const MAX_PIECES = 32;
 /** The most members that are looked at in one type. */
-const maxMembers = 1024;
+const MAX_MEMBERS = 1024;
 
 export function isAggregate(type: Type): boolean {
   return type.kind === "struct" || type.kind === "array";
@@ -27,7 +27,7 @@ export function leavesOf(type: Type, offset: number): Piece[] | undefined {
   const leaves: Piece[] = [];
   let visited = 0;
   const visit = (part: Type, at: number, path: number[]): boolean => {
-    if (++visited > maxMembers) return false;
+    if (++visited > MAX_MEMBERS) return false;
     if (part.kind === "struct")
       return part.fields.every((field, k) => visit(field, at + Number(part.offsets[k]), [...path, k]));
     if (part.kind !== "array")
@@ -97,7 +97,7 @@ export function partition(
       offset += piece.bytes;
     }
   }
-  return pieces.length <= maxPieces ? pieces.sort((a, b) => a.offset - b.offset) : undefined;
+  return pieces.length <= MAX_PIECES ? pieces.sort((a, b) => a.offset - b.offset) : undefined;
 }
 
 /** Whether loading and storing the piece copies all its bytes, as an `i1` would not. */

@@ -3,6 +3,7 @@ import type { Loop, LoopForest } from "../flow/loops";
 import type { DebugVariable } from "../model/debug";
 import type { Argument, Block, Body, Instruction, Value } from "../model/values";
 import { usersOf } from "../queries";
+import { EntryValues } from "./entry-values";
 import { History, type LocalEvent, type ScalarUse } from "./history";
 import { findLifetimeLoop } from "./lifetimes";
 import { type Local, undescribedVariable } from "./locals";
@@ -37,7 +38,7 @@ export interface Prepared {
 }
 
 /** What is kept of a draft. Arrays are indexed by the final ids. */
-export interface Provenance {
+export interface DraftRecord {
   readonly origins: readonly (Instruction | undefined)[];
   readonly blockOrigins: readonly (Block | undefined)[];
   /** The locals that stay in memory, by address. */
@@ -53,19 +54,20 @@ export class PreparedBody implements Prepared {
   #users: ReturnType<typeof usersOf> | undefined;
   #events: LocalEvent[][] | undefined;
   #history: History | undefined;
+  #entryValues: EntryValues | undefined;
   #holders: Map<Value, Local[]> | undefined;
   #visibility: Visibility | undefined;
   readonly #scalars = new Map<Loop, ScalarUse[]>();
   readonly #lifetimes = new Map<Instruction, Loop | undefined>();
-  readonly #provenance: Provenance;
+  readonly #record: DraftRecord;
 
   constructor(
     readonly body: Body,
     readonly dominators: DominatorTree,
     readonly loops: LoopForest,
-    provenance: Provenance,
+    record: DraftRecord,
   ) {
-    this.#provenance = provenance;
+    this.#record = record;
   }
 
   readonly users = (value: Argument | Instruction): readonly Instruction[] => {
@@ -74,11 +76,11 @@ export class PreparedBody implements Prepared {
   };
 
   original(instruction: Instruction): Instruction | undefined {
-    return this.#provenance.origins[instruction.id];
+    return this.#record.origins[instruction.id];
   }
 
   originalBlock(block: Block): Block | undefined {
-    return this.#provenance.blockOrigins[block.id];
+    return this.#record.blockOrigins[block.id];
   }
 
   localOf(value: Value): Local | undefined {
@@ -91,7 +93,8 @@ export class PreparedBody implements Prepared {
   }
 
   valueOnEntry(local: Local, loop: Loop): Value | undefined {
-    return this.history.valueOnEntry(local, loop);
+    this.#entryValues ??= new EntryValues(this.body.blocks, this.events, this.dominators);
+    return this.#entryValues.of(local, loop);
   }
 
   isVisible(variable: DebugVariable, loop: Loop): boolean {
@@ -109,7 +112,7 @@ export class PreparedBody implements Prepared {
 
   lifetimeLoop(alloca: Instruction): Loop | undefined {
     if (!this.#lifetimes.has(alloca)) {
-      const birth = this.#provenance.births.get(alloca);
+      const birth = this.#record.births.get(alloca);
       const marked = findLifetimeLoop(alloca, this.users, this.loops, this.dominators);
       this.#lifetimes.set(alloca, marked ?? (birth && this.loops.loopOf(birth)));
     }
@@ -118,7 +121,7 @@ export class PreparedBody implements Prepared {
 
   private get events(): LocalEvent[][] {
     if (!this.#events) {
-      this.#events = this.#provenance.events();
+      this.#events = this.#record.events();
       // Without debug information, an argument that was never in memory is its own variable.
       const named = new Set<Value | undefined>(this.#events[0]!.map(({ value }) => value));
       for (const value of this.body.function.subprogram() ? [] : this.body.function.arguments) {
@@ -140,7 +143,7 @@ export class PreparedBody implements Prepared {
   private get holders(): Map<Value, Local[]> {
     if (this.#holders) return this.#holders;
     const holders = new Map<Value, Local[]>();
-    for (const [address, local] of this.#provenance.residents) holders.set(address, [local]);
+    for (const [address, local] of this.#record.residents) holders.set(address, [local]);
     const rank = ({ kind, local }: LocalEvent) =>
       kind === "merge" ? 0 : local.artificial || local.inlined ? 2 : 1;
     const byRank: [LocalEvent[], LocalEvent[], LocalEvent[]] = [[], [], []];

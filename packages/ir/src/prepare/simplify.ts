@@ -6,7 +6,7 @@ import { findSlots, isScalarSlot } from "./slots";
 import { splitSlots } from "./split";
 
 /** Each round gets one pointer or one copy further, and real code needs up to a dozen or two. */
-const maxRounds = 48;
+const MAX_ROUNDS = 48;
 
 /** Promotes the scalars that need no other change first. */
 export function promoteScalars(draft: Draft): void {
@@ -15,7 +15,7 @@ export function promoteScalars(draft: Draft): void {
 
 /** Folds, splits and promotes until nothing changes. */
 export function simplify(draft: Draft, isCallee: boolean): void {
-  for (let round = 0; round < maxRounds; round++) {
+  for (let round = 0; round < MAX_ROUNDS; round++) {
     const folded = fold(draft, isCallee);
     const slots = findSlots(draft);
     const scalars = slots.filter(isScalarSlot);

@@ -30,7 +30,7 @@ interface Candidate extends Slot {
 }
 
 /** The largest object that is taken apart, in bytes. */
-const maxSlotSize = 256n;
+const MAX_SLOT_SIZE = 256n;
 
 /** Finds the allocas that could live in registers. */
 export function findSlots(draft: Draft): Slot[] {
@@ -75,7 +75,7 @@ export function findSlots(draft: Draft): Slot[] {
       } else if (instruction.op === "alloca") {
         const [count] = instruction.operands;
         const { size } = instruction.allocated;
-        if (count.kind !== "int" || count.value !== 1n || size > maxSlotSize) continue;
+        if (count.kind !== "int" || count.value !== 1n || size > MAX_SLOT_SIZE) continue;
         const slot = {
           alloca: instruction,
           size: Number(size),

@@ -4,7 +4,7 @@ import { undoCoercions } from "./coercions";
 import type { Draft, Rewrites } from "./draft";
 import { Expansion } from "./expansion";
 import { Member } from "./locals";
-import { accessedType, isAggregate, leavesOf, maxPieces, type Piece, partition } from "./pieces";
+import { accessedType, isAggregate, leavesOf, MAX_PIECES, type Piece, partition } from "./pieces";
 import type { Slot } from "./slots";
 
 /**
@@ -31,7 +31,7 @@ function expandAggregates(draft: Draft, slots: readonly Slot[]): boolean {
   for (const { instruction } of slots.flatMap(({ accesses }) => accesses)) {
     const type = accessedType(instruction);
     const leaves = type && isAggregate(type) ? leavesOf(type, 0) : undefined;
-    if (leaves && leaves.length <= maxPieces)
+    if (leaves && leaves.length <= MAX_PIECES)
       rewrites.set(instruction, new Expansion(draft, instruction).ofAggregate(leaves));
   }
   return draft.rewrite(rewrites);

@@ -1,17 +1,17 @@
 import type { Call } from "../model/operations";
-import type { Block, Body, Instruction, InstructionOf, IrFunction } from "../model/values";
+import type { Body, Instruction, InstructionOf, IrFunction } from "../model/values";
 import { calledFunction, terminator } from "../queries";
 import { copyBody } from "./copy";
-import { type Draft, Mark } from "./draft";
-import { mergeChains } from "./fold";
+import { Mark } from "./draft";
 import { inlineCalls, type Template } from "./inline";
 import { promoteScalars, simplify } from "./simplify";
+import { singleExit } from "./single-exit";
 import { threadCleanups } from "./thread-cleanups";
 
 /** The limits on a callee: its instructions as written and once simplified, and the depth of its own calls. */
-const maxWrittenSize = 400;
-const maxSize = 120;
-const maxHeight = 24;
+const MAX_WRITTEN_SIZE = 400;
+const MAX_SIZE = 120;
+const MAX_HEIGHT = 24;
 
 /** Intrinsics that look at the frame of the function that calls them. */
 const frameIntrinsic =
@@ -42,7 +42,7 @@ export class Templates {
     const fn = calledFunction(call);
     if (!fn?.defined || this.active.has(fn) || this.tooDeep) return undefined;
     if (cache.has(fn)) return cache.get(fn);
-    this.tooDeep = this.active.size > maxHeight;
+    this.tooDeep = this.active.size > MAX_HEIGHT;
     this.active.add(fn);
     const template = this.tooDeep ? undefined : this.build(fn);
     this.active.delete(fn);
@@ -61,7 +61,7 @@ export class Templates {
     if (fn.interposable || fn.signature.variadic || fn.attributes.flags.has("returns_twice"))
       return undefined;
     const written = fn.body()!;
-    if (written.valueCount > maxWrittenSize || !this.isPromising(written)) return undefined;
+    if (written.valueCount > MAX_WRITTEN_SIZE || !this.isPromising(written)) return undefined;
     const draft = copyBody(written);
     threadCleanups(draft);
     promoteScalars(draft);
@@ -77,7 +77,7 @@ export class Templates {
     }
     const exit = singleExit(draft);
     const instructions = draft.body.blocks.flatMap((block) => block.instructions);
-    if (!exit || height > maxHeight || instructions.length > maxSize || !instructions.every(canBeInlined))
+    if (!exit || height > MAX_HEIGHT || instructions.length > MAX_SIZE || !instructions.every(canBeInlined))
       return undefined;
     const mayUnwind = instructions.some((each) =>
       each.op === "call"
@@ -113,29 +113,4 @@ function canBeInlined(instruction: Instruction): boolean {
   if (instruction.op === "opaque")
     return instruction !== terminator(instruction.block) && instruction.opcode !== "alloca";
   return instruction.op !== "invoke";
-}
-
-/** Makes all returns one, merges straight-line blocks, and gives the block that returns, if any does. */
-function singleExit(draft: Draft): Block | undefined {
-  const returning = () => draft.body.blocks.filter((block) => terminator(block).op === "ret");
-  const exits = returning();
-  if (exits.length > 1) {
-    const model = terminator(exits[0]!);
-    const exit = draft.addBlockLike(model.block, "return");
-    const ret = draft.copy(model, exit, undefined, 0);
-    if (model.operands[0]) {
-      const result = draft.phi(exit, model.operands[0].type, "result");
-      for (const block of exits) {
-        result.incoming.push(block);
-        result.operands.push(terminator(block).operands[0]!);
-      }
-      exit.instructions.push(result);
-      ret.operands[0] = result;
-    }
-    exit.instructions.push(ret);
-    for (const block of exits) draft.decide(block, exit, undefined);
-    draft.refresh();
-  }
-  mergeChains(draft);
-  return returning()[0];
 }

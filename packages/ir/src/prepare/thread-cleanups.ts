@@ -6,7 +6,7 @@ import type { Draft } from "./draft";
 import { findSlots, isScalarSlot, type Slot } from "./slots";
 
 /** The longest cleanup block that is copied, in instructions. */
-const maxCleanupSize = 64;
+const MAX_CLEANUP_SIZE = 64;
 
 /**
  * Clang leaves a scope that has cleanups by storing a number in `cleanup.dest.slot`, jumping to the cleanups, and
@@ -101,7 +101,7 @@ class Threader {
       !this.stores.has(block) &&
       !this.exporting.has(block) &&
       !this.loopAt(block) &&
-      instructions.length <= maxCleanupSize &&
+      instructions.length <= MAX_CLEANUP_SIZE &&
       instructions[0]!.op !== "phi"
     );
   }

@@ -7,6 +7,7 @@ import type { Table } from "./table";
 /** A cast moves towards the leaves only in trees up to this size, which bounds both depth and work. */
 const MAX_PUSHED_SIZE = 1000;
 
+/** The pointer of this name has the address 0. */
 export const NULL_NAME = "null";
 
 export function truncate(table: Table, expr: Expr, width: number): Expr {

@@ -1,8 +1,7 @@
-import { constantValue, type Expr, isInvariant, UNBOUNDED } from "../expression";
+import { constantValue, type Expr, isInvariant, readingOf, UNBOUNDED } from "../expression";
 import { difference, type OperandComparison } from "../reason/comparison";
 import { isPowerOfTwo, multipleOf } from "../reason/multiple";
 import { narrow } from "../reason/narrow";
-import { readingOf } from "../reason/prover";
 import { affineIn, inverse, twos } from "../recurrences";
 import { constantChain, firstZero } from "./constant";
 import { atLeast, constantLimit, type ExitProblem, exactly, type Limit, type Solution } from "./limit";

@@ -1,12 +1,12 @@
 import { max, mod } from "@x/base";
-import { constantValue, type Expr, isInvariant, UNBOUNDED } from "../expression";
+import { constantValue, type Expr, isInvariant, readingOf, UNBOUNDED } from "../expression";
 import { satisfying } from "../reason/assume";
 import { type OperandComparison, slack } from "../reason/comparison";
 import { typeRange } from "../reason/interval";
 import { linearize } from "../reason/linear";
 import { isPowerOfTwo, multipleOf } from "../reason/multiple";
 import { signednessOf } from "../reason/predicate";
-import { type Prover, readingOf } from "../reason/prover";
+import type { Prover } from "../reason/prover";
 import { affineIn } from "../recurrences";
 import { constantChain, firstExit } from "./constant";
 import {

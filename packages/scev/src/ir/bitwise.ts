@@ -11,9 +11,9 @@ function bitLength(value: bigint): number {
 
 /** The bits that can be 1. */
 export function possibleBits({ everywhere }: Analysis, expr: Expr): bigint {
+  if (expr.kind === "constant") return reading(expr.value, expr.width, "unsigned");
   const multiple = multipleOf(expr, everywhere.premises);
-  if (expr.kind === "constant" || multiple === 0n)
-    return expr.kind === "constant" ? reading(expr.value, expr.width, "unsigned") : 0n;
+  if (multiple === 0n) return 0n;
   const highest = expr.kind === "recurrence" ? -1n : everywhere.range(expr, "unsigned").max;
   return ((1n << BigInt(bitLength(reading(highest, expr.width, "unsigned")))) - 1n) & -(multiple & -multiple);
 }
@@ -26,9 +26,8 @@ export function isDisjoint(analysis: Analysis, value: Computed): boolean {
 }
 
 /** The other operand of a commutative operation with a constant, and that constant's unsigned value. */
-function withConstant(analysis: Analysis, value: Computed): { other: Expr; mask: bigint } | undefined {
-  const [left, right] = value.operands.map((operand) => analysis.use(operand, "machine", blockOf(value)));
-  const [other, constant] = left!.kind === "constant" ? [right!, left!] : [left!, right!];
+function withConstant(left: Expr, right: Expr): { other: Expr; mask: bigint } | undefined {
+  const [other, constant] = left.kind === "constant" ? [right, left] : [left, right];
   return constant.kind === "constant"
     ? { other, mask: reading(constant.value, constant.width, "unsigned") }
     : undefined;
@@ -51,7 +50,7 @@ export function translateBitwise(analysis: Analysis, value: Computed): Expr | un
       ? context.add(left, right)
       : context.extremum(value.op === "and" ? "umin" : "umax", left, right);
   }
-  const constant = withConstant(analysis, value);
+  const constant = withConstant(left, right);
   const all = (1n << BigInt(width)) - 1n;
   if (value.op === "and") return constant && masked(analysis, constant.other, constant.mask);
   if (value.op === "or" && constant?.mask === all) return context.constant(all, width);

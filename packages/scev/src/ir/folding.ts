@@ -55,7 +55,6 @@ function foldInteger(value: Computed, a: bigint, b: bigint, width: number): bigi
       return a;
     case "zext":
       return unsigned(a);
-
     default:
       return undefined;
   }

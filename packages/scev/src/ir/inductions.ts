@@ -1,5 +1,12 @@
-import type { Block, InstructionOf, Loop as IrLoop, Phi, Value } from "@x/ir";
-import { Flag, terminator } from "@x/ir";
+import {
+  type Block,
+  Flag,
+  type InstructionOf,
+  type Loop as IrLoop,
+  type Phi,
+  terminator,
+  type Value,
+} from "@x/ir";
 import { type Expr, isInvariant } from "../expression";
 import { substitute } from "../traverse";
 import { byteOffset } from "./addresses";
@@ -10,6 +17,7 @@ import {
   checkedOperation,
   copiedOperand,
   intrinsicOf,
+  inView,
   isExactIn,
   isTracked,
   type View,
@@ -80,7 +88,7 @@ export class Inductions {
     const loop = analysis.symbols.loopOf(irLoop);
 
     const { entries, backedges } = armsOf(analysis, phi, irLoop);
-    const step = this.#steps[view].get(phi);
+    const step = inView(this.#steps, view).get(phi);
     const isData = (value: Value): boolean =>
       value.kind === "instruction" &&
       irLoop.contains(value.block) &&
@@ -210,7 +218,7 @@ export class Inductions {
       const gain = common(inherited);
       const inner = analysis.code.loops.loopOf(block)!;
       if (gain === undefined || value.op === "select" || inner.header !== block) return gain;
-      const step = this.#steps[view].get(value);
+      const step = inView(this.#steps, view).get(value);
       if (step === undefined) return undefined;
       return context.add(
         gain,

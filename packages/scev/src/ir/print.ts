@@ -1,6 +1,7 @@
 import {
   asWritten,
   formatInstruction,
+  formatLabel,
   formatOperand,
   type Instruction,
   type IrFunction,
@@ -12,7 +13,6 @@ import { typeRange } from "../reason/interval";
 import { print, typeName } from "../text/print";
 import { contains } from "../traverse";
 import { ScalarEvolution } from "./evolution";
-import { localName } from "./symbols";
 
 /**
  * The text of LLVM 22's `print<scalar-evolution>` for a function as it is written.
@@ -98,7 +98,7 @@ function countText({ expression }: Count): string {
 function describeLoop(evolution: ScalarEvolution, loop: IrLoop): string[] {
   const counts = evolution.backedgeCount(loop);
   const { exact, symbolicMax, constantMax, exits } = counts;
-  const prefix = `Loop ${localName(loop.header.name)}: `;
+  const prefix = `Loop ${formatLabel(loop.header)}: `;
   const several = exits.length === 1 ? "" : "<multiple exits> ";
   const perExit = (label: string, kind: keyof Counts & ("exact" | "symbolicMax")): string[] =>
     (exits.length > 1 ? exits : []).map((exit) => {

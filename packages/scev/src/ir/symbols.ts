@@ -1,4 +1,4 @@
-import { formatOperand, type Instruction, type Loop as IrLoop, type Value } from "@x/ir";
+import { formatLabel, formatOperand, type Instruction, type Loop as IrLoop, type Value } from "@x/ir";
 import { type Expr, isInvariant, type Loop, type Unknown } from "../expression";
 import type { Analysis, InvariantLoadTest } from "./analysis";
 import { blockOf, type Computed, intrinsicOf, isTracked, widthOf } from "./operations";
@@ -33,7 +33,7 @@ export class Symbols {
     let loop = this.#loops[irLoop.id];
     if (loop === undefined) {
       const parent = irLoop.parent && this.loopOf(irLoop.parent);
-      loop = this.analysis.context.loop(localName(irLoop.header.name), parent);
+      loop = this.analysis.context.loop(formatLabel(irLoop.header), parent);
       this.#loops[irLoop.id] = loop;
       this.#irLoops.set(loop, irLoop);
     }
@@ -134,8 +134,4 @@ function signature(value: Instruction, operands: readonly Expr[], loop: IrLoop):
         ? value.steps.map((step) => (step.kind === "index" ? step.stride : `+${step.offset}`))
         : intrinsicOf(value);
   return `${loop.id} ${value.op} ${value.flags} ${value.type.text} ${detail} ${operands.map(({ id }) => id)}`;
-}
-
-export function localName(name: string): string {
-  return /^([-a-zA-Z$._][-\w$.]*|\d+)$/.test(name) ? `%${name}` : `%${JSON.stringify(name)}`;
 }

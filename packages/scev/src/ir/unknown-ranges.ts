@@ -26,6 +26,10 @@ function within(ranges: readonly WrappedRange[] | undefined, width: number): Unk
   return { signed: cover("signed"), unsigned: cover("unsigned") };
 }
 
+function alignedTo(bytes: number): UnknownFacts {
+  return { trailingZeros: bytes > 0 ? twos(BigInt(bytes)) : 0 };
+}
+
 /** What the definition of an unknown says about it: its metadata and attributes, and its operands' ranges. */
 export class UnknownRanges {
   readonly #facts: Memo<Unknown, UnknownFacts>;
@@ -51,9 +55,9 @@ export class UnknownRanges {
     const { width } = unknown;
     if (value === undefined || symbols.isInvariantMemory(unknown)) return {};
     if (value.kind === "argument") return within(value.attributes.range && [value.attributes.range], width);
-    if (value.kind === "global") return { trailingZeros: value.align > 0 ? twos(BigInt(value.align)) : 0 };
+    if (value.kind === "global") return alignedTo(value.align);
     if (!isComputed(value)) return {};
-    if (value.op === "alloca") return { trailingZeros: value.align > 0 ? twos(BigInt(value.align)) : 0 };
+    if (value.op === "alloca") return alignedTo(value.align);
     if (value.op === "load") return within(value.range, width);
     if (value.op === "call" || value.op === "invoke") {
       if (intrinsicOf(value) === "vscale") {

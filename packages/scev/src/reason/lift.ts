@@ -1,5 +1,5 @@
 import { floorDiv } from "@x/base";
-import { type Expr, type Signedness, UNBOUNDED } from "../expression";
+import { type Expr, isPolynomial, type Signedness, UNBOUNDED } from "../expression";
 import { fold } from "../traverse";
 import { opposite, typeRange } from "./interval";
 import type { Prover } from "./prover";
@@ -78,14 +78,12 @@ export function distributed(prover: Prover, expr: Expr, signedness: Signedness):
 }
 
 /** An unbounded integer with the same low bits: the same polynomial, with signed coefficients. */
-function congruent(prover: Prover, root: Expr, leaves: Signedness): Expr {
+export function congruent(prover: Prover, root: Expr, atoms: Signedness): Expr {
   return fold<Expr>(
     root,
     (expr, operands) => expr.context.withOperands(expr, operands),
     (expr) =>
-      expr.kind === "add" || expr.kind === "mul" || expr.kind === "recurrence"
-        ? undefined
-        : prover.integer(expr, expr.kind === "constant" ? "signed" : leaves),
+      isPolynomial(expr) ? undefined : prover.integer(expr, expr.kind === "constant" ? "signed" : atoms),
   );
 }
 

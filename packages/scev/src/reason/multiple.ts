@@ -3,6 +3,9 @@ import { type Expr, reading, UNBOUNDED } from "../expression";
 import { fold, SMALL } from "../traverse";
 import type { Premises } from "./premises";
 
+/** A larger product is not searched for powers of two. */
+const MAX_POWER_SIZE = 99;
+
 /** The greatest constant known to divide the unsigned value; 0 if the value is 0. */
 export function multipleOf(root: Expr, premises: Premises): bigint {
   if (root.size > SMALL)
@@ -61,7 +64,7 @@ export function isPowerOfTwo(expr: Expr, premises: Premises): boolean {
     case "mul":
     case "zext":
     case "trunc":
-      return expr.size < 100 && expr.operands.every((operand) => isPowerOfTwo(operand, premises));
+      return expr.size <= MAX_POWER_SIZE && expr.operands.every((operand) => isPowerOfTwo(operand, premises));
     default:
       return false;
   }

@@ -1,8 +1,11 @@
 import { ceilDiv, max } from "@x/base";
-import { type Expr, UNBOUNDED } from "../expression";
+import { type Expr, isPolynomial, UNBOUNDED } from "../expression";
 import { fold } from "../traverse";
 import { linearize } from "./linear";
 import type { Prover } from "./prover";
+
+/** A larger minimum, maximum or quotient is only truncated. */
+const MAX_NARROWED_SIZE = 1000;
 
 /** An unbounded integer modulo 2^width, written in machine operations wherever its parts have bounds. */
 export function narrow(prover: Prover, root: Expr, width: number): Expr {
@@ -11,9 +14,9 @@ export function narrow(prover: Prover, root: Expr, width: number): Expr {
     root,
     (expr, operands) => context.withOperands(expr, operands),
     (expr) => {
-      if (expr.kind === "add" || expr.kind === "mul" || expr.kind === "recurrence") return undefined;
+      if (isPolynomial(expr)) return undefined;
       const isOrdered = expr.kind === "smax" || expr.kind === "smin" || expr.kind === "udiv";
-      if (!isOrdered || expr.size > 1000) return context.truncate(expr, width);
+      if (!isOrdered || expr.size > MAX_NARROWED_SIZE) return context.truncate(expr, width);
       const narrowed =
         expr.kind === "udiv" ? narrowQuotient(prover, expr, width) : narrowExtremum(prover, expr, width);
       return context.truncate(narrowed ?? expr, width);

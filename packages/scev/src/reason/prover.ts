@@ -1,5 +1,5 @@
 import { abs, ceilDiv, min } from "@x/base";
-import { type Expr, type Signedness, UNBOUNDED } from "../expression";
+import { type Expr, readingOf, type Signedness, UNBOUNDED } from "../expression";
 import { type AtomModel, modelOf } from "./atoms";
 import { EVERYTHING, type Interval, intersect, opposite, typeRange } from "./interval";
 import { lift } from "./lift";
@@ -266,10 +266,6 @@ export class Prover {
     if (!shows(signed, -1n, 1n) && !shows(unsigned, 1n, half)) return undefined;
     return { atom: other, value: single(other, 1n, atom === unsigned ? 2n * half : -2n * half) };
   }
-}
-
-export function readingOf(extension: Expr): Signedness {
-  return extension.kind === "sext" ? "signed" : "unsigned";
 }
 
 function reaches(bound: Lower, goal: Lower): boolean {

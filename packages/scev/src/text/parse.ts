@@ -1,3 +1,4 @@
+import { NULL_NAME } from "../algebra/casts";
 import type { Context } from "../context";
 import type { Expr, Extremum, Loop, Signedness } from "../expression";
 import { Facts } from "../facts";
@@ -67,7 +68,7 @@ export function parse(
     if (node.kind === "name") {
       return (
         lookUp(node.name, expected) ??
-        (node.name === "null" ? context.nullPointer(expected) : context.unknown(node.name, expected))
+        (node.name === NULL_NAME ? context.nullPointer(expected) : context.unknown(node.name, expected))
       );
     }
     const operands =
