@@ -1,6 +1,7 @@
 import { InputError } from "@x/base";
 import { Command, InvalidArgumentError, Option } from "commander";
-import { benchAnalysis } from "./analysis";
+import { benchBesidePolly } from "./analysis/polly";
+import { benchScaling } from "./analysis/scaling";
 import { kernels } from "./sparse/problem";
 import type { SparseOptions } from "./sparse/run";
 import { printMachine } from "./table";
@@ -38,7 +39,13 @@ program
   .description("the built command's analysis beside Polly's")
   .argument("<files...>", "LLVM IR text")
   .addOption(roundsOption())
-  .action((files: string[], { rounds }: { rounds: number }) => benchAnalysis(files, rounds));
+  .action((files: string[], { rounds }: { rounds: number }) => benchBesidePolly(files, rounds));
+
+program
+  .command("scaling")
+  .description("the built command's analysis on generated inputs, and on ten times as much")
+  .addOption(roundsOption())
+  .action(({ rounds }: { rounds: number }) => benchScaling(rounds));
 
 try {
   await program.parseAsync();
