@@ -1,6 +1,17 @@
 import { floorDiv, Polynomial } from "@x/base";
 import { recoverShape } from "@x/delinearize";
-import { atLeast, between, conjuncts, equal, isInside, keyOf, not, type Prover, type Scope } from "@x/domain";
+import {
+  atLeast,
+  between,
+  conjuncts,
+  type Domain,
+  equal,
+  isInside,
+  keyOf,
+  not,
+  type Prover,
+  type Scope,
+} from "@x/domain";
 import {
   type ClassicalResult,
   type CountedLoop,
@@ -26,6 +37,7 @@ const MAX_SHAPE_ACCESSES = 64;
 export class ClassicalTier {
   readonly #shapes = new Map<Access, Subscripts | undefined>();
   readonly #signs = new Map<string, boolean>();
+  readonly #counted = new Map<Domain, CountedLoop[]>();
   readonly #inBounds = new Map<Access, boolean>();
 
   constructor(
@@ -126,10 +138,14 @@ export class ClassicalTier {
   }
 
   #loops(access: Access): CountedLoop[] {
-    return loopsBetween(this.region.loop, access.scope).map((loop) => ({
+    const known = this.#counted.get(access.domain);
+    if (known !== undefined && known.at(-1)?.counter === access.scope?.counter) return known;
+    const loops = loopsBetween(this.region.loop, access.scope).map((loop) => ({
       counter: loop.counter,
       trips: this.#trips(access, loop),
     }));
+    this.#counted.set(access.domain, loops);
+    return loops;
   }
 
   /** From a condition a − s·k ≥ 0 of the domain, at most ⌊a / s⌋ + 1 iterations run. */

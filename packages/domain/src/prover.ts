@@ -28,7 +28,12 @@ export class Prover {
 
   /** A prover that knows more. */
   given(...facts: readonly Formula[]): Prover {
-    return this.#derive(this.facts.concat(facts), this.budget);
+    return facts.length === 0 ? this : this.#derive(this.facts.concat(facts), this.budget);
+  }
+
+  /** A prover that knows nothing. */
+  withoutFacts(): Prover {
+    return this.#derive([], this.budget);
   }
 
   /** A prover that may spend only some of the steps that are left. */

@@ -4,9 +4,13 @@ import { TRUE } from "@x/domain";
 import type { Loop } from "@x/ir";
 import type { Names } from "./names/names";
 
+/** Proofs only make the count shorter, so they get few steps. */
+const STEPS_TO_SHORTEN = 2000;
+
 /** Entries into the body, for a person to read. */
 export function describeTripCount({ region }: LoopModel, names: readonly Names[]): string | null {
-  const { terms, prover } = region;
+  const { terms } = region;
+  const prover = region.prover.limitedTo(STEPS_TO_SHORTEN);
   const count = tripCount(region, region.irLoop!);
   if (count === undefined) return null;
   // Rounding towards zero, as a reader expects of `/`, differs only below zero, where the maximum hides it.
@@ -20,12 +24,10 @@ export function describeTripCount({ region }: LoopModel, names: readonly Names[]
     if (inner?.kind !== "floor" || value.monomials[0]!.coefficient < 0n || value.degree > 1) return undefined;
     return terms.extreme("max", terms.quotient(rewrite(inner.operands[0]), inner.operands[1]), 0n);
   });
+  if (count.degree === 0) return `${count}`;
+  const simple = prover.truncator(TRUE)(prover.simplifier(TRUE)(count));
   for (const viewpoint of names) {
-    const text = viewpoint.print(
-      count.degree === 0
-        ? count
-        : truncate(viewpoint.rewrite(prover.truncator(TRUE)(prover.simplifier(TRUE)(count)))),
-    );
+    const text = viewpoint.print(truncate(viewpoint.rewrite(simple)));
     if (text !== undefined) return text;
   }
   return null;

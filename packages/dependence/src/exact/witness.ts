@@ -10,7 +10,7 @@ import {
   isInside,
   mapForms,
   not,
-  Prover,
+  type Prover,
   type Solution,
   TRUE,
   type Valuation,
@@ -74,8 +74,16 @@ function placement(prover: Prover, region: Region, a: Access, b: Access): Formul
       atLeast(object.extent - 1n, start.plus(bounds.high)),
     );
   };
+  // The pointer must suit its other accesses too.
+  const suitsAll = ({ base }: Access, name: typeof rename): Formula => {
+    const strictest = region.accesses
+      .filter((other) => other.base.equals(base) && other.offset.content % (other.align ?? 1n) === 0n)
+      .reduce((most, { align = 1n }) => max(most, align), 1n);
+    return equal(terms.modulo(name(base), strictest), 0n);
+  };
   return all(
     equal(a.base, ANCHOR),
+    suitsAll(b, rename),
     aligned(a, (value) => value),
     aligned(b, rename),
     confined(a, b),
@@ -151,13 +159,11 @@ function smallest(prover: Prover, region: Region, a: Access, b: Access, pairs: D
 function undefinedElsewhere(prover: Prover, region: Region, inputs: Valuation): Formula | undefined {
   const { terms, loop } = region;
   const isFixed = ({ scope }: Variable): boolean => scope === undefined || !isInside(scope, loop);
-  const isLarge = [...inputs.given].some(
-    ([name, value]) =>
-      abs(value) > LARGE &&
-      value !== ANCHOR &&
-      terms.get(name).range.max !== undefined &&
-      terms.get(name).range.max! < 1n << 63n,
-  );
+  let isLarge = false;
+  for (const [name, value] of inputs.given) {
+    const variable = abs(value) > LARGE && value !== ANCHOR ? terms.get(name) : undefined;
+    isLarge ||= variable?.range.max !== undefined && region.isPointer?.(variable) !== true;
+  }
   for (const access of region.accesses.length > MAX_ACCESSES_VERIFIED ? [] : region.accesses) {
     const { domain, extent, hasLooseDomain } = access;
     if ((extent === undefined && !isLarge) || hasLooseDomain || domain.prefixes.length > 0) continue;
@@ -174,7 +180,7 @@ function undefinedElsewhere(prover: Prover, region: Region, inputs: Valuation): 
     const pinned = terms.rewriter((variable) =>
       isFixed(variable) ? inputs.value(variable.name) : undefined,
     );
-    const found = new Prover(terms, [], prover.budget).sample(mapForms(fails, pinned));
+    const found = prover.withoutFacts().sample(mapForms(fails, pinned));
     if (found.kind !== "solution") continue;
     const instance = terms.rewriter((variable) =>
       variable.definition.kind === "counter" && !isFixed(variable)

@@ -1,4 +1,3 @@
-import { Polynomial } from "@x/base";
 import {
   all,
   any,
@@ -32,13 +31,13 @@ export interface RunTimeCheck {
 }
 
 /** A check excludes at most this many convex pieces of the parameter space. */
-const MAX_PIECES = 8;
+const MAX_PIECES = 5;
 
 /** Past this many clauses a check is of no use to a reader. */
 const MAX_CLAUSES = 12;
 
 /** Projections get this many of a loop's steps. A conflict that is left without a check keeps its witness. */
-const STEPS_FOR_PROJECTION = 50_000;
+const STEPS_FOR_PROJECTION = 15_000;
 
 /** A convex set of parameter values, as the conditions that bound it. */
 type Piece = readonly Formula[];
@@ -49,6 +48,7 @@ type Piece = readonly Formula[];
  */
 export class CheckFinder {
   readonly #fits = new Map<Access, Formula | undefined>();
+  readonly #stated = new Map<Variable, boolean>();
   /** All the checks so far, which often cover the next pair too. */
   #known: RunTimeCheck | undefined;
   #limited: Prover | undefined;
@@ -78,9 +78,12 @@ export class CheckFinder {
     return check;
   }
 
-  readonly #isParameter = (variable: Variable): boolean =>
-    !isInside(variable.scope, this.nest.loop) &&
-    this.nest.canState?.(Polynomial.variable(variable.name)) !== false;
+  readonly #isParameter = (variable: Variable): boolean => {
+    if (isInside(variable.scope, this.nest.loop)) return false;
+    const isStated = this.#stated.get(variable) ?? this.nest.canState?.(variable.self) !== false;
+    this.#stated.set(variable, isStated);
+    return isStated;
+  };
 
   /** If the accesses meet only when a subscript leaves its declared row, the check is that none does. */
   #declaredCheck(a: Access, b: Access, pairs: Domain): RunTimeCheck | undefined {
