@@ -69,11 +69,27 @@ function rewrite(random) {
   ]);
 }
 
+/** Distributions that part a constant assignment from its use. Random trials seldom get that far. */
+const PARTED = [
+  [
+    ["a[i][j] = 1;", "t = 7;"],
+    ["b[i][j] = t;", "t = c[i][j];", "c[i][j] = 2 * t;"],
+  ],
+  [
+    ["a[i][j] = 1;", "t = 7;"],
+    ["b[i][j] = 2;", "if (c[i][j] & 1) t = c[i][j];", "c[i][j] = 2 * t;"],
+  ],
+].map(([first, second]) => [
+  `distribute(#2,@${2 + first.length})`,
+  up("i", ...up("j", ...first, ...second)),
+  up("i", ...up("j", ...first), ...up("j", ...second)),
+]);
+
 const source = [];
-const trials = Array.from({ length: TRIALS }, (_, offset) => {
+const trials = Array.from({ length: TRIALS + PARTED.length }, (_, offset) => {
   const seed = FIRST + offset;
   const random = new Random(seed);
-  const [text, before, after] = rewrite(random);
+  const [text, before, after] = PARTED[offset - TRIALS] ?? rewrite(random);
   const result = random.pick(["0", "0", "s", "t", "s + 3 * t"]);
   const step = text
     .replaceAll("#", `before${seed}#`)
@@ -132,4 +148,22 @@ test("a rewrite that is called legal computes the same", { timeout: 600_000 }, (
   expect(counts.compared).toBeGreaterThan(TRIALS / 10);
   expect(counts.shown).toBeGreaterThan(counts.illegal * 0.6);
   expect(counts.unknown).toBeLessThanOrEqual(TRIALS / 50);
+});
+
+test.each(trials.slice(TRIALS))(
+  "an assignment that a distribution parts from its use is listed: $seed",
+  (trial) => {
+    expect(run(`before${trial.seed}`, 4n, 0)).not.toBe(run(`after${trial.seed}`, 4n, 0));
+    expect(check(trial).recomputed).toEqual(["t"]);
+  },
+);
+
+test("a fusion with a loop that does nothing is not legal for want of statements", async () => {
+  const idle = await compileC(`int f(int n, int s, int *a) {
+    for (int j = 0; j < n; j++) s += a[j];
+    if (s & 1) return 1;
+    for (int j = 0; j < n; j++) {}
+    return 0;
+  }`);
+  expect(checkTransformations(idle, ["fuse(2,4)"]).legality).toBe("unknown");
 });

@@ -19,6 +19,8 @@ export interface ProgramLoop {
   readonly isRectangular: boolean;
   /** Whether what one iteration computes or reads decides if there is another. */
   readonly hasDataExit: boolean;
+  /** Whether what the program computes or reads decides if the loop is reached. */
+  readonly hasDataGuard?: boolean;
 }
 
 /** Storage that exists once for each iteration of a loop, which is then the last of an access's `rows`. */

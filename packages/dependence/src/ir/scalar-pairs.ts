@@ -63,7 +63,10 @@ export class PairFinder {
    */
   sharing(use: ScalarUse): ScalarPair | undefined {
     const [reads, writes] = (["read", "write"] as const).map((kind) =>
-      use.blocks(kind).map((block) => ({ instruction: terminator(block), when: TRUE })),
+      [...new Set(use.accesses(kind).map(({ block }) => block))].map((block) => ({
+        instruction: terminator(block),
+        when: TRUE,
+      })),
     ) as [Occurrence[], Occurrence[]];
     if (this.#runsOnce()) return undefined;
     return this.flow(writes, writes) ?? this.flow(writes, reads) ?? this.#possible(reads, writes);

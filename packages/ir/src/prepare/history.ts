@@ -33,8 +33,16 @@ export interface ScalarUse {
   readonly write: SourcePosition | undefined;
   /** A read that makes `readBeforeWritten` true. */
   readonly read: SourcePosition | undefined;
-  /** The loop's blocks in which the source reads or writes it. They include copies, such as `s = s`, that leave no instruction. */
-  blocks(kind: "read" | "write"): Block[];
+  /** The source's reads or writes of it in the loop. They include those that leave no instruction, such as `s = 0` and `s = s`. */
+  accesses(kind: "read" | "write"): ScalarAccess[];
+}
+
+/** A read or write of a promoted local, as the source has it. */
+export interface ScalarAccess {
+  readonly block: Block;
+  /** What a write assigns, if that value still exists. */
+  readonly value: Value | undefined;
+  readonly position: SourcePosition | undefined;
 }
 
 type Timeline = Map<Block, LocalEvent[]>;
@@ -98,8 +106,12 @@ export class History {
         phi: phi as InstructionOf<Phi> | undefined,
         write: write?.position,
         read: read?.position,
-        blocks: (kind) =>
-          loop.blocks.filter((block) => timeline.get(block)?.some((event) => event.kind === kind)),
+        accesses: (kind) =>
+          loop.blocks.flatMap((block) =>
+            (timeline.get(block) ?? []).flatMap(({ kind: own, value, position }) =>
+              own === kind ? { block, value, position } : [],
+            ),
+          ),
       });
     }
     return uses;

@@ -14,7 +14,7 @@ import type { Reason } from "../report";
 import { type Findings, RulingWriter, undecided } from "./findings";
 import { type LocatedLoop, LoopIndex } from "./locate";
 import type { Instance, LegalityReport } from "./report";
-import { derivedScalars, scratchScalars, secondaryInductions } from "./scalars";
+import { derivedScalars, isMisplaced, scratchScalars, secondaryInductions } from "./scalars";
 import { functionOf, type Subject, subjectOf } from "./subject";
 
 /** Transformations that fit their loops. */
@@ -97,8 +97,8 @@ class SourcePlan implements TransformationPlan {
     };
     if (!("plan" in state)) return { ...heading, ...undecided(state), private: [], recomputed: [] };
     const { subject, writer, plan } = state;
-    const overlapping = this.#named.filter((_, at) => OVERLAPPING.has(this.#steps[at]!.kind)).flat();
-    const split = this.#named.filter((_, at) => this.#steps[at]!.kind === "distribute").flat();
+    const overlapping = this.#namedBy((kind) => OVERLAPPING.has(kind));
+    const split = this.#namedBy((kind) => kind === "distribute");
     const scalars = {
       private: scratchScalars(subject.program, overlapping.map(subject.loopOf)),
       recomputed: [
@@ -138,13 +138,21 @@ class SourcePlan implements TransformationPlan {
     return statement && plan.momentOf(statement, values);
   }
 
+  /** The loops that some kinds of step name. */
+  #namedBy(isWanted: (kind: Transformation["kind"]) => boolean): LocatedLoop[] {
+    return this.#named.filter((_, at) => isWanted(this.#steps[at]!.kind)).flat();
+  }
+
   #plan(subject: Subject): { subject: Subject; writer: RulingWriter; plan: Plan<ProgramAccess> } {
     const { program, describer, parameters } = subject;
     const writer = new RulingWriter(program, describer);
+    const split = this.#namedBy((kind) => kind === "distribute").map(subject.loopOf);
     const lines = new Map(this.index.all.map(({ heading }) => [heading.id, heading.line]));
     const plan = new Plan<ProgramAccess>({ ...program, canState: describer.canState }, this.#steps, {
       prover: program.region.prover,
-      isRealistic: (reversal, values) => writer.witness(reversal, values) !== undefined,
+      isRealistic: (reversal, values) =>
+        !isMisplaced(program, split, reversal.source.cell?.local) &&
+        writer.witness(reversal, values) !== undefined,
       parameter: (name) => parameters.get(name),
       label: (name) => (lines.has(name) ? `${name} (line ${lines.get(name)})` : name),
     });

@@ -22,7 +22,10 @@ export interface LegalityReport {
   readonly reasons: readonly Reason[];
   /** Scratch scalars, declared outside a loop whose iterations now overlap. Each iteration needs its own. */
   readonly private: readonly string[];
-  /** Variables that advance beside a loop's own, such as `k` in `a[k++]`. They must be computed from it. */
+  /**
+   * Variables that must be computed anew where they are used: those that advance beside a loop's own, such as `k` in
+   * `a[k++]`, and those with an assignment such as `t = 0` that a distribution may part from a use.
+   */
   readonly recomputed: readonly string[];
   /** For a `vectorize` without a width: the largest that is safe, or `unlimited`. */
   readonly maxWidth?: string;

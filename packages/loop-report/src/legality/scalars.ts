@@ -1,10 +1,20 @@
 import { closedForm } from "@x/dependence/ir";
 import type { Scope } from "@x/domain";
-import { type Block, type Local, type Loop, phisOf, type ScalarUse } from "@x/ir";
+import {
+  type Block,
+  type Instruction,
+  type Local,
+  type Loop,
+  outermostPosition,
+  phisOf,
+  type ScalarUse,
+  type SourcePosition,
+  type Value,
+} from "@x/ir";
 import type { IrProgram } from "@x/polyhedral-validate/ir";
 import { readable } from "../names/path";
 
-/** SSA form hides which values share a variable. These functions say what that means for the source. */
+// SSA form hides which values share a variable. These functions say what that means for the source.
 
 function namesOf(locals: readonly (Local | undefined)[]): string[] {
   const own = locals
@@ -37,20 +47,52 @@ export function secondaryInductions({ region, loops }: IrProgram): string[] {
   return namesOf(locals.filter((local) => !loops.some(({ variable }) => variable === local?.name)));
 }
 
-/** Variables that these loops assign from loop variables and invariants alone, which every part of a split may need. */
-export function derivedScalars({ region, flow, loops }: IrProgram, split: readonly Loop[]): string[] {
+function isAfter(a: SourcePosition | undefined, b: SourcePosition | undefined): boolean {
+  if (a === undefined || b === undefined) return true;
+  const [here, there] = [outermostPosition(a), outermostPosition(b)];
+  return (here.line - there.line || here.column - there.column) > 0;
+}
+
+/**
+ * Assignments such as `t = 0` or `t = 2 * i` compute nothing that depends on data. The program has no statement for
+ * one, or has it where its value joins another. This finds those for which that is not where the source has them.
+ */
+function untrackedWrites({ region, flow, statements }: IrProgram, use: ScalarUse): { isMoved: boolean }[] {
+  const cells = flow.cells.filter(({ local }) => local === use.local);
+  const writes = cells.flatMap((cell) => cell.writes);
+  const computed = new Set<Value | undefined>([
+    ...cells.flatMap(({ phis }) => phis),
+    ...writes.flatMap(({ instruction, edge }) => (edge === undefined ? instruction : [])),
+  ]);
+  const copies = use.accesses("write").filter(({ value }) => !computed.has(value));
+  const work = statements.flatMap(({ instructions }) => instructions).filter(({ op }) => op !== "br");
+  const { facts } = region;
+  return copies.flatMap((copy) => {
+    const joins = writes.filter(({ edge }) => edge !== undefined && edge.value === copy.value);
+    const overtakes = (other: Instruction): boolean =>
+      isAfter(other.position, copy.position) &&
+      facts.prepared.dominators.dominates(copy.block, other.block) &&
+      joins.some(({ instruction }) => facts.orderOf(other) < facts.orderOf(instruction));
+    const isMoved = work.some(overtakes);
+    const isAlone = copies.every((other) => other === copy || other.value !== copy.value);
+    return joins.length > 0 && isAlone && !isMoved ? [] : [{ isMoved }];
+  });
+}
+
+/** Variables with an assignment that a split of these loops may part from its uses, so that it must be repeated. */
+export function derivedScalars(program: IrProgram, split: readonly Loop[]): string[] {
+  const { region, loops } = program;
   const uses = split
     .flatMap((loop) => region.facts.prepared.scalarsOf(loop))
-    .filter(({ written }) => written);
-  return namesOf(
-    uses
-      .map(({ local }) => local)
-      .filter(
-        (local) =>
-          !flow.cells.some((cell) => cell.local === local) &&
-          !loops.some(({ variable }) => variable === local.name),
-      ),
-  );
+    .filter((use) => !loops.some(({ variable }) => variable === use.local.name));
+  return namesOf(uses.filter((use) => untrackedWrites(program, use).length > 0).map(({ local }) => local));
+}
+
+/** Whether the program may have an assignment to a variable in another part of a split than the source has. */
+export function isMisplaced(program: IrProgram, split: readonly Loop[], local: Local | undefined): boolean {
+  return split
+    .flatMap((loop) => program.region.facts.prepared.scalarsOf(loop))
+    .some((use) => use.local === local && untrackedWrites(program, use).some(({ isMoved }) => isMoved));
 }
 
 /** Variables that the statements between fused loops assign. Those statements move in front of the first loop. */

@@ -90,6 +90,7 @@ export function programOfLoop(
       order: builder.orderOf(loop.header.instructions[0]!),
       isRectangular: bounds.every((part) => part.scope === scope || !isInside(part.scope, whole)),
       hasDataExit: flow.hasDataExit(loop),
+      hasDataGuard: flow.sourcesOf(flow.guardsOf(loop.header)).size > 0,
     };
   });
   return {

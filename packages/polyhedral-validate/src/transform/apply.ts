@@ -44,6 +44,13 @@ export class Restructurer {
     const open = NEEDS_BOUNDS.has(kind) ? concerned.find(({ hasDataExit }) => hasDataExit) : undefined;
     if (open !== undefined)
       return { kind: "unknown", reason: `${kind}: the end of ${this.#describe(open)} depends on data` };
+    // A jump between fused loops is known only through the statements that it guards.
+    const isIdle = (band: Band): boolean =>
+      statementsIn([band]).length === 0 &&
+      this.program.loops.some(({ scope, hasDataGuard }) => hasDataGuard && band.origins.includes(scope));
+    const idle = kind === "fuse" ? bands.find(isIdle) : undefined;
+    if (idle !== undefined)
+      return { kind: "unknown", reason: `fuse: ${this.#describe(idle)} has no statement with an effect` };
     this.trees = this.#rewrite(transformation, bands);
     return undefined;
   }
