@@ -35,10 +35,13 @@ interface Dialect {
   readonly withOmpHeader: boolean;
 }
 
-/** After the user's flags. Paths in debug information stay as written, because none is shortened against `/`. */
+/**
+ * After the user's flags. Paths in debug information stay as written, because none is shortened against `/`, and a
+ * class is described even if its constructor is in another file.
+ */
 const EMIT_IR = [
   ...["-Xclang", "-disable-llvm-passes", "-g", "-fno-discard-value-names", "-fdebug-compilation-dir=/"],
-  ...["-S", "-emit-llvm"],
+  ...["-fstandalone-debug", "-S", "-emit-llvm"],
 ];
 const ALWAYS = [
   "-O1",

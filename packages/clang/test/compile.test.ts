@@ -53,6 +53,12 @@ describe.each([findCompiler({ clang: "wasm" }), ...(system ? [system] : [])])("$
     expect(ignoredFlags).toEqual(["-mno-such-feature"]);
   });
 
+  test("a class whose constructor is elsewhere keeps its members' names", async () => {
+    const text = "struct Grid { Grid(); int rows; }; int f(Grid &grid) { return grid.rows; }";
+    const { ir } = await compiler.compile({ file: "grid.cpp", text });
+    expect(ir).toContain('DW_TAG_member, name: "rows"');
+  });
+
   test("an error has its place, in text that is not on disk too", async () => {
     await expect(
       compiler.compile({ file: "a b.c", text: "int f(void) {\n  return x;\n}" }),

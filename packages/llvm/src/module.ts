@@ -9,9 +9,11 @@ import type {
   Target,
 } from "@x/ir";
 import { Context } from "./context";
-import { Outline } from "./outline";
+import { LazyFunction } from "./functions";
+import { readGlobal } from "./globals";
+import { findMentions } from "./mentions";
+import { Outline, type SymbolExtent } from "./outline";
 import { Source } from "./source";
-import { LazyFunction, readGlobal } from "./symbols";
 
 class TextModule implements Module {
   readonly file: string;
@@ -22,6 +24,7 @@ class TextModule implements Module {
   readonly #outline: Outline;
   readonly #context: Context;
   readonly #symbols = new Map<string, GlobalVariable | GlobalAlias | IrFunction>();
+  #mentions: Map<string, SymbolExtent[]> | undefined;
 
   constructor(source: Source) {
     this.#outline = new Outline(source);
@@ -51,16 +54,8 @@ class TextModule implements Module {
   }
 
   *mayMention({ name }: GlobalSymbol): Iterable<GlobalVariable | GlobalAlias | IrFunction> {
-    const { source } = this.#context;
-    const { text, lineStarts } = source;
-    // A name with other characters can be spelled with escapes.
-    const mention = /^[\w.]+$/.test(name) ? new RegExp(`@"?${name}(?![\\w.])`) : /@/;
-    for (const extent of this.#outline.symbols.values()) {
-      const end = extent.bodyStart >= 0 ? extent.bodyEnd : lineStarts[source.lineAt(extent.start)];
-      const own = text.slice(extent.start, end);
-      const isMentioned = mention.test(own);
-      if (extent.name !== name && isMentioned) yield this.symbol(extent.name)!;
-    }
+    this.#mentions ??= findMentions(this.#context.source, this.#outline);
+    for (const extent of this.#mentions.get(name) ?? []) yield this.symbol(extent.name)!;
   }
 
   line(number: number): string {

@@ -179,3 +179,25 @@ test.each([
 ])("mayHaveLoops with %s", (_name, code, expected) => {
   expect(readModule(`define void @f() {\n${code}\n}`).functions[0].mayHaveLoops()).toBe(expected);
 });
+
+test.each([
+  ["plain", ["table", "reads"]],
+  ["plain.1", []],
+  ["é x", ["escaped"]],
+])("@%s may be mentioned by %j", (name, expected) => {
+  const module = readModule(`
+    @plain = internal global i32 0
+    @plain.1 = internal global ptr @plain.1
+    @"é x" = internal global i32 0
+    @text = constant [2 x i8] c"a@"
+    @table = constant [2 x ptr] [ptr null,
+      ptr @plain]
+    define i32 @reads() {
+      %x = load i32, ptr @"plain"
+      ret i32 %x
+    }
+    define ptr @escaped() {
+      ret ptr @"\\C3\\A9\\20x"
+    }`);
+  expect([...module.mayMention(module.symbol(name))].map((symbol) => symbol.name)).toEqual(expected);
+});
