@@ -86,7 +86,7 @@ export function Ruling({ scene }: { readonly scene: Scene }): JSX.Element | null
       <Reasons reasons={reasons} />
       {dependence && <DependenceStory dependence={dependence} />}
       {recomputed.length > 0 && legality !== "illegal" && (
-        <p class="note">{recomputed.join(", ")} must be computed from the loops’ own variables.</p>
+        <p class="note">Compute {recomputed.join(", ")} anew in each loop that uses it.</p>
       )}
     </div>
   );
