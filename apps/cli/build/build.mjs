@@ -11,11 +11,11 @@ const app = fileURLToPath(new URL("..", import.meta.url));
 const outdir = resolve(process.argv[2] ?? join(app, "dist"));
 const common = { absWorkingDir: app, outdir, bundle: true, platform: "node", target: "node20", write: false };
 
-/** Every library but clang, from its sources, as a script for src/bin/load.ts. It keeps its names, for stack traces. */
-function bundleProgram() {
-  return build({
+/** A program with every library but clang, as a script for src/bin/load.ts. It keeps its names, for stack traces. */
+async function bundleProgram(name) {
+  const { outputFiles, metafile } = await build({
     ...common,
-    entryPoints: ["src/program.ts"],
+    entryPoints: [`src/programs/${name}.ts`],
     conditions: ["@x/source"],
     alias: { "@yowasp/clang": "./src/bin/wasm-clang.ts" },
     supported: { "dynamic-import": false },
@@ -26,13 +26,19 @@ function bundleProgram() {
     lineLimit: 200,
     metafile: true,
   });
+  const text = toAscii(outputFiles[0].text);
+  const hash = createHash("sha256").update(text).digest("hex").slice(0, 16);
+  const inputs = Object.keys(metafile.inputs).map((path) => resolve(app, path));
+  return { name, file: `program-${name}-${hash}.js`, text, inputs };
 }
 
-function bundleLaunchers(programFile) {
+function bundleLaunchers(programs) {
   return build({
     ...common,
     entryPoints: ["src/bin/analysis-worker.ts", "src/bin/loopscope.ts"],
-    define: { PROGRAM_FILE: JSON.stringify(programFile) },
+    define: {
+      PROGRAM_FILES: JSON.stringify(Object.fromEntries(programs.map(({ name, file }) => [name, file]))),
+    },
   });
 }
 
@@ -41,21 +47,19 @@ function toAscii(code) {
   return code.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
-const { outputFiles, metafile } = await bundleProgram();
-const program = toAscii(outputFiles[0].text);
-const programFile = `program-${createHash("sha256").update(program).digest("hex").slice(0, 16)}.js`;
-const launchers = (await bundleLaunchers(programFile)).outputFiles;
+const programs = await Promise.all(["all", "analyze"].map(bundleProgram));
+const launchers = (await bundleLaunchers(programs)).outputFiles;
 const files = new Map([
   // Node starts sooner on CommonJS.
   ["package.json", '{ "type": "commonjs" }\n'],
-  ["THIRD-PARTY-NOTICES.txt", noticesFor(Object.keys(metafile.inputs).map((path) => resolve(app, path)))],
-  [programFile, program],
+  ["THIRD-PARTY-NOTICES.txt", noticesFor(programs.flatMap(({ inputs }) => inputs))],
+  ...programs.map(({ file, text }) => [file, text]),
   ...launchers.map(({ path, text }) => [basename(path), text]),
 ]);
 
 mkdirSync(outdir, { recursive: true, mode: 0o755 });
 const earlier = readdirSync(outdir).filter(
-  (name) => name.startsWith("program-") && !name.startsWith(programFile),
+  (name) => name.startsWith("program-") && !programs.some(({ file }) => name.startsWith(file)),
 );
 for (const [name, content] of files) {
   const partial = join(outdir, `${name}.${process.pid}.partial`);
@@ -63,5 +67,6 @@ for (const [name, content] of files) {
   renameSync(partial, join(outdir, name));
 }
 for (const name of earlier) rmSync(join(outdir, name), { force: true });
-// The first run leaves the bytecode.
-execFileSync(process.execPath, [join(outdir, "loopscope.js"), "--version"]);
+// The first run of each program leaves its bytecode.
+for (const args of [["--version"], ["analyze", "--help"]])
+  execFileSync(process.execPath, [join(outdir, "loopscope.js"), ...args]);

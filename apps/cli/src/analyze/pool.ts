@@ -29,7 +29,7 @@ export async function analyzeAll(
     unit?.kind === "ir" &&
     (unit.text?.length ?? statOf(unit.file).size) >= MIN_SHARED_BYTES;
   if (!isShared || count === 1) return runTasks(units, loader, options);
-  const task: Task = { ...unit, nextFunction: new Int32Array(new SharedArrayBuffer(4)) };
+  const task: Task = { ...unit, nextFunction: sharedCounter(0) };
   const shares = await runTasks(Array<Task>(count).fill(task), loader, options);
   const placed = shares.flatMap(({ functions = [], places = [] }) =>
     functions.map((fn, at) => ({ fn, place: places[at]! })),
@@ -61,12 +61,12 @@ async function runTasks(
     results[index] = result;
     if (++done === units.length) finish();
   };
-  const queue: Queue = { units, options, next: new Int32Array(new SharedArrayBuffer(4)) };
   const jobs = Math.min(
     options.jobs ?? MAX_DEFAULT_JOBS,
     options.jobs === undefined ? availableParallelism() : Infinity,
     units.length,
   );
+  const queue: Queue = { units, options, next: sharedCounter(0), loading: sharedCounter(jobs) };
   const stops = await Promise.all(Array.from({ length: jobs - 1 }, () => startWorker(queue, record)));
   await drain(queue, loader, record);
   if (done < units.length) await finished;
@@ -92,4 +92,8 @@ async function startWorker(queue: Queue, record: (update: Update) => void): Prom
     if (current !== undefined) record({ index: current, result: failure(cause, queue.units[current]!) });
   });
   return () => void worker.terminate();
+}
+
+function sharedCounter(start: number): Int32Array {
+  return new Int32Array(new SharedArrayBuffer(4)).fill(start);
 }

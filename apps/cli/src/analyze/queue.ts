@@ -1,5 +1,6 @@
 import type { Loader } from "../input/load";
 import type { AnalyzeOptions } from "./options";
+import { tuneOnceLoaded } from "./tuning";
 import { analyzeUnit, type Task, type UnitResult } from "./unit";
 
 /** The work that all threads share. */
@@ -8,6 +9,8 @@ export interface Queue {
   readonly options: AnalyzeOptions;
   /** In shared memory: the index of the next unit that nobody has taken. */
   readonly next: Int32Array;
+  /** In shared memory: the number of threads that are not at work yet. */
+  readonly loading: Int32Array;
 }
 
 /** A thread has taken a unit, or has its result. */
@@ -18,10 +21,11 @@ export interface Update {
 
 /** Takes units until none is left. Nobody hands them out, so a busy main thread holds up no worker. */
 export async function drain(
-  { units, options, next }: Queue,
+  { units, options, next, loading }: Queue,
   loader: Loader,
   tell: (update: Update) => void,
 ): Promise<void> {
+  tuneOnceLoaded(loading);
   for (let index = Atomics.add(next, 0, 1); index < units.length; index = Atomics.add(next, 0, 1)) {
     tell({ index });
     tell({ index, result: await analyzeUnit(units[index]!, loader, options) });

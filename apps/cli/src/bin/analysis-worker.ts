@@ -1,3 +1,3 @@
 import { loadProgram } from "./load";
 
-void loadProgram("worker").work();
+void loadProgram("analyze", "worker").work();

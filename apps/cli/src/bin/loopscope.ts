@@ -1,4 +1,4 @@
 #!/usr/bin/env node
 import { loadProgram } from "./load";
 
-void loadProgram("main").main();
+void loadProgram(process.argv[2] === "analyze" ? "analyze" : "all", "main").main();

@@ -1,13 +1,9 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../package.json";
-import { analyzeCommand } from "./analyze/command";
-import { checkCommand } from "./check/command";
 import { printError, toDiagnostic } from "./output/errors";
-import { printCommand } from "./print/command";
-import { sparseCommand } from "./sparse/command";
 
-/** Runs the command with the process's arguments, and sets its exit status. */
-export async function main(): Promise<void> {
+/** Runs one of the commands with the process's arguments, and sets its exit status. */
+export async function runCommand(commands: readonly Command[]): Promise<void> {
   // A reader that has seen enough, such as `head`, is no error.
   for (const stream of [process.stdout, process.stderr]) {
     stream.on("error", (error: NodeJS.ErrnoException) => {
@@ -22,7 +18,7 @@ export async function main(): Promise<void> {
     .version(version)
     .showHelpAfterError("(add --help for usage)")
     .exitOverride();
-  for (const command of [analyzeCommand(), printCommand(), checkCommand(), sparseCommand()]) {
+  for (const command of commands) {
     program.addCommand(command.copyInheritedSettings(program));
   }
 
