@@ -1,3 +1,4 @@
+import { entryOf } from "@x/base";
 import { type Domain, intersect, type Prover } from "@x/domain";
 import type { ClassicalResult } from "./classical";
 import { collisions, factsOfPair, haveOneBase, later, secondDomain } from "./exact/conflict";
@@ -104,6 +105,7 @@ function* compare<A extends Access>(
 
 /** All pairs of a few accesses. Of many, enough pairs that each access is in one. */
 function representativePairs<A>(sources: readonly A[], sinks: readonly A[]): (readonly [A, A])[] {
+  if (sources.length * sinks.length === 1) return [[sources[0]!, sinks[0]!]];
   if (
     Math.min(sources.length, sinks.length) === 1 ||
     Math.max(sources.length, sinks.length) < MAX_ALIASED_PAIRS
@@ -125,13 +127,14 @@ export function findCandidates<A extends Access>(nest: Nest<A>, prover: Prover):
   }));
   for (const first of groups) {
     for (const other of groups) {
-      const [a, b] = [first.families[0]!.model, other.families[0]!.model];
+      const a = first.families[0]!.model;
+      const b = other.families[0]!.model;
       if (!(first.writes || other.writes) || !nest.mayAlias(a, b)) continue;
-      const own = haveOneBase(nest, a, b) ? (direct.get(`${a.base}`) ?? []) : undefined;
-      if (own !== undefined) direct.set(`${a.base}`, own);
+      const own = haveOneBase(nest, a, b) ? entryOf(direct, a.base.toString(), () => []) : undefined;
       for (const sources of first.families) {
         for (const sinks of other.families) {
-          const [source, sink] = [sources.model, sinks.model];
+          const source = sources.model;
+          const sink = sinks.model;
           if ((source.kind === "read" && sink.kind === "read") || nest.forbids?.(source, sink)) continue;
           if (own !== undefined) own.push([sources, sinks]);
           else aliased.push(...representativePairs(sources.outermost(), sinks.outermost()));

@@ -1,4 +1,4 @@
-import { abs, once, type Polynomial } from "@x/base";
+import { abs, entryOf, type Monomial, once, type Polynomial } from "@x/base";
 import { all, conjuncts, type Domain, isInside, keyOf, where } from "@x/domain";
 import type { Access, Nest } from "./nest";
 
@@ -13,15 +13,16 @@ export interface Family<A extends Access> {
   readonly domain: Domain;
 }
 
-/** Coefficients below 2^COEFFICIENT_BITS leave room in a digit for their differences. */
-const COEFFICIENT_BITS = 100n;
+/** Coefficients below this leave room in a digit for their differences. */
+const LARGE_COEFFICIENT = 1n << 100n;
 const DIGIT_BITS = 160n;
 
 /** Numbers polynomials so that equal differences have equal differences of codes: each monomial is one digit. */
 class Displacements {
   readonly #weights = new Map<string, bigint>([["", 1n]]);
 
-  code({ monomials }: Polynomial): bigint {
+  code({ monomials, constant }: Polynomial): bigint {
+    if (constant !== undefined) return constant;
     let code = 0n;
     for (const { coefficient, factors } of monomials) {
       const key = factors.join();
@@ -51,48 +52,42 @@ function commonDomain(accesses: readonly Access[]): Domain {
 export function groupAccesses<A extends Access>({ terms, loop, accesses }: Nest<A>): Family<A>[][] {
   const groups = new Map<string, Map<string, Map<bigint, A[]>>>();
   const displacements = new Displacements();
-  const isSame = (a: Domain, b: Domain): boolean =>
-    a === b || (a.prefixes.length + b.prefixes.length === 0 && keyOf(a.condition) === keyOf(b.condition));
+  const varies = (name: string): boolean => isInside(terms.get(name).scope, loop);
+  const isFixed = ({ coefficient, factors }: Monomial): boolean =>
+    abs(coefficient) < LARGE_COEFFICIENT && !factors.some(varies);
   for (const access of accesses) {
-    const { base, offset, update } = access;
-    const fixed = offset.filter(
-      ({ coefficient, factors }) =>
-        abs(coefficient) >> COEFFICIENT_BITS === 0n &&
-        !factors.some((name) => isInside(terms.get(name).scope, loop)),
+    const { kind, base, offset, bytes, rows, scope, update } = access;
+    const fixed = offset.filter(isFixed);
+    const flags = `${access.isUncertain === true} ${access.isInExitTest === true} ${access.isAssumedStable === true}`;
+    const shape = `${offset.minus(fixed).toString()}|${bytes?.toString()}|${rows}|${scope?.counter}`;
+    const families = entryOf(groups, `${base.toString()} ${access.aliasClass}`, () => new Map());
+    const members = entryOf(
+      families,
+      `${kind}|${shape}|${flags} ${update?.operator} ${update?.type}`,
+      () => new Map(),
     );
-    const flags = [
-      access.isUncertain,
-      access.isInExitTest,
-      access.isAssumedStable,
-      update?.operator,
-      update?.type,
-    ];
-    const key = [
-      access.kind,
-      offset.minus(fixed),
-      access.bytes,
-      access.rows,
-      access.scope?.counter,
-      flags,
-    ].join("|");
-    const families = groups.get(`${base} ${access.aliasClass}`) ?? new Map<string, Map<bigint, A[]>>();
-    const members = families.get(key) ?? new Map<bigint, A[]>();
-    const code = displacements.code(fixed);
-    const alike = members.get(code) ?? [];
-    if (!alike.some(({ domain }) => isSame(domain, access.domain))) alike.push(access);
-    groups.set(`${base} ${access.aliasClass}`, families.set(key, members.set(code, alike)));
+    const alike = entryOf(members, displacements.code(fixed), (): A[] => []);
+    if (!alike.some(({ domain }) => isSameDomain(domain, access.domain))) alike.push(access);
   }
-  return [...groups.values()].map((families) =>
-    [...families.values()].map((members) => {
-      const everyone = [...members.values()].flat();
-      return {
-        model: everyone[0]!,
-        members,
-        outermost: once(() => outermostOf(everyone)),
-        domain: commonDomain(everyone),
-      };
-    }),
+  return Array.from(groups.values(), (families) => Array.from(families.values(), familyOf));
+}
+
+function isSameDomain(a: Domain, b: Domain): boolean {
+  return (
+    a === b || (a.prefixes.length + b.prefixes.length === 0 && keyOf(a.condition) === keyOf(b.condition))
   );
+}
+
+function familyOf<A extends Access>(members: ReadonlyMap<bigint, readonly A[]>): Family<A> {
+  const everyone: A[] = [];
+  for (const alike of members.values()) everyone.push(...alike);
+  const isAlone = everyone.length === 1;
+  return {
+    model: everyone[0]!,
+    members,
+    outermost: once(() => (isAlone ? everyone : outermostOf(everyone))),
+    domain: isAlone ? everyone[0]!.domain : commonDomain(everyone),
+  };
 }
 
 function outermostOf<A extends Access>(accesses: readonly A[]): A[] {

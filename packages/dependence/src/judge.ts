@@ -256,7 +256,17 @@ class Judge<A extends Access> {
         ).vectors.map((vector) => (vector[0] === "*" ? vector.with(0, "<") : vector))
       : [counters.map((_, level) => (level === 0 ? ("<" as const) : ("*" as const)))];
     this.stepsForVectors -= this.prover.budget.spent - before;
-    this.dependences.push({ ...conflict, kind: dependenceKind(source, sink), vectors, witness, remedy });
+    const kind = dependenceKind(source, sink);
+    this.dependences.push({
+      source,
+      sink,
+      pairs,
+      classical: conflict.classical,
+      kind,
+      vectors,
+      witness,
+      remedy,
+    });
   }
 
   /** Checks that are fine alone may together leave the loop no room. Then none of them is a remedy. */
@@ -283,13 +293,12 @@ export function judgeMemory<A extends Access>(
   const judge = new Judge(nest, prover, options);
   const { direct, aliased } = findCandidates(nest, prover);
   for (const search of direct) judge.array(search);
-  for (const pairs of groupBy(aliased, (pair) =>
-    pair
-      .map(({ base }) => `${base}`)
-      .sort()
-      .join(),
-  ))
-    judge.pointers(pairs);
+  const basesOf = (pair: readonly [A, A]): string => {
+    const first = pair[0].base.toString();
+    const other = pair[1].base.toString();
+    return first < other ? `${first},${other}` : `${other},${first}`;
+  };
+  for (const pairs of groupBy(aliased, basesOf)) judge.pointers(pairs);
   const checks = judge.settleChecks();
   const { dependences, doubts } = judge;
   const stuck = dependences.filter(({ remedy }) => remedy === undefined);

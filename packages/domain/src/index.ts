@@ -35,7 +35,7 @@ export { Prover } from "./prover";
 export { fromExpression, type Leaves } from "./recurrences";
 export { axiomOf } from "./solver/axioms";
 export { generalize } from "./solver/project";
-export type { Solution } from "./solver/solve";
+export type { Solution } from "./solver/solver";
 export { Valuation } from "./solver/valuation";
 export { type Replacement, type Rewrite, Terms } from "./terms";
 export type { Notation, Spelling } from "./text/notation";

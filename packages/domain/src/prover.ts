@@ -2,23 +2,17 @@ import { Budget, type Polynomial } from "@x/base";
 import type { Domain } from "./domain";
 import { atLeast, between, FALSE, type Formula, not, TRUE } from "./formula";
 import { typeRange } from "./interval";
-import { Branch } from "./solver/branch";
-import { Cells, type Clause } from "./solver/cells";
-import { relevantFacts } from "./solver/relevance";
-import { type Solution, solve } from "./solver/solve";
+import { type Request, type Solution, Solver } from "./solver/solver";
 import type { Rewrite, Terms } from "./terms";
 import type { Scope } from "./variable";
 
-/** So that one hard question leaves steps for the others. */
-const STEPS_PER_QUESTION = 30_000;
 /** Non-linear cases that a search for a point passes over before it gives up. */
 const PATIENCE = 6;
 
 /** Answers questions about domains, given facts that always hold, within one budget. */
 export class Prover {
   /** Shared with the provers that are made from this one. */
-  #branch: Branch | undefined;
-  #clauses: readonly Clause[] | undefined;
+  #solver: Solver | undefined;
 
   constructor(
     readonly terms: Terms,
@@ -43,48 +37,42 @@ export class Prover {
 
   #derive(facts: readonly Formula[], budget: Budget): Prover {
     const prover = new Prover(this.terms, facts, budget);
-    prover.#branch = this.#sharedBranch();
+    prover.#solver = this.#sharedSolver();
     return prover;
   }
 
-  #sharedBranch(): Branch {
-    this.#branch ??= new Branch(new Cells(this.terms));
-    return this.#branch;
+  #sharedSolver(): Solver {
+    this.#solver ??= new Solver(this.terms, this.facts);
+    return this.#solver;
+  }
+
+  #request(parts: Request["parts"], usesAllFacts: boolean, patience: number): Request {
+    return { parts, facts: this.facts, usesAllFacts, patience, budget: this.budget };
   }
 
   /** A small point that lies in all of these and satisfies every fact. */
   find(...parts: (Domain | Formula)[]): Solution {
-    return this.#solve(parts, true, PATIENCE);
+    return this.#sharedSolver().answer(this.#request(parts, true, PATIENCE));
   }
 
   /** Like {@link Prover.find} but quicker: the point may break facts that are about other variables. */
   sample(...parts: (Domain | Formula)[]): Solution {
-    return this.#solve(parts, false, PATIENCE);
+    return this.#sharedSolver().answer(this.#request(parts, false, PATIENCE));
+  }
+
+  /** Like {@link Prover.sample}, for a caller that hopes for a proof: it stops at the first case that it can't decide. */
+  challenge(...parts: (Domain | Formula)[]): Solution {
+    return this.#sharedSolver().answer(this.#request(parts, false, 0));
   }
 
   /** True only if a point that lies in all of these was found. */
   admits(...parts: (Domain | Formula)[]): boolean {
-    return this.#solve(parts, false, PATIENCE).kind === "solution";
+    return this.#sharedSolver().decide(this.#request(parts, false, PATIENCE)) === "solution";
   }
 
   /** True only if it is proved that no point lies in all of these. */
   excludes(...parts: (Domain | Formula)[]): boolean {
-    return this.challenge(...parts).kind === "none";
-  }
-
-  /** Tries to prove that no point lies in all of these, and stops at the first point or case that stands in the way. */
-  challenge(...parts: (Domain | Formula)[]): Solution {
-    return this.#solve(parts, false, 0);
-  }
-
-  #solve(parts: readonly (Domain | Formula)[], usesAllFacts: boolean, patience: number): Solution {
-    const branch = this.#sharedBranch();
-    const { cells } = branch;
-    const question = cells.question(parts);
-    this.#clauses ??= this.facts.map((fact) => cells.clause(fact));
-    const facts = usesAllFacts ? this.#clauses : relevantFacts(branch, this.#clauses, question.conditions);
-    const share = new Budget(STEPS_PER_QUESTION, `${this.budget.unit} for one question`, this.budget);
-    return solve(branch, question, facts, share, patience);
+    return this.#sharedSolver().decide(this.#request(parts, false, 0)) === "none";
   }
 
   /** True only if the claim is proved for every point of the domain. */

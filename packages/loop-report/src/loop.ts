@@ -14,7 +14,7 @@ import { Describer } from "./describer";
 import { describeInductions } from "./inductions";
 import { nameOfLocal } from "./names/path";
 import type { Places } from "./places";
-import type { Dependence, LoopReport, Reason, Requirement } from "./report";
+import type { Dependence, LoopReport, Reason, Requirement, Site } from "./report";
 import { suggest } from "./suggestions";
 
 /** What is found about a loop, as opposed to where it is. */
@@ -36,9 +36,17 @@ export function refusal(reason: Reason): Findings {
   };
 }
 
-/** Without those that equal an earlier one as JSON. */
-export function distinct<T>(items: readonly T[]): T[] {
-  return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
+/** Without those that have the key of an earlier one. */
+export function distinct<T>(items: readonly T[], keyOf: (item: T) => string = JSON.stringify): T[] {
+  if (items.length < 2) return [...items];
+  const seen = new Set<string>();
+  return items.filter((item) => seen.size < seen.add(keyOf(item)).size);
+}
+
+/** What tells dependences apart for a reader. One witness of each is enough. */
+function identify({ kind, array, source, sink, vectors, remedy }: Dependence): string {
+  const place = ({ file, line, column, text }: Site): string => `${file}:${line}:${column} ${text}`;
+  return `${kind} ${array} ${place(source)} ${place(sink)} ${vectors.join(";")} ${JSON.stringify(remedy)}`;
 }
 
 /** Whether the witness needs an assumption or a large input, so that another makes the better example. */
@@ -48,6 +56,14 @@ function isFarFetched({ witness }: Dependence): boolean {
     witness.assumes.length > 0 ||
     Object.values(witness.values).some((value) => value.length > 2)
   );
+}
+
+const KINDS = ["flow", "scalar", "control", "anti", "output"];
+
+/** Those without a remedy come first, then those with a plain witness. */
+function rankOf(dependence: Dependence): number {
+  const group = 2 * Number(dependence.remedy !== undefined) + Number(isFarFetched(dependence));
+  return group * KINDS.length + KINDS.indexOf(dependence.kind);
 }
 
 /** How hard to try. */
@@ -111,12 +127,13 @@ export function examineLoop(facts: FunctionFacts, loop: Loop, places: Places, ef
       : []),
   ];
   const reasons = distinct(findings.filter((finding) => "message" in finding));
-  const order = ["flow", "scalar", "control", "anti", "output"];
-  const dependences = distinct(findings.filter((finding) => "vectors" in finding)).sort(
-    (a, b) =>
-      Number(a.remedy !== undefined) - Number(b.remedy !== undefined) ||
-      Number(isFarFetched(a)) - Number(isFarFetched(b)) ||
-      order.indexOf(a.kind) - order.indexOf(b.kind),
+  const ranked = findings
+    .filter((finding) => "vectors" in finding)
+    .map((dependence) => ({ dependence, rank: rankOf(dependence) }))
+    .sort((a, b) => a.rank - b.rank);
+  const dependences = distinct(
+    ranked.map(({ dependence }) => dependence),
+    identify,
   );
   const verdict = verdictOf(dependences, reasons.length > 0);
   const requires = (): Requirement[] => [

@@ -80,10 +80,7 @@ function suggestRestrict(describer: Describer, { memory }: LoopJudgement): Sugge
 
 /** Rewrites that are known to remove what keeps a loop from being parallel. */
 export function suggest(describer: Describer, judgement: LoopJudgement): Suggestion[] {
-  const { scalars, exits } = judgement;
-  const isBlocked =
-    describer.model.obstacles.length > 0 ||
-    exits.length > 0 ||
-    scalars.dependences.some(({ remedy }) => remedy === undefined);
-  return isBlocked ? [] : [...suggestRange(describer, judgement), ...suggestRestrict(describer, judgement)];
+  return judgement.isBlocked
+    ? []
+    : [...suggestRange(describer, judgement), ...suggestRestrict(describer, judgement)];
 }

@@ -1,7 +1,7 @@
 import { once, Polynomial } from "@x/base";
 import { FALSE, type Formula, intersect, TRUE } from "@x/domain";
 import type { FunctionDomains, Target } from "@x/domain/ir";
-import type { Access as MemoryAccess } from "@x/effects";
+import type { Effect, Access as MemoryAccess } from "@x/effects";
 import { type AliasTag, type Block, type Instruction, type Loop, terminator, type Value } from "@x/ir";
 import type { Access, DeclaredSubscript, Update } from "../nest";
 import type { ExitTest } from "./exit-test";
@@ -46,25 +46,28 @@ export class AccessCollector {
   /** In the order in which they run. A pointer that is chosen among several bases gives one access for each. */
   collect(): IrAccess[] {
     const { facts, domains, loop } = this;
-    const active = facts
-      .blocksOf(loop)
-      .flatMap((block) => facts.effectsIn(block))
-      .filter(([, effect]) => effect.obstacle?.kind !== "call" && effect.obstacle?.kind !== "instruction");
+    const active: (readonly [Instruction, Effect])[] = [];
+    for (const block of facts.blocksOf(loop)) active.push(...facts.effectsIn(block));
     const updates = findUpdates(
       facts,
-      facts.blocksOf(loop).flatMap((block) => facts.effectsIn(block).map(([instruction]) => instruction)),
+      active.map((entry) => entry[0]),
     );
-    const accesses = active.flatMap(([instruction, { accesses, readsAnything, obstacle }]) => {
-      const known = accesses.flatMap((access) =>
-        domains.values
-          .targets(access.pointer, instruction.block)
-          .map((target) => this.#access(access, target, updates.get(instruction))),
-      );
-      const possible = known.filter(({ domain }) => domain.condition !== FALSE);
-      return readsAnything && obstacle === undefined ? [...possible, this.#anyRead(instruction)] : possible;
-    });
+    const accesses: IrAccess[] = [];
+    for (let k = 0; k < active.length; k++) {
+      const instruction = active[k]![0];
+      const { accesses: effects, readsAnything, obstacle } = active[k]![1];
+      if (obstacle?.kind === "call" || obstacle?.kind === "instruction") continue;
+      for (const effect of effects) {
+        for (const target of domains.values.targets(effect.pointer, instruction.block)) {
+          const access = this.#access(effect, target, updates.get(instruction));
+          if (access.domain.condition !== FALSE) accesses.push(access);
+        }
+      }
+      if (readsAnything && obstacle === undefined) accesses.push(this.#anyRead(instruction));
+    }
     // What the exit test reads last, the body may read too.
     const readLast = accesses.filter(({ isReadLast }) => isReadLast);
+    if (readLast.length === 0) return accesses;
     return accesses.map((access) => {
       const { kind, base, offset, tag, isReadLast } = access;
       const twin =
@@ -126,7 +129,7 @@ export class AccessCollector {
     // No object spans half the address space, so a size that is really accessed is not negative as a signed integer.
     const { pointerBits } = facts.prepared.body.function.module.target;
     const placed = this.#placed(instruction);
-    const [object, ...others] = facts.effects.objectsOf(origin);
+    const objects = facts.effects.objectsOf(origin);
     const isReadLast =
       placed.isInExitTest === true &&
       effect.kind === "read" &&
@@ -162,8 +165,9 @@ export class AccessCollector {
       isReadLast,
       aliasClass: `${this.#tags.get(tag)} ${isReadLast}`,
       isUncertain: !effect.certain,
+      isAssumedStable: false,
       isDeadAfter: loop !== undefined && facts.isDeadAfter(origin, loop),
-      extent: others.length === 0 && object?.value === origin ? object.bytes : undefined,
+      extent: objects.length === 1 && objects[0]!.value === origin ? objects[0]!.bytes : undefined,
       align:
         instruction.op === "load" || instruction.op === "store" ? BigInt(Math.max(instruction.align, 1)) : 1n,
       subscripts: once(() => declaredSubscripts(domains, pointer, block)),

@@ -16,15 +16,15 @@ export interface ExitTest {
  */
 export function findExitTest(facts: FunctionFacts, loop: Loop): ExitTest | undefined {
   const { dominators, loops } = facts.prepared;
-  const candidates = facts.blocksOf(loop).flatMap((test) => {
-    const inside = test.successors.filter((next) => loop.contains(next));
-    const isExit = test.successors.length === 2 && inside.length === 1 && !test.successors.some(isDeadEnd);
-    const isAlwaysRun =
-      isExit &&
-      loops.loopOf(test) === loop &&
-      loop.latches.every((latch) => dominators.dominates(test, latch));
-    return isAlwaysRun && inside[0] !== loop.header ? [{ test, body: inside[0]! }] : [];
-  });
+  const candidates: ExitTest[] = [];
+  for (const test of facts.blocksOf(loop)) {
+    const { successors } = test;
+    if (successors.length !== 2 || loops.loopOf(test) !== loop) continue;
+    const inside = successors.filter((next) => loop.contains(next));
+    const isExit = inside.length === 1 && inside[0] !== loop.header && !successors.some(isDeadEnd);
+    if (isExit && loop.latches.every((latch) => dominators.dominates(test, latch)))
+      candidates.push({ test, body: inside[0]! });
+  }
   const named = candidates.find(
     ({ body }) => /^(for|while)\.body/.test(body.name) && body.inlinedFrom === loop.header.inlinedFrom,
   );

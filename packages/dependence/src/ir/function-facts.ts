@@ -1,4 +1,5 @@
-import { type Effect, FunctionEffects, type Summaries } from "@x/effects";
+import { Groundwork } from "@x/domain/ir";
+import { type Access, type Effect, FunctionEffects, type Summaries } from "@x/effects";
 import { type Block, type Instruction, type Loop, type Prepared, reversePostOrder, type Value } from "@x/ir";
 import { ScalarEvolution } from "@x/scev/ir";
 
@@ -8,13 +9,22 @@ const DERIVING: ReadonlySet<string> = new Set(["getelementptr", "phi", "select",
 /** The slots through which clang converts a value for a call. They have no lifetime markers, and serve one expression. */
 const COERCION = /^([\w.]+\.)?coerce(\.i)*\d*$/;
 
+/** How a block changes memory. */
+export interface Writes {
+  readonly accesses: readonly Access[];
+  /** The last instruction that may write anything. */
+  readonly lastObstacle: Instruction | undefined;
+}
+
 /** What is worked out once for a function, and shared by the analyses of its loops. */
 export class FunctionFacts {
   readonly effects: FunctionEffects;
   /** Takes no load for invariant, and so is true of the function under any assumptions. */
   readonly evolution: ScalarEvolution;
+  readonly groundwork: Groundwork;
   #ranks: Int32Array | undefined;
   readonly #active = new Map<Block, readonly (readonly [Instruction, Effect])[]>();
+  readonly #writes = new Map<Block, Writes>();
   readonly #blocks = new Map<Loop | undefined, readonly Block[]>();
 
   constructor(
@@ -23,6 +33,7 @@ export class FunctionFacts {
   ) {
     this.effects = new FunctionEffects(prepared.body, summaries);
     this.evolution = new ScalarEvolution(prepared);
+    this.groundwork = new Groundwork(prepared);
   }
 
   /** The blocks of a loop, or of the function, in an order that control follows. Each inner loop's are consecutive. */
@@ -30,11 +41,14 @@ export class FunctionFacts {
     let blocks = this.#blocks.get(loop);
     if (blocks === undefined) {
       const { loops, body } = this.prepared;
-      blocks = (loop?.blocks ?? reversePostOrder(body)).flatMap((block) => {
+      const ordered: Block[] = [];
+      for (const block of loop?.blocks ?? reversePostOrder(body)) {
         const innermost = loops.loopOf(block);
-        if (innermost === loop) return [block];
-        return innermost?.header === block && innermost.parent === loop ? this.blocksOf(innermost) : [];
-      });
+        if (innermost === loop) ordered.push(block);
+        else if (innermost?.header === block && innermost.parent === loop)
+          for (const inner of this.blocksOf(innermost)) ordered.push(inner);
+      }
+      blocks = ordered;
       this.#blocks.set(loop, blocks);
     }
     return blocks;
@@ -44,7 +58,8 @@ export class FunctionFacts {
   orderOf({ block, id }: Instruction): number {
     if (this.#ranks === undefined) {
       this.#ranks = new Int32Array(this.prepared.body.blocks.length);
-      for (const [rank, each] of this.blocksOf(undefined).entries()) this.#ranks[each.id] = rank;
+      const blocks = this.blocksOf(undefined);
+      for (let rank = 0; rank < blocks.length; rank++) this.#ranks[blocks[rank]!.id] = rank;
     }
     return this.#ranks[block.id]! * this.prepared.body.valueCount + id;
   }
@@ -63,6 +78,21 @@ export class FunctionFacts {
       this.#active.set(block, active);
     }
     return active;
+  }
+
+  writesIn(block: Block): Writes {
+    let writes = this.#writes.get(block);
+    if (writes === undefined) {
+      const accesses: Access[] = [];
+      let lastObstacle: Instruction | undefined;
+      for (const [instruction, effect] of this.effectsIn(block)) {
+        if (effect.obstacle !== undefined) lastObstacle = instruction;
+        for (const access of effect.accesses) if (access.kind === "write") accesses.push(access);
+      }
+      writes = { accesses, lastObstacle };
+      this.#writes.set(block, writes);
+    }
+    return writes;
   }
 
   /** Whether the pointer is the address of a local that is a new object in each iteration. */

@@ -28,6 +28,8 @@ export interface LoopJudgement {
   readonly scalars: ScalarJudgement;
   readonly exits: readonly DataExit[];
   readonly memory: MemoryJudgement<IrAccess>;
+  /** Whether a call, an exit or a scalar keeps the loop sequential, whatever is done about memory. */
+  readonly isBlocked: boolean;
 }
 
 /** What only the caller knows. */
@@ -39,15 +41,19 @@ export interface SourceKnowledge {
 }
 
 function obstaclesIn(facts: FunctionFacts, loop: Loop): PlacedObstacle[] {
-  return facts.blocksOf(loop).flatMap((block) =>
-    facts.effectsIn(block).flatMap(([instruction, { obstacle, returns }]): PlacedObstacle[] => {
-      if (obstacle !== undefined) return [{ ...obstacle, instruction }];
+  const obstacles: PlacedObstacle[] = [];
+  for (const block of facts.blocksOf(loop)) {
+    for (const [instruction, { obstacle, returns }] of facts.effectsIn(block)) {
+      if (obstacle !== undefined)
+        obstacles.push({ kind: obstacle.kind, message: obstacle.message, instruction });
+      if (obstacle !== undefined || returns) continue;
       const callee =
         instruction.op === "call" || instruction.op === "invoke" ? calledFunction(instruction) : undefined;
       const name = callee?.subprogram()?.name ?? callee?.name ?? "this call";
-      return returns ? [] : [{ kind: "call", message: `${name} was not shown to return`, instruction }];
-    }),
-  );
+      obstacles.push({ kind: "call", message: `${name} was not shown to return`, instruction });
+    }
+  }
+  return obstacles;
 }
 
 /**
@@ -99,6 +105,7 @@ export function judgeLoop(
   return {
     scalars,
     exits,
+    isBlocked,
     memory: judgeMemory({ ...nest, canState }, { prover: region.prover, isBlocked, isRealistic }),
   };
 }

@@ -58,7 +58,7 @@ export class IrRegion implements Region<IrAccess> {
         ? { accesses: marked, facts: [] }
         : withoutAddressWrap(prover, this.loop, marked, pointerBits, domains.iterations(irLoop!).ignored);
     this.accesses = exact.accesses;
-    this.entry = intersect(entry, ...exact.facts);
+    this.entry = exact.facts.length === 0 ? entry : intersect(entry, ...exact.facts);
     this.prover = prover.given(...exact.facts);
   }
 
@@ -71,7 +71,7 @@ export class IrRegion implements Region<IrAccess> {
     const exitTest = loop && findExitTest(facts, loop);
     for (const refuted = new Set<Instruction>(); ; ) {
       const stability = new Stability(facts, loop, refuted);
-      const domains = new FunctionDomains(facts.prepared, stability);
+      const domains = new FunctionDomains(facts.prepared, stability, facts.groundwork);
       if (options.ignoresMemory) stability.seal();
       const accesses = options.ignoresMemory
         ? []

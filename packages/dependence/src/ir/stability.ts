@@ -110,7 +110,7 @@ export class Stability implements MemoryModel {
     if (!loop.contains(load.block)) {
       // A write after the load may give the bytes another type, so tags don't help here.
       const overlaps = (write: Access): boolean =>
-        write.kind === "write" && facts.effects.alias(write.pointer, load.operands[0]).kind === "may";
+        facts.effects.alias(write.pointer, load.operands[0]).kind === "may";
       return !this.#isWrittenBefore(load, overlaps);
     }
     const writes = this.#writesInLoop(loop);
@@ -132,18 +132,16 @@ export class Stability implements MemoryModel {
 
   #mayChange(write: Access, load: InstructionOf<Load>): boolean {
     return (
-      write.kind === "write" &&
-      !tagsForbidRead(write, load) &&
-      this.facts.effects.alias(write.pointer, load.operands[0]).kind === "may"
+      !tagsForbidRead(write, load) && this.facts.effects.alias(write.pointer, load.operands[0]).kind === "may"
     );
   }
 
   #writesInLoop(loop: Loop): Access[] | "anything" {
     if (this.#writes === undefined) {
-      const effects = loop.blocks.flatMap((block) => this.facts.effectsIn(block).map(([, effect]) => effect));
-      this.#writes = effects.some(({ obstacle }) => obstacle)
+      const writes = loop.blocks.map((block) => this.facts.writesIn(block));
+      this.#writes = writes.some(({ lastObstacle }) => lastObstacle !== undefined)
         ? "anything"
-        : effects.flatMap(({ accesses }) => accesses.filter(({ kind }) => kind === "write"));
+        : ([] as Access[]).concat(...writes.map(({ accesses }) => accesses));
     }
     return this.#writes;
   }
@@ -154,10 +152,11 @@ export class Stability implements MemoryModel {
     const blocks = new Set<Block>(loop.header.predecessors.filter((block) => !loop.contains(block)));
     for (const block of blocks) {
       const isFirst = block === start?.block;
-      for (const [instruction, { obstacle, accesses }] of this.facts.effectsIn(block)) {
-        if (!(isFirst && instruction.id < start.id) && (obstacle !== undefined || accesses.some(matters)))
-          return true;
-      }
+      const after = isFirst ? start.id : -1;
+      const { lastObstacle, accesses } = this.facts.writesIn(block);
+      if (lastObstacle !== undefined && lastObstacle.id >= after) return true;
+      for (let k = 0; k < accesses.length; k++)
+        if (accesses[k]!.instruction.id >= after && matters(accesses[k]!)) return true;
       if (!isFirst) for (const predecessor of block.predecessors) blocks.add(predecessor);
     }
     return false;

@@ -23,7 +23,7 @@ import {
   sizeOf,
   TRUE,
 } from "../formula";
-import { isDeadEnd } from "./paths";
+import { isDeadEnd } from "./joins";
 import type { Values } from "./values";
 
 /** One operand of a `select` or a phi. */
@@ -85,6 +85,7 @@ export class Conditions {
    * other: after that they would overflow. So `!=` means `<` there.
    */
   #ordered(condition: Formula, from: Block, to: Block): Formula {
+    if (condition.kind !== "zero" && condition.kind !== "nonzero") return condition;
     const { symbols, terms } = this.values;
     const { loops, dominators } = symbols.prepared;
     const loop = loops.loopOf(from);
@@ -97,7 +98,7 @@ export class Conditions {
       return condition;
     const scope = symbols.scopeOf(loop);
     const line =
-      condition.kind === (loop.contains(to) ? "nonzero" : "zero") && isAtom(condition)
+      condition.kind === (loop.contains(to) ? "nonzero" : "zero")
         ? condition.form.linearIn(scope.counter)
         : undefined;
     const slope = line?.slope.constant ?? 0n;
@@ -137,9 +138,10 @@ export class Conditions {
     const { loops, dominators } = this.values.symbols.prepared;
     const loop = loops.loopOf(block);
     if (loop?.header === block || choice.incoming.length > MAX_ARMS) return undefined;
-    if (loops.irreducible.some(({ blocks }) => blocks.includes(block))) return undefined;
+    if (this.values.symbols.groundwork.joins.isIrreducible(block)) return undefined;
     const arms: Arm[] = [];
-    for (const [index, from] of choice.incoming.entries()) {
+    for (let index = 0; index < choice.incoming.length; index++) {
+      const from = choice.incoming[index]!;
       if (!dominators.contains(from)) continue;
       const value = choice.operands[index]!;
       const isLeavingLoop = loops.loopOf(from) !== loop;
@@ -219,7 +221,8 @@ export class Conditions {
         if (!this.#wraps(unsigned)) sides = unsigned;
       }
     } else return undefined;
-    const [a, b] = sides as [Polynomial, Polynomial];
+    const a = sides[0]!;
+    const b = sides[1]!;
     if (predicate === "eq") return equal(a, b);
     if (predicate === "ne") return not(equal(a, b));
     const order = predicate.slice(1);

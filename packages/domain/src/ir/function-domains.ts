@@ -4,6 +4,7 @@ import { type Domain, type Iterations, intersect, iterationsOf, where } from "..
 import { any, atLeast, conjuncts, type Formula, less } from "../formula";
 import type { Terms } from "../terms";
 import { definedness } from "./definedness";
+import { Groundwork } from "./groundwork";
 import { Symbols } from "./symbols";
 import { type MemoryModel, Values } from "./values";
 
@@ -17,13 +18,15 @@ export class FunctionDomains {
   readonly values: Values;
   readonly #continues = new Map<Loop, Formula>();
   readonly #iterations = new Map<Loop, Iterations>();
-  readonly #domains = new Map<string, Domain>();
+  readonly #domains = new Map<number, Domain>();
+  readonly #entries = new Map<Loop, Domain>();
 
   constructor(
     readonly prepared: Prepared,
     memory: MemoryModel = {},
+    groundwork: Groundwork = new Groundwork(prepared),
   ) {
-    this.symbols = new Symbols(prepared);
+    this.symbols = new Symbols(groundwork);
     this.terms = this.symbols.terms;
     this.values = new Values(this.symbols, memory);
   }
@@ -44,9 +47,9 @@ export class FunctionDomains {
     return iterations;
   }
 
-  /** Where the block runs, given that `root` is entered, or without one that the function is. */
+  /** Where the block runs, given that the loop `root` around it is entered, or without one that the function is. */
   domainOf(block: Block, root: Loop | undefined): Domain {
-    const key = `${block.id} ${root?.id}`;
+    const key = (root?.depth ?? 0) * this.prepared.body.blocks.length + block.id;
     const domain = this.#domains.get(key) ?? this.#nested(block, this.prepared.loops.loopOf(block), root);
     this.#domains.set(key, domain);
     return domain;
@@ -54,8 +57,8 @@ export class FunctionDomains {
 
   /** Where the loop is entered, over the counters of the loops around it. */
   entryOf(loop: Loop): Domain {
-    const domain = this.#domains.get(`${loop.id}`) ?? this.#nested(loop.header, loop.parent, undefined);
-    this.#domains.set(`${loop.id}`, domain);
+    const domain = this.#entries.get(loop) ?? this.#nested(loop.header, loop.parent, undefined);
+    this.#entries.set(loop, domain);
     return domain;
   }
 

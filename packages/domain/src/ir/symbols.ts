@@ -1,9 +1,9 @@
 import type { Polynomial } from "@x/base";
-import type { Block, Instruction, Loop, Prepared, Value } from "@x/ir";
-import type { Signedness } from "@x/scev";
-import { type Interval, typeRange } from "../interval";
+import type { Block, Loop, Prepared, Value } from "@x/ir";
+import type { Interval } from "../interval";
 import { Terms } from "../terms";
 import type { Operator, Scope, Variable } from "../variable";
+import type { Groundwork } from "./groundwork";
 
 /** What a variable without a formula stands for. */
 export type Origin =
@@ -17,8 +17,6 @@ export type Origin =
       readonly block: Block;
     };
 
-const UNSIGNED_USES: ReadonlySet<string> = new Set(["zext", "udiv", "urem", "lshr", "uitofp"]);
-
 /** The loops and the opaque values of a function, as variables, and the way back from those to the IR. */
 export class Symbols {
   readonly terms: Terms = new Terms();
@@ -27,7 +25,11 @@ export class Symbols {
   readonly #origins = new Map<string | Operator, Origin>();
   readonly #operators = new Map<string, Operator>();
 
-  constructor(readonly prepared: Prepared) {}
+  readonly prepared: Prepared;
+
+  constructor(readonly groundwork: Groundwork) {
+    this.prepared = groundwork.prepared;
+  }
 
   scopeOf(loop: Loop): Scope;
   scopeOf(loop: Loop | undefined): Scope | undefined;
@@ -48,10 +50,9 @@ export class Symbols {
 
   /** Undefined for counters, and for variables that a formula defines. */
   originOf({ name, original, definition }: Variable): Origin | undefined {
-    return (
-      this.#origins.get(original ?? name) ??
-      (definition.kind === "apply" ? this.#origins.get(definition.operator) : undefined)
-    );
+    if (definition.kind === "symbol") return this.#origins.get(original ?? name);
+    if (definition.kind !== "apply") return undefined;
+    return this.#origins.get(name) ?? this.#origins.get(definition.operator);
   }
 
   /** Whether the variable is an address. */
@@ -79,33 +80,12 @@ export class Symbols {
     origin: Extract<Origin, { value: Value }>,
     operands: readonly Polynomial[],
   ): Polynomial {
-    const operator = this.#operators.get(name) ?? { name, range: this.naturalRange(origin.value) };
+    const operator = this.#operators.get(name) ?? { name, range: this.groundwork.naturalRange(origin.value) };
     this.#operators.set(name, operator);
     const result = this.terms.apply(operator, operands);
-    for (const key of [operator, ...result.variables()])
-      if (!this.#origins.has(key)) this.#origins.set(key, origin);
+    const own = result.variables()[0];
+    if (!this.#origins.has(operator)) this.#origins.set(operator, origin);
+    if (own !== undefined && !this.#origins.has(own)) this.#origins.set(own, origin);
     return result;
-  }
-
-  /** The values of an integer or pointer under the reading that needs the fewest conversions later. */
-  naturalRange(value: Value): Interval {
-    const { type } = value;
-    if (type.kind === "pointer") return typeRange(type.bits, "unsigned");
-    return type.kind === "int" ? typeRange(type.bits, this.#naturalReading(value, type.bits)) : {};
-  }
-
-  /** Either reading is right. This guesses the source's, so that most conversions vanish. */
-  #naturalReading(value: Value, bits: number): Signedness {
-    if (bits === 1) return "unsigned";
-    if (value.kind !== "argument" && value.kind !== "instruction") return "signed";
-    const declared = this.prepared.localOf(value)?.type;
-    if (declared?.kind === "integer" && declared.bytes === bits / 8)
-      return declared.signed ? "signed" : "unsigned";
-    const isUnsigned = (user: Instruction): boolean =>
-      UNSIGNED_USES.has(user.op) || (user.op === "icmp" && user.predicate.startsWith("u"));
-    const isSigned = (user: Instruction): boolean =>
-      user.op === "sext" || (user.op === "icmp" && user.predicate.startsWith("s"));
-    const users = this.prepared.users(value);
-    return users.some(isUnsigned) && !users.some(isSigned) ? "unsigned" : "signed";
   }
 }

@@ -1,10 +1,9 @@
-import { Polynomial } from "@x/base";
+import { entryOf, Polynomial } from "@x/base";
 import type { Block, Instruction, InstructionOf, Load, Loop, Phi, Select, Value } from "@x/ir";
 import { type Expr, reading, type Signedness } from "@x/scev";
 import { ScalarEvolution } from "@x/scev/ir";
 import { inIteration, isErratic } from "../domain";
 import { all, type Formula, mapForms, TRUE } from "../formula";
-import { isWithin, typeRange } from "../interval";
 import { fromExpression } from "../recurrences";
 import type { Terms } from "../terms";
 import { Conditions } from "./conditions";
@@ -89,7 +88,8 @@ export class Values {
 
   /** An expression of the unbounded width. */
   translate(expr: Expr, at: Block): Polynomial {
-    const cache = entryFor(this.#translated, this.#loopAt(at));
+    if (expr.kind === "constant") return Polynomial.of(expr.value);
+    const cache = entryOf(this.#translated, this.#loopAt(at), newMap);
     let result = cache.get(expr);
     if (result === undefined) {
       result = fromExpression(this.terms, expr, "signed", {
@@ -103,7 +103,7 @@ export class Values {
 
   /** Where a pointer points, with a `select` or phi of pointers split into its cases. */
   targets(pointer: Value, at: Block): readonly Target[] {
-    const cache = entryFor(this.#targets, at);
+    const cache = entryOf(this.#targets, at, newMap);
     const targets = cache.get(pointer) ?? this.#findTargets(pointer, at);
     cache.set(pointer, targets);
     return targets;
@@ -116,7 +116,8 @@ export class Values {
     const width = pointer.type.kind === "pointer" ? pointer.type.indexBits : 64;
     return start.map((target) => {
       const total = target.offset.plus(offset);
-      return { ...target, offset: exact ? total : this.terms.wrap(total, width, "signed") };
+      const { when, base, origin } = target;
+      return { when, base, origin, offset: exact ? total : this.terms.wrap(total, width, "signed") };
     });
   }
 
@@ -151,40 +152,49 @@ export class Values {
   }
 
   #address(targets: readonly Target[]): Polynomial {
-    return this.#choose(targets.map(({ when, base, offset }) => [when, base.plus(offset)]));
+    return this.#choose(targets, ({ base, offset }) => base.plus(offset));
   }
 
   /** Precondition: exactly one of the conditions holds. */
-  #choose(cases: readonly (readonly [Formula, Polynomial])[]): Polynomial {
-    return cases
-      .slice(0, -1)
-      .reduceRight((rest, [when, value]) => this.terms.choice(when, value, rest), cases.at(-1)![1]);
+  #choose<Case extends { readonly when: Formula }>(
+    cases: readonly Case[],
+    valueIn: (each: Case) => Polynomial,
+  ): Polynomial {
+    const values = cases.map(valueIn);
+    let result = values[values.length - 1]!;
+    for (let k = values.length - 2; k >= 0; k--)
+      result = this.terms.choice(cases[k]!.when, values[k]!, result);
+    return result;
   }
 
   /** The operands of a `select` or of a join's phi, each with its condition and the block that supplies it. */
   #arms(value: Value): { when: Formula; value: Value; at: Block }[] | undefined {
-    if (value.kind !== "instruction" || this.#depth >= MAX_DEPTH) return undefined;
-    return value.op === "select" || value.op === "phi"
-      ? this.conditions.armsOf(value as InstructionOf<Select | Phi>)
-      : undefined;
+    return isChoice(value) && this.#depth < MAX_DEPTH ? this.conditions.armsOf(value) : undefined;
   }
 
   #cases(pointer: Value, at: Block): readonly Target[] {
     if (pointer.kind === "null") return [this.#whole(pointer, Polynomial.of(0n))];
     const isCurrent = pointer.kind === "instruction" && (this.#loopAt(pointer.block)?.contains(at) ?? true);
-    const cases = this.#nested(() =>
-      (isCurrent ? this.#arms(pointer) : undefined)?.flatMap((arm) =>
-        this.targets(arm.value, arm.at).map((target) => ({ ...target, when: all(arm.when, target.when) })),
-      ),
-    );
+    const cases =
+      isCurrent && isChoice(pointer) ? this.#nested(() => this.#chosenTargets(pointer)) : undefined;
     // A pointer that may be null, such as a checked allocation, is better known by its own name than by its history.
     if (cases === undefined || cases.length > MAX_TARGETS || cases.some(({ base }) => base.isZero)) {
       return [this.#whole(pointer, this.#seenFrom(at, pointer, this.#opaqueValue(pointer)))];
     }
     if (!cases.every(({ base }) => base.equals(cases[0]!.base))) return cases;
-    return [
-      { ...cases[0]!, when: TRUE, offset: this.#choose(cases.map(({ when, offset }) => [when, offset])) },
-    ];
+    const { base, origin } = cases[0]!;
+    return [{ when: TRUE, base, origin, offset: this.#choose(cases, ({ offset }) => offset) }];
+  }
+
+  #chosenTargets(choice: Value): Target[] | undefined {
+    return this.#arms(choice)?.flatMap((arm) =>
+      this.targets(arm.value, arm.at).map(({ when, base, origin, offset }) => ({
+        when: all(arm.when, when),
+        base,
+        origin,
+        offset,
+      })),
+    );
   }
 
   #nested<T>(work: () => T): T {
@@ -201,9 +211,7 @@ export class Values {
     const read = (polynomial: Polynomial): Polynomial =>
       signedness === undefined ? polynomial : this.terms.wrap(polynomial, type.bits, signedness);
     if (type.kind === "pointer") return read(this.#address(this.#cases(value, at)));
-    const natural = isWithin(this.symbols.naturalRange(value), typeRange(type.bits, "signed"))
-      ? "signed"
-      : "unsigned";
+    const natural = this.symbols.groundwork.naturalRange(value).min === 0n ? "unsigned" : "signed";
     const defined = this.#definedInteger(value, signedness ?? natural);
     if (defined !== undefined && this.#isVisible(defined, at)) return defined;
     return read(
@@ -225,7 +233,7 @@ export class Values {
         if (truth !== undefined) return this.terms.choice(truth, signedness === "signed" ? -1n : 1n, 0n);
         const arms = this.#arms(value);
         if (arms === undefined) return integerOperation(this, value, bits, signedness);
-        return this.#choose(arms.map((arm) => [arm.when, this.integer(arm.value, signedness, arm.at)]));
+        return this.#choose(arms, (arm) => this.integer(arm.value, signedness, arm.at));
       });
     if (result !== undefined) this.#leaves[signedness].set(value, result);
     return result;
@@ -238,7 +246,7 @@ export class Values {
       const loop = value.kind === "instruction" ? this.#loopAt(value.block) : undefined;
       result =
         this.#nested(() => (this.#depth < MAX_DEPTH ? this.#application(value) : undefined)) ??
-        this.symbols.symbol({ kind: "value", value }, this.symbols.naturalRange(value), loop);
+        this.symbols.symbol({ kind: "value", value }, this.symbols.groundwork.naturalRange(value), loop);
       this.#opaque.set(value, result);
     }
     return result;
@@ -255,7 +263,7 @@ export class Values {
       const targets = memory.isStable?.(value) ? this.targets(value.operands[0], value.block) : [];
       if (targets.length !== 1) return undefined;
       const { base, offset } = targets[0]!;
-      return apply(`load ${base} ${offset.constant ?? ""}`, "content", [base, offset]);
+      return apply(`load ${base.toString()} ${offset.constant ?? ""}`, "content", [base, offset]);
     }
     const name = operatorName(value, memory);
     if (name === undefined) return undefined;
@@ -282,20 +290,26 @@ export class Values {
   #exitValue(value: Value, at: Block): Polynomial {
     let loop = value.kind === "instruction" ? this.#loopAt(value.block) : undefined;
     while (loop !== undefined && !loop.contains(at)) loop = loop.parent;
-    const cache = entryFor(this.#exitValues, loop);
+    const cache = entryOf(this.#exitValues, loop, newMap);
     let result = cache.get(value);
     if (result === undefined) {
-      result = this.symbols.symbol({ kind: "exit", value }, this.symbols.naturalRange(value), loop);
+      result = this.symbols.symbol(
+        { kind: "exit", value },
+        this.symbols.groundwork.naturalRange(value),
+        loop,
+      );
       cache.set(value, result);
     }
     return result;
   }
 }
 
-function entryFor<Key, Inner, Result>(maps: Map<Key, Map<Inner, Result>>, key: Key): Map<Inner, Result> {
-  const map = maps.get(key) ?? new Map<Inner, Result>();
-  maps.set(key, map);
-  return map;
+function isChoice(value: Value): value is InstructionOf<Select | Phi> {
+  return value.kind === "instruction" && (value.op === "select" || value.op === "phi");
+}
+
+function newMap<Key, Value>(): Map<Key, Value> {
+  return new Map();
 }
 
 /** Such as `p->n` or a global: an address that means the same at every load of it. */

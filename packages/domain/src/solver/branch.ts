@@ -29,11 +29,13 @@ interface Saved {
   readonly envelopes: number;
 }
 
-/** Nothing has been assumed. */
-export const START: Mark = { saved: 0, active: 0, constraints: 0, open: [] };
+const START: Mark = { saved: 0, active: 0, constraints: 0, open: [] };
 
 /** Bounds can chase each other for ever, as in x < y < x. So each new constraint pays for this many visits. */
 const VISITS = 6;
+
+/** A bound beyond this comes from the end of a type, and is not passed on unless the point is near it. */
+const FAR = 2 ** 24;
 
 /**
  * One case of a search: linear constraints with a point that satisfies them, the bounds that they imply, and
@@ -106,6 +108,19 @@ export class Branch {
     this.#savedStamp = this.tick();
   }
 
+  /** Takes back everything that was assumed. */
+  reset(): void {
+    this.undo(START);
+    this.point.refresh();
+  }
+
+  /** Like {@link Branch.reset}, but later searches start from the present point. Precondition: it is a solution. */
+  resetToHere(): void {
+    const home = this.active.map((cell) => ({ cell, value: this.point.valueOf(cell) }));
+    this.reset();
+    for (const { cell, value } of home) this.point.startAt(cell, value);
+  }
+
   /** Must come before any change to a cell's value, bounds or count of lemmas. */
   save(cell: Cell): void {
     if (cell.savedStamp === this.#savedStamp) return;
@@ -136,9 +151,9 @@ export class Branch {
       const visits = VISITS * queue.length + this.#constraints.length;
       for (let k = 0; k < queue.length && k < visits; k++) {
         const constraint = queue[k]!;
-        constraint.stamp = 0;
         this.#propagate(constraint, 1);
         if (constraint.kind === "zero") this.#propagate(constraint, -1);
+        constraint.stamp = 0;
         if (this.conflict !== undefined) return undefined;
       }
       budget.spend(queue.length >> 1);
@@ -176,6 +191,8 @@ export class Branch {
       // The quotient of integers this small is never rounded to an integer that it is not.
       const bound = coefficient > 0 ? Math.ceil(-others / coefficient) : Math.floor(others / -coefficient);
       if (coefficient > 0 ? bound <= cell.low : bound >= cell.high) continue;
+      const isFar = coefficient > 0 ? bound < -FAR && bound < cell.value : bound > FAR && bound > cell.value;
+      if (isFar && cells.length > 1) continue;
       let why = reasons;
       for (let j = 0; j < cells.length; j++)
         if (j !== k) why |= termReasons(sign * coefficients[j]!, cells[j]!);
@@ -196,7 +213,9 @@ export class Branch {
     if (isLower ? cell.value < bound : cell.value > bound) cell.value = bound;
     for (let k = 0; k < cell.constraints.length; k++) {
       const constraint = cell.constraints[k]!;
-      if (constraint.stamp === this.#queueStamp) continue;
+      // One on the cell alone is part of its bounds.
+      const { line } = constraint;
+      if (constraint.stamp === this.#queueStamp || (line.cells.length === 1 && line.isModest)) continue;
       constraint.stamp = this.#queueStamp;
       this.#queue.push(constraint);
     }

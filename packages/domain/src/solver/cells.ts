@@ -1,4 +1,4 @@
-import type { Polynomial } from "@x/base";
+import { entryOf, type Polynomial } from "@x/base";
 import type { Constraint as LinearConstraint } from "@x/presburger";
 import type { Domain, Prefix } from "../domain";
 import { type Atom, conjuncts, type Formula, isAtom } from "../formula";
@@ -103,9 +103,7 @@ export class Cell {
   readonly kind: Definition["kind"];
   /** Whether a constraint mentions it. The search chooses the values of those, and the others follow. */
   isActive = false;
-  /** The member of its range that is nearest to 0. */
-  readonly start: Value;
-  /** While it is active. */
+  /** The search's choice, which starts as near 0 as its range allows. */
   value: Value;
   /** Bounds that follow from its range and the constraints. */
   low: number;
@@ -124,6 +122,8 @@ export class Cell {
   /** When it was last moved or visited. */
   stamp = 0;
   operands: readonly Line[] | undefined = undefined;
+  /** Of an application, when it was last given a value. */
+  readonly operandValues: Value[] = [];
   support: Support | undefined = undefined;
   /** Those ends of its range that the integer solver is always told. */
   smallBounds: readonly LinearConstraint[] | undefined = undefined;
@@ -137,8 +137,7 @@ export class Cell {
   ) {
     const { definition, range } = variable;
     this.kind = definition.kind;
-    this.start = toValue(nearestToZero(range));
-    this.value = this.start;
+    this.value = toValue(nearestToZero(range));
     const low = range.min === undefined ? -Infinity : Number(range.min);
     const high = range.max === undefined ? Infinity : Number(range.max);
     this.low = low < -MODEST ? -Infinity : Math.min(low, MODEST);
@@ -153,6 +152,7 @@ export class Cells {
   readonly #cells = new Map<string, Cell>();
   readonly #lines = new Map<Polynomial, Line>();
   readonly #clauses = new Map<Formula, Clause>();
+  readonly #lists = new Map<readonly Formula[], readonly Clause[]>();
   readonly #operators = new Map<string, Applications>();
 
   constructor(readonly terms: Terms) {}
@@ -189,6 +189,11 @@ export class Cells {
       this.#clauses.set(formula, clause);
     }
     return clause;
+  }
+
+  /** Precondition: the list never changes. */
+  clauses(formulas: readonly Formula[]): readonly Clause[] {
+    return entryOf(this.#lists, formulas, () => formulas.map((formula) => this.clause(formula)));
   }
 
   /** The intersection of the parts. */
@@ -249,8 +254,6 @@ export class Cells {
   }
 
   #siblings(operator: string): Applications {
-    const applications = this.#operators.get(operator) ?? { stamp: 0, cells: [] };
-    this.#operators.set(operator, applications);
-    return applications;
+    return entryOf(this.#operators, operator, () => ({ stamp: 0, cells: [] }));
   }
 }

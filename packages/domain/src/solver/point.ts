@@ -12,6 +12,8 @@ export class Point {
   #stamp = 0;
   #recomputes = false;
   readonly #applications: Cell[] = [];
+  /** Symbols and counters that don't start nearest to 0. */
+  readonly #displaced: Cell[] = [];
 
   constructor(
     readonly cells: Cells,
@@ -34,6 +36,13 @@ export class Point {
       if (twin !== cell && this.valueOf(twin) !== this.valueOf(cell)) disagreements.push([cell, twin]);
     }
     return disagreements;
+  }
+
+  /** Gives a cell the value that it has until a search moves it. Precondition: no search is under way. */
+  startAt(cell: Cell, value: Value): void {
+    if (value !== cell.value && (cell.kind === "symbol" || cell.kind === "counter"))
+      this.#displaced.push(cell);
+    cell.value = value;
   }
 
   valueOf(cell: Cell): Value {
@@ -78,12 +87,12 @@ export class Point {
   computed(cell: Cell): Value | undefined {
     const { kind, variable } = cell;
     if (kind === "symbol" || kind === "counter") return undefined;
-    const operands = this.cells.operandsOf(cell);
     if (kind === "apply") {
       const { compute } = (variable.definition as Kind<"apply">).operator;
-      const result = compute?.(operands.map((operand) => BigInt(this.of(operand))));
+      const result = compute?.(this.cells.operandsOf(cell).map((operand) => BigInt(this.of(operand))));
       return result === undefined ? undefined : toValue(result);
     }
+    const operands = this.cells.operandsOf(cell);
     if (kind === "choice") {
       const condition = this.cells.clause((variable.definition as Kind<"choice">).condition);
       return this.of(operands[this.satisfies(condition) ? 0 : 1]!);
@@ -92,6 +101,8 @@ export class Point {
     if (kind === "wrap" && a >= variable.range.min! && a <= variable.range.max!) return a;
     if (kind !== "wrap" && kind !== "min" && kind !== "max" && a === 0) return 0;
     const b = kind === "wrap" ? 0 : this.of(operands[1]!);
+    if (kind === "min" || kind === "max") return a < b === (kind === "min") ? a : b;
+    if (kind === "floor" && a > 0 && a < b) return 0;
     return toValue(operate(variable.definition as Arithmetic, BigInt(a), BigInt(b)));
   }
 
@@ -102,7 +113,7 @@ export class Point {
 
   toValuation(): Valuation {
     const given = new Map<string, bigint>();
-    for (const cells of [this.active, this.#applications])
+    for (const cells of [this.active, this.#applications, this.#displaced])
       for (let k = 0; k < cells.length; k++)
         given.set(cells[k]!.variable.name, BigInt(this.valueOf(cells[k]!)));
     return new Valuation(this.cells.terms, given);
@@ -116,17 +127,17 @@ export class Point {
   /** The first cell that was seen to apply the same operator to the same values. It may be the cell itself. */
   #twinOf(cell: Cell): Cell {
     const operands = this.cells.operandsOf(cell);
-    // Applications inside the operands come first.
-    for (let k = 0; k < operands.length; k++) this.of(operands[k]!);
+    const ours = cell.operandValues;
+    for (let k = 0; k < operands.length; k++) ours[k] = this.of(operands[k]!);
     const siblings = cell.siblings!;
     if (siblings.stamp !== this.#stamp) {
       siblings.stamp = this.#stamp;
       siblings.cells.length = 0;
     }
     for (let s = 0; s < siblings.cells.length; s++) {
-      const theirs = siblings.cells[s]!.operands!;
+      const theirs = siblings.cells[s]!.operandValues;
       let k = 0;
-      while (k < operands.length && this.of(operands[k]!) === this.of(theirs[k]!)) k++;
+      while (k < operands.length && ours[k] === theirs[k]) k++;
       if (k === operands.length) return siblings.cells[s]!;
     }
     siblings.cells.push(cell);

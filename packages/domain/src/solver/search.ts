@@ -1,19 +1,17 @@
 import { type Budget, type Undecided, withinBudget } from "@x/base";
 import type { Formula } from "../formula";
-import { type Branch, type Open, START } from "./branch";
+import type { Branch, Open } from "./branch";
 import type { Cell, Clause, Question, Reasons } from "./cells";
 import { congruenceLemma, envelopeLemma, nonLinearLemma, prefixLemma } from "./lemmas";
 import { Limits } from "./limits";
-import type { Valuation } from "./valuation";
 
-/** A member of a set, the proof that it has none, or neither. */
-export type Solution =
-  | { readonly kind: "solution"; readonly values: Valuation }
-  | { readonly kind: "none" }
-  | (Undecided & { /** Whether more steps might decide it. */ readonly outOfSteps?: boolean });
+/** How a search ends. After `solution`, the branch's point is one. */
+export type Result = { readonly kind: "solution" | "none" } | Undecided;
 
 /** How a case ends: with a solution, undecided, or with the reasons why it is empty. */
-type Outcome = Extract<Solution, { kind: "solution" }> | Undecided | Reasons;
+type Outcome = typeof SOLVED | Undecided | Reasons;
+
+const SOLVED = { kind: "solution" } as const;
 
 /** Splits at this depth and below share one bit of {@link Reasons}. */
 const LAST_BIT = 29;
@@ -26,7 +24,7 @@ const LAST_BIT = 29;
  * and wrap-around included, and the many conditions that never matter cost one evaluation each. A case that is empty
  * for reasons that don't include the latest split makes that split's other cases empty too, so they are skipped.
  *
- * @param branch Has assumed nothing, and is left so.
+ * @param branch Has assumed nothing. The caller resets it afterwards.
  * @param background More conditions, which probably play no part.
  * @param patience How many undecided cases to pass over in search of a solution.
  */
@@ -36,11 +34,9 @@ export function solve(
   background: readonly Clause[],
   budget: Budget,
   patience: number,
-): Solution {
+): Result {
   const outcome = withinBudget(() => new Search(branch, question, background, budget, patience).run());
-  branch.undo(START);
-  if (typeof outcome === "number") return { kind: "none" };
-  return outcome.kind === "unknown" ? { ...outcome, outOfSteps: budget.exhausted } : outcome;
+  return typeof outcome === "number" ? { kind: "none" } : outcome;
 }
 
 class Search {
@@ -130,7 +126,7 @@ class Search {
 
   /** For a point that breaks nothing but definitions: a solution, a lemma to split on, or nothing if it assumed one. */
   refine(): Exclude<Outcome, Reasons> | Formula | undefined {
-    const { branch, question, budget } = this;
+    const { branch } = this;
     const wrong: Cell[] = [];
     for (let k = 0; k < branch.active.length; k++) {
       const cell = branch.active[k]!;
@@ -142,12 +138,8 @@ class Search {
         return branch.cells.axiomOf(cell).formula;
       }
     }
-    if (wrong.length === 0) {
-      const values = branch.point.toValuation();
-      return prefixLemma(question.prefixes, values, budget) ?? { kind: "solution", values };
-    }
-    const lucky = this.withTrueProducts();
-    if (lucky !== undefined) return { kind: "solution", values: lucky };
+    if (wrong.length === 0) return this.brokenPrefix() ?? SOLVED;
+    if (this.holdsWithTrueProducts()) return SOLVED;
     for (const cell of wrong) {
       const lemma = cell.kind === "product" ? envelopeLemma(branch, cell) : undefined;
       if (lemma === undefined) continue;
@@ -157,19 +149,24 @@ class Search {
     return nonLinearLemma(branch, wrong, this.related);
   }
 
-  /** The point with every defined variable recomputed, if that happens to satisfy the whole problem. */
-  withTrueProducts(): Valuation | undefined {
+  /** Recomputes every defined variable, and keeps that point if it happens to satisfy the whole problem. */
+  holdsWithTrueProducts(): boolean {
     const { point } = this.branch;
     const holds = (clause: Clause): boolean => point.satisfies(clause);
     const isSolution =
       point.refresh(true).length === 0 &&
       this.question.conditions.every(holds) &&
-      this.background.every(holds);
-    const values = isSolution ? point.toValuation() : undefined;
-    point.refresh();
-    return values && prefixLemma(this.question.prefixes, values, this.budget) === undefined
-      ? values
-      : undefined;
+      this.background.every(holds) &&
+      this.brokenPrefix() === undefined;
+    if (!isSolution) point.refresh();
+    return isSolution;
+  }
+
+  brokenPrefix(): Formula | Undecided | undefined {
+    const { prefixes } = this.question;
+    return prefixes.length === 0
+      ? undefined
+      : prefixLemma(prefixes, this.branch.point.toValuation(), this.budget);
   }
 
   split({ clause, reasons }: Open, waiting: readonly Clause[]): Outcome {

@@ -1,0 +1,49 @@
+import type { Instruction, Prepared, Value } from "@x/ir";
+import type { Signedness } from "@x/scev";
+import { type Interval, typeRange } from "../interval";
+import { Joins } from "./joins";
+
+const UNSIGNED_USES: ReadonlySet<string> = new Set(["zext", "udiv", "urem", "lshr", "uitofp"]);
+const UNBOUNDED: Interval = { min: undefined, max: undefined };
+
+/** What holds of a function whatever is assumed about its memory, and so can be shared by all its domains. */
+export class Groundwork {
+  readonly joins: Joins;
+  readonly #ranges = new Map<Value, Interval>();
+
+  constructor(readonly prepared: Prepared) {
+    this.joins = new Joins(prepared);
+  }
+
+  /** The values of an integer or pointer under the reading that needs the fewest conversions later. */
+  naturalRange(value: Value): Interval {
+    const { type } = value;
+    if (type.kind === "pointer") return typeRange(type.bits, "unsigned");
+    if (type.kind !== "int") return UNBOUNDED;
+    let range = this.#ranges.get(value);
+    if (range === undefined) {
+      range = typeRange(type.bits, this.#naturalReading(value, type.bits));
+      this.#ranges.set(value, range);
+    }
+    return range;
+  }
+
+  /** Either reading is right. This guesses the source's, so that most conversions vanish. */
+  #naturalReading(value: Value, bits: number): Signedness {
+    if (bits === 1) return "unsigned";
+    if (value.kind !== "argument" && value.kind !== "instruction") return "signed";
+    const declared = this.prepared.localOf(value)?.type;
+    if (declared?.kind === "integer" && declared.bytes === bits / 8)
+      return declared.signed ? "signed" : "unsigned";
+    const users = this.prepared.users(value);
+    return users.some(isUnsigned) && !users.some(isSigned) ? "unsigned" : "signed";
+  }
+}
+
+function isUnsigned(user: Instruction): boolean {
+  return user.op === "icmp" ? user.predicate.startsWith("u") : UNSIGNED_USES.has(user.op);
+}
+
+function isSigned(user: Instruction): boolean {
+  return user.op === "icmp" ? user.predicate.startsWith("s") : user.op === "sext";
+}
