@@ -1,4 +1,4 @@
-import { abs, max, Polynomial } from "@x/base";
+import { abs, max } from "@x/base";
 import {
   all,
   atLeast,
@@ -17,13 +17,25 @@ import {
   type Variable,
 } from "@x/domain";
 import { type Access, loopsBetween, type Region } from "../nest";
-import { countersOf, factsOf, factsOfPair, haveOneBase, inDeclaredBounds, second } from "./conflict";
+import {
+  atSecond,
+  countersOf,
+  factsOf,
+  factsOfPair,
+  haveOneBase,
+  inDeclaredBounds,
+  second,
+} from "./conflict";
 
 /** Where a witness puts the first access's base, far enough from null for other pointers to lie before it. */
 const ANCHOR = 1n << 20n;
 
 /** No run gets further than this, so a later iteration shows nothing. */
 const MAX_ITERATION = 1n << 48n;
+
+/** A witness that is later than one of these iterations is looked for again before it, with few steps. */
+const EARLY = [4n, 256n];
+const STEPS_FOR_A_WISH = 4000;
 
 /** Inputs beyond this may make other subscripts overflow. */
 const LARGE = 1n << 15n;
@@ -118,38 +130,51 @@ export function findWitness(
   return UNDEFINED;
 }
 
-/** A member of the set that a reader would have chosen. */
+/** A member of the set that a reader would have chosen: early, and if it can be, natural. */
 function smallest(prover: Prover, region: Region, a: Access, b: Access, pairs: Domain): Solution {
   const { terms } = region;
-  const found = prover.find(pairs);
-  if (found.kind === "none") return found;
-  if (found.kind === "unknown") {
-    const sizes = terms
-      .support([a.offset, b.offset])
-      .filter(({ definition, scope }) => definition.kind === "symbol" && scope === undefined);
-    for (const size of found.outOfSteps || sizes.length === 0 ? [] : WRAPPING_SIZES) {
-      const pinned = prover.find(pairs, ...sizes.map(({ name }) => equal(Polynomial.variable(name), size)));
-      if (pinned.kind === "solution") return pinned;
-    }
-    return found;
-  }
-  const counters = [a.scope, b.scope]
-    .flatMap((scope) => loopsBetween(undefined, scope))
-    .flatMap((loop) => countersOf(region, loop));
-  if (counters.some((counter) => found.values.of(counter) > MAX_ITERATION)) {
-    const early = prover.find(pairs, ...counters.map((counter) => atLeast(MAX_ITERATION, counter)));
+  const counters = [
+    ...loopsBetween(undefined, a.scope).map((loop) => countersOf(region, loop)[0]),
+    ...loopsBetween(undefined, b.scope).map((loop) => countersOf(region, loop)[1]),
+  ];
+  const upTo = (limit: bigint): Formula => all(...counters.map((counter) => atLeast(limit, counter)));
+  const latestIn = (values: Valuation): bigint => counters.reduce((most, k) => max(most, values.of(k)), 0n);
+  const element = max(max(a.bytes?.constant ?? 1n, b.bytes?.constant ?? 1n), 1n);
+  const wholeElementsApart = equal(terms.modulo(a.base.minus(second(region)(b.base)), element), 0n);
+  const natural = all(isNatural(a), atSecond(region, isNatural(b)), wholeElementsApart);
+  const glance = (...wishes: Formula[]): Valuation | undefined => {
+    const found = prover.limitedTo(STEPS_FOR_A_WISH).find(pairs, ...wishes);
+    return found.kind === "solution" ? found.values : undefined;
+  };
+
+  // Two pointers can nearly always be placed so that the first iterations meet.
+  const ideal = haveOneBase(region, a, b) ? undefined : glance(natural, upTo(1n));
+  if (ideal !== undefined) return { kind: "solution", values: ideal };
+  const found = anyMember(prover, region, a, b, pairs);
+  if (found.kind !== "solution") return found;
+  let { values } = found;
+  for (const limit of EARLY) values = (latestIn(values) > limit ? glance(upTo(limit)) : undefined) ?? values;
+  if (latestIn(values) > MAX_ITERATION) {
+    const early = prover.find(pairs, upTo(MAX_ITERATION));
     return early.kind === "solution"
       ? early
       : { kind: "unknown", reason: "they were found to meet only after more iterations than can run" };
   }
-  const element = max(max(a.bytes?.constant ?? 1n, b.bytes?.constant ?? 1n), 1n);
-  const wholeElementsApart = equal(terms.modulo(a.base.minus(second(region)(b.base)), element), 0n);
-  const natural = all(isNatural(a), mapForms(isNatural(b), second(region)), wholeElementsApart);
-  const better = found.values.satisfies(natural) ? found : prover.find(pairs, natural);
-  const isSmall =
-    better.kind === "solution" &&
-    counters.every((counter) => better.values.of(counter) <= found.values.of(counter) + 16n);
-  return isSmall ? better : found;
+  if (!values.satisfies(natural)) values = glance(natural, upTo(latestIn(values) + 16n)) ?? values;
+  return { kind: "solution", values };
+}
+
+function anyMember(prover: Prover, { terms }: Region, a: Access, b: Access, pairs: Domain): Solution {
+  const found = prover.find(pairs);
+  if (found.kind !== "unknown" || found.outOfSteps) return found;
+  const sizes = terms
+    .support([a.offset, b.offset])
+    .filter(({ definition, scope }) => definition.kind === "symbol" && scope === undefined);
+  for (const size of sizes.length === 0 ? [] : WRAPPING_SIZES) {
+    const pinned = prover.find(pairs, ...sizes.map(({ self }) => equal(self, size)));
+    if (pinned.kind === "solution") return pinned;
+  }
+  return found;
 }
 
 /**

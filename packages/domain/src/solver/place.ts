@@ -9,7 +9,7 @@ const SMALL_BOUND = 1n << 16n;
 /** Single moves that are tried before the integer solver is asked, and the furthest from 0 that one goes. */
 const MAX_MOVES = 12;
 const MAX_MOVE = 2 ** 40;
-const SHORT_MOVE = 256;
+const SHORT_MOVE = 16;
 
 /** Chooses the values of a branch's active cells. */
 export class Placer {
@@ -58,11 +58,8 @@ export class Placer {
       if (value < cell.low || value > cell.high || Math.abs(value) > MAX_MOVE || Math.abs(gap) > MAX_MOVE)
         continue;
       // Only an address or a quotient goes far: a large count makes a poor example.
-      if (
-        Math.abs(value - old) > SHORT_MOVE &&
-        (cell.kind === "counter" || (cell.kind === "symbol" && cell.high < Infinity))
-      )
-        continue;
+      const isCount = cell.kind === "counter" || (cell.kind === "symbol" && cell.high < Infinity);
+      if (isCount && Math.abs(value - old) > SHORT_MOVE) continue;
       let cost = value < 0 ? 0.5 - value : value;
       cell.value = value;
       for (let c = 0; c < cell.constraints.length; c++)
