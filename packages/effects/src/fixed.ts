@@ -1,4 +1,4 @@
-import type { Body, Constant, GlobalVariable, Instruction, Module, Type, Value } from "@x/ir";
+import type { Body, GlobalVariable, Instruction, Module, Value } from "@x/ir";
 
 /** Whether a body uses the address of a global for anything but to load from it. */
 function mayWrite({ blocks }: Body, global: GlobalVariable): boolean {
@@ -21,20 +21,4 @@ export function isFixed(module: Module, global: GlobalVariable): boolean {
   for (const user of module.mayMention(global))
     if (user.kind !== "function" || (user.defined && mayWrite(user.body()!, global))) return false;
   return true;
-}
-
-/** The integer of this type that lies at a byte offset in a constant, if one does. */
-export function integerIn(constant: Constant, offset: bigint, type: Type): bigint | undefined {
-  const whole = constant.type;
-  if (offset < 0n || offset + type.storeSize > whole.size) return undefined;
-  if (constant.kind === "zero") return 0n;
-  if (constant.kind === "int") return offset === 0n && whole.text === type.text ? constant.value : undefined;
-  if (constant.kind !== "aggregate") return undefined;
-  if (whole.kind === "array") {
-    const { size } = whole.element;
-    return integerIn(constant.elements[Number(offset / size)]!, offset % size, type);
-  }
-  if (whole.kind !== "struct") return undefined;
-  const field = whole.offsets.findLastIndex((start) => start <= offset);
-  return integerIn(constant.elements[field]!, offset - whole.offsets[field]!, type);
 }

@@ -2,12 +2,12 @@ import {
   type Argument,
   type Block,
   type Body,
+  type Constant,
   type GlobalVariable,
   type Instruction,
   type InstructionOf,
   type Load,
   type Store,
-  type Type,
   usersOf,
   type Value,
 } from "@x/ir";
@@ -15,7 +15,7 @@ import { type Alias, aliasObjects } from "./alias";
 import { callEffect, calleeName, keepsArgument } from "./calls";
 import { type Access, type Effect, FREE, unknownEffect } from "./effect";
 import { escapes } from "./escape";
-import { integerIn, isFixed } from "./fixed";
+import { isFixed } from "./fixed";
 import { type MemoryObject, Objects } from "./objects";
 import { Summaries } from "./summaries";
 import { keepsItsType, tagsForbidRead } from "./tags";
@@ -95,11 +95,11 @@ export class FunctionEffects {
     return tagsForbidRead(a, b) && (isDeclared(a) || isDeclared(b));
   }
 
-  /** The integer at a byte offset in a global, if nothing can change it: it is constant, or a `static` that is only read. */
-  fixedInteger(global: GlobalVariable, offset: bigint, type: Type): bigint | undefined {
+  /** What a global holds, if nothing can change it: it is constant, or a `static` that is only read. */
+  fixedContents(global: GlobalVariable): Constant | undefined {
     const { fixed } = this.#summaries;
     if (!fixed.has(global)) fixed.set(global, isFixed(this.#body.function.module, global));
-    return fixed.get(global) ? integerIn(global.initializer()!, offset, type) : undefined;
+    return fixed.get(global) ? global.initializer() : undefined;
   }
 
   #findEffect(instruction: Instruction): Effect {

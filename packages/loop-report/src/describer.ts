@@ -19,6 +19,7 @@ import type {
 import { mapForms } from "@x/domain";
 import { calledFunction, type DebugType, type Loop } from "@x/ir";
 import { CheckWriter } from "./names/checks";
+import { enumerated } from "./names/conversions";
 import { GUESSED } from "./names/globals";
 import { Names } from "./names/names";
 import { arrayOf, elementAt, nameOfLocal, printPath } from "./names/path";
@@ -170,7 +171,13 @@ export class Describer implements SourceKnowledge {
       : [];
     const requirement: Requirement | undefined =
       remedy?.kind === "reduction"
-        ? { kind: "reduction", operator: remedy.operator, variable, reorders: remedy.reorders }
+        ? {
+            kind: "reduction",
+            operator: remedy.operator,
+            variable,
+            reorders: remedy.reorders,
+            ...enumerated(dependence.local?.type),
+          }
         : remedy && { kind: "private", variable, last: true };
     return {
       kind: "scalar",
@@ -291,6 +298,13 @@ export class Describer implements SourceKnowledge {
       return undefined;
     const { variable, memory } = section;
     if (remedy.kind === "private") return { kind: "private", variable, last: remedy.last, memory };
-    return { kind: "reduction", operator: remedy.operator, variable, reorders: remedy.reorders, memory };
+    return {
+      kind: "reduction",
+      operator: remedy.operator,
+      variable,
+      reorders: remedy.reorders,
+      memory,
+      ...enumerated(section.type),
+    };
   }
 }

@@ -3,6 +3,7 @@ import type { InductionVariable, LoopModel } from "@x/dependence/ir";
 import { inIteration } from "@x/domain";
 import { type Loop, terminator, type Value } from "@x/ir";
 import type { CheckWriter } from "./names/checks";
+import { dependsOnConversion, enumerated } from "./names/conversions";
 import { variableOf } from "./names/path";
 import type { Induction } from "./report";
 
@@ -60,6 +61,8 @@ export function describeInductions(
           variable: local.name,
           step: step ?? null,
           liveAfter,
+          ...enumerated(local.type),
+          ...(dependsOnConversion(region, value, local.type) && { converted: true as const }),
           ...(accumulates ? { accumulates: "+" as const } : {}),
         },
       ];

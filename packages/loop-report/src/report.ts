@@ -70,6 +70,10 @@ export interface Induction {
   readonly liveAfter: boolean;
   /** Present if it is a sum that has no other use in the loop, and so a reduction too. */
   readonly accumulates?: "+";
+  /** Present if its type is an `enum`. */
+  readonly enumerated?: true;
+  /** Present if the exit test might decide otherwise in its own type than in the type that C compares in. */
+  readonly converted?: true;
 }
 
 /** A condition, valid just before the loop. */
@@ -87,6 +91,8 @@ export interface Reduction {
   readonly variable: string;
   /** Whether floating-point operations would be reordered. */
   readonly reorders: boolean;
+  /** Present if its type is an `enum`. */
+  readonly enumerated?: true;
   readonly memory?: Storage;
 }
 

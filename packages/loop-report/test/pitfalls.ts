@@ -86,9 +86,9 @@ export const pitfalls = {
     "for (int i = 0; i < n; i++) if (set_elsewhere) a[i + 1] = a[i];",
     carried("flow", { assumes: [expect.objectContaining({ text: "set_elsewhere can be 1" })] }),
   ],
-  long_constant_table: [
+  table_that_nothing_fills: [
     "int n, int *restrict a",
-    "static const char on[20] = {[0 ... 19] = 1}; for (int i = 0; i < n; i++) if (!on[n & 7]) a[i + 1] = a[i];",
+    "static char on[20]; for (int i = 0; i < n; i++) if (on[n & 7]) a[i + 1] = a[i];",
     unknown,
   ],
   not_in_the_first_round: [

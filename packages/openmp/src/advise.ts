@@ -76,7 +76,8 @@ function propose(unit: Unit, loop: LoopReport, fors: readonly number[]): Proposa
   const text = lines?.[loop.line - 1];
   if (lines === undefined || text === undefined) return NOTHING;
   const [before, after] = splitAtColumn(text, loop.column);
-  if (/^(while|do|goto)\b|^\w+\s*:/.test(after))
+  // A loop made of `goto` is no statement, and so has no end.
+  if (loop.end === undefined || /^(while|do)\b/.test(after))
     return refusal("rewrite", "for OpenMP, write it as a counted `for` loop");
   const rank = wordsOf(before).filter((word) => word === "for").length;
   const isUnambiguous =

@@ -51,6 +51,13 @@ const PRAGMAS = [
     "double t[4];\nfor (int i = 0; i < n; i++) { for (int k = 0; k < 4; k++) t[k] = b[i + k]; a[i] = t[0] * t[3]; }",
     " private(t)",
   ],
+  ["a wider bound that fits", "long k = n;\nfor (int i = 0; i < k; i++) a[i] = 0;", ""],
+  ["an unsigned bound", "for (int i = 0; i < (unsigned long)n; i++) a[i] = 0;", ""],
+  [
+    "flag",
+    "_Bool ok = 1;\nfor (int i = 0; i < n; i++) if (c[i] < 0) ok = 0;\nreturn ok;",
+    " reduction(&:ok)",
+  ],
   ["overlap", "for (int i = 0; i < n; i++) p[i] = q[i];", / if\(.*p.*q.*\)$/],
   [
     "overlap and a local sum",
@@ -62,6 +69,38 @@ const PRAGMAS = [
 const REFUSALS = [
   ["a range wider than its counter", "for (int i = -2000000000; i < 2000000000; i++) a[i] = 0;", /64 bits/],
   ["while", "int i = 0;\nwhile (i < n) a[i++] = 0;", /counted `for`/],
+  ["goto", "int i = 0;\nagain:\nif (i < n) { a[i++] = 0; goto again; }", /counted `for`/],
+  [
+    "a bound that may lie below an unsigned counter",
+    "long k = n;\nfor (unsigned i = 0; i < k; i++) a[i] = 0;",
+    /type of its bound/,
+  ],
+  [
+    "a bound that may lie below a short counter",
+    "for (short i = 0; i < n; i++) a[i] = 0;",
+    /type of its bound/,
+  ],
+  [
+    "a bound that may lie above a falling counter",
+    "long k = 2L * n;\nfor (int i = 9; i > k; i--) a[i] = 0;",
+    /type of its bound/,
+  ],
+  [
+    "a negative counter and an unsigned bound",
+    "for (int i = m; i < (unsigned)n; i++) a[i] = 0;",
+    /type of its bound/,
+  ],
+  ["an enum that counts", "for (colour k = RED; k <= BLUE; k++) a[k] = 0;", /count with an int/],
+  [
+    "an enum that accumulates",
+    "colour k = RED;\nfor (int i = 0; i < n; i++) k |= c[i];\nreturn k;",
+    /no reduction of an enum/,
+  ],
+  [
+    "a check whose name an enumerator has taken",
+    "for (int t = 0; t < m; t++) { next(); double *r = p + m; { enum { m = 1 };\nfor (int i = 0; i < n; i++) r[i] = q[i]; } }",
+    /rename the inner m/,
+  ],
   ["macro", "EACH(i, n) a[i] = 0;", /inside a macro/],
   ["two counters", "for (int i = 0, j = 0; i < n; i++, j++) a[i] = b[j];", /set just the counter/],
   ["a second test hidden in a macro", "for (int i = 0; i < IN_RANGE; i++) a[i] = 0;", /compare just i/],
@@ -173,7 +212,7 @@ test.each(PRAGMAS)("pragma: %s", (_name, body, clauses) => {
 });
 
 test.each(REFUSALS)("advice in place of a pragma: %s", (_name, body, message) => {
-  expect(functionOf(body).loops[0]).toMatchObject({
+  expect(functionOf(body).loops.find(({ verdict }) => /parallel|conditional/.test(verdict))).toMatchObject({
     pragma: null,
     advice: [{ message: expect.stringMatching(message) }],
   });

@@ -1,6 +1,6 @@
-import { type Domain, equal, intersect, rewriteDomain, TRUE, type Valuation } from "@x/domain";
+import { conjuncts, type Domain, equal, intersect, type Solution, TRUE, type Valuation } from "@x/domain";
 import { type Instruction, type ScalarUse, terminator } from "@x/ir";
-import { countersOf, later, second } from "../exact/conflict";
+import { countersOf, later, secondDomain } from "../exact/conflict";
 import type { Nest } from "../nest";
 import { inFirstTwoIterations, repeats } from "./first-steps";
 import type { IrRegion } from "./region";
@@ -22,11 +22,44 @@ const MAX_OCCURRENCES = 4;
 
 /** The iterations in which something happens. */
 export function domainOf({ domains, irLoop }: IrRegion, { instruction, when }: Occurrence): Domain {
-  return intersect(domains.domainOf(instruction.block, irLoop), when);
+  const domain = domains.domainOf(instruction.block, irLoop);
+  return when === TRUE ? domain : intersect(domain, when);
+}
+
+function isSameDomain(a: Domain, b: Domain): boolean {
+  const isSame = <T>(these: readonly T[], those: readonly T[]): boolean =>
+    these.length === those.length && these.every((part, index) => part === those[index]);
+  return isSame(conjuncts(a.condition), conjuncts(b.condition)) && isSame(a.prefixes, b.prefixes);
+}
+
+/** The iterations in which two places run, and what the solver has said of them. Many scalars ask the same. */
+interface Question {
+  readonly source: Domain;
+  readonly sink: Domain;
+  readonly isInExitTest: boolean;
+  readonly pairs: Domain;
+  /** For each restriction so far. */
+  readonly answers: { readonly pairs: Domain; readonly found: Solution }[];
+}
+
+/** The pairs that are tried in turn: iterations 0 and 1, any neighbours, and all. */
+const RESTRICTIONS: readonly ((region: IrRegion, pairs: Domain) => Domain)[] = [
+  inFirstTwoIterations,
+  (region, pairs) => {
+    const [k, next] = countersOf(region, region.loop!);
+    return intersect(pairs, equal(next, k.plus(1n)));
+  },
+  (_, pairs) => pairs,
+];
+
+function pairOf(source: Occurrence, sink: Occurrence, pairs: Domain, witness?: Valuation): ScalarPair {
+  const isLoose = source.isLoose === true || sink.isLoose === true;
+  return { source: source.instruction, sink: sink.instruction, pairs, witness, isLoose };
 }
 
 /** Finds two iterations of a loop that share a scalar. */
 export class PairFinder {
+  readonly #questions: Question[] = [];
   #isSingle: boolean | undefined;
 
   constructor(
@@ -37,22 +70,23 @@ export class PairFinder {
   /** A value that one iteration writes and a later one reads. Undefined only if it is proved that there is none. */
   flow(writes: readonly Occurrence[], reads: readonly Occurrence[]): ScalarPair | undefined {
     const { region, nest } = this;
-    const [k, next] = countersOf(nest, nest.loop);
-    const restrictions = [
-      (pairs: Domain): Domain => inFirstTwoIterations(region, pairs),
-      (pairs: Domain): Domain => intersect(pairs, equal(next, k.plus(1n))),
-      (pairs: Domain): Domain => pairs,
-    ];
-    const candidates = this.#between(writes, reads);
-    let undecided = Math.max(reads.length, writes.length) > MAX_OCCURRENCES ? candidates[0] : undefined;
-    for (const restrict of restrictions) {
-      for (const candidate of candidates) {
-        const pairs = restrict(candidate.pairs);
-        const found = region.prover.find(pairs, { condition: TRUE, prefixes: nest.entry.prefixes });
-        if (found.kind === "solution") return { ...candidate, pairs, witness: found.values };
-        if (found.kind === "unknown") undecided ??= candidate;
+    let undecided: ScalarPair | undefined;
+    for (let level = 0; level < RESTRICTIONS.length; level++) {
+      for (const sink of reads.slice(0, MAX_OCCURRENCES)) {
+        for (const source of writes.slice(0, MAX_OCCURRENCES)) {
+          const question = this.#question(source, sink);
+          if (question.answers[level] === undefined) {
+            const pairs = RESTRICTIONS[level]!(region, question.pairs);
+            const found = region.prover.find(pairs, { condition: TRUE, prefixes: nest.entry.prefixes });
+            question.answers[level] = { pairs, found };
+          }
+          const { pairs, found } = question.answers[level]!;
+          if (found.kind === "solution") return pairOf(source, sink, pairs, found.values);
+          if (found.kind === "unknown" || Math.max(reads.length, writes.length) > MAX_OCCURRENCES)
+            undecided ??= pairOf(source, sink, question.pairs);
+        }
       }
-      if (restrict === restrictions[0] && this.#runsOnce()) return undefined;
+      if (this.#runsOnce()) return undefined;
     }
     return undecided;
   }
@@ -82,16 +116,20 @@ export class PairFinder {
     needsCopy: boolean,
   ): ScalarPair | undefined {
     if (this.#runsOnce()) return undefined;
-    if (needsCopy) return this.#between(writes, reads)[0];
+    if (needsCopy) return pairOf(writes[0]!, reads[0]!, this.#question(writes[0]!, reads[0]!).pairs);
     return this.#possible(reads, writes) ?? this.#possible(writes, writes);
   }
 
   /** A pair that is not proved to be impossible. */
   #possible(sources: readonly Occurrence[], sinks: readonly Occurrence[]): ScalarPair | undefined {
     const isComplete = Math.max(sources.length, sinks.length) <= MAX_OCCURRENCES;
-    return this.#between(sources, sinks).find(
-      ({ pairs }) => !isComplete || !this.region.prover.excludes(pairs),
-    );
+    for (const sink of sinks) {
+      for (const source of sources) {
+        const { pairs } = this.#question(source, sink);
+        if (!isComplete || !this.region.prover.excludes(pairs)) return pairOf(source, sink, pairs);
+      }
+    }
+    return undefined;
   }
 
   #runsOnce(): boolean {
@@ -99,24 +137,28 @@ export class PairFinder {
     return this.#isSingle;
   }
 
-  #between(sources: readonly Occurrence[], sinks: readonly Occurrence[]): ScalarPair[] {
+  #question(write: Occurrence, read: Occurrence): Question {
     const { region, nest } = this;
     const { exitTest, domains, facts } = region;
-    return sinks.slice(0, MAX_OCCURRENCES).flatMap((sink) => {
-      const isInExitTest =
-        exitTest !== undefined && !facts.prepared.dominators.dominates(exitTest.body, sink.instruction.block);
-      return sources.slice(0, MAX_OCCURRENCES).map((source) => ({
-        source: source.instruction,
-        sink: sink.instruction,
-        pairs: intersect(
-          later(nest, { isInExitTest }),
-          domainOf(region, source),
-          domains.continues(region.irLoop!),
-          rewriteDomain(domainOf(region, sink), second(nest)),
-        ),
-        witness: undefined,
-        isLoose: source.isLoose === true || sink.isLoose === true,
-      }));
-    });
+    const source = domainOf(region, write);
+    const sink = domainOf(region, read);
+    const isInExitTest =
+      exitTest !== undefined && !facts.prepared.dominators.dominates(exitTest.body, read.instruction.block);
+    const known = this.#questions.find(
+      (other) =>
+        other.isInExitTest === isInExitTest &&
+        isSameDomain(other.source, source) &&
+        isSameDomain(other.sink, sink),
+    );
+    if (known !== undefined) return known;
+    const pairs = intersect(
+      later(nest, { isInExitTest }),
+      source,
+      domains.continues(region.irLoop!),
+      secondDomain(nest, sink),
+    );
+    const question = { source, sink, isInExitTest, pairs, answers: [] };
+    this.#questions.push(question);
+    return question;
   }
 }

@@ -1,5 +1,5 @@
-import { Polynomial } from "@x/base";
-import { isErratic, TRUE } from "@x/domain";
+import type { Polynomial } from "@x/base";
+import { isErratic, TRUE, type Variable } from "@x/domain";
 import type { FunctionDomains } from "@x/domain/ir";
 import {
   type Instruction,
@@ -80,6 +80,7 @@ class ScalarJudge {
   readonly uses: readonly ScalarUse[];
   /** Values whose use after the loop is accounted for. */
   readonly #explained = new Set<Value>();
+  readonly #finder: PairFinder;
 
   constructor(
     readonly region: IrRegion,
@@ -87,6 +88,7 @@ class ScalarJudge {
     readonly loop: Loop,
   ) {
     this.uses = region.facts.prepared.scalarsOf(loop);
+    this.#finder = new PairFinder(region, nest);
   }
 
   phi(value: InstructionOf<Phi>): void {
@@ -148,19 +150,21 @@ class ScalarJudge {
   /** In IR that came without variables, the values without a closed form that are used after the loop. */
   #lastValues(): Instruction[] {
     const { region, loop, nest } = this;
-    return loop.blocks
-      .flatMap(({ instructions }) => instructions)
-      .filter((value) => !this.#explained.has(value) && !(value.op === "phi" && value.block === loop.header))
-      .filter((value) => region.facts.prepared.users(value).some(({ block }) => !loop.contains(block)))
-      .filter((value) =>
-        region.terms
-          .support([region.domains.values.anyValue(value, value.block)])
-          .some(
-            (variable) =>
-              region.domains.symbols.originOf(variable) !== undefined &&
-              region.terms.variesIn(Polynomial.variable(variable.name), nest.loop),
-          ),
-      );
+    const { terms, domains, facts } = region;
+    const isOutside = ({ block }: Instruction): boolean => !loop.contains(block);
+    const isData = (variable: Variable): boolean =>
+      domains.symbols.originOf(variable) !== undefined && terms.variesIn(variable.self, nest.loop);
+    const found: Instruction[] = [];
+    for (const block of loop.blocks) {
+      // Only a block that is on the way to an exit can hand a value out.
+      if (!loop.exiting.some((exit) => facts.prepared.dominators.dominates(block, exit))) continue;
+      for (const value of block.instructions) {
+        if (this.#explained.has(value) || (value.op === "phi" && block === loop.header)) continue;
+        if (!facts.prepared.users(value).some(isOutside)) continue;
+        if (terms.support([domains.values.anyValue(value, block)]).some(isData)) found.push(value);
+      }
+    }
+    return found;
   }
 
   #reduction(phi: InstructionOf<Phi>): Update | undefined {
@@ -208,7 +212,7 @@ class ScalarJudge {
     remedy: ScalarDependence["remedy"],
     isAdjacent: boolean,
   ): void {
-    const finder = new PairFinder(this.region, this.nest);
+    const finder = this.#finder;
     const flow = finder.flow(writes, reads);
     const pair =
       flow ??

@@ -5,7 +5,7 @@ import type { Excuse, Judge, Reversal, Ruling } from "@x/polyhedral-validate";
 import type { IrProgram, IrStatement, ProgramAccess } from "@x/polyhedral-validate/ir";
 import type { Describer } from "../describer";
 import { distinct } from "../loop";
-import { readable } from "../names/path";
+import { readable } from "../names/containers";
 import type { Dependence, Reason, Requirement, Witness } from "../report";
 import type { LegalityReport } from "./report";
 import { clashingScalars } from "./scalars";

@@ -12,7 +12,7 @@ import {
   type Value,
 } from "@x/ir";
 import type { IrProgram } from "@x/polyhedral-validate/ir";
-import { readable } from "../names/path";
+import { readable } from "../names/containers";
 
 // SSA form hides which values share a variable. These functions say what that means for the source.
 

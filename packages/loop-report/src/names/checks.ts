@@ -8,6 +8,7 @@ import {
   conjuncts,
   FALSE,
   type Formula,
+  inIteration,
   isAtom,
   mapForms,
   type Notation,
@@ -29,6 +30,7 @@ function isStricter(a: Formula, b: Formula): boolean {
 /** Writes conditions as C that is safe to evaluate just before a loop. */
 export class CheckWriter {
   readonly #loads: LoadGuards;
+  readonly #statable = new Map<string, boolean>();
   readonly #texts = new Map<Formula, string | undefined>();
 
   constructor(
@@ -40,10 +42,15 @@ export class CheckWriter {
 
   readonly canState = (subject: Formula | Polynomial): boolean => {
     if (!(subject instanceof Polynomial)) return this.write(subject) !== undefined;
-    return (
-      this.names.print(subject) !== undefined &&
-      this.#loads.guardFor(this.names.rewrite(subject)) !== undefined
-    );
+    const key = `${subject}`;
+    let isStatable = this.#statable.get(key);
+    if (isStatable === undefined) {
+      isStatable =
+        this.names.print(subject) !== undefined &&
+        this.#loads.guardFor(this.names.rewrite(subject)) !== undefined;
+      this.#statable.set(key, isStatable);
+    }
+    return isStatable;
   };
 
   /** The result implies the condition, unless the loop doesn't run. */
@@ -72,13 +79,21 @@ export class CheckWriter {
     );
     const check = mapForms(all(...needed), prover.truncator(body.condition));
     const guard = this.#loads.guardFor(this.#named(check));
-    if (guard === undefined) return undefined;
+    if (guard === undefined || this.#emptiesVector(this.#named(check))) return undefined;
     if (guard === TRUE) return this.#print(this.#named(check));
     const start = this.#loads.atStart(body.condition);
     const runs = this.#loads.guardFor(start) === TRUE ? start : TRUE;
     const loads = all(...conjuncts(guard).filter((part) => !prover.proves(part, runs)));
     const guarded = loads === TRUE ? check : this.#underGuard(check, loads, runs);
     return this.#print(this.#named(any(not(runs), guarded)));
+  }
+
+  /** A check may seem to let the loop run only because a vector's end could lie before its start. Its size cannot. */
+  #emptiesVector(named: Formula): boolean {
+    const { terms, prover } = this.model.region;
+    if (!terms.support([named]).some((variable) => this.names.rootOf(variable)?.isSize)) return false;
+    const { loop, body } = this.model.nest;
+    return prover.excludes(named, this.#named(mapForms(body.condition, inIteration(terms, loop, 1n))));
   }
 
   #named(formula: Formula): Formula {

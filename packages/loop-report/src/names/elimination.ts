@@ -61,7 +61,16 @@ export class Elimination {
 
   /** The same value in terms of the source's variables, as far as it can be. */
   forwards(value: Polynomial): Polynomial {
-    return [...this.#solved].reduce((result, [name, solved]) => this.#without(name, solved, result), value);
+    const { terms } = this.symbols;
+    let result = value;
+    let parts: Variable[] | undefined;
+    for (const [name, solved] of this.#solved) {
+      parts ??= terms.support([result], isFormula);
+      if (!parts.includes(terms.get(name))) continue;
+      result = this.#without(name, solved, result);
+      parts = undefined;
+    }
+    return result;
   }
 
   /** The inverse of {@link Elimination.forwards}. */

@@ -2,6 +2,7 @@ import { Polynomial } from "@x/base";
 import { closedForm, type IrRegion } from "@x/dependence/ir";
 import { type Interval, typeRange, type Variable } from "@x/domain";
 import { type Local, type Loop, phisOf } from "@x/ir";
+import { END_OF_VECTOR } from "./containers";
 import { type Root, rootOfLocal, variableOf } from "./path";
 
 /** scale · root = value, for something that the source can name. */
@@ -14,9 +15,6 @@ export interface Equation {
   /** The variable of `value` to solve for, if it must be this one. */
   readonly unknown?: string;
 }
-
-/** The member that marks the end of a `std::vector`, in libstdc++ and in libc++. */
-export const END_OF_VECTOR: RegExp = /(\.|->)(_M_impl\._M_finish|__end_)$/;
 
 function equationOf(local: Local, value: Polynomial): Equation[] {
   const { type, artificial, inlined, inMemory, whole } = local;
@@ -81,6 +79,7 @@ export function vectorSizes(
   { terms, domains, accesses }: IrRegion,
   loop: Loop,
   rootOf: (variable: Variable) => Root | undefined,
+  printCode: (value: Polynomial) => string | undefined,
 ): Equation[] {
   const loaded = terms.support([
     domains.continues(loop),
@@ -100,9 +99,13 @@ export function vectorSizes(
       isObject: false,
     };
     const value = Polynomial.variable(end.name).minus(Polynomial.variable(start.name));
+    const inCode = (): string | undefined => {
+      const bytes = printCode(value);
+      return bytes && `((${bytes}) / ${width})`;
+    };
     return [
       {
-        root: size,
+        root: rootOf(start)!.inCode === undefined ? size : { ...size, inCode },
         value,
         scale: BigInt(width),
         unknown: end.name,

@@ -3,42 +3,35 @@ import type { IrRegion } from "@x/dependence/ir";
 import {
   isInside,
   type Notation,
+  printExactInteger,
   printInteger,
   type Rewrite,
-  type Spelling,
-  typeRange,
   type Variable,
 } from "@x/domain";
-import type { Loop, Value } from "@x/ir";
+import type { Local, Loop, Value } from "@x/ir";
+import { END_OF_VECTOR } from "./containers";
 import { Elimination, isFormula } from "./elimination";
-import { END_OF_VECTOR, type Equation, heldOnEntry, inductionsWithin, vectorSizes } from "./equations";
-import { GUESSED, rootOfGlobal } from "./globals";
-import {
-  type Element,
-  elementOf,
-  findPath,
-  isClosure,
-  type Path,
-  printPath,
-  type Root,
-  rootOfLocal,
-} from "./path";
+import { type Equation, heldOnEntry, inductionsWithin, vectorSizes } from "./equations";
+import { rootOfGlobal } from "./globals";
+import { classOf, type RecordType } from "./members";
+import { type Element, elementOf, findPath, type Path, printPath, type Root, rootOfLocal } from "./path";
+import { Speller, type Viewpoint } from "./speller";
 import { variableStrides } from "./strides";
 
-/**
- * `entry`: names that mean the right thing just before the loop, as a check needs.
- * `body`: the best name for a reader, with the loop's own variables too.
- */
-export type Viewpoint = "entry" | "body";
-
-/** Addresses are taken to fit in this many bits of a signed integer. */
-const ADDRESS_BITS = 58;
+/** Whether a path's text still has a member that the function cannot name. A container's own are written otherwise. */
+function hides({ hidden }: Path, text: string): boolean {
+  return hidden.some((name) => text.includes(`.${name}`) || text.includes(`->${name}`));
+}
 
 /** The variables of a region's polynomials, in the source's names. */
 export class Names {
+  /** From the `entry` viewpoint, what it spells compiles. */
   readonly notation: Notation;
   readonly viewpoint: Viewpoint;
   readonly #roots = new Map<string, Root | undefined>();
+  readonly #speller: Speller;
+  readonly #forReaders: Notation;
+  readonly #self: RecordType | undefined;
   #elimination: Elimination | undefined;
 
   constructor(
@@ -48,13 +41,21 @@ export class Names {
     readonly inBody?: Names,
   ) {
     this.viewpoint = inBody === undefined ? "body" : "entry";
-    const { pointerBits, triple } = region.facts.prepared.body.function.module.target;
-    const long = { name: pointerBits === 64 && !/windows/.test(triple) ? "long" : "long long", bits: 64 };
-    this.notation = {
-      spell: (variable) =>
-        this.#spell(variable, pointerBits === 64 ? `(${long.name})` : "(long long)(unsigned long)"),
-      wideTypes: pointerBits === 64 ? [long, { name: "__int128", bits: 128 }] : [long],
-    };
+    const { prepared } = region.facts;
+    this.#speller = new Speller(region, this.viewpoint);
+    const notation = (rootOf: (variable: Variable) => Root | undefined): Notation => ({
+      wideTypes: this.#speller.wideTypes,
+      spell: (variable) => {
+        const root = rootOf(variable);
+        return (
+          root && this.#speller.spell(variable, root, this.#elimination?.introduced(variable.name) === true)
+        );
+      },
+    });
+    this.#forReaders = notation((variable) => this.rootOf(variable));
+    this.notation =
+      inBody === undefined ? this.#forReaders : notation((variable) => this.#rootInCode(variable));
+    this.#self = inBody === undefined ? classOf(prepared) : inBody.#self;
   }
 
   /** The same value, with whatever has no name expressed through variables that have one. */
@@ -70,7 +71,7 @@ export class Names {
 
   /** A value for a person to read. */
   print(value: Polynomial): string | undefined {
-    return printInteger(this.region.terms, this.rewrite(value), this.notation);
+    return printInteger(this.region.terms, this.rewrite(value), this.#forReaders);
   }
 
   /** The way to `base + offset`. `subscript` writes those within the base's own name, such as the `k` of `rows[k]`. */
@@ -104,7 +105,7 @@ export class Names {
           lengths.has(name) ? this.asWritten(Polynomial.variable(name)) : undefined,
         ),
       );
-    const path = findPath(root, plain(rest), element, strides.map(plain));
+    const path = findPath(root, plain(rest), element, strides.map(plain), this.#self);
     return {
       ...path,
       steps: path.steps.map((step) => (typeof step === "string" ? step : names.#restore(step))),
@@ -128,6 +129,14 @@ export class Names {
     return this.#roots.get(variable.name);
   }
 
+  /** Whether {@link Names.print} would write a member that the function cannot name. */
+  isHidden(value: Polynomial): boolean {
+    return this.region.terms
+      .support([this.rewrite(value)], (variable) => this.rootOf(variable) === undefined)
+      .map((variable) => this.rootOf(variable))
+      .some((root) => root !== undefined && (root.inCode ?? this.#pieceInCode(root)) !== undefined);
+  }
+
   /** An argument by its parameter's name, whatever has been assigned to that since. */
   parameter(value: Value): Root | undefined {
     const local = value.kind === "argument" ? this.region.facts.prepared.localOf(value) : undefined;
@@ -149,9 +158,15 @@ export class Names {
     );
     const text = path && printPath(path, subscript);
     const isTyped = path?.type?.bytes === Number(value.type.storeSize) && path.type.kind !== "struct";
-    if (text !== undefined && (isTyped || !this.#hasDebugInfo))
-      return { text, type: path?.type, isObject: false };
-    return this.#rootOfValue(value, variable);
+    if (text === undefined || (!isTyped && this.#hasDebugInfo)) return this.#rootOfValue(value, variable);
+    const root = { text, type: path!.type, isObject: false };
+    const address = definition.operands[0]!.plus(definition.operands[1]!);
+    if (this.viewpoint === "body" || !(hides(path!, text) || this.isHidden(address))) return root;
+    const inCode = (): string | undefined => {
+      const place = this.#printCode(this.rewrite(address));
+      return place && this.#speller.load(root, place);
+    };
+    return { ...root, inCode };
   }
 
   #variesInLoop({ scope }: Variable): boolean {
@@ -160,6 +175,22 @@ export class Names {
 
   get #hasDebugInfo(): boolean {
     return this.region.facts.prepared.body.function.subprogram() !== undefined;
+  }
+
+  /**
+   * Debug information has no trace of an inner enumerator or `extern` that takes a local's name. None can have done so
+   * if the loop itself uses the local, or if no block lies between them.
+   */
+  #mayBeShadowed(local: Local): boolean {
+    const { loop, region } = this;
+    const [scope, around] = [local.variable?.scope, loop.position?.scope];
+    if (this.viewpoint === "body" || local.inMemory || scope === undefined || around === undefined)
+      return false;
+    const isOwnScope = around.line === loop.position!.line && around.column === loop.position!.column;
+    return (
+      scope !== (isOwnScope ? (around.parent ?? around) : around) &&
+      !region.facts.prepared.scalarsOf(loop).some((use) => use.local.variable === local.variable)
+    );
   }
 
   #rootOfValue(value: Value, variable: Variable): Root | undefined {
@@ -176,44 +207,33 @@ export class Names {
     if (local !== undefined)
       return {
         ...rootOfLocal(local),
-        isStale: held === undefined && !local.inMemory && !this.#variesInLoop(variable),
+        isStale:
+          held === undefined ? !local.inMemory && !this.#variesInLoop(variable) : this.#mayBeShadowed(held),
       };
     return this.#hasDebugInfo ? undefined : { text: `%${value.name}`, type: undefined, isObject: false };
   }
 
-  #spell(variable: Variable, addressCast: string): Spelling | undefined {
+  /** A root that compiles. */
+  #rootInCode(variable: Variable): Root | undefined {
     const root = this.rootOf(variable);
-    if (root === undefined) return undefined;
-    const { type, text, isObject } = root;
-    if (isClosure(root)) return undefined;
-    const origin = this.region.domains.symbols.originOf(variable);
-    const irType = origin !== undefined && "value" in origin ? origin.value.type.kind : undefined;
-    if (isObject || type?.kind === "pointer" || irType === "pointer") {
-      const takesAddress = isObject ? type?.kind !== "array" : type?.kind === "pointer" && type.reference;
-      const cast = this.viewpoint === "entry" ? addressCast : "";
-      return {
-        text: `${cast}${takesAddress ? "&" : ""}${text}`,
-        range: typeRange(ADDRESS_BITS, "signed"),
-        place: "first",
-      };
-    }
-    if (irType === "float" || (type !== undefined && type.kind !== "integer")) return undefined;
-    const { range } = variable;
-    if (root.isSize) return { text, range, cast: `(${this.notation.wideTypes[0]!.name})` };
-    const place =
-      variable.scope !== undefined || this.#elimination?.introduced(variable.name)
-        ? ("early" as const)
-        : undefined;
-    if (
-      type === undefined ||
-      (type.signed === range.min! < 0n && type.name !== GUESSED) ||
-      this.viewpoint === "body" ||
-      type.boolean
-    )
-      return { text, range, place };
-    const name = { 1: "char", 2: "short", 4: "int", 8: this.notation.wideTypes[0]!.name }[type.bytes ?? 0];
-    const cast = `(${range.min! < 0n ? (name === "char" ? "signed " : "") : "unsigned "}${name})`;
-    return name === undefined ? undefined : { text, cast, range };
+    const inCode = root?.inCode ?? (root && this.#pieceInCode(root));
+    if (inCode === undefined) return root;
+    const text = inCode();
+    return text === undefined ? undefined : { ...root!, text };
+  }
+
+  #pieceInCode(root: Root): Root["inCode"] {
+    if (root.piece === undefined) return undefined;
+    const { whole, offset } = root.piece;
+    const bytes = BigInt(root.type?.bytes ?? 1);
+    const path = findPath(whole, Polynomial.of(BigInt(offset)), { bytes }, [], this.#self);
+    return hides(path, root.text)
+      ? () => this.#speller.load(root, `(char *)&${whole.text} + ${offset}`)
+      : undefined;
+  }
+
+  #printCode(value: Polynomial): string | undefined {
+    return printExactInteger(this.region.terms, value, this.notation);
   }
 
   #isNamed(value: Polynomial): boolean {
@@ -239,7 +259,12 @@ export class Names {
     };
     const isInBody = this.viewpoint === "body";
     heldOnEntry(region, loop, isInBody).forEach(add);
-    vectorSizes(region, loop, (variable) => this.rootOf(variable)).forEach(add);
+    vectorSizes(
+      region,
+      loop,
+      (variable) => this.rootOf(variable),
+      (value) => this.#printCode(value),
+    ).forEach(add);
     for (const equation of isInBody ? inductionsWithin(region, loop) : [])
       add({ ...equation, value: this.asWritten(equation.value) });
     return elimination;

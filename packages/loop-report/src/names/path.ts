@@ -1,7 +1,9 @@
 import { abs, floorDiv, Polynomial } from "@x/base";
 import type { IrAccess } from "@x/dependence/ir";
-import type { DebugType, Instruction, Local, Prepared, Type } from "@x/ir";
+import type { DebugMember, DebugType, Instruction, Local, Prepared, Type } from "@x/ir";
+import { readable } from "./containers";
 import { GUESSED } from "./globals";
+import { nameOfMember, type RecordType } from "./members";
 
 /** Where a base pointer comes from. */
 export interface Root {
@@ -9,10 +11,14 @@ export interface Root {
   readonly type: DebugType | undefined;
   /** Whether the base is the address of `text`, as for an array, rather than its value. */
   readonly isObject: boolean;
-  /** The variable had this value once, but no longer has it at the loop. */
+  /** Another name is better: the variable no longer has this value at the loop, or its name may mean something else there. */
   readonly isStale?: boolean;
   /** A `size_t` that is known to fit a signed type. */
   readonly isSize?: boolean;
+  /** For a member of a local that was split: that local, and the bytes before the member. */
+  readonly piece?: { readonly whole: Root; readonly offset: number };
+  /** How code reads it, if the function cannot use `text`, as for a private member. */
+  readonly inCode?: () => string | undefined;
 }
 
 /** A subscript or a member's name. */
@@ -25,6 +31,8 @@ export interface Path {
   readonly isPointer: boolean;
   readonly steps: readonly Step[];
   readonly type: DebugType | undefined;
+  /** The members among the steps that the function cannot name. */
+  readonly hidden: readonly string[];
 }
 
 /** What is accessed: its size if that is constant, and for a load or store the kind of its IR type. */
@@ -80,15 +88,39 @@ function split(
   return { index: quotient.plus(whole), rest: remainder.plus(constant - whole * size) };
 }
 
+/** The member that an offset falls in, or for one that varies the array that it most likely indexes. */
+function memberAt({ members }: RecordType, offset: Polynomial, element: Element): DebugMember | undefined {
+  const distance = ({ offsetBits }: DebugMember): bigint => abs(offset.constantTerm - BigInt(offsetBits / 8));
+  const sized = members.filter(
+    ({ isBitField, sizeBits, type }) =>
+      !isBitField && (sizeBits > 0 || type.kind !== "struct" || type.members.length > 0),
+  );
+  const holders = sized.filter(({ offsetBits }) => offsetBits / 8 <= offset.constantTerm);
+  const candidates =
+    offset.degree === 0
+      ? holders
+      : (holders.at(-1)?.type.kind === "array" ? holders : sized).filter(
+          ({ type }) => type.kind === "array" || type.kind === "struct",
+        );
+  return candidates.toSorted(
+    (a, b) =>
+      Number(distance(a) - distance(b)) ||
+      Number(holds(b.type, element)) - Number(holds(a.type, element)) ||
+      (b.type.bytes ?? 0) - (a.type.bytes ?? 0),
+  )[0];
+}
+
 /**
  * The subscripts and members that lead to an offset. Without types, the base is taken as an array of such elements.
  * @param variableStrides The byte strides of the dimensions whose length is a variable, outermost first.
+ * @param self The class of which the function is a method.
  */
 export function findPath(
   root: Root,
   offset: Polynomial,
   element: Element,
   variableStrides: readonly Polynomial[],
+  self: RecordType | undefined,
 ): Path {
   const { bytes } = element;
   const pointer = !root.isObject && root.type?.kind === "pointer" ? root.type : undefined;
@@ -96,7 +128,9 @@ export function findPath(
   const strides = [...variableStrides];
   let type = root.isObject ? root.type : pointer?.pointee;
   let rest = offset;
-  let hiding: string[] = [];
+  const hidden: string[] = [];
+  /** The object whose member comes next, and the unnamed members on the way to that. */
+  let lookup: { object: RecordType; way: DebugMember[] } | undefined;
   const index = (row: DebugType): boolean => {
     const stride = row.bytes ? Polynomial.of(BigInt(row.bytes)) : strides.shift();
     if (stride === undefined && (row.kind !== "array" || rest.degree > 1)) return false;
@@ -122,30 +156,17 @@ export function findPath(
       type = type.element;
       continue;
     }
-    const distance = (start: number): bigint => abs(rest.constantTerm - BigInt(start / 8));
-    const sized = type.members.filter(
-      (member) =>
-        !member.isBitField &&
-        (member.sizeBits > 0 || member.type.kind !== "struct" || member.type.members.length > 0),
-    );
-    const holders = sized.filter((member) => member.offsetBits / 8 <= rest.constantTerm);
-    const candidates =
-      rest.degree === 0
-        ? holders
-        : (holders.at(-1)?.type.kind === "array" ? holders : sized).filter(
-            ({ type }) => type.kind === "array" || type.kind === "struct",
-          );
-    const member = candidates.toSorted(
-      (a, b) =>
-        Number(distance(a.offsetBits) - distance(b.offsetBits)) ||
-        Number(holds(b.type, element)) - Number(holds(a.type, element)) ||
-        (b.type.bytes ?? 0) - (a.type.bytes ?? 0),
-    )[0];
-    // A base class's member may be hidden by one of the same name.
-    fits = member !== undefined && !hiding.includes(member.name);
-    hiding = member?.isBase ? [...hiding, ...type.members.map(({ name }) => name).filter(Boolean)] : [];
+    const member = memberAt(type, rest, element);
+    fits = member !== undefined;
     if (member === undefined) break;
-    if (member.name !== "") steps.push(member.name);
+    lookup ??= { object: type, way: [] };
+    lookup.way.push(member);
+    if (member.name !== "") {
+      const { text, isHidden } = nameOfMember(lookup.object, lookup.way, self);
+      steps.push(text);
+      if (isHidden) hidden.push(text);
+      lookup = undefined;
+    }
     rest = rest.minus(BigInt(member.offsetBits / 8));
     type = member.type;
   }
@@ -169,8 +190,9 @@ export function findPath(
         isPointer: false,
         steps: steps.slice(2),
         type,
+        hidden: hidden.filter((name) => name !== steps[1]),
       };
-    return { root: root.text, isPointer: isArrow, steps: steps.slice(isArrow ? 1 : 0), type };
+    return { root: root.text, isPointer: isArrow, steps: steps.slice(isArrow ? 1 : 0), type, hidden };
   }
   const { quotient, remainder } = offset.dividedBy(bytes || 1n);
   const isUntyped = (root.type === undefined || pointer?.pointee.name === GUESSED) && remainder.isZero;
@@ -180,32 +202,25 @@ export function findPath(
     isPointer: false,
     steps: [isUntyped ? quotient : offset],
     type: undefined,
+    hidden: [],
   };
-}
-
-/** The members by which the C++ containers of libstdc++ and libc++ keep their elements, and what their users write. */
-const CONTAINER_SPELLINGS: readonly (readonly [RegExp, string])[] = [
-  [/(\.|->)(_M_impl\._M_start|_M_dataplus\._M_p|_M_ptr|__begin_|__data_)(?!\w)/g, "$1data()"],
-  [/(\.|->)(_M_extent\._M_extent_value|__size_|_M_string_length)(?!\w)/g, "$1size()"],
-  [/(\.|->)_M_t\._M_t\._M_head_impl(?!\w)/g, "$1get()"],
-  [/\.(_M_elems|__elems_|data\(\))\[/g, "["],
-  [/\.(_M_elems|__elems_)(?!\w)/g, ""],
-];
-
-/** Writes a member of a standard container as its user would. */
-export function readable(text: string): string {
-  return CONTAINER_SPELLINGS.reduce(
-    (result, [pattern, replacement]) => result.replace(pattern, replacement),
-    text,
-  );
 }
 
 /** The variable of a phi. In IR that has neither debug information nor locals, the phi is its own. */
 export function variableOf(prepared: Prepared, phi: Instruction): Local | undefined {
   const local = prepared.localOf(phi);
   if (local !== undefined || prepared.body.function.subprogram() !== undefined) return local;
-  const unknown = { variable: undefined, type: undefined, whole: undefined, position: undefined };
-  return { ...unknown, name: phi.name, offset: 0, inMemory: false, inlined: false, artificial: false };
+  return {
+    name: phi.name,
+    variable: undefined,
+    type: undefined,
+    whole: undefined,
+    offset: 0,
+    inMemory: false,
+    inlined: false,
+    artificial: false,
+    position: undefined,
+  };
 }
 
 /** A local's name. A piece that has none, such as half a complex number, goes by its variable's. */
@@ -214,8 +229,9 @@ export function nameOfLocal({ name, whole, type }: Local): string {
 }
 
 /** A local as a root. One that has only a number keeps the IR's spelling. */
-export function rootOfLocal({ name, type, inMemory }: Local): Root {
-  return { text: /^\d/.test(name) ? `%${name}` : readable(name), type, isObject: inMemory };
+export function rootOfLocal({ name, type, inMemory, whole, offset }: Local): Root {
+  const piece = whole && { whole: { ...rootOfLocal(whole), isObject: true }, offset };
+  return { text: /^\d/.test(name) ? `%${name}` : readable(name), type, isObject: inMemory, piece };
 }
 
 /** The path in C. Undefined if a subscript cannot be written. */

@@ -53,7 +53,10 @@ function printSubscript(
         prover.proves(equal(value, terms.wrap(unwrapped, 32, "unsigned")), nest.body)
       : prover.proves(equal(terms.wrap(value, 64, "signed"), terms.wrap(unwrapped, 64, "signed")), nest.body);
   const isPlain =
-    isShort(plain) && variables.every((variable) => names.rootOf(variable) !== undefined) && isFaithful();
+    isShort(plain) &&
+    variables.every((variable) => names.rootOf(variable) !== undefined) &&
+    !names.isHidden(plain) &&
+    isFaithful();
   return isPlain ? names.print(plain) : printExactInteger(terms, names.rewrite(value), names.notation);
 }
 

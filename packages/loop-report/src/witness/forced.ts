@@ -1,13 +1,22 @@
 import { Polynomial } from "@x/base";
 import { second } from "@x/dependence";
 import type { IrRegion } from "@x/dependence/ir";
-import { all, any, equal, type Formula, not, type Rewrite, type Valuation, type Variable } from "@x/domain";
-import { type Block, type Instruction, incomingValue, type Loop, type Value } from "@x/ir";
+import { all, any, equal, type Formula, not, type Valuation, type Variable } from "@x/domain";
+import type { Effect } from "@x/effects";
+import {
+  type Block,
+  type Constant,
+  type Instruction,
+  incomingValue,
+  type Loop,
+  type Type,
+  type Value,
+} from "@x/ir";
 
 /** What the function itself makes of a variable that the solver takes to be free. */
 export interface Forced {
   readonly value: Polynomial;
-  /** The iterations, or the element, that this is about. */
+  /** The iterations that this is about. */
   readonly when: Formula;
 }
 
@@ -26,11 +35,27 @@ interface Moment {
 }
 
 /** Blocks and values that are looked at for one variable. */
-const MAX_WORK = 96;
+const MAX_WORK = 48;
 
 /** That a variable has the value that is forced on it. */
 export function obeys({ name }: Variable, { value, when }: Forced): Formula {
   return any(not(when), equal(Polynomial.variable(name), value));
+}
+
+/** The integer of this type that lies at a byte offset in a constant, if one does. */
+function integerIn(constant: Constant, offset: bigint, type: Type): bigint | undefined {
+  const whole = constant.type;
+  if (offset < 0n || offset + type.storeSize > whole.size) return undefined;
+  if (constant.kind === "zero") return 0n;
+  if (constant.kind === "int") return offset === 0n && whole.text === type.text ? constant.value : undefined;
+  if (constant.kind !== "aggregate") return undefined;
+  if (whole.kind === "array") {
+    const { size } = whole.element;
+    return integerIn(constant.elements[Number(offset / size)]!, offset % size, type);
+  }
+  if (whole.kind !== "struct") return undefined;
+  const field = whole.offsets.findLastIndex((start) => start <= offset);
+  return integerIn(constant.elements[field]!, offset - whole.offsets[field]!, type);
 }
 
 /**
@@ -46,37 +71,44 @@ export class Tracer {
     readonly values: Valuation,
   ) {}
 
-  /** Undefined if the variable is free, or nothing is known of it. */
-  forced(variable: Variable): Forced | undefined {
-    const { domains, irLoop } = this.region;
-    const rename: Rewrite = variable.original === undefined ? (value) => value : second(this.region);
+  /**
+   * Undefined if the variable is free, or nothing is known of it. `lookup`: it is an entry of a constant table, at a
+   * subscript that is free.
+   */
+  forced(variable: Variable): Forced | "lookup" | undefined {
+    const { terms, domains, irLoop } = this.region;
     const origin = domains.symbols.originOf(variable);
-    if (origin === undefined || origin.kind === "branch" || origin.value.type.kind !== "int")
-      return undefined;
+    if (origin?.kind !== "content" && origin?.kind !== "value") return undefined;
     const { value } = origin;
-    if (value.kind !== "instruction") return undefined;
-    const used: Formula[] = [];
-    const pinned = (form: Polynomial): bigint => {
-      used.push(equal(form, this.values.of(form)));
-      return this.values.of(form);
+    if (value.type.kind !== "int" || value.kind !== "instruction") return undefined;
+    const { definition } = variable;
+    const reading =
+      definition.kind === "apply"
+        ? { load: value, base: definition.operands[0]!, offset: definition.operands[1]! }
+        : this.#readingOf(value);
+    const initial = reading && this.#initial(reading);
+    if (initial === "lookup") return initial;
+    const counters = new Set<Polynomial>();
+    const numberOf = (loop: Loop): bigint => {
+      const first = terms.get(domains.symbols.scopeOf(loop).counter).self;
+      const counter = variable.original === undefined ? first : second(this.region)(first);
+      counters.add(counter);
+      return this.values.of(counter);
     };
-    const numberOf = (loop: Loop): bigint =>
-      pinned(rename(Polynomial.variable(domains.symbols.scopeOf(loop).counter)));
     this.#work = MAX_WORK;
-    let found: Polynomial | undefined;
-    if (origin.kind === "content" && variable.definition.kind === "apply") {
-      const [base, offset] = variable.definition.operands as [Polynomial, Polynomial];
-      const reading = { load: value, base, offset };
-      const block = irLoop!.preheader;
-      found = this.#initial(reading, pinned) ?? (block && this.#stored(reading, { block, numberOf }));
-    } else if (origin.kind === "value") {
-      const reading = this.#readingOf(value);
-      found =
-        (reading && this.#initial({ ...reading, offset: rename(reading.offset) }, pinned)) ??
-        this.#valueOf(value, numberOf);
-    }
+    const block = irLoop!.preheader;
+    const found =
+      initial ??
+      (origin.kind === "content"
+        ? block && this.#stored(reading!, { block, numberOf })
+        : this.#valueOf(value, numberOf));
     const read = this.#readAs(variable, value, found);
-    return read && { value: read, when: all(...used) };
+    return (
+      read && {
+        value: read,
+        when: all(...[...counters].map((counter) => equal(counter, this.values.of(counter)))),
+      }
+    );
   }
 
   /** The bits of an integer, under the variable's reading of them. */
@@ -92,14 +124,15 @@ export class Tracer {
   }
 
   /** What a global that nothing writes starts with. */
-  #initial({ load, base, offset }: Reading, pinned: (form: Polynomial) => bigint): Polynomial | undefined {
+  #initial({ load, base, offset }: Reading): Polynomial | "lookup" | undefined {
     const { terms, domains, facts } = this.region;
     const origin = base.degree === 1 ? domains.symbols.originOf(terms.get(base.variables()[0]!)) : undefined;
     if (origin?.kind !== "value" || origin.value.kind !== "global") return undefined;
-    const value = facts.effects.fixedInteger(origin.value, this.values.of(offset), load.type);
-    if (value === undefined) return undefined;
-    pinned(offset);
-    return Polynomial.of(value);
+    const contents = facts.effects.fixedContents(origin.value);
+    if (contents === undefined) return undefined;
+    if (offset.degree > 0) return contents.kind === "zero" ? Polynomial.of(0n) : "lookup";
+    const value = integerIn(contents, offset.constantTerm, load.type);
+    return value === undefined ? undefined : Polynomial.of(value);
   }
 
   /** A load or a header's phi. */
@@ -145,26 +178,8 @@ export class Tracer {
   #stored(reading: Reading, moment: Moment): Polynomial | undefined {
     const { terms, domains, facts } = this.region;
     const loop = facts.prepared.loops.loopOf(moment.block);
-    const sources = new Set<Instruction | Loop>();
-    const pending = [moment];
-    const seen = new Set<Block>();
-    for (const { block, before } of pending) {
-      if (this.#work-- <= 0) return undefined;
-      const write = facts
-        .effectsIn(block)
-        .findLast(
-          ([instruction]) =>
-            (before === undefined || instruction.id < before.id) && this.#mayChange(instruction, reading),
-        );
-      if (write !== undefined) sources.add(write[0]);
-      else if (block === loop?.header) sources.add(loop);
-      else if (block.predecessors.length === 0) return undefined;
-      else
-        for (const from of block.predecessors)
-          if (!seen.has(from) && seen.add(from)) pending.push({ ...moment, block: from, before: undefined });
-    }
-    const [source, other] = sources;
-    if (source === undefined || other !== undefined) return undefined;
+    const source = this.#reaching(reading, moment, loop);
+    if (source === undefined) return undefined;
     if (!("op" in source)) {
       const moves = terms.variesIn(reading.base.plus(reading.offset), domains.symbols.scopeOf(source));
       const earlier = moves ? undefined : this.#beforeHeader(source, moment.numberOf);
@@ -180,14 +195,32 @@ export class Tracer {
       : undefined;
   }
 
+  /** The one write, or else the loop whose header, all ways back from a moment come to first. */
+  #reaching(reading: Reading, moment: Moment, loop: Loop | undefined): Instruction | Loop | undefined {
+    let source: Instruction | Loop | undefined;
+    const blocks = [moment.block];
+    for (const [index, block] of blocks.entries()) {
+      const end = (index === 0 ? moment.before?.id : undefined) ?? Number.POSITIVE_INFINITY;
+      const write = this.region.facts
+        .effectsIn(block)
+        .findLast((entry) => entry[0].id < end && this.#mayChange(entry[0], entry[1], reading))?.[0];
+      const found = write ?? (block === loop?.header ? loop : undefined);
+      if (this.#work-- <= 0 || (write !== undefined && write.op !== "store")) return undefined;
+      if (found === undefined ? block.predecessors.length === 0 : source !== undefined) return undefined;
+      source ??= found;
+      for (const from of found === undefined ? block.predecessors : [])
+        if (!blocks.includes(from)) blocks.push(from);
+    }
+    return source;
+  }
+
   /** How many bytes a pointer lies past the reading, if that is constant. */
   #gap(pointer: Value, at: Block, { base, offset }: Reading): bigint | undefined {
     return this.region.domains.values.anyValue(pointer, at).minus(base).minus(offset).constant;
   }
 
-  #mayChange(instruction: Instruction, reading: Reading): boolean {
+  #mayChange(instruction: Instruction, { obstacle, accesses }: Effect, reading: Reading): boolean {
     const { effects } = this.region.facts;
-    const { obstacle, accesses } = effects.effectOf(instruction);
     if (obstacle !== undefined) return true;
     const ours = effects.objectsOf(reading.load.operands[0]!);
     return accesses.some(({ kind, pointer, offset, size }) => {

@@ -5,77 +5,84 @@ import type { DebugType } from "@x/ir";
 import type { Names } from "../names/names";
 import { elementOf, printPath, type Root } from "../names/path";
 import type { Places } from "../places";
-import type { Assumption, Content, Placement, Witness } from "../report";
+import type { Assumption, Content, Witness } from "../report";
+import { placePointers } from "./placements";
 import type { Relevance } from "./relevance";
 
 /** The part of a witness that says how to call the function. */
 export type Inputs = Pick<Witness, "values" | "pointers" | "memory" | "assumes">;
 
-const END_AFTER_DATA = /(\.|->)(?:_M_impl\._M_finish|__end_) = .*data\(\) \+ /;
+/** A variable's name in a witness, and the values of the subscripts that it has it for. */
+interface Description {
+  readonly root: Root | undefined;
+  readonly subscripts: ReadonlyMap<Polynomial, bigint>;
+}
 
-/** Writes down the inputs that a witness depends on. */
+/** Writes down the inputs that the witnesses of one loop depend on. */
 export class InputWriter {
-  readonly values: Valuation;
   readonly region: IrRegion;
+  readonly #written = new Map<Relevance, Inputs | undefined>();
+  readonly #descriptions = new Map<Variable, Description>();
 
   constructor(
-    readonly relevance: Relevance,
     readonly names: Names,
     readonly places: Places,
   ) {
-    this.values = relevance.values;
-    this.region = relevance.region;
+    this.region = names.region;
   }
 
-  readonly subscript = (index: Polynomial): string => `${this.values.of(index)}`;
-
   /** Undefined if they contradict each other, as two values for one byte do. */
-  write(): Inputs | undefined {
-    const { region, relevance } = this;
-    const values = new Map<string, string>();
+  write(relevance: Relevance): Inputs | undefined {
+    if (!this.#written.has(relevance)) this.#written.set(relevance, this.#write(relevance));
+    return this.#written.get(relevance);
+  }
+
+  #write({ inputs, pinned, ties, lookups, values: point }: Relevance): Inputs | undefined {
+    const { region } = this;
+    const values: Record<string, string> = Object.create(null);
     const contents = new Map<string, Content>();
     const assumes = new Map<string, Assumption>();
-    const ordered = [...relevance.inputs].sort(([a], [b]) => this.#rank(a) - this.#rank(b));
-    for (const [variable, source] of ordered) {
-      const origin = region.domains.symbols.originOf(source)!;
-      const input = region.isControlled(source) ? this.#describe(variable) : undefined;
+    const assume = (assumption: Assumption): void => {
+      assumes.set(`${assumption.line} ${assumption.text}`, assumption);
+    };
+    const ordered = [...inputs.keys()].sort((a, b) => this.#rank(a) - this.#rank(b));
+    for (const variable of ordered) {
+      const source = inputs.get(variable)!;
+      const input = region.isControlled(source) ? this.#describe(variable, point) : undefined;
       const isPointer = region.domains.symbols.isPointer(variable);
-      const isPinned = isPointer && relevance.pinned.has(variable);
-      const isNull = isPinned && this.values.value(variable.name) === 0n;
+      const isPinned = isPointer && pinned.has(variable);
       if (input === undefined) {
-        const isSeparate = isPointer && !isPinned && !relevance.ties.some((tie) => tie.includes(variable));
-        const assumption = isSeparate ? undefined : this.#assumption(variable, source);
-        if (assumption !== undefined) assumes.set(`${assumption.line} ${assumption.text}`, assumption);
+        const isSeparate = isPointer && !isPinned && !ties.some((tie) => tie.includes(variable));
+        if (!isSeparate)
+          assume(this.#assumption(variable, source, lookups.has(variable) ? undefined : point));
         continue;
       }
-      const value = isPointer ? (isNull ? "0" : undefined) : this.#number(variable, input.type);
-      if (isPinned && this.values.value(variable.name) > 1n) {
-        assumes.set(input.text, {
-          ...this.places.start,
-          text: `the address of ${input.text} passes the tests on it`,
-        });
-      }
+      const address = isPinned ? point.value(variable.name) : 1n;
+      const value = isPointer ? (address === 0n ? "0" : undefined) : numberOf(variable, input.type, point);
+      if (address > 1n)
+        assume({ ...this.places.start, text: `the address of ${input.text} passes the tests on it` });
       const { definition } = variable;
       if (value !== undefined && (definition.kind !== "apply" || variable.scope === undefined))
-        values.set(input.text, value);
+        values[input.text] = value;
+      const origin = region.domains.symbols.originOf(source)!;
       if (definition.kind !== "apply" || origin.kind !== "content") continue;
-      const [pointer] = definition.operands[0]!.variables();
-      const base = pointer === undefined ? undefined : this.#describe(region.terms.get(pointer))?.text;
+      const pointer = definition.operands[0]!.variables()[0];
+      const base = pointer === undefined ? undefined : this.#describe(region.terms.get(pointer), point)?.text;
       if (base === undefined) return undefined;
       const content = {
         element: input.text,
         base,
-        offset: this.subscript(definition.operands[1]!),
+        offset: `${point.of(definition.operands[1]!)}`,
         bytes: Number(origin.value.type.storeSize),
         value,
       };
-      if ([...contents.values()].some((other) => clashes(other, content))) return undefined;
+      for (const other of contents.values()) if (clashes(other, content)) return undefined;
       contents.set(`${base} ${content.offset}`, content);
     }
-    const pointers = this.#placements();
+    const pointers = placePointers(ties, point, (pointer) => this.#describe(pointer, point));
     return (
       pointers && {
-        values: Object.fromEntries(values),
+        values: { ...values },
         pointers,
         memory: [...contents.values()],
         assumes: [...assumes.values()],
@@ -92,7 +99,23 @@ export class InputWriter {
   }
 
   /** The input's name when the function is called. */
-  #describe(variable: Variable): Root | undefined {
+  #describe(variable: Variable, point: Valuation): Root | undefined {
+    let known = this.#descriptions.get(variable);
+    for (const [index, value] of known?.subscripts ?? []) if (point.of(index) !== value) known = undefined;
+    if (known === undefined) {
+      const subscripts = new Map<Polynomial, bigint>();
+      const root = this.#findRoot(variable, (index) => {
+        const value = point.of(index);
+        if (index.degree > 0) subscripts.set(index, value);
+        return `${value}`;
+      });
+      known = { root, subscripts };
+      this.#descriptions.set(variable, known);
+    }
+    return known.root;
+  }
+
+  #findRoot(variable: Variable, subscript: (index: Polynomial) => string): Root | undefined {
     const { definition } = variable;
     const origin = this.region.domains.symbols.originOf(variable);
     if (origin?.kind === "content" && definition.kind === "apply") {
@@ -100,9 +123,9 @@ export class InputWriter {
         definition.operands[0]!,
         definition.operands[1]!,
         elementOf(origin.value.type),
-        this.subscript,
+        subscript,
       );
-      return path && { text: printPath(path, this.subscript)!, type: path.type, isObject: false };
+      return path && { text: printPath(path, subscript)!, type: path.type, isObject: false };
     }
     if (origin?.kind !== "value") return undefined;
     return (
@@ -111,65 +134,27 @@ export class InputWriter {
     );
   }
 
-  #number({ name, range }: Variable, type: DebugType | undefined): string {
-    const value = this.values.value(name);
-    if (type?.kind !== "integer" || type.boolean || range.max === undefined) return `${value}`;
-    return `${(type.signed ? BigInt.asIntN : BigInt.asUintN)((range.max - range.min!).toString(2).length, value)}`;
-  }
-
-  #assumption(variable: Variable, source: Variable): Assumption {
+  /** @param point Undefined if it doesn't tell which value is needed. */
+  #assumption(variable: Variable, source: Variable, point: Valuation | undefined): Assumption {
     const origin = this.region.domains.symbols.originOf(source)!;
-    const instruction =
-      origin.kind === "branch"
-        ? origin.block.instructions.at(-1)
-        : origin.value.kind === "instruction"
-          ? origin.value
-          : undefined;
-    const place = instruction === undefined ? this.places.start : this.places.at(instruction);
+    const value = origin.kind === "branch" ? origin.block.instructions.at(-1)! : origin.value;
+    const place = value.kind === "instruction" ? this.places.at(value) : this.places.start;
     const isInteger =
-      origin.kind !== "branch" && origin.value.type.kind === "int" && origin.value.type.bits > 1;
-    const root = isInteger
-      ? origin.kind === "content"
-        ? this.#describe(variable)
-        : this.names.rootOf(source)
-      : undefined;
-    if (root !== undefined)
-      return { ...place, text: `${root.text} can be ${this.#number(variable, root.type)}` };
-    return { ...place, text: "the branch on this value can go the way that is needed" };
+      point !== undefined && origin.kind !== "branch" && value.type.kind === "int" && value.type.bits > 1;
+    const root =
+      isInteger && (origin.kind === "content" ? this.#describe(variable, point) : this.names.rootOf(source));
+    const text = root
+      ? `${root.text} can be ${numberOf(variable, root.type, point!)}`
+      : "the branch on this value can go the way that is needed";
+    return { ...place, text };
   }
+}
 
-  /** Each pointer of a tied set is placed from the lowest, or from the variable that they point into. */
-  #placements(): Placement[] | undefined {
-    const groups: Set<Variable>[] = [];
-    for (const tie of this.relevance.ties) {
-      const joined = groups.filter((group) => tie.some((pointer) => group.has(pointer)));
-      for (const group of joined) groups.splice(groups.indexOf(group), 1);
-      groups.push(new Set([...joined.flatMap((group) => [...group]), ...tie]));
-    }
-    const placements = new Map<string, Placement>();
-    for (const group of groups) {
-      const members = [...group].flatMap((variable) => {
-        const root = this.#describe(variable);
-        return root === undefined ? [] : [{ ...root, address: this.values.value(variable.name) }];
-      });
-      const [anchor, ...others] = members.sort(
-        (a, b) => Number(b.isObject) - Number(a.isObject) || Number(a.address - b.address),
-      );
-      for (const { text, address, type, isObject } of others) {
-        const bytes = address - anchor!.address;
-        const isKnown = text === anchor!.text || placements.has(text);
-        if (isKnown ? bytes !== BigInt(placements.get(text)?.bytes ?? 0) : isObject) return undefined;
-        if (!isKnown)
-          placements.set(text, {
-            text: `${text} = ${shifted(anchor!, type, bytes)}`.replace(END_AFTER_DATA, "$1size() = "),
-            pointer: text,
-            base: anchor!.text,
-            bytes: `${bytes}`,
-          });
-      }
-    }
-    return [...placements.values()];
-  }
+/** A variable's value, as its declared type reads it. */
+function numberOf({ name, range }: Variable, type: DebugType | undefined, point: Valuation): string {
+  const value = point.value(name);
+  if (type?.kind !== "integer" || type.boolean || range.max === undefined) return `${value}`;
+  return `${(type.signed ? BigInt.asIntN : BigInt.asUintN)((range.max - range.min!).toString(2).length, value)}`;
 }
 
 function clashes(a: Content, b: Content): boolean {
@@ -180,25 +165,4 @@ function clashes(a: Content, b: Content): boolean {
     -gap < a.bytes &&
     (gap !== 0n || a.bytes !== b.bytes || a.value !== b.value)
   );
-}
-
-/** A base moved by some bytes, in C. */
-function shifted({ text, type, isObject }: Root, target: DebugType | undefined, bytes: bigint): string {
-  const address = isObject && type?.kind !== "array" ? `&${text}` : text;
-  if (bytes === 0n) return address;
-  const element =
-    type?.kind === "array"
-      ? type.element
-      : isObject
-        ? type
-        : type?.kind === "pointer"
-          ? type.pointee
-          : undefined;
-  const size = BigInt(element?.bytes ?? 0);
-  const isWhole =
-    size > 0n &&
-    bytes % size === 0n &&
-    (target?.kind !== "pointer" || target.pointee.bytes === element?.bytes);
-  const amount = isWhole ? bytes / size : bytes;
-  return `${isWhole ? address : `(char *)${address}`} ${amount < 0n ? `- ${-amount}` : `+ ${amount}`}`;
 }

@@ -1,4 +1,4 @@
-import { Polynomial } from "@x/base";
+import type { Polynomial } from "@x/base";
 import type { IrRegion } from "@x/dependence/ir";
 import {
   type Domain,
@@ -10,7 +10,7 @@ import {
   type Valuation,
   type Variable,
 } from "@x/domain";
-import { type Forced, Tracer } from "./forced";
+import { type Forced, obeys, Tracer } from "./forced";
 
 /** Leaves a value at the first instance. */
 export const unchanged: Rewrite = (value) => value;
@@ -24,11 +24,15 @@ export class Relevance {
   readonly inputs = new Map<Variable, Variable>();
   /** Variables that the function itself decides, in the case at hand. They are no inputs. */
   readonly forced = new Map<Variable, Forced>();
+  /** Whether the point gives one of those another value. */
+  isContradicted = false;
+  /** Entries of constant tables. Which entry would do is not looked for, so their subscripts don't count. */
+  readonly lookups = new Set<Variable>();
   /** Sets of pointers whose distances matter. */
   readonly ties: Variable[][] = [];
   /** Pointers whose own address matters. */
   readonly pinned = new Set<Variable>();
-  readonly #seen = new Set<string>();
+  readonly #seen = new Set<Variable | string>();
   readonly #tracer: Tracer;
 
   constructor(
@@ -53,16 +57,17 @@ export class Relevance {
     if (isAtom(formula)) this.value(formula.form, rename, formula.kind === "nonzero");
     else if (formula.kind === "all") for (const part of formula.parts) this.condition(part, rename);
     else {
-      const reasons = formula.parts.filter((part) => this.values.satisfies(mapForms(part, rename)));
+      const reasons = formula.parts.filter((part) => this.#holds(part, rename));
       const isCertain = (part: Formula): boolean =>
         this.region.terms.support([part]).every((variable) => this.region.isControlled(variable));
-      const reason = reasons.find(isCertain) ?? reasons[0];
+      const reason = (reasons.length > 1 ? reasons.find(isCertain) : undefined) ?? reasons[0];
       if (reason !== undefined) this.condition(reason, rename);
     }
   }
 
   /** @param isInequation Separate buffers satisfy `p != q` and `p != NULL` as they are. */
   value(form: Polynomial, rename: Rewrite, isInequation = false): void {
+    if (form.degree === 0) return;
     const { terms } = this.region;
     const pointers = rename(form)
       .variables()
@@ -74,27 +79,37 @@ export class Relevance {
     for (const name of form.variables()) this.variable(terms.get(name), rename);
   }
 
+  #holds(formula: Formula, rename: Rewrite): boolean {
+    return this.values.satisfies(rename === unchanged ? formula : mapForms(formula, rename));
+  }
+
   variable(variable: Variable, rename: Rewrite): void {
     const { terms, domains } = this.region;
     const { definition } = variable;
-    const instance = rename(Polynomial.variable(variable.name));
-    const key = `${variable.name} ${instance}`;
+    const instance = rename(variable.self);
+    const key = instance.equals(variable.self) ? variable : `${variable.name} ${instance}`;
     if (this.#seen.has(key)) return;
     this.#seen.add(key);
     const origin = domains.symbols.originOf(variable);
-    const moved =
-      origin !== undefined && instance.degree === 1 ? terms.get(instance.variables()[0]!) : undefined;
-    const forced = moved && !this.region.isControlled(variable) ? this.#tracer.forced(moved) : undefined;
-    if (forced !== undefined) {
-      this.forced.set(moved!, forced);
-      this.value(forced.value, unchanged);
-    } else if (moved !== undefined) this.inputs.set(moved, variable);
+    if (origin !== undefined && instance.degree === 1) {
+      const moved = terms.get(instance.variables()[0]!);
+      const forced = this.region.isControlled(variable) ? undefined : this.#tracer.forced(moved);
+      if (typeof forced === "object") {
+        this.forced.set(moved, forced);
+        this.isContradicted ||= !this.values.satisfies(obeys(moved, forced));
+        this.value(forced.value, unchanged);
+      } else this.inputs.set(moved, variable);
+      if (forced === "lookup") {
+        this.lookups.add(moved);
+        return;
+      }
+    }
     if (!("operands" in definition) || origin?.kind === "operation") return;
     if (origin?.kind === "content") {
       for (const name of definition.operands[0]!.variables()) this.variable(terms.get(name), rename);
       this.value(definition.operands[1]!, rename);
     } else if (definition.kind === "choice") {
-      const isTrue = this.values.satisfies(mapForms(definition.condition, rename));
+      const isTrue = this.#holds(definition.condition, rename);
       this.condition(isTrue ? definition.condition : not(definition.condition), rename);
       this.value(definition.operands[isTrue ? 0 : 1], rename);
     } else for (const operand of definition.operands) this.value(operand, rename);

@@ -2,7 +2,7 @@ import type { LoopReport } from "@x/loop-report";
 import type { Code } from "../source/code";
 import { type CountedHeader, type ForLoop, rangeOf, readHeader } from "../source/header";
 import { isAssignment, isName, rootOf, spell } from "../source/tokens";
-import { isEnumerated, mayAssign } from "../source/variables";
+import { mayAssign } from "../source/variables";
 
 /** A loop that OpenMP accepts and runs as C does. A range-based `for` has no header to speak of. */
 export interface Canonical {
@@ -36,16 +36,16 @@ function problemWithCounter(
   loop: LoopReport,
 ): string | undefined {
   const { counter, relation } = header;
-  const step = loop.inductions.find(({ variable }) => rootOf(variable) === counter)?.step ?? null;
+  const {
+    step = null,
+    enumerated,
+    converted,
+  } = loop.inductions.find(({ variable }) => rootOf(variable) === counter) ?? {};
   if (step === null)
     return `count with a local integer or pointer that has a fixed step, in place of ${counter}`;
-  if (isEnumerated(code, body.start, counter)) return `count with an int in place of ${counter}`;
-  // C compares a negative int with an unsigned bound as a huge number, but OpenMP converts the bound instead.
-  const converted = /\(unsigned[\w ]*\)\(?([\w$]+)/.exec(loop.tripCount ?? "")?.[1];
-  const startsBelowZero =
-    header.first[0] === "-" && /\d{10}/.test(loop.tripCount ?? "") && /[a-z]/i.test(loop.tripCount ?? "");
-  if (startsBelowZero || (converted !== undefined && header.first.includes(converted)))
-    return `give ${counter} the type of its bound`;
+  if (enumerated) return `count with an int in place of ${counter}`;
+  // C compares in the common type of the counter and its bound, but OpenMP converts the bound to the counter's.
+  if (converted) return `give ${counter} the type of its bound`;
   // OpenMP computes the count in the counter's own type.
   const isWide = code
     .words({ start, end: body.start })

@@ -60,8 +60,8 @@ export class DataClauses {
     this.advice.push({ kind: "prepare", message, ...(isInBlock && { statement }) });
   }
 
-  private addInduction({ variable, step, accumulates }: Induction): void {
-    const isNamed = isName(variable) && this.isNamed(variable, false);
+  private addInduction({ variable, step, accumulates, enumerated }: Induction): void {
+    const isNamed = isName(variable) && !enumerated && this.isNamed(variable, false);
     if (isNamed && accumulates !== undefined) this.add(`reduction(${accumulates}:@)`, variable);
     else if (isNamed && step === "0") this.add("firstprivate(@)", variable);
     else if (isNamed && step !== null) this.add(step === "1" ? "linear(@)" : `linear(@:${step})`, variable);
@@ -95,6 +95,12 @@ export class DataClauses {
 
   private addReduction(reduction: Reduction): void {
     const { variable, operator, memory } = reduction;
+    if (reduction.enumerated) {
+      this.rewrite(
+        `accumulate in an integer with reduction(${operator}:…), and convert it to ${variable} after the loop: C++ has no reduction of an enum`,
+      );
+      return;
+    }
     const root = rootOf(variable);
     const item = listItemFor(variable);
     const subscripts = variable.split("[").length - 1;

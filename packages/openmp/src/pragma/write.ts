@@ -3,7 +3,8 @@ import type { Advice, AdvisedLoop } from "../advice";
 import type { Code } from "../source/code";
 import { hasBlock } from "../source/directive";
 import { type CountedHeader, type ForLoop, forLoopAt } from "../source/header";
-import { mentions, structuredBindings } from "../source/variables";
+import { isName, wordsOf } from "../source/tokens";
+import { isRedeclared, mentions, structuredBindings } from "../source/variables";
 import { canonicalForm } from "./canonical";
 import { DataClauses } from "./clauses";
 import { conditionOf, flawOfIfClause } from "./condition";
@@ -28,6 +29,9 @@ export function writePragma(code: Code, start: number, loop: LoopReport): Propos
   const advice = [...data.advice, ...cautionsFor(code, statement, loop, form.header)];
   const condition = conditionOf(loop);
   if (condition === undefined) return { pragma, advice };
+  const shadowed = wordsOf(condition).find((word) => isName(word) && isRedeclared(code, start, word));
+  if (shadowed !== undefined)
+    return refusal("rewrite", `rename the inner ${shadowed}: the check needs the variable that it hides`);
   const flaw = flawOfIfClause(loop, form.header, condition);
   if (flaw === undefined) return { pragma: `${pragma} if(${condition})`, advice };
   const message = `write the loop twice: with \`${pragma}\` where its check holds, and unchanged otherwise. An if clause is not enough, because ${flaw}`;
@@ -44,7 +48,12 @@ function cautionsFor(
   const binding = structuredBindings(code, statement.start).find(
     (name) => mentions(code, statement, name).length > 0,
   );
+  // A check names in a comment each member that it must read through its address.
+  const member = /\/\* (.*?) \*\//.exec(conditionOf(loop) ?? "")?.[1];
   return [
+    member === undefined
+      ? []
+      : `write the check with accessors: it reads ${member} by its offset, which changes with the class`,
     /^-?\d+$/.test(step)
       ? []
       : `make sure that the step, ${step}, is never 0: OpenMP divides by it even if no iteration runs`,

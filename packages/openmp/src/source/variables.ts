@@ -73,25 +73,17 @@ export function isContiguous(code: Code, at: number, name: string, subscripts: n
   return dimensions >= subscripts;
 }
 
-/** Whether the variable that is visible at `at` has an enumerated or a boolean type. */
-export function isEnumerated(code: Code, at: number, name: string): boolean {
-  const declaration = declarationOf(code, at, name);
-  if (declaration === undefined) return false;
-  const isEnumBody = (close: number) =>
-    code.word(close) === "}" && [1, 2].some((back) => code.word(code.partner(close) - back) === "enum");
-  const start = statementStart(code, declaration);
-  const type = code.words({ start, end: declaration });
-  const isTypedef =
-    !/^(int|long|unsigned|size_t|const)$/.test(type[0] ?? "int") &&
-    mentions(code, { start: 0, end: start }, type[0] ?? "").some(
-      (use) => isEnumBody(use - 1) || code.word(use - 2) === "enum",
-    );
-  return (
-    !type.includes("*") &&
-    (isTypedef ||
-      (isEnumBody(start - 1) && start === declaration) ||
-      type.some((word) => /^(enum|_Bool|bool)$/.test(word)))
-  );
+/** Whether an enumerator or an `extern` of the function may have taken the name from a variable. */
+export function isRedeclared(code: Code, at: number, name: string): boolean {
+  const start = code.definitionAround(at)?.start ?? at;
+  return mentions(code, { start, end: at }, name).some((use) => {
+    const first = statementStart(code, use);
+    const isEnumerator =
+      /^[{,]$/.test(code.word(use - 1)) &&
+      code.words({ start: statementStart(code, first - 1), end: first }).includes("enum");
+    const isExtern = code.word(first) === "extern" && isDeclarator(code, use);
+    return (isEnumerator || isExtern) && (declarationOf(code, first, name) ?? -1) >= (isExtern ? start : 0);
+  });
 }
 
 /** The names that `auto [a, b]` declares before `end`, in its function. */

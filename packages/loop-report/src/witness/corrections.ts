@@ -1,0 +1,67 @@
+import { Polynomial } from "@x/base";
+import type { IrRegion } from "@x/dependence/ir";
+import {
+  all,
+  type Domain,
+  equal,
+  type Formula,
+  isInside,
+  type Scope,
+  type Solution,
+  type Valuation,
+} from "@x/domain";
+import { obeys } from "./forced";
+import { Relevance, unchanged } from "./relevance";
+
+/** How often one point is replaced, and the solver steps for all its replacements. */
+const MAX_CORRECTIONS = 4;
+const MAX_STEPS = 3000;
+
+/** Replaces points that give a variable a value which the function would not. */
+export class Corrector {
+  /** What earlier points have shown of the forced variables. It holds in every run. */
+  #lessons: Formula = all();
+
+  constructor(readonly region: IrRegion) {}
+
+  /**
+   * What a point depends on, or else a corrected point at the same iterations. Undefined if none is found.
+   * @param conditions What a corrected point must satisfy.
+   */
+  settle(
+    found: Valuation,
+    conditions: () => Domain,
+    collect: (relevance: Relevance) => void,
+  ): Relevance | undefined {
+    const { region } = this;
+    const entry = region.domains.entryOf(region.irLoop!);
+    const prover = region.prover.limitedTo(MAX_STEPS);
+    const search = (loop: Scope | undefined): Solution =>
+      prover.find(conditions(), entry, this.#sameIterations(found, loop), this.#lessons);
+    let values = found;
+    for (let round = 0; ; round++) {
+      const relevance = new Relevance(region, values);
+      relevance.domain(entry, unchanged);
+      collect(relevance);
+      if (!relevance.isContradicted) return relevance;
+      if (round === MAX_CORRECTIONS) return undefined;
+      this.#lessons = all(this.#lessons, ...[...relevance.forced].map((forced) => obeys(...forced)));
+      // The loops around the judged one may have to move on to a later iteration.
+      const near = search(undefined);
+      const next = near.kind === "none" && region.loop!.depth > 1 ? search(region.loop) : near;
+      if (next.kind !== "solution") return undefined;
+      values = next.values;
+    }
+  }
+
+  /** That a loop and those inside it, or else all loops, are at the iterations that they have in a point. */
+  #sameIterations(point: Valuation, loop: Scope | undefined): Formula {
+    const { terms, loop: judged } = this.region;
+    const names = new Set(point.given.keys());
+    for (let around = judged; around !== undefined; around = around.parent) names.add(around.counter);
+    const counters = [...names]
+      .map((name) => terms.get(name))
+      .filter(({ definition, scope }) => definition.kind === "counter" && isInside(scope, loop));
+    return all(...counters.map(({ name }) => equal(Polynomial.variable(name), point.value(name))));
+  }
+}

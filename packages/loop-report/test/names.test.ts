@@ -1,0 +1,66 @@
+import { Interpreter } from "@x/ir";
+import { compileC } from "@x/testing";
+import { expect, test } from "vitest";
+import { analyzeModule } from "../src";
+
+const TYPES = `
+class Closed { int n; float *d; public: Closed(float *d) : n(4), d(d) {}
+  int size() const { return n; } float &operator[](int i) { return d[i]; } };
+struct First { int n = 0; }; struct Second { int n = 4; float *d; };
+struct Both : First, Second { Both(float *p) { d = p; } };
+struct Hiding : Second { int n = 0; Hiding(float *p) { d = p; } };
+struct Guarded : private Second { Guarded(float *p) { d = p; } float &at(int i) { return d[i]; } };`;
+
+/** The parameter that wraps the array `a`, what comes before the loop, and the loop's bound and element. */
+const CASES = {
+  private_members: ["Closed &m", "", "m.size()", "m[i]"],
+  private_members_of_a_copy: ["Closed m", "", "m.size()", "m[i]"],
+  member_of_two_bases: ["Both &m", "", "m.Second::n", "m.d[i]"],
+  hidden_member: ["Hiding &m", "", "m.Second::n", "m.d[i]"],
+  private_base: ["Guarded &m", "", "4", "m.at(i)"],
+  hidden_by_an_enumerator: ["Closed &m", "int n = m.size(), k = n; { enum { n = 0 };", "k", "m[i]"],
+  hidden_by_an_extern: ["Closed &m", "int n = m.size() - 1, k = n + 1; { extern int n;", "k", "m[i]"],
+};
+
+const fileOf = (bodyOf) =>
+  [
+    `${TYPES} extern "C" { int n; }`,
+    ...Object.entries(CASES).map(
+      ([
+        name,
+        [parameter, before, bound, element],
+      ]) => `extern "C" bool ${name}(${parameter}, float *b) { ${before}
+        ${bodyOf(name, `for (int i = 0; i < ${bound}; i++) ${element} = b[i + 1];`)} ${before && "}"} }
+      extern "C" int try_${name}() { float a[8], b[8]; ${parameter.replace("&", "")}(a + 2); return 2 * ${name}(m, b) + ${name}(m, a); }`,
+    ),
+  ].join("\n");
+
+const options = { language: "c++" };
+const reports = analyzeModule(
+  await compileC(
+    fileOf((_, loop) => `${loop} return true;`),
+    options,
+  ),
+);
+const checksOf = (name) =>
+  reports.find((report) => report.name === name).loops[0].requires.map(({ expression }) => `(${expression})`);
+const checked = await compileC(
+  fileOf((name) => `return ${checksOf(name).join(" && ")};`),
+  options,
+);
+
+test.each(Object.keys(CASES))("a check compiles, and holds for separate arrays only: %s", (name) => {
+  expect(new Interpreter().run(checked.symbol(`try_${name}`), [])).toMatchObject({
+    kind: "returned",
+    value: 2n,
+  });
+});
+
+test("a method names its own members, and readers are told the names of all", async () => {
+  const module = await compileC(
+    "class C { int n; float *d; void f(float *); }; void C::f(float *b) { for (int i = 0; i < n; i++) d[i] = b[i + 1]; }",
+    options,
+  );
+  expect(analyzeModule(module)[0].loops[0].requires[0].expression).toContain("(long)this->d ");
+  expect(reports[0].loops[0].dependences.map(({ array }) => array)).toContain("m.d");
+});
