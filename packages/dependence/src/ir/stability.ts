@@ -76,6 +76,12 @@ export class Stability implements MemoryModel {
     return isFree(this.facts.effects.effectOf(call));
   }
 
+  isClosed({ blocks }: Loop): boolean {
+    return blocks.every((block) =>
+      this.facts.effectsIn(block).every(([, { obstacle, returns }]) => obstacle === undefined && returns),
+    );
+  }
+
   isStable(load: InstructionOf<Load>): boolean {
     const answer = this.#answers.get(load) ?? this.#decide(load);
     this.#answers.set(load, answer);

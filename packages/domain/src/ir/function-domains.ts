@@ -1,7 +1,8 @@
 import { Polynomial } from "@x/base";
 import { type Block, intrinsicName, type Loop, type Prepared, type Value } from "@x/ir";
 import { type Domain, type Iterations, intersect, iterationsOf, where } from "../domain";
-import { any, atLeast, conjuncts, type Formula, less } from "../formula";
+import { all, any, atLeast, conjuncts, type Formula, less } from "../formula";
+import { periodOf } from "../period";
 import type { Terms } from "../terms";
 import { definedness } from "./definedness";
 import { Groundwork } from "./groundwork";
@@ -107,16 +108,12 @@ export class FunctionDomains {
     const continues = this.continues(loop);
     const direct = iterationsOf(this.terms, scope, continues);
     if (direct.isMonotonic) return direct;
+    const mustEnd =
+      loop.mustProgress && direct.ignored.length === 0 && this.values.memory.isClosed?.(loop) === true;
     const line = continues.kind === "nonnegative" ? continues.form.linearIn(scope.counter) : undefined;
-    if (
-      line !== undefined &&
-      loop.mustProgress &&
-      direct.prefixes.length === 0 &&
-      direct.ignored.length === 0
-    ) {
-      // A loop that must end, and that passes its only test once, moves towards its bound.
-      return { ...direct, ...intersect(direct, any(less(line.slope, 0n), less(line.rest, 0n))) };
-    }
+    // A loop that must end, and that passes its only test once, moves towards its bound.
+    if (mustEnd && line !== undefined && direct.prefixes.length === 0)
+      return narrowed(direct, any(less(line.slope, 0n), less(line.rest, 0n)));
     // Exits by `!=` and counters that wrap are scalar evolution's to count: it knows which loops must end.
     const isOpen = direct.prefixes.length > 0 || conjuncts(continues).some(({ kind }) => kind === "nonzero");
     if (!isOpen) return direct;
@@ -124,6 +121,13 @@ export class FunctionDomains {
     const exact = this.values.backedges(loop, "exact");
     if (exact !== undefined) return { ...where(atLeast(exact, counter)), ignored: [], isMonotonic: false };
     const limit = this.values.backedges(loop, "symbolicMax");
-    return limit === undefined ? direct : { ...direct, ...intersect(direct, atLeast(limit, counter)) };
+    if (limit !== undefined) return narrowed(direct, atLeast(limit, counter));
+    // It also ends before its tests start to repeat.
+    const period = mustEnd ? periodOf(this.terms, scope, continues) : undefined;
+    return period === undefined ? direct : narrowed(direct, less(counter, period));
   }
+}
+
+function narrowed({ condition, prefixes, ignored, isMonotonic }: Iterations, further: Formula): Iterations {
+  return { condition: all(condition, further), prefixes, ignored, isMonotonic };
 }

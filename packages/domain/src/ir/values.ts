@@ -21,6 +21,8 @@ export interface MemoryModel {
   readonly evolution?: ScalarEvolution;
   /** Whether a call's result is a function of its arguments. */
   isPure?(call: Instruction): boolean;
+  /** Whether a loop does nothing that the world outside can see, and can be left only by its exits. */
+  isClosed?(loop: Loop): boolean;
 }
 
 /** One of the places that a pointer can point to. */

@@ -17,7 +17,7 @@ export function toValue(integer: bigint): Value {
 }
 
 /**
- * The case splits that something rests on, with one bit for each depth of the search. With none, it follows from
+ * The case splits that something rests on, with a bit for each depth of the search. With none, it follows from
  * the question and the facts.
  */
 export type Reasons = number;

@@ -13,8 +13,8 @@ type Outcome = typeof SOLVED | Undecided | Reasons;
 
 const SOLVED = { kind: "solution" } as const;
 
-/** Splits at this depth and below share one bit of {@link Reasons}. */
-const LAST_BIT = 29;
+/** Splits that lie this far apart share a bit of {@link Reasons}. Only the outermost of them may clear it. */
+const BITS = 30;
 
 /**
  * Finds a small member of a domain, or proves that it has none.
@@ -172,8 +172,8 @@ class Search {
   split({ clause, reasons }: Open, waiting: readonly Clause[]): Outcome {
     const { branch, limits } = this;
     const depth = this.depth++;
-    const own = 1 << Math.min(depth, LAST_BIT);
-    const outer = depth > LAST_BIT ? ~0 : ~own;
+    const own = 1 << (depth % BITS);
+    const outer = depth >= BITS ? ~0 : ~own;
     const related = this.related.length;
     const mark = branch.mark();
     const tried: Open[] = [];
