@@ -7,7 +7,7 @@ export type DisjointReason =
 /** `disjoint`: in one call of the function, no byte is reached through both pointers with one of them writing. */
 export type Alias = { readonly kind: "may" } | { readonly kind: "disjoint"; readonly reason: DisjointReason };
 
-export const MAY: Alias = { kind: "may" };
+const MAY: Alias = { kind: "may" };
 
 /** Every pair of objects must be apart, since two iterations may take different arms of one `select`. */
 export function aliasObjects(

@@ -13,7 +13,7 @@ import {
 } from "@x/ir";
 import { type Alias, aliasObjects } from "./alias";
 import { callEffect, calleeName, keepsArgument } from "./calls";
-import { type Access, type Effect, FREE, unknownEffect } from "./effect";
+import { type Access, type Effect, FREE, type Obstacle, unknownEffect } from "./effect";
 import { escapes } from "./escape";
 import { isFixed } from "./fixed";
 import { type MemoryObject, Objects } from "./objects";
@@ -50,9 +50,13 @@ export class FunctionEffects {
     return effect;
   }
 
-  /** The bytes that an instruction reads and writes, as far as its {@link Effect} knows them. */
-  accessesOf(instruction: Instruction): readonly Access[] {
-    return this.effectOf(instruction).accesses;
+  /** Why an instruction must keep its place among all others: its effects are unknown, or it may not return. */
+  obstacleOf(instruction: Instruction): Obstacle | undefined {
+    const { obstacle, returns } = this.effectOf(instruction);
+    if (obstacle !== undefined || returns) return obstacle;
+    const name =
+      instruction.op === "call" || instruction.op === "invoke" ? calleeName(instruction) : undefined;
+    return { kind: "call", message: `${name ?? "this call"} was not shown to return` };
   }
 
   /** The objects that a pointer may be based on: at least one, each the same record every time. */

@@ -3,19 +3,14 @@ import { allocates, isLocaleTable } from "./library";
 
 /** What a pointer is based on. */
 export interface MemoryObject {
-  readonly kind: /** An `alloca`, or the callee's copy of a `byval` argument. */
-    | "local"
-    /** A table of the C library, such as the one behind `isalpha`. The program cannot write it. */
-    | "locale"
-    | "global"
-    /** The result of a call such as `malloc`. */
-    | "allocation"
-    /** Whatever a `noalias` argument points to. */
-    | "restrict"
-    /** Whatever another argument points to. */
-    | "argument"
-    /** A pointer that was loaded, returned or made from an integer. It can reach whatever has escaped. */
-    | "unknown";
+  /**
+   * - `local`: an `alloca`, or the callee's copy of a `byval` argument.
+   * - `locale`: a table of the C library, such as the one behind `isalpha`. The program cannot write it.
+   * - `allocation`: the result of a call such as `malloc`.
+   * - `restrict`, `argument`: whatever a `noalias` argument, or another one, points to.
+   * - `unknown`: a pointer that was loaded, returned or made from an integer. It can reach whatever has escaped.
+   */
+  readonly kind: "local" | "global" | "locale" | "allocation" | "restrict" | "argument" | "unknown";
   readonly value: Value;
   /** The size, where it is a constant that binds. */
   readonly bytes: bigint | undefined;

@@ -53,7 +53,7 @@ export type Summary =
 /** Keeps the JavaScript stack short. */
 const MAX_CALL_DEPTH = 200;
 
-/** The summaries of one module's functions, each computed when it is first needed. */
+/** What is known of one module's functions and globals. Each summary is computed when it is first needed. */
 export class Summaries {
   /** Which functions use `errno`. @internal */
   readonly errno: ErrnoUsers = new ErrnoUsers();

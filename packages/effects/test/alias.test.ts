@@ -77,7 +77,11 @@ function lastAccesses(index) {
   const effects = new FunctionEffects(body);
   const last = (op) =>
     body.blocks.flatMap((block) => block.instructions).findLast((instruction) => instruction.op === op);
-  return { effects, write: effects.accessesOf(last("store"))[0], read: effects.accessesOf(last("load"))[0] };
+  return {
+    effects,
+    write: effects.effectOf(last("store")).accesses[0],
+    read: effects.effectOf(last("load")).accesses[0],
+  };
 }
 
 test.each(ALIASES.map(([write, read, expected, setup = ""], index) => [setup, write, read, expected, index]))(

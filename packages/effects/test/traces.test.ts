@@ -23,8 +23,8 @@ test("accesses that meet in the interpreter are never called disjoint", async ()
         met.add(`${own.indexOf(source.instruction)} ${own.indexOf(sink.instruction)}`);
       }
     }
-    for (const [i, [a]] of own.map((instruction) => effects.accessesOf(instruction)).entries()) {
-      for (const [j, [b]] of own.map((instruction) => effects.accessesOf(instruction)).entries()) {
+    for (const [i, [a]] of own.map((instruction) => effects.effectOf(instruction).accesses).entries()) {
+      for (const [j, [b]] of own.map((instruction) => effects.effectOf(instruction).accesses).entries()) {
         const apart =
           effects.alias(a.pointer, b.pointer).kind === "disjoint" || effects.tagsForbidOverlap(a, b);
         expect(apart && met.has(`${i} ${j}`), generateIdiom(seed)).toBe(false);

@@ -1,10 +1,46 @@
 export { compareMoments, type Legality, type Moment } from "@x/polyhedral-validate";
 export { type AnalyzeOptions, analyzeModule, type FunctionIdentity, MAX_LOOP_DEPTH } from "./analyze";
 export { explainLoop, headerLines } from "./explain/explain";
-export type * from "./explain/types";
+export type {
+  AccessPair,
+  AddressWorking,
+  Arrow,
+  Caveat,
+  IterationPoint,
+  IterationSpace,
+  LoopExplanation,
+  NestAccess,
+  NestInput,
+  NestLoop,
+  NestParameter,
+  PairWorking,
+  Reordering,
+  Touch,
+  TransformedNest,
+} from "./explain/types";
 export { isPairOf } from "./explain/working";
 export { type LoopModelReport, modelOfLoop } from "./legality/model";
 export { checkTransformations, planTransformations, type TransformationPlan } from "./legality/plan";
 export type { Instance, LegalityReport } from "./legality/report";
 export type { Effort } from "./loop";
-export type * from "./report";
+export type {
+  Assumption,
+  Check,
+  Content,
+  Dependence,
+  FunctionReport,
+  Induction,
+  LoopReport,
+  Placement,
+  Position,
+  PrivateCopy,
+  Reason,
+  Reduction,
+  Report,
+  Requirement,
+  Site,
+  Storage,
+  Suggestion,
+  Verdict,
+  Witness,
+} from "./report";

@@ -4,7 +4,7 @@ import { inIteration } from "@x/domain";
 import { type Loop, terminator, type Value } from "@x/ir";
 import type { CheckWriter } from "./names/checks";
 import { dependsOnConversion, enumerated } from "./names/conversions";
-import { variableOf } from "./names/path";
+import { localOfPhi } from "./names/path";
 import type { Induction } from "./report";
 
 /** How far back from a branch a loop's variable is looked for. */
@@ -35,7 +35,7 @@ export function describeInductions(
   return inductions
     .toSorted((a, b) => isTested(b) - isTested(a))
     .flatMap(({ use, form, value, accumulates }) => {
-      const local = use?.local ?? variableOf(region.facts.prepared, value);
+      const local = use?.local ?? localOfPhi(region.facts.prepared, value);
       if (local === undefined || local.artificial || local.inlined) return [];
       const definition =
         form.degree === 1 && form.monomials.length === 1

@@ -167,3 +167,12 @@ test("a fusion with a loop that does nothing is not legal for want of statements
   }`);
   expect(checkTransformations(idle, ["fuse(2,4)"]).legality).toBe("unknown");
 });
+
+test("a value that is stored back is a write when iterations run at once", async () => {
+  const kept = await compileC(`int f(int n, int s, int *a) {
+    for (int i = 0; i < n; i++) s = i == 3 ? a[i] : s;
+    return s;
+  }`);
+  const legalityOf = (...steps) => checkTransformations(kept, steps).legality;
+  expect([legalityOf("reverse(2)"), legalityOf("reverse(2)", "parallel(2)")]).toEqual(["legal", "unknown"]);
+});

@@ -10,6 +10,11 @@ export const pitfalls = {
     "int s = 0; for (int i = 0; i < n; i++) s = i == 3 ? a[i] : s; use(s);",
     carried("scalar"),
   ],
+  unused_value_stored_back: [
+    "int n, int *a",
+    "int s = 0; for (int i = 0; i < n; i++) s = a[i] ? i : s;",
+    carried("scalar"),
+  ],
   sum_stored_back: [
     "int n, int *a",
     "int s = 0; for (int i = 0; i < n; i++) s = i == 3 ? s + a[i] : s; use(s);",

@@ -74,8 +74,8 @@ export function checkNest(
     transformations.map((step) => (typeof step === "string" ? parseTransformation(step) : step)),
     { prover: proverFor(program, steps), parameter: (name) => asked.parameters.get(name) },
   );
-  const { legality, violation, excused, checks, doubts, maxWidth } = plan.rule();
-  const shown = legality === "conditional" ? plan.judge.example(excused) : violation;
+  const { legality, violation, remedied, checks, doubts, maxWidth } = plan.rule();
+  const shown = legality === "conditional" ? plan.judge.example(remedied) : violation;
   return {
     legality,
     ...(legality === "conditional" && { check: print(all(...checks)) }),

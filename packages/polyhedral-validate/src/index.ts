@@ -9,7 +9,7 @@ export {
   validateCondition,
 } from "./affine/validate";
 export { checkNest, type NestLegality, type ReversedDependence } from "./check-nest";
-export type { Excuse, Judge, Judgement, Realism, Reversal } from "./legality/judge";
+export type { Judge, Judgement, Realism, Remedy, Reversal } from "./legality/judge";
 export { type Legality, Plan, type PlanOptions, type Ruling } from "./legality/plan";
 export { buildModel, type ModelOptions } from "./model/build";
 export { type DependenceRelations, dependencesOf, type ModelDependences } from "./model/dependences";

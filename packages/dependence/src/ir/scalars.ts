@@ -118,6 +118,9 @@ class ScalarJudge {
     if (reads.length > 0) this.#record(scalar, flow.writes, reads, reduction, !survives);
     else if (flow.isReadAfterLoop || use?.liveAfter)
       this.#record(scalar, flow.writes, flow.writes, survives ? reduction : { kind: "private" }, false);
+    // The source reads it, if only to copy it to where nothing looks.
+    else if (use?.readBeforeWritten && flow.reads.length === 0)
+      this.#record(scalar, flow.writes, [], undefined, false);
     else if (scalar.local !== undefined && use?.declaredInside === false) this.private.push(scalar.local);
   }
 

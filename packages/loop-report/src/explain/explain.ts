@@ -1,7 +1,7 @@
 import { InputError } from "@x/base";
 import { FunctionFacts } from "@x/dependence/ir";
 import { type Module, prepareForAnalysis } from "@x/ir";
-import { type AnalyzeOptions, chosenFunctions, MAX_LOOP_DEPTH } from "../analyze";
+import { type AnalyzeOptions, chosenFunctions, deepestIn, MAX_LOOP_DEPTH } from "../analyze";
 import { planTransformations } from "../legality/plan";
 import { nameOf, type OutlinedLoop, outlineLoops } from "../outline";
 import { NamedNest } from "./nest";
@@ -39,7 +39,7 @@ export function explainLoop(module: Module, id: string, options: AnalyzeOptions 
       column,
       message: "a cycle in this nest can be entered at more than one place",
     });
-  if (facts.prepared.loops.loops.some((loop) => root.loop!.containsLoop(loop) && loop.depth > MAX_LOOP_DEPTH))
+  if (deepestIn(root.loop) > MAX_LOOP_DEPTH)
     throw new InputError({
       line,
       column,

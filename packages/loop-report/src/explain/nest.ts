@@ -1,10 +1,10 @@
 import { Polynomial } from "@x/base";
-import { closedForm, type FunctionFacts, type IrAccess, type IrRegion, modelLoop } from "@x/dependence/ir";
+import { type FunctionFacts, type IrAccess, type IrRegion, modelLoop } from "@x/dependence/ir";
 import type { Formula, Variable } from "@x/domain";
-import { type Loop, phisOf } from "@x/ir";
+import type { Loop } from "@x/ir";
 import { Describer } from "../describer";
-import { isTestedByExit } from "../inductions";
-import { elementAt, printPath } from "../names/path";
+import { counterOf } from "../names/counters";
+import { elementAt, printPath, rootOfLocal } from "../names/path";
 import type { OutlinedLoop } from "../outline";
 import type { NestAccess, NestLoop, NestParameter } from "./types";
 import { vocabulary } from "./vocabulary";
@@ -13,18 +13,6 @@ import { vocabulary } from "./vocabulary";
 export interface SteppedLoop extends NestLoop {
   /** The variable's value. */
   readonly form: Polynomial | undefined;
-}
-
-function inductionOf(region: IrRegion, loop: Loop): { name: string; form: Polynomial } | undefined {
-  const { domains, terms, facts } = region;
-  const found = phisOf(loop.header).flatMap((phi) => {
-    const local = facts.prepared.localOf(phi);
-    const form = phi.type.kind === "int" && !local?.artificial ? closedForm(domains, loop, phi) : undefined;
-    return form !== undefined && terms.variesIn(form, domains.symbols.scopeOf(loop))
-      ? [{ name: local?.name ?? `%${phi.name}`, form, isTested: isTestedByExit(loop, phi) }]
-      : [];
-  });
-  return found.find(({ isTested }) => isTested) ?? found[0];
 }
 
 /** The model of a loop and those inside it, with the source's names for its parts. */
@@ -42,15 +30,15 @@ export class NamedNest {
     this.region = this.describer.model.region;
     for (const { loop, heading } of outline) {
       if (loop === undefined || !(this.root.containsLoop(loop) || loop.containsLoop(this.root))) continue;
-      const induction = inductionOf(this.region, loop);
+      const counter = counterOf(this.region, loop);
       const { id, parent, depth, line } = heading;
       this.loops.set(loop, {
         id,
         parent,
         depth,
         line,
-        variable: induction?.name ?? null,
-        form: induction?.form,
+        variable: counter === undefined ? null : rootOfLocal(counter.local).text,
+        form: counter?.form,
       });
     }
     this.#findParameters();

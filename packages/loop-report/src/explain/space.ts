@@ -17,7 +17,7 @@ function mayMeet(a: Extent | undefined, b: Extent | undefined): boolean {
 }
 
 /** The two points that a witness names, provided that they conflict on this input as well. */
-function findWitness(
+function arrowOfWitness(
   points: readonly WalkedPoint[],
   accesses: readonly NestAccess[],
   dependence: Dependence,
@@ -63,7 +63,7 @@ export function runNest(nest: NamedNest, input: NestInput, dependence?: Dependen
   return {
     points: walk.points.map(({ extents: _extents, loops: _loops, ...point }) => point),
     arrows: [...walk.arrows.values()],
-    witness: dependence === undefined ? null : findWitness(walk.points, accesses, dependence),
+    witness: dependence === undefined ? null : arrowOfWitness(walk.points, accesses, dependence),
     caveats: [...walk.caveats],
   };
 }

@@ -2,9 +2,9 @@ import { min } from "@x/base";
 import { findExitTest, type IrAccess } from "@x/dependence/ir";
 import type { Valuation } from "@x/domain";
 import type { Block, Loop } from "@x/ir";
-import { MAX_BYTES, MemoryFlow, ScalarFlow, type Use } from "./flows";
 import type { NamedNest, SteppedLoop } from "./nest";
 import type { Counters, Extent, Sample } from "./sample";
+import { MAX_BYTES, MemoryTrail, ScalarTrail, type Use } from "./trails";
 import type { Arrow, Caveat, IterationPoint, Touch } from "./types";
 
 /** How many iterations of each loop are run, by the depth of the nest. */
@@ -49,8 +49,8 @@ export class Walk {
   readonly arrows = new Map<string, Arrow>();
   readonly caveats = new Set<Caveat>();
   readonly #nest: NamedNest;
-  readonly #memory = new MemoryFlow();
-  readonly #scalars: ScalarFlow;
+  readonly #memory = new MemoryTrail();
+  readonly #scalars: ScalarTrail;
   readonly #accesses = new Map<Block, { access: IrAccess; index: number; line: number; array: string }[]>();
   readonly #window: bigint;
   #started = 0;
@@ -63,7 +63,7 @@ export class Walk {
     const { nest } = sample;
     const { region, root, describer } = nest;
     this.#nest = nest;
-    this.#scalars = new ScalarFlow(nest);
+    this.#scalars = new ScalarTrail(nest);
     this.#window = WINDOWS[Math.max(...[...nest.loops.values()].map(({ depth }) => depth)) - 1] ?? 2n;
     for (const [index, access] of [...region.accesses.entries()].sort(([, a], [, b]) => a.order - b.order)) {
       const { block } = access.instruction;

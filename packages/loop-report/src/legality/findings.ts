@@ -1,7 +1,6 @@
 import { commonLoops, countersOf, type Doubt, directionVectors, haveOneBase, second } from "@x/dependence";
 import { intersect, rewriteDomain, type Valuation } from "@x/domain";
-import { calledFunction } from "@x/ir";
-import type { Excuse, Judge, Reversal, Ruling } from "@x/polyhedral-validate";
+import type { Judge, Remedy, Reversal, Ruling } from "@x/polyhedral-validate";
 import type { IrProgram, IrStatement, ProgramAccess } from "@x/polyhedral-validate/ir";
 import type { Describer } from "../describer";
 import { distinct } from "../loop";
@@ -11,13 +10,13 @@ import type { LegalityReport } from "./report";
 import { clashingScalars } from "./scalars";
 
 /** What is found about some transformations. */
-export type Findings = Pick<
+export type LegalityFindings = Pick<
   LegalityReport,
   "legality" | "requires" | "dependence" | "dependences" | "reasons"
 >;
 
 /** Findings for what is not analysed. */
-export function undecided(...reasons: Reason[]): Findings {
+export function undecided(...reasons: Reason[]): LegalityFindings {
   return { legality: "unknown", requires: [], dependence: null, dependences: [], reasons };
 }
 
@@ -37,7 +36,7 @@ export class RulingWriter {
     return witnesses.ofPairs(source.instruction.block, sink.instruction.block, both, values, element);
   }
 
-  write(ruling: Ruling<ProgramAccess>, judge: Judge<ProgramAccess>): Findings {
+  write(ruling: Ruling<ProgramAccess>, judge: Judge<ProgramAccess>): LegalityFindings {
     const { describer } = this;
     const { timetable, violation } = ruling;
     if ("kind" in timetable)
@@ -60,8 +59,8 @@ export class RulingWriter {
     if (reasons.length > 0) return undecided(...reasons);
 
     const groups = new Map<string, { remedy: Requirement; reversals: Reversal<ProgramAccess>[] }>();
-    for (const reversal of ruling.excused) {
-      const remedy = this.#requirement(reversal.source, reversal.excuse!);
+    for (const reversal of ruling.remedied) {
+      const remedy = this.#requirement(reversal.source, reversal.remedy!);
       const key = JSON.stringify(remedy);
       groups.set(key, { remedy, reversals: [...(groups.get(key)?.reversals ?? []), reversal] });
     }
@@ -98,13 +97,13 @@ export class RulingWriter {
       : `the value on line ${this.describer.places.at(value).line}`;
   }
 
-  #requirement(access: ProgramAccess, excuse: Excuse): Requirement {
-    if (excuse.kind === "check")
-      return { kind: "check", expression: this.describer.checks.write(excuse.condition)! };
-    if (excuse.kind === "private") return { kind: "private", variable: this.#name(access), last: true };
+  #requirement(access: ProgramAccess, remedy: Remedy): Requirement {
+    if (remedy.kind === "check")
+      return { kind: "check", expression: this.describer.checks.write(remedy.condition)! };
+    if (remedy.kind === "private") return { kind: "private", variable: this.#name(access), last: true };
     const variable =
       (access.cell === undefined ? this.describer.text(access) : undefined) ?? this.#name(access);
-    return { kind: "reduction", operator: excuse.operator, variable, reorders: excuse.reorders };
+    return { kind: "reduction", operator: remedy.operator, variable, reorders: remedy.reorders };
   }
 
   /** Precondition: it has a realistic witness. */
@@ -115,7 +114,8 @@ export class RulingWriter {
     const vectors = haveOneBase(program, source, sink)
       ? directionVectors(program.region.prover, pairs, counters).vectors
       : [counters.map(() => "*" as const)];
-    if (source.cell === undefined) return describer.memory({ ...reversal, vectors }) as Dependence;
+    if (source.cell === undefined)
+      return describer.memory({ ...reversal, vectors, remedy: undefined }) as Dependence;
     const array = source.role === "control" ? null : this.#name(source);
     const site = ({ instruction }: ProgramAccess) => ({
       ...describer.places.at(instruction),
@@ -143,13 +143,8 @@ export class RulingWriter {
 
   #obstacles({ instructions }: IrStatement): Reason[] {
     return instructions.flatMap((instruction): Reason[] => {
-      const { obstacle, returns } = this.program.region.facts.effects.effectOf(instruction);
-      const place = this.describer.places.at(instruction);
-      if (obstacle !== undefined) return [{ ...obstacle, ...place }];
-      const callee =
-        instruction.op === "call" || instruction.op === "invoke" ? calledFunction(instruction) : undefined;
-      const name = callee?.subprogram()?.name ?? callee?.name ?? "this call";
-      return returns ? [] : [{ kind: "call", message: `${name} was not shown to return`, ...place }];
+      const obstacle = this.program.region.facts.effects.obstacleOf(instruction);
+      return obstacle === undefined ? [] : [{ ...obstacle, ...this.describer.places.at(instruction) }];
     });
   }
 }

@@ -11,10 +11,10 @@ import type { ProgramAccess } from "@x/polyhedral-validate/ir";
 import type { AnalyzeOptions } from "../analyze";
 import { examineLoop } from "../loop";
 import type { Reason } from "../report";
-import { type Findings, RulingWriter, undecided } from "./findings";
+import { type LegalityFindings, RulingWriter, undecided } from "./findings";
 import { type LocatedLoop, LoopIndex } from "./locate";
 import type { Instance, LegalityReport } from "./report";
-import { derivedScalars, isMisplaced, scratchScalars, secondaryInductions } from "./scalars";
+import { derivedScalars, isMisplaced, scratchScalars, secondaryInductions, storedBack } from "./scalars";
 import { functionOf, type Subject, subjectOf } from "./subject";
 
 /** Transformations that fit their loops. */
@@ -112,7 +112,12 @@ class SourcePlan implements TransformationPlan {
       return { ...heading, ...this.#verdict(), ...scalars };
     const ruling = plan.rule();
     const width = ruling.maxWidth === undefined ? {} : { maxWidth: `${ruling.maxWidth}` };
-    return { ...heading, ...writer.write(ruling, plan.judge), ...scalars, ...width };
+    return {
+      ...heading,
+      ...this.#withoutLostUpdates(subject, writer.write(ruling, plan.judge)),
+      ...scalars,
+      ...width,
+    };
   }
 
   timeOf(
@@ -138,6 +143,16 @@ class SourcePlan implements TransformationPlan {
     return statement && plan.momentOf(statement, values);
   }
 
+  #withoutLostUpdates({ program, loopOf }: Subject, findings: LegalityFindings): LegalityFindings {
+    if (findings.legality !== "legal" && findings.legality !== "conditional") return findings;
+    const variable = storedBack(program, this.#namedBy((kind) => kind === "parallel").map(loopOf)).find(
+      (name) => !findings.requires.some((need) => need.kind !== "check" && need.variable === name),
+    );
+    if (variable === undefined) return findings;
+    const message = `${variable} may be stored by iterations that run at once`;
+    return undecided({ kind: "scalar", message, variable, ...this.#first.places.start });
+  }
+
   /** The loops that some kinds of step name. */
   #namedBy(isWanted: (kind: Transformation["kind"]) => boolean): LocatedLoop[] {
     return this.#named.filter((_, at) => isWanted(this.#steps[at]!.kind)).flat();
@@ -160,7 +175,7 @@ class SourcePlan implements TransformationPlan {
   }
 
   /** The loop's own verdict, which also knows when each thread can have a copy of an array. */
-  #verdict(): Findings {
+  #verdict(): LegalityFindings {
     const { facts, loop, places } = this.#first;
     const { verdict, requires, dependences, reasons } = examineLoop(facts, loop!, places, this.index.options);
     const dependence = verdict === "carried" ? dependences.find(({ remedy }) => remedy === undefined)! : null;

@@ -33,6 +33,19 @@ export function scratchScalars({ region }: IrProgram, loops: readonly Loop[]): s
   );
 }
 
+/**
+ * Variables that these loops may store back unchanged, as in `s = c ? x : s`. The program has no write for that, which
+ * is harmless in any sequential order, but loses an update when iterations run at once.
+ */
+export function storedBack({ region, flow }: IrProgram, loops: readonly Loop[]): string[] {
+  const isStoredBack = (use: ScalarUse): boolean => {
+    const phis = flow.cells.flatMap((cell): Value[] => (cell.local === use.local ? cell.phis : []));
+    return use.readBeforeWritten && use.accesses("write").some(({ value }) => phis.includes(value!));
+  };
+  const uses = loops.flatMap((loop) => region.facts.prepared.scalarsOf(loop));
+  return namesOf(uses.filter(isStoredBack).map(({ local }) => local));
+}
+
 /** Inductions other than the loops' own variables. */
 export function secondaryInductions({ region, loops }: IrProgram): string[] {
   const { domains, terms, facts } = region;

@@ -3,7 +3,7 @@ import { closedForm, type IrRegion } from "@x/dependence/ir";
 import { type Interval, typeRange, type Variable } from "@x/domain";
 import { type Local, type Loop, phisOf } from "@x/ir";
 import { END_OF_VECTOR } from "./containers";
-import { type Root, rootOfLocal, variableOf } from "./path";
+import { localOfPhi, type Root, rootOfLocal } from "./path";
 
 /** scale · root = value, for something that the source can name. */
 export interface Equation {
@@ -67,7 +67,7 @@ export function inductionsWithin({ domains, facts: { prepared } }: IrRegion, loo
     .flatMap((inner) =>
       inSolvingOrder(
         phisOf(inner.header).flatMap((phi) => {
-          const [local, form] = [variableOf(prepared, phi), closedForm(domains, inner, phi)];
+          const [local, form] = [localOfPhi(prepared, phi), closedForm(domains, inner, phi)];
           return local === undefined || form === undefined ? [] : equationOf(local, form);
         }),
       ),

@@ -207,7 +207,7 @@ export function findPath(
 }
 
 /** The variable of a phi. In IR that has neither debug information nor locals, the phi is its own. */
-export function variableOf(prepared: Prepared, phi: Instruction): Local | undefined {
+export function localOfPhi(prepared: Prepared, phi: Instruction): Local | undefined {
   const local = prepared.localOf(phi);
   if (local !== undefined || prepared.body.function.subprogram() !== undefined) return local;
   return {

@@ -19,7 +19,8 @@ export type Definition =
       readonly operands: readonly [Expr, Expr];
     }
   | {
-      /** A cast in the region between an integer and a pointer. */ readonly kind: "cast";
+      /** A cast in the region between an integer and a pointer. */
+      readonly kind: "cast";
       readonly operand: Expr;
     };
 

@@ -4,7 +4,7 @@ import { followChain, type IrAccess } from "@x/dependence/ir";
 import type { Domain } from "@x/domain";
 import type { Block, Instruction, Loop, Value } from "@x/ir";
 import type { StatementAccess } from "../program";
-import type { Cell, ScalarFlow } from "./flow";
+import type { Cell, CellFlow } from "./flow";
 
 /** An access of an IR program. One with a `cell` is to a scalar, and has no `origin`. */
 export interface ProgramAccess extends IrAccess, StatementAccess {
@@ -29,7 +29,7 @@ export class CellAccesses {
 
   /** @param isLiveOut Whether code after the region reads it. */
   constructor(
-    readonly flow: ScalarFlow,
+    readonly flow: CellFlow,
     readonly cell: Cell,
     readonly uses: readonly CellUse[],
     isLiveOut: boolean,

@@ -136,10 +136,10 @@ export class Detector {
       return reject("control", "this cycle can be entered at more than one place", end);
     const alloca = block.instructions.find(({ op }) => op === "alloca");
     if (alloca !== undefined) return reject("instruction", "memory is allocated on the stack here", alloca);
-    for (const [instruction, { obstacle, returns, readsAnything }] of this.facts.effectsIn(block)) {
+    for (const [instruction, { readsAnything }] of this.facts.effectsIn(block)) {
+      const obstacle = this.facts.effects.obstacleOf(instruction);
       if (obstacle !== undefined)
         return reject(obstacle.kind === "call" ? "call" : "instruction", obstacle.message, instruction);
-      if (!returns) return reject("call", "this call was not shown to return", instruction);
       if (readsAnything) return reject("call", "this call may read any memory", instruction);
     }
     return end.op === "br" || end.op === "switch"

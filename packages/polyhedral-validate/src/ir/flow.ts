@@ -38,7 +38,7 @@ export interface Cell {
  *
  * Keeping all accesses to a cell in order keeps each use after the definition that it sees.
  */
-export class ScalarFlow {
+export class CellFlow {
   readonly cells: Cell[] = [];
   /** Loads of loop bounds and of pointers, from memory that the region doesn't change. They can run at any time. */
   readonly floating = new Set<Value>();

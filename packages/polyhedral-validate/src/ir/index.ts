@@ -1,7 +1,7 @@
 export type { ProgramAccess } from "./cells";
 export { type Detection, Detector, detectScops, type Rejection } from "./detect";
 export { type Enclosure, spanOf } from "./enclose";
-export type { Assignment, Cell, ScalarFlow } from "./flow";
+export type { Assignment, Cell, CellFlow } from "./flow";
 export { modelScop, nameOfVariable, type ScopModel } from "./model";
 export { printScops } from "./print";
 export { type IrProgram, type ProgramOptions, programOfLoop } from "./program";

@@ -4,13 +4,13 @@ import { isInside } from "@x/domain";
 import { type Loop, phisOf, terminator, type Value } from "@x/ir";
 import type { Program, ProgramLoop } from "../program";
 import type { ProgramAccess } from "./cells";
-import { ScalarFlow } from "./flow";
+import { CellFlow } from "./flow";
 import { type IrStatement, StatementBuilder } from "./statements";
 
 /** The statements of one run of a loop, in terms of IR. */
 export interface IrProgram extends Program<ProgramAccess> {
   readonly region: IrRegion;
-  readonly flow: ScalarFlow;
+  readonly flow: CellFlow;
   readonly statements: readonly IrStatement[];
 }
 
@@ -38,7 +38,7 @@ function testedValues(loop: Loop): Value[] {
  * The loop's variable is the induction that its exit tests. Without one that has a constant step and is an integer,
  * it is the number of the iteration.
  */
-function variableOf(region: IrRegion, loop: Loop): Pick<ProgramLoop, "variable" | "start" | "step"> {
+function steppedVariable(region: IrRegion, loop: Loop): Pick<ProgramLoop, "variable" | "start" | "step"> {
   const { domains, terms, facts, prover } = region;
   const { counter } = domains.symbols.scopeOf(loop);
   const unwrap = terms.rewriter(({ definition, scope }, rewrite) =>
@@ -76,12 +76,12 @@ export function programOfLoop(
     },
   });
   const { terms, domains, exitTest } = region;
-  const flow = new ScalarFlow(region);
+  const flow = new CellFlow(region);
   const builder = new StatementBuilder(flow);
   const whole = domains.symbols.scopeOf(root);
   const loops = flow.loops.map((loop): ProgramLoop => {
     const scope = domains.symbols.scopeOf(loop);
-    const variable = variableOf(region, loop);
+    const variable = steppedVariable(region, loop);
     const bounds = terms.support([domains.continues(loop), variable.start]);
     return {
       ...variable,

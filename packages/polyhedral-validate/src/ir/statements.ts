@@ -4,7 +4,7 @@ import { type Domain, intersect } from "@x/domain";
 import { type Block, type Instruction, type Loop, outermostPosition, type Value } from "@x/ir";
 import type { Statement } from "../program";
 import { CellAccesses, type CellUse, type ProgramAccess } from "./cells";
-import type { Assignment, Cell, ScalarFlow } from "./flow";
+import type { Assignment, Cell, CellFlow } from "./flow";
 
 /** A statement, with the instructions that touch memory or assign a scalar in it. */
 export interface IrStatement extends Statement<ProgramAccess> {
@@ -28,7 +28,7 @@ export class StatementBuilder {
   readonly #accesses = new Map<Instruction, ProgramAccess[]>();
   readonly #freshBases = new Map<Value, Polynomial>();
 
-  constructor(readonly flow: ScalarFlow) {
+  constructor(readonly flow: CellFlow) {
     this.memory = flow.region.accesses.map((access) => this.#memoryAccess(access));
     for (const access of this.memory)
       this.#accesses.set(access.instruction, [...(this.#accesses.get(access.instruction) ?? []), access]);
@@ -67,10 +67,7 @@ export class StatementBuilder {
         order: this.orderOf(instructions[0]!),
         accesses: accesses.sort((a, b) => a.order - b.order),
         instructions,
-        isOpaque: instructions.some((instruction) => {
-          const { obstacle, returns } = facts.effects.effectOf(instruction);
-          return obstacle !== undefined || !returns;
-        }),
+        isOpaque: instructions.some((instruction) => facts.effects.obstacleOf(instruction) !== undefined),
       };
     });
   }

@@ -35,7 +35,7 @@ import { LongRuns } from "./long-runs";
 import { reversal, sameData } from "./reversal";
 
 /** What makes a reversal harmless. `private`: each iteration has its own scalar, and the last one's is kept. */
-export type Excuse = RunTimeCheck | ({ readonly kind: "reduction" } & Update) | { readonly kind: "private" };
+export type Remedy = RunTimeCheck | ({ readonly kind: "reduction" } & Update) | { readonly kind: "private" };
 
 /** A dependence whose sink would no longer be sure to run after its source. */
 export interface Reversal<A extends StatementAccess = StatementAccess> {
@@ -45,16 +45,16 @@ export interface Reversal<A extends StatementAccess = StatementAccess> {
   /** The pairs of instances that conflict and are reversed. */
   readonly pairs: Domain;
   readonly witness?: Valuation;
-  readonly excuse?: Excuse;
+  readonly remedy?: Remedy;
 }
 
 /** What stands against a new order. It is legal if all of this is empty. */
 export interface Judgement<A extends StatementAccess = StatementAccess> {
-  /** One that has no excuse and was shown to occur. Nothing else is looked for then. */
+  /** One that has no remedy and was shown to occur. Nothing else is looked for then. */
   readonly violation?: Reversal<A>;
-  /** Those with an excuse. */
-  readonly excused: readonly Reversal<A>[];
-  /** Conditions that together stand for all the checks among the excuses. */
+  /** Those with a remedy. */
+  readonly remedied: readonly Reversal<A>[];
+  /** Conditions that together stand for all the checks among the remedies. */
   readonly checks: readonly Formula[];
   /** An access to each temporary that is now needed after its iteration has ended. */
   readonly expanded: readonly A[];
@@ -92,10 +92,10 @@ export class Judge<A extends StatementAccess> {
     const { program, prover } = this;
     const expanded = this.#expanded(timetable);
     const finder = new CheckFinder(program, prover, this.#freedom);
-    const [excused, doubts]: [Reversal<A>[], Doubt<A>[]] = [[], []];
+    const [remedied, doubts]: [Reversal<A>[], Doubt<A>[]] = [[], []];
     const refuted = (violation: Reversal<A>): Judgement<A> => ({
       violation,
-      excused: [],
+      remedied: [],
       checks: [],
       expanded: [],
       doubts: [],
@@ -115,37 +115,37 @@ export class Judge<A extends StatementAccess> {
         aliased.push(found);
         continue;
       }
-      const excuse = this.#excuse(found, finder, expanded.length === 0);
-      const shown = excuse === undefined ? this.#show(found) : undefined;
-      if (excuse !== undefined) excused.push({ ...found, excuse });
+      const remedy = this.#remedy(found, finder, expanded.length === 0);
+      const shown = remedy === undefined ? this.#show(found) : undefined;
+      if (remedy !== undefined) remedied.push({ ...found, remedy });
       else if (shown !== undefined && "cause" in shown) doubts.push(shown);
       else if (shown !== undefined) return refuted(shown);
     }
-    const checks = this.#combine(excused);
+    const checks = this.#combine(remedied);
     const failed =
       checks === undefined
         ? groupBy(
-            excused.filter(({ excuse }) => excuse!.kind === "check"),
+            remedied.filter(({ remedy }) => remedy!.kind === "check"),
             arraysOf,
           )
         : [];
     for (const group of groupBy([...aliased, ...this.#threatsToBounds()], arraysOf)) {
-      const excuse = this.#apart(group);
-      if (excuse === undefined) failed.push(group);
+      const remedy = this.#apart(group);
+      if (remedy === undefined) failed.push(group);
       else {
-        excused.push(...group.map((found) => ({ ...found, excuse })));
-        checks?.push(excuse.condition);
+        remedied.push(...group.map((found) => ({ ...found, remedy })));
+        checks?.push(remedy.condition);
       }
     }
     for (const group of failed) {
       const violation = this.example(group);
-      if (violation !== undefined) return refuted({ ...violation, excuse: undefined });
+      if (violation !== undefined) return refuted({ ...violation, remedy: undefined });
       doubts.push({
         ...group[0]!,
         cause: haveOneBase(program, group[0]!.source, group[0]!.sink) ? "undecided" : "alias",
       });
     }
-    return { excused, checks: checks ?? [], expanded, doubts, obstacles: this.#obstacles(timetable) };
+    return { remedied, checks: checks ?? [], expanded, doubts, obstacles: this.#obstacles(timetable) };
   }
 
   /** The first of these that can be shown to occur, with its witness. */
@@ -202,7 +202,7 @@ export class Judge<A extends StatementAccess> {
   }
 
   /** @param areUpdatesWhole No temporary can carry a running value from its read to a distant write. */
-  #excuse(found: Reversal<A>, finder: CheckFinder, areUpdatesWhole: boolean): Excuse | undefined {
+  #remedy(found: Reversal<A>, finder: CheckFinder, areUpdatesWhole: boolean): Remedy | undefined {
     const { program, prover } = this;
     const { source, sink, pairs } = found;
     const { privateIn } = source;
@@ -261,9 +261,9 @@ export class Judge<A extends StatementAccess> {
   }
 
   /** The conjuncts of the checks, less those that the others imply. Undefined if together they stop the loops. */
-  #combine(excused: readonly Reversal<A>[]): Formula[] | undefined {
-    const checked = excused.flatMap(({ excuse, source, sink }) =>
-      excuse?.kind === "check" ? [{ ...excuse, source, sink }] : [],
+  #combine(remedied: readonly Reversal<A>[]): Formula[] | undefined {
+    const checked = remedied.flatMap(({ remedy, source, sink }) =>
+      remedy?.kind === "check" ? [{ ...remedy, source, sink }] : [],
     );
     const parts = conjuncts(all(...checked.map(({ condition }) => condition)));
     const strict = checked.filter(({ isDeclared }) => !isDeclared);

@@ -3,12 +3,12 @@ import { proverFor } from "@x/dependence";
 import { equal, type Formula, type Prover } from "@x/domain";
 import type { Program, Statement, StatementAccess } from "../program";
 import { Restructurer } from "../transform/apply";
-import { explicitTimetable, type Vocabulary } from "../transform/explicit";
+import { ExplicitTimetable, type Vocabulary } from "../transform/explicit";
 import { MAX_SIZE, type Transformation } from "../transform/syntax";
 import { type Moment, type Timetable, timetableOf } from "../transform/timetable";
 import { Judge, type Judgement, type Realism } from "./judge";
 
-/** `conditional`: legal once the checks hold and the other excuses are granted. */
+/** `conditional`: legal once the checks hold and the other remedies are granted. */
 export type Legality = "legal" | "conditional" | "illegal" | "unknown";
 
 /** How to judge a program's transformations. */
@@ -29,10 +29,10 @@ export interface Ruling<A extends StatementAccess = StatementAccess> extends Jud
   readonly maxWidth?: bigint | "unlimited";
 }
 
-function legalityOf({ violation, doubts, obstacles, excused, expanded }: Judgement): Legality {
+function legalityOf({ violation, doubts, obstacles, remedied, expanded }: Judgement): Legality {
   if (violation !== undefined) return "illegal";
   if (doubts.length + obstacles.length > 0) return "unknown";
-  return excused.length + expanded.length > 0 ? "conditional" : "legal";
+  return remedied.length + expanded.length > 0 ? "conditional" : "legal";
 }
 
 function hasOpenWidth(transformation: Transformation): boolean {
@@ -104,7 +104,7 @@ export class Plan<A extends StatementAccess = StatementAccess> {
       return {
         legality: "unknown",
         timetable,
-        excused: [],
+        remedied: [],
         checks: [],
         expanded: [],
         doubts: [],
@@ -118,7 +118,8 @@ export class Plan<A extends StatementAccess = StatementAccess> {
     const { program, options } = this;
     const restructurer = new Restructurer(program, options.label);
     for (const step of this.transformations) {
-      if (step.kind === "schedule") return explicitTimetable(program, this.judge.prover, step.text, options);
+      if (step.kind === "schedule")
+        return new ExplicitTimetable(program, this.judge.prover, step.text, options);
       const refusal = restructurer.apply(
         step.kind === "vectorize" ? { ...step, width: step.width ?? width } : step,
       );

@@ -31,12 +31,14 @@ export function scheduledStatements(text: string): string[] {
     .map(([domain]) => domain!.name);
 }
 
-class ExplicitTimetable implements Timetable {
-  readonly fusions = [];
+/** The order that a schedule in isl notation gives. */
+export class ExplicitTimetable implements Timetable {
+  readonly fusions: Timetable["fusions"] = [];
   readonly #slots = new Map<Statement, Slot>();
   readonly #schedule: Relation;
   readonly #length: number;
 
+  /** Throws `InputError` unless the schedule gives each instance one time. */
   constructor(
     readonly program: Program,
     readonly prover: Prover,
@@ -127,14 +129,4 @@ class ExplicitTimetable implements Timetable {
       ),
     );
   }
-}
-
-/** The order that a schedule in isl notation gives. Throws `InputError` unless it gives each instance one time. */
-export function explicitTimetable(
-  program: Program,
-  prover: Prover,
-  text: string,
-  vocabulary: Vocabulary,
-): Timetable {
-  return new ExplicitTimetable(program, prover, text, vocabulary);
 }

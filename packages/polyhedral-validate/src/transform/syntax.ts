@@ -4,7 +4,8 @@ import { InputError } from "@x/base";
 export type Transformation =
   | { readonly kind: "interchange" | "fuse"; readonly loops: readonly [string, string] }
   | {
-      /** In their new order, outermost first. */ readonly kind: "permute";
+      readonly kind: "permute";
+      /** In their new order, outermost first. */
       readonly loops: readonly string[];
     }
   | { readonly kind: "reverse" | "parallel"; readonly loops: readonly [string] }
@@ -24,7 +25,12 @@ export type Transformation =
       /** Undefined asks for the largest that is safe. */
       readonly width: bigint | undefined;
     }
-  | { readonly kind: "schedule"; readonly loops: readonly [] /** In isl notation. */; readonly text: string };
+  | {
+      readonly kind: "schedule";
+      readonly loops: readonly [];
+      /** In isl notation. */
+      readonly text: string;
+    };
 
 type Kind = Transformation["kind"];
 

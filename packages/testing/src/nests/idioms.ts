@@ -22,7 +22,8 @@ const PARAMETERS = "int n, int m, int *a, int *b, int *restrict r";
 
 /**
  * Loops that the nest generator's syntax cannot say: pointers that walk, other loop statements, structs, calls.
- * `{{x|y}}` is a choice, and `FOR` is a counted loop on `i`. Text before ` :: ` replaces the parameters.
+ * `{{x|y}}` is a choice, in which `BAR` and `OR` stand for `|` and `||`. `FOR` is a counted loop on `i`, and `NL` starts
+ * a line. Text before ` :: ` replaces the parameters.
  */
 const IDIOMS = `
 for (int *p = r; p {{<|<=}} r + n; p += {{1|2}}) *p = p[{{0|1|-1|2}}];
@@ -108,6 +109,15 @@ struct point u = {0, 0, 0}; FOR { u.x {{=|+=}} b[i]; r[i] = {{u.y|u.x}}; {{u.y =
 FOR { int t[(n & 3) + 1]; t[0] = i; r[i] = t[0]; }
 FOR { int *p = {{__builtin_alloca(8)|(int[2]){0, 0} }}; p[m & 1] = i; r[i] = p[m & 1]; }
 FOR { if (i {{>|==}} m) __builtin_unreachable(); r[i {{% 4|* (m - 2)}}] = 1; }
+int s = 1; FOR s = {{i == m|i == 0|i < 2|b[i] > 3}} ? {{b[i]|s + b[i]|b[s & 3]}} : s; *r = s;
+int s = 0; FOR { {{if (i == m)|if (i == 0)|if (i > 0)}} s {{+=|=}} b[i]; {{s = s;|if (i == 2) s++;|if (i == 1) r[1] = s;|}} } *r = s;
+{{int|_Bool|unsigned char}} s = {{0|1|1|m|2}}; FOR { int x = b[i] {{|> 1|> 5}}; s = {{s && x|x && s|s OR x|x OR s|s && x && i != m|s && b[i]|s && a[i]|(s && x) OR i == m|s & x|s BAR x|(s BAR x) != 0|(s & x) != 0|s ? x : 0|x ? s : 0|x ? 1 : s|x ? 2 : s|s && (r[i] = x)|s OR 9 / x|!s OR x}}; } r[n] = s;
+{{int|_Bool}} s = {{0|1|m}}; FOR { if (b[i] > {{2|6}}) s = {{0|1|1|2}}; {{else s = 0;|if (a[i] == 1) s = 1;|if (s) r[i] = 0;|if (s && i == m) s = 0;|NL for (int j = 0; j < m; j++) if (a[j] == i) s = 1;||}} } r[n] = s;
+int n, int *restrict b, _Bool *f :: f[0] = n & 1; f[1] = 0; FOR f[{{0|i & 1}}] {{BAR=|&=|^=|= f[0] &&|= f[0] OR}} b[i] {{> 3|& 2}};
+FOR NL for (int j = 0; j < m; j++) { {{if (i > 0)|if (i != m)|if (j > 1)|}} r[{{i|i + 1|n}}] += j; a[i * 40 + j] = r[{{0|1|n}}]; }
+{{counter = 0;|counter = m;|}} NL for ({{counter = 0|counter = 1|}}; counter < {{n|2|1}}; counter++) r[{{0|counter}}] = {{1|r[1]}};
+static int on{{| = 1}}; {{limit = 0;|limit = 1;|limit = m;|}} FOR if ({{on|!on|limit|limit == 2}}) r[i + 1] = r[i];
+int n, int m, int *b, int *a, int *restrict r, struct point *o :: if (m & 1) o = 0; FOR { a[i] = b[i + {{1|(o ? o->x : 1)}}]; {{if (o) a[i] += b[o->y + i];|if (o) r[i] = o->z;|}} }
 int n, struct vec *v, struct vec *w :: for (int i = 0; i < {{v->n|n|w->n}}; i++) v->data[i] = {{i|w->data[i]|v->pad|v->data[i + 1]}};
 int n, struct point *p, struct point *q :: FOR {{p[i].x = p[i + 1].y|p[i].x = q[i].y|p[i] = p[i + 1]|p[i] = *q|p->x += p[i].y|p[i].z = p[i + 1].z}};
 int n, int m, struct row *t :: FOR t[{{0|m|i}}].cell[{{i|m}}] += {{t->total|t[1].cell[0]|1}};
@@ -128,6 +138,8 @@ export function generateIdiom(seed: number): string {
   const [body, parameters = PARAMETERS] = IDIOMS[seed % IDIOMS.length]!.split(" :: ").reverse();
   const text = body!
     .replace(/\{\{(.*?)\}\}/g, (_, choices: string) => random.pick(choices.split("|")))
+    .replace(/\bOR\b/g, "||")
+    .replaceAll("BAR", "|")
     .replaceAll("FOR", "NL for (int i = 0; i < n; i++)")
     .replaceAll("NL ", "\n  ");
   return `void idiom${seed}(${parameters}) {\n  ${text.trim()}\n}\n`;

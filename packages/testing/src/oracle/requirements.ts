@@ -85,6 +85,7 @@ export function violation(
   return undefined;
 }
 
+/** A conflict in words, for a failing test. */
 export function describeConflict({ kind, source, sink, scalar }: Conflict): string {
   const end = ({ iteration, instruction }: TracedAccess) =>
     `[${nestOf(iteration).map(({ index }) => index)}] at line ${instruction.position?.line}`;

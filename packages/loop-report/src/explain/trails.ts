@@ -14,7 +14,7 @@ export interface Use {
 export const MAX_BYTES: bigint = 256n;
 
 /** Remembers, for each byte, the last write and the reads since. */
-export class MemoryFlow {
+export class MemoryTrail {
   readonly #objects = new Map<string, Map<bigint, { write?: Use; reads: Use[] }>>();
 
   /** Records a use, and gives the earlier ones that it directly depends on. */
@@ -38,7 +38,7 @@ export class MemoryFlow {
 }
 
 /** Follows the scalars that pass between iterations, inductions aside, through the phis that hold them. */
-export class ScalarFlow {
+export class ScalarTrail {
   /** The header phis without a closed form, and the phis that they flow into. */
   readonly #names = new Map<Value, string>();
   readonly #writers = new Map<Value, Use | undefined>();
