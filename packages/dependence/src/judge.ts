@@ -246,16 +246,7 @@ class Judge<A extends Access> {
 
   record(conflict: Conflict<A>, witness: Valuation | undefined, remedy: Remedy<A> | undefined): void {
     const { source, sink, pairs } = conflict;
-    const before = this.prover.budget.spent;
-    const counters = commonLoops(this.nest, source, sink).map((loop) => countersOf(this.nest, loop));
-    const vectors = haveOneBase(this.nest, source, sink)
-      ? directionVectors(
-          this.prover.limitedTo(Math.min(this.stepsForVectors, 3 * COSTLY)),
-          pairs,
-          counters,
-        ).vectors.map((vector) => (vector[0] === "*" ? vector.with(0, "<") : vector))
-      : [counters.map((_, level) => (level === 0 ? ("<" as const) : ("*" as const)))];
-    this.stepsForVectors -= this.prover.budget.spent - before;
+    const vectors = this.vectors(conflict, witness);
     const kind = dependenceKind(source, sink);
     this.dependences.push({
       source,
@@ -267,6 +258,21 @@ class Judge<A extends Access> {
       witness,
       remedy,
     });
+  }
+
+  vectors({ source, sink, pairs, classical }: Conflict<A>, member: Valuation | undefined): Vector[] {
+    const loops = commonLoops(this.nest, source, sink);
+    if (!haveOneBase(this.nest, source, sink)) return [loops.map((_, level) => (level === 0 ? "<" : "*"))];
+    const distances =
+      classical?.kind === "possible"
+        ? classical.levels.map(({ distance }) => distance?.constant)
+        : [undefined];
+    if (distances.every((distance) => distance !== undefined)) return [distances];
+    const prover = this.prover.limitedTo(Math.min(this.stepsForVectors, 3 * COSTLY));
+    const counters = loops.map((loop) => countersOf(this.nest, loop));
+    const { vectors } = directionVectors(prover, pairs, counters, { member, isForward: true });
+    this.stepsForVectors -= prover.budget.spent;
+    return vectors.map((vector) => (vector[0] === "*" ? vector.with(0, "<") : vector));
   }
 
   /** Checks that are fine alone may together leave the loop no room. Then none of them is a remedy. */

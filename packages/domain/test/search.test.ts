@@ -1,4 +1,4 @@
-import { Budget, Polynomial } from "@x/base";
+import { Budget, max, Polynomial } from "@x/base";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { all, any, atLeast, between, equal, less, not, Prover, parseCondition, Terms } from "../src";
@@ -23,7 +23,7 @@ const operand = fc.oneof(
     .tuple(index, index)
     .map(([j, k]) => [
       ({ terms, symbols }) => terms.extreme("max", symbols[j], symbols[k].negated()),
-      (point) => (point[j] > -point[k] ? point[j] : -point[k]),
+      (point) => max(point[j], -point[k]),
     ]),
   index.map((k) => [
     ({ terms, symbols }) => terms.wrap(symbols[k], 64, "unsigned"),

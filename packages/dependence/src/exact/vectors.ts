@@ -14,6 +14,14 @@ export interface Vectors {
   readonly isExact: boolean;
 }
 
+/** What spares some questions. */
+export interface Knowledge {
+  /** One of the pairs. */
+  readonly member?: Valuation;
+  /** In every pair, the outermost distance is positive. */
+  readonly isForward?: boolean;
+}
+
 /**
  * Splits the pairs by the sign of each loop's distance in turn.
  * @param counters Each common loop's counter at the first and at the second instance.
@@ -22,6 +30,7 @@ export function directionVectors(
   prover: Prover,
   pairs: Domain,
   counters: readonly (readonly [Polynomial, Polynomial])[],
+  { member, isForward = false }: Knowledge = {},
 ): Vectors {
   const distances = counters.map(([first, second]) => second.minus(first));
   let isExact = true;
@@ -36,6 +45,7 @@ export function directionVectors(
     }
     const distance = distances[entries.length];
     if (distance === undefined) return [withDistances(signs, entries, found.values)];
+    if (isForward && entries.length === 0) return refine([], ["<"], found.values);
     const cases = [
       ["<", less(0n, distance)],
       [0n, equal(distance, 0n)],
@@ -60,9 +70,10 @@ export function directionVectors(
 
   const withDistances = (signs: readonly Formula[], entries: Vector, sample: Valuation): Vector =>
     entries.map((entry, level) => {
-      const [distance, value] = [distances[level]!, sample.of(distances[level]!)];
+      const distance = distances[level]!;
+      const value = sample.of(distance);
       return entry === 0n || prover.excludes(pairs, ...signs, not(equal(distance, value))) ? value : entry;
     });
 
-  return { vectors: refine([], [], undefined), isExact };
+  return { vectors: refine([], [], member), isExact };
 }
