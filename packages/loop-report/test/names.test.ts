@@ -64,3 +64,12 @@ test("a method names its own members, and readers are told the names of all", as
   expect(analyzeModule(module)[0].loops[0].requires[0].expression).toContain("(long)this->d ");
   expect(reports[0].loops[0].dependences.map(({ array }) => array)).toContain("m.d");
 });
+
+test("a static member that may be private is in no check", async () => {
+  const module = await compileC(
+    `class C { static int n; public: static int size() { return n; } }; int C::n;
+    void f(float *a, float *b) { for (int i = 0; i < C::size(); i++) a[i] = b[i + 1]; }`,
+    options,
+  );
+  expect(analyzeModule(module)[0].loops[0]).toMatchObject({ requires: [], tripCount: "max(C::n, 0)" });
+});

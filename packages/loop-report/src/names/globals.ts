@@ -51,9 +51,9 @@ export function rootOfGlobal(
   const { blocks } = prepared.body.function.body()!;
   const variables = blocks.flatMap(({ bindings }) => bindings.map(({ variable }) => variable.name));
   const isHidden = declared === undefined ? variables.includes(name) : !prepared.isVisible(declared, loop);
-  // One that only an inlined callee uses may be declared further down.
+  // One that only an inlined callee uses may be declared further down, or be private to the callee's class.
   const isDeclared =
-    (declared !== undefined && declared.line <= (loop.position?.line ?? 0)) ||
+    (declared !== undefined && !name.includes("::") && declared.line <= (loop.position?.line ?? 0)) ||
     blocks.some(({ instructions }) =>
       instructions.some(({ operands }) => operands.some((operand) => mentions(operand, global))),
     );
