@@ -36,7 +36,8 @@ class Displacements {
   }
 }
 
-function commonDomain(accesses: readonly Access[]): Domain {
+/** The conditions that all of these have. */
+export function commonDomain(accesses: readonly Access[]): Domain {
   const [first, ...others] = [...new Set(accesses.map(({ domain }) => domain))];
   if (others.length === 0) return first!;
   return where(

@@ -1,9 +1,10 @@
 import { groupBy } from "@x/base";
-import { type Formula, intersect, type Prover, type Valuation } from "@x/domain";
+import { conjuncts, type Formula, intersect, type Prover, type Valuation } from "@x/domain";
 import { type Conflict, findCandidates, MAX_ALIASED_PAIRS } from "./conflicts";
 import { collisions, countersOf, factsOfPair, haveOneBase, later } from "./exact/conflict";
 import { directionVectors, type Vector } from "./exact/vectors";
 import { findWitness, obscureVariables } from "./exact/witness";
+import { commonDomain } from "./families";
 import { type Access, commonLoops, type DependenceKind, dependenceKind, type Nest } from "./nest";
 import { proverFor } from "./relate";
 import type { RunTimeCheck } from "./remedies/checks";
@@ -195,8 +196,22 @@ class Judge<A extends Access> {
     return !this.prover.given(...factsOfPair(this.nest, ...pair)).excludes(this.conflictOf(pair).pairs);
   }
 
+  /** Whether conditions that the loop doesn't change let only one of two pointers be used, as when one is chosen. */
+  excludeEachOther(pairs: readonly (readonly [A, A])[]): boolean {
+    const { terms, loop } = this.nest;
+    const isFixed = (part: Formula): boolean => !terms.variesIn(part, loop);
+    const [first, other] = pairs[0]!;
+    if (first.domain === other.domain || !conjuncts(first.domain.condition).some(isFixed)) return false;
+    const shared = ({ base }: A): Formula[] =>
+      conjuncts(commonDomain(pairs.flat().filter((access) => access.base.equals(base))).condition).filter(
+        isFixed,
+      );
+    return this.prover.excludes(...shared(first), ...shared(other));
+  }
+
   pointers(pairs: readonly (readonly [A, A])[]): void {
     const [source, sink] = pairs[0]!;
+    if (this.excludeEachOther(pairs)) return;
     if (
       !this.options.isBlocked &&
       pairs.length < MAX_ALIASED_PAIRS &&

@@ -1,7 +1,8 @@
 import { FunctionFacts } from "@x/dependence/ir";
 import { Summaries } from "@x/effects";
 import { type IrFunction, type Loop, type Module, prepareForAnalysis } from "@x/ir";
-import { type Effort, examineLoop, type Findings, refusal } from "./loop";
+import type { Effort } from "./attempts";
+import { examineLoop, type Findings, refusal } from "./loop";
 import { nameOf, type OutlinedLoop, outlineLoops } from "./outline";
 import type { FunctionReport } from "./report";
 

@@ -1,5 +1,6 @@
 export { compareMoments, type Legality, type Moment } from "@x/polyhedral-validate";
 export { type AnalyzeOptions, analyzeModule, type FunctionIdentity, MAX_LOOP_DEPTH } from "./analyze";
+export type { Effort } from "./attempts";
 export { explainLoop, headerLines } from "./explain/explain";
 export type {
   AccessPair,
@@ -22,7 +23,6 @@ export { isPairOf } from "./explain/working";
 export { type LoopModelReport, modelOfLoop } from "./legality/model";
 export { checkTransformations, planTransformations, type TransformationPlan } from "./legality/plan";
 export type { Instance, LegalityReport } from "./legality/report";
-export type { Effort } from "./loop";
 export type {
   Assumption,
   Check,

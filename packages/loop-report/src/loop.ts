@@ -1,16 +1,9 @@
-import { verdictOf } from "@x/dependence";
-import {
-  type FunctionFacts,
-  isSettledWithoutMemory,
-  isUsers,
-  judgeLoop,
-  type LoopJudgement,
-  modelLoop,
-} from "@x/dependence/ir";
+import { type MemoryDependence, verdictOf } from "@x/dependence";
+import { type FunctionFacts, type IrAccess, isUsers } from "@x/dependence/ir";
 import { isDeadEnd } from "@x/domain/ir";
 import type { Loop } from "@x/ir";
+import { type Attempt, conclude, type Effort } from "./attempts";
 import { countWork, describeTripCount } from "./counts";
-import { Describer } from "./describer";
 import { describeInductions } from "./inductions";
 import { nameOfLocal } from "./names/path";
 import type { Places } from "./places";
@@ -66,42 +59,26 @@ function rankOf(dependence: Dependence): number {
   return group * KINDS.length + KINDS.indexOf(dependence.kind);
 }
 
-/** How hard to try. */
-export interface Effort {
-  /** The solver's budget for each loop. */
-  readonly steps?: number;
-  /**
-   * Compares the accesses of a large loop even when a call, a scalar or an exit has already ruled out running it in
-   * parallel. That lists more dependences, and can turn `unknown` into `carried`.
-   */
-  readonly exhaustive?: boolean;
-}
-
-/** A loop is large if more of its instructions than this touch memory. */
-const LARGE_LOOP = 24;
-
-function judge(
-  facts: FunctionFacts,
-  loop: Loop,
-  places: Places,
-  { steps, exhaustive }: Effort,
-): { describer: Describer; judgement: LoopJudgement; skipped: Reason[] } {
-  const attempt = (ignoresMemory: boolean): { describer: Describer; judgement: LoopJudgement } => {
-    const describer = new Describer(modelLoop(facts, loop, steps, ignoresMemory), places);
-    return { describer, judgement: judgeLoop(describer.model, describer) };
-  };
-  const size = loop.blocks.reduce((count, block) => count + facts.effectsIn(block).length, 0);
-  const quick = size > LARGE_LOOP && !exhaustive ? attempt(true) : undefined;
-  if (quick === undefined || !isSettledWithoutMemory(quick.describer.model, quick.judgement))
-    return { ...attempt(false), skipped: [] };
-  const message =
-    "its accesses to memory were not compared, since something else already keeps it sequential";
-  return { ...quick, skipped: [{ kind: "skipped", message, ...places.start }] };
+/** Gives a dependence that has no witness that of the same two accesses in another attempt. */
+function withWitness(
+  found: Dependence | Reason,
+  { source, sink }: MemoryDependence<IrAccess>,
+  other: Attempt | undefined,
+): Dependence | Reason {
+  if (other === undefined || !("vectors" in found) || found.witness !== null) return found;
+  const twin = other.judgement.memory.dependences.find(
+    (each) =>
+      each.witness !== undefined &&
+      each.source.instruction === source.instruction &&
+      each.sink.instruction === sink.instruction,
+  );
+  const described = twin && other.describer.memory(twin);
+  return described !== undefined && "vectors" in described ? { ...found, witness: described.witness } : found;
 }
 
 /** Analyses one loop. Precondition: it holds no irreducible cycle. */
 export function examineLoop(facts: FunctionFacts, loop: Loop, places: Places, effort: Effort): Findings {
-  const { describer, judgement, skipped } = judge(facts, loop, places, effort);
+  const { describer, judgement, skipsMemory, detailed } = conclude(facts, loop, places, effort);
   const { model } = describer;
   const { scalars, exits, memory } = judgement;
   const checks = memory.checks.map((condition) => describer.checks.write(condition));
@@ -113,19 +90,20 @@ export function examineLoop(facts: FunctionFacts, loop: Loop, places: Places, ef
     })),
     ...exits.map((exit) => describer.exit(exit)),
     ...scalars.dependences.map((dependence) => describer.scalar(dependence)),
-    ...memory.dependences.map((dependence) => describer.memory(dependence)),
+    ...memory.dependences.map((dependence) =>
+      withWitness(describer.memory(dependence), dependence, detailed),
+    ),
     ...memory.doubts.map((doubt) => describer.doubt(doubt)),
-    ...skipped,
-    ...(checks.includes(undefined)
-      ? [
-          {
-            kind: "dependence" as const,
-            message: "the run-time check cannot be written in the source's names",
-            ...places.start,
-          },
-        ]
-      : []),
   ];
+  const remark = (kind: Reason["kind"], message: string): void =>
+    void findings.push({ kind, message, ...places.start });
+  if (skipsMemory)
+    remark(
+      "skipped",
+      "its accesses to memory were not compared, since something else already keeps it sequential",
+    );
+  if (checks.includes(undefined))
+    remark("dependence", "the run-time check cannot be written in the source's names");
   const reasons = distinct(findings.filter((finding) => "message" in finding));
   const ranked = findings
     .filter((finding) => "vectors" in finding)
@@ -155,6 +133,6 @@ export function examineLoop(facts: FunctionFacts, loop: Loop, places: Places, ef
     reasons,
     dependences,
     suggestions: suggest(describer, judgement),
-    work: skipped.length > 0 ? null : countWork(model),
+    work: skipsMemory ? null : countWork(model),
   };
 }

@@ -9,6 +9,8 @@ export {
   judgeLoop,
   type LoopJudgement,
   type LoopModel,
+  type ModelOptions,
+  mayNeedHeldBases,
   modelLoop,
   type PlacedObstacle,
   type SourceKnowledge,

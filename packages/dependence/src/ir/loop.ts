@@ -1,13 +1,14 @@
 import type { Polynomial } from "@x/base";
 import type { Formula, Valuation } from "@x/domain";
 import type { Obstacle } from "@x/effects";
-import { calledFunction, type Instruction, type Loop, phisOf } from "@x/ir";
+import { type Instruction, type Loop, phisOf } from "@x/ir";
 import { judgeMemory, type MemoryJudgement } from "../judge";
 import type { Nest } from "../nest";
 import type { IrAccess } from "./accesses";
 import { type DataExit, exitConditions, findDataExits } from "./exits";
 import type { FunctionFacts } from "./function-facts";
-import { IrRegion } from "./region";
+import { heldBaseOf } from "./held-pointers";
+import { IrRegion, type RegionOptions } from "./region";
 import { closedForm, judgeScalars, type ScalarJudgement } from "./scalars";
 
 /** An instruction whose effects rule out any reordering. */
@@ -43,32 +44,24 @@ export interface SourceKnowledge {
 function obstaclesIn(facts: FunctionFacts, loop: Loop): PlacedObstacle[] {
   const obstacles: PlacedObstacle[] = [];
   for (const block of facts.blocksOf(loop)) {
-    for (const [instruction, { obstacle, returns }] of facts.effectsIn(block)) {
+    for (const [instruction] of facts.effectsIn(block)) {
+      const obstacle = facts.effects.obstacleOf(instruction);
       if (obstacle !== undefined)
         obstacles.push({ kind: obstacle.kind, message: obstacle.message, instruction });
-      if (obstacle !== undefined || returns) continue;
-      const callee =
-        instruction.op === "call" || instruction.op === "invoke" ? calledFunction(instruction) : undefined;
-      const name = callee?.subprogram()?.name ?? callee?.name ?? "this call";
-      obstacles.push({ kind: "call", message: `${name} was not shown to return`, instruction });
     }
   }
   return obstacles;
 }
 
-/**
- * Precondition: the loop is in a prepared body, and holds no irreducible cycle.
- * @param ignoresMemory Leaves out the accesses. Such a model can show that a loop is not parallel, never that it is.
- */
-export function modelLoop(
-  facts: FunctionFacts,
-  loop: Loop,
-  steps?: number,
-  ignoresMemory = false,
-): LoopModel {
+/** How to model a loop. One that ignores memory can show that a loop is not parallel, never that it is. */
+export type ModelOptions = Pick<RegionOptions, "steps" | "ignoresMemory" | "usesHeldBases">;
+
+/** Precondition: the loop is in a prepared body, and holds no irreducible cycle. */
+export function modelLoop(facts: FunctionFacts, loop: Loop, options: ModelOptions = {}): LoopModel {
   const region = IrRegion.of(facts, loop, {
-    steps,
-    ignoresMemory,
+    steps: options.steps,
+    ignoresMemory: options.ignoresMemory,
+    usesHeldBases: options.usesHeldBases,
     assumesStable: true,
     explore(domains) {
       exitConditions(domains, loop);
@@ -123,5 +116,19 @@ export function isSettledWithoutMemory(
   return scalars.dependences.some(
     ({ witness, remedy, value }) =>
       witness !== undefined && remedy === undefined && (value?.type.kind === "float" || !mayAdvance),
+  );
+}
+
+/** Whether only computed pointers stand in the way, so that a model with held bases may find a check. */
+export function mayNeedHeldBases({ region }: LoopModel, { isBlocked, memory }: LoopJudgement): boolean {
+  const isComputed = ({ effect }: IrAccess): boolean =>
+    effect !== undefined && heldBaseOf(region.facts.prepared, region.irLoop!, effect.pointer) !== undefined;
+  const stuck = memory.dependences.filter(({ remedy }) => remedy === undefined);
+  const open = [...stuck, ...memory.doubts];
+  return (
+    !isBlocked &&
+    open.length > 0 &&
+    open.every(({ source, sink }) => isComputed(source) || isComputed(sink)) &&
+    stuck.every(({ source, sink }) => !source.base.equals(sink.base))
   );
 }

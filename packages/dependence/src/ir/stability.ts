@@ -11,6 +11,7 @@ import {
   type Value,
 } from "@x/ir";
 import type { FunctionFacts } from "./function-facts";
+import { heldBaseOf } from "./held-pointers";
 
 /** A load whose address changes is not checked against more writes than this. */
 const MAX_THREATS = 32;
@@ -63,6 +64,7 @@ export class Stability implements MemoryModel {
     readonly loop: Loop | undefined,
     /** Loads for which the assumption failed. */
     readonly refuted: ReadonlySet<Instruction>,
+    readonly usesHeldBases: boolean,
   ) {
     this.evolution = loop !== undefined && mayStepByLoad(facts, loop) ? undefined : facts.evolution;
   }
@@ -74,6 +76,10 @@ export class Stability implements MemoryModel {
 
   isPure(call: Instruction): boolean {
     return isFree(this.facts.effects.effectOf(call));
+  }
+
+  baseOf(address: Value): Value | undefined {
+    return this.usesHeldBases ? heldBaseOf(this.facts.prepared, this.loop!, address) : undefined;
   }
 
   isClosed({ blocks }: Loop): boolean {

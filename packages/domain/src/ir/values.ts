@@ -21,6 +21,8 @@ export interface MemoryModel {
   readonly evolution?: ScalarEvolution;
   /** Whether a call's result is a function of its arguments. */
   isPure?(call: Instruction): boolean;
+  /** A pointer to take as the base of an address in that loop, in place of what it was computed from. */
+  baseOf?(address: Value): Value | undefined;
   /** Whether a loop does nothing that the world outside can see, and can be left only by its exits. */
   isClosed?(loop: Loop): boolean;
 }
@@ -114,6 +116,14 @@ export class Values {
   #findTargets(pointer: Value, at: Block): readonly Target[] {
     const { base, offset: bytes, exact } = this.evolution.addressOf(pointer, at);
     const offset = this.translate(bytes, at);
+    const own = exact && this.memory.loop?.contains(at) ? this.memory.baseOf?.(pointer) : undefined;
+    const part = own && this.evolution.addressOf(own, at);
+    if (own !== undefined && part?.base === base && part.exact) {
+      const address = this.#seenFrom(at, own, this.#opaqueValue(own));
+      return [
+        { when: TRUE, base: address, origin: own, offset: offset.minus(this.translate(part.offset, at)) },
+      ];
+    }
     const start = this.#cases(this.evolution.valueOf(base), at);
     const width = pointer.type.kind === "pointer" ? pointer.type.indexBits : 64;
     return start.map((target) => {

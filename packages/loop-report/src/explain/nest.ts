@@ -26,7 +26,7 @@ export class NamedNest {
 
   constructor(facts: FunctionFacts, outline: readonly OutlinedLoop[], root: OutlinedLoop, steps?: number) {
     this.root = root.loop!;
-    this.describer = new Describer(modelLoop(facts, this.root, steps), root.places);
+    this.describer = new Describer(modelLoop(facts, this.root, { steps }), root.places);
     this.region = this.describer.model.region;
     for (const { loop, heading } of outline) {
       if (loop === undefined || !(this.root.containsLoop(loop) || loop.containsLoop(this.root))) continue;
