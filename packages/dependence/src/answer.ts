@@ -8,7 +8,7 @@ import {
   type Rewrite,
   type Valuation,
 } from "@x/domain";
-import type { TestStep } from "./classical";
+import type { TestStep } from "./classical/types";
 import { second } from "./exact/conflict";
 import type { Vector } from "./exact/vectors";
 import { judgeMemory, type MemoryJudgement } from "./judge";
@@ -17,7 +17,7 @@ import { type AccessRecord, type AskedAccess, type AskedLoop, AskedNests, type Q
 import { proverFor } from "./relate";
 
 /** Values on which a dependence occurs. */
-export interface Example {
+export interface NestWitness {
   readonly parameters: Readonly<Record<string, bigint>>;
   /** The loop variables at each end. */
   readonly source: Readonly<Record<string, bigint>>;
@@ -35,7 +35,7 @@ export interface CarriedDependence {
   readonly sink: AccessRecord;
   /** In iterations, over all common loops, outermost first. */
   readonly vectors: readonly Vector[];
-  readonly witness: Example | undefined;
+  readonly witness: NestWitness | undefined;
   /** What the classical tests found, before the exact tier. */
   readonly steps: readonly TestStep[];
 }
@@ -94,12 +94,12 @@ function conditionPrinter(
 }
 
 /** A witness in the names of the question. */
-export function exampleOf(
+export function witnessOf(
   asked: AskedNests,
   nest: Nest<AskedAccess>,
   { source, sink }: { readonly source: AskedAccess; readonly sink: AskedAccess },
   values: Valuation,
-): Example {
+): NestWitness {
   const rename = second(nest);
   const variables = (access: AskedAccess, rewrite: Rewrite): Record<string, bigint> => {
     const loops = asked.around(asked.loops.find(({ scope }) => scope === access.scope));
@@ -138,7 +138,7 @@ function answerFor(asked: AskedNests, loop: AskedLoop, steps: number | undefined
       source: dependence.source.record,
       sink: dependence.sink.record,
       vectors: dependence.vectors.map((vector) => [...asked.around(loop.parent).map(() => 0n), ...vector]),
-      witness: dependence.witness && exampleOf(asked, nest, dependence, dependence.witness),
+      witness: dependence.witness && witnessOf(asked, nest, dependence, dependence.witness),
       steps: dependence.classical?.steps ?? [],
     })),
     reasons: doubts.map(

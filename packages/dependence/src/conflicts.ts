@@ -1,6 +1,6 @@
 import { entryOf } from "@x/base";
 import { type Domain, intersect, type Prover } from "@x/domain";
-import type { ClassicalResult } from "./classical";
+import type { ClassicalResult } from "./classical/types";
 import { collisions, factsOfPair, haveOneBase, later, secondDomain } from "./exact/conflict";
 import { type Family, groupAccesses } from "./families";
 import type { Access, Nest } from "./nest";

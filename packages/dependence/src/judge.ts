@@ -1,11 +1,11 @@
 import { groupBy } from "@x/base";
 import { conjuncts, type Formula, intersect, type Prover, type Valuation } from "@x/domain";
 import { type Conflict, findCandidates, MAX_ALIASED_PAIRS } from "./conflicts";
-import { collisions, countersOf, factsOfPair, haveOneBase, later } from "./exact/conflict";
-import { directionVectors, type Vector } from "./exact/vectors";
-import { findWitness, obscureVariables } from "./exact/witness";
+import { type Doubt, Evidence } from "./evidence";
+import { collisions, factsOfPair, later } from "./exact/conflict";
+import type { Vector } from "./exact/vectors";
 import { commonDomain } from "./families";
-import { type Access, commonLoops, type DependenceKind, dependenceKind, type Nest } from "./nest";
+import { type Access, type DependenceKind, dependenceKind, type Nest } from "./nest";
 import { proverFor } from "./relate";
 import type { RunTimeCheck } from "./remedies/checks";
 import { Planner, type Remedy } from "./remedies/plan";
@@ -20,15 +20,6 @@ export interface MemoryDependence<A extends Access = Access> extends Conflict<A>
   /** Values for the first instance's variables and, under their second names, for the second's. */
   readonly witness?: Valuation;
   readonly remedy?: Remedy<A>;
-}
-
-/** A conflict that could be neither shown, excluded nor removed. */
-export interface Doubt<A extends Access = Access> {
-  readonly source: A;
-  readonly sink: A;
-  /** `subscript`: an address depends on data. `alias`: two pointers may overlap. */
-  readonly cause: "subscript" | "alias" | "uncertain" | "undecided" | "budget";
-  readonly detail?: string;
 }
 
 /** What a loop carries through memory. It is free of conflicts when there is no dependence and no doubt. */
@@ -68,8 +59,7 @@ class Judge<A extends Access> {
   readonly doubts: Doubt<A>[] = [];
   /** Whether every conflict that has no remedy is listed. */
   isComplete = true;
-  /** Once these are spent, vectors say `*` where more work could have said more. */
-  stepsForVectors = 5 * COSTLY;
+  readonly evidence: Evidence<A>;
   readonly planner: Planner<A>;
   readonly checks: RunTimeCheck[] = [];
 
@@ -78,6 +68,8 @@ class Judge<A extends Access> {
     readonly prover: Prover,
     readonly options: JudgeOptions<A>,
   ) {
+    this.evidence = new Evidence(nest, prover, options.isRealistic);
+    // Remedies in memory cannot free a loop that is blocked, so it gets only the easy ones.
     this.planner = new Planner(nest, prover.limitedTo(options.isBlocked ? COSTLY : 30 * COSTLY));
   }
 
@@ -230,7 +222,7 @@ class Judge<A extends Access> {
     );
     const conflicts = ranked.slice(0, MAX_EXAMPLES).map((pair) => this.conflictOf(pair));
     for (const conflict of conflicts) {
-      const witness = this.witness(conflict);
+      const witness = this.evidence.witness(conflict);
       if (typeof witness !== "object" || "cause" in witness) continue;
       this.record(conflict, witness, remedy);
       return;
@@ -240,28 +232,16 @@ class Judge<A extends Access> {
   }
 
   show(conflict: Conflict<A>, remedy: Remedy<A> | undefined): void {
-    const witness = this.witness(conflict);
+    const witness = this.evidence.witness(conflict);
     if (witness === "impossible" && remedy === undefined) return;
     if (witness !== "impossible" && !("cause" in witness)) this.record(conflict, witness, remedy);
     else if (remedy !== undefined) this.record(conflict, undefined, remedy);
     else this.doubts.push(witness as Doubt<A>);
   }
 
-  witness({ source, sink, pairs }: Conflict<A>): Valuation | Doubt<A> | "impossible" {
-    if ([source, sink].some(({ isUncertain, bytes }) => isUncertain || bytes === undefined))
-      return { source, sink, cause: "uncertain" };
-    if (obscureVariables(this.nest, source, sink).length > 0) return { source, sink, cause: "subscript" };
-    const found = findWitness(this.prover, this.nest, source, sink, pairs);
-    if (found.kind === "none") return "impossible";
-    if (found.kind === "unknown")
-      return { source, sink, cause: found.outOfSteps ? "budget" : "undecided", detail: found.reason };
-    if (this.options.isRealistic?.(source, sink, found.values) !== false) return found.values;
-    return { source, sink, cause: "undecided", detail: "no input was found on which they meet" };
-  }
-
   record(conflict: Conflict<A>, witness: Valuation | undefined, remedy: Remedy<A> | undefined): void {
     const { source, sink, pairs } = conflict;
-    const vectors = this.vectors(conflict, witness);
+    const vectors = this.evidence.vectors(conflict, witness);
     const kind = dependenceKind(source, sink);
     this.dependences.push({
       source,
@@ -273,21 +253,6 @@ class Judge<A extends Access> {
       witness,
       remedy,
     });
-  }
-
-  vectors({ source, sink, pairs, classical }: Conflict<A>, member: Valuation | undefined): Vector[] {
-    const loops = commonLoops(this.nest, source, sink);
-    if (!haveOneBase(this.nest, source, sink)) return [loops.map((_, level) => (level === 0 ? "<" : "*"))];
-    const distances =
-      classical?.kind === "possible"
-        ? classical.levels.map(({ distance }) => distance?.constant)
-        : [undefined];
-    if (distances.every((distance) => distance !== undefined)) return [distances];
-    const prover = this.prover.limitedTo(Math.min(this.stepsForVectors, 3 * COSTLY));
-    const counters = loops.map((loop) => countersOf(this.nest, loop));
-    const { vectors } = directionVectors(prover, pairs, counters, { member, isForward: true });
-    this.stepsForVectors -= prover.budget.spent;
-    return vectors.map((vector) => (vector[0] === "*" ? vector.with(0, "<") : vector));
   }
 
   /** Checks that are fine alone may together leave the loop no room. Then none of them is a remedy. */

@@ -1,6 +1,6 @@
 import { Budget } from "@x/base";
 import { conjuncts, Prover } from "@x/domain";
-import type { ClassicalResult } from "./classical";
+import type { ClassicalResult } from "./classical/types";
 import { collisions, countersOf, factsOfPair, haveOneBase } from "./exact/conflict";
 import { directionVectors, type Vectors } from "./exact/vectors";
 import { type Access, commonLoops, type Region } from "./nest";
@@ -15,7 +15,7 @@ export function proverFor(region: Pick<Region, "terms" | "entry">, steps: number
 }
 
 /** How the instances of two accesses relate. `classical` is the first tier's working, where it applies. */
-export type Relation = { readonly classical?: ClassicalResult } & (
+export type AccessRelation = { readonly classical?: ClassicalResult } & (
   | { readonly kind: "independent" }
   | { /** They have different bases, which may point into one object. */ readonly kind: "may-alias" }
   | ({ readonly kind: "dependent" } & Vectors)
@@ -31,7 +31,7 @@ export function relate<A extends Access>(
   b: A,
   prover: Prover = proverFor(region),
   tier: ClassicalTier = new ClassicalTier(region, prover),
-): Relation {
+): AccessRelation {
   if (!region.mayAlias(a, b)) return { kind: "independent" };
   if (!a.base.equals(b.base)) return { kind: "may-alias" };
   const classical = tier.test(a, b);

@@ -12,13 +12,8 @@ import {
   type Prover,
   type Scope,
 } from "@x/domain";
-import {
-  type ClassicalResult,
-  type CountedLoop,
-  type SignOracle,
-  type SubscriptPair,
-  testSubscripts,
-} from "./classical";
+import { testSubscripts } from "./classical/driver";
+import type { ClassicalResult, CountedLoop, SignOracle, SubscriptPair } from "./classical/types";
 import { haveOneBase } from "./exact/conflict";
 import { type Access, commonLoops, loopsBetween, type Region } from "./nest";
 
@@ -48,12 +43,12 @@ export class ClassicalTier {
   /** What the classical tests say of a pair, over its loops in the region. Undefined where they don't apply. */
   test(a: Access, b: Access): ClassicalResult | undefined {
     const pairs = this.#pairs(a, b)?.filter(
-      ({ source, destination }) => this.#isPlain(source) && this.#isPlain(destination),
+      ({ source, sink }) => this.#isPlain(source) && this.#isPlain(sink),
     );
     if (pairs === undefined || pairs.length === 0) return undefined;
     const loops = {
       source: this.#loops(a),
-      destination: this.#loops(b),
+      sink: this.#loops(b),
       common: commonLoops(this.region, a, b).length,
     };
     return testSubscripts(pairs, loops, this.#oracle);
@@ -111,7 +106,7 @@ export class ClassicalTier {
     const [first, other] = [a.offset.dividedBy(width), b.offset.dividedBy(width)];
     const isAligned = first.remainder.equals(other.remainder) && first.remainder.degree === 0;
     if (!isAligned) return undefined;
-    const rows = (a.rows ?? []).map((source, index) => ({ source, destination: b.rows?.[index] ?? source }));
+    const rows = (a.rows ?? []).map((source, index) => ({ source, sink: b.rows?.[index] ?? source }));
     const [ours, theirs] =
       a.offset.variables().length > 1 || a.offset.degree > 1 ? [this.shapeOf(a), this.shapeOf(b)] : [];
     if (
@@ -121,11 +116,11 @@ export class ClassicalTier {
       !this.isInBounds(a) ||
       !this.isInBounds(b)
     ) {
-      return [...rows, { source: first.quotient, destination: other.quotient }];
+      return [...rows, { source: first.quotient, sink: other.quotient }];
     }
     return [
       ...rows,
-      ...ours.subscripts.map((source, index) => ({ source, destination: theirs.subscripts[index]! })),
+      ...ours.subscripts.map((source, index) => ({ source, sink: theirs.subscripts[index]! })),
     ];
   }
 

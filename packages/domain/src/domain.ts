@@ -12,7 +12,8 @@ import {
   mapForms,
   TRUE,
 } from "./formula";
-import type { Rewrite, Terms } from "./terms";
+import type { Rewrite } from "./rewrite";
+import type { Terms } from "./terms";
 import { isInside, type Scope, type Variable } from "./variable";
 
 /** `at(j)` holds for every j with 0 ≤ j < length: the earlier iterations did not leave the loop. */

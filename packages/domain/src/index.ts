@@ -33,11 +33,12 @@ export {
 export { type Interval, typeRange } from "./interval";
 export { Prover } from "./prover";
 export { fromExpression, type Leaves } from "./recurrences";
+export type { Replacement, Rewrite } from "./rewrite";
 export { axiomOf } from "./solver/axioms";
 export { generalize } from "./solver/project";
 export type { Solution } from "./solver/solver";
 export { Valuation } from "./solver/valuation";
-export { type Replacement, type Rewrite, Terms } from "./terms";
+export { Terms } from "./terms";
 export type { Notation, Spelling } from "./text/notation";
 export { type Lookup, parseCondition, parseInteger } from "./text/parse";
 export { printCondition, printExactInteger, printInteger } from "./text/print";

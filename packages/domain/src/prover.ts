@@ -2,8 +2,9 @@ import { Budget, type Polynomial } from "@x/base";
 import type { Domain } from "./domain";
 import { atLeast, between, FALSE, type Formula, not, TRUE } from "./formula";
 import { typeRange } from "./interval";
+import type { Rewrite } from "./rewrite";
 import { type Request, type Solution, Solver } from "./solver/solver";
-import type { Rewrite, Terms } from "./terms";
+import type { Terms } from "./terms";
 import type { Scope } from "./variable";
 
 /** Non-linear cases that a search for a point passes over before it gives up. */

@@ -11,6 +11,7 @@ import {
   multiplyIntervals,
   typeRange,
 } from "./interval";
+import { type Replacement, type Rewrite, rewriterOf } from "./rewrite";
 import {
   compute,
   type Definition,
@@ -20,12 +21,6 @@ import {
   type Scope,
   type Variable,
 } from "./variable";
-
-/** Rewrites polynomials, and the definitions that they depend on. */
-export type Rewrite = (polynomial: Polynomial) => Polynomial;
-
-/** What to put for a variable; undefined to keep it, with its definition rewritten. */
-export type Replacement = (variable: Variable, rewrite: Rewrite) => PolynomialLike | undefined;
 
 /** Up to this many variables, a list is searched faster than a set is built. */
 const FEW = 32;
@@ -229,31 +224,12 @@ export class Terms {
    * @param prepare Is applied first, to the polynomial and to every operand in it.
    */
   rewriter(replace: Replacement, prepare?: Rewrite): Rewrite {
-    return this.#rewriter(undefined, replace, prepare);
+    return rewriterOf(this, undefined, replace, prepare);
   }
 
   /** Like {@link Terms.rewriter}, but what doesn't change in the loop stays as it is, and is not looked into. */
   rewriterIn(loop: Scope | undefined, replace: Replacement): Rewrite {
-    return this.#rewriter(loop, replace, undefined);
-  }
-
-  #rewriter(loop: Scope | undefined, replace: Replacement, prepare: Rewrite | undefined): Rewrite {
-    let done: Map<Variable, PolynomialLike | null> | undefined;
-    const replacement = (name: string): PolynomialLike | undefined => {
-      const variable = this.get(name);
-      if (!isInside(variable.scope, loop)) return undefined;
-      done ??= new Map();
-      let result = done.get(variable);
-      if (result === undefined) {
-        result = replace(variable, rewrite) ?? this.#rebuild(variable.definition, rewrite) ?? null;
-        if (result === variable.self) result = null;
-        done.set(variable, result);
-      }
-      return result ?? undefined;
-    };
-    const rewrite: Rewrite = (polynomial) =>
-      polynomial.degree === 0 ? polynomial : (prepare?.(polynomial) ?? polynomial).substitute(replacement);
-    return rewrite;
+    return rewriterOf(this, loop, replace, undefined);
   }
 
   /** Gives the counters of `loop` and of the loops in it, and the symbols that change there, a second name. */
@@ -285,36 +261,6 @@ export class Terms {
       known.set(formula, renamed);
     }
     return renamed;
-  }
-
-  /** The definition over rewritten operands; undefined if none changes. */
-  #rebuild(definition: Definition, rewrite: Rewrite): Polynomial | undefined {
-    if (!("operands" in definition)) return undefined;
-    const operands = definition.operands.map(rewrite);
-    const condition = definition.kind === "choice" ? mapForms(definition.condition, rewrite) : TRUE;
-    let isSame = definition.kind !== "choice" || condition === definition.condition;
-    for (let k = 0; k < operands.length; k++) isSame &&= operands[k] === definition.operands[k];
-    if (isSame) return undefined;
-    const a = operands[0]!;
-    const b = operands[1] ?? a;
-    switch (definition.kind) {
-      case "floor":
-        return this.floor(a, b.constantTerm);
-      case "quotient":
-      case "remainder":
-        return this[definition.kind](a, b);
-      case "product":
-        return a.times(b);
-      case "min":
-      case "max":
-        return this.extreme(definition.kind, a, b);
-      case "wrap":
-        return this.wrap(a, definition.width, definition.signedness);
-      case "choice":
-        return this.choice(condition, a, b);
-      case "apply":
-        return this.apply(definition.operator, operands);
-    }
   }
 
   #define(definition: Extract<Definition, { operands: unknown }>, range: Interval): Polynomial {

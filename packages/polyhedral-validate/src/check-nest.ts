@@ -3,10 +3,10 @@ import {
   type AccessRecord,
   type AskedAccess,
   type DependenceKind,
-  type Example,
-  exampleOf,
+  type NestWitness,
   proverFor,
   type Question,
+  witnessOf,
 } from "@x/dependence";
 import { all, type Formula, type Notation, printCondition } from "@x/domain";
 import type { Reversal } from "./legality/judge";
@@ -19,7 +19,7 @@ export interface ReversedDependence {
   readonly kind: DependenceKind;
   readonly source: AccessRecord;
   readonly sink: AccessRecord;
-  readonly witness: Example;
+  readonly witness: NestWitness;
 }
 
 /** Whether a nest may be transformed. */
@@ -39,9 +39,9 @@ function describe(
   program: AskedProgram,
   { kind, source, sink, witness }: Reversal<AskedAccess>,
 ): ReversedDependence {
-  const example = exampleOf(program.asked, program, { source, sink }, witness!);
+  const example = witnessOf(program.asked, program, { source, sink }, witness!);
   // The first loop only stands for the whole program.
-  const own = (variables: Example["source"]) => Object.fromEntries(Object.entries(variables).slice(1));
+  const own = (variables: NestWitness["source"]) => Object.fromEntries(Object.entries(variables).slice(1));
   const values = { ...example, source: own(example.source), sink: own(example.sink) };
   return { kind, source: source.record, sink: sink.record, witness: values };
 }

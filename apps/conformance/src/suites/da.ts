@@ -33,7 +33,7 @@ function compare(file: string, module: Module, ours: readonly Answer[], tally: T
     throw new Error(`${OPT} lists ${theirs.length} pairs, and we list ${ours.length}`);
   const meetings = module.functions.flatMap((fn) => {
     const between = observeMeetings(fn);
-    return [...instructionPairs(fn)].map(({ source, destination }) => between(source, destination));
+    return [...instructionPairs(fn)].map(({ source, sink }) => between(source, sink));
   });
   ours.forEach((our, index) => {
     const their = theirs[index]!;

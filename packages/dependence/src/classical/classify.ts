@@ -22,10 +22,10 @@ export function classOf(equation: Equation | undefined): SubscriptClass {
 }
 
 /** The loops whose counters occur in a pair. */
-export function axesOf({ source, destination }: SubscriptPair, nest: Nest): Axis[] {
+export function axesOf({ source, sink }: SubscriptPair, nest: Nest): Axis[] {
   return [
     ...nest.source.filter(({ counter }) => source.mentions((name) => name === counter)),
-    ...nest.destination.filter(({ counter }) => destination.mentions((name) => name === counter)),
+    ...nest.sink.filter(({ counter }) => sink.mentions((name) => name === counter)),
   ];
 }
 

@@ -3,14 +3,14 @@ import { type Axis, combine, type Equation, equationFrom, ONE, showEquation, ZER
 import { neverMultiple, Signs } from "./signs";
 import type { SignOracle } from "./types";
 
-/** Where, in the plane of one loop's source iteration i and destination iteration i′, conflicts can lie. */
+/** Where, in the plane of one loop's source iteration i and sink iteration i′, conflicts can lie. */
 export type DeltaConstraint =
   | { readonly kind: "any" }
   /** a·i − b·i′ = gap. */
   | { readonly kind: "line"; readonly a: Polynomial; readonly b: Polynomial; readonly gap: Polynomial }
   /** i′ - i = distance. */
   | { readonly kind: "distance"; readonly distance: Polynomial }
-  | { readonly kind: "point"; readonly source: Polynomial; readonly destination: Polynomial }
+  | { readonly kind: "point"; readonly source: Polynomial; readonly sink: Polynomial }
   | { readonly kind: "empty" };
 
 type Line = Extract<DeltaConstraint, { kind: "line" }>;
@@ -30,7 +30,7 @@ function linesOf(constraint: DeltaConstraint): Line[] {
     case "point":
       return [
         { kind: "line", a: ONE, b: ZERO, gap: constraint.source },
-        { kind: "line", a: ZERO, b: ONE.negated(), gap: constraint.destination },
+        { kind: "line", a: ZERO, b: ONE.negated(), gap: constraint.sink },
       ];
   }
 }
@@ -51,7 +51,7 @@ export function intersect(
   const point = first.kind === "point" ? first : second.kind === "point" ? second : undefined;
   if (point !== undefined) {
     const misses = ({ a, b, gap }: Line): boolean =>
-      signs.nonZero(cross(a, b, point.destination, point.source).minus(gap));
+      signs.nonZero(cross(a, b, point.sink, point.source).minus(gap));
     return linesOf(point === first ? second : first).some(misses) ? EMPTY : point;
   }
   // Cramer's rule: determinant·i and determinant·i′ are these numerators, whatever the determinant.
@@ -66,7 +66,7 @@ export function intersect(
   const outside = (value: Polynomial): boolean =>
     signs.negative(value) || (last !== undefined && signs.positive(value.minus(last)));
   if (solved.some(({ quotient }) => outside(quotient))) return EMPTY;
-  return { kind: "point", source: solved[0]!.quotient, destination: solved[1]!.quotient };
+  return { kind: "point", source: solved[0]!.quotient, sink: solved[1]!.quotient };
 }
 
 /** Intersects two constraints on the iterations of a loop with this trip count. */

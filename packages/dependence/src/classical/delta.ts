@@ -44,17 +44,14 @@ export class Findings {
 function crossedSums(equations: readonly Equation[]): Equation[] {
   const ends = equations.flatMap((equation) => {
     const source = equation.terms.find(({ b }) => b.isZero);
-    const destination = equation.terms.find(({ a }) => a.isZero);
-    return classOf(equation) === "RDIV" && source && destination ? [{ equation, source, destination }] : [];
+    const sink = equation.terms.find(({ a }) => a.isZero);
+    return classOf(equation) === "RDIV" && source && sink ? [{ equation, source, sink }] : [];
   });
   return ends.flatMap((first, index) =>
     ends
       .slice(index + 1)
-      .filter(
-        (second) =>
-          first.source.axis === second.destination.axis && first.destination.axis === second.source.axis,
-      )
-      .map((second) => combine(second.destination.b, first.equation, first.source.a, second.equation)),
+      .filter((second) => first.source.axis === second.sink.axis && first.sink.axis === second.source.axis)
+      .map((second) => combine(second.sink.b, first.equation, first.source.a, second.equation)),
   );
 }
 
@@ -82,7 +79,7 @@ export function testGroup(group: readonly Equation[], findings: Findings): Equat
         kind: "possible",
         explanation: `${parts} meet at ${showConstraint(both, axis)}.`,
       });
-      const distance = both.destination.minus(both.source);
+      const distance = both.sink.minus(both.source);
       if (!findings.learn(axis, { directions: directionsOfSign(distance, signs), distance })) return false;
     }
     pending.forEach((equation, index) => {

@@ -9,9 +9,7 @@ import type { ClassicalResult, DirectionVector, LoopsOfPair, SignOracle, Subscri
 function survivingVectors(pairs: readonly SubscriptPair[], findings: Findings): readonly DirectionVector[] {
   const { nest } = findings;
   const { signs } = nest;
-  const idle = [...nest.source, ...nest.destination].find(
-    ({ last }) => last !== undefined && signs.negative(last),
-  );
+  const idle = [...nest.source, ...nest.sink].find(({ last }) => last !== undefined && signs.negative(last));
   if (idle !== undefined) {
     findings.record(disproof("empty loop", `The loop over ${idle.counter} never runs.`));
     return [];

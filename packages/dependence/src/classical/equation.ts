@@ -14,7 +14,7 @@ export interface Axis {
   readonly last: Polynomial | undefined;
 }
 
-/** a·i − b·i′ for one loop, where i is the source's iteration and i′ the destination's. */
+/** a·i − b·i′ for one loop, where i is the source's iteration and i′ the sink's. */
 export interface Term {
   readonly axis: Axis;
   readonly a: Polynomial;
@@ -30,7 +30,7 @@ export interface Equation {
 /** The rectangle that holds both iteration spaces, and what is known of signs given that both accesses run. */
 export interface Nest {
   readonly source: readonly Axis[];
-  readonly destination: readonly Axis[];
+  readonly sink: readonly Axis[];
   readonly common: readonly Axis[];
   readonly signs: Signs;
 }
@@ -60,9 +60,9 @@ export function nestOf(loops: LoopsOfPair, oracle: SignOracle | undefined): Nest
   };
   const source = extend([], loops.source);
   const common = source.slice(0, loops.common);
-  const destination = extend([...common], loops.destination);
-  const given = [...new Set([...source, ...destination])].flatMap(({ last }) => (last?.degree ? [last] : []));
-  return { source, destination, common, signs: new Signs(oracle, given) };
+  const sink = extend([...common], loops.sink);
+  const given = [...new Set([...source, ...sink])].flatMap(({ last }) => (last?.degree ? [last] : []));
+  return { source, sink, common, signs: new Signs(oracle, given) };
 }
 
 /** The slope of each counter and then the rest, or undefined if counters are multiplied together. */
@@ -87,15 +87,15 @@ export function equationFrom(terms: readonly Term[], gap: Polynomial): Equation 
 /** Undefined if a subscript is not linear in the counters. */
 export function equationOf(pair: SubscriptPair, nest: Nest): Equation | undefined {
   const left = slopes(pair.source, nest.source);
-  const right = slopes(pair.destination, nest.destination);
+  const right = slopes(pair.sink, nest.sink);
   if (left === undefined || right === undefined) return undefined;
   const terms = nest.source.map((axis, k) => ({
     axis,
     a: left[k]!,
     b: axis.level === undefined ? ZERO : right[k]!,
   }));
-  for (let k = nest.common.length; k < nest.destination.length; k++) {
-    terms.push({ axis: nest.destination[k]!, a: ZERO, b: right[k]! });
+  for (let k = nest.common.length; k < nest.sink.length; k++) {
+    terms.push({ axis: nest.sink[k]!, a: ZERO, b: right[k]! });
   }
   return equationFrom(terms, right.at(-1)!.minus(left.at(-1)!));
 }

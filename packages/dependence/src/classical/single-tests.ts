@@ -27,7 +27,7 @@ function prepare(
   const nest = nestOf(loops, oracle);
   const equation = equationOf(pair, nest);
   if (equation === undefined || !fits(equation)) {
-    throw new RangeError(`the subscripts ${pair.source} and ${pair.destination} are not ${shape}`);
+    throw new RangeError(`the subscripts ${pair.source} and ${pair.sink} are not ${shape}`);
   }
   return {
     equation,
@@ -53,21 +53,21 @@ function runSiv(
 function prepareRdiv(
   pair: SubscriptPair,
   source: CountedLoop,
-  destination: CountedLoop,
+  sink: CountedLoop,
   oracle?: SignOracle,
 ): ReturnType<typeof prepare> {
-  const loops = { source: [source], destination: [destination], common: 0 };
+  const loops = { source: [source], sink: [sink], common: 0 };
   return prepare(pair, loops, oracle, "a·i + p and b·j + q", (equation) => classOf(equation) === "RDIV");
 }
 
 /** The loops of two accesses that lie in the same innermost loop. */
 export function sameLoops(loops: readonly CountedLoop[]): LoopsOfPair {
-  return { source: loops, destination: loops, common: loops.length };
+  return { source: loops, sink: loops, common: loops.length };
 }
 
 /** The ZIV test, for subscripts without counters. */
-export function ziv({ source, destination }: SubscriptPair, oracle?: SignOracle): TestStep {
-  return testZiv(destination.minus(source), new Signs(oracle));
+export function ziv({ source, sink }: SubscriptPair, oracle?: SignOracle): TestStep {
+  return testZiv(sink.minus(source), new Signs(oracle));
 }
 
 /** The strong SIV test, for a·i + p and a·i + q. Gives the distance. Exact on constants. */
@@ -85,12 +85,8 @@ export function weakZeroSourceSiv(pair: SubscriptPair, loop: CountedLoop, oracle
   return runSiv(testWeakZero, pair, loop, oracle, "p and b·i + q", ({ a }) => a.isZero);
 }
 
-/** The weak-zero SIV test for a fixed destination: a·i + p and q. Gives the peel flags. Exact on constants. */
-export function weakZeroDestinationSiv(
-  pair: SubscriptPair,
-  loop: CountedLoop,
-  oracle?: SignOracle,
-): SivResult {
+/** The weak-zero SIV test for a fixed sink: a·i + p and q. Gives the peel flags. Exact on constants. */
+export function weakZeroSinkSiv(pair: SubscriptPair, loop: CountedLoop, oracle?: SignOracle): SivResult {
   return runSiv(testWeakZero, pair, loop, oracle, "a·i + p and q", ({ b }) => b.isZero);
 }
 
@@ -100,18 +96,18 @@ export function exactSiv(pair: SubscriptPair, loop: CountedLoop, oracle?: SignOr
 }
 
 /** The exact RDIV test, for a·i + p and b·j + q in two loops. It decides nothing unless a, b and q − p are constants. */
-export function exactRdiv(pair: SubscriptPair, source: CountedLoop, destination: CountedLoop): TestStep {
-  return testExactRdiv(prepareRdiv(pair, source, destination).equation);
+export function exactRdiv(pair: SubscriptPair, source: CountedLoop, sink: CountedLoop): TestStep {
+  return testExactRdiv(prepareRdiv(pair, source, sink).equation);
 }
 
 /** The symbolic RDIV test, for a·i + p and b·j + q in two loops: do the ranges that they sweep overlap? */
 export function symbolicRdiv(
   pair: SubscriptPair,
   source: CountedLoop,
-  destination: CountedLoop,
+  sink: CountedLoop,
   oracle?: SignOracle,
 ): TestStep {
-  const { equation, signs } = prepareRdiv(pair, source, destination, oracle);
+  const { equation, signs } = prepareRdiv(pair, source, sink, oracle);
   return testSymbolicRdiv(equation, signs);
 }
 

@@ -150,7 +150,7 @@ export function testWeakCrossing(term: Term, gap: Polynomial, signs: Signs): Siv
 /** a·i = gap or −b·i′ = gap: one side is fixed, and the other reaches it in a single iteration. */
 export function testWeakZero(term: Term, gap: Polynomial, signs: Signs): SivResult {
   const { axis, a, b } = term;
-  const test = a.isZero ? "weak-zero SIV (source)" : "weak-zero SIV (destination)";
+  const test = a.isZero ? "weak-zero SIV (source)" : "weak-zero SIV (sink)";
   const iteration = divide(test, term, gap, a.minus(b), signs);
   if (iteration === undefined) return undetermined(test, term, gap, signs, { directions: ALL_DIRECTIONS });
   if (!(iteration instanceof Polynomial)) return iteration;

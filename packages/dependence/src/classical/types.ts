@@ -10,7 +10,7 @@ export interface CountedLoop {
 /** The loops around two accesses, outermost first. The first `common` of each list are the same loops. */
 export interface LoopsOfPair {
   readonly source: readonly CountedLoop[];
-  readonly destination: readonly CountedLoop[];
+  readonly sink: readonly CountedLoop[];
   readonly common: number;
 }
 
@@ -20,13 +20,13 @@ export interface LoopsOfPair {
  */
 export interface SubscriptPair {
   readonly source: Polynomial;
-  readonly destination: Polynomial;
+  readonly sink: Polynomial;
 }
 
 /** Whether a claim about a polynomial in the symbols is proved. `false` is always a safe answer. */
 export type SignOracle = (value: Polynomial, claim: "nonnegative" | "nonzero") => boolean;
 
-/** How the source's iteration of a loop compares with the destination's. */
+/** How the source's iteration of a loop compares with the sink's. */
 export type Direction = "<" | "=" | ">";
 
 /** One entry for each common loop, outermost first. `*` stands for all three directions. */
@@ -39,7 +39,7 @@ export type ClassicalTest =
   | "strong SIV"
   | "weak-crossing SIV"
   | "weak-zero SIV (source)"
-  | "weak-zero SIV (destination)"
+  | "weak-zero SIV (sink)"
   | "exact SIV"
   | "exact RDIV"
   | "symbolic RDIV"
@@ -47,7 +47,7 @@ export type ClassicalTest =
   | "Banerjee"
   | "Delta";
 
-/** What one test found. In its sentence, `i` is the source's iteration and `i′` the destination's. */
+/** What one test found. In its sentence, `i` is the source's iteration and `i′` the sink's. */
 export interface TestStep {
   readonly test: ClassicalTest;
   readonly kind: "independent" | "possible";
@@ -68,7 +68,7 @@ export interface SplitIteration {
 /** What holds, in one loop, of every pair of iterations that touch the same element. */
 export interface LevelFacts {
   readonly directions: readonly Direction[];
-  /** The destination's iteration less the source's. */
+  /** The sink's iteration less the source's. */
   readonly distance?: Polynomial | undefined;
   /** One of the two is the first iteration, so peeling it leaves no dependence. */
   readonly peelFirst?: boolean;
@@ -96,7 +96,7 @@ export type ClassicalResult =
   | { readonly kind: "independent"; readonly decidedBy: ClassicalTest; readonly steps: readonly TestStep[] }
   | {
       readonly kind: "possible";
-      /** Covers every conflict, those in which the destination runs first included. */
+      /** Covers every conflict, those in which the sink runs first included. */
       readonly vectors: readonly DirectionVector[];
       readonly levels: readonly ClassicalLevel[];
       /** The accesses may conflict within one iteration of all common loops. */

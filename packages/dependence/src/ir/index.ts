@@ -2,7 +2,7 @@ export type { IrAccess } from "./accesses";
 export type { Chain } from "./chain";
 export { type ExitTest, findExitTest } from "./exit-test";
 export { type DataExit, exitConditions } from "./exits";
-export { FunctionFacts, mayWrite } from "./function-facts";
+export { FunctionFacts, mayWrite, type Writes } from "./function-facts";
 export { type InstructionPair, instructionPairs, type PairAnswer, type PairLevel } from "./instruction-pairs";
 export {
   isSettledWithoutMemory,

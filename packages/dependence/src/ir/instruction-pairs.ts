@@ -1,9 +1,8 @@
-import { Budget } from "@x/base";
-import { mapForms, Prover, type Scope } from "@x/domain";
+import type { Prover, Scope } from "@x/domain";
 import type { Summaries } from "@x/effects";
 import { asWritten, type Instruction, type IrFunction, type Loop } from "@x/ir";
-import type { Direction } from "../classical";
-import { collisions, second } from "../exact/conflict";
+import type { Direction } from "../classical/types";
+import { atSecond, collisions } from "../exact/conflict";
 import type { Vector, VectorEntry } from "../exact/vectors";
 import { commonLoops, type DependenceKind, dependenceKind } from "../nest";
 import { relate } from "../relate";
@@ -34,7 +33,7 @@ export type PairAnswer =
 /** Two instructions in the order in which they are written, which need not be the order in which they run. */
 export interface InstructionPair {
   readonly source: Instruction;
-  readonly destination: Instruction;
+  readonly sink: Instruction;
   readonly answer: PairAnswer;
 }
 
@@ -97,9 +96,9 @@ class PairAnalysis {
     }
   }
 
-  answer(source: Instruction, destination: Instruction): PairAnswer {
+  answer(source: Instruction, sink: Instruction): PairAnswer {
     const { effects, prepared } = this.facts;
-    const ends = [source, destination];
+    const ends = [source, sink];
     if (ends.some(({ block }) => !prepared.dominators.contains(block))) return NONE;
     if (ends.some((end) => effects.effectOf(end).obstacle !== undefined)) return CONFUSED;
     const [ours, theirs] = ends.map((end) => this.#accesses.get(end) ?? []);
@@ -112,7 +111,7 @@ class PairAnalysis {
       prepared.loops.irreducible.length === 0 && ends.every(({ op }) => op === "load" || op === "store");
     if (!isPlain || pairs.some(([a, b]) => !a.base.equals(b.base) || !this.#region.mayAlias(a, b)))
       return CONFUSED;
-    return this.#combine(pairs, source === destination);
+    return this.#combine(pairs, source === sink);
   }
 
   /** `restrict` and constant memory keep a write apart from other accesses, but two reads may still meet. */
@@ -128,40 +127,37 @@ class PairAnalysis {
   #meetsOnlyAtEnd(a: IrAccess, b: IrAccess, firstMoves: boolean, loop: Scope, prover: Prover): boolean {
     const region = this.#region;
     const continues = region.domains.continues(region.domains.symbols.loopOf(loop));
-    return prover.excludes(
-      collisions(region, a, b),
-      firstMoves ? continues : mapForms(continues, second(region)),
-    );
+    return prover.excludes(collisions(region, a, b), firstMoves ? continues : atSecond(region, continues));
   }
 
   /** A pointer that is chosen among several bases gives an instruction several accesses. */
   #combine(pairs: readonly (readonly [IrAccess, IrAccess])[], isSelf: boolean): PairAnswer {
     const region = this.#region;
-    const { terms, facts, budget } = region.prover;
-    const prover = new Prover(terms, facts, new Budget(PAIR_STEPS, budget.unit, budget));
+    const { terms } = region;
+    const prover = region.prover.limitedTo(PAIR_STEPS);
     const relations = pairs.map(([a, b]) => relate(region, a, b, prover, this.#tier));
     const vectors = relations
       .flatMap((relation): readonly Vector[] => (relation.kind === "dependent" ? relation.vectors : []))
       .filter((vector) => !isSelf || vector.some((entry) => entry !== 0n));
     if (vectors.length === 0) return NONE;
     const classical = relations.length === 1 ? relations[0]!.classical : undefined;
-    const [source, destination] = pairs[0]!;
-    const levels = commonLoops(region, source, destination).map((loop, level) => {
+    const [source, sink] = pairs[0]!;
+    const levels = commonLoops(region, source, sink).map((loop, level) => {
       const moves = ({ base, offset }: IrAccess): boolean =>
         terms.support([base, offset]).some(({ scope }) => scope === loop);
       const known = classical?.kind === "possible" ? classical.levels[level] : undefined;
-      const isWeakZero = known !== undefined && moves(source) !== moves(destination);
+      const isWeakZero = known !== undefined && moves(source) !== moves(sink);
       return {
         ...summarise(vectors.map((vector) => vector[level]!)),
         scalar: !pairs.flat().some(moves),
         peelFirst: known?.peelFirst === true,
         peelLast:
           known?.peelLast === true ||
-          (isWeakZero && this.#meetsOnlyAtEnd(source, destination, moves(source), loop, prover)),
+          (isWeakZero && this.#meetsOnlyAtEnd(source, sink, moves(source), loop, prover)),
       };
     });
     const loopIndependent = !isSelf && vectors.some((vector) => vector.every((entry) => allows(entry, "=")));
-    return { kind: dependenceKind(source, destination), levels, loopIndependent };
+    return { kind: dependenceKind(source, sink), levels, loopIndependent };
   }
 }
 
@@ -175,11 +171,11 @@ export function* instructionPairs(fn: IrFunction, summaries?: Summaries): Genera
   const nests = prepared.loops.irreducible.length === 0 ? prepared.loops.roots : [];
   for (const [index, source] of listed.entries()) {
     const nest = nests.find((loop) => loop.contains(source.block));
-    for (const destination of listed.slice(index)) {
-      const loop = nest?.contains(destination.block) ? nest : undefined;
+    for (const sink of listed.slice(index)) {
+      const loop = nest?.contains(sink.block) ? nest : undefined;
       const analysis = analyses.get(loop) ?? new PairAnalysis(facts, loop);
       analyses.set(loop, analysis);
-      yield { source, destination, answer: analysis.answer(source, destination) };
+      yield { source, sink, answer: analysis.answer(source, sink) };
     }
   }
 }

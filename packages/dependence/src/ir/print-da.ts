@@ -35,7 +35,7 @@ export function* printDependences(
     if (!texts.has(instruction)) texts.set(instruction, textOf(instruction));
     return texts.get(instruction)!;
   };
-  for (const { source, destination, answer } of instructionPairs(fn, summaries)) {
-    yield `Src:  ${text(source)} --> Dst:  ${text(destination)}\n  da analyze - ${printAnswer(answer)}!\n`;
+  for (const { source, sink, answer } of instructionPairs(fn, summaries)) {
+    yield `Src:  ${text(source)} --> Dst:  ${text(sink)}\n  da analyze - ${printAnswer(answer)}!\n`;
   }
 }

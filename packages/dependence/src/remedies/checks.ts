@@ -1,7 +1,6 @@
 import {
   all,
   any,
-  atLeast,
   conjuncts,
   type Domain,
   equal,

@@ -13,7 +13,7 @@ export function poly(text) {
   return terms.reduce((sum, word) => sum.plus(term(word)), Polynomial.of(0n));
 }
 
-export const pair = (source, destination) => ({ source: poly(source), destination: poly(destination) });
+export const pair = (source, sink) => ({ source: poly(source), sink: poly(sink) });
 export const loop = (counter, trips) => ({ counter, trips: trips === undefined ? undefined : poly(trips) });
 export const range = (low, high) => Array.from({ length: high - low + 1 }, (_, k) => low + k);
 export const samples = (arbitrary, numRuns) => fc.sample(arbitrary, { seed: 7, numRuns, unbiased: true });
@@ -33,21 +33,16 @@ function iterations(loops, values) {
 /** Every two iterations at which all subscripts are equal, found by running the loops. */
 export function conflicts(pairs, loops, symbols = {}) {
   const element = (side, values) => pairs.map((p) => p[side].evaluate((name) => values[name])).join();
-  const targets = iterations(loops.destination, symbols).map((values) => [
-    element("destination", values),
-    values,
-  ]);
+  const targets = iterations(loops.sink, symbols).map((values) => [element("sink", values), values]);
   return iterations(loops.source, symbols).flatMap((source) => {
     const touched = element("source", source);
     return targets
       .filter(([other]) => other === touched)
-      .map(([, destination]) => ({
+      .map(([, sink]) => ({
         symbols,
         levels: loops.source.slice(0, loops.common).map(({ counter, trips }) => {
-          const [i, j] = [source[counter], destination[counter]];
-          const lasts = [source, destination].map(
-            (values) => trips && trips.evaluate((name) => values[name]) - 1n,
-          );
+          const [i, j] = [source[counter], sink[counter]];
+          const lasts = [source, sink].map((values) => trips && trips.evaluate((name) => values[name]) - 1n);
           return {
             i,
             j,

@@ -9,7 +9,7 @@ import {
   partitionSubscripts,
   sameLoops,
   testSubscripts,
-} from "../../src/classical";
+} from "../../src";
 import { conflicts, denied, loop, oracleOver, pair, poly, range, samples, WORLDS } from "./enumeration";
 
 const square = sameLoops([loop("i", 10), loop("j", 10)]);
@@ -25,8 +25,8 @@ function questions(symbolic, fewest, most) {
       .plus(poly(d)),
   );
   const subscripts = fc.oneof(
-    fc.record({ source: form, destination: form }),
-    fc.tuple(form, offset).map(([source, shift]) => ({ source, destination: source.plus(poly(shift)) })),
+    fc.record({ source: form, sink: form }),
+    fc.tuple(form, offset).map(([source, shift]) => ({ source, sink: source.plus(poly(shift)) })),
   );
   const outer = fc.constantFrom(1, 3, 4, ...(symbolic ? [undefined, "m", "n"] : []));
   const inner = fc.oneof(outer, fc.constantFrom("i", "3-i", ...(symbolic ? ["n*i", "m-i"] : [])));
@@ -34,7 +34,7 @@ function questions(symbolic, fewest, most) {
     .tuple(outer, inner, inner, fc.constantFrom(0, 1, 2, 2, 2))
     .map(([i, j, other, common]) => ({
       source: [loop("i", i), loop("j", j)],
-      destination: [loop("i", i), loop("j", common === 2 ? j : other)],
+      sink: [loop("i", i), loop("j", common === 2 ? j : other)],
       common,
     }));
   const values = symbolic ? fc.constantFrom(...WORLDS) : fc.constant([{}]);
@@ -79,7 +79,7 @@ test("Banerjee's vectors are exact for unit coefficients in a square", () => {
       : [...(first === "*" ? "<=>" : first)].flatMap((d) => expand(rest).map((tail) => d + tail));
   for (const [a, b, gap] of samples(fc.tuple(unit, unit, fc.integer({ min: -7, max: 7 })), 100)) {
     const source = poly(`${a}*i`).plus(poly(`${b}*j`));
-    const subscripts = { source, destination: source.plus(BigInt(gap)) };
+    const subscripts = { source, sink: source.plus(BigInt(gap)) };
     const real = conflicts([subscripts], loops).map(({ levels }) =>
       levels.map(({ direction }) => direction).join(""),
     );
@@ -93,12 +93,12 @@ test("constraints intersect in exactly their common points", () => {
   const constraint = fc.oneof(
     fc.record({ kind: fc.constant("line"), a: small, b: small.filter((b) => !b.isZero), gap: small }),
     fc.record({ kind: fc.constant("distance"), distance: small }),
-    fc.record({ kind: fc.constant("point"), source: coordinate, destination: coordinate }),
+    fc.record({ kind: fc.constant("point"), source: coordinate, sink: coordinate }),
   );
   const holds = (c, [i, j]) =>
     (c.kind === "line" && c.a.times(i).minus(c.b.times(j)).equals(c.gap)) ||
     (c.kind === "distance" && c.distance.equals(j - i)) ||
-    (c.kind === "point" && c.source.equals(i) && c.destination.equals(j));
+    (c.kind === "point" && c.source.equals(i) && c.sink.equals(j));
   const plane = range(0, 5).flatMap((i) => range(0, 5).map((j) => [BigInt(i), BigInt(j)]));
   const kinds = samples(fc.tuple(constraint, constraint), 1000).map(([first, second]) => {
     const both = intersectDeltaConstraints(first, second, poly(6));
@@ -116,8 +116,8 @@ test.each([
   ["RDIV", "i", "j"],
   ["MIV", "i + j", "i"],
   ["nonlinear", "i*j", "i"],
-])("class %s", (expected, source, destination) => {
-  expect(classifySubscript(pair(source, destination), square)).toBe(expected);
+])("class %s", (expected, source, sink) => {
+  expect(classifySubscript(pair(source, sink), square)).toBe(expected);
 });
 
 test("subscripts that share a loop are coupled", () => {

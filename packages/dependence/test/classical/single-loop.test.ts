@@ -7,10 +7,10 @@ import {
   strongSiv,
   symbolicRdiv,
   weakCrossingSiv,
-  weakZeroDestinationSiv,
+  weakZeroSinkSiv,
   weakZeroSourceSiv,
   ziv,
-} from "../../src/classical";
+} from "../../src";
 import { conflicts, denied, loop, oracleOver, pair, poly, range, samples, WORLDS } from "./enumeration";
 
 const line = (slope, counter, offset) => poly(slope).times(poly(counter)).plus(poly(offset));
@@ -39,7 +39,7 @@ describe.each([
   ["strong", strongSiv, (a) => [a, a]],
   ["weak-crossing", weakCrossingSiv, (a) => [a, poly(a).negated()]],
   ["weak-zero source", weakZeroSourceSiv, (a) => [0, a]],
-  ["weak-zero destination", weakZeroDestinationSiv, (a) => [a, 0]],
+  ["weak-zero sink", weakZeroSinkSiv, (a) => [a, 0]],
   ["exact", exactSiv, (a, b) => [a, b]],
 ])("%s SIV", (name, run, slopes) => {
   test("equals enumeration on constants", () => {
@@ -47,7 +47,7 @@ describe.each([
     const cases = SLOPES.flatMap((a) => (name === "exact" ? SLOPES : [0]).map((b) => slopes(a, b)));
     for (const [a, b] of cases) {
       for (const [gap, count] of range(-13, 13).flatMap((gap) => [1, 2, 3, 5].map((count) => [gap, count]))) {
-        const subscripts = { source: line(a, "i", 0), destination: line(b, "i", gap) };
+        const subscripts = { source: line(a, "i", 0), sink: line(b, "i", gap) };
         const result = run(subscripts, loop("i", count));
         const found = conflicts([subscripts], sameLoops([loop("i", count)]));
         const levels = found.map(({ levels }) => levels[0]);
@@ -75,7 +75,7 @@ describe.each([
       1500,
     )) {
       const [left, right] = slopes(a, b);
-      const subscripts = { source: line(left, "i", p), destination: line(right, "i", q) };
+      const subscripts = { source: line(left, "i", p), sink: line(right, "i", q) };
       const result = run(subscripts, loop("i", count), oracleOver(values));
       const found = values.flatMap((symbols) =>
         conflicts([subscripts], sameLoops([loop("i", count)]), symbols),
@@ -104,8 +104,8 @@ test("exact RDIV equals enumeration", () => {
     fc.integer({ min: 1, max: 5 }),
   ];
   const kinds = samples(fc.tuple(small, small, gap, count, count), 1000).map(([a, b, q, m, n]) => {
-    const subscripts = { source: line(a, "i", 0), destination: line(b, "j", q) };
-    const found = conflicts([subscripts], { source: [loop("i", m)], destination: [loop("j", n)], common: 0 });
+    const subscripts = { source: line(a, "i", 0), sink: line(b, "j", q) };
+    const found = conflicts([subscripts], { source: [loop("i", m)], sink: [loop("j", n)], common: 0 });
     const { kind } = exactRdiv(subscripts, loop("i", m), loop("j", n));
     expect(kind).toBe(found.length > 0 ? "possible" : "independent");
     return kind;
@@ -116,8 +116,8 @@ test("exact RDIV equals enumeration", () => {
 test("symbolic RDIV denies no conflict", () => {
   const kinds = samples(fc.tuple(slope, slope, offset, offset, trips, trips, world), 1000).map(
     ([a, b, p, q, m, n, values]) => {
-      const subscripts = { source: line(a, "i", p), destination: line(b, "j", q) };
-      const loops = { source: [loop("i", m)], destination: [loop("j", n)], common: 0 };
+      const subscripts = { source: line(a, "i", p), sink: line(b, "j", q) };
+      const loops = { source: [loop("i", m)], sink: [loop("j", n)], common: 0 };
       const result = symbolicRdiv(subscripts, loop("i", m), loop("j", n), oracleOver(values));
       expect(
         denied(
@@ -146,8 +146,8 @@ test.each([
   ],
   ["the last element", weakZeroSourceSiv, "n - 1", "i", "n", { peelLast: true, directions: ["<", "="] }],
   ["one past the last element", weakZeroSourceSiv, "n", "i", "n", { kind: "independent" }],
-])("with no oracle: %s", (_name, run, source, destination, count, expected) => {
-  expect(run(pair(source, destination), loop("i", count))).toMatchObject(expected);
+])("with no oracle: %s", (_name, run, source, sink, count, expected) => {
+  expect(run(pair(source, sink), loop("i", count))).toMatchObject(expected);
 });
 
 test("symbolic RDIV separates two halves, and not when they overlap", () => {

@@ -10,7 +10,7 @@ export interface Answer {
   readonly function: string;
   readonly pair: string;
   readonly text: string;
-  /** The source is the destination, so the same iteration is no dependence. */
+  /** The source is the sink, so the same iteration is no dependence. */
   readonly isSelf: boolean;
   /** LLVM's answer holds only if run-time checks pass. */
   readonly assumes: readonly string[];

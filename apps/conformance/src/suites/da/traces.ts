@@ -3,7 +3,7 @@ import { describeInput, type Input, realize, sampleInputs } from "@x/testing";
 
 /** Two instances that touched the same byte in a run of the interpreter. */
 export interface Meeting {
-  /** The destination's iteration less the source's, in each common loop. */
+  /** The sink's iteration less the source's, in each common loop. */
   readonly distances: readonly bigint[];
   readonly description: string;
 }
@@ -30,9 +30,7 @@ function inputsFor(fn: IrFunction): Input[] {
 }
 
 /** Runs a function on several inputs, and gives the distinct ways in which two of its instructions met. */
-export function observeMeetings(
-  fn: IrFunction,
-): (source: Instruction, destination: Instruction) => Meeting[] {
+export function observeMeetings(fn: IrFunction): (source: Instruction, sink: Instruction) => Meeting[] {
   const meetings = new Map<string, Map<string, Meeting>>();
   const note = (a: TracedAccess, b: TracedAccess, input: Input): void => {
     const [from, to] = [iterationsOf(a), iterationsOf(b)];
@@ -63,5 +61,5 @@ export function observeMeetings(
       histories.set(place, [...history, access]);
     }
   }
-  return (source, destination) => [...(meetings.get(`${source.id} ${destination.id}`)?.values() ?? [])];
+  return (source, sink) => [...(meetings.get(`${source.id} ${sink.id}`)?.values() ?? [])];
 }
