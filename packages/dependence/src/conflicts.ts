@@ -33,11 +33,12 @@ const STEPS_FOR_A_PAIR = 20;
 /** Two pointers with this many pairs are taken to conflict, and the list of their pairs may be a sample. */
 export const MAX_ALIASED_PAIRS: number = 48;
 
-/** Whether the classical tests leave room for the source to run in an earlier iteration of the outermost loop. */
-function mayCarry(result: ClassicalResult | undefined): boolean {
+/** Whether the classical tests leave room for this direction in the outermost loop. */
+function mayLead(result: ClassicalResult | undefined, direction: "<" | ">"): boolean {
   return (
     result === undefined ||
-    (result.kind === "possible" && result.vectors.some(([first]) => first === "<" || first === "*"))
+    (result.kind === "possible" &&
+      result.vectors.some((vector) => vector[0] === direction || vector[0] === "*"))
   );
 }
 
@@ -50,8 +51,9 @@ function test<A extends Access>(
 ): Conflict<A> | "apart" | undefined {
   const { prover } = tier;
   prover.budget.charge(STEPS_FOR_A_PAIR);
+  if (!mayLead(tier.known(sink, source), ">")) return "apart";
   const classical = prover.budget.exhausted ? undefined : tier.test(source, sink);
-  if (!mayCarry(classical)) return "apart";
+  if (!mayLead(classical, "<")) return "apart";
   const pairs = intersect(later(nest, sink), collisions(nest, source, sink));
   const before = prover.budget.spent;
   const found = prover.challenge(pairs);

@@ -1,4 +1,4 @@
-import { floorDiv, Polynomial } from "@x/base";
+import { entryOf, floorDiv, Polynomial } from "@x/base";
 import { recoverShape } from "@x/delinearize";
 import {
   atLeast,
@@ -31,8 +31,8 @@ const MAX_SHAPE_ACCESSES = 64;
 /** The first tier: recovers array shapes, and runs the classical tests on the subscripts. */
 export class ClassicalTier {
   readonly #shapes = new Map<Access, Subscripts | undefined>();
-  readonly #signs = new Map<string, boolean>();
   readonly #counted = new Map<Domain, CountedLoop[]>();
+  readonly #results = new Map<Access, Map<Access, ClassicalResult>>();
   readonly #inBounds = new Map<Access, boolean>();
 
   constructor(
@@ -51,17 +51,18 @@ export class ClassicalTier {
       sink: this.#loops(b),
       common: commonLoops(this.region, a, b).length,
     };
-    return testSubscripts(pairs, loops, this.#oracle);
+    const result = testSubscripts(pairs, loops, this.#oracle);
+    entryOf(this.#results, a, () => new Map()).set(b, result);
+    return result;
   }
 
-  readonly #oracle: SignOracle = (value, claim) => {
-    const key = `${claim} ${value}`;
-    const answer =
-      this.#signs.get(key) ??
-      this.prover.proves(claim === "nonzero" ? not(equal(value, 0n)) : atLeast(value, 0n));
-    this.#signs.set(key, answer);
-    return answer;
-  };
+  /** What {@link ClassicalTier.test} said of the pair, if it has been asked. */
+  known(a: Access, b: Access): ClassicalResult | undefined {
+    return this.#results.get(a)?.get(b);
+  }
+
+  readonly #oracle: SignOracle = (value, claim) =>
+    this.prover.proves(claim === "nonzero" ? not(equal(value, 0n)) : atLeast(value, 0n));
 
   /** The shape is a guess until {@link ClassicalTier.isInBounds} says otherwise. */
   shapeOf(access: Access): Subscripts | undefined {

@@ -1,6 +1,6 @@
-import { Budget, type Polynomial } from "@x/base";
+import { Budget, entryOf, type Polynomial } from "@x/base";
 import type { Domain } from "./domain";
-import { atLeast, between, FALSE, type Formula, not, TRUE } from "./formula";
+import { atLeast, between, type Formula, keyOf, not, sizeOf, TRUE } from "./formula";
 import { typeRange } from "./interval";
 import type { Rewrite } from "./rewrite";
 import { type Request, type Solution, Solver } from "./solver/solver";
@@ -9,11 +9,14 @@ import type { Scope } from "./variable";
 
 /** Non-linear cases that a search for a point passes over before it gives up. */
 const PATIENCE = 6;
+/** Claims of this many atoms, such as signs and ranges, come up again and again. Their answers are kept. */
+const SHORT_CLAIM = 2;
 
 /** Answers questions about domains, given facts that always hold, within one budget. */
 export class Prover {
   /** Shared with the provers that are made from this one. */
   #solver: Solver | undefined;
+  #proofs: Map<Domain | Formula, Map<string, boolean>> | undefined;
 
   constructor(
     readonly terms: Terms,
@@ -78,7 +81,11 @@ export class Prover {
 
   /** True only if the claim is proved for every point of the domain. */
   proves(claim: Formula, domain: Domain | Formula = TRUE): boolean {
-    return claim === TRUE || this.excludes(domain, claim === FALSE ? TRUE : not(claim));
+    if (claim === TRUE) return true;
+    if (sizeOf(claim) > SHORT_CLAIM) return this.excludes(domain, not(claim));
+    this.#proofs ??= new Map();
+    const known = entryOf(this.#proofs, domain, () => new Map());
+    return entryOf(known, keyOf(claim), () => this.excludes(domain, not(claim)));
   }
 
   /** Turns floor divisions of what is never negative within the domain into C's, which are shorter to write. */

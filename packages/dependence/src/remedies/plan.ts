@@ -4,7 +4,7 @@ import { type Conflict, findCandidates } from "../conflicts";
 import type { Access, Nest } from "../nest";
 import { CheckFinder, type RunTimeCheck } from "./checks";
 import { type PrivateStorage, privatize } from "./private";
-import { Spans } from "./ranges";
+import { Spans, STEPS_TO_SHORTEN } from "./ranges";
 import { findReduction, isBetweenUpdates, type MemoryReduction } from "./reduction";
 
 /** What removes a conflict in memory. */
@@ -120,7 +120,7 @@ export class Planner<A extends Access> {
     return parts.reduce(
       (kept, part) => {
         const others = onSizes(kept).filter((other) => other !== part);
-        return !this.#mentionsPointer(part) && prover.proves(part, all(...others))
+        return !this.#mentionsPointer(part) && prover.limitedTo(STEPS_TO_SHORTEN).proves(part, all(...others))
           ? kept.filter((other) => other !== part)
           : kept;
       },

@@ -20,8 +20,8 @@ export interface Span {
   readonly provided: Formula;
 }
 
-/** Proving that one edge covers another only shortens a check, so it gets few steps. */
-const STEPS_TO_SHORTEN = 400;
+/** A proof that would only shorten a check gets few steps. */
+export const STEPS_TO_SHORTEN: number = 400;
 
 /** Finds the bytes that accesses cover in one run of the loop. */
 export class Spans {
