@@ -7,7 +7,7 @@ import { nullable, pitfalls } from "./pitfalls";
 
 const PRELUDE = `typedef __SIZE_TYPE__ size_t;
 struct vector { int n; float *data; }; struct bits { unsigned x : 3, n : 13; }; union either { float f; int n; };
-int count; extern int outer_count; extern float *outer_data;
+int count, table[256]; extern int outer_count; extern float *outer_data;
 double used; __attribute__((noinline)) void use(double x) { used = x; } void external(int);
 static int never_set, set_elsewhere; void set(int x) { set_elsewhere = x; }`;
 

@@ -66,6 +66,17 @@ export const pitfalls = {
     parallel,
     { verdict: "conditional" },
   ],
+  variable_that_mentions_its_source_twice: [
+    "long n, long m, char *a",
+    "long x = n + (n > 3 ? n : 3), y = 3 * n + m + 1; n = 0; for (long i = 0; i < x; i++) a[y + i] = 0;",
+    parallel,
+  ],
+  section_beside_an_element_that_is_read: [
+    "long n, long step",
+    "for (long j = 0; j < n; j++) for (long k = 0; k < n; k++) table[k * step + 32] += table[0];",
+    { requires: expect.not.arrayContaining([expect.objectContaining({ variable: "table" })]) },
+    {},
+  ],
   counter_in_memory: [
     "int n, int *restrict a",
     "for (count = 0; count < n; count++) a[0] = 1;",

@@ -88,7 +88,11 @@ export class Elimination {
       return slope?.remainder.isZero ? line!.rest.plus(slope.quotient.times(multiple)) : form;
     };
     const sign = divisor.constantTerm < 0n ? -1n : 1n;
+    // The solution may mention what it solves for, as k = x − (char)k does. Such a part must stay as it is.
+    const own = terms.support([multiple], isFormula);
+    const isCircular = own.includes(terms.get(name));
     return terms.rewriter((variable) => {
+      if (isCircular && own.includes(variable)) return variable.self;
       if (variable.name === name && divisor.degree === 0)
         return terms.quotient(multiple.times(sign), divisor.times(sign));
       // An element is named as a whole.

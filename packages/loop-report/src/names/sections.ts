@@ -78,9 +78,14 @@ export function describeSection(
   if (accesses.length === 0) return undefined;
   const { base, extent, bytes } = accesses[0]!;
   const root = base.degree === 1 ? names.rootOf(terms.get(base.variables()[0]!)) : undefined;
-  const whole = root?.isObject
-    ? { variable: root.text, memory: { bytes: extent?.toString() ?? null } }
-    : undefined;
+  // A copy of the whole variable would also take in any other accesses to it.
+  const isAlone = model.nest.accesses.every(
+    (access) => !access.base.equals(base) || candidates.includes(access),
+  );
+  const whole =
+    root?.isObject && isAlone
+      ? { variable: root.text, memory: { bytes: extent?.toString() ?? null } }
+      : undefined;
   if (whole !== undefined && mayBeWhole) return whole;
 
   const paths = accesses.map((access) => {

@@ -34,7 +34,7 @@ export function splitDifference(
   steps: number,
   splitter: Splitter,
 ): string | undefined {
-  const [plain, split] = [results(fn, input, steps, () => []), results(fn, input, steps, splitter)];
+  const [plain, split] = [false, true].map((isSplit) => results(fn, input, steps, splitter, isSplit));
   // Another order may overflow where the original does not.
   if (!plain || !split) return undefined;
   for (const [place, expected] of plain) {
@@ -57,6 +57,7 @@ function results(
   input: Input,
   steps: number,
   splitter: Splitter,
+  isSplit: boolean,
 ): Map<string, Scalar> | undefined {
   const { memory, args } = realize(fn, input);
   const copies = new Map<LoopRun, Copy[]>();
@@ -72,13 +73,12 @@ function results(
     },
     enter(run, activation) {
       const accumulators = activation.depth === 0 ? splitter(run, activation, memory) : [];
-      copies.set(
-        run,
-        accumulators.flatMap(({ operator, cells }) =>
-          cells.flatMap(elementsOf).map((cell) => new Copy(memory, operator, cell)),
-        ),
+      const cells = accumulators.flatMap(({ operator, cells }) =>
+        cells.flatMap(elementsOf).map((cell) => new Copy(memory, operator, cell)),
       );
-      for (const copy of copies.get(run)!) copy.restart();
+      // Memory gets its contents when it is first read, and by the type of that read, so both runs read the cells now.
+      for (const copy of cells) copy[isSplit ? "restart" : "collect"]();
+      copies.set(run, isSplit ? cells : []);
     },
     jump(_, to, activation) {
       for (let at = activation.iteration; at; at = at.run.outer) {
@@ -130,14 +130,15 @@ class Copy {
   }
 
   restart(): void {
-    if (this.#collect()) this.#store(identity(this.operator, this.#type));
+    if (this.collect()) this.#store(identity(this.operator, this.#type));
   }
 
   finish(): void {
-    if (this.#collect()) this.#store(this.#total!);
+    if (this.collect()) this.#store(this.#total!);
   }
 
-  #collect(): boolean {
+  /** Adds what the cell holds to the total. False if it holds no number. */
+  collect(): boolean {
     const datum = this.memory.load(this.#pointer, storageType(this.#type));
     if (!isScalar(datum)) return false;
     const value = typeof datum === "bigint" ? wrap(datum, this.#type) : datum;
