@@ -3,7 +3,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loopscope, root } from "./harness";
 
-const manual = readFileSync(join(root, "docs/transformations.md"), "utf8");
+const manual = ["transformations", "polyhedral-model"]
+  .map((page) => readFileSync(join(root, `docs/${page}.md`), "utf8"))
+  .join("\n");
 const transcripts = [...manual.matchAll(/```console\n\$ loopscope (.*)\n([^`]*)```/g)].map((match) =>
   match.slice(1),
 );

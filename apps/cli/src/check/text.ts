@@ -15,7 +15,7 @@ function notesOn(report: LegalityReport): string[] {
       ? [`each iteration has its own ${report.private.join(", ")}`]
       : []),
     ...(isSafe && report.recomputed.length > 0
-      ? [`compute ${report.recomputed.join(", ")} from the loop variables`]
+      ? [`compute ${report.recomputed.join(", ")} anew in each loop that uses it`]
       : []),
   ];
 }

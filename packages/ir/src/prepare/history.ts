@@ -1,5 +1,4 @@
 import type { Loop } from "../flow/loops";
-import { isInStatement } from "../flow/statement";
 import type { SourcePosition } from "../model/debug";
 import type { Phi } from "../model/operations";
 import type { Block, InstructionOf, Value } from "../model/values";
@@ -129,32 +128,6 @@ export class History {
     }
     this.liveBlocks.set(local, live);
     return live;
-  }
-
-  /** The value that every path into the loop leaves in the local, if they agree. */
-  valueOnEntry(local: Local, loop: Loop): Value | undefined {
-    const timeline = this.timelines.get(local);
-    if (!timeline) return undefined;
-    // The first clause of a `for` runs before the header, but is part of the statement.
-    const isInClause = ({ kind, position }: LocalEvent) => kind === "write" && isInStatement(position, loop);
-    const isSetByClause = [...timeline].some(
-      ([block, events]) => !loop.contains(block) && events.some(isInClause),
-    );
-    let found: Value | undefined;
-    const reached = new Set(loop.header.predecessors.filter((block) => !loop.contains(block)));
-    for (const block of reached) {
-      const events = timeline.get(block) ?? [];
-      const last = events.findLast((event) => event.kind !== "read" && !isInClause(event));
-      if (isSetByClause && last?.kind === "merge" && !events.some(isInClause)) return undefined;
-      if (last) {
-        if (!last.value || (found && found !== last.value)) return undefined;
-        found = last.value;
-      } else {
-        if (block.predecessors.length === 0) return undefined;
-        for (const from of block.predecessors) reached.add(from);
-      }
-    }
-    return found;
   }
 }
 
