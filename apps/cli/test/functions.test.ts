@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { isolatingFailures, Share } from "../src/analyze/functions";
+import { isolatingFailures } from "../src/analyze/functions";
+import { Share } from "../src/analyze/share";
 
 const module = ["a", "b", "c", "d"].map((name) => ({ name, linkageName: name }));
 
@@ -22,8 +23,8 @@ test("a failure in one function loses neither the earlier nor the later ones", (
 test("each function goes to one share", () => {
   const next = new Int32Array(1);
   const [fast, slow] = [new Share(next), new Share(next)];
-  expect(fast.takes(module[0])).toBe(true);
-  expect([slow.takes(module[0]), slow.takes(module[1])]).toEqual([false, true]);
-  expect(module.slice(1).map((fn) => fast.takes(fn))).toEqual([false, true, true]);
-  expect(module.slice(2).map((fn) => slow.takes(fn))).toEqual([false, false]);
+  expect(fast.takesNext()).toBe(true);
+  expect([slow.takesNext(), slow.takesNext()]).toEqual([false, true]);
+  expect(module.slice(1).map(() => fast.takesNext())).toEqual([false, true, true]);
+  expect(module.slice(2).map(() => slow.takesNext())).toEqual([false, false]);
 });

@@ -124,7 +124,7 @@ test("a closed pipe is no error", async () => {
 test("threads that share one large file report its functions once, in order", () => {
   const names = Array.from({ length: 150 }, (_, at) => `f${at}`);
   const cwd = project({
-    "a.ll": `${names.map((name) => shiftIr(name, 1)).join("")};${" ".repeat(2 ** 21)}\n`,
+    "a.ll": `${names.map((name, at) => shiftIr(name, 1) + "\n".repeat(at % 7)).join("")};${" ".repeat(2 ** 21)}\n`,
   });
   expect(analyzeToJson(["a.ll", "--jobs", "3"], { cwd }).report.functions.map(({ name }) => name)).toEqual(
     names,

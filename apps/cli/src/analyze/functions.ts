@@ -27,20 +27,3 @@ export function isolatingFailures(
     }
   }
 }
-
-/** One thread's part of a module that several read. Each takes the next function that nobody has. */
-export class Share {
-  /** The place among all chosen functions of each that this thread took, by linkage name. */
-  readonly places = new Map<string, number>();
-  private place = -1;
-  private ticket = -1;
-
-  /** @param next In shared memory: the place of the next function to take. */
-  constructor(private readonly next: Int32Array) {}
-
-  takes({ linkageName }: FunctionIdentity): boolean {
-    if (this.ticket < ++this.place) this.ticket = Atomics.add(this.next, 0, 1);
-    if (this.ticket === this.place) this.places.set(linkageName, this.place);
-    return this.ticket === this.place;
-  }
-}

@@ -6,8 +6,9 @@ import type { Loaded, Loader } from "../input/load";
 import { isNamed } from "../input/names";
 import { toDiagnostic } from "../output/errors";
 import { withPaths } from "../output/with-paths";
-import { isolatingFailures, Share } from "./functions";
+import { isolatingFailures } from "./functions";
 import type { AnalyzeOptions } from "./options";
+import { longestFirst, Share } from "./share";
 
 /** A unit to analyse. With `nextFunction`, in shared memory, other threads work on it too. */
 export interface Task extends Unit {
@@ -18,7 +19,7 @@ export interface Task extends Unit {
 export interface UnitResult {
   /** `undefined` if the unit could not be read at all. */
   readonly functions: readonly AdvisedFunction[] | undefined;
-  /** For a share of a unit: where each of its functions stands among all of them. */
+  /** For a share of a unit: the line of each of its functions in the IR. */
   readonly places?: readonly number[];
   readonly errors: readonly Diagnostic[];
   readonly notes: readonly Diagnostic[];
@@ -39,12 +40,13 @@ export async function analyzeUnit(unit: Task, loader: Loader, options: AnalyzeOp
     const exhaustive =
       options.exhaustive ?? loaded.compiled?.lines.some(({ text }) => text.includes("pragma omp"));
     const share = unit.nextFunction && new Share(unit.nextFunction);
+    const module = share ? longestFirst(loaded.module) : loaded.module;
     const errors: Diagnostic[] = [];
     const functions = isolatingFailures(
-      (only) => analyzeModule(loaded.module, { file: unit.name, steps: options.steps, exhaustive, only }),
+      (only) => analyzeModule(module, { file: unit.name, steps: options.steps, exhaustive, only }),
       (fn) =>
         (names === undefined ? loaded.isWanted(fn.file) : names.some((name) => isNamed(name, fn))) &&
-        (share?.takes(fn) ?? true),
+        (share?.takesNext() ?? true),
       (error, { name }) => {
         const diagnostic = toDiagnostic(error, unit.name);
         errors.push({ ...diagnostic, message: `in ${name}: ${diagnostic.message}` });
@@ -52,7 +54,7 @@ export async function analyzeUnit(unit: Task, loader: Loader, options: AnalyzeOp
     );
     return {
       functions: await withAdvice(withPaths(functions, loaded.pathOf), loaded),
-      places: share && functions.map(({ name, linkageName = name }) => share.places.get(linkageName)!),
+      places: share && functions.map(({ name, linkageName = name }) => module.symbol(linkageName)!.irLine),
       errors,
       notes: loaded.notes,
     };

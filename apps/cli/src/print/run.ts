@@ -5,6 +5,7 @@ import { loadOne } from "../input/load";
 import { functionsOf } from "../input/names";
 import type { InputOptions } from "../input/options";
 import { harmlessLines } from "../output/terminal";
+import { withMembers } from "../with-members";
 import { PRINTERS, type Stage } from "./stages";
 
 export interface PrintOptions extends InputOptions {
@@ -38,10 +39,5 @@ async function write(pieces: Iterable<string>): Promise<void> {
 /** The function with its locals in registers. clang keeps them all in memory, where no stage would see a recurrence. */
 function promoted(fn: IrFunction): IrFunction {
   const { body } = promoteLocals(fn);
-  return new Proxy(fn, {
-    get(original, key: keyof IrFunction) {
-      const member = key === "body" ? () => body : original[key];
-      return typeof member === "function" ? member.bind(original) : member;
-    },
-  });
+  return withMembers(fn, { body: () => body });
 }
