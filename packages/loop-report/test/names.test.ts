@@ -73,3 +73,12 @@ test("a static member that may be private is in no check", async () => {
   );
   expect(analyzeModule(module)[0].loops[0]).toMatchObject({ requires: [], tripCount: "max(C::n, 0)" });
 });
+
+test("a variable whose value mentions a lost pointer twice still stands for it", async () => {
+  const module = await compileC(`void f(long n, long m, char *a, char *b) {
+    char *x = a + (b - a > 3 ? b - a : 3), *y = a + m + n + 1;
+    a = 0;
+    for (long i = 0; i < n; i++) x[i] = y[i] + b[i];
+  }`);
+  expect(analyzeModule(module)[0].loops[0].verdict).toBe("conditional");
+});

@@ -66,10 +66,10 @@ export const pitfalls = {
     parallel,
     { verdict: "conditional" },
   ],
-  variable_that_mentions_its_source_twice: [
-    "long n, long m, char *a",
-    "long x = n + (n > 3 ? n : 3), y = 3 * n + m + 1; n = 0; for (long i = 0; i < x; i++) a[y + i] = 0;",
-    parallel,
+  rectangle_around_an_element_that_is_read: [
+    "int off, int (*restrict b)[4]",
+    "for (int i = 0; i < 8; i++) { b[2][0] += b[0][0]; b[0][off] += 1; }",
+    {},
   ],
   section_beside_an_element_that_is_read: [
     "long n, long step",

@@ -103,6 +103,7 @@ export function describeSection(
   const width = BigInt(first.type?.bytes ?? bytes?.constant ?? 0);
   if (width === 0n || accesses.some((access) => lengthOf(access, width) === undefined)) return undefined;
   let elements: bigint | undefined = 1n;
+  let ranges = 0;
   const print = (value: Polynomial): string | undefined => printSubscript(model, names, value);
   // The parentheses keep a container's `data()`, without which this would be no section of an array.
   const variable = printPath(
@@ -136,10 +137,13 @@ export function describeSection(
       );
       const safe =
         isUnsigned && !prover.proves(atLeast(length, 0n)) ? terms.extreme("max", length, 0n) : length;
+      ranges += Number(!length.equals(1n));
       const parts = length.equals(1n) ? [print(low)] : [print(low), print(safe)];
       return parts.includes(undefined) ? undefined : parts.join(":");
     },
   );
+  // Other accesses are known to avoid only the stretch from the first element to the last. A rectangle can reach past it.
+  if (ranges > 1 && !isAlone) return undefined;
   const size = elements === undefined ? undefined : elements * width;
   if (variable !== undefined && (whole === undefined || size !== extent))
     return { variable, memory: { bytes: size?.toString() ?? null }, type: first.type };
