@@ -64,7 +64,7 @@ export function boundsOver(
   const endOf = (variable: Variable, side: bigint): Polynomial | undefined => {
     const { definition, range } = variable;
     if (definition.kind === "counter")
-      return side < 0n ? Polynomial.of(0n) : lastIteration(variable, domain.condition);
+      return side < 0n ? Polynomial.of(0n) : greatestValue(variable, domain.condition);
     if (definition.kind === "floor") {
       const dividend = bound(definition.operands[0], side);
       return dividend && terms.floor(dividend, definition.operands[1].constantTerm);
@@ -91,6 +91,16 @@ export function boundsOver(
     if ((magnitude(range) ?? NARROW) < NARROW) return Polynomial.of(side > 0n ? range.max! : range.min!);
     if (definition.kind !== "wrap") return undefined;
     const [exact] = definition.operands;
+    // A counter with a parametric step may wrap, but is still held by its own test.
+    const unsigned =
+      exact.degree > 1 ? terms.wrap(exact, definition.width, "unsigned").variables()[0] : undefined;
+    const counter = unsigned === undefined ? undefined : terms.get(unsigned);
+    const isTwin = counter?.definition.kind === "wrap" && counter.definition.operands[0].equals(exact);
+    const tested = isTwin ? greatestValue(counter, domain.condition) : undefined;
+    if (tested !== undefined && !terms.variesIn(tested, loop)) {
+      if (counter !== variable) provisos.push(atLeast(range.max!, tested));
+      return side > 0n ? tested : Polynomial.of(0n);
+    }
     const [low, high] = [bound(exact, -1n), bound(exact, 1n)];
     if (low === undefined || high === undefined) return undefined;
     const { min, max } = typeRange(definition.width, definition.signedness);
@@ -99,20 +109,20 @@ export function boundsOver(
   };
 
   /** From a condition a − s·k ≥ 0, k ≤ ⌊a / s⌋. A disjunction needs a bound from each of its cases. */
-  const lastIteration = (counter: Variable, condition: Formula): Polynomial | undefined => {
+  const greatestValue = (variable: Variable, condition: Formula): Polynomial | undefined => {
     const parts = conjuncts(condition);
     for (const part of parts) {
-      const line = part.kind === "nonnegative" ? part.form.linearIn(counter.name) : undefined;
-      if (line === undefined || line.slope.isZero || terms.variesIn(line.rest, counter.scope!)) continue;
+      const line = part.kind === "nonnegative" ? part.form.linearIn(variable.name) : undefined;
+      if (line === undefined || line.slope.isZero || terms.variesIn(line.rest, variable.scope!)) continue;
       const step = line.slope.negated();
       if (step.degree === 0 && step.constantTerm > 0n) return terms.floor(line.rest, step.constantTerm);
-      if (!terms.variesIn(step, counter.scope!) && prover.proves(atLeast(step, 1n), domain)) {
+      if (!terms.variesIn(step, variable.scope!) && prover.proves(atLeast(step, 1n), domain)) {
         return terms.quotient(line.rest, step);
       }
     }
     for (const part of parts) {
       const last =
-        part.kind === "any" ? greatest(part.parts.map((one) => lastIteration(counter, one))) : undefined;
+        part.kind === "any" ? greatest(part.parts.map((one) => greatestValue(variable, one))) : undefined;
       if (last !== undefined) return last;
     }
     return undefined;

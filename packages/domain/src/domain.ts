@@ -3,6 +3,7 @@ import {
   all,
   any,
   atLeast,
+  between,
   conjuncts,
   equal,
   FALSE,
@@ -10,6 +11,7 @@ import {
   isAtom,
   less,
   mapForms,
+  not,
   TRUE,
 } from "./formula";
 import type { Rewrite } from "./rewrite";
@@ -111,6 +113,7 @@ export function iterationsOf(terms: Terms, loop: Scope, continues: Formula): Ite
         else falling++;
         later.push(mapForms(part, previous));
         if (!isLinear || part.kind === "nonzero") irregular.push(part);
+        if (!isLinear) later.push(unwrappedBelow(terms, loop, part));
       }
     }
   }
@@ -128,4 +131,25 @@ export function iterationsOf(terms: Terms, loop: Scope, continues: Formula): Ite
 function neverZeroBefore(terms: Terms, k: Polynomial, slope: bigint, start: Polynomial): Formula {
   const [step, gap] = slope < 0n ? [-slope, start] : [slope, start.negated()];
   return any(atLeast(gap, k.times(step)), less(gap, 0n), less(0n, terms.modulo(gap, step)));
+}
+
+/**
+ * In `for (i = start; i <= last; i += step)` with an i that wraps and a step that is a parameter, a step from a value
+ * that passed the test does not wrap if last + step fits. Then no iteration has wrapped. True of any other test.
+ */
+function unwrappedBelow(terms: Terms, loop: Scope, test: Formula): Formula {
+  if (test.kind !== "nonnegative") return TRUE;
+  const [moving, other] = terms.support([test], () => false).filter(({ scope }) => isInside(scope, loop));
+  if (moving?.definition.kind !== "wrap" || other !== undefined) return TRUE;
+  const [exact] = moving.definition.operands;
+  const [bound, line] = [test.form.linearIn(moving.name), exact.linearIn(loop.counter)];
+  if (!bound?.slope.equals(-1n) || line === undefined || line.slope.degree === 0) return TRUE;
+  if (terms.variesIn(line.slope, loop) || terms.variesIn(line.rest, loop)) return TRUE;
+  const { min, max } = moving.range;
+  const fits = all(
+    between(min!, line.rest, max!),
+    atLeast(line.slope, 0n),
+    atLeast(max!, bound.rest.plus(line.slope)),
+  );
+  return any(equal(moving.self, exact), not(fits));
 }

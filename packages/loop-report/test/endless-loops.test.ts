@@ -9,6 +9,20 @@ const rows = [
   ["quiet", "int n, int s", `for (int i = 0; i < n; i += s) { ${STRIDED} }`, "parallel"],
   ["calling", "int n, int s", `for (int i = 0; i < n; i += s) { show(); ${STRIDED} }`, "conditional"],
   ["signalling", "int n, int s", `for (int i = 0; i < n; i += s) { flag = 1; ${STRIDED} }`, "conditional"],
+  // Nor need it overflow, if a call may end the program first.
+  [
+    "leaving",
+    "int n",
+    "for (int i = 10; i != 5; i++) { show(); for (int j = 0; j < n; j++) a[j + 1] = a[j]; }",
+    "carried",
+  ],
+  ["strided", "unsigned n, unsigned s", "for (unsigned i = 0; i < n; i += s) a[i] += 1;", "conditional"],
+  [
+    "widely_strided",
+    "unsigned long n, unsigned long s",
+    "for (unsigned long i = 1; i < n; i += s) a[i] += 1;",
+    "conditional",
+  ],
   // A counter that wraps takes a value twice only in a loop that never ends.
   ["by_three", "unsigned n", "for (unsigned k = 0; k <= n; k += 3) a[k] = 0;", "parallel"],
   ["byte_by_three", "unsigned char n", "for (unsigned char k = 0; k <= n; k += 3) a[k] = 0;", "parallel"],
@@ -33,4 +47,43 @@ test.each(rows)("the last loop of %s", (name, _parameters, _body, verdict) => {
   const [{ loops }] = analyzeModule(module, { only: (fn) => fn.name === name });
   expect(loops.at(-1).verdict).toBe(verdict);
   expect(auditFunction(module.symbol(name), loops).loops.flatMap(({ faults }) => faults)).toEqual([]);
+});
+
+// Each of these would overflow or never end, were it not that it overwrites its own bound or step.
+const overwriting = [
+  ["falling", "int *a", "for (int i = 10; i < a[3]; i--) a[i] = 0;"],
+  ["any_step", "int *a, int s", "for (int i = 3; i < a[0]; i += s) a[i] = -100;"],
+  ["unequal", "int *a", "for (int i = 0; i != a[5]; i++) if (a[5] < 0) a[i] = i + 1;"],
+  ["loaded_step", "int *a", "for (int i = 0; i < 100; i += a[0]) if (a[0] == 0) a[0] = 50;"],
+  ["cancelled", "int *a", "for (int i = a[2] + 1; i != a[2]; i++) a[i & 3] = i + 1;"],
+  [
+    "too_long",
+    "unsigned long *a",
+    "for (unsigned long i = 0; i < a[5]; i++) { a[i + 6] = 1; if (a[5] >> 62) a[5] = 3; }",
+  ],
+  ["inner", "int *a", "for (int k = 0; k < 2; k++) for (int i = 10; i < a[3]; i--) a[i] = 0;"],
+];
+const checked = [
+  ["other_pointer", "int *n, int *a", "for (int i = 0; i != *n; i++) a[i] = i + 1;", "n[0] >= 0"],
+  ["other_step", "int *n, int *a, int s", "for (int i = 0; i < *n; i += s) a[i] = -9;", "s > 0 || n[0] <= 0"],
+];
+const bounds = await compileC(
+  [...overwriting, ...checked]
+    .map(([name, parameters, body]) => `void ${name}(${parameters}) { ${body} }`)
+    .join("\n"),
+  { flags: ["--target=x86_64-linux-gnu"] },
+);
+
+function audited(name) {
+  const [{ loops }] = analyzeModule(bounds, { only: (fn) => fn.name === name });
+  expect(auditFunction(bounds.symbol(name), loops).loops.flatMap(({ faults }) => faults)).toEqual([]);
+  return loops;
+}
+
+test.each(overwriting)("%s, which overwrites its bound, is not parallel", (name) => {
+  for (const { verdict } of audited(name)) expect(["carried", "unknown"]).toContain(verdict);
+});
+
+test.each(checked)("%s is checked to run towards its bound", (name, _parameters, _body, expression) => {
+  expect(audited(name)[0].requires).toContainEqual({ kind: "check", expression });
 });

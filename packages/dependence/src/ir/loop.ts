@@ -95,12 +95,9 @@ export function judgeLoop(
     obstacles.length > 0 ||
     exits.length > 0 ||
     scalars.dependences.some(({ remedy }) => remedy === undefined);
-  return {
-    scalars,
-    exits,
-    isBlocked,
-    memory: judgeMemory({ ...nest, canState }, { prover: region.prover, isBlocked, isRealistic }),
-  };
+  const memory = judgeMemory({ ...nest, canState }, { prover: region.prover, isBlocked, isRealistic });
+  const checks = [...region.presumed, ...memory.checks];
+  return { scalars, exits, isBlocked, memory: region.presumed.length === 0 ? memory : { ...memory, checks } };
 }
 
 /** Whether a judgement that ignored memory already shows that the loop cannot run in parallel. */

@@ -1,5 +1,14 @@
 import { Budget } from "@x/base";
-import { conjuncts, type Domain, intersect, isInside, Prover, type Variable, where } from "@x/domain";
+import {
+  conjuncts,
+  type Domain,
+  type Formula,
+  intersect,
+  isInside,
+  Prover,
+  type Variable,
+  where,
+} from "@x/domain";
 import { FunctionDomains } from "@x/domain/ir";
 import { tagsForbidRead } from "@x/effects";
 import type { Instruction, Loop } from "@x/ir";
@@ -37,6 +46,8 @@ export class IrRegion implements Region<IrAccess> {
   readonly entry: Domain;
   readonly accesses: readonly IrAccess[];
   readonly prover: Prover;
+  /** What is taken to hold on entry, and must be part of any check. */
+  readonly presumed: readonly Formula[];
 
   private constructor(
     readonly facts: FunctionFacts,
@@ -55,13 +66,30 @@ export class IrRegion implements Region<IrAccess> {
       stability.assumed.has(access.instruction) ? { ...access, isAssumedStable: true } : access,
     );
     const { pointerBits } = facts.prepared.body.function.module.target;
+    const isClosed = (loop: Loop): boolean => stability.isClosed(loop) && loop.children.every(isClosed);
     const exact =
       this.loop === undefined
         ? { accesses: marked, facts: [] }
-        : withoutAddressWrap(prover, this.loop, marked, pointerBits, domains.iterations(irLoop!).ignored);
+        : withoutAddressWrap(
+            prover,
+            this.loop,
+            marked,
+            pointerBits,
+            domains.iterations(irLoop!).ignored,
+            () => isClosed(irLoop!),
+          );
     this.accesses = exact.accesses;
-    this.entry = exact.facts.length === 0 ? entry : intersect(entry, ...exact.facts);
-    this.prover = prover.given(...exact.facts);
+    const isThreatened = (load: IrAccess): boolean =>
+      this.accesses.some((write) => this.threatens(write, load));
+    this.presumed = stability.presumed
+      .filter(({ loads }) =>
+        this.accesses.some((load) => loads.includes(load.instruction) && isThreatened(load)),
+      )
+      .flatMap(({ condition }) => conjuncts(condition))
+      .filter((condition) => !prover.proves(condition));
+    const known = [...exact.facts, ...this.presumed];
+    this.entry = known.length === 0 ? entry : intersect(entry, ...known);
+    this.prover = prover.given(...known);
   }
 
   /**
@@ -147,10 +175,21 @@ export class IrRegion implements Region<IrAccess> {
     );
   }
 
+  /** Whether, wherever the two are, the one may change what the other reads. */
+  threatens(write: IrAccess, load: IrAccess): boolean {
+    return write.kind === "write" && !tagsForbidRead(write, load) && this.mayAlias(write, load);
+  }
+
   #mayBeOverwritten(load: IrAccess, trustsOtherPointers: boolean): boolean {
     return this.accesses.some((write) => {
-      if (write.kind !== "write" || tagsForbidRead(write, load) || !this.mayAlias(write, load)) return false;
+      if (!this.threatens(write, load)) return false;
       if (!write.base.equals(load.base)) return !trustsOtherPointers;
+      // Only a check between two pointers brings the presumed conditions with it.
+      if (
+        this.presumed.length > 0 &&
+        this.stability.presumed.some(({ loads }) => loads.includes(load.instruction))
+      )
+        return true;
       return !this.prover.given(...factsOfPair(this, write, load)).excludes(collisions(this, write, load));
     });
   }

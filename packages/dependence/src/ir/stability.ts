@@ -1,3 +1,5 @@
+import { entryOf } from "@x/base";
+import type { Formula } from "@x/domain";
 import { hasFixedAddress, type MemoryModel } from "@x/domain/ir";
 import { type Access, isFree, type MemoryObject, tagsForbidRead } from "@x/effects";
 import {
@@ -10,6 +12,7 @@ import {
   phisOf,
   type Value,
 } from "@x/ir";
+import { exitLoads } from "./exit-loads";
 import type { FunctionFacts } from "./function-facts";
 import { heldBaseOf } from "./held-pointers";
 
@@ -55,7 +58,10 @@ export class Stability implements MemoryModel {
   readonly assumed = new Set<Instruction>();
   /** Loads that would have been assumed stable, had they been asked about before the seal. */
   readonly declined = new Set<Instruction>();
+  /** Conditions that were taken to hold on entry, because the loop would not end if these loads were stable. */
+  readonly presumed: { readonly condition: Formula; readonly loads: readonly Instruction[] }[] = [];
   readonly #answers = new Map<Instruction, boolean>();
+  readonly #exitLoads = new Map<Loop, readonly Instruction[] | null>();
   #isSealed = false;
   #writes: Access[] | "anything" | undefined;
 
@@ -82,9 +88,32 @@ export class Stability implements MemoryModel {
     return this.usesHeldBases ? heldBaseOf(this.facts.prepared, this.loop!, address) : undefined;
   }
 
-  isClosed({ blocks }: Loop): boolean {
-    return blocks.every((block) =>
-      this.facts.effectsIn(block).every(([, { obstacle, returns }]) => obstacle === undefined && returns),
+  /**
+   * An assumed load must not decide the exit. The loop may end just because it overwrites that load, so reasoning
+   * from its end would rule out the very runs that refute the assumption.
+   */
+  isClosed(loop: Loop): boolean {
+    return this.#assumedInExit(loop)?.length === 0;
+  }
+
+  /** For the loop itself, the condition can be checked before it starts instead. */
+  presumes(loop: Loop, condition: () => Formula): boolean {
+    const loads = this.#assumedInExit(loop);
+    if (loads === null || loads.length === 0) return loads !== null;
+    if (loop !== this.loop || this.#isSealed) return false;
+    this.presumed.push({ condition: condition(), loads });
+    return true;
+  }
+
+  /** Null for a loop that can be seen from outside, or left in a call. */
+  #assumedInExit(loop: Loop): readonly Instruction[] | null {
+    const { facts } = this;
+    const isQuiet = (block: Block): boolean =>
+      facts.effectsIn(block).every(([, { obstacle, returns }]) => obstacle === undefined && returns);
+    return entryOf(this.#exitLoads, loop, () =>
+      loop.blocks.every(isQuiet)
+        ? exitLoads(facts.prepared, loop).filter((load) => this.isStable(load) && this.assumed.has(load))
+        : null,
     );
   }
 

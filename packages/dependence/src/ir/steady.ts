@@ -23,6 +23,7 @@ import { type Access, loopsBetween } from "../nest";
  * wrapped. For the same reason, it does not run often enough to move that far.
  *
  * @param dataExits Conditions of the loop that are known to have held in all earlier iterations.
+ * @param runsToItsEnd Whether the nest is sure to run as far as the domains say.
  * @returns The accesses, and what follows for the parameters.
  */
 export function withoutAddressWrap<A extends Access>(
@@ -31,6 +32,7 @@ export function withoutAddressWrap<A extends Access>(
   accesses: readonly A[],
   pointerBits: number,
   dataExits: readonly Formula[],
+  runsToItsEnd: () => boolean,
 ): { accesses: A[]; facts: Formula[] } {
   const { terms } = prover;
   const facts: Formula[] = [];
@@ -70,6 +72,7 @@ export function withoutAddressWrap<A extends Access>(
         !access.hasLooseDomain &&
         stride > 0n &&
         stride < 1n << 32n &&
+        runsToItsEnd() &&
         prover.proves(
           mapForms(condition, set(new Map([...farthest, [counter, 0n]]))),
           mapForms(condition, set(farthest)),

@@ -1,6 +1,5 @@
 import type { Polynomial } from "@x/base";
 import { conjuncts, type Formula, type Scope, type Terms } from "@x/domain";
-import { tagsForbidRead } from "@x/effects";
 import type { Loop } from "@x/ir";
 import type { IrAccess } from "./accesses";
 import { findExitTest } from "./exit-test";
@@ -28,6 +27,7 @@ function countBelow(terms: Terms, scope: Scope, condition: Formula): Polynomial 
 export function tripCount(region: IrRegion, loop: Loop): Polynomial | undefined {
   const { domains, terms, facts } = region;
   if (domains.iterations(loop).ignored.length > 0) return undefined;
+  if (loop === region.irLoop && region.presumed.length > 0) return undefined;
   const test = loop === region.irLoop ? region.exitTest : findExitTest(facts, loop);
   const backedges =
     countBelow(terms, domains.symbols.scopeOf(loop), domains.continues(loop)) ??
@@ -48,10 +48,7 @@ export function tripCount(region: IrRegion, loop: Loop): Polynomial | undefined 
     if (!load.isAssumedStable) return false;
     const loaded = terms.support([domains.values.anyValue(load.instruction, load.instruction.block)]);
     const threatens = (write: IrAccess): boolean =>
-      write.kind === "write" &&
-      !write.base.equals(load.base) &&
-      !tagsForbidRead(write, load) &&
-      region.mayAlias(write, load);
+      !write.base.equals(load.base) && region.threatens(write, load);
     return loaded.some((variable) => inputs.includes(variable)) && region.accesses.some(threatens);
   });
   return isThreatened ? undefined : count;

@@ -1,5 +1,15 @@
 import type { Polynomial } from "@x/base";
-import { all, atLeast, boundsOver, type Formula, isInside, type Prover, typeRange } from "@x/domain";
+import {
+  all,
+  atLeast,
+  boundsOver,
+  type Domain,
+  equal,
+  type Formula,
+  isInside,
+  type Prover,
+  type Variable,
+} from "@x/domain";
 import type { Access, Nest } from "../nest";
 
 /** An offset in exact arithmetic. */
@@ -33,19 +43,40 @@ export class Unwrapper {
     const { terms, loop } = this.nest;
     const provisos: Formula[] = [];
     const exact = new Map<string, Polynomial>();
-    for (const { name, definition, scope } of terms.support([offset], () => false)) {
+    for (const variable of terms.support([offset], () => false)) {
+      const { name, definition, scope } = variable;
       if (definition.kind !== "wrap" || definition.width < MIN_WIDTH || !isInside(scope, loop)) continue;
-      const bounds = boundsOver(this.prover, definition.operands[0], domain, loop);
-      if (bounds === undefined) return undefined;
-      const { min, max } = typeRange(definition.width, definition.signedness);
-      const fits = [atLeast(bounds.low, min), atLeast(max, bounds.high)];
-      provisos.push(bounds.provided, ...fits.filter((fit) => !this.prover.proves(fit, domain)));
-      exact.set(name, definition.operands[0]);
+      const [value] = definition.operands;
+      const provided =
+        this.#lastStepFits(variable, value, domain) ?? this.#staysInRange(variable, value, domain);
+      if (provided === undefined) return undefined;
+      provisos.push(provided);
+      exact.set(name, value);
     }
     return {
       offset: offset.substitute((name) => exact.get(name)),
       provided: all(...provisos),
       wraps: [...exact.keys()].map((name) => terms.get(name).self),
     };
+  }
+
+  #staysInRange({ range }: Variable, value: Polynomial, domain: Domain): Formula | undefined {
+    const bounds = boundsOver(this.prover, value, domain, this.nest.loop);
+    const fits = bounds && [atLeast(bounds.low, range.min!), atLeast(range.max!, bounds.high)];
+    return fits && all(bounds.provided, ...fits.filter((fit) => !this.prover.proves(fit, domain)));
+  }
+
+  /** A counter with a parametric step has no bound on its iterations, but a step from its bound may fit its type. */
+  #lastStepFits({ self, range, scope }: Variable, value: Polynomial, domain: Domain): Formula | undefined {
+    const { terms, loop } = this.nest;
+    const line = value.linearIn(scope!.counter);
+    if (line === undefined || line.slope.degree === 0 || terms.variesIn(line.slope, loop)) return undefined;
+    const isTested = ({ definition }: Variable): boolean =>
+      definition.kind === "wrap" && definition.operands[0].equals(value);
+    const bounds = terms.support([domain.condition], () => false).some(isTested)
+      ? boundsOver(this.prover, self, domain, loop)
+      : undefined;
+    const fits = bounds && atLeast(range.max!, bounds.high.plus(line.slope));
+    return fits && this.prover.proves(equal(self, value), all(domain.condition, fits)) ? fits : undefined;
   }
 }

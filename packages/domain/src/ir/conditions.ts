@@ -103,10 +103,10 @@ export class Conditions {
         : undefined;
     const slope = line?.slope.constant ?? 0n;
     if (line === undefined || slope === 0n || terms.variesIn(line.rest, scope)) return condition;
-    const stays = atLeast(
-      slope < 0n ? line.rest : line.rest.negated(),
-      Polynomial.variable(scope.counter).plus(1n).times(abs(slope)),
-    );
+    const gap = slope < 0n ? line.rest : line.rest.negated();
+    const isAhead = (): Formula => all(atLeast(gap, 0n), equal(terms.modulo(gap, abs(slope)), 0n));
+    if (this.values.memory.presumes?.(loop, isAhead) !== true) return condition;
+    const stays = atLeast(gap, Polynomial.variable(scope.counter).plus(1n).times(abs(slope)));
     return loop.contains(to) ? stays : not(stays);
   }
 

@@ -1,8 +1,8 @@
 import { Polynomial } from "@x/base";
 import { type Block, intrinsicName, type Loop, type Prepared, type Value } from "@x/ir";
 import { type Domain, type Iterations, intersect, iterationsOf, where } from "../domain";
-import { all, any, atLeast, conjuncts, type Formula, less } from "../formula";
-import { periodOf } from "../period";
+import { any, atLeast, conjuncts, type Formula, less } from "../formula";
+import { beforeRepeating } from "../period";
 import type { Terms } from "../terms";
 import { definedness } from "./definedness";
 import { Groundwork } from "./groundwork";
@@ -108,12 +108,14 @@ export class FunctionDomains {
     const continues = this.continues(loop);
     const direct = iterationsOf(this.terms, scope, continues);
     if (direct.isMonotonic) return direct;
-    const mustEnd =
-      loop.mustProgress && direct.ignored.length === 0 && this.values.memory.isClosed?.(loop) === true;
+    const { memory } = this.values;
+    const mustEnd = loop.mustProgress && direct.ignored.length === 0;
     const line = continues.kind === "nonnegative" ? continues.form.linearIn(scope.counter) : undefined;
-    // A loop that must end, and that passes its only test once, moves towards its bound.
-    if (mustEnd && line !== undefined && direct.prefixes.length === 0)
-      return narrowed(direct, any(less(line.slope, 0n), less(line.rest, 0n)));
+    if (mustEnd && line !== undefined && direct.prefixes.length === 0) {
+      // A loop that must end, and that passes its only test once, moves towards its bound.
+      const approaches = any(less(line.slope, 0n), less(line.rest, 0n));
+      if (memory.presumes?.(loop, () => approaches)) return narrowed(direct, approaches);
+    }
     // Exits by `!=` and counters that wrap are scalar evolution's to count: it knows which loops must end.
     const isOpen = direct.prefixes.length > 0 || conjuncts(continues).some(({ kind }) => kind === "nonzero");
     if (!isOpen) return direct;
@@ -123,11 +125,13 @@ export class FunctionDomains {
     const limit = this.values.backedges(loop, "symbolicMax");
     if (limit !== undefined) return narrowed(direct, atLeast(limit, counter));
     // It also ends before its tests start to repeat.
-    const period = mustEnd ? periodOf(this.terms, scope, continues) : undefined;
-    return period === undefined ? direct : narrowed(direct, less(counter, period));
+    const novel =
+      mustEnd && memory.isClosed?.(loop) ? beforeRepeating(this.terms, scope, continues) : undefined;
+    return novel === undefined ? direct : narrowed(direct, novel);
   }
 }
 
-function narrowed({ condition, prefixes, ignored, isMonotonic }: Iterations, further: Formula): Iterations {
-  return { condition: all(condition, further), prefixes, ignored, isMonotonic };
+function narrowed(iterations: Iterations, further: Domain | Formula): Iterations {
+  const { condition, prefixes } = intersect(iterations, further);
+  return { condition, prefixes, ignored: iterations.ignored, isMonotonic: iterations.isMonotonic };
 }

@@ -23,8 +23,13 @@ export interface MemoryModel {
   isPure?(call: Instruction): boolean;
   /** A pointer to take as the base of an address in that loop, in place of what it was computed from. */
   baseOf?(address: Value): Value | undefined;
-  /** Whether a loop does nothing that the world outside can see, and can be left only by its exits. */
+  /**
+   * Whether a loop does nothing that can be seen from outside, and can end only as these values say. Only then may
+   * a fact follow from "otherwise it would overflow, or never end".
+   */
   isClosed?(loop: Loop): boolean;
+  /** Whether the loop may be taken to satisfy, on entry, a condition without which it would overflow or never end. */
+  presumes?(loop: Loop, condition: () => Formula): boolean;
 }
 
 /** One of the places that a pointer can point to. */
@@ -67,6 +72,7 @@ export class Values {
     this.evolution =
       memory.evolution ??
       new ScalarEvolution(symbols.prepared, {
+        mayEndOtherwise: (loop) => memory.isClosed?.(loop) === false,
         isInvariantLoad: (load, loop) =>
           load.op === "load" &&
           memory.loop?.containsLoop(loop) === true &&

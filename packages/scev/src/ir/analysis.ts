@@ -49,6 +49,7 @@ export class Analysis {
     readonly context: Context,
     readonly code: AnalysedBody,
     isInvariantLoad: InvariantLoadTest | undefined,
+    readonly mayEndOtherwise?: (loop: IrLoop) => boolean,
   ) {
     this.symbols = new Symbols(this, isInvariantLoad);
     this.guards = new Guards(this);

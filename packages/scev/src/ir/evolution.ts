@@ -15,6 +15,8 @@ export interface EvolutionOptions {
   readonly context?: Context;
   /** By default no load is invariant. Invariant loads of one address share an unknown. */
   readonly isInvariantLoad?: InvariantLoadTest;
+  /** True for a loop whose end nothing may be concluded from, as when its bound is only assumed to be invariant. */
+  readonly mayEndOtherwise?: (loop: IrLoop) => boolean;
 }
 
 /** A pointer as a base and a number of bytes. */
@@ -37,9 +39,12 @@ export class ScalarEvolution {
   readonly context: Context;
   readonly #analysis: Analysis;
 
-  constructor(code: AnalysedBody, { context = new Context(), isInvariantLoad }: EvolutionOptions = {}) {
+  constructor(
+    code: AnalysedBody,
+    { context = new Context(), isInvariantLoad, mayEndOtherwise }: EvolutionOptions = {},
+  ) {
     this.context = context;
-    this.#analysis = new Analysis(context, code, isInvariantLoad);
+    this.#analysis = new Analysis(context, code, isInvariantLoad, mayEndOtherwise);
   }
 
   /** The loop that recurrences name. */

@@ -57,7 +57,7 @@ function innerLoopsEnd(analysis: Analysis, loop: IrLoop): boolean {
 export function guaranteesOf(analysis: Analysis, loop: IrLoop): Guarantees {
   let isClosed: boolean | undefined;
   const closed = (): boolean => {
-    isClosed ??= !anyInstruction(loop, mayNotContinue);
+    isClosed ??= !anyInstruction(loop, mayNotContinue) && analysis.mayEndOtherwise?.(loop) !== true;
     return isClosed;
   };
   return {
