@@ -48,6 +48,9 @@ if (m >= 0) FOR memset(r + i * {{m|4}}, 0, {{m|4|m + 1}} * sizeof *r);
 FOR memmove(r + 4 * i, r + 4 * i + {{1|2|-1}}, {{8|12}});
 for (int i = 0; i < limit; i++) {{a|r|table}}[i] = {{i|limit|b[i]}};
 for (int i = 0; i < *{{b|r}}; i++) {{a|r}}[i + {{0|1|8}}] = {{1|9}};
+for (int i = {{0|3|6}}; i {{<|!=|>}} {{r[3]|*a|r[1] - 2|r[2] + 9}}; {{i++|i--|i += m|i += r[0]}}) {{r|r|a}}[i {{|& 3}}] = {{0|i + 1|-9|i - 1|7}};
+for ({{unsigned|size_t|unsigned char}} i = {{0|1|m & 3}}; i {{<|<=}} (n & 15); i += {{m|m & 3|(m & 3) + 1|3}}) {{r|a}}[i {{|/ 2}}] = {{i|r[i + 1]|b[i]}};
+int *p = {{*b > 3 ? a : b|r + (b[0]++ & 3)|m ? r : a}}, *q = {{b|r|r + 2}}; {{a = 0;|}} FOR {{p[i] = q[i]|*p++ = *q++|p[2 * i] = q[i + 1]}};
 FOR table[i + {{0|8}}] = {{table[i]|a[i]|r[i]|grid[1][i]|grid[i][1]}};
 FOR NL for (int j = 0; j < m; j++) grid[i][j] = {{grid[j][i]|grid[i][j + 1]|1|a[j]}};
 FOR { int *p = {{i & 1|m|i < m}} ? {{r|a}} : {{b|r + 1|r}}; p[i] = {{i|p[i + 1]|r[i]}}; }
