@@ -10,7 +10,7 @@ import { failure, type Task, type UnitResult } from "./unit";
 const MAX_DEFAULT_JOBS = 8;
 
 /** A lone IR file of this size is shared between threads. Each reads all of it, so by default there are few. */
-const MIN_SHARED_BYTES = 2 * 2 ** 20;
+const MIN_SHARED_BYTES = 2 ** 19;
 const DEFAULT_SHARES = 2;
 
 /** One result for each unit, in their order. */
@@ -29,7 +29,7 @@ export async function analyzeAll(
     unit?.kind === "ir" &&
     (unit.text?.length ?? statOf(unit.file).size) >= MIN_SHARED_BYTES;
   if (!isShared || count === 1) return runTasks(units, loader, options);
-  const task: Task = { ...unit, nextFunction: sharedCounter(0) };
+  const task: Task = { ...unit, nextFunction: sharedCounter() };
   const shares = await runTasks(Array<Task>(count).fill(task), loader, options);
   const placed = shares.flatMap(({ functions = [], places = [] }) =>
     functions.map((fn, at) => ({ fn, place: places[at]! })),
@@ -66,7 +66,7 @@ async function runTasks(
     options.jobs === undefined ? availableParallelism() : Infinity,
     units.length,
   );
-  const queue: Queue = { units, options, next: sharedCounter(0), loading: sharedCounter(jobs) };
+  const queue: Queue = { units, options, next: sharedCounter(), threads: jobs, loaded: sharedCounter() };
   const stops = await Promise.all(Array.from({ length: jobs - 1 }, () => startWorker(queue, record)));
   await drain(queue, loader, record);
   if (done < units.length) await finished;
@@ -94,6 +94,6 @@ async function startWorker(queue: Queue, record: (update: Update) => void): Prom
   return () => void worker.terminate();
 }
 
-function sharedCounter(start: number): Int32Array {
-  return new Int32Array(new SharedArrayBuffer(4)).fill(start);
+function sharedCounter(): Int32Array {
+  return new Int32Array(new SharedArrayBuffer(4));
 }

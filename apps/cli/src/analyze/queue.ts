@@ -9,8 +9,9 @@ export interface Queue {
   readonly options: AnalyzeOptions;
   /** In shared memory: the index of the next unit that nobody has taken. */
   readonly next: Int32Array;
-  /** In shared memory: the number of threads that are not at work yet. */
-  readonly loading: Int32Array;
+  readonly threads: number;
+  /** In shared memory: how many of the threads are at work. */
+  readonly loaded: Int32Array;
 }
 
 /** A thread has taken a unit, or has its result. */
@@ -21,11 +22,11 @@ export interface Update {
 
 /** Takes units until none is left. Nobody hands them out, so a busy main thread holds up no worker. */
 export async function drain(
-  { units, options, next, loading }: Queue,
+  { units, options, next, threads, loaded }: Queue,
   loader: Loader,
   tell: (update: Update) => void,
 ): Promise<void> {
-  tuneOnceLoaded(loading);
+  tuneOnceLoaded(loaded, threads);
   for (let index = Atomics.add(next, 0, 1); index < units.length; index = Atomics.add(next, 0, 1)) {
     tell({ index });
     tell({ index, result: await analyzeUnit(units[index]!, loader, options) });

@@ -1,13 +1,31 @@
+import { availableParallelism } from "node:os";
 import { setFlagsFromString } from "node:v8";
 
-/** Most of the analysis runs too briefly to repay the optimising compiler for inlining it. */
-const FLAGS = ["--max-inlined-bytecode-size-cumulative=50"];
+/** The V8 of Node 20. Later ones have other tiers of compilers, and complain of flags that they have dropped. */
+const TUNED_VERSION = "11.3.";
 
 /**
- * Suits V8's compilers to the analysis. The flags hold for all threads, and V8 refuses bytecode that was kept under
- * other flags, Node's own included. So each thread calls this once it has loaded, and the last one sets them.
- * @param loading In shared memory: the number of threads that have yet to call this.
+ * The analysis is much code that each runs briefly, so optimising it can cost more than it saves: inline little, and
+ * start late, above all if no core is free to do it. Collecting on several threads only takes cores from the others,
+ * and where an object is made says little about how long it lives.
  */
-export function tuneOnceLoaded(loading: Int32Array): void {
-  if (Atomics.sub(loading, 0, 1) === 1) setFlagsFromString(FLAGS.join(" "));
+function flagsFor(threads: number): string[] {
+  const hasSpareCores = 2 * threads <= availableParallelism();
+  return [
+    "--max-inlined-bytecode-size-cumulative=50",
+    `--interrupt-budget=${hasSpareCores ? 200_000 : 700_000}`,
+    "--no-allocation-site-pretenuring",
+    ...(hasSpareCores ? [] : ["--no-parallel-scavenge"]),
+  ];
+}
+
+/**
+ * Suits V8 to the analysis. The flags hold for all threads, and V8 refuses bytecode that was kept under other flags,
+ * Node's own included. So each thread calls this once it has loaded, and the last one sets them.
+ * @param loaded In shared memory: the number of threads that have called this.
+ */
+export function tuneOnceLoaded(loaded: Int32Array, threads: number): void {
+  const isLast = Atomics.add(loaded, 0, 1) === threads - 1;
+  if (isLast && process.versions.v8.startsWith(TUNED_VERSION))
+    setFlagsFromString(flagsFor(threads).join(" "));
 }
