@@ -19,11 +19,11 @@ import type {
 import { mapForms } from "@x/domain";
 import { calledFunction, type DebugType, type Loop } from "@x/ir";
 import { CheckWriter } from "./names/checks";
-import { enumerated } from "./names/conversions";
 import { GUESSED } from "./names/globals";
 import { Names } from "./names/names";
 import { arrayOf, elementAt, nameOfLocal, printPath } from "./names/path";
 import { describeSection } from "./names/sections";
+import { userTypeOf } from "./names/types";
 import { isWritten, type Places } from "./places";
 import type { Dependence, Reason, Requirement, Site, Witness } from "./report";
 import { WitnessWriter } from "./witness/witness";
@@ -176,7 +176,7 @@ export class Describer implements SourceKnowledge {
             operator: remedy.operator,
             variable,
             reorders: remedy.reorders,
-            ...enumerated(dependence.local?.type),
+            ...userTypeOf(dependence.local?.type ?? dependence.local?.whole?.type),
           }
         : remedy && { kind: "private", variable, last: true };
     return {
@@ -304,7 +304,7 @@ export class Describer implements SourceKnowledge {
       variable,
       reorders: remedy.reorders,
       memory,
-      ...enumerated(section.type),
+      ...userTypeOf(section.type),
     };
   }
 }

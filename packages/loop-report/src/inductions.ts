@@ -3,8 +3,8 @@ import type { InductionVariable, LoopModel } from "@x/dependence/ir";
 import { inIteration } from "@x/domain";
 import { type Loop, terminator, type Value } from "@x/ir";
 import type { CheckWriter } from "./names/checks";
-import { dependsOnConversion, enumerated } from "./names/conversions";
 import { localOfPhi } from "./names/path";
+import { miscountOf, userTypeOf } from "./names/types";
 import type { Induction } from "./report";
 
 /** How far back from a branch a loop's variable is looked for. */
@@ -34,7 +34,8 @@ export function describeInductions(
   const isTested = ({ value }: InductionVariable): number => Number(isTestedByExit(region.irLoop!, value));
   return inductions
     .toSorted((a, b) => isTested(b) - isTested(a))
-    .flatMap(({ use, form, value, accumulates }) => {
+    .flatMap((induction) => {
+      const { use, form, value, accumulates } = induction;
       const local = use?.local ?? localOfPhi(region.facts.prepared, value);
       if (local === undefined || local.artificial || local.inlined) return [];
       const definition =
@@ -53,6 +54,7 @@ export function describeInductions(
         unit !== 0 && remainder.isZero && !terms.variesIn(quotient, nest.loop)
           ? checks.writeInteger(quotient)
           : undefined;
+      const miscount = miscountOf(region, induction, local.type);
       const liveAfter =
         use?.liveAfter ??
         region.facts.prepared.users(value).some(({ block }) => !region.irLoop!.contains(block));
@@ -61,8 +63,8 @@ export function describeInductions(
           variable: local.name,
           step: step ?? null,
           liveAfter,
-          ...enumerated(local.type),
-          ...(dependsOnConversion(region, value, local.type) && { converted: true as const }),
+          ...userTypeOf(local.type),
+          ...(miscount && { miscount }),
           ...(accumulates ? { accumulates: "+" as const } : {}),
         },
       ];

@@ -70,10 +70,13 @@ export interface Induction {
   readonly liveAfter: boolean;
   /** Present if it is a sum that has no other use in the loop, and so a reduction too. */
   readonly accumulates?: "+";
-  /** Present if its type is an `enum`. */
-  readonly enumerated?: true;
-  /** Present if the exit test might decide otherwise in its own type than in the type that C compares in. */
-  readonly converted?: true;
+  /** Present if the program defines its type. */
+  readonly userType?: "enum" | "class";
+  /**
+   * For the variable that the exit tests: why (bound − first) / step, in its own type, might not be the loop's count.
+   * It is `narrow`er than `int`, it or its bound is `converted` for the test, or it or that difference `wraps` around.
+   */
+  readonly miscount?: "narrow" | "converted" | "wraps";
 }
 
 /** A condition, valid just before the loop. */
@@ -91,8 +94,8 @@ export interface Reduction {
   readonly variable: string;
   /** Whether floating-point operations would be reordered. */
   readonly reorders: boolean;
-  /** Present if its type is an `enum`. */
-  readonly enumerated?: true;
+  /** Present if the program defines its type. */
+  readonly userType?: "enum" | "class";
   readonly memory?: Storage;
 }
 

@@ -5,10 +5,10 @@ import { advise } from "@x/openmp";
 
 const compiler = findCompiler();
 
-/** The advised functions of a C file. */
-export async function adviseOn(text) {
-  const { ir, lines, isSystemFile } = await compiler.compile({ file: "test.c", text });
-  const reports = analyzeModule(readModule(ir), { only: ({ file }) => !isSystemFile(file) });
+/** The advised functions of a C or C++ file. */
+export async function adviseOn(text, file = "test.c") {
+  const { ir, lines, isSystemFile } = await compiler.compile({ file, text });
+  const reports = analyzeModule(readModule(ir), { only: (fn) => !isSystemFile(fn.file) });
   return advise(reports, { read: () => text, lines });
 }
 

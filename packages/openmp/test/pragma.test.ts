@@ -28,7 +28,7 @@ const PRAGMAS = [
   [
     "last value",
     "double t = 0;\nfor (int i = 0; i < n; i++) { t = b[i]; a[i] = t; }\nreturn t;",
-    " lastprivate(t)",
+    " firstprivate(t) lastprivate(t)",
   ],
   ["counter read afterwards", "int i;\nfor (i = 0; i < 5000; i++) a[i] = 0;\nreturn i;", " lastprivate(i)"],
   ["second induction", "int j = 0;\nfor (int i = 0; i < n; i++) { a[j] = 0; j += 2; }", " linear(j:2)"],
@@ -39,13 +39,13 @@ const PRAGMAS = [
     "int s = 0;\nfor (int i = 0; i < n; i++) if (c[i] > s) s = c[i];\nreturn s;",
     " reduction(max:s)",
   ],
-  ["element", "for (int i = 0; i < n; i++) a[m] += b[i];", " reduction(+:a[m:1])"],
+  ["element", "for (int i = 0; i < 99; i++) a[m] += b[i];", " reduction(+:a[m:1])"],
   [
     "histogram",
     "int h[17] = {0};\nfor (int i = 0; i < n; i++) h[(unsigned char)c[i]]++;\nreturn h[m];",
     " reduction(+:h)",
   ],
-  ["element of a row", "for (int i = 0; i < n; i++) table[m][1] += i;", " reduction(+:table[m][1:1])"],
+  ["element of a row", "for (int i = 0; i < 99; i++) table[m][1] += i;", " reduction(+:table[m][1:1])"],
   [
     "scratch array",
     "double t[4];\nfor (int i = 0; i < n; i++) { for (int k = 0; k < 4; k++) t[k] = b[i + k]; a[i] = t[0] * t[3]; }",
@@ -75,11 +75,7 @@ const REFUSALS = [
     "long k = n;\nfor (unsigned i = 0; i < k; i++) a[i] = 0;",
     /type of its bound/,
   ],
-  [
-    "a bound that may lie below a short counter",
-    "for (short i = 0; i < n; i++) a[i] = 0;",
-    /type of its bound/,
-  ],
+  ["a counter narrower than int", "for (short i = 0; i < n; i++) a[i] = 0;", /count with an int/],
   [
     "a bound that may lie above a falling counter",
     "long k = 2L * n;\nfor (int i = 9; i > k; i--) a[i] = 0;",
@@ -94,7 +90,7 @@ const REFUSALS = [
   [
     "an enum that accumulates",
     "colour k = RED;\nfor (int i = 0; i < n; i++) k |= c[i];\nreturn k;",
-    /no reduction of an enum/,
+    /no reduction of a C\+\+ enum/,
   ],
   [
     "a check whose name an enumerator has taken",
@@ -137,7 +133,7 @@ const REFUSALS = [
   ],
   [
     "a copy that a failed check would still make",
-    "for (int i = 0; i < n; i++) p[0] += q[i];",
+    "for (int i = 0; i < 99; i++) p[0] += q[i];",
     /write the loop twice/,
   ],
   [
@@ -164,6 +160,24 @@ const SELECTIONS = [
     "for (int t = 0; t < m; t++)\nfor (int i = 0; i < n; i++) a[i] = a[i] * a[i] + t;",
     {},
     ["insert"],
+  ],
+  [
+    "an element that no iteration may touch",
+    "for (int i = 0; i < n; i++) c[0] += i;",
+    {},
+    [/all of c\[0\] exists/],
+  ],
+  [
+    "a maximum from zero",
+    "double s = 0;\nfor (int i = 0; i < n; i++) if (a[i] > s) s = a[i];\nreturn s;",
+    { reorder: true },
+    ["insert"],
+  ],
+  [
+    "a maximum from any value",
+    "double s = *b;\nfor (int i = 0; i < n; i++) if (a[i] > s) s = a[i];\nreturn s;",
+    { reorder: true },
+    [/infinity/],
   ],
   ["little work", "for (int i = 0; i < 10; i++) a[i] = 0;", {}, [/too little work/]],
   ["enough work", "for (int i = 0; i < 10; i++) a[i] = 0;", { minimumWork: 10 }, ["insert"]],

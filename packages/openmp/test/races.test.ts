@@ -8,6 +8,8 @@ double total, grid[64][64];
 int own;
 #pragma omp threadprivate(own)
 void lock(void), unlock(void);
+static void tally(double x) { total += x; }
+static void raise(double *x, double by) { *x += by; }
 static void add(double x) {
 #pragma omp atomic
   total += x;
@@ -41,6 +43,27 @@ const CASES = [
   ["wrong operator", loop("reduction(*:s)", "s += a[i];", sum), "race", /combines with \*/],
   ["shared global sum", loop("", "total += a[i];"), "race", /reduction\(\+:total\)/],
   ["global sum", loop("reduction(+:total)", "total += a[i];"), "safe"],
+  [
+    "sum through a pointer",
+    loop("reduction(+:s)", "*u += a[i];", { ...sum, before: "double s = 0, *u = &s;" }),
+    "race",
+    /through a pointer/,
+  ],
+  [
+    "sum by name and through a pointer",
+    loop("reduction(+:s)", "s += a[i], *u += 1;", { ...sum, before: "double s = 0, *u = &s;" }),
+    "unproved",
+    /may reach s/,
+  ],
+  ["sum in a callee", loop("reduction(+:total)", "tally(a[i]);"), "race", /or a function/],
+  ["sum by the address of its copy", loop("reduction(+:s)", "raise(&s, a[i]);", sum), "safe"],
+  [
+    "private array through a pointer",
+    loop("private(u)", SCRATCH, { before: "double u[4], *t = u;" }),
+    "race",
+    /through a pointer/,
+  ],
+  ["private input", loop("private(m)", "a[i + m] = 0;"), "unproved", /firstprivate\(m\)/],
   ["shared induction", loop("", "a[j++] = 0;", { before: "int j = 0;" }), "race", /add linear\(j\)/],
   ["linear", loop("linear(j)", "a[j++] = 0;", { before: "int j = 0;" }), "safe"],
   ["wrong step", loop("linear(j:2)", "a[j++] = 0;", { before: "int j = 0;" }), "race", /step 2/],

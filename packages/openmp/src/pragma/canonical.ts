@@ -38,15 +38,18 @@ function problemWithCounter(
   const { counter, relation } = header;
   const {
     step = null,
-    enumerated,
-    converted,
+    userType,
+    miscount,
   } = loop.inductions.find(({ variable }) => rootOf(variable) === counter) ?? {};
   if (step === null)
     return `count with a local integer or pointer that has a fixed step, in place of ${counter}`;
-  if (enumerated) return `count with an int in place of ${counter}`;
-  // C compares in the common type of the counter and its bound, but OpenMP converts the bound to the counter's.
-  if (converted) return `give ${counter} the type of its bound`;
-  // OpenMP computes the count in the counter's own type.
+  // OpenMP computes the count in advance, and in the counter's own type.
+  if (userType !== undefined || miscount === "narrow") return `count with an int in place of ${counter}`;
+  if (miscount === "converted") return `give ${counter} the type of its bound`;
+  if (miscount === "wraps")
+    return relation === "!="
+      ? `compare ${counter} with < or >: OpenMP reads != as one of them, and ${counter} may wrap around`
+      : `declare ${counter} in the header, with 64 bits`;
   const isWide = code
     .words({ start, end: body.start })
     .some((word) => /^(long|\w*size_t|u?int64_t|ptrdiff_t)$/.test(word));

@@ -3,7 +3,14 @@ import type { Advice } from "../advice";
 import type { Code } from "../source/code";
 import type { CountedHeader, ForLoop } from "../source/header";
 import { isAssignment, isName, rootOf, spell, splitAt, wordsOf } from "../source/tokens";
-import { accessAt, isArrayObject, isContiguous, isReachedOnlyByName, mentions } from "../source/variables";
+import {
+  accessAt,
+  isArrayObject,
+  isContiguous,
+  isReachedOnlyByName,
+  mentions,
+  startsAsNumber,
+} from "../source/variables";
 
 /** Each thread's copy lives on its stack, which some systems limit to 512 KB. */
 const MAX_COPY_BYTES = 256 * 1024;
@@ -53,15 +60,15 @@ export class DataClauses {
     if (!liveAfter || this.header === undefined || this.header.declares) return;
     const { counter, first } = this.header;
     this.add("lastprivate(@)", counter);
-    if (/^[1-9]\d*$/.test(this.loop.tripCount ?? "")) return;
+    if (this.isSureToRun()) return;
     const statement = `${counter} = ${spell(first)};`;
     const message = `put \`${statement}\` before the pragma: lastprivate leaves ${counter} alone if no iteration runs`;
     const isInBlock = /^[;{}]$/.test(this.code.word(this.statement.start - 1));
     this.advice.push({ kind: "prepare", message, ...(isInBlock && { statement }) });
   }
 
-  private addInduction({ variable, step, accumulates, enumerated }: Induction): void {
-    const isNamed = isName(variable) && !enumerated && this.isNamed(variable, false);
+  private addInduction({ variable, step, accumulates, userType }: Induction): void {
+    const isNamed = isName(variable) && userType === undefined && this.isNamed(variable, false);
     if (isNamed && accumulates !== undefined) this.add(`reduction(${accumulates}:@)`, variable);
     else if (isNamed && step === "0") this.add("firstprivate(@)", variable);
     else if (isNamed && step !== null) this.add(step === "1" ? "linear(@)" : `linear(@:${step})`, variable);
@@ -86,8 +93,8 @@ export class DataClauses {
         `declare ${root} inside the loop: a clause wouldn't reach the pointers or functions that use it`,
       );
     } else {
-      // lastprivate copies back all of an array, also the elements that the loop doesn't write.
-      if (last && memory !== undefined) this.add("firstprivate(@)", root);
+      // lastprivate copies back the elements that the loop doesn't write too, and with GCC a copy that no iteration has set.
+      if (last && (memory !== undefined || !this.isSureToRun())) this.add("firstprivate(@)", root);
       this.add(last ? "lastprivate(@)" : "private(@)", root);
       this.checkSize(copy);
     }
@@ -95,9 +102,9 @@ export class DataClauses {
 
   private addReduction(reduction: Reduction): void {
     const { variable, operator, memory } = reduction;
-    if (reduction.enumerated) {
+    if (reduction.userType !== undefined) {
       this.rewrite(
-        `accumulate in an integer with reduction(${operator}:…), and convert it to ${variable} after the loop: C++ has no reduction of an enum`,
+        `accumulate in plain numbers with reduction(${operator}:…), and set ${variable} after the loop: OpenMP has no reduction of a C++ ${reduction.userType}`,
       );
       return;
     }
@@ -124,14 +131,26 @@ export class DataClauses {
     const isSection = variable.includes(":");
     const isWhole = isSection && subscripts === 1 && isArrayObject(this.code, this.statement.start, root);
     this.add(`reduction(${operator}:@)`, isWhole ? root : item);
-    const isGuarded = this.code
-      .words(this.statement.body)
-      .some((word) => /^(if|\?|switch|&&|\|\|)$/.test(word));
+    const isGuarded =
+      !this.isSureToRun() ||
+      this.code.words(this.statement.body).some((word) => /^(if|\?|switch|&&|\|\||for|while)$/.test(word));
     if (!isWhole && (isSection || (root !== variable && isGuarded))) {
       this.caution(
         `make sure that all of ${variable} exists and fits on a thread's stack: the reduction copies it, even where the loop doesn't touch it`,
       );
     } else this.checkSize(reduction);
+    if (
+      reduction.reorders &&
+      /^(min|max)$/.test(operator) &&
+      !startsAsNumber(this.code, this.statement.start, variable)
+    )
+      this.caution(
+        `make sure that ${variable} doesn't start as an infinity: clang's ${operator} reduction makes that finite`,
+      );
+  }
+
+  private isSureToRun(): boolean {
+    return /^[1-9]\d*$/.test(this.loop.tripCount ?? "");
   }
 
   private caution(message: string): void {

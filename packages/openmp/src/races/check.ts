@@ -3,9 +3,9 @@ import type { DirectiveCheck, Finding } from "../advice";
 import type { Code, Construct } from "../source/code";
 import { clauseOf, integerIn, isModelled } from "../source/directive";
 import { counterOf, type ForLoop, forLoopAt } from "../source/header";
-import type { Span } from "../source/tokens";
-import { isArrayObject, mentions } from "../source/variables";
-import { findingsOf, type Rules } from "./findings";
+import { isName, type Span } from "../source/tokens";
+import { isArrayObject, isReachedOnlyByName, mayAssign, mentions } from "../source/variables";
+import { findingsOf, type Rules, writtenBy } from "./findings";
 import { Schedule } from "./schedule";
 import { sharingUnder } from "./sharing";
 
@@ -74,6 +74,12 @@ function examine(
     counters: statements.flatMap((statement) => counterOf(statement) ?? []),
     sharing: sharingUnder(construct),
     isArray: (name) => isArrayObject(code, construct.start, name),
+    reach(name) {
+      if (mentions(code, statements[0]!, name).length === 0) return "only otherwise";
+      return isReachedOnlyByName(code, statements[0]!, name, isArrayObject(code, construct.start, name))
+        ? "by name"
+        : "perhaps otherwise";
+    },
   };
   const around = code.constructs.filter(
     (other) => other.start < construct.start && construct.start < other.end && !isModelled(other),
@@ -107,7 +113,30 @@ function examine(
         message: `${finding.variable} is private only within the directive on line ${owner.token.line}`,
       };
     });
-  return [...findings, ...surroundings];
+  const unset = neverSet(code, construct, statements[0]!, loop).map(
+    (variable): Finding => ({
+      kind: "note",
+      line: loop.line,
+      column: loop.column,
+      message: `${variable} is private, so it has no value, but the loop only reads it: use firstprivate(${variable})`,
+      variable,
+      clause: `firstprivate(${variable})`,
+    }),
+  );
+  return [...findings, ...unset, ...surroundings];
+}
+
+/** The scalars whose copies start without a value, and that the loop uses without ever setting them. */
+function neverSet(code: Code, { clauses }: Construct, statement: ForLoop, loop: LoopReport): string[] {
+  const listedIn = (...names: string[]): string[] =>
+    clauses.flatMap(({ name, words }) => (names.includes(name) ? words.filter(isName) : []));
+  const known = [...listedIn("firstprivate"), ...writtenBy(loop)];
+  return listedIn("private", "lastprivate").filter((name) => {
+    const uses = mentions(code, statement, name);
+    const isScalar =
+      !isArrayObject(code, statement.start, name) && uses.every((at) => code.word(at + 1) !== ".");
+    return uses.length > 0 && isScalar && !known.includes(name) && !mayAssign(code, statement, name);
+  });
 }
 
 /** The loops whose iterations a directive distributes, outermost first. */

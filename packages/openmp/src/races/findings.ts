@@ -22,6 +22,8 @@ export interface Rules {
   sharing(variable: string): Sharing;
   /** Whether a name is an array itself. A private pointer still points to shared memory. */
   isArray(variable: string): boolean;
+  /** How the loop gets at a variable. A clause redirects only uses by name. */
+  reach(variable: string): "by name" | "perhaps otherwise" | "only otherwise";
 }
 
 /** What is wrong, or not proved right, when one loop's iterations run concurrently. */
@@ -42,6 +44,7 @@ export function findingsOf(loop: LoopReport, rules: Rules, isInnermost: boolean)
         ? undefined
         : checkDependence(dependence, loop, rules),
     ),
+    ...writtenBy(loop).map((variable) => checkReach(variable, loop, rules)),
     ...loop.reasons.map((reason) => checkReason(reason, rules)),
   ].filter((finding) => finding !== undefined);
   const needsCheck = loop.requires.find((need) => need.kind === "check");
@@ -63,6 +66,29 @@ function finding(
   clause?: string,
 ): Finding {
   return { kind, file, line, column, message, variable, clause };
+}
+
+/** The variables of which a report says that iterations share them and write them. */
+export function writtenBy(loop: LoopReport): string[] {
+  const names = [
+    ...loop.private,
+    ...loop.inductions.map(({ variable }) => variable),
+    ...loop.requires.flatMap((need) => (need.kind === "check" ? [] : need.variable)),
+    ...loop.dependences.flatMap(({ kind, array, remedy }) =>
+      remedy !== undefined && remedy.kind !== "check" ? remedy.variable : kind === "scalar" ? array! : [],
+    ),
+    ...loop.reasons.flatMap(({ kind, variable }) => (kind === "scalar" && variable) || []),
+  ];
+  return [...new Set(names.map(rootOf))];
+}
+
+function checkReach(variable: string, loop: LoopReport, rules: Rules): Finding | undefined {
+  const { kind } = rules.sharing(variable);
+  const reach = kind === "shared" || rules.counters.includes(variable) ? "by name" : rules.reach(variable);
+  if (reach === "by name") return undefined;
+  const isSure = reach === "only otherwise";
+  const message = `the loop ${isSure ? "reaches" : "may reach"} ${variable} through a pointer or a function, which the ${kind} clause doesn't redirect to the copy`;
+  return finding(isSure ? "conflict" : "note", loop, message, variable);
 }
 
 function clauseFor(copy: PrivateCopy | Reduction): string | undefined {
@@ -252,6 +278,7 @@ function checkReason(reason: Reason, rules: Rules): Finding | undefined {
     variable !== undefined &&
     /^(subscript|dependence)$/.test(reason.kind) &&
     rules.sharing(variable).kind === "private" &&
-    rules.isArray(variable);
+    rules.isArray(variable) &&
+    rules.reach(variable) === "by name";
   return isOwnArray ? undefined : finding("unknown", reason, reason.message, variable);
 }

@@ -86,6 +86,18 @@ export function isRedeclared(code: Code, at: number, name: string): boolean {
   });
 }
 
+/** Whether the last that the code before `at` does with a variable is to assign it a number, in the same block. */
+export function startsAsNumber(code: Code, at: number, name: string): boolean {
+  const last = mentions(code, { start: code.definitionAround(at)?.start ?? at, end: at }, name).at(-1);
+  if (last === undefined) return false;
+  const rest = code.words({ start: last + 1, end: at });
+  const isStraight =
+    !rest.some((word) => /^([{}]|for|while|do|else)$/.test(word)) &&
+    code.word(last - 1) !== ")" &&
+    code.word(last - 1) !== "else";
+  return isStraight && /^= (- )?\.?\d\S* [;,]/.test(rest.join(" "));
+}
+
 /** The names that `auto [a, b]` declares before `end`, in its function. */
 export function structuredBindings(code: Code, end: number): string[] {
   return mentions(code, { start: code.definitionAround(end)?.start ?? end, end }, "auto").flatMap((at) => {

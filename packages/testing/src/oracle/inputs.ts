@@ -163,7 +163,7 @@ export function describeInput({ values, pointers = [], seed, sharedRows }: Input
 export function playExternal(callee: IrFunction, args: readonly Datum[]): Datum | undefined {
   const { memory } = callee.attributes;
   const { result } = callee.signature;
-  if (Object.values(memory).some((access) => access.includes("write")) || !/int|float/.test(result.kind))
+  if (Object.values(memory).some((access) => access.includes("write")) || !/^(int|float)$/.test(result.kind))
     return undefined;
   const key = (datum: Datum) =>
     Number(typeof datum === "object" && "object" in datum ? addressOf(datum) % 1009n : datum);
