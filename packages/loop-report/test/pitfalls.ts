@@ -107,6 +107,31 @@ export const pitfalls = {
     "static char on[20]; for (int i = 0; i < n; i++) if (on[n & 7]) a[i + 1] = a[i];",
     unknown,
   ],
+  switch_that_an_initialiser_clears: [
+    "int n, int *restrict a",
+    "int on[2] = {0, 1}; for (int i = 0; i < n; i++) if (on[0]) a[i + 1] = a[i];",
+    unknown,
+  ],
+  switch_that_an_initialiser_sets: [
+    "int n, int *restrict a",
+    "int on[2] = {0, 1}; for (int i = 0; i < n; i++) if (on[1]) a[i + 1] = a[i];",
+    carried("flow", { assumes: [] }),
+  ],
+  table_that_memset_clears: [
+    "int n, int *restrict a, int *restrict on",
+    "if (n < 0) return; __builtin_memset(on, 0, 4L * n); for (int i = 0; i < n; i++) if (on[i]) a[i + 1] = a[i];",
+    unknown,
+  ],
+  table_that_memset_misses: [
+    "int n, int *restrict a, int *restrict on",
+    "__builtin_memset(on, 0, 4); for (int i = 0; i < n; i++) if (on[1]) a[i + 1] = a[i];",
+    carried("flow", { assumes: [expect.objectContaining({ text: "on[1] can be 1" })] }),
+  ],
+  table_from_calloc: [
+    "int n, int *restrict a",
+    "int *on = __builtin_calloc(n, 4); for (int i = 0; i < n; i++) if (on[i]) a[i + 1] = a[i];",
+    unknown,
+  ],
   not_in_the_first_round: [
     "int n, int *restrict a",
     "int first = 1; for (int t = 0; t < 3; t++) { for (int i = 0; i < n; i++) if (!first) a[i + 1] = a[i]; first *= t; }",

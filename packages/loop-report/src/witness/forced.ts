@@ -1,22 +1,15 @@
 import { Polynomial } from "@x/base";
 import { second } from "@x/dependence";
 import type { IrRegion } from "@x/dependence/ir";
-import { all, any, equal, type Formula, not, type Valuation, type Variable } from "@x/domain";
+import { all, any, atLeast, equal, type Formula, not, type Valuation, type Variable } from "@x/domain";
 import type { Effect } from "@x/effects";
-import {
-  type Block,
-  type Constant,
-  type Instruction,
-  incomingValue,
-  type Loop,
-  type Type,
-  type Value,
-} from "@x/ir";
+import { type Block, type Instruction, incomingValue, type Loop, type Value } from "@x/ir";
+import { type Fill, fillOf, integerIn, isCalloc } from "./contents";
 
 /** What the function itself makes of a variable that the solver takes to be free. */
 export interface Forced {
   readonly value: Polynomial;
-  /** The iterations that this is about. */
+  /** The iterations and inputs that this is about. */
   readonly when: Formula;
 }
 
@@ -42,22 +35,6 @@ export function obeys({ name }: Variable, { value, when }: Forced): Formula {
   return any(not(when), equal(Polynomial.variable(name), value));
 }
 
-/** The integer of this type that lies at a byte offset in a constant, if one does. */
-function integerIn(constant: Constant, offset: bigint, type: Type): bigint | undefined {
-  const whole = constant.type;
-  if (offset < 0n || offset + type.storeSize > whole.size) return undefined;
-  if (constant.kind === "zero") return 0n;
-  if (constant.kind === "int") return offset === 0n && whole.text === type.text ? constant.value : undefined;
-  if (constant.kind !== "aggregate") return undefined;
-  if (whole.kind === "array") {
-    const { size } = whole.element;
-    return integerIn(constant.elements[Number(offset / size)]!, offset % size, type);
-  }
-  if (whole.kind !== "struct") return undefined;
-  const field = whole.offsets.findLastIndex((start) => start <= offset);
-  return integerIn(constant.elements[field]!, offset - whole.offsets[field]!, type);
-}
-
 /**
  * Follows a load back to the store that it sees, and a phi back through the iterations before it. That gives the
  * values of a counter that lives in memory, or of a variable in the first iteration, which a witness may not choose.
@@ -65,6 +42,8 @@ function integerIn(constant: Constant, offset: bigint, type: Type): bigint | und
  */
 export class Tracer {
   #work = 0;
+  /** What the trace so far has taken from the point. */
+  #premises: Formula[] = [];
 
   constructor(
     readonly region: IrRegion,
@@ -88,14 +67,14 @@ export class Tracer {
         : this.#readingOf(value);
     const initial = reading && this.#initial(reading);
     if (initial === "lookup") return initial;
-    const counters = new Set<Polynomial>();
     const numberOf = (loop: Loop): bigint => {
       const first = terms.get(domains.symbols.scopeOf(loop).counter).self;
       const counter = variable.original === undefined ? first : second(this.region)(first);
-      counters.add(counter);
+      this.#premises.push(equal(counter, this.values.of(counter)));
       return this.values.of(counter);
     };
     this.#work = MAX_WORK;
+    this.#premises = [];
     const block = irLoop!.preheader;
     const found =
       initial ??
@@ -103,12 +82,7 @@ export class Tracer {
         ? block && this.#stored(reading!, { block, numberOf })
         : this.#valueOf(value, numberOf));
     const read = this.#readAs(variable, value, found);
-    return (
-      read && {
-        value: read,
-        when: all(...[...counters].map((counter) => equal(counter, this.values.of(counter)))),
-      }
-    );
+    return read && { value: read, when: all(...this.#premises) };
   }
 
   /** The bits of an integer, under the variable's reading of them. */
@@ -123,12 +97,16 @@ export class Tracer {
     return other === undefined ? { load, base: target!.base, offset: target!.offset } : undefined;
   }
 
+  #pointerIn(base: Polynomial): Value | undefined {
+    const { terms, domains } = this.region;
+    const origin = base.degree === 1 ? domains.symbols.originOf(terms.get(base.variables()[0]!)) : undefined;
+    return origin?.kind === "value" ? origin.value : undefined;
+  }
+
   /** What a global that nothing writes starts with. */
   #initial({ load, base, offset }: Reading): Polynomial | "lookup" | undefined {
-    const { terms, domains, facts } = this.region;
-    const origin = base.degree === 1 ? domains.symbols.originOf(terms.get(base.variables()[0]!)) : undefined;
-    if (origin?.kind !== "value" || origin.value.kind !== "global") return undefined;
-    const contents = facts.effects.fixedContents(origin.value);
+    const object = this.#pointerIn(base);
+    const contents = object?.kind === "global" ? this.region.facts.effects.fixedContents(object) : undefined;
     if (contents === undefined) return undefined;
     if (offset.degree > 0) return contents.kind === "zero" ? Polynomial.of(0n) : "lookup";
     const value = integerIn(contents, offset.constantTerm, load.type);
@@ -155,8 +133,12 @@ export class Tracer {
     return { block: loop.latches[0]!, numberOf: (each) => (each === loop ? number - 1n : numberOf(each)) };
   }
 
-  /** An integer in terms of what doesn't change in any loop. */
   #evaluate(value: Value, { block, numberOf }: Moment): Polynomial | undefined {
+    return this.#pin(this.region.domains.values.anyValue(value, block), numberOf);
+  }
+
+  /** An integer in terms of what doesn't change in any loop. */
+  #pin(term: Polynomial, numberOf: Moment["numberOf"]): Polynomial | undefined {
     const { terms, domains } = this.region;
     if (this.#work-- <= 0) return undefined;
     let isKnown = true;
@@ -170,11 +152,11 @@ export class Tracer {
       const traced = source && this.#readAs(variable, source, this.#valueOf(source, numberOf));
       isKnown &&= traced !== undefined || scope === undefined;
       return traced;
-    })(domains.values.anyValue(value, block));
+    })(term);
     return isKnown ? result : undefined;
   }
 
-  /** What the bytes hold at a moment, if all ways there lead back to one store, or to the header of the loop. */
+  /** What the bytes hold at a moment, if all ways there lead back to one write, or to the header of the loop. */
   #stored(reading: Reading, moment: Moment): Polynomial | undefined {
     const { terms, domains, facts } = this.region;
     const loop = facts.prepared.loops.loopOf(moment.block);
@@ -185,27 +167,46 @@ export class Tracer {
       const earlier = moves ? undefined : this.#beforeHeader(source, moment.numberOf);
       return earlier && this.#stored(reading, earlier);
     }
+    if (facts.prepared.loops.loopOf(source.block) !== loop) return undefined;
+    const then = { block: source.block, numberOf: moment.numberOf };
+    const fill = fillOf(this.region, source);
+    if (fill !== undefined) return this.#filled(reading, fill, then);
     const isWhole =
       source.op === "store" &&
-      facts.prepared.loops.loopOf(source.block) === loop &&
       source.operands[1].type.text === reading.load.type.text &&
       this.#gap(source.operands[0], source.block, reading) === 0n;
-    return isWhole
-      ? this.#evaluate(source.operands[1]!, { block: source.block, numberOf: moment.numberOf })
-      : undefined;
+    return isWhole ? this.#evaluate(source.operands[1]!, then) : undefined;
+  }
+
+  /** What a fill leaves in the bytes, if it covers them at this point. */
+  #filled({ load, base, offset }: Reading, fill: Fill, moment: Moment): Polynomial | undefined {
+    const start = this.region.domains.values.anyValue(fill.start, moment.block);
+    if (!base.variables().every((name) => start.variables().includes(name))) return undefined;
+    const gap = this.#pin(base.plus(offset).minus(start), moment.numberOf);
+    if (fill.length !== undefined) {
+      const length = this.#evaluate(fill.length, moment);
+      const covers = gap && length && all(atLeast(gap, 0n), atLeast(length, gap.plus(load.type.storeSize)));
+      if (covers === undefined || !this.values.satisfies(covers)) return undefined;
+      this.#premises.push(covers);
+    }
+    const value = fill.integerAt(gap?.constant, load.type);
+    return value === undefined ? undefined : Polynomial.of(value);
   }
 
   /** The one write, or else the loop whose header, all ways back from a moment come to first. */
   #reaching(reading: Reading, moment: Moment, loop: Loop | undefined): Instruction | Loop | undefined {
     let source: Instruction | Loop | undefined;
     const blocks = [moment.block];
+    const object = this.#pointerIn(reading.base);
+    const allocation = object !== undefined && isCalloc(object) ? object : undefined;
     for (const [index, block] of blocks.entries()) {
       const end = (index === 0 ? moment.before?.id : undefined) ?? Number.POSITIVE_INFINITY;
       const write = this.region.facts
         .effectsIn(block)
         .findLast((entry) => entry[0].id < end && this.#mayChange(entry[0], entry[1], reading))?.[0];
-      const found = write ?? (block === loop?.header ? loop : undefined);
-      if (this.#work-- <= 0 || (write !== undefined && write.op !== "store")) return undefined;
+      const isFresh = allocation?.block === block && allocation.id > (write?.id ?? -1);
+      const found = isFresh ? allocation : (write ?? (block === loop?.header ? loop : undefined));
+      if (this.#work-- <= 0) return undefined;
       if (found === undefined ? block.predecessors.length === 0 : source !== undefined) return undefined;
       source ??= found;
       for (const from of found === undefined ? block.predecessors : [])
