@@ -199,3 +199,14 @@ test("verdicts, vectors, witnesses and checks agree with enumeration", () => {
   expect(Math.min(verdicts.parallel, verdicts.conditional, verdicts.carried)).toBeGreaterThan(2);
   expect(verdicts.unknown).toBeLessThan(3);
 });
+
+test("a guard that confines one access to the first iteration does not confine the other", () => {
+  const [{ dependences }] = analyzeNest({
+    loops: [{ name: "j", to: "n", step: 4 }],
+    accesses: [
+      { kind: "write", array: "a", subscripts: ["j"] },
+      { kind: "write", array: "a", subscripts: [4], guard: "j <= 0" },
+    ],
+  });
+  expect(dependences).toMatchObject([{ kind: "output", witness: { source: { j: 0n }, sink: { j: 4n } } }]);
+});

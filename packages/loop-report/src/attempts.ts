@@ -62,8 +62,8 @@ export function conclude(
   const size = loop.blocks.reduce((count, block) => count + facts.effectsIn(block).length, 0);
   const quick = size > LARGE_LOOP && !exhaustive ? attempt({ steps, ignoresMemory: true }) : undefined;
   if (quick !== undefined && isSettledWithoutMemory(quick.describer.model, quick.judgement)) return quick;
-  const detailed = attempt({ steps });
+  const detailed = attempt({ steps, checksEntry: true });
   if (!mayNeedHeldBases(detailed.describer.model, detailed.judgement)) return detailed;
-  const held = attempt({ steps, usesHeldBases: true });
+  const held = attempt({ steps, checksEntry: true, usesHeldBases: true });
   return isFreed(held.judgement) ? { ...held, detailed } : detailed;
 }

@@ -1,6 +1,6 @@
 import { auditFunction, compileC } from "@x/testing";
 import { expect, test } from "vitest";
-import { analyzeModule } from "../src";
+import { analyzeModule, checkTransformations } from "../src";
 
 const STRIDED = "for (int j = 0; j < n; j++) a[j * s + n] = j;";
 
@@ -63,12 +63,30 @@ const overwriting = [
   ],
   ["inner", "int *a", "for (int k = 0; k < 2; k++) for (int i = 10; i < a[3]; i--) a[i] = 0;"],
 ];
+// What an earlier iteration or a promise says of memory is not what the last loop of each finds there.
+const SHIFT = "for (int i = 0; i < 10; i++) a[i + (*n > 0)] = a[i];";
+const TWO = "int *restrict n, int *restrict a";
+const outdated = [
+  ["earlier_test", TWO, `for (int k = 0; k < 4; k++) { if (*n > k) break; ${SHIFT} *n = 1; }`],
+  ["outer_falling", TWO, `for (int k = 0; k < *n; k--) { ${SHIFT} *n = -100; }`],
+  ["outer_unequal", TWO, `for (int k = 5; k != *n; k++) { if (*n < 5) ${SHIFT} *n = k + 1; }`],
+  [
+    "earlier_loop",
+    TWO,
+    `for (int k = 0; ; k++) { *n = k; if (*n > 3 - k) break; if (k > 8) return; } if (*n < 3) ${SHIFT}`,
+  ],
+  [
+    "promised",
+    "int *a, int j, int k",
+    "for (int i = 0; i < 10; i++) { int x = a[k]; a[j] = x + 1; __builtin_assume(a[k] == x + 1); }",
+  ],
+];
 const checked = [
   ["other_pointer", "int *n, int *a", "for (int i = 0; i != *n; i++) a[i] = i + 1;", "n[0] >= 0"],
   ["other_step", "int *n, int *a, int s", "for (int i = 0; i < *n; i += s) a[i] = -9;", "s > 0 || n[0] <= 0"],
 ];
 const bounds = await compileC(
-  [...overwriting, ...checked]
+  [...overwriting, ...outdated, ...checked]
     .map(([name, parameters, body]) => `void ${name}(${parameters}) { ${body} }`)
     .join("\n"),
   { flags: ["--target=x86_64-linux-gnu"] },
@@ -82,6 +100,15 @@ function audited(name) {
 
 test.each(overwriting)("%s, which overwrites its bound, is not parallel", (name) => {
   for (const { verdict } of audited(name)) expect(["carried", "unknown"]).toContain(verdict);
+});
+
+test.each(outdated)("the last loop of %s is not parallel", (name) => {
+  expect(audited(name).at(-1).verdict).not.toBe("parallel");
+});
+
+test("a transformation is not allowed on a check that lets the loop overwrite its bound", () => {
+  const { legality } = checkTransformations(bounds, ["reverse(other_pointer#1)"]);
+  expect(["unknown", "illegal"]).toContain(legality);
 });
 
 test.each(checked)("%s is checked to run towards its bound", (name, _parameters, _body, expression) => {

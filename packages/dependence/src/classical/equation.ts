@@ -49,6 +49,13 @@ function lastOf({ trips }: CountedLoop, outer: readonly Axis[], signs: Signs): P
   return last;
 }
 
+/** A guard may confine one access to fewer iterations than the other, and the loop's axis must hold both. */
+function forBoth(source: CountedLoop, sink: CountedLoop): CountedLoop {
+  const excess = source.trips && sink.trips?.minus(source.trips).constant;
+  if (excess === undefined) return { counter: source.counter };
+  return excess > 0n ? sink : source;
+}
+
 export function nestOf(loops: LoopsOfPair, oracle: SignOracle | undefined): Nest {
   const signs = new Signs(oracle);
   const extend = (axes: Axis[], list: readonly CountedLoop[]): Axis[] => {
@@ -58,7 +65,10 @@ export function nestOf(loops: LoopsOfPair, oracle: SignOracle | undefined): Nest
     }
     return axes;
   };
-  const source = extend([], loops.source);
+  const source = extend(
+    [],
+    loops.source.map((loop, level) => (level < loops.common ? forBoth(loop, loops.sink[level]!) : loop)),
+  );
   const common = source.slice(0, loops.common);
   const sink = extend([...common], loops.sink);
   const given = [...new Set([...source, ...sink])].flatMap(({ last }) => (last?.degree ? [last] : []));

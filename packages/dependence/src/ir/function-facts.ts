@@ -1,3 +1,4 @@
+import { entryOf } from "@x/base";
 import { Groundwork } from "@x/domain/ir";
 import { type Access, type Effect, FunctionEffects, type Summaries } from "@x/effects";
 import { type Block, type Instruction, type Loop, type Prepared, reversePostOrder, type Value } from "@x/ir";
@@ -25,6 +26,7 @@ export class FunctionFacts {
   #ranks: Int32Array | undefined;
   readonly #active = new Map<Block, readonly (readonly [Instruction, Effect])[]>();
   readonly #writes = new Map<Block, Writes>();
+  readonly #loopWrites = new Map<Loop, readonly Access[] | "anything">();
   readonly #blocks = new Map<Loop | undefined, readonly Block[]>();
 
   constructor(
@@ -93,6 +95,14 @@ export class FunctionFacts {
       this.#writes.set(block, writes);
     }
     return writes;
+  }
+
+  writesOf(loop: Loop): readonly Access[] | "anything" {
+    return entryOf(this.#loopWrites, loop, () => {
+      const writes = loop.blocks.map((block) => this.writesIn(block));
+      const isUnknown = writes.some(({ lastObstacle }) => lastObstacle !== undefined);
+      return isUnknown ? "anything" : writes.flatMap(({ accesses }) => accesses);
+    });
   }
 
   /** Whether the pointer is the address of a local that is a new object in each iteration. */

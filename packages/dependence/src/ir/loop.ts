@@ -54,7 +54,7 @@ function obstaclesIn(facts: FunctionFacts, loop: Loop): PlacedObstacle[] {
 }
 
 /** How to model a loop. One that ignores memory can show that a loop is not parallel, never that it is. */
-export type ModelOptions = Pick<RegionOptions, "steps" | "ignoresMemory" | "usesHeldBases">;
+export type ModelOptions = Pick<RegionOptions, "steps" | "ignoresMemory" | "usesHeldBases" | "checksEntry">;
 
 /** Precondition: the loop is in a prepared body, and holds no irreducible cycle. */
 export function modelLoop(facts: FunctionFacts, loop: Loop, options: ModelOptions = {}): LoopModel {
@@ -63,6 +63,7 @@ export function modelLoop(facts: FunctionFacts, loop: Loop, options: ModelOption
     ignoresMemory: options.ignoresMemory,
     usesHeldBases: options.usesHeldBases,
     assumesStable: true,
+    checksEntry: options.checksEntry,
     explore(domains) {
       exitConditions(domains, loop);
       for (const phi of phisOf(loop.header)) closedForm(domains, loop, phi);

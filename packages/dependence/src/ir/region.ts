@@ -35,6 +35,8 @@ export interface RegionOptions {
   readonly ignoresMemory?: boolean;
   /** Forgets how the pointers in the source's variables were computed. That proves less, and lets more be checked. */
   readonly usesHeldBases?: boolean;
+  /** The caller puts {@link IrRegion.presumed} into its check. Otherwise nothing is presumed. */
+  readonly checksEntry?: boolean;
   /** Reads whatever else the caller will need from the domains, so that its assumptions are checked too. */
   explore?(domains: FunctionDomains): void;
 }
@@ -100,7 +102,7 @@ export class IrRegion implements Region<IrAccess> {
     const budget = new Budget(options.steps ?? DEFAULT_STEPS);
     const exitTest = loop && findExitTest(facts, loop);
     for (const refuted = new Set<Instruction>(); ; ) {
-      const stability = new Stability(facts, loop, refuted, options.usesHeldBases === true);
+      const stability = new Stability(facts, loop, refuted, options);
       const domains = new FunctionDomains(facts.prepared, stability, facts.groundwork);
       if (options.ignoresMemory) stability.seal();
       const accesses = options.ignoresMemory

@@ -63,14 +63,13 @@ export class Stability implements MemoryModel {
   readonly #answers = new Map<Instruction, boolean>();
   readonly #exitLoads = new Map<Loop, readonly Instruction[] | null>();
   #isSealed = false;
-  #writes: Access[] | "anything" | undefined;
 
   constructor(
     readonly facts: FunctionFacts,
     readonly loop: Loop | undefined,
     /** Loads for which the assumption failed. */
     readonly refuted: ReadonlySet<Instruction>,
-    readonly usesHeldBases: boolean,
+    readonly options: { readonly usesHeldBases?: boolean; readonly checksEntry?: boolean },
   ) {
     this.evolution = loop !== undefined && mayStepByLoad(facts, loop) ? undefined : facts.evolution;
   }
@@ -85,7 +84,7 @@ export class Stability implements MemoryModel {
   }
 
   baseOf(address: Value): Value | undefined {
-    return this.usesHeldBases ? heldBaseOf(this.facts.prepared, this.loop!, address) : undefined;
+    return this.options.usesHeldBases ? heldBaseOf(this.facts.prepared, this.loop!, address) : undefined;
   }
 
   /**
@@ -100,7 +99,7 @@ export class Stability implements MemoryModel {
   presumes(loop: Loop, condition: () => Formula): boolean {
     const loads = this.#assumedInExit(loop);
     if (loads === null || loads.length === 0) return loads !== null;
-    if (loop !== this.loop || this.#isSealed) return false;
+    if (loop !== this.loop || this.#isSealed || !this.options.checksEntry) return false;
     this.presumed.push({ condition: condition(), loads });
     return true;
   }
@@ -110,11 +109,19 @@ export class Stability implements MemoryModel {
     const { facts } = this;
     const isQuiet = (block: Block): boolean =>
       facts.effectsIn(block).every(([, { obstacle, returns }]) => obstacle === undefined && returns);
+    const isDoubtful = (load: InstructionOf<Load>): boolean =>
+      this.loop!.containsLoop(loop) ? this.assumed.has(load) : !this.staysThrough(load, loop);
     return entryOf(this.#exitLoads, loop, () =>
       loop.blocks.every(isQuiet)
-        ? exitLoads(facts.prepared, loop).filter((load) => this.isStable(load) && this.assumed.has(load))
+        ? exitLoads(facts.prepared, loop).filter((load) => this.isStable(load) && isDoubtful(load))
         : null,
     );
+  }
+
+  staysThrough(load: InstructionOf<Load>, outer: Loop): boolean {
+    if (this.facts.effects.objectsOf(load.operands[0]).every(({ constant }) => constant)) return true;
+    const writes = this.facts.writesOf(outer);
+    return writes !== "anything" && !writes.some((write) => this.#overlaps(write, load));
   }
 
   isStable(load: InstructionOf<Load>): boolean {
@@ -149,12 +156,14 @@ export class Stability implements MemoryModel {
     const objects = facts.effects.objectsOf(load.operands[0]);
     if (objects.every(({ constant }) => constant)) return true;
     if (!loop.contains(load.block)) {
-      // A write after the load may give the bytes another type, so tags don't help here.
-      const overlaps = (write: Access): boolean =>
-        facts.effects.alias(write.pointer, load.operands[0]).kind === "may";
-      return !this.#isWrittenBefore(load, overlaps);
+      // In a loop that has ended, the load stands for all its runs.
+      let earlier = facts.prepared.loops.loopOf(load.block);
+      if (earlier?.containsLoop(loop)) earlier = undefined;
+      while (earlier?.parent?.containsLoop(loop) === false) earlier = earlier.parent;
+      if (earlier !== undefined && !this.staysThrough(load, earlier)) return false;
+      return !this.#isWrittenBefore(load, (write) => this.#overlaps(write, load));
     }
-    const writes = this.#writesInLoop(loop);
+    const writes = facts.writesOf(loop);
     if (writes === "anything" || objects.some(({ value }) => facts.isFreshIn(value, loop))) return false;
     const threats = writes.filter((write) => this.#mayChange(write, load));
     if (threats.length === 0) return true;
@@ -172,19 +181,12 @@ export class Stability implements MemoryModel {
   }
 
   #mayChange(write: Access, load: InstructionOf<Load>): boolean {
-    return (
-      !tagsForbidRead(write, load) && this.facts.effects.alias(write.pointer, load.operands[0]).kind === "may"
-    );
+    return !tagsForbidRead(write, load) && this.#overlaps(write, load);
   }
 
-  #writesInLoop(loop: Loop): Access[] | "anything" {
-    if (this.#writes === undefined) {
-      const writes = loop.blocks.map((block) => this.facts.writesIn(block));
-      this.#writes = writes.some(({ lastObstacle }) => lastObstacle !== undefined)
-        ? "anything"
-        : ([] as Access[]).concat(...writes.map(({ accesses }) => accesses));
-    }
-    return this.#writes;
+  /** A write after the load may give the bytes another type, so tags don't help here. */
+  #overlaps(write: Access, load: InstructionOf<Load>): boolean {
+    return this.facts.effects.alias(write.pointer, load.operands[0]).kind === "may";
   }
 
   /** Searches the paths to the loop's entry from the last run of `start`, or from the function's entry. */

@@ -1,7 +1,15 @@
 import { Polynomial } from "@x/base";
-import { type Block, intrinsicName, type Loop, type Prepared, type Value } from "@x/ir";
+import {
+  type Block,
+  type InstructionOf,
+  intrinsicName,
+  type Load,
+  type Loop,
+  type Prepared,
+  type Value,
+} from "@x/ir";
 import { type Domain, type Iterations, intersect, iterationsOf, where } from "../domain";
-import { any, atLeast, conjuncts, type Formula, less } from "../formula";
+import { all, any, atLeast, conjuncts, type Formula, less } from "../formula";
 import { beforeRepeating } from "../period";
 import type { Terms } from "../terms";
 import { definedness } from "./definedness";
@@ -96,16 +104,50 @@ export class FunctionDomains {
     ) {
       const around = loops.loopOf(above);
       if (around !== undefined && (innermost === undefined || !around.containsLoop(innermost))) continue;
-      for (const call of above.instructions)
-        if (intrinsicName(call) === "assume")
-          promises.push(this.values.conditions.of(call.operands[1]!, above));
+      for (const instruction of above.instructions) {
+        const name = intrinsicName(instruction);
+        if (name === "assume") promises.push(this.values.conditions.of(instruction.operands[1]!, above));
+        // The domain must hold at each access of the block, whatever a later promise says of what that reads or writes.
+        const isAccess =
+          instruction.op === "call"
+            ? !/^(assume$|dbg\.|lifetime\.)/.test(name ?? "")
+            : ["load", "store", "invoke", "opaque"].includes(instruction.op);
+        if (above === block && isAccess) break;
+      }
     }
     return promises;
+  }
+
+  /** Stable loads see one run of the memory model's loop. Earlier iterations of a loop around it may have seen otherwise. */
+  #isOnlyOfThisRun(condition: Formula, loop: Loop): boolean {
+    const { memory } = this.values;
+    if (memory.loop === undefined || memory.loop.containsLoop(loop)) return false;
+    return this.terms.support([condition]).some((variable) => {
+      const origin = this.symbols.originOf(variable);
+      return (
+        origin?.kind === "content" &&
+        memory.staysThrough?.(origin.value as InstructionOf<Load>, loop) !== true
+      );
+    });
   }
 
   #findIterations(loop: Loop): Iterations {
     const scope = this.symbols.scopeOf(loop);
     const continues = this.continues(loop);
+    const dated = conjuncts(continues).filter((part) => this.#isOnlyOfThisRun(part, loop));
+    if (dated.length > 0) {
+      const rest = iterationsOf(
+        this.terms,
+        scope,
+        all(...conjuncts(continues).filter((part) => !dated.includes(part))),
+      );
+      return {
+        condition: rest.condition,
+        prefixes: rest.prefixes,
+        ignored: [...rest.ignored, ...dated],
+        isMonotonic: false,
+      };
+    }
     const direct = iterationsOf(this.terms, scope, continues);
     if (direct.isMonotonic) return direct;
     const { memory } = this.values;

@@ -17,6 +17,8 @@ export interface MemoryModel {
   readonly loop?: Loop;
   /** True for loads that all see one state of memory, so that equal addresses give equal values. */
   isStable?(load: InstructionOf<Load>): boolean;
+  /** Whether a stable load reads the same in all iterations of a loop around that one. */
+  staysThrough?(load: InstructionOf<Load>, outer: Loop): boolean;
   /** One that takes no load for invariant, to share its work. Without it, stable loads can be an induction's step. */
   readonly evolution?: ScalarEvolution;
   /** Whether a call's result is a function of its arguments. */
