@@ -52,6 +52,7 @@ test.each(rows)("the last loop of %s", (name, _parameters, _body, verdict) => {
 // Each of these would overflow or never end, were it not that it overwrites its own bound or step.
 const overwriting = [
   ["falling", "int *a", "for (int i = 10; i < a[3]; i--) a[i] = 0;"],
+  ["falling_to_another", "int *a, int *n", "for (int i = 5; i < *n; i--) a[i] = 0;"],
   ["any_step", "int *a, int s", "for (int i = 3; i < a[0]; i += s) a[i] = -100;"],
   ["unequal", "int *a", "for (int i = 0; i != a[5]; i++) if (a[5] < 0) a[i] = i + 1;"],
   ["loaded_step", "int *a", "for (int i = 0; i < 100; i += a[0]) if (a[0] == 0) a[0] = 50;"],

@@ -1,5 +1,6 @@
 import { Budget } from "@x/base";
 import {
+  atLeast,
   conjuncts,
   type Domain,
   type Formula,
@@ -115,8 +116,9 @@ export class IrRegion implements Region<IrAccess> {
       const failed = region.accesses.filter(
         (load) => load.isAssumedStable && region.#mayBeOverwritten(load, options.assumesStable === true),
       );
-      if (failed.length === 0) return region;
-      for (const { instruction } of failed) refuted.add(instruction);
+      const loads = [...failed.map(({ instruction }) => instruction), ...region.#presumedInVain()];
+      if (loads.length === 0) return region;
+      for (const load of loads) refuted.add(load);
     }
   }
 
@@ -180,6 +182,18 @@ export class IrRegion implements Region<IrAccess> {
   /** Whether, wherever the two are, the one may change what the other reads. */
   threatens(write: IrAccess, load: IrAccess): boolean {
     return write.kind === "write" && !tagsForbidRead(write, load) && this.mayAlias(write, load);
+  }
+
+  /** The loads behind presumed conditions that leave the loop no second iteration, and so make no useful check. */
+  #presumedInVain(): Instruction[] {
+    if (this.presumed.length === 0) return [];
+    const isLater = atLeast(this.terms.get(this.loop!.counter).self, 1n);
+    const canRun = this.prover.admits(
+      this.domains.continues(this.irLoop!),
+      this.domains.iterations(this.irLoop!),
+      isLater,
+    );
+    return canRun ? [] : this.stability.presumed.flatMap(({ loads }) => loads);
   }
 
   #mayBeOverwritten(load: IrAccess, trustsOtherPointers: boolean): boolean {
