@@ -91,6 +91,11 @@ export const idioms = {
     "int ok = 1; for (int i = 0; i < n; i++) ok = x[i] > 0 && ok; use(ok);",
     needs(reduction("&", "ok")),
   ],
+  any_by_choice: [
+    "int *x, int n",
+    "int seen = 0; for (int i = 0; i < n; i++) { int v = x[i] == 3; seen = seen ? 1 : v; } use(seen);",
+    needs(reduction("|", "seen")),
+  ],
   any: [
     "int *x, int n",
     "int seen = 0; for (int i = 0; i < n; i++) { int v = x[i]; seen = seen || v == 3 || x[i] == 5; } use(seen);",

@@ -35,6 +35,11 @@ export const pitfalls = {
     "int ok = 1; for (int i = 0; i < n; i++) ok = ok && x[i]; use(ok);",
     carried("scalar"),
   ],
+  choice_that_flips_a_flag: [
+    "int *x, int n",
+    "int on = 1; for (int i = 0; i < n; i++) { int v = x[i] > 0; on = on ? v : 1; } use(on);",
+    carried("scalar"),
+  ],
   and_of_any_first_value: [
     "int *x, int n, int ok",
     "for (int i = 0; i < n; i++) ok = x[i] && ok; use(ok);",
@@ -131,6 +136,11 @@ export const pitfalls = {
     "int n, int *restrict a",
     "int *on = __builtin_calloc(n, 4); for (int i = 0; i < n; i++) if (on[i]) a[i + 1] = a[i];",
     unknown,
+  ],
+  switch_that_a_call_returns: [
+    "int n, int *restrict a",
+    "int get(void); if (get() == 7) for (int i = 0; i < n; i++) a[i + 1] = a[i];",
+    carried("flow", { assumes: [expect.objectContaining({ text: "the result of get can be 7" })] }),
   ],
   not_in_the_first_round: [
     "int n, int *restrict a",

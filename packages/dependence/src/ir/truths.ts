@@ -80,10 +80,14 @@ function shortCircuit(
   branch: Instruction,
 ): { result: Instruction; connective: Connective; right: ReadonlySet<Block> } | undefined {
   const { block } = branch;
-  for (const [side, join] of block.successors.entries()) {
+  for (const [side, target] of block.successors.entries()) {
+    // `r ? 1 : x` and `r ? x : 0` skip by way of an empty arm.
+    const isArm =
+      target.instructions.length === 1 && target.predecessors.length === 1 && target.successors.length === 1;
+    const join = isArm ? target.successors[0]! : target;
     const [result, ...others] = phisOf(join);
     const connective = side === 0 ? "|" : "&";
-    const skipping = result?.operands[result.incoming.indexOf(block)];
+    const skipping = result?.operands[result.incoming.indexOf(isArm ? target : block)];
     if (!result || !skipping || others.length > 0 || absorbedBy(skipping) !== connective) continue;
     const right = new Set([block.successors[1 - side]!]);
     for (const { successors } of right)

@@ -1,7 +1,7 @@
 import type { Polynomial } from "@x/base";
 import type { IrRegion } from "@x/dependence/ir";
 import type { Valuation, Variable } from "@x/domain";
-import type { DebugType } from "@x/ir";
+import { calledFunction, type DebugType } from "@x/ir";
 import type { Names } from "../names/names";
 import { elementOf, printPath, type Root } from "../names/path";
 import type { Places } from "../places";
@@ -141,12 +141,12 @@ export class InputWriter {
     const place = value.kind === "instruction" ? this.places.at(value) : this.places.start;
     const isInteger =
       point !== undefined && origin.kind !== "branch" && value.type.kind === "int" && value.type.bits > 1;
-    const root =
-      isInteger && (origin.kind === "content" ? this.#describe(variable, point) : this.names.rootOf(source));
-    const text = root
-      ? `${root.text} can be ${numberOf(variable, root.type, point!)}`
-      : "the branch on this value can go the way that is needed";
-    return { ...place, text };
+    if (!isInteger) return { ...place, text: "the branch on this value can go the way that is needed" };
+    const root = origin.kind === "content" ? this.#describe(variable, point) : this.names.rootOf(source);
+    const callee = value.kind === "instruction" && value.op === "call" ? calledFunction(value) : undefined;
+    const called = callee?.subprogram()?.name ?? callee?.name;
+    const subject = root?.text ?? (called === undefined ? "this value" : `the result of ${called}`);
+    return { ...place, text: `${subject} can be ${numberOf(variable, root?.type, point)}` };
   }
 }
 
