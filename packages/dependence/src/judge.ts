@@ -70,7 +70,8 @@ class Judge<A extends Access> {
   ) {
     this.evidence = new Evidence(nest, prover, options.isRealistic);
     // Remedies in memory cannot free a loop that is blocked, so it gets only the easy ones.
-    this.planner = new Planner(nest, prover.limitedTo(options.isBlocked ? COSTLY : 30 * COSTLY));
+    const steps = options.isBlocked ? COSTLY : Math.ceil(prover.budget.limit / 4);
+    this.planner = new Planner(nest, prover.limitedTo(steps));
   }
 
   get isStuck(): boolean {
