@@ -17,6 +17,7 @@ const BODIES = {
   stride: `${LOOP} a[i * m] = i;`,
   wraps: `${LOOP} a[(short)i] = i;`,
   overlap: `${LOOP} c[i] = b[i];`,
+  rows: `int (*r)[4] = (void *)a; ${LOOP} r[1][1] += b[i];`,
   diagonal: `${LOOP}\nfor (int j = 0; j < m; j++) a[8 * i + j + 7] = a[8 * i + j];`,
 };
 const module = await compileC(
@@ -69,6 +70,9 @@ test.each([
   ["live", copy("t", true), []],
   ["live", copy("t", false), ["unsound"]],
   ["scratch", copy("t[0:1]", false), []],
+  ["rows", { ...sum, variable: "r[0:65536][1]" }, []],
+  ["rows", { ...sum, variable: "r[0:65536][2:2]" }, ["unsound"]],
+  ["rows", { ...sum, variable: "r[2:65536][1]" }, ["unsound"]],
 ])("%s requiring %o", (name, requirement, expected) => {
   expect(faults(name, { verdict: "conditional", requires: [requirement] })).toEqual(expected);
 });

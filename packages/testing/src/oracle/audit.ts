@@ -117,7 +117,9 @@ export function auditFunction(
 }
 
 function accumulatorOf({ requirement, places }: Grant): Accumulator[] {
-  const isSmall = places.reduce((bytes, { type }) => bytes + sizeOf(type), 0n) <= 4096n;
+  const isSmall =
+    places.every(({ repeats }) => !repeats) &&
+    places.reduce((bytes, { type }) => bytes + sizeOf(type), 0n) <= 4096n;
   return requirement.kind === "reduction" && isSmall
     ? [{ operator: requirement.operator, cells: places }]
     : [];

@@ -5,23 +5,38 @@ import type { RequirementClaim } from "./claims";
 import { nestOf } from "./conflicts";
 import type { Conflict, Observation, ObservedRun } from "./observe";
 
+/** More rows than this are described by their distance, not listed. */
+const MAX_ROWS = 4096n;
+
+/** Part of a section. It recurs in each of a number of rows, at each level of `repeats`, outermost first. */
+interface Place extends Location {
+  readonly repeats?: readonly { readonly stride: bigint; readonly count: bigint }[];
+}
+
 /** A reduction or a private copy, with the addresses that it covers in one run of the loop. */
 export interface Grant {
   readonly requirement: Exclude<RequirementClaim, { kind: "check" }>;
-  readonly places: readonly Location[];
+  readonly places: readonly Place[];
   readonly covers: (access: TracedAccess) => boolean;
 }
 
 /** Resolves a variable, an element, or a section such as `C[i][0:nj]`. */
 export function grant(requirement: Grant["requirement"], scope: Scope): Grant {
   const places = placesOf(requirement.variable, scope);
-  const ranges = places.map(({ type, address }) => [address, address + sizeOf(type)] as const);
   const covers = ({ object, offset, bytes }: TracedAccess) =>
-    ranges.some(([start, end]) => start <= object.base + offset && object.base + offset + bytes <= end);
+    places.some((place) => contains(place, object.base + offset, bytes));
   return { requirement, places, covers };
 }
 
-function placesOf(text: string, scope: Scope): Location[] {
+function contains({ type, address, repeats = [] }: Place, start: bigint, bytes: bigint): boolean {
+  let offset = start - address;
+  if (offset < 0n) return false;
+  for (const { stride, count } of repeats)
+    offset -= stride * (offset / stride < count ? offset / stride : count - 1n);
+  return offset + bytes <= sizeOf(type);
+}
+
+function placesOf(text: string, scope: Scope): Place[] {
   const section = firstSection(text);
   if (!section) return [locate(parseExpression(text), scope)];
   const { before, low, count, after } = section;
@@ -31,7 +46,15 @@ function placesOf(text: string, scope: Scope): Location[] {
     const { type, address } = locate(parseExpression(`${before}[${first}]`), scope);
     return [{ type: { kind: "array", element: type, length }, address }];
   }
-  if (length > 4096n) throw new InvalidExpression(`${text} has too many rows to list`);
+  if (length > MAX_ROWS) {
+    const row = locate(parseExpression(`${before}[${first}]`), scope).type;
+    if (row.kind !== "array") throw new InvalidExpression(`${text} has too many rows to list`);
+    const repeat = { stride: sizeOf(row), count: length };
+    return placesOf(`${before}[${first}]${after}`, scope).map((place) => ({
+      ...place,
+      repeats: [repeat, ...(place.repeats ?? [])],
+    }));
+  }
   return Array.from({ length: Number(length) }, (_, k) =>
     placesOf(`${before}[${first + BigInt(k)}]${after}`, scope),
   ).flat();
