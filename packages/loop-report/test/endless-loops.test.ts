@@ -115,3 +115,14 @@ test("a transformation is not allowed on a check that lets the loop overwrite it
 test.each(checked)("%s is checked to run towards its bound", (name, _parameters, _body, expression) => {
   expect(audited(name)[0].requires).toContainEqual({ kind: "check", expression });
 });
+
+test("a witness that lists only some of the data on its way assumes the rest", async () => {
+  const late = await compileC(
+    "void f(int *restrict a, int *x, int n) { for (int i = 0; i < n; i++) { a[i % 150] = 0; if (x[i]) break; } }",
+  );
+  const { witness } = analyzeModule(late)[0].loops[0].dependences.find(({ kind }) => kind === "output");
+  expect(witness).toMatchObject({
+    sink: ["150"],
+    assumes: [{ text: "no earlier iteration leaves this loop" }],
+  });
+});

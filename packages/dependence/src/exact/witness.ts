@@ -33,7 +33,8 @@ const ANCHOR = 1n << 20n;
 /** No run gets further than this, so a later iteration shows nothing. */
 const MAX_ITERATION = 1n << 48n;
 
-/** A witness that is later than one of these iterations is looked for again before it, with few steps. */
+/** A witness past this iteration is looked for again, with few steps, before each of the early ones in turn. */
+const LATE = 1024n;
 const EARLY = [4n, 256n];
 const STEPS_FOR_A_WISH = 4000;
 
@@ -153,7 +154,8 @@ function smallest(prover: Prover, region: Region, a: Access, b: Access, pairs: D
   const found = anyMember(prover, region, a, b, pairs);
   if (found.kind !== "solution") return found;
   let { values } = found;
-  for (const limit of EARLY) values = (latestIn(values) > limit ? glance(upTo(limit)) : undefined) ?? values;
+  for (const limit of latestIn(values) > LATE ? EARLY : [])
+    values = (latestIn(values) > limit ? glance(upTo(limit)) : undefined) ?? values;
   if (latestIn(values) > MAX_ITERATION) {
     const early = prover.find(pairs, upTo(MAX_ITERATION));
     return early.kind === "solution"

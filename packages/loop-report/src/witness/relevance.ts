@@ -26,6 +26,8 @@ export class Relevance {
   readonly forced = new Map<Variable, Forced>();
   /** Whether the point gives one of those another value. */
   isContradicted = false;
+  /** Whether it rests on data in more earlier iterations than were followed. */
+  isCutShort = false;
   /** Entries of constant tables. Which entry would do is not looked for, so their subscripts don't count. */
   readonly lookups = new Set<Variable>();
   /** Sets of pointers whose distances matter. */
@@ -49,6 +51,9 @@ export class Relevance {
       const count = this.values.of(rename(length));
       for (let iteration = 0n; iteration < count && iteration < MAX_EARLIER; iteration++)
         this.condition(at(iteration), rename);
+      const isData = (variable: Variable): boolean =>
+        this.region.domains.symbols.originOf(variable)?.kind === "content";
+      this.isCutShort ||= count > MAX_EARLIER && this.region.terms.support([at(MAX_EARLIER)]).some(isData);
     }
   }
 

@@ -118,7 +118,7 @@ export class WitnessWriter {
       !values.satisfies(mapForms(nest.body.condition, rename));
     const from = this.#iterations.around(source, unchanged, values, false);
     const to = this.#iterations.around(sink, rename, values, isLastTest);
-    const unshown = new Set<Loop>();
+    const unshown = new Set<Loop>(relevance.isCutShort ? [region.irLoop!] : []);
     for (const { loop, number } of from.concat(to))
       if (
         number > (loop === region.irLoop ? shown : 0n) &&
