@@ -8,7 +8,8 @@ const PRELUDE = `
 typedef unsigned long size_t;
 double sqrt(double), lgamma(double), frexp(double, int *); float powf(float, float); int rand(void), isalpha(int);
 void *memcpy(void *, const void *, size_t), *memset(void *, int, size_t); size_t strlen(const char *);
-int *__errno_location(void) __attribute__((const));
+int *__errno_location(void) __attribute__((const)); void perror(const char *);
+static void complain(void) { perror(0); }
 __attribute__((const)) int constant(int); __attribute__((pure)) int pure(int *); void external(void);
 int counter, *held; volatile int port;
 struct big { long a[4]; };
@@ -63,6 +64,9 @@ const ERRNO = [
   ["sqrt(x); return fails();", "sqrt may set errno, which this function uses"],
   ["sqrt(x); return x ? square(1) : 0;", "free"],
   ["if (x < 0) return fails(); return sqrt(x);", "free"],
+  ["sqrt(x); perror(0); return 0;", "sqrt may set errno, which this function uses"],
+  ["sqrt(x); complain(); return 0;", "sqrt may set errno, which this function uses"],
+  ["if (x < 0) return perror(0), 1; return sqrt(x);", "free"],
 ];
 
 const source =
