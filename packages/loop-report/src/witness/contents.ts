@@ -26,6 +26,15 @@ export function integerIn(constant: Constant, offset: bigint, type: Type): bigin
   return integerIn(constant.elements[field]!, offset - whole.offsets[field]!, type);
 }
 
+/** Whether a stored integer is this constant, or comes from outside and so is as free as any input. */
+export function canBe(stored: Value, wanted: bigint): boolean {
+  if (stored.kind === "int") return BigInt.asUintN(stored.type.bits, stored.value - wanted) === 0n;
+  if (stored.kind !== "instruction") return stored.kind === "argument";
+  if (stored.op === "trunc" || stored.op === "sext" || stored.op === "zext")
+    return canBe(stored.operands[0]!, wanted);
+  return stored.op === "load" || stored.op === "call";
+}
+
 /** The name of the library function or intrinsic that an instruction calls, without `llvm.` and types. */
 function libraryName(instruction: Instruction): string | undefined {
   const callee = instruction.op === "call" ? calledFunction(instruction) : undefined;

@@ -43,7 +43,7 @@ export class Corrector {
       const relevance = new Relevance(region, values);
       relevance.domain(entry, unchanged);
       collect(relevance);
-      if (!relevance.isContradicted) return relevance;
+      if (!relevance.isContradicted) return relevance.isDoubtful ? undefined : relevance;
       if (round === MAX_CORRECTIONS) return undefined;
       this.#lessons = all(this.#lessons, ...[...relevance.forced].map((forced) => obeys(...forced)));
       // The loops around the judged one may have to move on to a later iteration.

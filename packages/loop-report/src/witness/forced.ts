@@ -4,7 +4,7 @@ import type { IrRegion } from "@x/dependence/ir";
 import { all, any, atLeast, equal, type Formula, not, type Valuation, type Variable } from "@x/domain";
 import type { Effect } from "@x/effects";
 import { type Block, type Instruction, incomingValue, type Loop, type Value } from "@x/ir";
-import { type Fill, fillOf, integerIn, isCalloc } from "./contents";
+import { canBe, type Fill, fillOf, integerIn, isCalloc } from "./contents";
 
 /** What the function itself makes of a variable that the solver takes to be free. */
 export interface Forced {
@@ -56,15 +56,9 @@ export class Tracer {
    */
   forced(variable: Variable): Forced | "lookup" | undefined {
     const { terms, domains, irLoop } = this.region;
-    const origin = domains.symbols.originOf(variable);
-    if (origin?.kind !== "content" && origin?.kind !== "value") return undefined;
-    const { value } = origin;
-    if (value.type.kind !== "int" || value.kind !== "instruction") return undefined;
-    const { definition } = variable;
-    const reading =
-      definition.kind === "apply"
-        ? { load: value, base: definition.operands[0]!, offset: definition.operands[1]! }
-        : this.#readingOf(value);
+    const source = this.#sourceOf(variable);
+    if (source === undefined) return undefined;
+    const { value, reading, isContent } = source;
     const initial = reading && this.#initial(reading);
     if (initial === "lookup") return initial;
     const numberOf = (loop: Loop): bigint => {
@@ -78,11 +72,44 @@ export class Tracer {
     const block = irLoop!.preheader;
     const found =
       initial ??
-      (origin.kind === "content"
-        ? block && this.#stored(reading!, { block, numberOf })
-        : this.#valueOf(value, numberOf));
+      (isContent ? block && this.#stored(reading!, { block, numberOf }) : this.#valueOf(value, numberOf));
     const read = this.#readAs(variable, value, found);
     return read && { value: read, when: all(...this.#premises) };
+  }
+
+  /**
+   * Whether the function stores to a variable's memory on the way to the loop, and none of those stores is seen
+   * to be able to leave the value that the point gives it.
+   */
+  isDoubtful(variable: Variable): boolean {
+    const reading = this.#sourceOf(variable)?.reading;
+    if (reading === undefined) return false;
+    const { facts, irLoop } = this.region;
+    const earlier = new Set([irLoop!.header]);
+    for (const { predecessors } of earlier) for (const from of predecessors) earlier.add(from);
+    const stored = [...earlier]
+      .filter((block) => !irLoop!.contains(block))
+      .flatMap((block) => facts.effectsIn(block))
+      .filter(([write, effect]) => write.op === "store" && this.#mayChange(write, effect, reading))
+      .map(([write]) => write.operands[1]!)
+      .filter(({ type }) => type.text === reading.load.type.text);
+    return stored.length > 0 && !stored.some((value) => canBe(value, this.values.value(variable.name)));
+  }
+
+  /** The integer instruction that a variable stands for, and where it reads if it is a load. */
+  #sourceOf(
+    variable: Variable,
+  ): { value: Instruction; reading: Reading | undefined; isContent: boolean } | undefined {
+    const origin = this.region.domains.symbols.originOf(variable);
+    if (origin?.kind !== "content" && origin?.kind !== "value") return undefined;
+    const { value } = origin;
+    if (value.type.kind !== "int" || value.kind !== "instruction") return undefined;
+    const { definition } = variable;
+    const reading =
+      definition.kind === "apply"
+        ? { load: value, base: definition.operands[0]!, offset: definition.operands[1]! }
+        : this.#readingOf(value);
+    return { value, reading, isContent: origin.kind === "content" };
   }
 
   /** The bits of an integer, under the variable's reading of them. */

@@ -26,6 +26,8 @@ export class Relevance {
   readonly forced = new Map<Variable, Forced>();
   /** Whether the point gives one of those another value. */
   isContradicted = false;
+  /** Whether it needs a value in memory where the function seems to have stored another. */
+  isDoubtful = false;
   /** Whether it rests on data in more earlier iterations than were followed. */
   isCutShort = false;
   /** Entries of constant tables. Which entry would do is not looked for, so their subscripts don't count. */
@@ -98,7 +100,9 @@ export class Relevance {
     const origin = domains.symbols.originOf(variable);
     if (origin !== undefined && instance.degree === 1) {
       const moved = terms.get(instance.variables()[0]!);
-      const forced = this.region.isControlled(variable) ? undefined : this.#tracer.forced(moved);
+      const isControlled = this.region.isControlled(variable);
+      const forced = isControlled ? undefined : this.#tracer.forced(moved);
+      this.isDoubtful ||= !isControlled && forced === undefined && this.#tracer.isDoubtful(moved);
       if (typeof forced === "object") {
         this.forced.set(moved, forced);
         this.isContradicted ||= !this.values.satisfies(obeys(moved, forced));
