@@ -26,13 +26,17 @@ export function integerIn(constant: Constant, offset: bigint, type: Type): bigin
   return integerIn(constant.elements[field]!, offset - whole.offsets[field]!, type);
 }
 
-/** Whether a stored integer is this constant, or comes from outside and so is as free as any input. */
+/** Whether a stored integer is this constant, or is computed from an input and so is taken to be free. */
 export function canBe(stored: Value, wanted: bigint): boolean {
   if (stored.kind === "int") return BigInt.asUintN(stored.type.bits, stored.value - wanted) === 0n;
-  if (stored.kind !== "instruction") return stored.kind === "argument";
-  if (stored.op === "trunc" || stored.op === "sext" || stored.op === "zext")
-    return canBe(stored.operands[0]!, wanted);
-  return stored.op === "load" || stored.op === "call";
+  const sources = new Set<Value>([stored]);
+  for (const value of sources) {
+    if (value.kind === "argument") return true;
+    if (value.kind !== "instruction") continue;
+    if (value.op === "load" || value.op === "call") return true;
+    for (const operand of value.operands) sources.add(operand);
+  }
+  return false;
 }
 
 /** The name of the library function or intrinsic that an instruction calls, without `llvm.` and types. */

@@ -78,22 +78,46 @@ export class Tracer {
   }
 
   /**
-   * Whether the function stores to a variable's memory on the way to the loop, and none of those stores is seen
-   * to be able to leave the value that the point gives it.
+   * Whether every way to a load passes a store to its bytes, or a loop that fills their array, that is not seen to be
+   * able to leave the value which the point gives it.
    */
   isDoubtful(variable: Variable): boolean {
-    const reading = this.#sourceOf(variable)?.reading;
+    const { reading, isContent } = this.#sourceOf(variable) ?? {};
     if (reading === undefined) return false;
     const { facts, irLoop } = this.region;
-    const earlier = new Set([irLoop!.header]);
-    for (const { predecessors } of earlier) for (const from of predecessors) earlier.add(from);
-    const stored = [...earlier]
-      .filter((block) => !irLoop!.contains(block))
-      .flatMap((block) => facts.effectsIn(block))
-      .filter(([write, effect]) => write.op === "store" && this.#mayChange(write, effect, reading))
-      .map(([write]) => write.operands[1]!)
-      .filter(({ type }) => type.text === reading.load.type.text);
-    return stored.length > 0 && !stored.some((value) => canBe(value, this.values.value(variable.name)));
+    const start = isContent ? irLoop!.header : reading.load.block;
+    const wanted = this.values.value(variable.name);
+    const blocks = new Set([start]);
+    for (const block of blocks) {
+      let filler: Loop | undefined;
+      for (let loop = facts.prepared.loops.loopOf(block); loop && !loop.contains(start); loop = loop.parent)
+        filler = loop;
+      const end = block !== start ? Number.POSITIVE_INFINITY : isContent ? 0 : reading.load.id;
+      const writes = [...(filler?.blocks ?? [block])]
+        .flatMap((each) => facts.effectsIn(each))
+        .filter(([write, effect]) => write.id < end && this.#mayChange(write, effect, reading))
+        .map(([write]) => write)
+        .filter((write) => write.op !== "store" || this.#storesToBase(write, reading));
+      const last = filler
+        ? -1
+        : writes.findLastIndex(
+            (write) => write.op === "store" && this.#gap(write.operands[0], block, reading) === 0n,
+          );
+      const visible = writes.slice(Math.max(last, 0));
+      if (visible.some((write) => write.op !== "store" || canBe(write.operands[1], wanted))) return false;
+      if (filler ? writes.length > 0 : last >= 0) continue;
+      const { predecessors } = filler?.header ?? block;
+      if (predecessors.length === 0) return false;
+      for (const from of predecessors) if (!filler?.contains(from)) blocks.add(from);
+    }
+    return true;
+  }
+
+  #storesToBase({ operands: [pointer, value], block }: Instruction, { base, load }: Reading): boolean {
+    return (
+      value!.type.text === load.type.text &&
+      this.region.domains.values.targets(pointer!, block).some((target) => target.base.equals(base))
+    );
   }
 
   /** The integer instruction that a variable stands for, and where it reads if it is a load. */
