@@ -16,6 +16,7 @@ const LOOPS = [
   ["", "for (unsigned i = n & 15u; i != 0; i--) a[i]++;", true],
   ["if (n < m) return 0;", "for (int i = m; i != n; i++) a[i - m]++;", true],
   ["", "for (int i = 0; i < n; i += 32) a[i]++;", true],
+  ["", "for (int i = 0; i < n; i++) a[i] = toupper('a' + i) + !isalpha('V' + i);", true],
   ["if (n < 0) return 0;", "for (unsigned long i = n - 1; i != -1ul; i--) a[i]++;", false],
   ["unsigned from = -3, to = n & 7;", "for (unsigned i = from; i != to; i++) a[i - from]++;", false],
   ["", "for (signed char i = -100; i < 100; i++) a[i + 100]++;", false],
@@ -28,7 +29,7 @@ const LOOPS = [
   ],
 ];
 
-const text = `int printf(const char *, ...);
+const text = `int printf(const char *, ...), toupper(int), isalpha(int);
 ${LOOPS.map(([before, loop], at) => `int f${at}(int n, int m, int *restrict a) { int t = 7; ${before}\n${loop}\nreturn t; }`).join("\n")}
 int (*const all[])(int, int, int *) = { ${LOOPS.map((_, at) => `f${at}`)} };
 int main(void) {
