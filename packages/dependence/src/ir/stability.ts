@@ -33,7 +33,9 @@ export class Stability implements MemoryModel {
     readonly refuted: ReadonlySet<Instruction>,
     readonly options: { readonly usesHeldBases?: boolean; readonly checksEntry?: boolean },
   ) {
-    this.evolution = loop !== undefined && mayStepByLoad(facts, loop) ? undefined : facts.evolution;
+    const mayBeStable = (load: InstructionOf<Load>): boolean => this.#standingOf(load) !== "unstable";
+    this.evolution =
+      loop !== undefined && mayStepByLoad(facts, loop, mayBeStable) ? undefined : facts.evolution;
   }
 
   /** Makes no further assumption, because those so far are being checked. */
@@ -113,33 +115,35 @@ export class Stability implements MemoryModel {
   }
 
   #decide(load: InstructionOf<Load>): boolean {
+    const standing = this.#standingOf(load);
+    if (standing !== "threatened") return standing === "stable";
+    (this.#isSealed ? this.declined : this.assumed).add(load);
+    return !this.#isSealed;
+  }
+
+  /** `threatened`: a write of the loop may change it, for all that can be seen without the addresses. */
+  #standingOf(load: InstructionOf<Load>): "stable" | "threatened" | "unstable" {
     const { loop, facts } = this;
-    if (load.volatile || load.atomic || loop === undefined || this.refuted.has(load)) return false;
+    if (load.volatile || load.atomic || loop === undefined || this.refuted.has(load)) return "unstable";
     const objects = facts.effects.objectsOf(load.operands[0]);
-    if (objects.every(({ constant }) => constant)) return true;
+    if (objects.every(({ constant }) => constant)) return "stable";
     if (!loop.contains(load.block)) {
       // In a loop that has ended, the load stands for all its runs.
       let earlier = facts.prepared.loops.loopOf(load.block);
       if (earlier?.containsLoop(loop)) earlier = undefined;
       while (earlier?.parent?.containsLoop(loop) === false) earlier = earlier.parent;
-      if (earlier !== undefined && !this.staysThrough(load, earlier)) return false;
-      return !this.#isWrittenBefore(load, (write) => this.#overlaps(write, load));
+      if (earlier !== undefined && !this.staysThrough(load, earlier)) return "unstable";
+      return this.#isWrittenBefore(load, (write) => this.#overlaps(write, load)) ? "unstable" : "stable";
     }
     const writes = facts.writesOf(loop);
-    if (writes === "anything" || objects.some(({ value }) => facts.isFreshIn(value, loop))) return false;
+    if (writes === "anything" || objects.some(({ value }) => facts.isFreshIn(value, loop))) return "unstable";
     const threats = writes.filter((write) => this.#mayChange(write, load));
-    if (threats.length === 0) return true;
+    if (threats.length === 0) return "stable";
     const isHopeless = ({ pointer }: Access): boolean =>
       pointer === load.operands[0] ||
       facts.effects.objectsOf(pointer).some(({ value }) => facts.isFreshIn(value, loop));
     const isCrowded = threats.length > MAX_THREATS && !hasFixedAddress(load);
-    if (isCrowded || threats.some(isHopeless)) return false;
-    if (this.#isSealed) {
-      this.declined.add(load);
-      return false;
-    }
-    this.assumed.add(load);
-    return true;
+    return isCrowded || threats.some(isHopeless) ? "unstable" : "threatened";
   }
 
   #mayChange(write: Access, load: InstructionOf<Load>): boolean {

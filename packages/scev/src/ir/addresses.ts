@@ -1,49 +1,63 @@
-import { type Address, Flag } from "@x/ir";
-import type { Expr } from "../expression";
+import type { Block, Value } from "@x/ir";
+import { type Expr, UNBOUNDED, type Unknown } from "../expression";
+import { coefficientIn, linearize } from "../reason/linear";
+import { pointerBase } from "../recurrences";
 import type { Analysis } from "./analysis";
-import { blockOf, type Computed, type View, widthIn, widthOf } from "./operations";
+import { byteOffset } from "./byte-offset";
 
-/**
- * What a `getelementptr` adds to its base. As an integer it is known only under `nusw` (so `inbounds`), where the
- * indices are signed, or `nuw`, where they are unsigned.
- */
-export function byteOffset(analysis: Analysis, address: Computed & Address, view: View): Expr | undefined {
-  const { context } = analysis;
-  const { type, flags } = address;
-  if (type.kind !== "pointer" || type.indexBits !== type.bits || view === "signed") return undefined;
-  const signedness = view === "machine" || flags & Flag.nusw ? "signed" : "unsigned";
-  const block = blockOf(address);
-  const { steps } = address;
-  const terms: Expr[] = [];
-  let constant = 0n;
-  for (let position = 0; position < steps.length; position++) {
-    const step = steps[position]!;
-    if (step.kind === "field") {
-      constant += step.offset;
-      continue;
-    }
-    const index = address.operands[position + 1]!;
-    if (index.type.kind !== "int" || !step.element.sized) return undefined;
-    const width = widthOf(index);
-    if (index.kind === "int" && signedness === "signed") {
-      constant += index.value * step.stride;
-      continue;
-    }
-    if (view === "machine" && width >= type.bits) {
-      terms.push(context.scale(context.truncate(analysis.use(index, view, block), type.bits), step.stride));
-      continue;
-    }
-    if (signedness === "unsigned" && width !== type.bits) return undefined;
-    const integer = analysis.use(index, signedness, block);
-    terms.push(
-      context.scale(
-        view === "machine" ? analysis.everywhere.narrow(integer, type.bits) : integer,
-        step.stride,
-      ),
-    );
+/** A pointer as a base and a number of bytes. */
+export interface Address {
+  readonly base: Unknown;
+  /** An unbounded integer. */
+  readonly offset: Expr;
+  /** If false, base + offset is the address only modulo the size of the address space. */
+  readonly exact: boolean;
+}
+
+/** A longer chain of `getelementptr`, or a larger offset, goes by the pointer's expression, which has its own limits. */
+const MAX_STEPS = 8;
+const MAX_OFFSET_SIZE = 100;
+
+/** Splits pointers into bases and offsets. */
+export class Addresses {
+  readonly #sums = new Map<Value, Address | null>();
+
+  constructor(private readonly analysis: Analysis) {}
+
+  of(pointer: Value, at: Block | undefined, stepsLeft: number = MAX_STEPS): Address {
+    return this.#summed(pointer, at, stepsLeft) ?? this.#fromExpression(pointer, at);
   }
-  const fixed = context.constant(constant, widthIn(address, view));
-  const offset = terms.length === 0 ? fixed : context.add(fixed, ...terms);
-  const isExact = view === "machine" || (flags & (Flag.nusw | Flag.nuw)) !== 0;
-  return isExact || (offset.kind === "constant" && offset.value === 0n) ? offset : undefined;
+
+  /** An exact step from an exact address needs no expression for the pointer itself. */
+  #summed(pointer: Value, at: Block | undefined, stepsLeft: number): Address | null {
+    if (pointer.kind !== "instruction" || pointer.op !== "getelementptr" || stepsLeft === 0) return null;
+    const { analysis } = this;
+    const { block } = pointer;
+    const { loops, dominators } = analysis.code;
+    if (at !== undefined && at !== block && loops.loopOf(block)?.contains(at) === false) return null;
+    let sum = this.#sums.get(pointer);
+    if (sum === undefined) {
+      const step = dominators.contains(block) ? byteOffset(analysis, pointer, "unsigned") : undefined;
+      const start = step && this.of(pointer.operands[0], block, stepsLeft - 1);
+      const offset = start?.exact ? analysis.context.add(start.offset, step!) : undefined;
+      sum = offset && offset.size <= MAX_OFFSET_SIZE ? { base: start!.base, offset, exact: true } : null;
+      this.#sums.set(pointer, sum);
+    }
+    return sum;
+  }
+
+  #fromExpression(pointer: Value, at: Block | undefined): Address {
+    const { analysis } = this;
+    const { context } = analysis;
+    const expr = analysis.use(pointer, "machine", at);
+    const base = pointerBase(expr);
+    if (base.kind !== "unknown" || !base.isPointer) throw new TypeError("only a pointer has an address");
+    if (base === expr) return { base, offset: context.constant(0n, UNBOUNDED), exact: true };
+    const start = context.zeroExtend(base, UNBOUNDED);
+    const address = analysis.use(pointer, "unsigned", at);
+    if (start.kind === "constant" || coefficientIn(linearize(address), start) === 1n)
+      return { base, offset: context.sub(address, start), exact: true };
+    const offset = analysis.factsAbout(pointer, at).integer(context.sub(expr, base), "signed");
+    return { base, offset, exact: false };
+  }
 }

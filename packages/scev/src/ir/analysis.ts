@@ -11,7 +11,16 @@ import { Guards } from "./guards";
 import { Inductions } from "./inductions";
 import { integerOf } from "./integers";
 import { type Memo, Questions } from "./memo";
-import { type Computed, intrinsicOf, inView, isComputed, isTracked, type View } from "./operations";
+import {
+  blockOf,
+  type Computed,
+  copiedOperand,
+  intrinsicOf,
+  inView,
+  isComputed,
+  isTracked,
+  type View,
+} from "./operations";
 import { Symbols } from "./symbols";
 import { translate } from "./translate";
 import { UnknownRanges } from "./unknown-ranges";
@@ -48,10 +57,10 @@ export class Analysis {
   constructor(
     readonly context: Context,
     readonly code: AnalysedBody,
-    isInvariantLoad: InvariantLoadTest | undefined,
+    readonly isInvariantLoad: InvariantLoadTest | undefined,
     readonly mayEndOtherwise?: (loop: IrLoop) => boolean,
   ) {
-    this.symbols = new Symbols(this, isInvariantLoad);
+    this.symbols = new Symbols(this);
     this.guards = new Guards(this);
     this.inductions = new Inductions(this);
     this.counts = this.questions.memo(
@@ -79,7 +88,7 @@ export class Analysis {
   /** The value's expression where it is defined. */
   define(value: Value, view: View): Expr {
     if (value.kind === "int") return this.#seenAs(this.context.constant(value.value, value.type.bits), view);
-    if (!isComputed(value)) return this.#opaque(value, view);
+    if (!isComputed(value) || this.#isData(value)) return this.#opaque(value, view);
     const memo = inView(this.#views, view);
     if (this.questions.depth >= PREFETCH_DEPTH && !memo.has(value)) this.#prefetch(value, memo);
     return memo.get(value);
@@ -117,12 +126,25 @@ export class Analysis {
     };
   }
 
+  /** What holds where the value is used, by default where it is defined. */
+  factsAbout(value: Value, at: Block | undefined): Facts {
+    const block = at ?? blockOf(value);
+    return block === undefined ? this.everywhere : this.guards.within(block);
+  }
+
   /** Tries with what holds everywhere, and only then with the conditions that lead to the value. */
   attempt<T>(value: Computed, work: (prover: Prover) => T | undefined): T | undefined {
     const cheap = work(new Prover(this.everywhere.premises));
     if (cheap !== undefined || value.kind !== "instruction") return cheap;
     const facts = this.guards.within(value.block);
     return facts === this.everywhere ? undefined : work(new Prover(facts.premises));
+  }
+
+  /** Whether it is an unknown of its own, whatever its operands are. */
+  #isData(value: Computed): boolean {
+    if (value.op === "load") return this.isInvariantLoad === undefined;
+    if (value.op !== "call") return value.op === "alloca";
+    return intrinsicOf(value) === undefined && copiedOperand(value) === undefined;
   }
 
   #compute(value: Computed, view: View): Expr {

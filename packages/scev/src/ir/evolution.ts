@@ -1,13 +1,12 @@
 import type { Block, Loop as IrLoop, Value } from "@x/ir";
 import { Context } from "../context";
-import { type Expr, type Loop, type Signedness, UNBOUNDED, type Unknown } from "../expression";
+import type { Expr, Loop, Signedness, Unknown } from "../expression";
 import type { Facts } from "../facts";
 import { intersect, type Range } from "../reason/interval";
-import { coefficientIn, linearize } from "../reason/linear";
-import { pointerBase } from "../recurrences";
+import { type Address, Addresses } from "./addresses";
 import { type AnalysedBody, Analysis, type InvariantLoadTest } from "./analysis";
 import type { LoopCounts } from "./counts";
-import { blockOf, isTracked } from "./operations";
+import { isTracked } from "./operations";
 
 /** How to analyse a function. */
 export interface EvolutionOptions {
@@ -17,15 +16,6 @@ export interface EvolutionOptions {
   readonly isInvariantLoad?: InvariantLoadTest;
   /** True for a loop whose end nothing may be concluded from, as when its bound is only assumed to be invariant. */
   readonly mayEndOtherwise?: (loop: IrLoop) => boolean;
-}
-
-/** A pointer as a base and a number of bytes. */
-export interface Address {
-  readonly base: Unknown;
-  /** An unbounded integer. */
-  readonly offset: Expr;
-  /** If false, base + offset is the address only modulo the size of the address space. */
-  readonly exact: boolean;
 }
 
 /**
@@ -38,6 +28,7 @@ export interface Address {
 export class ScalarEvolution {
   readonly context: Context;
   readonly #analysis: Analysis;
+  readonly #addresses: Addresses;
 
   constructor(
     code: AnalysedBody,
@@ -45,6 +36,7 @@ export class ScalarEvolution {
   ) {
     this.context = context;
     this.#analysis = new Analysis(context, code, isInvariantLoad, mayEndOtherwise);
+    this.#addresses = new Addresses(this.#analysis);
   }
 
   /** The loop that recurrences name. */
@@ -88,25 +80,12 @@ export class ScalarEvolution {
 
   /** Precondition: the value is a pointer. */
   addressOf(pointer: Value, at?: Block): Address {
-    const { context } = this;
-    const expr = this.#analysis.use(pointer, "machine", at);
-    const base = pointerBase(expr);
-    if (base.kind !== "unknown" || !base.isPointer) throw new TypeError("only a pointer has an address");
-    const start = context.zeroExtend(base, UNBOUNDED);
-    const address = this.#analysis.use(pointer, "unsigned", at);
-    if (start.kind === "constant" || coefficientIn(linearize(address), start) === 1n) {
-      return { base, offset: context.sub(address, start), exact: true };
-    }
-    return {
-      base,
-      offset: this.#factsAbout(pointer, at).integer(context.sub(expr, base), "signed"),
-      exact: false,
-    };
+    return this.#addresses.of(pointer, at);
   }
 
   /** Precondition: the value is an integer or a pointer. */
   rangeOf(value: Value, signedness: Signedness, at?: Block): Range {
-    const facts = this.#factsAbout(value, at);
+    const facts = this.#analysis.factsAbout(value, at);
     const range = facts.range(this.#analysis.use(value, "machine", at), signedness);
     return intersect(range, facts.bounds(this.#analysis.use(value, signedness, at)));
   }
@@ -127,10 +106,5 @@ export class ScalarEvolution {
   /** What holds in a block: the conditions and assumptions that dominate it, and the counts of loops. */
   factsAt(block: Block): Facts {
     return this.#analysis.guards.within(block);
-  }
-
-  #factsAbout(value: Value, at: Block | undefined): Facts {
-    const block = at ?? blockOf(value);
-    return block === undefined ? this.#analysis.everywhere : this.factsAt(block);
   }
 }

@@ -9,8 +9,8 @@ import {
 } from "@x/ir";
 import { type Expr, isInvariant } from "../expression";
 import { substitute } from "../traverse";
-import { byteOffset } from "./addresses";
 import type { Analysis } from "./analysis";
+import { byteOffset } from "./byte-offset";
 import type { Memo } from "./memo";
 import {
   type Computed,

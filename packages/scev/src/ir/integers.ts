@@ -2,9 +2,9 @@ import type { Value } from "@x/ir";
 import { type Expr, type Signedness, UNBOUNDED } from "../expression";
 import { opposite, typeRange } from "../reason/interval";
 import { intoWindow } from "../reason/lift";
-import { byteOffset } from "./addresses";
 import type { Analysis } from "./analysis";
 import { isDisjoint } from "./bitwise";
+import { byteOffset } from "./byte-offset";
 import { translatePhi, translateSelect } from "./choices";
 import {
   blockOf,
@@ -29,6 +29,8 @@ export function integerOf(analysis: Analysis, value: Computed, signedness: Signe
   const expr = analysis.define(value, "machine");
   const leaf = analysis.context.extend(expr, signedness, UNBOUNDED);
   if (expr.kind === "constant" || expr.kind === "unknown") return leaf;
+  // A mask leaves a value that fits as it stands.
+  if (value.op === "and") return analysis.everywhere.integer(expr, signedness);
   const other =
     value.op === "trunc"
       ? analysis.use(value.operands[0], signedness, blockOf(value))

@@ -1,6 +1,6 @@
 import { formatLabel, formatOperand, type Instruction, type Loop as IrLoop, type Value } from "@x/ir";
 import { type Expr, isInvariant, type Loop, type Unknown } from "../expression";
-import type { Analysis, InvariantLoadTest } from "./analysis";
+import type { Analysis } from "./analysis";
 import { blockOf, type Computed, intrinsicOf, isTracked, widthOf } from "./operations";
 
 /** Operations whose result depends on their operands alone. */
@@ -24,10 +24,7 @@ export class Symbols {
   readonly #invariants = new Map<string, Unknown>();
   readonly #invariantLoads = new Set<Unknown>();
 
-  constructor(
-    private readonly analysis: Analysis,
-    private readonly isInvariantLoad: InvariantLoadTest | undefined,
-  ) {}
+  constructor(private readonly analysis: Analysis) {}
 
   loopOf(irLoop: IrLoop): Loop {
     let loop = this.#loops[irLoop.id];
@@ -77,7 +74,7 @@ export class Symbols {
     for (let loop: IrLoop | undefined = home; loop !== undefined; loop = loop.parent) {
       const around = this.loopOf(loop);
       if (!operands.every((operand) => isInvariant(operand, around))) break;
-      if (value.op === "load" && !this.isInvariantLoad!(value, loop)) break;
+      if (value.op === "load" && !analysis.isInvariantLoad!(value, loop)) break;
       outermost = loop;
     }
     if (outermost === undefined) return this.plain(value);
@@ -91,7 +88,7 @@ export class Symbols {
   /** All that the result depends on, if that is known. */
   #inputsOf(value: Instruction): readonly Value[] | undefined {
     if (value.op === "load") {
-      return this.isInvariantLoad === undefined || value.volatile || value.atomic
+      return this.analysis.isInvariantLoad === undefined || value.volatile || value.atomic
         ? undefined
         : value.operands;
     }

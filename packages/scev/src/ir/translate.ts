@@ -1,9 +1,9 @@
 import { Flag, type Value } from "@x/ir";
 import { type Expr, type Signedness, UNBOUNDED } from "../expression";
 import { contains } from "../traverse";
-import { byteOffset } from "./addresses";
 import type { Analysis } from "./analysis";
 import { signExtensionInRegister, translateBitwise } from "./bitwise";
+import { byteOffset } from "./byte-offset";
 import { translatePhi, translateSelect } from "./choices";
 import {
   blockOf,
