@@ -8,6 +8,8 @@ export interface Fill {
   readonly length: Value | undefined;
   /** The integer that then lies at a byte offset, which may not be known, from the start. */
   integerAt(offset: bigint | undefined, type: Type): bigint | undefined;
+  /** The constants of a type that then lie somewhere in the range. */
+  constants(type: Type): Constant[];
 }
 
 /** The integer of this type that lies at a byte offset in a constant, if one does. */
@@ -26,17 +28,27 @@ export function integerIn(constant: Constant, offset: bigint, type: Type): bigin
   return integerIn(constant.elements[field]!, offset - whole.offsets[field]!, type);
 }
 
-/** Whether a stored integer is this constant, or is computed from an input and so is taken to be free. */
-export function canBe(stored: Value, wanted: bigint): boolean {
-  if (stored.kind === "int") return BigInt.asUintN(stored.type.bits, stored.value - wanted) === 0n;
-  const sources = new Set<Value>([stored]);
-  for (const value of sources) {
-    if (value.kind === "argument") return true;
-    if (value.kind !== "instruction") continue;
-    if (value.op === "load" || value.op === "call") return true;
-    for (const operand of value.operands) sources.add(operand);
-  }
-  return false;
+/** The constants of a scalar type that lie in a constant. */
+export function constantsIn(constant: Constant, type: Type): Constant[] {
+  if (constant.kind === "aggregate")
+    return constant.elements.flatMap((element) => constantsIn(element, type));
+  if (constant.kind === "zero") return repeating(0n, type);
+  return constant.type.text === type.text ? [constant] : [];
+}
+
+/** The constant of which each byte is this one, if it is easily told. */
+function repeating(byte: bigint, type: Type): Constant[] {
+  if (type.kind === "int")
+    return [{ kind: "int", type, value: (byte * (256n ** type.storeSize - 1n)) / 255n }];
+  if (byte !== 0n) return [];
+  return [type.kind === "pointer" ? { kind: "null", type } : { kind: "float", type, value: 0 }];
+}
+
+/** What a pointer's object holds, if it is a global that nothing writes. */
+export function fixedContentsAt({ facts: { effects } }: IrRegion, pointer: Value): Constant | undefined {
+  const objects = effects.objectsOf(pointer);
+  const { value } = objects[0]!;
+  return value.kind === "global" && objects.length === 1 ? effects.fixedContents(value) : undefined;
 }
 
 /** The name of the library function or intrinsic that an instruction calls, without `llvm.` and types. */
@@ -45,20 +57,29 @@ function libraryName(instruction: Instruction): string | undefined {
   return callee === undefined || callee.defined ? undefined : callee.name.replace(/^llvm\.|\..*/g, "");
 }
 
-export function isCalloc(value: Value): value is Instruction {
-  return value.kind === "instruction" && libraryName(value) === "calloc";
+/** Whether an instruction gives new memory that holds zeros. */
+export function isCalloc(instruction: Instruction): boolean {
+  return libraryName(instruction) === "calloc";
+}
+
+/** Where a call copies memory from. */
+export function copiedBy(call: Instruction): Value | undefined {
+  return /^mem(cpy|move)$/.test(libraryName(call) ?? "") ? call.operands[2] : undefined;
+}
+
+function fillWith(byte: bigint, start: Value, length: Value | undefined): Fill {
+  const constants = (type: Type): Constant[] => repeating(byte, type);
+  return { start, length, constants, integerAt: (_, type) => integerIn(constants(type)[0]!, 0n, type) };
 }
 
 /** `calloc`, `memset` with a constant, or a copy of a constant. Clang initialises local arrays with the last two. */
 export function fillOf({ facts }: IrRegion, call: Instruction): Fill | undefined {
   const name = libraryName(call);
   const [, start, source, length] = call.operands;
-  if (name === "calloc") return { start: call, length: undefined, integerAt: () => 0n };
+  if (name === "calloc") return fillWith(0n, call, undefined);
   if (start === undefined || source === undefined || length === undefined) return undefined;
-  if (name === "memset" && source.kind === "int") {
-    const byte = BigInt.asUintN(8, source.value);
-    return { start, length, integerAt: (_, type) => (byte * (256n ** type.storeSize - 1n)) / 255n };
-  }
+  if (name === "memset" && source.kind === "int")
+    return fillWith(BigInt.asUintN(8, source.value), start, length);
   const contents =
     name === "memcpy" && source.kind === "global" ? facts.effects.fixedContents(source) : undefined;
   if (contents === undefined) return undefined;
@@ -66,5 +87,6 @@ export function fillOf({ facts }: IrRegion, call: Instruction): Fill | undefined
     start,
     length,
     integerAt: (offset, type) => (offset === undefined ? undefined : integerIn(contents, offset, type)),
+    constants: (type) => constantsIn(contents, type),
   };
 }

@@ -6,12 +6,14 @@ import {
   equal,
   type Formula,
   isInside,
+  type Prover,
   type Scope,
   type Solution,
   type Valuation,
 } from "@x/domain";
 import { obeys } from "./forced";
-import { Relevance, unchanged } from "./relevance";
+import type { Instance } from "./instances";
+import { Relevance } from "./relevance";
 
 /** How often one point is replaced, and the solver steps for all its replacements. */
 const MAX_CORRECTIONS = 4;
@@ -22,7 +24,12 @@ export class Corrector {
   /** What earlier points have shown of the forced variables. It holds in every run. */
   #lessons: Formula = all();
 
-  constructor(readonly region: IrRegion) {}
+  readonly region: IrRegion;
+
+  /** @param first The instance that the conditions for entering the loop are read at. */
+  constructor(readonly first: Instance) {
+    this.region = first.region;
+  }
 
   /**
    * What a point depends on, or else a corrected point at the same iterations. Undefined if none is found.
@@ -35,15 +42,17 @@ export class Corrector {
   ): Relevance | undefined {
     const { region } = this;
     const entry = region.domains.entryOf(region.irLoop!);
-    const prover = region.prover.limitedTo(MAX_STEPS);
-    const search = (loop: Scope | undefined): Solution =>
-      prover.find(conditions(), entry, this.#sameIterations(found, loop), this.#lessons);
+    let prover: Prover | undefined;
+    const search = (loop: Scope | undefined): Solution => {
+      prover ??= region.prover.limitedTo(MAX_STEPS);
+      return prover.find(conditions(), entry, this.#sameIterations(found, loop), this.#lessons);
+    };
     let values = found;
     for (let round = 0; ; round++) {
-      const relevance = new Relevance(region, values);
-      relevance.domain(entry, unchanged);
+      const relevance = new Relevance(values);
+      relevance.domain(entry, this.first);
       collect(relevance);
-      if (!relevance.isContradicted) return relevance.isDoubtful ? undefined : relevance;
+      if (!relevance.isContradicted) return relevance.isDoubtful() ? undefined : relevance;
       if (round === MAX_CORRECTIONS) return undefined;
       this.#lessons = all(this.#lessons, ...[...relevance.forced].map((forced) => obeys(...forced)));
       // The loops around the judged one may have to move on to a later iteration.

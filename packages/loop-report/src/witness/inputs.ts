@@ -6,6 +6,7 @@ import type { Names } from "../names/names";
 import { elementOf, printPath, type Root } from "../names/path";
 import type { Places } from "../places";
 import type { Assumption, Content, Witness } from "../report";
+import type { Leaf } from "./leaves";
 import { placePointers } from "./placements";
 import type { Relevance } from "./relevance";
 
@@ -45,16 +46,13 @@ export class InputWriter {
     const assume = (assumption: Assumption): void => {
       assumes.set(`${assumption.line} ${assumption.text}`, assumption);
     };
-    const ordered = [...inputs.keys()].sort((a, b) => this.#rank(a) - this.#rank(b));
-    for (const variable of ordered) {
-      const source = inputs.get(variable)!;
-      const input = region.isControlled(source) ? this.#describe(variable, point) : undefined;
-      const isPointer = region.domains.symbols.isPointer(variable);
+    for (const leaf of [...inputs].sort((a, b) => rankOf(a) - rankOf(b))) {
+      const { variable, source, origin, isPointer } = leaf;
+      const input = leaf.isControlled ? this.#describe(variable, point) : undefined;
       const isPinned = isPointer && pinned.has(variable);
       if (input === undefined) {
         const isSeparate = isPointer && !isPinned && !ties.some((tie) => tie.includes(variable));
-        if (!isSeparate)
-          assume(this.#assumption(variable, source, lookups.has(variable) ? undefined : point));
+        if (!isSeparate) assume(this.#assumption(variable, source, lookups.has(leaf) ? undefined : point));
         continue;
       }
       const address = isPinned ? point.value(variable.name) : 1n;
@@ -64,7 +62,6 @@ export class InputWriter {
       const { definition } = variable;
       if (value !== undefined && (definition.kind !== "apply" || variable.scope === undefined))
         values[input.text] = value;
-      const origin = region.domains.symbols.originOf(source)!;
       if (definition.kind !== "apply" || origin.kind !== "content") continue;
       const pointer = definition.operands[0]!.variables()[0];
       const base = pointer === undefined ? undefined : this.#describe(region.terms.get(pointer), point)?.text;
@@ -88,14 +85,6 @@ export class InputWriter {
         assumes: [...assumes.values()],
       }
     );
-  }
-
-  /** Parameters come first, in their order. */
-  #rank(variable: Variable): number {
-    const origin = this.region.domains.symbols.originOf(variable);
-    return origin?.kind === "value" && origin.value.kind === "argument"
-      ? origin.value.id
-      : Number.MAX_SAFE_INTEGER;
   }
 
   /** The input's name when the function is called. */
@@ -148,6 +137,11 @@ export class InputWriter {
     const subject = root?.text ?? (called === undefined ? "this value" : `the result of ${called}`);
     return { ...place, text: `${subject} can be ${numberOf(variable, root?.type, point)}` };
   }
+}
+
+/** Parameters come first, in their order. */
+function rankOf({ origin }: Leaf): number {
+  return origin.kind === "value" && origin.value.kind === "argument" ? origin.value.id : 1 << 20;
 }
 
 /** A variable's value, as its declared type reads it. */

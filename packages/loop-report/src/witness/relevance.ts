@@ -1,126 +1,122 @@
 import type { Polynomial } from "@x/base";
-import type { IrRegion } from "@x/dependence/ir";
-import {
-  type Domain,
-  type Formula,
-  isAtom,
-  mapForms,
-  not,
-  type Rewrite,
-  type Valuation,
-  type Variable,
-} from "@x/domain";
-import { type Forced, obeys, Tracer } from "./forced";
-
-/** Leaves a value at the first instance. */
-export const unchanged: Rewrite = (value) => value;
+import { type Domain, type Formula, isAtom, not, type Valuation, type Variable } from "@x/domain";
+import type { Trace } from "./forced";
+import type { Instance, Mention } from "./instances";
+import type { Leaf } from "./leaves";
 
 /** Earlier iterations whose conditions are followed. */
 const MAX_EARLIER = 32n;
 
-/** Collects the inputs on which it depends that some conditions hold, and that some values are what they are. */
+/**
+ * Collects the inputs on which it depends that some conditions hold, and that some values are what they are.
+ * Each is finished before the next one of its loop is begun.
+ */
 export class Relevance {
-  /** Symbols and applications, each with the unrenamed variable that says where it comes from. */
-  readonly inputs = new Map<Variable, Variable>();
+  readonly inputs = new Set<Leaf>();
   /** Variables that the function itself decides, in the case at hand. They are no inputs. */
-  readonly forced = new Map<Variable, Forced>();
+  readonly forced = new Map<Variable, Trace>();
   /** Whether the point gives one of those another value. */
   isContradicted = false;
-  /** Whether it needs a value in memory where the function seems to have stored another. */
-  isDoubtful = false;
   /** Whether it rests on data in more earlier iterations than were followed. */
   isCutShort = false;
   /** Entries of constant tables. Which entry would do is not looked for, so their subscripts don't count. */
-  readonly lookups = new Set<Variable>();
+  readonly lookups = new Set<Leaf>();
   /** Sets of pointers whose distances matter. */
-  readonly ties: Variable[][] = [];
+  readonly ties: (readonly Variable[])[] = [];
   /** Pointers whose own address matters. */
   readonly pinned = new Set<Variable>();
-  readonly #seen = new Set<Variable | string>();
-  readonly #tracer: Tracer;
+  /** Pointers that must not be null. */
+  readonly #valid = new Set<Variable>();
 
-  constructor(
-    readonly region: IrRegion,
-    readonly values: Valuation,
-  ) {
-    this.#tracer = new Tracer(region, values);
+  constructor(readonly values: Valuation) {}
+
+  /** Whether it needs a value in memory where the function seems to have stored another. */
+  isDoubtful(): boolean {
+    for (const leaf of this.inputs) {
+      if (leaf.isControlled || this.lookups.has(leaf)) continue;
+      const { variable, isPointer } = leaf;
+      const isNull = isPointer && this.pinned.has(variable) && this.values.value(variable.name) === 0n;
+      if ((!isPointer || isNull || this.#valid.has(variable)) && leaf.isDoubtfulAt(this.values, isNull))
+        return true;
+    }
+    return false;
   }
 
-  /** @param rename Moves the domain to the instance in question. */
-  domain({ condition, prefixes }: Domain, rename: Rewrite): void {
-    this.condition(condition, rename);
+  domain({ condition, prefixes }: Domain, instance: Instance): void {
+    this.condition(condition, instance);
     for (const { length, at } of prefixes) {
-      const count = this.values.of(rename(length));
+      const count = this.values.of(instance.rename(length));
       for (let iteration = 0n; iteration < count && iteration < MAX_EARLIER; iteration++)
-        this.condition(at(iteration), rename);
-      const isData = (variable: Variable): boolean =>
-        this.region.domains.symbols.originOf(variable)?.kind === "content";
-      this.isCutShort ||= count > MAX_EARLIER && this.region.terms.support([at(MAX_EARLIER)]).some(isData);
+        this.condition(at(iteration), instance);
+      if (count <= MAX_EARLIER) continue;
+      const { terms, domains } = instance.region;
+      this.isCutShort ||= terms
+        .support([at(MAX_EARLIER)])
+        .some((variable) => domains.symbols.originOf(variable)?.kind === "content");
     }
   }
 
   /** Precondition: it holds. Of a disjunction's true parts, one that assumes nothing is preferred. */
-  condition(formula: Formula, rename: Rewrite): void {
-    if (isAtom(formula)) this.value(formula.form, rename, formula.kind === "nonzero");
-    else if (formula.kind === "all") for (const part of formula.parts) this.condition(part, rename);
-    else {
-      const reasons = formula.parts.filter((part) => this.#holds(part, rename));
-      const isCertain = (part: Formula): boolean =>
-        this.region.terms.support([part]).every((variable) => this.region.isControlled(variable));
-      const reason = (reasons.length > 1 ? reasons.find(isCertain) : undefined) ?? reasons[0];
-      if (reason !== undefined) this.condition(reason, rename);
+  condition(formula: Formula, instance: Instance): void {
+    if (isAtom(formula)) {
+      this.value(formula.form, instance, formula.kind === "nonzero");
+      return;
     }
+    const { parts } = formula;
+    if (formula.kind === "all") {
+      for (let k = 0; k < parts.length; k++) this.condition(parts[k]!, instance);
+      return;
+    }
+    let reason: Formula | undefined;
+    for (let k = 0; k < parts.length; k++) {
+      const part = parts[k]!;
+      if (!this.values.satisfies(instance.moved(part))) continue;
+      if (reason !== undefined && instance.isCertain(reason)) break;
+      if (reason === undefined || instance.isCertain(part)) reason = part;
+    }
+    if (reason !== undefined) this.condition(reason, instance);
   }
 
   /** @param isInequation Separate buffers satisfy `p != q` and `p != NULL` as they are. */
-  value(form: Polynomial, rename: Rewrite, isInequation = false): void {
+  value(form: Polynomial, instance: Instance, isInequation = false): void {
     if (form.degree === 0) return;
-    const { terms } = this.region;
-    const pointers = rename(form)
-      .variables()
-      .map((name) => terms.get(name))
-      .filter((variable) => this.region.domains.symbols.isPointer(variable));
-    const isPlain = isInequation && form.constantTerm === 0n && form.variables().length === pointers.length;
-    if (!isPlain && pointers.length > 1) this.ties.push(pointers);
-    if (!isPlain && pointers.length === 1) this.pinned.add(pointers[0]!);
-    for (const name of form.variables()) this.variable(terms.get(name), rename);
-  }
-
-  #holds(formula: Formula, rename: Rewrite): boolean {
-    return this.values.satisfies(rename === unchanged ? formula : mapForms(formula, rename));
-  }
-
-  variable(variable: Variable, rename: Rewrite): void {
-    const { terms, domains } = this.region;
-    const { definition } = variable;
-    const instance = rename(variable.self);
-    const key = instance.equals(variable.self) ? variable : `${variable.name} ${instance}`;
-    if (this.#seen.has(key)) return;
-    this.#seen.add(key);
-    const origin = domains.symbols.originOf(variable);
-    if (origin !== undefined && instance.degree === 1) {
-      const moved = terms.get(instance.variables()[0]!);
-      const isControlled = this.region.isControlled(variable);
-      const forced = isControlled ? undefined : this.#tracer.forced(moved);
-      this.isDoubtful ||= !isControlled && forced === undefined && this.#tracer.isDoubtful(moved);
-      if (typeof forced === "object") {
-        this.forced.set(moved, forced);
-        this.isContradicted ||= !this.values.satisfies(obeys(moved, forced));
-        this.value(forced.value, unchanged);
-      } else this.inputs.set(moved, variable);
-      if (forced === "lookup") {
-        this.lookups.add(moved);
-        return;
-      }
+    const { all, pointers } = instance.mentionsIn(form);
+    if (pointers.length > 0) {
+      const isPlain = isInequation && form.constantTerm === 0n && all.length === pointers.length;
+      if (pointers.length === 1) (isPlain ? this.#valid : this.pinned).add(pointers[0]!);
+      else if (!isPlain) this.ties.push(pointers);
     }
-    if (!("operands" in definition) || origin?.kind === "operation") return;
-    if (origin?.kind === "content") {
-      for (const name of definition.operands[0]!.variables()) this.variable(terms.get(name), rename);
-      this.value(definition.operands[1]!, rename);
+    for (let k = 0; k < all.length; k++) if (all[k]!.visitor !== this) this.#visit(all[k]!);
+  }
+
+  /** A pointer that is needed only for the buffer that it points to. */
+  base(pointer: Polynomial, instance: Instance): void {
+    const { all } = instance.mentionsIn(pointer);
+    for (let k = 0; k < all.length; k++) if (all[k]!.visitor !== this) this.#visit(all[k]!);
+  }
+
+  #visit(mention: Mention): void {
+    mention.visitor = this;
+    const { variable, instance, leaf } = mention;
+    const { definition } = variable;
+    if (leaf !== undefined) {
+      const trace = leaf.traceAt(this.values);
+      const forced = trace?.value;
+      if (typeof forced === "object") {
+        this.forced.set(leaf.variable, trace!);
+        this.isContradicted ||= this.values.value(leaf.variable.name) !== this.values.of(forced);
+        this.value(forced, instance.first ?? instance);
+      } else this.inputs.add(leaf);
+      if (forced === "lookup") this.lookups.add(leaf);
+      else if (leaf.origin.kind === "content" && definition.kind === "apply") {
+        this.base(definition.operands[0]!, instance);
+        this.value(definition.operands[1]!, instance);
+      }
     } else if (definition.kind === "choice") {
-      const isTrue = this.#holds(definition.condition, rename);
-      this.condition(isTrue ? definition.condition : not(definition.condition), rename);
-      this.value(definition.operands[isTrue ? 0 : 1], rename);
-    } else for (const operand of definition.operands) this.value(operand, rename);
+      const isTrue = this.values.satisfies(instance.moved(definition.condition));
+      this.condition(isTrue ? definition.condition : not(definition.condition), instance);
+      this.value(definition.operands[isTrue ? 0 : 1], instance);
+    } else if ("operands" in definition)
+      for (const operand of definition.operands) this.value(operand, instance);
   }
 }

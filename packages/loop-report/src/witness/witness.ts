@@ -1,6 +1,5 @@
-import { second } from "@x/dependence";
 import type { IrAccess, LoopModel } from "@x/dependence/ir";
-import { type Domain, equal, intersect, mapForms, rewriteDomain, TRUE, type Valuation } from "@x/domain";
+import { type Domain, equal, intersect, rewriteDomain, TRUE, type Valuation } from "@x/domain";
 import type { Block, Loop } from "@x/ir";
 import type { Names } from "../names/names";
 import { elementAt, printPath } from "../names/path";
@@ -8,13 +7,16 @@ import type { Places } from "../places";
 import type { Witness } from "../report";
 import { Corrector } from "./corrections";
 import { InputWriter } from "./inputs";
+import { Instance, unchanged } from "./instances";
 import { IterationWriter } from "./iterations";
-import { type Relevance, unchanged } from "./relevance";
+import type { Relevance } from "./relevance";
 
 /** Turns the solver's points into witnesses. Each method gives undefined if the point is no real input. */
 export class WitnessWriter {
   readonly #ofPoints = new Map<Valuation, Witness | undefined>();
   readonly #settled = new Map<Valuation, Relevance | undefined>();
+  readonly #source: Instance;
+  readonly #sink: Instance;
   readonly #corrector: Corrector;
   readonly #inputs: InputWriter;
   readonly #iterations: IterationWriter;
@@ -24,7 +26,9 @@ export class WitnessWriter {
     readonly names: Names,
     readonly places: Places,
   ) {
-    this.#corrector = new Corrector(model.region);
+    this.#source = new Instance(model.region);
+    this.#sink = new Instance(model.region, this.#source);
+    this.#corrector = new Corrector(this.#source);
     this.#inputs = new InputWriter(names, places);
     this.#iterations = new IterationWriter(model.region);
   }
@@ -48,7 +52,7 @@ export class WitnessWriter {
         this.#corrector.settle(
           values,
           () => pairs,
-          (each) => each.domain(pairs, unchanged),
+          (each) => each.domain(pairs, this.#source),
         ),
       );
     const relevance = this.#settled.get(values);
@@ -57,29 +61,29 @@ export class WitnessWriter {
 
   #ofMemory(source: IrAccess, sink: IrAccess, found: Valuation): Witness | undefined {
     const { region, nest } = this.model;
-    const rename = second(region);
+    const { rename } = this.#sink;
     const ends = [
-      { access: source, instance: unchanged },
-      { access: sink, instance: rename },
+      { access: source, instance: this.#source },
+      { access: sink, instance: this.#sink },
     ];
     // An exit test that passes starts a new iteration; one that fails still belongs to the iteration before it.
-    const passes = sink.isInExitTest ? mapForms(nest.body.condition, rename) : undefined;
+    const passes = sink.isInExitTest ? this.#sink.moved(nest.body.condition) : undefined;
     const startsIteration = passes !== undefined && found.satisfies(passes);
     const sameBytes = (): Domain =>
       intersect(
         startsIteration ? passes : TRUE,
         ...ends.flatMap(({ access: { domain, base, offset, bytes }, instance }) => [
-          rewriteDomain(domain, instance),
-          ...[base, offset, bytes!].map(instance).map((part) => equal(part, found.of(part))),
+          rewriteDomain(domain, instance.rename),
+          ...[base, offset, bytes!].map(instance.rename).map((part) => equal(part, found.of(part))),
         ]),
       );
     const relevance = this.#corrector.settle(found, sameBytes, (each) => {
-      if (startsIteration) each.condition(nest.body.condition, rename);
+      if (startsIteration) each.condition(nest.body.condition, this.#sink);
       for (const { access, instance } of ends) {
         each.domain(access.domain, instance);
         each.value(access.offset, instance);
         each.value(access.bytes!, instance);
-        for (const name of access.base.variables()) each.variable(region.terms.get(name), instance);
+        each.base(access.base, instance);
       }
     });
     if (relevance === undefined) return undefined;
@@ -111,11 +115,11 @@ export class WitnessWriter {
     if (inputs === undefined) return undefined;
     const { region, nest } = this.model;
     const { values } = relevance;
-    const rename = second(region);
+    const { rename } = this.#sink;
     const isLastTest =
       shown === 0n &&
       values.of(rename(region.terms.get(nest.loop.counter).self)) > 0n &&
-      !values.satisfies(mapForms(nest.body.condition, rename));
+      !values.satisfies(this.#sink.moved(nest.body.condition));
     const from = this.#iterations.around(source, unchanged, values, false);
     const to = this.#iterations.around(sink, rename, values, isLastTest);
     const unshown = new Set<Loop>(relevance.isCutShort ? [region.irLoop!] : []);
