@@ -118,6 +118,9 @@ importers:
       '@x/tensor':
         specifier: workspace:^
         version: link:../../packages/tensor
+      acorn:
+        specifier: ^8.16.0
+        version: 8.19.2
       ajv:
         specifier: ^8.21.0
         version: 8.21.0
@@ -3608,11 +3611,11 @@ snapshots:
 
   acorn-loose@8.5.2:
     dependencies:
-      acorn: 8.16.0
+      acorn: 8.19.2
 
   acorn-walk@8.3.5:
     dependencies:
-      acorn: 8.16.0
+      acorn: 8.19.2
 
   acorn@8.16.0: {}
 

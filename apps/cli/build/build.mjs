@@ -5,6 +5,7 @@ import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:
 import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { lowering } from "./lower/options.mjs";
 import { noticesFor } from "./notices.mjs";
 
 const app = fileURLToPath(new URL("..", import.meta.url));
@@ -15,6 +16,7 @@ const common = { absWorkingDir: app, outdir, bundle: true, platform: "node", tar
 async function bundleProgram(name) {
   const { outputFiles, metafile } = await build({
     ...common,
+    ...(name === "analyze" && lowering),
     entryPoints: [`src/programs/${name}.ts`],
     conditions: ["@x/source"],
     alias: { "@yowasp/clang": "./src/bin/wasm-clang.ts" },
