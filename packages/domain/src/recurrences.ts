@@ -1,5 +1,5 @@
 import { Polynomial } from "@x/base";
-import { type Expr, type Loop, type Signedness, UNBOUNDED, type Unknown } from "@x/scev";
+import { type Constant, type Expr, type Loop, type Signedness, UNBOUNDED, type Unknown } from "@x/scev";
 import { all, any, less } from "./formula";
 import { isNonnegative } from "./interval";
 import type { Terms } from "./terms";
@@ -13,6 +13,7 @@ export interface Leaves {
 
 /** Σ cₙ·C(k, n), where C(k, n) = k·(k − 1)⋯(k − n + 1) / n!. Over one denominator the division often cancels. */
 function newtonSum(terms: Terms, coefficients: readonly Polynomial[], k: Polynomial): Polynomial {
+  if (coefficients.length === 2) return coefficients[0]!.plus(coefficients[1]!.times(k));
   let numerator = Polynomial.of(0n);
   let denominator = 1n;
   let falling = Polynomial.of(1n);
@@ -28,58 +29,79 @@ function newtonSum(terms: Terms, coefficients: readonly Polynomial[], k: Polynom
 
 /** The integer that a scalar-evolution expression stands for, with wrap-around made explicit. */
 export function fromExpression(terms: Terms, root: Expr, signedness: Signedness, leaves: Leaves): Polynomial {
-  const done = new Map<Expr, Polynomial>();
+  return new Translator(terms, leaves).read(root, signedness);
+}
 
-  const read = (expr: Expr, as: Signedness): Polynomial => {
-    if (expr.kind === "unknown") return leaves.unknown(expr, as);
-    return expr.width === UNBOUNDED ? congruent(expr) : terms.wrap(congruent(expr), expr.width, as);
-  };
+/** Translates each expression once, however many others it is a part of. */
+export class Translator {
+  readonly #congruents = new Map<Expr, Polynomial>();
+
+  constructor(
+    readonly terms: Terms,
+    readonly leaves: Leaves,
+  ) {}
+
+  /** The value under this reading. An unbounded integer has only one. */
+  read(expr: Expr, signedness: Signedness): Polynomial {
+    if (expr.kind === "unknown") return this.leaves.unknown(expr, signedness);
+    const congruent = this.#congruent(expr);
+    return expr.width === UNBOUNDED ? congruent : this.terms.wrap(congruent, expr.width, signedness);
+  }
 
   /** Equal to the expression modulo 2^width. */
-  const congruent = (expr: Expr): Polynomial => {
-    const result = done.get(expr) ?? translate(expr);
-    done.set(expr, result);
+  #congruent(expr: Expr): Polynomial {
+    if (expr.kind === "constant") return Polynomial.of(expr.value);
+    let result = this.#congruents.get(expr);
+    if (result === undefined) {
+      result = this.#translate(expr);
+      this.#congruents.set(expr, result);
+    }
     return result;
-  };
+  }
 
-  const translate = (expr: Expr): Polynomial => {
+  #translate(expr: Exclude<Expr, Constant>): Polynomial {
+    const { terms, leaves } = this;
     switch (expr.kind) {
-      case "constant":
-        return Polynomial.of(expr.value);
+      case "sext":
+        return this.read(expr.operands[0], "signed");
+      case "zext":
+        return this.read(expr.operands[0], "unsigned");
       case "unknown":
         return leaves.unknown(expr, undefined);
       case "trunc":
       case "ptrtoint":
-        return congruent(expr.operands[0]);
-      case "zext":
-        return read(expr.operands[0], "unsigned");
-      case "sext":
-        return read(expr.operands[0], "signed");
+        return this.#congruent(expr.operands[0]);
       case "add":
-        return expr.operands.map(congruent).reduce((a, b) => a.plus(b));
-      case "mul":
-        return expr.operands.map(congruent).reduce((a, b) => a.times(b));
-      case "udiv":
-        return floorQuotient(
-          terms,
-          read(expr.operands[0], "unsigned"),
-          read(expr.operands[1], "unsigned"),
-          expr,
-        );
-      case "recurrence":
-        return newtonSum(terms, expr.operands.map(congruent), leaves.counter(expr.loop));
+      case "mul": {
+        const operands = expr.operands.map((operand) => this.#congruent(operand));
+        return operands.reduce(expr.kind === "add" ? plus : times);
+      }
+      case "udiv": {
+        const dividend = this.read(expr.operands[0], "unsigned");
+        return floorQuotient(terms, dividend, this.read(expr.operands[1], "unsigned"), expr);
+      }
+      case "recurrence": {
+        const coefficients = expr.operands.map((operand) => this.#congruent(operand));
+        return newtonSum(terms, coefficients, leaves.counter(expr.loop));
+      }
       case "smax":
       case "smin":
       case "umax":
       case "umin":
       case "umin_seq":
         return expr.operands
-          .map((operand) => read(operand, expr.kind.startsWith("s") ? "signed" : "unsigned"))
+          .map((operand) => this.read(operand, expr.kind.startsWith("s") ? "signed" : "unsigned"))
           .reduce((a, b) => terms.extreme(expr.kind.endsWith("max") ? "max" : "min", a, b));
     }
-  };
+  }
+}
 
-  return read(root, signedness);
+function plus(a: Polynomial, b: Polynomial): Polynomial {
+  return a.plus(b);
+}
+
+function times(a: Polynomial, b: Polynomial): Polynomial {
+  return a.times(b);
 }
 
 /** ⌊a / b⌋, and 0 for b = 0. Machine operands are unsigned, so there it is C's quotient. */

@@ -178,9 +178,15 @@ export class Terms {
 
   /** Whether the value can change during one run of the loop. */
   variesIn(subject: Polynomial | Formula, loop: Scope): boolean {
-    const variables: Variable[] = [];
-    this.#collect(subject, variables);
-    for (let k = 0; k < variables.length; k++) if (isInside(variables[k]!.scope, loop)) return true;
+    if (subject instanceof Polynomial) {
+      for (let k = 0; k < subject.monomials.length; k++) {
+        const { factors } = subject.monomials[k]!;
+        for (let f = 0; f < factors.length; f++) if (isInside(this.get(factors[f]!).scope, loop)) return true;
+      }
+      return false;
+    }
+    if (isAtom(subject)) return this.variesIn(subject.form, loop);
+    for (let k = 0; k < subject.parts.length; k++) if (this.variesIn(subject.parts[k]!, loop)) return true;
     return false;
   }
 
@@ -265,30 +271,30 @@ export class Terms {
 
   #define(definition: Extract<Definition, { operands: unknown }>, range: Interval): Polynomial {
     if (range.min !== undefined && range.min === range.max) return Polynomial.of(range.min);
+    let key = `${definition.kind} ${detailOf(definition)}`;
+    for (let k = 0; k < definition.operands.length; k++) key += `,${definition.operands[k]!.toString()}`;
+    const known = this.#defined.get(key);
+    if (known !== undefined) return known;
     const parts = partsOf(definition);
     const inputs: Variable[] = [];
     for (let k = 0; k < parts.length; k++) this.#collect(parts[k]!, inputs);
     const value = inputs.length === 0 ? compute(definition, () => 0n) : undefined;
     if (value !== undefined) return Polynomial.of(value);
-    let key = `${definition.kind} ${detailOf(definition)}`;
-    for (let k = 0; k < definition.operands.length; k++) key += `,${definition.operands[k]!.toString()}`;
-    let defined = this.#defined.get(key);
-    if (defined === undefined) {
-      let scope: Scope | undefined;
-      let size = 1;
-      for (let k = 0; k < inputs.length; k++)
-        if ((inputs[k]!.scope?.depth ?? 0) > (scope?.depth ?? 0)) scope = inputs[k]!.scope;
-      for (let k = 0; k < parts.length; k++) size += this.sizeOf(parts[k]!);
-      defined = this.#add(`$${this.#defined.size}`, definition, range, scope, inputs, size);
-      this.#defined.set(key, defined);
-    }
+    let scope: Scope | undefined;
+    let size = 1;
+    for (let k = 0; k < inputs.length; k++)
+      if ((inputs[k]!.scope?.depth ?? 0) > (scope?.depth ?? 0)) scope = inputs[k]!.scope;
+    for (let k = 0; k < parts.length; k++) size += this.sizeOf(parts[k]!);
+    const defined = this.#add(`$${this.#defined.size}`, definition, range, scope, inputs, size);
+    this.#defined.set(key, defined);
     return defined;
   }
 
   /** Names hold no operator, so that the text of a polynomial identifies it. */
   #unique(label: string): string {
-    const plain = label.replace(/[^\p{L}\p{N}_.]/gu, "_");
-    const name = /^(\p{N}|$)/u.test(plain) ? `_${plain}` : plain;
+    // Compiling the classes of Unicode takes milliseconds.
+    const plain = /^[\w.]*$/.test(label) ? label : label.replace(/[^\p{L}\p{N}_.]/gu, "_");
+    const name = /^(\d|$)/.test(plain) ? `_${plain}` : plain;
     return this.#variables.has(name) ? `${name}#${this.#variables.size}` : name;
   }
 

@@ -1,16 +1,8 @@
-import {
-  type Domain,
-  type Formula,
-  isInside,
-  type Solution,
-  TRUE,
-  type Valuation,
-  type Variable,
-} from "@x/domain";
+import { type Domain, type Formula, isInside, type Valuation, type Variable } from "@x/domain";
 import { type FunctionDomains, isDeadEnd } from "@x/domain/ir";
 import { type Instruction, type Loop, terminator, type Value } from "@x/ir";
 import type { Nest } from "../nest";
-import { repeats } from "./first-steps";
+import type { Repetition } from "./first-steps";
 import type { IrRegion } from "./region";
 
 /** An exit that depends on more than inductions and invariants. */
@@ -76,21 +68,18 @@ function surelyChanges(region: IrRegion, nest: Nest, variable: Variable): boolea
 }
 
 /** The exits by which one iteration's data decides whether the next runs. */
-export function findDataExits(region: IrRegion, nest: Nest, loop: Loop): DataExit[] {
+export function findDataExits(repetition: Repetition): DataExit[] {
+  const { region, nest } = repetition;
   const { domains, prover } = region;
+  const loop = region.irLoop!;
   const seen = new Set<Variable>();
-  let goesOn: Domain | undefined;
-  let found: Solution | undefined;
   return exitConditions(domains, loop).flatMap(({ branch, taken }) => {
     const data = dataIn(region, nest, taken).filter((variable) => !seen.has(variable));
     if (data.length === 0 || prover.excludes(domains.iterations(loop), taken)) return [];
     for (const variable of data) seen.add(variable);
-    goesOn ??= repeats(region, nest);
-    found ??= prover.find(goesOn, { condition: TRUE, prefixes: nest.entry.prefixes });
+    const { pairs, found } = repetition.searched;
     if (found.kind === "none") return [];
     const isShown = data.some((variable) => surelyChanges(region, nest, variable));
-    return [
-      { branch, pairs: goesOn, witness: isShown && found.kind === "solution" ? found.values : undefined },
-    ];
+    return [{ branch, pairs, witness: isShown && found.kind === "solution" ? found.values : undefined }];
   });
 }

@@ -1,4 +1,14 @@
-import { type Domain, equal, intersect, type Rewrite, rewriteDomain } from "@x/domain";
+import {
+  conjuncts,
+  type Domain,
+  equal,
+  type Formula,
+  intersect,
+  type Rewrite,
+  rewriteDomain,
+  type Solution,
+  TRUE,
+} from "@x/domain";
 import { type Block, incomingValue } from "@x/ir";
 import { countersOf, secondDomain } from "../exact/conflict";
 import type { Nest } from "../nest";
@@ -33,10 +43,50 @@ export function inFirstTwoIterations(region: IrRegion, pairs: Domain): Domain {
   return intersect(equal(k, 0n), equal(next, 1n), rewriteDomain(pairs, known));
 }
 
-/** That the loop has a second iteration. */
-export function repeats(region: IrRegion, nest: Nest): Domain {
-  return inFirstTwoIterations(
-    region,
-    intersect(region.domains.continues(region.irLoop!), secondDomain(nest, nest.body)),
-  );
+/** Instance pairs, and what the solver has said of them. */
+export interface Searched {
+  readonly pairs: Domain;
+  readonly found: Solution;
+}
+
+/** Looks for a pair that the function can come to. */
+export function search({ prover }: IrRegion, nest: Nest, pairs: Domain): Searched {
+  return { pairs, found: prover.find(pairs, { condition: TRUE, prefixes: nest.entry.prefixes }) };
+}
+
+/** That a loop has a second iteration. One run that shows it is the witness for its exits and for most scalars. */
+export class Repetition {
+  #searched: Searched | undefined;
+
+  constructor(
+    readonly region: IrRegion,
+    readonly nest: Nest,
+  ) {}
+
+  get searched(): Searched {
+    const { region, nest } = this;
+    this.#searched ??= search(
+      region,
+      nest,
+      inFirstTwoIterations(
+        region,
+        intersect(region.domains.continues(region.irLoop!), secondDomain(nest, nest.body)),
+      ),
+    );
+    return this.#searched;
+  }
+
+  /** Whether, in every such run, the first iteration is in the one domain and the second in the other. */
+  implies(first: Domain, second: Domain): boolean {
+    const { region, nest } = this;
+    const loop = region.irLoop!;
+    const header = region.domains.domainOf(loop.header, loop);
+    const entered = conjuncts(nest.body.condition).concat(conjuncts(header.condition));
+    const isWithin = ({ condition, prefixes }: Domain, known: readonly Formula[]): boolean =>
+      conjuncts(condition).every((part) => known.includes(part)) &&
+      prefixes.every((prefix) => header.prefixes.includes(prefix));
+    return (
+      isWithin(second, entered) && isWithin(first, entered.concat(conjuncts(region.domains.continues(loop))))
+    );
+  }
 }

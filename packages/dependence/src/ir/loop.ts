@@ -6,6 +6,7 @@ import { judgeMemory, type MemoryJudgement } from "../judge";
 import type { Nest } from "../nest";
 import type { IrAccess } from "./accesses";
 import { type DataExit, exitConditions, findDataExits } from "./exits";
+import { Repetition } from "./first-steps";
 import type { FunctionFacts } from "./function-facts";
 import { heldBaseOf } from "./held-pointers";
 import { IrRegion, type RegionOptions } from "./region";
@@ -89,9 +90,9 @@ export function judgeLoop(
   { region, nest, obstacles }: LoopModel,
   { canState, isRealistic }: SourceKnowledge = {},
 ): LoopJudgement {
-  const loop = region.irLoop!;
-  const scalars = judgeScalars(region, nest, loop);
-  const exits = findDataExits(region, nest, loop);
+  const repetition = new Repetition(region, nest);
+  const scalars = judgeScalars(repetition);
+  const exits = findDataExits(repetition);
   const isBlocked =
     obstacles.length > 0 ||
     exits.length > 0 ||

@@ -1,8 +1,8 @@
-import { conjuncts, type Domain, equal, intersect, type Solution, TRUE, type Valuation } from "@x/domain";
+import { once } from "@x/base";
+import { conjuncts, type Domain, equal, intersect, TRUE, type Valuation } from "@x/domain";
 import { type Instruction, type ScalarUse, terminator } from "@x/ir";
 import { countersOf, later, secondDomain } from "../exact/conflict";
-import type { Nest } from "../nest";
-import { inFirstTwoIterations, repeats } from "./first-steps";
+import { inFirstTwoIterations, type Repetition, type Searched, search } from "./first-steps";
 import type { IrRegion } from "./region";
 import type { Occurrence } from "./scalar-flow";
 
@@ -37,9 +37,9 @@ interface Question {
   readonly source: Domain;
   readonly sink: Domain;
   readonly isInExitTest: boolean;
-  readonly pairs: Domain;
+  readonly pairs: () => Domain;
   /** For each restriction so far. */
-  readonly answers: { readonly pairs: Domain; readonly found: Solution }[];
+  readonly answers: Searched[];
 }
 
 /** The pairs that are tried in turn: iterations 0 and 1, any neighbours, and all. */
@@ -60,30 +60,25 @@ function pairOf(source: Occurrence, sink: Occurrence, pairs: Domain, witness?: V
 /** Finds two iterations of a loop that share a scalar. */
 export class PairFinder {
   readonly #questions: Question[] = [];
-  #isSingle: boolean | undefined;
 
-  constructor(
-    readonly region: IrRegion,
-    readonly nest: Nest,
-  ) {}
+  constructor(readonly repetition: Repetition) {}
 
   /** A value that one iteration writes and a later one reads. Undefined only if it is proved that there is none. */
   flow(writes: readonly Occurrence[], reads: readonly Occurrence[]): ScalarPair | undefined {
-    const { region, nest } = this;
+    const { region, nest } = this.repetition;
     let undecided: ScalarPair | undefined;
     for (let level = 0; level < RESTRICTIONS.length; level++) {
       for (const sink of reads.slice(0, MAX_OCCURRENCES)) {
         for (const source of writes.slice(0, MAX_OCCURRENCES)) {
           const question = this.#question(source, sink);
-          if (question.answers[level] === undefined) {
-            const pairs = RESTRICTIONS[level]!(region, question.pairs);
-            const found = region.prover.find(pairs, { condition: TRUE, prefixes: nest.entry.prefixes });
-            question.answers[level] = { pairs, found };
-          }
+          question.answers[level] ??=
+            level === 0 && this.repetition.implies(question.source, question.sink)
+              ? this.repetition.searched
+              : search(region, nest, RESTRICTIONS[level]!(region, question.pairs()));
           const { pairs, found } = question.answers[level]!;
           if (found.kind === "solution") return pairOf(source, sink, pairs, found.values);
           if (found.kind === "unknown" || Math.max(reads.length, writes.length) > MAX_OCCURRENCES)
-            undecided ??= pairOf(source, sink, question.pairs);
+            undecided ??= pairOf(source, sink, question.pairs());
         }
       }
       if (this.#runsOnce()) return undefined;
@@ -116,7 +111,7 @@ export class PairFinder {
     needsCopy: boolean,
   ): ScalarPair | undefined {
     if (this.#runsOnce()) return undefined;
-    if (needsCopy) return pairOf(writes[0]!, reads[0]!, this.#question(writes[0]!, reads[0]!).pairs);
+    if (needsCopy) return pairOf(writes[0]!, reads[0]!, this.#question(writes[0]!, reads[0]!).pairs());
     return this.#possible(reads, writes) ?? this.#possible(writes, writes);
   }
 
@@ -125,20 +120,19 @@ export class PairFinder {
     const isComplete = Math.max(sources.length, sinks.length) <= MAX_OCCURRENCES;
     for (const sink of sinks) {
       for (const source of sources) {
-        const { pairs } = this.#question(source, sink);
-        if (!isComplete || !this.region.prover.excludes(pairs)) return pairOf(source, sink, pairs);
+        const pairs = this.#question(source, sink).pairs();
+        if (!isComplete || !this.repetition.region.prover.excludes(pairs)) return pairOf(source, sink, pairs);
       }
     }
     return undefined;
   }
 
   #runsOnce(): boolean {
-    this.#isSingle ??= this.region.prover.excludes(repeats(this.region, this.nest));
-    return this.#isSingle;
+    return this.repetition.searched.found.kind === "none";
   }
 
   #question(write: Occurrence, read: Occurrence): Question {
-    const { region, nest } = this;
+    const { region, nest } = this.repetition;
     const { exitTest, domains, facts } = region;
     const source = domainOf(region, write);
     const sink = domainOf(region, read);
@@ -151,11 +145,13 @@ export class PairFinder {
         isSameDomain(other.sink, sink),
     );
     if (known !== undefined) return known;
-    const pairs = intersect(
-      later(nest, { isInExitTest }),
-      source,
-      domains.continues(region.irLoop!),
-      secondDomain(nest, sink),
+    const pairs = once(() =>
+      intersect(
+        later(nest, { isInExitTest }),
+        source,
+        domains.continues(region.irLoop!),
+        secondDomain(nest, sink),
+      ),
     );
     const question = { source, sink, isInExitTest, pairs, answers: [] };
     this.#questions.push(question);

@@ -13,6 +13,7 @@ import {
   type Value,
 } from "@x/ir";
 import type { Nest, Update } from "../nest";
+import type { Repetition } from "./first-steps";
 import type { IrRegion } from "./region";
 import { type Occurrence, scalarFlow } from "./scalar-flow";
 import { domainOf, PairFinder, type ScalarPair } from "./scalar-pairs";
@@ -82,13 +83,16 @@ class ScalarJudge {
   readonly #explained = new Set<Value>();
   readonly #finder: PairFinder;
 
-  constructor(
-    readonly region: IrRegion,
-    readonly nest: Nest,
-    readonly loop: Loop,
-  ) {
-    this.uses = region.facts.prepared.scalarsOf(loop);
-    this.#finder = new PairFinder(region, nest);
+  readonly region: IrRegion;
+  readonly nest: Nest;
+  readonly loop: Loop;
+
+  constructor(readonly repetition: Repetition) {
+    this.region = repetition.region;
+    this.nest = repetition.nest;
+    this.loop = this.region.irLoop!;
+    this.uses = this.region.facts.prepared.scalarsOf(this.loop);
+    this.#finder = new PairFinder(repetition);
   }
 
   phi(value: InstructionOf<Phi>): void {
@@ -108,9 +112,7 @@ class ScalarJudge {
       this.#unchanged(use);
       return;
     }
-    const happens = (occurrence: Occurrence): boolean =>
-      (occurrence.when === TRUE && occurrence.instruction.block === loop.header) ||
-      !region.prover.excludes(domainOf(region, occurrence));
+    const happens = (occurrence: Occurrence): boolean => this.#mayHappen(occurrence);
     const first = flow.reads.findIndex(happens);
     const reads = first < 0 ? [] : flow.reads.slice(first);
     const survives = flow.survives.some(happens);
@@ -144,6 +146,16 @@ class ScalarJudge {
           { kind: "private" },
           false,
         );
+  }
+
+  #mayHappen(occurrence: Occurrence): boolean {
+    if (occurrence.when === TRUE && occurrence.instruction.block === this.loop.header) return true;
+    const domain = domainOf(this.region, occurrence);
+    const { found } = this.repetition.searched;
+    return (
+      (found.kind === "solution" && found.values.satisfies(domain.condition)) ||
+      !this.region.prover.excludes(domain)
+    );
   }
 
   #unchanged(use: ScalarUse | undefined): void {
@@ -228,9 +240,9 @@ class ScalarJudge {
 }
 
 /** Sorts the scalars that a loop writes into inductions, private ones, and those that pass between iterations. */
-export function judgeScalars(region: IrRegion, nest: Nest, loop: Loop): ScalarJudgement {
-  const judge = new ScalarJudge(region, nest, loop);
-  for (const phi of phisOf(loop.header)) judge.phi(phi);
+export function judgeScalars(repetition: Repetition): ScalarJudgement {
+  const judge = new ScalarJudge(repetition);
+  for (const phi of phisOf(judge.loop.header)) judge.phi(phi);
   judge.overwritten();
   return judge;
 }

@@ -9,27 +9,34 @@ const UNBOUNDED: Interval = { min: undefined, max: undefined };
 /** What holds of a function whatever is assumed about its memory, and so can be shared by all its domains. */
 export class Groundwork {
   readonly joins: Joins;
-  readonly #ranges = new Map<Value, Interval>();
+  readonly #readings = new Map<Value, Signedness>();
 
   constructor(readonly prepared: Prepared) {
     this.joins = new Joins(prepared);
   }
 
-  /** The values of an integer or pointer under the reading that needs the fewest conversions later. */
+  /** The values of an integer or pointer under its natural reading. */
   naturalRange(value: Value): Interval {
     const { type } = value;
-    if (type.kind === "pointer") return typeRange(type.bits, "unsigned");
-    if (type.kind !== "int") return UNBOUNDED;
-    let range = this.#ranges.get(value);
-    if (range === undefined) {
-      range = typeRange(type.bits, this.#naturalReading(value, type.bits));
-      this.#ranges.set(value, range);
+    return type.kind === "int" || type.kind === "pointer"
+      ? typeRange(type.bits, this.naturalReading(value))
+      : UNBOUNDED;
+  }
+
+  /** The reading that needs the fewest conversions later. */
+  naturalReading(value: Value): Signedness {
+    const { type } = value;
+    if (type.kind !== "int") return "unsigned";
+    let reading = this.#readings.get(value);
+    if (reading === undefined) {
+      reading = this.#guessReading(value, type.bits);
+      this.#readings.set(value, reading);
     }
-    return range;
+    return reading;
   }
 
   /** Either reading is right. This guesses the source's, so that most conversions vanish. */
-  #naturalReading(value: Value, bits: number): Signedness {
+  #guessReading(value: Value, bits: number): Signedness {
     if (bits === 1) return "unsigned";
     if (value.kind !== "argument" && value.kind !== "instruction") return "signed";
     const declared = this.prepared.localOf(value)?.type;

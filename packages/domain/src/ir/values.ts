@@ -4,7 +4,7 @@ import { type Expr, reading, type Signedness } from "@x/scev";
 import { ScalarEvolution } from "@x/scev/ir";
 import { inIteration, isErratic } from "../domain";
 import { all, type Formula, mapForms, TRUE } from "../formula";
-import { fromExpression } from "../recurrences";
+import { Translator } from "../recurrences";
 import type { Terms } from "../terms";
 import { Conditions } from "./conditions";
 import { integerOperation, operatorName } from "./operations";
@@ -59,9 +59,11 @@ export class Values {
   readonly evolution: ScalarEvolution;
   readonly conditions: Conditions;
   readonly paths: Paths;
-  readonly #translated = new Map<Loop | undefined, Map<Expr, Polynomial>>();
+  /** What a use sees depends only on the loop that it is in. */
+  readonly #translators = new Map<Loop | undefined, Translator>();
   readonly #leaves = { signed: new Map<Value, Polynomial>(), unsigned: new Map<Value, Polynomial>() };
   readonly #targets = new Map<Block, Map<Value, readonly Target[]>>();
+  readonly #choices = new Map<Value, readonly Target[] | undefined>();
   readonly #opaque = new Map<Value, Polynomial>();
   readonly #exitValues = new Map<Loop | undefined, Map<Value, Polynomial>>();
   #depth = 0;
@@ -101,16 +103,21 @@ export class Values {
   /** An expression of the unbounded width. */
   translate(expr: Expr, at: Block): Polynomial {
     if (expr.kind === "constant") return Polynomial.of(expr.value);
-    const cache = entryOf(this.#translated, this.#loopAt(at), newMap);
-    let result = cache.get(expr);
-    if (result === undefined) {
-      result = fromExpression(this.terms, expr, "signed", {
-        counter: (loop) => Polynomial.variable(this.symbols.scopeOf(this.evolution.irLoopOf(loop)).counter),
-        unknown: (unknown, signedness) => this.#leaf(this.evolution.valueOf(unknown), signedness, at),
-      });
-      cache.set(expr, result);
+    const loop = this.#loopAt(at);
+    let translator = this.#translators.get(loop);
+    if (translator === undefined) {
+      translator = this.#translatorAt(at);
+      this.#translators.set(loop, translator);
     }
-    return result;
+    return translator.read(expr, "signed");
+  }
+
+  #translatorAt(at: Block): Translator {
+    const { terms, symbols, evolution } = this;
+    return new Translator(terms, {
+      counter: (loop) => terms.get(symbols.scopeOf(evolution.irLoopOf(loop)).counter).self,
+      unknown: (unknown, signedness) => this.#leaf(evolution.valueOf(unknown), signedness, at),
+    });
   }
 
   /** Where a pointer points, with a `select` or phi of pointers split into its cases. */
@@ -133,6 +140,7 @@ export class Values {
       ];
     }
     const start = this.#cases(this.evolution.valueOf(base), at);
+    if (exact && offset.isZero) return start;
     const width = pointer.type.kind === "pointer" ? pointer.type.indexBits : 64;
     return start.map((target) => {
       const total = target.offset.plus(offset);
@@ -172,6 +180,7 @@ export class Values {
   }
 
   #address(targets: readonly Target[]): Polynomial {
+    if (targets.length === 1) return targets[0]!.base.plus(targets[0]!.offset);
     return this.#choose(targets, ({ base, offset }) => base.plus(offset));
   }
 
@@ -195,8 +204,7 @@ export class Values {
   #cases(pointer: Value, at: Block): readonly Target[] {
     if (pointer.kind === "null") return [this.#whole(pointer, Polynomial.of(0n))];
     const isCurrent = pointer.kind === "instruction" && (this.#loopAt(pointer.block)?.contains(at) ?? true);
-    const cases =
-      isCurrent && isChoice(pointer) ? this.#nested(() => this.#chosenTargets(pointer)) : undefined;
+    const cases = isCurrent && isChoice(pointer) ? this.#chosenTargets(pointer) : undefined;
     // A pointer that may be null, such as a checked allocation, is better known by its own name than by its history.
     if (cases === undefined || cases.length > MAX_TARGETS || cases.some(({ base }) => base.isZero)) {
       return [this.#whole(pointer, this.#seenFrom(at, pointer, this.#opaqueValue(pointer)))];
@@ -206,8 +214,10 @@ export class Values {
     return [{ when: TRUE, base, origin, offset: this.#choose(cases, ({ offset }) => offset) }];
   }
 
-  #chosenTargets(choice: Value): Target[] | undefined {
-    return this.#arms(choice)?.flatMap((arm) =>
+  #chosenTargets(choice: Value): readonly Target[] | undefined {
+    if (this.#choices.has(choice)) return this.#choices.get(choice);
+    this.#depth++;
+    const targets = this.#arms(choice)?.flatMap((arm) =>
       this.targets(arm.value, arm.at).map(({ when, base, origin, offset }) => ({
         when: all(arm.when, when),
         base,
@@ -215,48 +225,47 @@ export class Values {
         offset,
       })),
     );
-  }
-
-  #nested<T>(work: () => T): T {
-    this.#depth++;
-    const result = work();
     this.#depth--;
-    return result;
+    this.#choices.set(choice, targets);
+    return targets;
   }
 
   /** A value that scalar evolution doesn't look into. Without a reading, any congruent polynomial. */
   #leaf(value: Value, signedness: Signedness | undefined, at: Block): Polynomial {
     const { type } = value;
     if (type.kind !== "int" && type.kind !== "pointer") return this.#opaqueValue(value);
-    const read = (polynomial: Polynomial): Polynomial =>
-      signedness === undefined ? polynomial : this.terms.wrap(polynomial, type.bits, signedness);
-    if (type.kind === "pointer") return read(this.#address(this.#cases(value, at)));
-    const natural = this.symbols.groundwork.naturalRange(value).min === 0n ? "unsigned" : "signed";
-    const defined = this.#definedInteger(value, signedness ?? natural);
-    if (defined !== undefined && this.#isVisible(defined, at)) return defined;
-    return read(
-      defined === undefined
-        ? this.#seenFrom(at, value, this.#opaqueValue(value))
-        : this.#exitValue(value, at),
-    );
+    let result: Polynomial;
+    if (type.kind === "pointer") result = this.#address(this.#cases(value, at));
+    else {
+      const defined = this.#definedInteger(
+        value,
+        signedness ?? this.symbols.groundwork.naturalReading(value),
+      );
+      if (defined !== undefined && this.#isVisible(defined, at)) return defined;
+      result = defined ? this.#exitValue(value, at) : this.#seenFrom(at, value, this.#opaqueValue(value));
+    }
+    return signedness === undefined ? result : this.terms.wrap(result, type.bits, signedness);
   }
 
   #definedInteger(value: Value, signedness: Signedness): Polynomial | undefined {
     if (value.kind !== "instruction" || value.type.kind !== "int" || this.#opaque.has(value))
       return undefined;
-    const { bits } = value.type;
-    const result =
-      this.#leaves[signedness].get(value) ??
-      this.#nested(() => {
-        if (this.#depth >= MAX_DEPTH) return undefined;
-        const truth = bits === 1 ? this.conditions.define(value) : undefined;
-        if (truth !== undefined) return this.terms.choice(truth, signedness === "signed" ? -1n : 1n, 0n);
-        const arms = this.#arms(value);
-        if (arms === undefined) return integerOperation(this, value, bits, signedness);
-        return this.#choose(arms, (arm) => this.integer(arm.value, signedness, arm.at));
-      });
-    if (result !== undefined) this.#leaves[signedness].set(value, result);
+    const leaves = signedness === "signed" ? this.#leaves.signed : this.#leaves.unsigned;
+    let result = leaves.get(value);
+    if (result === undefined) {
+      result = ++this.#depth < MAX_DEPTH ? this.#define(value, value.type.bits, signedness) : undefined;
+      this.#depth--;
+      if (result !== undefined) leaves.set(value, result);
+    }
     return result;
+  }
+
+  #define(value: Instruction, bits: number, signedness: Signedness): Polynomial | undefined {
+    const truth = bits === 1 ? this.conditions.define(value) : undefined;
+    if (truth !== undefined) return this.terms.choice(truth, signedness === "signed" ? -1n : 1n, 0n);
+    const arms = this.#arms(value);
+    if (arms === undefined) return integerOperation(this, value, bits, signedness);
+    return this.#choose(arms, (arm) => this.integer(arm.value, signedness, arm.at));
   }
 
   /** A variable with no linear definition: the contents of memory, a function of the operands, or a symbol. */
@@ -264,9 +273,13 @@ export class Values {
     let result = this.#opaque.get(value);
     if (result === undefined) {
       const loop = value.kind === "instruction" ? this.#loopAt(value.block) : undefined;
-      result =
-        this.#nested(() => (this.#depth < MAX_DEPTH ? this.#application(value) : undefined)) ??
-        this.symbols.symbol({ kind: "value", value }, this.symbols.groundwork.naturalRange(value), loop);
+      result = ++this.#depth < MAX_DEPTH ? this.#application(value) : undefined;
+      this.#depth--;
+      result ??= this.symbols.symbol(
+        { kind: "value", value },
+        this.symbols.groundwork.naturalRange(value),
+        loop,
+      );
       this.#opaque.set(value, result);
     }
     return result;

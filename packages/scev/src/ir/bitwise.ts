@@ -10,8 +10,10 @@ function bitLength(value: bigint): number {
 }
 
 /** The bits that can be 1. */
-export function possibleBits({ everywhere }: Analysis, expr: Expr): bigint {
+export function possibleBits(analysis: Analysis, expr: Expr): bigint {
+  const { everywhere } = analysis;
   if (expr.kind === "constant") return reading(expr.value, expr.width, "unsigned");
+  if (expr.kind === "zext") return possibleBits(analysis, expr.operands[0]);
   const multiple = multipleOf(expr, everywhere.premises);
   if (multiple === 0n) return 0n;
   const highest = expr.kind === "recurrence" ? -1n : everywhere.range(expr, "unsigned").max;

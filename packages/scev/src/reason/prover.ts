@@ -168,7 +168,8 @@ export class Prover {
     const primitive = primitiveOf(form, scale);
     const wanted = goal === undefined ? undefined : divideUp(goal - form.constant, scale);
     let bound = this.#byIntervals(primitive);
-    if (!this.#isDone(bound, wanted)) bound = this.#eliminate(primitive, bound, wanted, used);
+    if (!this.#isDone(bound, wanted) && this.#mayImprove(primitive))
+      bound = this.#eliminate(primitive, bound, wanted, used);
     if (bound === undefined) return undefined;
     while (this.#excludes(primitive, bound)) bound++;
     return bound * scale + form.constant;
@@ -183,6 +184,14 @@ export class Prover {
       bound = end === undefined || bound === undefined ? undefined : bound + coefficient * end;
     }
     return bound;
+  }
+
+  /** Whether more is known of any atom than its interval. */
+  #mayImprove({ terms }: Linear): boolean {
+    const { nonNegative, nonZero } = this.premises;
+    if (terms.length > 1 || nonNegative.length > 0 || nonZero.length > 0) return true;
+    const { relations, cases } = this.#model(terms[0]!.atom);
+    return relations !== undefined || cases !== undefined;
   }
 
   #isDone(best: Lower, goal: Lower): boolean {
