@@ -37,7 +37,7 @@ export class FunctionEffects {
   constructor(body: Body, summaries: Summaries = new Summaries()) {
     this.#body = body;
     this.#summaries = summaries;
-    this.#objects = new Objects(body.function);
+    this.#objects = new Objects(body.function, summaries.allocators);
   }
 
   /** What any instruction does besides computing a value. */

@@ -1,12 +1,21 @@
-import { calledFunction, Flag, type Instruction, type IrFunction, intrinsicName, type Value } from "@x/ir";
-import { allocates, isLocaleTable } from "./library";
+import {
+  type Call,
+  calledFunction,
+  Flag,
+  type Instruction,
+  type InstructionOf,
+  type IrFunction,
+  intrinsicName,
+  type Value,
+} from "@x/ir";
+import { isLocaleTable } from "./library";
 
 /** What a pointer is based on. */
 export interface MemoryObject {
   /**
    * - `local`: an `alloca`, or the callee's copy of a `byval` argument.
    * - `locale`: a table of the C library, such as the one behind `isalpha`. The program cannot write it.
-   * - `allocation`: the result of a call such as `malloc`.
+   * - `allocation`: the result of a call such as `malloc`, or of a function that wraps one.
    * - `restrict`, `argument`: whatever a `noalias` argument, or another one, points to.
    * - `unknown`: a pointer that was loaded, returned or made from an integer. It can reach whatever has escaped.
    */
@@ -56,7 +65,10 @@ export class Objects {
   readonly #found = new Map<Value, readonly MemoryObject[]>();
   readonly #nullIsValid: boolean;
 
-  constructor(fn: IrFunction) {
+  constructor(
+    fn: IrFunction,
+    readonly allocators: { returnsNew(call: InstructionOf<Call>): boolean },
+  ) {
     this.#nullIsValid = fn.attributes.flags.has("null_pointer_is_valid");
   }
 
@@ -104,7 +116,7 @@ export class Objects {
   #object(value: Value): MemoryObject {
     let object = this.#roots.get(value);
     if (!object) {
-      object = { value, bytes: undefined, constant: false, ...describe(value) };
+      object = { value, bytes: undefined, constant: false, ...describe(value, this.allocators) };
       this.#roots.set(value, object);
     }
     return object;
@@ -115,7 +127,10 @@ function isInboundsStep(value: Value): value is Value & { operands: [Value] } {
   return "op" in value && value.op === "getelementptr" && (value.flags & Flag.inbounds) !== 0;
 }
 
-function describe(value: Value): Pick<MemoryObject, "kind"> & Partial<MemoryObject> {
+function describe(
+  value: Value,
+  allocators: Objects["allocators"],
+): Pick<MemoryObject, "kind"> & Partial<MemoryObject> {
   switch (value.kind) {
     case "global": {
       const binds = value.defined && !value.interposable && value.valueType.sized;
@@ -132,7 +147,7 @@ function describe(value: Value): Pick<MemoryObject, "kind"> & Partial<MemoryObje
         const fixed = count !== undefined && value.allocated.sized;
         return { kind: "local", bytes: fixed ? count * value.allocated.size : undefined };
       }
-      if ((value.op === "call" || value.op === "invoke") && allocates(value)) {
+      if ((value.op === "call" || value.op === "invoke") && allocators.returnsNew(value)) {
         return { kind: "allocation", bytes: allocatedBytes(value) };
       }
       return { kind: isLocaleTable(value) ? "locale" : "unknown" };

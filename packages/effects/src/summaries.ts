@@ -11,7 +11,8 @@ import {
   promoteLocals,
   type Value,
 } from "@x/ir";
-import { callEffect, calleeName } from "./calls";
+import { Allocators } from "./allocators";
+import { callEffect, calleeName, keepsArgument } from "./calls";
 import type { Access } from "./effect";
 import { ErrnoUsers, isErrno } from "./errno";
 import { FunctionEffects } from "./function-effects";
@@ -57,6 +58,10 @@ const MAX_CALL_DEPTH = 200;
 export class Summaries {
   /** Which functions use `errno`. @internal */
   readonly errno: ErrnoUsers = new ErrnoUsers();
+  /** Which calls return new memory. @internal */
+  readonly allocators: Allocators = new Allocators((call, index, isUsed) =>
+    keepsArgument(call, index, isUsed, this),
+  );
   /** Which globals keep their initial values. @internal */
   readonly fixed: Map<GlobalVariable, boolean> = new Map();
   readonly #known = new Map<IrFunction, Summary>();
