@@ -507,6 +507,9 @@ importers:
 
   packages/openmp:
     dependencies:
+      '@x/base':
+        specifier: workspace:^
+        version: link:../base
       '@x/loop-report':
         specifier: workspace:^
         version: link:../loop-report

@@ -5,6 +5,13 @@ export interface Place {
   readonly column?: number;
 }
 
+/** A line of preprocessed source, with the place that it came from. */
+export interface SourceLine {
+  readonly file: string;
+  readonly line: number;
+  readonly text: string;
+}
+
 /** What is wrong with a user's input, where, and what to do about it. */
 export interface Diagnostic extends Place {
   readonly message: string;

@@ -1,5 +1,5 @@
 export { Budget, type Undecided, withinBudget } from "./budget";
-export { type Diagnostic, formatDiagnostic, InputError, type Place } from "./diagnostic";
+export { type Diagnostic, formatDiagnostic, InputError, type Place, type SourceLine } from "./diagnostic";
 export { entryOf } from "./entry-of";
 export { groupBy } from "./group-by";
 export { abs, ceilDiv, extendedGcd, floorDiv, gcd, max, min, mod } from "./integers";

@@ -1,6 +1,6 @@
+import type { SourceLine } from "@x/base";
 import { type Diagnostic, InputError } from "@x/base";
 import type { Language } from "./flags";
-import type { SourceLine } from "./preprocessed";
 
 /** A file to compile. */
 export interface Compilation {

@@ -1,7 +1,7 @@
+export type { SourceLine } from "@x/base";
 export { type Compilation, type Compiled, CompileError, type Compiler } from "./compiler";
 export { type DatabaseEntry, type DatabaseOptions, parseCompileDatabase } from "./database";
 export { type CompilerMessage, parseDiagnostics } from "./diagnostics";
 export { type FilteredFlags, filterFlags, type Language, languageOf } from "./flags";
-export type { SourceLine } from "./preprocessed";
 export { createWasmCompiler, type WasmOptions } from "./wasm/compiler";
 export type { FileReader } from "./wasm/mounts";

@@ -1,9 +1,4 @@
-/** A line of preprocessed source, with the place that it came from. */
-export interface SourceLine {
-  readonly file: string;
-  readonly line: number;
-  readonly text: string;
-}
+import type { SourceLine } from "@x/base";
 
 /** What `clang -E` printed, sorted by its line markers. */
 export interface Preprocessed {

@@ -1,4 +1,5 @@
-import type { Block, Body, IrFunction, Value } from "@x/ir";
+import type { Block, Body, Instruction, IrFunction, Module, Value } from "@x/ir";
+import { Formats } from "./formats";
 
 /** The variable itself, and the functions by which C libraries give its address. */
 const NAMES: readonly string[] = ["errno", "__errno_location", "__errno", "__error", "_errno", "___errno"];
@@ -11,12 +12,12 @@ export function isErrno(value: Value): boolean {
   return (value.kind === "global" || value.kind === "function") && NAMES.includes(value.name);
 }
 
-function observesErrno(value: Value): boolean {
-  return isErrno(value) || (value.kind === "function" && !value.defined && REPORTERS.includes(value.name));
+function isReporter(value: Value): boolean {
+  return value.kind === "function" && !value.defined && REPORTERS.includes(value.name);
 }
 
-function operandsIn(blocks: Iterable<Block>): Value[] {
-  return [...blocks].flatMap(({ instructions }) => instructions.flatMap(({ operands }): Value[] => operands));
+function instructionsIn(blocks: readonly Block[]): Instruction[] {
+  return blocks.flatMap(({ instructions }) => instructions);
 }
 
 /** Finds the code of one module that could see a change of `errno`. */
@@ -24,24 +25,34 @@ export class ErrnoUsers {
   /** Functions that neither use it nor lead to one that does. */
   readonly #indifferent = new Set<IrFunction>();
 
-  /** The blocks of a body in which it matters: all if the body uses it, else those that lead to a callee that does. */
+  readonly #formats = new Formats();
+  #hasUsers: boolean | undefined;
+
+  /** The blocks of a body in which it matters: all if the body uses it, else those that lead to a call that does. */
   sensitiveBlocks({ function: { module }, blocks }: Body): ReadonlySet<Block> {
-    if (![...NAMES, ...REPORTERS].some((name) => module.symbol(name))) return new Set();
-    if (operandsIn(blocks).some(isErrno)) return new Set(blocks);
-    const found = new Set(blocks.filter((block) => this.#leadsToUse(operandsIn([block]))));
+    this.#hasUsers ??= this.#mayUse(module);
+    if (!this.#hasUsers) return new Set();
+    if (instructionsIn(blocks).some(({ operands }) => operands.some(isErrno))) return new Set(blocks);
+    const found = new Set(blocks.filter(({ instructions }) => this.#leadsToUse(instructions)));
     for (const { predecessors } of found) for (const from of predecessors) found.add(from);
     return found;
   }
 
-  #leadsToUse(operands: readonly Value[]): boolean {
+  #mayUse(module: Module): boolean {
+    return [...NAMES, ...REPORTERS].some((name) => module.symbol(name)) || this.#formats.mayOccurIn(module);
+  }
+
+  #leadsToUse(start: readonly Instruction[]): boolean {
     const reached = new Set<IrFunction>();
-    const reach = (values: readonly Value[]): boolean => {
-      for (const value of values)
+    const uses = (instruction: Instruction): boolean => {
+      for (const value of instruction.operands) {
+        if (isErrno(value) || isReporter(value)) return true;
         if (value.kind === "function" && value.defined && !this.#indifferent.has(value)) reached.add(value);
-      return values.some(observesErrno);
+      }
+      return this.#formats.mentionsErrno(instruction);
     };
-    if (reach(operands)) return true;
-    for (const fn of reached) if (reach(operandsIn(fn.body()!.blocks))) return true;
+    if (start.some((instruction) => uses(instruction) || this.#formats.isUnknownIn(instruction))) return true;
+    for (const fn of reached) if (instructionsIn(fn.body()!.blocks).some(uses)) return true;
     for (const fn of reached) this.#indifferent.add(fn);
     return false;
   }

@@ -17,11 +17,12 @@ import type {
   SourceKnowledge,
 } from "@x/dependence/ir";
 import { mapForms } from "@x/domain";
-import { calledFunction, type DebugType, type Loop } from "@x/ir";
+import type { DebugType, Loop } from "@x/ir";
+import { AccessNames } from "./names/accesses";
 import { CheckWriter } from "./names/checks";
 import { GUESSED } from "./names/globals";
 import { Names } from "./names/names";
-import { arrayOf, elementAt, nameOfLocal, printPath } from "./names/path";
+import { nameOfLocal } from "./names/path";
 import { describeSection } from "./names/sections";
 import { userTypeOf } from "./names/types";
 import { isWritten, type Places } from "./places";
@@ -45,6 +46,7 @@ export class Describer implements SourceKnowledge {
   readonly atEntry: Names;
   /** Names for a reader. */
   readonly inBody: Names;
+  readonly accesses: AccessNames;
   readonly checks: CheckWriter;
   readonly witnesses: WitnessWriter;
   readonly loop: Loop;
@@ -57,6 +59,7 @@ export class Describer implements SourceKnowledge {
     this.loop = model.region.irLoop!;
     this.inBody = new Names(model.region, this.loop);
     this.atEntry = new Names(model.region, this.loop, this.inBody);
+    this.accesses = new AccessNames(this.inBody);
     this.checks = new CheckWriter(model, this.atEntry);
     this.witnesses = new WitnessWriter(model, this.inBody, places);
   }
@@ -66,24 +69,8 @@ export class Describer implements SourceKnowledge {
   readonly isRealistic: NonNullable<SourceKnowledge["isRealistic"]> = (source, sink, values) =>
     this.witnesses.ofMemory(source, sink, values) !== undefined;
 
-  /** Such as `a[i - 1]`, or with `isArray` just `a`. */
-  text(access: IrAccess, isArray = false): string | undefined {
-    const { base, offset } = access;
-    const path = this.inBody.path(base, this.inBody.asWritten(offset), elementAt(access));
-    return path && printPath(isArray ? arrayOf(path) : path, (index) => this.inBody.print(index) ?? "…");
-  }
-
-  arrayName(access: IrAccess): string {
-    const { instruction, origin } = access;
-    if (origin !== undefined)
-      return this.text(access, true) ?? this.model.region.facts.prepared.localOf(origin)?.name ?? "(unnamed)";
-    const callee =
-      instruction.op === "call" || instruction.op === "invoke" ? calledFunction(instruction) : undefined;
-    return `what ${callee?.subprogram()?.name ?? callee?.name ?? "the call"} reads`;
-  }
-
   site(access: IrAccess): Site {
-    return { ...this.places.at(access.instruction), text: this.text(access) };
+    return { ...this.places.at(access.instruction), text: this.accesses.text(access) };
   }
 
   memory(dependence: MemoryDependence<IrAccess>): Dependence | Reason {
@@ -92,7 +79,7 @@ export class Describer implements SourceKnowledge {
     const witness = dependence.witness && this.witnesses.ofMemory(source, sink, dependence.witness);
     if (remedy === undefined && witness === undefined)
       return this.doubt({ source, sink, cause: "undecided" });
-    const [array, other] = [this.arrayName(source), this.arrayName(sink)];
+    const [array, other] = [this.accesses.array(source), this.accesses.array(sink)];
     return {
       kind: kind === "input" ? "flow" : kind,
       array,
@@ -118,7 +105,7 @@ export class Describer implements SourceKnowledge {
     ].filter(({ fits }) => Object.keys(witness.values).length > 0 && !values!.satisfies(fits));
     const assumes = overruns.slice(0, 1).map(({ access }) => ({
       ...this.places.at(access.instruction),
-      text: `the inputs may take a subscript of ${this.arrayName(access)} past its declared length`,
+      text: `the inputs may take a subscript of ${this.accesses.array(access)} past its declared length`,
     }));
     return { ...witness, assumes: [...witness.assumes, ...assumes] };
   }
@@ -233,8 +220,10 @@ export class Describer implements SourceKnowledge {
             ? isObscure
             : ({ kind }) => kind === "write",
       ) ?? source;
-    const [first, other] = [source, sink].map((access) => this.arrayName(access));
-    const [from, to] = [source, sink].map((access) => this.text(access) ?? this.arrayName(access));
+    const [first, other] = [source, sink].map((access) => this.accesses.array(access));
+    const [from, to] = [source, sink].map(
+      (access) => this.accesses.text(access) ?? this.accesses.array(access),
+    );
     const place = { ...this.places.at(culprit.instruction), ...(first === other ? { variable: first } : {}) };
     const meeting = from === to ? `${from} in two iterations` : `${from} and ${to}`;
     switch (cause) {
@@ -243,7 +232,7 @@ export class Describer implements SourceKnowledge {
           const [call, written] = source.origin === undefined ? [source, other] : [sink, first];
           return {
             kind: "call",
-            message: `${this.arrayName(call)} may include ${written}, which the loop writes`,
+            message: `${this.accesses.array(call)} may include ${written}, which the loop writes`,
             ...this.places.at(call.instruction),
           };
         }
@@ -258,13 +247,13 @@ export class Describer implements SourceKnowledge {
       case "subscript":
         return {
           kind: "subscript",
-          message: `the address of ${this.text(culprit) ?? this.arrayName(culprit)} depends on data`,
+          message: `the address of ${this.accesses.text(culprit) ?? this.accesses.array(culprit)} depends on data`,
           ...place,
         };
       case "uncertain":
         return {
           kind: "call",
-          message: `it is not known which bytes of ${this.arrayName(culprit)} this call touches`,
+          message: `it is not known which bytes of ${this.accesses.array(culprit)} this call touches`,
           ...place,
         };
       case "budget":

@@ -6,8 +6,10 @@ const PRELUDE = `
 void *memset(void *, int, __SIZE_TYPE__), *memcpy(void *, const void *, __SIZE_TYPE__), *calloc(__SIZE_TYPE__, __SIZE_TYPE__);
 double fabs(double);
 struct Pair { int *f; int a[64], b[64]; };
-volatile int port; int shared[64]; static double never[64];
+volatile int port; int shared[64]; static const double table[2] = { -1, 0 };
 __attribute__((noinline)) static void clear(int *p, int n) { for (int i = 0; i < n; i++) p[i] = 0; }
+__attribute__((noinline)) static void reset(int *p) { do *p = 0; while (*p); }
+__attribute__((noinline)) static void wipe(int *p) { do memset(p, 0, 256); while (*p); }
 __attribute__((noinline)) static void loud(int *p, int n) { port = 1; for (int i = 0; i < n; i++) p[i] = 0; }
 __attribute__((noinline)) static void loud_shared(int n) { port = 1; for (int i = 0; i < n; i++) shared[i] = 0; }`;
 const PARAMETERS =
@@ -18,6 +20,8 @@ const EACH = "for (int i = 0; i < n; i++)";
 const ROWS = {
   untouched: ["", "f[i]", true],
   ones: [`${EACH} f[i] = 1;`, "f[i]", true],
+  sevens: [`${EACH} f[i] = 7;`, "f[i]", true],
+  counted_once: [`${EACH} f[i] = 0; ${EACH} f[i]++;`, "f[i] == 2", false],
   zeros: [`${EACH} f[i] = 0;`, "f[i]", false],
   zeros_by_pointer: ["for (int *p = f; p < f + n; p++) *p = 0;", "f[i]", false],
   alternating: [`${EACH} f[i] = i & 1;`, "f[i]", false],
@@ -50,7 +54,7 @@ const ROWS = {
   floats_scaled: [`${EACH} d[i] = 2 * e[i];`, "d[i] > 3", true],
   floats_squared: [`${EACH} d[i] = e[i] * e[i];`, "d[i] < 0", false],
   floats_absolute: [`${EACH} d[i] = fabs(e[i]);`, "d[i] < 0", false],
-  floats_never_written: ["", "never[i] > 0", false],
+  floats_in_a_table: ["", "table[i & 1] > 0", false],
 
   memset_floats: ["memset(d, 0, n * sizeof *d);", "d[i] > 0", false],
   memset_floats_tested_for_zero: ["memset(d, 0, n * sizeof *d);", "d[i] == 0", true],
@@ -64,6 +68,9 @@ const ROWS = {
   memcpy_input: ["memcpy(f, g, n * sizeof *f);", "f[i]", true],
   memcpy_zeros: [`${EACH} g[i] = 0; memcpy(f, g, n * sizeof *f);`, "f[i]", false],
   helper: ["clear(f, n);", "f[i]", false],
+  helper_tested_for_zero: ["clear(f, n);", "!f[i]", true],
+  helper_of_a_scalar: ["reset(f);", "*f", false],
+  helper_with_memset: ["wipe(f);", "f[i]", false],
   helper_elsewhere: ["clear(g, n);", "f[i]", true],
   helper_with_unknown_effects: ["loud(f, n);", "f[i]", false],
   helper_of_a_global: ["loud_shared(n);", "shared[i]", false],

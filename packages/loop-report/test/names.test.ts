@@ -82,3 +82,16 @@ test("a variable whose value mentions a lost pointer twice still stands for it",
   }`);
   expect(analyzeModule(module)[0].loops[0].verdict).toBe("conditional");
 });
+
+test.each([
+  ["for (float *d = a + n, *e = b; d >= a; d -= 2, e += 4) d[1] = e[2];", ["d[1]", "e[2]"]],
+  ["for (int i = 0; i < n; i++) *s->next++ = a[i];", ["s->next[0]"]],
+  ["for (int i = 1; i < n; i++) s->items[i].y = s->items[i - 1].y;", ["s->items[i].y", "s->items[i - 1].y"]],
+])("accesses are named as the source spells them: %s", async (loop, texts) => {
+  const module = await compileC(`struct S { float *next; int n; struct { int x, y, z; } items[]; };
+    void f(int n, float *a, float *b, struct S *s) { n *= n + *a; ${loop} }`);
+  const [{ dependences, reasons }] = analyzeModule(module)[0].loops;
+  const report = JSON.stringify([dependences.map(({ source, sink }) => [source.text, sink.text]), reasons]);
+  for (const text of texts) expect(report).toContain(text.replace(/\[0\]$/, ""));
+  expect(report).not.toMatch(/char \*|accessed on line/);
+});

@@ -1,3 +1,4 @@
+import type { SourceLine } from "@x/base";
 import type { FunctionReport, LoopReport, Position } from "@x/loop-report";
 
 /** What stands between a loop and its pragma, or must be known to use it. */
@@ -46,13 +47,6 @@ export interface AdvisedLoop extends LoopReport {
 /** A function whose loops have advice. */
 export interface AdvisedFunction extends FunctionReport {
   readonly loops: readonly AdvisedLoop[];
-}
-
-/** A line of preprocessed source, and where it came from. */
-export interface SourceLine {
-  readonly file: string;
-  readonly line: number;
-  readonly text: string;
 }
 
 /** The code that a report was made from. Files are named as in the report. */

@@ -1,5 +1,6 @@
 import type { FunctionReport, LoopReport } from "@x/loop-report";
 import type { AdvisedFunction, AdvisedLoop, Sources } from "./advice";
+import { hasRequirements, withoutHiddenNames } from "./hidden-names";
 import { type Proposal, refusal, writePragma } from "./pragma/write";
 import { checkDirective } from "./races/check";
 import { Code, type Construct } from "./source/code";
@@ -14,7 +15,7 @@ const LOOP_PRAGMA =
 
 /**
  * Adds to each loop of one translation unit its pragma and advice or, if it has a directive, the check for races.
- * `sources` may be just the text of the file that holds the loops.
+ * It withdraws requirements whose names are hidden in a way that only the source shows. `sources` may be just the text of the file that holds the loops.
  */
 export function advise(functions: readonly FunctionReport[], sources: Sources | string): AdvisedFunction[] {
   const unit = new Unit(typeof sources === "string" ? { read: () => sources } : sources);
@@ -48,19 +49,21 @@ class Unit {
   }
 }
 
-function adviseLoop(unit: Unit, loop: LoopReport, owner: FunctionReport): AdvisedLoop {
-  const isFree = loop.verdict === "parallel" || loop.verdict === "conditional";
-  if (!isFree && !unit.mayHaveDirectives) return { ...loop, ...NOTHING };
-  const code = unit.code(loop.file);
-  const fors = code.forsOn(loop.file, loop.line, owner.name);
-  const neighbours = owner.loops.filter(({ file, line }) => file === loop.file && line === loop.line);
+function adviseLoop(unit: Unit, found: LoopReport, owner: FunctionReport): AdvisedLoop {
+  const isFree = ({ verdict }: LoopReport): boolean => verdict === "parallel" || verdict === "conditional";
+  if (!isFree(found) && !unit.mayHaveDirectives && !hasRequirements(found)) return { ...found, ...NOTHING };
+  const code = unit.code(found.file);
+  const fors = code.forsOn(found.file, found.line, owner.name);
+  const neighbours = owner.loops.filter(({ file, line }) => file === found.file && line === found.line);
   // Tokens have no columns, so loops that share a line are matched by their order.
-  const rank = neighbours.indexOf(loop);
+  const rank = neighbours.indexOf(found);
   const start = fors.length === neighbours.length || rank === 0 ? fors[rank] : undefined;
+  const place = hasRequirements(found) ? (start ?? code.loopOn(found.file, found.line)) : undefined;
+  const loop = place === undefined ? found : withoutHiddenNames(code, place, found);
   const construct = start === undefined ? undefined : directiveBefore(code, start);
   if (construct !== undefined)
     return { ...loop, ...NOTHING, directive: checkDirective(code, construct, loop, owner.loops) };
-  return { ...loop, ...(isFree ? propose(unit, loop, fors) : NOTHING) };
+  return { ...loop, ...(isFree(loop) ? propose(unit, loop, fors) : NOTHING) };
 }
 
 function directiveBefore(code: Code, start: number): Construct | undefined {

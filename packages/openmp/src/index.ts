@@ -1,10 +1,10 @@
+export type { SourceLine } from "@x/base";
 export type {
   Advice,
   AdvisedFunction,
   AdvisedLoop,
   DirectiveCheck,
   Finding,
-  SourceLine,
   Sources,
 } from "./advice";
 export { advise, splitAtColumn } from "./advise";

@@ -92,11 +92,6 @@ const REFUSALS = [
     "colour k = RED;\nfor (int i = 0; i < n; i++) k |= c[i];\nreturn k;",
     /no reduction of a C\+\+ enum/,
   ],
-  [
-    "a check whose name an enumerator has taken",
-    "for (int t = 0; t < m; t++) { next(); double *r = p + m; { enum { m = 1 };\nfor (int i = 0; i < n; i++) r[i] = q[i]; } }",
-    /rename the inner m/,
-  ],
   ["macro", "EACH(i, n) a[i] = 0;", /inside a macro/],
   ["two counters", "for (int i = 0, j = 0; i < n; i++, j++) a[i] = b[j];", /set just the counter/],
   ["a second test hidden in a macro", "for (int i = 0; i < IN_RANGE; i++) a[i] = 0;", /compare just i/],

@@ -45,7 +45,7 @@ export class NamedNest {
   }
 
   describe(access: IrAccess): NestAccess {
-    const array = this.describer.arrayName(access);
+    const array = this.describer.accesses.array(access);
     const { inBody, places } = this.describer;
     const path = inBody.path(access.base, inBody.asWritten(access.offset), elementAt(access));
     const text =

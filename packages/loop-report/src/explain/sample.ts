@@ -71,7 +71,7 @@ export class Sample {
         describer.inBody.path(base, offset, { bytes: bytes?.constant }, isRow ? subscript : undefined),
       );
     const path = this.#paths.get(access);
-    if (path === undefined) return { element: `${describer.arrayName(access)}[?]`, subscripts: null };
+    if (path === undefined) return { element: `${describer.accesses.array(access)}[?]`, subscripts: null };
     const indices = path.steps.flatMap((step) =>
       typeof step === "string" ? [] : [this.value(step, values)],
     );

@@ -34,7 +34,9 @@ function printRecurrence(nest: NamedNest, offset: Expr): string {
       case "unknown": {
         const value = evolution.valueOf(expr);
         const load = nest.region.accesses.find(({ instruction }) => instruction === value);
-        return facts.prepared.localOf(value)?.name ?? (load && nest.describer.text(load)) ?? expr.name;
+        return (
+          facts.prepared.localOf(value)?.name ?? (load && nest.describer.accesses.text(load)) ?? expr.name
+        );
       }
       case "recurrence":
         return `{${operands.join(",+,")}}<${loopName(nest, evolution.irLoopOf(expr.loop))}>`;

@@ -89,7 +89,7 @@ export class RulingWriter {
   #name(access: ProgramAccess): string {
     const { cell, temporary } = access;
     if (cell === undefined)
-      return temporary?.name === undefined ? this.describer.arrayName(access) : readable(temporary.name);
+      return temporary?.name === undefined ? this.describer.accesses.array(access) : readable(temporary.name);
     if (cell.local !== undefined) return readable(cell.local.name);
     const value = cell.phis[0] ?? cell.writes[0]!.instruction;
     return this.describer.places.position === undefined
@@ -102,7 +102,7 @@ export class RulingWriter {
       return { kind: "check", expression: this.describer.checks.write(remedy.condition)! };
     if (remedy.kind === "private") return { kind: "private", variable: this.#name(access), last: true };
     const variable =
-      (access.cell === undefined ? this.describer.text(access) : undefined) ?? this.#name(access);
+      (access.cell === undefined ? this.describer.accesses.text(access) : undefined) ?? this.#name(access);
     return { kind: "reduction", operator: remedy.operator, variable, reorders: remedy.reorders };
   }
 

@@ -28,6 +28,7 @@ export class Names {
   /** From the `entry` viewpoint, what it spells compiles. */
   readonly notation: Notation;
   readonly viewpoint: Viewpoint;
+  readonly hasDebugInfo: boolean;
   readonly #roots = new Map<string, Root | undefined>();
   readonly #speller: Speller;
   readonly #forReaders: Notation;
@@ -42,6 +43,7 @@ export class Names {
   ) {
     this.viewpoint = inBody === undefined ? "body" : "entry";
     const { prepared } = region.facts;
+    this.hasDebugInfo = prepared.body.function.subprogram() !== undefined;
     this.#speller = new Speller(region, this.viewpoint);
     const notation = (rootOf: (variable: Variable) => Root | undefined): Notation => ({
       wideTypes: this.#speller.wideTypes,
@@ -69,9 +71,19 @@ export class Names {
     )(value);
   }
 
-  /** A value for a person to read. */
+  /** A value for a person to read. Undefined also where one name would stand for two values, as its first and its current. */
   print(value: Polynomial): string | undefined {
-    return printInteger(this.region.terms, this.rewrite(value), this.#forReaders);
+    if (value.degree === 0) return `${value.constantTerm}`;
+    const named = this.rewrite(value);
+    return this.#isAmbiguous(named) ? undefined : printInteger(this.region.terms, named, this.#forReaders);
+  }
+
+  #isAmbiguous(named: Polynomial): boolean {
+    if (this.viewpoint === "entry" || this.region.terms.sizeOf(named) < 2 || !this.hasDebugInfo) return false;
+    const texts = this.region.terms
+      .support([named], (variable) => this.rootOf(variable) === undefined)
+      .flatMap((variable) => this.rootOf(variable)?.text ?? []);
+    return new Set(texts).size < texts.length;
   }
 
   /** The way to `base + offset`. `subscript` writes those within the base's own name, such as the `k` of `rows[k]`. */
@@ -93,10 +105,13 @@ export class Names {
       root = pointer === undefined ? root : this.rootOf(terms.get(pointer));
       rest = pointer === undefined ? offset : this.#restore(address.minus(Polynomial.variable(pointer)));
     }
-    if (root === undefined) return undefined;
+    return root && this.pathFrom(root, rest, element, variableStrides(this.region, base, root.type));
+  }
+
+  /** The way to an offset from a root. `strides` are those of its dimensions whose length is a variable. */
+  pathFrom(root: Root, offset: Polynomial, element: Element, strides: readonly Polynomial[] = []): Path {
     // In the source's variables, each subscript is a multiple of its stride alone.
     const names = this.inBody ?? this;
-    const strides = variableStrides(this.region, base, root.type);
     // An array's length is positive, so its conversion to an unsigned type changes nothing.
     const lengths = new Set(strides.flatMap((stride) => stride.variables()));
     const plain = (value: Polynomial): Polynomial =>
@@ -105,7 +120,7 @@ export class Names {
           lengths.has(name) ? this.asWritten(Polynomial.variable(name)) : undefined,
         ),
       );
-    const path = findPath(root, plain(rest), element, strides.map(plain), this.#self);
+    const path = findPath(root, plain(offset), element, strides.map(plain), this.#self);
     return {
       ...path,
       steps: path.steps.map((step) => (typeof step === "string" ? step : names.#restore(step))),
@@ -158,7 +173,7 @@ export class Names {
     );
     const text = path && printPath(path, subscript);
     const isTyped = path?.type?.bytes === Number(value.type.storeSize) && path.type.kind !== "struct";
-    if (text === undefined || (!isTyped && this.#hasDebugInfo)) return this.#rootOfValue(value, variable);
+    if (text === undefined || (!isTyped && this.hasDebugInfo)) return this.#rootOfValue(value, variable);
     const root = { text, type: path!.type, isObject: false };
     const address = definition.operands[0]!.plus(definition.operands[1]!);
     if (this.viewpoint === "body" || !(hides(path!, text) || this.isHidden(address))) return root;
@@ -171,10 +186,6 @@ export class Names {
 
   #variesInLoop({ scope }: Variable): boolean {
     return isInside(scope, this.region.domains.symbols.scopeOf(this.loop));
-  }
-
-  get #hasDebugInfo(): boolean {
-    return this.region.facts.prepared.body.function.subprogram() !== undefined;
   }
 
   /**
@@ -210,7 +221,7 @@ export class Names {
         isStale:
           held === undefined ? !local.inMemory && !this.#variesInLoop(variable) : this.#mayBeShadowed(held),
       };
-    return this.#hasDebugInfo ? undefined : { text: `%${value.name}`, type: undefined, isObject: false };
+    return this.hasDebugInfo ? undefined : { text: `%${value.name}`, type: undefined, isObject: false };
   }
 
   /** A root that compiles. */

@@ -88,6 +88,12 @@ function split(
   return { index: quotient.plus(whole), rest: remainder.plus(constant - whole * size) };
 }
 
+/** Whether a struct ends in a flexible array, and so is never an element of an array itself. */
+function isOpenEnded(type: DebugType): boolean {
+  const last = type.kind === "struct" ? type.members.at(-1) : undefined;
+  return last?.type.kind === "array" && last.sizeBits === 0;
+}
+
 /** The member that an offset falls in, or for one that varies the array that it most likely indexes. */
 function memberAt({ members }: RecordType, offset: Polynomial, element: Element): DebugMember | undefined {
   const distance = ({ offsetBits }: DebugMember): bigint => abs(offset.constantTerm - BigInt(offsetBits / 8));
@@ -135,7 +141,7 @@ export function findPath(
     const stride = row.bytes ? Polynomial.of(BigInt(row.bytes)) : strides.shift();
     if (stride === undefined && (row.kind !== "array" || rest.degree > 1)) return false;
     const parts =
-      stride === undefined
+      stride === undefined || isOpenEnded(row)
         ? { index: Polynomial.of(0n), rest }
         : split(rest, stride, element.roundsDown ? undefined : row.kind === "array" ? 3n : 64n);
     steps.push(parts.index);
@@ -251,7 +257,7 @@ export function printPath(
 export function arrayOf(path: Path): Path {
   return {
     ...path,
-    root: path.root.replace(/\.data\(\)$/, ""),
+    root: path.root.replace(/^\(\(char \*\)&?(.*)\)$/, "$1").replace(/\.data\(\)$/, ""),
     steps: path.steps.slice(0, path.steps.findLastIndex((step) => typeof step === "string") + 1),
   };
 }

@@ -2,6 +2,7 @@ import { Polynomial } from "@x/base";
 import type { IrRegion } from "@x/dependence/ir";
 import {
   all,
+  any,
   type Domain,
   equal,
   type Formula,
@@ -42,18 +43,23 @@ export class Corrector {
   ): Relevance | undefined {
     const { region } = this;
     const entry = region.domains.entryOf(region.irLoop!);
+    const guesses: Formula[] = [];
     let prover: Prover | undefined;
     const search = (loop: Scope | undefined): Solution => {
       prover ??= region.prover.limitedTo(MAX_STEPS);
-      return prover.find(conditions(), entry, this.#sameIterations(found, loop), this.#lessons);
+      return prover.find(conditions(), entry, this.#sameIterations(found, loop), this.#lessons, ...guesses);
     };
     let values = found;
     for (let round = 0; ; round++) {
       const relevance = new Relevance(values);
       relevance.domain(entry, this.first);
       collect(relevance);
-      if (!relevance.isContradicted) return relevance.isDoubtful() ? undefined : relevance;
-      if (round === MAX_CORRECTIONS) return undefined;
+      const doubt = relevance.isContradicted ? undefined : relevance.doubt();
+      if (!relevance.isContradicted && doubt === undefined) return relevance;
+      const alternatives = doubt?.alternativesAt(values);
+      if (round === MAX_CORRECTIONS || alternatives?.length === 0) return undefined;
+      if (doubt !== undefined)
+        guesses.push(any(...alternatives!.map((each) => equal(doubt.variable.self, each))));
       this.#lessons = all(this.#lessons, ...[...relevance.forced].map((forced) => obeys(...forced)));
       // The loops around the judged one may have to move on to a later iteration.
       const near = search(undefined);

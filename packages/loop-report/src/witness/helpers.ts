@@ -1,36 +1,73 @@
 import { FunctionEffects } from "@x/effects";
-import { type Argument, type GlobalVariable, type IrFunction, promoteLocals, type Type } from "@x/ir";
-import { memberOf } from "./readings";
+import {
+  calledFunction,
+  type Instruction,
+  type IrFunction,
+  intrinsicName,
+  promoteLocals,
+  type Value,
+} from "@x/ir";
+import { haveOneRoot, mayBeOneMember, memberOf, moves, type Reading } from "./readings";
 
-/** A store that a function repeats, to a global or through a parameter. */
-export interface RepeatedStore {
-  readonly object: Argument | GlobalVariable;
+/** A store of a function to a global, or through a parameter. */
+export interface HelperStore {
+  readonly object: Value;
   readonly member: bigint | undefined;
-  readonly type: Type;
+  /** Undefined for a `memset`. */
+  readonly value: Value | undefined;
+  /** It goes to one element after another. */
+  readonly isFill: boolean;
 }
 
-const found = new WeakMap<IrFunction, readonly RepeatedStore[]>();
+const found = new WeakMap<IrFunction, readonly HelperStore[]>();
 
-/** What a function's own loops write, even if its other effects are unknown. Precondition: it is defined. */
-export function storesInLoops(fn: IrFunction): readonly RepeatedStore[] {
-  if (!found.has(fn)) found.set(fn, findStores(fn));
-  return found.get(fn)!;
+/** The stores of a called function itself, whatever its other effects are, that may be to a reading's bytes. */
+export function storesOfHelper(
+  effects: FunctionEffects,
+  call: Instruction,
+  { load }: Reading,
+): HelperStore[] {
+  const callee = call.op === "call" || call.op === "invoke" ? calledFunction(call) : undefined;
+  if (!callee?.defined) return [];
+  if (!found.has(callee)) found.set(callee, storesOf(callee));
+  const own = load.operands[0];
+  return found.get(callee)!.filter(({ object, member, value }) => {
+    const pointer = object.kind === "argument" ? call.operands[object.id + 1] : object;
+    return (
+      pointer !== undefined &&
+      (value ?? load).type.text === load.type.text &&
+      haveOneRoot(effects, pointer, own) &&
+      mayBeOneMember(member === undefined ? member : member + (memberOf(pointer) ?? 0n), memberOf(own))
+    );
+  });
 }
 
-function findStores(fn: IrFunction): RepeatedStore[] {
+/** Whether a call is to a function with loops that is given a pointer's object, or could name it. */
+export function mayFill(effects: FunctionEffects, call: Instruction, pointer: Value): boolean {
+  const callee = call.op === "call" || call.op === "invoke" ? calledFunction(call) : undefined;
+  if (!callee?.defined || !moves(pointer) || !callee.mayHaveLoops()) return false;
+  return (
+    effects.objectsOf(pointer)[0]!.kind === "global" ||
+    call.operands.some((operand) => operand.type.kind === "pointer" && haveOneRoot(effects, operand, pointer))
+  );
+}
+
+function storesOf(fn: IrFunction): HelperStore[] {
   const { body, loops } = promoteLocals(fn);
   const effects = new FunctionEffects(body);
-  return loops.roots
-    .flatMap(({ blocks }) => blocks.flatMap(({ instructions }) => instructions))
-    .flatMap((store) => {
-      if (store.op !== "store") return [];
-      const [pointer, { type }] = store.operands;
-      return effects
-        .objectsOf(pointer)
-        .flatMap(({ value: object }) =>
-          object.kind === "argument" || object.kind === "global"
-            ? { object, member: memberOf(pointer), type }
-            : [],
-        );
-    });
+  const stores: HelperStore[] = [];
+  for (const block of body.blocks) {
+    for (const store of block.instructions) {
+      const isSet = store.op === "call" && intrinsicName(store) === "memset";
+      if (store.op !== "store" && !isSet) continue;
+      const [pointer, value] = isSet
+        ? [store.operands[1]!, undefined]
+        : [store.operands[0], store.operands[1]];
+      const isFill = isSet || (loops.loopOf(block) !== undefined && moves(pointer));
+      for (const { value: object } of effects.objectsOf(pointer))
+        if (object.kind === "argument" || object.kind === "global")
+          stores.push({ object, member: memberOf(pointer), value, isFill });
+    }
+  }
+  return stores;
 }

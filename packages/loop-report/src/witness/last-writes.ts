@@ -1,10 +1,9 @@
 import { entryOf } from "@x/base";
 import type { IrRegion } from "@x/dependence/ir";
-import { hasFixedAddress } from "@x/domain/ir";
 import { type Access, type Effect, tagsForbidRead } from "@x/effects";
-import { type Block, calledFunction, type Instruction, type Loop, type Value } from "@x/ir";
+import type { Block, Instruction, Loop, Value } from "@x/ir";
 import { isCalloc } from "./contents";
-import { storesInLoops } from "./helpers";
+import { mayFill, storesOfHelper } from "./helpers";
 import { haveOneRoot, mayBeOneMember, memberOf, type Reading, readingOfLoad } from "./readings";
 
 /** What all the ways back from a place come to, within one iteration of the loop around that place. */
@@ -145,27 +144,17 @@ export class LastWrites {
     return member === 0n || mayBeOneMember(member, reading.member) ? "whole" : "maybe";
   }
 
-  #impactOfObstacle(instruction: Instruction, { load }: Reading): Impact {
+  #impactOfObstacle(instruction: Instruction, reading: Reading): Impact {
     const { effects } = this.region.facts;
-    const own = load.operands[0];
-    const objects = effects.objectsOf(own);
-    if (objects[0]!.value === instruction) return isCalloc(instruction) ? "whole" : "anything";
-    const callee =
-      instruction.op === "call" || instruction.op === "invoke" ? calledFunction(instruction) : undefined;
-    if (callee?.defined && load.type.kind !== "pointer" && !hasFixedAddress(load) && callee.mayHaveLoops()) {
-      const isFilled = storesInLoops(callee).some(({ object, type, member }) => {
-        const pointer = object.kind === "argument" ? instruction.operands[object.id + 1] : object;
-        return (
-          pointer !== undefined &&
-          type.text === load.type.text &&
-          haveOneRoot(effects, pointer, own) &&
-          mayBeOneMember(member === undefined ? member : member + (memberOf(pointer) ?? 0n), memberOf(own))
-        );
-      });
-      if (isFilled) return "whole";
-    }
+    const own = reading.load.operands[0];
+    if (effects.objectsOf(own)[0]!.value === instruction) return isCalloc(instruction) ? "whole" : "anything";
+    if (
+      mayFill(effects, instruction, own) &&
+      storesOfHelper(effects, instruction, reading).some(({ isFill }) => isFill)
+    )
+      return "whole";
     const isGiven = (operand: Value): boolean =>
-      operand.type.kind === "pointer" && operand !== callee && effects.alias(operand, own).kind === "may";
+      operand.type.kind === "pointer" && effects.alias(operand, own).kind === "may";
     return effects.aliasAnyRead(own).kind === "may" || instruction.operands.some(isGiven)
       ? "anything"
       : "none";

@@ -2,13 +2,13 @@ import { once } from "@x/base";
 import type { IrRegion } from "@x/dependence/ir";
 import type { Valuation, Variable } from "@x/domain";
 import type { Origin } from "@x/domain/ir";
-import type { Block, Instruction, Value } from "@x/ir";
+import type { Block, Instruction } from "@x/ir";
 import { fixedContentsAt } from "./contents";
 import { appliesAt, type Trace, Tracer } from "./forced";
 import type { LastWrites } from "./last-writes";
-import { type Reading, readingOfContent } from "./readings";
+import { moves, type Reading, readingOfContent } from "./readings";
 import { StoredValues, sourcesOf } from "./stored-values";
-import { ANY } from "./wishes";
+import { ANY, type Wish } from "./wishes";
 
 /** A load whose bytes the function decides, on every way to the place. */
 interface Written {
@@ -67,16 +67,38 @@ export class Leaf {
   isDoubtfulAt(point: Valuation, isNull: boolean): boolean {
     const instruction = this.#instruction;
     if (instruction === undefined || this.#written().length === 0) return false;
+    if (this.isPointer) return !this.#canBe(point, ({ kind }) => (kind === "null") === isNull);
+    return !this.#canBe(point, instruction.type.kind === "int" ? point.value(this.variable.name) : ANY);
+  }
+
+  /** For a loaded integer that is doubtful at a point, a few values that it is seen to be able to have. */
+  alternativesAt(point: Valuation): bigint[] {
+    const { op, type } = this.#instruction!;
+    if (op !== "load" || type.kind !== "int") return [];
+    const [{ reading, place }] = this.#written() as [Written];
+    const wanted = point.value(this.variable.name);
+    const guesses = new Set([0n, 1n, 2n, -1n, wanted + 1n]);
+    for (const { op, operands } of this.writes.allBefore(reading, place) ?? []) {
+      const stored = op === "store" ? operands[1]! : undefined;
+      const operand = stored?.kind === "instruction" ? stored.operands[1] : undefined;
+      if (stored?.kind === "int") guesses.add(stored.value);
+      if (operand?.kind === "int") guesses.add(operand.value).add(wanted | operand.value);
+    }
+    const read = this.variable.range.min === 0n ? BigInt.asUintN : BigInt.asIntN;
+    return [...guesses].filter((guess) => this.#canBe(point, guess)).map((guess) => read(type.bits, guess));
+  }
+
+  /** An operation is free if the arrays that it reads are, and one of its other sources. */
+  #canBe(point: Valuation, wish: Wish): boolean {
+    const instruction = this.#instruction!;
+    const written = this.#written();
     const stored = new StoredValues(this.writes, point);
-    const wish = this.isPointer
-      ? ({ kind }: Value): boolean => (kind === "null") === isNull
-      : instruction.type.kind === "int"
-        ? point.value(this.variable.name)
-        : ANY;
-    const isLoad = instruction.op === "load";
-    const canHold = ({ reading, place }: Written): boolean =>
-      stored.canHold(reading, place, isLoad ? wish : ANY);
-    return !this.#written().every(canHold) && (isLoad || !stored.canBe(instruction, wish));
+    if (instruction.op === "load") return stored.canHold(written[0]!.reading, written[0]!.place, wish);
+    const bound = written.filter(({ reading, place }) => !stored.canHold(reading, place, ANY));
+    const isFree =
+      bound.length < sourcesOf(this.region, instruction).length &&
+      !bound.some(({ reading }) => moves(reading.load.operands[0]));
+    return isFree || stored.canBe(instruction, wish);
   }
 
   #findWritten(): Written[] {

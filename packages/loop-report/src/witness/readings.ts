@@ -60,6 +60,13 @@ export function memberOf(pointer: Value): bigint | undefined {
   return "op" in value && (value.op === "phi" || value.op === "select") ? undefined : offset;
 }
 
+/** Whether a subscript takes part in an address. */
+export function moves(pointer: Value): boolean {
+  if (!("op" in pointer)) return false;
+  if (pointer.op !== "getelementptr" && pointer.op !== "bitcast") return pointer.op === "phi";
+  return pointer.operands.some((operand, k) => (k === 0 ? moves(operand) : operand.kind !== "int"));
+}
+
 /** Whether two results of {@link memberOf} may be about one member. */
 export function mayBeOneMember(a: bigint | undefined, b: bigint | undefined): boolean {
   return a === b || a === undefined || b === undefined;

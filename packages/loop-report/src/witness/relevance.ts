@@ -30,16 +30,16 @@ export class Relevance {
 
   constructor(readonly values: Valuation) {}
 
-  /** Whether it needs a value in memory where the function seems to have stored another. */
-  isDoubtful(): boolean {
+  /** An input for which it needs a value in memory where the function seems to have stored another. */
+  doubt(): Leaf | undefined {
     for (const leaf of this.inputs) {
       if (leaf.isControlled || this.lookups.has(leaf)) continue;
       const { variable, isPointer } = leaf;
       const isNull = isPointer && this.pinned.has(variable) && this.values.value(variable.name) === 0n;
       if ((!isPointer || isNull || this.#valid.has(variable)) && leaf.isDoubtfulAt(this.values, isNull))
-        return true;
+        return leaf;
     }
-    return false;
+    return undefined;
   }
 
   domain({ condition, prefixes }: Domain, instance: Instance): void {

@@ -3,8 +3,9 @@ import type { Valuation } from "@x/domain";
 import { isFree } from "@x/effects";
 import { type Block, type Instruction, intrinsicName, type Loop, terminator, type Value } from "@x/ir";
 import { constantsIn, copiedBy, fillOf, fixedContentsAt } from "./contents";
+import { storesOfHelper } from "./helpers";
 import type { LastWrites } from "./last-writes";
-import { areOnePlace, type Reading, readingThrough } from "./readings";
+import { areOnePlace, moves, type Reading, readingThrough } from "./readings";
 import { ANY, comparand, grants, preimage, type Wish } from "./wishes";
 
 /** Values that are looked at for one assumption. */
@@ -24,19 +25,17 @@ export function sourcesOf({ facts }: IrRegion, value: Value): Value[] {
   return sources;
 }
 
-/** Whether a subscript takes part in an address. */
-function moves(pointer: Value): boolean {
-  if (!("op" in pointer)) return false;
-  if (pointer.op !== "getelementptr" && pointer.op !== "bitcast") return pointer.op === "phi";
-  return pointer.operands.some((operand, k) => (k === 0 ? moves(operand) : operand.kind !== "int"));
+/** A loop in which a value is stored to one element after another, and the address that it is stored to. */
+interface Filler {
+  readonly loop: Loop;
+  readonly pointer: Value;
 }
 
 /**
  * Decides whether memory that the function has written can hold what a witness assumes. It says yes only where it sees
  * how: a constant that will do, or an input that reaches the store through operations that can give the value.
  *
- * A `filler` is the loop in which a value is stored to one element after another. A witness assumes each element by
- * itself, so there the value must come from an input of its own in each iteration.
+ * A witness assumes each element by itself, so in a filler the value must come from a new input in each iteration.
  */
 export class StoredValues {
   readonly region: IrRegion;
@@ -49,44 +48,46 @@ export class StoredValues {
     this.region = writes.region;
   }
 
-  /** Whether the bytes can be as wished, just before an instruction or at the end of a block. */
-  canHold(reading: Reading, place: Block | Instruction, wish: Wish): boolean {
+  /**
+   * Whether the bytes can be as wished, just before an instruction or at the end of a block.
+   * @param filler One that reads them. It comes to each element once, and so doesn't see its own stores.
+   */
+  canHold(reading: Reading, place: Block | Instruction, wish: Wish, filler?: Filler): boolean {
     const { type, operands } = reading.load;
     const fixed = fixedContentsAt(this.region, operands[0]);
     if (fixed !== undefined) return constantsIn(fixed, type).some((constant) => grants(constant, wish));
     const start = "op" in place ? place.block : place;
     const canLeave = (write: Instruction): boolean => {
+      if (filler?.loop.contains(write.block)) return false;
       if (write.op !== "store") return this.#canFill(write, reading, wish);
-      let filler: Loop | undefined;
-      let loop = moves(write.operands[0]) ? this.region.facts.prepared.loops.loopOf(write.block) : undefined;
-      for (; loop !== undefined && !loop.contains(start); loop = loop.parent) filler = loop;
-      const stored = write.operands[1];
+      const [pointer, stored] = write.operands;
+      let own: Filler | undefined;
+      let loop = moves(pointer) ? this.region.facts.prepared.loops.loopOf(write.block) : undefined;
+      for (; loop !== undefined && !loop.contains(start); loop = loop.parent) own = { loop, pointer };
       return (
-        stored.type.text === type.text &&
-        this.canBe(stored, wish, filler) &&
-        this.#canRun(write.block, filler)
+        this.canBe(stored, stored.type.text === type.text ? wish : ANY, own) && this.#canRun(write.block, own)
       );
     };
     return this.writes.allBefore(reading, place)?.some(canLeave) ?? true;
   }
 
   /** Whether a value is seen to be able to be as wished. */
-  canBe(value: Value, wish: Wish, filler?: Loop): boolean {
+  canBe(value: Value, wish: Wish, filler?: Filler): boolean {
     if (this.#work-- <= 0) return false;
     if (value.kind === "argument") return filler === undefined && this.#isSpare(value, wish);
     if (value.kind !== "instruction" || value.op === "getelementptr" || value.op === "alloca")
       return grants(value, wish);
-    if (filler?.contains(value.block) === false) return false;
+    if (filler?.loop.contains(value.block) === false) return false;
     const { effects, prepared } = this.region.facts;
     switch (value.op) {
       case "load": {
         const reading = this.writes.readingOf(value);
         if (reading === undefined) return true;
         const pointer = value.operands[0];
-        return (
-          (filler === undefined || (moves(pointer) && !this.#isReadByLoop(pointer))) &&
-          this.canHold(reading, value, wish)
-        );
+        const isNew =
+          filler === undefined ||
+          (moves(pointer) && (areOnePlace(effects, pointer, filler.pointer) || !this.#isReadByLoop(pointer)));
+        return isNew && this.canHold(reading, value, wish, filler);
       }
       case "call":
       case "invoke":
@@ -122,22 +123,33 @@ export class StoredValues {
     }
   }
 
-  /** A helper's stores are not looked into. */
+  /** What a helper computes counts as the result of a call does, unless it fills an array. */
   #canFill(call: Instruction, reading: Reading, wish: Wish): boolean {
     const fill = fillOf(this.region, call);
     if (fill !== undefined)
       return fill.constants(reading.load.type).some((constant) => grants(constant, wish));
     const source = copiedBy(call);
-    return (
-      source !== undefined &&
-      this.#work-- > 0 &&
-      !this.#isReadByLoop(source) &&
-      this.canHold(readingThrough(source, reading), call, wish)
+    if (source !== undefined) {
+      const isNew = this.#work-- > 0 && !(moves(reading.load.operands[0]) && this.#isReadByLoop(source));
+      return isNew && this.canHold(readingThrough(source, reading), call, wish);
+    }
+    const { effects } = this.region.facts;
+    const stores = storesOfHelper(effects, call, reading);
+    if (stores.length === 0) {
+      const isBounded = effects
+        .effectOf(call)
+        .accesses.every(({ kind, size }) => kind === "read" || size.kind === "constant");
+      return intrinsicName(call) === undefined && (isBounded || !moves(reading.load.operands[0]));
+    }
+    return stores.some(({ value, isFill }) =>
+      value === undefined || value.kind === "instruction" || value.kind === "argument"
+        ? !isFill
+        : grants(value, wish),
     );
   }
 
   /** Whether the inputs decide, in each iteration of a filler, that a block of it runs. */
-  #canRun(block: Block, filler: Loop | undefined): boolean {
+  #canRun(block: Block, filler: Filler | undefined): boolean {
     if (filler === undefined) return true;
     const { dominators, loops } = this.region.facts.prepared;
     const loop = loops.loopOf(block)!;
@@ -172,11 +184,11 @@ export class StoredValues {
     );
   }
 
-  #isFreeSum(terms: readonly Value[], filler: Loop | undefined): boolean {
+  #isFreeSum(terms: readonly Value[], filler: Filler | undefined): boolean {
     return terms.some((term) => this.canBe(term, ANY, filler)) && this.#areIndependent(terms);
   }
 
-  #isFreeProduct(factors: readonly Value[], filler: Loop | undefined): boolean {
+  #isFreeProduct(factors: readonly Value[], filler: Filler | undefined): boolean {
     const isNonzero = (factor: Value): boolean =>
       factor.kind === "float"
         ? factor.value !== 0

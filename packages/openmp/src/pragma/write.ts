@@ -3,8 +3,7 @@ import type { Advice, AdvisedLoop } from "../advice";
 import type { Code } from "../source/code";
 import { hasBlock } from "../source/directive";
 import { type CountedHeader, type ForLoop, forLoopAt } from "../source/header";
-import { isName, wordsOf } from "../source/tokens";
-import { isRedeclared, mentions, structuredBindings } from "../source/variables";
+import { mentions, structuredBindings } from "../source/variables";
 import { canonicalForm } from "./canonical";
 import { DataClauses } from "./clauses";
 import { conditionOf, flawOfIfClause } from "./condition";
@@ -29,9 +28,6 @@ export function writePragma(code: Code, start: number, loop: LoopReport): Propos
   const advice = [...data.advice, ...cautionsFor(code, statement, loop, form.header)];
   const condition = conditionOf(loop);
   if (condition === undefined) return { pragma, advice };
-  const shadowed = wordsOf(condition).find((word) => isName(word) && isRedeclared(code, start, word));
-  if (shadowed !== undefined)
-    return refusal("rewrite", `rename the inner ${shadowed}: the check needs the variable that it hides`);
   const flaw = flawOfIfClause(loop, form.header, condition);
   if (flaw === undefined) return { pragma: `${pragma} if(${condition})`, advice };
   const message = `write the loop twice: with \`${pragma}\` where its check holds, and unchanged otherwise. An if clause is not enough, because ${flaw}`;

@@ -1,4 +1,4 @@
-import type { SourceLine } from "../advice";
+import type { SourceLine } from "@x/base";
 import { type Directive, hasBlock, parseDirective } from "./directive";
 import { isName, nesting, type Span, splitAt, type Token, tokenize } from "./tokens";
 
@@ -83,6 +83,15 @@ export class Code {
     const all = this.forsByLine.get(`${line}:${file}`) ?? [];
     const own = all.filter((at) => this.definitionAround(at)?.name === functionName);
     return own.length > 0 ? own : all;
+  }
+
+  /** The last keyword of a loop on a line, or else the line's first token. */
+  loopOn(file: string, line: number): number | undefined {
+    const first = this.tokens.findIndex((token) => token.line === line && token.file === file);
+    let found = first;
+    for (let at = first; this.tokens[at]?.line === line; at++)
+      if (/^(for|while|do)$/.test(this.word(at))) found = at;
+    return first < 0 ? undefined : found;
   }
 
   definitionAround(at: number): Definition | undefined {

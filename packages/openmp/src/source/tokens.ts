@@ -1,4 +1,4 @@
-import type { SourceLine } from "../advice";
+import type { SourceLine } from "@x/base";
 
 /** A token of C or C++. A preprocessor line is one token. */
 export interface Token {

@@ -73,17 +73,54 @@ export function isContiguous(code: Code, at: number, name: string, subscripts: n
   return dimensions >= subscripts;
 }
 
-/** Whether an enumerator or an `extern` of the function may have taken the name from a variable. */
+/**
+ * Whether a declaration of the function that leaves no trace in debug information may have taken the name from a
+ * variable at `at`: an enumerator, a type, a function, an `extern`, a `using`, or a `static` that is folded or unused.
+ */
 export function isRedeclared(code: Code, at: number, name: string): boolean {
-  const start = code.definitionAround(at)?.start ?? at;
-  return mentions(code, { start, end: at }, name).some((use) => {
+  const definition = code.definitionAround(at) ?? { start: at, end: at };
+  const uses = mentions(code, definition, name);
+  return uses.some((use) => {
+    if (use >= at) return false;
     const first = statementStart(code, use);
     const isEnumerator =
       /^[{,]$/.test(code.word(use - 1)) &&
+      code.word(first - 1) === "{" &&
       code.words({ start: statementStart(code, first - 1), end: first }).includes("enum");
-    const isExtern = code.word(first) === "extern" && isDeclarator(code, use);
-    return (isEnumerator || isExtern) && (declarationOf(code, first, name) ?? -1) >= (isExtern ? start : 0);
+    const start = isEnumerator ? statementStart(code, first - 1) : first;
+    if (start <= definition.start || !isOpenAt(code, start, at)) return false;
+    const head = code.words({ start, end: use });
+    const outer = declarationOf(code, start, name) ?? -1;
+    if (isEnumerator || head[0] === "using") return true;
+    if (!isDeclarator(code, use) && !(head[0] === "typedef" && code.word(use + 1) === ";")) return false;
+    // An `extern` is the global itself, unless it hides a local.
+    if (head.includes("extern") && code.word(use + 1) !== "(") return outer >= definition.start;
+    if (head.includes("typedef")) return true;
+    if (outer < 0) return false;
+    const isFolded =
+      /^[={]$/.test(code.word(use + 1)) &&
+      head.at(-1) !== "*" &&
+      head.some((word) => /^const(expr)?$/.test(word));
+    const isUnused = !uses.some((other) => other > use);
+    return head.includes("static") ? isFolded || isUnused : isPrototype(code, use);
   });
+}
+
+/** Whether the block that holds `from` has not ended at `at`. */
+function isOpenAt(code: Code, from: number, at: number): boolean {
+  for (let next = from; next < at; next++) {
+    if (code.word(next) === "}") return false;
+    if (code.word(next) === "{") next = code.partner(next);
+  }
+  return true;
+}
+
+/** As in `int name(void)`, and not in C++'s `Vector name(n)`. */
+function isPrototype(code: Code, at: number): boolean {
+  return (
+    code.word(at + 1) === "(" &&
+    /^(\)|void|const|struct|(un)?signed|char|short|int|long|float|double)$/.test(code.word(at + 2))
+  );
 }
 
 /** Whether the last that the code before `at` does with a variable is to assign it a number, in the same block. */

@@ -1,0 +1,118 @@
+import { Polynomial } from "@x/base";
+import type { IrAccess } from "@x/dependence/ir";
+import { type Block, calledFunction, type Local, outermostPosition, type Value } from "@x/ir";
+import { rootOfGlobal } from "./globals";
+import type { Names } from "./names";
+import {
+  arrayOf,
+  type Element,
+  elementAt,
+  elementOf,
+  type Path,
+  printPath,
+  type Root,
+  rootOfLocal,
+} from "./path";
+
+/** A text with a cast to bytes, a gap or a division, or one that is too long to read. */
+const POOR = /\(char \*\)|…| \/ |.{80}/;
+
+/**
+ * Names the accesses of a loop for a reader. It starts from their addresses in the model, in which different accesses
+ * are easy to compare. Where that reads poorly, it follows the instructions that compute the address.
+ */
+export class AccessNames {
+  readonly #texts = new Map<IrAccess, string | undefined>();
+  readonly #arrays = new Map<IrAccess, string>();
+  readonly #paths = new Map<IrAccess, Path | undefined>();
+
+  constructor(readonly names: Names) {}
+
+  /** Such as `a[i - 1]`. */
+  text(access: IrAccess): string | undefined {
+    if (!this.#texts.has(access))
+      this.#texts.set(
+        access,
+        this.#best(access, (path) => path),
+      );
+    return this.#texts.get(access);
+  }
+
+  /** Such as `a`. */
+  array(access: IrAccess): string {
+    let name = this.#arrays.get(access);
+    if (name === undefined) {
+      name = this.#findArray(access);
+      this.#arrays.set(access, name);
+    }
+    return name;
+  }
+
+  #findArray(access: IrAccess): string {
+    const { instruction, origin } = access;
+    if (origin === undefined) return `what ${calleeOf(instruction) ?? "the call"} reads`;
+    const name = this.#best(access, arrayOf) ?? this.names.region.facts.prepared.localOf(origin)?.name;
+    const callee = calleeOf(origin);
+    if (name !== undefined || callee !== undefined) return name ?? `the result of ${callee}`;
+    return `the memory accessed on line ${(instruction.position && outermostPosition(instruction.position).line) || instruction.irLine}`;
+  }
+
+  #best(access: IrAccess, shorten: (path: Path) => Path): string | undefined {
+    const { names } = this;
+    if (!this.#paths.has(access))
+      this.#paths.set(access, names.path(access.base, names.asWritten(access.offset), elementAt(access)));
+    const path = this.#paths.get(access);
+    const text = path && this.#print(shorten(path));
+    const { effect, instruction } = access;
+    if (!names.hasDebugInfo || effect?.offset !== 0n || (text !== undefined && !POOR.test(text))) return text;
+    const spelled = this.#follow(effect.pointer, instruction.block, elementAt(access));
+    const other = spelled && this.#print(shorten(spelled));
+    return text === undefined || (other !== undefined && !POOR.test(other)) ? other : text;
+  }
+
+  #print(path: Path): string {
+    return printPath(path, (index) => this.names.print(index) ?? "…")!;
+  }
+
+  /** The way to an address from the nearest variable, member or element that it is computed from. */
+  #follow(pointer: Value, at: Block, element: Element): Path | undefined {
+    const { values } = this.names.region.domains;
+    let offset = Polynomial.of(0n);
+    let value = pointer;
+    while (
+      "op" in value &&
+      (value.op === "getelementptr" || value.op === "bitcast") &&
+      !this.#localOf(value)
+    ) {
+      const { operands } = value;
+      (value.op === "getelementptr" ? value.steps : []).forEach((step, k) => {
+        offset = offset.plus(
+          step.kind === "field" ? step.offset : values.anyValue(operands[k + 1]!, at).times(step.stride),
+        );
+      });
+      value = operands[0];
+    }
+    const root = this.#rootOf(value, at);
+    return root && this.names.pathFrom(root, this.names.asWritten(offset), element);
+  }
+
+  #rootOf(value: Value, at: Block): Root | undefined {
+    if (value.kind === "global") return rootOfGlobal(value, this.names.region.facts.prepared, undefined);
+    const local = this.#localOf(value);
+    if (local !== undefined) return rootOfLocal(local);
+    const isLoad = value.kind === "instruction" && value.op === "load";
+    const path = isLoad ? this.#follow(value.operands[0], at, elementOf(value.type)) : undefined;
+    return path && { text: this.#print(path), type: path.type, isObject: false };
+  }
+
+  #localOf(value: Value): Local | undefined {
+    const local = this.names.region.facts.prepared.localOf(value);
+    return local?.artificial === false && !local.inlined ? local : undefined;
+  }
+}
+
+function calleeOf(value: Value): string | undefined {
+  const isCall = value.kind === "instruction" && (value.op === "call" || value.op === "invoke");
+  const callee = isCall ? calledFunction(value) : undefined;
+  return callee?.subprogram()?.name ?? callee?.name;
+}
