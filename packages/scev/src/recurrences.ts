@@ -38,6 +38,7 @@ export function inverse(odd: bigint, width: number): bigint {
  */
 function choose(n: Expr, k: number, width: number): Expr {
   const { context } = n;
+  if (k === 1) return context.resize(n, "unsigned", width);
   let factorial = 1n;
   for (let index = 2n; index <= k; index++) factorial *= index;
   const shift = twos(factorial);
@@ -51,6 +52,7 @@ function choose(n: Expr, k: number, width: number): Expr {
 }
 
 function sumAt(operands: readonly Expr[], iteration: Expr): Expr {
+  if (iteration.kind === "constant" && iteration.value === 0n) return operands[0]!;
   const { context, width } = operands[0]!;
   return context.add(
     ...operands.map((operand, k) => (k === 0 ? operand : context.mul(operand, choose(iteration, k, width)))),

@@ -1,4 +1,4 @@
-import { once, Polynomial } from "@x/base";
+import { entryOf, once, Polynomial } from "@x/base";
 import { FALSE, type Formula, intersect, TRUE } from "@x/domain";
 import type { FunctionDomains, Target } from "@x/domain/ir";
 import type { Effect, Access as MemoryAccess } from "@x/effects";
@@ -34,6 +34,7 @@ function declaredSubscripts(domains: FunctionDomains, pointer: Value, at: Block)
 /** Builds the accesses of a loop, or of a whole function. */
 export class AccessCollector {
   readonly #tags = new Map<AliasTag | undefined, number>();
+  readonly #isDeadAfter = new Map<Value, boolean>();
   readonly #branchFacts = new Map<Block, readonly Formula[]>();
 
   constructor(
@@ -166,7 +167,8 @@ export class AccessCollector {
       aliasClass: `${this.#tags.get(tag)} ${isReadLast}`,
       isUncertain: !effect.certain,
       isAssumedStable: false,
-      isDeadAfter: loop !== undefined && facts.isDeadAfter(origin, loop),
+      isDeadAfter:
+        loop !== undefined && entryOf(this.#isDeadAfter, origin, () => facts.isDeadAfter(origin, loop)),
       extent: objects.length === 1 && objects[0]!.value === origin ? objects[0]!.bytes : undefined,
       align:
         instruction.op === "load" || instruction.op === "store" ? BigInt(Math.max(instruction.align, 1)) : 1n,

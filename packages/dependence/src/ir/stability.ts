@@ -23,6 +23,7 @@ export class Stability implements MemoryModel {
   /** Conditions that were taken to hold on entry, because the loop would not end if these loads were stable. */
   readonly presumed: { readonly condition: Formula; readonly loads: readonly Instruction[] }[] = [];
   readonly #answers = new Map<Instruction, boolean>();
+  readonly #inputs = new Map<Instruction, boolean>();
   readonly #exitLoads = new Map<Loop, readonly Instruction[] | null>();
   #isSealed = false;
 
@@ -96,6 +97,10 @@ export class Stability implements MemoryModel {
 
   /** Whether the caller of the function decides what a stable load gives, when separate pointers get separate buffers. */
   isInput(load: InstructionOf<Load>): boolean {
+    return entryOf(this.#inputs, load, () => this.#isAsOnCall(load));
+  }
+
+  #isAsOnCall(load: InstructionOf<Load>): boolean {
     const { effects } = this.facts;
     const objects = effects.objectsOf(load.operands[0]);
     const isOpen = ({ kind, value, constant }: MemoryObject): boolean =>

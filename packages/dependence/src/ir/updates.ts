@@ -79,7 +79,10 @@ function followArithmetic(
     for (const user of facts.prepared.users(value)) {
       const isEnd = isExit(user);
       (isEnd ? exits : steps).add(user);
-      if (!isEnd && user.op !== "icmp" && user.op !== "fcmp") values.add(user);
+      if (isEnd || user.op === "icmp" || user.op === "fcmp") continue;
+      // Most values that are followed are subscripts.
+      if (user.op === "getelementptr") return undefined;
+      values.add(user);
     }
     if (values.size > 4096) return undefined;
   }

@@ -12,6 +12,7 @@ import { type Domain, type Iterations, intersect, iterationsOf, where } from "..
 import { all, any, atLeast, conjuncts, type Formula, less } from "../formula";
 import { beforeRepeating } from "../period";
 import type { Terms } from "../terms";
+import { isInside, type Scope } from "../variable";
 import { definedness } from "./definedness";
 import { Groundwork } from "./groundwork";
 import { Symbols } from "./symbols";
@@ -131,6 +132,16 @@ export class FunctionDomains {
     });
   }
 
+  /** Whether the test looks at a pointer, a load or a call's result that each iteration makes anew. No count follows from it. */
+  #testsData(test: Formula, scope: Scope): boolean {
+    return this.terms.support([test]).some((variable) => {
+      if (variable.definition.kind !== "symbol" || !isInside(variable.scope, scope)) return false;
+      const origin = this.symbols.originOf(variable);
+      if (origin?.kind !== "value" || origin.value.kind !== "instruction") return false;
+      return origin.value.op === "load" || origin.value.op === "call" || origin.value.type.kind === "pointer";
+    });
+  }
+
   #findIterations(loop: Loop): Iterations {
     const scope = this.symbols.scopeOf(loop);
     const continues = this.continues(loop);
@@ -159,8 +170,9 @@ export class FunctionDomains {
       if (memory.presumes?.(loop, () => approaches)) return narrowed(direct, approaches);
     }
     // Exits by `!=` and counters that wrap are scalar evolution's to count: it knows which loops must end.
-    const isOpen = direct.prefixes.length > 0 || conjuncts(continues).some(({ kind }) => kind === "nonzero");
-    if (!isOpen) return direct;
+    const isOpen = (test: Formula): boolean =>
+      (test.kind === "nonzero" || direct.prefixes.length > 0) && !this.#testsData(test, scope);
+    if (!conjuncts(continues).some(isOpen)) return direct;
     const counter = Polynomial.variable(scope.counter);
     const exact = this.values.backedges(loop, "exact");
     if (exact !== undefined) return { ...where(atLeast(exact, counter)), ignored: [], isMonotonic: false };

@@ -73,6 +73,9 @@ function common(exprs: readonly (Expr | undefined)[]): Expr | undefined {
 export class Inductions {
   readonly #steps: Record<View, Memo<HeaderPhi, Expr | undefined>>;
 
+  /** Phis whose next value may be their own plus something. Without a step they have no recurrence. */
+  readonly #accumulating = new Set<HeaderPhi>();
+
   constructor(private readonly analysis: Analysis) {
     const steps = (view: View): Memo<HeaderPhi, Expr | undefined> =>
       analysis.questions.memo(
@@ -93,7 +96,7 @@ export class Inductions {
       value.kind === "instruction" &&
       irLoop.contains(value.block) &&
       (value.op === "load" || value.op === "call");
-    if (step === undefined && backedges.some(isData)) return undefined;
+    if (step === undefined && (this.#accumulating.has(phi) || backedges.some(isData))) return undefined;
     const start = common(entries.map((entry) => analysis.use(entry, view, phi.block)));
     if (start === undefined) return undefined;
     if (step !== undefined) return context.recurrence([start, step], loop);
@@ -132,6 +135,7 @@ export class Inductions {
         stack.push({ value: next, rest: [...this.#carriers(next, phi)] });
       }
     }
+    if (backedges.some((value) => gains.has(value))) this.#accumulating.add(phi);
     const gain = common(backedges.map((value) => this.#seenFrom(gains.get(value), phi.block)));
     const step = gain && this.#alongBackedge(gain, irLoop);
     const loop = analysis.symbols.loopOf(irLoop);
