@@ -139,7 +139,7 @@ function answerFor(asked: AskedNests, loop: AskedLoop, steps: number | undefined
       sink: dependence.sink.record,
       vectors: dependence.vectors.map((vector) => [...asked.around(loop.parent).map(() => 0n), ...vector]),
       witness: dependence.witness && witnessOf(asked, nest, dependence, dependence.witness),
-      steps: dependence.classical?.steps ?? [],
+      steps: dependence.classical?.()?.steps ?? [],
     })),
     reasons: doubts.map(
       ({ source, sink, detail }) =>

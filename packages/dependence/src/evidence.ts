@@ -1,9 +1,10 @@
-import type { Prover, Valuation } from "@x/domain";
-import type { Conflict } from "./conflicts";
+import { entryOf } from "@x/base";
+import type { Domain, Prover, Valuation } from "@x/domain";
 import { countersOf, haveOneBase } from "./exact/conflict";
 import { directionVectors, type Vector } from "./exact/vectors";
 import { findWitness, obscureVariables } from "./exact/witness";
 import { type Access, commonLoops, type Nest } from "./nest";
+import type { Conflict } from "./pairs";
 
 /** A conflict that could be neither shown, excluded nor removed. */
 export interface Doubt<A extends Access = Access> {
@@ -21,6 +22,9 @@ const STEPS_FOR_ALL_VECTORS = 20_000;
 /** Works out what a report shows of a conflict. */
 export class Evidence<A extends Access> {
   #stepsLeft = STEPS_FOR_ALL_VECTORS;
+  /** By the pairs of instances, which conflicts share. */
+  readonly #witnesses = new Map<Domain, Valuation>();
+  readonly #vectors = new Map<Domain, Vector[]>();
 
   constructor(
     readonly nest: Nest<A>,
@@ -33,18 +37,28 @@ export class Evidence<A extends Access> {
     if ([source, sink].some(({ isUncertain, bytes }) => isUncertain || bytes === undefined))
       return { source, sink, cause: "uncertain" };
     if (obscureVariables(this.nest, source, sink).length > 0) return { source, sink, cause: "subscript" };
-    const found = findWitness(this.prover, this.nest, source, sink, pairs);
+    const found = findWitness(this.prover, this.nest, source, sink, pairs, this.#witnesses.get(pairs));
     if (found.kind === "none") return "impossible";
     if (found.kind === "unknown")
       return { source, sink, cause: found.outOfSteps ? "budget" : "undecided", detail: found.reason };
+    this.#witnesses.set(pairs, found.values);
     if (this.isRealistic?.(source, sink, found.values) !== false) return found.values;
     return { source, sink, cause: "undecided", detail: "no input was found on which they meet" };
   }
 
   /** Over the common loops from the judged one inwards. `member` is one of the conflict's pairs. */
-  vectors({ source, sink, pairs, classical }: Conflict<A>, member: Valuation | undefined): Vector[] {
+  vectors(conflict: Conflict<A>, member: Valuation | undefined): Vector[] {
+    return entryOf(this.#vectors, conflict.pairs, () =>
+      this.#findVectors(conflict, member ?? conflict.member),
+    );
+  }
+
+  #findVectors(conflict: Conflict<A>, member: Valuation | undefined): Vector[] {
+    const { source, sink, pairs, distance } = conflict;
     const loops = commonLoops(this.nest, source, sink);
     if (!haveOneBase(this.nest, source, sink)) return [loops.map((_, level) => (level === 0 ? "<" : "*"))];
+    if (loops.length === 1 && typeof distance === "bigint") return [[distance]];
+    const classical = distance === "any" ? undefined : conflict.classical?.();
     const distances =
       classical?.kind === "possible"
         ? classical.levels.map(({ distance }) => distance?.constant)

@@ -45,8 +45,6 @@ export type {
   SubscriptPair,
   TestStep,
 } from "./classical/types";
-
-export type { Conflict } from "./conflicts";
 export type { Doubt } from "./evidence";
 export { collisions, countersOf, factsOfPair, haveOneBase, inDeclaredBounds, second } from "./exact/conflict";
 export {
@@ -75,6 +73,7 @@ export {
   type Region,
   type Update,
 } from "./nest";
+export type { Conflict } from "./pairs";
 export {
   type AccessRecord,
   type AskedAccess,

@@ -1,11 +1,12 @@
 import { groupBy } from "@x/base";
 import { conjuncts, type Formula, intersect, type Prover, type Valuation } from "@x/domain";
-import { type Conflict, findCandidates, MAX_ALIASED_PAIRS } from "./conflicts";
+import { findCandidates, MAX_ALIASED_PAIRS } from "./conflicts";
 import { type Doubt, Evidence } from "./evidence";
 import { collisions, factsOfPair, later } from "./exact/conflict";
 import type { Vector } from "./exact/vectors";
 import { commonDomain } from "./families";
 import { type Access, type DependenceKind, dependenceKind, type Nest } from "./nest";
+import type { Conflict } from "./pairs";
 import { proverFor } from "./relate";
 import type { RunTimeCheck } from "./remedies/checks";
 import { Planner, type Remedy } from "./remedies/plan";
@@ -49,8 +50,10 @@ const MAX_CONFLICTS = 2000;
 /** Solver steps beyond which conflicts get only the work that their verdict needs. */
 const COSTLY = 4000;
 
-/** The distance in the judged loop, where the classical tests found one; otherwise as near as can be. */
-function nearness({ classical }: Conflict): number {
+/** The distance in the judged loop, where that is a known constant; otherwise as near as can be. */
+function nearness(conflict: Conflict): number {
+  if (conflict.distance !== undefined) return conflict.distance === "any" ? 1 : Number(conflict.distance);
+  const classical = conflict.classical?.();
   return Number((classical?.kind === "possible" ? classical.levels[0]?.distance?.constant : undefined) ?? 1n);
 }
 

@@ -9,14 +9,15 @@ import type { Scope } from "./variable";
 
 /** Non-linear cases that a search for a point passes over before it gives up. */
 const PATIENCE = 6;
-/** Claims of this many atoms, such as signs and ranges, come up again and again. Their answers are kept. */
-const SHORT_CLAIM = 2;
+/** Formulas of this many atoms, such as signs and ranges, come up again and again. Their answers are kept. */
+const SHORT = 2;
 
 /** Answers questions about domains, given facts that always hold, within one budget. */
 export class Prover {
   /** Shared with the provers that are made from this one. */
   #solver: Solver | undefined;
-  #proofs: Map<Domain | Formula, Map<string, boolean>> | undefined;
+  /** Shared with those that know the same: by a domain and a short formula, whether they have a common point. */
+  #answers: Map<Domain | Formula, Map<string, Solution["kind"]>> | undefined;
 
   constructor(
     readonly terms: Terms,
@@ -36,7 +37,10 @@ export class Prover {
 
   /** A prover that may spend only some of the steps that are left. */
   limitedTo(steps: number): Prover {
-    return this.#derive(this.facts, new Budget(steps, this.budget.unit, this.budget));
+    const prover = this.#derive(this.facts, new Budget(steps, this.budget.unit, this.budget));
+    this.#answers ??= new Map();
+    prover.#answers = this.#answers;
+    return prover;
   }
 
   #derive(facts: readonly Formula[], budget: Budget): Prover {
@@ -52,6 +56,21 @@ export class Prover {
 
   #request(parts: Request["parts"], usesAllFacts: boolean, patience: number): Request {
     return { parts, facts: this.facts, usesAllFacts, patience, budget: this.budget };
+  }
+
+  #decide(parts: Request["parts"], patience: number): Solution["kind"] {
+    const last = parts[1];
+    if (parts.length !== 2 || !("kind" in last!) || sizeOf(last) > SHORT)
+      return this.#sharedSolver().decide(this.#request(parts, false, patience));
+    this.#answers ??= new Map();
+    const known = entryOf(this.#answers, parts[0]!, () => new Map());
+    const key = keyOf(last);
+    let kind = known.get(key);
+    if (kind === undefined || (kind === "unknown" && patience > 0)) {
+      kind = this.#sharedSolver().decide(this.#request(parts, false, patience));
+      if (kind !== "unknown" || !this.budget.exhausted) known.set(key, kind);
+    }
+    return kind;
   }
 
   /** A small point that lies in all of these and satisfies every fact. */
@@ -71,21 +90,17 @@ export class Prover {
 
   /** True only if a point that lies in all of these was found. */
   admits(...parts: (Domain | Formula)[]): boolean {
-    return this.#sharedSolver().decide(this.#request(parts, false, PATIENCE)) === "solution";
+    return this.#decide(parts, PATIENCE) === "solution";
   }
 
   /** True only if it is proved that no point lies in all of these. */
   excludes(...parts: (Domain | Formula)[]): boolean {
-    return this.#sharedSolver().decide(this.#request(parts, false, 0)) === "none";
+    return this.#decide(parts, 0) === "none";
   }
 
   /** True only if the claim is proved for every point of the domain. */
   proves(claim: Formula, domain: Domain | Formula = TRUE): boolean {
-    if (claim === TRUE) return true;
-    if (sizeOf(claim) > SHORT_CLAIM) return this.excludes(domain, not(claim));
-    this.#proofs ??= new Map();
-    const known = entryOf(this.#proofs, domain, () => new Map());
-    return entryOf(known, keyOf(claim), () => this.excludes(domain, not(claim)));
+    return claim === TRUE || this.excludes(domain, not(claim));
   }
 
   /** Turns floor divisions of what is never negative within the domain into C's, which are shorter to write. */

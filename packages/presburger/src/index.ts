@@ -10,6 +10,7 @@ export {
   shadow,
 } from "./constraints";
 export type { Piece } from "./conversion";
+export { LabelledSystem } from "./labelled";
 export type { Order } from "./pieces/lexicographic";
 export { Relation } from "./relation";
 export { IntegerSet } from "./set";

@@ -62,7 +62,7 @@ function rewriteFootprint({ base, offset, bytes, rows }: Footprint, rewrite: Rew
 export function overlap(a: Footprint, b: Footprint): Formula {
   const sameRow = (a.rows ?? []).map((row, index) => equal(row, b.rows?.[index] ?? row));
   if (a.bytes === undefined || b.bytes === undefined) return all(...sameRow);
-  const gap = a.base.plus(a.offset).minus(b.base).minus(b.offset);
+  const gap = a.offset.minus(b.offset).plus(a.base === b.base ? 0n : a.base.minus(b.base));
   const width = a.bytes.equals(b.bytes) ? (a.bytes.constant ?? 0n) : 0n;
   // Ranges of one width that start a multiple of it apart are equal or disjoint.
   if (width > 0n && gap.content % width === 0n) return all(...sameRow, equal(gap, 0n));
@@ -75,10 +75,14 @@ export function overlap(a: Footprint, b: Footprint): Formula {
   );
 }
 
+/** When the first instance of `a` and the second of `b` share a byte, if both run. */
+export function sharesByte(region: Region, a: Access, b: Access): Formula {
+  return overlap(a, rewriteFootprint(b, second(region)));
+}
+
 /** The pairs of instances of `a` and `b`, in any order, that touch the same byte. */
 export function collisions(region: Region, a: Access, b: Access): Domain {
-  const rename = second(region);
-  return intersect(overlap(a, rewriteFootprint(b, rename)), a.domain, secondDomain(region, b.domain));
+  return intersect(sharesByte(region, a, b), a.domain, secondDomain(region, b.domain));
 }
 
 /** That the second instance belongs to a later iteration of the nest's loop than the first. */
@@ -99,19 +103,27 @@ export function inDeclaredBounds(access: Access): Formula {
   return all(...(access.subscripts?.() ?? []).map(({ index, length }) => between(0n, index, length - 1n)));
 }
 
-/** What holds of an instance in a defined execution. */
-export function factsOf(access: Access): Formula[] {
-  const inside =
-    access.extent === undefined || access.isUncertain
-      ? []
-      : [staysInside(access, access.base, access.extent)];
-  return [...inside, ...(access.facts?.() ?? [])];
+const FACTS = /* @__PURE__ */ new WeakMap<Access, readonly Formula[]>();
+
+/** What holds of an instance in a defined execution. The formulas are made once, as the solver keeps its work on each. */
+export function factsOf(access: Access): readonly Formula[] {
+  let facts = FACTS.get(access);
+  if (facts === undefined) {
+    const inside =
+      access.extent === undefined || access.isUncertain
+        ? []
+        : [staysInside(access, access.base, access.extent)];
+    facts = inside.concat(access.facts?.() ?? []).filter((fact) => fact !== TRUE);
+    FACTS.set(access, facts);
+  }
+  return facts;
 }
 
 /** What holds of two colliding instances in a defined execution. */
 export function factsOfPair(region: Region, a: Access, b: Access): Formula[] {
   const rename = second(region);
-  const facts = [...factsOf(a), ...factsOf(b).map((fact) => atSecond(region, fact))];
+  const facts = factsOf(a).concat(factsOf(b).map((fact) => atSecond(region, fact)));
+  if (a.extent === b.extent && !a.isUncertain && !b.isUncertain && haveOneBase(region, a, b)) return facts;
   // A pointer that reaches into an object of known size must stay inside it.
   if (a.extent !== undefined && !b.isUncertain)
     facts.push(staysInside(rewriteFootprint(b, rename), a.base, a.extent));

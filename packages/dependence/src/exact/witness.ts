@@ -13,7 +13,7 @@ import {
   type Prover,
   type Solution,
   TRUE,
-  type Valuation,
+  Valuation,
   type Variable,
 } from "@x/domain";
 import { type Access, loopsBetween, type Region } from "../nest";
@@ -65,6 +65,13 @@ function isNatural(access: Access): Formula {
   return all(atLeast(access.offset, 0n), inDeclaredBounds(access));
 }
 
+/** That both are, and that their bases lie whole elements apart. */
+function areNatural(region: Region, a: Access, b: Access): Formula {
+  const element = max(max(a.bytes?.constant ?? 1n, b.bytes?.constant ?? 1n), 1n);
+  const wholeElementsApart = equal(region.terms.modulo(a.base.minus(second(region)(b.base)), element), 0n);
+  return all(isNatural(a), atSecond(region, isNatural(b)), wholeElementsApart);
+}
+
 /** What makes pointers real: they are aligned, not null, and a run through one stays in the object that it meets. */
 function placement(prover: Prover, region: Region, a: Access, b: Access): Formula {
   const { terms, loop } = region;
@@ -107,6 +114,7 @@ function placement(prover: Prover, region: Region, a: Access, b: Access): Formul
 /**
  * A defined execution in which the two accesses conflict. `none` is a proof that only undefined ones do.
  * Precondition: the pair has no {@link obscureVariables}.
+ * @param known What this gave for other accesses with the same conflict. It is kept if it suits these too.
  */
 export function findWitness(
   prover: Prover,
@@ -114,9 +122,16 @@ export function findWitness(
   a: Access,
   b: Access,
   conflict: Domain,
+  known?: Valuation,
 ): Solution {
-  const informed = prover.given(...factsOfPair(region, a, b));
+  const facts = factsOfPair(region, a, b);
   const real = { condition: placement(prover, region, a, b), prefixes: region.entry.prefixes };
+  if (
+    known !== undefined &&
+    facts.concat(real.condition, areNatural(region, a, b)).every((part) => known.satisfies(part))
+  )
+    return { kind: "solution", values: new Valuation(region.terms, known.given) };
+  const informed = prover.given(...facts);
   const lessons: Formula[] = [];
   while (lessons.length <= MAX_LESSONS) {
     const found = smallest(informed.given(...lessons), region, a, b, intersect(conflict, real));
@@ -133,16 +148,13 @@ export function findWitness(
 
 /** A member of the set that a reader would have chosen: early, and if it can be, natural. */
 function smallest(prover: Prover, region: Region, a: Access, b: Access, pairs: Domain): Solution {
-  const { terms } = region;
   const counters = [
     ...loopsBetween(undefined, a.scope).map((loop) => countersOf(region, loop)[0]),
     ...loopsBetween(undefined, b.scope).map((loop) => countersOf(region, loop)[1]),
   ];
   const upTo = (limit: bigint): Formula => all(...counters.map((counter) => atLeast(limit, counter)));
   const latestIn = (values: Valuation): bigint => counters.reduce((most, k) => max(most, values.of(k)), 0n);
-  const element = max(max(a.bytes?.constant ?? 1n, b.bytes?.constant ?? 1n), 1n);
-  const wholeElementsApart = equal(terms.modulo(a.base.minus(second(region)(b.base)), element), 0n);
-  const natural = all(isNatural(a), atSecond(region, isNatural(b)), wholeElementsApart);
+  const natural = areNatural(region, a, b);
   const glance = (...wishes: Formula[]): Valuation | undefined => {
     const found = prover.limitedTo(STEPS_FOR_A_WISH).find(pairs, ...wishes);
     return found.kind === "solution" ? found.values : undefined;

@@ -13,11 +13,14 @@ import {
   not,
   type Prover,
   rewriteDomain,
+  type Solution,
   TRUE,
+  type Valuation,
   type Variable,
 } from "@x/domain";
 import { inDeclaredBounds, second } from "../exact/conflict";
 import type { Access, Nest } from "../nest";
+import type { Conflict } from "../pairs";
 import { Freedom } from "./freedom";
 import { Unwrapper } from "./wrapping";
 
@@ -50,6 +53,8 @@ export class CheckFinder {
   readonly #stated = new Map<Variable, boolean>();
   /** All the checks so far, which often cover the next pair too. */
   #known: RunTimeCheck | undefined;
+  /** The sets of pairs that those checks are known to empty. */
+  readonly #covered = new Set<Domain>();
   #limited: Prover | undefined;
 
   constructor(
@@ -59,14 +64,27 @@ export class CheckFinder {
     readonly unwrapper: Unwrapper = new Unwrapper(nest, prover),
   ) {}
 
-  /** A check that empties `pairs`, a set of instance pairs of `a` and `b`, and leaves the loop free to run. */
-  checkFor(a: Access, b: Access, pairs: Domain): RunTimeCheck | undefined {
+  /** A check that empties the conflict's pairs, and leaves the loop free to run. */
+  checkFor(conflict: Conflict): RunTimeCheck | undefined {
+    if (this.#covered.has(conflict.pairs)) return this.#known;
+    const check = this.#find(conflict);
+    if (check !== undefined) this.#covered.add(conflict.pairs);
+    return check;
+  }
+
+  #find(conflict: Conflict): RunTimeCheck | undefined {
+    const { source: a, sink: b, pairs, member } = conflict;
     const parameters = this.nest.terms.support([pairs.condition], (variable) => !this.#isParameter(variable));
     if (!parameters.some(this.#isParameter)) return undefined;
-    if (this.#known !== undefined && this.prover.excludes(pairs, this.#known.condition)) return this.#known;
+    const known = this.#known;
+    if (
+      known !== undefined &&
+      !member?.satisfies(known.condition) &&
+      this.prover.excludes(pairs, known.condition)
+    )
+      return known;
     const isShort = conjuncts(this.#known?.condition ?? TRUE).length <= MAX_CLAUSES;
-    const check =
-      this.#declaredCheck(a, b, pairs) ?? (isShort ? this.#projectedCheck(a, b, pairs) : undefined);
+    const check = this.#declaredCheck(a, b, pairs) ?? (isShort ? this.#projectedCheck(conflict) : undefined);
     if (check === undefined || this.nest.canState?.(check.condition) === false) return undefined;
     // Each part is judged when it is first returned, so their conjunction need not leave the loop free again.
     this.#known = {
@@ -104,7 +122,7 @@ export class CheckFinder {
       : { kind: "check", condition: all(...(fits as Formula[])), isDeclared: true };
   }
 
-  #projectedCheck(a: Access, b: Access, pairs: Domain): RunTimeCheck | undefined {
+  #projectedCheck({ source: a, sink: b, pairs, member }: Conflict): RunTimeCheck | undefined {
     this.#limited ??= this.prover.limitedTo(STEPS_FOR_PROJECTION);
     if (this.#limited.budget.exhausted) return undefined;
     const run = this.freedom.ordinaryRun(a, b, this.freedom.longest);
@@ -113,7 +131,7 @@ export class CheckFinder {
       exact &&
       this.prover.admits(run, exact.provided) &&
       this.#exclude(this.#limited, exact.pairs, all(run, exact.provided));
-    const condition = rest ? all(rest, exact.provided) : this.#exclude(this.#limited, pairs, run);
+    const condition = rest ? all(rest, exact.provided) : this.#exclude(this.#limited, pairs, run, member);
     return condition && { kind: "check", condition };
   }
 
@@ -131,12 +149,15 @@ export class CheckFinder {
     return { pairs: rewriteDomain(pairs, unwrap), provided: all(ours.provided, theirs.provided) };
   }
 
-  /** A condition on the parameters that leaves nothing in `bad`, and is compatible with `run`. */
-  #exclude(prover: Prover, bad: Domain, run: Formula): Formula | undefined {
+  /** A condition on the parameters that leaves nothing in `bad`, and is compatible with `run`. `member` is in `bad`. */
+  #exclude(prover: Prover, bad: Domain, run: Formula, member?: Valuation): Formula | undefined {
     let pieces: Piece[] = [];
     for (let round = 0; round <= MAX_PIECES; round++) {
       const check = all(...pieces.map(outside));
-      const found = prover.sample({ ...bad, prefixes: [] }, check);
+      const found: Solution =
+        round === 0 && member !== undefined
+          ? { kind: "solution", values: member }
+          : prover.sample({ ...bad, prefixes: [] }, check);
       if (found.kind === "none") return prover.admits(run, check) ? check : undefined;
       if (found.kind === "unknown") return undefined;
       const bounds = generalize(prover.terms, bad.condition, found.values, this.#isParameter, prover.budget);
@@ -157,8 +178,10 @@ export class CheckFinder {
 
 /** One piece that holds both, if in ordinary runs it holds nothing else. */
 function join(prover: Prover, a: Piece, b: Piece, run: Formula): Piece | undefined {
-  const validOn = (bounds: Piece, piece: Piece): Piece =>
-    bounds.filter((bound) => prover.proves(bound, all(run, ...piece)));
+  const validOn = (bounds: Piece, piece: Piece): Piece => {
+    const domain = all(run, ...piece);
+    return bounds.filter((bound) => prover.proves(bound, domain));
+  };
   const hull = [...validOn(a, b), ...validOn(b, a)];
   if (hull.length === 0 || !prover.excludes(run, ...hull, outside(a), outside(b))) return undefined;
   return hull.reduce<Piece>((kept, bound) => {

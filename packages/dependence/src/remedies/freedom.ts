@@ -1,5 +1,15 @@
-import { Polynomial } from "@x/base";
-import { all, atLeast, equal, type Formula, inIteration, mapForms, type Prover, TRUE } from "@x/domain";
+import { entryOf, Polynomial } from "@x/base";
+import {
+  all,
+  atLeast,
+  type Domain,
+  equal,
+  type Formula,
+  inIteration,
+  mapForms,
+  type Prover,
+  TRUE,
+} from "@x/domain";
 import { atSecond, second } from "../exact/conflict";
 import { type Access, loopsBetween, type Nest } from "../nest";
 
@@ -12,6 +22,7 @@ const LONG_RUN = 100_000_000n;
  */
 export class Freedom {
   #longest: bigint | undefined;
+  readonly #runs = new Map<Domain, Map<Domain, Map<string, Formula>>>();
 
   constructor(
     readonly nest: Nest,
@@ -40,6 +51,16 @@ export class Freedom {
 
   /** That the loop runs `count` iterations, and both accesses run, as late and as often as they could without a check. */
   ordinaryRun(a: Access, b: Access, count: bigint): Formula {
+    const known = entryOf(
+      entryOf(this.#runs, a.domain, () => new Map()),
+      b.domain,
+      () => new Map(),
+    );
+    const key = `${count} ${a.scope?.counter} ${b.scope?.counter} ${a.bytes?.toString()},${b.bytes?.toString()}`;
+    return entryOf(known, key, () => this.#findRun(a, b, count));
+  }
+
+  #findRun(a: Access, b: Access, count: bigint): Formula {
     const { terms, loop } = this.nest;
     const rename = second(this.nest);
     const wishes = (access: Access): Formula[] =>

@@ -1,7 +1,8 @@
 import type { Polynomial } from "@x/base";
 import { all, any, conjuncts, equal, type Formula, type Prover } from "@x/domain";
-import { type Conflict, findCandidates } from "../conflicts";
+import { findCandidates } from "../conflicts";
 import type { Access, Nest } from "../nest";
+import type { Conflict } from "../pairs";
 import { CheckFinder, type RunTimeCheck } from "./checks";
 import { type PrivateStorage, privatize } from "./private";
 import { Spans, STEPS_TO_SHORTEN } from "./ranges";
@@ -52,14 +53,14 @@ export class Planner<A extends Access> {
       return reduction;
     };
     for (const conflict of conflicts) {
-      const { source, sink, pairs } = conflict;
+      const { source, sink } = conflict;
       const isFixed = source.offset.equals(sink.offset) && !nest.terms.variesIn(source.offset, nest.loop);
       const known = earlier?.get(conflict);
       const remedy =
         (known?.kind === "check" ? known : undefined) ??
         copy ??
         reductions.find(({ accesses }) => accesses.includes(source) && accesses.includes(sink)) ??
-        (isFixed ? undefined : this.checks.checkFor(source, sink, pairs)) ??
+        (isFixed ? undefined : this.checks.checkFor(conflict)) ??
         reduce(conflict);
       if (remedy === undefined) break;
       remedies.set(conflict, remedy);

@@ -1,7 +1,7 @@
 import { FALSE, type Prover, TRUE, where } from "@x/domain";
-import type { Conflict } from "../conflicts";
 import { collisions, factsOfPair } from "../exact/conflict";
 import type { Access, Nest, Update } from "../nest";
+import type { Conflict } from "../pairs";
 import type { CheckFinder, RunTimeCheck } from "./checks";
 import type { Spans } from "./ranges";
 
@@ -83,7 +83,7 @@ export function findReduction<A extends Access>(
     const pairs = collisions(nest, copy, other);
     if (pairs.condition === FALSE || tools.prover.given(...factsOfPair(nest, copy, other)).excludes(pairs))
       continue;
-    const check = tools.checks.checkFor(copy, other, pairs);
+    const check = tools.checks.checkFor({ source: copy, sink: other, pairs });
     if (check === undefined) return undefined;
     checks.push(check);
   }

@@ -9,9 +9,9 @@ import {
   type Prover,
   type Valuation,
 } from "@x/domain";
-import type { Conflict } from "../conflicts";
 import { countersOf } from "../exact/conflict";
 import type { Nest } from "../nest";
+import type { Conflict } from "../pairs";
 
 /** A change to a loop's range after which it carries no conflict. `split` ends the first part with iteration `after`. */
 export type RangeRewrite =
@@ -33,7 +33,8 @@ export function findRewrite(
   if (removes(atLeast(source, 1n))) return { kind: "peel-first" };
   if (removes(mapForms(body.condition, inIteration(terms, loop, sink.plus(1n)))))
     return { kind: "peel-last" };
-  const crossings = conflicts.flatMap(({ classical }) => {
+  const crossings = conflicts.flatMap((conflict) => {
+    const classical = conflict.classical?.();
     const crossing = classical?.kind === "possible" ? classical.levels[0]?.splitIteration : undefined;
     const divisor = crossing && Polynomial.of(crossing.divisor).constant;
     return divisor === undefined || divisor <= 0n

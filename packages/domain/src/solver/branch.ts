@@ -1,8 +1,8 @@
-import type { Budget, Undecided } from "@x/base";
+import type { Budget } from "@x/base";
 import type { Cell, Cells, Clause, Constraint, Reasons, Value } from "./cells";
 import { termLimit, termReasons } from "./limits";
 import { Placer } from "./place";
-import { Point } from "./point";
+import { type Example, Point } from "./point";
 
 /** A disjunction that has been assumed, and not yet split. */
 export interface Open {
@@ -121,6 +121,16 @@ export class Branch {
     for (const { cell, value } of home) this.point.startAt(cell, value);
   }
 
+  /** Moves the point until the next reset. Precondition: nothing has been assumed. */
+  startFrom({ cells, values }: Example): void {
+    for (let k = 0; k < cells.length; k++) {
+      if (cells[k]!.value === values[k]) continue;
+      this.save(cells[k]!);
+      cells[k]!.value = values[k]!;
+    }
+    this.point.refresh();
+  }
+
   /** Must come before any change to a cell's value, bounds or count of lemmas. */
   save(cell: Cell): void {
     if (cell.savedStamp === this.#savedStamp) return;
@@ -135,37 +145,37 @@ export class Branch {
       for (let k = 0; k < clause.count; k++) this.assume(this.cells.partOf(clause, k), reasons);
     else if (kind === "any" || kind === "nonzero") this.open.push({ clause, reasons });
     else {
-      const { cells, form } = line!;
-      const constraint = { kind, form, line: line!, reasons, stamp: this.#queueStamp };
+      const { cells } = line!;
+      const constraint = { kind, line: line!, reasons, stamp: this.#queueStamp };
       this.#constraints.push(constraint);
       this.#queue.push(constraint);
       for (let k = 0; k < cells.length; k++) cells[k]!.constraints.push(constraint);
-      for (let k = 0; k < cells.length; k++) if (!cells[k]!.isActive) this.#activate(cells[k]!);
+      for (let k = 0; k < cells.length; k++) if (!cells[k]!.isActive) this.activate(cells[k]!);
     }
   }
 
   /** Moves the point until it satisfies all constraints, or sets `conflict` if there is no such point. */
-  settle(budget: Budget): Undecided | undefined {
-    while (this.#queue.length > 0 && this.conflict === undefined) {
-      const queue = this.#queue;
-      const visits = VISITS * queue.length + this.#constraints.length;
-      for (let k = 0; k < queue.length && k < visits; k++) {
-        const constraint = queue[k]!;
-        this.#propagate(constraint, 1);
-        if (constraint.kind === "zero") this.#propagate(constraint, -1);
-        constraint.stamp = 0;
-        if (this.conflict !== undefined) return undefined;
-      }
-      budget.spend(queue.length >> 1);
-      this.#queue = [];
-      this.#queueStamp = this.tick();
-      const undecided = this.#placer.satisfy(queue, budget);
-      if (undecided !== undefined) return undecided;
+  settle(budget: Budget): void {
+    const queue = this.#queue;
+    if (queue.length === 0) return;
+    const visits = VISITS * queue.length + this.#constraints.length;
+    for (let k = 0; k < queue.length && k < visits && this.conflict === undefined; k++) {
+      const constraint = queue[k]!;
+      // Rounding one bound of an equation may tighten the others again.
+      if (constraint.kind === "zero" && !constraint.line.isUnit) constraint.stamp = 0;
+      this.#propagate(constraint, 1);
+      if (constraint.kind === "zero") this.#propagate(constraint, -1);
+      if (constraint.kind !== "zero" || constraint.line.isUnit) constraint.stamp = 0;
     }
-    return undefined;
+    if (this.conflict !== undefined) return;
+    budget.spend(queue.length >> 1);
+    this.#queue = [];
+    this.#queueStamp = this.tick();
+    this.#placer.satisfy(queue, budget);
   }
 
-  #activate(cell: Cell): void {
+  /** Lets the search choose the cell's value. Precondition: it is not active. */
+  activate(cell: Cell): void {
     cell.isActive = true;
     this.active.push(cell);
     if (cell.kind === "floor") this.assume(this.cells.axiomOf(cell), 0);

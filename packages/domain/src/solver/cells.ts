@@ -1,5 +1,4 @@
 import { entryOf, type Polynomial } from "@x/base";
-import type { Constraint as LinearConstraint } from "@x/presburger";
 import type { Domain, Prefix } from "../domain";
 import { type Atom, conjuncts, type Formula, isAtom } from "../formula";
 import { nearestToZero } from "../interval";
@@ -26,6 +25,9 @@ export type Reasons = number;
 export const MODEST: number = 2 ** 44;
 const MAX_TERMS = 255;
 
+/** The integer solver is told bounds up to this at once. Those of wide types wait until a point breaks them. */
+export const SMALL_BOUND: number = 2 ** 16;
+
 /** A linear form over cells. */
 export class Line {
   readonly cells: Cell[] = [];
@@ -33,6 +35,8 @@ export class Line {
   readonly coefficients: number[] = [];
   readonly constant: number;
   isModest: boolean;
+  /** Whether every coefficient is ±1. */
+  isUnit = true;
 
   constructor(
     /** Of degree at most 1. */
@@ -47,6 +51,7 @@ export class Line {
       const rounded = Number(coefficient);
       this.cells.push(cells.get(factors[0]!));
       this.coefficients.push(rounded);
+      this.isUnit &&= rounded === 1 || rounded === -1;
       this.isModest &&= Math.abs(rounded) <= MODEST;
     }
   }
@@ -85,7 +90,8 @@ export interface Support {
 }
 
 /** `line = 0` or `line ≥ 0`, as assumed in one case of a search. */
-export interface Constraint extends LinearConstraint {
+export interface Constraint {
+  readonly kind: "zero" | "nonnegative";
   readonly line: Line;
   readonly reasons: Reasons;
   /** When it was last queued or visited. */
@@ -125,8 +131,11 @@ export class Cell {
   /** Of an application, when it was last given a value. */
   readonly operandValues: Value[] = [];
   support: Support | undefined = undefined;
-  /** Those ends of its range that the integer solver is always told. */
-  smallBounds: readonly LinearConstraint[] | undefined = undefined;
+  /** Whether the integer solver is always told its bounds: they are small, or it has overstepped them before. */
+  needsLow: boolean;
+  needsHigh: boolean;
+  /** Its number in the latest system that the integer solver was given. */
+  column = 0;
   /** The clause that defines it, once that has been needed. */
   axiom: Clause | undefined = undefined;
 
@@ -142,6 +151,8 @@ export class Cell {
     const high = range.max === undefined ? Infinity : Number(range.max);
     this.low = low < -MODEST ? -Infinity : Math.min(low, MODEST);
     this.high = high > MODEST ? Infinity : Math.max(high, -MODEST);
+    this.needsLow = this.low >= -SMALL_BOUND;
+    this.needsHigh = this.high <= SMALL_BOUND;
   }
 }
 
@@ -233,11 +244,6 @@ export class Cells {
   negation({ kind, line }: Clause): Clause {
     if (kind === "nonnegative") return this.atom(kind, line!.form.negated().minus(1n));
     return new Clause({ kind: kind === "zero" ? "nonzero" : "zero", form: line!.form }, line);
-  }
-
-  /** That the cell is at least (side 1) or at most (side −1) the bound. */
-  bound({ variable }: Cell, side: bigint, bound: bigint): Clause {
-    return this.atom("nonnegative", variable.self.minus(bound).times(side));
   }
 
   /** Precondition: the cell has a linear definition. */

@@ -1,10 +1,7 @@
-import { abs, type Budget, type Undecided } from "@x/base";
-import { findPoint, type Constraint as LinearConstraint } from "@x/presburger";
+import type { Budget } from "@x/base";
+import { LabelledSystem } from "@x/presburger";
 import type { Branch } from "./branch";
-import { type Cell, type Constraint, type Reasons, toValue } from "./cells";
-
-/** Bounds up to this are stated at once. Those of wide types wait until a point breaks them, as few do. */
-const SMALL_BOUND = 1n << 16n;
+import { type Cell, type Constraint, MODEST, SMALL_BOUND, toValue, type Value } from "./cells";
 
 /** Single moves that are tried before the integer solver is asked, and the furthest from 0 that one goes. */
 const MAX_MOVES = 12;
@@ -15,11 +12,8 @@ const SHORT_MOVE = 16;
 export class Placer {
   constructor(readonly branch: Branch) {}
 
-  /**
-   * Moves the point until it satisfies these constraints, as it does all the others. If a value then breaks a bound,
-   * that bound is assumed, and the branch is unsettled again.
-   */
-  satisfy(suspects: readonly Constraint[], budget: Budget): Undecided | undefined {
+  /** Moves the point until it satisfies these constraints, as it does all the others and the bounds. */
+  satisfy(suspects: readonly Constraint[], budget: Budget): void {
     const broken: Constraint[] = [];
     for (let k = 0; k < suspects.length; k++)
       if (!this.#holds(suspects[k]!) && !broken.includes(suspects[k]!)) broken.push(suspects[k]!);
@@ -28,10 +22,8 @@ export class Placer {
       const constraint = broken[k]!;
       if (this.#holds(constraint) || (moves++ < MAX_MOVES && this.#nudge(constraint, moved, broken)))
         continue;
-      const undecided = this.#solve(constraint, budget);
-      if (undecided !== undefined) return undecided;
+      this.#solve(constraint, budget);
     }
-    return undefined;
   }
 
   #holds({ kind, line }: Constraint): boolean {
@@ -80,64 +72,96 @@ export class Placer {
   }
 
   /** Solves all that is connected to a constraint, through cells that its bounds have not fixed. */
-  #solve(first: Constraint, budget: Budget): Undecided | undefined {
+  #solve(first: Constraint, budget: Budget): void {
     const { branch } = this;
     const visited = branch.tick();
     const connected = [first];
-    const bounds: LinearConstraint[] = [];
     const free: Cell[] = [];
-    let reasons: Reasons = 0;
+    const system = new LabelledSystem();
     first.stamp = visited;
     for (let c = 0; c < connected.length; c++) {
-      const { cells } = connected[c]!.line;
-      reasons |= connected[c]!.reasons;
-      for (let k = 0; k < cells.length; k++) {
-        const cell = cells[k]!;
-        if (cell.stamp === visited) continue;
-        cell.stamp = visited;
+      const { kind, line } = connected[c]!;
+      let { reasons } = connected[c]!;
+      const variables: number[] = [];
+      const coefficients: Value[] = [];
+      for (let k = 0; k < line.cells.length; k++) {
+        const cell = line.cells[k]!;
         if (cell.low === cell.high) {
           reasons |= cell.lowReasons | cell.highReasons;
-          bounds.push({ kind: "zero", form: cell.variable.self.minus(BigInt(cell.low)) });
           continue;
         }
-        free.push(cell);
-        cell.smallBounds ??= smallBounds(cell);
-        for (let b = 0; b < cell.smallBounds.length; b++) bounds.push(cell.smallBounds[b]!);
-        for (let n = 0; n < cell.constraints.length; n++) {
-          const next = cell.constraints[n]!;
-          if (next.stamp !== visited) connected.push(next);
-          next.stamp = visited;
+        if (cell.stamp !== visited) {
+          cell.stamp = visited;
+          branch.save(cell);
+          cell.value = 0;
+          cell.column = free.push(cell) - 1;
+          gather(cell, visited, connected, system);
         }
+        variables.push(cell.column);
+        coefficients.push(
+          line.isModest ? line.coefficients[k]! : toValue(line.form.monomials[k]!.coefficient),
+        );
       }
+      // With the free cells at 0, the line's value is what the others add up to.
+      system.add(kind, variables, coefficients, branch.point.of(line), reasons);
     }
-    budget.spend(connected.length + bounds.length);
-    const result = findPoint((connected as LinearConstraint[]).concat(bounds), budget);
-    if (result.kind === "unknown") return result;
-    if (result.kind === "empty") branch.conflict = reasons;
-    else
-      for (let k = 0; k < free.length; k++) this.#move(free[k]!, result.point.get(free[k]!.variable.name)!);
-    return undefined;
+    budget.spend(connected.length + free.length);
+    this.#move(free, system, budget);
   }
 
-  #move(cell: Cell, value: bigint): void {
-    const { branch } = this;
-    const { min, max } = cell.variable.range;
-    branch.save(cell);
-    cell.value = toValue(value);
-    if (min !== undefined && value < min) branch.assume(branch.cells.bound(cell, 1n, min), 0);
-    else if (max !== undefined && value > max) branch.assume(branch.cells.bound(cell, -1n, max), 0);
-    else if (cell.value < cell.low)
-      branch.assume(branch.cells.bound(cell, 1n, BigInt(cell.low)), cell.lowReasons);
-    else if (cell.value > cell.high)
-      branch.assume(branch.cells.bound(cell, -1n, BigInt(cell.high)), cell.highReasons);
+  /** Moves the cells to a solution. Bounds that it would break are added to the system first. */
+  #move(free: readonly Cell[], system: LabelledSystem, budget: Budget): void {
+    for (let isInside = false; !isInside; ) {
+      const values = system.solve(budget);
+      if (typeof values === "number") {
+        this.branch.conflict = values;
+        return;
+      }
+      isInside = true;
+      for (let k = 0; k < free.length; k++) {
+        const cell = free[k]!;
+        const value = values[k] ?? 0;
+        cell.value = value;
+        const isLow = value < (boundOf(cell, 1) ?? value);
+        if (!isLow && value <= (boundOf(cell, -1) ?? value)) continue;
+        if (isLow) cell.needsLow = true;
+        else cell.needsHigh = true;
+        addBound(system, cell, isLow ? 1 : -1);
+        isInside = false;
+      }
+    }
   }
 }
 
-function smallBounds({ variable: { self, range } }: Cell): LinearConstraint[] {
-  const bounds: LinearConstraint[] = [];
-  if (range.min !== undefined && abs(range.min) <= SMALL_BOUND)
-    bounds.push({ kind: "nonnegative", form: self.minus(range.min) });
-  if (range.max !== undefined && abs(range.max) <= SMALL_BOUND)
-    bounds.push({ kind: "nonnegative", form: self.negated().plus(range.max) });
-  return bounds;
+/** Adds a cell's near bounds to the system, and the constraints that are not part of its bounds to `connected`. */
+function gather(cell: Cell, visited: number, connected: Constraint[], system: LabelledSystem): void {
+  let hasLow = cell.needsLow;
+  let hasHigh = cell.needsHigh;
+  for (let n = 0; n < cell.constraints.length; n++) {
+    const next = cell.constraints[n]!;
+    const { line } = next;
+    if (line.cells.length === 1 && line.isModest) {
+      hasLow ||= line.coefficients[0]! > 0 && cell.low > -SMALL_BOUND;
+      hasHigh ||= line.coefficients[0]! < 0 && cell.high < SMALL_BOUND;
+    } else if (next.stamp !== visited) connected.push(next);
+    next.stamp = visited;
+  }
+  if (hasLow) addBound(system, cell, 1);
+  if (hasHigh) addBound(system, cell, -1);
+}
+
+/** The cell's lower (side 1) or upper (side −1) bound. The end of a wide type is too large for `low` and `high`. */
+function boundOf({ low, high, variable: { range } }: Cell, side: number): Value | undefined {
+  const bound = side > 0 ? low : high;
+  if (Math.abs(bound) < MODEST) return bound;
+  const end = side > 0 ? range.min : range.max;
+  if (end !== undefined && (side > 0 ? end > bound : end < bound)) return toValue(end);
+  return Number.isFinite(bound) ? bound : undefined;
+}
+
+function addBound(system: LabelledSystem, cell: Cell, side: number): void {
+  const bound = boundOf(cell, side);
+  if (bound === undefined) return;
+  if (side > 0) system.add("nonnegative", [cell.column], [1], bound === 0 ? 0 : -bound, cell.lowReasons);
+  else system.add("nonnegative", [cell.column], [-1], bound, cell.highReasons);
 }

@@ -4,6 +4,12 @@ import { Valuation } from "./valuation";
 
 type Kind<K extends Definition["kind"]> = Extract<Definition, { kind: K }>;
 
+/** A point, as the values of the cells that a search has moved. */
+export interface Example {
+  readonly cells: readonly Cell[];
+  readonly values: readonly Value[];
+}
+
 /**
  * A value for every cell: the search's for the active ones, and otherwise what their definitions give. It is the
  * quick twin of {@link Valuation}, which it turns into once the search has ended.
@@ -83,6 +89,12 @@ export class Point {
     return !decisive;
   }
 
+  /** From the last, which is the likeliest to be new. */
+  satisfiesAll(clauses: readonly Clause[]): boolean {
+    for (let k = clauses.length - 1; k >= 0; k--) if (!this.satisfies(clauses[k]!)) return false;
+    return true;
+  }
+
   /** The value that the cell's definition dictates, if it dictates one. */
   computed(cell: Cell): Value | undefined {
     const { kind, variable } = cell;
@@ -111,11 +123,20 @@ export class Point {
     return value !== undefined && value !== cell.value;
   }
 
-  toValuation(): Valuation {
+  toExample(): Example {
+    const cells = this.active.slice();
+    for (let k = 0; k < this.#applications.length; k++)
+      if (!this.#applications[k]!.isActive) cells.push(this.#applications[k]!);
+    for (let k = 0; k < this.#displaced.length; k++)
+      if (!this.#displaced[k]!.isActive) cells.push(this.#displaced[k]!);
+    const values: Value[] = [];
+    for (let k = 0; k < cells.length; k++) values.push(this.valueOf(cells[k]!));
+    return { cells, values };
+  }
+
+  toValuation({ cells, values }: Example): Valuation {
     const given = new Map<string, bigint>();
-    for (const cells of [this.active, this.#applications, this.#displaced])
-      for (let k = 0; k < cells.length; k++)
-        given.set(cells[k]!.variable.name, BigInt(this.valueOf(cells[k]!)));
+    for (let k = 0; k < cells.length; k++) given.set(cells[k]!.variable.name, BigInt(values[k]!));
     return new Valuation(this.cells.terms, given);
   }
 

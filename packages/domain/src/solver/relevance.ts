@@ -23,7 +23,8 @@ function gather(cells: Cells, { monomials }: Polynomial, into: Gathered): void {
   }
 }
 
-function supportOfCell(cells: Cells, cell: Cell): Support {
+/** What the cell's value rests on. */
+export function supportOfCell(cells: Cells, cell: Cell): Support {
   if (cell.support !== undefined) return cell.support;
   const { name, definition } = cell.variable;
   const { kind } = definition;

@@ -1,9 +1,8 @@
 import { type Budget, type Undecided, withinBudget } from "@x/base";
-import type { Formula } from "../formula";
 import type { Branch, Open } from "./branch";
-import type { Cell, Clause, Question, Reasons } from "./cells";
-import { congruenceLemma, envelopeLemma, nonLinearLemma, prefixLemma } from "./lemmas";
+import { type Clause, type Question, type Reasons, SMALL_BOUND } from "./cells";
 import { Limits } from "./limits";
+import { Refiner, SOLVED } from "./refiner";
 
 /** How a search ends. After `solution`, the branch's point is one. */
 export type Result = { readonly kind: "solution" | "none" } | Undecided;
@@ -11,10 +10,17 @@ export type Result = { readonly kind: "solution" | "none" } | Undecided;
 /** How a case ends: with a solution, undecided, or with the reasons why it is empty. */
 type Outcome = typeof SOLVED | Undecided | Reasons;
 
-const SOLVED = { kind: "solution" } as const;
-
 /** Splits that lie this far apart share a bit of {@link Reasons}. Only the outermost of them may clear it. */
-const BITS = 30;
+const BITS = 29;
+/** The reason for what holds only if nothing wraps around. */
+const NO_WRAP: Reasons = 1 << BITS;
+
+/** How a search treats the cases in which a value wraps around. */
+type Wrapping = "briefly" | "never" | "freely";
+
+/** The rounds that a search may spend in such cases before the others get their turn. */
+const WRAPPED_ROUNDS = 50;
+const ASTRAY: Undecided = { kind: "unknown", reason: "values wrap around" };
 
 /**
  * Finds a small member of a domain, or proves that it has none.
@@ -35,14 +41,35 @@ export function solve(
   budget: Budget,
   patience: number,
 ): Result {
-  const outcome = withinBudget(() => new Search(branch, question, background, budget, patience).run());
+  const attempt = (wrapping: Wrapping): Outcome =>
+    new Search(branch, question, background, budget, patience, wrapping).run();
+  const outcome = withinBudget(() => {
+    const first = attempt("briefly");
+    if (first !== ASTRAY) return first;
+    // A bad early choice can be made up for by wrapping, in very many ways. Most sets have a member without.
+    branch.reset();
+    const second = attempt("never");
+    if (typeof second === "number" ? (second & NO_WRAP) === 0 : second === SOLVED || patience === 0)
+      return second;
+    branch.reset();
+    return attempt("freely");
+  });
   return typeof outcome === "number" ? { kind: "none" } : outcome;
+}
+
+/** Whether it is a small bound on an active cell. Those cost little, and often fix a factor or its sign. */
+function isBound({ kind, line }: Clause): boolean {
+  if (line === undefined || line.cells.length !== 1 || kind === "nonzero") return false;
+  return line.cells[0]!.isActive && Math.abs(line.constant) < SMALL_BOUND;
 }
 
 class Search {
   readonly limits = new Limits();
-  readonly related: string[] = [];
+  readonly refiner: Refiner;
   depth = 0;
+  /** How many values wrap around in this case, and how many rounds such cases have had. */
+  wraps = 0;
+  wrappedRounds = 0;
 
   constructor(
     readonly branch: Branch,
@@ -50,7 +77,10 @@ class Search {
     readonly background: readonly Clause[],
     readonly budget: Budget,
     public patience: number,
-  ) {}
+    readonly wrapping: Wrapping,
+  ) {
+    this.refiner = new Refiner(branch, question, background, budget, patience > 0);
+  }
 
   run(): Outcome {
     const { conditions } = this.question;
@@ -63,34 +93,44 @@ class Search {
     const { branch, budget } = this;
     const { point, cells } = branch;
     for (let waiting = background; ; ) {
+      if (this.wraps > 0 && this.wrapping === "briefly" && ++this.wrappedRounds > WRAPPED_ROUNDS)
+        return ASTRAY;
       budget.spend(2 + ((branch.active.length + branch.open.length + waiting.length) >> 1));
-      const undecided = branch.settle(budget);
-      if (undecided !== undefined) return undecided;
+      branch.settle(budget);
       if (branch.conflict !== undefined) return branch.conflict;
 
       // What needs no case split goes first.
       const disagreements = point.refresh();
-      const broken: Clause[] = [];
-      for (let k = 0; k < waiting.length; k++) if (!point.satisfies(waiting[k]!)) broken.push(waiting[k]!);
-      if (broken.length > 0) waiting = waiting.filter((clause) => !broken.includes(clause));
-      for (let k = 0; k < broken.length; k++) branch.assume(broken[k]!, 0);
+      if (waiting.length > 0) waiting = this.assumeBroken(waiting);
       if (branch.isUnsettled) continue;
 
-      const next = this.nextSplit();
-      if (next === "assumed") continue;
-      if (next !== undefined) return this.split(next, waiting);
+      const open = this.nextSplit();
+      if (open === "assumed") continue;
+      if (open !== undefined) return this.split(open, waiting, false);
 
-      for (const [cell, twin] of disagreements) branch.assume(cells.clause(congruenceLemma(cell, twin)), 0);
-      if (disagreements.length > 0) continue;
-
-      const outcome = this.refine();
-      if (outcome === undefined) continue;
-      if (outcome.kind === "unknown") this.patience--;
-      if (outcome.kind === "unknown" || outcome.kind === "solution") return outcome;
-      const lemma = cells.clause(outcome);
-      if (lemma.kind === "any") return this.split({ clause: lemma, reasons: 0 }, waiting);
-      branch.assume(lemma, 0);
+      const next = this.refiner.refine(disagreements);
+      if (next === undefined) continue;
+      if (next.kind === "unknown") this.patience--;
+      if (next.kind === "unknown" || next.kind === "solution") return next;
+      const { clause } = next;
+      const isWrap = next.kind === "wrap";
+      if (isWrap && this.wrapping === "never") branch.assume(cells.partOf(clause, 0), NO_WRAP);
+      else return this.split({ clause, reasons: 0 }, waiting, isWrap);
     }
+  }
+
+  /** Assumes the conditions that the point breaks, and returns the rest. */
+  assumeBroken(waiting: readonly Clause[]): readonly Clause[] {
+    const { branch } = this;
+    let broken: Clause[] | undefined;
+    for (let k = 0; k < waiting.length; k++) {
+      if (!isBound(waiting[k]!) && branch.point.satisfies(waiting[k]!)) continue;
+      broken ??= [];
+      broken.push(waiting[k]!);
+    }
+    if (broken === undefined) return waiting;
+    for (let k = 0; k < broken.length; k++) branch.assume(broken[k]!, 0);
+    return waiting.filter((clause) => !broken.includes(clause));
   }
 
   /** The first disjunction that the point breaks. But those that the bounds leave at most one case are just assumed. */
@@ -124,57 +164,14 @@ class Search {
     return first < 0 ? undefined : kept.splice(first, 1)[0];
   }
 
-  /** For a point that breaks nothing but definitions: a solution, a lemma to split on, or nothing if it assumed one. */
-  refine(): Exclude<Outcome, Reasons> | Formula | undefined {
-    const { branch } = this;
-    const wrong: Cell[] = [];
-    for (let k = 0; k < branch.active.length; k++) {
-      const cell = branch.active[k]!;
-      if (cell.kind === "floor" || !branch.point.isWrong(cell)) continue;
-      if (cell.kind === "product" || cell.kind === "apply") wrong.push(cell);
-      else if (cell.lemmas === 0) {
-        branch.save(cell);
-        cell.lemmas = 1;
-        return branch.cells.axiomOf(cell).formula;
-      }
-    }
-    if (wrong.length === 0) return this.brokenPrefix() ?? SOLVED;
-    if (this.holdsWithTrueProducts()) return SOLVED;
-    for (const cell of wrong) {
-      const lemma = cell.kind === "product" ? envelopeLemma(branch, cell) : undefined;
-      if (lemma === undefined) continue;
-      branch.assume(branch.cells.clause(lemma.formula), lemma.reasons);
-      return undefined;
-    }
-    return nonLinearLemma(branch, wrong, this.related);
-  }
-
-  /** Recomputes every defined variable, and keeps that point if it happens to satisfy the whole problem. */
-  holdsWithTrueProducts(): boolean {
-    const { point } = this.branch;
-    const holds = (clause: Clause): boolean => point.satisfies(clause);
-    const isSolution =
-      point.refresh(true).length === 0 &&
-      this.question.conditions.every(holds) &&
-      this.background.every(holds) &&
-      this.brokenPrefix() === undefined;
-    if (!isSolution) point.refresh();
-    return isSolution;
-  }
-
-  brokenPrefix(): Formula | Undecided | undefined {
-    const { prefixes } = this.question;
-    return prefixes.length === 0
-      ? undefined
-      : prefixLemma(prefixes, this.branch.point.toValuation(), this.budget);
-  }
-
-  split({ clause, reasons }: Open, waiting: readonly Clause[]): Outcome {
-    const { branch, limits } = this;
+  /** @param isWrap In all cases but the first, a value wraps around. */
+  split({ clause, reasons }: Open, waiting: readonly Clause[], isWrap: boolean): Outcome {
+    const { branch, limits, refiner, wraps } = this;
     const depth = this.depth++;
     const own = 1 << (depth % BITS);
     const outer = depth >= BITS ? ~0 : ~own;
-    const related = this.related.length;
+    const related = refiner.related.length;
+    const { prefixLemmas } = refiner;
     const mark = branch.mark();
     const tried: Open[] = [];
     let blame = reasons;
@@ -188,17 +185,20 @@ class Search {
       // This case need not cover the earlier ones again.
       for (const earlier of tried) branch.assume(branch.cells.negation(earlier.clause), earlier.reasons);
       branch.assume(part, own);
+      if (isWrap && k > 0) this.wraps = wraps + 1;
       const outcome = this.search(waiting);
+      this.wraps = wraps;
       const isFinal =
         typeof outcome === "number"
           ? (outcome & own) === 0
-          : outcome.kind === "solution" || this.patience < 0;
+          : outcome === SOLVED || outcome === ASTRAY || this.patience < 0;
       if (isFinal) {
         this.depth--;
         return outcome;
       }
       branch.undo(mark);
-      this.related.length = related;
+      refiner.related.length = related;
+      refiner.prefixLemmas = prefixLemmas;
       if (typeof outcome === "number") blame |= outcome & outer;
       else undecided = outcome as Undecided;
       if (part.kind === "nonnegative" || part.kind === "nonzero")

@@ -3,7 +3,8 @@ import type { Domain } from "../domain";
 import type { Formula } from "../formula";
 import type { Terms } from "../terms";
 import { Branch } from "./branch";
-import { Cells } from "./cells";
+import { Cells, type Clause, type Question } from "./cells";
+import type { Example } from "./point";
 import { relevantFacts } from "./relevance";
 import { type Result, solve } from "./search";
 import type { Valuation } from "./valuation";
@@ -29,10 +30,13 @@ export interface Request {
 /** So that one hard question leaves steps for the others. */
 const STEPS_PER_QUESTION = 30_000;
 const STEPS_FOR_HOME = 2000;
+const EXAMPLES = 4;
 
 /** Answers questions over one set of variables, keeping what they have in common. */
 export class Solver {
   readonly #branch: Branch;
+  /** The latest points that were found or recalled, newest first. */
+  readonly #examples: Example[] = [];
   #isAtHome = false;
 
   /** @param common The facts that most questions have. */
@@ -43,9 +47,9 @@ export class Solver {
     this.#branch = new Branch(new Cells(terms));
   }
 
-  /** What {@link Solver.answer} would say, without the point. */
+  /** What {@link Solver.answer} would say, without the point. So any member will do, and an old one is tried first. */
   decide(request: Request): Solution["kind"] {
-    const { kind } = this.#search(request, this.#share(request.budget));
+    const { kind } = this.#search(request, this.#share(request.budget), true);
     this.#branch.reset();
     return kind;
   }
@@ -54,11 +58,11 @@ export class Solver {
     if (request.usesAllFacts) this.#goHome(request);
     const share = this.#share(request.budget);
     const result = this.#search(request, share);
-    const values = result.kind === "solution" ? this.#branch.point.toValuation() : undefined;
     this.#branch.reset();
     if (result.kind === "unknown")
       return { kind: "unknown", reason: result.reason, outOfSteps: share.exhausted };
-    return values === undefined ? { kind: "none" } : { kind: "solution", values };
+    if (result.kind === "none") return { kind: "none" };
+    return { kind: "solution", values: this.#branch.point.toValuation(this.#examples[0]!) };
   }
 
   /** Solves the common facts once. Searches that start from that point have little of them left to satisfy. */
@@ -75,11 +79,32 @@ export class Solver {
     return new Budget(STEPS_PER_QUESTION, `${budget.unit} for one question`, budget);
   }
 
-  #search({ parts, facts, usesAllFacts, patience }: Request, budget: Budget): Result {
+  #search({ parts, facts, usesAllFacts, patience }: Request, budget: Budget, takesAny = false): Result {
     const branch = this.#branch;
     const question = branch.cells.question(parts);
     const clauses = branch.cells.clauses(facts);
     const background = usesAllFacts ? clauses : relevantFacts(branch, clauses, question.conditions);
-    return solve(branch, question, background, budget, patience);
+    if (takesAny && this.#recall(question, background, budget)) return { kind: "solution" };
+    const result = solve(branch, question, background, budget, patience);
+    if (result.kind === "solution" && this.#examples.unshift(branch.point.toExample()) > EXAMPLES)
+      this.#examples.pop();
+    return result;
+  }
+
+  /** Whether a point that an earlier search found is in this set too. */
+  #recall({ conditions, prefixes }: Question, background: readonly Clause[], budget: Budget): boolean {
+    const branch = this.#branch;
+    const examples = this.#examples;
+    if (prefixes.length > 0) return false;
+    for (let k = 0; k < examples.length; k++) {
+      budget.charge(1);
+      branch.startFrom(examples[k]!);
+      if (branch.point.satisfiesAll(conditions) && branch.point.satisfiesAll(background)) {
+        examples.unshift(examples.splice(k, 1)[0]!);
+        return true;
+      }
+      branch.reset();
+    }
+    return false;
   }
 }

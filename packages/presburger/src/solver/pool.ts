@@ -27,8 +27,8 @@ const MOST_CHECKED_GROWTH = 4;
  * touches. Rows are kept tightened, with only the strongest of parallel ones.
  */
 export class Pool {
-  /** Set for good once a constraint is false on its own, or against its opposite. */
-  isContradictory = false;
+  /** Set for good once a constraint is false on its own, or against its opposite: the labels that this rests on. */
+  contradiction: number | undefined = undefined;
   /** How many inequalities fail at the origin. */
   violated = 0;
   /** How many rows have been offered: the measure of work. */
@@ -38,15 +38,16 @@ export class Pool {
 
   addEquality(row: Row): void {
     this.offered++;
-    if (row.content === 0) this.isContradictory ||= row.constant !== 0;
-    else if (row.content === 1 || divides(row.content, row.constant)) this.equalities.push(row.tightened());
-    else this.isContradictory = true;
+    if (row.content === 0 && row.constant === 0) return;
+    if (row.content === 1 || (row.content !== 0 && divides(row.content, row.constant)))
+      this.equalities.push(row.tightened());
+    else this.contradiction ??= row.labels;
   }
 
   addInequality(loose: Row): void {
     this.offered++;
     if (loose.content === 0) {
-      this.isContradictory ||= loose.constant < 0;
+      if (loose.constant < 0) this.contradiction ??= loose.labels;
       return;
     }
     const row = loose.tightened();
@@ -66,10 +67,10 @@ export class Pool {
     }
     const width = opposite === undefined ? 1 : add(opposite.constant, row.constant);
     if (width > 0) this.#index(row, 1);
-    else if (width < 0) this.isContradictory = true;
+    else if (width < 0) this.contradiction ??= row.labels | opposite!.labels;
     else {
       this.#index(opposite!, -1);
-      this.equalities.push(row);
+      this.equalities.push(row.labelled(opposite!.labels));
     }
   }
 

@@ -22,6 +22,8 @@ export class Row {
     /** Never zero. */
     readonly coefficients: readonly Int[],
     readonly constant: Int,
+    /** A bit set: the labels of the given rows that this one was derived from. */
+    readonly labels: number = 0,
   ) {
     let content: Int = 0;
     let hash = 0;
@@ -45,7 +47,12 @@ export class Row {
   }
 
   /** From distinct variables in any order, with coefficients that may be 0. */
-  static unordered(variables: readonly number[], coefficients: readonly Int[], constant: Int): Row {
+  static unordered(
+    variables: readonly number[],
+    coefficients: readonly Int[],
+    constant: Int,
+    labels = 0,
+  ): Row {
     const sorted: number[] = [];
     const values: Int[] = [];
     for (let k = 0; k < variables.length; k++) {
@@ -58,7 +65,7 @@ export class Row {
       sorted[place] = variables[k]!;
       values[place] = coefficients[k]!;
     }
-    return new Row(sorted, values, constant);
+    return new Row(sorted, values, constant, labels);
   }
 
   /** The highest variable, or −1 for a constant. */
@@ -89,7 +96,8 @@ export class Row {
       variables.push(variable);
       coefficients.push(value);
     }
-    return new Row(variables, coefficients, add(mul(a, this.constant), mul(b, other.constant)));
+    const constant = add(mul(a, this.constant), mul(b, other.constant));
+    return new Row(variables, coefficients, constant, this.labels | other.labels);
   }
 
   plus(other: Row): Row {
@@ -103,15 +111,20 @@ export class Row {
   times(factor: Int): Row {
     if (factor === 0) return Row.constant(0);
     const coefficients = this.coefficients.map((c) => mul(c, factor));
-    return new Row(this.variables, coefficients, mul(this.constant, factor));
+    return new Row(this.variables, coefficients, mul(this.constant, factor), this.labels);
   }
 
   negated(): Row {
-    return new Row(this.variables, this.coefficients.map(neg), neg(this.constant));
+    return new Row(this.variables, this.coefficients.map(neg), neg(this.constant), this.labels);
   }
 
   shifted(amount: Int): Row {
-    return new Row(this.variables, this.coefficients, add(this.constant, amount));
+    return new Row(this.variables, this.coefficients, add(this.constant, amount), this.labels);
+  }
+
+  /** The same form, as something that rests on these labels too. */
+  labelled(labels: number): Row {
+    return new Row(this.variables, this.coefficients, this.constant, this.labels | labels);
   }
 
   /** The inequality that holds exactly where `this ≥ 0` fails. */
@@ -122,7 +135,7 @@ export class Row {
   /** ⌊this / divisor⌋, for a positive divisor of the content. */
   dividedBy(divisor: Int): Row {
     const coefficients = this.coefficients.map((c) => floorDiv(c, divisor));
-    return new Row(this.variables, coefficients, floorDiv(this.constant, divisor));
+    return new Row(this.variables, coefficients, floorDiv(this.constant, divisor), this.labels);
   }
 
   /** The strongest inequality with the same integer solutions as `this ≥ 0`. */
@@ -134,7 +147,12 @@ export class Row {
     const k = this.variables.indexOf(variable);
     return k < 0
       ? this
-      : new Row(this.variables.toSpliced(k, 1), this.coefficients.toSpliced(k, 1), this.constant);
+      : new Row(
+          this.variables.toSpliced(k, 1),
+          this.coefficients.toSpliced(k, 1),
+          this.constant,
+          this.labels,
+        );
   }
 
   /** Precondition: `rename` is injective on the variables that occur. */

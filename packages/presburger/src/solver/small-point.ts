@@ -1,7 +1,7 @@
 import { Budget, withinBudget } from "@x/base";
 import { abs, type Int, max } from "./int";
 import type { Row } from "./row";
-import { settle, solve } from "./solve";
+import { settle, solve, Trace } from "./solve";
 import { box, halfSpaces, type System, variablesOf, withInequalities } from "./system";
 
 /** Elimination alone gives each variable its best value given the others; only a huge one is worth a second look. */
@@ -56,13 +56,16 @@ function polish(system: System, point: Int[], thorough: boolean, budget: Budget)
 }
 
 /** A point of the system with values as near 0 as a bounded effort gets them. */
-export function smallPoint(system: System, budget: Budget): Int[] | undefined {
-  let detoured = false;
-  const point = solve(system, budget, () => {
-    detoured = true;
-  });
+export function smallPoint(
+  system: System,
+  budget: Budget,
+  trace: Trace = new Trace(),
+  polishingSteps: number = POLISHING_STEPS,
+): Int[] | undefined {
+  const point = solve(system, budget, trace);
+  const detoured = trace.hasDetoured;
   if (point === undefined || (!detoured && point.every((value) => abs(value) < HUGE))) return point;
-  const allowance = new Budget(POLISHING_STEPS, budget.unit, budget);
+  const allowance = new Budget(polishingSteps, budget.unit, budget);
   const large = (variable: number): boolean => abs(point[variable] ?? 0) >= (detoured ? 2 : HUGE);
   withinBudget(() => {
     for (const part of components(system, large)) polish(part, point, detoured, allowance);

@@ -12,6 +12,14 @@ type Step =
   | { readonly kind: "equality"; readonly variable: number; readonly row: Row }
   | { readonly kind: "substitution"; readonly variable: number; readonly row: Row };
 
+/** What a solver learns besides its answer. */
+export class Trace {
+  /** Whether a step was taken that does not keep values as near 0 as they can be. */
+  hasDetoured = false;
+  /** If there is no point, there is none either of the rows that have no labels but these. */
+  blame = 0;
+}
+
 /** Fourier–Motzkin gives way to the simplex when one step would add more rows than this. */
 const MOST_GROWTH = 12;
 
@@ -70,23 +78,24 @@ function useEquality(pool: Pool): Step {
  * An integer point of the system, in which a missing entry is 0, or undefined if it has none.
  * Equalities go by unimodular substitution, then variables by Fourier–Motzkin while that is exact and cheap;
  * what is left goes to {@link search}.
- *
- * @param onDetour Called when a step is taken that does not keep values as near 0 as they can be.
  */
-export function solve(system: System, budget: Budget, onDetour?: () => void): Int[] | undefined {
+export function solve(system: System, budget: Budget, trace: Trace = new Trace()): Int[] | undefined {
   const pool = new Pool();
   for (const row of system.equalities) pool.addEquality(row);
-  for (let k = 0; k < system.inequalities.length && !pool.isContradictory; k++)
+  for (let k = 0; k < system.inequalities.length && pool.contradiction === undefined; k++)
     pool.addInequality(system.inequalities[k]!);
   const steps: Step[] = [];
   const point: Int[] = [];
   for (let paid = 0; ; ) {
     budget.spend(1 + pool.offered - paid);
     paid = pool.offered;
-    if (pool.isContradictory) return undefined;
+    if (pool.contradiction !== undefined) {
+      trace.blame = pool.contradiction;
+      return undefined;
+    }
     if (pool.equalities.length > 0) {
       const step = useEquality(pool);
-      if (step.kind === "substitution") onDetour?.();
+      if (step.kind === "substitution") trace.hasDetoured = true;
       steps.push(step);
       continue;
     }
@@ -98,10 +107,13 @@ export function solve(system: System, budget: Budget, onDetour?: () => void): In
       for (const row of realShadow(boundsOn(rows, variable))) pool.addInequality(row);
       continue;
     }
-    onDetour?.();
+    trace.hasDetoured = true;
     const rows = pool.takeViolatedComponent();
     const found = search(rows, (smaller) => solve(smaller, budget), budget);
-    if (found === undefined) return undefined;
+    if (found === undefined) {
+      trace.blame = rows.reduce((labels, row) => labels | row.labels, 0);
+      return undefined;
+    }
     for (const row of rows) for (const other of row.variables) point[other] = found[other] ?? 0;
   }
 }
