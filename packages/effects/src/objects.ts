@@ -59,6 +59,9 @@ const TRANSPARENT = new Set([
   "strip.invariant.group",
 ]);
 
+/** The longest chain of offsets that is skipped before the general search takes over. */
+const MAX_STEPS = 64;
+
 /** Finds the objects behind the pointers of one function, and gives each one identity. */
 export class Objects {
   readonly #roots = new Map<Value, MemoryObject>();
@@ -73,18 +76,13 @@ export class Objects {
   }
 
   of(pointer: Value): readonly MemoryObject[] {
-    // Most pointers are a chain of offsets from a base that many share: remember the answer at the base.
+    let objects = this.#found.get(pointer);
+    if (objects) return objects;
+    // Most pointers are a chain of offsets from a base that many share. Unreachable code may have a cycle of them.
     let base = pointer;
-    const chain = new Set<Value>();
-    while (isInboundsStep(base) && !chain.has(base)) {
-      chain.add(base);
-      base = base.operands[0];
-    }
-    let objects = this.#found.get(base);
-    if (!objects) {
-      objects = this.#search(base);
-      this.#found.set(base, objects);
-    }
+    for (let steps = 0; steps < MAX_STEPS && isInboundsStep(base); steps++) base = base.operands[0];
+    objects = this.#found.get(base) ?? this.#search(base);
+    this.#found.set(base, objects).set(pointer, objects);
     return objects;
   }
 

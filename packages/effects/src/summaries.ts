@@ -1,12 +1,9 @@
 import { max, min } from "@x/base";
 import {
   type Argument,
-  type Body,
-  type Call,
   calledFunction,
   constantOffset,
   type GlobalVariable,
-  type InstructionOf,
   type IrFunction,
   promoteLocals,
   type Value,
@@ -76,7 +73,7 @@ export class Summaries {
     this.#known.set(fn, unknown(fn, "is recursive"));
     this.#depth++;
     try {
-      summary = this.#firstUnknownCall(fn.body()!) ?? this.#summarise(fn);
+      summary = this.#firstUnknownCall(fn) ?? this.#summarise(fn);
     } finally {
       this.#depth--;
       this.#known.delete(fn);
@@ -85,22 +82,17 @@ export class Summaries {
     return summary;
   }
 
-  /** Most large functions end here, before the cost of promotion and before most callees are read. */
-  #firstUnknownCall(body: Body): Summary | undefined {
-    const calls = body.blocks.flatMap((block) =>
-      block.instructions.filter(
-        (instruction): instruction is InstructionOf<Call> =>
-          instruction.op === "call" || instruction.op === "invoke",
-      ),
-    );
-    const isDefined = (call: InstructionOf<Call>) => Number(calledFunction(call)?.defined ?? false);
-    for (const call of calls.sort((a, b) => isDefined(a) - isDefined(b))) {
+  /** Most large functions end here, before they and most of their callees are read. */
+  #firstUnknownCall(fn: IrFunction): Summary | undefined {
+    const calls = fn.calls();
+    const defined = calls.filter((call) => calledFunction(call)?.defined);
+    for (const call of [...calls.filter((call) => !calledFunction(call)?.defined), ...defined]) {
       const callee = calledFunction(call);
-      if (callee && isErrno(callee)) return unknown(body.function, "uses errno");
+      if (callee && isErrno(callee)) return unknown(fn, "uses errno");
       if (!callEffect(call, this).obstacle) continue;
       const inner = callee && this.#known.get(callee);
       if (inner?.kind === "unknown") return inner;
-      return unknown(body.function, callee ? `calls ${calleeName(call)}` : "makes an indirect call");
+      return unknown(fn, callee ? `calls ${calleeName(call)}` : "makes an indirect call");
     }
     return undefined;
   }

@@ -7,7 +7,23 @@ import type { MemoryObject } from "./objects";
  * memory takes a new type from each store, so the write may still come after the read, or after another write.
  */
 export function tagsForbidRead(write: Pick<Access, "tag">, read: Pick<Access, "tag">): boolean {
-  return write.tag !== undefined && read.tag !== undefined && !compatible(write.tag, read.tag);
+  return write.tag !== undefined && read.tag !== undefined && !areCompatible(write.tag, read.tag);
+}
+
+const compatibility = new WeakMap<AliasTag, Map<AliasTag, boolean>>();
+
+function areCompatible(a: AliasTag, b: AliasTag): boolean {
+  let known = compatibility.get(a);
+  if (!known) {
+    known = new Map();
+    compatibility.set(a, known);
+  }
+  let result = known.get(b);
+  if (result === undefined) {
+    result = compatible(a, b);
+    known.set(b, result);
+  }
+  return result;
 }
 
 /**

@@ -15,6 +15,7 @@ import type {
   Module,
   Value,
 } from "./model/values";
+import { callsIn } from "./queries";
 import { verifyBody } from "./verify";
 
 /** A function without a body, whose symbol its module doesn't list. */
@@ -45,6 +46,7 @@ export function declareFunction(
     resultAttributes: {},
     subprogram: () => undefined,
     mayHaveLoops: () => false,
+    calls: () => [],
     body: () => undefined,
   };
 }
@@ -103,6 +105,7 @@ export class FunctionBuilder {
         const { loops, irreducible } = findLoops(this.body);
         return loops.length + irreducible.length > 0;
       },
+      calls: () => callsIn(this.body.blocks.flatMap((block) => block.instructions)),
       body: () => this.body,
     };
     functions.push(fn);

@@ -119,6 +119,7 @@ export { asWritten, type PrepareOptions, prepareForAnalysis, promoteLocals } fro
 export type { Prepared } from "./prepare/prepared";
 export {
   calledFunction,
+  callsIn,
   constantOffset,
   incomingValue,
   intrinsicName,

@@ -82,6 +82,14 @@ export function lifetimeMarker(
   return { kind: callee.name[14] === "s" ? "start" : "end", pointer: operands[operands.length - 1]! };
 }
 
+/** The calls and invokes among some instructions, without lifetime markers. */
+export function callsIn(instructions: readonly Instruction[]): InstructionOf<Call>[] {
+  return instructions.filter(
+    (each): each is InstructionOf<Call> =>
+      (each.op === "call" || each.op === "invoke") && !lifetimeMarker(each),
+  );
+}
+
 /** Indexes a body's uses. The result lists each user of a value once, in the order of ids. */
 export function usersOf(body: Body): (value: Argument | Instruction) => readonly Instruction[] {
   const users = filled<Instruction[] | undefined>(body.valueCount, undefined);

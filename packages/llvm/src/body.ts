@@ -2,6 +2,7 @@ import {
   type Binding,
   type Block,
   type Body,
+  createBlock,
   createInstruction,
   type Instruction,
   type IrFunction,
@@ -32,10 +33,18 @@ import {
 import { ValueReader } from "./values";
 
 const debugCall = /(?:tail )?(?:call )?void @llvm\.dbg\.(\w+)/y;
+const callLine =
+  /\n[ \t]*(?=(?:%(?:[-\w$.]+|"[^"\n]*")[ \t]*=[ \t]*)?(?:\w*tail[ \t]+)?(?:call|invoke)[ \t](?!void @llvm\.(?:dbg|lifetime)\.))/g;
+const castOfSymbol = /= *bitcast [^@\n]*@/;
 
 /** Reads and checks the body of a function. */
 export function readBody(context: Context, fn: IrFunction, extent: SymbolExtent): Body {
   return new BodyReader(context, fn, extent).read();
+}
+
+/** Reads the calls of a body alone. Undefined if the rest is needed to tell what one of them calls. */
+export function readCalls(context: Context, fn: IrFunction, extent: SymbolExtent): Instruction[] | undefined {
+  return new BodyReader(context, fn, extent).readCalls();
 }
 
 class BodyReader {
@@ -92,6 +101,25 @@ class BodyReader {
     const violation = verifyBody(body);
     if (violation) source.fail(lineStarts[violation.instruction.irLine - 1]!, violation.message);
     return body;
+  }
+
+  readCalls(): Instruction[] | undefined {
+    const { scanner, extent, names } = this;
+    const text = scanner.text.slice(extent.bodyStart, extent.bodyEnd);
+    const calls: Instruction[] = [];
+    for (const { 0: indent, index } of text.matchAll(callLine)) {
+      this.open = createBlock("", 0);
+      const { instructions } = this.open;
+      scanner.at = extent.bodyStart + index + indent.length;
+      this.statement(scanner.peek());
+      if (instructions[0]) calls.push(instructions[0]);
+    }
+    for (const { operands } of this.incomplete) {
+      if (!names.isEarly(operands[0]!)) continue;
+      if (castOfSymbol.test(text)) return undefined;
+      operands[0] = { kind: "undef", type: operands[0]!.type };
+    }
+    return calls;
   }
 
   private statement(code: number): void {

@@ -1,16 +1,21 @@
+import { InputError } from "@x/base";
 import type {
   Argument,
   Body,
+  Call,
   FunctionAttributes,
   FunctionType,
+  Instruction,
+  InstructionOf,
   IrFunction,
   Module,
   PointerType,
   Subprogram,
   ValueAttributes,
 } from "@x/ir";
+import { callsIn } from "@x/ir";
 import { mayBranchBack } from "./back-branches";
-import { readBody } from "./body";
+import { readBody, readCalls } from "./body";
 import type { Context } from "./context";
 import type { SymbolExtent } from "./outline";
 import { AT, BANG, CLOSE_PAREN, OPEN_PAREN, PERCENT, Scanner } from "./scanner";
@@ -78,6 +83,7 @@ export class LazyFunction implements IrFunction {
   #readHeader: Header | undefined;
   #trailer: Trailer | undefined;
   #body: Body | undefined;
+  #calls: readonly InstructionOf<Call>[] | undefined;
   #mayHaveLoops: boolean | undefined;
 
   constructor(
@@ -139,6 +145,22 @@ export class LazyFunction implements IrFunction {
     const { bodyStart, bodyEnd } = this.#extent;
     this.#mayHaveLoops ??= this.defined && mayBranchBack(this.#context.source.text.slice(bodyStart, bodyEnd));
     return this.#mayHaveLoops;
+  }
+
+  calls(): readonly InstructionOf<Call>[] {
+    if (!this.defined) return [];
+    this.#calls ??= callsIn(this.#callsAlone() ?? this.body()!.blocks.flatMap((block) => block.instructions));
+    return this.#calls;
+  }
+
+  #callsAlone(): Instruction[] | undefined {
+    try {
+      return this.#body ? undefined : readCalls(this.#context, this, this.#extent);
+    } catch (error) {
+      // The whole body tells what is wrong first, if anything is.
+      if (error instanceof InputError) return undefined;
+      throw error;
+    }
   }
 
   body(): Body | undefined {

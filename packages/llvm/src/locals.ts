@@ -48,6 +48,10 @@ export class LocalNames {
     return standIn;
   }
 
+  isEarly(value: Value): boolean {
+    return this.earlyValues.has(value);
+  }
+
   /** The definition of a stand-in, once the whole body is read. Any other value is returned as it is. */
   resolve(value: Value): Value {
     const early = value.kind === "unknown" ? this.earlyValues.get(value) : undefined;

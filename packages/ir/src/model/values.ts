@@ -1,7 +1,7 @@
 import type { DataLayout } from "../data-layout";
 import type { FunctionAttributes, ValueAttributes } from "./attributes";
 import type { DebugVariable, SourcePosition, Subprogram } from "./debug";
-import type { Operation, PureOperation } from "./operations";
+import type { Call, Operation, PureOperation } from "./operations";
 import type { FunctionType, IntType, PointerType, Target, Type } from "./types";
 
 /** An integer, sign-extended: `i8 255` is −1, and so is `i1 true`. Constants are not interned. */
@@ -87,6 +87,11 @@ export interface IrFunction extends GlobalSymbol {
   subprogram(): Subprogram | undefined;
   /** False only if the body has no cycle. Much cheaper than reading the body. */
   mayHaveLoops(): boolean;
+  /**
+   * The calls in the body, without lifetime markers. Cheaper than the body, so it may give stand-ins: only their
+   * attributes, their constant operands and the types of the others are to be read. May throw `InputError`.
+   */
+  calls(): readonly InstructionOf<Call>[];
   /** The body as it was written, read once on demand; undefined unless `defined`. May throw `InputError`. */
   body(): Body | undefined;
 }

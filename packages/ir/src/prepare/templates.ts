@@ -60,8 +60,9 @@ export class Templates {
   private build(fn: IrFunction): Template | undefined {
     if (fn.interposable || fn.signature.variadic || fn.attributes.flags.has("returns_twice"))
       return undefined;
+    if (!this.isPromising(fn)) return undefined;
     const written = fn.body()!;
-    if (written.valueCount > MAX_WRITTEN_SIZE || !this.isPromising(written)) return undefined;
+    if (written.valueCount > MAX_WRITTEN_SIZE || !hasFixedFrame(written)) return undefined;
     const draft = copyBody(written);
     threadCleanups(draft);
     promoteScalars(draft);
@@ -88,16 +89,17 @@ export class Templates {
   }
 
   /** Spares the work on a body that is sure to be refused. In C++, calls that can't be inlined often prove dead. */
-  private isPromising(written: Body): boolean {
-    const forgiving = isInlineByNature(written.function);
-    return written.blocks.every((block) =>
-      block.instructions.every((instruction) => {
-        if (instruction.op === "alloca") return block.id === 0 && instruction.operands[0].kind === "int";
-        if (forgiving || (instruction.op !== "call" && instruction.op !== "invoke")) return true;
-        return mayStay(instruction) || this.forCall(instruction) !== undefined;
-      }),
+  private isPromising(fn: IrFunction): boolean {
+    return (
+      isInlineByNature(fn) || fn.calls().every((call) => mayStay(call) || this.forCall(call) !== undefined)
     );
   }
+}
+
+function hasFixedFrame({ blocks }: Body): boolean {
+  return blocks.every(({ id, instructions }) =>
+    instructions.every(({ op, operands }) => op !== "alloca" || (id === 0 && operands[0].kind === "int")),
+  );
 }
 
 /** Whether a call may remain in an inlined body. */
