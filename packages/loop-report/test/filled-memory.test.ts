@@ -10,6 +10,7 @@ volatile int port; int shared[64]; static const double table[2] = { -1, 0 };
 __attribute__((noinline)) static void clear(int *p, int n) { for (int i = 0; i < n; i++) p[i] = 0; }
 __attribute__((noinline)) static void reset(int *p) { do *p = 0; while (*p); }
 __attribute__((noinline)) static void wipe(int *p) { do memset(p, 0, 256); while (*p); }
+__attribute__((noinline)) static void *cleared(int n) { port = 1; return calloc(n, 1); }
 __attribute__((noinline)) static void loud(int *p, int n) { port = 1; for (int i = 0; i < n; i++) p[i] = 0; }
 __attribute__((noinline)) static void loud_shared(int n) { port = 1; for (int i = 0; i < n; i++) shared[i] = 0; }`;
 const PARAMETERS =
@@ -65,6 +66,7 @@ const ROWS = {
   ],
   memset_argument: ["memset(f, k, n * sizeof *f);", "f[i] == 1", false],
   calloc_floats: ["double *t = calloc(64, sizeof *t);", "t[i] > 0", false],
+  allocator_that_clears: ["int *t = cleared(256);", "t[i]", false],
   memcpy_input: ["memcpy(f, g, n * sizeof *f);", "f[i]", true],
   memcpy_zeros: [`${EACH} g[i] = 0; memcpy(f, g, n * sizeof *f);`, "f[i]", false],
   helper: ["clear(f, n);", "f[i]", false],

@@ -111,7 +111,8 @@ export class AccessNames {
   }
 }
 
-function calleeOf(value: Value): string | undefined {
+/** The name in the source of the function that a value is the result of. */
+export function calleeOf(value: Value): string | undefined {
   const isCall = value.kind === "instruction" && (value.op === "call" || value.op === "invoke");
   const callee = isCall ? calledFunction(value) : undefined;
   return callee?.subprogram()?.name ?? callee?.name;

@@ -6,6 +6,7 @@ import {
   printExactInteger,
   printInteger,
   type Rewrite,
+  type Spelling,
   type Variable,
 } from "@x/domain";
 import type { Local, Loop, Value } from "@x/ir";
@@ -30,6 +31,7 @@ export class Names {
   readonly viewpoint: Viewpoint;
   readonly hasDebugInfo: boolean;
   readonly #roots = new Map<string, Root | undefined>();
+  readonly #named = new Set<Variable>();
   readonly #speller: Speller;
   readonly #forReaders: Notation;
   readonly #self: RecordType | undefined;
@@ -45,15 +47,19 @@ export class Names {
     const { prepared } = region.facts;
     this.hasDebugInfo = prepared.body.function.subprogram() !== undefined;
     this.#speller = new Speller(region, this.viewpoint);
-    const notation = (rootOf: (variable: Variable) => Root | undefined): Notation => ({
-      wideTypes: this.#speller.wideTypes,
-      spell: (variable) => {
-        const root = rootOf(variable);
-        return (
-          root && this.#speller.spell(variable, root, this.#elimination?.introduced(variable.name) === true)
-        );
-      },
-    });
+    const notation = (rootOf: (variable: Variable) => Root | undefined): Notation => {
+      let spellings: Map<Variable, Spelling> | undefined;
+      const spell = (variable: Variable): Spelling | undefined => {
+        let spelling = spellings?.get(variable);
+        const root = spelling === undefined ? rootOf(variable) : undefined;
+        if (root === undefined) return spelling;
+        spelling = this.#speller.spell(variable, root, this.#elimination?.introduced(variable.name) === true);
+        spellings ??= new Map();
+        if (spelling !== undefined) spellings.set(variable, spelling);
+        return spelling;
+      };
+      return { wideTypes: this.#speller.wideTypes, spell };
+    };
     this.#forReaders = notation((variable) => this.rootOf(variable));
     this.notation =
       inBody === undefined ? this.#forReaders : notation((variable) => this.#rootInCode(variable));
@@ -66,6 +72,7 @@ export class Names {
 
   /** The source leaves the wrap-around of its own arithmetic unwritten. */
   asWritten(value: Polynomial): Polynomial {
+    if (value.degree === 0) return value;
     return this.region.terms.rewriter(({ definition }, rewrite) =>
       definition.kind === "wrap" && definition.width >= 32 ? rewrite(definition.operands[0]) : undefined,
     )(value);
@@ -110,6 +117,10 @@ export class Names {
 
   /** The way to an offset from a root. `strides` are those of its dimensions whose length is a variable. */
   pathFrom(root: Root, offset: Polynomial, element: Element, strides: readonly Polynomial[] = []): Path {
+    // Without a type there is one subscript, whatever the variables.
+    const isFlat = root.type === undefined && offset.content % (element.bytes || 1n) === 0n;
+    if (strides.length === 0 && (isFlat || offset.degree === 0))
+      return findPath(root, offset, element, strides, this.#self);
     // In the source's variables, each subscript is a multiple of its stride alone.
     const names = this.inBody ?? this;
     // An array's length is positive, so its conversion to an unsigned type changes nothing.
@@ -134,15 +145,18 @@ export class Names {
 
   /** The source's variable or element that a variable stands for. */
   rootOf(variable: Variable): Root | undefined {
-    if (!this.#roots.has(variable.name)) {
-      this.#roots.set(variable.name, undefined);
-      this.#roots.set(
-        variable.name,
-        this.#findRoot(variable, (index) => this.print(index)),
-      );
+    const { name, definition } = variable;
+    if (definition.kind !== "symbol" && definition.kind !== "apply") return undefined;
+    let root = this.#roots.get(name);
+    if (root === undefined && !this.#roots.has(name)) {
+      this.#roots.set(name, undefined);
+      root = this.#findRoot(variable, this.#printSubscript);
+      this.#roots.set(name, root);
     }
-    return this.#roots.get(variable.name);
+    return root;
   }
+
+  readonly #printSubscript = (index: Polynomial): string | undefined => this.print(index);
 
   /** Whether {@link Names.print} would write a member that the function cannot name. */
   isHidden(value: Polynomial): boolean {
@@ -248,13 +262,20 @@ export class Names {
   }
 
   #isNamed(value: Polynomial): boolean {
-    const isNamed = (variable: Variable): boolean => {
-      const root = this.rootOf(variable);
-      return root !== undefined && !root.isStale && !END_OF_VECTOR.test(root.text);
-    };
-    return this.region.terms
-      .support([value], (variable) => !isNamed(variable))
-      .every((variable) => isNamed(variable) || isFormula(variable));
+    for (const name of value.variables()) if (!this.#hasName(this.region.terms.get(name))) return false;
+    return true;
+  }
+
+  /** Whether a variable has a good name, or is a formula of some that have. */
+  #hasName(variable: Variable): boolean {
+    if (this.#named.has(variable)) return true;
+    const root = this.rootOf(variable);
+    if (root === undefined || root.isStale || (root.type !== undefined && END_OF_VECTOR.test(root.text))) {
+      if (!isFormula(variable)) return false;
+      for (const input of variable.inputs) if (!this.#hasName(input)) return false;
+    }
+    this.#named.add(variable);
+    return true;
   }
 
   #eliminate(): Elimination {
@@ -270,12 +291,13 @@ export class Names {
     };
     const isInBody = this.viewpoint === "body";
     heldOnEntry(region, loop, isInBody).forEach(add);
-    vectorSizes(
-      region,
-      loop,
-      (variable) => this.rootOf(variable),
-      (value) => this.#printCode(value),
-    ).forEach(add);
+    if (this.hasDebugInfo)
+      vectorSizes(
+        region,
+        loop,
+        (variable) => this.rootOf(variable),
+        (value) => this.#printCode(value),
+      ).forEach(add);
     for (const equation of isInBody ? inductionsWithin(region, loop) : [])
       add({ ...equation, value: this.asWritten(equation.value) });
     return elimination;

@@ -37,7 +37,7 @@ export function constantsIn(constant: Constant, type: Type): Constant[] {
 }
 
 /** The constant of which each byte is this one, if it is easily told. */
-function repeating(byte: bigint, type: Type): Constant[] {
+export function repeating(byte: bigint, type: Type): Constant[] {
   if (type.kind === "int")
     return [{ kind: "int", type, value: (byte * (256n ** type.storeSize - 1n)) / 255n }];
   if (byte !== 0n) return [];

@@ -60,7 +60,7 @@ export class Corrector {
       if (round === MAX_CORRECTIONS || alternatives?.length === 0) return undefined;
       if (doubt !== undefined)
         guesses.push(any(...alternatives!.map((each) => equal(doubt.variable.self, each))));
-      this.#lessons = all(this.#lessons, ...[...relevance.forced].map((forced) => obeys(...forced)));
+      this.#lessons = all(this.#lessons, ...relevance.forced.map((forced) => obeys(...forced)));
       // The loops around the judged one may have to move on to a later iteration.
       const near = search(undefined);
       const next = near.kind === "none" && region.loop!.depth > 1 ? search(region.loop) : near;

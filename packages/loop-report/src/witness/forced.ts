@@ -81,12 +81,12 @@ export class Tracer {
   }
 
   /** What a global that nothing writes starts with. */
-  #initial({ load, address }: Reading): Polynomial | "lookup" | undefined {
-    const contents = fixedContentsAt(this.region, load.operands[0]);
-    const offset = contents && address()?.offset;
+  #initial(reading: Reading): Polynomial | "lookup" | undefined {
+    const contents = fixedContentsAt(this.region, reading.pointer);
+    const offset = contents && reading.address()?.offset;
     if (contents === undefined || offset === undefined) return undefined;
     if (offset.degree > 0) return contents.kind === "zero" ? Polynomial.of(0n) : "lookup";
-    const value = integerIn(contents, offset.constantTerm, load.type);
+    const value = integerIn(contents, offset.constantTerm, reading.type);
     return value === undefined ? undefined : Polynomial.of(value);
   }
 
@@ -151,26 +151,27 @@ export class Tracer {
     if (fill !== undefined) return this.#filled(reading, fill, then);
     const isWhole =
       write.op === "store" &&
-      write.operands[1].type.text === reading.load.type.text &&
+      write.operands[1].type.text === reading.type.text &&
       this.writes.gap(write.operands[0], write.block, reading) === 0n;
     return isWhole ? this.#evaluate(write.operands[1]!, then) : undefined;
   }
 
   /** What a fill leaves in the bytes, if it covers them at this point. */
-  #filled({ load, address }: Reading, fill: Fill, moment: Moment): Polynomial | undefined {
-    const { base, offset } = address()!;
+  #filled(reading: Reading, fill: Fill, moment: Moment): Polynomial | undefined {
+    const { base, offset } = reading.address()!;
     const start = this.region.domains.values.anyValue(fill.start, moment.block);
     if (!base.variables().every((name) => start.variables().includes(name))) return undefined;
     const gap = this.#pin(base.plus(offset).minus(start), moment.numberOf);
     if (fill.length !== undefined) {
       const length = this.#evaluate(fill.length, moment);
-      const covers = gap && length && all(atLeast(gap, 0n), atLeast(length, gap.plus(load.type.storeSize)));
+      const covers =
+        gap && length && all(atLeast(gap, 0n), atLeast(length, gap.plus(reading.type.storeSize)));
       if (covers === undefined) return undefined;
       const isCovered = this.values.satisfies(covers);
       this.#premises.push(isCovered ? covers : not(covers));
       if (!isCovered) return undefined;
     }
-    const value = fill.integerAt(gap?.constant, load.type);
+    const value = fill.integerAt(gap?.constant, reading.type);
     return value === undefined ? undefined : Polynomial.of(value);
   }
 }

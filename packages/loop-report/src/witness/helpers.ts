@@ -5,8 +5,10 @@ import {
   type IrFunction,
   intrinsicName,
   promoteLocals,
+  type Type,
   type Value,
 } from "@x/ir";
+import { isCalloc, repeating } from "./contents";
 import { haveOneRoot, mayBeOneMember, memberOf, moves, type Reading } from "./readings";
 
 /** A store of a function to a global, or through a parameter. */
@@ -25,12 +27,12 @@ const found = new WeakMap<IrFunction, readonly HelperStore[]>();
 export function storesOfHelper(
   effects: FunctionEffects,
   call: Instruction,
-  { load }: Reading,
+  { load, pointer: own }: Reading,
 ): HelperStore[] {
   const callee = call.op === "call" || call.op === "invoke" ? calledFunction(call) : undefined;
   if (!callee?.defined) return [];
+  if (effects.objectsOf(own)[0]!.value === call) return zerosOfAllocator(callee, load.type);
   if (!found.has(callee)) found.set(callee, storesOf(callee));
-  const own = load.operands[0];
   return found.get(callee)!.filter(({ object, member, value }) => {
     const pointer = object.kind === "argument" ? call.operands[object.id + 1] : object;
     return (
@@ -44,12 +46,23 @@ export function storesOfHelper(
 
 /** Whether a call is to a function with loops that is given a pointer's object, or could name it. */
 export function mayFill(effects: FunctionEffects, call: Instruction, pointer: Value): boolean {
+  if (!moves(pointer)) return false;
   const callee = call.op === "call" || call.op === "invoke" ? calledFunction(call) : undefined;
-  if (!callee?.defined || !moves(pointer) || !callee.mayHaveLoops()) return false;
+  if (!callee?.defined || !callee.mayHaveLoops()) return false;
   return (
     effects.objectsOf(pointer)[0]!.kind === "global" ||
     call.operands.some((operand) => operand.type.kind === "pointer" && haveOneRoot(effects, operand, pointer))
   );
+}
+
+/** A function that returns memory, and calls `calloc` or `memset`, is taken to have cleared it. */
+function zerosOfAllocator(fn: IrFunction, type: Type): HelperStore[] {
+  const isClearing = (each: Instruction): boolean =>
+    isCalloc(each) || (each.op === "call" && intrinsicName(each) === "memset");
+  const clears = fn.body()!.blocks.some(({ instructions }) => instructions.some(isClearing));
+  return clears
+    ? repeating(0n, type).map((value) => ({ object: fn, member: undefined, value, isFill: true }))
+    : [];
 }
 
 function storesOf(fn: IrFunction): HelperStore[] {

@@ -1,11 +1,12 @@
 import type { Polynomial } from "@x/base";
 import type { IrRegion } from "@x/dependence/ir";
 import type { Valuation, Variable } from "@x/domain";
-import { calledFunction, type DebugType } from "@x/ir";
+import type { DebugType } from "@x/ir";
+import { calleeOf } from "../names/accesses";
 import type { Names } from "../names/names";
 import { elementOf, printPath, type Root } from "../names/path";
 import type { Places } from "../places";
-import type { Assumption, Content, Witness } from "../report";
+import type { Assumption, Content, Position, Witness } from "../report";
 import type { Leaf } from "./leaves";
 import { placePointers } from "./placements";
 import type { Relevance } from "./relevance";
@@ -16,14 +17,20 @@ export type Inputs = Pick<Witness, "values" | "pointers" | "memory" | "assumes">
 /** A variable's name in a witness, and the values of the subscripts that it has it for. */
 interface Description {
   readonly root: Root | undefined;
-  readonly subscripts: ReadonlyMap<Polynomial, bigint>;
+  readonly subscripts: readonly (readonly [Polynomial, bigint])[];
+}
+
+/** An assumption, and the value that it is about. */
+interface Assumed {
+  readonly assumption: Assumption;
+  readonly value: bigint | undefined;
 }
 
 /** Writes down the inputs that the witnesses of one loop depend on. */
 export class InputWriter {
   readonly region: IrRegion;
-  readonly #written = new Map<Relevance, Inputs | undefined>();
   readonly #descriptions = new Map<Variable, Description>();
+  readonly #assumed = new Map<Leaf, Assumed>();
 
   constructor(
     readonly names: Names,
@@ -33,115 +40,142 @@ export class InputWriter {
   }
 
   /** Undefined if they contradict each other, as two values for one byte do. */
-  write(relevance: Relevance): Inputs | undefined {
-    if (!this.#written.has(relevance)) this.#written.set(relevance, this.#write(relevance));
-    return this.#written.get(relevance);
-  }
-
-  #write({ inputs, pinned, ties, lookups, values: point }: Relevance): Inputs | undefined {
-    const { region } = this;
-    const values: Record<string, string> = Object.create(null);
-    const contents = new Map<string, Content>();
-    const assumes = new Map<string, Assumption>();
-    const assume = (assumption: Assumption): void => {
-      assumes.set(`${assumption.line} ${assumption.text}`, assumption);
-    };
-    for (const leaf of [...inputs].sort((a, b) => rankOf(a) - rankOf(b))) {
-      const { variable, source, origin, isPointer } = leaf;
+  write({ inputs, pinned, ties, lookups, values: point }: Relevance): Inputs | undefined {
+    const values: [string, string][] = [];
+    const memory: Content[] = [];
+    const assumes: Assumption[] = [];
+    for (const leaf of withParametersFirst(inputs)) {
+      const { variable, origin, isPointer } = leaf;
       const input = leaf.isControlled ? this.#describe(variable, point) : undefined;
-      const isPinned = isPointer && pinned.has(variable);
+      const isPinned = isPointer && pinned.includes(variable);
       if (input === undefined) {
-        const isSeparate = isPointer && !isPinned && !ties.some((tie) => tie.includes(variable));
-        if (!isSeparate) assume(this.#assumption(variable, source, lookups.has(leaf) ? undefined : point));
+        const isSeparate = isPointer && !isPinned && !isTied(variable, ties);
+        if (!isSeparate) addOnce(assumes, this.#assumption(leaf, lookups.includes(leaf) ? undefined : point));
         continue;
       }
       const address = isPinned ? point.value(variable.name) : 1n;
       const value = isPointer ? (address === 0n ? "0" : undefined) : numberOf(variable, input.type, point);
       if (address > 1n)
-        assume({ ...this.places.start, text: `the address of ${input.text} passes the tests on it` });
+        addOnce(
+          assumes,
+          assumptionAt(this.places.start, `the address of ${input.text} passes the tests on it`),
+        );
       const { definition } = variable;
       if (value !== undefined && (definition.kind !== "apply" || variable.scope === undefined))
-        values[input.text] = value;
+        values.push([input.text, value]);
       if (definition.kind !== "apply" || origin.kind !== "content") continue;
       const pointer = definition.operands[0]!.variables()[0];
-      const base = pointer === undefined ? undefined : this.#describe(region.terms.get(pointer), point)?.text;
+      const base = pointer && this.#describe(this.region.terms.get(pointer), point)?.text;
       if (base === undefined) return undefined;
+      const offset = `${point.of(definition.operands[1]!)}`;
       const content = {
         element: input.text,
         base,
-        offset: `${point.of(definition.operands[1]!)}`,
+        offset,
         bytes: Number(origin.value.type.storeSize),
         value,
       };
-      for (const other of contents.values()) if (clashes(other, content)) return undefined;
-      contents.set(`${base} ${content.offset}`, content);
+      if (!addContent(memory, content)) return undefined;
     }
-    const pointers = placePointers(ties, point, (pointer) => this.#describe(pointer, point));
-    return (
-      pointers && {
-        values: { ...values },
-        pointers,
-        memory: [...contents.values()],
-        assumes: [...assumes.values()],
-      }
-    );
+    const pointers =
+      ties.length === 0 ? [] : placePointers(ties, point, (each) => this.#describe(each, point));
+    return pointers && { values: Object.fromEntries(values), pointers, memory, assumes };
   }
 
   /** The input's name when the function is called. */
   #describe(variable: Variable, point: Valuation): Root | undefined {
-    let known = this.#descriptions.get(variable);
-    for (const [index, value] of known?.subscripts ?? []) if (point.of(index) !== value) known = undefined;
-    if (known === undefined) {
-      const subscripts = new Map<Polynomial, bigint>();
-      const root = this.#findRoot(variable, (index) => {
-        const value = point.of(index);
-        if (index.degree > 0) subscripts.set(index, value);
-        return `${value}`;
-      });
-      known = { root, subscripts };
-      this.#descriptions.set(variable, known);
-    }
-    return known.root;
+    const known = this.#descriptions.get(variable);
+    if (known !== undefined && (known.subscripts.length === 0 || hasValues(known.subscripts, point)))
+      return known.root;
+    const description = this.#findDescription(variable, point);
+    this.#descriptions.set(variable, description);
+    return description.root;
   }
 
-  #findRoot(variable: Variable, subscript: (index: Polynomial) => string): Root | undefined {
+  #findDescription(variable: Variable, point: Valuation): Description {
+    const { names, region } = this;
     const { definition } = variable;
-    const origin = this.region.domains.symbols.originOf(variable);
-    if (origin?.kind === "content" && definition.kind === "apply") {
-      const path = this.names.path(
-        definition.operands[0]!,
-        definition.operands[1]!,
-        elementOf(origin.value.type),
-        subscript,
-      );
-      return path && { text: printPath(path, subscript)!, type: path.type, isObject: false };
+    const origin = region.domains.symbols.originOf(variable);
+    const subscripts: [Polynomial, bigint][] = [];
+    if (origin?.kind === "value") {
+      const original = variable.original === undefined ? variable : region.terms.get(variable.original);
+      return { root: names.parameter(origin.value) ?? names.rootOf(original), subscripts };
     }
-    if (origin?.kind !== "value") return undefined;
-    return (
-      this.names.parameter(origin.value) ??
-      this.names.rootOf(this.region.terms.get(variable.original ?? variable.name))
-    );
+    if (origin?.kind !== "content" || definition.kind !== "apply") return { root: undefined, subscripts };
+    const subscript = (index: Polynomial): string => {
+      if (index.degree === 0) return `${index.constantTerm}`;
+      const value = point.of(index);
+      subscripts.push([index, value]);
+      return `${value}`;
+    };
+    const [base, offset] = definition.operands as [Polynomial, Polynomial];
+    const path = names.path(base, offset, elementOf(origin.value.type), subscript);
+    return {
+      root: path && { text: printPath(path, subscript)!, type: path.type, isObject: false },
+      subscripts,
+    };
   }
 
   /** @param point Undefined if it doesn't tell which value is needed. */
-  #assumption(variable: Variable, source: Variable, point: Valuation | undefined): Assumption {
-    const origin = this.region.domains.symbols.originOf(source)!;
-    const value = origin.kind === "branch" ? origin.block.instructions.at(-1)! : origin.value;
-    const place = value.kind === "instruction" ? this.places.at(value) : this.places.start;
+  #assumption(leaf: Leaf, point: Valuation | undefined): Assumption {
+    const { variable, source, origin } = leaf;
     const isInteger =
-      point !== undefined && origin.kind !== "branch" && value.type.kind === "int" && value.type.bits > 1;
-    if (!isInteger) return { ...place, text: "the branch on this value can go the way that is needed" };
-    const root = origin.kind === "content" ? this.#describe(variable, point) : this.names.rootOf(source);
-    const callee = value.kind === "instruction" && value.op === "call" ? calledFunction(value) : undefined;
-    const called = callee?.subprogram()?.name ?? callee?.name;
-    const subject = root?.text ?? (called === undefined ? "this value" : `the result of ${called}`);
-    return { ...place, text: `${subject} can be ${numberOf(variable, root?.type, point)}` };
+      origin.kind !== "branch" && origin.value.type.kind === "int" && origin.value.type.bits > 1;
+    const value = isInteger ? point?.value(variable.name) : undefined;
+    const known = this.#assumed.get(leaf);
+    if (known !== undefined && known.value === value && origin.kind !== "content") return known.assumption;
+    const subject = origin.kind === "branch" ? origin.block.instructions.at(-1)! : origin.value;
+    let text = "the branch on this value can go the way that is needed";
+    if (value !== undefined) {
+      const root = origin.kind === "content" ? this.#describe(variable, point!) : this.names.rootOf(source);
+      const callee = root === undefined ? calleeOf(subject) : undefined;
+      const name = root?.text ?? (callee === undefined ? "this value" : `the result of ${callee}`);
+      text = `${name} can be ${numberOf(variable, root?.type, point!)}`;
+    }
+    const assumption = assumptionAt(
+      subject.kind === "instruction" ? this.places.at(subject) : this.places.start,
+      text,
+    );
+    this.#assumed.set(leaf, { assumption, value });
+    return assumption;
   }
 }
 
-/** Parameters come first, in their order. */
-function rankOf({ origin }: Leaf): number {
-  return origin.kind === "value" && origin.value.kind === "argument" ? origin.value.id : 1 << 20;
+function assumptionAt({ file, line, column }: Position, text: string): Assumption {
+  return file === undefined ? { line, column, text } : { file, line, column, text };
+}
+
+function withParametersFirst(inputs: readonly Leaf[]): Leaf[] {
+  const parameters: Leaf[] = [];
+  const others: Leaf[] = [];
+  for (const leaf of inputs) (leaf.parameter === undefined ? others : parameters).push(leaf);
+  return parameters.sort((a, b) => a.parameter! - b.parameter!).concat(others);
+}
+
+function isTied(pointer: Variable, ties: Relevance["ties"]): boolean {
+  return ties.some((tie) => tie.includes(pointer));
+}
+
+function hasValues(subscripts: Description["subscripts"], point: Valuation): boolean {
+  return subscripts.every(([index, value]) => point.of(index) === value);
+}
+
+function addOnce(assumes: Assumption[], assumption: Assumption): void {
+  for (const { line, text } of assumes) if (line === assumption.line && text === assumption.text) return;
+  assumes.push(assumption);
+}
+
+/** False if some of its bytes already hold something else. */
+function addContent(memory: Content[], content: Content): boolean {
+  for (const other of memory) {
+    if (other.base !== content.base) continue;
+    if (other.offset === content.offset)
+      return other.bytes === content.bytes && other.value === content.value;
+    const gap = BigInt(other.offset) - BigInt(content.offset);
+    if (gap < content.bytes && -gap < other.bytes) return false;
+  }
+  memory.push(content);
+  return true;
 }
 
 /** A variable's value, as its declared type reads it. */
@@ -149,14 +183,4 @@ function numberOf({ name, range }: Variable, type: DebugType | undefined, point:
   const value = point.value(name);
   if (type?.kind !== "integer" || type.boolean || range.max === undefined) return `${value}`;
   return `${(type.signed ? BigInt.asIntN : BigInt.asUintN)((range.max - range.min!).toString(2).length, value)}`;
-}
-
-function clashes(a: Content, b: Content): boolean {
-  const gap = BigInt(a.offset) - BigInt(b.offset);
-  return (
-    a.base === b.base &&
-    gap < b.bytes &&
-    -gap < a.bytes &&
-    (gap !== 0n || a.bytes !== b.bytes || a.value !== b.value)
-  );
 }

@@ -1,12 +1,11 @@
-import type { Polynomial } from "@x/base";
 import { second } from "@x/dependence";
 import type { IrRegion } from "@x/dependence/ir";
-import type { Formula, Rewrite, Variable } from "@x/domain";
+import { type Formula, isInside, type Rewrite, type Variable } from "@x/domain";
 import { LastWrites } from "./last-writes";
 import { Leaf } from "./leaves";
 
 /** Leaves a value at the first instance. */
-export const unchanged: Rewrite = (value) => value;
+const unchanged: Rewrite = (value) => value;
 
 /** A variable at one of the two instances. One that is the same at both has one record. */
 export interface Mention {
@@ -18,22 +17,12 @@ export interface Mention {
   visitor: object | undefined;
 }
 
-/** What a polynomial mentions directly. */
-export interface Mentions {
-  readonly all: readonly Mention[];
-  /** After the move to the instance. */
-  readonly pointers: readonly Variable[];
-}
-
 /** The source or the sink of a loop's dependences, and what has been worked out about the loop's terms there. */
 export class Instance {
   readonly rename: Rewrite;
   readonly #writes: LastWrites;
-  readonly #mentions = new Map<Variable, Mention>();
-  readonly #forms = new Map<Polynomial, Mentions>();
+  readonly #mentions = new Map<string, Mention>();
   readonly #certain = new Map<Formula, boolean>();
-  /** By the moved variable. */
-  readonly #leaves: Map<Variable, Leaf>;
 
   /** @param first Given for the sink. */
   constructor(
@@ -42,25 +31,12 @@ export class Instance {
   ) {
     this.rename = first === undefined ? unchanged : second(region);
     this.#writes = first === undefined ? new LastWrites(region) : first.#writes;
-    this.#leaves = first === undefined ? new Map() : first.#leaves;
   }
 
   moved(formula: Formula): Formula {
     return this.first === undefined
       ? formula
       : this.region.terms.inSecondIteration(this.region.loop, formula);
-  }
-
-  mentionsIn(form: Polynomial): Mentions {
-    let mentions = this.#forms.get(form);
-    if (mentions === undefined) {
-      const all = form.variables().map((name) => this.#mentionOf(this.region.terms.get(name)));
-      const pointers: Variable[] = [];
-      for (let k = 0; k < all.length; k++) if (all[k]!.leaf?.isPointer) pointers.push(all[k]!.leaf!.variable);
-      mentions = { all, pointers };
-      this.#forms.set(form, mentions);
-    }
-    return mentions;
   }
 
   /** Whether the function's caller decides all that a formula mentions. */
@@ -70,39 +46,37 @@ export class Instance {
     if (isCertain === undefined) {
       isCertain = this.region.terms
         .support([formula])
-        .every((variable) => this.#mentionOf(variable).leaf?.isControlled !== false);
+        .every((variable) => this.mentionOf(variable.name).leaf?.isControlled !== false);
       this.#certain.set(formula, isCertain);
     }
     return isCertain;
   }
 
-  #mentionOf(variable: Variable): Mention {
-    let mention = this.#mentions.get(variable);
+  mentionOf(name: string): Mention {
+    let mention = this.#mentions.get(name);
     if (mention === undefined) {
-      const moved = this.rename(variable.self);
-      mention =
-        this.first !== undefined && moved.equals(variable.self)
-          ? this.first.#mentionOf(variable)
-          : { variable, instance: this, leaf: this.#leafOf(variable, moved), visitor: undefined };
-      this.#mentions.set(variable, mention);
+      mention = this.#create(this.region.terms.get(name));
+      this.#mentions.set(name, mention);
     }
     return mention;
   }
 
-  #leafOf(source: Variable, moved: Polynomial): Leaf | undefined {
-    const { region } = this;
-    const origin = region.domains.symbols.originOf(source);
-    if (origin === undefined || moved.degree !== 1) return undefined;
-    const variable = moved === source.self ? source : region.terms.get(moved.variables()[0]!);
-    let leaf = this.#leaves.get(variable);
-    if (leaf === undefined) {
-      const isControlled =
-        this.first === undefined
-          ? region.isControlled(source)
-          : this.first.#mentionOf(source).leaf!.isControlled;
-      leaf = new Leaf(variable, source, origin, isControlled, this.#writes);
-      this.#leaves.set(variable, leaf);
+  #create(variable: Variable): Mention {
+    const { region, first } = this;
+    const origin = region.domains.symbols.originOf(variable);
+    if (first === undefined) {
+      const leaf =
+        origin && new Leaf(variable, variable, origin, region.isControlled(variable), this.#writes);
+      return { variable, instance: this, leaf, visitor: undefined };
     }
-    return leaf;
+    const own = first.mentionOf(variable.name);
+    if (!isInside(variable.scope, region.loop)) return own;
+    const moved = origin && this.rename(variable.self).variables()[0];
+    if (moved === variable.name) return own;
+    const leaf =
+      moved === undefined
+        ? undefined
+        : new Leaf(region.terms.get(moved), variable, origin!, own.leaf!.isControlled, this.#writes);
+    return { variable, instance: this, leaf, visitor: undefined };
   }
 }

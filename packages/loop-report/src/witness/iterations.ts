@@ -1,50 +1,78 @@
-import { Polynomial } from "@x/base";
+import type { Polynomial } from "@x/base";
 import type { IrRegion } from "@x/dependence/ir";
-import { inIteration, type Rewrite, type Valuation } from "@x/domain";
+import { inIteration, type Valuation } from "@x/domain";
 import type { Block, Loop } from "@x/ir";
 import { type Counter, counterOf } from "../names/counters";
 import { isWritten } from "../places";
+import type { Instance } from "./instances";
 
-/** Where an instance is in one of the loops around it. */
-export interface Iteration {
+/** A loop that the user wrote, and how its iterations are counted. */
+interface Level {
   readonly loop: Loop;
+  readonly count: Polynomial;
+  readonly counter: Counter | undefined;
+}
+
+/** Where an instance is in the loops that the user wrote around it, outermost first. */
+export interface Iterations {
   /** From 0. */
-  readonly number: bigint;
-  /** Such as `i = 3`, or `#3` for a loop that has no variable. */
+  readonly numbers: readonly string[];
+  /** Such as `i = 3, j = 0`, with `#3` for a loop that has no variable. */
   readonly text: string;
 }
 
 /** Names the iterations of a region's instances. */
 export class IterationWriter {
-  readonly #counters = new Map<Loop, Counter | undefined>();
+  readonly #levels = new Map<Loop, readonly Level[]>();
 
   constructor(readonly region: IrRegion) {}
 
   /**
-   * For the loops that the user wrote around a block, outermost first.
    * @param isLastTest The instance is in the exit test that ends the region's loop, and so belongs to the iteration before.
+   * @param note Is told each loop's iteration.
    */
-  around(block: Block, instance: Rewrite, values: Valuation, isLastTest: boolean): Iteration[] {
+  around(
+    block: Block,
+    { rename }: Instance,
+    values: Valuation,
+    isLastTest: boolean,
+    note: (loop: Loop, number: bigint) => void,
+  ): Iterations {
     const { terms, domains, facts, irLoop } = this.region;
-    const iterations: Iteration[] = [];
-    for (let loop = facts.prepared.loops.loopOf(block); loop !== undefined; loop = loop.parent) {
-      if (!isWritten(loop)) continue;
-      const scope = domains.symbols.scopeOf(loop);
-      const count = Polynomial.variable(scope.counter);
+    const numbers: string[] = [];
+    let text = "";
+    for (const { loop, count, counter } of this.#levelsOf(facts.prepared.loops.loopOf(block))) {
       const isPast = isLastTest && loop === irLoop;
-      const number = values.of(instance(count)) - BigInt(isPast);
-      const counter = this.#counterOf(loop);
+      // The loops around the judged one are at one iteration for both instances.
+      const isShared = loop.depth < irLoop!.depth;
+      const number = values.of(isShared ? count : rename(count)) - (isPast ? 1n : 0n);
       const form =
-        counter && isPast ? inIteration(terms, scope, count.minus(1n))(counter.form) : counter?.form;
-      const text =
-        form === undefined ? `#${number}` : `${counter!.local.name} = ${values.of(instance(form))}`;
-      iterations.unshift({ loop, number, text });
+        counter && isPast
+          ? inIteration(terms, domains.symbols.scopeOf(loop), count.minus(1n))(counter.form)
+          : counter?.form;
+      if (text !== "") text += ", ";
+      text +=
+        form === undefined
+          ? `#${number}`
+          : `${counter!.local.name} = ${values.of(isShared ? form : rename(form))}`;
+      numbers.push(`${number}`);
+      note(loop, number);
     }
-    return iterations;
+    return { numbers, text };
   }
 
-  #counterOf(loop: Loop): Counter | undefined {
-    if (!this.#counters.has(loop)) this.#counters.set(loop, counterOf(this.region, loop));
-    return this.#counters.get(loop);
+  #levelsOf(loop: Loop | undefined): readonly Level[] {
+    if (loop === undefined) return [];
+    let levels = this.#levels.get(loop);
+    if (levels === undefined) {
+      const { terms, domains } = this.region;
+      levels = this.#levelsOf(loop.parent);
+      if (isWritten(loop)) {
+        const count = terms.get(domains.symbols.scopeOf(loop).counter).self;
+        levels = [...levels, { loop, count, counter: counterOf(this.region, loop) }];
+      }
+      this.#levels.set(loop, levels);
+    }
+    return levels;
   }
 }

@@ -1,10 +1,9 @@
-import { entryOf } from "@x/base";
 import type { IrRegion } from "@x/dependence/ir";
-import { type Access, type Effect, tagsForbidRead } from "@x/effects";
+import { type Access, type Effect, type MemoryObject, tagsForbidRead } from "@x/effects";
 import type { Block, Instruction, Loop, Value } from "@x/ir";
 import { isCalloc } from "./contents";
-import { mayFill, storesOfHelper } from "./helpers";
-import { haveOneRoot, mayBeOneMember, memberOf, type Reading, readingOfLoad } from "./readings";
+import { type HelperStore, mayFill, storesOfHelper } from "./helpers";
+import { haveOneRoot, mayBeOneMember, memberOf, Reading } from "./readings";
 
 /** What all the ways back from a place come to, within one iteration of the loop around that place. */
 export interface Trail {
@@ -16,6 +15,12 @@ export interface Trail {
   readonly isExact: boolean;
 }
 
+/** A walk that has been made. */
+interface Search {
+  readonly place: Block | Instruction;
+  readonly trail: Trail | undefined;
+}
+
 /**
  * What an instruction does to a reading's bytes. `maybe`: it writes through a pointer that may be the same.
  * `part`: it writes some element of their array. `whole`: it writes them, or is a call that is taken to.
@@ -24,7 +29,7 @@ type Impact = "none" | "maybe" | "part" | "whole" | "anything";
 
 /** Searches backwards for the writes that a load can see. As everywhere in a witness, separate pointers have separate buffers. */
 export class LastWrites {
-  readonly #trails = new Map<Reading, Map<Block | Instruction, Trail | undefined>>();
+  readonly #trails = new Map<Reading, Search[]>();
   readonly #readings = new Map<Value, Reading>();
 
   constructor(readonly region: IrRegion) {}
@@ -32,7 +37,12 @@ export class LastWrites {
   /** What a plain load reads where it stands. Undefined for any other value. */
   readingOf(load: Value): Reading | undefined {
     if (load.kind !== "instruction" || load.op !== "load" || load.volatile || load.atomic) return undefined;
-    return entryOf(this.#readings, load, () => readingOfLoad(this.region, load));
+    let reading = this.#readings.get(load);
+    if (reading === undefined) {
+      reading = new Reading(this.region, load, true);
+      this.#readings.set(load, reading);
+    }
+    return reading;
   }
 
   /**
@@ -40,20 +50,25 @@ export class LastWrites {
    * it leads to the function's entry, or to a call with unknown effects.
    */
   before(reading: Reading, place: Block | Instruction): Trail | undefined {
-    const trails = entryOf(this.#trails, reading, () => new Map());
-    if (!trails.has(place)) trails.set(place, this.#walk(reading, place));
-    return trails.get(place);
+    const searches = this.#trails.get(reading) ?? [];
+    for (const search of searches) if (search.place === place) return search.trail;
+    const trail = this.#walk(reading, place);
+    searches.push({ place, trail });
+    this.#trails.set(reading, searches);
+    return trail;
   }
 
   /** The writes of all trails, through any number of iterations. Undefined if one of the trails is. */
-  allBefore(reading: Reading, place: Block | Instruction): Instruction[] | undefined {
+  allBefore(reading: Reading, place: Block | Instruction): readonly Instruction[] | undefined {
+    const first = this.before(reading, place);
+    if (first?.loop === undefined) return first?.writes;
     const writes: Instruction[] = [];
-    const places = new Set([place]);
-    for (const each of places) {
-      const trail = this.before(reading, each);
+    const places = [place];
+    for (let k = 0; k < places.length; k++) {
+      const trail = this.before(reading, places[k]!);
       if (trail === undefined) return undefined;
-      writes.push(...trail.writes);
-      for (const from of trail.loop?.header.predecessors ?? []) places.add(from);
+      for (const write of trail.writes) if (!writes.includes(write)) writes.push(write);
+      for (const from of trail.loop?.header.predecessors ?? []) if (!places.includes(from)) places.push(from);
     }
     return writes;
   }
@@ -124,39 +139,45 @@ export class LastWrites {
   #impactOfWrite(write: Access, reading: Reading): Impact {
     const { effects } = this.region.facts;
     const { instruction, pointer, offset, size } = write;
-    const own = reading.load.operands[0];
+    const own = reading.pointer;
     if (tagsForbidRead(write, reading)) return "none";
     if (!haveOneRoot(effects, pointer, own)) {
-      const isLoaded = (each: Value): boolean =>
-        effects.objectsOf(each).some(({ kind }) => kind === "unknown");
-      return (isLoaded(own) || isLoaded(pointer)) && effects.alias(pointer, own).kind === "may"
-        ? "maybe"
-        : "none";
+      const isEitherLoaded =
+        effects.objectsOf(own).some(isLoaded) || effects.objectsOf(pointer).some(isLoaded);
+      return isEitherLoaded && effects.alias(pointer, own).kind === "may" ? "maybe" : "none";
     }
     const gap = this.gap(pointer, instruction.block, reading);
     if (gap !== undefined && size.kind !== "unbounded") {
-      if (gap + offset >= reading.load.type.storeSize) return "none";
+      if (gap + offset >= reading.type.storeSize) return "none";
       if (size.kind === "constant") return gap + offset + size.bytes > 0n ? "whole" : "none";
     }
     const member = memberOf(pointer);
-    if (instruction.op === "store") return mayBeOneMember(member, reading.member) ? "part" : "maybe";
+    if (instruction.op === "store") return mayBeOneMember(member, reading.member()) ? "part" : "maybe";
     // A call that is given a whole struct may fill any member.
-    return member === 0n || mayBeOneMember(member, reading.member) ? "whole" : "maybe";
+    return member === 0n || mayBeOneMember(member, reading.member()) ? "whole" : "maybe";
   }
 
   #impactOfObstacle(instruction: Instruction, reading: Reading): Impact {
     const { effects } = this.region.facts;
-    const own = reading.load.operands[0];
-    if (effects.objectsOf(own)[0]!.value === instruction) return isCalloc(instruction) ? "whole" : "anything";
+    const own = reading.pointer;
+    const isSource = effects.objectsOf(own)[0]!.value === instruction;
+    if (isSource && isCalloc(instruction)) return "whole";
     if (
-      mayFill(effects, instruction, own) &&
-      storesOfHelper(effects, instruction, reading).some(({ isFill }) => isFill)
+      (isSource || mayFill(effects, instruction, own)) &&
+      storesOfHelper(effects, instruction, reading).some(isFill)
     )
       return "whole";
-    const isGiven = (operand: Value): boolean =>
-      operand.type.kind === "pointer" && effects.alias(operand, own).kind === "may";
-    return effects.aliasAnyRead(own).kind === "may" || instruction.operands.some(isGiven)
-      ? "anything"
-      : "none";
+    if (isSource || reading.isExposed()) return "anything";
+    for (const operand of instruction.operands)
+      if (operand.type.kind === "pointer" && effects.alias(operand, own).kind === "may") return "anything";
+    return "none";
   }
+}
+
+function isLoaded({ kind }: MemoryObject): boolean {
+  return kind === "unknown";
+}
+
+function isFill(store: HelperStore): boolean {
+  return store.isFill;
 }

@@ -1,4 +1,3 @@
-import { once } from "@x/base";
 import type { IrRegion } from "@x/dependence/ir";
 import type { Valuation, Variable } from "@x/domain";
 import type { Origin } from "@x/domain/ir";
@@ -20,32 +19,40 @@ interface Written {
 export class Leaf {
   readonly region: IrRegion;
   readonly isPointer: boolean;
-  /** Whether the function's caller decides it. */
-  readonly isControlled: boolean;
-  /** The instruction that gives it, unless the caller decides it. */
+  /** Its position, if it is an argument. */
+  readonly parameter: number | undefined;
+  /** The instruction that gives it, unless the caller decides it or it reads bytes that can hold anything. */
   readonly #instruction: Instruction | undefined;
+  /** Given if it is what memory holds when the loop starts. */
   readonly #content: Reading | undefined;
-  readonly #traces: Trace[] = [];
-  readonly #written = once(() => this.#findWritten());
+  #traces: Trace[] | undefined;
+  #written: readonly Written[] | undefined;
 
-  /** @param source The variable before it was moved to an instance. `origin` is that one's. */
+  /**
+   * @param source The variable before it was moved to an instance. `origin` is that one's.
+   * @param isControlled Whether the function's caller decides it.
+   */
   constructor(
     readonly variable: Variable,
     readonly source: Variable,
     readonly origin: Origin,
-    isControlled: boolean,
+    readonly isControlled: boolean,
     readonly writes: LastWrites,
   ) {
-    this.region = writes.region;
-    this.isControlled = isControlled;
-    this.isPointer = this.region.domains.symbols.isPointer(variable);
-    const value =
-      isControlled || origin.kind === "branch" || origin.kind === "exit" ? undefined : origin.value;
-    this.#instruction = value?.kind === "instruction" ? value : undefined;
-    this.#content =
-      value !== undefined && origin.kind === "content"
-        ? readingOfContent(this.region, variable, source)
-        : undefined;
+    const { region } = writes;
+    const value = origin.kind === "branch" ? undefined : origin.value;
+    this.region = region;
+    this.isPointer = value?.type.kind === "pointer";
+    this.parameter = value?.kind === "argument" && origin.kind === "value" ? value.id : undefined;
+    let instruction =
+      value?.kind === "instruction" && !isControlled && origin.kind !== "exit" ? value : undefined;
+    if (instruction?.op === "load") {
+      this.#content =
+        origin.kind === "content" ? readingOfContent(region, variable, source, instruction) : undefined;
+      // Most pointers are never tested, and none is traced.
+      if (!this.isPointer && this.#isOpen(instruction)) instruction = undefined;
+    }
+    this.#instruction = instruction;
   }
 
   /** What the function makes of an integer at a point. Undefined if there is nothing to follow. */
@@ -53,8 +60,8 @@ export class Leaf {
     const instruction = this.#instruction;
     if (instruction?.type.kind !== "int" || (instruction.op !== "load" && instruction.op !== "phi"))
       return undefined;
-    for (let k = 0; k < this.#traces.length; k++)
-      if (appliesAt(this.#traces[k]!, point)) return this.#traces[k];
+    this.#traces ??= [];
+    for (const trace of this.#traces) if (appliesAt(trace, point)) return trace;
     const trace = new Tracer(this.writes, point).trace(this.variable, instruction, this.#content);
     this.#traces.push(trace);
     return trace;
@@ -66,7 +73,9 @@ export class Leaf {
    */
   isDoubtfulAt(point: Valuation, isNull: boolean): boolean {
     const instruction = this.#instruction;
-    if (instruction === undefined || this.#written().length === 0) return false;
+    if (instruction === undefined) return false;
+    this.#written ??= this.#findWritten(instruction);
+    if (this.#written.length === 0) return false;
     if (this.isPointer) return !this.#canBe(point, ({ kind }) => (kind === "null") === isNull);
     return !this.#canBe(point, instruction.type.kind === "int" ? point.value(this.variable.name) : ANY);
   }
@@ -75,7 +84,7 @@ export class Leaf {
   alternativesAt(point: Valuation): bigint[] {
     const { op, type } = this.#instruction!;
     if (op !== "load" || type.kind !== "int") return [];
-    const [{ reading, place }] = this.#written() as [Written];
+    const { reading, place } = this.#written![0]!;
     const wanted = point.value(this.variable.name);
     const guesses = new Set([0n, 1n, 2n, -1n, wanted + 1n]);
     for (const { op, operands } of this.writes.allBefore(reading, place) ?? []) {
@@ -91,27 +100,36 @@ export class Leaf {
   /** An operation is free if the arrays that it reads are, and one of its other sources. */
   #canBe(point: Valuation, wish: Wish): boolean {
     const instruction = this.#instruction!;
-    const written = this.#written();
+    const written = this.#written!;
     const stored = new StoredValues(this.writes, point);
     if (instruction.op === "load") return stored.canHold(written[0]!.reading, written[0]!.place, wish);
     const bound = written.filter(({ reading, place }) => !stored.canHold(reading, place, ANY));
     const isFree =
       bound.length < sourcesOf(this.region, instruction).length &&
-      !bound.some(({ reading }) => moves(reading.load.operands[0]));
+      !bound.some(({ reading }) => moves(reading.pointer));
     return isFree || stored.canBe(instruction, wish);
   }
 
-  #findWritten(): Written[] {
-    const { region, writes } = this;
-    const written = (reading: Reading | undefined, place: Written["place"] | undefined): Written[] =>
-      reading &&
-      place &&
-      (fixedContentsAt(region, reading.load.operands[0]) ?? writes.allBefore(reading, place))
-        ? [{ reading, place }]
-        : [];
-    if (this.#content !== undefined) return written(this.#content, region.irLoop!.preheader);
-    return sourcesOf(region, this.#instruction!).flatMap((source) =>
-      source.kind === "instruction" ? written(writes.readingOf(source), source) : [],
+  /** Whether the first search back from a load already finds that its bytes can hold anything. */
+  #isOpen(load: Instruction): boolean {
+    const reading = this.#content ?? this.writes.readingOf(load);
+    const place = this.#content === undefined ? load : this.region.irLoop!.preheader;
+    if (reading === undefined) return true;
+    return (
+      fixedContentsAt(this.region, reading.pointer) === undefined &&
+      (place === undefined || this.writes.before(reading, place) === undefined)
     );
+  }
+
+  #findWritten(instruction: Instruction): Written[] {
+    const { region, writes } = this;
+    const written: Written[] = [];
+    for (const source of instruction.op === "load" ? [instruction] : sourcesOf(region, instruction)) {
+      const reading = this.#content ?? writes.readingOf(source);
+      const place = this.#content === undefined ? (source as Instruction) : region.irLoop!.preheader;
+      if (reading && place && (fixedContentsAt(region, reading.pointer) ?? writes.allBefore(reading, place)))
+        written.push({ reading, place });
+    }
+    return written;
   }
 }

@@ -1,53 +1,81 @@
-import { once, type Polynomial } from "@x/base";
+import type { Polynomial } from "@x/base";
 import type { IrRegion } from "@x/dependence/ir";
 import type { Variable } from "@x/domain";
 import type { FunctionEffects } from "@x/effects";
-import type { AliasTag, InstructionOf, Load, Value } from "@x/ir";
+import type { AliasTag, InstructionOf, Load, Type, Value } from "@x/ir";
 
-/** A load, and where it reads. */
-export interface Reading {
-  readonly load: InstructionOf<Load>;
-  /** Both are undefined if the load is only known to be one with the same base and type. */
-  readonly tag: AliasTag | undefined;
-  readonly member: bigint | undefined;
-  /** Undefined if the pointer has several targets. It is dear, and most searches end without it. */
-  address(): { readonly base: Polynomial; readonly offset: Polynomial } | undefined;
+/** Where a load reads. */
+export interface Address {
+  readonly base: Polynomial;
+  readonly offset: Polynomial;
 }
 
 /** How many loaded pointers deep two addresses are compared. */
 const MAX_INDIRECTIONS = 4;
 
-/** What a load reads where it stands. */
-export function readingOfLoad({ domains }: IrRegion, load: InstructionOf<Load>): Reading {
-  const address = once(() => {
-    const targets = domains.values.targets(load.operands[0], load.block);
-    return targets.length === 1 ? targets[0] : undefined;
-  });
-  return { load, tag: load.tag, member: memberOf(load.operands[0]), address };
+/** Bytes that are read as a load reads them. Most searches need little of this, so it is worked out on demand. */
+export class Reading {
+  readonly pointer: Value;
+  readonly type: Type;
+  readonly tag: AliasTag | undefined;
+  #address: Address | null | undefined;
+  #isExposed: boolean | undefined;
+
+  /**
+   * @param isExact False if the bytes are only known to be of the load's type, somewhere in what the pointer points to.
+   * @param address By default the load's own; null if it is not known.
+   */
+  constructor(
+    readonly region: IrRegion,
+    readonly load: InstructionOf<Load>,
+    readonly isExact: boolean,
+    address?: Address | null,
+    pointer: Value = load.operands[0],
+  ) {
+    this.pointer = pointer;
+    this.type = load.type;
+    this.tag = isExact ? load.tag : undefined;
+    this.#address = address;
+  }
+
+  /** Undefined if the pointer has several targets. */
+  address(): Address | undefined {
+    if (this.#address === undefined) {
+      const targets = this.region.domains.values.targets(this.pointer, this.load.block);
+      this.#address = targets.length === 1 ? targets[0]! : null;
+    }
+    return this.#address ?? undefined;
+  }
+
+  /** As {@link memberOf} gives it. */
+  member(): bigint | undefined {
+    return this.isExact ? memberOf(this.pointer) : undefined;
+  }
+
+  /** Whether a call can reach the bytes without being given a pointer to them. */
+  isExposed(): boolean {
+    this.#isExposed ??= this.region.facts.effects.aliasAnyRead(this.pointer).kind === "may";
+    return this.#isExposed;
+  }
+
+  /** Any element of the same type in what another pointer points to. */
+  through(pointer: Value): Reading {
+    return new Reading(this.region, this.load, false, null, pointer);
+  }
 }
 
 /** What a variable for the contents of memory reads. `source` is the variable that it is a renamed copy of, or itself. */
-export function readingOfContent({ domains }: IrRegion, variable: Variable, source: Variable): Reading {
-  const { value: load } = domains.symbols.originOf(source) as { value: InstructionOf<Load> };
-  const { operands } = variable.definition as { operands: readonly Polynomial[] };
-  const address = { base: operands[0]!, offset: operands[1]! };
-  const isOwn = domains.symbols.isFirstApplication(source);
-  return {
-    load,
-    tag: isOwn ? load.tag : undefined,
-    member: isOwn ? memberOf(load.operands[0]) : undefined,
-    address: () => address,
-  };
-}
-
-/** Any element of the same type as a reading's, in what a pointer points to. */
-export function readingThrough(pointer: Value, { load }: Reading): Reading {
-  return {
-    load: { ...load, operands: [pointer] },
-    tag: undefined,
-    member: undefined,
-    address: () => undefined,
-  };
+export function readingOfContent(
+  region: IrRegion,
+  { definition }: Variable,
+  source: Variable,
+  load: InstructionOf<Load>,
+): Reading {
+  const [base, offset] = "operands" in definition ? definition.operands : [];
+  return new Reading(region, load, region.domains.symbols.isFirstApplication(source), {
+    base: base!,
+    offset: offset!,
+  });
 }
 
 /** The sum of the members' offsets in an address, whatever its subscripts. Undefined for a pointer that moves. */
@@ -64,7 +92,9 @@ export function memberOf(pointer: Value): bigint | undefined {
 export function moves(pointer: Value): boolean {
   if (!("op" in pointer)) return false;
   if (pointer.op !== "getelementptr" && pointer.op !== "bitcast") return pointer.op === "phi";
-  return pointer.operands.some((operand, k) => (k === 0 ? moves(operand) : operand.kind !== "int"));
+  const { operands } = pointer;
+  for (let k = 1; k < operands.length; k++) if (operands[k]!.kind !== "int") return true;
+  return moves(operands[0]);
 }
 
 /** Whether two results of {@link memberOf} may be about one member. */

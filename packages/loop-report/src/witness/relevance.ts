@@ -12,31 +12,31 @@ const MAX_EARLIER = 32n;
  * Each is finished before the next one of its loop is begun.
  */
 export class Relevance {
-  readonly inputs = new Set<Leaf>();
+  readonly inputs: Leaf[] = [];
   /** Variables that the function itself decides, in the case at hand. They are no inputs. */
-  readonly forced = new Map<Variable, Trace>();
+  readonly forced: [Variable, Trace][] = [];
   /** Whether the point gives one of those another value. */
   isContradicted = false;
   /** Whether it rests on data in more earlier iterations than were followed. */
   isCutShort = false;
   /** Entries of constant tables. Which entry would do is not looked for, so their subscripts don't count. */
-  readonly lookups = new Set<Leaf>();
+  readonly lookups: Leaf[] = [];
   /** Sets of pointers whose distances matter. */
   readonly ties: (readonly Variable[])[] = [];
   /** Pointers whose own address matters. */
-  readonly pinned = new Set<Variable>();
+  readonly pinned: Variable[] = [];
   /** Pointers that must not be null. */
-  readonly #valid = new Set<Variable>();
+  readonly #valid: Variable[] = [];
 
   constructor(readonly values: Valuation) {}
 
   /** An input for which it needs a value in memory where the function seems to have stored another. */
   doubt(): Leaf | undefined {
     for (const leaf of this.inputs) {
-      if (leaf.isControlled || this.lookups.has(leaf)) continue;
+      if (leaf.isControlled || this.lookups.includes(leaf)) continue;
       const { variable, isPointer } = leaf;
-      const isNull = isPointer && this.pinned.has(variable) && this.values.value(variable.name) === 0n;
-      if ((!isPointer || isNull || this.#valid.has(variable)) && leaf.isDoubtfulAt(this.values, isNull))
+      const isNull = isPointer && this.pinned.includes(variable) && this.values.value(variable.name) === 0n;
+      if ((!isPointer || isNull || this.#valid.includes(variable)) && leaf.isDoubtfulAt(this.values, isNull))
         return leaf;
     }
     return undefined;
@@ -80,19 +80,25 @@ export class Relevance {
   /** @param isInequation Separate buffers satisfy `p != q` and `p != NULL` as they are. */
   value(form: Polynomial, instance: Instance, isInequation = false): void {
     if (form.degree === 0) return;
-    const { all, pointers } = instance.mentionsIn(form);
-    if (pointers.length > 0) {
-      const isPlain = isInequation && form.constantTerm === 0n && all.length === pointers.length;
-      if (pointers.length === 1) (isPlain ? this.#valid : this.pinned).add(pointers[0]!);
-      else if (!isPlain) this.ties.push(pointers);
+    const names = form.variables();
+    let pointers: Variable[] | undefined;
+    for (const name of names) {
+      const mention = instance.mentionOf(name);
+      if (mention.leaf?.isPointer) pointers = [...(pointers ?? []), mention.leaf.variable];
+      if (mention.visitor !== this) this.#visit(mention);
     }
-    for (let k = 0; k < all.length; k++) if (all[k]!.visitor !== this) this.#visit(all[k]!);
+    if (pointers === undefined) return;
+    const isPlain = isInequation && form.constantTerm === 0n && names.length === pointers.length;
+    if (pointers.length === 1) (isPlain ? this.#valid : this.pinned).push(pointers[0]!);
+    else if (!isPlain) this.ties.push(pointers);
   }
 
   /** A pointer that is needed only for the buffer that it points to. */
   base(pointer: Polynomial, instance: Instance): void {
-    const { all } = instance.mentionsIn(pointer);
-    for (let k = 0; k < all.length; k++) if (all[k]!.visitor !== this) this.#visit(all[k]!);
+    for (const name of pointer.variables()) {
+      const mention = instance.mentionOf(name);
+      if (mention.visitor !== this) this.#visit(mention);
+    }
   }
 
   #visit(mention: Mention): void {
@@ -103,11 +109,11 @@ export class Relevance {
       const trace = leaf.traceAt(this.values);
       const forced = trace?.value;
       if (typeof forced === "object") {
-        this.forced.set(leaf.variable, trace!);
+        this.forced.push([leaf.variable, trace!]);
         this.isContradicted ||= this.values.value(leaf.variable.name) !== this.values.of(forced);
         this.value(forced, instance.first ?? instance);
-      } else this.inputs.add(leaf);
-      if (forced === "lookup") this.lookups.add(leaf);
+      } else this.inputs.push(leaf);
+      if (forced === "lookup") this.lookups.push(leaf);
       else if (leaf.origin.kind === "content" && definition.kind === "apply") {
         this.base(definition.operands[0]!, instance);
         this.value(definition.operands[1]!, instance);

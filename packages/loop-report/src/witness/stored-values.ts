@@ -5,7 +5,7 @@ import { type Block, type Instruction, intrinsicName, type Loop, terminator, typ
 import { constantsIn, copiedBy, fillOf, fixedContentsAt } from "./contents";
 import { storesOfHelper } from "./helpers";
 import type { LastWrites } from "./last-writes";
-import { areOnePlace, moves, type Reading, readingThrough } from "./readings";
+import { areOnePlace, moves, type Reading } from "./readings";
 import { ANY, comparand, grants, preimage, type Wish } from "./wishes";
 
 /** Values that are looked at for one assumption. */
@@ -53,12 +53,12 @@ export class StoredValues {
    * @param filler One that reads them. It comes to each element once, and so doesn't see its own stores.
    */
   canHold(reading: Reading, place: Block | Instruction, wish: Wish, filler?: Filler): boolean {
-    const { type, operands } = reading.load;
-    const fixed = fixedContentsAt(this.region, operands[0]);
+    const { type } = reading;
+    const fixed = fixedContentsAt(this.region, reading.pointer);
     if (fixed !== undefined) return constantsIn(fixed, type).some((constant) => grants(constant, wish));
     const start = "op" in place ? place.block : place;
     const canLeave = (write: Instruction): boolean => {
-      if (filler?.loop.contains(write.block)) return false;
+      if (this.#work <= 0 || filler?.loop.contains(write.block)) return false;
       if (write.op !== "store") return this.#canFill(write, reading, wish);
       const [pointer, stored] = write.operands;
       let own: Filler | undefined;
@@ -126,12 +126,11 @@ export class StoredValues {
   /** What a helper computes counts as the result of a call does, unless it fills an array. */
   #canFill(call: Instruction, reading: Reading, wish: Wish): boolean {
     const fill = fillOf(this.region, call);
-    if (fill !== undefined)
-      return fill.constants(reading.load.type).some((constant) => grants(constant, wish));
+    if (fill !== undefined) return fill.constants(reading.type).some((constant) => grants(constant, wish));
     const source = copiedBy(call);
     if (source !== undefined) {
-      const isNew = this.#work-- > 0 && !(moves(reading.load.operands[0]) && this.#isReadByLoop(source));
-      return isNew && this.canHold(readingThrough(source, reading), call, wish);
+      const isNew = this.#work-- > 0 && !(moves(reading.pointer) && this.#isReadByLoop(source));
+      return isNew && this.canHold(reading.through(source), call, wish);
     }
     const { effects } = this.region.facts;
     const stores = storesOfHelper(effects, call, reading);
@@ -139,7 +138,7 @@ export class StoredValues {
       const isBounded = effects
         .effectOf(call)
         .accesses.every(({ kind, size }) => kind === "read" || size.kind === "constant");
-      return intrinsicName(call) === undefined && (isBounded || !moves(reading.load.operands[0]));
+      return intrinsicName(call) === undefined && (isBounded || !moves(reading.pointer));
     }
     return stores.some(({ value, isFill }) =>
       value === undefined || value.kind === "instruction" || value.kind === "argument"

@@ -4,17 +4,24 @@ import type { Block, Loop } from "@x/ir";
 import type { Names } from "../names/names";
 import { elementAt, printPath } from "../names/path";
 import type { Places } from "../places";
-import type { Witness } from "../report";
+import type { Content, Witness } from "../report";
 import { Corrector } from "./corrections";
-import { InputWriter } from "./inputs";
-import { Instance, unchanged } from "./instances";
+import { type Inputs, InputWriter } from "./inputs";
+import { Instance } from "./instances";
 import { IterationWriter } from "./iterations";
 import type { Relevance } from "./relevance";
+
+/** A point that is a real input, and the witness that was last made of it. */
+interface Settled {
+  readonly relevance: Relevance;
+  readonly inputs: Inputs;
+  last?: { readonly source: Block; readonly sink: Block; readonly witness: Witness };
+}
 
 /** Turns the solver's points into witnesses. Each method gives undefined if the point is no real input. */
 export class WitnessWriter {
   readonly #ofPoints = new Map<Valuation, Witness | undefined>();
-  readonly #settled = new Map<Valuation, Relevance | undefined>();
+  readonly #settled = new Map<Valuation, Settled | undefined>();
   readonly #source: Instance;
   readonly #sink: Instance;
   readonly #corrector: Corrector;
@@ -46,17 +53,23 @@ export class WitnessWriter {
     values: Valuation,
     element: string | null,
   ): Witness | undefined {
-    if (!this.#settled.has(values))
-      this.#settled.set(
+    if (!this.#settled.has(values)) {
+      const relevance = this.#corrector.settle(
         values,
-        this.#corrector.settle(
-          values,
-          () => pairs,
-          (each) => each.domain(pairs, this.#source),
-        ),
+        () => pairs,
+        (each) => each.domain(pairs, this.#source),
       );
-    const relevance = this.#settled.get(values);
-    return relevance && this.#finish(relevance, source, sink, element, 1n);
+      const inputs = relevance && this.#inputs.write(relevance);
+      this.#settled.set(values, inputs && { relevance: relevance!, inputs, last: undefined });
+    }
+    const settled = this.#settled.get(values);
+    if (settled === undefined) return undefined;
+    const { last, relevance, inputs } = settled;
+    if (last?.source === source && last.sink === sink)
+      return last.witness.element === element ? last.witness : { ...last.witness, element };
+    const witness = this.#finish(relevance, inputs, source, sink, element, 1n);
+    settled.last = { source, sink, witness };
+    return witness;
   }
 
   #ofMemory(source: IrAccess, sink: IrAccess, found: Valuation): Witness | undefined {
@@ -92,27 +105,28 @@ export class WitnessWriter {
     const isOneBase = bases[0].equals(bases[1]);
     if (!isOneBase)
       relevance.ties.push(bases.flatMap((base) => base.variables().map((name) => region.terms.get(name))));
+    const inputs = this.#inputs.write(relevance);
+    if (inputs === undefined) return undefined;
+    // Contents that the loop overwrites through the overlap would not be there when they are needed.
+    const overlaps = ({ base }: Content): boolean =>
+      inputs.pointers.some((each) => each.pointer === base || each.base === base);
+    if (!isOneBase && inputs.memory.some(overlaps)) return undefined;
     const subscript = (index: IrAccess["offset"]): string => `${values.of(index)}`;
     const path = this.names.path(source.base, source.offset, elementAt(source), subscript);
     const element =
       path === undefined ? `byte ${subscript(source.offset)} of the object` : printPath(path, subscript)!;
-    const witness = this.#finish(relevance, source.instruction.block, sink.instruction.block, element, 0n);
-    if (witness === undefined || isOneBase) return witness;
-    // Contents that the loop overwrites through the overlap would not be there when they are needed.
-    const overlapping = witness.pointers.flatMap(({ pointer, base }) => [pointer, base]);
-    return witness.memory.some(({ base }) => overlapping.includes(base)) ? undefined : witness;
+    return this.#finish(relevance, inputs, source.instruction.block, sink.instruction.block, element, 0n);
   }
 
   /** @param shown The iteration of the judged loop up to which the solver has followed its exits on data. */
   #finish(
     relevance: Relevance,
+    inputs: Inputs,
     source: Block,
     sink: Block,
     element: string | null,
     shown: bigint,
-  ): Witness | undefined {
-    const inputs = this.#inputs.write(relevance);
-    if (inputs === undefined) return undefined;
+  ): Witness {
     const { region, nest } = this.model;
     const { values } = relevance;
     const { rename } = this.#sink;
@@ -120,29 +134,28 @@ export class WitnessWriter {
       shown === 0n &&
       values.of(rename(region.terms.get(nest.loop.counter).self)) > 0n &&
       !values.satisfies(this.#sink.moved(nest.body.condition));
-    const from = this.#iterations.around(source, unchanged, values, false);
-    const to = this.#iterations.around(sink, rename, values, isLastTest);
-    const unshown = new Set<Loop>(relevance.isCutShort ? [region.irLoop!] : []);
-    for (const { loop, number } of from.concat(to))
-      if (
-        number > (loop === region.irLoop ? shown : 0n) &&
-        region.domains.iterations(loop).ignored.length > 0
-      )
-        unshown.add(loop);
-    const exits = [...unshown].map((loop) => ({
+    const unshown: Loop[] = relevance.isCutShort ? [region.irLoop!] : [];
+    const note = (loop: Loop, number: bigint): void => {
+      const isLater = number > (loop === region.irLoop ? shown : 0n);
+      if (isLater && !unshown.includes(loop) && region.domains.iterations(loop).ignored.length > 0)
+        unshown.push(loop);
+    };
+    const from = this.#iterations.around(source, this.#source, values, false, note);
+    const to = this.#iterations.around(sink, this.#sink, values, isLastTest, note);
+    const exits = unshown.map((loop) => ({
       ...(this.places.of(loop.position) ?? this.places.start),
       text: "no earlier iteration leaves this loop",
     }));
     return {
       values: inputs.values,
-      source: from.map(({ number }) => `${number}`),
-      sink: to.map(({ number }) => `${number}`),
-      sourceIteration: from.map(({ text }) => text).join(", "),
-      sinkIteration: to.map(({ text }) => text).join(", "),
+      source: from.numbers,
+      sink: to.numbers,
+      sourceIteration: from.text,
+      sinkIteration: to.text,
       element,
       pointers: inputs.pointers,
       memory: inputs.memory,
-      assumes: inputs.assumes.concat(exits),
+      assumes: exits.length === 0 ? inputs.assumes : inputs.assumes.concat(exits),
     };
   }
 }
