@@ -18,6 +18,8 @@ export interface Doubt<A extends Access = Access> {
 /** Once these steps are spent, on one conflict or on all, vectors say `*` where more work could have said more. */
 const STEPS_FOR_VECTORS = 12_000;
 const STEPS_FOR_ALL_VECTORS = 20_000;
+/** Only a proof takes a direction off the list, and those that are found at all are found soon. */
+const STEPS_FOR_A_DIRECTION = 2500;
 
 /** Works out what a report shows of a conflict. */
 export class Evidence<A extends Access> {
@@ -66,7 +68,11 @@ export class Evidence<A extends Access> {
     if (distances.every((distance) => distance !== undefined)) return [distances];
     const prover = this.prover.limitedTo(Math.min(this.#stepsLeft, STEPS_FOR_VECTORS));
     const counters = loops.map((loop) => countersOf(this.nest, loop));
-    const { vectors } = directionVectors(prover, pairs, counters, { member, isForward: true });
+    const { vectors } = directionVectors(prover, pairs, counters, {
+      member,
+      isForward: true,
+      steps: STEPS_FOR_A_DIRECTION,
+    });
     this.#stepsLeft -= prover.budget.spent;
     return vectors.map((vector) => (vector[0] === "*" ? vector.with(0, "<") : vector));
   }

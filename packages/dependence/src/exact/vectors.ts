@@ -20,6 +20,8 @@ export interface Knowledge {
   readonly member?: Valuation;
   /** In every pair, the outermost distance is positive. */
   readonly isForward?: boolean;
+  /** A question that takes more steps than this is left undecided. */
+  readonly steps?: number;
 }
 
 /**
@@ -30,14 +32,15 @@ export function directionVectors(
   prover: Prover,
   pairs: Domain,
   counters: readonly (readonly [Polynomial, Polynomial])[],
-  { member, isForward = false }: Knowledge = {},
+  { member, isForward = false, steps }: Knowledge = {},
 ): Vectors {
   const distances = counters.map(([first, second]) => second.minus(first));
+  const asker = (): Prover => (steps === undefined ? prover : prover.limitedTo(steps));
   let isExact = true;
 
   const refine = (signs: readonly Formula[], entries: Vector, known: Valuation | undefined): Vector[] => {
     const found =
-      known === undefined ? prover.sample(pairs, ...signs) : { kind: "solution" as const, values: known };
+      known === undefined ? asker().sample(pairs, ...signs) : { kind: "solution" as const, values: known };
     if (found.kind === "none") return [];
     if (found.kind === "unknown") {
       isExact = false;
@@ -72,7 +75,7 @@ export function directionVectors(
     entries.map((entry, level) => {
       const distance = distances[level]!;
       const value = sample.of(distance);
-      return entry === 0n || prover.excludes(pairs, ...signs, not(equal(distance, value))) ? value : entry;
+      return entry === 0n || asker().excludes(pairs, ...signs, not(equal(distance, value))) ? value : entry;
     });
 
   return { vectors: refine([], [], member), isExact };

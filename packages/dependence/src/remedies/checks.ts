@@ -9,6 +9,7 @@ import {
   intersect,
   isAtom,
   isInside,
+  keyOf,
   mapForms,
   not,
   type Prover,
@@ -40,6 +41,9 @@ const MAX_CLAUSES = 12;
 
 /** Projections get this many of a loop's steps. A conflict that is left without a check keeps its witness. */
 const STEPS_FOR_PROJECTION = 15_000;
+
+/** Pieces that take longer than this to join are too intricate to end in a check. */
+const STEPS_FOR_JOINS = 1500;
 
 /** A convex set of parameter values, as the conditions that bound it. */
 type Piece = readonly Formula[];
@@ -151,6 +155,7 @@ export class CheckFinder {
 
   /** A condition on the parameters that leaves nothing in `bad`, and is compatible with `run`. `member` is in `bad`. */
   #exclude(prover: Prover, bad: Domain, run: Formula, member?: Valuation): Formula | undefined {
+    const joiner = prover.limitedTo(STEPS_FOR_JOINS);
     let pieces: Piece[] = [];
     for (let round = 0; round <= MAX_PIECES; round++) {
       const check = all(...pieces.map(outside));
@@ -166,7 +171,7 @@ export class CheckFinder {
       if (piece.length === 0) return undefined;
       const others: Piece[] = [];
       for (const other of pieces) {
-        const joined = join(prover, piece, other, run);
+        const joined = joiner.budget.exhausted ? undefined : join(joiner, piece, other, run);
         if (joined === undefined) others.push(other);
         else piece = joined;
       }
@@ -178,15 +183,18 @@ export class CheckFinder {
 
 /** One piece that holds both, if in ordinary runs it holds nothing else. */
 function join(prover: Prover, a: Piece, b: Piece, run: Formula): Piece | undefined {
+  const isIn = (piece: Piece, bound: Formula): boolean =>
+    piece.some((other) => keyOf(other) === keyOf(bound));
   const validOn = (bounds: Piece, piece: Piece): Piece => {
     const domain = all(run, ...piece);
-    return bounds.filter((bound) => prover.proves(bound, domain));
+    return bounds.filter((bound) => isIn(piece, bound) || prover.proves(bound, domain));
   };
-  const hull = [...validOn(a, b), ...validOn(b, a)];
+  const ours = validOn(a, b).filter((bound) => !isIn(b, bound));
+  const hull = [...ours, ...validOn(b, a)];
   if (hull.length === 0 || !prover.excludes(run, ...hull, outside(a), outside(b))) return undefined;
   return hull.reduce<Piece>((kept, bound) => {
     const rest = kept.filter((other) => other !== bound);
-    return prover.proves(bound, all(run, ...rest)) && rest.length > 0 ? rest : kept;
+    return rest.length > 0 && prover.proves(bound, all(run, ...rest)) ? rest : kept;
   }, hull);
 }
 

@@ -1,5 +1,7 @@
-import { type Monomial, Polynomial } from "@x/base";
+import { entryOf, type Monomial, Polynomial } from "@x/base";
 import type { Terms } from "../terms";
+
+const LINEARIZED = /* @__PURE__ */ new WeakMap<Terms, Map<string, Polynomial>>();
 
 /** The polynomial as scale · primitive, where the primitive part has coprime coefficients and leads with a plus. */
 function split(polynomial: Polynomial): { scale: bigint; primitive: Polynomial } {
@@ -38,6 +40,20 @@ function simplestStride(terms: Terms, form: Polynomial): Polynomial {
 /** An equal form of degree at most 1, in which variables stand for the products. */
 export function linearize(terms: Terms, form: Polynomial): Polynomial {
   if (form.degree <= 1) return form;
+  // Comparisons of one value differ in their sign and their constant.
+  const sign = form.monomials[0]!.coefficient < 0n ? -1n : 1n;
+  const core = form.minus(form.constantTerm).times(sign);
+  let known = LINEARIZED.get(terms);
+  if (known === undefined) {
+    known = new Map();
+    LINEARIZED.set(terms, known);
+  }
+  return entryOf(known, core.toString(), () => factor(terms, core))
+    .times(sign)
+    .plus(form.constantTerm);
+}
+
+function factor(terms: Terms, form: Polynomial): Polynomial {
   const stride = simplestStride(terms, form);
   const { quotient, remainder } = form.dividedBy(stride);
   const { scale, primitive } = split(quotient);
