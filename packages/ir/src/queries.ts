@@ -92,6 +92,15 @@ export function callsIn(instructions: readonly Instruction[]): InstructionOf<Cal
 
 /** Indexes a body's uses. The result lists each user of a value once, in the order of ids. */
 export function usersOf(body: Body): (value: Argument | Instruction) => readonly Instruction[] {
+  return indexUses(body, false);
+}
+
+/** Like {@link usersOf}, and cheaper. */
+export function usersOfPhis(body: Body): (phi: InstructionOf<Phi>) => readonly Instruction[] {
+  return indexUses(body, true);
+}
+
+function indexUses(body: Body, onlyPhis: boolean): (value: Argument | Instruction) => readonly Instruction[] {
   const users = filled<Instruction[] | undefined>(body.valueCount, undefined);
   for (const block of body.blocks) {
     for (const instruction of block.instructions) {
@@ -99,6 +108,7 @@ export function usersOf(body: Body): (value: Argument | Instruction) => readonly
       for (let k = 0; k < operands.length; k++) {
         const operand = operands[k]!;
         if (operand.kind !== "instruction" && operand.kind !== "argument") continue;
+        if (onlyPhis && (operand.kind === "argument" || operand.op !== "phi")) continue;
         const list = users[operand.id];
         if (!list) users[operand.id] = [instruction];
         else if (list[list.length - 1] !== instruction) list.push(instruction);

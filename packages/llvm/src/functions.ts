@@ -163,6 +163,11 @@ export class LazyFunction implements IrFunction {
     }
   }
 
+  release(): void {
+    this.#body = undefined;
+    this.#calls = undefined;
+  }
+
   body(): Body | undefined {
     if (this.defined) this.#body ??= readBody(this.#context, this, this.#extent);
     return this.#body;

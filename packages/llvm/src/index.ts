@@ -1,2 +1,2 @@
 export { limits } from "./limits";
-export { instructionText, readModule } from "./module";
+export { instructionText, readModule, releaseBody } from "./module";

@@ -72,6 +72,11 @@ export function readModule(text: string, file = "<input>"): Module {
   return new TextModule(new Source(text, file));
 }
 
+/** Frees a function's body, if it was read from text. The next `body()` reads it again, into new objects. */
+export function releaseBody(fn: IrFunction): void {
+  if (fn instanceof LazyFunction) fn.release();
+}
+
 /** The line of an instruction as it was written, without its metadata. `module` must come from {@link readModule}. */
 export function instructionText(module: Module, instruction: Instruction): string {
   if (!(module instanceof TextModule)) throw new Error("the module was not read from text");

@@ -9,7 +9,7 @@ import {
   terminator,
 } from "@x/ir";
 import { expect, test } from "vitest";
-import { instructionText, readModule } from "../src";
+import { instructionText, readModule, releaseBody } from "../src";
 import { instructionsOf, named, readAll, sample } from "./support";
 import { randomProgram } from "./support/programs";
 
@@ -231,4 +231,12 @@ test("calls are read alone, unless the rest tells what they call or what is wron
   expect(callees(`%a = add i32 %missing, 1\n${throughMemory}`)).toEqual([undefined, "g"]);
   expect(callees("%q = bitcast ptr @g to ptr\ncall void %q()")).toEqual(["g"]);
   expect(() => callees("%a = zext i8 0 to i1\ncall void @h()")).toThrow("zext cannot convert");
+});
+
+test("a body that was released is read again", () => {
+  const fn = readModule(sample).symbol("total");
+  const first = fn.body();
+  releaseBody(fn);
+  expect(fn.body()).not.toBe(first);
+  expect(formatBody(fn.body())).toBe(formatBody(first));
 });

@@ -1,8 +1,21 @@
 import { InputError } from "@x/base";
+import type { IrFunction, Module } from "@x/ir";
+import { releaseBody } from "@x/llvm";
 import type { FunctionIdentity, FunctionReport } from "@x/loop-report";
 
 /** Asked once for each function, in the module's order, just before it would be analysed. */
 export type Choice = (fn: FunctionIdentity) => boolean;
+
+/** The same choice, which also frees each chosen function's body once its turn is over. */
+export function releasingBodies(module: Module, isChosen: Choice): Choice {
+  let last: IrFunction | undefined;
+  return (fn) => {
+    if (!isChosen(fn)) return false;
+    if (last) releaseBody(last);
+    last = module.symbol(fn.linkageName) as IrFunction;
+    return true;
+  };
+}
 
 /** Analyses the chosen functions. If that fails on valid input, only the function at fault is lost. */
 export function isolatingFailures(

@@ -4,7 +4,7 @@ import { discover, type Unit } from "../input/discover";
 import { readSource, realPath } from "../input/files";
 import { Loader } from "../input/load";
 import { printError, printNote } from "../output/errors";
-import { colorsFor, toJson } from "../output/terminal";
+import { colorsFor, toJson, toJsonPieces } from "../output/terminal";
 import { withPaths } from "../output/with-paths";
 import { type Filter, filterFor } from "./filter";
 import { mergeInstances } from "./merge";
@@ -32,7 +32,8 @@ export async function runAnalyze(paths: readonly string[], options: AnalyzeOptio
   for (const note of notes.values()) printNote(note);
   errors.forEach(printError);
   const hasResults = results.some((result) => result.functions !== undefined);
-  if (hasResults) process.stdout.write(await present(functions, filter, errors, units, options));
+  if (!hasResults) return;
+  for (const piece of await present(functions, filter, errors, units, options)) process.stdout.write(piece);
 }
 
 async function present(
@@ -41,16 +42,16 @@ async function present(
   errors: readonly Diagnostic[],
   units: readonly Unit[],
   options: AnalyzeOptions,
-): Promise<string | Uint8Array> {
-  if (options.diff) return (await import("./patch")).patchFor(all, wants, options);
+): Promise<Iterable<string | Uint8Array>> {
+  if (options.diff) return [(await import("./patch")).patchFor(all, wants, options)];
   const wanted = all.map((fn) => ({ ...fn, loops: fn.loops.filter((loop) => wants(loop, fn)) }));
   const functions = mergeInstances(wanted.filter(({ loops }) => loops.length > 0));
-  if (options.outputFormat === "json") return toJson({ version: 1, functions, errors });
+  if (options.outputFormat === "json") return toJsonPieces({ version: 1, functions, errors });
   const { SourceLines } = await import("../output/source-lines");
   const sources = new SourceLines(
     (file) => units.find(({ name }) => name === file)?.text ?? readSource(file),
   );
   if (options.outputFormat === "sarif")
-    return toJson((await import("../output/sarif")).toSarif(functions, errors, sources));
-  return (await import("../output/text")).toText(functions, sources, colorsFor(process.stdout));
+    return [toJson((await import("../output/sarif")).toSarif(functions, errors, sources))];
+  return [(await import("../output/text")).toText(functions, sources, colorsFor(process.stdout))];
 }

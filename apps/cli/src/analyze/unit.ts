@@ -6,7 +6,7 @@ import type { Loaded, Loader } from "../input/load";
 import { isNamed } from "../input/names";
 import { toDiagnostic } from "../output/errors";
 import { withPaths } from "../output/with-paths";
-import { isolatingFailures } from "./functions";
+import { isolatingFailures, releasingBodies } from "./functions";
 import type { AnalyzeOptions } from "./options";
 import { longestFirst, Share } from "./share";
 
@@ -43,7 +43,13 @@ export async function analyzeUnit(unit: Task, loader: Loader, options: AnalyzeOp
     const module = share ? longestFirst(loaded.module) : loaded.module;
     const errors: Diagnostic[] = [];
     const functions = isolatingFailures(
-      (only) => analyzeModule(module, { file: unit.name, steps: options.steps, exhaustive, only }),
+      (only) =>
+        analyzeModule(module, {
+          file: unit.name,
+          steps: options.steps,
+          exhaustive,
+          only: releasingBodies(module, only),
+        }),
       (fn) =>
         (names === undefined ? loaded.isWanted(fn.file) : names.some((name) => isNamed(name, fn))) &&
         (share?.takesNext() ?? true),

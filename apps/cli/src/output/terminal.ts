@@ -31,6 +31,23 @@ export function toJson(value: unknown): string {
   return `${JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g, escaped)}\n`;
 }
 
+/** {@link toJson} of a report, with a piece for each function. One long string takes twice the time to make and write. */
+export function* toJsonPieces(report: {
+  readonly version: number;
+  readonly functions: readonly unknown[];
+  readonly errors: unknown;
+}): Generator<string> {
+  const { functions } = report;
+  const frame = toJson({ ...report, functions: functions.slice(0, 1).map(() => null) });
+  const gap = frame.indexOf("    null");
+  if (functions.length === 0) return yield frame;
+  yield frame.slice(0, gap);
+  // Two arrays give the depth that a function has in the report.
+  for (const [at, fn] of functions.entries())
+    yield (at === 0 ? "" : ",\n") + toJson([[fn]]).slice("[\n  [\n".length, -"\n  ]\n]\n".length);
+  yield frame.slice(gap + "    null".length);
+}
+
 /** Shows a line on a terminal until the next one replaces it. The empty line clears it. */
 export function showProgress(text: string): void {
   if (process.stderr.isTTY && process.env.TERM !== "dumb") {

@@ -1,6 +1,6 @@
 import type { Phi } from "../model/operations";
 import type { Block, Instruction, InstructionOf, Value } from "../model/values";
-import { phisOf, usersOf } from "../queries";
+import { usersOfPhis } from "../queries";
 import { type Draft, Mark } from "./draft";
 
 /**
@@ -12,11 +12,17 @@ export function loadBeforeChoosing(draft: Draft): boolean {
   const isLocal = (value: Value) => value.kind === "instruction" && value.op === "alloca";
   const isReference = (phi: Instruction) =>
     phi.type.kind === "pointer" && (phi.operands.some(isLocal) || draft.is(phi, Mark.inlined));
-  const choices = draft.body.blocks.flatMap((block) =>
-    phisOf(block).filter((phi) => isReference(phi) && phi.incoming.every(endsInJump)),
-  );
+  const isLoadedAtOnce = (phi: Instruction) =>
+    phi.block.instructions.some(({ op, operands }) => op === "load" && operands[0] === phi);
+  const choices: InstructionOf<Phi>[] = [];
+  for (const { instructions } of draft.body.blocks) {
+    for (const phi of instructions) {
+      if (phi.op !== "phi") break;
+      if (isReference(phi) && phi.incoming.every(endsInJump) && isLoadedAtOnce(phi)) choices.push(phi);
+    }
+  }
   if (choices.length === 0) return false;
-  const users = usersOf(draft.body);
+  const users = usersOfPhis(draft.body);
   let changed = false;
   for (const choice of choices) {
     const loads = users(choice).filter((user) => !draft.is(user, Mark.ghost));

@@ -2,11 +2,12 @@ import { plainLoad, plainStore } from "../builder";
 import { intConstant } from "../create";
 import type { Phi } from "../model/operations";
 import type { Block, Instruction, InstructionOf, Value } from "../model/values";
-import { phisOf, terminator, usersOf } from "../queries";
+import { phisOf, terminator, usersOfPhis } from "../queries";
+import { filled } from "../tables";
 import type { Draft } from "./draft";
 import { Variable } from "./locals";
 
-type Users = ReturnType<typeof usersOf>;
+type Users = ReturnType<typeof usersOfPhis>;
 
 /**
  * In IR that arrives promoted, `cleanup.dest.slot` is a web of phis. This puts it back in memory, along with the
@@ -22,7 +23,7 @@ export function demoteCleanups(draft: Draft): void {
     }
   }
   if (web.size === 0) return;
-  const users = usersOf(draft.body);
+  const users = usersOfPhis(draft.body);
   if (!fitsOneSlot(draft, web, users)) return;
 
   const demotion = new Demotion(draft, users);
@@ -59,15 +60,16 @@ function decideConstantSwitches(draft: Draft): void {
  * is used, by a switch or the next phi, only where it is the latest on every path.
  */
 function fitsOneSlot(draft: Draft, web: ReadonlyMap<Block, InstructionOf<Phi>>, users: Users): boolean {
-  const latest = new Map<Block, Value | undefined>();
+  const latest = filled<Value | undefined>(draft.body.blocks.length, undefined);
   for (const block of draft.body.blocks) {
-    const [first, ...others] = block.predecessors.map((from) => latest.get(from));
-    latest.set(block, web.get(block) ?? (others.every((other) => other === first) ? first : undefined));
+    const { predecessors } = block;
+    let common = predecessors[0] && latest[predecessors[0].id];
+    for (let k = 1; common && k < predecessors.length; k++)
+      if (latest[predecessors[k]!.id] !== common) common = undefined;
+    latest[block.id] = web.get(block) ?? common;
   }
   const arrives = (value: Value, from: Block) =>
-    value.kind === "int"
-      ? from.successors.length === 1
-      : value.kind === "undef" || value === latest.get(from);
+    value.kind === "int" ? from.successors.length === 1 : value.kind === "undef" || value === latest[from.id];
   const phis = [...web.values()];
   return phis.every(
     (phi) =>
@@ -75,7 +77,7 @@ function fitsOneSlot(draft: Draft, web: ReadonlyMap<Block, InstructionOf<Phi>>, 
       phi.incoming.every((from) => from.id < phi.block.id && terminator(from).type.kind === "void") &&
       phi.operands.every((value, k) => arrives(value, phi.incoming[k]!)) &&
       users(phi).every((user) =>
-        user.op === "switch" ? latest.get(user.block) === phi : web.get(user.block) === user,
+        user.op === "switch" ? latest[user.block.id] === phi : web.get(user.block) === user,
       ),
   );
 }

@@ -173,6 +173,15 @@ export class Draft {
     }
   }
 
+  /** Precondition: all other instructions have their operands resolved. */
+  applyReplacementsToPhis(): void {
+    if (!this.hasReplacements) return;
+    this.hasReplacements = false;
+    for (const { instructions } of this.body.blocks) {
+      for (let k = 0; instructions[k]!.op === "phi"; k++) this.resolveOperands(instructions[k]!);
+    }
+  }
+
   /** Carries out rewrites and replacements, and returns whether there were any rewrites. */
   rewrite(rewrites: Rewrites): boolean {
     for (const block of new Set([...rewrites.keys()].map((instruction) => instruction.block))) {

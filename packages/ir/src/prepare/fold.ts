@@ -13,20 +13,26 @@ export function fold(draft: Draft, isCallee: boolean): boolean {
   let changed = false;
   let edgesChanged = false;
   let hasAggregates = false;
+  const { marks } = draft;
   for (const block of draft.body.blocks) {
     const { instructions } = block;
     let kept = 0;
     for (const instruction of instructions) {
+      if (changed) draft.resolveOperands(instruction);
+      const { op } = instruction;
+      const mark = marks[instruction.id]!;
       let simpler: Value | undefined;
-      if (!draft.is(instruction, Mark.ghost)) {
-        if (changed) draft.resolveOperands(instruction);
-        simpler = instruction.op === "phi" ? onlyOperand(draft, instruction) : withoutDetour(instruction);
-        if (isCallee || draft.is(instruction, Mark.inlined)) simpler ??= constantResult(instruction);
-        hasAggregates ||= instruction.op === "insertvalue";
+      if (!(mark & Mark.ghost)) {
+        simpler = op === "phi" ? onlyOperand(draft, instruction) : withoutDetour(instruction);
+        if (isCallee || mark & Mark.inlined) simpler ??= constantResult(instruction);
+        hasAggregates ||= op === "insertvalue";
       }
-      if (simpler) draft.replace(instruction, simpler);
-      else instructions[kept++] = instruction;
-      changed ||= simpler !== undefined;
+      if (simpler) {
+        draft.replace(instruction, simpler);
+        changed = true;
+      } else {
+        instructions[kept++] = instruction;
+      }
     }
     if (kept < instructions.length) instructions.length = kept;
     const last = terminator(block);
@@ -40,7 +46,8 @@ export function fold(draft: Draft, isCallee: boolean): boolean {
     draft.decide(block, target, last.loop);
     edgesChanged = true;
   }
-  draft.applyReplacements();
+  // Any other user comes after what it uses, and has been seen to.
+  draft.applyReplacementsToPhis();
   if (edgesChanged) draft.refresh();
   if (changed || hasAggregates) dropUnusedDetours(draft);
   return changed || edgesChanged;

@@ -33,7 +33,7 @@ export function promoteSlots(draft: Draft, slots: readonly Slot[]): void {
     const phis = merges[block.id];
     if (phis) block.instructions = [...phis.map(([phi]) => phi), ...block.instructions];
   }
-  draft.applyReplacements();
+  draft.applyReplacementsToPhis();
 }
 
 function dominanceFrontiers({ body, dominators }: Draft): Block[][] {
@@ -117,16 +117,19 @@ function rename(
     undoValues.push(current[slot]!);
     current[slot] = value;
   };
+  let hasReplaced = false;
   const stack: [block: Block, undoLength: number][] = [[draft.body.blocks[0]!, 0]];
   for (let next = stack.pop(); next; next = stack.pop()) {
     const [block, undoLength] = next;
     while (undoSlots.length > undoLength) current[undoSlots.pop()!] = undoValues.pop()!;
     for (const [phi, slot] of merges[block.id] ?? []) assign(slot, phi);
     for (const instruction of block.instructions) {
+      if (hasReplaced) draft.resolveOperands(instruction);
       const slot = slotOf[instruction.id]!;
       if (slot < 0) continue;
+      hasReplaced ||= instruction.op === "load";
       if (instruction.op === "load") draft.replace(instruction, current[slot]!);
-      else assign(slot, instruction.op === "store" ? draft.resolve(instruction.operands[1]) : undefs[slot]!);
+      else assign(slot, instruction.op === "store" ? instruction.operands[1] : undefs[slot]!);
     }
     for (const successor of block.successors) {
       for (const [phi, slot] of merges[successor.id] ?? []) {

@@ -15,11 +15,14 @@ export function promoteScalars(draft: Draft): void {
 
 /** Folds, splits and promotes until nothing changes. */
 export function simplify(draft: Draft, isCallee: boolean): void {
+  let slotsAreSettled = false;
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const folded = fold(draft, isCallee);
+    if (slotsAreSettled && !folded) return;
     const slots = findSlots(draft);
     const scalars = slots.filter(isScalarSlot);
-    if (scalars.length > 0) promoteSlots(draft, scalars);
-    else if (!splitSlots(draft, slots) && !loadBeforeChoosing(draft) && !folded) return;
+    promoteSlots(draft, scalars);
+    slotsAreSettled = scalars.length === 0 && !splitSlots(draft, slots) && !loadBeforeChoosing(draft);
+    if (slotsAreSettled && !folded) return;
   }
 }

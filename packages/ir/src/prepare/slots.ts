@@ -36,6 +36,7 @@ const MAX_SLOT_SIZE = 256n;
 export function findSlots(draft: Draft): Slot[] {
   if (!draft.hasAllocas) return [];
   const { blocks, valueCount } = draft.body;
+  const { marks } = draft;
   const candidates: Candidate[] = [];
   const roots = filled<Candidate | undefined>(valueCount, undefined);
   const offsets = filled(valueCount, 0);
@@ -68,7 +69,7 @@ export function findSlots(draft: Draft): Slot[] {
 
   for (const block of blocks) {
     for (const instruction of block.instructions) {
-      if (draft.is(instruction, Mark.ghost)) {
+      if (marks[instruction.id]! & Mark.ghost) {
         if (instruction.op === "store") rootOf(instruction.operands[1])?.savedAt.push(block);
       } else if (instruction.op === "phi") {
         phis.push(instruction);
@@ -90,7 +91,8 @@ export function findSlots(draft: Draft): Slot[] {
       } else if (candidates.length > 0) {
         const { operands } = instruction;
         for (let k = 0; k < operands.length; k++) {
-          const slot = rootOf(operands[k]!);
+          const operand = operands[k]!;
+          const slot = operand.kind === "instruction" ? roots[operand.id] : undefined;
           if (slot && !slot.escapes) slot.escapes = !record(slot, instruction, k);
         }
       }

@@ -12,6 +12,7 @@ import type { Slot } from "./slots";
  * do; once none is left, each scalar gets an alloca of its own. Returns whether anything changed.
  */
 export function splitSlots(draft: Draft, slots: readonly Slot[]): boolean {
+  if (slots.length === 0) return false;
   const candidates = slots.filter(
     (slot) => slot.alloca.allocated.kind !== "array" || !isDeclared(draft, slot),
   );

@@ -1,0 +1,23 @@
+import { expect, test } from "vitest";
+import { toJsonPieces } from "../src/output/terminal";
+import { withPaths } from "../src/output/with-paths";
+
+test.each([0, 1, 3])("the pieces of a report with %i functions make up its JSON", (length) => {
+  const functions = Array.from({ length }, (_, at) => ({
+    name: `f${at}\n    null`,
+    loops: [{ line: at }, []],
+  }));
+  const report = { version: 1, functions, errors: [{ message: "    null" }] };
+  expect([...toJsonPieces(report)].join("")).toBe(`${JSON.stringify(report, null, 2)}\n`);
+});
+
+test("paths are replaced once in each place, and the report is left as it was", () => {
+  const place = { file: "a.c", line: 1 };
+  const report = { places: [place, place], values: { file: "3" } };
+  const moved = { file: "src/a.c", line: 1 };
+  expect(withPaths(report, (file) => `src/${file}`)).toEqual({
+    places: [moved, moved],
+    values: { file: "3" },
+  });
+  expect(place.file).toBe("a.c");
+});
