@@ -2,17 +2,18 @@ import type { Polynomial } from "@x/base";
 import { type LoopModel, tripCount } from "@x/dependence/ir";
 import { TRUE } from "@x/domain";
 import type { Loop } from "@x/ir";
-import type { Names } from "./names/names";
+import type { Describer } from "./describer";
 
 /** Proofs only make the count shorter, so they get few steps. */
 const STEPS_TO_SHORTEN = 2000;
 
 /** Entries into the body, for a person to read. */
-export function describeTripCount({ region }: LoopModel, names: readonly Names[]): string | null {
+export function describeTripCount(describer: Describer): string | null {
+  const { region } = describer.model;
   const { terms } = region;
-  const prover = region.prover.limitedTo(STEPS_TO_SHORTEN);
   const count = tripCount(region, region.irLoop!);
   if (count === undefined) return null;
+  if (count.degree === 0) return `${count}`;
   // Rounding towards zero, as a reader expects of `/`, differs only below zero, where the maximum hides it.
   const truncate = terms.rewriter(({ definition }, rewrite): Polynomial | undefined => {
     if (definition.kind !== "max" || !definition.operands[1].isZero) return undefined;
@@ -24,9 +25,9 @@ export function describeTripCount({ region }: LoopModel, names: readonly Names[]
     if (inner?.kind !== "floor" || value.monomials[0]!.coefficient < 0n || value.degree > 1) return undefined;
     return terms.extreme("max", terms.quotient(rewrite(inner.operands[0]), inner.operands[1]), 0n);
   });
-  if (count.degree === 0) return `${count}`;
+  const prover = region.prover.limitedTo(STEPS_TO_SHORTEN);
   const simple = prover.truncator(TRUE)(prover.simplifier(TRUE)(count));
-  for (const viewpoint of names) {
+  for (const viewpoint of [describer.atEntry, describer.inBody]) {
     const text = viewpoint.print(truncate(viewpoint.rewrite(simple)));
     if (text !== undefined) return text;
   }

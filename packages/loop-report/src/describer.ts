@@ -1,3 +1,4 @@
+import { abs, type Polynomial } from "@x/base";
 import {
   commonLoops,
   type Doubt,
@@ -18,6 +19,7 @@ import type {
 } from "@x/dependence/ir";
 import { mapForms } from "@x/domain";
 import type { DebugType, Loop } from "@x/ir";
+import { describeDoubt } from "./doubts";
 import { AccessNames } from "./names/accesses";
 import { CheckWriter } from "./names/checks";
 import { GUESSED } from "./names/globals";
@@ -42,15 +44,14 @@ function suits({ operator, isUnsigned, reorders, bytes }: Update, type: DebugTyp
 
 /** Says what was found about one loop in the source's names. A finding that cannot be said becomes a reason. */
 export class Describer implements SourceKnowledge {
-  /** Names that are valid just before the loop. */
-  readonly atEntry: Names;
   /** Names for a reader. */
   readonly inBody: Names;
   readonly accesses: AccessNames;
-  readonly checks: CheckWriter;
-  readonly witnesses: WitnessWriter;
   readonly loop: Loop;
   readonly #remedies = new Map<Remedy<IrAccess>, Requirement | undefined>();
+  #atEntry: Names | undefined;
+  #checks: CheckWriter | undefined;
+  #witnesses: WitnessWriter | undefined;
 
   constructor(
     readonly model: LoopModel,
@@ -58,10 +59,29 @@ export class Describer implements SourceKnowledge {
   ) {
     this.loop = model.region.irLoop!;
     this.inBody = new Names(model.region, this.loop);
-    this.atEntry = new Names(model.region, this.loop, this.inBody);
     this.accesses = new AccessNames(this.inBody);
-    this.checks = new CheckWriter(model, this.atEntry);
-    this.witnesses = new WitnessWriter(model, this.inBody, places);
+  }
+
+  /** Names that are valid just before the loop. */
+  get atEntry(): Names {
+    this.#atEntry ??= new Names(this.model.region, this.loop, this.inBody);
+    return this.#atEntry;
+  }
+
+  get checks(): CheckWriter {
+    this.#checks ??= new CheckWriter(this.model, this.atEntry);
+    return this.#checks;
+  }
+
+  get witnesses(): WitnessWriter {
+    this.#witnesses ??= new WitnessWriter(this.model, this.inBody, this.places);
+    return this.#witnesses;
+  }
+
+  /** A value as C that is safe to evaluate just before the loop. */
+  integer(value: Polynomial): string | undefined {
+    const isLiteral = value.degree === 0 && abs(value.constantTerm) < 1n << 31n;
+    return isLiteral ? `${value.constantTerm}` : this.checks.writeInteger(value);
   }
 
   readonly canState: NonNullable<SourceKnowledge["canState"]> = (subject) => this.checks.canState(subject);
@@ -172,7 +192,8 @@ export class Describer implements SourceKnowledge {
       source: { ...write, text: variable },
       sink: { ...read, text: variable },
       vectors: [this.#withOuterLoops([isAdjacent ? "1" : "<"])],
-      witness: witness === undefined ? null : { ...witness, assumes: [...witness.assumes, ...unproved] },
+      witness:
+        witness && isLoose ? { ...witness, assumes: [...witness.assumes, ...unproved] } : (witness ?? null),
       ...(requirement && { remedy: requirement }),
     };
   }
@@ -203,68 +224,8 @@ export class Describer implements SourceKnowledge {
     };
   }
 
-  doubt({ source, sink, cause, detail }: Doubt<IrAccess>): Reason {
-    const { terms, domains } = this.model.region;
-    const isObscure = ({ base, offset }: IrAccess): boolean =>
-      terms
-        .support([base, offset])
-        .some(
-          (variable) =>
-            domains.symbols.originOf(variable) !== undefined && !this.model.region.isInput(variable),
-        );
-    const culprit =
-      [source, sink].find(
-        cause === "uncertain"
-          ? ({ isUncertain }) => isUncertain
-          : cause === "subscript"
-            ? isObscure
-            : ({ kind }) => kind === "write",
-      ) ?? source;
-    const [first, other] = [source, sink].map((access) => this.accesses.array(access));
-    const [from, to] = [source, sink].map(
-      (access) => this.accesses.text(access) ?? this.accesses.array(access),
-    );
-    const place = { ...this.places.at(culprit.instruction), ...(first === other ? { variable: first } : {}) };
-    const meeting = from === to ? `${from} in two iterations` : `${from} and ${to}`;
-    switch (cause) {
-      case "alias":
-        if (source.origin === undefined || sink.origin === undefined) {
-          const [call, written] = source.origin === undefined ? [source, other] : [sink, first];
-          return {
-            kind: "call",
-            message: `${this.accesses.array(call)} may include ${written}, which the loop writes`,
-            ...this.places.at(call.instruction),
-          };
-        }
-        return {
-          kind: "alias",
-          message:
-            first === other
-              ? `the pointer ${first} changes, and its targets may overlap`
-              : `${first} and ${other} may overlap`,
-          ...place,
-        };
-      case "subscript":
-        return {
-          kind: "subscript",
-          message: `the address of ${this.accesses.text(culprit) ?? this.accesses.array(culprit)} depends on data`,
-          ...place,
-        };
-      case "uncertain":
-        return {
-          kind: "call",
-          message: `it is not known which bytes of ${this.accesses.array(culprit)} this call touches`,
-          ...place,
-        };
-      case "budget":
-        return { kind: "budget", message: `${meeting}: ${detail}`, ...place };
-      case "undecided":
-        return {
-          kind: "dependence",
-          message: `${meeting} may be the same element${detail === undefined ? "" : `: ${detail}`}`,
-          ...place,
-        };
-    }
+  doubt(doubt: Doubt<IrAccess>): Reason {
+    return describeDoubt(doubt, this.accesses, this.places);
   }
 
   #remedy(remedy: Remedy<IrAccess>): Requirement | undefined {

@@ -1,8 +1,8 @@
 import { Polynomial } from "@x/base";
-import type { InductionVariable, LoopModel } from "@x/dependence/ir";
+import type { InductionVariable } from "@x/dependence/ir";
 import { inIteration } from "@x/domain";
 import { type Loop, terminator, type Value } from "@x/ir";
-import type { CheckWriter } from "./names/checks";
+import type { Describer } from "./describer";
 import { localOfPhi } from "./names/path";
 import { miscountOf, userTypeOf } from "./names/types";
 import type { Induction } from "./report";
@@ -25,10 +25,11 @@ export function isTestedByExit(loop: Loop, value: Value): boolean {
 
 /** The user's own induction variables, the tested one first. */
 export function describeInductions(
-  { region, nest }: LoopModel,
-  checks: CheckWriter,
+  describer: Describer,
   inductions: readonly InductionVariable[],
 ): Induction[] {
+  if (inductions.length === 0) return [];
+  const { region, nest } = describer.model;
   const { terms } = region;
   const next = inIteration(terms, nest.loop, Polynomial.variable(nest.loop.counter).plus(1n));
   const isTested = ({ value }: InductionVariable): number => Number(isTestedByExit(region.irLoop!, value));
@@ -52,7 +53,7 @@ export function describeInductions(
         .dividedBy(BigInt(unit || 1));
       const step =
         unit !== 0 && remainder.isZero && !terms.variesIn(quotient, nest.loop)
-          ? checks.writeInteger(quotient)
+          ? describer.integer(quotient)
           : undefined;
       const miscount = miscountOf(region, induction, local.type);
       const liveAfter =

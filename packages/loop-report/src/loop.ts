@@ -4,10 +4,11 @@ import { isDeadEnd } from "@x/domain/ir";
 import type { Loop } from "@x/ir";
 import { type Attempt, conclude, type Effort } from "./attempts";
 import { countWork, describeTripCount } from "./counts";
+import { distinct, sortOut } from "./findings";
 import { describeInductions } from "./inductions";
 import { nameOfLocal } from "./names/path";
 import type { Places } from "./places";
-import type { Dependence, LoopReport, Reason, Requirement, Site } from "./report";
+import type { Dependence, LoopReport, Reason, Requirement } from "./report";
 import { suggest } from "./suggestions";
 
 /** What is found about a loop, as opposed to where it is. */
@@ -27,36 +28,6 @@ export function refusal(reason: Reason): Findings {
     suggestions: [],
     work: null,
   };
-}
-
-/** Without those that have the key of an earlier one. */
-export function distinct<T>(items: readonly T[], keyOf: (item: T) => string = JSON.stringify): T[] {
-  if (items.length < 2) return [...items];
-  const seen = new Set<string>();
-  return items.filter((item) => seen.size < seen.add(keyOf(item)).size);
-}
-
-/** What tells dependences apart for a reader. One witness of each is enough. */
-function identify({ kind, array, source, sink, vectors, remedy }: Dependence): string {
-  const place = ({ file, line, column, text }: Site): string => `${file}:${line}:${column} ${text}`;
-  return `${kind} ${array} ${place(source)} ${place(sink)} ${vectors.join(";")} ${JSON.stringify(remedy)}`;
-}
-
-/** Whether the witness needs an assumption or a large input, so that another makes the better example. */
-function isFarFetched({ witness }: Dependence): boolean {
-  return (
-    witness === null ||
-    witness.assumes.length > 0 ||
-    Object.values(witness.values).some((value) => value.length > 2)
-  );
-}
-
-const KINDS = ["flow", "scalar", "control", "anti", "output"];
-
-/** Those without a remedy come first, then those with a plain witness. */
-function rankOf(dependence: Dependence): number {
-  const group = 2 * Number(dependence.remedy !== undefined) + Number(isFarFetched(dependence));
-  return group * KINDS.length + KINDS.indexOf(dependence.kind);
 }
 
 /** Gives a dependence that has no witness that of the same two accesses in another attempt. */
@@ -104,27 +75,19 @@ export function examineLoop(facts: FunctionFacts, loop: Loop, places: Places, ef
     );
   if (checks.includes(undefined))
     remark("dependence", "the run-time check cannot be written in the source's names");
-  const reasons = distinct(findings.filter((finding) => "message" in finding));
-  const ranked = findings
-    .filter((finding) => "vectors" in finding)
-    .map((dependence) => ({ dependence, rank: rankOf(dependence) }))
-    .sort((a, b) => a.rank - b.rank);
-  const dependences = distinct(
-    ranked.map(({ dependence }) => dependence),
-    identify,
-  );
+  const { dependences, reasons } = sortOut(findings);
   const verdict = verdictOf(dependences, reasons.length > 0);
   const requires = (): Requirement[] => [
     ...checks.map((expression) => ({ kind: "check" as const, expression: expression! })),
     ...dependences.flatMap(({ remedy }) => (remedy?.kind === "check" ? [] : [remedy!])),
   ];
   return {
-    tripCount: describeTripCount(model, [describer.atEntry, describer.inBody]),
+    tripCount: describeTripCount(describer),
     exits: loop.exits.filter(({ to }) => !isDeadEnd(to)).length,
     verdict,
     private: distinct(scalars.private.filter(isUsers).map(nameOfLocal)),
     inductions: [
-      ...describeInductions(model, describer.checks, scalars.inductions),
+      ...describeInductions(describer, scalars.inductions),
       ...distinct(
         scalars.restored.map((local) => ({ variable: nameOfLocal(local), step: "0", liveAfter: false })),
       ),

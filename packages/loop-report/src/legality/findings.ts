@@ -3,7 +3,7 @@ import { intersect, rewriteDomain, type Valuation } from "@x/domain";
 import type { Judge, Remedy, Reversal, Ruling } from "@x/polyhedral-validate";
 import type { IrProgram, IrStatement, ProgramAccess } from "@x/polyhedral-validate/ir";
 import type { Describer } from "../describer";
-import { distinct } from "../loop";
+import { distinct } from "../findings";
 import { readable } from "../names/containers";
 import type { Dependence, Reason, Requirement, Witness } from "../report";
 import type { LegalityReport } from "./report";

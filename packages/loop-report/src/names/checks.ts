@@ -1,4 +1,4 @@
-import { abs, Polynomial } from "@x/base";
+import { Polynomial } from "@x/base";
 import type { LoopModel } from "@x/dependence/ir";
 import {
   all,
@@ -61,7 +61,6 @@ export class CheckWriter {
 
   /** A value as C that does not overflow, and that loads only what the loop is sure to load and to leave alone. */
   writeInteger(value: Polynomial): string | undefined {
-    if (value.degree === 0 && abs(value.constantTerm) < 1n << 31n) return `${value.constantTerm}`;
     const named = this.names.rewrite(value);
     const { terms, accesses } = this.model.region;
     const mayBeOverwritten =

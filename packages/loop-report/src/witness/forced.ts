@@ -16,6 +16,9 @@ export interface Trace {
   readonly premises: readonly Formula[];
 }
 
+/** Of a variable that is free at every point. */
+export const FREE: Trace = { value: undefined, counters: new Map(), premises: [] };
+
 /** A point in a run: a place just before an instruction, or at the end of a block, and the iterations around it. */
 interface Moment {
   readonly block: Block;

@@ -1,7 +1,7 @@
-import type { IrRegion } from "@x/dependence/ir";
+import type { FunctionFacts, IrRegion } from "@x/dependence/ir";
 import { type Access, type Effect, type MemoryObject, tagsForbidRead } from "@x/effects";
 import type { Block, Instruction, Loop, Value } from "@x/ir";
-import { isCalloc } from "./contents";
+import { fixedContentsAt, isCalloc } from "./contents";
 import { type HelperStore, mayFill, storesOfHelper } from "./helpers";
 import { haveOneRoot, mayBeOneMember, memberOf, Reading } from "./readings";
 
@@ -19,6 +19,8 @@ export interface Trail {
 interface Search {
   readonly place: Block | Instruction;
   readonly trail: Trail | undefined;
+  /** What {@link LastWrites.allBefore} gave; null until it is asked. */
+  all: readonly Instruction[] | undefined | null;
 }
 
 /**
@@ -27,12 +29,41 @@ interface Search {
  */
 type Impact = "none" | "maybe" | "part" | "whole" | "anything";
 
+/** The loads of each function that were found open without any loop's model, and so are for all its loops. */
+const openLoads = new WeakMap<FunctionFacts, Set<Instruction>>();
+
 /** Searches backwards for the writes that a load can see. As everywhere in a witness, separate pointers have separate buffers. */
 export class LastWrites {
   readonly #trails = new Map<Reading, Search[]>();
   readonly #readings = new Map<Value, Reading>();
 
-  constructor(readonly region: IrRegion) {}
+  readonly #open: Set<Instruction>;
+  /** How often the model was asked for an address. */
+  #gaps = 0;
+
+  constructor(readonly region: IrRegion) {
+    const open = openLoads.get(region.facts);
+    this.#open = open ?? new Set();
+    if (open === undefined) openLoads.set(region.facts, this.#open);
+  }
+
+  /** Whether the first search back from a load already finds that its bytes can hold anything. */
+  isOpen(load: Instruction): boolean {
+    if (this.#open.has(load)) return true;
+    const isNew = !this.#readings.has(load);
+    const reading = this.readingOf(load);
+    const gaps = this.#gaps;
+    const isOpen = reading === undefined || this.isOpenAt(reading, load);
+    if (isOpen && isNew && this.#gaps === gaps) this.#open.add(load);
+    return isOpen;
+  }
+
+  /** The same, for any reading and place. */
+  isOpenAt(reading: Reading, place: Block | Instruction): boolean {
+    return (
+      this.before(reading, place) === undefined && fixedContentsAt(this.region, reading.pointer) === undefined
+    );
+  }
 
   /** What a plain load reads where it stands. Undefined for any other value. */
   readingOf(load: Value): Reading | undefined {
@@ -50,18 +81,27 @@ export class LastWrites {
    * it leads to the function's entry, or to a call with unknown effects.
    */
   before(reading: Reading, place: Block | Instruction): Trail | undefined {
-    const searches = this.#trails.get(reading) ?? [];
-    for (const search of searches) if (search.place === place) return search.trail;
-    const trail = this.#walk(reading, place);
-    searches.push({ place, trail });
-    this.#trails.set(reading, searches);
-    return trail;
+    return this.#search(reading, place).trail;
   }
 
   /** The writes of all trails, through any number of iterations. Undefined if one of the trails is. */
   allBefore(reading: Reading, place: Block | Instruction): readonly Instruction[] | undefined {
-    const first = this.before(reading, place);
-    if (first?.loop === undefined) return first?.writes;
+    const search = this.#search(reading, place);
+    if (search.all === null)
+      search.all = search.trail?.loop ? this.#gather(reading, place) : search.trail?.writes;
+    return search.all;
+  }
+
+  #search(reading: Reading, place: Block | Instruction): Search {
+    const searches = this.#trails.get(reading) ?? [];
+    for (const search of searches) if (search.place === place) return search;
+    const search = { place, trail: this.#walk(reading, place), all: null };
+    searches.push(search);
+    this.#trails.set(reading, searches);
+    return search;
+  }
+
+  #gather(reading: Reading, place: Block | Instruction): Instruction[] | undefined {
     const writes: Instruction[] = [];
     const places = [place];
     for (let k = 0; k < places.length; k++) {
@@ -75,6 +115,7 @@ export class LastWrites {
 
   /** How many bytes a pointer lies past the reading, if that is constant. */
   gap(pointer: Value, at: Block, reading: Reading): bigint | undefined {
+    this.#gaps++;
     const address = reading.address();
     return (
       address &&

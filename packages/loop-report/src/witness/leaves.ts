@@ -3,7 +3,7 @@ import type { Valuation, Variable } from "@x/domain";
 import type { Origin } from "@x/domain/ir";
 import type { Block, Instruction } from "@x/ir";
 import { fixedContentsAt } from "./contents";
-import { appliesAt, type Trace, Tracer } from "./forced";
+import { appliesAt, FREE, type Trace, Tracer } from "./forced";
 import type { LastWrites } from "./last-writes";
 import { moves, type Reading, readingOfContent } from "./readings";
 import { StoredValues, sourcesOf } from "./stored-values";
@@ -47,10 +47,16 @@ export class Leaf {
     let instruction =
       value?.kind === "instruction" && !isControlled && origin.kind !== "exit" ? value : undefined;
     if (instruction?.op === "load") {
-      this.#content =
-        origin.kind === "content" ? readingOfContent(region, variable, source, instruction) : undefined;
+      // A stable load before the loop has seen what the loop starts with.
+      const isInPlace =
+        origin.kind !== "content" ||
+        (variable.scope === undefined &&
+          !region.irLoop!.contains(instruction.block) &&
+          region.domains.symbols.isFirstApplication(variable));
       // Most pointers are never tested, and none is traced.
-      if (!this.isPointer && this.#isOpen(instruction)) instruction = undefined;
+      if (isInPlace && !this.isPointer && writes.isOpen(instruction)) instruction = undefined;
+      else if (origin.kind === "content")
+        this.#content = readingOfContent(region, variable, source, instruction);
     }
     this.#instruction = instruction;
   }
@@ -60,7 +66,14 @@ export class Leaf {
     const instruction = this.#instruction;
     if (instruction?.type.kind !== "int" || (instruction.op !== "load" && instruction.op !== "phi"))
       return undefined;
-    this.#traces ??= [];
+    if (this.#traces === undefined) {
+      const { preheader } = this.region.irLoop!;
+      const isOpen =
+        this.#content !== undefined &&
+        preheader !== undefined &&
+        this.writes.isOpenAt(this.#content, preheader);
+      this.#traces = isOpen ? [FREE] : [];
+    }
     for (const trace of this.#traces) if (appliesAt(trace, point)) return trace;
     const trace = new Tracer(this.writes, point).trace(this.variable, instruction, this.#content);
     this.#traces.push(trace);
@@ -110,23 +123,13 @@ export class Leaf {
     return isFree || stored.canBe(instruction, wish);
   }
 
-  /** Whether the first search back from a load already finds that its bytes can hold anything. */
-  #isOpen(load: Instruction): boolean {
-    const reading = this.#content ?? this.writes.readingOf(load);
-    const place = this.#content === undefined ? load : this.region.irLoop!.preheader;
-    if (reading === undefined) return true;
-    return (
-      fixedContentsAt(this.region, reading.pointer) === undefined &&
-      (place === undefined || this.writes.before(reading, place) === undefined)
-    );
-  }
-
   #findWritten(instruction: Instruction): Written[] {
     const { region, writes } = this;
     const written: Written[] = [];
     for (const source of instruction.op === "load" ? [instruction] : sourcesOf(region, instruction)) {
+      if (source.kind !== "instruction" || (this.#content === undefined && writes.isOpen(source))) continue;
       const reading = this.#content ?? writes.readingOf(source);
-      const place = this.#content === undefined ? (source as Instruction) : region.irLoop!.preheader;
+      const place = this.#content === undefined ? source : region.irLoop!.preheader;
       if (reading && place && (fixedContentsAt(region, reading.pointer) ?? writes.allBefore(reading, place)))
         written.push({ reading, place });
     }
