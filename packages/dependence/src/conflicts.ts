@@ -70,18 +70,16 @@ function representativePairs<A>(sources: readonly A[], sinks: readonly A[]): (re
 export function findCandidates<A extends Access>(nest: Nest<A>, prover: Prover): Candidates<A> {
   const direct = new Map<string, (readonly [Family<A>, Family<A>])[]>();
   const aliased: (readonly [A, A])[] = [];
-  const groups = groupAccesses(nest).map((families) => ({
-    families,
-    writes: families.some(({ model }) => model.kind === "write"),
-  }));
+  const groups = groupAccesses(nest);
+  const writers = groups.filter(({ writes }) => writes);
   for (const first of groups) {
-    for (const other of groups) {
-      const a = first.families[0]!.model;
-      const b = other.families[0]!.model;
-      if (!(first.writes || other.writes) || !nest.mayAlias(a, b)) continue;
+    for (const other of first.writes ? groups : writers) {
+      const a = first.model;
+      const b = other.model;
+      if (!nest.mayAlias(a, b)) continue;
       const own = haveOneBase(nest, a, b) ? entryOf(direct, a.base.toString(), () => []) : undefined;
-      for (const sources of first.families) {
-        for (const sinks of other.families) {
+      for (const sources of first.families()) {
+        for (const sinks of other.families()) {
           const source = sources.model;
           const sink = sinks.model;
           if ((source.kind === "read" && sink.kind === "read") || nest.forbids?.(source, sink)) continue;

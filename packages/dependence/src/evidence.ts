@@ -60,7 +60,7 @@ export class Evidence<A extends Access> {
     const loops = commonLoops(this.nest, source, sink);
     if (!haveOneBase(this.nest, source, sink)) return [loops.map((_, level) => (level === 0 ? "<" : "*"))];
     if (loops.length === 1 && typeof distance === "bigint") return [[distance]];
-    const classical = distance === "any" ? undefined : conflict.classical?.();
+    const classical = distance === "open" ? undefined : conflict.classical?.();
     const distances =
       classical?.kind === "possible"
         ? classical.levels.map(({ distance }) => distance?.constant)

@@ -1,4 +1,4 @@
-import { abs, entryOf, type Monomial, once, type Polynomial } from "@x/base";
+import { abs, entryOf, groupBy, type Monomial, once, type Polynomial } from "@x/base";
 import { all, conjuncts, type Domain, isInside, keyOf, where } from "@x/domain";
 import type { Access, Nest } from "./nest";
 
@@ -49,19 +49,40 @@ export function commonDomain(accesses: readonly Access[]): Domain {
   );
 }
 
-/** The families of each base and alias class. */
-export function groupAccesses<A extends Access>({ terms, loop, accesses }: Nest<A>): Family<A>[][] {
-  const groups = new Map<string, Map<string, Map<bigint, A[]>>>();
+/** The accesses of one base and alias class. */
+export interface Group<A extends Access> {
+  readonly model: A;
+  readonly writes: boolean;
+  /** Made on demand: many groups are never paired with any. */
+  families(): readonly Family<A>[];
+}
+
+/** Groups the accesses, in the order in which they come. */
+export function groupAccesses<A extends Access>(nest: Nest<A>): Group<A>[] {
   const displacements = new Displacements();
+  return groupBy(nest.accesses, ({ base, aliasClass }) => `${base.toString()} ${aliasClass}`).map(
+    (accesses) => ({
+      model: accesses[0]!,
+      writes: accesses.some(({ kind }) => kind === "write"),
+      families: once(() => familiesOf(nest, accesses, displacements)),
+    }),
+  );
+}
+
+function familiesOf<A extends Access>(
+  { terms, loop }: Nest<A>,
+  accesses: readonly A[],
+  displacements: Displacements,
+): Family<A>[] {
+  const families = new Map<string, Map<bigint, A[]>>();
   const varies = (name: string): boolean => isInside(terms.get(name).scope, loop);
   const isFixed = ({ coefficient, factors }: Monomial): boolean =>
     abs(coefficient) < LARGE_COEFFICIENT && !factors.some(varies);
   for (const access of accesses) {
-    const { kind, base, offset, bytes, rows, scope, update } = access;
+    const { kind, offset, bytes, rows, scope, update } = access;
     const fixed = offset.filter(isFixed);
     const flags = `${access.isUncertain === true} ${access.isInExitTest === true} ${access.isAssumedStable === true}`;
     const shape = `${offset.minus(fixed).toString()}|${bytes?.toString()}|${rows}|${scope?.counter}`;
-    const families = entryOf(groups, `${base.toString()} ${access.aliasClass}`, () => new Map());
     const members = entryOf(
       families,
       `${kind}|${shape}|${flags} ${update?.operator} ${update?.type}`,
@@ -70,7 +91,7 @@ export function groupAccesses<A extends Access>({ terms, loop, accesses }: Nest<
     const alike = entryOf(members, displacements.code(fixed), (): A[] => []);
     if (!alike.some(({ domain }) => isSameDomain(domain, access.domain))) alike.push(access);
   }
-  return Array.from(groups.values(), (families) => Array.from(families.values(), familyOf));
+  return Array.from(families.values(), familyOf);
 }
 
 function isSameDomain(a: Domain, b: Domain): boolean {

@@ -52,7 +52,7 @@ const COSTLY = 4000;
 
 /** The distance in the judged loop, where that is a known constant; otherwise as near as can be. */
 function nearness(conflict: Conflict): number {
-  if (conflict.distance !== undefined) return conflict.distance === "any" ? 1 : Number(conflict.distance);
+  if (conflict.distance !== undefined) return conflict.distance === "open" ? 1 : Number(conflict.distance);
   const classical = conflict.classical?.();
   return Number((classical?.kind === "possible" ? classical.levels[0]?.distance?.constant : undefined) ?? 1n);
 }

@@ -24,8 +24,8 @@ export interface Conflict<A extends Access = Access> {
   readonly pairs: Domain;
   /** One of the pairs, which may break what is known on entry to the loop. */
   readonly member?: Valuation;
-  /** In the judged loop, where the addresses alone decide it: a constant, or `any` if they always overlap. */
-  readonly distance?: bigint | "any";
+  /** In the judged loop, if the addresses make it a constant. With `open`, the classical tests would find none either. */
+  readonly distance?: bigint | "open";
   /** What the classical tests say, where they apply. They run when this is first called. */
   classical?(): ClassicalResult | undefined;
   /** The solver steps that it took to find that the set may have a member. Later questions about it cost as much. */
@@ -44,6 +44,9 @@ interface Finding {
 /** What a pair costs before the solver is asked, so that the budget bounds their number too. */
 const STEPS_FOR_A_PAIR = 20;
 
+/** The classical tests suit addresses with products, but not once they have left this many in a row to the solver. */
+const MAX_MISSES = 4;
+
 /** Whether the classical tests leave room for this direction in the outermost loop. */
 function mayLead(result: ClassicalResult | undefined, direction: "<" | ">"): boolean {
   return (
@@ -58,6 +61,7 @@ export class PairTester<A extends Access> {
   readonly #findings = new Map<Domain, Map<Domain, Map<string, Finding | "apart">>>();
   readonly #exclusive = new Map<Domain, Map<Domain, boolean>>();
   readonly #tier: ClassicalTier;
+  #misses = 0;
 
   constructor(
     readonly nest: Nest<A>,
@@ -94,15 +98,17 @@ export class PairTester<A extends Access> {
     return { source, sink, pairs, member, distance, classical, cost, isUndecided };
   }
 
-  /** s·k − s·k′ + c = 0 has been reduced to s = ±1. */
   #distance(overlap: Formula): Conflict["distance"] {
-    if (overlap === TRUE) return "any";
-    if (overlap.kind !== "zero" || overlap.form.monomials.length > 3) return undefined;
-    const [first, other] = countersOf(this.nest, this.nest.loop);
+    const { terms, loop } = this.nest;
+    if (overlap === TRUE) return "open";
+    if (overlap.kind !== "zero" || overlap.form.degree > 1) return undefined;
+    if (overlap.form.mentions((name) => terms.get(name).definition.kind !== "counter")) return "open";
+    // An equation s·k − s·k′ + c = 0 has been divided by s.
+    const [first, other] = countersOf(this.nest, loop);
     return overlap.form.minus(first).plus(other).constant;
   }
 
-  /** Where the addresses are linear the solver is the quicker, and the classical tests add something only if it fails. */
+  /** The classical tests go first where they are likely to be quicker, and otherwise only if the solver fails. */
   #find(
     source: A,
     sink: A,
@@ -112,7 +118,10 @@ export class PairTester<A extends Access> {
     const { nest, prover } = this;
     const isApart = (): boolean =>
       !mayLead(this.#tier.known(sink, source), ">") || !mayLead(classical(), "<");
-    if (atomsOf(overlap).some(({ form }) => form.degree > 1) && isApart()) return "apart";
+    if (this.#misses < MAX_MISSES && atomsOf(overlap).some(({ form }) => form.degree > 1)) {
+      this.#misses = isApart() ? 0 : this.#misses + 1;
+      if (this.#misses === 0) return "apart";
+    }
     const pairs = intersect(later(nest, sink), overlap, source.domain, secondDomain(nest, sink.domain));
     const before = prover.budget.spent;
     const found = prover.challenge(pairs);

@@ -171,10 +171,11 @@ export class CheckFinder {
       if (piece.length === 0) return undefined;
       const others: Piece[] = [];
       for (const other of pieces) {
-        const joined = joiner.budget.exhausted ? undefined : join(joiner, piece, other, run);
+        const joined = join(joiner, piece, other, run);
         if (joined === undefined) others.push(other);
         else piece = joined;
       }
+      if (joiner.budget.exhausted) return undefined;
       pieces = [...others, piece];
     }
     return undefined;

@@ -2,6 +2,7 @@ import type { Budget } from "@x/base";
 import { LabelledSystem } from "@x/presburger";
 import type { Branch } from "./branch";
 import { type Cell, type Constraint, MODEST, SMALL_BOUND, toValue, type Value } from "./cells";
+import { Limits } from "./limits";
 
 /** Single moves that are tried before the integer solver is asked, and the furthest from 0 that one goes. */
 const MAX_MOVES = 12;
@@ -22,8 +23,16 @@ export class Placer {
       const constraint = broken[k]!;
       if (this.#holds(constraint) || (moves++ < MAX_MOVES && this.#nudge(constraint, moved, broken)))
         continue;
-      this.#solve(constraint, budget);
+      if (!this.#isRefuted(constraint)) this.#solve(constraint, budget);
     }
+  }
+
+  /** Sets the branch's conflict if a parallel constraint leaves no room for this one. */
+  #isRefuted({ kind, line, reasons }: Constraint): boolean {
+    const limits = new Limits();
+    if (limits.of(line, 1) >= 0 && (kind !== "zero" || limits.of(line, -1) >= 0)) return false;
+    this.branch.conflict = reasons | limits.reasons;
+    return true;
   }
 
   #holds({ kind, line }: Constraint): boolean {
