@@ -215,11 +215,11 @@ export class Judge<A extends StatementAccess> {
     if (areUpdatesWhole && isBetweenUpdates(found) && source.offset.equals(sink.offset)) {
       const check =
         source.role === undefined && source.offset.degree > 1
-          ? finder.checkFor(source, sink, pairs)
+          ? finder.checkFor({ source, sink, pairs })
           : undefined;
       return check ?? { kind: "reduction", ...source.update! };
     }
-    const check = source.role === undefined ? finder.checkFor(source, sink, pairs) : undefined;
+    const check = source.role === undefined ? finder.checkFor({ source, sink, pairs }) : undefined;
     return (
       check ??
       (areUpdatesWhole && isBetweenUpdates(found) ? { kind: "reduction", ...source.update! } : undefined)
