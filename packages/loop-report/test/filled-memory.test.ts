@@ -28,6 +28,8 @@ const ROWS = {
   alternating: [`${EACH} f[i] = i & 1;`, "f[i]", false],
   alternating_by_branch: [`${EACH} if (i & 1) f[i] = 1; else f[i] = 0;`, "f[i]", false],
   set_by_data: [`${EACH} if (g[i] > 2) f[i] = 1; else f[i] = 0;`, "f[i]", true],
+  stored_argument: ["*f = k + 4;", "*f == 5", true],
+  stored_and_compared: ["*f = k + 4;", "*f == k", false],
   either_branch: ["if (*g) *f = 0; else *f = 2;", "*f == 1", false],
   behind_a_member: [`${EACH} s->f[i] = 0;`, "s->f[i]", false],
   own_member: [`${EACH} s->a[i] = 0;`, "s->a[i]", false],

@@ -6,6 +6,7 @@ import {
   type Domain,
   equal,
   type Formula,
+  intersect,
   isInside,
   type Prover,
   type Scope,
@@ -14,9 +15,10 @@ import {
 } from "@x/domain";
 import { obeys } from "./forced";
 import type { Instance } from "./instances";
+import { nudged } from "./nudges";
 import { Relevance } from "./relevance";
 
-/** How often one point is replaced, and the solver steps for all its replacements. */
+/** How often one point is replaced by a search, and the solver steps for all those searches. */
 const MAX_CORRECTIONS = 4;
 const MAX_STEPS = 3000;
 
@@ -50,20 +52,28 @@ export class Corrector {
       return prover.find(conditions(), entry, this.#sameIterations(found, loop), this.#lessons, ...guesses);
     };
     let values = found;
-    for (let round = 0; ; round++) {
+    for (let round = 0; ; ) {
       const relevance = new Relevance(values);
       relevance.domain(entry, this.first);
       collect(relevance);
       const doubt = relevance.isContradicted ? undefined : relevance.doubt();
       if (!relevance.isContradicted && doubt === undefined) return relevance;
+      const near =
+        doubt === undefined && values === found
+          ? nudged(relevance, intersect(conditions(), region.entry))
+          : undefined;
+      if (near !== undefined) {
+        values = near;
+        continue;
+      }
       const alternatives = doubt?.alternativesAt(values);
-      if (round === MAX_CORRECTIONS || alternatives?.length === 0) return undefined;
+      if (round++ === MAX_CORRECTIONS || alternatives?.length === 0) return undefined;
       if (doubt !== undefined)
         guesses.push(any(...alternatives!.map((each) => equal(doubt.variable.self, each))));
       this.#lessons = all(this.#lessons, ...relevance.forced.map((forced) => obeys(...forced)));
       // The loops around the judged one may have to move on to a later iteration.
-      const near = search(undefined);
-      const next = near.kind === "none" && region.loop!.depth > 1 ? search(region.loop) : near;
+      const same = search(undefined);
+      const next = same.kind === "none" && region.loop!.depth > 1 ? search(region.loop) : same;
       if (next.kind !== "solution") return undefined;
       values = next.values;
     }
