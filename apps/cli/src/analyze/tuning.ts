@@ -23,7 +23,7 @@ function flagsFor(threads: number): string[] {
   const hasSpareCores = 2 * threads <= availableParallelism();
   return [
     "--max-inlined-bytecode-size-cumulative=50",
-    `--interrupt-budget=${hasSpareCores ? 200_000 : 700_000}`,
+    `--interrupt-budget=${hasSpareCores ? 200_000 : 400_000}`,
     "--interrupt-budget-factor-for-feedback-allocation=2",
     "--semi-space-growth-factor=16",
     "--no-allocation-site-pretenuring",
