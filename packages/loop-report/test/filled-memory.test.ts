@@ -11,6 +11,7 @@ __attribute__((noinline)) static void clear(int *p, int n) { for (int i = 0; i <
 __attribute__((noinline)) static void reset(int *p) { do *p = 0; while (*p); }
 __attribute__((noinline)) static void wipe(int *p) { do memset(p, 0, 256); while (*p); }
 __attribute__((noinline)) static void *cleared(int n) { port = 1; return calloc(n, 1); }
+__attribute__((noinline)) static void outer(int *p, int n) { do clear(p, n); while (*p); }
 __attribute__((noinline)) static void loud(int *p, int n) { port = 1; for (int i = 0; i < n; i++) p[i] = 0; }
 __attribute__((noinline)) static void loud_shared(int n) { port = 1; for (int i = 0; i < n; i++) shared[i] = 0; }`;
 const PARAMETERS =
@@ -30,6 +31,24 @@ const ROWS = {
   set_by_data: [`${EACH} if (g[i] > 2) f[i] = 1; else f[i] = 0;`, "f[i]", true],
   stored_argument: ["*f = k + 4;", "*f == 5", true],
   stored_and_compared: ["*f = k + 4;", "*f == k", false],
+  bit_field_set: [`${EACH} f[i] = (g[i] & 6) | 1;`, "f[i] & 2", true],
+  bit_field_cleared: [`${EACH} f[i] = (g[i] & 6) | 1;`, "f[i] & 8", false],
+  rows_and_columns: [
+    `double t[64][2]; ${EACH} for (int j = 0; j < 2; j++) t[i][j] = 0;`,
+    "t[i][1] > 0",
+    false,
+  ],
+  bytes_of_integers: ["for (int i = 0; i < 4 * n; i++) ((char *)f)[i] = 0;", "f[i]", false],
+  narrowed: [`char t[64]; ${EACH} t[i] = g[i] & 3;`, "t[i] > 3", false],
+  initialised_floats: ["float t[64] = { 0 };", "t[i] > 0", false],
+  whole_struct: ["memset(s, 0, sizeof *s);", "s->b[i]", false],
+  behind_a_member_by_memset: ["memset(s->f, 0, n * sizeof *f);", "s->f[i]", false],
+  clamped: [`${EACH} f[i] = g[i] < 0 ? 0 : g[i];`, "f[i] < 0", false],
+  clamped_floats: [`${EACH} d[i] = e[i] < 0 ? 0 : e[i];`, "d[i] < 0", false],
+  clamped_by_a_branch: [`${EACH} if (g[i] > 0) f[i] = g[i]; else f[i] = 0;`, "f[i] < 0", false],
+  two_copies: [`int t[64]; ${EACH} t[i] = f[i] = g[i];`, "f[i] != t[i]", false],
+  fill_under_its_own_test: ["if (n > 0) memset(d, 0, n * sizeof *d);", "d[i] > 0", false],
+  helper_of_a_helper: ["outer(f, n);", "f[i]", false],
   either_branch: ["if (*g) *f = 0; else *f = 2;", "*f == 1", false],
   behind_a_member: [`${EACH} s->f[i] = 0;`, "s->f[i]", false],
   own_member: [`${EACH} s->a[i] = 0;`, "s->a[i]", false],

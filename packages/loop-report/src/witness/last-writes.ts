@@ -3,7 +3,7 @@ import { type Access, type Effect, type MemoryObject, tagsForbidRead } from "@x/
 import type { Block, Instruction, Loop, Value } from "@x/ir";
 import { fixedContentsAt, isCalloc } from "./contents";
 import { type HelperStore, mayFill, storesOfHelper } from "./helpers";
-import { haveOneRoot, mayBeOneMember, memberOf, Reading } from "./readings";
+import { haveOneRoot, mayBeOneMember, memberOf, moves, Reading } from "./readings";
 
 /** What all the ways back from a place come to, within one iteration of the loop around that place. */
 export interface Trail {
@@ -123,7 +123,10 @@ export class LastWrites {
     );
   }
 
-  /** A loop on the way that writes the array is taken to fill it. */
+  /**
+   * A loop on the way that writes the array is taken to fill it. A way around a fill doesn't count, since the test that
+   * skips the fill, such as `n > 0`, often skips the reader too.
+   */
   #walk(reading: Reading, place: Block | Instruction): Trail | undefined {
     const { facts } = this.region;
     const { loops } = facts.prepared;
@@ -146,25 +149,27 @@ export class LastWrites {
       }
       return true;
     };
+    let isOpen = false;
+    let isFilled = false;
     const blocks = new Set([start]);
     for (const block of blocks) {
       let passed: Loop | undefined;
       for (let each = loops.loopOf(block); each && !each.contains(start); each = each.parent) passed = each;
+      const count = writes.length;
       if (passed === undefined) {
         const goesOn = pass(block, block === start && "op" in place ? place.id : Number.POSITIVE_INFINITY);
-        if (goesOn === undefined || (goesOn && block.predecessors.length === 0)) return undefined;
-        if (goesOn && block === around?.header) loop = around;
-        else if (goesOn) for (const from of block.predecessors) blocks.add(from);
+        if (goesOn === undefined || (goesOn && block.predecessors.length === 0)) isOpen = true;
+        else if (!goesOn) isFilled ||= writes[writes.length - 1]!.op !== "store";
+        else if (block === around?.header) loop = around;
+        else for (const from of block.predecessors) blocks.add(from);
       } else if (block !== passed.header) blocks.add(passed.header);
-      else {
-        const count = writes.length;
-        for (const inner of passed.blocks)
-          if (pass(inner, Number.POSITIVE_INFINITY) === undefined) return undefined;
-        if (writes.length > count) isExact = false;
-        else for (const from of block.predecessors) if (!passed.contains(from)) blocks.add(from);
-      }
+      else if (passed.blocks.some((inner) => pass(inner, Number.POSITIVE_INFINITY) === undefined))
+        isOpen = true;
+      else if (writes.length > count) [isExact, isFilled] = [false, true];
+      else for (const from of block.predecessors) if (!passed.contains(from)) blocks.add(from);
+      if (isOpen && !moves(reading.pointer)) return undefined;
     }
-    return { writes, loop, isExact };
+    return isOpen && !isFilled ? undefined : { writes, loop, isExact: isExact && !isOpen };
   }
 
   #impact(instruction: Instruction, { obstacle, accesses }: Effect, reading: Reading): Impact {

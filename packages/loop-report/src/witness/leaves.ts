@@ -6,7 +6,7 @@ import { fixedContentsAt } from "./contents";
 import { appliesAt, FREE, type Trace, Tracer } from "./forced";
 import type { LastWrites } from "./last-writes";
 import { moves, type Reading, readingOfContent } from "./readings";
-import { StoredValues, sourcesOf } from "./stored-values";
+import { type Copy, StoredValues, sourcesOf } from "./stored-values";
 import { ANY, type Wish } from "./wishes";
 
 /** A load whose bytes the function decides, on every way to the place. */
@@ -84,13 +84,17 @@ export class Leaf {
    * Whether it rests on memory that the function has written, and is not seen to be able to have its value at the point.
    * @param isNull For a pointer, whether it must be null, or else must not be.
    */
-  isDoubtfulAt(point: Valuation, isNull: boolean): boolean {
+  isDoubtfulAt(point: Valuation, isNull: boolean, copies: Copy[]): boolean {
     const instruction = this.#instruction;
     if (instruction === undefined) return false;
     this.#written ??= this.#findWritten(instruction);
     if (this.#written.length === 0) return false;
-    if (this.isPointer) return !this.#canBe(point, ({ kind }) => (kind === "null") === isNull);
-    return !this.#canBe(point, instruction.type.kind === "int" ? point.value(this.variable.name) : ANY);
+    if (this.isPointer) return !this.#canBe(point, ({ kind }) => (kind === "null") === isNull, copies);
+    return !this.#canBe(
+      point,
+      instruction.type.kind === "int" ? point.value(this.variable.name) : ANY,
+      copies,
+    );
   }
 
   /** For a loaded integer that is doubtful at a point, a few values that it is seen to be able to have. */
@@ -107,14 +111,16 @@ export class Leaf {
       if (operand?.kind === "int") guesses.add(operand.value).add(wanted | operand.value);
     }
     const read = this.variable.range.min === 0n ? BigInt.asUintN : BigInt.asIntN;
-    return [...guesses].filter((guess) => this.#canBe(point, guess)).map((guess) => read(type.bits, guess));
+    return [...guesses]
+      .filter((guess) => this.#canBe(point, guess, []))
+      .map((guess) => read(type.bits, guess));
   }
 
   /** An operation is free if the arrays that it reads are, and one of its other sources. */
-  #canBe(point: Valuation, wish: Wish): boolean {
+  #canBe(point: Valuation, wish: Wish, copies: Copy[]): boolean {
     const instruction = this.#instruction!;
     const written = this.#written!;
-    const stored = new StoredValues(this.writes, point);
+    const stored = new StoredValues(this.writes, point, copies);
     if (instruction.op === "load") return stored.canHold(written[0]!.reading, written[0]!.place, wish);
     const bound = written.filter(({ reading, place }) => !stored.canHold(reading, place, ANY));
     const isFree =

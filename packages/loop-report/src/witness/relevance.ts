@@ -3,6 +3,7 @@ import { type Domain, type Formula, isAtom, not, type Valuation, type Variable }
 import type { Trace } from "./forced";
 import type { Instance, Mention } from "./instances";
 import type { Leaf } from "./leaves";
+import type { Copy } from "./stored-values";
 
 /** Earlier iterations whose conditions are followed. */
 const MAX_EARLIER = 32n;
@@ -32,11 +33,15 @@ export class Relevance {
 
   /** An input for which it needs a value in memory where the function seems to have stored another. */
   doubt(): Leaf | undefined {
+    const copies: Copy[] = [];
     for (const leaf of this.inputs) {
       if (leaf.isControlled || this.lookups.includes(leaf)) continue;
       const { variable, isPointer } = leaf;
       const isNull = isPointer && this.pinned.includes(variable) && this.values.value(variable.name) === 0n;
-      if ((!isPointer || isNull || this.#valid.includes(variable)) && leaf.isDoubtfulAt(this.values, isNull))
+      if (
+        (!isPointer || isNull || this.#valid.includes(variable)) &&
+        leaf.isDoubtfulAt(this.values, isNull, copies)
+      )
         return leaf;
     }
     return undefined;

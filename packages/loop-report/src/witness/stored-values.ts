@@ -25,6 +25,12 @@ export function sourcesOf({ facts }: IrRegion, value: Value): Value[] {
   return sources;
 }
 
+/** An array, and another that is computed from it. */
+export interface Copy {
+  readonly source: Value;
+  readonly target: Value;
+}
+
 /** A loop in which a value is stored to one element after another, and the address that it is stored to. */
 interface Filler {
   readonly loop: Loop;
@@ -44,6 +50,8 @@ export class StoredValues {
   constructor(
     readonly writes: LastWrites,
     readonly point: Valuation,
+    /** Those that the witness has relied on so far. */
+    readonly copies: Copy[],
   ) {
     this.region = writes.region;
   }
@@ -65,7 +73,8 @@ export class StoredValues {
       let loop = moves(pointer) ? this.region.facts.prepared.loops.loopOf(write.block) : undefined;
       for (; loop !== undefined && !loop.contains(start); loop = loop.parent) own = { loop, pointer };
       return (
-        this.canBe(stored, stored.type.text === type.text ? wish : ANY, own) && this.#canRun(write.block, own)
+        this.canBe(stored, stored.type.text === type.text ? wish : ANY, own) &&
+        this.#canRun(write.block, start, stored, own)
       );
     };
     return this.writes.allBefore(reading, place)?.some(canLeave) ?? true;
@@ -84,9 +93,7 @@ export class StoredValues {
         const reading = this.writes.readingOf(value);
         if (reading === undefined) return true;
         const pointer = value.operands[0];
-        const isNew =
-          filler === undefined ||
-          (moves(pointer) && (areOnePlace(effects, pointer, filler.pointer) || !this.#isReadByLoop(pointer)));
+        const isNew = filler === undefined || (moves(pointer) && this.#draws(pointer, filler.pointer));
         return isNew && this.canHold(reading, value, wish, filler);
       }
       case "call":
@@ -96,13 +103,13 @@ export class StoredValues {
       case "phi":
         if (filler !== undefined && prepared.loops.loopOf(value.block)?.header === value.block) return false;
         return value.operands.some(
-          (arm, k) => this.canBe(arm, wish, filler) && this.#canRun(value.incoming[k]!, filler),
+          (arm, k) =>
+            this.canBe(arm, wish, filler) && this.#canRun(value.incoming[k]!, value.block, arm, filler),
         );
-      case "select":
-        return (
-          (filler === undefined || this.canBe(value.operands[0], ANY, filler)) &&
-          (this.canBe(value.operands[1], wish, filler) || this.canBe(value.operands[2], wish, filler))
-        );
+      case "select": {
+        const [condition, ...arms] = value.operands;
+        return arms.some((arm) => this.canBe(arm, wish, filler) && this.#canDecide(condition, arm, filler));
+      }
       case "fmul":
       case "fdiv":
         return this.#isFreeProduct(value.operands, filler);
@@ -129,7 +136,7 @@ export class StoredValues {
     if (fill !== undefined) return fill.constants(reading.type).some((constant) => grants(constant, wish));
     const source = copiedBy(call);
     if (source !== undefined) {
-      const isNew = this.#work-- > 0 && !(moves(reading.pointer) && this.#isReadByLoop(source));
+      const isNew = this.#work-- > 0 && (!moves(reading.pointer) || this.#draws(source, reading.pointer));
       return isNew && this.canHold(reading.through(source), call, wish);
     }
     const { effects } = this.region.facts;
@@ -147,18 +154,37 @@ export class StoredValues {
     );
   }
 
-  /** Whether the inputs decide, in each iteration of a filler, that a block of it runs. */
-  #canRun(block: Block, filler: Filler | undefined): boolean {
-    if (filler === undefined) return true;
+  /** Whether a block that supplies a value can run on the way to a later one, whatever that value is. */
+  #canRun(block: Block, later: Block, value: Value, filler: Filler | undefined): boolean {
     const { dominators, loops } = this.region.facts.prepared;
-    const loop = loops.loopOf(block)!;
-    const isAlwaysRun = (each: Block): boolean =>
-      loop.latches.every((latch) => dominators.dominates(each, latch));
-    for (let each = block; loop.contains(each) && !isAlwaysRun(each); ) {
+    const ends = filler === undefined ? [later] : loops.loopOf(block)!.latches;
+    for (let each = block; !ends.every((end) => dominators.dominates(each, end)); ) {
       each = dominators.parent(each)!;
-      const [condition] = terminator(each).operands;
-      if (condition !== undefined && !this.canBe(condition, ANY, filler)) return false;
+      const { op, operands } = terminator(each);
+      const isTest = (op === "br" || op === "switch") && operands.length > 0;
+      if (isTest && !this.#canDecide(operands[0]!, value, filler)) return false;
     }
+    return true;
+  }
+
+  /** Whether a test says nothing of a value, as it does in `x < 0 ? 0 : x`, and in a filler can go either way each time. */
+  #canDecide(condition: Value, value: Value, filler: Filler | undefined): boolean {
+    const isConstant = value.kind !== "instruction" && value.kind !== "argument";
+    return (
+      (filler === undefined || this.canBe(condition, ANY, filler)) &&
+      (isConstant || this.#areIndependent([value, condition]))
+    );
+  }
+
+  /** Whether an array can be what another is computed from: the witness has no other use for it. */
+  #draws(source: Value, target: Value): boolean {
+    const { effects } = this.region.facts;
+    if (areOnePlace(effects, source, target)) return true;
+    const isTaken = this.copies.some(
+      (copy) => areOnePlace(effects, copy.source, source) && !areOnePlace(effects, copy.target, target),
+    );
+    if (isTaken || this.#isReadByLoop(source)) return false;
+    this.copies.push({ source, target });
     return true;
   }
 

@@ -72,7 +72,7 @@ function solve(
     case "and":
       return (signed & constant) === signed ? signed : undefined;
     case "or":
-      return (signed | constant) === signed ? signed : undefined;
+      return (signed | constant) === signed ? signed & ~constant : undefined;
     case "mul":
     case "shl":
       return factor !== 0n && signed % factor === 0n ? signed / factor : undefined;
