@@ -84,15 +84,16 @@ export class Summaries {
 
   /** Most large functions end here, before they and most of their callees are read. */
   #firstUnknownCall(fn: IrFunction): Summary | undefined {
-    const calls = fn.calls();
-    const defined = calls.filter((call) => calledFunction(call)?.defined);
-    for (const call of [...calls.filter((call) => !calledFunction(call)?.defined), ...defined]) {
-      const callee = calledFunction(call);
-      if (callee && isErrno(callee)) return unknown(fn, "uses errno");
-      if (!callEffect(call, this).obstacle) continue;
-      const inner = callee && this.#known.get(callee);
-      if (inner?.kind === "unknown") return inner;
-      return unknown(fn, callee ? `calls ${calleeName(call)}` : "makes an indirect call");
+    for (const isDefined of [false, true]) {
+      for (const call of fn.calls(({ defined }) => defined !== isDefined)) {
+        const callee = calledFunction(call);
+        if (callee?.defined && !isDefined) continue;
+        if (callee && isErrno(callee)) return unknown(fn, "uses errno");
+        if (!callEffect(call, this).obstacle) continue;
+        const inner = callee && this.#known.get(callee);
+        if (inner?.kind === "unknown") return inner;
+        return unknown(fn, callee ? `calls ${calleeName(call)}` : "makes an indirect call");
+      }
     }
     return undefined;
   }

@@ -105,7 +105,7 @@ export class FunctionBuilder {
         const { loops, irreducible } = findLoops(this.body);
         return loops.length + irreducible.length > 0;
       },
-      calls: () => callsIn(this.body.blocks.flatMap((block) => block.instructions)),
+      calls: (skips) => callsIn(this.body, skips),
       body: () => this.body,
     };
     functions.push(fn);

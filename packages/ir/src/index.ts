@@ -123,6 +123,7 @@ export {
   constantOffset,
   incomingValue,
   intrinsicName,
+  isCall,
   lifetimeMarker,
   outermostPosition,
   phisOf,

@@ -82,12 +82,22 @@ export function lifetimeMarker(
   return { kind: callee.name[14] === "s" ? "start" : "end", pointer: operands[operands.length - 1]! };
 }
 
-/** The calls and invokes among some instructions, without lifetime markers. */
-export function callsIn(instructions: readonly Instruction[]): InstructionOf<Call>[] {
-  return instructions.filter(
-    (each): each is InstructionOf<Call> =>
-      (each.op === "call" || each.op === "invoke") && !lifetimeMarker(each),
-  );
+/** Whether an instruction is a `call` or an `invoke`. */
+export function isCall(instruction: Instruction): instruction is InstructionOf<Call> {
+  return instruction.op === "call" || instruction.op === "invoke";
+}
+
+/** The calls of a body, without lifetime markers and those that name a callee which `skips`. */
+export function callsIn(body: Body, skips?: (callee: IrFunction) => boolean): InstructionOf<Call>[] {
+  const calls: InstructionOf<Call>[] = [];
+  for (const { instructions } of body.blocks) {
+    for (const call of instructions) {
+      if (!isCall(call) || lifetimeMarker(call)) continue;
+      const [callee] = call.operands;
+      if (callee.kind !== "function" || !skips?.(callee)) calls.push(call);
+    }
+  }
+  return calls;
 }
 
 /** Indexes a body's uses. The result lists each user of a value once, in the order of ids. */

@@ -33,21 +33,14 @@ import {
 import { ValueReader } from "./values";
 
 const debugCall = /(?:tail )?(?:call )?void @llvm\.dbg\.(\w+)/y;
-const callLine =
-  /\n[ \t]*(?=(?:%(?:[-\w$.]+|"[^"\n]*")[ \t]*=[ \t]*)?(?:\w*tail[ \t]+)?(?:call|invoke)[ \t](?!void @llvm\.(?:dbg|lifetime)\.))/g;
-const castOfSymbol = /= *bitcast [^@\n]*@/;
 
 /** Reads and checks the body of a function. */
 export function readBody(context: Context, fn: IrFunction, extent: SymbolExtent): Body {
   return new BodyReader(context, fn, extent).read();
 }
 
-/** Reads the calls of a body alone. Undefined if the rest is needed to tell what one of them calls. */
-export function readCalls(context: Context, fn: IrFunction, extent: SymbolExtent): Instruction[] | undefined {
-  return new BodyReader(context, fn, extent).readCalls();
-}
-
-class BodyReader {
+/** Reads a body, or single calls in it. */
+export class BodyReader {
   private readonly scanner: Scanner;
   private readonly names: LocalNames;
   private readonly values: ValueReader;
@@ -103,23 +96,16 @@ class BodyReader {
     return body;
   }
 
-  readCalls(): Instruction[] | undefined {
-    const { scanner, extent, names } = this;
-    const text = scanner.text.slice(extent.bodyStart, extent.bodyEnd);
-    const calls: Instruction[] = [];
-    for (const { 0: indent, index } of text.matchAll(callLine)) {
-      this.open = createBlock("", 0);
-      const { instructions } = this.open;
-      scanner.at = extent.bodyStart + index + indent.length;
-      this.statement(scanner.peek());
-      if (instructions[0]) calls.push(instructions[0]);
-    }
-    for (const { operands } of this.incomplete) {
-      if (!names.isEarly(operands[0]!)) continue;
-      if (castOfSymbol.test(text)) return undefined;
-      operands[0] = { kind: "undef", type: operands[0]!.type };
-    }
-    return calls;
+  /** Reads one call without its context. A callee that another instruction computes is `undef`. */
+  readCallAt(offset: number): Instruction | undefined {
+    this.open = createBlock("", 0);
+    const { instructions } = this.open;
+    this.scanner.at = offset;
+    this.statement(this.scanner.peek());
+    const [call] = instructions;
+    const callee = call?.operands[0];
+    if (call && callee && this.names.isEarly(callee)) call.operands[0] = { kind: "undef", type: callee.type };
+    return call;
   }
 
   private statement(code: number): void {

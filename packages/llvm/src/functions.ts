@@ -1,11 +1,9 @@
-import { InputError } from "@x/base";
 import type {
   Argument,
   Body,
   Call,
   FunctionAttributes,
   FunctionType,
-  Instruction,
   InstructionOf,
   IrFunction,
   Module,
@@ -15,7 +13,8 @@ import type {
 } from "@x/ir";
 import { callsIn } from "@x/ir";
 import { mayBranchBack } from "./back-branches";
-import { readBody, readCalls } from "./body";
+import { readBody } from "./body";
+import { readCalls } from "./call-lines";
 import type { Context } from "./context";
 import type { SymbolExtent } from "./outline";
 import { AT, BANG, CLOSE_PAREN, OPEN_PAREN, PERCENT, Scanner } from "./scanner";
@@ -83,7 +82,6 @@ export class LazyFunction implements IrFunction {
   #readHeader: Header | undefined;
   #trailer: Trailer | undefined;
   #body: Body | undefined;
-  #calls: readonly InstructionOf<Call>[] | undefined;
   #mayHaveLoops: boolean | undefined;
 
   constructor(
@@ -147,25 +145,13 @@ export class LazyFunction implements IrFunction {
     return this.#mayHaveLoops;
   }
 
-  calls(): readonly InstructionOf<Call>[] {
+  calls(skips: (callee: IrFunction) => boolean = () => false): Iterable<InstructionOf<Call>> {
     if (!this.defined) return [];
-    this.#calls ??= callsIn(this.#callsAlone() ?? this.body()!.blocks.flatMap((block) => block.instructions));
-    return this.#calls;
-  }
-
-  #callsAlone(): Instruction[] | undefined {
-    try {
-      return this.#body ? undefined : readCalls(this.#context, this, this.#extent);
-    } catch (error) {
-      // The whole body tells what is wrong first, if anything is.
-      if (error instanceof InputError) return undefined;
-      throw error;
-    }
+    return this.#body ? callsIn(this.#body, skips) : readCalls(this.#context, this, this.#extent, skips);
   }
 
   release(): void {
     this.#body = undefined;
-    this.#calls = undefined;
   }
 
   body(): Body | undefined {

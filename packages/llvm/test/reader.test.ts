@@ -216,19 +216,19 @@ test.each([0, 1, 2, 3, 4, 5])("the calls of an unread body are those of the body
   const text = seed === 0 ? sample : randomProgram(seed);
   const describe = (calls) =>
     calls.map((call) => [call.op, calledFunction(call)?.name, [...call.attributes.flags]]);
-  expect(readModule(text).functions.map((fn) => describe(fn.calls()))).toEqual(
-    readModule(text).functions.map((fn) => describe(callsIn(instructionsOf(fn.body())))),
+  expect(readModule(text).functions.map((fn) => describe([...fn.calls()]))).toEqual(
+    readModule(text).functions.map((fn) => describe(callsIn(fn.body()))),
   );
 });
 
 test("calls are read alone, unless the rest tells what they call or what is wrong", () => {
-  const callees = (code) =>
-    readModule(`declare void @g()\ndefine void @f(ptr %p) {\n${code}\nret void\n}`)
-      .symbol("f")
-      .calls()
-      .map((call) => calledFunction(call)?.name);
+  const callees = (code, skips) => {
+    const fn = readModule(`declare void @g()\ndefine void @f(ptr %p) {\n${code}\nret void\n}`).symbol("f");
+    return Array.from(fn.calls(skips), (call) => calledFunction(call)?.name);
+  };
   const throughMemory = "%q = load ptr, ptr %p\n\ttail call void %q()\n; call void @g()\ncall void @g()";
   expect(callees(`%a = add i32 %missing, 1\n${throughMemory}`)).toEqual([undefined, "g"]);
+  expect(callees(throughMemory, ({ name }) => name === "g")).toEqual([undefined]);
   expect(callees("%q = bitcast ptr @g to ptr\ncall void %q()")).toEqual(["g"]);
   expect(() => callees("%a = zext i8 0 to i1\ncall void @h()")).toThrow("zext cannot convert");
 });

@@ -88,10 +88,11 @@ export interface IrFunction extends GlobalSymbol {
   /** False only if the body has no cycle. Much cheaper than reading the body. */
   mayHaveLoops(): boolean;
   /**
-   * The calls in the body, without lifetime markers. Cheaper than the body, so it may give stand-ins: only their
-   * attributes, their constant operands and the types of the others are to be read. May throw `InputError`.
+   * The calls in the body, without lifetime markers and those that name a callee which `skips`. Much cheaper than the
+   * body, but one may come twice, and only its attributes, its constant operands and the types of the others are to
+   * be read. May throw `InputError`.
    */
-  calls(): readonly InstructionOf<Call>[];
+  calls(skips?: (callee: IrFunction) => boolean): Iterable<InstructionOf<Call>>;
   /** The body as it was written, read once on demand; undefined unless `defined`. May throw `InputError`. */
   body(): Body | undefined;
 }

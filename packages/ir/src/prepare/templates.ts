@@ -90,9 +90,9 @@ export class Templates {
 
   /** Spares the work on a body that is sure to be refused. In C++, calls that can't be inlined often prove dead. */
   private isPromising(fn: IrFunction): boolean {
-    return (
-      isInlineByNature(fn) || fn.calls().every((call) => mayStay(call) || this.forCall(call) !== undefined)
-    );
+    if (isInlineByNature(fn)) return true;
+    for (const call of fn.calls()) if (!mayStay(call) && !this.forCall(call)) return false;
+    return true;
   }
 }
 
