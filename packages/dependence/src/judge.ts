@@ -208,31 +208,35 @@ class Judge<A extends Access> {
   pointers(pairs: readonly (readonly [A, A])[]): void {
     const [source, sink] = pairs[0]!;
     if (this.excludeEachOther(pairs)) return;
-    if (
-      !this.options.isBlocked &&
-      pairs.length < MAX_ALIASED_PAIRS &&
-      !pairs.some((pair) => this.mayMeet(pair))
-    )
-      return;
+    const mayMeet = (): boolean =>
+      this.options.isBlocked === true ||
+      pairs.length >= MAX_ALIASED_PAIRS ||
+      pairs.some((pair) => this.mayMeet(pair));
     if (this.isStuck) {
-      this.doubts.push({ source, sink, cause: "alias" });
+      if (mayMeet()) this.doubts.push({ source, sink, cause: "alias" });
       return;
     }
-    const remedy = this.planner.forPointers(pairs);
-    if (remedy !== undefined) this.checks.push(remedy);
     // One witness tells what goes wrong. A flow dependence tells it best.
     const ranked = pairs.toSorted(
       (a, b) => Number(dependenceKind(...b) === "flow") - Number(dependenceKind(...a) === "flow"),
     );
-    const conflicts = ranked.slice(0, MAX_EXAMPLES).map((pair) => this.conflictOf(pair));
-    for (const conflict of conflicts) {
+    const shown = (pair: readonly [A, A]): { conflict: Conflict<A>; witness: Valuation | undefined } => {
+      const conflict = this.conflictOf(pair);
       const witness = this.evidence.witness(conflict);
-      if (typeof witness !== "object" || "cause" in witness) continue;
-      this.record(conflict, witness, remedy);
-      return;
+      return { conflict, witness: witness === "impossible" || "cause" in witness ? undefined : witness };
+    };
+    let best = shown(ranked[0]!);
+    if (best.witness === undefined && !mayMeet()) return;
+    const remedy = this.planner.forPointers(pairs);
+    if (remedy !== undefined) this.checks.push(remedy);
+    for (const pair of ranked.slice(1, MAX_EXAMPLES)) {
+      if (best.witness !== undefined) break;
+      const next = shown(pair);
+      if (next.witness !== undefined) best = next;
     }
-    if (remedy === undefined) this.doubts.push({ source, sink, cause: "alias" });
-    else this.record(conflicts[0]!, undefined, remedy);
+    if (best.witness === undefined && remedy === undefined)
+      this.doubts.push({ source, sink, cause: "alias" });
+    else this.record(best.conflict, best.witness, remedy);
   }
 
   show(conflict: Conflict<A>, remedy: Remedy<A> | undefined): void {

@@ -2,6 +2,7 @@ import { Budget, max, Polynomial } from "@x/base";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { all, any, atLeast, between, equal, less, not, Prover, parseCondition, Terms } from "../src";
+import { bitwise } from "../src/bitwise";
 import { upTo } from "./arbitraries";
 
 const RUNS = Number(process.env.CASES ?? 150);
@@ -88,6 +89,63 @@ test("many disjunctions, huge coefficients and a table: each of a prover's answe
   );
   expect(Math.min(counts.solution, counts.none)).toBeGreaterThan(RUNS / 2);
   expect(counts.unknown).toBeLessThan(RUNS / 5);
+});
+
+test("a prover that recalls earlier points and answers still agrees with enumeration", () => {
+  const counts = { admitted: 0, excluded: 0 };
+  const asked = fc.array(junction(false, atom, 1, 2), { minLength: 8, maxLength: 8 });
+  fc.assert(
+    fc.property(junction(true, clause, 1, 3), asked, (shared, claims) => {
+      const terms = new Terms();
+      const context = { terms, symbols: NAMES.map((name) => terms.symbol(name, { min: -1n, max: 2n })) };
+      const prover = new Prover(terms, [], new Budget(1_000_000));
+      const domain = shared.build(context);
+      for (const claim of [...claims, ...claims.slice(0, 2)]) {
+        const isMet = GRID.some((point) =>
+          TABLES.some((table) => shared.run(point, table) && claim.run(point, table)),
+        );
+        if (prover.limitedTo(50_000).admits(domain, claim.build(context))) {
+          expect(isMet).toBe(true);
+          counts.admitted++;
+        }
+        if (prover.excludes(domain, claim.build(context))) {
+          expect(isMet).toBe(false);
+          counts.excluded++;
+        }
+      }
+    }),
+    { seed: 11, numRuns: RUNS / 2 },
+  );
+  expect(Math.min(counts.admitted, counts.excluded)).toBeGreaterThan(RUNS / 2);
+});
+
+test("masks that must share a bit with one value, and lie within two others, are found", () => {
+  const terms = new Terms();
+  const [a, b, c, d] = NAMES.map((name) => terms.symbol(name, { min: 0n, max: 2n ** 32n - 1n }));
+  const outside = Polynomial.of(2n ** 32n - 1n).minus(bitwise(terms, "or", c, d, 32));
+  const conditions = [
+    less(0n, bitwise(terms, "and", a, b, 32)),
+    equal(bitwise(terms, "and", a, outside, 32), 0n),
+  ];
+  const { values } = new Prover(terms, [], new Budget(500)).find(...conditions);
+  const [w, x, y, z] = [a, b, c, d].map((symbol) => values.of(symbol));
+  expect([(w & x) !== 0n, w & ~(y | z)]).toEqual([true, 0n]);
+});
+
+test.each([
+  ["has a member only where they wrap", 0n, "solution"],
+  ["has none", 1n, "none"],
+])("a set that tries many values that may wrap, and %s", (_name, parity, kind) => {
+  const terms = new Terms();
+  const symbols = upTo(1, 6).map((k) => terms.symbol(`x${k}`, { min: 0n, max: 2n ** 32n - 1n }));
+  const doubled = symbols.map((symbol) => terms.wrap(symbol.times(2n), 32, "unsigned"));
+  const total = (values) => values.reduce((sum, value) => sum.plus(value));
+  // The sum of what they lose is 2³² for each that wraps.
+  const lost = equal(total(symbols).times(2n).minus(total(doubled)), 6n * 2n ** 32n + parity);
+  const found = new Prover(terms, [], new Budget(100_000)).find(lost);
+  expect(found.kind).toBe(kind);
+  for (const symbol of kind === "solution" ? symbols : [])
+    expect(found.values.of(symbol)).toBeGreaterThanOrEqual(2n ** 31n);
 });
 
 test("a contradiction behind forty choices that play no part in it takes few steps", () => {

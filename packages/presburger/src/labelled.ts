@@ -4,9 +4,6 @@ import { Row } from "./solver/row";
 import { smallPoint } from "./solver/small-point";
 import { Trace } from "./solver/solve";
 
-/** Few, since most points are only a step on the way. */
-const POLISHING_STEPS = 1000;
-
 /**
  * Constraints over numbered variables, for a caller that searches through cases: where there is no solution, it
  * learns which of them are to blame. An integer is a `number` if it is a safe one, and otherwise a `bigint`.
@@ -34,10 +31,11 @@ export class LabelledSystem {
   /**
    * A solution near 0, in which a missing entry is 0. Or else a set of labels such that the constraints that have no
    * others have no solution. Call it inside `withinBudget`.
+   * @param polishingSteps How many steps may go on making the solution smaller.
    */
-  solve(budget: Budget): readonly Int[] | number {
+  solve(budget: Budget, polishingSteps: number): readonly Int[] | number {
     const trace = new Trace();
     const system = { equalities: this.#equalities, inequalities: this.#inequalities };
-    return smallPoint(system, budget, trace, POLISHING_STEPS) ?? trace.blame;
+    return smallPoint(system, budget, trace, polishingSteps) ?? trace.blame;
   }
 }

@@ -1,5 +1,5 @@
 import { Budget, mod, Polynomial } from "@x/base";
-import { extremum, findPoint, hasPoint, shadow } from "@x/presburger";
+import { extremum, findPoint, hasPoint, LabelledSystem, shadow } from "@x/presburger";
 import { expect, test } from "vitest";
 import { grid, seeded } from "./random";
 
@@ -55,6 +55,32 @@ test("points, extrema and shadows agree with enumeration", () => {
     seen[cast.exact ? "exact" : "inexact"]++;
   }
   expect(Math.min(...Object.values(seen))).toBeGreaterThan(100);
+});
+
+test("the constraints that a labelled system blames have no point among them", () => {
+  const random = seeded(7);
+  const seen = { point: 0, blamed: 0, spared: 0 };
+  for (let run = 0; run < 600; run++) {
+    const rows = randomSystem(random);
+    // The box has no label, and so is always among the blamed.
+    const labelOf = (index) => (index < rows.length - 2 * NAMES.length ? 1 << index : 0);
+    const system = new LabelledSystem();
+    for (const [index, { kind, form }] of rows.entries()) {
+      const coefficients = NAMES.map((name) => Number(form.linearIn(name).slope.constantTerm));
+      system.add(kind, [0, 1, 2], coefficients, Number(form.constantTerm), labelOf(index));
+    }
+    const found = system.solve(budget(), run % 2 ? 1000 : 0);
+    if (typeof found !== "number") {
+      expect(holds(rows, (name) => BigInt(found[NAMES.indexOf(name)] ?? 0))).toBe(true);
+      seen.point++;
+      continue;
+    }
+    const blamed = rows.filter((_, index) => (labelOf(index) & ~found) === 0);
+    expect(POINTS.some((point) => holds(blamed, point))).toBe(false);
+    seen.blamed++;
+    if (blamed.length < rows.length) seen.spared++;
+  }
+  expect(Math.min(...Object.values(seen))).toBeGreaterThan(50);
 });
 
 test("a change of basis with huge entries and an unbounded extra direction keeps the answer", () => {

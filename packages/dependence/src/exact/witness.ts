@@ -5,6 +5,7 @@ import {
   boundsOver,
   type Domain,
   equal,
+  FALSE,
   type Formula,
   intersect,
   isInside,
@@ -203,6 +204,7 @@ function undefinedElsewhere(prover: Prover, region: Region, inputs: Valuation): 
     const variable = abs(value) > LARGE && value !== ANCHOR ? terms.get(name) : undefined;
     isLarge ||= variable?.range.max !== undefined && region.isPointer?.(variable) !== true;
   }
+  const pinned = terms.rewriter((variable) => (isFixed(variable) ? inputs.value(variable.name) : undefined));
   for (const access of region.accesses.length > MAX_ACCESSES_VERIFIED ? [] : region.accesses) {
     const { domain, extent, hasLooseDomain } = access;
     if ((extent === undefined && !isLarge) || hasLooseDomain || domain.prefixes.length > 0) continue;
@@ -216,10 +218,9 @@ function undefinedElsewhere(prover: Prover, region: Region, inputs: Valuation): 
       )
     )
       continue;
-    const pinned = terms.rewriter((variable) =>
-      isFixed(variable) ? inputs.value(variable.name) : undefined,
-    );
-    const found = prover.withoutFacts().sample(mapForms(fails, pinned));
+    const here = mapForms(fails, pinned);
+    if (here === FALSE) continue;
+    const found = prover.withoutFacts().sample(here);
     if (found.kind !== "solution") continue;
     const instance = terms.rewriter((variable) =>
       variable.definition.kind === "counter" && !isFixed(variable)

@@ -43,6 +43,10 @@ export function privatize<A extends Access>(
   );
   const last = !accesses.every(({ isDeadAfter }) => isDeadAfter);
   if (accesses.some(({ isInExitTest }) => isInExitTest)) return undefined;
+  const isExposed = (read: Access): boolean =>
+    read.kind === "read" &&
+    sure.every((write) => write.order >= read.order && commonLoops(nest, write, read).length <= 1);
+  if (accesses.some(isExposed)) return undefined;
   if (last && !writes.every((write) => isRewrittenByEveryIteration(nest, prover, write, sure)))
     return undefined;
   const isCovered = (read: Access): boolean =>

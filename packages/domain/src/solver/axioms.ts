@@ -4,8 +4,19 @@ import { typeRange } from "../interval";
 import type { Terms } from "../terms";
 import type { Definition, Variable } from "../variable";
 
+/** Narrower integers wrap so often that the case without wrap-around is not worth trying first. */
+const WIDE = 9;
+
 /** A formula that holds exactly when the variable has its defined value; undefined if there is no linear one. */
-export function axiomOf(terms: Terms, { self: value, definition }: Variable): Formula | undefined {
+export function axiomOf(terms: Terms, variable: Variable): Formula | undefined {
+  const { self, definition, range } = variable;
+  const axiom = axiomInRange(terms, variable);
+  const isWide = definition.kind === "wrap" && definition.width >= WIDE;
+  return isWide ? all(axiom!, between(range.min!, self, range.max!)) : axiom;
+}
+
+/** Like {@link axiomOf}, for a caller that keeps the variable within its range. */
+export function axiomInRange(terms: Terms, { self: value, definition }: Variable): Formula | undefined {
   switch (definition.kind) {
     case "counter":
     case "symbol":
@@ -61,7 +72,7 @@ function wrapAxiom(
   const [exact] = definition.operands;
   const { min, max } = typeRange(definition.width, definition.signedness);
   const span = max - min + 1n;
-  if (definition.width <= 8) {
+  if (definition.width < WIDE) {
     return equal(value, exact.minus(terms.floor(exact.minus(min), span).times(span)));
   }
   const range = terms.rangeOf(exact);
@@ -69,10 +80,10 @@ function wrapAxiom(
     const turns = end === undefined ? undefined : floorDiv(end - min, span) * side;
     if (turns !== undefined && turns <= 0n) return FALSE;
     const count = turns === 1n ? Polynomial.of(side) : terms.floor(exact.minus(min), span);
-    return all(condition, equal(value, exact.minus(count.times(span))), between(min, value, max));
+    return all(condition, equal(value, exact.minus(count.times(span))));
   };
   return any(
-    all(equal(value, exact), between(min, value, max)),
+    equal(value, exact),
     outside(range.min, -1n, less(exact, min)),
     outside(range.max, 1n, less(max, exact)),
   );

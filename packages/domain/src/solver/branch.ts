@@ -1,5 +1,5 @@
 import type { Budget } from "@x/base";
-import type { Cell, Cells, Clause, Constraint, Reasons, Value } from "./cells";
+import type { Cell, Cells, Clause, Constraint, Line, Reasons, Value } from "./cells";
 import { termLimit, termReasons } from "./limits";
 import { Placer } from "./place";
 import { type Example, Point } from "./point";
@@ -46,6 +46,8 @@ export class Branch {
   readonly active: Cell[] = [];
   readonly point: Point;
   open: Open[] = [];
+  /** Whether to spend steps on keeping the point small. */
+  prefersSmall = true;
   /** Set once the constraints are known to contradict each other. */
   conflict: Reasons | undefined = undefined;
   readonly #placer: Placer;
@@ -56,6 +58,8 @@ export class Branch {
   #queueStamp = 0;
   #savedStamp = 0;
   #clock = 0;
+  /** Whether a bound has been assumed since the branch was last settled. */
+  #isChanged = false;
 
   constructor(readonly cells: Cells) {
     this.point = new Point(cells, this.active);
@@ -66,7 +70,7 @@ export class Branch {
 
   /** Whether there is something new for {@link Branch.settle} to do. */
   get isUnsettled(): boolean {
-    return this.#queue.length > 0 || this.conflict !== undefined;
+    return this.#isChanged || this.#queue.length > 0 || this.conflict !== undefined;
   }
 
   /** A stamp that nothing has yet. */
@@ -144,7 +148,10 @@ export class Branch {
     if (kind === "all")
       for (let k = 0; k < clause.count; k++) this.assume(this.cells.partOf(clause, k), reasons);
     else if (kind === "any" || kind === "nonzero") this.open.push({ clause, reasons });
-    else {
+    else if (line!.cells.length === 1 && line!.isModest) {
+      this.#bound(line!, 1, reasons);
+      if (kind === "zero") this.#bound(line!, -1, reasons);
+    } else {
       const { cells } = line!;
       const constraint = { kind, line: line!, reasons, stamp: this.#queueStamp };
       this.#constraints.push(constraint);
@@ -157,6 +164,7 @@ export class Branch {
   /** Moves the point until it satisfies all constraints, or sets `conflict` if there is no such point. */
   settle(budget: Budget): void {
     const queue = this.#queue;
+    this.#isChanged = false;
     if (queue.length === 0) return;
     const visits = VISITS * queue.length + this.#constraints.length;
     for (let k = 0; k < queue.length && k < visits && this.conflict === undefined; k++) {
@@ -181,6 +189,18 @@ export class Branch {
     if (cell.kind === "floor") this.assume(this.cells.axiomOf(cell), 0);
   }
 
+  /** Assumes sign · line ≥ 0, for a line with one cell. */
+  #bound({ cells, coefficients, constant }: Line, sign: number, reasons: Reasons): void {
+    const cell = cells[0]!;
+    const root = -constant / coefficients[0]! + 0;
+    this.#isChanged = true;
+    if (!cell.isActive) this.activate(cell);
+    if (this.conflict !== undefined) return;
+    if (sign * coefficients[0]! > 0) {
+      if (root > cell.low) this.#tighten(cell, true, Math.ceil(root) + 0, reasons);
+    } else if (root < cell.high) this.#tighten(cell, false, Math.floor(root), reasons);
+  }
+
   /** From sign · line ≥ 0, each term is at least the negative of the most that the others can give. */
   #propagate({ line, reasons }: Constraint, sign: number): void {
     const { cells, coefficients } = line;
@@ -202,7 +222,7 @@ export class Branch {
       const bound = coefficient > 0 ? Math.ceil(-others / coefficient) : Math.floor(others / -coefficient);
       if (coefficient > 0 ? bound <= cell.low : bound >= cell.high) continue;
       const isFar = coefficient > 0 ? bound < -FAR && bound < cell.value : bound > FAR && bound > cell.value;
-      if (isFar && cells.length > 1) continue;
+      if (isFar) continue;
       let why = reasons;
       for (let j = 0; j < cells.length; j++)
         if (j !== k) why |= termReasons(sign * coefficients[j]!, cells[j]!);
@@ -223,9 +243,7 @@ export class Branch {
     if (isLower ? cell.value < bound : cell.value > bound) cell.value = bound;
     for (let k = 0; k < cell.constraints.length; k++) {
       const constraint = cell.constraints[k]!;
-      // One on the cell alone is part of its bounds.
-      const { line } = constraint;
-      if (constraint.stamp === this.#queueStamp || (line.cells.length === 1 && line.isModest)) continue;
+      if (constraint.stamp === this.#queueStamp) continue;
       constraint.stamp = this.#queueStamp;
       this.#queue.push(constraint);
     }

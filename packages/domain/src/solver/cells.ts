@@ -4,7 +4,7 @@ import { type Atom, conjuncts, type Formula, isAtom } from "../formula";
 import { nearestToZero } from "../interval";
 import type { Terms } from "../terms";
 import type { Definition, Variable } from "../variable";
-import { axiomOf } from "./axioms";
+import { axiomInRange } from "./axioms";
 import { linearize } from "./linearize";
 
 /** An exact integer: a `number` if and only if it is a safe integer, so `===` compares values. */
@@ -107,6 +107,8 @@ export interface Applications {
 /** A variable, and its state in the search. */
 export class Cell {
   readonly kind: Definition["kind"];
+  /** Whether it is a symbol or a counter. */
+  readonly isLeaf: boolean;
   /** Whether a constraint mentions it. The search chooses the values of those, and the others follow. */
   isActive = false;
   /** The search's choice, which starts as near 0 as its range allows. */
@@ -119,6 +121,7 @@ export class Cell {
   /** How many lemmas it has had on the way to this case: those that split cases, and those from bounds. */
   lemmas = 0;
   envelopes = 0;
+  /** Those that mention it, less the ones that are just its bounds. */
   readonly constraints: Constraint[] = [];
   /** The value that its definition gave at the point with this stamp. */
   derived: Value = 0;
@@ -131,9 +134,9 @@ export class Cell {
   /** Of an application, when it was last given a value. */
   readonly operandValues: Value[] = [];
   support: Support | undefined = undefined;
-  /** Whether the integer solver is always told its bounds: they are small, or it has overstepped them before. */
-  needsLow: boolean;
-  needsHigh: boolean;
+  /** Whether the integer solver is told these bounds even if they are large, as it has overstepped them before. */
+  needsLow = false;
+  needsHigh = false;
   /** Its number in the latest system that the integer solver was given. */
   column = 0;
   /** The clause that defines it, once that has been needed. */
@@ -146,13 +149,12 @@ export class Cell {
   ) {
     const { definition, range } = variable;
     this.kind = definition.kind;
+    this.isLeaf = this.kind === "symbol" || this.kind === "counter";
     this.value = toValue(nearestToZero(range));
     const low = range.min === undefined ? -Infinity : Number(range.min);
     const high = range.max === undefined ? Infinity : Number(range.max);
     this.low = low < -MODEST ? -Infinity : Math.min(low, MODEST);
     this.high = high > MODEST ? Infinity : Math.max(high, -MODEST);
-    this.needsLow = this.low >= -SMALL_BOUND;
-    this.needsHigh = this.high <= SMALL_BOUND;
   }
 }
 
@@ -248,7 +250,7 @@ export class Cells {
 
   /** Precondition: the cell has a linear definition. */
   axiomOf(cell: Cell): Clause {
-    cell.axiom ??= this.clause(axiomOf(this.terms, cell.variable)!);
+    cell.axiom ??= this.clause(axiomInRange(this.terms, cell.variable)!);
     return cell.axiom;
   }
 

@@ -9,6 +9,9 @@ const MAX_MOVES = 12;
 const MAX_MOVE = 2 ** 40;
 const SHORT_MOVE = 16;
 
+/** For making a solution small. They are few, since most points are only a step on the way. */
+const POLISHING_STEPS = 1000;
+
 /** Chooses the values of a branch's active cells. */
 export class Placer {
   constructor(readonly branch: Branch) {}
@@ -121,7 +124,7 @@ export class Placer {
   /** Moves the cells to a solution. Bounds that it would break are added to the system first. */
   #move(free: readonly Cell[], system: LabelledSystem, budget: Budget): void {
     for (let isInside = false; !isInside; ) {
-      const values = system.solve(budget);
+      const values = system.solve(budget, this.branch.prefersSmall ? POLISHING_STEPS : 0);
       if (typeof values === "number") {
         this.branch.conflict = values;
         return;
@@ -142,21 +145,15 @@ export class Placer {
   }
 }
 
-/** Adds a cell's near bounds to the system, and the constraints that are not part of its bounds to `connected`. */
+/** Adds a cell's near bounds to the system, and its constraints to `connected`. */
 function gather(cell: Cell, visited: number, connected: Constraint[], system: LabelledSystem): void {
-  let hasLow = cell.needsLow;
-  let hasHigh = cell.needsHigh;
   for (let n = 0; n < cell.constraints.length; n++) {
     const next = cell.constraints[n]!;
-    const { line } = next;
-    if (line.cells.length === 1 && line.isModest) {
-      hasLow ||= line.coefficients[0]! > 0 && cell.low > -SMALL_BOUND;
-      hasHigh ||= line.coefficients[0]! < 0 && cell.high < SMALL_BOUND;
-    } else if (next.stamp !== visited) connected.push(next);
+    if (next.stamp !== visited) connected.push(next);
     next.stamp = visited;
   }
-  if (hasLow) addBound(system, cell, 1);
-  if (hasHigh) addBound(system, cell, -1);
+  if (cell.needsLow || cell.low > -SMALL_BOUND) addBound(system, cell, 1);
+  if (cell.needsHigh || cell.high < SMALL_BOUND) addBound(system, cell, -1);
 }
 
 /** The cell's lower (side 1) or upper (side −1) bound. The end of a wide type is too large for `low` and `high`. */

@@ -46,13 +46,12 @@ export class Point {
 
   /** Gives a cell the value that it has until a search moves it. Precondition: no search is under way. */
   startAt(cell: Cell, value: Value): void {
-    if (value !== cell.value && (cell.kind === "symbol" || cell.kind === "counter"))
-      this.#displaced.push(cell);
+    if (value !== cell.value && cell.isLeaf) this.#displaced.push(cell);
     cell.value = value;
   }
 
   valueOf(cell: Cell): Value {
-    if (cell.isActive && !this.#recomputes) return cell.value;
+    if (cell.isLeaf || (cell.isActive && !this.#recomputes)) return cell.value;
     if (cell.derivedStamp !== this.#stamp) {
       cell.derived = this.computed(cell) ?? this.#free(cell);
       cell.derivedStamp = this.#stamp;
@@ -65,7 +64,8 @@ export class Point {
     let total = line.constant;
     let size = Math.abs(total);
     for (let k = 0; k < cells.length; k++) {
-      const value = this.valueOf(cells[k]!);
+      const cell = cells[k]!;
+      const value = cell.isLeaf || (cell.isActive && !this.#recomputes) ? cell.value : this.valueOf(cell);
       const term = typeof value === "number" ? coefficients[k]! * value : Infinity;
       total += term;
       size += Math.abs(term);
@@ -85,7 +85,7 @@ export class Point {
     }
     const decisive = kind === "any";
     for (let k = 0; k < clause.count; k++)
-      if (this.satisfies(this.cells.partOf(clause, k)) === decisive) return decisive;
+      if (this.satisfies(clause.parts[k] ?? this.cells.partOf(clause, k)) === decisive) return decisive;
     return !decisive;
   }
 
@@ -98,10 +98,11 @@ export class Point {
   /** The value that the cell's definition dictates, if it dictates one. */
   computed(cell: Cell): Value | undefined {
     const { kind, variable } = cell;
-    if (kind === "symbol" || kind === "counter") return undefined;
+    if (cell.isLeaf) return undefined;
     if (kind === "apply") {
       const { compute } = (variable.definition as Kind<"apply">).operator;
-      const result = compute?.(this.cells.operandsOf(cell).map((operand) => BigInt(this.of(operand))));
+      if (compute === undefined) return undefined;
+      const result = compute(this.cells.operandsOf(cell).map((operand) => BigInt(this.of(operand))));
       return result === undefined ? undefined : toValue(result);
     }
     const operands = this.cells.operandsOf(cell);

@@ -56,7 +56,7 @@ export class Refiner {
     for (let k = 0; k < active.length; k++) {
       const cell = active[k]!;
       const { kind } = cell;
-      if (kind === "symbol" || kind === "counter" || kind === "floor") continue;
+      if (cell.isLeaf || kind === "floor") continue;
       if (kind === "product" || kind === "apply") {
         if (point.isWrong(cell)) wrong.push(cell);
       } else if (cell.lemmas === 0 && point.isWrong(cell)) {
@@ -110,10 +110,17 @@ export class Refiner {
     const { branch } = this;
     const application = wrong.find(({ kind }) => kind === "apply");
     if (application === undefined) return false;
-    const leaves = supportOfCell(branch.cells, application).leaves.slice(0, MAX_PROBED);
-    for (const leaf of leaves) if (!leaf.isActive) branch.activate(leaf);
+    const leavesOf = (cell: Cell): readonly Cell[] =>
+      supportOfCell(branch.cells, cell).leaves.slice(0, MAX_PROBED);
+    const leaves = leavesOf(application);
+    const computed = branch.active.filter(
+      (cell) => cell.kind === "apply" && branch.point.computed(cell) !== undefined,
+    );
+    const inputs = [...new Set(computed.flatMap(leavesOf))];
+    for (const leaf of inputs) if (!leaf.isActive) branch.activate(leaf);
     const isSolved =
       this.#holdsWith(leaves, 1) ||
+      (inputs.length > leaves.length && this.#holdsWith(inputs, 1)) ||
       leaves.some((leaf) =>
         [0, 1, 2, leaf.low < 0 ? -1 : Math.min(leaf.high, 255)].some((value) =>
           this.#holdsWith([leaf], value),

@@ -85,6 +85,7 @@ export class Solver {
     const clauses = branch.cells.clauses(facts);
     const background = usesAllFacts ? clauses : relevantFacts(branch, clauses, question.conditions);
     if (takesAny && this.#recall(question, background, budget)) return { kind: "solution" };
+    branch.prefersSmall = !takesAny && patience > 0;
     const result = solve(branch, question, background, budget, patience);
     if (result.kind === "solution" && this.#examples.unshift(branch.point.toExample()) > EXAMPLES)
       this.#examples.pop();

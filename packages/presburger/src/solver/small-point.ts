@@ -64,7 +64,8 @@ export function smallPoint(
 ): Int[] | undefined {
   const point = solve(system, budget, trace);
   const detoured = trace.hasDetoured;
-  if (point === undefined || (!detoured && point.every((value) => abs(value) < HUGE))) return point;
+  if (point === undefined || polishingSteps === 0 || (!detoured && point.every((value) => abs(value) < HUGE)))
+    return point;
   const allowance = new Budget(polishingSteps, budget.unit, budget);
   const large = (variable: number): boolean => abs(point[variable] ?? 0) >= (detoured ? 2 : HUGE);
   withinBudget(() => {
