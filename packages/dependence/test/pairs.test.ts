@@ -80,9 +80,8 @@ test("pairs that share a gap, or have a plain distance, conflict exactly where e
 });
 
 test("conflicts with the same pairs of iterations each get a witness of their own, in which they are defined", () => {
-  let n;
   const nest = nestOf((_k, terms) => {
-    n = terms.symbol("n");
+    const n = terms.symbol("n");
     const write = (offset, least) => ({
       kind: "write",
       offset: Polynomial.of(offset),
@@ -95,6 +94,6 @@ test("conflicts with the same pairs of iterations each get a witness of their ow
     };
   });
   const flows = judgeMemory(nest).dependences.filter(({ kind }) => kind === "flow");
-  expect(flows.map(({ witness }) => witness.of(n))).toEqual([2n, 2n, 9n]);
+  expect(flows.map(({ witness }) => witness.value("n"))).toEqual([2n, 2n, 9n]);
   expect(new Set(flows.map(({ witness }) => witness)).size).toBe(3);
 });

@@ -43,17 +43,12 @@ export function privatize<A extends Access>(
   );
   const last = !accesses.every(({ isDeadAfter }) => isDeadAfter);
   if (accesses.some(({ isInExitTest }) => isInExitTest)) return undefined;
-  const isExposed = (read: Access): boolean =>
-    read.kind === "read" &&
-    sure.every((write) => write.order >= read.order && commonLoops(nest, write, read).length <= 1);
-  if (accesses.some(isExposed)) return undefined;
-  if (last && !writes.every((write) => isRewrittenByEveryIteration(nest, prover, write, sure)))
-    return undefined;
   const isCovered = (read: Access): boolean =>
     prover.proves(any(...sure.flatMap((write) => earlierCovers(nest, write, read))), read.domain);
-  return accesses.every((access) => access.kind === "write" || isCovered(access))
-    ? { kind: "private", accesses, last }
-    : undefined;
+  if (!accesses.every((access) => access.kind === "write" || isCovered(access))) return undefined;
+  if (last && !writes.every((write) => isRewrittenByEveryIteration(nest, prover, write, sure)))
+    return undefined;
+  return { kind: "private", accesses, last };
 }
 
 /** Whether any other iteration surely writes the bytes of this write too. */
