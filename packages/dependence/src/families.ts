@@ -96,10 +96,7 @@ function familiesOf<A extends Access>(
 
 function isSameDomain(a: Domain, b: Domain): boolean {
   return (
-    a === b ||
-    (a.prefixes.length + b.prefixes.length === 0 &&
-      a.condition.kind === b.condition.kind &&
-      keyOf(a.condition) === keyOf(b.condition))
+    a === b || (a.prefixes.length + b.prefixes.length === 0 && keyOf(a.condition) === keyOf(b.condition))
   );
 }
 

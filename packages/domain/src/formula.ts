@@ -179,6 +179,7 @@ export function holds(formula: Formula, value: (name: string) => bigint): boolea
 
 /** Text that is equal for equal formulas. */
 export function keyOf(formula: Formula): string {
+  if (formula === FALSE) return "false";
   if (!isAtom(formula)) return `(${formula.parts.map(keyOf).join(formula.kind === "all" ? " && " : " || ")})`;
   return `${formula.form} ${formula.kind === "nonnegative" ? ">=" : formula.kind === "zero" ? "==" : "!="} 0`;
 }

@@ -64,8 +64,7 @@ export class Prover {
       return this.#sharedSolver().decide(this.#request(parts, false, patience));
     this.#answers ??= new Map();
     const known = entryOf(this.#answers, parts[0]!, () => new Map());
-    // The texts of the empty conjunction and the empty disjunction are alike.
-    const key = last === TRUE ? "" : keyOf(last);
+    const key = keyOf(last);
     let kind = known.get(key);
     if (kind === undefined || (kind === "unknown" && patience > 0)) {
       kind = this.#sharedSolver().decide(this.#request(parts, false, patience));
