@@ -1,5 +1,5 @@
 import type { Budget } from "@x/base";
-import type { Int } from "./solver/int";
+import { type Int, neg } from "./solver/int";
 import { Row } from "./solver/row";
 import { smallPoint } from "./solver/small-point";
 import { Trace } from "./solver/solve";
@@ -26,6 +26,11 @@ export class LabelledSystem {
   ): void {
     const row = Row.unordered(variables, coefficients, constant, labels);
     (kind === "zero" ? this.#equalities : this.#inequalities).push(row);
+  }
+
+  /** Adds x[variable] ≥ bound (side 1) or x[variable] ≤ bound (side −1). */
+  addBound(variable: number, side: number, bound: number | bigint, labels: number): void {
+    this.#inequalities.push(new Row([variable], [side], side > 0 ? neg(bound) : bound, labels));
   }
 
   /**

@@ -67,7 +67,10 @@ test("the constraints that a labelled system blames have no point among them", (
     const system = new LabelledSystem();
     for (const [index, { kind, form }] of rows.entries()) {
       const coefficients = NAMES.map((name) => Number(form.linearIn(name).slope.constantTerm));
-      system.add(kind, [0, 1, 2], coefficients, Number(form.constantTerm), labelOf(index));
+      const variable = coefficients.findIndex((c) => c !== 0);
+      if (labelOf(index) === 0)
+        system.addBound(variable, coefficients[variable], -4 * coefficients[variable], 0);
+      else system.add(kind, [0, 1, 2], coefficients, Number(form.constantTerm), labelOf(index));
     }
     const found = system.solve(budget(), run % 2 ? 1000 : 0);
     if (typeof found !== "number") {

@@ -1,4 +1,4 @@
-import type { Polynomial } from "@x/base";
+import { entryOf, type Polynomial } from "@x/base";
 import { all, any, conjuncts, equal, type Formula, type Prover } from "@x/domain";
 import { findCandidates } from "../conflicts";
 import type { Access, Nest } from "../nest";
@@ -17,6 +17,8 @@ export class Planner<A extends Access> {
   readonly spans: Spans;
   /** Bases of which each thread gets a copy. */
   readonly #copied = new Set<string>();
+  readonly #isAboutPointers = new Map<Formula, boolean>();
+  #bases: Set<string> | undefined;
 
   constructor(
     readonly nest: Nest<A>,
@@ -155,9 +157,10 @@ export class Planner<A extends Access> {
   }
 
   #mentionsPointer(condition: Formula): boolean {
-    const names = new Set(this.nest.terms.support([condition], () => false).map(({ name }) => name));
-    return (
-      new Set(this.nest.accesses.map(({ base }) => `${base}`).filter((base) => names.has(base))).size > 1
-    );
+    return entryOf(this.#isAboutPointers, condition, () => {
+      const { terms, accesses } = this.nest;
+      this.#bases ??= new Set(accesses.map(({ base }) => base.toString()));
+      return terms.support([condition], () => false).filter(({ name }) => this.#bases!.has(name)).length > 1;
+    });
   }
 }

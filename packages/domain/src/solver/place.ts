@@ -167,7 +167,6 @@ function boundOf({ low, high, variable: { range } }: Cell, side: number): Value 
 
 function addBound(system: LabelledSystem, cell: Cell, side: number): void {
   const bound = boundOf(cell, side);
-  if (bound === undefined) return;
-  if (side > 0) system.add("nonnegative", [cell.column], [1], bound === 0 ? 0 : -bound, cell.lowReasons);
-  else system.add("nonnegative", [cell.column], [-1], bound, cell.highReasons);
+  if (bound !== undefined)
+    system.addBound(cell.column, side, bound, side > 0 ? cell.lowReasons : cell.highReasons);
 }
