@@ -148,6 +148,14 @@ test.each([
     expect(found.values.of(symbol)).toBeGreaterThanOrEqual(2n ** 31n);
 });
 
+test("bounds that add up to more than a 46-bit integer holds don't move it out of its range", () => {
+  const terms = new Terms();
+  const parts = upTo(1, 5).map((k) => terms.symbol(`x${k}`, { min: 2n ** 44n - 1n }));
+  const total = parts.reduce((sum, part) => sum.plus(part));
+  const wrapped = terms.wrap(total, 46, "unsigned");
+  expect(new Prover(terms, [], new Budget(10_000)).find(atLeast(wrapped, total)).kind).toBe("none");
+});
+
 test("a contradiction behind forty choices that play no part in it takes few steps", () => {
   const terms = new Terms();
   const choices = upTo(1, 40).map((k) => not(equal(terms.symbol(`c${k}`), 0n)));

@@ -1,5 +1,14 @@
 import type { Budget } from "@x/base";
-import type { Cell, Cells, Clause, Constraint, Line, Reasons, Value } from "./cells";
+import {
+  type Cell,
+  type Cells,
+  type Clause,
+  type Constraint,
+  type Line,
+  MODEST,
+  type Reasons,
+  type Value,
+} from "./cells";
 import { termLimit, termReasons } from "./limits";
 import { Placer } from "./place";
 import { type Example, Point } from "./point";
@@ -219,7 +228,9 @@ export class Branch {
       const coefficient = sign * coefficients[k]!;
       const others = unbounded >= 0 ? most : most - termLimit(coefficient, cell);
       // The quotient of integers this small is never rounded to an integer that it is not.
-      const bound = coefficient > 0 ? Math.ceil(-others / coefficient) : Math.floor(others / -coefficient);
+      const exact = coefficient > 0 ? Math.ceil(-others / coefficient) : Math.floor(others / -coefficient);
+      // A larger bound could move the cell past an end of its range that `low` and `high` leave out.
+      const bound = coefficient > 0 ? Math.min(exact, MODEST) : Math.max(exact, -MODEST);
       if (coefficient > 0 ? bound <= cell.low : bound >= cell.high) continue;
       const isFar = coefficient > 0 ? bound < -FAR && bound < cell.value : bound > FAR && bound > cell.value;
       if (isFar) continue;
