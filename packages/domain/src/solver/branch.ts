@@ -9,9 +9,9 @@ import {
   type Reasons,
   type Value,
 } from "./cells";
-import { termLimit, termReasons } from "./limits";
+import { termLimit } from "./limits";
 import { Placer } from "./place";
-import { type Example, Point } from "./point";
+import { Point } from "./point";
 
 /** A disjunction that has been assumed, and not yet split. */
 export interface Open {
@@ -134,16 +134,6 @@ export class Branch {
     for (const { cell, value } of home) this.point.startAt(cell, value);
   }
 
-  /** Moves the point until the next reset. Precondition: nothing has been assumed. */
-  startFrom({ cells, values }: Example): void {
-    for (let k = 0; k < cells.length; k++) {
-      if (cells[k]!.value === values[k]) continue;
-      this.save(cells[k]!);
-      cells[k]!.value = values[k]!;
-    }
-    this.point.refresh();
-  }
-
   /** Must come before any change to a cell's value, bounds or count of lemmas. */
   save(cell: Cell): void {
     if (cell.savedStamp === this.#savedStamp) return;
@@ -236,7 +226,7 @@ export class Branch {
       if (isFar) continue;
       let why = reasons;
       for (let j = 0; j < cells.length; j++)
-        if (j !== k) why |= termReasons(sign * coefficients[j]!, cells[j]!);
+        if (j !== k) why |= sign * coefficients[j]! > 0 ? cells[j]!.highReasons : cells[j]!.lowReasons;
       this.#tighten(cell, coefficient > 0, bound + 0, why);
     }
   }

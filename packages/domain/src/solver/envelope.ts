@@ -69,6 +69,7 @@ export function envelopeLemma(branch: Branch, product: Cell, isWrong = true): Le
   const y = factors[1]!;
   const inner = innerLemma(branch, x) ?? innerLemma(branch, y);
   if (inner !== undefined) return inner;
+  if (!isWrong && product.isActive && product.low >= 0) return undefined;
   const limits = new Limits();
   const xLow = endOf(limits, x, -1);
   const xHigh = endOf(limits, x, 1);

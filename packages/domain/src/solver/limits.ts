@@ -6,14 +6,8 @@ export function termLimit(coefficient: number, cell: Cell): number {
   return limit > MODEST ? Infinity : Math.max(limit, -MODEST);
 }
 
-/** What {@link termLimit} rests on. */
-export function termReasons(coefficient: number, cell: Cell): Reasons {
-  return coefficient > 0 ? cell.highReasons : cell.lowReasons;
-}
-
-/** 1 if the linear parts are equal, −1 if they are opposite, and otherwise 0. Precondition: both are modest. */
+/** 1 if the linear parts are equal, −1 if they are opposite, and otherwise 0. Precondition: both are modest and as long. */
 function alignment(a: Line, b: Line): number {
-  if (a.cells.length !== b.cells.length) return 0;
   const sign = a.coefficients[0] === b.coefficients[0] ? 1 : -1;
   for (let k = 0; k < a.cells.length; k++)
     if (a.cells[k] !== b.cells[k] || a.coefficients[k] !== sign * b.coefficients[k]!) return 0;
@@ -31,14 +25,16 @@ export class Limits {
     if (!line.isModest) return Infinity;
     let limit = sign * line.constant;
     for (let k = 0; k < cells.length; k++) {
-      limit += termLimit(sign * coefficients[k]!, cells[k]!);
-      this.reasons |= termReasons(sign * coefficients[k]!, cells[k]!);
+      const cell = cells[k]!;
+      const coefficient = sign * coefficients[k]!;
+      limit += termLimit(coefficient, cell);
+      this.reasons |= coefficient > 0 ? cell.highReasons : cell.lowReasons;
     }
     if (cells.length < 2) return limit;
     const { constraints } = cells[0]!;
     for (let c = 0; c < constraints.length; c++) {
       const { kind, line: other, reasons } = constraints[c]!;
-      const side = other.isModest ? sign * alignment(line, other) : 0;
+      const side = other.isModest && other.cells.length === cells.length ? sign * alignment(line, other) : 0;
       if (side === 0 || (side > 0 && kind !== "zero")) continue;
       const bound = sign * line.constant - side * other.constant;
       if (bound >= limit) continue;

@@ -8,6 +8,8 @@ import { Limits } from "./limits";
 const MAX_MOVES = 12;
 const MAX_MOVE = 2 ** 40;
 const SHORT_MOVE = 16;
+/** What a move costs for each constraint that it breaks: more than any distance. */
+const BREAKING = 4 * MAX_MOVE;
 
 /** For making a solution small. They are few, since most points are only a step on the way. */
 const POLISHING_STEPS = 1000;
@@ -66,8 +68,8 @@ export class Placer {
       if (isCount && Math.abs(value - old) > SHORT_MOVE) continue;
       let cost = value < 0 ? 0.5 - value : value;
       cell.value = value;
-      for (let c = 0; c < cell.constraints.length; c++)
-        if (!this.#holds(cell.constraints[c]!)) cost += 4 * MAX_MOVE;
+      for (let c = 0; c < cell.constraints.length && cost < bestCost; c++)
+        if (!this.#holds(cell.constraints[c]!)) cost += BREAKING;
       cell.value = old;
       if (cost >= bestCost) continue;
       best = cell;
@@ -78,7 +80,7 @@ export class Placer {
     this.branch.save(best);
     best.value = bestValue;
     best.stamp = moved;
-    for (let c = 0; c < best.constraints.length; c++)
+    for (let c = 0; c < best.constraints.length && bestCost >= BREAKING; c++)
       if (!this.#holds(best.constraints[c]!)) broken.push(best.constraints[c]!);
     return true;
   }

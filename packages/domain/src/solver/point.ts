@@ -95,6 +95,20 @@ export class Point {
     return true;
   }
 
+  /** Whether another point satisfies the clauses. Precondition: no search is under way. */
+  holdsAt({ cells, values }: Example, clauses: readonly Clause[]): boolean {
+    const own: Value[] = [];
+    for (let k = 0; k < cells.length; k++) {
+      own.push(cells[k]!.value);
+      cells[k]!.value = values[k]!;
+    }
+    this.refresh();
+    const holds = this.satisfiesAll(clauses);
+    for (let k = cells.length - 1; k >= 0; k--) cells[k]!.value = own[k]!;
+    this.refresh();
+    return holds;
+  }
+
   /** The value that the cell's definition dictates, if it dictates one. */
   computed(cell: Cell): Value | undefined {
     const { kind, variable } = cell;
@@ -105,7 +119,7 @@ export class Point {
       const result = compute(this.cells.operandsOf(cell).map((operand) => BigInt(this.of(operand))));
       return result === undefined ? undefined : toValue(result);
     }
-    const operands = this.cells.operandsOf(cell);
+    const operands = cell.operands ?? this.cells.operandsOf(cell);
     if (kind === "choice") {
       const condition = this.cells.clause((variable.definition as Kind<"choice">).condition);
       return this.of(operands[this.satisfies(condition) ? 0 : 1]!);

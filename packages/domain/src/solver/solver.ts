@@ -94,17 +94,14 @@ export class Solver {
 
   /** Whether a point that an earlier search found is in this set too. */
   #recall({ conditions, prefixes }: Question, background: readonly Clause[], budget: Budget): boolean {
-    const branch = this.#branch;
     const examples = this.#examples;
-    if (prefixes.length > 0) return false;
+    if (prefixes.length > 0 || examples.length === 0) return false;
+    const clauses = background.concat(conditions);
     for (let k = 0; k < examples.length; k++) {
       budget.charge(1);
-      branch.startFrom(examples[k]!);
-      if (branch.point.satisfiesAll(conditions) && branch.point.satisfiesAll(background)) {
-        examples.unshift(examples.splice(k, 1)[0]!);
-        return true;
-      }
-      branch.reset();
+      if (!this.#branch.point.holdsAt(examples[k]!, clauses)) continue;
+      if (k > 0) examples.unshift(examples.splice(k, 1)[0]!);
+      return true;
     }
     return false;
   }

@@ -15,6 +15,8 @@ export class Row {
   readonly content: Int;
   /** A hash of the linear part that changes sign with it. */
   readonly hash: number;
+  /** The highest variable, or −1 for a constant. */
+  readonly last: number;
 
   constructor(
     /** Strictly increasing. */
@@ -29,11 +31,13 @@ export class Row {
     let hash = 0;
     for (let k = 0; k < variables.length; k++) {
       const c = coefficients[k]!;
-      if (content !== 1) content = c === 1 || c === -1 ? 1 : gcd(content, c);
+      const isUnit = c === 1 || c === -1;
+      if (content !== 1) content = isUnit ? 1 : gcd(content, c);
       const seed = Math.imul(variables[k]! + 1, 0x61c88647);
-      hash = (hash + Math.imul(residue(c), Math.imul(seed ^ (seed >>> 15), 0x2c1b3c6d))) | 0;
+      hash = (hash + Math.imul(isUnit ? c : residue(c), Math.imul(seed ^ (seed >>> 15), 0x2c1b3c6d))) | 0;
     }
     this.content = content;
+    this.last = variables.length === 0 ? -1 : variables[variables.length - 1]!;
     this.hash = hash === -0x80000000 ? 0 : hash; // The one 32-bit integer with no negative.
   }
 
@@ -68,11 +72,6 @@ export class Row {
     return new Row(sorted, values, constant, labels);
   }
 
-  /** The highest variable, or −1 for a constant. */
-  get last(): number {
-    return this.variables.length === 0 ? -1 : this.variables[this.variables.length - 1]!;
-  }
-
   coefficient(variable: number): Int {
     const { variables } = this;
     for (let k = 0; k < variables.length; k++) if (variables[k] === variable) return this.coefficients[k]!;
@@ -89,9 +88,12 @@ export class Row {
     let j = 0;
     while (i < left.length || j < right.length) {
       const variable = j === right.length || (i < left.length && left[i]! < right[j]!) ? left[i]! : right[j]!;
-      let value: Int = 0;
-      if (i < left.length && left[i] === variable) value = mul(a, this.coefficients[i++]!);
-      if (j < right.length && right[j] === variable) value = add(value, mul(b, other.coefficients[j++]!));
+      let value: Int = i < left.length && left[i] === variable ? this.coefficients[i++]! : 0;
+      if (a !== 1) value = mul(a, value);
+      if (j < right.length && right[j] === variable) {
+        const term = b === 1 ? other.coefficients[j++]! : mul(b, other.coefficients[j++]!);
+        value = value === 0 ? term : add(value, term);
+      }
       if (value === 0) continue;
       variables.push(variable);
       coefficients.push(value);
