@@ -16,14 +16,16 @@ const SKIPPED_PASSES = [
 
 /**
  * The analysis is much code that each runs briefly, so optimising it can cost more than it saves: inline little, and
- * start late, above all if no core is free to do it. The baseline tier and a full-sized young generation pay at once.
- * Collecting on several threads only takes cores from the others, and where an object is made says little about it.
+ * start late, even with small functions, and above all if no core is free to do it. The baseline tier and a full-sized
+ * young generation pay at once. Collecting on several threads only takes cores from the others, and where an object is
+ * made says little about it.
  */
 function flagsFor(threads: number): string[] {
   const hasSpareCores = 2 * threads <= availableParallelism();
   return [
     "--max-inlined-bytecode-size-cumulative=50",
-    `--interrupt-budget=${hasSpareCores ? 200_000 : 400_000}`,
+    `--interrupt-budget=${hasSpareCores ? 200_000 : 800_000}`,
+    "--max-bytecode-size-for-early-opt=0",
     "--interrupt-budget-factor-for-feedback-allocation=2",
     "--semi-space-growth-factor=16",
     "--no-allocation-site-pretenuring",
