@@ -95,3 +95,14 @@ test.each([
   for (const text of texts) expect(report).toContain(text.replace(/\[0\]$/, ""));
   expect(report).not.toMatch(/char \*|accessed on line/);
 });
+
+test.each([
+  ["for (unsigned i = 0; i < s->i; i++)", "(unsigned int)s->i"],
+  ["for (int i = 0; i < (int)s->u; i++)", "max((int)s->u, 0)"],
+  ["for (int i = 0; i < (signed char)s->c; i++)", "max((signed char)s->c, 0)"],
+  ["for (unsigned i = 0; i < 2 * s->u + 1; i++)", "(unsigned)(2 * s->u + 1)"],
+])("a trip count keeps the casts that change a value in memory: %s", async (header, tripCount) => {
+  const module = await compileC(`struct S { int i; unsigned u; unsigned char c; };
+    void f(struct S *restrict s, int *restrict a) { ${header} a[i] = 0; }`);
+  expect(analyzeModule(module)[0].loops[0].tripCount).toBe(tripCount);
+});

@@ -6,8 +6,10 @@ export interface Spelling {
   readonly text: string;
   /** The values of that operand's C type. Without it, the variable is a mathematical integer. */
   readonly range?: Interval;
-  /** Precedes the text in C, to give it a type with that range. A reader doesn't need it. */
+  /** Precedes the text in C, to give it a type with that range. A reader needs it only if it `rereads`. */
   readonly cast?: string;
+  /** Given if the cast changes the value, by reading this many bits with the other signedness. */
+  readonly rereads?: number;
   /** A pointer leads a sum, and a loop variable leads a product. */
   readonly place?: "first" | "early";
 }

@@ -23,6 +23,8 @@ class Printer {
     /** Whether `min` and `max` may be written as calls, which suits a reader but not a compiler. */
     readonly forReading: boolean,
     readonly wide?: string,
+    /** How many low bits of the sum that it prints matter. */
+    readonly keptBits: number = Number.POSITIVE_INFINITY,
   ) {}
 
   get withoutCasts(): Printer {
@@ -183,7 +185,11 @@ class Printer {
 
   variable(variable: Variable, isWhole: boolean): string {
     const spelling = this.notation.spell(variable);
-    if (spelling !== undefined) return (this.forReading ? "" : (spelling.cast ?? "")) + spelling.text;
+    if (spelling !== undefined) {
+      const needsCast = !this.forReading || (spelling.rereads ?? this.keptBits) < this.keptBits;
+      return (needsCast ? (spelling.cast ?? "") : "") + spelling.text;
+    }
+    if (Number.isFinite(this.keptBits)) return this.withoutCasts.variable(variable, isWhole);
     const { definition } = variable;
     const group = (text: string): string => (isWhole ? text : `(${text})`);
     switch (definition.kind) {
@@ -228,7 +234,10 @@ class Printer {
       }
       case "wrap": {
         const { width, signedness, operands } = definition;
-        const inner = (this.forReading ? this : this.widenedFor(operands)).operand(operands[0]);
+        const printer = this.forReading
+          ? new Printer(this.terms, this.notation, true, undefined, width)
+          : this.widenedFor(operands);
+        const inner = printer.operand(operands[0]);
         const type = CAST_NAMES[width] ?? this.notation.wideTypes.find(({ bits }) => bits === width)?.name;
         if (type === undefined && (signedness === "signed" || width > 63)) throw new Unprintable();
         if (type === undefined && this.forReading) return `(${inner} & ${variable.range.max})`;

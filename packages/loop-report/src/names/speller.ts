@@ -55,7 +55,9 @@ export class Speller {
     )
       return { text, range, place };
     const name = this.#integerType(type.bytes, isSigned);
-    return name === undefined ? undefined : { text, cast: `(${name})`, range };
+    if (name === undefined) return undefined;
+    const rereads = type.name === GUESSED ? undefined : 8 * type.bytes!;
+    return { text, cast: `(${name})`, rereads, range };
   }
 
   /** Reads a member through its address, with its name in a comment. A reference is read as its target. */

@@ -16,6 +16,7 @@ import {
 import { obeys } from "./forced";
 import type { Instance } from "./instances";
 import { nudged } from "./nudges";
+import { mustNotBeNull } from "./pointers";
 import { Relevance } from "./relevance";
 
 /** How often one point is replaced by a search, and the solver steps for all those searches. */
@@ -57,9 +58,11 @@ export class Corrector {
       relevance.domain(entry, this.first);
       collect(relevance);
       const doubt = relevance.isContradicted ? undefined : relevance.doubt();
-      if (!relevance.isContradicted && doubt === undefined) return relevance;
+      relevance.untieNulls();
+      const rules = mustNotBeNull(region, relevance.pinned, values);
+      if (!relevance.isContradicted && doubt === undefined && rules.length === 0) return relevance;
       const near =
-        doubt === undefined && values === found
+        relevance.isContradicted && values === found
           ? nudged(relevance, intersect(conditions(), region.entry))
           : undefined;
       if (near !== undefined) {
@@ -70,7 +73,7 @@ export class Corrector {
       if (round++ === MAX_CORRECTIONS || alternatives?.length === 0) return undefined;
       if (doubt !== undefined)
         guesses.push(any(...alternatives!.map((each) => equal(doubt.variable.self, each))));
-      this.#lessons = all(this.#lessons, ...relevance.forced.map((forced) => obeys(...forced)));
+      this.#lessons = all(this.#lessons, ...rules, ...relevance.forced.map((forced) => obeys(...forced)));
       // The loops around the judged one may have to move on to a later iteration.
       const same = search(undefined);
       const next = same.kind === "none" && region.loop!.depth > 1 ? search(region.loop) : same;

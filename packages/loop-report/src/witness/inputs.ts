@@ -9,6 +9,7 @@ import type { Places } from "../places";
 import type { Assumption, Content, Position, Witness } from "../report";
 import type { Leaf } from "./leaves";
 import { placePointers } from "./placements";
+import { joinsObjects } from "./pointers";
 import type { Relevance } from "./relevance";
 
 /** The part of a witness that says how to call the function. */
@@ -41,6 +42,7 @@ export class InputWriter {
 
   /** Undefined if they contradict each other, as two values for one byte do. */
   write({ inputs, pinned, ties, lookups, values: point }: Relevance): Inputs | undefined {
+    if (ties.some((tie) => joinsObjects(this.region, tie))) return undefined;
     const values: [string, string][] = [];
     const memory: Content[] = [];
     const assumes: Assumption[] = [];

@@ -3,6 +3,7 @@ import { type Domain, type Formula, isAtom, not, type Valuation, type Variable }
 import type { Trace } from "./forced";
 import type { Instance, Mention } from "./instances";
 import type { Leaf } from "./leaves";
+import { startAmong } from "./pointers";
 import type { Copy } from "./stored-values";
 
 /** Earlier iterations whose conditions are followed. */
@@ -45,6 +46,16 @@ export class Relevance {
         return leaf;
     }
     return undefined;
+  }
+
+  /** Nothing is placed at a distance from a null pointer: there, the other pointer's own address matters. */
+  untieNulls(): void {
+    const { pinned, ties, values } = this;
+    if (pinned.length === 0 || ties.length === 0) return;
+    const isNull = (pointer: Variable): boolean =>
+      pinned.includes(pointer) && values.value(pointer.name) === 0n;
+    const next = (): number => ties.findIndex((tie) => tie.some(isNull));
+    for (let at = next(); at >= 0; at = next()) pinned.push(...ties.splice(at, 1)[0]!);
   }
 
   domain({ condition, prefixes }: Domain, instance: Instance): void {
@@ -96,6 +107,15 @@ export class Relevance {
     const isPlain = isInequation && form.constantTerm === 0n && names.length === pointers.length;
     if (pointers.length === 1) (isPlain ? this.#valid : this.pinned).push(pointers[0]!);
     else if (!isPlain) this.ties.push(pointers);
+    else for (const name of names) this.#checkStart(instance.mentionOf(name), pointers);
+  }
+
+  /** A pointer that differs from the others can't be at its start, if that is one of them. */
+  #checkStart({ leaf, instance }: Mention, others: readonly Variable[]): void {
+    const trace = startAmong(leaf!, others, instance, this.values);
+    if (trace === undefined) return;
+    this.forced.push([leaf!.variable, trace]);
+    this.isContradicted = true;
   }
 
   /** A pointer that is needed only for the buffer that it points to. */

@@ -82,12 +82,16 @@ export class WitnessWriter {
     // An exit test that passes starts a new iteration; one that fails still belongs to the iteration before it.
     const passes = sink.isInExitTest ? this.#sink.moved(nest.body.condition) : undefined;
     const startsIteration = passes !== undefined && found.satisfies(passes);
+    const bases = [source.base, rename(sink.base)] as const;
+    const isOneBase = bases[0].equals(bases[1]);
     const sameBytes = (): Domain =>
       intersect(
         startsIteration ? passes : TRUE,
         ...ends.flatMap(({ access: { domain, base, offset, bytes }, instance }) => [
           rewriteDomain(domain, instance.rename),
-          ...[base, offset, bytes!].map(instance.rename).map((part) => equal(part, found.of(part))),
+          ...(isOneBase ? [offset, bytes!] : [base, offset, bytes!])
+            .map(instance.rename)
+            .map((part) => equal(part, found.of(part))),
         ]),
       );
     const relevance = this.#corrector.settle(found, sameBytes, (each) => {
@@ -101,8 +105,6 @@ export class WitnessWriter {
     });
     if (relevance === undefined) return undefined;
     const { values } = relevance;
-    const bases = [source.base, rename(sink.base)] as const;
-    const isOneBase = bases[0].equals(bases[1]);
     if (!isOneBase)
       relevance.ties.push(bases.flatMap((base) => base.variables().map((name) => region.terms.get(name))));
     const inputs = this.#inputs.write(relevance);

@@ -1,0 +1,42 @@
+import { auditFunction, compileC } from "@x/testing";
+import { expect, test } from "vitest";
+import { analyzeModule } from "../src";
+
+const SHIFT = "for (int i = 0; i < n; i++) a[i + 1] = a[i];";
+
+const possible = [
+  ["aligned", `if (((unsigned long)a & 15) == 0) ${SHIFT}`],
+  ["null_or_flag", `if (a == 0 || k) ${SHIFT}`],
+  ["defaulted", `if (!b) b = a; if (b != a) ${SHIFT}`],
+  ["lower_of_two", `int *p = a < b ? a : b; if (p == b) ${SHIFT}`],
+  ["not_the_buffer", `int t[8], *p = n > 8 ? b : t; if (p != t) ${SHIFT}`],
+  ["chosen_end", "int *e = k ? a + k : b; for (int *p = a; p < e; p++) p[1] = p[0];"],
+  ["not_the_first", "int *p = a; for (int i = 0; i < n; i++) { if (p != a) a[i + 1] = a[i]; p = b; }"],
+];
+const impossible = [
+  ["is_a_local", `int t[4]; if (a == t) ${SHIFT}`],
+  ["is_new", `if (a == malloc(64)) ${SHIFT}`],
+  ["one_of_two_blocks", `int *p = malloc(64), *q = malloc(64); if (p + 1 == q) ${SHIFT}`],
+];
+
+const module = await compileC(
+  `void *malloc(unsigned long);
+  ${[...possible, ...impossible]
+    .map(([name, body]) => `void ${name}(int n, int k, int *a, int *b) { ${body} }`)
+    .join("\n")}`,
+  { flags: ["--target=x86_64-linux-gnu"] },
+);
+const loopsOf = (name) => analyzeModule(module, { only: (fn) => fn.name === name })[0].loops;
+
+test.each(possible)("a witness passes the tests on its pointers in a defined run: %s", (name) => {
+  const loops = loopsOf(name);
+  const [{ faults, witnesses }] = auditFunction(module.symbol(name), loops).loops;
+  expect(faults).toEqual([]);
+  expect(witnesses).toMatchObject({ undefined: 0, open: 0 });
+  expect(witnesses.confirmed).toBeGreaterThan(0);
+  for (const { witness } of loops[0].dependences) expect(witness.values).not.toHaveProperty("a");
+});
+
+test.each(impossible)("no witness places one object in another: %s", (name) => {
+  expect(loopsOf(name)[0].verdict).toBe("unknown");
+});
