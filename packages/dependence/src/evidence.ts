@@ -19,7 +19,7 @@ export interface Doubt<A extends Access = Access> {
 const STEPS_FOR_VECTORS = 12_000;
 const STEPS_FOR_ALL_VECTORS = 20_000;
 /** Only a proof takes a direction off the list, and those that are found at all are found soon. */
-const STEPS_FOR_A_DIRECTION = 2500;
+const STEPS_FOR_A_DIRECTION = 1000;
 
 /** Works out what a report shows of a conflict. */
 export class Evidence<A extends Access> {

@@ -1,5 +1,5 @@
 import { groupBy } from "@x/base";
-import { conjuncts, type Formula, intersect, type Prover, type Valuation } from "@x/domain";
+import { conjuncts, type Formula, intersect, type Prover, TRUE, type Valuation } from "@x/domain";
 import { findCandidates, MAX_ALIASED_PAIRS } from "./conflicts";
 import { type Doubt, Evidence } from "./evidence";
 import { collisions, factsOfPair, later } from "./exact/conflict";
@@ -266,7 +266,15 @@ class Judge<A extends Access> {
   /** Checks that are fine alone may together leave the loop no room. Then none of them is a remedy. */
   settleChecks(): Formula[] {
     const combined = this.checks.length === 0 ? [] : this.planner.combine(this.checks);
-    if (combined !== undefined) return combined;
+    if (combined !== undefined) {
+      // A check that always passes is a proof that its conflict, which was left undecided, never happens.
+      const isRefuted = ({ remedy, witness }: MemoryDependence<A>): boolean =>
+        remedy?.kind === "check" &&
+        witness === undefined &&
+        (remedy.condition === TRUE || combined.length === 0);
+      this.dependences = this.dependences.filter((dependence) => !isRefuted(dependence));
+      return combined;
+    }
     const needsCheck = ({ remedy }: MemoryDependence<A>): boolean =>
       remedy?.kind === "check" || (remedy?.kind === "reduction" && remedy.checks.length > 0);
     this.dependences = this.dependences.flatMap((dependence) => {

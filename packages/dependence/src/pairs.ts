@@ -44,6 +44,9 @@ interface Finding {
 /** What a pair costs before the solver is asked, so that the budget bounds their number too. */
 const STEPS_FOR_A_PAIR = 20;
 
+/** What a defined execution rules out, it rules out soon. */
+const STEPS_WITH_FACTS = 1000;
+
 /** The classical tests suit addresses with products, but not once they have left this many in a row to the solver. */
 const MAX_MISSES = 4;
 
@@ -136,6 +139,9 @@ export class PairTester<A extends Access> {
     const facts = factsOfPair(this.nest, source, sink);
     if (facts.length === 0 || (member !== undefined && facts.every((fact) => member.satisfies(fact))))
       return true;
-    return !this.prover.given(...facts).excludes(pairs);
+    return !this.prover
+      .given(...facts)
+      .limitedTo(STEPS_WITH_FACTS)
+      .excludes(pairs);
   }
 }

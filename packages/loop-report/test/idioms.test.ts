@@ -69,3 +69,16 @@ test.each([
   const large = await compileC(`void f(int n, int *a) { for (int i = 0; i < n; i++) { ${body} } }`);
   expect(analyzeModule(large, { steps: 150_000 })[0].loops).toMatchObject([{ verdict }]);
 });
+
+test("a loop whose check would always pass is parallel", async () => {
+  // No k passes both tests, which the first question about the two stores leaves undecided.
+  const dead = await compileC(`struct s { unsigned w; int v[6]; };
+    void f(short m, short k, struct s *s) {
+      for (short i = 1; i < s->w; i *= 2) if ((k & 3) == 0 && k == 1)
+        for (short j = 1; j < 6; j *= 2) if (j < 2) switch (i & 3) {
+          case 0: if (i == j) s->v[(j ^ 1) + k] = 1;
+          case 1: s->v[j % 5 + i * m * k - 1] = 1;
+        }
+    }`);
+  expect(analyzeModule(dead)[0].loops[1]).toMatchObject({ verdict: "parallel", dependences: [] });
+});

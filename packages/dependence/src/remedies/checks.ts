@@ -45,6 +45,9 @@ const STEPS_FOR_PROJECTION = 15_000;
 /** Pieces that take longer than this to join are too intricate to end in a check. */
 const STEPS_FOR_JOINS = 1500;
 
+/** To show that the checks so far cover another conflict. If that fails, it gets its own. */
+const STEPS_FOR_REUSE = 1500;
+
 /** A convex set of parameter values, as the conditions that bound it. */
 type Piece = readonly Formula[];
 
@@ -84,7 +87,7 @@ export class CheckFinder {
     if (
       known !== undefined &&
       !member?.satisfies(known.condition) &&
-      this.prover.excludes(pairs, known.condition)
+      this.prover.limitedTo(STEPS_FOR_REUSE).excludes(pairs, known.condition)
     )
       return known;
     const isShort = conjuncts(this.#known?.condition ?? TRUE).length <= MAX_CLAUSES;
