@@ -31,6 +31,8 @@ const ROWS = {
   set_by_data: [`${EACH} if (g[i] > 2) f[i] = 1; else f[i] = 0;`, "f[i]", true],
   stored_argument: ["*f = k + 4;", "*f == 5", true],
   stored_and_compared: ["*f = k + 4;", "*f == k", false],
+  stored_sum: ["if (k < 1) return; *f = k + 4;", "*f < 0", false],
+  stored_product: ["if (k < 1) return; *f = k * 4;", "*f == 0", false],
   bit_field_set: [`${EACH} f[i] = (g[i] & 6) | 1;`, "f[i] & 2", true],
   bit_field_cleared: [`${EACH} f[i] = (g[i] & 6) | 1;`, "f[i] & 8", false],
   rows_and_columns: [

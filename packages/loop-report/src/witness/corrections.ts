@@ -59,7 +59,7 @@ export class Corrector {
       collect(relevance);
       const doubt = relevance.isContradicted ? undefined : relevance.doubt();
       relevance.untieNulls();
-      const rules = mustNotBeNull(region, relevance.pinned, values);
+      const rules = relevance.violations.concat(mustNotBeNull(region, relevance.pinned, values));
       if (!relevance.isContradicted && doubt === undefined && rules.length === 0) return relevance;
       const near =
         relevance.isContradicted && values === found
@@ -73,7 +73,8 @@ export class Corrector {
       if (round++ === MAX_CORRECTIONS || alternatives?.length === 0) return undefined;
       if (doubt !== undefined)
         guesses.push(any(...alternatives!.map((each) => equal(doubt.variable.self, each))));
-      this.#lessons = all(this.#lessons, ...rules, ...relevance.forced.map((forced) => obeys(...forced)));
+      guesses.push(...rules);
+      this.#lessons = all(this.#lessons, ...relevance.forced.map((forced) => obeys(...forced)));
       // The loops around the judged one may have to move on to a later iteration.
       const same = search(undefined);
       const next = same.kind === "none" && region.loop!.depth > 1 ? search(region.loop) : same;

@@ -80,6 +80,8 @@ export class Tracer {
   /** The bits of an integer, under the variable's reading of them. */
   #readAs({ range }: Variable, { type }: Value, bits: Polynomial | undefined): Polynomial | undefined {
     if (bits === undefined || type.kind !== "int") return undefined;
+    // A computed value is already read as signed. Out of range it has overflowed, and the variable cannot follow it.
+    if (range.min !== 0n && bits.degree > 0) return bits;
     return this.region.terms.wrap(bits, type.bits, range.min === 0n ? "unsigned" : "signed");
   }
 

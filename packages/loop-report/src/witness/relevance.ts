@@ -1,5 +1,5 @@
 import type { Polynomial } from "@x/base";
-import { type Domain, type Formula, isAtom, not, type Valuation, type Variable } from "@x/domain";
+import { type Domain, equal, type Formula, isAtom, not, type Valuation, type Variable } from "@x/domain";
 import type { Trace } from "./forced";
 import type { Instance, Mention } from "./instances";
 import type { Leaf } from "./leaves";
@@ -27,6 +27,8 @@ export class Relevance {
   readonly ties: (readonly Variable[])[] = [];
   /** Pointers whose own address matters. */
   readonly pinned: Variable[] = [];
+  /** What a defined run needs of the values that matter, and the point breaks. */
+  readonly violations: Formula[] = [];
   /** Pointers that must not be null. */
   readonly #valid: Variable[] = [];
 
@@ -147,7 +149,11 @@ export class Relevance {
       const isTrue = this.values.satisfies(instance.moved(definition.condition));
       this.condition(isTrue ? definition.condition : not(definition.condition), instance);
       this.value(definition.operands[isTrue ? 0 : 1], instance);
-    } else if ("operands" in definition)
+    } else if ("operands" in definition) {
       for (const operand of definition.operands) this.value(operand, instance);
+      if (definition.kind !== "quotient" && definition.kind !== "remainder") return;
+      const divisor = instance.rename(definition.operands[1]);
+      if (this.values.of(divisor) === 0n) this.violations.push(not(equal(divisor, 0n)));
+    }
   }
 }

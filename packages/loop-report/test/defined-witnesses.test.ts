@@ -12,11 +12,15 @@ const possible = [
   ["not_the_buffer", `int t[8], *p = n > 8 ? b : t; if (p != t) ${SHIFT}`],
   ["chosen_end", "int *e = k ? a + k : b; for (int *p = a; p < e; p++) p[1] = p[0];"],
   ["not_the_first", "int *p = a; for (int i = 0; i < n; i++) { if (p != a) a[i + 1] = a[i]; p = b; }"],
+  ["small_share", `if (n / k < 4) ${SHIFT}`],
+  ["no_remainder", `if (n % k == 0) ${SHIFT}`],
+  ["divided_in_the_loop", "int s = 0; for (int i = 0; i < n; i++) if (i / k == 0) s = 3 * s + a[i];"],
 ];
 const impossible = [
   ["is_a_local", `int t[4]; if (a == t) ${SHIFT}`],
   ["is_new", `if (a == malloc(64)) ${SHIFT}`],
   ["one_of_two_blocks", `int *p = malloc(64), *q = malloc(64); if (p + 1 == q) ${SHIFT}`],
+  ["divides_by_zero", `if (k >= 0 && k < n && n / k == 0) ${SHIFT}`],
 ];
 
 const module = await compileC(
@@ -28,7 +32,7 @@ const module = await compileC(
 );
 const loopsOf = (name) => analyzeModule(module, { only: (fn) => fn.name === name })[0].loops;
 
-test.each(possible)("a witness passes the tests on its pointers in a defined run: %s", (name) => {
+test.each(possible)("a witness passes the tests before it in a defined run: %s", (name) => {
   const loops = loopsOf(name);
   const [{ faults, witnesses }] = auditFunction(module.symbol(name), loops).loops;
   expect(faults).toEqual([]);
@@ -37,6 +41,6 @@ test.each(possible)("a witness passes the tests on its pointers in a defined run
   for (const { witness } of loops[0].dependences) expect(witness.values).not.toHaveProperty("a");
 });
 
-test.each(impossible)("no witness places one object in another: %s", (name) => {
-  expect(loopsOf(name)[0].verdict).toBe("unknown");
+test.each(impossible)("no witness puts one object in another, or divides by zero: %s", (name) => {
+  expect(loopsOf(name)[0].verdict).not.toBe("carried");
 });
