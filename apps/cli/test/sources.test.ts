@@ -37,6 +37,13 @@ shift.c:2  for i   carried   in shift
 `);
 });
 
+test("an example gives an element of memory once", () => {
+  const cwd = project({
+    "a.c": "void f(int *restrict a, int *b) { for (int i = 0; i < b[0]; i++) a[i + 1] = a[i]; }",
+  });
+  expect(loopscope(["analyze", "a.c"], { cwd }).stdout).toContain("for example with b[0] = 2\n");
+});
+
 test("SARIF passes its schema, and a race gives exit status 1", () => {
   const cwd = project({
     "my files/é.c": readFileSync(join(root, "examples/racy.c"), "utf8") + SHIFT + CLEAR,

@@ -32,7 +32,9 @@ export class ErrnoUsers {
   sensitiveBlocks({ function: { module }, blocks }: Body): ReadonlySet<Block> {
     this.#hasUsers ??= this.#mayUse(module);
     if (!this.#hasUsers) return new Set();
-    if (instructionsIn(blocks).some(({ operands }) => operands.some(isErrno))) return new Set(blocks);
+    const isUse = (each: Instruction): boolean =>
+      each.operands.some(isErrno) || this.#formats.isSavedBy(each);
+    if (instructionsIn(blocks).some(isUse)) return new Set(blocks);
     const found = new Set(blocks.filter(({ instructions }) => this.#leadsToUse(instructions)));
     for (const { predecessors } of found) for (const from of predecessors) found.add(from);
     return found;

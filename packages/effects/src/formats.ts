@@ -16,8 +16,10 @@ const PRINTERS: ReadonlyMap<string, number> = new Map([
 /** In their formats, `%m` is a month or asks for an allocation. */
 const OTHER_FORMATS = /(str|wcs)[fp]time|scanf/;
 
-/** One conversion: its flags, width and precision, and then its letter or a second `%`. */
-const CONVERSION = /%[-+ #'I\d$*.]*(.)/g;
+const COPIERS = /mem(p?cpy|move)|(st[rp]|wcs)n?(cpy|cat|dup)/;
+
+/** One conversion: its flags, width, precision and length, and then its letter or a second `%`. */
+const CONVERSION = /%[-+ #'I\d$*.hlLqjzZt]*(.)/g;
 
 /** Finds the formats with glibc's `%m`, which prints the message for `errno`. */
 export class Formats {
@@ -37,6 +39,12 @@ export class Formats {
       instruction.operands.some((operand) => this.#leadsToConversion(operand)) &&
       !OTHER_FORMATS.test(calleeOf(instruction))
     );
+  }
+
+  /** Whether the instruction stores or copies such a format, for any later call to print. */
+  isSavedBy(instruction: Instruction): boolean {
+    const isCopy = instruction.op === "store" || COPIERS.test(calleeOf(instruction));
+    return isCopy && this.mentionsErrno(instruction);
   }
 
   /** Whether the instruction prints with a format that is no constant. */

@@ -29,6 +29,8 @@ const ROWS = {
   message_from_a_table: ["", LOGS, "say(out, formats[n - 2]);", true],
   message_from_the_caller: ["", LOGS, "snprintf(out, 30, format, 1);", true],
   message_from_an_array: ['char own[] = "%m";', LOGS, "snprintf(out, 30, own, 1);", true],
+  array_through_a_wrapper: ['char own[] = "%m";', LOGS, "say(out, own);", true],
+  message_with_a_length: ["", LOGS, 'snprintf(out, 30, "%lm");', true],
   message_before: ['snprintf(out, 1, "%m");', LOGS, "", false],
   percent_sign: ["", LOGS, 'snprintf(out, 30, "%d%%m", n);', false],
   month: ["long date[16] = { 0 };", LOGS, 'strftime(out, 30, "%m", date);', false],

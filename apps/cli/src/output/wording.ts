@@ -56,9 +56,11 @@ export function describeEnds({ kind, array, witness }: Dependence): [source: str
 }
 
 function inputsOf({ values, pointers, memory }: Witness): string[] {
-  return [
+  // An element that no iteration changes is among the values too.
+  const inputs = new Set([
     ...Object.entries(values).map(([name, value]) => `${name} = ${value}`),
     ...pointers.map(({ text }) => text),
     ...memory.flatMap(({ element, value }) => (value === undefined ? [] : `${element} = ${value}`)),
-  ];
+  ]);
+  return [...inputs];
 }
