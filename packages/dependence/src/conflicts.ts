@@ -1,7 +1,7 @@
 import { entryOf } from "@x/base";
-import type { Prover } from "@x/domain";
+import { isErratic, type Prover } from "@x/domain";
 import { haveOneBase } from "./exact/conflict";
-import { type Family, groupAccesses } from "./families";
+import { type Family, type Group, groupAccesses } from "./families";
 import type { Access, Nest } from "./nest";
 import { type Conflict, PairTester } from "./pairs";
 
@@ -66,20 +66,36 @@ function representativePairs<A>(sources: readonly A[], sinks: readonly A[]): (re
   ]);
 }
 
-/** Pairs up the accesses that may reach one object, with one of them writing. */
-export function findCandidates<A extends Access>(nest: Nest<A>, prover: Prover): Candidates<A> {
+/** Whether it is known which bytes the access touches in each iteration. A conflict of any other has no witness. */
+function isPredictable({ terms, loop }: Nest, { offset, bytes, isUncertain }: Access): boolean {
+  return !isUncertain && bytes !== undefined && !isErratic(terms, offset, loop);
+}
+
+/**
+ * Pairs up the accesses that may reach one object, with one of them writing.
+ * @param onlyShowable Leaves out the pairs of two bases, and those that can have no witness.
+ */
+export function findCandidates<A extends Access>(
+  nest: Nest<A>,
+  prover: Prover,
+  onlyShowable = false,
+): Candidates<A> {
   const direct = new Map<string, (readonly [Family<A>, Family<A>])[]>();
   const aliased: (readonly [A, A])[] = [];
   const groups = groupAccesses(nest);
   const writers = groups.filter(({ writes }) => writes);
+  const familiesIn = (group: Group<A>): readonly Family<A>[] =>
+    onlyShowable ? group.families().filter(({ model }) => isPredictable(nest, model)) : group.families();
   for (const first of groups) {
     for (const other of first.writes ? groups : writers) {
       const a = first.model;
       const b = other.model;
-      if (!nest.mayAlias(a, b)) continue;
+      if ((onlyShowable && !a.base.equals(b.base)) || !nest.mayAlias(a, b)) continue;
       const own = haveOneBase(nest, a, b) ? entryOf(direct, a.base.toString(), () => []) : undefined;
-      for (const sources of first.families()) {
-        for (const sinks of other.families()) {
+      if (onlyShowable && own === undefined) continue;
+      const others = familiesIn(other);
+      for (const sources of familiesIn(first)) {
+        for (const sinks of others) {
           const source = sources.model;
           const sink = sinks.model;
           if ((source.kind === "read" && sink.kind === "read") || nest.forbids?.(source, sink)) continue;

@@ -38,6 +38,8 @@ export interface JudgeOptions<A extends Access = Access> {
   readonly prover?: Prover;
   /** Something else already keeps the loop from running in parallel, so overlaps of pointers are just listed. */
   readonly isBlocked?: boolean;
+  /** It is even known to be carried, so that pairs which could only stay in doubt need not be listed. */
+  readonly isCarried?: boolean;
   /** Rejects a witness that no real input gives. */
   isRealistic?(source: A, sink: A, witness: Valuation): boolean;
 }
@@ -293,7 +295,7 @@ export function judgeMemory<A extends Access>(
 ): MemoryJudgement<A> {
   const prover = options.prover ?? proverFor(nest);
   const judge = new Judge(nest, prover, options);
-  const { direct, aliased } = findCandidates(nest, prover);
+  const { direct, aliased } = findCandidates(nest, prover, options.isCarried);
   for (const search of direct) judge.array(search);
   const basesOf = (pair: readonly [A, A]): string => {
     const first = pair[0].base.toString();

@@ -6,10 +6,12 @@ import {
   type ModelOptions,
   mayNeedHeldBases,
   modelLoop,
+  type SourceKnowledge,
 } from "@x/dependence/ir";
 import type { Loop } from "@x/ir";
 import { Describer } from "./describer";
 import type { Places } from "./places";
+import type { Dependence, Reason } from "./report";
 
 /** How hard to try. */
 export interface Effort {
@@ -17,7 +19,8 @@ export interface Effort {
   readonly steps?: number;
   /**
    * Compares the accesses of a large loop even when a call, a scalar or an exit has already ruled out running it in
-   * parallel. That lists more dependences, and can turn `unknown` into `carried`.
+   * parallel. That lists more dependences, and can turn `unknown` into `carried`. It also lists what stays in doubt
+   * about the memory of a loop that an exit or a scalar shows to be carried.
    */
   readonly exhaustive?: boolean;
 }
@@ -44,6 +47,10 @@ function isFreed({ isBlocked, memory }: LoopJudgement): boolean {
   );
 }
 
+function isUnavoidable(finding: Dependence | Reason): boolean {
+  return "witness" in finding && finding.remedy === undefined;
+}
+
 /** Judges a loop by the cheapest model that settles it. Precondition: it holds no irreducible cycle. */
 export function conclude(
   facts: FunctionFacts,
@@ -53,9 +60,14 @@ export function conclude(
 ): Conclusion {
   const attempt = (options: ModelOptions): Conclusion => {
     const describer = new Describer(modelLoop(facts, loop, options), places);
+    const { canState, isRealistic } = describer;
+    const showsCarried: SourceKnowledge["showsCarried"] = (exits, scalars) =>
+      !exhaustive &&
+      (exits.some((exit) => isUnavoidable(describer.exit(exit))) ||
+        scalars.some((scalar) => isUnavoidable(describer.scalar(scalar))));
     return {
       describer,
-      judgement: judgeLoop(describer.model, describer),
+      judgement: judgeLoop(describer.model, { canState, isRealistic, showsCarried }),
       skipsMemory: options.ignoresMemory === true,
     };
   };

@@ -1,4 +1,4 @@
-import { abs, type Polynomial } from "@x/base";
+import { abs, entryOf, type Polynomial } from "@x/base";
 import {
   commonLoops,
   type Doubt,
@@ -48,6 +48,7 @@ export class Describer implements SourceKnowledge {
   readonly inBody: Names;
   readonly accesses: AccessNames;
   readonly loop: Loop;
+  readonly #findings = new Map<DataExit | ScalarDependence, Dependence | Reason>();
   readonly #remedies = new Map<Remedy<IrAccess>, Requirement | undefined>();
   #atEntry: Names | undefined;
   #checks: CheckWriter | undefined;
@@ -154,6 +155,10 @@ export class Describer implements SourceKnowledge {
   }
 
   scalar(dependence: ScalarDependence): Dependence | Reason {
+    return entryOf(this.#findings, dependence, () => this.#describeScalar(dependence));
+  }
+
+  #describeScalar(dependence: ScalarDependence): Dependence | Reason {
     const remedy = this.#canGrant(dependence) ? dependence.remedy : undefined;
     const { source, sink, use, pairs, isLoose, isAdjacent } = dependence;
     const variable = this.scalarName(dependence);
@@ -208,7 +213,11 @@ export class Describer implements SourceKnowledge {
     return remedy.operator === "+" && remedy.reorders && halves.every(({ phi }) => phi !== undefined);
   }
 
-  exit({ branch, pairs, witness: values }: DataExit): Dependence | Reason {
+  exit(exit: DataExit): Dependence | Reason {
+    return entryOf(this.#findings, exit, () => this.#describeExit(exit));
+  }
+
+  #describeExit({ branch, pairs, witness: values }: DataExit): Dependence | Reason {
     const place = this.places.at(branch);
     const { header } = this.loop;
     const witness = values && this.witnesses.ofPairs(header, header, pairs, values, null);

@@ -82,3 +82,17 @@ test("a loop whose check would always pass is parallel", async () => {
     }`);
   expect(analyzeModule(dead)[0].loops[1]).toMatchObject({ verdict: "parallel", dependences: [] });
 });
+
+test("a loop that an exit shows to be carried lists its dependences, and its doubts only on request", async () => {
+  const searching = await compileC(`int next(int) __attribute__((const));
+    void f(int n, int *a, int *b, float *stop) {
+      for (int i = 1, k = 0; i < n && stop[i] > 0; i++) { a[i] = a[i - 1]; k = next(k); b[k] = 0; }
+    }`);
+  const [brief, full] = [false, true].map(
+    (exhaustive) => analyzeModule(searching, { exhaustive })[0].loops[0],
+  );
+  expect(brief.dependences.map(({ kind }) => kind)).toEqual(expect.arrayContaining(["flow", "control"]));
+  expect(brief.dependences).toEqual(full.dependences);
+  expect(brief.reasons).toEqual([]);
+  expect(new Set(full.reasons.map(({ kind }) => kind))).toEqual(new Set(["alias", "subscript"]));
+});

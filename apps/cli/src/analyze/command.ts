@@ -60,7 +60,7 @@ export function analyzeCommand(): Command {
       "threads to use (default: one for each core, at most 8)",
       wholeNumberFrom(1),
     )
-    .option("--exhaustive", "examine the memory of large loops that something else already keeps sequential")
+    .option("--exhaustive", "examine memory in full in loops that something else already keeps sequential")
     .option("--steps <count>", "the solver's budget for each loop", wholeNumberFrom(1));
   return withInputOptions(command)
     .addHelpText("after", epilogue)

@@ -10,7 +10,7 @@ import { Repetition } from "./first-steps";
 import type { FunctionFacts } from "./function-facts";
 import { heldBaseOf } from "./held-pointers";
 import { IrRegion, type RegionOptions } from "./region";
-import { closedForm, judgeScalars, type ScalarJudgement } from "./scalars";
+import { closedForm, judgeScalars, type ScalarDependence, type ScalarJudgement } from "./scalars";
 
 /** An instruction whose effects rule out any reordering. */
 export interface PlacedObstacle extends Obstacle {
@@ -40,6 +40,8 @@ export interface SourceKnowledge {
   canState?(subject: Formula | Polynomial): boolean;
   /** Rejects a witness that no real input gives. */
   isRealistic?(source: IrAccess, sink: IrAccess, witness: Valuation): boolean;
+  /** Whether these show that the loop is carried. If so, its memory is searched for dependences but not for doubts. */
+  showsCarried?(exits: readonly DataExit[], scalars: readonly ScalarDependence[]): boolean;
 }
 
 function obstaclesIn(facts: FunctionFacts, loop: Loop): PlacedObstacle[] {
@@ -88,7 +90,7 @@ export function modelLoop(facts: FunctionFacts, loop: Loop, options: ModelOption
 /** Finds the dependences that a loop carries through scalars, exits and memory. */
 export function judgeLoop(
   { region, nest, obstacles }: LoopModel,
-  { canState, isRealistic }: SourceKnowledge = {},
+  { canState, isRealistic, showsCarried }: SourceKnowledge = {},
 ): LoopJudgement {
   const repetition = new Repetition(region, nest);
   const scalars = judgeScalars(repetition);
@@ -97,7 +99,11 @@ export function judgeLoop(
     obstacles.length > 0 ||
     exits.length > 0 ||
     scalars.dependences.some(({ remedy }) => remedy === undefined);
-  const memory = judgeMemory({ ...nest, canState }, { prover: region.prover, isBlocked, isRealistic });
+  const isCarried = isBlocked && showsCarried?.(exits, scalars.dependences);
+  const memory = judgeMemory(
+    { ...nest, canState },
+    { prover: region.prover, isBlocked, isCarried, isRealistic },
+  );
   const checks = [...region.presumed, ...memory.checks];
   return { scalars, exits, isBlocked, memory: region.presumed.length === 0 ? memory : { ...memory, checks } };
 }
