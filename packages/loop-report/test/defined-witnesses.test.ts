@@ -4,6 +4,11 @@ import { analyzeModule } from "../src";
 
 const SHIFT = "for (int i = 0; i < n; i++) a[i + 1] = a[i];";
 
+// If it writes at all, it returns before i is 1. How the loop over l ends is found only by running it.
+const leavingEarly = (least) =>
+  `for (int i = 0; i < 7; i++) for (int j = 0; j < n; j++) { if (n < ${least}) continue;
+     for (int l = 0; l <= n; l++) { if (j > 0) return; a[0] = 0; } }`;
+
 const possible = [
   ["aligned", `if (((unsigned long)a & 15) == 0) ${SHIFT}`],
   ["null_or_flag", `if (a == 0 || k) ${SHIFT}`],
@@ -43,4 +48,11 @@ test.each(possible)("a witness passes the tests before it in a defined run: %s",
 
 test.each(impossible)("no witness puts one object in another, or divides by zero: %s", (name) => {
   expect(loopsOf(name)[0].verdict).not.toBe("carried");
+});
+
+test.each([8, 300])("no witness guesses how a long inner loop ends: n >= %i", async (least) => {
+  const nest = await compileC(`void f(int n, int *restrict a) { ${leavingEarly(least)} }`);
+  const [{ loops }] = analyzeModule(nest);
+  expect(loops[0].dependences.filter(({ kind, witness }) => kind === "output" && witness)).toEqual([]);
+  expect(auditFunction(nest.symbol("f"), loops).loops.flatMap(({ faults }) => faults)).toEqual([]);
 });

@@ -1,5 +1,16 @@
 import type { Polynomial } from "@x/base";
-import { type Domain, equal, type Formula, isAtom, not, type Valuation, type Variable } from "@x/domain";
+import {
+  any,
+  type Domain,
+  equal,
+  type Formula,
+  isAtom,
+  less,
+  not,
+  type Operator,
+  type Valuation,
+  type Variable,
+} from "@x/domain";
 import type { Trace } from "./forced";
 import type { Instance, Mention } from "./instances";
 import type { Leaf } from "./leaves";
@@ -27,7 +38,7 @@ export class Relevance {
   readonly ties: (readonly Variable[])[] = [];
   /** Pointers whose own address matters. */
   readonly pinned: Variable[] = [];
-  /** What a defined run needs of the values that matter, and the point breaks. */
+  /** What a run that is known to be defined needs of the values that matter, and the point breaks. */
   readonly violations: Formula[] = [];
   /** Pointers that must not be null. */
   readonly #valid: Variable[] = [];
@@ -151,9 +162,22 @@ export class Relevance {
       this.value(definition.operands[isTrue ? 0 : 1], instance);
     } else if ("operands" in definition) {
       for (const operand of definition.operands) this.value(operand, instance);
+      if (definition.kind === "apply")
+        this.#checkComputed(definition.operator, definition.operands.map(instance.rename));
       if (definition.kind !== "quotient" && definition.kind !== "remainder") return;
       const divisor = instance.rename(definition.operands[1]);
       if (this.values.of(divisor) === 0n) this.violations.push(not(equal(divisor, 0n)));
     }
+  }
+
+  /** Where an operator gives up, as on the exit of a long loop, the solver has guessed its result. */
+  #checkComputed({ compute }: Operator, operands: readonly Polynomial[]): void {
+    const given = operands.map((operand) => this.values.of(operand));
+    if (compute === undefined || compute(given) !== undefined) return;
+    // Smaller inputs make a shorter loop.
+    const halved = given.map((value, k) =>
+      value < 0n ? less(value / 2n, operands[k]!) : less(operands[k]!, value / 2n),
+    );
+    this.violations.push(any(...halved));
   }
 }
