@@ -14,4 +14,5 @@ export { LabelledSystem } from "./labelled";
 export type { Order } from "./pieces/lexicographic";
 export { Relation } from "./relation";
 export { IntegerSet } from "./set";
+export type { Int } from "./solver/int";
 export type { Tuple } from "./union";
