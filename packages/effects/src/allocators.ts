@@ -5,6 +5,7 @@ import {
   type Instruction,
   type InstructionOf,
   type IrFunction,
+  isCall,
   promoteLocals,
   terminator,
   usersOf,
@@ -52,8 +53,7 @@ export class Allocators {
     for (const value of origins) {
       const sources = pointerSources(value) ?? storedInLocal(body, value);
       if (sources !== undefined) for (const source of sources) origins.add(source);
-      else if (value.kind === "instruction" && (value.op === "call" || value.op === "invoke"))
-        calls.push(value);
+      else if (isCall(value)) calls.push(value);
       else if (value.kind !== "null" && value.kind !== "undef") return false;
     }
     return calls.length > 0 && calls.every((call) => this.returnsNew(call));

@@ -1,4 +1,11 @@
-import { calledFunction, type GlobalVariable, type Instruction, type Module, type Value } from "@x/ir";
+import {
+  calledFunction,
+  type GlobalVariable,
+  type Instruction,
+  isCall,
+  type Module,
+  type Value,
+} from "@x/ir";
 
 /** The functions that take a format and then its arguments, and the format's position. */
 const PRINTERS: ReadonlyMap<string, number> = new Map([
@@ -79,6 +86,5 @@ export class Formats {
 }
 
 function calleeOf(instruction: Instruction): string {
-  const isCall = instruction.op === "call" || instruction.op === "invoke";
-  return (isCall && calledFunction(instruction)?.name) || "";
+  return (isCall(instruction) && calledFunction(instruction)?.name) || "";
 }

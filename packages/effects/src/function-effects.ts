@@ -6,6 +6,7 @@ import {
   type GlobalVariable,
   type Instruction,
   type InstructionOf,
+  isCall,
   type Load,
   type Store,
   usersOf,
@@ -54,8 +55,7 @@ export class FunctionEffects {
   obstacleOf(instruction: Instruction): Obstacle | undefined {
     const { obstacle, returns } = this.effectOf(instruction);
     if (obstacle !== undefined || returns) return obstacle;
-    const name =
-      instruction.op === "call" || instruction.op === "invoke" ? calleeName(instruction) : undefined;
+    const name = isCall(instruction) ? calleeName(instruction) : undefined;
     return { kind: "call", message: `${name ?? "this call"} was not shown to return` };
   }
 

@@ -6,6 +6,7 @@ import {
   type InstructionOf,
   type IrFunction,
   intrinsicName,
+  isCall,
   type Value,
 } from "@x/ir";
 import { isLocaleTable } from "./library";
@@ -145,7 +146,7 @@ function describe(
         const fixed = count !== undefined && value.allocated.sized;
         return { kind: "local", bytes: fixed ? count * value.allocated.size : undefined };
       }
-      if ((value.op === "call" || value.op === "invoke") && allocators.returnsNew(value)) {
+      if (isCall(value) && allocators.returnsNew(value)) {
         return { kind: "allocation", bytes: allocatedBytes(value) };
       }
       return { kind: isLocaleTable(value) ? "locale" : "unknown" };

@@ -82,9 +82,9 @@ export function lifetimeMarker(
   return { kind: callee.name[14] === "s" ? "start" : "end", pointer: operands[operands.length - 1]! };
 }
 
-/** Whether an instruction is a `call` or an `invoke`. */
-export function isCall(instruction: Instruction): instruction is InstructionOf<Call> {
-  return instruction.op === "call" || instruction.op === "invoke";
+/** Whether a value is a `call` or an `invoke`. */
+export function isCall(value: Value): value is InstructionOf<Call> {
+  return value.kind === "instruction" && (value.op === "call" || value.op === "invoke");
 }
 
 /** The calls of a body, without lifetime markers and those that name a callee which `skips`. */

@@ -1,6 +1,6 @@
 import { type Domain, type Formula, isInside, type Valuation, type Variable } from "@x/domain";
 import { type FunctionDomains, isDeadEnd } from "@x/domain/ir";
-import { type Instruction, type Loop, terminator, type Value } from "@x/ir";
+import { type Instruction, isCall, type Loop, terminator, type Value } from "@x/ir";
 import type { Nest } from "../nest";
 import type { Repetition } from "./first-steps";
 import type { IrRegion } from "./region";
@@ -50,7 +50,7 @@ function surelyChanges(region: IrRegion, nest: Nest, variable: Variable): boolea
   const varies = (operand: Value): boolean =>
     terms.variesIn(domains.values.anyValue(operand, value.block), nest.loop);
   if (value.op === "phi") return true;
-  if (value.op === "call" || value.op === "invoke")
+  if (isCall(value))
     return facts.effects.effectOf(value).obstacle !== undefined || value.operands.slice(1).some(varies);
   if (value.op !== "load") return value.operands.some(varies);
   const address = domains.values.anyValue(value.operands[0], value.block);

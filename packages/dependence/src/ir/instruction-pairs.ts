@@ -1,6 +1,6 @@
 import type { Prover, Scope } from "@x/domain";
 import type { Summaries } from "@x/effects";
-import { asWritten, type Instruction, type IrFunction, type Loop } from "@x/ir";
+import { asWritten, type Instruction, type IrFunction, isCall, type Loop } from "@x/ir";
 import type { Direction } from "../classical/types";
 import { atSecond, collisions } from "../exact/conflict";
 import type { Vector, VectorEntry } from "../exact/vectors";
@@ -56,7 +56,7 @@ const OPAQUE_ACCESSES: readonly string[] = [
 
 /** By the IR's own attributes, as in LLVM, so that both list the same instructions. */
 function touchesMemory(instruction: Instruction): boolean {
-  if (instruction.op === "call" || instruction.op === "invoke") {
+  if (isCall(instruction)) {
     return Object.values(instruction.attributes.memory).some((access) => access !== "none");
   }
   return instruction.op === "opaque"

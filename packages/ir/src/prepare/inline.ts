@@ -1,7 +1,7 @@
 import type { LoopMetadata, SourcePosition } from "../model/debug";
 import type { Call } from "../model/operations";
 import type { Block, Instruction, InstructionOf, Value } from "../model/values";
-import { terminator } from "../queries";
+import { isCall, terminator } from "../queries";
 import { type Draft, Mark, renameIncoming } from "./draft";
 import { Variable } from "./locals";
 import { makeCopy, makeTemporary } from "./temporaries";
@@ -30,7 +30,7 @@ export function inlineCalls(
   for (const block of [...draft.body.blocks]) {
     let chosen: Map<Instruction, Template> | undefined;
     for (const call of block.instructions) {
-      if ((call.op !== "call" && call.op !== "invoke") || draft.is(call, Mark.ghost)) continue;
+      if (!isCall(call) || draft.is(call, Mark.ghost)) continue;
       const template = choose(call);
       if (!template || growth + template.size > MAX_GROWTH || (call.op === "invoke" && template.mayUnwind))
         continue;

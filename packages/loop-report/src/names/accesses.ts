@@ -1,6 +1,6 @@
 import { Polynomial } from "@x/base";
 import type { IrAccess } from "@x/dependence/ir";
-import { type Block, calledFunction, type Local, outermostPosition, type Value } from "@x/ir";
+import { type Block, calledFunction, isCall, type Local, outermostPosition, type Value } from "@x/ir";
 import { rootOfGlobal } from "./globals";
 import type { Names } from "./names";
 import {
@@ -113,7 +113,6 @@ export class AccessNames {
 
 /** The name in the source of the function that a value is the result of. */
 export function calleeOf(value: Value): string | undefined {
-  const isCall = value.kind === "instruction" && (value.op === "call" || value.op === "invoke");
-  const callee = isCall ? calledFunction(value) : undefined;
+  const callee = isCall(value) ? calledFunction(value) : undefined;
   return callee?.subprogram()?.name ?? callee?.name;
 }

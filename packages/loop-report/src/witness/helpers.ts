@@ -4,6 +4,7 @@ import {
   type Instruction,
   type IrFunction,
   intrinsicName,
+  isCall,
   promoteLocals,
   type Type,
   type Value,
@@ -29,7 +30,7 @@ export function storesOfHelper(
   call: Instruction,
   { load, pointer: own }: Reading,
 ): HelperStore[] {
-  const callee = call.op === "call" || call.op === "invoke" ? calledFunction(call) : undefined;
+  const callee = isCall(call) ? calledFunction(call) : undefined;
   if (!callee?.defined) return [];
   if (effects.objectsOf(own)[0]!.value === call) return zerosOfAllocator(callee, load.type);
   if (!found.has(callee)) found.set(callee, storesOf(callee));
@@ -47,7 +48,7 @@ export function storesOfHelper(
 /** Whether a call is to a function with loops that is given a pointer's object, or could name it. */
 export function mayFill(effects: FunctionEffects, call: Instruction, pointer: Value): boolean {
   if (!moves(pointer)) return false;
-  const callee = call.op === "call" || call.op === "invoke" ? calledFunction(call) : undefined;
+  const callee = isCall(call) ? calledFunction(call) : undefined;
   if (!callee?.defined || !callee.mayHaveLoops()) return false;
   return (
     effects.objectsOf(pointer)[0]!.kind === "global" ||

@@ -1,4 +1,4 @@
-import type { Block, Instruction, Loop as IrLoop, Prepared, Value } from "@x/ir";
+import { type Block, type Instruction, type Loop as IrLoop, isCall, type Prepared, type Value } from "@x/ir";
 import type { Context } from "../context";
 import { type Expr, isCurrentIn, type Loop, loopContains, type Signedness, UNBOUNDED } from "../expression";
 import { Facts } from "../facts";
@@ -189,8 +189,7 @@ export class Analysis {
         (_, index) => !this.code.dominators.dominates(value.block, value.incoming[index]!),
       );
     }
-    const isCall = value.op === "call" || value.op === "invoke";
-    if (value.op === "load" || (isCall && intrinsicOf(value) === undefined)) return [];
+    if (value.op === "load" || (isCall(value) && intrinsicOf(value) === undefined)) return [];
     return value.operands.filter((operand) => isTracked(operand) || intrinsicOf(operand) !== undefined);
   }
 }

@@ -4,6 +4,7 @@ import {
   Flag,
   type Instruction,
   intrinsicName,
+  isCall,
   type Value,
 } from "@x/ir";
 import { type Signedness, UNBOUNDED } from "../expression";
@@ -66,7 +67,7 @@ const IDENTITY_INTRINSICS = new Set(["annotation", "ptr.annotation", "expect", "
 export function copiedOperand(value: Computed): Value | undefined {
   if (value.op === "bitcast")
     return value.operands[0].type.kind === value.type.kind ? value.operands[0] : undefined;
-  if (value.op !== "call" && value.op !== "invoke") return undefined;
+  if (!isCall(value)) return undefined;
   const index = IDENTITY_INTRINSICS.has(intrinsicOf(value) ?? "")
     ? 0
     : value.argumentAttributes.findIndex(({ returned }) => returned);

@@ -1,4 +1,4 @@
-import type { Instruction, Loop as IrLoop } from "@x/ir";
+import { type Instruction, type Loop as IrLoop, isCall } from "@x/ir";
 import type { Guarantees } from "../count/limit";
 import type { Analysis } from "./analysis";
 import { intrinsicOf } from "./operations";
@@ -11,7 +11,7 @@ const QUIET_INTRINSICS =
 export function mayNotContinue(instruction: Instruction): boolean {
   if (instruction.op === "store") return instruction.volatile;
   if (instruction.op === "opaque") return !instruction.pure;
-  if (instruction.op !== "call" && instruction.op !== "invoke") return false;
+  if (!isCall(instruction)) return false;
   const { flags } = instruction.attributes;
   return (
     !(flags.has("willreturn") && flags.has("nounwind")) &&
@@ -23,7 +23,7 @@ export function mayNotContinue(instruction: Instruction): boolean {
 function mayMakeProgress(instruction: Instruction): boolean {
   if (instruction.op === "load" || instruction.op === "store")
     return instruction.volatile || instruction.atomic;
-  if (instruction.op !== "call" && instruction.op !== "invoke") return false;
+  if (!isCall(instruction)) return false;
   const name = intrinsicOf(instruction) ?? "";
   if (QUIET_INTRINSICS.test(name)) return false;
   if (/^mem(cpy|move|set)$/.test(name)) {

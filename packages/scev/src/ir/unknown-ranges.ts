@@ -1,5 +1,5 @@
 import { abs, max, min } from "@x/base";
-import { Flag, type InstructionOf, type Phi, type Value, type WrappedRange } from "@x/ir";
+import { Flag, type InstructionOf, isCall, type Phi, type Value, type WrappedRange } from "@x/ir";
 import { reading, type Signedness, type Unknown } from "../expression";
 import { hull, type Range, reinterpret, typeRange } from "../reason/interval";
 import type { UnknownFacts } from "../reason/premises";
@@ -59,7 +59,7 @@ export class UnknownRanges {
     if (!isComputed(value)) return {};
     if (value.op === "alloca") return alignedTo(value.align);
     if (value.op === "load") return within(value.range, width);
-    if (value.op === "call" || value.op === "invoke") {
+    if (isCall(value)) {
       if (intrinsicOf(value) === "vscale") {
         const isPowerOfTwo = this.analysis.code.body.function.attributes.flags.has("vscale_range");
         return { unsigned: { ...typeRange(width, "unsigned"), min: 1n }, isPowerOfTwo };
