@@ -72,10 +72,9 @@ export class Translator {
       case "ptrtoint":
         return this.#congruent(expr.operands[0]);
       case "add":
-      case "mul": {
-        const operands = expr.operands.map((operand) => this.#congruent(operand));
-        return operands.reduce(expr.kind === "add" ? plus : times);
-      }
+        return expr.operands.map((operand) => this.#congruent(operand)).reduce((a, b) => a.plus(b));
+      case "mul":
+        return expr.operands.map((operand) => this.#congruent(operand)).reduce((a, b) => a.times(b));
       case "udiv": {
         const dividend = this.read(expr.operands[0], "unsigned");
         return floorQuotient(terms, dividend, this.read(expr.operands[1], "unsigned"), expr);
@@ -94,14 +93,6 @@ export class Translator {
           .reduce((a, b) => terms.extreme(expr.kind.endsWith("max") ? "max" : "min", a, b));
     }
   }
-}
-
-function plus(a: Polynomial, b: Polynomial): Polynomial {
-  return a.plus(b);
-}
-
-function times(a: Polynomial, b: Polynomial): Polynomial {
-  return a.times(b);
 }
 
 /** ⌊a / b⌋, and 0 for b = 0. Machine operands are unsigned, so there it is C's quotient. */

@@ -178,13 +178,8 @@ export class Terms {
 
   /** Whether the value can change during one run of the loop. */
   variesIn(subject: Polynomial | Formula, loop: Scope): boolean {
-    if (subject instanceof Polynomial) {
-      for (let k = 0; k < subject.monomials.length; k++) {
-        const { factors } = subject.monomials[k]!;
-        for (let f = 0; f < factors.length; f++) if (isInside(this.get(factors[f]!).scope, loop)) return true;
-      }
-      return false;
-    }
+    if (subject instanceof Polynomial)
+      return subject.mentions((name) => isInside(this.get(name).scope, loop));
     if (isAtom(subject)) return this.variesIn(subject.form, loop);
     for (let k = 0; k < subject.parts.length; k++) if (this.variesIn(subject.parts[k]!, loop)) return true;
     return false;

@@ -61,12 +61,11 @@ export class Conditions {
   ofEdge(from: Block, to: Block): Formula {
     const jump = terminator(from);
     const { successors } = from;
+    if (successors.every((next) => next === to)) return TRUE;
     if (jump.op === "br") {
-      if (successors.length === 1 || successors[0] === successors[1]) return TRUE;
       const condition = this.of(jump.operands[0]!, from);
       return this.#ordered(successors[0] === to ? condition : not(condition), from, to);
     }
-    if (successors.every((next) => next === to)) return TRUE;
     if (jump.op === "switch") {
       const selector = this.values.integer(jump.operands[0], "signed", from);
       const matches = (wanted: boolean): Formula =>

@@ -14,8 +14,6 @@ export interface Join {
   readonly dominator: Block;
   /** The blocks that lead to it, back edges apart. Undefined inside an irreducible cycle. */
   readonly sources: readonly Block[] | undefined;
-  /** The next one among its dominators in the level, once that has been looked for. */
-  above: Join | null | undefined;
 }
 
 /**
@@ -53,9 +51,8 @@ export class Joins {
   /** The join that is the node, or else the nearest among its dominators in the level. */
   nearest(node: Block, level: Loop | undefined): Join | null {
     const start = level?.header ?? this.prepared.body.blocks[0]!;
-    let join = node === start ? null : this.#nearest.get(node);
-    if (join !== undefined) return join;
     const passed: Block[] = [];
+    let join: Join | null | undefined;
     for (let above = node; join === undefined; above = this.dominatorOf(above, level)) {
       if (above === start) break;
       join = this.#nearest.get(above) ?? (this.#nearest.has(above) ? null : this.#joinAt(above, level));
@@ -63,12 +60,6 @@ export class Joins {
     }
     for (let k = 0; k < passed.length; k++) this.#nearest.set(passed[k]!, join ?? null);
     return join ?? null;
-  }
-
-  /** The next join on the way back from this one. */
-  above(join: Join, level: Loop | undefined): Join | null {
-    if (join.above === undefined) join.above = this.nearest(join.dominator, level);
-    return join.above;
   }
 
   /** The exits by which a loop can end in a defined run. */
@@ -79,13 +70,13 @@ export class Joins {
   #joinAt(node: Block, level: Loop | undefined): Join | undefined {
     const { dominators } = this.prepared;
     const dominator = this.dominatorOf(node, level);
-    if (this.#irreducible.has(node)) return { node, dominator, sources: undefined, above: undefined };
+    if (this.#irreducible.has(node)) return { node, dominator, sources: undefined };
     const sources = node.predecessors.filter(
       (from) => dominators.contains(from) && !dominators.dominates(node, from),
     );
     const isSure =
       sources.length > 1 ? this.#alwaysReaches(dominator, node, level) : this.#isOnlyWay(sources[0]!, level);
-    return isSure ? undefined : { node, dominator, sources, above: undefined };
+    return isSure ? undefined : { node, dominator, sources };
   }
 
   #isOnlyWay(from: Block, level: Loop | undefined): boolean {

@@ -50,7 +50,11 @@ export class Paths {
     const joins = this.#joins;
     const steps: Formula[] = [];
     let join = joins.nearest(joins.nodeOf(to, level), level);
-    for (; join !== null && !dominators.dominates(join.node, dominator); join = joins.above(join, level))
+    for (
+      ;
+      join !== null && !dominators.dominates(join.node, dominator);
+      join = joins.nearest(join.dominator, level)
+    )
       steps.push(this.#step(join, level));
     return steps.length === 1 ? steps[0]! : all(...steps.reverse());
   }

@@ -103,13 +103,7 @@ export class Values {
   /** An expression of the unbounded width. */
   translate(expr: Expr, at: Block): Polynomial {
     if (expr.kind === "constant") return Polynomial.of(expr.value);
-    const loop = this.#loopAt(at);
-    let translator = this.#translators.get(loop);
-    if (translator === undefined) {
-      translator = this.#translatorAt(at);
-      this.#translators.set(loop, translator);
-    }
-    return translator.read(expr, "signed");
+    return entryOf(this.#translators, this.#loopAt(at), () => this.#translatorAt(at)).read(expr, "signed");
   }
 
   #translatorAt(at: Block): Translator {
@@ -180,7 +174,6 @@ export class Values {
   }
 
   #address(targets: readonly Target[]): Polynomial {
-    if (targets.length === 1) return targets[0]!.base.plus(targets[0]!.offset);
     return this.#choose(targets, ({ base, offset }) => base.plus(offset));
   }
 
@@ -198,7 +191,7 @@ export class Values {
 
   /** The operands of a `select` or of a join's phi, each with its condition and the block that supplies it. */
   #arms(value: Value): { when: Formula; value: Value; at: Block }[] | undefined {
-    return isChoice(value) && this.#depth < MAX_DEPTH ? this.conditions.armsOf(value) : undefined;
+    return isChoice(value) ? this.conditions.armsOf(value) : undefined;
   }
 
   #cases(pointer: Value, at: Block): readonly Target[] {
@@ -215,9 +208,16 @@ export class Values {
   }
 
   #chosenTargets(choice: Value): readonly Target[] | undefined {
-    if (this.#choices.has(choice)) return this.#choices.get(choice);
-    this.#depth++;
-    const targets = this.#arms(choice)?.flatMap((arm) =>
+    if (!this.#choices.has(choice))
+      this.#choices.set(
+        choice,
+        this.#nested(() => this.#targetsOfArms(choice)),
+      );
+    return this.#choices.get(choice);
+  }
+
+  #targetsOfArms(choice: Value): Target[] | undefined {
+    return this.#arms(choice)?.flatMap((arm) =>
       this.targets(arm.value, arm.at).map(({ when, base, origin, offset }) => ({
         when: all(arm.when, when),
         base,
@@ -225,9 +225,13 @@ export class Values {
         offset,
       })),
     );
+  }
+
+  /** Works one level deeper. Undefined past the limit. */
+  #nested<T>(work: () => T): T | undefined {
+    const result = ++this.#depth < MAX_DEPTH ? work() : undefined;
     this.#depth--;
-    this.#choices.set(choice, targets);
-    return targets;
+    return result;
   }
 
   /** A value that scalar evolution doesn't look into. Without a reading, any congruent polynomial. */
@@ -250,13 +254,10 @@ export class Values {
   #definedInteger(value: Value, signedness: Signedness): Polynomial | undefined {
     if (value.kind !== "instruction" || value.type.kind !== "int" || this.#opaque.has(value))
       return undefined;
+    const { bits } = value.type;
     const leaves = signedness === "signed" ? this.#leaves.signed : this.#leaves.unsigned;
-    let result = leaves.get(value);
-    if (result === undefined) {
-      result = ++this.#depth < MAX_DEPTH ? this.#define(value, value.type.bits, signedness) : undefined;
-      this.#depth--;
-      if (result !== undefined) leaves.set(value, result);
-    }
+    const result = leaves.get(value) ?? this.#nested(() => this.#define(value, bits, signedness));
+    if (result !== undefined) leaves.set(value, result);
     return result;
   }
 
@@ -273,13 +274,9 @@ export class Values {
     let result = this.#opaque.get(value);
     if (result === undefined) {
       const loop = value.kind === "instruction" ? this.#loopAt(value.block) : undefined;
-      result = ++this.#depth < MAX_DEPTH ? this.#application(value) : undefined;
-      this.#depth--;
-      result ??= this.symbols.symbol(
-        { kind: "value", value },
-        this.symbols.groundwork.naturalRange(value),
-        loop,
-      );
+      result =
+        this.#nested(() => this.#application(value)) ??
+        this.symbols.symbol({ kind: "value", value }, this.symbols.groundwork.naturalRange(value), loop);
       this.#opaque.set(value, result);
     }
     return result;

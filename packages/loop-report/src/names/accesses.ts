@@ -1,4 +1,4 @@
-import { Polynomial } from "@x/base";
+import { entryOf, Polynomial } from "@x/base";
 import type { IrAccess } from "@x/dependence/ir";
 import { type Block, calledFunction, isCall, type Local, outermostPosition, type Value } from "@x/ir";
 import { rootOfGlobal } from "./globals";
@@ -40,12 +40,7 @@ export class AccessNames {
 
   /** Such as `a`. */
   array(access: IrAccess): string {
-    let name = this.#arrays.get(access);
-    if (name === undefined) {
-      name = this.#findArray(access);
-      this.#arrays.set(access, name);
-    }
-    return name;
+    return entryOf(this.#arrays, access, () => this.#findArray(access));
   }
 
   #findArray(access: IrAccess): string {

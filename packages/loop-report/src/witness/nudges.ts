@@ -1,9 +1,6 @@
 import type { Polynomial } from "@x/base";
 import { type Domain, Valuation, type Variable } from "@x/domain";
-import type { Relevance } from "./relevance";
-
-/** Earlier iterations whose conditions are evaluated. */
-const MAX_EARLIER = 32n;
+import { MAX_EARLIER, type Relevance } from "./relevance";
 
 /**
  * The same point with its forced variables put right, if that still lies in the domain. It spares a search.

@@ -18,7 +18,7 @@ import { startAmong } from "./pointers";
 import type { Copy } from "./stored-values";
 
 /** Earlier iterations whose conditions are followed. */
-const MAX_EARLIER = 32n;
+export const MAX_EARLIER: bigint = 32n;
 
 /**
  * Collects the inputs on which it depends that some conditions hold, and that some values are what they are.
