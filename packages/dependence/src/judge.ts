@@ -270,7 +270,9 @@ class Judge<A extends Access> {
     const combined = this.checks.length === 0 ? [] : this.planner.combine(this.checks);
     if (combined !== undefined) {
       // A check that always passes is a proof that its conflict, which was left undecided, never happens.
-      const isRefuted = ({ remedy, witness }: MemoryDependence<A>): boolean =>
+      // Not so between two pointers, whose check can rest on a presumption.
+      const isRefuted = ({ source, sink, remedy, witness }: MemoryDependence<A>): boolean =>
+        source.base.equals(sink.base) &&
         remedy?.kind === "check" &&
         witness === undefined &&
         (remedy.condition === TRUE || combined.length === 0);

@@ -80,7 +80,9 @@ test("a loop whose check would always pass is parallel", async () => {
           case 1: s->v[j % 5 + i * m * k - 1] = 1;
         }
     }`);
-  expect(analyzeModule(dead)[0].loops[1]).toMatchObject({ verdict: "parallel", dependences: [] });
+  const [{ loops }] = analyzeModule(dead);
+  expect(loops[1]).toMatchObject({ verdict: "parallel", dependences: [] });
+  expect(auditFunction(dead.symbol("f"), loops).loops.flatMap(({ faults }) => faults)).toEqual([]);
 });
 
 test("a loop that an exit shows to be carried lists its dependences, and its doubts only on request", async () => {
