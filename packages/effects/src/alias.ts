@@ -1,11 +1,25 @@
+import { isCall, type Value } from "@x/ir";
+import type { BodyKnowledge } from "./knowledge";
 import type { MemoryObject } from "./objects";
 
 /** Why two pointers cannot conflict. `restrict` and `constant memory` say nothing about two reads. */
 export type DisjointReason =
-  "distinct objects" | "newer than the argument" | "does not escape" | "restrict" | "constant memory";
+  | "distinct objects"
+  | "newer than the argument"
+  | "does not escape"
+  | "restrict"
+  | "constant memory"
+  | "points-to sets";
 
 /** `disjoint`: in one call of the function, no byte is reached through both pointers with one of them writing. */
-export type Alias = { readonly kind: "may" } | { readonly kind: "disjoint"; readonly reason: DisjointReason };
+export type Alias =
+  | { readonly kind: "may" }
+  | {
+      readonly kind: "disjoint";
+      readonly reason: DisjointReason;
+      /** It holds for what this program passes and stores, and another caller could make it false. */
+      readonly restsOnCallers?: true;
+    };
 
 const MAY: Alias = { kind: "may" };
 
@@ -14,17 +28,32 @@ export function aliasObjects(
   these: readonly MemoryObject[],
   those: readonly MemoryObject[],
   escapes: (object: MemoryObject) => boolean,
+  knowledge?: BodyKnowledge,
 ): Alias {
   let reason: DisjointReason = "distinct objects";
+  let restsOnCallers = false;
   for (const a of these) {
     for (const b of those) {
-      const own = a === b ? undefined : (whyApart(a, b, escapes) ?? whyApart(b, a, escapes));
-      if (!own) return MAY;
+      if (a === b) return MAY;
+      let own = whyApart(a, b, escapes) ?? whyApart(b, a, escapes);
+      if (!own) {
+        if (!knowledge?.areApart(a.value, b.value)) return MAY;
+        own = "points-to sets";
+        restsOnCallers ||= comesFromOutside(a.value) || comesFromOutside(b.value);
+      }
       // Report a reason that holds only for writes, if any pair needs one.
       if (reason !== "restrict" && reason !== "constant memory" && own !== "distinct objects") reason = own;
     }
   }
-  return { kind: "disjoint", reason };
+  return restsOnCallers ? { kind: "disjoint", reason, restsOnCallers } : { kind: "disjoint", reason };
+}
+
+/** Whether a pointer may be an argument, or be loaded from what an argument or a global leads to. */
+function comesFromOutside(pointer: Value): boolean {
+  let value = pointer;
+  while (value.kind === "instruction" && (value.op === "load" || value.op === "getelementptr"))
+    value = value.operands[0];
+  return value.kind !== "instruction" || !(value.op === "alloca" || isCall(value));
 }
 
 /** One direction of a symmetric relation: what `a`, being what it is, excludes. */

@@ -17,6 +17,7 @@ import { callEffect, calleeName, keepsArgument } from "./calls";
 import { type Access, type Effect, FREE, type Obstacle, unknownEffect } from "./effect";
 import { escapes } from "./escape";
 import { isFixed } from "./fixed";
+import type { BodyKnowledge, TableFactKind, ValueRange } from "./knowledge";
 import { type MemoryObject, Objects } from "./objects";
 import { Summaries } from "./summaries";
 import { keepsItsType, tagsForbidRead } from "./tags";
@@ -28,6 +29,7 @@ import { keepsItsType, tagsForbidRead } from "./tags";
 export class FunctionEffects {
   readonly #body: Body;
   readonly #summaries: Summaries;
+  readonly #knowledge: BodyKnowledge | undefined;
   readonly #objects: Objects;
   readonly #effects = new Map<Instruction, Effect>();
   readonly #escapes = new Map<MemoryObject, boolean>();
@@ -38,7 +40,11 @@ export class FunctionEffects {
   constructor(body: Body, summaries: Summaries = new Summaries()) {
     this.#body = body;
     this.#summaries = summaries;
-    this.#objects = new Objects(body.function, summaries.allocators);
+    this.#knowledge = summaries.program?.about(body);
+    this.#objects = new Objects(body.function, {
+      returnsNew: (call) =>
+        this.#knowledge?.callOf(call)?.returnsNew ?? summaries.allocators.returnsNew(call),
+    });
   }
 
   /** What any instruction does besides computing a value. */
@@ -72,8 +78,12 @@ export class FunctionEffects {
     if (result === undefined) {
       this.#users ??= usersOf(this.#body);
       const users = this.#users;
-      result = escapes(value, users, (call, index) =>
-        keepsArgument(call, index, users(call).length > 0, this.#summaries),
+      result = escapes(
+        value,
+        users,
+        (call, index) =>
+          this.#knowledge?.callOf(call)?.keeps(index) ??
+          keepsArgument(call, index, users(call).length > 0, this.#summaries),
       );
       this.#escapes.set(object, result);
     }
@@ -82,7 +92,31 @@ export class FunctionEffects {
 
   /** Whether accesses through two pointers can conflict, whatever their offsets. */
   alias(p: Value, q: Value): Alias {
-    return aliasObjects(this.objectsOf(p), this.objectsOf(q), (object) => this.escapes(object));
+    return aliasObjects(
+      this.objectsOf(p),
+      this.objectsOf(q),
+      (object) => this.escapes(object),
+      this.#knowledge,
+    );
+  }
+
+  /** Whether some caller is seen to make two pointers lead to the same array, so that no fact may say otherwise. */
+  mustAlias(p: Value, q: Value): boolean {
+    const [these, those] = [this.objectsOf(p), this.objectsOf(q)];
+    return these.some((a) => those.some((b) => this.#knowledge?.areSame(a.value, b.value)));
+  }
+
+  /** The signed values that callers, initialisers and stores can give an integer argument or load. */
+  rangeOf(value: Value): ValueRange | undefined {
+    return this.#knowledge?.rangeOf(value);
+  }
+
+  /**
+   * What the program shows of the table that a load reads an element of. `rows` is proved one level at a time: in one
+   * state of memory, two different places that such loads read hold pointers into different objects.
+   */
+  tableFact(kind: TableFactKind, load: InstructionOf<Load>): "proved" | "contradicted" | undefined {
+    return this.#knowledge?.tableFact(kind, load);
   }
 
   /** Whether a call that {@link Effect.readsAnything} can see a write through this pointer, beyond its listed accesses. */
@@ -113,7 +147,8 @@ export class FunctionEffects {
         return memoryEffect(instruction);
       case "call":
       case "invoke": {
-        const effect = callEffect(instruction, this.#summaries);
+        const effect =
+          this.#knowledge?.callOf(instruction)?.effect ?? callEffect(instruction, this.#summaries);
         return effect.setsErrno && this.#isErrnoUsed(instruction)
           ? unknownEffect("call", `${calleeName(instruction)} may set errno, which this function uses`)
           : effect;

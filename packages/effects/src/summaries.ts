@@ -13,6 +13,7 @@ import { callEffect, calleeName, keepsArgument } from "./calls";
 import type { Access } from "./effect";
 import { ErrnoUsers, isErrno } from "./errno";
 import { FunctionEffects } from "./function-effects";
+import type { KnowledgeSource } from "./knowledge";
 
 /** The bytes from `start` up to `end`, counted from a pointer. */
 export interface ByteRange {
@@ -63,6 +64,9 @@ export class Summaries {
   readonly fixed: Map<GlobalVariable, boolean> = new Map();
   readonly #known = new Map<IrFunction, Summary>();
   #depth = 0;
+
+  /** @param program What other functions and files show. It comes before the summaries that are worked out here. */
+  constructor(readonly program?: KnowledgeSource) {}
 
   /** Precondition: `fn` is defined. */
   of(fn: IrFunction): Summary {
