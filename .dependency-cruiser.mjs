@@ -37,6 +37,7 @@ const allowedImports = {
     "polyhedral-validate",
   ],
   "packages/openmp": ["base", "loop-report"],
+  "packages/driver": ["base", "clang", "ir", "llvm", "loop-report", "openmp"],
   "packages/testing": ["base", "clang", "ir", "llvm"],
 };
 

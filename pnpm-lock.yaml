@@ -73,9 +73,6 @@ importers:
         specifier: 22.0.0-git20695-13
         version: 22.0.0-git20695-13
     devDependencies:
-      '@exodus/bytes':
-        specifier: ^1
-        version: 1.16.0
       '@microsoft/jest-sarif':
         specifier: 1.0.0-beta.0
         version: 1.0.0-beta.0
@@ -94,6 +91,9 @@ importers:
       '@x/dependence':
         specifier: workspace:^
         version: link:../../packages/dependence
+      '@x/driver':
+        specifier: workspace:^
+        version: link:../../packages/driver
       '@x/ir':
         specifier: workspace:^
         version: link:../../packages/ir
@@ -118,9 +118,6 @@ importers:
       '@x/tensor':
         specifier: workspace:^
         version: link:../../packages/tensor
-      acorn:
-        specifier: ^8.16.0
-        version: 8.19.2
       ajv:
         specifier: ^8.21.0
         version: 8.21.0
@@ -139,9 +136,6 @@ importers:
       picocolors:
         specifier: ^1.1.1
         version: 1.1.1
-      tinyglobby:
-        specifier: ^0.2.17
-        version: 0.2.17
 
   apps/conformance:
     dependencies:
@@ -292,6 +286,9 @@ importers:
       '@x/domain':
         specifier: workspace:^
         version: link:../../packages/domain
+      '@x/driver':
+        specifier: workspace:^
+        version: link:../../packages/driver
       '@x/effects':
         specifier: workspace:^
         version: link:../../packages/effects
@@ -429,6 +426,39 @@ importers:
       '@x/scev':
         specifier: workspace:^
         version: link:../scev
+
+  packages/driver:
+    dependencies:
+      '@exodus/bytes':
+        specifier: ^1
+        version: 1.16.0
+      '@x/base':
+        specifier: workspace:^
+        version: link:../base
+      '@x/clang':
+        specifier: workspace:^
+        version: link:../clang
+      '@x/ir':
+        specifier: workspace:^
+        version: link:../ir
+      '@x/llvm':
+        specifier: workspace:^
+        version: link:../llvm
+      '@x/loop-report':
+        specifier: workspace:^
+        version: link:../loop-report
+      '@x/openmp':
+        specifier: workspace:^
+        version: link:../openmp
+      env-paths:
+        specifier: ^4.0.0
+        version: 4.0.0
+      tinyglobby:
+        specifier: ^0.2.17
+        version: 0.2.17
+      workerpool:
+        specifier: ^10.0.3
+        version: 10.0.3
 
   packages/effects:
     dependencies:
@@ -1784,6 +1814,10 @@ packages:
     resolution: {integrity: sha512-TWrgLOFUQTH994YUyl1yT4uyavY5nNB5muff+RtWaqNVCAK408b5ZnnbNAUEWLTCpum9w6arT70i1XdQ4UeOPA==}
     engines: {node: '>=0.12'}
 
+  env-paths@4.0.0:
+    resolution: {integrity: sha512-pxP8eL2SwwaTRi/KHYwLYXinDs7gL3jxFcBYmEdYfZmZXbaVDvdppd0XBU8qVz03rDfKZMXg1omHCbsJjZrMsw==}
+    engines: {node: '>=20'}
+
   environment@1.1.0:
     resolution: {integrity: sha512-xUtoPkMggbz0MPyPiIWr1Kp4aeWJjDZ6SMvURhimjdZgsRuDplF5/s9hcgGhyXMhs+6vpnuoiZ2kFiu3FMnS8Q==}
     engines: {node: '>=18'}
@@ -1987,6 +2021,10 @@ packages:
   is-path-inside@4.0.0:
     resolution: {integrity: sha512-lJJV/5dYS+RcL8uQdBDW9c9uWFLLBNRyFhnAKXw5tVqLlKZ4RMGZKv+YQ/IA3OhD+RpbJa1LLFM1FQPGyIXvOA==}
     engines: {node: '>=12'}
+
+  is-safe-filename@0.1.1:
+    resolution: {integrity: sha512-4SrR7AdnY11LHfDKTZY1u6Ga3RuxZdl3YKWWShO5iyuG5h8QS4GD2tOb04peBJ5I7pXbR+CGBNEhTcwK+FzN3g==}
+    engines: {node: '>=20'}
 
   is-subdir@1.2.0:
     resolution: {integrity: sha512-2AT6j+gXe/1ueqbW6fLZJiIw3F8iXGJtt0yDrZaBhAZEG1raiTxKWU+IPqMCzQAXOUCKdA4UDMgacKH25XG2Cw==}
@@ -2841,6 +2879,9 @@ packages:
     resolution: {integrity: sha512-hUrmaWBdVDcxvYqnyh09zunKzROWjbZTiNy8dBEjkS7ehEDQibXJ7XvlmtbwuTclUiIyN+CyXQD4Vmko8fNm8w==}
     engines: {node: '>=8'}
     hasBin: true
+
+  workerpool@10.0.3:
+    resolution: {integrity: sha512-6z2Iis68Wqth93/G/wJP9u+R3O+d2XTlgWChGCwuT1qLbBsOYueGRZuJ++v3mtDP5KjYdy+WzvWC+VWETSVXJA==}
 
   wrap-ansi@7.0.0:
     resolution: {integrity: sha512-YVGIj2kamLSTxw6NsZjoBxfSwsn0ycdesmc4p+Q21c5zPuZ1pl+NfxVdxPtdHvmNVOQ6XSYG4AUtyt/Fi7D16Q==}
@@ -3839,6 +3880,10 @@ snapshots:
 
   entities@7.0.1: {}
 
+  env-paths@4.0.0:
+    dependencies:
+      is-safe-filename: 0.1.1
+
   environment@1.1.0: {}
 
   es-errors@1.3.0: {}
@@ -4061,6 +4106,8 @@ snapshots:
   is-number@7.0.0: {}
 
   is-path-inside@4.0.0: {}
+
+  is-safe-filename@0.1.1: {}
 
   is-subdir@1.2.0:
     dependencies:
@@ -4796,6 +4843,8 @@ snapshots:
     dependencies:
       siginfo: 2.0.0
       stackback: 0.0.2
+
+  workerpool@10.0.3: {}
 
   wrap-ansi@7.0.0:
     dependencies:

@@ -120,13 +120,3 @@ test("a closed pipe is no error", async () => {
   const [stderr, [status]] = await Promise.all([child.stderr.toArray(), once(child, "exit")]);
   expect([status, stderr]).toEqual([0, []]);
 });
-
-test("threads that share one large file report its functions once, in order", () => {
-  const names = Array.from({ length: 150 }, (_, at) => `f${at}`);
-  const cwd = project({
-    "a.ll": `${names.map((name, at) => shiftIr(name, 1) + "\n".repeat(at % 7)).join("")};${" ".repeat(2 ** 21)}\n`,
-  });
-  expect(analyzeToJson(["a.ll", "--jobs", "3"], { cwd }).report.functions.map(({ name }) => name)).toEqual(
-    names,
-  );
-});

@@ -1,6 +1,6 @@
+import { withPaths } from "@x/driver";
 import { expect, test } from "vitest";
 import { toJsonPieces } from "../src/output/terminal";
-import { withPaths } from "../src/output/with-paths";
 
 test.each([0, 1, 3])("the pieces of a report with %i functions make up its JSON", (length) => {
   const functions = Array.from({ length }, (_, at) => ({

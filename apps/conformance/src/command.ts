@@ -6,7 +6,7 @@ const START = fileURLToPath(new URL("../../cli/start.mjs", import.meta.url));
 
 /** Runs `loopscope analyze` as a user would, building it first if need be. */
 export function analyze(args: readonly string[]): PeerRun {
-  return runPeer(process.execPath, [START, "analyze", ...args]);
+  return runPeer(process.execPath, [START, "analyze", "--no-cache", ...args]);
 }
 
 /** The JSON report on some files. Throws if one of them could not be analysed. */

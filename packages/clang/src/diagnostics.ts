@@ -38,3 +38,12 @@ export function rejectedFlags(errors: readonly Diagnostic[], flags: readonly str
     refusals.some((name) => flag === name || (name.endsWith("=") && flag.startsWith(name))),
   );
 }
+
+/** The folders that `clang -v` lists for headers, and those that it leaves out because they are missing. */
+export function searchPathIn(output: string): string[] {
+  const [, list = ""] = /search starts here:(.*?)^End of search list/ms.exec(output) ?? [];
+  return [
+    ...list.matchAll(/^ (.+?)(?: \(\w+ directory\)| \(headermap\))?\r?$/gm),
+    ...output.matchAll(/^ignoring nonexistent directory "(.*)"/gm),
+  ].map(([, folder]) => folder!);
+}

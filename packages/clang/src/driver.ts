@@ -1,9 +1,16 @@
-import { type Compilation, type Compiled, CompileError, type Compiler } from "./compiler";
-import { parseDiagnostics, rejectedFlags } from "./diagnostics";
-import { asOperand, filterFlags, type Language, languageOf } from "./flags";
+import {
+  type Compilation,
+  type CompiledData,
+  CompileError,
+  type Compiler,
+  compiledFrom,
+  type Dialect,
+  type Inputs,
+} from "./compiler";
+import { parseDiagnostics, rejectedFlags, searchPathIn } from "./diagnostics";
+import { asOperand, filterFlags, languageOf } from "./flags";
 import { OMP_HEADER } from "./omp-header";
-import { normalize } from "./paths";
-import { definedFunctions, type Preprocessed, readPreprocessed } from "./preprocessed";
+import { definedFunctions, readPreprocessed } from "./preprocessed";
 
 /** One run of clang. */
 export interface Invocation {
@@ -12,36 +19,33 @@ export interface Invocation {
   readonly file: string;
   /** Its content, if it is not on disk. */
   readonly text: string | undefined;
+  readonly buffers: NonNullable<Compilation["buffers"]>;
   readonly directory: string | undefined;
   /** System headers to provide, by name. */
   readonly headers: Readonly<Record<string, string>>;
+  /** Takes standard output in place of the result. */
+  readonly onOutput: ((piece: string) => void) | undefined;
 }
 
 export interface Output {
   readonly ok: boolean;
   readonly stdout: string;
   readonly stderr: string;
+  /** From a back end whose paths are not the host's, so that clang's own output can't tell. */
+  readonly inputs?: Inputs;
 }
 
-export interface Backend extends Omit<Compiler, "compile"> {
+export interface Backend extends Omit<Compiler, "compile" | "inspect"> {
   run(invocation: Invocation): Promise<Output>;
-}
-
-/** What to take a file for. A failure may lead to another dialect. */
-interface Dialect {
-  readonly language: Language;
-  readonly flags: readonly string[];
-  readonly openmp: boolean;
-  readonly withOmpHeader: boolean;
 }
 
 /**
  * After the user's flags. Paths in debug information stay as written, because none is shortened against `/`, and a
- * class is described even if its constructor is in another file.
+ * class is described even if its constructor is in another file. MSVC and AIX targets have columns only on request.
  */
 const EMIT_IR = [
   ...["-Xclang", "-disable-llvm-passes", "-g", "-fno-discard-value-names", "-fdebug-compilation-dir=/"],
-  ...["-fstandalone-debug", "-S", "-emit-llvm"],
+  ...["-fstandalone-debug", "-gcolumn-info", "-S", "-emit-llvm"],
 ];
 const ALWAYS = [
   "-O1",
@@ -53,14 +57,22 @@ const ALWAYS = [
 const OPENMP_5 = ["-U_OPENMP", "-D_OPENMP=201811"];
 
 export function createCompiler(backend: Backend): Compiler {
-  return { name: backend.name, version: backend.version, compile: (unit) => compile(backend, unit) };
+  const { name, version, identity } = backend;
+  return {
+    name,
+    version,
+    identity,
+    compile: async (unit) => compiledFrom(await compile(backend, unit)),
+    inspect: async (unit, dialect, args, onOutput) => (await runClang(backend, unit, dialect, args, onOutput)).stdout,
+  };
 }
 
-async function compile(backend: Backend, unit: Compilation): Promise<Compiled> {
+async function compile(backend: Backend, unit: Compilation): Promise<CompiledData> {
   const { kept, unrecognized, language: forced, openmp } = filterFlags(unit.flags ?? []);
   const stated = unit.language ?? forced;
   const language = stated ?? languageOf(unit.file) ?? "c";
-  const first: Dialect = { language, flags: kept, openmp, withOmpHeader: openmp };
+  // A patched program is built with OpenMP, so that is the program to analyse.
+  const first: Dialect = { language, flags: kept, openmp: openmp || !unit.flags?.includes("-fno-openmp") };
   const dialects = [first];
   const mayBeCxx = stated === undefined && (unit.file.endsWith(".h") || languageOf(unit.file) === undefined);
   if (mayBeCxx) dialects.push({ ...first, language: "c++" });
@@ -69,6 +81,7 @@ async function compile(backend: Backend, unit: Compilation): Promise<Compiled> {
   }
   // Where file names ignore case, .C is often C.
   if (stated === undefined && /\.[CH]$/.test(unit.file)) dialects.push({ ...first, language: "c" });
+  if (first.openmp && !openmp) dialects.push({ ...first, openmp: false });
   let failure: CompileError | undefined;
   for (const dialect of dialects) {
     try {
@@ -82,47 +95,46 @@ async function compile(backend: Backend, unit: Compilation): Promise<Compiled> {
   throw failure;
 }
 
-async function compileAs(backend: Backend, unit: Compilation, dialect: Dialect): Promise<Compiled> {
-  const run = (args: readonly string[], source = unit) => runClang(backend, source, dialect, args);
-  const again = (changes: Partial<Dialect>) => compileAs(backend, unit, { ...dialect, ...changes });
-  let source: Preprocessed;
+async function compileAs(backend: Backend, unit: Compilation, dialect: Dialect): Promise<CompiledData> {
+  const run = async (args: readonly string[], source = unit) =>
+    (await runClang(backend, source, dialect, args)).stdout;
+  let output: Output;
   try {
-    source = readPreprocessed(await run(["-E", ...(dialect.openmp ? ["-fopenmp", ...OPENMP_5] : [])]));
+    // Only -fopenmp expands the macros in a directive.
+    output = await runClang(backend, unit, dialect, [
+      "-E",
+      "-Xclang",
+      "-v",
+      ...(dialect.openmp ? ["-fopenmp"] : []),
+    ]);
   } catch (error) {
     if (!(error instanceof CompileError)) throw error;
-    if (!dialect.withOmpHeader && error.diagnostic.message.startsWith("'omp.h'"))
-      return again({ withOmpHeader: true });
     const rejected = rejectedFlags(error.errors, dialect.flags);
     if (rejected.length === 0) throw error;
-    const compiled = await again({ flags: dialect.flags.filter((flag) => !rejected.includes(flag)) });
+    const flags = dialect.flags.filter((flag) => !rejected.includes(flag));
+    const compiled = await compileAs(backend, unit, { ...dialect, flags });
     return { ...compiled, ignoredFlags: [...rejected, ...compiled.ignoredFlags] };
   }
-  // Only -fopenmp expands the macros in a directive.
-  if (!dialect.openmp && source.lines.some(({ text }) => /^\s*#\s*pragma\s+omp\b/.test(text))) {
-    return again({ openmp: true, withOmpHeader: true });
-  }
-  const emit = [...(dialect.openmp ? OPENMP_5 : []), ...EMIT_IR];
-  const withEverything = () => run([...emit, "-femit-all-decls"]);
+  const source = readPreprocessed(output.stdout);
+  const withEverything = () => run([...EMIT_IR, "-femit-all-decls"]);
   // Emitting every function of the vector intrinsics' headers takes megabytes, and fails on clang 14.
   const hasIntrinsics = source.systemFiles.some((file) => /(intrin|arm_neon|arm_sve|altivec)\.h$/.test(file));
   const withUsersFunctions = () =>
     dialect.language === "c"
-      ? run(emit, referringTo(definedFunctions(source.lines), unit))
+      ? run(EMIT_IR, referringTo(definedFunctions(source.lines), unit))
       : withEverything();
   const ir = await (hasIntrinsics ? withUsersFunctions() : withEverything()).catch((error: unknown) => {
     // A function that nothing calls may be impossible to emit, for want of a target feature.
     const mayBeUnused =
       error instanceof CompileError && (hasIntrinsics || /target feature/.test(error.message));
     if (!mayBeUnused) throw error;
-    return run(emit);
+    return run(EMIT_IR);
   });
-  const systemFiles = new Set(source.systemFiles.map(normalize));
-  return {
-    ir,
-    lines: source.lines,
-    isSystemFile: (file) => systemFiles.has(normalize(file)) || /(^|[\\/])omp\.h$/.test(file),
-    ignoredFlags: [],
+  const inputs = output.inputs ?? {
+    files: [unit.file, ...source.includedFiles],
+    searchPath: searchPathIn(output.stderr),
   };
+  return { ir, lines: source.lines, systemFiles: source.systemFiles, ignoredFlags: [], dialect, inputs };
 }
 
 /** The unit, followed by a use of each function, which makes clang emit it. */
@@ -137,8 +149,9 @@ async function runClang(
   unit: Compilation,
   dialect: Dialect,
   args: readonly string[],
-): Promise<string> {
-  const { ok, stdout, stderr } = await backend.run({
+  onOutput?: Invocation["onOutput"],
+): Promise<Output> {
+  const output = await backend.run({
     args: [
       ...["-x", dialect.language],
       // These two make the IR the same whichever version runs.
@@ -147,15 +160,19 @@ async function runClang(
       // The driver would replace an included file with GCC's precompiled header beside it.
       ...dialect.flags.flatMap((flag) => (flag.startsWith("-include") ? ["-Xclang", flag] : flag)),
       ...ALWAYS,
+      ...(dialect.openmp ? OPENMP_5 : []),
       ...args,
       ...["-o", "-"],
     ],
     file: asOperand(unit.file),
     text: unit.text,
+    buffers: unit.buffers ?? {},
     directory: unit.directory,
-    headers: dialect.withOmpHeader ? { "omp.h": OMP_HEADER } : {},
+    headers: { "omp.h": OMP_HEADER },
+    onOutput,
   });
-  if (ok) return stdout;
+  if (output.ok) return output;
+  const { stderr } = output;
   const [first = { file: unit.file, message: "clang failed", help: stderr.slice(0, 2000) }, ...others] =
     parseDiagnostics(stderr)
       .filter(({ severity }) => severity === "error")

@@ -5,6 +5,8 @@ export interface Preprocessed {
   /** The lines of the user's own files that are not blank. */
   readonly lines: readonly SourceLine[];
   readonly systemFiles: readonly string[];
+  /** Every file that was entered, by its real name, whatever `#line` calls it. */
+  readonly includedFiles: readonly string[];
 }
 
 const MARKER = /^# (\d+) "((?:[^"\\]|\\.)*)"((?: \d)*)\s*$/;
@@ -13,6 +15,7 @@ export function readPreprocessed(output: string): Preprocessed {
   const lines: SourceLine[] = [];
   const systemFiles = new Set<string>();
   const userFiles = new Set<string>();
+  const includedFiles = new Set<string>();
   let file = "";
   let line = 0;
   let inSystemFile = false;
@@ -23,12 +26,17 @@ export function readPreprocessed(output: string): Preprocessed {
       file = unescapePath(marker[2]!);
       inSystemFile = marker[3]!.includes("3");
       (inSystemFile ? systemFiles : userFiles).add(file);
+      if (marker[3]!.includes("1")) includedFiles.add(file);
       continue;
     }
     if (!inSystemFile && text.trim() !== "") lines.push({ file, line, text });
     line++;
   }
-  return { lines, systemFiles: [...systemFiles].filter((name) => !userFiles.has(name)) };
+  return {
+    lines,
+    systemFiles: [...systemFiles].filter((name) => !userFiles.has(name)),
+    includedFiles: [...includedFiles],
+  };
 }
 
 /** Markers spell the bytes of other alphabets in octal. */

@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { findCompiler, findSystemCompiler } from "@x/clang/node";
 import { afterAll, describe, expect, test } from "vitest";
 
@@ -57,6 +57,25 @@ describe.each([findCompiler({ clang: "wasm" }), ...(system ? [system] : [])])("$
     const text = "struct Grid { Grid(); int rows; }; int f(Grid &grid) { return grid.rows; }";
     const { ir } = await compiler.compile({ file: "grid.cpp", text });
     expect(ir).toContain('DW_TAG_member, name: "rows"');
+  });
+
+  test("buffers replace files, and the syntax tree counts their bytes", async () => {
+    const source = '#include "../size.h"\n#ifdef _OPENMP\nint edited[SIZE];\n#endif\n';
+    const buffers = { [join(directory, "size.h")]: "#define SIZE 9", [join(directory, "src/é.c")]: source };
+    const unit = { file: "src/é.c", directory, buffers };
+    const { ir, dialect, inputs } = await compiler.compile(unit);
+    expect(ir).toMatch(/@edited = .*\[9 x i32\]/);
+    expect(inputs.files.map((file) => resolve(directory, file))).toContain(join(directory, "size.h"));
+    let dump = "";
+    await compiler.inspect(unit, dialect, ["-fsyntax-only", "-Xclang", "-ast-dump=json"], (piece) => {
+      dump += piece;
+    });
+    expect(JSON.parse(dump).inner.at(-1).loc.offset).toBe(source.indexOf("edited"));
+  });
+
+  test("a file that refuses OpenMP is compiled without it", async () => {
+    const { dialect } = await compiler.compile({ file: "a.c", text: "#ifdef _OPENMP\n#error no\n#endif\n" });
+    expect(dialect.openmp).toBe(false);
   });
 
   test("an error has its place, in text that is not on disk too", async () => {

@@ -22,7 +22,10 @@ interface ReportedLoop {
 export function analyze(args: readonly string[], report: string): Cost {
   if (!existsSync(cli))
     throw new InputError({ message: "the command is not built", help: "Run 'npm run build' first." });
-  return measure([process.execPath, cli, "analyze", "--output-format", "json", ...args], report);
+  return measure(
+    [process.execPath, cli, "analyze", "--no-cache", "--output-format", "json", ...args],
+    report,
+  );
 }
 
 export function loopsIn(report: string): ReportedLoop[] {

@@ -1,6 +1,6 @@
 import type { Verdict } from "@x/loop-report";
 import { Command, InvalidArgumentError, Option } from "commander";
-import { collect, withInputOptions } from "../input/options";
+import { collect, wholeNumberFrom, withProjectOptions } from "../input/options";
 import { type AnalyzeOptions, VERDICTS } from "./options";
 
 function verdicts(text: string, earlier: readonly Verdict[] = []): Verdict[] {
@@ -13,13 +13,6 @@ function place(text: string, earlier: AnalyzeOptions["at"] = []): AnalyzeOptions
   const [, file = "", line] = /^(?:(.+?):)?(\d+)(?::\d+)?$/.exec(text) ?? [];
   if (line !== undefined) return [...earlier, { file, line: Number(line) }];
   throw new InvalidArgumentError("Write the file, ':', then the line.");
-}
-
-function wholeNumberFrom(least: number): (text: string) => number {
-  return (text) => {
-    if (/^\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number, ${least} or more.`);
-  };
 }
 
 const epilogue = `
@@ -55,14 +48,9 @@ export function analyzeCommand(): Command {
       "leave loops known to do less out of the patch (default: 1000)",
       wholeNumberFrom(0),
     )
-    .option(
-      "-j, --jobs <count>",
-      "threads to use (default: one for each core, at most 8)",
-      wholeNumberFrom(1),
-    )
     .option("--exhaustive", "examine memory in full in loops that something else already keeps sequential")
     .option("--steps <count>", "the solver's budget for each loop", wholeNumberFrom(1));
-  return withInputOptions(command)
+  return withProjectOptions(command)
     .addHelpText("after", epilogue)
     .action(async (paths: string[]) => {
       const { runAnalyze } = await import("./run");

@@ -1,11 +1,11 @@
 import type { Verdict } from "@x/loop-report";
-import type { InputOptions } from "../input/options";
+import type { ProjectOptions } from "../input/options";
 
 /** In the order of their use to a reader. */
 export const VERDICTS: readonly Verdict[] = ["parallel", "conditional", "carried", "unknown"];
 
-/** The options of `loopscope analyze`: plain data, so that they can go to a worker. */
-export interface AnalyzeOptions extends InputOptions {
+/** The options of `loopscope analyze`. */
+export interface AnalyzeOptions extends ProjectOptions {
   readonly outputFormat: "text" | "json" | "sarif";
   readonly function?: readonly string[];
   readonly verdict?: readonly Verdict[];
@@ -13,7 +13,6 @@ export interface AnalyzeOptions extends InputOptions {
   readonly diff?: boolean;
   readonly reorderFloats?: boolean;
   readonly minWork?: number;
-  readonly jobs?: number;
   readonly exhaustive?: boolean;
   readonly steps?: number;
 }

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { isAbsolute, sep } from "node:path";
+import { readSource } from "@x/driver/node";
 import { type AdvisedFunction, type Decision, type SelectOptions, selectPragmas } from "@x/openmp";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
-import { readSource } from "../input/files";
 import { printNote } from "../output/errors";
 import { plural } from "../output/terminal";
 import type { AnalyzeOptions } from "./options";

@@ -1,9 +1,8 @@
+import { functionsOf, withPaths } from "@x/driver";
 import { checkTransformations } from "@x/loop-report";
-import { loadOne } from "../input/load";
-import { functionsOf } from "../input/names";
+import { loadOne } from "../input/project";
 import { SourceLines } from "../output/source-lines";
 import { colorsFor, toJson } from "../output/terminal";
-import { withPaths } from "../output/with-paths";
 import type { CheckOptions } from "./command";
 import { legalityToText } from "./text";
 

@@ -1,4 +1,4 @@
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 
 /** How to turn C into IR. Every command that reads code takes these. */
 export interface InputOptions {
@@ -18,6 +18,30 @@ export function withInputOptions(command: Command): Command {
       ),
     )
     .option("--system-headers", "include the functions of system headers");
+}
+
+/** How to work through many files. */
+export interface ProjectOptions extends InputOptions {
+  readonly jobs?: number;
+  readonly cache?: boolean;
+}
+
+/** Adds the {@link ProjectOptions}. */
+export function withProjectOptions(command: Command): Command {
+  return withInputOptions(command)
+    .option(
+      "-j, --jobs <count>",
+      "threads to use (default: one for each core, at most 8)",
+      wholeNumberFrom(1),
+    )
+    .option("--no-cache", "neither use nor keep the results of other runs");
+}
+
+export function wholeNumberFrom(least: number): (text: string) => number {
+  return (text) => {
+    if (/^\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number, ${least} or more.`);
+  };
 }
 
 /** For an option that may be repeated. */

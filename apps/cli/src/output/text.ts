@@ -1,6 +1,6 @@
+import { answerOf, type MergedFunction } from "@x/driver/node";
 import type { Dependence, Verdict } from "@x/loop-report";
 import type { AdvisedLoop, DirectiveCheck } from "@x/openmp";
-import { answerOf, type MergedFunction } from "../analyze/merge";
 import { VERDICTS } from "../analyze/options";
 import { Excerpts } from "./excerpt";
 import type { SourceLines } from "./source-lines";

@@ -1,12 +1,12 @@
 import { once } from "node:events";
+import { functionsOf } from "@x/driver";
 import { formatInstruction, type Instruction, type IrFunction, promoteLocals } from "@x/ir";
 import { instructionText } from "@x/llvm";
-import { loadOne } from "../input/load";
-import { functionsOf } from "../input/names";
 import type { InputOptions } from "../input/options";
+import { loadOne } from "../input/project";
 import { harmlessLines } from "../output/terminal";
-import { withMembers } from "../with-members";
 import { PRINTERS, type Stage } from "./stages";
+import { withMembers } from "./with-members";
 
 export interface PrintOptions extends InputOptions {
   readonly function?: readonly string[];

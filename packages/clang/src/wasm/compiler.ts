@@ -32,6 +32,7 @@ export function createWasmCompiler(options: WasmOptions = {}): Compiler {
   return createCompiler({
     name: "wasm",
     version: 22,
+    identity: JSON.stringify(["wasm", options.target, options.libraryFolders]),
     async run(invocation) {
       loading ??= load(options).catch((error: unknown) => {
         loading = undefined;
@@ -65,10 +66,11 @@ async function runWithFiles(
   );
   const valuesOf = (flag: RegExp) => userArgs.flatMap((arg) => (flag.test(arg) ? arg.replace(flag, "") : []));
   const searchPath = valuesOf(/^-(I|isystem|iquote|idirafter)/).map((folder) => resolve(directory, folder));
-  const mounts = new Mounts(
-    (path) => readFile?.(path.startsWith(HOST) ? path.slice(HOST.length) : path),
-    searchPath,
+  const onHost = (path: string) => (path.startsWith(HOST) ? path.slice(HOST.length) : path);
+  const buffers = new Map(
+    Object.entries(invocation.buffers).map(([path, text]) => [resolve("/", path), text]),
   );
+  const mounts = new Mounts((path) => buffers.get(onHost(path)) ?? readFile?.(onHost(path)), searchPath);
   mounts.add(resolve(directory, invocation.file), invocation.text);
   for (const name of valuesOf(/^-(include|imacros)/)) mounts.include(name, directory);
   for (const [name, text] of Object.entries({ ...TARGET_HEADERS, ...invocation.headers })) {
@@ -97,21 +99,27 @@ async function runWithFiles(
       .filter((word, at) => at > 0 || word !== ""),
     ...["-ivfsoverlay", "/.mounted/overlay.json", `-working-directory=${directory}`, invocation.file],
   ];
+  // Output that was handed on can't be taken back, so a run of the preprocessor first finds every header.
+  const { onOutput } = invocation;
   for (;;) {
-    const output = await capture(llvm, frontEnd, mounts.tree(directory));
+    const output = await capture(llvm, onOutput ? [...frontEnd, "-Eonly"] : frontEnd, mounts.tree(directory));
+    if (onOutput && output.ok) return capture(llvm, frontEnd, mounts.tree(directory), onOutput);
     // What remains is named by a macro, or belongs to a library on the host.
     const missing = parseDiagnostics(output.stderr).find(({ message }) =>
       message.endsWith("' file not found"),
     );
-    if (missing?.file === undefined) return output;
+    if (missing?.file === undefined) {
+      const files = mounts.paths().map(onHost);
+      return { ...output, inputs: { files, searchPath: [...searchPath, ...libraryFolders] } };
+    }
     const name = missing.message.slice(1, missing.message.lastIndexOf("'"));
     const folders = [parentOf(resolve(directory, missing.file)), ...hostFolders];
     if (!folders.some((folder) => mounts.include(name, folder))) return output;
   }
 }
 
-async function capture(llvm: Command, args: string[], files: Tree): Promise<Output> {
-  const stdout = textSink();
+async function capture(llvm: Command, args: string[], files: Tree, onOutput?: Invocation["onOutput"]): Promise<Output> {
+  const stdout = textSink(onOutput);
   const stderr = textSink();
   let ok = true;
   try {
@@ -124,12 +132,15 @@ async function capture(llvm: Command, args: string[], files: Tree): Promise<Outp
   return { ok, stdout: stdout.text(), stderr: stderr.text() };
 }
 
-function textSink(): { write(bytes: Uint8Array | null): void; text(): string } {
+function textSink(onPiece?: (piece: string) => void): { write(bytes: Uint8Array | null): void; text(): string } {
   const decoder = new TextDecoder();
   let text = "";
   return {
     write: (bytes) => {
-      if (bytes !== null) text += decoder.decode(bytes, { stream: true });
+      if (bytes === null) return;
+      const piece = decoder.decode(bytes, { stream: true });
+      if (onPiece === undefined) text += piece;
+      else onPiece(piece);
     },
     text: () => text,
   };

@@ -1,11 +1,9 @@
 import type { Tree } from "@yowasp/clang";
+import { includedNames } from "../includes";
 import { parentOf, resolve } from "../paths";
 
 /** A file's content by its absolute path, or `undefined` if there is none. */
 export type FileReader = (path: string) => string | Uint8Array | undefined;
-
-const INCLUDE =
-  /(?:#\s*(?:include|include_next|import|embed)|__has_include(?:_next)?\s*\()\s*["<]([^">\n]+)[">]/g;
 
 /**
  * The user's files that a compilation may open. WebAssembly can't reach the disk, so they are found beforehand,
@@ -23,8 +21,12 @@ export class Mounts {
   add(path: string, content = this.read(path)): void {
     this.contents.set(path, content);
     if (content === undefined) return;
-    const text = typeof content === "string" ? content : new TextDecoder().decode(content);
-    for (const [, name] of text.matchAll(INCLUDE)) this.include(name!, parentOf(path));
+    for (const name of includedNames(content)) this.include(name, parentOf(path));
+  }
+
+  /** The paths of the files that are mounted. */
+  paths(): string[] {
+    return [...this.contents].flatMap(([path, content]) => (content === undefined ? [] : path));
   }
 
   /** Mounts each file that an `#include` of `name` in `folder` may mean, and tells whether any is new. */

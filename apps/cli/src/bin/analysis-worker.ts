@@ -1,3 +1,0 @@
-import { loadProgram } from "./load";
-
-void loadProgram("analyze", "worker").work();

@@ -1,0 +1,6 @@
+export type { AnalysisSettings, UnitAnalysis } from "./jobs/analyze";
+export type { JobInput, JobName, JobOutput } from "./jobs/table";
+export { functionsOf, isNamed, withoutTemplateArguments } from "./names";
+export { toDiagnostic } from "./to-diagnostic";
+export type { Buffers, LoadedUnit, Unit } from "./unit";
+export { withPaths } from "./with-paths";

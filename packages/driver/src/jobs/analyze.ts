@@ -1,0 +1,63 @@
+import type { Diagnostic } from "@x/base";
+import { analyzeModule, type FunctionReport } from "@x/loop-report";
+import { type AdvisedFunction, advise } from "@x/openmp";
+import { isNamed } from "../names";
+import { toDiagnostic } from "../to-diagnostic";
+import type { LoadedUnit } from "../unit";
+import { withPaths } from "../with-paths";
+import { isolatingFailures, releasingBodies } from "./functions";
+
+/** What to analyse, and how hard to try. */
+export interface AnalysisSettings {
+  /** Only the functions of these names, in system headers too. */
+  readonly functions?: readonly string[];
+  /** Examine memory in full in loops that something else already keeps sequential. */
+  readonly exhaustive?: boolean;
+  /** The solver's budget for each loop. */
+  readonly steps?: number;
+}
+
+/** The loops of one unit. */
+export interface UnitAnalysis {
+  readonly functions: readonly AdvisedFunction[];
+  /** One for each function whose analysis failed. */
+  readonly errors: readonly Diagnostic[];
+}
+
+export async function analyzeUnit(loaded: LoadedUnit, settings: AnalysisSettings): Promise<UnitAnalysis> {
+  const { unit, module, compiled } = loaded;
+  const { functions: names, steps } = settings;
+  // Clauses may excuse what keeps a loop sequential, and then its memory matters.
+  const exhaustive = settings.exhaustive ?? compiled?.lines.some(({ text }) => text.includes("pragma omp"));
+  const errors: Diagnostic[] = [];
+  const functions = isolatingFailures(
+    (only) =>
+      analyzeModule(module, { file: unit.name, steps, exhaustive, only: releasingBodies(module, only) }),
+    (fn) => {
+      loaded.throwIfCancelled();
+      return names === undefined ? loaded.isWanted(fn.file) : names.some((name) => isNamed(name, fn));
+    },
+    (error, { name }) => {
+      loaded.throwIfCancelled();
+      const diagnostic = toDiagnostic(error, unit.name);
+      errors.push({ ...diagnostic, message: `in ${name}: ${diagnostic.message}` });
+    },
+  );
+  return { functions: withAdvice(withPaths(functions, loaded.pathOf), loaded), errors };
+}
+
+function withAdvice(
+  functions: readonly FunctionReport[],
+  { compiled, pathOf, read }: LoadedUnit,
+): AdvisedFunction[] {
+  if (compiled === undefined) {
+    return functions.map((fn) => ({
+      ...fn,
+      loops: fn.loops.map((loop) => ({ ...loop, pragma: null, advice: [] })),
+    }));
+  }
+  return advise(functions, {
+    read,
+    lines: compiled.lines.map((line) => ({ ...line, file: pathOf(line.file) })),
+  });
+}

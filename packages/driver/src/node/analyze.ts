@@ -1,0 +1,25 @@
+import type { Diagnostic } from "@x/base";
+import type { AdvisedFunction } from "@x/openmp";
+import type { AnalysisSettings } from "../jobs/analyze";
+import type { Project } from "./project";
+
+/** The loops of a project. */
+export interface Analysis {
+  /** In the order of the units. `undefined` if none of them could be read. */
+  readonly functions: readonly AdvisedFunction[] | undefined;
+  /** The paths, units and functions that failed. */
+  readonly errors: readonly Diagnostic[];
+  readonly notes: readonly Diagnostic[];
+}
+
+/** Gives each loop of a project its verdict. Rejects only if the project is cancelled, or its clang can't be used. */
+export async function analyze(project: Project, settings: AnalysisSettings = {}): Promise<Analysis> {
+  const results = await project.run("analyze", () => settings);
+  const outputs = results.flatMap(({ output }) => output ?? []);
+  const notes = new Map(results.flatMap(({ notes }) => notes).map((note) => [note.message, note]));
+  return {
+    functions: outputs.length === 0 ? undefined : outputs.flatMap(({ functions }) => functions),
+    errors: [...project.errors, ...results.flatMap(({ output, error }) => error ?? output?.errors ?? [])],
+    notes: [...project.notes, ...notes.values()],
+  };
+}

@@ -1,0 +1,106 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { type Diagnostic, InputError } from "@x/base";
+import { languageOf, parseCompileDatabase } from "@x/clang";
+import { toDiagnostic } from "../to-diagnostic";
+import type { Buffers, Unit } from "../unit";
+import { displayPath, readStream, readText, statOf } from "./files";
+
+/** The units that some paths stand for, in a fixed order, and what was wrong with the others. */
+export interface Discovery {
+  readonly units: Unit[];
+  readonly errors: Diagnostic[];
+  readonly notes: Diagnostic[];
+}
+
+const DATABASES = ["compile_commands.json", "build/compile_commands.json"];
+const LOOKS_LIKE_IR =
+  /^(; ModuleID|source_filename =|target (triple|datalayout) =|\s*(define|declare) [^\n]*@)/m;
+
+export async function discover(
+  paths: readonly string[],
+  flags: readonly string[],
+  buffers: Buffers,
+): Promise<Discovery> {
+  const found: Discovery = { units: [], errors: [], notes: [] };
+  for (const path of new Set(paths)) {
+    try {
+      for (const unit of await unitsOf(path, flags, buffers, found.notes)) {
+        if (unit instanceof InputError) found.errors.push(unit.diagnostic);
+        else found.units.push(unit);
+      }
+    } catch (error) {
+      found.errors.push(toDiagnostic(error, path));
+    }
+  }
+  return found;
+}
+
+async function unitsOf(
+  path: string,
+  flags: readonly string[],
+  buffers: Buffers,
+  notes: Diagnostic[],
+): Promise<(Unit | InputError)[]> {
+  if (path === "-") return [fromText("<stdin>", await readStream(path, "<stdin>"), flags)];
+  if (Object.hasOwn(buffers, resolve(path))) return [fromFile(path, flags, buffers)];
+  const stats = statOf(path);
+  if (stats.isDirectory()) return fromFolder(path, flags, notes);
+  if (!stats.isFile()) return [fromText(path, await readStream(path, path), flags)];
+  if (/\.json$/i.test(path)) return fromDatabase(path, flags);
+  if (/\.ll$/i.test(path) && stats.size > 0) return [{ kind: "ir", name: path, file: path }];
+  return [fromFile(path, flags, buffers)];
+}
+
+function fromFile(path: string, flags: readonly string[], buffers: Buffers): Unit {
+  const { text, ...unit } = fromText(path, readText(path, buffers), flags);
+  // clang reads a source from the disk, in whatever encoding it has.
+  return unit.kind === "ir" ? { ...unit, text } : unit;
+}
+
+function fromText(name: string, text: string, flags: readonly string[]): Unit {
+  if (text.trim() === "") throw new InputError({ file: name, line: 1, message: "the file is empty" });
+  if (languageOf(name) !== undefined) return { kind: "source", name, file: name, text, flags };
+  if (text.includes("\0"))
+    throw new InputError({ file: name, line: 1, message: "not C, C++ or LLVM IR text" });
+  return { kind: LOOKS_LIKE_IR.test(text) ? "ir" : "source", name, file: name, text, flags };
+}
+
+function fromDatabase(file: string, flags: readonly string[]): (Unit | InputError)[] {
+  const readResponse = (path: string) => (existsSync(path) ? readText(path) : undefined);
+  const entries = parseCompileDatabase(readText(file), {
+    file: displayPath(resolve(file)),
+    readText: readResponse,
+  });
+  if (entries.length === 0) throw new InputError({ file, message: "it lists no C or C++ file" });
+  return entries.map((entry) => {
+    if (entry instanceof InputError) return entry;
+    const directory = resolve(entry.directory ?? ".");
+    const name = displayPath(resolve(directory, entry.file));
+    if (!existsSync(directory))
+      return new InputError({ file: name, message: `its directory, ${directory}, is missing` });
+    return { ...entry, kind: "source", name, directory, flags: [...(entry.flags ?? []), ...flags] };
+  });
+}
+
+async function fromFolder(
+  folder: string,
+  flags: readonly string[],
+  notes: Diagnostic[],
+): Promise<(Unit | InputError)[]> {
+  const database = DATABASES.map((name) => join(folder, name)).find(existsSync);
+  if (database !== undefined) {
+    notes.push({ file: folder, message: `using the files and flags in ${database}` });
+    return fromDatabase(database, flags);
+  }
+  const { glob } = await import("tinyglobby");
+  const ignore = ["**/node_modules/**", "**/CMakeFiles/**"];
+  const names = await glob("**/*.{c,cc,cpp,cxx,c++,ll}", { cwd: folder, ignore, caseSensitiveMatch: false });
+  if (names.length === 0)
+    throw new InputError({ file: folder, message: "no C, C++ or LLVM IR file in this folder" });
+  const withIncludes = [...flags, `-iquote${folder}`, `-I${join(folder, "include")}`];
+  return names.sort().map((name) => {
+    const file = join(folder, name);
+    return { kind: /\.ll$/i.test(name) ? "ir" : "source", name: file, file, flags: withIncludes };
+  });
+}

@@ -1,0 +1,37 @@
+import { Cache, type CacheOptions } from "./cache";
+import { discover } from "./discover";
+import { withAbsolutePaths } from "./files";
+import { Loader, type LoaderOptions } from "./loader";
+import { Project, type ProjectOptions } from "./project";
+import { type ThreadOptions, Threads } from "./threads";
+
+/** What stays the same for all of a driver's projects. */
+export interface DriverOptions extends LoaderOptions, ThreadOptions {
+  /** Without it, nothing is kept between runs. */
+  readonly cache?: CacheOptions;
+}
+
+/** Owns a clang, worker threads and a cache. The threads keep the process alive until {@link Driver.close}. */
+export class Driver {
+  private readonly loader: Loader;
+  private readonly threads: Threads;
+  private readonly cache: Cache | undefined;
+
+  constructor(options: DriverOptions = {}) {
+    this.loader = new Loader(options);
+    this.threads = new Threads(this.loader, options);
+    this.cache = options.cache && new Cache(options.cache);
+  }
+
+  /** Finds the units that these paths stand for: files, compile databases, folders, or `-` for standard input. */
+  async open(paths: readonly string[], options: ProjectOptions = {}): Promise<Project> {
+    const buffers = withAbsolutePaths(options.buffers ?? {});
+    const { loader, threads, cache } = this;
+    const discovery = await discover(paths, options.flags ?? [], buffers);
+    return new Project(discovery, { ...options, buffers }, { loader, threads, cache });
+  }
+
+  close(): Promise<void> {
+    return this.threads.close();
+  }
+}

@@ -1,0 +1,6 @@
+export { type Analysis, analyze } from "./analyze";
+export type { CacheOptions } from "./cache";
+export { Driver, type DriverOptions } from "./driver";
+export { displayPath, readSource, realPath } from "./files";
+export { answerOf, type MergedFunction, mergeInstances } from "./merge";
+export type { Progress, Project, ProjectOptions, RunOptions, UnitResult } from "./project";

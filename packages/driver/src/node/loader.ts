@@ -1,0 +1,112 @@
+import { resolve } from "node:path";
+import { entryOf, InputError, once } from "@x/base";
+import { type Compiled, type CompiledData, CompileError, type Compiler, compiledFrom } from "@x/clang";
+import { findCompiler } from "@x/clang/node";
+import type { Module } from "@x/ir";
+import { readModule } from "@x/llvm";
+import type { Buffers, LoadedUnit, Unit } from "../unit";
+import { checkSize, displayPath, readBytes, readText, statOf, withAbsolutePaths } from "./files";
+
+/** How to turn C into IR. */
+export interface LoaderOptions {
+  /** A program's name or path, or `wasm`. By default the system's clang, and otherwise the WebAssembly build. */
+  readonly clang?: string;
+  /** Also look at the functions of system headers. */
+  readonly systemHeaders?: boolean;
+  /** Called while the calling thread loads the WebAssembly clang. */
+  readonly onClangProgress?: (loadedBytes: number, totalBytes: number) => void;
+}
+
+export interface LoadRequest {
+  readonly unit: Unit;
+  readonly buffers: Buffers;
+  /** In shared memory: not 0 once the run is cancelled. */
+  readonly cancellation: Int32Array;
+  /** What clang made of the unit earlier in the run. */
+  readonly compiled?: CompiledData;
+  readonly onRead?: (path: string) => void;
+}
+
+/** IR doesn't say which headers were the system's, but the languages' own libraries are easy to tell. */
+const STANDARD_LIBRARY = /\/include\/(.*\/)?(c\+\+|bits)\/|\/lib\/clang\/[\d.]+\/include\/|^\/rustc\//;
+
+/** Turns units into IR, with one clang that is looked for when it is first needed. */
+export class Loader {
+  /** Throws an `InputError` if the clang that the user named can't be used. */
+  readonly compiler: () => Compiler;
+
+  constructor(readonly options: LoaderOptions) {
+    this.compiler = once(() => findCompiler({ clang: options.clang, onProgress: options.onClangProgress }));
+  }
+
+  async load(request: LoadRequest): Promise<LoadedUnit> {
+    const { unit, buffers } = request;
+    const throwIfCancelled = () => {
+      if (Atomics.load(request.cancellation, 0) !== 0) throw new Error("cancelled");
+    };
+    throwIfCancelled();
+    const kept = request.compiled && compiledFrom(request.compiled);
+    const compiled = kept ?? (unit.kind === "source" ? await this.compile(unit, buffers) : undefined);
+    throwIfCancelled();
+    const irName = compiled === undefined ? unit.name : `${unit.name} (as IR)`;
+    const module = readModule(compiled?.ir ?? unit.text ?? readText(unit.file, buffers), irName);
+    const isSystem = compiled?.isSystemFile ?? ((file: string) => STANDARD_LIBRARY.test(file));
+    const paths = new Map([[irName, irName]]);
+    const bytesOf = (path: string) => {
+      if (path === unit.name && unit.text !== undefined) return Buffer.from(unit.text);
+      request.onRead?.(path);
+      return readBytes(path, buffers);
+    };
+    return {
+      unit,
+      module,
+      compiled,
+      notes: (compiled?.ignoredFlags ?? []).map((flag) => ({ message: `ignored the compiler flag ${flag}` })),
+      isWanted: (file) => file === undefined || this.options.systemHeaders === true || !isSystem(file),
+      pathOf: (file) =>
+        entryOf(paths, file, () => pathIn(unit, compiled ? "." : directoryOf(module, file), file)),
+      read: (path) => bytesOf(path)?.toString(),
+      readBytes: bytesOf,
+      inspect: (args, onOutput) => this.compiler().inspect({ ...unit, buffers }, compiled!.dialect, args, onOutput),
+      withBuffers: (edited) =>
+        this.load({
+          ...request,
+          unit: Object.hasOwn(edited, unit.name) ? { ...unit, text: undefined } : unit,
+          buffers: { ...buffers, ...withAbsolutePaths(edited) },
+          compiled: undefined,
+        }),
+      throwIfCancelled,
+    };
+  }
+
+  private async compile(unit: Unit, buffers: Buffers): Promise<Compiled> {
+    if (unit.text === undefined && !Object.hasOwn(buffers, resolve(unit.name)))
+      checkSize(unit.name, statOf(unit.name).size);
+    try {
+      return await this.compiler().compile({ ...unit, buffers });
+    } catch (error) {
+      if (!(error instanceof CompileError)) throw error;
+      const [first, ...others] = error.errors;
+      const file = pathIn(unit, ".", first.file ?? unit.file);
+      const help = [
+        first.help ?? [],
+        file === unit.name ? [] : `while compiling ${unit.name}`,
+        first.message.endsWith("file not found")
+          ? "Give the folder that holds it after --, as in: -- -Iinclude"
+          : [],
+        others.length > 0 ? `and ${others.length} more error${others.length === 1 ? "" : "s"}` : [],
+      ].flat();
+      throw new InputError({ ...first, file, help: help.join("\n") || undefined });
+    }
+  }
+}
+
+function pathIn(unit: Unit, directory: string, file: string): string {
+  const path = resolve(unit.directory ?? ".", directory, file);
+  return path === resolve(unit.name) ? unit.name : displayPath(path);
+}
+
+function directoryOf(module: Module, file: string): string {
+  const owner = module.functions.find((fn) => fn.mayHaveLoops() && fn.subprogram()?.file.name === file);
+  return (owner ?? module.functions[0])?.subprogram()?.file.directory ?? ".";
+}

@@ -1,0 +1,181 @@
+import { hostname } from "node:os";
+import type { Diagnostic } from "@x/base";
+import type { JobInput, JobName, JobOutput } from "../jobs/table";
+import type { Buffers, LoadedUnit, Unit } from "../unit";
+import type { Cache } from "./cache";
+import type { Discovery } from "./discover";
+import { readSource } from "./files";
+import type { Loader } from "./loader";
+import { type Dependencies, Snapshot } from "./snapshot";
+import type { Outcome, Task } from "./task";
+import type { Threads } from "./threads";
+
+/** What belongs to one run over some files. */
+export interface ProjectOptions {
+  /** Compiler flags, added to those of a compile database. */
+  readonly flags?: readonly string[];
+  /** Unsaved files, sources or headers. */
+  readonly buffers?: Buffers;
+  /** Makes {@link Project.run} reject at once. Threads stop after the function that they are working on. */
+  readonly signal?: AbortSignal;
+  /** Called when a job starts, and after each unit that was not in the cache. */
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+/** How far a job has come. */
+export interface Progress {
+  readonly job: JobName;
+  readonly done: number;
+  readonly total: number;
+  /** The first unit that is not done. */
+  readonly waitingFor: Unit | undefined;
+}
+
+/** How to run one job. */
+export interface RunOptions {
+  /** By default all of the project's. */
+  readonly units?: readonly Unit[];
+  /** Keep what clang made of each unit, compressed, because another job follows. */
+  readonly keepCompiled?: boolean;
+}
+
+/** What came of a job on one unit: its `output`, or else an `error`. */
+export interface UnitResult<Output> {
+  readonly unit: Unit;
+  readonly output?: Output;
+  readonly error?: Diagnostic;
+  readonly notes: readonly Diagnostic[];
+  readonly isFromCache: boolean;
+}
+
+interface CacheEntry<Output> {
+  readonly dependencies: Dependencies;
+  readonly fingerprint: string;
+  readonly output: Output;
+  readonly notes: readonly Diagnostic[];
+}
+
+interface Services {
+  readonly loader: Loader;
+  readonly threads: Threads;
+  readonly cache: Cache | undefined;
+}
+
+/** The units of one run, as their files were when it was opened. After an edit, open another. */
+export class Project {
+  /** In a fixed order. */
+  readonly units: readonly Unit[];
+  /** What was wrong with the paths and database entries that gave no unit. */
+  readonly errors: readonly Diagnostic[];
+  readonly notes: readonly Diagnostic[];
+  private readonly buffers: Buffers;
+  private readonly snapshot: Snapshot;
+  private readonly compiled = new Map<Unit, Uint8Array>();
+  /** Compile errors, which a later job would only meet again. */
+  private readonly failures = new Map<Unit, Diagnostic>();
+  private readonly cancellation = new Int32Array(new SharedArrayBuffer(4));
+
+  /** @internal */
+  constructor(
+    discovery: Discovery,
+    private readonly options: ProjectOptions,
+    private readonly services: Services,
+  ) {
+    ({ units: this.units, errors: this.errors, notes: this.notes } = discovery);
+    this.buffers = options.buffers ?? {};
+    this.snapshot = new Snapshot(this.buffers);
+  }
+
+  /**
+   * Runs a job on each unit, and gives the results in the units' order. A result is taken from the cache if the unit,
+   * its files and its input are the same, so an input should hold only what that unit uses.
+   */
+  async run<Name extends JobName>(
+    job: Name,
+    inputFor: (unit: Unit, index: number) => JobInput<Name>,
+    { units = this.units, keepCompiled = false }: RunOptions = {},
+  ): Promise<UnitResult<JobOutput<Name>>[]> {
+    type Output = JobOutput<Name>;
+    const { buffers, cancellation, options } = this;
+    options.signal?.throwIfAborted();
+    // A clang that can't be used is one error, not one for each unit.
+    if (units.some(({ kind }) => kind === "source")) this.services.loader.compiler();
+    const tasks = units.map((unit, index): Task => {
+      const compiled = this.compiled.get(unit);
+      return { job, unit, input: inputFor(unit, index), buffers, cancellation, compiled, keepCompiled };
+    });
+    const results = tasks.map((task) => this.knownResult<Output>(task));
+    const open = [...results.keys()].filter((index) => results[index] === undefined);
+    let done = units.length - open.length;
+    const report = () =>
+      options.onProgress?.({ job, done, total: units.length, waitingFor: units[results.indexOf(undefined)] });
+    report();
+    const work = this.services.threads.run(
+      open.map((index) => tasks[index]!),
+      (outcome, at) => {
+        if (options.signal?.aborted) return;
+        results[open[at]!] = this.record<Output>(tasks[open[at]!]!, outcome);
+        done++;
+        report();
+      },
+    );
+    await this.unlessCancelled(work);
+    this.services.cache?.trim();
+    return results as UnitResult<Output>[];
+  }
+
+  /** One unit as IR, on this thread and past the cache. Rejects with an `InputError` if it doesn't compile. */
+  load(unit: Unit): Promise<LoadedUnit> {
+    return this.services.loader.load({ unit, buffers: this.buffers, cancellation: this.cancellation });
+  }
+
+  /** The text of a file that a result names, whether it came from a buffer, a pipe or the disk. */
+  read(path: string): string | undefined {
+    return this.units.find(({ name }) => name === path)?.text ?? readSource(path, this.buffers);
+  }
+
+  private knownResult<Output>(task: Task): UnitResult<Output> | undefined {
+    const { unit } = task;
+    const error = this.failures.get(unit);
+    if (error !== undefined) return { unit, error, notes: [], isFromCache: false };
+    const entry = this.services.cache?.get<CacheEntry<Output>>(this.keyOf(task));
+    if (entry === undefined || entry.fingerprint !== this.snapshot.fingerprint(entry.dependencies))
+      return undefined;
+    return { unit, output: entry.output, notes: entry.notes, isFromCache: true };
+  }
+
+  private record<Output>(task: Task, outcome: Outcome): UnitResult<Output> {
+    const { unit } = task;
+    if (outcome.kind === "failed") {
+      if (outcome.isUnreadable) this.failures.set(unit, outcome.error);
+      return { unit, error: outcome.error, notes: [], isFromCache: false };
+    }
+    const { output, notes, dependencies, compiled } = outcome;
+    if (compiled !== undefined) this.compiled.set(unit, compiled);
+    const { cache } = this.services;
+    const fingerprint = cache && this.snapshot.fingerprint(dependencies);
+    if (fingerprint !== undefined) cache?.set(this.keyOf(task), { dependencies, fingerprint, output, notes });
+    return { unit, output: output as Output, notes, isFromCache: false };
+  }
+
+  /** Paths in results are relative to the working directory, and `-march=native` stands for the processor. */
+  private keyOf({ job, unit, input }: Task): unknown {
+    const { loader } = this.services;
+    const compiler = unit.kind === "source" && loader.compiler().identity;
+    const host = unit.flags?.some((flag) => flag.endsWith("=native")) && hostname();
+    return [job, unit, input, compiler, host, loader.options.systemHeaders === true, process.cwd()];
+  }
+
+  private async unlessCancelled(work: Promise<void>): Promise<void> {
+    const { signal } = this.options;
+    if (signal === undefined) return work;
+    let cancel = () => {};
+    const cancelled = new Promise<void>((resolve) => {
+      cancel = () => resolve(void Atomics.store(this.cancellation, 0, 1));
+    });
+    if (signal.aborted) cancel();
+    signal.addEventListener("abort", cancel);
+    await Promise.race([work, cancelled]).finally(() => signal.removeEventListener("abort", cancel));
+    signal.throwIfAborted();
+  }
+}

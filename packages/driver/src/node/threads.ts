@@ -1,0 +1,57 @@
+import { availableParallelism } from "node:os";
+import { fileURLToPath } from "node:url";
+import workerpool, { type Pool } from "workerpool";
+import { toDiagnostic } from "../to-diagnostic";
+import type { Loader } from "./loader";
+import { type Outcome, runTask, type Task } from "./task";
+
+/** Where jobs run. */
+export interface ThreadOptions {
+  /** The number of threads. By default one for each core, at most 8. */
+  readonly jobs?: number;
+  /** Never work on the calling thread, which must stay responsive. By default it takes a lone unit, or all for one job. */
+  readonly background?: boolean;
+}
+
+const MAX_DEFAULT_JOBS = 8;
+
+/** Runs tasks on workers, which start when they are first needed, or on this thread. */
+export class Threads {
+  private pool: Pool | undefined;
+
+  constructor(
+    private readonly loader: Loader,
+    private readonly options: ThreadOptions,
+  ) {}
+
+  /** Resolves once `onOutcome` has been called for each task. */
+  async run(tasks: readonly Task[], onOutcome: (outcome: Outcome, index: number) => void): Promise<void> {
+    const { jobs = Math.min(availableParallelism(), MAX_DEFAULT_JOBS), background } = this.options;
+    if (!background && (jobs === 1 || tasks.length === 1)) {
+      for (const [index, task] of tasks.entries()) onOutcome(await runTask(task, this.loader), index);
+      return;
+    }
+    await Promise.all(tasks.map(async (task, index) => onOutcome(await this.onWorker(task, jobs), index)));
+  }
+
+  async close(): Promise<void> {
+    const { pool } = this;
+    this.pool = undefined;
+    await pool?.terminate(true);
+  }
+
+  /** If a worker dies, as for lack of memory, only its current unit is lost. */
+  private async onWorker(task: Task, maxWorkers: number): Promise<Outcome> {
+    const { clang, systemHeaders } = this.loader.options;
+    this.pool ??= workerpool.pool(fileURLToPath(new URL("./worker.js", import.meta.url)), {
+      maxWorkers,
+      workerType: "thread",
+      workerThreadOpts: { workerData: { clang, systemHeaders }, execArgv: [] },
+    });
+    try {
+      return await this.pool.exec("run", [task]);
+    } catch (error) {
+      return { kind: "failed", error: toDiagnostic(error, task.unit.name) };
+    }
+  }
+}

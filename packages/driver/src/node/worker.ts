@@ -1,0 +1,8 @@
+// The entry point of a worker thread. A bundler must emit it as `worker.js`, beside the module that starts it.
+import { workerData } from "node:worker_threads";
+import workerpool from "workerpool";
+import { Loader } from "./loader";
+import { runTask, type Task } from "./task";
+
+const loader = new Loader(workerData);
+workerpool.worker({ run: (task: Task) => runTask(task, loader) });

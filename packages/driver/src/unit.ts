@@ -1,0 +1,39 @@
+import type { Diagnostic } from "@x/base";
+import type { Compilation, Compiled } from "@x/clang";
+import type { Module } from "@x/ir";
+
+/** A translation unit: plain data, so that it can go to a worker. */
+export interface Unit extends Omit<Compilation, "buffers"> {
+  readonly kind: "ir" | "source";
+  /** Its path as the user would write it. */
+  readonly name: string;
+}
+
+/** Contents that replace those on the disk, by path. */
+export type Buffers = NonNullable<Compilation["buffers"]>;
+
+/** A unit as IR, with all that a job may read. The cache knows only of what a job reads through this. */
+export interface LoadedUnit {
+  readonly unit: Unit;
+  readonly module: Module;
+  /** Only for C and C++. */
+  readonly compiled: Compiled | undefined;
+  readonly notes: readonly Diagnostic[];
+  /** Whether the user wants to hear of the functions in a file, named as in the debug information. */
+  isWanted(file: string | undefined): boolean;
+  /** The path to show for a file that is named as in the debug information, or as clang names it. */
+  pathOf(file: string): string;
+  /** The text of a file that is named as by `pathOf`. A byte-order mark stays, because clang's columns count it. */
+  read(path: string): string | undefined;
+  /** The same file's bytes, as clang saw them. */
+  readBytes(path: string): Uint8Array | undefined;
+  /**
+   * What clang prints for the unit with further arguments, such as its AST. `onOutput` takes it in pieces instead.
+   * Precondition: `compiled` is present.
+   */
+  inspect(args: readonly string[], onOutput?: (piece: string) => void): Promise<string>;
+  /** The unit compiled again with some files, named as by `pathOf`, replaced. Rejects with an `InputError`. */
+  withBuffers(buffers: Buffers): Promise<LoadedUnit>;
+  /** Throws if nobody waits for the result any more. A job calls it between its steps. */
+  throwIfCancelled(): void;
+}
