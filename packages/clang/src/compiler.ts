@@ -78,7 +78,12 @@ export interface Compiler {
    * `-fsyntax-only -Xclang -ast-dump=json`. `args` are not filtered. Rejects as `compile` does. With `onOutput`, the
    * text goes there as it comes, and the result is empty.
    */
-  inspect(compilation: Compilation, dialect: Dialect, args: readonly string[], onOutput?: (piece: string) => void): Promise<string>;
+  inspect(
+    compilation: Compilation,
+    dialect: Dialect,
+    args: readonly string[],
+    onOutput?: (piece: string) => void,
+  ): Promise<string>;
 }
 
 /** Source that doesn't compile. Its `diagnostic` is the first of its `errors`. */

@@ -63,7 +63,8 @@ export function createCompiler(backend: Backend): Compiler {
     version,
     identity,
     compile: async (unit) => compiledFrom(await compile(backend, unit)),
-    inspect: async (unit, dialect, args, onOutput) => (await runClang(backend, unit, dialect, args, onOutput)).stdout,
+    inspect: async (unit, dialect, args, onOutput) =>
+      (await runClang(backend, unit, dialect, args, onOutput)).stdout,
   };
 }
 

@@ -128,7 +128,10 @@ test("the cache stays within its limit, and keeps what was used last", async () 
   await setTimeout(20);
   cache.get(0);
   cache.trim();
-  const used = filesIn(folder).reduce((sum, file) => sum + Math.max(statSync(file).blocks * 512, statSync(file).size), 0);
+  const used = filesIn(folder).reduce(
+    (sum, file) => sum + Math.max(statSync(file).blocks * 512, statSync(file).size),
+    0,
+  );
   expect(used).toBeLessThanOrEqual(maxBytes);
   expect(cache.get(0)).toBe(0);
 });
@@ -138,7 +141,9 @@ test("a cancelled run rejects, and the driver goes on with the next", async () =
   const buffers = { "a.c": CLEAR, "b.c": CLEAR };
   const stop = new AbortController();
   const onProgress = ({ done }) => done === 1 && stop.abort(new Error("stale"));
-  await expect(analyze(await driver.open(["a.c", "b.c"], { buffers, signal: stop.signal, onProgress }))).rejects.toThrow("stale");
+  await expect(
+    analyze(await driver.open(["a.c", "b.c"], { buffers, signal: stop.signal, onProgress })),
+  ).rejects.toThrow("stale");
   expect((await analyze(await driver.open(["a.c"], { buffers }))).functions).toHaveLength(1);
 });
 

@@ -1,10 +1,10 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { text as textOf } from "node:stream/consumers";
 import { existsSync, statSync } from "node:fs";
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
+import { text as textOf } from "node:stream/consumers";
 import type { Compiler } from "../compiler";
 import { createCompiler, type Invocation, type Output } from "../driver";
 
@@ -112,7 +112,12 @@ async function run(
     for await (const piece of child.stdout.setEncoding("utf8")) {
       if (onOutput !== undefined) onOutput(piece);
       else if (stdout.length < MAX_OUTPUT_BYTES) stdout += piece;
-      else return { ok: false, stdout: "", stderr: `error: clang's output passes ${MAX_OUTPUT_BYTES / 2 ** 20} MB` };
+      else
+        return {
+          ok: false,
+          stdout: "",
+          stderr: `error: clang's output passes ${MAX_OUTPUT_BYTES / 2 ** 20} MB`,
+        };
     }
     const failure = await ending;
     return { ok: failure === undefined, stdout, stderr: (await errors) || (failure ?? "") };

@@ -1,3 +1,4 @@
+import { entryOf } from "@x/base";
 import type { Command, Tree } from "@yowasp/clang";
 import { split } from "shlex";
 import type { Compiler } from "../compiler";
@@ -21,6 +22,14 @@ export interface WasmOptions {
   readonly target?: string;
 }
 
+/** What earlier runs found out. */
+interface Memory {
+  /** The driver's answers, by its arguments: starting it costs as much as compiling a small file. */
+  readonly plans: Map<string, Output>;
+  /** For each source, the headers that were mounted only after clang missed them, with their folders. */
+  readonly lateHeaders: Map<string, Map<string, string>>;
+}
+
 const OWN_HEADERS = "/.include";
 const HOST = "/.host";
 const LIBC = "/usr/include/wasm32-wasip1";
@@ -28,7 +37,7 @@ const LIBC = "/usr/include/wasm32-wasip1";
 /** clang 22, compiled to WebAssembly, with a C and a C++ library. Nothing is loaded until it compiles. */
 export function createWasmCompiler(options: WasmOptions = {}): Compiler {
   let loading: Promise<Command> | undefined;
-  const plans = new Map<string, Output>();
+  const memory: Memory = { plans: new Map(), lateHeaders: new Map() };
   return createCompiler({
     name: "wasm",
     version: 22,
@@ -38,7 +47,7 @@ export function createWasmCompiler(options: WasmOptions = {}): Compiler {
         loading = undefined;
         throw error;
       });
-      return runWithFiles(await loading, invocation, options, plans);
+      return runWithFiles(await loading, invocation, options, memory);
     },
   });
 }
@@ -51,12 +60,11 @@ async function load({ onProgress }: WasmOptions): Promise<Command> {
   return runLLVM;
 }
 
-/** @param plans The driver's answers, by its arguments: starting it costs as much as compiling a small file. */
 async function runWithFiles(
   llvm: Command,
   invocation: Invocation,
   options: WasmOptions,
-  plans: Map<string, Output>,
+  memory: Memory,
 ): Promise<Output> {
   const { readFile, libraryFolders = [], target = "x86_64-pc-linux-gnu" } = options;
   const directory = resolve(options.directory ?? "/", invocation.directory ?? ".");
@@ -89,8 +97,8 @@ async function runWithFiles(
   ];
   // The driver can neither start the front end nor see through the overlay: it only plans a run on standard input.
   const key = JSON.stringify(args);
-  const plan = plans.get(key) ?? (await capture(llvm, ["clang", "-###", ...args, "-"], {}));
-  if (plan.ok) plans.set(key, plan);
+  const plan = memory.plans.get(key) ?? (await capture(llvm, ["clang", "-###", ...args, "-"], {}));
+  if (plan.ok) memory.plans.set(key, plan);
   const command = /^ ".*"-cc1".*$/m.exec(plan.stderr)?.[0];
   if (!plan.ok || command === undefined) return { ...plan, ok: false };
   const frontEnd = [
@@ -99,11 +107,12 @@ async function runWithFiles(
       .filter((word, at) => at > 0 || word !== ""),
     ...["-ivfsoverlay", "/.mounted/overlay.json", `-working-directory=${directory}`, invocation.file],
   ];
-  // Output that was handed on can't be taken back, so a run of the preprocessor first finds every header.
-  const { onOutput } = invocation;
+  // Output that was handed on can't be taken back, so what the file's compilation had to look for is mounted at once.
+  const lateHeaders = entryOf(memory.lateHeaders, resolve(directory, invocation.file), () => new Map());
+  if (invocation.onOutput !== undefined)
+    for (const [name, folder] of lateHeaders) mounts.include(name, folder);
   for (;;) {
-    const output = await capture(llvm, onOutput ? [...frontEnd, "-Eonly"] : frontEnd, mounts.tree(directory));
-    if (onOutput && output.ok) return capture(llvm, frontEnd, mounts.tree(directory), onOutput);
+    const output = await capture(llvm, frontEnd, mounts.tree(directory), invocation.onOutput);
     // What remains is named by a macro, or belongs to a library on the host.
     const missing = parseDiagnostics(output.stderr).find(({ message }) =>
       message.endsWith("' file not found"),
@@ -114,11 +123,18 @@ async function runWithFiles(
     }
     const name = missing.message.slice(1, missing.message.lastIndexOf("'"));
     const folders = [parentOf(resolve(directory, missing.file)), ...hostFolders];
-    if (!folders.some((folder) => mounts.include(name, folder))) return output;
+    const folder = folders.find((each) => mounts.include(name, each));
+    if (folder === undefined) return output;
+    lateHeaders.set(name, folder);
   }
 }
 
-async function capture(llvm: Command, args: string[], files: Tree, onOutput?: Invocation["onOutput"]): Promise<Output> {
+async function capture(
+  llvm: Command,
+  args: string[],
+  files: Tree,
+  onOutput?: Invocation["onOutput"],
+): Promise<Output> {
   const stdout = textSink(onOutput);
   const stderr = textSink();
   let ok = true;
@@ -132,7 +148,10 @@ async function capture(llvm: Command, args: string[], files: Tree, onOutput?: In
   return { ok, stdout: stdout.text(), stderr: stderr.text() };
 }
 
-function textSink(onPiece?: (piece: string) => void): { write(bytes: Uint8Array | null): void; text(): string } {
+function textSink(onPiece?: (piece: string) => void): {
+  write(bytes: Uint8Array | null): void;
+  text(): string;
+} {
   const decoder = new TextDecoder();
   let text = "";
   return {

@@ -67,7 +67,8 @@ export class Loader {
         entryOf(paths, file, () => pathIn(unit, compiled ? "." : directoryOf(module, file), file)),
       read: (path) => bytesOf(path)?.toString(),
       readBytes: bytesOf,
-      inspect: (args, onOutput) => this.compiler().inspect({ ...unit, buffers }, compiled!.dialect, args, onOutput),
+      inspect: (args, onOutput) =>
+        this.compiler().inspect({ ...unit, buffers }, compiled!.dialect, args, onOutput),
       withBuffers: (edited) =>
         this.load({
           ...request,
