@@ -25,7 +25,9 @@ const allowedImports = {
     "dependence",
   ],
   "packages/sparsify": ["base", "tensor", "merger"],
+  "packages/loop-analysis": ["base", "ir", "effects", "scev", "domain", "dependence", "polyhedral-validate"],
   "packages/loop-report": [
+    "loop-analysis",
     "base",
     "presburger",
     "ir",

@@ -298,6 +298,9 @@ importers:
       '@x/llvm':
         specifier: workspace:^
         version: link:../../packages/llvm
+      '@x/loop-analysis':
+        specifier: workspace:^
+        version: link:../../packages/loop-analysis
       '@x/loop-report':
         specifier: workspace:^
         version: link:../../packages/loop-report
@@ -491,6 +494,40 @@ importers:
         specifier: workspace:^
         version: link:../ir
 
+  packages/loop-analysis:
+    dependencies:
+      '@x/base':
+        specifier: workspace:^
+        version: link:../base
+      '@x/dependence':
+        specifier: workspace:^
+        version: link:../dependence
+      '@x/domain':
+        specifier: workspace:^
+        version: link:../domain
+      '@x/effects':
+        specifier: workspace:^
+        version: link:../effects
+      '@x/ir':
+        specifier: workspace:^
+        version: link:../ir
+      '@x/polyhedral-validate':
+        specifier: workspace:^
+        version: link:../polyhedral-validate
+      '@x/scev':
+        specifier: workspace:^
+        version: link:../scev
+    devDependencies:
+      '@x/clang':
+        specifier: workspace:^
+        version: link:../clang
+      '@x/llvm':
+        specifier: workspace:^
+        version: link:../llvm
+      '@x/testing':
+        specifier: workspace:^
+        version: link:../testing
+
   packages/loop-report:
     dependencies:
       '@x/base':
@@ -508,6 +545,9 @@ importers:
       '@x/ir':
         specifier: workspace:^
         version: link:../ir
+      '@x/loop-analysis':
+        specifier: workspace:^
+        version: link:../loop-analysis
       '@x/polyhedral-validate':
         specifier: workspace:^
         version: link:../polyhedral-validate

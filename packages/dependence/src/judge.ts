@@ -10,6 +10,7 @@ import type { Conflict } from "./pairs";
 import { proverFor } from "./relate";
 import type { RunTimeCheck } from "./remedies/checks";
 import { Planner, type Remedy } from "./remedies/plan";
+import type { Separation } from "./remedies/ranges";
 import { isBetweenUpdates } from "./remedies/reduction";
 import { findRewrite, type RangeRewrite } from "./remedies/rewrites";
 
@@ -29,6 +30,8 @@ export interface MemoryJudgement<A extends Access = Access> {
   readonly doubts: readonly Doubt<A>[];
   /** Conditions that together stand for all the checks among the remedies. */
   readonly checks: readonly Formula[];
+  /** For those of the conditions that keep two pointers apart, what they say. */
+  readonly separations: ReadonlyMap<Formula, Separation<A>>;
   /** Removes every dependence that has no remedy. */
   readonly rewrite?: RangeRewrite;
 }
@@ -66,7 +69,7 @@ class Judge<A extends Access> {
   isComplete = true;
   readonly evidence: Evidence<A>;
   readonly planner: Planner<A>;
-  readonly checks: RunTimeCheck[] = [];
+  readonly checks: RunTimeCheck<A>[] = [];
 
   constructor(
     readonly nest: Nest<A>,
@@ -316,5 +319,11 @@ export function judgeMemory<A extends Access>(
     aliased.length === 0;
   const rewrite =
     isOnlyObstacle && checks.length === 0 ? findRewrite(nest, prover, stuck, stuck[0]!.witness!) : undefined;
-  return { dependences, doubts, checks, rewrite };
+  const separations = new Map<Formula, Separation<A>>();
+  for (const { condition, separation } of judge.checks) {
+    const provisos =
+      separation?.ranges.flatMap(({ provided }) => conjuncts(provided)) ?? conjuncts(condition);
+    for (const part of conjuncts(condition)) if (!provisos.includes(part)) separations.set(part, separation!);
+  }
+  return { dependences, doubts, checks, separations, rewrite };
 }

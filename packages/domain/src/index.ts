@@ -41,5 +41,5 @@ export { Valuation } from "./solver/valuation";
 export { Terms } from "./terms";
 export type { Notation, Spelling } from "./text/notation";
 export { type Lookup, parseCondition, parseInteger } from "./text/parse";
-export { printCondition, printExactInteger, printInteger } from "./text/print";
+export { isComputable, type Operands, printCondition, printExactInteger, printInteger } from "./text/print";
 export { type Definition, isInside, type Operator, type Scope, type Variable } from "./variable";

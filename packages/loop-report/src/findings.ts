@@ -3,8 +3,12 @@ import type { Dependence, Position, Reason, Site } from "./report";
 /** Without those that have the key of an earlier one. */
 export function distinct<T>(items: readonly T[], keyOf: (item: T) => string = JSON.stringify): T[] {
   if (items.length < 2) return [...items];
-  const seen = new Set<string>();
-  return items.filter((item) => seen.size < seen.add(keyOf(item)).size);
+  const firsts = new Map<string, T>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!firsts.has(key)) firsts.set(key, item);
+  }
+  return [...firsts.values()];
 }
 
 /** Without those that are like an earlier one. Findings on different lines never are. */
@@ -68,16 +72,14 @@ function rankOf(dependence: Dependence): number {
 }
 
 /** A loop's findings as its report lists them: each once, and the best examples first. */
-export function sortOut(findings: readonly (Dependence | Reason)[]): {
+export function sortOut(
+  found: readonly Dependence[],
+  reasons: Reason[],
+): {
   dependences: Dependence[];
   reasons: Reason[];
 } {
-  const reasons: Reason[] = [];
-  const ranked: { dependence: Dependence; rank: number }[] = [];
-  for (const finding of findings) {
-    if ("message" in finding) reasons.push(finding);
-    else ranked.push({ dependence: finding, rank: rankOf(finding) });
-  }
+  const ranked = found.map((dependence) => ({ dependence, rank: rankOf(dependence) }));
   const dependences = ranked.sort((a, b) => a.rank - b.rank).map(({ dependence }) => dependence);
   return {
     dependences: distinctByLine(dependences, ({ source }) => source, areOneDependence),

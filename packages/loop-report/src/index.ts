@@ -1,6 +1,6 @@
+export { type Effort, type FunctionIdentity, type Instance, MAX_LOOP_DEPTH } from "@x/loop-analysis";
 export { compareMoments, type Legality, type Moment } from "@x/polyhedral-validate";
-export { type AnalyzeOptions, analyzeModule, type FunctionIdentity, MAX_LOOP_DEPTH } from "./analyze";
-export type { Effort } from "./attempts";
+export { type AnalyzeOptions, analyzeModule, describeFunction } from "./analyze";
 export { explainLoop, headerLines } from "./explain/explain";
 export type {
   AccessPair,
@@ -22,7 +22,7 @@ export type {
 export { isPairOf } from "./explain/working";
 export { type LoopModelReport, modelOfLoop } from "./legality/model";
 export { checkTransformations, planTransformations, type TransformationPlan } from "./legality/plan";
-export type { Instance, LegalityReport } from "./legality/report";
+export type { LegalityReport } from "./legality/report";
 export type {
   Assumption,
   Check,

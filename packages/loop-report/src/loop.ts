@@ -1,101 +1,42 @@
-import { type MemoryDependence, verdictOf } from "@x/dependence";
-import { type FunctionFacts, type IrAccess, isUsers } from "@x/dependence/ir";
-import { isDeadEnd } from "@x/domain/ir";
-import type { Loop } from "@x/ir";
-import { type Attempt, conclude, type Effort } from "./attempts";
-import { countWork, describeTripCount } from "./counts";
+import type { LoopAnalysis } from "@x/loop-analysis";
+import { Describer } from "./describer";
 import { distinct, sortOut } from "./findings";
-import { describeInductions } from "./inductions";
 import { nameOfLocal } from "./names/path";
-import type { Places } from "./places";
-import type { Dependence, LoopReport, Reason, Requirement } from "./report";
-import { suggest } from "./suggestions";
+import { describeReason } from "./reasons";
+import type { LoopReport, Requirement } from "./report";
 
-/** What is found about a loop, as opposed to where it is. */
-export type Findings = Omit<LoopReport, "id" | "parent" | "depth" | "file" | "line" | "column" | "end">;
-
-/** Findings for a loop that is not analysed. */
-export function refusal(reason: Reason): Findings {
-  return {
-    tripCount: null,
-    exits: 0,
-    verdict: "unknown",
-    private: [],
-    inductions: [],
-    requires: [],
-    reasons: [reason],
-    dependences: [],
-    suggestions: [],
-    work: null,
-  };
-}
-
-/** Gives a dependence that has no witness that of the same two accesses in another attempt. */
-function withWitness(
-  found: Dependence | Reason,
-  { source, sink }: MemoryDependence<IrAccess>,
-  other: Attempt | undefined,
-): Dependence | Reason {
-  if (other === undefined || !("vectors" in found) || found.witness !== null) return found;
-  const twin = other.judgement.memory.dependences.find(
-    (each) =>
-      each.witness !== undefined &&
-      each.source.instruction === source.instruction &&
-      each.sink.instruction === sink.instruction,
-  );
-  const described = twin && other.describer.memory(twin);
-  return described !== undefined && "vectors" in described ? { ...found, witness: described.witness } : found;
-}
-
-/** Analyses one loop. Precondition: it holds no irreducible cycle. */
-export function examineLoop(facts: FunctionFacts, loop: Loop, places: Places, effort: Effort): Findings {
-  const { describer, judgement, skipsMemory, detailed } = conclude(facts, loop, places, effort);
-  const { model } = describer;
-  const { scalars, exits, memory } = judgement;
-  const checks = memory.checks.map((condition) => describer.checks.write(condition));
-  const findings: (Dependence | Reason)[] = [
-    ...model.obstacles.map(({ kind, message, instruction }) => ({
-      kind,
-      message,
-      ...places.at(instruction),
-    })),
-    ...exits.map((exit) => describer.exit(exit)),
-    ...scalars.dependences.map((dependence) => describer.scalar(dependence)),
-    ...memory.dependences.map((dependence) =>
-      withWitness(describer.memory(dependence), dependence, detailed),
+/** One loop's result in the source's names. */
+export function describeLoop(loop: LoopAnalysis): LoopReport {
+  const describer = loop.context && new Describer(loop.context);
+  const required = loop.requires.map((requirement) => describer!.requirement(requirement));
+  // A requirement that the user cannot read is of no use, and the report then promises nothing.
+  const isWorded = !required.includes(undefined);
+  const unworded = isWorded ? [] : [{ cause: "unavailable" as const, position: loop.places.start }];
+  const { dependences, reasons } = sortOut(
+    loop.dependences.map((each) =>
+      describer!.dependence(each, each.remedy && describer!.requirement(each.remedy)),
     ),
-    ...memory.doubts.map((doubt) => describer.doubt(doubt)),
-  ];
-  const remark = (kind: Reason["kind"], message: string): void =>
-    void findings.push({ kind, message, ...places.start });
-  if (skipsMemory)
-    remark(
-      "skipped",
-      "its accesses to memory were not compared, since something else already keeps it sequential",
-    );
-  if (checks.includes(undefined))
-    remark("dependence", "the run-time check cannot be written in the source's names");
-  const { dependences, reasons } = sortOut(findings);
-  const verdict = verdictOf(dependences, reasons.length > 0);
-  const requires = (): Requirement[] => [
-    ...checks.map((expression) => ({ kind: "check" as const, expression: expression! })),
-    ...dependences.flatMap(({ remedy }) => (remedy?.kind === "check" ? [] : [remedy!])),
-  ];
+    [...loop.reasons, ...unworded].map((reason) => describeReason(reason, describer)),
+  );
+  // Checks come first, and then the others in the order of the dependences that they remove.
+  const rankOf = (requirement: Requirement): number =>
+    requirement.kind === "check" ? -1 : dependences.findIndex(({ remedy }) => remedy === requirement) >>> 0;
   return {
-    tripCount: describeTripCount(describer),
-    exits: loop.exits.filter(({ to }) => !isDeadEnd(to)).length,
-    verdict,
-    private: distinct(scalars.private.filter(isUsers).map(nameOfLocal)),
+    ...loop.heading,
+    tripCount: (loop.tripCount && describer!.count(loop.tripCount)) ?? null,
+    exits: loop.exits,
+    verdict: isWorded ? loop.verdict : "unknown",
+    private: distinct(loop.private.map(nameOfLocal)),
     inductions: [
-      ...describeInductions(describer, scalars.inductions),
+      ...loop.inductions.map((induction) => describer!.induction(induction)),
       ...distinct(
-        scalars.restored.map((local) => ({ variable: nameOfLocal(local), step: "0", liveAfter: false })),
+        loop.restored.map((local) => ({ variable: nameOfLocal(local), step: "0", liveAfter: false })),
       ),
     ],
-    requires: verdict === "conditional" ? distinct(requires()) : [],
+    requires: isWorded ? distinct((required as Requirement[]).sort((a, b) => rankOf(a) - rankOf(b))) : [],
     reasons,
     dependences,
-    suggestions: suggest(describer, judgement),
-    work: skipsMemory ? null : countWork(model),
+    suggestions: loop.suggestions.flatMap((suggestion) => describer!.suggestion(suggestion)),
+    work: loop.work?.toString() ?? null,
   };
 }

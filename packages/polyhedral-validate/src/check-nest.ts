@@ -1,13 +1,6 @@
 import { Polynomial } from "@x/base";
-import {
-  type AccessRecord,
-  type AskedAccess,
-  type DependenceKind,
-  type NestWitness,
-  proverFor,
-  type Question,
-  witnessOf,
-} from "@x/dependence";
+import type { AccessRecord, DependenceKind, NestWitness, Question } from "@x/dependence";
+import { type AskedAccess, proverFor, witnessOf } from "@x/dependence/internal";
 import { all, type Formula, type Notation, printCondition } from "@x/domain";
 import type { Reversal } from "./legality/judge";
 import { type Legality, Plan } from "./legality/plan";

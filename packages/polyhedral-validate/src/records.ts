@@ -1,5 +1,6 @@
 import { InputError, Polynomial, type Undecided } from "@x/base";
-import { type AskedAccess, type AskedLoop, AskedNests, type Question } from "@x/dependence";
+import type { Question } from "@x/dependence";
+import { type AskedAccess, type AskedLoop, AskedNests } from "@x/dependence/internal";
 import { isInside, type Scope } from "@x/domain";
 import { buildModel } from "./model/build";
 import type { Model } from "./model/model";

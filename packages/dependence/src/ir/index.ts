@@ -3,17 +3,16 @@ export type { Chain } from "./chain";
 export { type ExitTest, findExitTest } from "./exit-test";
 export { type DataExit, exitConditions } from "./exits";
 export { FunctionFacts, mayWrite, type Writes } from "./function-facts";
+export { heldBaseOf } from "./held-pointers";
 export { type InstructionPair, instructionPairs, type PairAnswer, type PairLevel } from "./instruction-pairs";
 export {
-  isSettledWithoutMemory,
+  type CallerKnowledge,
   judgeLoop,
   type LoopJudgement,
   type LoopModel,
   type ModelOptions,
-  mayNeedHeldBases,
   modelLoop,
   type PlacedObstacle,
-  type SourceKnowledge,
 } from "./loop";
 export { printDependences } from "./print-da";
 export { IrRegion, type RegionOptions } from "./region";
@@ -26,5 +25,4 @@ export {
   type ScalarJudgement,
 } from "./scalars";
 export type { Stability } from "./stability";
-export { tripCount } from "./trip-count";
 export { followChain } from "./updates";

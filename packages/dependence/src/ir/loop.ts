@@ -8,7 +8,6 @@ import type { IrAccess } from "./accesses";
 import { type DataExit, exitConditions, findDataExits } from "./exits";
 import { Repetition } from "./first-steps";
 import type { FunctionFacts } from "./function-facts";
-import { heldBaseOf } from "./held-pointers";
 import { IrRegion, type RegionOptions } from "./region";
 import { closedForm, judgeScalars, type ScalarDependence, type ScalarJudgement } from "./scalars";
 
@@ -35,7 +34,7 @@ export interface LoopJudgement {
 }
 
 /** What only the caller knows. */
-export interface SourceKnowledge {
+export interface CallerKnowledge {
   /** Whether a condition or value can be evaluated just before the loop. */
   canState?(subject: Formula | Polynomial): boolean;
   /** Rejects a witness that no real input gives. */
@@ -90,7 +89,7 @@ export function modelLoop(facts: FunctionFacts, loop: Loop, options: ModelOption
 /** Finds the dependences that a loop carries through scalars, exits and memory. */
 export function judgeLoop(
   { region, nest, obstacles }: LoopModel,
-  { canState, isRealistic, showsCarried }: SourceKnowledge = {},
+  { canState, isRealistic, showsCarried }: CallerKnowledge = {},
 ): LoopJudgement {
   const repetition = new Repetition(region, nest);
   const scalars = judgeScalars(repetition);
@@ -106,34 +105,4 @@ export function judgeLoop(
   );
   const checks = [...region.presumed, ...memory.checks];
   return { scalars, exits, isBlocked, memory: region.presumed.length === 0 ? memory : { ...memory, checks } };
-}
-
-/** Whether a judgement that ignored memory already shows that the loop cannot run in parallel. */
-export function isSettledWithoutMemory(
-  { region, obstacles }: LoopModel,
-  { scalars, exits }: LoopJudgement,
-): boolean {
-  if (obstacles.length > 0 || exits.some(({ witness }) => witness !== undefined)) return true;
-  // A scalar may turn out to be an induction, once a load that gives its step is found to be stable.
-  const mayAdvance = [...region.stability.declined].some((load) =>
-    region.facts.prepared.users(load).some(({ op }) => op !== "icmp" && op !== "load"),
-  );
-  return scalars.dependences.some(
-    ({ witness, remedy, value }) =>
-      witness !== undefined && remedy === undefined && (value?.type.kind === "float" || !mayAdvance),
-  );
-}
-
-/** Whether only computed pointers stand in the way, so that a model with held bases may find a check. */
-export function mayNeedHeldBases({ region }: LoopModel, { isBlocked, memory }: LoopJudgement): boolean {
-  const isComputed = ({ effect }: IrAccess): boolean =>
-    effect !== undefined && heldBaseOf(region.facts.prepared, region.irLoop!, effect.pointer) !== undefined;
-  const stuck = memory.dependences.filter(({ remedy }) => remedy === undefined);
-  const open = [...stuck, ...memory.doubts];
-  return (
-    !isBlocked &&
-    open.length > 0 &&
-    open.every(({ source, sink }) => isComputed(source) || isComputed(sink)) &&
-    stuck.every(({ source, sink }) => !source.base.equals(sink.base))
-  );
 }

@@ -23,14 +23,17 @@ import { inDeclaredBounds, second } from "../exact/conflict";
 import type { Access, Nest } from "../nest";
 import type { Conflict } from "../pairs";
 import { Freedom } from "./freedom";
+import type { Separation } from "./ranges";
 import { Unwrapper } from "./wrapping";
 
 /** A condition on what doesn't change in the loop. */
-export interface RunTimeCheck {
+export interface RunTimeCheck<A extends Access = Access> {
   readonly kind: "check";
   readonly condition: Formula;
   /** Whether it only keeps subscripts within their declared lengths, and so may bound the loop. */
   readonly isDeclared?: boolean;
+  /** What the condition says, if it keeps two pointers apart. */
+  readonly separation?: Separation<A>;
 }
 
 /** A check excludes at most this many convex pieces of the parameter space. */
@@ -59,7 +62,7 @@ export class CheckFinder {
   readonly #fits = new Map<Access, Formula | undefined>();
   readonly #stated = new Map<Variable, boolean>();
   /** All the checks so far, which often cover the next pair too. */
-  #known: RunTimeCheck | undefined;
+  #known: RunTimeCheck<never> | undefined;
   /** The sets of pairs that those checks are known to empty. */
   readonly #covered = new Set<Domain>();
   #limited: Prover | undefined;
@@ -72,14 +75,14 @@ export class CheckFinder {
   ) {}
 
   /** A check that empties the conflict's pairs, and leaves the loop free to run. */
-  checkFor(conflict: Conflict): RunTimeCheck | undefined {
+  checkFor(conflict: Conflict): RunTimeCheck<never> | undefined {
     if (this.#covered.has(conflict.pairs)) return this.#known;
     const check = this.#find(conflict);
     if (check !== undefined) this.#covered.add(conflict.pairs);
     return check;
   }
 
-  #find(conflict: Conflict): RunTimeCheck | undefined {
+  #find(conflict: Conflict): RunTimeCheck<never> | undefined {
     const { source: a, sink: b, pairs, member } = conflict;
     const parameters = this.nest.terms.support([pairs.condition], (variable) => !this.#isParameter(variable));
     if (!parameters.some(this.#isParameter)) return undefined;
@@ -110,7 +113,7 @@ export class CheckFinder {
   };
 
   /** If the accesses meet only when a subscript leaves its declared row, the check is that none does. */
-  #declaredCheck(a: Access, b: Access, pairs: Domain): RunTimeCheck | undefined {
+  #declaredCheck(a: Access, b: Access, pairs: Domain): RunTimeCheck<never> | undefined {
     const [ours, theirs] = [inDeclaredBounds(a), inDeclaredBounds(b)];
     if (all(ours, theirs) === TRUE || !this.prover.excludes(pairs, ours, mapForms(theirs, second(this.nest))))
       return undefined;
@@ -129,7 +132,7 @@ export class CheckFinder {
       : { kind: "check", condition: all(...(fits as Formula[])), isDeclared: true };
   }
 
-  #projectedCheck({ source: a, sink: b, pairs, member }: Conflict): RunTimeCheck | undefined {
+  #projectedCheck({ source: a, sink: b, pairs, member }: Conflict): RunTimeCheck<never> | undefined {
     this.#limited ??= this.prover.limitedTo(STEPS_FOR_PROJECTION);
     if (this.#limited.budget.exhausted) return undefined;
     const run = this.freedom.ordinaryRun(a, b, this.freedom.longest);

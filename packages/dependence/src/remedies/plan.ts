@@ -5,11 +5,11 @@ import type { Access, Nest } from "../nest";
 import type { Conflict } from "../pairs";
 import { CheckFinder, type RunTimeCheck } from "./checks";
 import { type PrivateStorage, privatize } from "./private";
-import { Spans, STEPS_TO_SHORTEN } from "./ranges";
+import { areApart, Spans, STEPS_TO_SHORTEN } from "./ranges";
 import { findReduction, isBetweenUpdates, type MemoryReduction } from "./reduction";
 
 /** What removes a conflict in memory. */
-export type Remedy<A extends Access = Access> = RunTimeCheck | MemoryReduction<A> | PrivateStorage<A>;
+export type Remedy<A extends Access = Access> = RunTimeCheck<A> | MemoryReduction<A> | PrivateStorage<A>;
 
 /** Chooses remedies for the conflicts of one loop. */
 export class Planner<A extends Access> {
@@ -72,7 +72,7 @@ export class Planner<A extends Access> {
   }
 
   /** The accesses of one base with exact offsets, and the check that gives them those. Undefined if none wraps. */
-  withoutWrapping(base: Polynomial): { accesses: A[]; check: RunTimeCheck } | undefined {
+  withoutWrapping(base: Polynomial): { accesses: A[]; check: RunTimeCheck<A> } | undefined {
     const own = this.nest.accesses.filter((access) => access.base.equals(base));
     const exact = own.map((access) => this.checks.unwrapper.of(access));
     if (!exact.every((each) => each !== undefined) || exact.every(({ wraps }) => wraps.length === 0))
@@ -88,14 +88,15 @@ export class Planner<A extends Access> {
   }
 
   /** A check that keeps two pointers' accesses apart. Call it after {@link Planner.forArray} has seen both arrays. */
-  forPointers(pairs: readonly (readonly [A, A])[]): RunTimeCheck | undefined {
+  forPointers(pairs: readonly (readonly [A, A])[]): RunTimeCheck<A> | undefined {
     const { nest } = this;
     const involved = [...new Set(pairs.flat())];
     const [these, those] = [true, false].map((side) =>
       involved.filter(({ base }) => base.equals(involved[0]!.base) === side),
     ) as [A[], A[]];
-    const apart = those.length === 0 ? undefined : this.spans.apart(these, those);
-    if (apart === undefined) return undefined;
+    const [ours, theirs] = those.length === 0 ? [] : [this.spans.rangeOf(these), this.spans.rangeOf(those)];
+    if (ours === undefined || theirs === undefined) return undefined;
+    const apart = areApart(ours, theirs);
     const bases = [these[0]!.base, those[0]!.base] as const;
     // Pointers that together bound the loop, as `begin` and `end` do, cannot be moved apart at will.
     const bounding = nest.terms
@@ -104,8 +105,11 @@ export class Planner<A extends Access> {
     const areTied = bases.every((base) => bounding.includes(`${base}`));
     if (areTied && !this.prover.admits(this.checks.freedom.ordinaryRun(these[0]!, those[0]!, 2n), apart))
       return undefined;
-    const condition = this.#worksInPlace(...bases) ? any(apart, equal(...bases)) : apart;
-    return nest.canState?.(condition) === false ? undefined : { kind: "check", condition };
+    const mayCoincide = this.#worksInPlace(...bases);
+    const condition = mayCoincide ? any(apart, equal(...bases)) : apart;
+    return nest.canState?.(condition) === false
+      ? undefined
+      : { kind: "check", condition, separation: { ranges: [ours, theirs], mayCoincide } };
   }
 
   /** The conjuncts of the checks, less those that the others imply. Undefined if together they stop the loop. */

@@ -20,6 +20,30 @@ export interface Span {
   readonly provided: Formula;
 }
 
+/** The bytes from the least of `base + starts` up to the greatest of `base + ends`, which hold some accesses. */
+export interface ByteRange<A extends Access = Access> extends Span {
+  readonly base: Polynomial;
+  readonly accesses: readonly A[];
+}
+
+/** That two ranges share no byte. */
+export interface Separation<A extends Access = Access> {
+  readonly ranges: readonly [ByteRange<A>, ByteRange<A>];
+  /** The two bases may also be equal, as in `a[i] = f(b[i])`. */
+  readonly mayCoincide: boolean;
+}
+
+/** That the ranges are right, and that one ends before the other starts. */
+export function areApart(a: ByteRange, b: ByteRange): Formula {
+  const before = (first: ByteRange, last: ByteRange): Formula =>
+    all(
+      ...first.ends.flatMap((end) =>
+        last.starts.map((start) => atLeast(last.base.plus(start), first.base.plus(end))),
+      ),
+    );
+  return all(a.provided, b.provided, any(before(a, b), before(b, a)));
+}
+
 /** A proof that would only shorten a check gets few steps. */
 export const STEPS_TO_SHORTEN: number = 400;
 
@@ -73,18 +97,16 @@ export class Spans {
     };
   }
 
+  /** Precondition: the accesses have one base. */
+  rangeOf<A extends Access>(accesses: readonly A[]): ByteRange<A> | undefined {
+    const span = this.of(accesses);
+    return span && { ...span, base: accesses[0]!.base, accesses };
+  }
+
   /** That two sets of accesses, each with one base, cover separate stretches of memory. */
   apart(these: readonly Access[], those: readonly Access[]): Formula | undefined {
-    const [a, b] = [this.of(these), this.of(those)];
-    if (a === undefined || b === undefined) return undefined;
-    const before = (first: Span, firstBase: Polynomial, last: Span, lastBase: Polynomial): Formula =>
-      all(
-        ...first.ends.flatMap((end) =>
-          last.starts.map((start) => atLeast(lastBase.plus(start), firstBase.plus(end))),
-        ),
-      );
-    const [ours, theirs] = [these[0]!.base, those[0]!.base];
-    return all(a.provided, b.provided, any(before(a, ours, b, theirs), before(b, theirs, a, ours)));
+    const [a, b] = [this.rangeOf(these), this.rangeOf(those)];
+    return a && b && areApart(a, b);
   }
 
   #find(access: Access): Span | undefined {

@@ -10,7 +10,7 @@ export interface MemoryReduction<A extends Access = Access> extends Update {
   readonly kind: "reduction";
   readonly accesses: readonly A[];
   /** Needed for the other accesses to stay clear of it. */
-  readonly checks: readonly RunTimeCheck[];
+  readonly checks: readonly RunTimeCheck<never>[];
 }
 
 /** Accesses of one array up to which each element is a reduction of its own. */
@@ -62,7 +62,7 @@ export function findReduction<A extends Access>(
   const isElement = offsets.size === 1 && !terms.variesIn(model.offset, loop);
   const span = isElement ? undefined : tools.spans.of(accesses);
   if (!isElement && span === undefined) return undefined;
-  const checks: RunTimeCheck[] =
+  const checks: RunTimeCheck<never>[] =
     span === undefined || span.provided === TRUE ? [] : [{ kind: "check", condition: span.provided }];
   const start = span?.starts.reduce((a, b) => terms.extreme("min", a, b)) ?? model.offset;
   const bytes = span?.ends.reduce((a, b) => terms.extreme("max", a, b)).minus(start) ?? model.bytes;

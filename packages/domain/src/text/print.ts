@@ -281,3 +281,25 @@ export function printInteger(terms: Terms, value: Polynomial, notation: Notation
 export function printExactInteger(terms: Terms, value: Polynomial, notation: Notation): string | undefined {
   return attempt(() => new Printer(terms, notation, false).widenedFor([value]).sum(value));
 }
+
+/** What C has to compute with: the range of each variable that it can read, and the widths of its widest signed types. */
+export interface Operands {
+  rangeOf(variable: Variable): Interval | undefined;
+  readonly widths: readonly number[];
+}
+
+/** Whether a value is a formula of the operands, or a condition can be decided from them without overflow. */
+export function isComputable(terms: Terms, subject: Formula | Polynomial, operands: Operands): boolean {
+  const notation: Notation = {
+    wideTypes: operands.widths.map((bits) => ({ name: "", bits })),
+    spell(variable) {
+      const range = operands.rangeOf(variable);
+      return range && { text: "", range };
+    },
+  };
+  const text =
+    subject instanceof Polynomial
+      ? printInteger(terms, subject, notation)
+      : printCondition(terms, subject, notation);
+  return text !== undefined;
+}

@@ -1,9 +1,10 @@
 import { InputError } from "@x/base";
 import { FunctionFacts } from "@x/dependence/ir";
 import { type Module, prepareForAnalysis } from "@x/ir";
-import { type AnalyzeOptions, chosenFunctions, deepestIn, MAX_LOOP_DEPTH } from "../analyze";
+import { MAX_LOOP_DEPTH, type OutlinedLoop } from "@x/loop-analysis";
+import { chosenFunctions, deepestIn, nameOf, outlineLoops } from "@x/loop-analysis/internal";
+import type { AnalyzeOptions } from "../analyze";
 import { planTransformations } from "../legality/plan";
-import { nameOf, type OutlinedLoop, outlineLoops } from "../outline";
 import { NamedNest } from "./nest";
 import { reorder } from "./reorder";
 import { runNest, sampleInput } from "./space";
@@ -17,7 +18,7 @@ function locate(
 ): { facts: FunctionFacts; outline: OutlinedLoop[]; chosen: OutlinedLoop } {
   for (const fn of chosenFunctions(module, options)) {
     if (!id.startsWith(`${nameOf(fn)}#`)) continue;
-    const facts = new FunctionFacts(prepareForAnalysis(fn));
+    const facts = new FunctionFacts(prepareForAnalysis(fn), options.summaries);
     const outline = outlineLoops(facts.prepared, options.file ?? module.file);
     const chosen = outline.find(({ heading }) => heading.id === id);
     if (chosen !== undefined) return { facts, outline, chosen };

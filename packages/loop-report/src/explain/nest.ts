@@ -2,10 +2,10 @@ import { Polynomial } from "@x/base";
 import { type FunctionFacts, type IrAccess, type IrRegion, modelLoop } from "@x/dependence/ir";
 import type { Formula, Variable } from "@x/domain";
 import type { Loop } from "@x/ir";
+import type { OutlinedLoop } from "@x/loop-analysis";
+import { counterOf, elementAt, LoopContext } from "@x/loop-analysis/internal";
 import { Describer } from "../describer";
-import { counterOf } from "../names/counters";
-import { elementAt, printPath, rootOfLocal } from "../names/path";
-import type { OutlinedLoop } from "../outline";
+import { printPath, spellLocal } from "../names/path";
 import type { NestAccess, NestLoop, NestParameter } from "./types";
 import { vocabulary } from "./vocabulary";
 
@@ -26,7 +26,7 @@ export class NamedNest {
 
   constructor(facts: FunctionFacts, outline: readonly OutlinedLoop[], root: OutlinedLoop, steps?: number) {
     this.root = root.loop!;
-    this.describer = new Describer(modelLoop(facts, this.root, { steps }), root.places);
+    this.describer = new Describer(new LoopContext(modelLoop(facts, this.root, { steps }), root.places));
     this.region = this.describer.model.region;
     for (const { loop, heading } of outline) {
       if (loop === undefined || !(this.root.containsLoop(loop) || loop.containsLoop(this.root))) continue;
@@ -37,7 +37,7 @@ export class NamedNest {
         parent,
         depth,
         line,
-        variable: counter === undefined ? null : rootOfLocal(counter.local).text,
+        variable: counter === undefined ? null : spellLocal(counter.local),
         form: counter?.form,
       });
     }
@@ -47,7 +47,7 @@ export class NamedNest {
   describe(access: IrAccess): NestAccess {
     const array = this.describer.accesses.array(access);
     const { inBody, places } = this.describer;
-    const path = inBody.path(access.base, inBody.asWritten(access.offset), elementAt(access));
+    const path = inBody.path(access.base, inBody.values.asWritten(access.offset), elementAt(access));
     const text =
       path &&
       printPath(path, (index) => inBody.print(index) ?? vocabulary(this, [access]).rename(`${index}`));
@@ -84,7 +84,7 @@ export class NamedNest {
       const isFixed = !terms.variesIn(Polynomial.variable(variable.name), this.region.loop!);
       // What is computed from other values cannot be chosen freely.
       const isFree = origin?.kind !== "operation";
-      const name = isInteger && isFixed && isFree ? this.describer.inBody.rootOf(variable)?.text : undefined;
+      const name = isInteger && isFixed && isFree ? this.describer.inBody.nameOf(variable) : undefined;
       if (name === undefined || [...this.parameters.values()].some((other) => other.name === name)) continue;
       const isSigned = (variable.range.min ?? -1n) < 0n;
       this.parameters.set(variable, { name, isBound: bounds.includes(variable), isSigned });

@@ -1,5 +1,5 @@
 import { Polynomial } from "@x/base";
-import { proverFor } from "@x/dependence";
+import { proverFor } from "@x/dependence/internal";
 import { equal } from "@x/domain";
 import type { Dependence } from "../report";
 import type { NamedNest } from "./nest";

@@ -1,5 +1,5 @@
 import { Polynomial } from "@x/base";
-import { loopsBetween } from "@x/dependence";
+import { loopsBetween } from "@x/dependence/internal";
 import type { IrAccess } from "@x/dependence/ir";
 import type { Loop } from "@x/ir";
 import type { NamedNest } from "./nest";
@@ -21,7 +21,7 @@ export function vocabulary(
     accesses.flatMap(({ offset, domain }) => [offset, domain.condition]),
   )) {
     const text = nest.describer.inBody.print(
-      nest.describer.inBody.asWritten(Polynomial.variable(variable.name)),
+      nest.describer.inBody.values.asWritten(Polynomial.variable(variable.name)),
     );
     if (text !== undefined) names.set(variable.name, /^[%\w.]+$/.test(text) ? text : `(${text})`);
   }
@@ -31,7 +31,7 @@ export function vocabulary(
     const [name, form] = [loopName(nest, loop), nest.loops.get(loop)?.form];
     const isSame = form?.equals(Polynomial.variable(scope.counter)) === true;
     names.set(scope.counter, isSame ? name : `#${name}`);
-    if (form !== undefined && !isSame) counted.push([name, nest.describer.inBody.asWritten(form)]);
+    if (form !== undefined && !isSame) counted.push([name, nest.describer.inBody.values.asWritten(form)]);
   }
   const escaped = [...names.keys()]
     .sort((a, b) => b.length - a.length)

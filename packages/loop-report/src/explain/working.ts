@@ -1,5 +1,6 @@
 import type { Polynomial } from "@x/base";
-import { ClassicalTier, commonLoops, proverFor, relate } from "@x/dependence";
+import { relate } from "@x/dependence";
+import { ClassicalTier, commonLoops, proverFor } from "@x/dependence/internal";
 import type { IrAccess } from "@x/dependence/ir";
 import { type Expr, fold } from "@x/scev";
 import type { Dependence } from "../report";
@@ -60,7 +61,7 @@ function addressOf(nest: NamedNest, tier: ClassicalTier, access: IrAccess): Addr
   const { evolution } = nest.region.domains.values;
   const { inBody } = nest.describer;
   const print = (value: Polynomial): string =>
-    inBody.print(inBody.asWritten(value)) ?? vocabulary(nest, [access]).rename(`${value}`);
+    inBody.print(inBody.values.asWritten(value)) ?? vocabulary(nest, [access]).rename(`${value}`);
   const shape = access.offset.variables().length > 1 ? tier.shapeOf(access) : undefined;
   return {
     access: nest.describe(access),

@@ -1,9 +1,9 @@
 import type { Module } from "@x/ir";
+import { LoopIndex } from "@x/loop-analysis/internal";
 import { dependencesOf, printModel } from "@x/polyhedral-validate";
 import { Detector, modelScop } from "@x/polyhedral-validate/ir";
 import type { AnalyzeOptions } from "../analyze";
 import type { Position } from "../report";
-import { LoopIndex } from "./locate";
 
 /** A loop's polyhedral model as text in isl notation, or what stands in the way of one. */
 export type LoopModelReport =

@@ -30,13 +30,3 @@ export interface LegalityReport {
   /** For a `vectorize` without a width: the largest that is safe, or `unlimited`. */
   readonly maxWidth?: string;
 }
-
-/** One iteration of a loop's body. */
-export interface Instance {
-  /** The innermost loop's id. */
-  readonly loop: string;
-  /** Counted from 0, for that loop and all those around it, outermost first. */
-  readonly iterations: readonly bigint[];
-  /** Chooses the statement. By default it is the first directly in the loop. */
-  readonly line?: number;
-}

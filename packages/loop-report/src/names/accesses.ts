@@ -1,18 +1,10 @@
 import { entryOf, Polynomial } from "@x/base";
 import type { IrAccess } from "@x/dependence/ir";
 import { type Block, calledFunction, isCall, type Local, outermostPosition, type Value } from "@x/ir";
-import { rootOfGlobal } from "./globals";
+import type { AccessPath, Holder } from "@x/loop-analysis";
+import { type Element, elementAt, elementOf, holderOfGlobal, holderOfLocal } from "@x/loop-analysis/internal";
 import type { Names } from "./names";
-import {
-  arrayOf,
-  type Element,
-  elementAt,
-  elementOf,
-  type Path,
-  printPath,
-  type Root,
-  rootOfLocal,
-} from "./path";
+import { arrayOf, type Path, printPath } from "./path";
 
 /** A text with a cast to bytes, a gap or a division, or one that is too long to read. */
 const POOR = /\(char \*\)|…| \/ |.{80}/;
@@ -55,22 +47,28 @@ export class AccessNames {
   #best(access: IrAccess, shorten: (path: Path) => Path): string | undefined {
     const { names } = this;
     if (!this.#paths.has(access))
-      this.#paths.set(access, names.path(access.base, names.asWritten(access.offset), elementAt(access)));
+      this.#paths.set(
+        access,
+        names.path(access.base, names.values.asWritten(access.offset), elementAt(access)),
+      );
     const path = this.#paths.get(access);
     const text = path && this.#print(shorten(path));
     const { effect, instruction } = access;
-    if (!names.hasDebugInfo || effect?.offset !== 0n || (text !== undefined && !POOR.test(text))) return text;
+    if (!names.values.hasDebugInfo || effect?.offset !== 0n || (text !== undefined && !POOR.test(text)))
+      return text;
     const spelled = this.#follow(effect.pointer, instruction.block, elementAt(access));
-    const other = spelled && this.#print(shorten(spelled));
+    const other = spelled && this.#print(shorten(names.named(spelled, this.#subscript)!));
     return text === undefined || (other !== undefined && !POOR.test(other)) ? other : text;
   }
 
+  readonly #subscript = (index: Polynomial): string => this.names.print(index) ?? "…";
+
   #print(path: Path): string {
-    return printPath(path, (index) => this.names.print(index) ?? "…")!;
+    return printPath(path, this.#subscript)!;
   }
 
   /** The way to an address from the nearest variable, member or element that it is computed from. */
-  #follow(pointer: Value, at: Block, element: Element): Path | undefined {
+  #follow(pointer: Value, at: Block, element: Element): AccessPath | undefined {
     const { values } = this.names.region.domains;
     let offset = Polynomial.of(0n);
     let value = pointer;
@@ -88,16 +86,16 @@ export class AccessNames {
       value = operands[0];
     }
     const root = this.#rootOf(value, at);
-    return root && this.names.pathFrom(root, this.names.asWritten(offset), element);
+    return root && this.names.values.pathFrom(root, this.names.values.asWritten(offset), element);
   }
 
-  #rootOf(value: Value, at: Block): Root | undefined {
-    if (value.kind === "global") return rootOfGlobal(value, this.names.region.facts.prepared, undefined);
+  #rootOf(value: Value, at: Block): Holder | undefined {
+    if (value.kind === "global") return holderOfGlobal(value, this.names.region.facts.prepared, undefined);
     const local = this.#localOf(value);
-    if (local !== undefined) return rootOfLocal(local);
+    if (local !== undefined) return holderOfLocal(local);
     const isLoad = value.kind === "instruction" && value.op === "load";
     const path = isLoad ? this.#follow(value.operands[0], at, elementOf(value.type)) : undefined;
-    return path && { text: this.#print(path), type: path.type, isObject: false };
+    return path && { kind: "element", path, type: path.type, isObject: false };
   }
 
   #localOf(value: Value): Local | undefined {

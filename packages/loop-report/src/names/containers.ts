@@ -1,6 +1,3 @@
-/** The member that marks the end of a `std::vector`, in libstdc++ and in libc++. */
-export const END_OF_VECTOR: RegExp = /(\.|->)(_M_impl\._M_finish|__end_)$/;
-
 /** The members by which the C++ containers of libstdc++ and libc++ keep their elements, and what their users write. */
 const SPELLINGS: readonly (readonly [RegExp, string])[] = [
   [/(\.|->)(_M_impl\._M_start|_M_dataplus\._M_p|_M_ptr|_M_str|__begin_|__data_)(?![\w.])/g, "$1data()"],

@@ -1,8 +1,6 @@
 import type { DebugMember, DebugType, Prepared } from "@x/ir";
+import type { RecordType } from "@x/loop-analysis/internal";
 import { isLibraryName } from "./containers";
-
-/** A `struct`, `class` or `union`. */
-export type RecordType = Extract<DebugType, { kind: "struct" }>;
 
 /** A member as the source writes it. */
 export interface MemberName {

@@ -1,253 +1,94 @@
-import { abs, floorDiv, Polynomial } from "@x/base";
-import type { IrAccess } from "@x/dependence/ir";
-import type { DebugMember, DebugType, Instruction, Local, Prepared, Type } from "@x/ir";
+import type { Polynomial } from "@x/base";
+import type { Local } from "@x/ir";
+import type { AccessPath, Holder } from "@x/loop-analysis";
+import { isClosure, isSubscript, type RecordType } from "@x/loop-analysis/internal";
 import { readable } from "./containers";
-import { GUESSED } from "./globals";
-import { nameOfMember, type RecordType } from "./members";
+import { nameOfMember } from "./members";
 
-/** Where a base pointer comes from. */
-export interface Root {
-  readonly text: string;
-  readonly type: DebugType | undefined;
-  /** Whether the base is the address of `text`, as for an array, rather than its value. */
-  readonly isObject: boolean;
-  /** Another name is better: the variable no longer has this value at the loop, or its name may mean something else there. */
-  readonly isStale?: boolean;
-  /** A `size_t` that is known to fit a signed type. */
-  readonly isSize?: boolean;
-  /** For a member of a local that was split: that local, and the bytes before the member. */
-  readonly piece?: { readonly whole: Root; readonly offset: number };
-  /** How code reads it, if the function cannot use `text`, as for a private member. */
-  readonly inCode?: () => string | undefined;
-}
-
-/** A subscript or a member's name. */
-export type Step = Polynomial | string;
-
-/** The way from a base to an element. */
+/** An access path with its root and members in words. */
 export interface Path {
   readonly root: string;
   /** Whether a member that comes first is reached with `->`. */
   readonly isPointer: boolean;
-  readonly steps: readonly Step[];
-  readonly type: DebugType | undefined;
+  /** Subscripts, and the names of members. */
+  readonly steps: readonly (Polynomial | string)[];
   /** The members among the steps that the function cannot name. */
   readonly hidden: readonly string[];
 }
 
-/** What is accessed: its size if that is constant, and for a load or store the kind of its IR type. */
-export interface Element {
-  readonly bytes: bigint | undefined;
-  readonly kind?: Type["kind"];
-  /** Leaves no negative constant in an inner subscript: `a[i - 1][j + 9]` for `a[i][j - 1]`. */
-  readonly roundsDown?: boolean;
-}
+/** Writes a subscript. Undefined if it cannot. */
+export type SubscriptWriter = (index: Polynomial) => string | undefined;
 
-/** The element that a value of this type fills. */
-export function elementOf({ storeSize, kind }: Type): Element {
-  return {
-    bytes: storeSize,
-    kind: kind === "int" || kind === "float" || kind === "pointer" ? kind : undefined,
-  };
-}
-
-/** The element of an access. */
-export function elementAt({ instruction, bytes }: IrAccess): Element {
-  const value =
-    instruction.op === "load"
-      ? instruction
-      : instruction.op === "store"
-        ? instruction.operands[1]
-        : undefined;
-  return value === undefined ? { bytes: bytes?.constant } : elementOf(value.type);
-}
-
-/** Whether a source type is of the element's kind. It tells the members of a union apart, and exposes a pun. */
-function holds(type: DebugType, element: Element): boolean {
-  if (type.kind === "array") return holds(type.element, element);
-  return type.kind === (element.kind === "int" ? "integer" : element.kind);
-}
-
-/** In a lambda, `this` is the object that holds the captures. The source names those, and not it. */
-export function isClosure({ text, type }: Root): boolean {
-  return text === "this" && type?.kind === "pointer" && type.pointee.name === "";
-}
-
-/** offset = index · stride + rest. A negative constant of up to stride / share stays with a varying rest, as in `a[i][j - 1]`. */
-function split(
-  offset: Polynomial,
-  stride: Polynomial,
-  share: bigint | undefined,
-): { index: Polynomial; rest: Polynomial } {
-  const constant = offset.constantTerm;
-  const { quotient, remainder } = offset.minus(constant).dividedBy(stride);
-  const size = stride.constant;
-  if (size === undefined) return { index: quotient, rest: remainder.plus(constant) };
-  const isRising = remainder.monomials.some(({ coefficient }) => coefficient > 0n);
-  const whole = floorDiv(constant + (isRising && share !== undefined ? size / share : 0n), size);
-  return { index: quotient.plus(whole), rest: remainder.plus(constant - whole * size) };
-}
-
-/** Whether a struct ends in a flexible array, and so is never an element of an array itself. */
-function isOpenEnded(type: DebugType): boolean {
-  const last = type.kind === "struct" ? type.members.at(-1) : undefined;
-  return last?.type.kind === "array" && last.sizeBits === 0;
-}
-
-/** The member that an offset falls in, or for one that varies the array that it most likely indexes. */
-function memberAt({ members }: RecordType, offset: Polynomial, element: Element): DebugMember | undefined {
-  const distance = ({ offsetBits }: DebugMember): bigint => abs(offset.constantTerm - BigInt(offsetBits / 8));
-  const sized = members.filter(
-    ({ isBitField, sizeBits, type }) =>
-      !isBitField && (sizeBits > 0 || type.kind !== "struct" || type.members.length > 0),
-  );
-  const holders = sized.filter(({ offsetBits }) => offsetBits / 8 <= offset.constantTerm);
-  const candidates =
-    offset.degree === 0
-      ? holders
-      : (holders.at(-1)?.type.kind === "array" ? holders : sized).filter(
-          ({ type }) => type.kind === "array" || type.kind === "struct",
-        );
-  return candidates.toSorted(
-    (a, b) =>
-      Number(distance(a) - distance(b)) ||
-      Number(holds(b.type, element)) - Number(holds(a.type, element)) ||
-      (b.type.bytes ?? 0) - (a.type.bytes ?? 0),
-  )[0];
-}
-
-/**
- * The subscripts and members that lead to an offset. Without types, the base is taken as an array of such elements.
- * @param variableStrides The byte strides of the dimensions whose length is a variable, outermost first.
- * @param self The class of which the function is a method.
- */
-export function findPath(
-  root: Root,
-  offset: Polynomial,
-  element: Element,
-  variableStrides: readonly Polynomial[],
-  self: RecordType | undefined,
-): Path {
-  const { bytes } = element;
-  const pointer = !root.isObject && root.type?.kind === "pointer" ? root.type : undefined;
-  const steps: Step[] = [];
-  const strides = [...variableStrides];
-  let type = root.isObject ? root.type : pointer?.pointee;
-  let rest = offset;
-  const hidden: string[] = [];
-  /** The object whose member comes next, and the unnamed members on the way to that. */
-  let lookup: { object: RecordType; way: DebugMember[] } | undefined;
-  const index = (row: DebugType): boolean => {
-    const stride = row.bytes ? Polynomial.of(BigInt(row.bytes)) : strides.shift();
-    if (stride === undefined && (row.kind !== "array" || rest.degree > 1)) return false;
-    const parts =
-      stride === undefined || isOpenEnded(row)
-        ? { index: Polynomial.of(0n), rest }
-        : split(rest, stride, element.roundsDown ? undefined : row.kind === "array" ? 3n : 64n);
-    steps.push(parts.index);
-    rest = parts.rest;
-    return true;
-  };
-
-  let fits = type !== undefined && (pointer === undefined || pointer.reference || index(type));
-  while (
-    fits &&
-    type !== undefined &&
-    (type.kind === "array" || type.kind === "struct") &&
-    steps.length < 32
-  ) {
-    if (rest.isZero && (bytes === undefined || (bytes > 8n && bytes >= (type.bytes ?? bytes + 1n)))) break;
-    if (type.kind === "array") {
-      fits = index(type.element);
-      type = type.element;
-      continue;
-    }
-    const member = memberAt(type, rest, element);
-    fits = member !== undefined;
-    if (member === undefined) break;
-    lookup ??= { object: type, way: [] };
-    lookup.way.push(member);
-    if (member.name !== "") {
-      const { text, isHidden } = nameOfMember(lookup.object, lookup.way, self);
-      steps.push(text);
-      if (isHidden) hidden.push(text);
-      lookup = undefined;
-    }
-    rest = rest.minus(BigInt(member.offsetBits / 8));
-    type = member.type;
-  }
-  if (
-    fits &&
-    rest.isZero &&
-    (element.kind === undefined ||
-      type?.kind === "other" ||
-      type?.kind === "struct" ||
-      type?.bytes === 1 ||
-      holds(type!, element))
-  ) {
-    const isArrow =
-      pointer !== undefined &&
-      !pointer.reference &&
-      typeof steps[1] === "string" &&
-      (steps[0] as Polynomial).isZero;
-    if (isArrow && isClosure(root))
-      return {
-        root: `${steps[1]}`.replace(/^__this$/, "this"),
-        isPointer: false,
-        steps: steps.slice(2),
-        type,
-        hidden: hidden.filter((name) => name !== steps[1]),
-      };
-    return { root: root.text, isPointer: isArrow, steps: steps.slice(isArrow ? 1 : 0), type, hidden };
-  }
-  const { quotient, remainder } = offset.dividedBy(bytes || 1n);
-  const isUntyped = (root.type === undefined || pointer?.pointee.name === GUESSED) && remainder.isZero;
-  const address = root.isObject ? `&${root.text}` : root.text;
-  return {
-    root: isUntyped ? root.text : `((char *)${address})`,
-    isPointer: false,
-    steps: [isUntyped ? quotient : offset],
-    type: undefined,
-    hidden: [],
-  };
-}
-
-/** The variable of a phi. In IR that has neither debug information nor locals, the phi is its own. */
-export function localOfPhi(prepared: Prepared, phi: Instruction): Local | undefined {
-  const local = prepared.localOf(phi);
-  if (local !== undefined || prepared.body.function.subprogram() !== undefined) return local;
-  return {
-    name: phi.name,
-    variable: undefined,
-    type: undefined,
-    whole: undefined,
-    offset: 0,
-    inMemory: false,
-    inlined: false,
-    artificial: false,
-    position: undefined,
-  };
-}
+/** The member that marks the end of a `std::vector`, in libstdc++ and in libc++. */
+const END_OF_VECTOR = /(\.|->)(_M_impl\._M_finish|__end_)$/;
 
 /** A local's name. A piece that has none, such as half a complex number, goes by its variable's. */
 export function nameOfLocal({ name, whole, type }: Local): string {
   return readable(whole !== undefined && type === undefined ? whole.name : name).replace(/^\./, "");
 }
 
-/** A local as a root. One that has only a number keeps the IR's spelling. */
-export function rootOfLocal({ name, type, inMemory, whole, offset }: Local): Root {
-  const piece = whole && { whole: { ...rootOfLocal(whole), isObject: true }, offset };
-  return { text: /^\d/.test(name) ? `%${name}` : readable(name), type, isObject: inMemory, piece };
+/** A local as an operand. One that has only a number keeps the IR's spelling. */
+export function spellLocal({ name }: Local): string {
+  return /^\d/.test(name) ? `%${name}` : readable(name);
+}
+
+/**
+ * A holder in C. Undefined if a subscript cannot be written.
+ * @param self The class of which the function is a method.
+ */
+export function printHolder(
+  holder: Holder,
+  self: RecordType | undefined,
+  subscript: SubscriptWriter,
+): string | undefined {
+  switch (holder.kind) {
+    case "local":
+      return spellLocal(holder.local);
+    case "global":
+      return holder.identifier;
+    case "value":
+      return `%${holder.value.name}`;
+    case "size":
+      return printHolder(holder.end, self, subscript)?.replace(END_OF_VECTOR, "$1size()");
+    case "element": {
+      const path = namePath(holder.path, self, subscript);
+      return path && printPath(path, subscript);
+    }
+  }
+}
+
+/** `subscript` writes those within the root, such as the `k` of `rows[k]`. */
+export function namePath(
+  path: AccessPath,
+  self: RecordType | undefined,
+  subscript: SubscriptWriter,
+): Path | undefined {
+  const root = printHolder(path.root, self, subscript);
+  if (root === undefined) return undefined;
+  const hidden: string[] = [];
+  const steps = path.steps.map((step) => {
+    if (isSubscript(step)) return step;
+    const { text, isHidden } = nameOfMember(step.object, step.way, self);
+    if (isHidden) hidden.push(text);
+    return text;
+  });
+  if (path.isInBytes)
+    return { root: `((char *)${path.root.isObject ? "&" : ""}${root})`, isPointer: false, steps, hidden };
+  if (!path.isPointer || !isClosure(path.root)) return { root, isPointer: path.isPointer, steps, hidden };
+  const [capture, ...rest] = steps;
+  return {
+    root: `${capture}`.replace(/^__this$/, "this"),
+    isPointer: false,
+    steps: rest,
+    hidden: hidden.filter((name) => name !== capture),
+  };
 }
 
 /** The path in C. Undefined if a subscript cannot be written. */
-export function printPath(
-  { root, isPointer, steps }: Path,
-  subscript: (index: Polynomial, step: number) => string | undefined,
-): string | undefined {
+export function printPath({ root, isPointer, steps }: Path, subscript: SubscriptWriter): string | undefined {
   const parts = steps.map((step, position) => {
     if (typeof step === "string") return (isPointer && position === 0 ? "->" : ".") + step;
-    const text = subscript(step, position);
+    const text = subscript(step);
     return text && `[${text}]`;
   });
   return parts.includes(undefined) ? undefined : readable(root + parts.join(""));

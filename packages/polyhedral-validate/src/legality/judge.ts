@@ -1,10 +1,10 @@
 import { groupBy } from "@x/base";
+import type { DependenceKind, Doubt, RunTimeCheck, Update } from "@x/dependence";
+import { Spans } from "@x/dependence";
 import {
   CheckFinder,
   collisions,
   countersOf,
-  type DependenceKind,
-  type Doubt,
   dependenceKind,
   factsOfPair,
   findWitness,
@@ -12,11 +12,8 @@ import {
   isBetweenUpdates,
   loopsBetween,
   obscureVariables,
-  type RunTimeCheck,
-  Spans,
   second,
-  type Update,
-} from "@x/dependence";
+} from "@x/dependence/internal";
 import {
   all,
   conjuncts,

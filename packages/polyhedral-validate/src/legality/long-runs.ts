@@ -1,5 +1,6 @@
 import { Polynomial } from "@x/base";
-import { type Access, Freedom, loopsBetween, second } from "@x/dependence";
+import type { Access } from "@x/dependence";
+import { Freedom, loopsBetween, second } from "@x/dependence/internal";
 import { all, atLeast, type Formula, mapForms } from "@x/domain";
 
 /** How far a check must let a loop run: alone, and in a nest, where the product of two counts should fit an `int`. */

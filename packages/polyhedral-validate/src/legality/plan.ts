@@ -1,5 +1,5 @@
 import { InputError, Polynomial, type Undecided } from "@x/base";
-import { proverFor } from "@x/dependence";
+import { proverFor } from "@x/dependence/internal";
 import { equal, type Formula, type Prover } from "@x/domain";
 import type { Program, Statement, StatementAccess } from "../program";
 import { Restructurer } from "../transform/apply";

@@ -1,5 +1,5 @@
 import { Polynomial } from "@x/base";
-import { countersOf, loopsBetween, second } from "@x/dependence";
+import { countersOf, loopsBetween, second } from "@x/dependence/internal";
 import { all, any, equal, FALSE, type Formula, isInside, less, mapForms, not, TRUE } from "@x/domain";
 import { loopsAround, type Program, type Statement } from "../program";
 import { sequential, type Timetable } from "../transform/timetable";

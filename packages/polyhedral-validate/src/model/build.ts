@@ -1,5 +1,5 @@
 import { Budget, Polynomial, type Undecided, withinBudget } from "@x/base";
-import { proverFor } from "@x/dependence";
+import { proverFor } from "@x/dependence/internal";
 import {
   all,
   between,

@@ -1,5 +1,5 @@
 import { Polynomial } from "@x/base";
-import { second } from "@x/dependence";
+import { second } from "@x/dependence/internal";
 import {
   all,
   any,

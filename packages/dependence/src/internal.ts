@@ -1,0 +1,13 @@
+// For the other packages of Loopscope. Any release may change these.
+export { verdictOf, witnessOf } from "./answer";
+export { collisions, countersOf, factsOfPair, haveOneBase, inDeclaredBounds, second } from "./exact/conflict";
+export { directionVectors } from "./exact/vectors";
+export { findWitness, obscureVariables } from "./exact/witness";
+export { commonLoops, dependenceKind, loopsBetween } from "./nest";
+export { type AskedAccess, type AskedLoop, AskedNests } from "./question";
+export { DEFAULT_STEPS, proverFor } from "./relate";
+export { CheckFinder } from "./remedies/checks";
+export { Freedom } from "./remedies/freedom";
+export { Planner } from "./remedies/plan";
+export { isBetweenUpdates } from "./remedies/reduction";
+export { ClassicalTier } from "./shapes";

@@ -1,0 +1,11 @@
+// For the other packages of Loopscope. Any release may change these.
+export { analyzeLoop } from "./analyze";
+export { LoopContext } from "./context";
+export { chosenFunctions } from "./functions";
+export { type LocatedLoop, LoopIndex } from "./legality/locate";
+export { deepestIn, nameOf, outlineLoops } from "./outline";
+export { isWritten } from "./places";
+export { type Element, elementAt, elementOf, findPath } from "./variables/access-path";
+export { counterOf } from "./variables/counters";
+export { GUESSED, holderOfGlobal } from "./variables/globals";
+export { holderOfLocal, identityOf, isClosure, isSubscript, type RecordType } from "./variables/holder";

@@ -1,0 +1,69 @@
+import { entryOf } from "@x/base";
+import type { Remedy, Separation, Update } from "@x/dependence";
+import type { IrAccess, ScalarDependence } from "@x/dependence/ir";
+import type { Formula } from "@x/domain";
+import type { DebugType } from "@x/ir";
+import type { LoopContext } from "./context";
+import type { Check, Requirement, ScalarStorage } from "./result";
+import { GUESSED } from "./variables/globals";
+import { findSection } from "./variables/sections";
+
+/** `reduction(max: s)` computes in the declared type of `s`, which a cast in the loop may have overridden. */
+function suits({ operator, isUnsigned, reorders, bytes }: Update, type: DebugType | undefined): boolean {
+  if (type === undefined) return true;
+  if (type.kind !== (reorders ? "float" : "integer") || type.bytes !== bytes) return false;
+  return (
+    (operator !== "min" && operator !== "max") ||
+    type.kind !== "integer" ||
+    (type.signed !== isUnsigned && type.name !== GUESSED)
+  );
+}
+
+/** Ties remedies to the source's variables. A remedy that the source could not apply is no requirement. */
+export class Requirements {
+  readonly #ofRemedies = new Map<Remedy<IrAccess>, Requirement | undefined>();
+
+  constructor(readonly context: LoopContext) {}
+
+  check(condition: Formula, separation?: Separation<IrAccess>): Check | undefined {
+    const onEntry = this.context.checks.guarded(condition);
+    return onEntry && { kind: "check", condition, onEntry, separation };
+  }
+
+  ofMemory(remedy: Remedy<IrAccess>): Requirement | undefined {
+    return entryOf(this.#ofRemedies, remedy, () => this.#ofMemory(remedy));
+  }
+
+  ofScalar(dependence: ScalarDependence, storage: ScalarStorage): Requirement | undefined {
+    const { remedy, local } = dependence;
+    if (remedy?.kind !== "reduction") return remedy && { kind: "private", last: true, storage };
+    if (!this.#canReduce(remedy, dependence)) return undefined;
+    const { operator, reorders } = remedy;
+    return { kind: "reduction", operator, reorders, storage, type: local?.type ?? local?.whole?.type };
+  }
+
+  #canReduce(update: Update, { local }: ScalarDependence): boolean {
+    if (local === undefined) return true;
+    if (local.whole === undefined || local.type !== undefined) return suits(update, local.type);
+    // The halves of a complex number have no names, so they are summed together or not at all.
+    const { model, loop } = this.context;
+    const halves = model.region.facts.prepared
+      .scalarsOf(loop)
+      .filter((use) => use.local.whole === local.whole);
+    return update.operator === "+" && update.reorders && halves.every(({ phi }) => phi !== undefined);
+  }
+
+  #ofMemory(remedy: Remedy<IrAccess>): Requirement | undefined {
+    if (remedy.kind === "check") return this.check(remedy.condition, remedy.separation);
+    const { model, atEntry } = this.context;
+    const { accesses } = remedy;
+    const section = findSection(model, atEntry, accesses, remedy.kind === "private" && !remedy.last);
+    if (section === undefined) return undefined;
+    const storage = { kind: "memory" as const, accesses, section };
+    if (remedy.kind === "private") return { kind: "private", last: remedy.last, storage };
+    const { operator, reorders } = remedy;
+    return suits(remedy, section.type)
+      ? { kind: "reduction", operator, reorders, storage, type: section.type }
+      : undefined;
+  }
+}

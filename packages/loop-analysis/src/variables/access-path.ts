@@ -1,0 +1,164 @@
+import { abs, floorDiv, Polynomial } from "@x/base";
+import type { IrAccess } from "@x/dependence/ir";
+import type { DebugMember, DebugType, Type } from "@x/ir";
+import { GUESSED } from "./globals";
+import type { AccessPath, Holder, MemberStep, RecordType } from "./holder";
+
+/** What is accessed: its size if that is constant, and for a load or store the kind of its IR type. */
+export interface Element {
+  readonly bytes: bigint | undefined;
+  readonly kind?: Type["kind"];
+  /** Leaves no negative constant in an inner subscript: `a[i - 1][j + 9]` for `a[i][j - 1]`. */
+  readonly roundsDown?: boolean;
+}
+
+/** The element that a value of this type fills. */
+export function elementOf({ storeSize, kind }: Type): Element {
+  return {
+    bytes: storeSize,
+    kind: kind === "int" || kind === "float" || kind === "pointer" ? kind : undefined,
+  };
+}
+
+/** The element of an access. */
+export function elementAt({ instruction, bytes }: IrAccess): Element {
+  const value =
+    instruction.op === "load"
+      ? instruction
+      : instruction.op === "store"
+        ? instruction.operands[1]
+        : undefined;
+  return value === undefined ? { bytes: bytes?.constant } : elementOf(value.type);
+}
+
+/** Whether a source type is of the element's kind. It tells the members of a union apart, and exposes a pun. */
+function holds(type: DebugType, element: Element): boolean {
+  if (type.kind === "array") return holds(type.element, element);
+  return type.kind === (element.kind === "int" ? "integer" : element.kind);
+}
+
+/** offset = index · stride + rest. A negative constant of up to stride / share stays with a varying rest, as in `a[i][j - 1]`. */
+function split(
+  offset: Polynomial,
+  stride: Polynomial,
+  share: bigint | undefined,
+): { index: Polynomial; rest: Polynomial } {
+  const constant = offset.constantTerm;
+  const { quotient, remainder } = offset.minus(constant).dividedBy(stride);
+  const size = stride.constant;
+  if (size === undefined) return { index: quotient, rest: remainder.plus(constant) };
+  const isRising = remainder.monomials.some(({ coefficient }) => coefficient > 0n);
+  const whole = floorDiv(constant + (isRising && share !== undefined ? size / share : 0n), size);
+  return { index: quotient.plus(whole), rest: remainder.plus(constant - whole * size) };
+}
+
+/** Whether a struct ends in a flexible array, and so is never an element of an array itself. */
+function isOpenEnded(type: DebugType): boolean {
+  const last = type.kind === "struct" ? type.members.at(-1) : undefined;
+  return last?.type.kind === "array" && last.sizeBits === 0;
+}
+
+/** The member that an offset falls in, or for one that varies the array that it most likely indexes. */
+function memberAt({ members }: RecordType, offset: Polynomial, element: Element): DebugMember | undefined {
+  const distance = ({ offsetBits }: DebugMember): bigint => abs(offset.constantTerm - BigInt(offsetBits / 8));
+  const sized = members.filter(
+    ({ isBitField, sizeBits, type }) =>
+      !isBitField && (sizeBits > 0 || type.kind !== "struct" || type.members.length > 0),
+  );
+  const holders = sized.filter(({ offsetBits }) => offsetBits / 8 <= offset.constantTerm);
+  const candidates =
+    offset.degree === 0
+      ? holders
+      : (holders.at(-1)?.type.kind === "array" ? holders : sized).filter(
+          ({ type }) => type.kind === "array" || type.kind === "struct",
+        );
+  return candidates.toSorted(
+    (a, b) =>
+      Number(distance(a) - distance(b)) ||
+      Number(holds(b.type, element)) - Number(holds(a.type, element)) ||
+      (b.type.bytes ?? 0) - (a.type.bytes ?? 0),
+  )[0];
+}
+
+/**
+ * The subscripts and members that lead to an offset. Without types, the base is taken as an array of such elements.
+ * @param variableStrides The byte strides of the dimensions whose length is a variable, outermost first.
+ */
+export function findPath(
+  root: Holder,
+  offset: Polynomial,
+  element: Element,
+  variableStrides: readonly Polynomial[],
+): AccessPath {
+  const { bytes } = element;
+  const pointer = !root.isObject && root.type?.kind === "pointer" ? root.type : undefined;
+  const steps: (Polynomial | MemberStep)[] = [];
+  const strides = [...variableStrides];
+  let type = root.isObject ? root.type : pointer?.pointee;
+  let rest = offset;
+  /** The object whose member comes next, and the unnamed members on the way to that. */
+  let lookup: { object: RecordType; way: DebugMember[] } | undefined;
+  const index = (row: DebugType): boolean => {
+    const stride = row.bytes ? Polynomial.of(BigInt(row.bytes)) : strides.shift();
+    if (stride === undefined && (row.kind !== "array" || rest.degree > 1)) return false;
+    const parts =
+      stride === undefined || isOpenEnded(row)
+        ? { index: Polynomial.of(0n), rest }
+        : split(rest, stride, element.roundsDown ? undefined : row.kind === "array" ? 3n : 64n);
+    steps.push(parts.index);
+    rest = parts.rest;
+    return true;
+  };
+
+  let fits = type !== undefined && (pointer === undefined || pointer.reference || index(type));
+  while (
+    fits &&
+    type !== undefined &&
+    (type.kind === "array" || type.kind === "struct") &&
+    steps.length < 32
+  ) {
+    if (rest.isZero && (bytes === undefined || (bytes > 8n && bytes >= (type.bytes ?? bytes + 1n)))) break;
+    if (type.kind === "array") {
+      fits = index(type.element);
+      type = type.element;
+      continue;
+    }
+    const member = memberAt(type, rest, element);
+    fits = member !== undefined;
+    if (member === undefined) break;
+    lookup ??= { object: type, way: [] };
+    lookup.way.push(member);
+    if (member.name !== "") {
+      steps.push(lookup);
+      lookup = undefined;
+    }
+    rest = rest.minus(BigInt(member.offsetBits / 8));
+    type = member.type;
+  }
+  if (
+    fits &&
+    rest.isZero &&
+    (element.kind === undefined ||
+      type?.kind === "other" ||
+      type?.kind === "struct" ||
+      type?.bytes === 1 ||
+      holds(type!, element))
+  ) {
+    const isArrow =
+      pointer !== undefined &&
+      !pointer.reference &&
+      steps[1] !== undefined &&
+      "way" in steps[1] &&
+      (steps[0] as Polynomial).isZero;
+    return { root, isPointer: isArrow, isInBytes: false, steps: steps.slice(isArrow ? 1 : 0), type };
+  }
+  const { quotient, remainder } = offset.dividedBy(bytes || 1n);
+  const isUntyped = (root.type === undefined || pointer?.pointee.name === GUESSED) && remainder.isZero;
+  return {
+    root,
+    isPointer: false,
+    isInBytes: !isUntyped,
+    steps: [isUntyped ? quotient : offset],
+    type: undefined,
+  };
+}
