@@ -11,6 +11,7 @@ export {
   exactRdiv,
   exactSiv,
   gcdTest,
+  sameLoops,
   strongSiv,
   symbolicRdiv,
   weakCrossingSiv,

@@ -1,15 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import {
-  banerjee,
-  classifySubscript,
-  deltaTest,
-  gcdTest,
-  intersectDeltaConstraints,
-  partitionSubscripts,
-  sameLoops,
-  testSubscripts,
-} from "../../src";
+import { banerjee, deltaTest, gcdTest, sameLoops, testSubscripts } from "../../src";
+import { classifySubscript, partitionSubscripts } from "../../src/classical/classify";
+import { intersectDeltaConstraints } from "../../src/classical/delta-constraint";
 import { conflicts, denied, loop, oracleOver, pair, poly, range, samples, WORLDS } from "./enumeration";
 
 const square = sameLoops([loop("i", 10), loop("j", 10)]);
