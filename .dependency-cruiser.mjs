@@ -73,6 +73,12 @@ const rules = [
     from: { path: "^((?:packages|apps)/[^/]+)/" },
     to: { path: "^(packages|apps)/", pathNot: "^$1/", dependencyTypes: ["local"] },
   },
+  {
+    name: "no-cycle-at-run-time",
+    comment: "An import of types alone leaves no trace at run time, and may close a cycle.",
+    from: { path: "^(packages|apps)/[^/]+/src/" },
+    to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
+  },
   { name: "resolvable", from: {}, to: { couldNotResolve: true } },
   {
     name: "declared-in-package-json",

@@ -403,6 +403,9 @@ importers:
       '@x/ir':
         specifier: workspace:^
         version: link:../ir
+      valibot:
+        specifier: ^1
+        version: 1.6.0(typescript@6.0.3)
     devDependencies:
       '@x/llvm':
         specifier: workspace:^
@@ -614,6 +617,9 @@ importers:
       '@x/presburger':
         specifier: workspace:^
         version: link:../presburger
+      valibot:
+        specifier: ^1
+        version: 1.6.0(typescript@6.0.3)
     devDependencies:
       '@x/scev':
         specifier: workspace:^

@@ -10,7 +10,6 @@ const suites: Record<string, () => Promise<{ suite: Suite }>> = {
   polly: () => import("./suites/polly"),
   scops: () => import("./suites/scops"),
   scipy: () => import("./suites/scipy"),
-  openmp: () => import("./suites/openmp"),
   races: () => import("./suites/races"),
 };
 

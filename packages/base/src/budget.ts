@@ -1,3 +1,5 @@
+import { badField } from "./arguments";
+
 /** The answer of a search that could not decide. */
 export interface Undecided {
   readonly kind: "unknown";
@@ -20,6 +22,8 @@ export class Budget {
     /** A wider budget that pays for every step too. */
     readonly parent?: Budget,
   ) {
+    if (typeof limit !== "number" || Number.isNaN(limit))
+      throw badField(`the limit of ${unit}`, "a number", limit);
     this.#left = limit;
   }
 

@@ -1,3 +1,4 @@
+import { badField } from "@x/base";
 import { type Expr, Facts, type Loop, UNBOUNDED } from "@x/scev";
 import type { InBounds } from "./bounds";
 import { ShapeSearch } from "./search";
@@ -49,6 +50,11 @@ export function delinearize(
   elementSize: bigint,
   { sizes, within }: DelinearizeOptions = {},
 ): Delinearization {
+  if (typeof elementSize !== "bigint") throw badField("elementSize", "a bigint", elementSize);
+  for (const [index, { offset, bytes = 1n }] of accesses.entries()) {
+    if (offset?.context === undefined) throw badField(`accesses[${index}].offset`, "an expression", offset);
+    if (typeof bytes !== "bigint") throw badField(`accesses[${index}].bytes`, "a bigint", bytes);
+  }
   if (accesses.length === 0) return { kind: "flat", reason: "there is no access" };
   if (accesses.some(({ offset }) => offset.size > MAX_OFFSET_SIZE)) {
     return { kind: "flat", reason: `an offset has more than ${MAX_OFFSET_SIZE} nodes` };

@@ -1,4 +1,4 @@
-import { gcd, type Polynomial } from "@x/base";
+import { badField, gcd, Polynomial } from "@x/base";
 import { type DimensionOptions, findArrayDimensions } from "./dimensions";
 import { collectStrides, type IsCounter, walksOf } from "./strides";
 import { computeAccessFunctions } from "./subscripts";
@@ -31,6 +31,9 @@ export function recoverShape(
   isCounter: IsCounter,
   options: ShapeOptions = {},
 ): PolynomialShape {
+  if (typeof elementSize !== "bigint") throw badField("elementSize", "a bigint", elementSize);
+  for (const [index, offset] of offsets.entries())
+    if (!(offset instanceof Polynomial)) throw badField(`offsets[${index}]`, "a Polynomial", offset);
   if (elementSize <= 0n) throw new RangeError("an element has at least one byte");
   const unit = offsets.reduce((common, { content }) => gcd(common, content), elementSize);
   const elements = offsets.map((offset) => offset.dividedBy(unit).quotient);

@@ -14,6 +14,7 @@ import type { Vector } from "./exact/vectors";
 import { judgeMemory, type MemoryJudgement } from "./judge";
 import type { DependenceKind, Nest } from "./nest";
 import { type AccessRecord, type AskedAccess, type AskedLoop, AskedNests, type Question } from "./question";
+import { checkQuestion } from "./question-schema";
 import { proverFor } from "./relate";
 
 /** Values on which a dependence occurs. */
@@ -154,6 +155,7 @@ function answerFor(asked: AskedNests, loop: AskedLoop, steps: number | undefined
  * @param steps The solver's budget for each loop.
  */
 export function analyzeNest(question: Question, steps?: number): Answer[] {
+  checkQuestion(question);
   const asked = new AskedNests(question);
   return asked.loops.map((loop) => answerFor(asked, loop, steps));
 }

@@ -5,7 +5,7 @@ import { type Doubt, Evidence } from "./evidence";
 import { collisions, factsOfPair, later } from "./exact/conflict";
 import type { Vector } from "./exact/vectors";
 import { commonDomain } from "./families";
-import { type Access, type DependenceKind, dependenceKind, type Nest } from "./nest";
+import { type Access, checkAccess, type DependenceKind, dependenceKind, type Nest } from "./nest";
 import type { Conflict } from "./pairs";
 import { proverFor } from "./relate";
 import type { RunTimeCheck } from "./remedies/checks";
@@ -298,6 +298,7 @@ export function judgeMemory<A extends Access>(
   nest: Nest<A>,
   options: JudgeOptions<A> = {},
 ): MemoryJudgement<A> {
+  for (const [index, access] of nest.accesses.entries()) checkAccess(`nest.accesses[${index}]`, access);
   const prover = options.prover ?? proverFor(nest);
   const judge = new Judge(nest, prover, options);
   const { direct, aliased } = findCandidates(nest, prover, options.isCarried);

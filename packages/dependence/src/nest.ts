@@ -1,4 +1,4 @@
-import type { Polynomial } from "@x/base";
+import { badField, checkChoice, Polynomial } from "@x/base";
 import type { Domain, Formula, Scope, Terms, Variable } from "@x/domain";
 
 /** An operation whose operands may be regrouped. Subtraction from the running value counts as `+`. */
@@ -111,4 +111,14 @@ export type DependenceKind = "flow" | "anti" | "output" | "input";
 export function dependenceKind(source: Pick<Access, "kind">, sink: Pick<Access, "kind">): DependenceKind {
   if (source.kind === "write") return sink.kind === "write" ? "output" : "flow";
   return sink.kind === "write" ? "anti" : "input";
+}
+
+/** Throws `InputError`, which names the field, for a record that JavaScript or JSON has got wrong. */
+export function checkAccess(name: string, access: Access): void {
+  checkChoice(`${name}.kind`, access?.kind, ["read", "write"]);
+  for (const field of ["base", "offset", "bytes"] as const) {
+    if (!(access[field] instanceof Polynomial) && (field !== "bytes" || access.bytes !== undefined))
+      throw badField(`${name}.${field}`, "a Polynomial", access[field]);
+  }
+  if (access.domain?.condition === undefined) throw badField(`${name}.domain`, "a Domain", access.domain);
 }

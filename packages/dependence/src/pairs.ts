@@ -44,7 +44,7 @@ interface Finding {
 /** What a pair costs before the solver is asked, so that the budget bounds their number too. */
 const STEPS_FOR_A_PAIR = 20;
 
-/** What a defined execution rules out, it rules out soon. */
+/** Step limit for the query that uses no-overflow facts. It succeeds early or not at all. */
 const STEPS_WITH_FACTS = 1000;
 
 /** The classical tests suit addresses with products, but not once they have left this many in a row to the solver. */

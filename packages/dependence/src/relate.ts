@@ -3,7 +3,7 @@ import { conjuncts, Prover } from "@x/domain";
 import type { ClassicalResult } from "./classical/types";
 import { collisions, countersOf, factsOfPair, haveOneBase } from "./exact/conflict";
 import { directionVectors, type Vectors } from "./exact/vectors";
-import { type Access, commonLoops, type Region } from "./nest";
+import { type Access, checkAccess, commonLoops, type Region } from "./nest";
 import { ClassicalTier } from "./shapes";
 
 /** The solver steps that one loop gets, unless the caller says otherwise. */
@@ -32,6 +32,8 @@ export function relate<A extends Access>(
   prover: Prover = proverFor(region),
   tier: ClassicalTier = new ClassicalTier(region, prover),
 ): AccessRelation {
+  checkAccess("a", a);
+  checkAccess("b", b);
   if (!region.mayAlias(a, b)) return { kind: "independent" };
   if (!a.base.equals(b.base)) return { kind: "may-alias" };
   const classical = tier.test(a, b);

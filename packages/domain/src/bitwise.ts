@@ -1,6 +1,5 @@
-import { Polynomial } from "@x/base";
+import { Polynomial, typeRange } from "@x/base";
 import { reading } from "@x/scev";
-import { typeRange } from "./interval";
 import type { Terms } from "./terms";
 
 /** Masks with more runs of ones are left to evaluation. */

@@ -1,7 +1,6 @@
-import { Polynomial } from "@x/base";
+import { magnitude, Polynomial, typeRange } from "@x/base";
 import type { Domain } from "./domain";
 import { all, atLeast, conjuncts, type Formula } from "./formula";
-import { magnitude, typeRange } from "./interval";
 import type { Prover } from "./prover";
 import { isInside, type Scope, type Variable } from "./variable";
 

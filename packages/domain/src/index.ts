@@ -1,3 +1,4 @@
+export { type Interval, typeRange } from "@x/base";
 export { type Bounds, boundsOver } from "./bounds";
 export {
   type Domain,
@@ -30,7 +31,6 @@ export {
   not,
   TRUE,
 } from "./formula";
-export { type Interval, typeRange } from "./interval";
 export { Prover } from "./prover";
 export { fromExpression, type Leaves } from "./recurrences";
 export type { Replacement, Rewrite } from "./rewrite";

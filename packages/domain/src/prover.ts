@@ -1,7 +1,6 @@
-import { Budget, entryOf, type Polynomial } from "@x/base";
+import { Budget, entryOf, type Polynomial, typeRange } from "@x/base";
 import type { Domain } from "./domain";
 import { atLeast, between, type Formula, keyOf, not, sizeOf, TRUE } from "./formula";
-import { typeRange } from "./interval";
 import type { Rewrite } from "./rewrite";
 import { type Request, type Solution, Solver } from "./solver/solver";
 import type { Terms } from "./terms";

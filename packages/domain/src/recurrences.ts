@@ -1,7 +1,6 @@
-import { Polynomial } from "@x/base";
+import { isNonnegative, Polynomial } from "@x/base";
 import { type Constant, type Expr, type Loop, type Signedness, UNBOUNDED, type Unknown } from "@x/scev";
 import { all, any, less } from "./formula";
-import { isNonnegative } from "./interval";
 import type { Terms } from "./terms";
 
 /** What the leaves of an expression stand for. */

@@ -1,16 +1,21 @@
-import { abs, floorDiv, max, min, Polynomial, type PolynomialLike } from "@x/base";
-import { reading, type Signedness } from "@x/scev";
-import { all, FALSE, type Formula, isAtom, keyOf, mapForms, TRUE } from "./formula";
 import {
+  abs,
   divideInterval,
+  floorDiv,
   hull,
   type Interval,
   isNonnegative,
   isWithin,
   magnitude,
+  max,
+  min,
   multiplyIntervals,
+  Polynomial,
+  type PolynomialLike,
   typeRange,
-} from "./interval";
+} from "@x/base";
+import { reading, type Signedness } from "@x/scev";
+import { all, FALSE, type Formula, isAtom, keyOf, mapForms, TRUE } from "./formula";
 import { type Replacement, type Rewrite, rewriterOf } from "./rewrite";
 import {
   compute,

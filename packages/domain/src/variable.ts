@@ -1,7 +1,7 @@
+import type { Interval } from "@x/base";
 import { floorDiv, max, min, type Polynomial } from "@x/base";
 import { reading, type Signedness } from "@x/scev";
 import { atomsOf, type Formula, holds } from "./formula";
-import type { Interval } from "./interval";
 
 /** A loop, as the place where variables change. */
 export interface Scope {

@@ -19,7 +19,7 @@ import { escapes } from "./escape";
 import { isFixed } from "./fixed";
 import type { BodyKnowledge, TableFactKind, ValueRange } from "./knowledge";
 import { type MemoryObject, Objects } from "./objects";
-import { Summaries } from "./summaries";
+import type { Summaries } from "./summaries";
 import { keepsItsType, tagsForbidRead } from "./tags";
 
 /**
@@ -37,7 +37,7 @@ export class FunctionEffects {
   #errnoBlocks: ReadonlySet<Block> | undefined;
 
   /** @param summaries Share one among the functions of a module. */
-  constructor(body: Body, summaries: Summaries = new Summaries()) {
+  constructor(body: Body, summaries: Summaries) {
     this.#body = body;
     this.#summaries = summaries;
     this.#knowledge = summaries.program?.about(body);

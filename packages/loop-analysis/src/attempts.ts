@@ -54,7 +54,7 @@ function isSettledWithoutMemory(
 ): boolean {
   if (obstacles.length > 0 || exits.some(({ witness }) => witness !== undefined)) return true;
   // A scalar may turn out to be an induction, once a load that gives its step is found to be stable.
-  const mayAdvance = [...region.stability.declined].some((load) =>
+  const mayAdvance = [...region.assumptions.declined].some((load) =>
     region.facts.prepared.users(load).some(({ op }) => op !== "icmp" && op !== "load"),
   );
   return scalars.dependences.some(

@@ -1,10 +1,11 @@
-import { Polynomial } from "@x/base";
+import { badField, Polynomial } from "@x/base";
 import type { AccessRecord, DependenceKind, NestWitness, Question } from "@x/dependence";
 import { type AskedAccess, proverFor, witnessOf } from "@x/dependence/internal";
 import { all, type Formula, type Notation, printCondition } from "@x/domain";
 import type { Reversal } from "./legality/judge";
 import { type Legality, Plan } from "./legality/plan";
 import { type AskedProgram, programOf } from "./records";
+import { checkTransformations } from "./transform/schema";
 import { parseTransformation, type Transformation } from "./transform/syntax";
 
 /** A dependence that the new order would not keep, and values on which it occurs. */
@@ -49,6 +50,9 @@ export function checkNest(
   transformations: readonly (string | Transformation)[],
   steps?: number,
 ): NestLegality {
+  if (!Array.isArray(transformations)) throw badField("transformations", "a list", transformations);
+  const parsed = transformations.map((step) => (typeof step === "string" ? parseTransformation(step) : step));
+  checkTransformations(parsed);
   const program = programOf(question);
   const { asked, terms } = program;
   const names = new Map([...asked.parameters, ...asked.arrays].map(([name, symbol]) => [`${symbol}`, name]));
@@ -64,7 +68,7 @@ export function checkNest(
     );
   const plan = new Plan<AskedAccess>(
     { ...program, canState: (subject) => print(subject) !== undefined },
-    transformations.map((step) => (typeof step === "string" ? parseTransformation(step) : step)),
+    parsed,
     { prover: proverFor(program, steps), parameter: (name) => asked.parameters.get(name) },
   );
   const { legality, violation, remedied, checks, doubts, maxWidth } = plan.rule();

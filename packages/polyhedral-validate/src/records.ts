@@ -1,6 +1,6 @@
 import { InputError, Polynomial, type Undecided } from "@x/base";
 import type { Question } from "@x/dependence";
-import { type AskedAccess, type AskedLoop, AskedNests } from "@x/dependence/internal";
+import { type AskedAccess, type AskedLoop, AskedNests, checkQuestion } from "@x/dependence/internal";
 import { isInside, type Scope } from "@x/domain";
 import { buildModel } from "./model/build";
 import type { Model } from "./model/model";
@@ -63,6 +63,7 @@ function statementsOf(accesses: readonly AskedAccess[]): Statement<AskedAccess>[
 
 /** Translates plain records. Throws `InputError` if they are malformed. */
 export function programOf(question: Question): AskedProgram {
+  checkQuestion(question);
   const asked = new AskedNests({
     ...question,
     loops: [

@@ -1,4 +1,4 @@
-import { type Budget, Polynomial, type Undecided, withinBudget } from "@x/base";
+import { type Budget, badField, checkChoice, Polynomial, type Undecided, withinBudget } from "@x/base";
 import { fromBig, type Int } from "./solver/int";
 import { minimum } from "./solver/optimum";
 import { convexProjection } from "./solver/projection";
@@ -74,8 +74,12 @@ export class Names {
   system(constraints: readonly Constraint[]): System {
     const equalities: Row[] = [];
     const inequalities: Row[] = [];
-    for (const { kind, form } of constraints)
+    for (const { kind, form } of constraints) {
+      if (kind !== "zero" && kind !== "nonnegative")
+        throw badField("a constraint's kind", '"zero" or "nonnegative"', kind);
+      if (!(form instanceof Polynomial)) throw badField("a constraint's form", "a Polynomial", form);
       (kind === "zero" ? equalities : inequalities).push(this.row(form));
+    }
     return { equalities, inequalities };
   }
 
@@ -140,6 +144,7 @@ export function extremum(
   sense: "min" | "max",
   budget: Budget,
 ): Extremum {
+  checkChoice("sense", sense, ["min", "max"]);
   const names = new Names();
   const system = names.system(constraints);
   const sign = sense === "min" ? 1n : -1n;

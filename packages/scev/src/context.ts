@@ -1,3 +1,4 @@
+import { badField, checkChoice } from "@x/base";
 import { add, mul, recurrence } from "./algebra/arithmetic";
 import { extend, NULL_NAME, pointerToInteger, truncate } from "./algebra/casts";
 import { extremum, sequentialMin } from "./algebra/extremum";
@@ -15,6 +16,9 @@ import {
   UNBOUNDED,
   type Unknown,
 } from "./expression";
+
+const SIGNEDNESSES = ["signed", "unsigned"];
+const EXTREMA = ["smin", "smax", "umin", "umax", "umin_seq"];
 
 /** What else there is to say about an unknown value. */
 export interface UnknownOptions {
@@ -39,6 +43,7 @@ export class Context {
 
   /** `value` modulo 2^width. */
   constant(value: bigint, width: number): Constant {
+    if (typeof value !== "bigint") throw badField("value", "a bigint", value);
     return this.#table.constant(value, checkWidth(width));
   }
 
@@ -61,6 +66,7 @@ export class Context {
   /** `expr + offset`. */
   offset(expr: Expr, offset: bigint): Expr {
     this.#own(expr);
+    if (typeof offset !== "bigint") throw badField("offset", "a bigint", offset);
     return offset === 0n ? expr : add(this.#table, [expr, this.#table.constant(offset, expr.width)]);
   }
 
@@ -76,6 +82,7 @@ export class Context {
 
   /** `factor · expr`. */
   scale(expr: Expr, factor: bigint): Expr {
+    if (typeof factor !== "bigint") throw badField("factor", "a bigint", factor);
     const integer = this.pointerToInteger(expr);
     return factor === 1n ? integer : mul(this.#table, [this.#table.constant(factor, expr.width), integer]);
   }
@@ -117,6 +124,7 @@ export class Context {
 
   /** The same signed or unsigned value, in `width` bits. */
   extend(expr: Expr, signedness: Signedness, width: number): Expr {
+    checkChoice("signedness", signedness, SIGNEDNESSES);
     if (width === UNBOUNDED) return this.#valueOf(expr, signedness);
     if (checkWidth(width) < expr.width) throw new RangeError(`cannot extend ${expr.width} bits to ${width}`);
     return extend(this.#table, this.pointerToInteger(expr), signedness, width);
@@ -144,6 +152,7 @@ export class Context {
 
   /** A minimum or maximum. It is a pointer if all operands are. */
   extremum(kind: Extremum["kind"], ...operands: readonly Expr[]): Expr {
+    checkChoice("kind", kind, EXTREMA);
     this.#check(operands);
     if (operands[0]!.width === UNBOUNDED && kind[0] === "u") {
       throw new RangeError(`unbounded integers have no unsigned order, so no ${kind}`);
@@ -216,14 +225,16 @@ export class Context {
   }
 
   #own<T extends Expr | Loop>(item: T): T {
-    if (item.context !== this) throw new Error("an expression or loop belongs to another context");
-    return item;
+    if (item?.context === this) return item;
+    if (item?.context === undefined)
+      throw badField("an operand", "an expression or a loop of this context", item);
+    throw new Error("an expression or loop belongs to another context");
   }
 
   /** Returns how many are pointers. */
   #check(operands: readonly Expr[]): number {
     if (operands.length === 0) throw new RangeError("an operation needs an operand");
-    const { width } = operands[0]!;
+    const { width } = this.#own(operands[0]!);
     let pointers = 0;
     for (let index = 0; index < operands.length; index++) {
       const operand = this.#own(operands[index]!);

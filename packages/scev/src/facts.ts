@@ -1,13 +1,14 @@
+import { badField, checkChoice, type Interval, intersectIntervals, typeRange } from "@x/base";
 import { type Expr, isPolynomial, type Loop, type Signedness, UNBOUNDED } from "./expression";
 import { withComparison } from "./reason/assume";
 import type { OperandComparison } from "./reason/comparison";
 import { decide, operandOf } from "./reason/decide";
 import { leastOverLoops } from "./reason/extent";
-import { type Interval, intersect, type Range, typeRange } from "./reason/interval";
+import type { Range } from "./reason/interval";
 import { congruent, distributed } from "./reason/lift";
 import { multipleOf } from "./reason/multiple";
 import { narrow } from "./reason/narrow";
-import type { Predicate } from "./reason/predicate";
+import { PREDICATES, type Predicate } from "./reason/predicate";
 import type { Knowledge, Premises } from "./reason/premises";
 import { Prover } from "./reason/prover";
 
@@ -93,8 +94,8 @@ export class Facts {
     if (expr.width === UNBOUNDED) throw new RangeError("an unbounded integer has `bounds`, not a range");
     const prover = new Prover(this.premises);
     const leaf = prover.bounds(expr.context.extend(expr, signedness, UNBOUNDED));
-    return intersect(
-      intersect(typeRange(expr.width, signedness), leaf),
+    return intersectIntervals(
+      intersectIntervals(typeRange(expr.width, signedness), leaf),
       prover.bounds(prover.integer(expr, signedness)),
     );
   }
@@ -142,6 +143,9 @@ export class Facts {
 }
 
 export function compared(prover: Prover, predicate: Predicate, left: Expr, right: Expr): OperandComparison {
+  checkChoice("predicate", predicate, PREDICATES);
+  if (left?.context === undefined) throw badField("left", "an expression", left);
+  if (right?.context === undefined) throw badField("right", "an expression", right);
   if (left.context !== right.context) throw new Error("an expression belongs to another context");
   if (left.width !== right.width)
     throw new RangeError(`operands have widths ${left.width} and ${right.width}`);

@@ -1,3 +1,4 @@
+export type { Interval } from "@x/base";
 export { Context, type UnknownOptions } from "./context";
 export { type Count, type Counts, type ExitOptions, exitCount } from "./count/exit";
 export { type Environment, evaluate } from "./evaluate";
@@ -22,7 +23,7 @@ export {
 } from "./expression";
 export { Facts } from "./facts";
 export { divide, fromPolynomial, toPolynomial } from "./polynomial";
-export type { Interval, Range } from "./reason/interval";
+export type { Range } from "./reason/interval";
 export type { Predicate } from "./reason/predicate";
 export type { Knowledge, LoopBounds, UnknownFacts } from "./reason/premises";
 export { affineIn, atIteration, atScope, pointerBase, stepOf } from "./recurrences";

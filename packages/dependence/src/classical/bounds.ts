@@ -4,7 +4,7 @@ import type { Signs } from "./signs";
 import type { Direction } from "./types";
 
 /** A missing end is infinite, or depends on a sign that is not known. */
-export interface Interval {
+export interface SymbolicBounds {
   readonly low: Polynomial | undefined;
   readonly high: Polynomial | undefined;
 }
@@ -23,7 +23,7 @@ function lowest(
  * Banerjee's bounds on a·i − b·i′. A direction confines (i, i′) to a triangle, a segment or the whole square,
  * and a linear form is extreme at a corner. For `<` the corners are (0, 1), (0, last) and (last − 1, last).
  */
-export function termInterval({ axis, a, b }: Term, direction: Direction | "*", signs: Signs): Interval {
+export function termInterval({ axis, a, b }: Term, direction: Direction | "*", signs: Signs): SymbolicBounds {
   const minusB = b.negated();
   const along = a.minus(b);
   const slopes = { "*": [a, minusB, along], "=": [along], "<": [minusB, along], ">": [a, along] }[direction];
@@ -38,14 +38,14 @@ export function termInterval({ axis, a, b }: Term, direction: Direction | "*", s
   return { low: fall && corner.plus(fall), high: rise && corner.minus(rise) };
 }
 
-export function sumIntervals(intervals: readonly Interval[]): Interval {
+export function sumIntervals(intervals: readonly SymbolicBounds[]): SymbolicBounds {
   return intervals.reduce(
     (sum, { low, high }) => ({ low: low && sum.low?.plus(low), high: high && sum.high?.plus(high) }),
     { low: ZERO, high: ZERO },
   );
 }
 
-export function excludes({ low, high }: Interval, value: Polynomial, signs: Signs): boolean {
+export function excludes({ low, high }: SymbolicBounds, value: Polynomial, signs: Signs): boolean {
   return (
     (low !== undefined && signs.positive(low.minus(value))) ||
     (high !== undefined && signs.positive(value.minus(high)))

@@ -1,4 +1,4 @@
-import { Polynomial } from "@x/base";
+import { badField, Polynomial } from "@x/base";
 import { Signs } from "./signs";
 import type { ClassicalTest, CountedLoop, Disproof, LoopsOfPair, SignOracle, SubscriptPair } from "./types";
 
@@ -57,9 +57,13 @@ function forBoth(source: CountedLoop, sink: CountedLoop): CountedLoop {
 }
 
 export function nestOf(loops: LoopsOfPair, oracle: SignOracle | undefined): Nest {
+  if (!Number.isInteger(loops.common)) throw badField("loops.common", "an integer", loops.common);
   const signs = new Signs(oracle);
   const extend = (axes: Axis[], list: readonly CountedLoop[]): Axis[] => {
     for (const loop of list.slice(axes.length)) {
+      if (typeof loop?.counter !== "string") throw badField("a loop's counter", "a string", loop?.counter);
+      if (loop.trips !== undefined && !(loop.trips instanceof Polynomial))
+        throw badField(`the trips of ${loop.counter}`, "a Polynomial", loop.trips);
       const level = axes.length < loops.common ? axes.length : undefined;
       axes.push({ counter: loop.counter, level, last: lastOf(loop, axes, signs) });
     }
@@ -96,6 +100,8 @@ export function equationFrom(terms: readonly Term[], gap: Polynomial): Equation 
 
 /** Undefined if a subscript is not linear in the counters. */
 export function equationOf(pair: SubscriptPair, nest: Nest): Equation | undefined {
+  for (const end of ["source", "sink"] as const)
+    if (!(pair[end] instanceof Polynomial)) throw badField(`a pair's ${end}`, "a Polynomial", pair[end]);
   const left = slopes(pair.source, nest.source);
   const right = slopes(pair.sink, nest.sink);
   if (left === undefined || right === undefined) return undefined;

@@ -1,5 +1,5 @@
 import { gcd } from "@x/base";
-import { excludes, type Interval, rangeCheck, sumIntervals, termInterval } from "./bounds";
+import { excludes, rangeCheck, type SymbolicBounds, sumIntervals, termInterval } from "./bounds";
 import { disproof, type Equation, showEquation, showTerms } from "./equation";
 import { commonDivisor, neverMultiple, type Signs } from "./signs";
 import type { Direction, DirectionVector, MivResult } from "./types";
@@ -77,7 +77,7 @@ export function testGcd(equation: Equation, openings: Openings): MivResult {
 
 /** Whether, under a direction vector, the gap may lie between the bounds of the left side. */
 function reachability({ terms, gap }: Equation, signs: Signs): (vector: DirectionVector) => boolean {
-  const known = terms.map((): Partial<Record<Direction | "*", Interval>> => ({}));
+  const known = terms.map((): Partial<Record<Direction | "*", SymbolicBounds>> => ({}));
   return (vector) => {
     const intervals = terms.map((term, k) => {
       const direction = term.axis.level === undefined ? "*" : vector[term.axis.level]!;

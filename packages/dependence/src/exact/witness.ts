@@ -37,12 +37,12 @@ const MAX_ITERATION = 1n << 48n;
 /** A witness past this iteration is looked for again, with few steps, before each of the early ones in turn. */
 const LATE = 1024n;
 const EARLY = [4n, 256n];
-const STEPS_FOR_A_WISH = 4000;
+const STEPS_FOR_A_PREFERENCE = 4000;
 
 /** Inputs beyond this may make other subscripts overflow. */
 const LARGE = 1n << 15n;
 /** How often a search starts again because its run was undefined, and in how large a loop that is looked for. */
-const MAX_LESSONS = 6;
+const MAX_LEMMAS = 6;
 const MAX_ACCESSES_VERIFIED = 48;
 
 const UNDEFINED: Solution = {
@@ -133,16 +133,16 @@ export function findWitness(
   )
     return { kind: "solution", values: new Valuation(region.terms, known.given) };
   const informed = prover.given(...facts);
-  const lessons: Formula[] = [];
-  while (lessons.length <= MAX_LESSONS) {
-    const found = smallest(informed.given(...lessons), region, a, b, intersect(conflict, real));
+  const lemmas: Formula[] = [];
+  while (lemmas.length <= MAX_LEMMAS) {
+    const found = smallest(informed.given(...lemmas), region, a, b, intersect(conflict, real));
     if (found.kind === "none") {
-      const isProof = lessons.length === 0 && (real.condition === TRUE || informed.excludes(conflict));
+      const isProof = lemmas.length === 0 && (real.condition === TRUE || informed.excludes(conflict));
       return isProof ? found : UNDEFINED;
     }
-    const lesson = found.kind === "solution" ? undefinedElsewhere(prover, region, found.values) : undefined;
-    if (lesson === undefined) return found;
-    lessons.push(lesson);
+    const lemma = found.kind === "solution" ? undefinedElsewhere(prover, region, found.values) : undefined;
+    if (lemma === undefined) return found;
+    lemmas.push(lemma);
   }
   return UNDEFINED;
 }
@@ -156,8 +156,8 @@ function smallest(prover: Prover, region: Region, a: Access, b: Access, pairs: D
   const upTo = (limit: bigint): Formula => all(...counters.map((counter) => atLeast(limit, counter)));
   const latestIn = (values: Valuation): bigint => counters.reduce((most, k) => max(most, values.of(k)), 0n);
   const natural = areNatural(region, a, b);
-  const glance = (...wishes: Formula[]): Valuation | undefined => {
-    const found = prover.limitedTo(STEPS_FOR_A_WISH).find(pairs, ...wishes);
+  const glance = (...preferences: Formula[]): Valuation | undefined => {
+    const found = prover.limitedTo(STEPS_FOR_A_PREFERENCE).find(pairs, ...preferences);
     return found.kind === "solution" ? found.values : undefined;
   };
 

@@ -1,6 +1,5 @@
-import { entryOf } from "@x/base";
-import { Groundwork } from "@x/domain/ir";
-import { type Access, type Effect, FunctionEffects, type Summaries } from "@x/effects";
+import { FunctionStructure } from "@x/domain/ir";
+import { type Effect, FunctionEffects, ReachingWrites, type Summaries } from "@x/effects";
 import { type Block, type Instruction, type Loop, type Prepared, reversePostOrder, type Value } from "@x/ir";
 import { ScalarEvolution } from "@x/scev/ir";
 
@@ -10,23 +9,14 @@ const DERIVING: ReadonlySet<string> = new Set(["getelementptr", "phi", "select",
 /** The slots through which clang converts a value for a call. They have no lifetime markers, and serve one expression. */
 const COERCION = /^([\w.]+\.)?coerce(\.i)*\d*$/;
 
-/** How a block changes memory. */
-export interface Writes {
-  readonly accesses: readonly Access[];
-  /** The last instruction that may write anything. */
-  readonly lastObstacle: Instruction | undefined;
-}
-
 /** What is worked out once for a function, and shared by the analyses of its loops. */
 export class FunctionFacts {
   readonly effects: FunctionEffects;
+  readonly writes: ReachingWrites;
   /** Takes no load for invariant, and so is true of the function under any assumptions. */
   readonly evolution: ScalarEvolution;
-  readonly groundwork: Groundwork;
+  readonly structure: FunctionStructure;
   #ranks: Int32Array | undefined;
-  readonly #active = new Map<Block, readonly (readonly [Instruction, Effect])[]>();
-  readonly #writes = new Map<Block, Writes>();
-  readonly #loopWrites = new Map<Loop, readonly Access[] | "anything">();
   readonly #blocks = new Map<Loop | undefined, readonly Block[]>();
 
   constructor(
@@ -34,8 +24,9 @@ export class FunctionFacts {
     summaries?: Summaries,
   ) {
     this.effects = new FunctionEffects(prepared.body, summaries);
+    this.writes = new ReachingWrites(prepared, this.effects);
     this.evolution = new ScalarEvolution(prepared);
-    this.groundwork = new Groundwork(prepared);
+    this.structure = new FunctionStructure(prepared);
   }
 
   /** The blocks of a loop, or of the function, in an order that control follows. Each inner loop's are consecutive. */
@@ -68,41 +59,7 @@ export class FunctionFacts {
 
   /** The instructions of a block that do more than compute a value. */
   effectsIn(block: Block): readonly (readonly [Instruction, Effect])[] {
-    let active = this.#active.get(block);
-    if (active === undefined) {
-      const found: [Instruction, Effect][] = [];
-      for (const instruction of block.instructions) {
-        const effect = this.effects.effectOf(instruction);
-        if (effect.accesses.length > 0 || effect.readsAnything || !effect.returns || effect.obstacle)
-          found.push([instruction, effect]);
-      }
-      active = found;
-      this.#active.set(block, active);
-    }
-    return active;
-  }
-
-  writesIn(block: Block): Writes {
-    let writes = this.#writes.get(block);
-    if (writes === undefined) {
-      const accesses: Access[] = [];
-      let lastObstacle: Instruction | undefined;
-      for (const [instruction, effect] of this.effectsIn(block)) {
-        if (effect.obstacle !== undefined) lastObstacle = instruction;
-        for (const access of effect.accesses) if (access.kind === "write") accesses.push(access);
-      }
-      writes = { accesses, lastObstacle };
-      this.#writes.set(block, writes);
-    }
-    return writes;
-  }
-
-  writesOf(loop: Loop): readonly Access[] | "anything" {
-    return entryOf(this.#loopWrites, loop, () => {
-      const writes = loop.blocks.map((block) => this.writesIn(block));
-      const isUnknown = writes.some(({ lastObstacle }) => lastObstacle !== undefined);
-      return isUnknown ? "anything" : writes.flatMap(({ accesses }) => accesses);
-    });
+    return this.writes.effectsIn(block);
   }
 
   /** Whether the pointer is the address of a local that is a new object in each iteration. */

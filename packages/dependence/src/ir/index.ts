@@ -1,8 +1,9 @@
 export type { IrAccess } from "./accesses";
+export type { AssumedLoads } from "./assumed-loads";
 export type { Chain } from "./chain";
 export { type ExitTest, findExitTest } from "./exit-test";
 export { type DataExit, exitConditions } from "./exits";
-export { FunctionFacts, mayWrite, type Writes } from "./function-facts";
+export { FunctionFacts, mayWrite } from "./function-facts";
 export { heldBaseOf } from "./held-pointers";
 export { type InstructionPair, instructionPairs, type PairAnswer, type PairLevel } from "./instruction-pairs";
 export {
@@ -24,5 +25,4 @@ export {
   type ScalarDependence,
   type ScalarJudgement,
 } from "./scalars";
-export type { Stability } from "./stability";
 export { followChain } from "./updates";

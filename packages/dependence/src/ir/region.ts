@@ -17,9 +17,9 @@ import { collisions, factsOfPair } from "../exact/conflict";
 import type { Region } from "../nest";
 import { DEFAULT_STEPS } from "../relate";
 import { AccessCollector, type IrAccess } from "./accesses";
+import { AssumedLoads } from "./assumed-loads";
 import { type ExitTest, findExitTest } from "./exit-test";
 import type { FunctionFacts } from "./function-facts";
-import { Stability } from "./stability";
 import { areElementAndHeader } from "./std-vector";
 import { withoutAddressWrap } from "./steady";
 
@@ -56,7 +56,7 @@ export class IrRegion implements Region<IrAccess> {
     readonly facts: FunctionFacts,
     readonly irLoop: Loop | undefined,
     readonly exitTest: ExitTest | undefined,
-    readonly stability: Stability,
+    readonly assumptions: AssumedLoads,
     readonly domains: FunctionDomains,
     accesses: readonly IrAccess[],
     budget: Budget,
@@ -66,10 +66,10 @@ export class IrRegion implements Region<IrAccess> {
     const entry = irLoop === undefined ? where() : domains.entryOf(irLoop);
     const prover = new Prover(this.terms, conjuncts(entry.condition), budget);
     const marked = accesses.map((access) =>
-      stability.assumed.has(access.instruction) ? { ...access, isAssumedStable: true } : access,
+      assumptions.assumed.has(access.instruction) ? { ...access, isAssumedStable: true } : access,
     );
     const { pointerBits } = facts.prepared.body.function.module.target;
-    const isClosed = (loop: Loop): boolean => stability.isClosed(loop) && loop.children.every(isClosed);
+    const isClosed = (loop: Loop): boolean => assumptions.isClosed(loop) && loop.children.every(isClosed);
     const exact =
       this.loop === undefined
         ? { accesses: marked, facts: [] }
@@ -84,7 +84,7 @@ export class IrRegion implements Region<IrAccess> {
     this.accesses = exact.accesses;
     const isThreatened = (load: IrAccess): boolean =>
       this.accesses.some((write) => this.threatens(write, load));
-    this.presumed = stability.presumed
+    this.presumed = assumptions.presumed
       .filter(({ loads }) =>
         this.accesses.some((load) => loads.includes(load.instruction) && isThreatened(load)),
       )
@@ -103,16 +103,16 @@ export class IrRegion implements Region<IrAccess> {
     const budget = new Budget(options.steps ?? DEFAULT_STEPS);
     const exitTest = loop && findExitTest(facts, loop);
     for (const refuted = new Set<Instruction>(); ; ) {
-      const stability = new Stability(facts, loop, refuted, options);
-      const domains = new FunctionDomains(facts.prepared, stability, facts.groundwork);
-      if (options.ignoresMemory) stability.seal();
+      const assumptions = new AssumedLoads(facts, loop, refuted, options);
+      const domains = new FunctionDomains(facts.prepared, assumptions, facts.structure);
+      if (options.ignoresMemory) assumptions.seal();
       const accesses = options.ignoresMemory
         ? []
         : new AccessCollector(facts, domains, loop, exitTest).collect();
       if (loop !== undefined) domains.iterations(loop);
       options.explore?.(domains);
-      stability.seal();
-      const region = new IrRegion(facts, loop, exitTest, stability, domains, accesses, budget);
+      assumptions.seal();
+      const region = new IrRegion(facts, loop, exitTest, assumptions, domains, accesses, budget);
       const failed = region.accesses.filter(
         (load) => load.isAssumedStable && region.#mayBeOverwritten(load, options.assumesStable === true),
       );
@@ -169,7 +169,7 @@ export class IrRegion implements Region<IrAccess> {
         value.kind === "instruction" &&
         value.op === "load" &&
         value.type.kind !== "float" &&
-        this.stability.isInput(value)
+        this.assumptions.isInput(value)
       );
     if (origin.kind !== "value" || value.type.kind === "float") return false;
     return (
@@ -193,7 +193,7 @@ export class IrRegion implements Region<IrAccess> {
       this.domains.iterations(this.irLoop!),
       isLater,
     );
-    return canRun ? [] : this.stability.presumed.flatMap(({ loads }) => loads);
+    return canRun ? [] : this.assumptions.presumed.flatMap(({ loads }) => loads);
   }
 
   #mayBeOverwritten(load: IrAccess, trustsOtherPointers: boolean): boolean {
@@ -203,7 +203,7 @@ export class IrRegion implements Region<IrAccess> {
       // Only a check between two pointers brings the presumed conditions with it.
       if (
         this.presumed.length > 0 &&
-        this.stability.presumed.some(({ loads }) => loads.includes(load.instruction))
+        this.assumptions.presumed.some(({ loads }) => loads.includes(load.instruction))
       )
         return true;
       return !this.prover.given(...factsOfPair(this, write, load)).excludes(collisions(this, write, load));

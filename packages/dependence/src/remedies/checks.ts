@@ -22,7 +22,7 @@ import {
 import { inDeclaredBounds, second } from "../exact/conflict";
 import type { Access, Nest } from "../nest";
 import type { Conflict } from "../pairs";
-import { Freedom } from "./freedom";
+import { FeasibleRuns } from "./feasible-runs";
 import type { Separation } from "./ranges";
 import { Unwrapper } from "./wrapping";
 
@@ -70,7 +70,7 @@ export class CheckFinder {
   constructor(
     readonly nest: Nest,
     readonly prover: Prover,
-    readonly freedom: Freedom = new Freedom(nest, prover),
+    readonly feasible: FeasibleRuns = new FeasibleRuns(nest, prover),
     readonly unwrapper: Unwrapper = new Unwrapper(nest, prover),
   ) {}
 
@@ -119,7 +119,7 @@ export class CheckFinder {
       return undefined;
     const fits = [a, b].map((access) => {
       if (!this.#fits.has(access)) {
-        const run = this.freedom.ordinaryRun(access, access, 2n);
+        const run = this.feasible.ordinaryRun(access, access, 2n);
         this.#fits.set(
           access,
           this.#exclude(this.prover, intersect(access.domain, not(inDeclaredBounds(access))), run),
@@ -135,7 +135,7 @@ export class CheckFinder {
   #projectedCheck({ source: a, sink: b, pairs, member }: Conflict): RunTimeCheck<never> | undefined {
     this.#limited ??= this.prover.limitedTo(STEPS_FOR_PROJECTION);
     if (this.#limited.budget.exhausted) return undefined;
-    const run = this.freedom.ordinaryRun(a, b, this.freedom.longest);
+    const run = this.feasible.ordinaryRun(a, b, this.feasible.longest);
     const exact = this.#withoutWrapping(a, b, pairs);
     const rest =
       exact &&

@@ -103,7 +103,7 @@ export class Planner<A extends Access> {
       .support([nest.body.condition], ({ definition }) => definition.kind !== "apply")
       .map(({ name }) => name);
     const areTied = bases.every((base) => bounding.includes(`${base}`));
-    if (areTied && !this.prover.admits(this.checks.freedom.ordinaryRun(these[0]!, those[0]!, 2n), apart))
+    if (areTied && !this.prover.admits(this.checks.feasible.ordinaryRun(these[0]!, those[0]!, 2n), apart))
       return undefined;
     const mayCoincide = this.#worksInPlace(...bases);
     const condition = mayCoincide ? any(apart, equal(...bases)) : apart;
@@ -115,15 +115,15 @@ export class Planner<A extends Access> {
   /** The conjuncts of the checks, less those that the others imply. Undefined if together they stop the loop. */
   combine(checks: readonly RunTimeCheck[]): Formula[] | undefined {
     const { prover } = this;
-    const { freedom } = this.checks;
+    const { feasible } = this.checks;
     const parts = conjuncts(all(...checks.map(({ condition }) => condition)));
     const onSizes = (list: readonly Formula[]): Formula[] =>
       list.filter((part) => !this.#mentionsPointer(part));
     const strict = onSizes(
       checks.flatMap(({ condition, isDeclared }) => (isDeclared ? [] : conjuncts(condition))),
     );
-    if (onSizes(parts).length > 0 && !prover.admits(freedom.runs(2n), ...onSizes(parts))) return undefined;
-    if (strict.length > 0 && !prover.admits(freedom.runs(freedom.longest), ...strict)) return undefined;
+    if (onSizes(parts).length > 0 && !prover.admits(feasible.runs(2n), ...onSizes(parts))) return undefined;
+    if (strict.length > 0 && !prover.admits(feasible.runs(feasible.longest), ...strict)) return undefined;
     return parts.reduce(
       (kept, part) => {
         const others = onSizes(kept).filter((other) => other !== part);

@@ -138,7 +138,7 @@ export class Conditions {
     const { loops, dominators } = this.values.symbols.prepared;
     const loop = loops.loopOf(block);
     if (loop?.header === block || choice.incoming.length > MAX_ARMS) return undefined;
-    if (this.values.symbols.groundwork.joins.isIrreducible(block)) return undefined;
+    if (this.values.symbols.structure.joins.isIrreducible(block)) return undefined;
     const arms: Arm[] = [];
     for (let index = 0; index < choice.incoming.length; index++) {
       const from = choice.incoming[index]!;

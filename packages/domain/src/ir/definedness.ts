@@ -1,7 +1,7 @@
+import { isWithin, typeRange } from "@x/base";
 import { type Block, Flag, type Instruction, type Value } from "@x/ir";
 import type { Signedness } from "@x/scev";
 import { atLeast, between, equal, type Formula, not } from "../formula";
-import { isWithin, typeRange } from "../interval";
 import type { Values } from "./values";
 
 /** Operations whose result is poison whenever an operand is. */

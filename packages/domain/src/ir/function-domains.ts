@@ -14,7 +14,7 @@ import { beforeRepeating } from "../period";
 import type { Terms } from "../terms";
 import { isInside, type Scope } from "../variable";
 import { definedness } from "./definedness";
-import { Groundwork } from "./groundwork";
+import { FunctionStructure } from "./function-structure";
 import { Symbols } from "./symbols";
 import { type MemoryModel, Values } from "./values";
 
@@ -34,9 +34,9 @@ export class FunctionDomains {
   constructor(
     readonly prepared: Prepared,
     memory: MemoryModel = {},
-    groundwork: Groundwork = new Groundwork(prepared),
+    structure: FunctionStructure = new FunctionStructure(prepared),
   ) {
-    this.symbols = new Symbols(groundwork);
+    this.symbols = new Symbols(structure);
     this.terms = this.symbols.terms;
     this.values = new Values(this.symbols, memory);
   }

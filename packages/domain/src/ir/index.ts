@@ -1,6 +1,6 @@
 export type { Arm, Conditions } from "./conditions";
 export { FunctionDomains } from "./function-domains";
-export { Groundwork } from "./groundwork";
+export { FunctionStructure } from "./function-structure";
 export { isDeadEnd, type Join, type Joins } from "./joins";
 export type { Paths } from "./paths";
 export type { Origin, Symbols } from "./symbols";

@@ -26,7 +26,7 @@ export class Paths {
     /** A formula about a loop's last iteration, if the loop can be counted and it depends on no data. */
     readonly inLastIteration: (loop: Loop, formula: Formula) => Formula | undefined,
   ) {
-    this.#joins = symbols.groundwork.joins;
+    this.#joins = symbols.structure.joins;
   }
 
   /** From the start of the level's iteration, or of the function, to the node that holds `to`. */

@@ -1,9 +1,8 @@
-import type { Polynomial } from "@x/base";
+import type { Interval, Polynomial } from "@x/base";
 import type { Block, Loop, Prepared, Value } from "@x/ir";
-import type { Interval } from "../interval";
 import { Terms } from "../terms";
 import type { Operator, Scope, Variable } from "../variable";
-import type { Groundwork } from "./groundwork";
+import type { FunctionStructure } from "./function-structure";
 
 /** What a variable without a formula stands for. */
 export type Origin =
@@ -27,8 +26,8 @@ export class Symbols {
 
   readonly prepared: Prepared;
 
-  constructor(readonly groundwork: Groundwork) {
-    this.prepared = groundwork.prepared;
+  constructor(readonly structure: FunctionStructure) {
+    this.prepared = structure.prepared;
   }
 
   scopeOf(loop: Loop): Scope;
@@ -80,7 +79,7 @@ export class Symbols {
     origin: Extract<Origin, { value: Value }>,
     operands: readonly Polynomial[],
   ): Polynomial {
-    const operator = this.#operators.get(name) ?? { name, range: this.groundwork.naturalRange(origin.value) };
+    const operator = this.#operators.get(name) ?? { name, range: this.structure.naturalRange(origin.value) };
     this.#operators.set(name, operator);
     const result = this.terms.apply(operator, operands);
     const own = result.variables()[0];

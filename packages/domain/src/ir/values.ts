@@ -241,10 +241,7 @@ export class Values {
     let result: Polynomial;
     if (type.kind === "pointer") result = this.#address(this.#cases(value, at));
     else {
-      const defined = this.#definedInteger(
-        value,
-        signedness ?? this.symbols.groundwork.naturalReading(value),
-      );
+      const defined = this.#definedInteger(value, signedness ?? this.symbols.structure.naturalReading(value));
       if (defined !== undefined && this.#isVisible(defined, at)) return defined;
       result = defined ? this.#exitValue(value, at) : this.#seenFrom(at, value, this.#opaqueValue(value));
     }
@@ -276,7 +273,7 @@ export class Values {
       const loop = value.kind === "instruction" ? this.#loopAt(value.block) : undefined;
       result =
         this.#nested(() => this.#application(value)) ??
-        this.symbols.symbol({ kind: "value", value }, this.symbols.groundwork.naturalRange(value), loop);
+        this.symbols.symbol({ kind: "value", value }, this.symbols.structure.naturalRange(value), loop);
       this.#opaque.set(value, result);
     }
     return result;
@@ -323,11 +320,7 @@ export class Values {
     const cache = entryOf(this.#exitValues, loop, newMap);
     let result = cache.get(value);
     if (result === undefined) {
-      result = this.symbols.symbol(
-        { kind: "exit", value },
-        this.symbols.groundwork.naturalRange(value),
-        loop,
-      );
+      result = this.symbols.symbol({ kind: "exit", value }, this.symbols.structure.naturalRange(value), loop);
       cache.set(value, result);
     }
     return result;

@@ -1,6 +1,5 @@
-import { floorDiv, Polynomial } from "@x/base";
+import { floorDiv, Polynomial, typeRange } from "@x/base";
 import { all, any, atLeast, between, equal, FALSE, type Formula, less, not } from "../formula";
-import { typeRange } from "../interval";
 import type { Terms } from "../terms";
 import type { Definition, Variable } from "../variable";
 

@@ -1,7 +1,6 @@
-import { entryOf, type Polynomial } from "@x/base";
+import { entryOf, nearestToZero, type Polynomial } from "@x/base";
 import type { Domain, Prefix } from "../domain";
 import { type Atom, conjuncts, type Formula, isAtom } from "../formula";
-import { nearestToZero } from "../interval";
 import type { Terms } from "../terms";
 import type { Definition, Variable } from "../variable";
 import { axiomInRange } from "./axioms";

@@ -1,6 +1,6 @@
 import type { Polynomial } from "@x/base";
+import { nearestToZero } from "@x/base";
 import { type Formula, holds } from "../formula";
-import { nearestToZero } from "../interval";
 import type { Terms } from "../terms";
 import { compute, type Variable } from "../variable";
 

@@ -1,4 +1,4 @@
-import type { Interval } from "../interval";
+import type { Interval } from "@x/base";
 import type { Variable } from "../variable";
 
 /** How a variable is written: as a C operand that binds at least as tightly as a cast. */

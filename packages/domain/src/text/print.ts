@@ -1,6 +1,15 @@
-import { abs, type Monomial, max, Polynomial } from "@x/base";
+import {
+  abs,
+  type Interval,
+  isNonnegative,
+  isWithin,
+  type Monomial,
+  magnitude,
+  max,
+  Polynomial,
+  typeRange,
+} from "@x/base";
 import { type Atom, atLeast, atomsOf, FALSE, type Formula, isAtom, TRUE } from "../formula";
-import { type Interval, isNonnegative, isWithin, magnitude, typeRange } from "../interval";
 import type { Terms } from "../terms";
 import { partsOf, type Variable } from "../variable";
 import type { Notation, Spelling } from "./notation";

@@ -2,10 +2,9 @@ import { entryOf, Polynomial } from "@x/base";
 import { second } from "@x/dependence/internal";
 import type { IrRegion } from "@x/dependence/ir";
 import { all, any, atLeast, equal, type Formula, not, type Valuation, type Variable } from "@x/domain";
+import type { LastWrites, Reading } from "@x/effects/internal";
+import { type Fill, fillOf, fixedContentsAt, integerIn } from "@x/effects/internal";
 import { type Block, type Instruction, incomingValue, type Loop, type Value } from "@x/ir";
-import { type Fill, fillOf, fixedContentsAt, integerIn } from "./contents";
-import type { LastWrites } from "./last-writes";
-import type { Reading } from "./readings";
 
 /** What the function itself makes of a variable that the solver takes to be free. */
 export interface Trace {
@@ -48,16 +47,14 @@ export function appliesAt({ counters, premises }: Trace, point: Valuation): bool
  * Each tracer follows one variable.
  */
 export class Tracer {
-  readonly region: IrRegion;
   #work = MAX_WORK;
   readonly #premises: Formula[] = [];
 
   constructor(
+    readonly region: IrRegion,
     readonly writes: LastWrites,
     readonly values: Valuation,
-  ) {
-    this.region = writes.region;
-  }
+  ) {}
 
   /** @param content Given if the variable is what memory holds when the loop starts, and not the instruction's value. */
   trace(variable: Variable, instruction: Instruction, content: Reading | undefined): Trace {
@@ -87,7 +84,7 @@ export class Tracer {
 
   /** What a global that nothing writes starts with. */
   #initial(reading: Reading): Polynomial | "lookup" | undefined {
-    const contents = fixedContentsAt(this.region, reading.pointer);
+    const contents = fixedContentsAt(this.region.facts.effects, reading.pointer);
     const offset = contents && reading.address()?.offset;
     if (contents === undefined || offset === undefined) return undefined;
     if (offset.degree > 0) return contents.kind === "zero" ? Polynomial.of(0n) : "lookup";
@@ -152,7 +149,7 @@ export class Tracer {
     }
     const write = trail.writes[0]!;
     const then = { block: write.block, numberOf };
-    const fill = fillOf(this.region, write);
+    const fill = fillOf(this.region.facts.effects, write);
     if (fill !== undefined) return this.#filled(reading, fill, then);
     const isWhole =
       write.op === "store" &&

@@ -1,7 +1,7 @@
 import { second } from "@x/dependence/internal";
 import type { IrRegion } from "@x/dependence/ir";
 import { type Formula, isInside, type Rewrite, type Variable } from "@x/domain";
-import { LastWrites } from "./last-writes";
+import { LastWrites } from "@x/effects/internal";
 import { Leaf } from "./leaves";
 
 /** Leaves a value at the first instance. */
@@ -30,7 +30,8 @@ export class Instance {
     readonly first?: Instance,
   ) {
     this.rename = first === undefined ? unchanged : second(region);
-    this.#writes = first === undefined ? new LastWrites(region) : first.#writes;
+    this.#writes =
+      first === undefined ? new LastWrites(region.facts.writes, region.domains.values) : first.#writes;
   }
 
   moved(formula: Formula): Formula {
@@ -66,7 +67,7 @@ export class Instance {
     const origin = region.domains.symbols.originOf(variable);
     if (first === undefined) {
       const leaf =
-        origin && new Leaf(variable, variable, origin, region.isControlled(variable), this.#writes);
+        origin && new Leaf(region, variable, variable, origin, region.isControlled(variable), this.#writes);
       return { variable, instance: this, leaf, visitor: undefined };
     }
     const own = first.mentionOf(variable.name);
@@ -76,7 +77,7 @@ export class Instance {
     const leaf =
       moved === undefined
         ? undefined
-        : new Leaf(region.terms.get(moved), variable, origin!, own.leaf!.isControlled, this.#writes);
+        : new Leaf(region, region.terms.get(moved), variable, origin!, own.leaf!.isControlled, this.#writes);
     return { variable, instance: this, leaf, visitor: undefined };
   }
 }

@@ -1,13 +1,12 @@
 import type { IrRegion } from "@x/dependence/ir";
 import type { Valuation, Variable } from "@x/domain";
 import type { Origin } from "@x/domain/ir";
+import type { LastWrites } from "@x/effects/internal";
+import { fixedContentsAt, moves, Reading } from "@x/effects/internal";
 import type { Block, Instruction } from "@x/ir";
-import { fixedContentsAt } from "./contents";
 import { appliesAt, FREE, type Trace, Tracer } from "./forced";
-import type { LastWrites } from "./last-writes";
-import { moves, type Reading, readingOfContent } from "./readings";
+import { ANY, type Goal } from "./goals";
 import { type Copy, StoredValues, sourcesOf } from "./stored-values";
-import { ANY, type Wish } from "./wishes";
 
 /** A load whose bytes the function decides, on every way to the place. */
 interface Written {
@@ -17,7 +16,6 @@ interface Written {
 
 /** A variable that the solver takes to be free, with what all the witnesses of a loop share about it. */
 export class Leaf {
-  readonly region: IrRegion;
   readonly isPointer: boolean;
   /** Its position, if it is an argument. */
   readonly parameter: number | undefined;
@@ -33,15 +31,14 @@ export class Leaf {
    * @param isControlled Whether the function's caller decides it.
    */
   constructor(
+    readonly region: IrRegion,
     readonly variable: Variable,
     readonly source: Variable,
     readonly origin: Origin,
     readonly isControlled: boolean,
     readonly writes: LastWrites,
   ) {
-    const { region } = writes;
     const value = origin.kind === "branch" ? undefined : origin.value;
-    this.region = region;
     this.isPointer = value?.type.kind === "pointer";
     this.parameter = value?.kind === "argument" && origin.kind === "value" ? value.id : undefined;
     let instruction =
@@ -55,8 +52,11 @@ export class Leaf {
           region.domains.symbols.isFirstApplication(variable));
       // Most pointers are never tested, and none is traced.
       if (isInPlace && !this.isPointer && writes.isOpen(instruction)) instruction = undefined;
-      else if (origin.kind === "content")
-        this.#content = readingOfContent(region, variable, source, instruction);
+      else if (origin.kind === "content" && "operands" in variable.definition) {
+        const [base, offset] = variable.definition.operands;
+        const isExact = region.domains.symbols.isFirstApplication(source);
+        this.#content = new Reading(writes, instruction, isExact, { base: base!, offset: offset! });
+      }
     }
     this.#instruction = instruction;
   }
@@ -75,7 +75,11 @@ export class Leaf {
       this.#traces = isOpen ? [FREE] : [];
     }
     for (const trace of this.#traces) if (appliesAt(trace, point)) return trace;
-    const trace = new Tracer(this.writes, point).trace(this.variable, instruction, this.#content);
+    const trace = new Tracer(this.region, this.writes, point).trace(
+      this.variable,
+      instruction,
+      this.#content,
+    );
     this.#traces.push(trace);
     return trace;
   }
@@ -117,16 +121,16 @@ export class Leaf {
   }
 
   /** An operation is free if the arrays that it reads are, and one of its other sources. */
-  #canBe(point: Valuation, wish: Wish, copies: Copy[]): boolean {
+  #canBe(point: Valuation, goal: Goal, copies: Copy[]): boolean {
     const instruction = this.#instruction!;
     const written = this.#written!;
-    const stored = new StoredValues(this.writes, point, copies);
-    if (instruction.op === "load") return stored.canHold(written[0]!.reading, written[0]!.place, wish);
+    const stored = new StoredValues(this.region, this.writes, point, copies);
+    if (instruction.op === "load") return stored.canHold(written[0]!.reading, written[0]!.place, goal);
     const bound = written.filter(({ reading, place }) => !stored.canHold(reading, place, ANY));
     const isFree =
       bound.length < sourcesOf(this.region, instruction).length &&
       !bound.some(({ reading }) => moves(reading.pointer));
-    return isFree || stored.canBe(instruction, wish);
+    return isFree || stored.canBe(instruction, goal);
   }
 
   #findWritten(instruction: Instruction): Written[] {
@@ -136,7 +140,11 @@ export class Leaf {
       if (source.kind !== "instruction" || (this.#content === undefined && writes.isOpen(source))) continue;
       const reading = this.#content ?? writes.readingOf(source);
       const place = this.#content === undefined ? source : region.irLoop!.preheader;
-      if (reading && place && (fixedContentsAt(region, reading.pointer) ?? writes.allBefore(reading, place)))
+      if (
+        reading &&
+        place &&
+        (fixedContentsAt(region.facts.effects, reading.pointer) ?? writes.allBefore(reading, place))
+      )
         written.push({ reading, place });
     }
     return written;

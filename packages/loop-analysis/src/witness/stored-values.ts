@@ -1,12 +1,19 @@
 import type { IrRegion } from "@x/dependence/ir";
 import type { Valuation } from "@x/domain";
 import { isFree } from "@x/effects";
+import type { LastWrites } from "@x/effects/internal";
+import {
+  areOnePlace,
+  constantsIn,
+  copiedBy,
+  fillOf,
+  fixedContentsAt,
+  moves,
+  type Reading,
+  storesOfHelper,
+} from "@x/effects/internal";
 import { type Block, type Instruction, intrinsicName, type Loop, terminator, type Value } from "@x/ir";
-import { constantsIn, copiedBy, fillOf, fixedContentsAt } from "./contents";
-import { storesOfHelper } from "./helpers";
-import type { LastWrites } from "./last-writes";
-import { areOnePlace, moves, type Reading } from "./readings";
-import { ANY, comparand, grants, preimage, type Wish } from "./wishes";
+import { ANY, comparand, type Goal, meets, preimage } from "./goals";
 
 /** Values that are looked at for one assumption. */
 const MAX_WORK = 64;
@@ -44,48 +51,46 @@ interface Filler {
  * A witness assumes each element by itself, so in a filler the value must come from a new input in each iteration.
  */
 export class StoredValues {
-  readonly region: IrRegion;
   #work = MAX_WORK;
 
   constructor(
+    readonly region: IrRegion,
     readonly writes: LastWrites,
     readonly point: Valuation,
     /** Those that the witness has relied on so far. */
     readonly copies: Copy[],
-  ) {
-    this.region = writes.region;
-  }
+  ) {}
 
   /**
-   * Whether the bytes can be as wished, just before an instruction or at the end of a block.
+   * Whether the bytes can be as needed, just before an instruction or at the end of a block.
    * @param filler One that reads them. It comes to each element once, and so doesn't see its own stores.
    */
-  canHold(reading: Reading, place: Block | Instruction, wish: Wish, filler?: Filler): boolean {
+  canHold(reading: Reading, place: Block | Instruction, goal: Goal, filler?: Filler): boolean {
     const { type } = reading;
-    const fixed = fixedContentsAt(this.region, reading.pointer);
-    if (fixed !== undefined) return constantsIn(fixed, type).some((constant) => grants(constant, wish));
+    const fixed = fixedContentsAt(this.region.facts.effects, reading.pointer);
+    if (fixed !== undefined) return constantsIn(fixed, type).some((constant) => meets(constant, goal));
     const start = "op" in place ? place.block : place;
     const canLeave = (write: Instruction): boolean => {
       if (this.#work <= 0 || filler?.loop.contains(write.block)) return false;
-      if (write.op !== "store") return this.#canFill(write, reading, wish);
+      if (write.op !== "store") return this.#canFill(write, reading, goal);
       const [pointer, stored] = write.operands;
       let own: Filler | undefined;
       let loop = moves(pointer) ? this.region.facts.prepared.loops.loopOf(write.block) : undefined;
       for (; loop !== undefined && !loop.contains(start); loop = loop.parent) own = { loop, pointer };
       return (
-        this.canBe(stored, stored.type.text === type.text ? wish : ANY, own) &&
+        this.canBe(stored, stored.type.text === type.text ? goal : ANY, own) &&
         this.#canRun(write.block, start, stored, own)
       );
     };
     return this.writes.allBefore(reading, place)?.some(canLeave) ?? true;
   }
 
-  /** Whether a value is seen to be able to be as wished. */
-  canBe(value: Value, wish: Wish, filler?: Filler): boolean {
+  /** Whether a value is seen to be able to be as needed. */
+  canBe(value: Value, goal: Goal, filler?: Filler): boolean {
     if (this.#work-- <= 0) return false;
-    if (value.kind === "argument") return filler === undefined && this.#isSpare(value, wish);
+    if (value.kind === "argument") return filler === undefined && this.#isSpare(value, goal);
     if (value.kind !== "instruction" || value.op === "getelementptr" || value.op === "alloca")
-      return grants(value, wish);
+      return meets(value, goal);
     if (filler?.loop.contains(value.block) === false) return false;
     const { effects, prepared } = this.region.facts;
     switch (value.op) {
@@ -94,7 +99,7 @@ export class StoredValues {
         if (reading === undefined) return true;
         const pointer = value.operands[0];
         const isNew = filler === undefined || (moves(pointer) && this.#draws(pointer, filler.pointer));
-        return isNew && this.canHold(reading, value, wish, filler);
+        return isNew && this.canHold(reading, value, goal, filler);
       }
       case "call":
       case "invoke":
@@ -104,11 +109,11 @@ export class StoredValues {
         if (filler !== undefined && prepared.loops.loopOf(value.block)?.header === value.block) return false;
         return value.operands.some(
           (arm, k) =>
-            this.canBe(arm, wish, filler) && this.#canRun(value.incoming[k]!, value.block, arm, filler),
+            this.canBe(arm, goal, filler) && this.#canRun(value.incoming[k]!, value.block, arm, filler),
         );
       case "select": {
         const [condition, ...arms] = value.operands;
-        return arms.some((arm) => this.canBe(arm, wish, filler) && this.#canDecide(condition, arm, filler));
+        return arms.some((arm) => this.canBe(arm, goal, filler) && this.#canDecide(condition, arm, filler));
       }
       case "fmul":
       case "fdiv":
@@ -117,27 +122,27 @@ export class StoredValues {
         return this.canBe(value.operands[0], ANY, filler);
       case "icmp":
       case "fcmp": {
-        if (wish === ANY) return this.canBe(value, 0n, filler) && this.canBe(value, 1n, filler);
-        const needs = comparand(value, wish !== 0n);
+        if (goal === ANY) return this.canBe(value, 0n, filler) && this.canBe(value, 1n, filler);
+        const needs = comparand(value, goal !== 0n);
         if (needs === undefined) return this.#isFreeSum(value.operands, filler);
-        return needs.wishes.some((each) => this.canBe(needs.operand, each, filler));
+        return needs.goals.some((each) => this.canBe(needs.operand, each, filler));
       }
       default: {
-        const need = preimage(value, wish);
-        if (need !== undefined) return this.canBe(need.operand, need.wish, filler);
+        const need = preimage(value, goal);
+        if (need !== undefined) return this.canBe(need.operand, need.goal, filler);
         return /^(f?add|f?sub|xor)$/.test(value.op) && this.#isFreeSum(value.operands, filler);
       }
     }
   }
 
   /** What a helper computes counts as the result of a call does, unless it fills an array. */
-  #canFill(call: Instruction, reading: Reading, wish: Wish): boolean {
-    const fill = fillOf(this.region, call);
-    if (fill !== undefined) return fill.constants(reading.type).some((constant) => grants(constant, wish));
+  #canFill(call: Instruction, reading: Reading, goal: Goal): boolean {
+    const fill = fillOf(this.region.facts.effects, call);
+    if (fill !== undefined) return fill.constants(reading.type).some((constant) => meets(constant, goal));
     const source = copiedBy(call);
     if (source !== undefined) {
       const isNew = this.#work-- > 0 && (!moves(reading.pointer) || this.#draws(source, reading.pointer));
-      return isNew && this.canHold(reading.through(source), call, wish);
+      return isNew && this.canHold(reading.through(source), call, goal);
     }
     const { effects } = this.region.facts;
     const stores = storesOfHelper(effects, call, reading);
@@ -150,7 +155,7 @@ export class StoredValues {
     return stores.some(({ value, isFill }) =>
       value === undefined || value.kind === "instruction" || value.kind === "argument"
         ? !isFill
-        : grants(value, wish),
+        : meets(value, goal),
     );
   }
 
@@ -189,13 +194,13 @@ export class StoredValues {
   }
 
   /** Whether the point leaves an argument open, or gives it the value. */
-  #isSpare(argument: Value, wish: Wish): boolean {
+  #isSpare(argument: Value, goal: Goal): boolean {
     if (argument.type.kind !== "int") return true;
     const { domains, irLoop } = this.region;
     const value = domains.values.anyValue(argument, irLoop!.header);
     return (
       !value.mentions((name) => this.point.given.has(name)) ||
-      grants({ kind: "int", type: argument.type, value: this.point.of(value) }, wish)
+      meets({ kind: "int", type: argument.type, value: this.point.of(value) }, goal)
     );
   }
 

@@ -5,10 +5,10 @@ import type { Places } from "../places";
 import { elementAt } from "../variables/access-path";
 import { identityOf, pathAt } from "../variables/holder";
 import type { SourceValues } from "../variables/source-values";
-import { Corrector } from "./corrections";
 import { InputCollector, type Inputs } from "./inputs";
 import { Instance } from "./instances";
 import { IterationLocator } from "./iterations";
+import { Refiner } from "./refinement";
 import type { Relevance } from "./relevance";
 import type { Content, Witness } from "./types";
 
@@ -25,7 +25,7 @@ export class WitnessFinder {
   readonly #settled = new Map<Valuation, Settled | undefined>();
   readonly #source: Instance;
   readonly #sink: Instance;
-  readonly #corrector: Corrector;
+  readonly #refiner: Refiner;
   readonly #inputs: InputCollector;
   readonly #iterations: IterationLocator;
 
@@ -36,7 +36,7 @@ export class WitnessFinder {
   ) {
     this.#source = new Instance(model.region);
     this.#sink = new Instance(model.region, this.#source);
-    this.#corrector = new Corrector(this.#source);
+    this.#refiner = new Refiner(this.#source);
     this.#inputs = new InputCollector(values, places);
     this.#iterations = new IterationLocator(model.region);
   }
@@ -49,7 +49,7 @@ export class WitnessFinder {
   /** For a scalar or an exit. `pairs` mentions both instances, and is the same whenever `values` is. */
   ofPairs(source: Block, sink: Block, pairs: Domain, values: Valuation): Witness | undefined {
     if (!this.#settled.has(values)) {
-      const relevance = this.#corrector.settle(
+      const relevance = this.#refiner.settle(
         values,
         () => pairs,
         (each) => each.domain(pairs, this.#source),
@@ -88,7 +88,7 @@ export class WitnessFinder {
             .map((part) => equal(part, found.of(part))),
         ]),
       );
-    const relevance = this.#corrector.settle(found, sameBytes, (each) => {
+    const relevance = this.#refiner.settle(found, sameBytes, (each) => {
       if (startsIteration) each.condition(nest.body.condition, this.#sink);
       for (const { access, instance } of ends) {
         each.domain(access.domain, instance);

@@ -1,3 +1,4 @@
+import { checkChoice } from "@x/base";
 import type { Expr, Loop, Unknown } from "@x/scev";
 
 /** What an unknown stands for, as seen from a region. */
@@ -24,6 +25,8 @@ export type Definition =
       readonly operand: Expr;
     };
 
+const KINDS = ["outside", "inside", "null", "undef", "load", "sdiv", "srem", "urem", "cast"];
+
 /** The part of a program in which an expression is to be affine. */
 export interface AffineRegion {
   /** Whether all of the loop lies in it. */
@@ -40,6 +43,8 @@ export function regionOf(
   loops: readonly Loop[],
   definitions: Readonly<Record<string, Definition>> = {},
 ): AffineRegion {
+  for (const [name, { kind }] of Object.entries(definitions))
+    checkChoice(`definitions.${name}.kind`, kind, KINDS);
   const containsLoop = (loop: Loop | undefined): boolean =>
     loop !== undefined && (loops.includes(loop) || containsLoop(loop.parent));
   return {

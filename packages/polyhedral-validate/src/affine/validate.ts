@@ -1,3 +1,4 @@
+import { checkChoice } from "@x/base";
 import { constantValue, type Expr, type Loop, loopContains, type Recurrence, type Unknown } from "@x/scev";
 import type { AffineRegion } from "./region";
 
@@ -184,6 +185,7 @@ export type Condition =
 
 /** A condition is affine if both sides of each of its comparisons are. */
 export function validateCondition(condition: Condition, region: AffineRegion, scope?: Loop): Validation {
+  checkChoice("condition.kind", condition.kind, ["compare", "and", "or", "not"]);
   return merge(
     condition.kind === "compare"
       ? condition.operands.map((side) => validate(side, region, scope))

@@ -168,7 +168,7 @@ export class CellFlow {
   }
 
   #findFloating(instructions: readonly Instruction[]): void {
-    const { stability, domains, terms, loop } = this.region;
+    const { assumptions, domains, terms, loop } = this.region;
     const regular = this.loops.filter((each) => !this.hasDataExit(each));
     const inputs = new Set<Value>([
       ...regular.flatMap((each) => each.exiting.flatMap((block) => terminator(block).operands.slice(0, 1))),
@@ -180,7 +180,7 @@ export class CellFlow {
         .every(({ definition, scope }) => definition.kind !== "symbol" || !isInside(scope, loop));
     for (const value of inputs) {
       if (value.kind !== "instruction" || !this.root.contains(value.block) || !isSteady(value)) continue;
-      if (value.op === "load" ? stability.isStable(value) : value.op === "phi") this.floating.add(value);
+      if (value.op === "load" ? assumptions.isStable(value) : value.op === "phi") this.floating.add(value);
       for (const operand of value.operands) inputs.add(operand);
       for (const from of value.op === "phi" ? value.incoming : [])
         for (const condition of this.#choicesOnTheWay(from, value.block)) inputs.add(condition);

@@ -72,7 +72,7 @@ function arraysOf({ source, sink }: Pick<Reversal, "source" | "sink">): string {
 
 /** Judges new orders of one program. A new order is legal iff it keeps every pair of conflicting instances in order. */
 export class Judge<A extends StatementAccess> {
-  readonly #freedom: LongRuns;
+  readonly #feasible: LongRuns;
   readonly #spans: Spans;
 
   constructor(
@@ -80,7 +80,7 @@ export class Judge<A extends StatementAccess> {
     readonly prover: Prover,
     readonly isRealistic: Realism<A> = () => true,
   ) {
-    this.#freedom = new LongRuns(program, prover);
+    this.#feasible = new LongRuns(program, prover);
     this.#spans = new Spans(program, prover);
   }
 
@@ -88,7 +88,7 @@ export class Judge<A extends StatementAccess> {
   judge(timetable: Timetable): Judgement<A> {
     const { program, prover } = this;
     const expanded = this.#expanded(timetable);
-    const finder = new CheckFinder(program, prover, this.#freedom);
+    const finder = new CheckFinder(program, prover, this.#feasible);
     const [remedied, doubts]: [Reversal<A>[], Doubt<A>[]] = [[], []];
     const refuted = (violation: Reversal<A>): Judgement<A> => ({
       violation,
@@ -266,7 +266,7 @@ export class Judge<A extends StatementAccess> {
     const strict = checked.filter(({ isDeclared }) => !isDeclared);
     const leavesRoom = ({ source, sink, isDeclared }: (typeof checked)[number]): boolean =>
       this.prover.admits(
-        this.#freedom.ordinaryRun(source, sink, isDeclared ? 2n : this.#freedom.longest),
+        this.#feasible.ordinaryRun(source, sink, isDeclared ? 2n : this.#feasible.longest),
         ...(isDeclared ? parts : strict.map(({ condition }) => condition)),
       );
     if (parts.length > 1 && !checked.slice(0, MAX_EXAMPLES).every(leavesRoom)) return undefined;

@@ -1,13 +1,13 @@
 import { Polynomial } from "@x/base";
 import type { Access } from "@x/dependence";
-import { Freedom, loopsBetween, second } from "@x/dependence/internal";
+import { FeasibleRuns, loopsBetween, second } from "@x/dependence/internal";
 import { all, atLeast, type Formula, mapForms } from "@x/domain";
 
 /** How far a check must let a loop run: alone, and in a nest, where the product of two counts should fit an `int`. */
 const FAR = { alone: 100_000_000n, nested: 20_000n };
 
 /** A transformation moves the iterations of several loops, so a check must leave every one of them free to run. */
-export class LongRuns extends Freedom {
+export class LongRuns extends FeasibleRuns {
   readonly #runs = new Map<Access, Formula>();
 
   override get longest(): bigint {

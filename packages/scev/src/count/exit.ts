@@ -1,9 +1,9 @@
+import { badField, typeRange } from "@x/base";
 import { type Expr, isInvariant, type Loop, type Signedness, UNBOUNDED } from "../expression";
 import { compared, type Facts } from "../facts";
 import { satisfying, withRange } from "../reason/assume";
 import type { Operand, OperandComparison } from "../reason/comparison";
 import { decide } from "../reason/decide";
-import { typeRange } from "../reason/interval";
 import { narrow } from "../reason/narrow";
 import { isEquality, type Predicate, SWAPPED, signednessOf } from "../reason/predicate";
 import { type Premises, withNonNegative } from "../reason/premises";
@@ -55,6 +55,8 @@ export function exitCount(
   facts: Facts,
   { onlyExit = false, mustProgress = false }: ExitOptions = {},
 ): Counts {
+  if (loop?.context === undefined) throw badField("loop", "a loop of a Context", loop);
+  if (facts?.premises === undefined) throw badField("facts", "a Facts, such as Facts.from()", facts);
   const comparison = compared(new Prover(facts.premises), predicate, left, right);
   const guarantees = {
     isOnlyExit: () => onlyExit && left.width !== UNBOUNDED,

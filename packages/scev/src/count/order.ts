@@ -1,8 +1,7 @@
-import { max, mod } from "@x/base";
+import { max, mod, typeRange } from "@x/base";
 import { constantValue, type Expr, isInvariant, readingOf, UNBOUNDED } from "../expression";
 import { satisfying } from "../reason/assume";
 import { type OperandComparison, slack } from "../reason/comparison";
-import { typeRange } from "../reason/interval";
 import { linearize } from "../reason/linear";
 import { isPowerOfTwo, multipleOf } from "../reason/multiple";
 import { signednessOf } from "../reason/predicate";

@@ -1,6 +1,6 @@
+import { typeRange } from "@x/base";
 import { type Block, type InstructionOf, type Phi, type Select, terminator, type Value } from "@x/ir";
 import { type Expr, reading, UNBOUNDED } from "../expression";
-import { typeRange } from "../reason/interval";
 import { isEquality, isLess, isStrict, signednessOf } from "../reason/predicate";
 import type { Analysis } from "./analysis";
 import { blockOf, type Computed, isComputed, isTracked, type View, widthOf } from "./operations";

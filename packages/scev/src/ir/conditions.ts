@@ -1,7 +1,7 @@
-import { ceilDiv, floorDiv } from "@x/base";
+import { ceilDiv, floorDiv, typeRange } from "@x/base";
 import { type Block, Flag, type InstructionOf, incomingValue, type Phi, terminator, type Value } from "@x/ir";
 import { reading } from "../expression";
-import { type Range, typeRange } from "../reason/interval";
+import type { Range } from "../reason/interval";
 import { NEGATED, type Predicate } from "../reason/predicate";
 import type { AnalysedBody } from "./analysis";
 import {

@@ -1,8 +1,9 @@
+import { intersectIntervals } from "@x/base";
 import type { Block, Loop as IrLoop, Value } from "@x/ir";
 import { Context } from "../context";
 import type { Expr, Loop, Signedness, Unknown } from "../expression";
 import type { Facts } from "../facts";
-import { intersect, type Range } from "../reason/interval";
+import type { Range } from "../reason/interval";
 import { type Address, Addresses } from "./addresses";
 import { type AnalysedBody, Analysis, type InvariantLoadTest } from "./analysis";
 import type { LoopCounts } from "./counts";
@@ -87,7 +88,7 @@ export class ScalarEvolution {
   rangeOf(value: Value, signedness: Signedness, at?: Block): Range {
     const facts = this.#analysis.factsAbout(value, at);
     const range = facts.range(this.#analysis.use(value, "machine", at), signedness);
-    return intersect(range, facts.bounds(this.#analysis.use(value, signedness, at)));
+    return intersectIntervals(range, facts.bounds(this.#analysis.use(value, signedness, at)));
   }
 
   /** How many backedges a run of the loop takes. */

@@ -1,6 +1,7 @@
+import { typeRange } from "@x/base";
 import type { Value } from "@x/ir";
 import { type Expr, type Signedness, UNBOUNDED } from "../expression";
-import { opposite, typeRange } from "../reason/interval";
+import { opposite } from "../reason/interval";
 import { intoWindow } from "../reason/lift";
 import type { Analysis } from "./analysis";
 import { isDisjoint } from "./bitwise";

@@ -1,3 +1,4 @@
+import { typeRange } from "@x/base";
 import {
   asWritten,
   formatInstruction,
@@ -9,7 +10,6 @@ import {
 } from "@x/ir";
 import type { Count, Counts } from "../count/exit";
 import { type Expr, isInvariant, type Loop, reading, type Signedness } from "../expression";
-import { typeRange } from "../reason/interval";
 import { print, typeName } from "../text/print";
 import { contains } from "../traverse";
 import { ScalarEvolution } from "./evolution";

@@ -1,7 +1,7 @@
-import { abs, max, min } from "@x/base";
+import { abs, max, min, typeRange } from "@x/base";
 import { Flag, type InstructionOf, isCall, type Phi, type Value, type WrappedRange } from "@x/ir";
 import { reading, type Signedness, type Unknown } from "../expression";
-import { hull, type Range, reinterpret, typeRange } from "../reason/interval";
+import { hull, type Range, reinterpret } from "../reason/interval";
 import type { UnknownFacts } from "../reason/premises";
 import { twos } from "../recurrences";
 import type { Analysis } from "./analysis";

@@ -1,6 +1,7 @@
+import { typeRange } from "@x/base";
 import { constantValue, type Expr, reading, UNBOUNDED } from "../expression";
 import { difference, type OperandComparison, slack } from "./comparison";
-import { type Range, reinterpret, typeRange } from "./interval";
+import { type Range, reinterpret } from "./interval";
 import { isEquality, isLess, isStrict, type Predicate, signednessOf } from "./predicate";
 import { type Premises, withNonNegative, withNonZero } from "./premises";
 import { Prover } from "./prover";

@@ -1,7 +1,16 @@
-import { ceilDiv, floorDiv, max, min } from "@x/base";
+import {
+  ceilDiv,
+  floorDiv,
+  type Interval,
+  intersectIntervals,
+  max,
+  min,
+  multiplyIntervals,
+  typeRange,
+} from "@x/base";
 import { binomial } from "../algebra/arithmetic";
 import type { Cast, Expr, Quotient, Recurrence, Signedness } from "../expression";
-import { EVERYTHING, hull, type Interval, intersect, multiply, reinterpret, typeRange } from "./interval";
+import { EVERYTHING, hull, reinterpret } from "./interval";
 import { combine, type Linear, linearize, negated, single } from "./linear";
 import { multipleOf } from "./multiple";
 import type { Prover } from "./prover";
@@ -49,7 +58,7 @@ function extension(prover: Prover, atom: Cast, signedness: Signedness): AtomMode
     const own = signedness === "signed" ? facts?.signed : facts?.unsigned;
     const other = signedness === "signed" ? facts?.unsigned : facts?.signed;
     if (other !== undefined) range = reinterpret(other, operand.width, signedness);
-    if (own !== undefined) range = intersect(range, own);
+    if (own !== undefined) range = intersectIntervals(range, own);
   }
   const multiple = multipleOf(atom, prover.premises);
   if (multiple === 0n) return { interval: { min: 0n, max: 0n } };
@@ -59,7 +68,7 @@ function extension(prover: Prover, atom: Cast, signedness: Signedness): AtomMode
   const lifted = leaf.kind === "unknown" ? atom : prover.integer(operand, signedness);
   if (lifted === atom) return { interval: range };
   const gap = above(lifted, atom);
-  return { interval: intersect(range, prover.bounds(lifted)), relations: [gap, negated(gap)] };
+  return { interval: intersectIntervals(range, prover.bounds(lifted)), relations: [gap, negated(gap)] };
 }
 
 function extremum(prover: Prover, atom: Expr): AtomModel {
@@ -102,10 +111,10 @@ function quotient(prover: Prover, atom: Quotient): AtomModel {
 
 function product(prover: Prover, atom: Expr): AtomModel {
   const { context, operands } = atom;
-  const interval = operands.map((factor) => prover.bounds(factor)).reduce(multiply);
+  const interval = operands.map((factor) => prover.bounds(factor)).reduce(multiplyIntervals);
   const [first, second] = operands as [Expr, Expr];
   if (operands.length !== 2) return { interval };
-  if (first === second) return { interval: intersect(interval, { min: 0n, max: undefined }) };
+  if (first === second) return { interval: intersectIntervals(interval, { min: 0n, max: undefined }) };
   const rounded = operands.find((factor) => factor.kind === "udiv" && operands.includes(factor.operands[1]));
   if (rounded === undefined) return { interval };
 
@@ -116,7 +125,7 @@ function product(prover: Prover, atom: Expr): AtomModel {
   if (prover.atLeast(divisor, 1n)) {
     relations.push(negated(above(context.offset(context.sub(dividend, divisor), 1n), atom)));
   }
-  return { interval: intersect(interval, { min: 0n, max: prover.bounds(dividend).max }), relations };
+  return { interval: intersectIntervals(interval, { min: 0n, max: prover.bounds(dividend).max }), relations };
 }
 
 /** The atom is factor · C(k, degree), with 0 ≤ k ≤ the loop's count. */
@@ -134,7 +143,7 @@ function progression(prover: Prover, atom: Recurrence): AtomModel {
   }
   const last = prover.bounds(counter).max;
   const scale = prover.bounds(factor);
-  const interval = multiply(scale, {
+  const interval = multiplyIntervals(scale, {
     min: 0n,
     max: last === undefined ? last : binomial(max(last, 0n), degree),
   });

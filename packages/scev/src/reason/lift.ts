@@ -1,7 +1,7 @@
-import { floorDiv } from "@x/base";
+import { floorDiv, typeRange } from "@x/base";
 import { type Expr, isPolynomial, type Signedness, UNBOUNDED } from "../expression";
 import { fold } from "../traverse";
-import { opposite, typeRange } from "./interval";
+import { opposite } from "./interval";
 import type { Prover } from "./prover";
 
 /**

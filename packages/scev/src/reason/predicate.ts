@@ -17,6 +17,8 @@ export const NEGATED: Readonly<Record<Predicate, Predicate>> = {
   uge: "ult",
 };
 
+export const PREDICATES: readonly string[] = /* @__PURE__ */ Object.keys(NEGATED);
+
 export function signednessOf(predicate: Predicate): Signedness {
   return predicate[0] === "s" ? "signed" : "unsigned";
 }

@@ -1,7 +1,7 @@
-import { abs, ceilDiv, min } from "@x/base";
+import { abs, ceilDiv, type Interval, intersectIntervals, min, typeRange } from "@x/base";
 import { type Expr, readingOf, type Signedness, UNBOUNDED } from "../expression";
 import { type AtomModel, modelOf } from "./atoms";
-import { EVERYTHING, type Interval, intersect, opposite, typeRange } from "./interval";
+import { EVERYTHING, opposite } from "./interval";
 import { lift } from "./lift";
 import {
   coefficientIn,
@@ -140,7 +140,7 @@ export class Prover {
     for (let index = 0; index < nonNegative.length; index++) {
       const { terms, constant } = nonNegative[index]!;
       if (terms.length !== 1 || terms[0]!.atom !== atom) continue;
-      interval = intersect(
+      interval = intersectIntervals(
         interval,
         terms[0]!.coefficient > 0n ? { min: -constant, max: undefined } : { min: undefined, max: constant },
       );

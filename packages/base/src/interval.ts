@@ -1,5 +1,4 @@
-import { floorDiv, max, min } from "@x/base";
-import type { Signedness } from "@x/scev";
+import { floorDiv, max, min } from "./integers";
 
 /** The integers from `min` to `max`. A missing end is infinite. */
 export interface Interval {
@@ -17,7 +16,7 @@ const SIGNED = /* @__PURE__ */ Array.from({ length: 65 }, (_, width) => rangeOfW
 const UNSIGNED = /* @__PURE__ */ Array.from({ length: 65 }, (_, width) => rangeOfWidth(width, false));
 
 /** The values of a machine integer. */
-export function typeRange(width: number, signedness: Signedness): Required<Interval> {
+export function typeRange(width: number, signedness: "signed" | "unsigned"): Required<Interval> {
   return (signedness === "signed" ? SIGNED : UNSIGNED)[width] ?? rangeOfWidth(width, signedness === "signed");
 }
 
@@ -29,6 +28,7 @@ function both(
   return a === undefined || b === undefined ? undefined : combine(a, b);
 }
 
+/** Holds every product of a member of each. */
 export function multiplyIntervals(a: Interval, b: Interval): Interval {
   if (a.min !== undefined && a.max !== undefined && b.min !== undefined && b.max !== undefined) {
     const corners = [a.min * b.min, a.min * b.max, a.max * b.min, a.max * b.max];
@@ -37,19 +37,22 @@ export function multiplyIntervals(a: Interval, b: Interval): Interval {
   return isNonnegative(a) && isNonnegative(b) ? { min: a.min! * b.min! } : {};
 }
 
-/** Precondition: divisor > 0. */
+/** The members divided and rounded down. Precondition: divisor > 0. */
 export function divideInterval({ min, max }: Interval, divisor: bigint): Interval {
   return { min: both(min, divisor, floorDiv), max: both(max, divisor, floorDiv) };
 }
 
+/** The smallest interval that holds both. */
 export function hull(a: Interval, b: Interval): Interval {
   return { min: both(a.min, b.min, min), max: both(a.max, b.max, max) };
 }
 
+/** Whether no member is below 0. */
 export function isNonnegative(interval: Interval): boolean {
   return interval.min !== undefined && interval.min >= 0n;
 }
 
+/** Whether every member of the one is in the other. */
 export function isWithin(inner: Interval, outer: Required<Interval>): boolean {
   return (
     inner.min !== undefined && inner.max !== undefined && inner.min >= outer.min && inner.max <= outer.max
@@ -64,4 +67,12 @@ export function magnitude(interval: Interval): bigint | undefined {
 /** The member that is nearest to 0. */
 export function nearestToZero({ min, max }: Interval): bigint {
   return min !== undefined && min > 0n ? min : max !== undefined && max < 0n ? max : 0n;
+}
+
+/** The members of both. It has each end that the first has. */
+export function intersectIntervals<T extends Interval>(a: T, b: Interval): T {
+  return {
+    min: both(a.min, b.min, max) ?? a.min ?? b.min,
+    max: both(a.max, b.max, min) ?? a.max ?? b.max,
+  } as T;
 }

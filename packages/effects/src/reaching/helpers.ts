@@ -1,4 +1,3 @@
-import { FunctionEffects } from "@x/effects";
 import {
   calledFunction,
   type Instruction,
@@ -9,6 +8,7 @@ import {
   type Type,
   type Value,
 } from "@x/ir";
+import { FunctionEffects } from "../standalone";
 import { isCalloc, repeating } from "./contents";
 import { haveOneRoot, mayBeOneMember, memberOf, moves, type Reading } from "./readings";
 

@@ -1,15 +1,15 @@
 import type { FloatCompare, Instruction, InstructionOf, IntCompare, Value } from "@x/ir";
 
 /** What a witness needs of a value: these bits, or to be a constant or an address that passes this test. */
-export type Wish = bigint | ((constant: Value) => boolean);
+export type Goal = bigint | ((constant: Value) => boolean);
 
 /** No constant will do: the inputs must be able to give any value. */
-export const ANY: Wish = () => false;
+export const ANY: Goal = () => false;
 
-/** Whether a constant, or the address of an object, is as wished. */
-export function grants(constant: Value, wish: Wish): boolean {
-  if (typeof wish !== "bigint") return wish(constant);
-  return constant.kind === "int" && BigInt.asUintN(constant.type.bits, constant.value - wish) === 0n;
+/** Whether a constant, or the address of an object, is as needed. */
+export function meets(constant: Value, goal: Goal): boolean {
+  if (typeof goal !== "bigint") return goal(constant);
+  return constant.kind === "int" && BigInt.asUintN(constant.type.bits, constant.value - goal) === 0n;
 }
 
 /** Whether a predicate holds of a left side that is less than (−1), equal to (0) or greater than (1) the right. */
@@ -17,39 +17,39 @@ function holds(predicate: string, order: number): boolean {
   return (order < 0 ? /(l.|ne|rd)$/ : order > 0 ? /(g.|ne|rd)$/ : /(eq|[lg]e|rd)$/).test(predicate);
 }
 
-/** For a comparison with a constant: the other operand, and wishes of which any one gives that truth. */
+/** For a comparison with a constant: the other operand, and goals of which any one gives that truth. */
 export function comparand(
   { operands, predicate }: InstructionOf<IntCompare | FloatCompare>,
   truth: boolean,
-): { operand: Value; wishes: Wish[] } | undefined {
+): { operand: Value; goals: Goal[] } | undefined {
   const side = operands.findIndex(({ kind }) => kind === "int" || kind === "float");
   const [limit, operand] = [operands[side], operands[1 - side]!];
   const isRight = (order: number): boolean => holds(predicate, side === 1 ? order : -order) === truth;
   if (limit?.kind === "int")
-    return { operand, wishes: [0, 1, -1].filter(isRight).map((order) => limit.value + BigInt(order)) };
+    return { operand, goals: [0, 1, -1].filter(isRight).map((order) => limit.value + BigInt(order)) };
   if (limit?.kind !== "float") return undefined;
   const isOnRightSide = (constant: Value): boolean =>
     constant.kind === "float" &&
     !Number.isNaN(constant.value - limit.value) &&
     isRight(constant.value - limit.value);
-  return { operand, wishes: [isOnRightSide] };
+  return { operand, goals: [isOnRightSide] };
 }
 
-/** For a conversion, or an operation with a constant: a wish for its operand that gives the result, if one is found. */
-export function preimage(value: Instruction, wish: Wish): { operand: Value; wish: Wish } | undefined {
+/** For a conversion, or an operation with a constant: a goal for its operand that gives the result, if one is found. */
+export function preimage(value: Instruction, goal: Goal): { operand: Value; goal: Goal } | undefined {
   const { op, type } = value;
   const [left, right] = value.operands as Value[];
   if (op === "fpext" || op === "fptrunc" || op === "trunc" || (op === "bitcast" && type.kind === "pointer"))
-    return { operand: left!, wish };
-  if (typeof wish !== "bigint" || type.kind !== "int" || left?.type.kind !== "int") return undefined;
-  const [signed, unsigned] = [BigInt.asIntN(type.bits, wish), BigInt.asUintN(type.bits, wish)];
-  if (op === "zext") return unsigned >> BigInt(left.type.bits) === 0n ? { operand: left, wish } : undefined;
+    return { operand: left!, goal };
+  if (typeof goal !== "bigint" || type.kind !== "int" || left?.type.kind !== "int") return undefined;
+  const [signed, unsigned] = [BigInt.asIntN(type.bits, goal), BigInt.asUintN(type.bits, goal)];
+  if (op === "zext") return unsigned >> BigInt(left.type.bits) === 0n ? { operand: left, goal } : undefined;
   if (op === "sext")
-    return BigInt.asIntN(left.type.bits, wish) === signed ? { operand: left, wish } : undefined;
+    return BigInt.asIntN(left.type.bits, goal) === signed ? { operand: left, goal } : undefined;
   const constant = right?.kind === "int" ? right : /^(add|mul|and|or|xor)$/.test(op) ? left : undefined;
   const source =
     constant?.kind === "int" ? solve(op, constant.value, signed, unsigned, type.bits) : undefined;
-  return source === undefined ? undefined : { operand: constant === right ? left : right!, wish: source };
+  return source === undefined ? undefined : { operand: constant === right ? left : right!, goal: source };
 }
 
 /** An x for which `x op constant` is the result, which is given in both readings. */

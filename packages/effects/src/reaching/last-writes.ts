@@ -1,9 +1,12 @@
-import type { FunctionFacts, IrRegion } from "@x/dependence/ir";
-import { type Access, type Effect, type MemoryObject, tagsForbidRead } from "@x/effects";
 import type { Block, Instruction, Loop, Value } from "@x/ir";
+import type { Access, Effect } from "../effect";
+import type { FunctionEffects } from "../function-effects";
+import type { MemoryObject } from "../objects";
+import { tagsForbidRead } from "../tags";
 import { fixedContentsAt, isCalloc } from "./contents";
 import { type HelperStore, mayFill, storesOfHelper } from "./helpers";
-import { haveOneRoot, mayBeOneMember, memberOf, moves, Reading } from "./readings";
+import type { ReachingWrites } from "./reaching-writes";
+import { type Addresses, haveOneRoot, mayBeOneMember, memberOf, moves, Reading } from "./readings";
 
 /** What all the ways back from a place come to, within one iteration of the loop around that place. */
 export interface Trail {
@@ -29,39 +32,38 @@ interface Search {
  */
 type Impact = "none" | "maybe" | "part" | "whole" | "anything";
 
-/** The loads of each function that were found open without any loop's model, and so are for all its loops. */
-const openLoads = new WeakMap<FunctionFacts, Set<Instruction>>();
-
 /** Searches backwards for the writes that a load can see. As everywhere in a witness, separate pointers have separate buffers. */
 export class LastWrites {
   readonly #trails = new Map<Reading, Search[]>();
   readonly #readings = new Map<Value, Reading>();
 
-  readonly #open: Set<Instruction>;
+  readonly effects: FunctionEffects;
   /** How often the model was asked for an address. */
   #gaps = 0;
 
-  constructor(readonly region: IrRegion) {
-    const open = openLoads.get(region.facts);
-    this.#open = open ?? new Set();
-    if (open === undefined) openLoads.set(region.facts, this.#open);
+  constructor(
+    readonly reaching: ReachingWrites,
+    readonly addresses: Addresses,
+  ) {
+    this.effects = reaching.effects;
   }
 
   /** Whether the first search back from a load already finds that its bytes can hold anything. */
   isOpen(load: Instruction): boolean {
-    if (this.#open.has(load)) return true;
+    if (this.reaching.openLoads.has(load)) return true;
     const isNew = !this.#readings.has(load);
     const reading = this.readingOf(load);
     const gaps = this.#gaps;
     const isOpen = reading === undefined || this.isOpenAt(reading, load);
-    if (isOpen && isNew && this.#gaps === gaps) this.#open.add(load);
+    if (isOpen && isNew && this.#gaps === gaps) this.reaching.openLoads.add(load);
     return isOpen;
   }
 
   /** The same, for any reading and place. */
   isOpenAt(reading: Reading, place: Block | Instruction): boolean {
     return (
-      this.before(reading, place) === undefined && fixedContentsAt(this.region, reading.pointer) === undefined
+      this.before(reading, place) === undefined &&
+      fixedContentsAt(this.effects, reading.pointer) === undefined
     );
   }
 
@@ -70,7 +72,7 @@ export class LastWrites {
     if (load.kind !== "instruction" || load.op !== "load" || load.volatile || load.atomic) return undefined;
     let reading = this.#readings.get(load);
     if (reading === undefined) {
-      reading = new Reading(this.region, load, true);
+      reading = new Reading(this, load, true);
       this.#readings.set(load, reading);
     }
     return reading;
@@ -117,10 +119,7 @@ export class LastWrites {
   gap(pointer: Value, at: Block, reading: Reading): bigint | undefined {
     this.#gaps++;
     const address = reading.address();
-    return (
-      address &&
-      this.region.domains.values.anyValue(pointer, at).minus(address.base).minus(address.offset).constant
-    );
+    return address && this.addresses.anyValue(pointer, at).minus(address.base).minus(address.offset).constant;
   }
 
   /**
@@ -128,8 +127,7 @@ export class LastWrites {
    * skips the fill, such as `n > 0`, often skips the reader too.
    */
   #walk(reading: Reading, place: Block | Instruction): Trail | undefined {
-    const { facts } = this.region;
-    const { loops } = facts.prepared;
+    const { loops } = this.reaching.prepared;
     const start = "op" in place ? place.block : place;
     const around = loops.loopOf(start);
     const writes: Instruction[] = [];
@@ -137,7 +135,7 @@ export class LastWrites {
     let isExact = true;
     /** Whether the way goes on past the block; undefined if anything may have been written. */
     const pass = (block: Block, end: number): boolean | undefined => {
-      const effects = facts.effectsIn(block);
+      const effects = this.reaching.effectsIn(block);
       for (let k = effects.length - 1; k >= 0; k--) {
         const instruction = effects[k]![0];
         const impact = instruction.id < end ? this.#impact(instruction, effects[k]![1], reading) : "none";
@@ -183,7 +181,7 @@ export class LastWrites {
   }
 
   #impactOfWrite(write: Access, reading: Reading): Impact {
-    const { effects } = this.region.facts;
+    const { effects } = this;
     const { instruction, pointer, offset, size } = write;
     const own = reading.pointer;
     if (tagsForbidRead(write, reading)) return "none";
@@ -204,7 +202,7 @@ export class LastWrites {
   }
 
   #impactOfObstacle(instruction: Instruction, reading: Reading): Impact {
-    const { effects } = this.region.facts;
+    const { effects } = this;
     const own = reading.pointer;
     const isSource = effects.objectsOf(own)[0]!.value === instruction;
     if (isSource && isCalloc(instruction)) return "whole";

@@ -1,13 +1,18 @@
 import type { Polynomial } from "@x/base";
-import type { IrRegion } from "@x/dependence/ir";
-import type { Variable } from "@x/domain";
-import type { FunctionEffects } from "@x/effects";
-import type { AliasTag, InstructionOf, Load, Type, Value } from "@x/ir";
+import type { AliasTag, Block, InstructionOf, Load, Type, Value } from "@x/ir";
+import type { FunctionEffects } from "../function-effects";
 
 /** Where a load reads. */
 export interface Address {
   readonly base: Polynomial;
   readonly offset: Polynomial;
+}
+
+/** Pointers as polynomials, in the caller's terms. */
+export interface Addresses {
+  /** The places that a pointer can point to, as a use in a block sees it. */
+  targets(pointer: Value, at: Block): readonly Address[];
+  anyValue(pointer: Value, at: Block): Polynomial;
 }
 
 /** How many loaded pointers deep two addresses are compared. */
@@ -26,7 +31,7 @@ export class Reading {
    * @param address By default the load's own; null if it is not known.
    */
   constructor(
-    readonly region: IrRegion,
+    readonly scope: { readonly effects: FunctionEffects; readonly addresses: Addresses },
     readonly load: InstructionOf<Load>,
     readonly isExact: boolean,
     address?: Address | null,
@@ -41,7 +46,7 @@ export class Reading {
   /** Undefined if the pointer has several targets. */
   address(): Address | undefined {
     if (this.#address === undefined) {
-      const targets = this.region.domains.values.targets(this.pointer, this.load.block);
+      const targets = this.scope.addresses.targets(this.pointer, this.load.block);
       this.#address = targets.length === 1 ? targets[0]! : null;
     }
     return this.#address ?? undefined;
@@ -54,28 +59,14 @@ export class Reading {
 
   /** Whether a call can reach the bytes without being given a pointer to them. */
   isExposed(): boolean {
-    this.#isExposed ??= this.region.facts.effects.aliasAnyRead(this.pointer).kind === "may";
+    this.#isExposed ??= this.scope.effects.aliasAnyRead(this.pointer).kind === "may";
     return this.#isExposed;
   }
 
   /** Any element of the same type in what another pointer points to. */
   through(pointer: Value): Reading {
-    return new Reading(this.region, this.load, false, null, pointer);
+    return new Reading(this.scope, this.load, false, null, pointer);
   }
-}
-
-/** What a variable for the contents of memory reads. `source` is the variable that it is a renamed copy of, or itself. */
-export function readingOfContent(
-  region: IrRegion,
-  { definition }: Variable,
-  source: Variable,
-  load: InstructionOf<Load>,
-): Reading {
-  const [base, offset] = "operands" in definition ? definition.operands : [];
-  return new Reading(region, load, region.domains.symbols.isFirstApplication(source), {
-    base: base!,
-    offset: offset!,
-  });
 }
 
 /** The sum of the members' offsets in an address, whatever its subscripts. Undefined for a pointer that moves. */

@@ -1,5 +1,5 @@
-import type { IrRegion } from "@x/dependence/ir";
 import { type Constant, calledFunction, type Instruction, type Type, type Value } from "@x/ir";
+import type { FunctionEffects } from "../function-effects";
 
 /** A call that gives a range of memory known contents. */
 export interface Fill {
@@ -45,7 +45,7 @@ export function repeating(byte: bigint, type: Type): Constant[] {
 }
 
 /** What a pointer's object holds, if it is a global that nothing writes. */
-export function fixedContentsAt({ facts: { effects } }: IrRegion, pointer: Value): Constant | undefined {
+export function fixedContentsAt(effects: FunctionEffects, pointer: Value): Constant | undefined {
   const objects = effects.objectsOf(pointer);
   const { value } = objects[0]!;
   return value.kind === "global" && objects.length === 1 ? effects.fixedContents(value) : undefined;
@@ -73,15 +73,14 @@ function fillWith(byte: bigint, start: Value, length: Value | undefined): Fill {
 }
 
 /** `calloc`, `memset` with a constant, or a copy of a constant. Clang initialises local arrays with the last two. */
-export function fillOf({ facts }: IrRegion, call: Instruction): Fill | undefined {
+export function fillOf(effects: FunctionEffects, call: Instruction): Fill | undefined {
   const name = libraryName(call);
   const [, start, source, length] = call.operands;
   if (name === "calloc") return fillWith(0n, call, undefined);
   if (start === undefined || source === undefined || length === undefined) return undefined;
   if (name === "memset" && source.kind === "int")
     return fillWith(BigInt.asUintN(8, source.value), start, length);
-  const contents =
-    name === "memcpy" && source.kind === "global" ? facts.effects.fixedContents(source) : undefined;
+  const contents = name === "memcpy" && source.kind === "global" ? effects.fixedContents(source) : undefined;
   if (contents === undefined) return undefined;
   return {
     start,

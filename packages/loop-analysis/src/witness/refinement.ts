@@ -15,18 +15,18 @@ import {
 } from "@x/domain";
 import { obeys } from "./forced";
 import type { Instance } from "./instances";
-import { nudged } from "./nudges";
 import { mustNotBeNull } from "./pointers";
 import { Relevance } from "./relevance";
+import { repaired } from "./repair";
 
 /** How often one point is replaced by a search, and the solver steps for all those searches. */
-const MAX_CORRECTIONS = 4;
+const MAX_REFINEMENTS = 4;
 const MAX_STEPS = 3000;
 
-/** Replaces points that give a variable a value which the function would not. */
-export class Corrector {
+/** Counterexample-guided refinement: replaces points that give a variable a value which the function would not. */
+export class Refiner {
   /** What earlier points have shown of the forced variables. It holds in every run. */
-  #lessons: Formula = all();
+  #lemmas: Formula = all();
 
   readonly region: IrRegion;
 
@@ -50,7 +50,7 @@ export class Corrector {
     let prover: Prover | undefined;
     const search = (loop: Scope | undefined): Solution => {
       prover ??= region.prover.limitedTo(MAX_STEPS);
-      return prover.find(conditions(), entry, this.#sameIterations(found, loop), this.#lessons, ...guesses);
+      return prover.find(conditions(), entry, this.#sameIterations(found, loop), this.#lemmas, ...guesses);
     };
     let values = found;
     for (let round = 0; ; ) {
@@ -63,18 +63,18 @@ export class Corrector {
       if (!relevance.isContradicted && doubt === undefined && rules.length === 0) return relevance;
       const near =
         relevance.isContradicted && values === found
-          ? nudged(relevance, intersect(conditions(), region.entry))
+          ? repaired(relevance, intersect(conditions(), region.entry))
           : undefined;
       if (near !== undefined) {
         values = near;
         continue;
       }
       const alternatives = doubt?.alternativesAt(values);
-      if (round++ === MAX_CORRECTIONS || alternatives?.length === 0) return undefined;
+      if (round++ === MAX_REFINEMENTS || alternatives?.length === 0) return undefined;
       if (doubt !== undefined)
         guesses.push(any(...alternatives!.map((each) => equal(doubt.variable.self, each))));
       guesses.push(...rules);
-      this.#lessons = all(this.#lessons, ...relevance.forced.map((forced) => obeys(...forced)));
+      this.#lemmas = all(this.#lemmas, ...relevance.forced.map((forced) => obeys(...forced)));
       // The loops around the judged one may have to move on to a later iteration.
       const same = search(undefined);
       const next = same.kind === "none" && region.loop!.depth > 1 ? search(region.loop) : same;

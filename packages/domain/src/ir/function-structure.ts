@@ -1,13 +1,13 @@
+import { type Interval, typeRange } from "@x/base";
 import type { Instruction, Prepared, Value } from "@x/ir";
 import type { Signedness } from "@x/scev";
-import { type Interval, typeRange } from "../interval";
 import { Joins } from "./joins";
 
 const UNSIGNED_USES: ReadonlySet<string> = new Set(["zext", "udiv", "urem", "lshr", "uitofp"]);
 const UNBOUNDED: Interval = { min: undefined, max: undefined };
 
 /** What holds of a function whatever is assumed about its memory, and so can be shared by all its domains. */
-export class Groundwork {
+export class FunctionStructure {
   readonly joins: Joins;
   readonly #readings = new Map<Value, Signedness>();
 

@@ -20,7 +20,7 @@ const LONG_RUN = 100_000_000n;
  * What a check must leave possible. Any conflict goes away if the loop is too short to reach it, or if its accesses
  * never run; such a check is true and useless.
  */
-export class Freedom {
+export class FeasibleRuns {
   #longest: bigint | undefined;
   readonly #runs = new Map<Domain, Map<Domain, Map<string, Formula>>>();
 
@@ -63,7 +63,7 @@ export class Freedom {
   #findRun(a: Access, b: Access, count: bigint): Formula {
     const { terms, loop } = this.nest;
     const rename = second(this.nest);
-    const wishes = (access: Access): Formula[] =>
+    const preferences = (access: Access): Formula[] =>
       loopsBetween(loop, access.scope).map((scope) =>
         atLeast(Polynomial.variable(scope.counter), scope === loop ? count - 1n : 1n),
       );
@@ -80,10 +80,15 @@ export class Freedom {
             .filter((variable) => this.nest.isPointer?.(variable))
             .map(({ name }) => equal(terms.modulo(Polynomial.variable(name), width), 0n))
         : [];
-    const wanted = [...isWhole, ...sizes, ...wishes(a), ...wishes(b).map((wish) => mapForms(wish, rename))];
+    const wanted = [
+      ...isWhole,
+      ...sizes,
+      ...preferences(a),
+      ...preferences(b).map((preference) => mapForms(preference, rename)),
+    ];
     if (this.prover.admits(needed, ...wanted)) return all(needed, ...wanted);
     return [needed, ...wanted].reduce(
-      (run, wish) => (this.prover.admits(run, wish) ? all(run, wish) : run),
+      (run, preference) => (this.prover.admits(run, preference) ? all(run, preference) : run),
       TRUE,
     );
   }

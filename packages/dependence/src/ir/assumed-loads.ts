@@ -1,7 +1,7 @@
 import { entryOf } from "@x/base";
 import type { Formula } from "@x/domain";
 import { hasFixedAddress, type MemoryModel } from "@x/domain/ir";
-import { type Access, isFree, type MemoryObject, tagsForbidRead } from "@x/effects";
+import { type Access, isFree } from "@x/effects";
 import type { Block, Instruction, InstructionOf, Load, Loop, Value } from "@x/ir";
 import { exitLoads } from "./exit-loads";
 import type { FunctionFacts } from "./function-facts";
@@ -13,9 +13,9 @@ const MAX_THREATS = 32;
 
 /**
  * Decides which loads read memory as it is when a loop starts. For a load before the loop that is proved. For one
- * inside it, it is assumed unless it is plainly false; the caller checks {@link Stability.assumed} against the loop's writes.
+ * inside it, it is assumed unless it is plainly false; the caller checks {@link AssumedLoads.assumed} against the loop's writes.
  */
-export class Stability implements MemoryModel {
+export class AssumedLoads implements MemoryModel {
   readonly evolution: FunctionFacts["evolution"] | undefined;
   readonly assumed = new Set<Instruction>();
   /** Loads that would have been assumed stable, had they been asked about before the seal. */
@@ -84,9 +84,7 @@ export class Stability implements MemoryModel {
   }
 
   staysThrough(load: InstructionOf<Load>, outer: Loop): boolean {
-    if (this.facts.effects.objectsOf(load.operands[0]).every(({ constant }) => constant)) return true;
-    const writes = this.facts.writesOf(outer);
-    return writes !== "anything" && !writes.some((write) => this.#overlaps(write, load));
+    return this.facts.writes.staysThrough(load, outer);
   }
 
   isStable(load: InstructionOf<Load>): boolean {
@@ -97,26 +95,7 @@ export class Stability implements MemoryModel {
 
   /** Whether the caller of the function decides what a stable load gives, when separate pointers get separate buffers. */
   isInput(load: InstructionOf<Load>): boolean {
-    return entryOf(this.#inputs, load, () => this.#isAsOnCall(load));
-  }
-
-  #isAsOnCall(load: InstructionOf<Load>): boolean {
-    const { effects } = this.facts;
-    const objects = effects.objectsOf(load.operands[0]);
-    const isOpen = ({ kind, value, constant }: MemoryObject): boolean =>
-      kind === "global"
-        ? !constant && value.kind === "global" && !["internal", "private"].includes(value.linkage)
-        : kind !== "local" && kind !== "allocation";
-    const isSame = (write: Access): boolean =>
-      effects
-        .objectsOf(write.pointer)
-        .some((object) =>
-          objects.some((ours) => ours === object || (ours.kind === "unknown" && object.kind === "unknown")),
-        );
-    return (
-      objects.every(isOpen) &&
-      !this.#isWrittenBefore(undefined, (write) => this.#mayChange(write, load) && isSame(write))
-    );
+    return entryOf(this.#inputs, load, () => this.facts.writes.isAsOnCall(load, this.loop!));
   }
 
   #decide(load: InstructionOf<Load>): boolean {
@@ -130,49 +109,15 @@ export class Stability implements MemoryModel {
   #standingOf(load: InstructionOf<Load>): "stable" | "threatened" | "unstable" {
     const { loop, facts } = this;
     if (load.volatile || load.atomic || loop === undefined || this.refuted.has(load)) return "unstable";
-    const objects = facts.effects.objectsOf(load.operands[0]);
-    if (objects.every(({ constant }) => constant)) return "stable";
-    if (!loop.contains(load.block)) {
-      // In a loop that has ended, the load stands for all its runs.
-      let earlier = facts.prepared.loops.loopOf(load.block);
-      if (earlier?.containsLoop(loop)) earlier = undefined;
-      while (earlier?.parent?.containsLoop(loop) === false) earlier = earlier.parent;
-      if (earlier !== undefined && !this.staysThrough(load, earlier)) return "unstable";
-      return this.#isWrittenBefore(load, (write) => this.#overlaps(write, load)) ? "unstable" : "stable";
-    }
-    const writes = facts.writesOf(loop);
-    if (writes === "anything" || objects.some(({ value }) => facts.isFreshIn(value, loop))) return "unstable";
-    const threats = writes.filter((write) => this.#mayChange(write, load));
-    if (threats.length === 0) return "stable";
-    const isHopeless = ({ pointer }: Access): boolean =>
-      pointer === load.operands[0] ||
+    if (facts.writes.isConstant(load)) return "stable";
+    if (!loop.contains(load.block)) return facts.writes.lastsUntil(load, loop) ? "stable" : "unstable";
+    const isFresh = (pointer: Value): boolean =>
       facts.effects.objectsOf(pointer).some(({ value }) => facts.isFreshIn(value, loop));
+    const threats = isFresh(load.operands[0]) ? "anything" : facts.writes.seenIn(loop, load);
+    if (threats === "anything") return "unstable";
+    if (threats.length === 0) return "stable";
+    const isHopeless = ({ pointer }: Access): boolean => pointer === load.operands[0] || isFresh(pointer);
     const isCrowded = threats.length > MAX_THREATS && !hasFixedAddress(load);
     return isCrowded || threats.some(isHopeless) ? "unstable" : "threatened";
-  }
-
-  #mayChange(write: Access, load: InstructionOf<Load>): boolean {
-    return !tagsForbidRead(write, load) && this.#overlaps(write, load);
-  }
-
-  /** A write after the load may give the bytes another type, so tags don't help here. */
-  #overlaps(write: Access, load: InstructionOf<Load>): boolean {
-    return this.facts.effects.alias(write.pointer, load.operands[0]).kind === "may";
-  }
-
-  /** Searches the paths to the loop's entry from the last run of `start`, or from the function's entry. */
-  #isWrittenBefore(start: Instruction | undefined, matters: (write: Access) => boolean): boolean {
-    const loop = this.loop!;
-    const blocks = new Set<Block>(loop.header.predecessors.filter((block) => !loop.contains(block)));
-    for (const block of blocks) {
-      const isFirst = block === start?.block;
-      const after = isFirst ? start.id : -1;
-      const { lastObstacle, accesses } = this.facts.writesIn(block);
-      if (lastObstacle !== undefined && lastObstacle.id >= after) return true;
-      for (let k = 0; k < accesses.length; k++)
-        if (accesses[k]!.instruction.id >= after && matters(accesses[k]!)) return true;
-      if (!isFirst) for (const predecessor of block.predecessors) blocks.add(predecessor);
-    }
-    return false;
   }
 }

@@ -6,7 +6,7 @@ import { MAX_EARLIER, type Relevance } from "./relevance";
  * The same point with its forced variables put right, if that still lies in the domain. It spares a search.
  * Where a variable is forced to an input plus a constant, the input is first changed to suit it.
  */
-export function nudged({ values: point, forced }: Relevance, domain: Domain): Valuation | undefined {
+export function repaired({ values: point, forced }: Relevance, domain: Domain): Valuation | undefined {
   const { terms } = point;
   const given = new Map<string, bigint>();
   for (const [name, value] of point.given) if (isFree(terms.get(name))) given.set(name, value);
