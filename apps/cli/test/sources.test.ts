@@ -58,7 +58,10 @@ test("SARIF passes its schema, and a race gives exit status 1", () => {
   const validate = new Ajv({ strict: false, unicodeRegExp: false, formats }).compile(schema);
   const log = JSON.parse(stdout);
   expect(validate(log), JSON.stringify(validate.errors)).toBe(true);
-  const { results } = log.runs[0];
+  const { results, tool } = log.runs[0];
+  expect(
+    tool.driver.rules.filter(({ fullDescription, help }) => !fullDescription?.text || !help?.text),
+  ).toEqual([]);
   expect(results.filter(({ level }) => level === "error").map(({ ruleId }) => ruleId)).toEqual([
     "missing-clause",
     "race",
@@ -68,6 +71,14 @@ test("SARIF passes its schema, and a race gives exit status 1", () => {
     replacements: [{ insertedContent: { text: "#pragma omp parallel for\n  " } }],
   });
   expect(status).toBe(1);
+});
+
+test("SARIF doubles the braces in a message", () => {
+  const { stdout } = loopscope(["analyze", "a.c", "{0}{a}.c", "--output-format", "sarif"], {
+    cwd: project({ "a.c": CLEAR, "{0}{a}.c": '#include "{0}{a}.h"' }),
+  });
+  const [{ message }] = JSON.parse(stdout).runs[0].invocations[0].toolExecutionNotifications;
+  expect(message.text).toBe("'{{0}}{{a}}.h' file not found");
 });
 
 // Each start of the WebAssembly clang takes seconds, and none of these depends on which clang runs.

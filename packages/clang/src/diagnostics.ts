@@ -27,18 +27,6 @@ export function parseDiagnostics(output: string): CompilerMessage[] {
   return messages;
 }
 
-/** The flags among `flags` that these errors refuse, as clang does with many of GCC's. */
-export function rejectedFlags(errors: readonly Diagnostic[], flags: readonly string[]): string[] {
-  const refusals = errors
-    .filter(({ line }) => line === undefined)
-    .flatMap(
-      ({ message }) => /^(?:unknown argument|unsupported option):? '([^']+)'/.exec(message)?.[1] ?? [],
-    );
-  return flags.filter((flag) =>
-    refusals.some((name) => flag === name || (name.endsWith("=") && flag.startsWith(name))),
-  );
-}
-
 /** The folders that `clang -v` lists for headers, and those that it leaves out because they are missing. */
 export function searchPathIn(output: string): string[] {
   const [, list = ""] = /search starts here:(.*?)^End of search list/ms.exec(output) ?? [];

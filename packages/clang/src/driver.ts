@@ -1,3 +1,4 @@
+import { convertedToUtf8, type SourceReader } from "./charset";
 import {
   type Compilation,
   type CompiledData,
@@ -7,10 +8,11 @@ import {
   type Dialect,
   type Inputs,
 } from "./compiler";
-import { parseDiagnostics, rejectedFlags, searchPathIn } from "./diagnostics";
-import { asOperand, filterFlags, languageOf } from "./flags";
+import { parseDiagnostics, searchPathIn } from "./diagnostics";
+import { asOperand, filterFlags, type Language, languageOf } from "./flags";
 import { OMP_HEADER } from "./omp-header";
 import { definedFunctions, readPreprocessed } from "./preprocessed";
+import { replacementsFor, unsupportedFlag } from "./rejected-flags";
 
 /** One run of clang. */
 export interface Invocation {
@@ -37,6 +39,7 @@ export interface Output {
 
 export interface Backend extends Omit<Compiler, "compile" | "inspect"> {
   run(invocation: Invocation): Promise<Output>;
+  readonly read: SourceReader;
 }
 
 /**
@@ -69,7 +72,12 @@ export function createCompiler(backend: Backend): Compiler {
 }
 
 async function compile(backend: Backend, unit: Compilation): Promise<CompiledData> {
-  const { kept, unrecognized, language: forced, openmp } = filterFlags(unit.flags ?? []);
+  const { kept, unrecognized, language: forced, openmp, charset } = filterFlags(unit.flags ?? []);
+  const unsupported = unsupportedFlag(kept);
+  if (unsupported !== undefined)
+    throw new CompileError([
+      { file: unit.file, message: `${unsupported} changes the widths of types, and clang doesn't have it` },
+    ]);
   const stated = unit.language ?? forced;
   const language = stated ?? languageOf(unit.file) ?? "c";
   // A patched program is built with OpenMP, so that is the program to analyse.
@@ -77,7 +85,7 @@ async function compile(backend: Backend, unit: Compilation): Promise<CompiledDat
   const dialects = [first];
   const mayBeCxx = stated === undefined && (unit.file.endsWith(".h") || languageOf(unit.file) === undefined);
   if (mayBeCxx) dialects.push({ ...first, language: "c++" });
-  if ((mayBeCxx || language === "c++") && !kept.some(isStandard)) {
+  if ((mayBeCxx || language === "c++") && !kept.some((flag) => isStandardOf("c++", flag))) {
     dialects.push({ ...first, language: "c++", flags: [...kept, "-std=gnu++20"] });
   }
   // Where file names ignore case, .C is often C.
@@ -86,7 +94,7 @@ async function compile(backend: Backend, unit: Compilation): Promise<CompiledDat
   let failure: CompileError | undefined;
   for (const dialect of dialects) {
     try {
-      const compiled = await compileAs(backend, unit, dialect);
+      const compiled = await compileAs(backend, unit, dialect, charset);
       return { ...compiled, ignoredFlags: [...unrecognized, ...compiled.ignoredFlags] };
     } catch (error) {
       if (!(error instanceof CompileError)) throw error;
@@ -96,7 +104,12 @@ async function compile(backend: Backend, unit: Compilation): Promise<CompiledDat
   throw failure;
 }
 
-async function compileAs(backend: Backend, unit: Compilation, dialect: Dialect): Promise<CompiledData> {
+async function compileAs(
+  backend: Backend,
+  unit: Compilation,
+  dialect: Dialect,
+  charset: string | undefined,
+): Promise<CompiledData> {
   const run = async (args: readonly string[], source = unit) =>
     (await runClang(backend, source, dialect, args)).stdout;
   let output: Output;
@@ -110,13 +123,18 @@ async function compileAs(backend: Backend, unit: Compilation, dialect: Dialect):
     ]);
   } catch (error) {
     if (!(error instanceof CompileError)) throw error;
-    const rejected = rejectedFlags(error.errors, dialect.flags);
-    if (rejected.length === 0) throw error;
-    const flags = dialect.flags.filter((flag) => !rejected.includes(flag));
-    const compiled = await compileAs(backend, unit, { ...dialect, flags });
-    return { ...compiled, ignoredFlags: [...rejected, ...compiled.ignoredFlags] };
+    const replacements = replacementsFor(error.errors, dialect.flags);
+    if (replacements.size === 0) throw error;
+    const flags = dialect.flags.flatMap((flag) => replacements.get(flag) ?? flag);
+    const compiled = await compileAs(backend, unit, { ...dialect, flags }, charset);
+    return { ...compiled, ignoredFlags: [...replacements.keys(), ...compiled.ignoredFlags] };
   }
   const source = readPreprocessed(output.stdout);
+  // Converting moves the columns of a line, so it isn't done for the sake of comments.
+  if (charset !== undefined && source.lines.some(({ text }) => /\P{ASCII}/u.test(text))) {
+    const files = [unit.file, ...source.includedFiles].filter((file) => !source.systemFiles.includes(file));
+    return compileAs(backend, convertedToUtf8(unit, files, charset, backend.read), dialect, undefined);
+  }
   const withEverything = () => run([...EMIT_IR, "-femit-all-decls"]);
   // Emitting every function of the vector intrinsics' headers takes megabytes, and fails on clang 14.
   const hasIntrinsics = source.systemFiles.some((file) => /(intrin|arm_neon|arm_sve|altivec)\.h$/.test(file));
@@ -152,14 +170,20 @@ async function runClang(
   args: readonly string[],
   onOutput?: Invocation["onOutput"],
 ): Promise<Output> {
+  // GCC passes over the standard of the other language.
+  const flags = dialect.flags.filter(
+    (flag) => !flag.startsWith("-std=") || isStandardOf(dialect.language, flag),
+  );
   const output = await backend.run({
     args: [
       ...["-x", dialect.language],
       // These two make the IR the same whichever version runs.
-      ...(dialect.language === "c++" && !dialect.flags.some(isStandard) ? ["-std=gnu++17"] : []),
+      ...(dialect.language === "c++" && !flags.some((flag) => isStandardOf("c++", flag))
+        ? ["-std=gnu++17"]
+        : []),
       ...(backend.version >= 20 ? ["-fno-pointer-tbaa"] : []),
       // The driver would replace an included file with GCC's precompiled header beside it.
-      ...dialect.flags.flatMap((flag) => (flag.startsWith("-include") ? ["-Xclang", flag] : flag)),
+      ...flags.flatMap((flag) => (flag.startsWith("-include") ? ["-Xclang", flag] : flag)),
       ...ALWAYS,
       ...(dialect.openmp ? OPENMP_5 : []),
       ...args,
@@ -181,6 +205,6 @@ async function runClang(
   throw new CompileError([first, ...others]);
 }
 
-function isStandard(flag: string): boolean {
-  return flag.startsWith("-std=") || flag === "-ansi";
+function isStandardOf(language: Language, flag: string): boolean {
+  return flag === "-ansi" || (flag.startsWith("-std=") && flag.includes("++") === (language === "c++"));
 }

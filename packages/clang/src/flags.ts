@@ -11,6 +11,8 @@ export interface FilteredFlags {
   readonly language: Language | undefined;
   /** Whether `-fopenmp` or a relative was given. */
   readonly openmp: boolean;
+  /** From `-finput-charset`, if the source must be converted to give what the literals hold. */
+  readonly charset?: string;
 }
 
 const oneOf = (names: string): string => `(?:${names.trim().split(/\s+/).join("|")})`;
@@ -29,6 +31,7 @@ const LONG_SPELLINGS: Readonly<Record<string, string>> = {
   "--sysroot": "--sysroot=",
   "--target": "--target=",
   "-target": "--target=",
+  "-triple": "--target=",
 };
 
 const MEANINGFUL_FEATURE = oneOf(`
@@ -41,7 +44,7 @@ const MEANINGFUL_FEATURE = oneOf(`
   threadsafe-statics sized-deallocation aligned-(?:new|allocation) operator-names elide-constructors
   access-control assume-sane-operator-new (?:pointer|struct-path)-tbaa lax-vector-conversions(?:=\\w+)?
   dollars-in-identifiers trigraphs digraphs single-precision-constant enable-matrix delayed-template-parsing
-  (?:template|constexpr|bracket)-(?:depth|steps)[=-]\\d+ gnuc-version=[\\d.]+ (?:input|exec)-charset=[\\w-]+`);
+  (?:template|constexpr|bracket)-(?:depth|steps)[=-]\\d+ (?:gnuc|msc|ms-compatibility)-version=[\\d.]+`);
 
 /** An allow list, because new clangs keep adding flags that write files or load code. */
 const KEPT = new RegExp(
@@ -59,11 +62,11 @@ const DROPPED_WITH_VALUE = new RegExp(
 
 /** Optimisation, output, warnings, debugging, linking, instrumentation and hardening. */
 const IRRELEVANT = new RegExp(
-  `^(?:-[cSEPsvw]$|-[OWgMlLo]|-p(?:g|ipe|ie|edantic.*)?$|-(?:shared|static|rdynamic|no-pie|save-temps|mtune|Qunused)|--(?:coverage|param|pedantic)|-f(?:no-)?${oneOf(`
+  `^(?:-[cSEPsvw]$|-[OWgMlLo]|-p(?:g|ipe|ie|edantic.*)?$|-(?:shared|static|rdynamic|no-pie|save-temps|mtune|Qunused)|--(?:coverage|param|pedantic|driver-mode)|-f(?:no-)?${oneOf(`
     lto fat-lto sanitize profile coverage test-coverage instrument stack- cf-protection omit-frame (?:function|data)-sections
     diagnostics color message-length (?:debug|file|macro)-prefix debug- (?:asynchronous-)?unwind-tables visibility-inlines
     unroll inline tree- vectorize slp- loop- ipa- align- plt use-ld permissive syntax-only time- opt-info pch- ident
-    error-limit max-errors trivial-auto-var-init discard-value-names`)})`,
+    modules-ts module-mapper deps- error-limit max-errors trivial-auto-var-init discard-value-names`)})`,
 );
 
 /** Spellings that every supported clang takes. */
@@ -82,6 +85,7 @@ export function filterFlags(flags: readonly string[]): FilteredFlags {
   const unrecognized: string[] = [];
   let language: Language | undefined;
   let openmp = false;
+  const charsets = { input: "utf8", exec: "utf8" };
   for (let at = 0; at < words.length; at++) {
     const next = (): string => words[++at] ?? "";
     const flag = canonical(words[at]!, next);
@@ -94,11 +98,17 @@ export function filterFlags(flags: readonly string[]): FilteredFlags {
       if (macro !== "" && !/^_FORTIFY_SOURCE\b/.test(macro)) kept.push(flag.slice(0, 2) + macro);
     } else if (flag.startsWith("-x")) language = languageNamed(flag.slice(2) || next());
     else if (/^-f(no-)?openmp(-simd|=\w+)?$/.test(flag)) openmp = !flag.startsWith("-fno-");
+    else if (flag.startsWith("-finput-charset=")) charsets.input = flag.slice("-finput-charset=".length);
+    else if (flag.startsWith("-fexec-charset=")) charsets.exec = flag.slice("-fexec-charset=".length);
     else if (DROPPED_WITH_VALUE.test(flag)) at++;
     else if (KEPT.test(flag)) kept.push(flag);
     else if (/^[-@]/.test(flag) && !IRRELEVANT.test(flag)) unrecognized.push(flag);
   }
-  return { kept, unrecognized, language, openmp };
+  const [input, exec] = [charsets.input, charsets.exec].map((name) => name.toLowerCase().replaceAll("-", ""));
+  // From one character set to itself, the bytes stay as they are. clang can convert to no other than UTF-8.
+  if (input !== exec && exec !== "utf8") unrecognized.push(`-fexec-charset=${charsets.exec}`);
+  const charset = input !== exec && exec === "utf8" ? charsets.input : undefined;
+  return { kept, unrecognized, language, openmp, charset };
 }
 
 /** The language that a file's extension stands for. `.h` counts as C. */

@@ -9,7 +9,7 @@ export {
   type Dialect,
   type Inputs,
 } from "./compiler";
-export { type DatabaseEntry, type DatabaseOptions, parseCompileDatabase } from "./database";
+export { type DatabaseEntry, type DatabaseOptions, parseCompileDatabase } from "./database/read";
 export { type CompilerMessage, parseDiagnostics } from "./diagnostics";
 export { type FilteredFlags, filterFlags, type Language, languageOf } from "./flags";
 export { includedNames } from "./includes";

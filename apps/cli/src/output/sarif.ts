@@ -3,23 +3,11 @@ import { pathToFileURL } from "node:url";
 import type { Diagnostic } from "@x/base";
 import type { Position } from "@x/loop-report";
 import type { AdvisedFunction, AdvisedLoop, Finding } from "@x/openmp";
-import type { ArtifactLocation, Fix, Location, Log, Message, Result } from "sarif";
+import type { ArtifactLocation, Fix, Location, Log, Result } from "sarif";
 import { version } from "../../package.json";
+import { RULES, type RuleId } from "./sarif-rules";
 import type { SourceLines } from "./source-lines";
 import { describeDependence, describeEnds, describeRequirement } from "./wording";
-
-const RULES = {
-  parallel: ["note", "The loop's iterations are proved independent"],
-  conditional: ["note", "The loop is parallel once a check, a reduction or a private copy is granted"],
-  carried: ["note", "Some input makes the loop's iterations depend on each other"],
-  unknown: ["note", "Nothing was proved about the loop"],
-  race: ["error", "Iterations that an OpenMP directive runs concurrently conflict"],
-  "missing-clause": ["error", "An OpenMP directive lacks a clause that its loop needs"],
-  "possible-race": ["note", "An OpenMP loop is free of races only under a condition that was not proved"],
-  "unchecked-directive": ["note", "An OpenMP loop could not be checked for races"],
-} as const;
-
-type RuleId = keyof typeof RULES;
 
 const RULE_OF: Record<Finding["kind"], RuleId> = {
   conflict: "race",
@@ -34,9 +22,12 @@ export function toSarif(
   errors: readonly Diagnostic[],
   sources: SourceLines,
 ): Log {
-  const rules = Object.entries(RULES).map(([id, [level, text]]) => ({
+  const rules = Object.entries(RULES).map(([id, { name, level, short, full, help }]) => ({
     id,
-    shortDescription: { text },
+    name,
+    shortDescription: plain(short),
+    fullDescription: plain(full),
+    help: plain(help),
     defaultConfiguration: { level },
   }));
   const notifications = errors.map(({ file, line = 0, column = 0, message }) => ({
@@ -67,7 +58,7 @@ function resultsOf(loop: AdvisedLoop, owner: string, sources: SourceLines): Resu
   const result = (ruleId: RuleId, at: Position, text: string): Result => ({
     ruleId,
     ruleIndex: Object.keys(RULES).indexOf(ruleId),
-    level: RULES[ruleId][0],
+    level: RULES[ruleId].level,
     message: plain(text),
     locations: [
       {
@@ -156,7 +147,7 @@ function artifactOf(file: string): ArtifactLocation {
   return { uri: file.split(sep).map(encodeURIComponent).join("/"), uriBaseId: "SRCROOT" };
 }
 
-/** In a message, `[text](target)` would be a link and `{0}` a placeholder. */
-function plain(text: string): Message {
-  return { text: text.replaceAll("](", "] (").replace(/\{(\d+)\}/g, "{{$1}}") };
+/** In a message, `[text](target)` would be a link and `{0}` a placeholder, so every literal brace is doubled. */
+function plain(text: string): { text: string } {
+  return { text: text.replaceAll("](", "] (").replace(/[{}]/g, "$&$&") };
 }

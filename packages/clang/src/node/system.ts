@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
@@ -38,6 +38,10 @@ export function systemCompiler(program: string): Compiler | undefined {
     name: program,
     version,
     identity,
+    read: (file, directory = ".") => {
+      const path = resolve(directory, file);
+      return { path, content: existsSync(path) ? readFileSync(path) : undefined };
+    },
     run: (invocation) => runWithFiles(program, invocation),
   });
 }

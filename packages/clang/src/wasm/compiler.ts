@@ -42,6 +42,10 @@ export function createWasmCompiler(options: WasmOptions = {}): Compiler {
     name: "wasm",
     version: 22,
     identity: JSON.stringify(["wasm", options.target, options.libraryFolders]),
+    read(file, directory = ".") {
+      const path = resolve(resolve(options.directory ?? "/", directory), file);
+      return { path, content: options.readFile?.(path) };
+    },
     async run(invocation) {
       loading ??= load(options).catch((error: unknown) => {
         loading = undefined;

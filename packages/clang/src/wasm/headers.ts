@@ -24,11 +24,19 @@ typedef ${type} ${name};
 );
 
 const fastTypes = [16, 32].map(
-  (bits) => `typedef __INTPTR_TYPE__ int_fast${bits}_t;
+  (bits) => `#ifdef __linux__
+typedef __INTPTR_TYPE__ int_fast${bits}_t;
 typedef __UINTPTR_TYPE__ uint_fast${bits}_t;
 #define INT_FAST${bits}_MIN INTPTR_MIN
 #define INT_FAST${bits}_MAX INTPTR_MAX
 #define UINT_FAST${bits}_MAX UINTPTR_MAX
+#else
+typedef int int_fast${bits}_t;
+typedef unsigned uint_fast${bits}_t;
+#define INT_FAST${bits}_MIN INT32_MIN
+#define INT_FAST${bits}_MAX INT32_MAX
+#define UINT_FAST${bits}_MAX UINT32_MAX
+#endif
 `,
 );
 
@@ -50,7 +58,10 @@ ${macros.map((macro) => `#pragma pop_macro("${macro}")\n`).join("")}`,
 ];
 
 export const TARGET_HEADERS: Readonly<Record<string, string>> = {
-  "bits/alltypes.h": `${typedefs.join("")}#include_next <bits/alltypes.h>\n`,
+  "bits/alltypes.h": `#if __SIZEOF_INT__ != 4
+#error The C library of the WebAssembly clang needs a 32-bit int. Give the folder of the headers for this target with -I.
+#endif
+${typedefs.join("")}#include_next <bits/alltypes.h>\n`,
   "bits/stdint.h": `${fastTypes.join("")}#define INTPTR_MIN (-__INTPTR_MAX__ - 1)
 #define INTPTR_MAX __INTPTR_MAX__
 #define UINTPTR_MAX __UINTPTR_MAX__

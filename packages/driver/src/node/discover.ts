@@ -47,7 +47,7 @@ async function unitsOf(
   const stats = statOf(path);
   if (stats.isDirectory()) return fromFolder(path, flags, notes);
   if (!stats.isFile()) return [fromText(path, await readStream(path, path), flags)];
-  if (/\.json$/i.test(path)) return fromDatabase(path, flags);
+  if (/\.json$/i.test(path)) return fromDatabase(path, flags, notes);
   if (/\.ll$/i.test(path) && stats.size > 0) return [{ kind: "ir", name: path, file: path }];
   return [fromFile(path, flags, buffers)];
 }
@@ -66,12 +66,16 @@ function fromText(name: string, text: string, flags: readonly string[]): Unit {
   return { kind: LOOKS_LIKE_IR.test(text) ? "ir" : "source", name, file: name, text, flags };
 }
 
-function fromDatabase(file: string, flags: readonly string[]): (Unit | InputError)[] {
+function fromDatabase(file: string, flags: readonly string[], notes: Diagnostic[]): (Unit | InputError)[] {
   const readResponse = (path: string) => (existsSync(path) ? readText(path) : undefined);
+  const assumed = new Set<string>();
   const entries = parseCompileDatabase(readText(file), {
     file: displayPath(resolve(file)),
     readText: readResponse,
+    flags,
+    onNote: (message) => assumed.add(message),
   });
+  for (const message of assumed) notes.push({ file, message });
   if (entries.length === 0) throw new InputError({ file, message: "it lists no C or C++ file" });
   return entries.map((entry) => {
     if (entry instanceof InputError) return entry;
@@ -79,7 +83,7 @@ function fromDatabase(file: string, flags: readonly string[]): (Unit | InputErro
     const name = displayPath(resolve(directory, entry.file));
     if (!existsSync(directory))
       return new InputError({ file: name, message: `its directory, ${directory}, is missing` });
-    return { ...entry, kind: "source", name, directory, flags: [...(entry.flags ?? []), ...flags] };
+    return { ...entry, kind: "source", name, directory };
   });
 }
 
@@ -91,7 +95,7 @@ async function fromFolder(
   const database = DATABASES.map((name) => join(folder, name)).find(existsSync);
   if (database !== undefined) {
     notes.push({ file: folder, message: `using the files and flags in ${database}` });
-    return fromDatabase(database, flags);
+    return fromDatabase(database, flags, notes);
   }
   const { glob } = await import("tinyglobby");
   const ignore = ["**/node_modules/**", "**/CMakeFiles/**"];

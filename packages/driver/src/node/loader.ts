@@ -1,6 +1,13 @@
 import { resolve } from "node:path";
 import { entryOf, InputError, once } from "@x/base";
-import { type Compiled, type CompiledData, CompileError, type Compiler, compiledFrom } from "@x/clang";
+import {
+  type Compiled,
+  type CompiledData,
+  CompileError,
+  type Compiler,
+  compiledFrom,
+  filterFlags,
+} from "@x/clang";
 import { findCompiler } from "@x/clang/node";
 import type { Module } from "@x/ir";
 import { readModule } from "@x/llvm";
@@ -92,14 +99,29 @@ export class Loader {
       const help = [
         first.help ?? [],
         file === unit.name ? [] : `while compiling ${unit.name}`,
-        first.message.endsWith("file not found")
-          ? "Give the folder that holds it after --, as in: -- -Iinclude"
-          : [],
+        adviceFor(first.message, unit),
         others.length > 0 ? `and ${others.length} more error${others.length === 1 ? "" : "s"}` : [],
       ].flat();
       throw new InputError({ ...first, file, help: help.join("\n") || undefined });
     }
   }
+}
+
+function adviceFor(message: string, { flags = [] }: Unit): string[] {
+  const target = filterFlags(flags)
+    .kept.findLast((flag) => flag.startsWith("--target="))
+    ?.slice("--target=".length);
+  if (message.startsWith("unknown target triple"))
+    return [
+      "Name a target of clang's whose types have the same widths, as in: -- --target=riscv32-unknown-elf",
+    ];
+  if (!message.endsWith("file not found")) return [];
+  return [
+    "Give the folder that holds it after --, as in: -- -Iinclude",
+    ...(target === undefined
+      ? []
+      : [`The target is ${target}. If its C library is not installed, --clang wasm brings one.`]),
+  ];
 }
 
 function pathIn(unit: Unit, directory: string, file: string): string {
