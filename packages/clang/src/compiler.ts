@@ -25,6 +25,8 @@ export interface Dialect {
   readonly flags: readonly string[];
   /** Whether `_OPENMP` is defined. It is, unless the flags say `-fno-openmp` or the file compiles only without it. */
   readonly openmp: boolean;
+  /** Whether the WebAssembly clang and its headers took over, because the system has none for the target. */
+  readonly hasStandInLibrary?: boolean;
 }
 
 /** What a compilation read. Paths are absolute, or relative to its directory. */

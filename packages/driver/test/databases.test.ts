@@ -20,6 +20,13 @@ describe.each(["wasm", ...(findSystemCompiler() ? [undefined] : [])])("clang: %s
     expect(await outcomeOf(folder + name)).toBe(PARALLEL.includes(name) ? "parallel" : "carried");
   });
 
+  test("a Windows project needs no Windows headers for the standard library", async () => {
+    const buffers = {
+      [`${folder}k.c`]: `#include <stdio.h>\n#include <limits.h>\n${shift("LONG_MAX == INT_MAX")}`,
+    };
+    expect(await outcomeOf(`${folder}driver-mode.json`, { buffers })).toBe("carried");
+  });
+
   test.each([
     ["-mfpmath=both -mno-such-thing -fconserve-stack -std=gnu++26", "0", /^parallel/],
     ["--target=x86_64-linux-gnu -march=znver4", "!__AVX2__", /^parallel/],

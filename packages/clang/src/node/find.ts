@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, delimiter, isAbsolute, resolve } from "node:path";
 import { InputError } from "@x/base";
-import type { Compiler } from "../compiler";
+import { CompileError, type Compiler } from "../compiler";
+import { filterFlags } from "../flags";
 import { createWasmCompiler, type WasmOptions } from "../wasm/compiler";
 import { systemCompiler } from "./system";
 
@@ -45,17 +46,17 @@ export function findSystemCompiler(): Compiler | undefined {
 
 /** The clang to compile with. Throws an `InputError` if the one that was asked for can't be used. */
 export function findCompiler({ clang, onProgress }: FindOptions = {}): Compiler {
-  if (clang === undefined || clang === "wasm") {
-    return (
-      (clang === undefined ? findSystemCompiler() : undefined) ??
-      createWasmCompiler({
-        onProgress,
-        readFile: (path) => orUndefined(() => readFileSync(path)),
-        directory: process.cwd(),
-        libraryFolders: ["/usr/local/include", "/usr/include"],
-        target: process.platform === "linux" ? LINUX_TARGETS[process.arch] : undefined,
-      })
-    );
+  const wasm = createWasmCompiler({
+    onProgress,
+    readFile: (path) => orUndefined(() => readFileSync(path)),
+    directory: process.cwd(),
+    libraryFolders: ["/usr/local/include", "/usr/include"],
+    target: process.platform === "linux" ? LINUX_TARGETS[process.arch] : undefined,
+  });
+  if (clang === "wasm") return wasm;
+  if (clang === undefined) {
+    const system = findSystemCompiler();
+    return system === undefined ? wasm : withStandInLibrary(system, wasm);
   }
   // Compilations run in other folders.
   const compiler = systemCompiler(basename(clang) === clang ? clang : resolve(clang));
@@ -65,6 +66,26 @@ export function findCompiler({ clang, onProgress }: FindOptions = {}): Compiler 
     file: clang,
     message: `clang ${compiler.version} is too old: ${OLDEST_VERSION} or later is needed`,
   });
+}
+
+/** The system's clang, except for another target whose C library isn't installed: the WebAssembly one brings its own. */
+function withStandInLibrary(system: Compiler, wasm: Compiler): Compiler {
+  return {
+    ...system,
+    compile: (unit) =>
+      system.compile(unit).catch(async (error: unknown) => {
+        const isCross = filterFlags(unit.flags ?? []).kept.some((flag) => flag.startsWith("--target="));
+        if (
+          !isCross ||
+          !(error instanceof CompileError && error.diagnostic.message.endsWith("file not found"))
+        )
+          throw error;
+        const compiled = await wasm.compile(unit);
+        return { ...compiled, dialect: { ...compiled.dialect, hasStandInLibrary: true } };
+      }),
+    inspect: (unit, dialect, ...rest) =>
+      (dialect.hasStandInLibrary ? wasm : system).inspect(unit, dialect, ...rest),
+  };
 }
 
 /** What isn't there, or can't be read, is no candidate. */

@@ -1,13 +1,6 @@
 import { resolve } from "node:path";
-import { entryOf, InputError, once } from "@x/base";
-import {
-  type Compiled,
-  type CompiledData,
-  CompileError,
-  type Compiler,
-  compiledFrom,
-  filterFlags,
-} from "@x/clang";
+import { type Diagnostic, entryOf, InputError, once } from "@x/base";
+import { type Compiled, type CompiledData, CompileError, type Compiler, compiledFrom } from "@x/clang";
 import { findCompiler } from "@x/clang/node";
 import type { Module } from "@x/ir";
 import { readModule } from "@x/llvm";
@@ -68,7 +61,7 @@ export class Loader {
       unit,
       module,
       compiled,
-      notes: (compiled?.ignoredFlags ?? []).map((flag) => ({ message: `ignored the compiler flag ${flag}` })),
+      notes: compiled === undefined ? [] : notesOn(compiled),
       isWanted: (file) => file === undefined || this.options.systemHeaders === true || !isSystem(file),
       pathOf: (file) =>
         entryOf(paths, file, () => pathIn(unit, compiled ? "." : directoryOf(module, file), file)),
@@ -99,7 +92,7 @@ export class Loader {
       const help = [
         first.help ?? [],
         file === unit.name ? [] : `while compiling ${unit.name}`,
-        adviceFor(first.message, unit),
+        adviceFor(first.message),
         others.length > 0 ? `and ${others.length} more error${others.length === 1 ? "" : "s"}` : [],
       ].flat();
       throw new InputError({ ...first, file, help: help.join("\n") || undefined });
@@ -107,21 +100,23 @@ export class Loader {
   }
 }
 
-function adviceFor(message: string, { flags = [] }: Unit): string[] {
-  const target = filterFlags(flags)
-    .kept.findLast((flag) => flag.startsWith("--target="))
-    ?.slice("--target=".length);
+function notesOn({ ignoredFlags, dialect }: Compiled): Diagnostic[] {
+  return [
+    ...ignoredFlags.map((flag) => `ignored the compiler flag ${flag}`),
+    ...(dialect.hasStandInLibrary
+      ? ["the target's headers are not installed: using musl's and libc++'s in their place"]
+      : []),
+  ].map((message) => ({ message }));
+}
+
+function adviceFor(message: string): string[] {
   if (message.startsWith("unknown target triple"))
     return [
       "Name a target of clang's whose types have the same widths, as in: -- --target=riscv32-unknown-elf",
     ];
-  if (!message.endsWith("file not found")) return [];
-  return [
-    "Give the folder that holds it after --, as in: -- -Iinclude",
-    ...(target === undefined
-      ? []
-      : [`The target is ${target}. If its C library is not installed, --clang wasm brings one.`]),
-  ];
+  return message.endsWith("file not found")
+    ? ["Give the folder that holds it after --, as in: -- -Iinclude"]
+    : [];
 }
 
 function pathIn(unit: Unit, directory: string, file: string): string {
