@@ -2,6 +2,7 @@ import { type Budget, badField, checkChoice, Polynomial, type Undecided, withinB
 import { fromBig, type Int } from "./solver/int";
 import { minimum } from "./solver/optimum";
 import { convexProjection } from "./solver/projection";
+import { rationalProjection } from "./solver/rational";
 import { Row } from "./solver/row";
 import { smallPoint } from "./solver/small-point";
 import { solve } from "./solver/solve";
@@ -38,6 +39,10 @@ export class Names {
 
   constructor(first: readonly string[] = []) {
     for (const name of first) this.number(name);
+  }
+
+  has(name: string): boolean {
+    return this.#numbers.has(name);
   }
 
   number(name: string): number {
@@ -126,15 +131,36 @@ export function shadow(
   keep: (name: string) => boolean,
   budget: Budget,
 ): Shadow | Undecided {
+  return project(convexProjection, constraints, keep, budget);
+}
+
+function project(
+  method: typeof convexProjection,
+  constraints: readonly Constraint[],
+  keep: (name: string) => boolean,
+  budget: Budget,
+): Shadow | Undecided {
   const names = new Names();
   const system = names.system(constraints);
   const kept = names.list.map((name) => keep(name));
   return withinBudget((): Shadow => {
-    const result = convexProjection(system, (variable) => !kept[variable], budget);
+    const result = method(system, (variable) => !kept[variable], budget);
     return result === undefined
       ? { kind: "shadow", constraints: [{ kind: "nonnegative", form: Polynomial.of(-1n) }], exact: true }
       : { kind: "shadow", constraints: names.constraints(result.system), exact: result.exact };
   });
+}
+
+/**
+ * Projects the rational solutions onto the variables to keep: exact, with no rounding and no redundant inequality.
+ * A system with no rational solution gives `−1 ≥ 0`.
+ */
+export function rationalShadow(
+  constraints: readonly Constraint[],
+  keep: (name: string) => boolean,
+  budget: Budget,
+): Shadow | Undecided {
+  return project(rationalProjection, constraints, keep, budget);
 }
 
 /** The exact minimum or maximum of an affine form over the integer solutions. */

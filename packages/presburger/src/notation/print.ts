@@ -9,8 +9,8 @@ function identifier(name: string): string {
   return /^[A-Za-z_]/.test(word) && !KEYWORDS.includes(word.toLowerCase()) ? word : `_${word}`;
 }
 
-/** Identifiers that stay distinct. A name that is one already keeps its spelling. */
-function identifiers(names: readonly string[]): string[] {
+/** How these names are spelt in isl's notation. They stay distinct, and one that isl accepts keeps its spelling. */
+export function identifiers(names: readonly string[]): string[] {
   const fresh = namer(names.filter((name) => identifier(name) === name));
   return names.map((name) => (identifier(name) === name ? name : fresh(identifier(name))));
 }

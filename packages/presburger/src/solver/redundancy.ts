@@ -7,12 +7,13 @@ import { halfSpaces, type System, tidy } from "./system";
 
 /**
  * The rows less those that the relaxation of the context and the remaining rows implies, trying the most
- * complicated first. Undefined if that relaxation is empty.
+ * complicated first. Undefined if that relaxation is empty. By default a row need only hold at integer points.
  */
 export function dropImplied(
   rows: readonly Row[],
   context: readonly Row[],
   budget: Budget,
+  implies: (simplex: Simplex, row: Row) => boolean = (simplex, row) => simplex.implies(row),
 ): Row[] | undefined {
   const simplex = new Simplex([...rows, ...context], budget);
   if (!simplex.findVertex()) return undefined;
@@ -22,7 +23,7 @@ export function dropImplied(
   );
   for (const index of order) {
     simplex.enforce(index, false);
-    needed[index] = !simplex.implies(rows[index]!);
+    needed[index] = !implies(simplex, rows[index]!);
     if (!needed[index]) continue;
     simplex.enforce(index, true);
     simplex.findVertex();

@@ -1,31 +1,13 @@
 import type { Budget } from "@x/base";
-import { abs, add, floorDiv, gcd, type Int, mul, neg } from "./int";
+import { abs, add, floorDiv, type Int, mul, neg } from "./int";
 import type { Row } from "./row";
 import { variablesOf } from "./system";
+import { accumulate, CONSTANT, DENOMINATOR, FIRST, pivot } from "./tableau";
 
 /** A rational with a positive denominator. */
 export interface Fraction {
   readonly numerator: Int;
   readonly denominator: Int;
-}
-
-const DENOMINATOR = 0;
-const CONSTANT = 1;
-const FIRST = 2;
-
-function normalise(line: Int[]): void {
-  let common = line[DENOMINATOR]!;
-  for (let c = CONSTANT; c < line.length && common !== 1; c++)
-    if (line[c] !== 0) common = gcd(common, line[c]!);
-  if (common !== 1) for (let c = 0; c < line.length; c++) line[c] = floorDiv(line[c]!, common);
-}
-
-/** Adds factor·source to a line. Both are fractions over their own denominators, and `factor` is over the line's. */
-function accumulate(line: Int[], factor: Int, source: readonly Int[]): void {
-  const scale = source[DENOMINATOR]!;
-  line[DENOMINATOR] = mul(line[DENOMINATOR]!, scale);
-  for (let c = CONSTANT; c < line.length; c++) line[c] = add(mul(line[c]!, scale), mul(factor, source[c]!));
-  normalise(line);
 }
 
 /**
@@ -162,23 +144,9 @@ export class Simplex {
   }
 
   #pivot(index: number, column: number): void {
-    // d·y = k + a·x + … becomes a·x = −k + d·y − ….
-    const line = this.#lines[index]!;
-    const a = line[column]!;
-    line[column] = neg(line[DENOMINATOR]!);
-    line[DENOMINATOR] = abs(a);
-    if (a > 0) for (let c = CONSTANT; c < line.length; c++) line[c] = neg(line[c]!);
     const entering = this.#columnUnknown[column]!;
     this.#columnUnknown[column] = this.#lineUnknown[index]!;
     this.#lineUnknown[index] = entering;
-    let touched = 1;
-    for (const other of this.#lines) {
-      const factor = other[column]!;
-      if (other === line || factor === 0) continue;
-      other[column] = 0;
-      accumulate(other, factor, line);
-      touched++;
-    }
-    this.#budget.spend(touched);
+    this.#budget.spend(pivot(this.#lines[index]!, column, this.#lines));
   }
 }

@@ -1,0 +1,83 @@
+import { abs, Polynomial } from "@x/base";
+import { addMultiple, affine, type Floor, keyOf, type QuasiAffine, times } from "../quasi-affine";
+import type { Bound, Condition, LoopNode } from "./ast";
+
+function operandText(value: QuasiAffine): string {
+  const text = valueText(value);
+  return /^\w+$/.test(text) ? text : `(${text})`;
+}
+
+function floorText({ numerator, divisor, nonnegative }: Floor): string {
+  return nonnegative ? `(${operandText(numerator)} / ${divisor})` : `floord(${valueText(numerator)}, ${divisor})`;
+}
+
+/** Positive terms come first, and the constant last of its sign. */
+function valueText({ affine, floors }: QuasiAffine): string {
+  const terms = [
+    ...floors.map((floor) => ({ coefficient: floor.coefficient, text: floorText(floor) })),
+    ...affine.monomials.map(({ coefficient, factors: [text = ""] }) => ({ coefficient, text })),
+  ];
+  const first = terms.findIndex(({ coefficient }) => coefficient > 0n);
+  const parts = [...terms.splice(Math.max(first, 0), 1), ...terms].map(({ coefficient, text }, k) => {
+    const sign = coefficient < 0n ? (k === 0 ? "-" : " - ") : k === 0 ? "" : " + ";
+    const size = abs(coefficient);
+    return sign + (text === "" ? size : size === 1n ? text : `${size} * ${text}`);
+  });
+  return parts.join("") || "0";
+}
+
+function boundText(bound: Bound, added = 0n): string {
+  if (bound.kind === "value") return valueText(addMultiple(bound.value, 1n, affine(added)));
+  const operands = bound.operands.map((operand) => boundText(operand, added));
+  return operands.reduce((a, b) => `${bound.kind}(${a}, ${b})`);
+}
+
+function conditionText({ kind, value }: Condition): string {
+  const [floor] = value.floors;
+  if (kind === "zero" && floor !== undefined && abs(floor.coefficient) === floor.divisor) {
+    const rest = times({ ...value, floors: value.floors.slice(1) }, floor.coefficient > 0n ? -1n : 1n);
+    if (keyOf(rest) === keyOf(floor.numerator)) return `${operandText(rest)} % ${floor.divisor} == 0`;
+  }
+  const left: QuasiAffine = {
+    affine: Polynomial.sum(value.affine.monomials.filter((term) => term.coefficient > 0n && term.factors.length > 0)),
+    floors: value.floors.filter(({ coefficient }) => coefficient > 0n),
+  };
+  if (keyOf(left) === "0") {
+    const constant = affine(value.affine.constantTerm);
+    return `${valueText(addMultiple(constant, -1n, value))} ${kind === "zero" ? "==" : "<="} ${valueText(constant)}`;
+  }
+  return `${valueText(left)} ${kind === "zero" ? "==" : ">="} ${valueText(addMultiple(left, -1n, value))}`;
+}
+
+function under(head: string, body: LoopNode, braced = false): string[] {
+  const lines = linesOf(body).map((line) => `  ${line}`);
+  return braced || body.kind === "block" ? [`${head} {`, ...lines, "}"] : [head, ...lines];
+}
+
+function linesOf(node: LoopNode): string[] {
+  switch (node.kind) {
+    case "call":
+      return [`${node.statement}(${node.arguments.map(valueText).join(", ")});`];
+    case "block":
+      return node.children.flatMap(linesOf);
+    case "mark":
+      return under(`/* ${node.name.replaceAll("*/", "* /")} */`, node.body, true);
+    case "if": {
+      const head = `if (${node.conditions.map(conditionText).join(" && ")})`;
+      if (node.otherwise === undefined) return under(head, node.body, node.body.kind === "if");
+      return [...under(head, node.body, true).slice(0, -1), ...under("} else", node.otherwise, true)];
+    }
+    case "for": {
+      const { variable, lower, upper, step, body } = node;
+      const next = step === 1n ? `${variable}++` : `${variable} += ${step}`;
+      const head = `for (long ${variable} = ${boundText(lower)}; ${variable} < ${boundText(upper, 1n)}; ${next})`;
+      const [first, ...rest] = under(head, body, body.kind === "if" && body.otherwise !== undefined);
+      return [node.parallel ? `${first} // parallel` : first!, ...rest];
+    }
+  }
+}
+
+/** The loops as C, given `min`, `max`, `floord` for a quotient rounded down, and a function for each statement. */
+export function printLoops(node: LoopNode): string {
+  return linesOf(node).join("\n");
+}
