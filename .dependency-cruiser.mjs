@@ -4,6 +4,7 @@
 const allowedImports = {
   "packages/base": [],
   "packages/presburger": ["base"],
+  "packages/schedule": ["base", "presburger"],
   "packages/tensor": ["base"],
   "packages/clang": ["base"],
   "packages/ir": ["base"],
@@ -40,7 +41,7 @@ const allowedImports = {
   ],
   "packages/openmp": ["base", "loop-report"],
   "packages/driver": ["base", "clang", "ir", "llvm", "loop-report", "openmp"],
-  "packages/testing": ["base", "clang", "ir", "llvm"],
+  "packages/testing": ["base", "presburger", "clang", "ir", "llvm"],
 };
 
 const oneOf = (names) => `(?:${names.join("|")})`;

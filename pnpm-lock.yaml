@@ -175,6 +175,9 @@ importers:
       '@x/scev':
         specifier: workspace:^
         version: link:../../packages/scev
+      '@x/schedule':
+        specifier: workspace:^
+        version: link:../../packages/schedule
       '@x/sparsify':
         specifier: workspace:^
         version: link:../../packages/sparsify
@@ -319,6 +322,9 @@ importers:
       '@x/scev':
         specifier: workspace:^
         version: link:../../packages/scev
+      '@x/schedule':
+        specifier: workspace:^
+        version: link:../../packages/schedule
       '@x/sparsify':
         specifier: workspace:^
         version: link:../../packages/sparsify
@@ -650,6 +656,19 @@ importers:
         specifier: workspace:^
         version: link:../testing
 
+  packages/schedule:
+    dependencies:
+      '@x/base':
+        specifier: workspace:^
+        version: link:../base
+      '@x/presburger':
+        specifier: workspace:^
+        version: link:../presburger
+    devDependencies:
+      '@x/testing':
+        specifier: workspace:^
+        version: link:../testing
+
   packages/sparsify:
     dependencies:
       '@x/base':
@@ -685,6 +704,9 @@ importers:
       '@x/llvm':
         specifier: workspace:^
         version: link:../llvm
+      '@x/presburger':
+        specifier: workspace:^
+        version: link:../presburger
 
 packages:
 

@@ -36,7 +36,11 @@ function checkValue(value: QuasiAffine, variables: readonly string[], field: str
 }
 
 function checkMember(model: Model, member: Member, statements: readonly string[], field: string): void {
-  demand(typeof member?.values === "object" && member.values !== null, `${field}.values`, "must be an object");
+  demand(
+    typeof member?.values === "object" && member.values !== null,
+    `${field}.values`,
+    "must be an object",
+  );
   const { scale = 1n, loops = "atomic" } = member;
   demand(typeof scale === "bigint" && scale > 0n, `${field}.scale`, "must be a bigint > 0");
   demand(loops === "atomic" || loops === "separate", `${field}.loops`, 'must be "atomic" or "separate"');
@@ -56,7 +60,11 @@ function checkNode(model: Model, tree: ScheduleTree, statements: readonly string
       checkNode(model, tree.child, statements, `${field}.child`);
       return;
     case "band":
-      demand(Array.isArray(tree.members) && tree.members.length > 0, `${field}.members`, "must list a member");
+      demand(
+        Array.isArray(tree.members) && tree.members.length > 0,
+        `${field}.members`,
+        "must list a member",
+      );
       for (const [k, member] of tree.members.entries())
         checkMember(model, member, statements, `${field}.members[${k}]`);
       checkNode(model, tree.child, statements, `${field}.child`);

@@ -75,7 +75,11 @@ export function isFeasible(constraints: Conjunction, budget: Budget): boolean {
 
 /** Whether the constraint holds at every integer point of the conjunction. */
 export function implies(known: Conjunction, constraint: Constraint, budget: Budget): boolean {
-  if (known.some(({ kind, form }) => (kind === "zero" || kind === constraint.kind) && form.equals(constraint.form)))
+  if (
+    known.some(
+      ({ kind, form }) => (kind === "zero" || kind === constraint.kind) && form.equals(constraint.form),
+    )
+  )
     return true;
   return halfSpaces([constraint]).every((form) => !isFeasible([...known, negative(form)], budget));
 }
@@ -93,7 +97,11 @@ function constraintsOf(result: Shadow | Undecided, budget: Budget): Constraint[]
 }
 
 /** A conjunction that holds on the projection of the integer points. */
-export function project(constraints: Conjunction, keep: (name: string) => boolean, budget: Budget): Constraint[] {
+export function project(
+  constraints: Conjunction,
+  keep: (name: string) => boolean,
+  budget: Budget,
+): Constraint[] {
   return constraintsOf(shadow(constraints, keep, budget), budget);
 }
 
@@ -120,7 +128,11 @@ export function linearize(
     const numerator = linearize(floor.numerator, replacement, stem);
     const quotient = Polynomial.variable(`${stem}${floorKey(floor)}`);
     const remainder = numerator.form.minus(quotient.times(floor.divisor));
-    definitions.push(...numerator.definitions, nonnegative(remainder), negative(remainder.minus(floor.divisor)));
+    definitions.push(
+      ...numerator.definitions,
+      nonnegative(remainder),
+      negative(remainder.minus(floor.divisor)),
+    );
     form = form.plus(quotient.times(floor.coefficient));
   }
   return { form, definitions };

@@ -31,13 +31,20 @@ export function iteratorAt(end: End, index: number): string {
 }
 
 /** A piece's constraints, with the dimensions of its tuples at these ends and its existentials under a stem. */
-function placed({ tuples, existentials, constraints }: Piece, ends: readonly End[], stem: string): Conjunction {
+function placed(
+  { tuples, existentials, constraints }: Piece,
+  ends: readonly End[],
+  stem: string,
+): Conjunction {
   const names = [
     ...tuples.flatMap(({ dimensions }, t) => dimensions.map((_, k) => iteratorAt(ends[t]!, k))),
     ...existentials.map((_, k) => `${OWN}${stem}${k}`),
   ];
   const given = [...tuples.flatMap(({ dimensions }) => dimensions), ...existentials];
-  return substitute(constraints, renaming(given, (k) => names[k]!));
+  return substitute(
+    constraints,
+    renaming(given, (k) => names[k]!),
+  );
 }
 
 /** The pairs of a statement's dependence on itself in which the two instances differ. */
@@ -51,7 +58,9 @@ function withoutIdentity(pairs: Conjunction, depth: number, budget: Budget): Con
 
 /** The sink's iterator less the source's. */
 export function iteratorGap(index: number): Polynomial {
-  return Polynomial.variable(iteratorAt("sink", index)).minus(Polynomial.variable(iteratorAt("source", index)));
+  return Polynomial.variable(iteratorAt("sink", index)).minus(
+    Polynomial.variable(iteratorAt("source", index)),
+  );
 }
 
 /** The convex pieces of a relation, between distinct instances and inside the context. */
@@ -66,7 +75,9 @@ export function dependencesOf(
   for (const piece of relation.pieces()) {
     const [source, sink] = piece.tuples.map(({ name }) => name) as [string, string];
     const within = (end: End, name: string): Conjunction[] =>
-      domains.filter(({ tuples }) => tuples[0]!.name === name).map((domain) => placed(domain, [end], `e${end}`));
+      domains
+        .filter(({ tuples }) => tuples[0]!.name === name)
+        .map((domain) => placed(domain, [end], `e${end}`));
     const given = [...placed(piece, ["source", "sink"], "e"), ...context];
     const cases = within("source", source)
       .flatMap((from) => within("sink", sink).map((to) => distinct([...given, ...from, ...to])))
@@ -89,7 +100,11 @@ export function distanceOf(
 ): { form: Polynomial; definitions: Conjunction } {
   const at = (end: End): ReturnType<typeof linearize> => {
     const { name, iterators } = model.statements.get(dependence[end])!;
-    return linearize(member.values[name]!, renaming(iterators, (k) => iteratorAt(end, k)), `${OWN}${end}`);
+    return linearize(
+      member.values[name]!,
+      renaming(iterators, (k) => iteratorAt(end, k)),
+      `${OWN}${end}`,
+    );
   };
   const [from, to] = [at("source"), at("sink")];
   return { form: to.form.minus(from.form), definitions: [...from.definitions, ...to.definitions] };

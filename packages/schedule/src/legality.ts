@@ -81,8 +81,14 @@ export function annotate(model: Model, tree: ScheduleTree, budget: Budget): Sche
  * Gives each strongly connected component its own copy of each innermost member, as Allen and Kennedy's
  * vectoriser does. A legal tree stays legal, and the copies' flags are exact.
  */
-export function distributeInnermost(model: Model, tree: ScheduleTree, budget: Budget): ScheduleTree | Undecided {
-  const innermost = new Set(bandsOf(tree).flatMap((node) => (bandsOf(node).length === 1 ? [node.members] : [])));
+export function distributeInnermost(
+  model: Model,
+  tree: ScheduleTree,
+  budget: Budget,
+): ScheduleTree | Undecided {
+  const innermost = new Set(
+    bandsOf(tree).flatMap((node) => (bandsOf(node).length === 1 ? [node.members] : [])),
+  );
   const change = (node: Band, dependences: readonly Dependence[]): ScheduleTree => {
     if (!innermost.has(node.members)) return node;
     const outer = node.members.slice(0, -1);
@@ -116,10 +122,12 @@ export function findViolation(
       case "mark":
         return visit(node.child, dependences);
       case "sequence": {
-        const place = (name: string): number => node.filters.findIndex((each) => each.statements.includes(name));
+        const place = (name: string): number =>
+          node.filters.findIndex((each) => each.statements.includes(name));
         const reversed = dependences.find(({ source, sink }) => place(source) > place(sink));
         let found = reversed && blame(reversed);
-        for (const { statements, child } of node.filters) found ??= visit(child, among(dependences, statements));
+        for (const { statements, child } of node.filters)
+          found ??= visit(child, among(dependences, statements));
         return found;
       }
       case "band": {

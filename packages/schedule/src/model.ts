@@ -63,14 +63,21 @@ function readDependences(given: Relation | string, statements: Model["statements
   const relation = typeof given === "string" ? Relation.parse(given, "dependences") : given;
   demand(relation instanceof Relation, "dependences", "must be a Relation or text");
   for (const tuple of relation.spaces().flat())
-    demand(fits(tuple, statements.get(tuple.name)), "dependences", `have ${describe(tuple)}, which is no statement`);
+    demand(
+      fits(tuple, statements.get(tuple.name)),
+      "dependences",
+      `have ${describe(tuple)}, which is no statement`,
+    );
   return relation;
 }
 
 /** The constraints of the first piece that hold on all the others. */
 function convexCover(context: IntegerSet, budget: Budget): Conjunction {
   const [first = [], ...others] = context.pieces().map(({ constraints, existentials }) =>
-    substitute(constraints, renaming(existentials, (k) => `${OWN}p${k}`)),
+    substitute(
+      constraints,
+      renaming(existentials, (k) => `${OWN}p${k}`),
+    ),
   );
   return first.filter((constraint) => others.every((other) => implies(other, constraint, budget)));
 }
@@ -79,7 +86,10 @@ function convexCover(context: IntegerSet, budget: Budget): Conjunction {
 export function createModel(problem: Problem, budget: Budget): Model | Undecided {
   demandList(problem?.statements, "statements");
   const list = problem.statements.map((statement, k) => readStatement(statement, `statements[${k}]`));
-  demandNames(list.map(({ name }) => name), "statements");
+  demandNames(
+    list.map(({ name }) => name),
+    "statements",
+  );
   const statements = new Map(list.map((statement) => [statement.name, statement]));
   const relation = readDependences(problem.dependences ?? Relation.empty(), statements);
   const context = readSet(problem.context ?? IntegerSet.of(undefined), "context");
@@ -88,7 +98,8 @@ export function createModel(problem: Problem, budget: Budget): Model | Undecided
 
   const domains = list.map(({ domain }) => domain);
   const parameters = [...new Set([...domains, relation, context].flatMap((set) => set.parameters))];
-  for (const name of parameters) demand(!name.startsWith(OWN), `the parameter ${name}`, `may not begin with ${OWN}`);
+  for (const name of parameters)
+    demand(!name.startsWith(OWN), `the parameter ${name}`, `may not begin with ${OWN}`);
   list.forEach(({ iterators }, k) => {
     const clash = iterators.find((name) => parameters.includes(name));
     demand(clash === undefined, `statements[${k}].iterators`, `has ${clash}, which is also a parameter`);

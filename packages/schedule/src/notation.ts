@@ -52,7 +52,9 @@ function indented(lines: readonly string[], first = "  "): string[] {
 
 function bandLines(writer: Writer, { members, permutable }: Band, statements: readonly string[]): string[] {
   const functions = members.map(({ values }) => {
-    const entries = statements.map((name) => `${writer.tuple(name)} -> [(${writer.value(name, values[name]!)})]`);
+    const entries = statements.map(
+      (name) => `${writer.tuple(name)} -> [(${writer.value(name, values[name]!)})]`,
+    );
     return `{ ${entries.join("; ")} }`;
   });
   const flags = members.map(({ coincident }) => (coincident ? 1 : 0));
@@ -74,7 +76,9 @@ function childLines(writer: Writer, tree: ScheduleTree, statements: readonly str
       return under([...bandLines(writer, tree, statements), ...childLines(writer, tree.child, statements)]);
     case "sequence": {
       const items = tree.filters.flatMap((filter) => {
-        const set = writer.withParameters(`{ ${filter.statements.map((name) => writer.tuple(name)).join("; ")} }`);
+        const set = writer.withParameters(
+          `{ ${filter.statements.map((name) => writer.tuple(name)).join("; ")} }`,
+        );
         return indented([`filter: "${set}"`, ...childLines(writer, filter.child, filter.statements)], "- ");
       });
       return under(["sequence:", ...items]);
@@ -86,7 +90,9 @@ function childLines(writer: Writer, tree: ScheduleTree, statements: readonly str
 export function printTree(model: Model, tree: ScheduleTree): string {
   checkTree(model, tree);
   const domain = IntegerSet.empty().union(...[...model.statements.values()].map(({ domain }) => domain));
-  return [`domain: "${domain}"`, ...childLines(new Writer(model), tree, [...model.statements.keys()])].join("\n");
+  return [`domain: "${domain}"`, ...childLines(new Writer(model), tree, [...model.statements.keys()])].join(
+    "\n",
+  );
 }
 
 function timeOf(tree: ScheduleTree, statement: string): QuasiAffine[] {

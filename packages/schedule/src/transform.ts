@@ -6,7 +6,6 @@ import { addMultiple, affine, floorOf, type QuasiAffine, times } from "./quasi-a
 import {
   type Band,
   band,
-
   type Member,
   mapBands,
   restrict,

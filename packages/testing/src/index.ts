@@ -28,3 +28,6 @@ export { describeInput, type Input, realize, sampleInputs, seededMemory } from "
 export { type Conflict, isCarried, type Observation, type ObservedRun, TraceOracle } from "./oracle/observe";
 export { type Replay, replayWitness } from "./oracle/replay";
 export { Random } from "./random";
+export { CLASSIC_OUTLINES } from "./scops/classics";
+export { type Scop, scopOf } from "./scops/outline";
+export { randomOutline } from "./scops/random";

@@ -36,7 +36,11 @@ export function rationalProjection(
   const equalities = system.equalities.filter((row) => row.content !== 0 || row.constant !== 0);
   const flat = halfSpaces({ equalities, inequalities: [] });
   let rows: readonly Row[] | undefined = system.inequalities;
-  for (let choice = chooseVariable(rows, doomed); choice !== undefined; choice = chooseVariable(rows, doomed)) {
+  for (
+    let choice = chooseVariable(rows, doomed);
+    choice !== undefined;
+    choice = chooseVariable(rows, doomed)
+  ) {
     const bounds = boundsOn(rows, choice.variable);
     budget.spend(1 + bounds.lower.length * bounds.upper.length);
     rows = realShadow(bounds).map(reduced);

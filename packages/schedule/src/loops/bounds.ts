@@ -1,7 +1,15 @@
 // The range of one loop. A bound is a form that is at least 0 and mentions the loop's level.
 
 import { abs, Polynomial } from "@x/base";
-import { type Conjunction, coefficientOf, gist, halfSpaces, implies, nonnegative, tightened } from "../conjunction";
+import {
+  type Conjunction,
+  coefficientOf,
+  gist,
+  halfSpaces,
+  implies,
+  nonnegative,
+  tightened,
+} from "../conjunction";
 import { addMultiple, type QuasiAffine, times } from "../quasi-affine";
 import type { Bound } from "./ast";
 import { levelName, type Stride } from "./pieces";
@@ -18,6 +26,9 @@ export interface Range {
   readonly lower: Side;
   readonly upper: Side;
 }
+
+/** A loop over several polyhedra may overshoot them all by this much, where that saves a min or a max. */
+const SLACK = 4n;
 
 function slope(form: Polynomial, scope: Scope): bigint {
   return coefficientOf(form, levelName(scope.level));
@@ -41,7 +52,9 @@ function holdsOn(polyhedron: Conjunction, { context, budget }: Scope): (bound: P
 
 /** The bounds of any of the polyhedra that hold on all of them. */
 export function commonBounds(polyhedra: readonly Conjunction[], scope: Scope): Polynomial[] {
-  const candidates = new Map(polyhedra.flatMap((each) => boundsOf(each, scope)).map((form) => [`${form}`, form]));
+  const candidates = new Map(
+    polyhedra.flatMap((each) => boundsOf(each, scope)).map((form) => [`${form}`, form]),
+  );
   return [...candidates.values()].filter((form) => polyhedra.every((each) => holdsOn(each, scope)(form)));
 }
 
@@ -60,8 +73,12 @@ export function pinningBound(bounds: readonly Polynomial[], scope: Scope): Polyn
   return pinning.find((upper) => slope(upper, scope) === -1n) ?? pinning[0];
 }
 
-/** A range that covers the polyhedra, and on each side reaches no further than one of them. */
-export function rangeOf(polyhedra: readonly Conjunction[], shared: readonly Polynomial[], scope: Scope): Range {
+/** A range that covers the polyhedra, and on each side reaches hardly further than one of them. */
+export function rangeOf(
+  polyhedra: readonly Conjunction[],
+  shared: readonly Polynomial[],
+  scope: Scope,
+): Range {
   const common = needed(shared, polyhedra.length === 1 ? outerPart(polyhedra[0]!, scope) : [], scope);
   const side = (sign: bigint): Side => {
     const faces = (form: Polynomial): boolean => slope(form, scope) * sign > 0n;
@@ -69,7 +86,9 @@ export function rangeOf(polyhedra: readonly Conjunction[], shared: readonly Poly
       const known = [...outerPart(polyhedron, scope), ...common.map(nonnegative)];
       return { polyhedron, bounds: needed(boundsOf(polyhedron, scope).filter(faces), known, scope) };
     });
-    if (own.some(({ bounds }) => bounds.length === 0)) own = [];
+    const isNearlyMet = (bound: Polynomial): boolean =>
+      holdsOn(common.map(nonnegative), scope)(bound.plus(SLACK));
+    if (own.some(({ bounds }) => bounds.every(isNearlyMet))) own = [];
     // Each list must cover the polyhedra whose own lists it replaces.
     const kept: { covered: Conjunction[]; bounds: Polynomial[] }[] = [];
     const covers = (bounds: readonly Polynomial[], all: readonly Conjunction[]): boolean =>
@@ -93,7 +112,8 @@ function combined(kind: "min" | "max", operands: readonly Bound[]): Bound {
 }
 
 function boundOf(side: Side, kind: "min" | "max", value: (form: Polynomial) => QuasiAffine): Bound {
-  const all = (forms: readonly Polynomial[]): Bound[] => forms.map((form) => ({ kind: "value", value: value(form) }));
+  const all = (forms: readonly Polynomial[]): Bound[] =>
+    forms.map((form) => ({ kind: "value", value: value(form) }));
   const choices = side.either.map((forms) => combined(kind, all(forms)));
   const widest = choices.length === 0 ? [] : [combined(kind === "min" ? "max" : "min", choices)];
   return combined(kind, [...all(side.common), ...widest]);
@@ -115,5 +135,7 @@ export function lowerBound(side: Side, scale: bigint, { modulus, offset }: Strid
 /** What scale·c may not pass: from e − a·c ≥ 0, ⌊scale·e / a⌋. */
 export function upperBound(side: Side, scale: bigint, scope: Scope): Bound {
   const name = levelName(scope.level);
-  return boundOf(side, "min", (form) => scope.value(form.linearIn(name)!.rest.times(scale), abs(slope(form, scope))));
+  return boundOf(side, "min", (form) =>
+    scope.value(form.linearIn(name)!.rest.times(scale), abs(slope(form, scope))),
+  );
 }

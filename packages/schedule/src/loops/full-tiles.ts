@@ -50,7 +50,11 @@ export function fullTileCondition(pieces: readonly Piece[], scope: Scope): Conju
         const known = [...context, ...conditions, ...piece.shadows[level]!];
         const failures = [...piece.shadows[point]!, fails];
         if (!isFeasible([...known, ...failures], budget)) continue;
-        const faces = gist(halfSpaces(project(failures, (name) => levelOf(name) < level, budget)).map(nonnegative), known, budget)
+        const faces = gist(
+          halfSpaces(project(failures, (name) => levelOf(name) < level, budget)).map(nonnegative),
+          known,
+          budget,
+        )
           .map(({ form }) => form)
           .sort((a, b) => innermostLevel(b) - innermostLevel(a));
         const face = faces.find((form) => coefficientOf(form, levelName(tile)) * slope < 0n) ?? faces[0];

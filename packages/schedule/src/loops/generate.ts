@@ -19,13 +19,18 @@ export interface LoopOptions {
 function membersAbove(tree: ScheduleTree, statement: string): Member[] {
   if (tree.kind === "leaf") return [];
   if (tree.kind === "sequence")
-    return membersAbove(tree.filters.find(({ statements }) => statements.includes(statement))!.child, statement);
+    return membersAbove(
+      tree.filters.find(({ statements }) => statements.includes(statement))!.child,
+      statement,
+    );
   return [...(tree.kind === "band" ? tree.members : []), ...membersAbove(tree.child, statement)];
 }
 
 /** Generates for the pieces that have an instance in the scope. */
 function ifAny(pieces: readonly Piece[], scope: Scope, generate: Inner): LoopNode {
-  const live = pieces.filter(({ shadows }) => isFeasible([...scope.context, ...shadows.at(-1)!], scope.budget));
+  const live = pieces.filter(({ shadows }) =>
+    isFeasible([...scope.context, ...shadows.at(-1)!], scope.budget),
+  );
   return live.length === 0 ? block([]) : generate(live, scope);
 }
 
@@ -47,12 +52,21 @@ function withFullTiles(pieces: readonly Piece[], scope: Scope, generate: Inner):
   const body = tests.length === 0 ? block([]) : ifAny(pieces, scope.assuming(tests), generate);
   if (isEmpty(body)) return generate(pieces, scope);
   const [only] = tests;
-  const otherwise = ifAny(pieces, tests.length === 1 ? scope.assuming([negative(only!.form)]) : scope, generate);
+  const otherwise = ifAny(
+    pieces,
+    tests.length === 1 ? scope.assuming([negative(only!.form)]) : scope,
+    generate,
+  );
   const conditions = tests.map((test) => scope.condition(test));
   return { kind: "if", conditions, body, ...(isEmpty(otherwise) ? {} : { otherwise }) };
 }
 
-function ofMembers(members: readonly Member[], child: ScheduleTree, pieces: readonly Piece[], scope: Scope): LoopNode {
+function ofMembers(
+  members: readonly Member[],
+  child: ScheduleTree,
+  pieces: readonly Piece[],
+  scope: Scope,
+): LoopNode {
   const [member, ...rest] = members;
   if (member === undefined) return ofTree(child, pieces, scope);
   const below = [...rest, ...bandsOf(child).flatMap((node) => node.members)];
@@ -76,7 +90,11 @@ function ofTree(tree: ScheduleTree, pieces: readonly Piece[], scope: Scope): Loo
     case "sequence":
       return block(
         tree.filters.map(({ statements, child }) =>
-          ofTree(child, pieces.filter(({ statement }) => statements.includes(statement)), scope),
+          ofTree(
+            child,
+            pieces.filter(({ statement }) => statements.includes(statement)),
+            scope,
+          ),
         ),
       );
   }
@@ -86,12 +104,19 @@ function ofTree(tree: ScheduleTree, pieces: readonly Piece[], scope: Scope): Loo
  * Loops that run each instance once, in the tree's order, for all parameters in the model's context. An unbounded
  * domain throws an `InputError`.
  */
-export function generateLoops(model: Model, tree: ScheduleTree, options: LoopOptions, budget: Budget): LoopNode | Undecided {
+export function generateLoops(
+  model: Model,
+  tree: ScheduleTree,
+  options: LoopOptions,
+  budget: Budget,
+): LoopNode | Undecided {
   checkTree(model, tree);
   const { reserved = [] } = options;
   demandList(reserved, "options.reserved");
   return withinBudget(() => {
-    const pieces = [...model.statements.keys()].flatMap((name) => piecesOf(model, name, membersAbove(tree, name), budget));
+    const pieces = [...model.statements.keys()].flatMap((name) =>
+      piecesOf(model, name, membersAbove(tree, name), budget),
+    );
     const scope = new Scope(model.context, [...model.parameters, ...reserved], budget);
     return ifAny(pieces, scope, (live) => ofTree(tree, live, scope));
   });

@@ -17,10 +17,17 @@ export type Inner = (pieces: readonly Piece[], scope: Scope) => LoopNode;
 const NO_STRIDE: Stride = { modulus: 1n, offset: Polynomial.of(0n) };
 
 /** Tests those of the constraints that aren't known to hold. Tests on outer levels are preferred. */
-export function enforcing(constraints: Conjunction, scope: Scope, body: (scope: Scope) => LoopNode): LoopNode {
+export function enforcing(
+  constraints: Conjunction,
+  scope: Scope,
+  body: (scope: Scope) => LoopNode,
+): LoopNode {
   const outerFirst = constraints.toSorted((a, b) => innermostLevel(a.form) - innermostLevel(b.form));
   const tests = gist(outerFirst, scope.context, scope.budget);
-  return guarded(tests.map((test) => scope.condition(test)), body(scope.assuming(tests)));
+  return guarded(
+    tests.map((test) => scope.condition(test)),
+    body(scope.assuming(tests)),
+  );
 }
 
 /** The innermost iterator in the value, doubled as in `ii` or suffixed if it is under a floor. */
@@ -42,14 +49,22 @@ function tripsOf(lower: Bound, upper: Bound, step: bigint): bigint | undefined {
   return length === undefined ? undefined : length / step + 1n;
 }
 
-function wantedName(pieces: readonly Piece[], member: Member | undefined, level: number): string {
+function wantedName(pieces: readonly Piece[], member: Member | undefined, { level, taken }: Scope): string {
   const names = pieces.map(({ statement, iterators, members, openIterators }) =>
-    member === undefined ? openIterators[level - members.length] : nameFor(member.values[statement]!, iterators),
+    member === undefined
+      ? openIterators[level - members.length]
+      : nameFor(member.values[statement]!, iterators),
   );
-  return member?.name ?? names.find((name) => name !== undefined) ?? `c${level}`;
+  const found = names.filter((name) => name !== undefined);
+  return member?.name ?? found.find((name) => !taken.includes(name)) ?? found[0] ?? `c${level}`;
 }
 
-function scanStretch({ regions, isCut }: Stretch, member: Member | undefined, scope: Scope, inner: Inner): LoopNode {
+function scanStretch(
+  { regions, isCut }: Stretch,
+  member: Member | undefined,
+  scope: Scope,
+  inner: Inner,
+): LoopNode {
   const { level } = scope;
   const pieces = regions.flatMap((region) => region.pieces);
   const polyhedra = regions.map(({ constraints }) => constraints);
@@ -62,17 +77,23 @@ function scanStretch({ regions, isCut }: Stretch, member: Member | undefined, sc
     const { slope, rest } = pin.linearIn(levelName(level))!;
     const divisor = -slope.constantTerm;
     const definition = divisor === 1n ? [zero(pin)] : [nonnegative(pin), negative(pin.minus(divisor))];
-    const binding = divisor === 1n ? scope.exactly(rest) : { numerator: scope.value(rest, divisor), denominator: 1n };
+    const binding =
+      divisor === 1n ? scope.exactly(rest) : { numerator: scope.value(rest, divisor), denominator: 1n };
     return inside(scope.binding(binding).assuming(definition));
   }
 
   const range = rangeOf(polyhedra, shared, scope);
   if ([range.lower, range.upper].some(({ common, either }) => common.length + either.length === 0))
-    throw new InputError({ message: `the domain of ${pieces.map(({ statement }) => statement).join(" or ")} is unbounded` });
+    throw new InputError({
+      message: `the domain of ${pieces.map(({ statement }) => statement).join(" or ")} is unbounded`,
+    });
   const scale = member?.scale ?? 1n;
   const stride = commonStride(pieces, level);
-  const variable = scope.freshName(wantedName(pieces, member, level));
-  const [lower, upper] = [lowerBound(range.lower, scale, stride, scope), upperBound(range.upper, scale, scope)];
+  const variable = scope.freshName(wantedName(pieces, member, scope));
+  const [lower, upper] = [
+    lowerBound(range.lower, scale, stride, scope),
+    upperBound(range.upper, scale, scope),
+  ];
   const step = scale * stride.modulus;
   const steps = stride.offset.plus(Polynomial.variable(`${OWN}steps${level}`).times(stride.modulus));
   const enforced = [
@@ -101,5 +122,7 @@ export function scanLevel(
   scope: Scope,
   inner: Inner,
 ): LoopNode {
-  return block(stretchesOf(pieces, separate, scope).map((stretch) => scanStretch(stretch, member, scope, inner)));
+  return block(
+    stretchesOf(pieces, separate, scope).map((stretch) => scanStretch(stretch, member, scope, inner)),
+  );
 }

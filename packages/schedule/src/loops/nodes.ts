@@ -12,7 +12,8 @@ export function isEmpty(node: LoopNode): boolean {
 }
 
 function isAmong(conditions: readonly Condition[]): (condition: Condition) => boolean {
-  return ({ kind, value }) => conditions.some((other) => other.kind === kind && keyOf(other.value) === keyOf(value));
+  return ({ kind, value }) =>
+    conditions.some((other) => other.kind === kind && keyOf(other.value) === keyOf(value));
 }
 
 export function guarded(conditions: readonly Condition[], body: LoopNode): LoopNode {
@@ -33,7 +34,10 @@ export function block(nodes: readonly LoopNode[]): LoopNode {
       continue;
     }
     const rest = ({ conditions, body }: IfNode): LoopNode =>
-      guarded(conditions.filter((condition) => !isAmong(shared)(condition)), body);
+      guarded(
+        conditions.filter((condition) => !isAmong(shared)(condition)),
+        body,
+      );
     children[children.length - 1] = guarded(shared, block([rest(last as IfNode), rest(node as IfNode)]));
   }
   return children.length === 1 ? children[0]! : { kind: "block", children };
@@ -43,7 +47,11 @@ export function block(nodes: readonly LoopNode[]): LoopNode {
 export function around(node: ForNode | MarkNode): LoopNode {
   const { body } = node;
   if (!isGuard(body)) return isEmpty(body) ? body : node;
-  const varies = ({ value }: Condition): boolean => node.kind === "for" && variablesOf(value).includes(node.variable);
+  const varies = ({ value }: Condition): boolean =>
+    node.kind === "for" && variablesOf(value).includes(node.variable);
   const inner = guarded(body.conditions.filter(varies), body.body);
-  return guarded(body.conditions.filter((condition) => !varies(condition)), { ...node, body: inner });
+  return guarded(
+    body.conditions.filter((condition) => !varies(condition)),
+    { ...node, body: inner },
+  );
 }

@@ -64,7 +64,9 @@ function disjointPieces(domain: IntegerSet, budget: Budget): ConvexSet[] {
       IntegerSet.of(tuples[0], constraints, existentials, budget);
     done.push(first!);
     if (others.length === 0) break;
-    rest = IntegerSet.empty().union(...others.map(setOf)).subtract(setOf(first!), budget);
+    rest = IntegerSet.empty()
+      .union(...others.map(setOf))
+      .subtract(setOf(first!), budget);
   }
   return done;
 }
@@ -76,7 +78,10 @@ function solvedFor(form: Polynomial, name: string): (other: string) => Polynomia
 }
 
 /** Of the equalities with a unit coefficient on an unknown, one with the fewest unknowns, solved for it. */
-function nextSolution(constraints: Conjunction, isUnknown: (name: string) => boolean): ReturnType<typeof solvedFor> | undefined {
+function nextSolution(
+  constraints: Conjunction,
+  isUnknown: (name: string) => boolean,
+): ReturnType<typeof solvedFor> | undefined {
   let best: { form: Polynomial; name: string; count: number } | undefined;
   for (const { kind, form } of constraints) {
     const unknowns = kind === "zero" ? form.variables().filter(isUnknown) : [];
@@ -105,7 +110,10 @@ function strideFrom(equality: Polynomial, level: number): Stride | undefined {
   const { gcd: common, x: inverse } = extendedGcd(coefficientOf(equality, levelName(level)), modulus);
   if (modulus <= 1n || common !== 1n) return undefined;
   const outer = equality.filter(({ factors }) => levelOf(factors[0] ?? "") < level).times(-inverse);
-  const offset = outer.monomials.map(({ coefficient, factors }) => ({ coefficient: mod(coefficient, modulus), factors }));
+  const offset = outer.monomials.map(({ coefficient, factors }) => ({
+    coefficient: mod(coefficient, modulus),
+    factors,
+  }));
   return { modulus, offset: Polynomial.sum(offset) };
 }
 
@@ -129,7 +137,13 @@ function stridesOf(constraints: Conjunction, levels: number): (Stride | undefine
   return strides;
 }
 
-function pieceOf(model: Model, statement: string, members: readonly Member[], set: ConvexSet, budget: Budget): Piece {
+function pieceOf(
+  model: Model,
+  statement: string,
+  members: readonly Member[],
+  set: ConvexSet,
+  budget: Budget,
+): Piece {
   const { iterators } = model.statements.get(statement)!;
   const unknown = (k: number): string => `${OWN}x${k}`;
   const locals = [...set.tuples[0]!.dimensions, ...set.existentials];
@@ -145,7 +159,9 @@ function pieceOf(model: Model, statement: string, members: readonly Member[], se
     values = values.map((value) => value.substitute(next));
   }
 
-  const mentioned = new Set([...values, ...constraints.map(({ form }) => form)].flatMap((form) => form.variables()));
+  const mentioned = new Set(
+    [...values, ...constraints.map(({ form }) => form)].flatMap((form) => form.variables()),
+  );
   const open = [...new Set([...locals.map((_, k) => unknown(k)), ...mentioned])].filter(
     (name) => isUnknown(name) && mentioned.has(name),
   );
@@ -167,7 +183,12 @@ function pieceOf(model: Model, statement: string, members: readonly Member[], se
 }
 
 /** The pieces of a statement that lies below these members. */
-export function piecesOf(model: Model, statement: string, members: readonly Member[], budget: Budget): Piece[] {
+export function piecesOf(
+  model: Model,
+  statement: string,
+  members: readonly Member[],
+  budget: Budget,
+): Piece[] {
   const sets = disjointPieces(model.statements.get(statement)!.domain, budget);
   return sets.map((set) => pieceOf(model, statement, members, set, budget));
 }

@@ -8,7 +8,9 @@ function operandText(value: QuasiAffine): string {
 }
 
 function floorText({ numerator, divisor, nonnegative }: Floor): string {
-  return nonnegative ? `(${operandText(numerator)} / ${divisor})` : `floord(${valueText(numerator)}, ${divisor})`;
+  return nonnegative
+    ? `(${operandText(numerator)} / ${divisor})`
+    : `floord(${valueText(numerator)}, ${divisor})`;
 }
 
 /** Positive terms come first, and the constant last of its sign. */
@@ -39,7 +41,9 @@ function conditionText({ kind, value }: Condition): string {
     if (keyOf(rest) === keyOf(floor.numerator)) return `${operandText(rest)} % ${floor.divisor} == 0`;
   }
   const left: QuasiAffine = {
-    affine: Polynomial.sum(value.affine.monomials.filter((term) => term.coefficient > 0n && term.factors.length > 0)),
+    affine: Polynomial.sum(
+      value.affine.monomials.filter((term) => term.coefficient > 0n && term.factors.length > 0),
+    ),
     floors: value.floors.filter(({ coefficient }) => coefficient > 0n),
   };
   if (keyOf(left) === "0") {

@@ -61,7 +61,10 @@ function separated(overlapping: readonly Region[], scope: Scope): Region[] | und
     const divided = regions.flatMap((region) => {
       const constraints = [...region.constraints, ...added.constraints];
       if (!isFeasible([...scope.context, ...constraints], scope.budget)) return [region];
-      return [{ constraints, pieces: [...region.pieces, ...added.pieces] }, ...without(region, added.constraints, scope)];
+      return [
+        { constraints, pieces: [...region.pieces, ...added.pieces] },
+        ...without(region, added.constraints, scope),
+      ];
     });
     let fresh = [added];
     for (const earlier of overlapping.slice(0, overlapping.indexOf(added)))

@@ -47,10 +47,14 @@ export class Scope {
   exactly(form: Polynomial): Binding {
     const terms = form.monomials.map(({ coefficient, factors: [name] }) => {
       const plain = affine(name === undefined ? 1n : Polynomial.variable(name));
-      return { coefficient, ...(this.bindings[levelOf(name ?? "")] ?? { numerator: plain, denominator: 1n }) };
+      return {
+        coefficient,
+        ...(this.bindings[levelOf(name ?? "")] ?? { numerator: plain, denominator: 1n }),
+      };
     });
     let multiple = 1n;
-    for (const { coefficient, denominator } of terms) multiple *= denominator / gcd(multiple * coefficient, denominator);
+    for (const { coefficient, denominator } of terms)
+      multiple *= denominator / gcd(multiple * coefficient, denominator);
     let value = affine(0n);
     for (const { coefficient, numerator, denominator } of terms)
       value = addMultiple(value, (multiple * coefficient) / denominator, numerator);
@@ -62,7 +66,9 @@ export class Scope {
     const common = gcd(form.content, divisor);
     const { numerator, denominator } = this.exactly(form.dividedBy(common).quotient);
     const total = (divisor / common) * denominator;
-    return total === 1n ? numerator : floorOf(numerator, total, implies(this.context, nonnegative(form), this.budget));
+    return total === 1n
+      ? numerator
+      : floorOf(numerator, total, implies(this.context, nonnegative(form), this.budget));
   }
 
   condition({ kind, form }: Constraint): Condition {

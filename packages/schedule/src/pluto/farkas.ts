@@ -42,7 +42,9 @@ function generatorsOver(
     polyhedron.reduce((sum, { form }, k) => sum.plus(multiplier(k).times(part(form))), Polynomial.of(0n));
   const system = [
     ...polyhedron.flatMap(({ kind }, k) => (kind === "zero" ? [] : [nonnegative(multiplier(k))])),
-    ...variables.map((name) => zero(combination((form) => coefficientOf(form, name)).minus(Polynomial.variable(name)))),
+    ...variables.map((name) =>
+      zero(combination((form) => coefficientOf(form, name)).minus(Polynomial.variable(name))),
+    ),
     nonnegative(Polynomial.variable(CONSTANT).minus(combination((form) => form.constantTerm))),
   ];
   const cone = projectRationally(system, (name) => name === CONSTANT || variables.includes(name), budget);
@@ -64,7 +66,9 @@ export function generatorsOf(model: Model, dependence: Dependence, budget: Budge
   ) as [string[], string[]];
   const isSelf = dependence.source === dependence.sink;
   const variables = isSelf ? sinks.map((_, k) => `${OWN}gap${k}`) : [...sources, ...sinks];
-  const gaps = isSelf ? variables.map((name, k) => zero(iteratorGap(k).minus(Polynomial.variable(name)))) : [];
+  const gaps = isSelf
+    ? variables.map((name, k) => zero(iteratorGap(k).minus(Polynomial.variable(name))))
+    : [];
   const polyhedron = project([...near, ...gaps], (name) => variables.includes(name), budget);
   return generatorsOver(polyhedron, variables, budget).map(({ weight, coordinates }) => ({
     weight,

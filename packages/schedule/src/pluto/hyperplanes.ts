@@ -68,7 +68,11 @@ export class Hyperplanes {
   ) {
     // Inner iterators come first, so that a tie leaves them at 0 and keeps the original order of the loops.
     const parts = (sign: string): string[] =>
-      statements.flatMap((name) => this.#iterators(name).map((_, k) => `${sign}${k} ${name}`).reverse());
+      statements.flatMap((name) =>
+        this.#iterators(name)
+          .map((_, k) => `${sign}${k} ${name}`)
+          .reverse(),
+      );
     const [rising, falling, shifts] = [parts("+"), parts("-"), statements.map((name) => `shift ${name}`)];
     this.#order = [...OBJECTIVES, ...rising.flatMap((name, k) => [name, falling[k]!]), ...shifts];
     const sumOf = (objective: string, names: readonly string[]): Constraint =>
@@ -111,7 +115,9 @@ export class Hyperplanes {
     const lag = variable(`shift ${dependence.sink}`).minus(variable(`shift ${dependence.source}`));
     return this.generatorsOf(dependence).map(({ weight, source, sink }) => ({
       weight,
-      form: this.#along(dependence.sink, sink).minus(this.#along(dependence.source, source)).plus(lag.times(weight)),
+      form: this.#along(dependence.sink, sink)
+        .minus(this.#along(dependence.source, source))
+        .plus(lag.times(weight)),
     }));
   }
 
@@ -132,7 +138,8 @@ export class Hyperplanes {
     return products
       .flatMap((product, k) =>
         [product, product.negated()].flatMap(
-          (side) => program.with([...products.slice(0, k).map(zero), nonnegative(side.minus(1n))], this.budget) ?? [],
+          (side) =>
+            program.with([...products.slice(0, k).map(zero), nonnegative(side.minus(1n))], this.budget) ?? [],
         ),
       )
       .sort((a, b) => this.#compare(a, b, this.#order));
@@ -184,7 +191,10 @@ export class Hyperplanes {
       const carried = generators.map(({ weight, form }) => nonnegative(form.minus(weight)));
       program = program.with(carried, this.budget) ?? program;
     }
-    program = program.with([nonnegative(total(distances.flat().map(({ form }) => form)).minus(1n))], this.budget);
+    program = program.with(
+      [nonnegative(total(distances.flat().map(({ form }) => form)).minus(1n))],
+      this.budget,
+    );
     return program && this.#result(program, complements);
   }
 }

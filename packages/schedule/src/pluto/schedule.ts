@@ -47,7 +47,11 @@ class Scheduler {
     private readonly budget: Budget,
   ) {}
 
-  schedule(statements: readonly string[], dependences: readonly Dependence[], complements: Complements): ScheduleTree {
+  schedule(
+    statements: readonly string[],
+    dependences: readonly Dependence[],
+    complements: Complements,
+  ): ScheduleTree {
     const clusters: Cluster[] = [];
     for (const component of dependenceComponents(statements, dependences)) {
       const alone = this.#cluster(component, dependences, complements);
@@ -75,20 +79,32 @@ class Scheduler {
   #cluster(statements: readonly string[], all: readonly Dependence[], start: Complements): Cluster {
     const members: Member[] = [];
     let complements = start;
-    if (statements.every((name) => start.get(name)!.length === 0)) return { statements, members, complements };
+    if (statements.every((name) => start.get(name)!.length === 0))
+      return { statements, members, complements };
     const dependences = among(all, statements);
     const hyperplanes = this.#hyperplanes(statements, dependences);
     for (let next = hyperplanes.independent(start); next; next = hyperplanes.independent(complements)) {
       members.push(next.member);
       complements = next.complements;
     }
-    return { statements, members: flagsOf(this.model, members, dependences, this.budget).members, complements };
+    return {
+      statements,
+      members: flagsOf(this.model, members, dependences, this.budget).members,
+      complements,
+    };
   }
 
-  #fuse(a: Cluster, b: Cluster, dependences: readonly Dependence[], complements: Complements): Cluster | undefined {
+  #fuse(
+    a: Cluster,
+    b: Cluster,
+    dependences: readonly Dependence[],
+    complements: Complements,
+  ): Cluster | undefined {
     if (this.fusion === "none" || a.members.length === 0 || b.members.length === 0) return undefined;
-    const depth = ({ statements }: Cluster): number => Math.max(...statements.map((name) => complements.get(name)!.length));
-    const isLink = ({ source, sink }: Dependence): boolean => a.statements.includes(source) && b.statements.includes(sink);
+    const depth = ({ statements }: Cluster): number =>
+      Math.max(...statements.map((name) => complements.get(name)!.length));
+    const isLink = ({ source, sink }: Dependence): boolean =>
+      a.statements.includes(source) && b.statements.includes(sink);
     if (this.fusion === "smart" && (depth(a) !== depth(b) || !dependences.some(isLink))) return undefined;
     const fused = this.#cluster([...a.statements, ...b.statements], dependences, complements);
     const losesNothing = (part: Cluster): boolean =>
@@ -104,14 +120,21 @@ class Scheduler {
     if (members.length === 0) {
       if (dependences.length === 0) return LEAF;
       const found = this.#hyperplanes(statements, dependences).carrying(complements);
-      if (found === undefined || !dependences.some((each) => hasDistance(model, each, found.member, 1n, budget))) {
+      if (
+        found === undefined ||
+        !dependences.some((each) => hasDistance(model, each, found.member, 1n, budget))
+      ) {
         this.failure ??= statements;
         return LEAF;
       }
       members = [{ ...found.member, coincident: false, parallel: false }];
       complements = found.complements;
     }
-    return band(members, this.schedule(statements, tiedBy(model, dependences, members, budget), complements), true);
+    return band(
+      members,
+      this.schedule(statements, tiedBy(model, dependences, members, budget), complements),
+      true,
+    );
   }
 }
 
@@ -120,11 +143,19 @@ class Scheduler {
  * members first, and every flag set. Where nothing is gained, loops and statements keep their order. It is `unknown`
  * if the budget runs out, or if no order is found, as for a cycle of dependences.
  */
-export function computeSchedule(model: Model, options: ScheduleOptions, budget: Budget): ScheduleTree | Undecided {
+export function computeSchedule(
+  model: Model,
+  options: ScheduleOptions,
+  budget: Budget,
+): ScheduleTree | Undecided {
   checkModel(model);
   const { fusion = "smart", maxCoefficient = 4n, maxShift = 16n } = options;
   demand(["max", "smart", "none"].includes(fusion), "options.fusion", 'must be "max", "smart" or "none"');
-  demand(typeof maxCoefficient === "bigint" && maxCoefficient > 0n, "options.maxCoefficient", "must be a bigint > 0");
+  demand(
+    typeof maxCoefficient === "bigint" && maxCoefficient > 0n,
+    "options.maxCoefficient",
+    "must be a bigint > 0",
+  );
   demand(typeof maxShift === "bigint" && maxShift >= 0n, "options.maxShift", "must be a bigint ≥ 0");
   const everyDirection: Complements = new Map(
     [...model.statements].map(([name, { iterators }]) => [
@@ -133,7 +164,11 @@ export function computeSchedule(model: Model, options: ScheduleOptions, budget: 
     ]),
   );
   const scheduler = new Scheduler(model, fusion, { maxCoefficient, maxShift }, budget);
-  const tree = withinBudget(() => scheduler.schedule([...model.statements.keys()], model.dependences, everyDirection));
+  const tree = withinBudget(() =>
+    scheduler.schedule([...model.statements.keys()], model.dependences, everyDirection),
+  );
   const { failure } = scheduler;
-  return failure === undefined ? tree : { kind: "unknown", reason: `found no order for ${failure.join(", ")}` };
+  return failure === undefined
+    ? tree
+    : { kind: "unknown", reason: `found no order for ${failure.join(", ")}` };
 }
