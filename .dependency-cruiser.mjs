@@ -7,6 +7,7 @@ const allowedImports = {
   "packages/schedule": ["base", "presburger"],
   "packages/tensor": ["base"],
   "packages/clang": ["base"],
+  "packages/source": ["base"],
   "packages/ir": ["base"],
   "packages/llvm": ["base", "ir"],
   "packages/effects": ["base", "ir"],
@@ -42,6 +43,8 @@ const allowedImports = {
   "packages/openmp": ["base", "loop-report"],
   "packages/driver": ["base", "clang", "ir", "llvm", "loop-report", "openmp"],
   "packages/testing": ["base", "presburger", "clang", "ir", "llvm"],
+  "packages/driver": ["base", "clang", "ir", "llvm", "loop-report", "openmp", "source"],
+  "packages/testing": ["base", "clang", "ir", "llvm"],
 };
 
 const oneOf = (names) => `(?:${names.join("|")})`;

@@ -325,6 +325,9 @@ importers:
       '@x/schedule':
         specifier: workspace:^
         version: link:../../packages/schedule
+      '@x/source':
+        specifier: workspace:^
+        version: link:../../packages/source
       '@x/sparsify':
         specifier: workspace:^
         version: link:../../packages/sparsify
@@ -462,6 +465,9 @@ importers:
       '@x/openmp':
         specifier: workspace:^
         version: link:../openmp
+      '@x/source':
+        specifier: workspace:^
+        version: link:../source
       env-paths:
         specifier: ^4.0.0
         version: 4.0.0
@@ -668,6 +674,16 @@ importers:
       '@x/testing':
         specifier: workspace:^
         version: link:../testing
+
+  packages/source:
+    dependencies:
+      '@x/base':
+        specifier: workspace:^
+        version: link:../base
+    devDependencies:
+      '@x/clang':
+        specifier: workspace:^
+        version: link:../clang
 
   packages/sparsify:
     dependencies:

@@ -1,6 +1,7 @@
 import type { Diagnostic } from "@x/base";
 import type { Compilation, Compiled } from "@x/clang";
 import type { Module } from "@x/ir";
+import type { ReadOptions, TranslationUnit } from "@x/source";
 
 /** A translation unit: plain data, so that it can go to a worker. */
 export interface Unit extends Omit<Compilation, "buffers"> {
@@ -32,6 +33,8 @@ export interface LoadedUnit {
    * Precondition: `compiled` is present.
    */
   inspect(args: readonly string[], onOutput?: (piece: string) => void): Promise<string>;
+  /** Its AST, with files named as by `pathOf`. Each call runs clang. Precondition: `compiled` is present. */
+  readSource(wantsBody?: ReadOptions["wantsBody"]): Promise<TranslationUnit>;
   /** The unit compiled again with some files, named as by `pathOf`, replaced. Rejects with an `InputError`. */
   withBuffers(buffers: Buffers): Promise<LoadedUnit>;
   /** Throws if nobody waits for the result any more. A job calls it between its steps. */

@@ -7,6 +7,7 @@ import { delimiter, dirname, join, resolve } from "node:path";
 import { text as textOf } from "node:stream/consumers";
 import type { Compiler } from "../compiler";
 import { createCompiler, type Invocation, type Output } from "../driver";
+import { pipePrefix } from "../front-end";
 
 /** The longest string that V8 can hold is just above this. */
 const MAX_OUTPUT_BYTES = 500 * 2 ** 20;
@@ -83,7 +84,7 @@ async function runWithFiles(program: string, invocation: Invocation): Promise<Ou
     const input =
       piped === undefined
         ? ""
-        : `#line 1 ${JSON.stringify(file)}\n${Buffer.from(piped)
+        : `${pipePrefix(file)}${Buffer.from(piped)
             .toString()
             .replace(/^\uFEFF/, "")}`;
     args.push(...(piped === undefined ? [file] : [`-iquote${dirname(file)}`, "-"]));

@@ -1,9 +1,17 @@
 import { resolve } from "node:path";
 import { type Diagnostic, entryOf, InputError, once } from "@x/base";
-import { type Compiled, type CompiledData, CompileError, type Compiler, compiledFrom } from "@x/clang";
+import {
+  type Compiled,
+  type CompiledData,
+  CompileError,
+  type Compiler,
+  compiledFrom,
+  frontEndOf,
+} from "@x/clang";
 import { findCompiler } from "@x/clang/node";
 import type { Module } from "@x/ir";
 import { readModule } from "@x/llvm";
+import { readTranslationUnit } from "@x/source";
 import type { Buffers, LoadedUnit, Unit } from "../unit";
 import { checkSize, displayPath, readBytes, readText, statOf, withAbsolutePaths } from "./files";
 
@@ -57,18 +65,20 @@ export class Loader {
       request.onRead?.(path);
       return readBytes(path, buffers);
     };
+    const pathOf = (file: string) =>
+      entryOf(paths, file, () => pathIn(unit, compiled ? "." : directoryOf(module, file), file));
+    const frontEnd = () => frontEndOf(this.compiler(), { ...unit, buffers }, compiled!);
     return {
       unit,
       module,
       compiled,
       notes: compiled === undefined ? [] : notesOn(compiled),
       isWanted: (file) => file === undefined || this.options.systemHeaders === true || !isSystem(file),
-      pathOf: (file) =>
-        entryOf(paths, file, () => pathIn(unit, compiled ? "." : directoryOf(module, file), file)),
+      pathOf,
       read: (path) => bytesOf(path)?.toString(),
       readBytes: bytesOf,
-      inspect: (args, onOutput) =>
-        this.compiler().inspect({ ...unit, buffers }, compiled!.dialect, args, onOutput),
+      inspect: (args, onOutput) => frontEnd().inspect(args, onOutput),
+      readSource: (wantsBody) => readTranslationUnit(frontEnd(), { pathOf, read: bytesOf, wantsBody }),
       withBuffers: (edited) =>
         this.load({
           ...request,

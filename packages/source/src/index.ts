@@ -1,0 +1,28 @@
+export { type Range, SourceFile, type Span, textOf } from "./file";
+export { type Directive, type Layout, skipBlanks, withoutComments } from "./layout";
+export type { Macro, Pragma } from "./macros";
+export { isStatement } from "./ranges";
+export {
+  ancestors,
+  contains,
+  type Declaration,
+  descendants,
+  functionOf,
+  initializerOf,
+  isFunction,
+  isImplicit,
+  isLoop,
+  type LoopParts,
+  type Node,
+  partsOf,
+  templateRoleOf,
+  unwrap,
+} from "./tree";
+export { declare, type Type, type TypeKind } from "./types";
+export {
+  type DebugPosition,
+  type FrontEnd,
+  type ReadOptions,
+  readTranslationUnit,
+  TranslationUnit,
+} from "./unit";

@@ -1,0 +1,204 @@
+import { entryOf, once } from "@x/base";
+import { buildTree } from "./build";
+import { DumpReader } from "./dump";
+import { SourceFile } from "./file";
+import { skipBlanks } from "./layout";
+import { type Macro, type Pragma, Preprocessor } from "./macros";
+import { type FileFinder, isStatement, Locator } from "./ranges";
+import { Scopes } from "./scopes";
+import { ancestors, type Declaration, descendants, isFunction, isImplicit, isLoop, type Node } from "./tree";
+
+/** What runs clang on one translation unit, as `frontEndOf` in `@x/clang` gives it. */
+export interface FrontEnd {
+  /** The file that was compiled. */
+  readonly file: string;
+  readonly language: "c" | "c++";
+  /** What clang prints when it is also given `args`. With `onOutput`, that gets it instead, piece by piece. */
+  inspect(args: readonly string[], onOutput?: (piece: string) => void): Promise<string>;
+  isSystemFile(file: string): boolean;
+  /** If the dump calls the file `<stdin>`, the bytes that clang read before its first character, in place of any byte-order mark. */
+  readonly inputOffset: number;
+}
+
+/** How to get at the user's files, and how much of them to read. */
+export interface ReadOptions {
+  /** The name to give a file that clang names so. By default the same. */
+  readonly pathOf?: (file: string) => string;
+  /** A file's content, by the name that `pathOf` gave it. */
+  readonly read: (path: string) => string | Uint8Array | undefined;
+  /** Whether a function's body is needed, by its symbol. Some that aren't are read anyway. By default all are. */
+  readonly wantsBody?: (linkageName: string) => boolean;
+}
+
+/** A position in debug information: lines and byte columns count from 1. */
+export interface DebugPosition {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+}
+
+/** Reads the user's own part of a translation unit. */
+export async function readTranslationUnit(
+  frontEnd: FrontEnd,
+  options: ReadOptions,
+): Promise<TranslationUnit> {
+  const { pathOf = (file) => file, read, wantsBody = () => true } = options;
+  const nameOf = (name: string) => pathOf(name === "<stdin>" ? frontEnd.file : name);
+  const files = new Map<string, SourceFile | undefined>();
+  const open = (path: string) => {
+    const content = read(path);
+    return content === undefined ? undefined : new SourceFile(path, content);
+  };
+  const found = new Map<string, ReturnType<FileFinder>>();
+  const fileNamed: FileFinder = (name) => {
+    if (found.has(name)) return found.get(name);
+    const isUsers = name === "<stdin>" || !(name.startsWith("<") || frontEnd.isSystemFile(name));
+    const file = isUsers ? entryOf(files, nameOf(name), () => open(nameOf(name))) : undefined;
+    const mark = file?.text.startsWith("\uFEFF") ? file.byteAt(1) : 0;
+    found.set(name, file && { file, skippedBytes: name === "<stdin>" ? frontEnd.inputOffset - mark : 0 });
+    return found.get(name);
+  };
+  const dump = new DumpReader({ keepsFile: (name) => fileNamed(name) !== undefined, keepsBody: wantsBody });
+  const preprocessor = new Preprocessor(await frontEnd.inspect(["-E", "-dD"]), nameOf);
+  await frontEnd.inspect(["-fsyntax-only", "-Xclang", "-ast-dump=json"], (piece) => dump.write(piece));
+  const root = buildTree(dump.declarations(), new Locator(fileNamed, preprocessor));
+  return new TranslationUnit(root, frontEnd.language, pathOf(frontEnd.file), files, preprocessor);
+}
+
+/** The user's own declarations in one translation unit, and the ways to find them. */
+export class TranslationUnit {
+  readonly #scopes: Scopes;
+
+  /** Use {@link readTranslationUnit}. */
+  constructor(
+    /** Its children are the top-level declarations. */
+    readonly root: Node,
+    readonly language: "c" | "c++",
+    /** The path of the file that was compiled. The others are headers. */
+    readonly mainFile: string,
+    private readonly files: ReadonlyMap<string, SourceFile | undefined>,
+    private readonly preprocessor: Preprocessor,
+  ) {
+    this.#scopes = new Scopes(root);
+  }
+
+  /** Every node, parents first. */
+  readonly nodes: () => readonly Node[] = once(() => descendants(this.root));
+
+  /** Every function that has a body here, with the patterns and instances of templates, and lambdas. */
+  readonly functions: () => readonly Node[] = once(() =>
+    this.nodes().filter(
+      (node) => isFunction(node) && node.children.some(({ kind }) => /^(Compound|CXXTry)Stmt$/.test(kind)),
+    ),
+  );
+
+  readonly #bySymbol = once(() => {
+    const named = this.functions().map((node) => [String(node.details.mangledName), node] as const);
+    return new Map([...named.map(([symbol, node]) => [withoutVariant(symbol), node] as const), ...named]);
+  });
+  readonly #loops = once(() =>
+    indexBy(this.nodes().filter(isLoop), ({ range }) => `${range?.file.path}:${range?.start}`),
+  );
+  readonly #uses = once(() =>
+    indexBy(
+      this.nodes().filter(({ kind }) => kind === "DeclRefExpr" || kind === "MemberExpr"),
+      (node) => node.declaration,
+    ),
+  );
+
+  /** The pragmas of all files, in the order in which the compiler meets them. */
+  get pragmas(): readonly Pragma[] {
+    return this.preprocessor.pragmas;
+  }
+
+  /** One of the user's files. */
+  file(path: string): SourceFile | undefined {
+    return this.files.get(path);
+  }
+
+  /** The definition of the function that has this symbol in the IR. */
+  functionNamed(linkageName: string): Node | undefined {
+    // On Mach-O and 32-bit Windows, the dump adds the prefix that the linker sees.
+    const symbols = [linkageName, withoutVariant(linkageName)].flatMap((symbol) => [symbol, `_${symbol}`]);
+    return symbols.map((symbol) => this.#bySymbol().get(symbol)).find((node) => node !== undefined);
+  }
+
+  /** The loops that start at a position: one for a template's pattern and each instance, and all those of one macro. */
+  loopsAt({ file, line, column }: DebugPosition): readonly Node[] {
+    return this.#loops().get(`${file}:${this.file(file)?.indexAt(line, column)}`) ?? [];
+  }
+
+  /** The expressions that refer to a declaration. */
+  usesOf(declaration: Declaration): readonly Node[] {
+    return this.#uses().get(declaration) ?? [];
+  }
+
+  /**
+   * The expressions below `within` to which clang's debug information gives this position, outermost first. It places
+   * an operator at its sign, a member at its name, anything else at its start, and all of a macro at the macro's name.
+   */
+  expressionsAt({ file, line, column }: DebugPosition, within: Node): Node[] {
+    const index = this.file(file)?.indexAt(line, column);
+    return this.#nodesAround(file, index, within).filter(
+      (node) =>
+        /(Expr|Operator|Literal)$/.test(node.kind) && !isImplicit(node) && debugIndexOf(node) === index,
+    );
+  }
+
+  /** The innermost statement below `within` that holds a position. */
+  statementAt({ file, line, column }: DebugPosition, within: Node): Node | undefined {
+    return this.#nodesAround(file, this.file(file)?.indexAt(line, column), within).findLast(isStatement);
+  }
+
+  /** What a name means just before a statement. `undefined` if the user's files don't declare it there. */
+  lookup(name: string, statement: Node): Declaration | undefined {
+    return this.#scopes.lookup(name, statement);
+  }
+
+  /** The macro that a name stands for at the start of a node. */
+  macroAt(name: string, node: Node): Macro | undefined {
+    const range = [node, ...ancestors(node)].find((each) => each.range !== undefined)?.range;
+    return range && this.preprocessor.macroAt(name, range.file.path, range.file.positionAt(range.start).line);
+  }
+
+  /** Whether a name is a macro anywhere, in system headers too. */
+  isEverMacro(name: string): boolean {
+    return this.preprocessor.isEverDefined(name);
+  }
+
+  #nodesAround(file: string, index: number | undefined, within: Node): Node[] {
+    if (index === undefined) return [];
+    const holds = ({ range }: Node) => range?.file.path === file && range.start <= index && index < range.end;
+    return descendants(within, (node) => node.range === undefined || holds(node)).filter(holds);
+  }
+}
+
+/** The dump names only one variant of a constructor or destructor. */
+function withoutVariant(symbol: string): string {
+  return symbol.replace(/([CD])[012](?=[EI])/g, "$1");
+}
+
+function debugIndexOf(node: Node): number | undefined {
+  const { kind, range, children, operator, details, name } = node;
+  if (range === undefined) return undefined;
+  const after = (child: Node | undefined) =>
+    child?.range === undefined || child.range.end >= range.end
+      ? range.start
+      : skipBlanks(range.file.text, child.range.end);
+  if (/^(Binary|CompoundAssign)Operator$/.test(kind) || details.isPostfix === true) return after(children[0]);
+  if (kind === "CXXOperatorCallExpr" && operator !== "[]" && operator !== "()")
+    return children[0]?.range?.start;
+  if (kind === "CXXMemberCallExpr" || kind === "ArraySubscriptExpr") {
+    let base = children[0]!;
+    while (isImplicit(base)) base = base.children.at(-1)!;
+    return kind === "CXXMemberCallExpr" ? debugIndexOf(base) : range.start;
+  }
+  const isNameWritten = kind === "MemberExpr" && range.file.text.endsWith(name ?? "", range.end);
+  return isNameWritten ? range.end - (name ?? "").length : range.start;
+}
+
+function indexBy<Key>(nodes: readonly Node[], keyOf: (node: Node) => Key): Map<Key, Node[]> {
+  const index = new Map<Key, Node[]>();
+  for (const node of nodes) entryOf(index, keyOf(node), () => []).push(node);
+  return index;
+}
