@@ -3,6 +3,8 @@ export { analyzeLoop } from "./analyze";
 export { LoopContext } from "./context";
 export { chosenFunctions } from "./functions";
 export { type LocatedLoop, LoopIndex } from "./legality/locate";
+export { TransformedLoops } from "./legality/plan";
+export { type Subject, subjectOf } from "./legality/subject";
 export { deepestIn, nameOf, outlineLoops } from "./outline";
 export { isWritten } from "./places";
 export { type Element, elementAt, elementOf, findPath } from "./variables/access-path";

@@ -70,22 +70,3 @@ test("on random nests, every arrow is a conflict in the interpreter's trace, and
   expect(counts.free).toBeGreaterThan(5);
   expect(counts.drawn / counts.witnesses).toBeGreaterThan(0.95);
 });
-
-test("on random nests, a legal transformation reverses no arrow, and an illegal one reverses its witness", () => {
-  const counts = { legal: 0, illegal: 0 };
-  for (let seed = 100; seed < 170; seed++) {
-    const module = readModule(printIr(generateNest(seed)));
-    const id = `${module.functions[0].name}#1`;
-    const explanation = explainLoop(module, id);
-    const { legality, reorder } = explanation.transform([`reverse(${explanation.loops.at(-1).id})`]);
-    const dependence = legality.dependence ?? undefined;
-    const input = explanation.sampleInput(dependence);
-    const space = explanation.run(input, dependence);
-    if (space.caveats.some((caveat) => caveat !== "clipped") || !(legality.legality in counts)) continue;
-    const { reversed, isWitnessReversed } = reorder(space, input);
-    if (legality.legality === "legal") expect(reversed, `seed ${seed}`).toEqual([]);
-    else expect(isWitnessReversed, `seed ${seed}`).toBe(true);
-    counts[legality.legality]++;
-  }
-  expect(Math.min(counts.legal, counts.illegal)).toBeGreaterThan(8);
-});

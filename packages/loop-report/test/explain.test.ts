@@ -31,6 +31,22 @@ void fresh(int n, int *restrict a) {
   for (int i = 0; i < n; i++) { int t[2]; t[i & 1] = i; a[i] = t[i & 1]; }
 }
 void span(int from, int to, int *a) { for (int i = from; i < to; i++) a[i] = 0; }
+void ahead(int n, float *a) { for (int i = 0; i < n; i++) a[i] = a[i + 2]; }
+void down(int n, float *a) { for (int i = n - 1; i > 0; i--) a[i] = a[i + 1]; }
+void mirror(int n, float *a) { for (int i = 1; i < n; i++) a[n - i] = a[n - i + 1]; }
+void relax(int n, double a[n][n]) {
+  for (int i = 1; i < n; i++)
+    for (int j = 1; j < n; j++) a[i][j] = a[i - 1][j] + a[i][j - 1];
+}
+void product(int n, double c[restrict n][n], const double a[n][n], const double b[n][n]) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      double sum = 0;
+      for (int k = 0; k < n; k++) sum += a[i][k] * b[k][j];
+      c[i][j] = sum;
+    }
+}
+void two(int n, int *restrict a, int *restrict b) { for (int i = 1; i < n; i++) { a[i] = b[i - 1]; b[i] = 1; } }
 void sweeps(int n, float a[n][n]) {
   for (int t = 0; t < 2; t++)
     for (int i = 0; i < n; i++)
@@ -139,6 +155,103 @@ test("transforming inner loops leaves the outer loop's order alone", () => {
     .reorder(explanation.run(input), input);
   expect({ order, reversed }).toEqual({ order: [0, 2, 1, 3, 4, 6, 5, 7], reversed: [] });
   expect(coordinates[5]).toEqual([1n, 1n, 0n]);
+});
+
+/** The points in their new order, and how many arrows are reversed. */
+function reordered(id, steps, n) {
+  const explanation = explainLoop(module, id);
+  const { legality, reorder } = explanation.transform(explanation.fit(steps));
+  const space = explanation.run({ values: { n } });
+  const { order, reversed, isSplit } = reorder(space, { values: { n } });
+  const points = order.map((at) => space.points[at].coordinates.join("")).join(" ");
+  return { legality: legality.legality, points, reversed: reversed.length, isSplit };
+}
+
+// Three digits are i, j and k of the sum, and two are i and j of the store.
+test.each([
+  ["interchange(product#1,product#2)", "legal", "000 001 00 100 101 10 010 011 01 110 111 11"],
+  ["skew(product#1,product#2,1)", "legal", "000 001 00 010 011 01 100 101 10 110 111 11"],
+  ["interchange(product#2,product#3)", "conditional", "000 010 001 011 00 01 100 110 101 111 10 11"],
+  ["interchange(product#1,product#3)", "conditional", "000 100 010 110 001 101 011 111 00 01 10 11"],
+])("under %s, a product's store follows its sum", (step, legality, points) => {
+  expect(reordered("product#1", [step], 2n)).toEqual({ legality, points, reversed: 0, isSplit: false });
+});
+
+test("a loop that holds more than its inner loop is distributed first, and its part is named from then on", () => {
+  const steps = ["tile(product#2,product#3,4)", "reverse(product#2)"];
+  expect(explainLoop(module, "product#1").fit(steps)).toEqual([
+    "distribute(product#2)",
+    "tile(product#2.2,product#3,4)",
+    "reverse(product#2.2)",
+  ]);
+});
+
+test("two statements on one line have each their own time", () => {
+  expect(reordered("two#1", ["distribute(two#1)"], 4n)).toMatchObject({
+    legality: "illegal",
+    reversed: 2,
+    isSplit: true,
+  });
+});
+
+test.each([
+  ["down#1", "i = 2 → i = 1", "a[2]"],
+  ["mirror#1", "i = 1 → i = 2", "a[2]"],
+])(
+  "the witness that is drawn for %s has the values and the element of the one that is told",
+  (id, iterations, element) => {
+    const [explanation, dependence] = [explainLoop(module, id), dependenceOf(id)];
+    const { sourceIteration, sinkIteration } = dependence.witness;
+    expect([`${sourceIteration} → ${sinkIteration}`, dependence.witness.element]).toEqual([
+      iterations,
+      element,
+    ]);
+    const space = explanation.run(explanation.sampleInput(dependence), dependence);
+    expect(ends(space, space.witness)).toBe(iterations);
+    expect(space.points[space.witness.from].touches.at(-1).element).toBe(element);
+  },
+);
+
+test("the working starts from the access that runs first, so its distance is the verdict's", () => {
+  const explanation = explainLoop(module, "ahead#1");
+  expect(dependenceOf("ahead#1").vectors).toEqual([["2"]]);
+  for (const working of [explanation.working(0), explanation.working(0, dependenceOf("ahead#1"))])
+    expect(working).toMatchObject({
+      addresses: [{ access: { text: "a[i + 2]" } }, { access: { text: "a[i]" } }],
+      steps: [{ explanation: expect.stringContaining("i′ - i = 2") }],
+      vectors: [["2"]],
+    });
+});
+
+test("the working of an inner loop says which loops stand still", () => {
+  expect(explainLoop(module, "stencil#2").working(0)).toMatchObject({
+    within: ["i"],
+    outcome: "independent",
+  });
+  expect(explainLoop(module, "stencil#1").working(0).within).toEqual([]);
+});
+
+test("the model has a piece for each distance, counted in iterations", () => {
+  const pieces = (id) =>
+    explainLoop(module, id)
+      .model()
+      .dependences.map(({ piece, distance }) => `${piece.replace(/S\d+| :.*/g, "")} by ${distance}`);
+  expect(pieces("relax#1")).toEqual(["[i, j] -> [i, j + 1] by 0,1", "[i, j] -> [i + 1, j] by 1,0"]);
+  expect(pieces("down#1")).toEqual(["[i] -> [i - 1] by 1"]);
+  expect(explainLoop(module, "scatter#1").model()).toMatchObject({ kind: "rejected" });
+});
+
+test.each([
+  [["interchange(relax#1,relax#2)"], [], ["[i, j] -> [j, i]"]],
+  [["skew(relax#1,relax#2,1)", "interchange(relax#1,relax#2)"], [], ["[i, j] -> [i + j, i]"]],
+  [["tile(relax#1,relax#2,4)"], [], ["[i, j] -> [floor((i - 1)/4), floor((j - 1)/4), i, j]"]],
+  [["reverse(relax#2)"], ["i"], ["[j] -> [-j]"]],
+])("the schedule after %s is in the source's variables", (steps, within, times) => {
+  const schedule = explainLoop(module, "relax#1").transform(steps).schedule();
+  expect({ ...schedule, times: schedule.times.map((time) => time.replace(/S\d+/, "")) }).toEqual({
+    within,
+    times,
+  });
 });
 
 test("the working gives recurrences, the shape and each test's numbers, in the source's names", () => {

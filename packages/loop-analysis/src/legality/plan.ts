@@ -25,6 +25,8 @@ export interface Instance {
   readonly iterations: readonly bigint[];
   /** Chooses the statement. By default it is the first directly in the loop. */
   readonly line?: number;
+  /** Chooses it by its name instead, such as `S12_2`. */
+  readonly statement?: string;
 }
 
 /** Whether some transformations may be made. */
@@ -49,7 +51,8 @@ function splitName(name: string): [written: string, suffix: string] {
 
 /** Transformations that fit their loops. */
 export class TransformedLoops {
-  readonly #steps: readonly Transformation[];
+  /** With each loop named by its id. */
+  readonly steps: readonly Transformation[];
   /** For each step, the loops of the source that it names. */
   readonly #named: readonly (readonly LocatedLoop[])[];
   /** The first loop that is transformed. A check is valid just before it. */
@@ -66,7 +69,7 @@ export class TransformedLoops {
         ? scheduledStatements(step.text).map((statement) => index.nestOf(statement))
         : step.loops.map((name) => index.find(splitName(name)[0])),
     );
-    this.#steps = parsed.map((step, at) => {
+    this.steps = parsed.map((step, at) => {
       const loops = step.loops.map(
         (name, position) => this.#named[at]![position]!.heading.id + splitName(name)[1],
       );
@@ -112,7 +115,7 @@ export class TransformedLoops {
         ]),
       ],
     };
-    if (this.#steps.length === 1 && this.#steps[0]!.kind === "parallel")
+    if (this.steps.length === 1 && this.steps[0]!.kind === "parallel")
       return { answer: analyzeLoop(this.first.facts, this.first, this.index.options), ...scalars };
     const ruling = plan.rule();
     const answer = this.#withoutLostUpdates(subject, findings.complete(ruling, plan.judge));
@@ -123,7 +126,10 @@ export class TransformedLoops {
    * When an instance runs in the new order. Undefined if it is outside the transformed loops, or the order is not known.
    * @param parameters By the names of the subject's variables.
    */
-  timeOf({ loop, iterations, line }: Instance, parameters: ReadonlyMap<string, bigint>): Moment | undefined {
+  timeOf(
+    { loop, iterations, line, statement: name }: Instance,
+    parameters: ReadonlyMap<string, bigint>,
+  ): Moment | undefined {
     if (!("plan" in this.#state)) return undefined;
     const { subject, plan } = this.#state;
     const { program } = subject;
@@ -137,7 +143,10 @@ export class TransformedLoops {
     }
     const scope = program.loops.find(({ name }) => name === loop)?.scope;
     const own = program.statements.filter((statement) => statement.scope === scope);
-    const statement = own.find((each) => each.line === line) ?? own[0];
+    const statement =
+      name === undefined
+        ? (own.find((each) => each.line === line) ?? own[0])
+        : program.statements.find((each) => each.name === name);
     return statement && plan.momentOf(statement, values);
   }
 
@@ -159,7 +168,7 @@ export class TransformedLoops {
 
   /** The loops that some kinds of step name. */
   #namedBy(isWanted: (kind: Transformation["kind"]) => boolean): LocatedLoop[] {
-    return this.#named.filter((_, at) => isWanted(this.#steps[at]!.kind)).flat();
+    return this.#named.filter((_, at) => isWanted(this.steps[at]!.kind)).flat();
   }
 
   #plan(subject: Subject): { subject: Subject; findings: RulingFindings; plan: Plan<ProgramAccess> } {
@@ -167,7 +176,7 @@ export class TransformedLoops {
     const findings = new RulingFindings(program, new Findings(context));
     const split = this.#namedBy((kind) => kind === "distribute").map(subject.loopOf);
     const lines = new Map(this.index.all.map(({ heading }) => [heading.id, heading.line]));
-    const plan = new Plan<ProgramAccess>({ ...program, canState: context.checks.canState }, this.#steps, {
+    const plan = new Plan<ProgramAccess>({ ...program, canState: context.checks.canState }, this.steps, {
       prover: program.region.prover,
       isRealistic: (reversal, values) =>
         !isMisplaced(program, split, reversal.source.cell?.local) &&

@@ -1,37 +1,38 @@
 import { InputError } from "@x/base";
-import { FunctionFacts } from "@x/dependence/ir";
 import { type Module, prepareForAnalysis } from "@x/ir";
-import { MAX_LOOP_DEPTH, type OutlinedLoop } from "@x/loop-analysis";
-import { chosenFunctions, deepestIn, nameOf, outlineLoops } from "@x/loop-analysis/internal";
+import { MAX_LOOP_DEPTH } from "@x/loop-analysis";
+import {
+  chosenFunctions,
+  deepestIn,
+  LoopIndex,
+  outlineLoops,
+  TransformedLoops,
+} from "@x/loop-analysis/internal";
 import type { AnalyzeOptions } from "../analyze";
-import { planTransformations } from "../legality/plan";
+import { describePlan } from "../legality/plan";
+import { Clock } from "./clock";
+import { fitTransformations } from "./fit";
+import { explainModel } from "./model";
 import { NamedNest } from "./nest";
 import { reorder } from "./reorder";
+import { newSchedule } from "./schedule";
 import { runNest, sampleInput } from "./space";
 import type { LoopExplanation } from "./types";
 import { candidatePairs, workPair } from "./working";
-
-function locate(
-  module: Module,
-  id: string,
-  options: AnalyzeOptions,
-): { facts: FunctionFacts; outline: OutlinedLoop[]; chosen: OutlinedLoop } {
-  for (const fn of chosenFunctions(module, options)) {
-    if (!id.startsWith(`${nameOf(fn)}#`)) continue;
-    const facts = new FunctionFacts(prepareForAnalysis(fn), options.summaries);
-    const outline = outlineLoops(facts.prepared, options.file ?? module.file);
-    const chosen = outline.find(({ heading }) => heading.id === id);
-    if (chosen !== undefined) return { facts, outline, chosen };
-  }
-  throw new InputError({ message: `there is no loop ${id}` });
-}
 
 /**
  * Opens up a loop, given by its id in the report: the iterations of its nest, the dependences between them, and
  * the working behind each answer. Throws `InputError` if there is no such loop, or its nest has no model.
  */
 export function explainLoop(module: Module, id: string, options: AnalyzeOptions = {}): LoopExplanation {
-  const { facts, outline, chosen } = locate(module, id, options);
+  const index = new LoopIndex(module, {
+    ...options,
+    only: (fn) => id.startsWith(`${fn.name}#`) && options.only?.(fn) !== false,
+  });
+  const chosen = index.all.find(({ heading }) => heading.id === id);
+  if (chosen === undefined) throw new InputError({ message: `there is no loop ${id}` });
+  const { facts } = chosen;
+  const outline = index.loopsOf(facts.prepared.body.function);
   const { line, column } = chosen.heading;
   const root = outline.slice(0, outline.indexOf(chosen) + 1).findLast(({ heading }) => heading.depth === 1)!;
   if (root.loop === undefined || root.loop.hasIrreducible)
@@ -56,17 +57,22 @@ export function explainLoop(module: Module, id: string, options: AnalyzeOptions 
     accesses: nest.region.accesses.map((access) => nest.describe(access)),
     sampleInput: (dependence) => sampleInput(nest, dependence),
     run: (input, dependence) => runNest(nest, input, dependence),
+    fit: (transformations) => fitTransformations(index, transformations),
     transform(transformations) {
-      const plan = planTransformations(module, transformations, options);
+      const loops = new TransformedLoops(index, transformations);
+      const plan = describePlan(loops);
       const legality = plan.check();
-      const first = outline.find(
-        ({ heading }) => heading.line === legality.line && heading.column === legality.column,
-      );
-      const around = (first?.heading.depth ?? 1) - 1;
-      return { legality, reorder: (space, input) => reorder(plan, around, space, input) };
+      const program = loops.subject?.program;
+      return {
+        legality,
+        reorder: (space, input) =>
+          program === undefined ? null : reorder(new Clock(nest, program, plan, input), space, legality),
+        schedule: () => (program === undefined ? null : newSchedule(nest, program, loops.steps)),
+      };
     },
     pairs: pairs.map(([a, b]) => [own.describe(a), own.describe(b)]),
-    working: (pair) => workPair(own, ...pairs[pair]!, options.steps),
+    working: (pair, dependence) => workPair(own, pairs[pair]!, dependence, options.steps),
+    model: () => explainModel(root, options.steps),
   };
 }
 

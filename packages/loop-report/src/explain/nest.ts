@@ -1,7 +1,7 @@
 import { Polynomial } from "@x/base";
 import { type FunctionFacts, type IrAccess, type IrRegion, modelLoop } from "@x/dependence/ir";
 import type { Formula, Variable } from "@x/domain";
-import type { Loop } from "@x/ir";
+import type { Block, Loop } from "@x/ir";
 import type { OutlinedLoop } from "@x/loop-analysis";
 import { counterOf, elementAt, LoopContext } from "@x/loop-analysis/internal";
 import { Describer } from "../describer";
@@ -23,6 +23,8 @@ export class NamedNest {
   /** The written loops in and around the root. */
   readonly loops = new Map<Loop, SteppedLoop>();
   readonly parameters = new Map<Variable, NestParameter>();
+  /** For each block, the number of its stretch: a part of a written loop's body that lies between its inner loops. */
+  readonly stretches = new Map<Block, number>();
 
   constructor(facts: FunctionFacts, outline: readonly OutlinedLoop[], root: OutlinedLoop, steps?: number) {
     this.root = root.loop!;
@@ -42,6 +44,7 @@ export class NamedNest {
       });
     }
     this.#findParameters();
+    this.#numberStretches(this.root, 0);
   }
 
   describe(access: IrAccess): NestAccess {
@@ -67,6 +70,17 @@ export class NamedNest {
     const isLeaf = ({ definition }: Variable): boolean =>
       definition.kind === "symbol" || (definition.kind === "apply" && !definition.operator.compute);
     return this.region.terms.support(subjects, (variable) => !isLeaf(variable)).filter(isLeaf);
+  }
+
+  /** Numbers those of a written loop, from `first` on, and gives the next free number. */
+  #numberStretches(loop: Loop, first: number): number {
+    let stretch = first;
+    for (const block of loop.blocks) {
+      const inner = loop.children.find((child) => this.loops.has(child) && child.contains(block));
+      if (inner === undefined) this.stretches.set(block, stretch);
+      else if (inner.header === block) stretch = this.#numberStretches(inner, stretch + 1);
+    }
+    return stretch + 1;
   }
 
   #findParameters(): void {

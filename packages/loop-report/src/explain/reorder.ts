@@ -1,6 +1,8 @@
+import { groupBy } from "@x/base";
 import { compareMoments, type Moment } from "@x/polyhedral-validate";
-import type { TransformationPlan } from "../legality/plan";
-import type { Arrow, IterationPoint, IterationSpace, NestInput, Reordering } from "./types";
+import type { LegalityReport } from "../legality/report";
+import type { Clock } from "./clock";
+import type { Arrow, IterationPoint, IterationSpace, Reordering } from "./types";
 
 /** Like {@link compareMoments}, but the iterations of a parallel loop keep their order. */
 function compareValues(a: Moment, b: Moment): number {
@@ -15,7 +17,8 @@ function newCoordinates(
   around: number,
 ): bigint[][] | null {
   const [first] = times;
-  if (first === undefined || points.some(({ stretch }) => stretch !== points[0]!.stretch)) return null;
+  if (first === undefined || times.includes(undefined)) return null;
+  if (points.some(({ stretch }) => stretch !== points[0]!.stretch)) return null;
   const levels = [...first.keys()].filter((level) =>
     times.some((time) => time![level]!.value !== first[level]!.value),
   );
@@ -26,46 +29,55 @@ function newCoordinates(
   ]);
 }
 
-/**
- * Sorts the points by the plan's new times, within each run of the transformed loops.
- * @param around How many loops there are around those.
- */
+/** Sorts the points by their new times, within each run of the transformed loops. */
 export function reorder(
-  plan: TransformationPlan,
-  around: number,
+  clock: Clock,
   { points, arrows, witness }: IterationSpace,
-  { values }: NestInput,
+  { legality, dependences }: LegalityReport,
 ): Reordering | null {
-  const parameters = Object.fromEntries(
-    Object.entries(values).map(([name, value]) => [name.replace(/^%/, ""), value]),
-  );
-  const timeOf = (at: number, line?: number): Moment | undefined =>
-    plan.timeOf({ loop: points[at]!.loop, iterations: points[at]!.iterations, line }, parameters);
-  const runOf = (at: number): string => points[at]!.iterations.slice(0, around).join();
-  const times = points.map((_, at) => timeOf(at));
-  if (points.length > 0 && times.every((time) => time === undefined)) return null;
+  const runOf = ({ iterations }: Pick<IterationPoint, "iterations">): string =>
+    iterations.slice(0, clock.around).join();
+  const times = points.map((point) => clock.ofPoint(point));
+  const instances = times.flatMap((moments, at) => moments.map((moment) => ({ at, moment })));
+  if (points.length > 0 && instances.length === 0) return null;
 
-  const runs = new Map<string, number[]>();
-  for (const at of points.keys()) {
-    if (times[at] === undefined) continue;
-    if (!runs.has(runOf(at))) runs.set(runOf(at), []);
-    runs.get(runOf(at))!.push(at);
-  }
   const order = [...points.keys()];
-  for (const run of runs.values()) {
-    const sorted = run.toSorted((a, b) => compareValues(times[a]!, times[b]!));
-    for (const [rank, at] of run.entries()) order[at] = sorted[rank]!;
+  let isSplit = false;
+  for (const run of groupBy(instances, ({ at }) => runOf(points[at]!))) {
+    const sequence = run.toSorted((a, b) => compareValues(a.moment, b.moment)).map(({ at }) => at);
+    const sorted = [...new Set(sequence)];
+    isSplit ||= sequence.filter((at, rank) => at !== sequence[rank - 1]).length > sorted.length;
+    for (const [rank, at] of sorted.toSorted((a, b) => a - b).entries()) order[at] = sorted[rank]!;
   }
 
-  const isReversed = ({ from, to, lines }: Arrow): boolean => {
-    if (runOf(from) !== runOf(to)) return false;
-    const [source, sink] = [timeOf(from, lines?.[0]), timeOf(to, lines?.[1])];
-    return source !== undefined && sink !== undefined && compareMoments(source, sink) !== "before";
-  };
+  // A run takes both sides of a branch on data. If the order is legal, no input has such a pair out of order.
+  const canOccur = ({ isUncertain }: Arrow["pairs"][number]): boolean => !isUncertain || legality !== "legal";
+  const isReversed = ({ pairs }: Arrow): boolean =>
+    pairs
+      .filter(canOccur)
+      .some(
+        ({ source, sink }) =>
+          runOf(source) === runOf(sink) &&
+          clock
+            .ofOccurrence(source)
+            .some((first) =>
+              clock.ofOccurrence(sink).some((second) => compareMoments(first, second) !== "before"),
+            ),
+      );
+  const isRuledOut = ({ kind, variable }: Arrow): boolean =>
+    dependences.some((dependence) => dependence.kind === kind && dependence.array === variable);
   return {
     order,
+    isSplit,
     reversed: [...arrows.keys()].filter((at) => isReversed(arrows[at]!)),
-    isWitnessReversed: witness !== null && isReversed(witness),
-    coordinates: newCoordinates(points, times, around),
+    isWitnessReversed:
+      witness !== null && (witness.pairs.length > 0 ? isReversed(witness) : isRuledOut(witness)),
+    coordinates: isSplit
+      ? null
+      : newCoordinates(
+          points,
+          times.map(([first]) => first),
+          clock.around,
+        ),
   };
 }

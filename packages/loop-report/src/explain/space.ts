@@ -1,69 +1,47 @@
 import { Polynomial } from "@x/base";
 import { proverFor } from "@x/dependence/internal";
 import { equal } from "@x/domain";
-import type { Dependence } from "../report";
+import type { Dependence, Witness } from "../report";
 import type { NamedNest } from "./nest";
-import { type Extent, Sample } from "./sample";
-import type { Arrow, IterationSpace, NestAccess, NestInput } from "./types";
-import { carrierOf, Walk, type WalkedPoint } from "./walk";
-import { isEnd } from "./working";
+import { Sample } from "./sample";
+import type { IterationSpace, NestInput, NestParameter } from "./types";
+import { Walk } from "./walk";
+import { arrowOfWitness } from "./witness";
 
 /** Large enough to show a pattern, and small enough to read. */
 const SAMPLE_SIZE = 6n;
 
-/** Bytes that data decides may meet any others. */
-function mayMeet(a: Extent | undefined, b: Extent | undefined): boolean {
-  return a === undefined || b === undefined || (a.object === b.object && a.start < b.end && b.start < a.end);
+function walkTo(nest: NamedNest, input: NestInput, witness: Witness | null | undefined): Walk {
+  return new Walk(new Sample(nest, input), [
+    witness?.source.map(BigInt) ?? [],
+    witness?.sink.map(BigInt) ?? [],
+  ]);
 }
 
-/** The two points that a witness names, provided that they conflict on this input as well. */
-function arrowOfWitness(
-  points: readonly WalkedPoint[],
-  accesses: readonly NestAccess[],
-  dependence: Dependence,
-): Arrow | null {
-  const { kind, array, source, sink, witness } = dependence;
-  if (witness === null) return null;
-  const within = (numbers: readonly string[]): number[] =>
-    [...points.keys()].filter((at) =>
-      numbers.every((number, depth) => `${points[at]!.iterations[depth]}` === number),
-    );
-  const [sources, sinks] = [within(witness.source), within(witness.sink)];
-  const arrow = (from: number, to: number): Arrow => ({
-    from,
-    to,
-    kind,
-    variable: array,
-    carrier: carrierOf(points[from]!, points[to]!),
-    lines: [source.line, sink.line],
-    isUncertain: witness.assumes.length > 0,
+/** The witness's own input, with the parameters that `grows` chooses enlarged. */
+function inputOf(
+  nest: NamedNest,
+  witness: Witness | null | undefined,
+  grows: (parameter: NestParameter) => boolean = () => false,
+): NestInput {
+  const own = new Map(Object.entries(witness?.values ?? {}));
+  const values = [...nest.parameters.values()].map((parameter) => {
+    const value = BigInt(own.get(parameter.name) ?? SAMPLE_SIZE);
+    return [parameter.name, grows(parameter) && value < SAMPLE_SIZE ? SAMPLE_SIZE : value];
   });
-  if (kind === "scalar" || kind === "control")
-    return sources.length > 0 && sinks.length > 0 ? arrow(sources.at(-1)!, sinks[0]!) : null;
-
-  const extentsAt = (at: number, end: "source" | "sink"): (Extent | undefined)[] =>
-    points[at]!.extents.filter((_, touch) =>
-      isEnd(accesses[points[at]!.touches[touch]!.access]!, dependence, end),
-    );
-  for (const from of sources) {
-    const earlier = extentsAt(from, "source");
-    const to = sinks.find((at) =>
-      extentsAt(at, "sink").some((later) => earlier.some((extent) => mayMeet(extent, later))),
-    );
-    if (to !== undefined) return arrow(from, to);
-  }
-  return null;
+  return { values: Object.fromEntries(values), pointers: witness?.pointers ?? [] };
 }
 
 /** Runs the nest's model on an input. */
 export function runNest(nest: NamedNest, input: NestInput, dependence?: Dependence): IterationSpace {
-  const { source = [], sink = [] } = dependence?.witness ?? {};
-  const walk = new Walk(new Sample(nest, input), [source.map(BigInt), sink.map(BigInt)]);
-  const accesses = nest.region.accesses.map((access) => nest.describe(access));
+  const witness = dependence?.witness;
+  const walk = walkTo(nest, input, witness);
   return {
-    points: walk.points.map(({ extents: _extents, loops: _loops, ...point }) => point),
+    points: walk.points.map(
+      ({ extents: _extents, occurrences: _occurrences, loops: _loops, ...point }) => point,
+    ),
     arrows: [...walk.arrows.values()],
-    witness: dependence === undefined ? null : arrowOfWitness(walk.points, accesses, dependence),
+    witness: witness ? arrowOfWitness(dependence, walkTo(nest, inputOf(nest, witness), witness), walk) : null,
     caveats: [...walk.caveats],
   };
 }
@@ -85,20 +63,9 @@ function runningInput({ region, describer, parameters }: NamedNest): NestInput |
 
 /** A witness's own values are as small as can be. This enlarges as many of them as the witness survives. */
 export function sampleInput(nest: NamedNest, dependence?: Dependence): NestInput {
-  const parameters = [...nest.parameters.values()];
-  const own = new Map(Object.entries(dependence?.witness?.values ?? {}));
-  const inputWith = (grows: (isBound: boolean) => boolean): NestInput => ({
-    values: Object.fromEntries(
-      parameters.map(({ name, isBound }) => {
-        const value = BigInt(own.get(name) ?? SAMPLE_SIZE);
-        return [name, grows(isBound) && value < SAMPLE_SIZE ? SAMPLE_SIZE : value];
-      }),
-    ),
-    pointers: dependence?.witness?.pointers ?? [],
-  });
-  const exact = inputWith(() => false);
-  if (!dependence?.witness)
-    return runNest(nest, exact).points.length > 0 ? exact : (runningInput(nest) ?? exact);
-  const larger = [inputWith((isBound) => isBound), inputWith(() => true)];
+  const witness = dependence?.witness;
+  const exact = inputOf(nest, witness);
+  if (!witness) return runNest(nest, exact).points.length > 0 ? exact : (runningInput(nest) ?? exact);
+  const larger = [inputOf(nest, witness, ({ isBound }) => isBound), inputOf(nest, witness, () => true)];
   return larger.find((input) => runNest(nest, input, dependence).witness !== null) ?? exact;
 }

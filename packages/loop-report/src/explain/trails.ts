@@ -1,14 +1,18 @@
 import { closedForm } from "@x/dependence/ir";
-import { type Block, incomingValue, phisOf, type Value } from "@x/ir";
+import { type Block, type Instruction, incomingValue, phisOf, type Value } from "@x/ir";
 import type { NamedNest } from "./nest";
 import type { Extent } from "./sample";
+import type { Occurrence } from "./types";
 
 /** A point's use of memory or of a scalar. */
 export interface Use {
   readonly point: number;
-  readonly line?: number;
+  readonly occurrence: Occurrence;
   readonly isUncertain: boolean;
 }
+
+/** How one run of a block uses memory or a scalar in an instruction. */
+export type BlockRun = (instruction: Instruction) => Use;
 
 /** Of a longer range, such as a `memcpy`'s, only so many bytes are followed. */
 export const MAX_BYTES: bigint = 256n;
@@ -42,7 +46,7 @@ export class ScalarTrail {
   /** The header phis without a closed form, and the phis that they flow into. */
   readonly #names = new Map<Value, string>();
   readonly #writers = new Map<Value, Use | undefined>();
-  readonly #visits = new Map<Block, { time: number; use: Use | undefined }>();
+  readonly #visits = new Map<Block, { time: number; run: BlockRun | undefined }>();
   #time = 0;
 
   constructor({ region, root }: NamedNest) {
@@ -61,7 +65,7 @@ export class ScalarTrail {
   }
 
   /** Enters a block from the predecessor that ran last. Gives the scalars that it reads, and who wrote them. */
-  enter(block: Block): { name: string; writer: Use | undefined }[] {
+  enter(block: Block): { name: string; reader: Instruction; writer: Use | undefined }[] {
     const timeOf = (from: Block): number => this.#visits.get(from)?.time ?? -1;
     const from = block.predecessors.reduce((a, b) => (timeOf(b) > timeOf(a) ? b : a));
     const updates = phisOf(block)
@@ -69,16 +73,18 @@ export class ScalarTrail {
       .map((phi) => [phi, timeOf(from) < 0 ? undefined : this.#writerOf(incomingValue(phi, from))] as const);
     for (const [phi, writer] of updates) this.#writers.set(phi, writer);
     return block.instructions
-      .flatMap((instruction): readonly Value[] => (instruction.op === "phi" ? [] : instruction.operands))
-      .flatMap((value) => {
-        const name = this.#names.get(value);
-        return name === undefined ? [] : [{ name, writer: this.#writers.get(value) }];
-      });
+      .filter(({ op }) => op !== "phi")
+      .flatMap((reader) =>
+        reader.operands.flatMap((value: Value) => {
+          const name = this.#names.get(value);
+          return name === undefined ? [] : [{ name, reader, writer: this.#writers.get(value) }];
+        }),
+      );
   }
 
-  /** @param use The point that the block ran in, if that is drawn. */
-  leave(block: Block, use: Use | undefined): void {
-    this.#visits.set(block, { time: this.#time++, use });
+  /** @param run Undefined if the block is in no point. */
+  leave(block: Block, run: BlockRun | undefined): void {
+    this.#visits.set(block, { time: this.#time++, run });
   }
 
   /** Forgets who wrote what, because iterations were skipped. */
@@ -89,6 +95,6 @@ export class ScalarTrail {
 
   #writerOf(value: Value): Use | undefined {
     if (this.#names.has(value)) return this.#writers.get(value);
-    return value.kind === "instruction" ? this.#visits.get(value.block)?.use : undefined;
+    return value.kind === "instruction" ? this.#visits.get(value.block)?.run?.(value) : undefined;
   }
 }

@@ -1,3 +1,6 @@
+import type { ClassicalTest } from "@x/dependence";
+import type { ListedModel } from "@x/polyhedral-validate";
+import type { LoopModelReport } from "../legality/model";
 import type { LegalityReport } from "../legality/report";
 import type { Dependence, Placement, Site } from "../report";
 
@@ -62,6 +65,15 @@ export interface IterationPoint {
   readonly isUncertain: boolean;
 }
 
+/** One execution of an instruction. */
+export interface Occurrence {
+  /** Its place among the function's instructions. */
+  readonly instruction: number;
+  /** The innermost loop's id. */
+  readonly loop: string;
+  readonly iterations: readonly bigint[];
+}
+
 /** A dependence between two points, given by their places in `points`. */
 export interface Arrow {
   readonly from: number;
@@ -71,8 +83,12 @@ export interface Arrow {
   readonly variable: string | null;
   /** The outermost loop in which the iterations differ. */
   readonly carrier: string | null;
-  /** The lines of its two ends, where they are accesses to memory. */
-  readonly lines?: readonly [number, number];
+  /** What it stands for, since a point may hold several statements. Empty for a witness that has no arrow of its own. */
+  readonly pairs: readonly {
+    readonly source: Occurrence;
+    readonly sink: Occurrence;
+    readonly isUncertain: boolean;
+  }[];
   /** Whether data decides if one of its ends happens. */
   readonly isUncertain: boolean;
 }
@@ -99,8 +115,10 @@ export interface IterationSpace {
 
 /** What transformations do to a run. */
 export interface Reordering {
-  /** The places of the points, in their new order. */
+  /** The places of the points, in the order in which they now begin. */
   readonly order: readonly number[];
+  /** Whether the statements of some point no longer run together. */
+  readonly isSplit: boolean;
   /** The places of the arrows whose source would no longer run first. */
   readonly reversed: readonly number[];
   readonly isWitnessReversed: boolean;
@@ -113,7 +131,29 @@ export interface TransformedNest {
   readonly legality: LegalityReport;
   /** `null` if the new order isn't known. */
   reorder(space: IterationSpace, input: NestInput): Reordering | null;
+  /** `null` if the new order isn't known, or was given as a schedule. */
+  schedule(): NestSchedule | null;
 }
+
+/** When each statement's instances run. Times are compared as words are in a dictionary. */
+export interface NestSchedule {
+  /** The variables of the loops around all that is scheduled, which keep their order. */
+  readonly within: readonly string[];
+  /** Such as `S4[i, j] -> [j, i]`. Coordinates that are one constant for all statements are left out. */
+  readonly times: readonly string[];
+}
+
+/** A nest's polyhedral model in parts, or what stands in the way of one. */
+export type NestModel =
+  | (ListedModel & {
+      readonly kind: "model";
+      /** For each statement's name, its line in the source and in the IR text. */
+      readonly lines: Readonly<Record<string, { readonly source: number; readonly ir: number }>>;
+      readonly schedule: NestSchedule;
+      /** All of it in isl's notation. */
+      readonly text: string;
+    })
+  | Extract<LoopModelReport, { kind: "rejected" }>;
 
 /** Two accesses of a loop that may reach one object, of which at least one writes. */
 export type AccessPair = readonly [NestAccess, NestAccess];
@@ -135,17 +175,20 @@ export interface AddressWorking {
 
 /** How the answer for two accesses comes about, within one run of a loop. */
 export interface PairWorking {
+  /** The source of the dependence comes first. */
   readonly addresses: readonly [AddressWorking, AddressWorking];
+  /** The loops around this one, outermost first. Both accesses are in the same iteration of each. */
+  readonly within: readonly string[];
   /** What the steps' counters stand for where they aren't the source's variables, such as `i = #i + 1`. */
   readonly counters: readonly string[];
   /** The classical tests, in the order in which they ran. A prime marks the second access's iteration. */
   readonly steps: readonly {
-    readonly test: string;
+    readonly test: ClassicalTest;
     readonly isProof: boolean;
     readonly explanation: string;
   }[];
   /** The classical test that proved independence; otherwise `exact` for integer sets, or `alias` for two pointers. */
-  readonly decidedBy: string;
+  readonly decidedBy: ClassicalTest | "exact" | "alias";
   /** `possible`: not excluded, because of data, aliasing or the budget. */
   readonly outcome: "independent" | "dependent" | "possible";
   /** The loops that the vectors' entries belong to. */
@@ -164,10 +207,17 @@ export interface LoopExplanation {
   sampleInput(dependence?: Dependence): NestInput;
   /** Runs the first iterations of each loop, and those that the dependence's witness names. */
   run(input: NestInput, dependence?: Dependence): IterationSpace;
+  /**
+   * Takes transformations that name only written loops, and gives those that carry them out: a loop that holds more
+   * than its inner loop is first distributed, and a distributed loop is named by the part that holds the other loops.
+   */
+  fit(transformations: readonly string[]): string[];
   /** Throws `InputError` if the transformations don't fit. */
   transform(transformations: readonly string[]): TransformedNest;
   /** Those of the loop itself. */
   readonly pairs: readonly AccessPair[];
-  /** The working for one of `pairs`. */
-  working(pair: number): PairWorking;
+  /** The working for one of `pairs`, seen from the source of a dependence between them if one is given. */
+  working(pair: number, dependence?: Dependence): PairWorking;
+  /** That of the whole nest. */
+  model(): NestModel;
 }

@@ -4,8 +4,8 @@ import type { Valuation } from "@x/domain";
 import type { Block, Loop } from "@x/ir";
 import type { NamedNest, SteppedLoop } from "./nest";
 import type { Counters, Extent, Sample } from "./sample";
-import { MAX_BYTES, MemoryTrail, ScalarTrail, type Use } from "./trails";
-import type { Arrow, Caveat, IterationPoint, Touch } from "./types";
+import { type BlockRun, MAX_BYTES, MemoryTrail, ScalarTrail, type Use } from "./trails";
+import type { Arrow, Caveat, IterationPoint, Occurrence, Touch } from "./types";
 
 /** How many iterations of each loop are run, by the depth of the nest. */
 const WINDOWS = [24n, 16n, 8n, 5n, 4n, 3n];
@@ -14,10 +14,11 @@ const SHORT_WINDOW = 6n;
 /** The most iterations that are started in all. */
 const MAX_ITERATIONS = 5_000;
 
-/** A point, with the bytes of each of its touches. */
+/** A point, with the bytes and the occurrence of each of its touches. */
 export interface WalkedPoint extends IterationPoint {
   readonly touches: Touch[];
   readonly extents: (Extent | undefined)[];
+  readonly occurrences: Occurrence[];
   readonly loops: readonly SteppedLoop[];
 }
 
@@ -31,7 +32,7 @@ interface Frame {
 /** The place of a point, which is made when something first happens in it. */
 interface Slot {
   index: number | undefined;
-  readonly make: () => number;
+  readonly make: (block: Block) => number;
 }
 
 /** The outermost loop in which two points' iterations differ. */
@@ -51,7 +52,7 @@ export class Walk {
   readonly #nest: NamedNest;
   readonly #memory = new MemoryTrail();
   readonly #scalars: ScalarTrail;
-  readonly #accesses = new Map<Block, { access: IrAccess; index: number; line: number; array: string }[]>();
+  readonly #accesses = new Map<Block, { access: IrAccess; index: number; array: string }[]>();
   readonly #window: bigint;
   #started = 0;
 
@@ -67,8 +68,8 @@ export class Walk {
     this.#window = WINDOWS[Math.max(...[...nest.loops.values()].map(({ depth }) => depth)) - 1] ?? 2n;
     for (const [index, access] of [...region.accesses.entries()].sort(([, a], [, b]) => a.order - b.order)) {
       const { block } = access.instruction;
-      const { line, array } = nest.describe(access);
-      this.#accesses.set(block, [...(this.#accesses.get(block) ?? []), { access, index, line, array }]);
+      const { array } = nest.describe(access);
+      this.#accesses.set(block, [...(this.#accesses.get(block) ?? []), { access, index, array }]);
     }
     if (describer.model.obstacles.length > 0) this.caveats.add("call");
     const counters = new Map<string, bigint>();
@@ -133,16 +134,16 @@ export class Walk {
   ): void {
     const { facts, domains } = this.#nest.region;
     const isWritten = (inner: Loop): boolean => this.#nest.loops.has(inner);
-    const slotFrom = (block: Block): Slot => ({
+    const newSlot = (): Slot => ({
       index: undefined,
-      make: () => this.#addPoint(frame, values, this.#nest.root.blocks.indexOf(block)),
+      make: (block) => this.#addPoint(frame, values, this.#nest.stretches.get(block)!),
     });
-    let slot = host ?? slotFrom(loop.header);
+    let slot = host ?? newSlot();
     if (host === undefined && !this.#entersBody(loop, values)) {
       // The test that ends the loop belongs to the iteration before it.
       const last = hasPrevious ? this.points.length - 1 : -1;
       slot = { index: last, make: () => last };
-    } else if (!loop.children.some(isWritten)) slot.index ??= slot.make();
+    } else if (!loop.children.some(isWritten)) slot.index ??= slot.make(loop.header);
 
     const mayExit = this.sample.truth(domains.continues(loop), values) === "maybe";
     for (const block of loop.blocks) {
@@ -151,26 +152,33 @@ export class Walk {
       const truth = this.sample.truth(domains.values.paths.reach(block, loop), values);
       const inner = { ...frame, isUncertain: frame.isUncertain || truth === "maybe" };
       if (truth !== false) {
-        if (owner === loop) this.#block(block, values, slot, inner.isUncertain);
+        if (owner === loop) this.#block(block, inner, values, slot);
         else this.#loop(owner, inner, isWritten(owner) ? undefined : slot);
       }
       if (truth === "maybe" && !mayExit) this.caveats.add("data-branch");
-      if (owner !== loop && isWritten(owner)) slot = slotFrom(owner.blocks.at(-1)!);
+      if (owner !== loop && isWritten(owner)) slot = newSlot();
     }
   }
 
-  #block(block: Block, values: Valuation, slot: Slot, isUncertain: boolean): void {
+  #block(block: Block, { loops, isUncertain }: Frame, values: Valuation, slot: Slot): void {
     const here = (): number => {
-      slot.index ??= slot.make();
+      slot.index ??= slot.make(block);
       return slot.index;
     };
-    for (const { name, writer } of this.#scalars.enter(block))
-      this.#addArrow(writer, { point: here(), isUncertain }, "scalar", name);
-    for (const { access, index, line, array } of this.#accesses.get(block) ?? []) {
+    const loop = this.#nest.loops.get(loops.at(-1)!)!.id;
+    const iterations = this.#iterations(loops, values);
+    const useIn: BlockRun = (instruction) => ({
+      point: here(),
+      occurrence: { instruction: this.#nest.region.facts.orderOf(instruction), loop, iterations },
+      isUncertain,
+    });
+    for (const { name, reader, writer } of this.#scalars.enter(block))
+      this.#addArrow(writer, useIn(reader), "scalar", name);
+    for (const { access, index, array } of this.#accesses.get(block) ?? []) {
       const truth = this.sample.truth(access.domain.condition, values);
       const point = truth === false ? undefined : this.points[here()];
       if (point === undefined) continue;
-      const use = { point: here(), line, isUncertain: isUncertain || truth === "maybe" };
+      const use = { ...useIn(access.instruction), isUncertain: isUncertain || truth === "maybe" };
       const extent = this.sample.extent(access, values);
       point.touches.push({
         access: index,
@@ -178,6 +186,7 @@ export class Walk {
         isUncertain: use.isUncertain,
       });
       point.extents.push(extent);
+      point.occurrences.push(use.occurrence);
       if (extent === undefined) this.caveats.add("data-address");
       else {
         if (extent.end - extent.start > MAX_BYTES) this.caveats.add("clipped");
@@ -185,13 +194,17 @@ export class Walk {
           this.#addArrow(source, use, kind, array);
       }
     }
-    this.#scalars.leave(block, slot.index === undefined ? undefined : { point: slot.index, isUncertain });
+    this.#scalars.leave(block, slot.index === undefined ? undefined : useIn);
+  }
+
+  #iterations(loops: readonly Loop[], values: Valuation): bigint[] {
+    const { symbols } = this.#nest.region.domains;
+    return loops.map((loop) => values.value(symbols.scopeOf(loop).counter));
   }
 
   #addPoint({ loops, isUncertain }: Frame, values: Valuation, stretch: number): number {
-    const { symbols } = this.#nest.region.domains;
     const stepped = loops.map((loop) => this.#nest.loops.get(loop)!);
-    const iterations = loops.map((loop) => values.value(symbols.scopeOf(loop).counter));
+    const iterations = this.#iterations(loops, values);
     const known = stepped.map(({ form }) => form && this.sample.value(form, values));
     const labels = stepped.map(({ variable }, depth) =>
       known[depth] === undefined ? `#${iterations[depth]}` : `${variable} = ${known[depth]}`,
@@ -205,6 +218,7 @@ export class Walk {
       label: labels.join(", "),
       touches: [],
       extents: [],
+      occurrences: [],
       isUncertain,
     };
     return this.points.push(point) - 1;
@@ -215,15 +229,15 @@ export class Walk {
     if (source === undefined || from === undefined || to === undefined || from === to) return;
     const key = `${source.point} ${sink.point} ${kind} ${variable}`;
     const isUncertain = source.isUncertain || sink.isUncertain;
-    if (isUncertain && this.arrows.has(key)) return;
+    const twin = this.arrows.get(key);
     this.arrows.set(key, {
       from: source.point,
       to: sink.point,
       kind,
       variable,
       carrier: carrierOf(from, to),
-      ...(source.line !== undefined && sink.line !== undefined && { lines: [source.line, sink.line] }),
-      isUncertain,
+      pairs: [...(twin?.pairs ?? []), { source: source.occurrence, sink: sink.occurrence, isUncertain }],
+      isUncertain: isUncertain && twin?.isUncertain !== false,
     });
   }
 }

@@ -78,8 +78,27 @@ function addressOf(nest: NamedNest, tier: ClassicalTier, access: IrAccess): Addr
   };
 }
 
+/** Whether the vector's first entry other than 0 says that the second access runs first. */
+function isBackward(vector: readonly string[]): boolean {
+  return /^[->]/.test(vector.find((entry) => entry !== "0") ?? "");
+}
+
+/** The working, from the access that runs first: the dependence's source, or else as the vectors say. */
+export function workPair(
+  nest: NamedNest,
+  [a, b]: readonly [IrAccess, IrAccess],
+  dependence: Dependence | undefined,
+  steps?: number,
+): PairWorking {
+  if (dependence !== undefined && isPairOf([nest.describe(a), nest.describe(b)], dependence))
+    return isEnd(nest.describe(a), dependence, "source") ? work(nest, a, b, steps) : work(nest, b, a, steps);
+  const working = work(nest, a, b, steps);
+  const moving = working.vectors.filter((vector) => vector.some((entry) => entry !== "0"));
+  return moving.length > 0 && moving.every(isBackward) ? work(nest, b, a, steps) : working;
+}
+
 /** Asks both tiers about a pair, and keeps their reasons. */
-export function workPair(nest: NamedNest, a: IrAccess, b: IrAccess, steps?: number): PairWorking {
+function work(nest: NamedNest, a: IrAccess, b: IrAccess, steps?: number): PairWorking {
   const { region } = nest;
   const prover = proverFor(region, steps);
   const tier = new ClassicalTier(region, prover);
@@ -92,6 +111,9 @@ export function workPair(nest: NamedNest, a: IrAccess, b: IrAccess, steps?: numb
   const isShown = relation.kind === "dependent" && relation.isExact && !isData;
   return {
     addresses: [addressOf(nest, tier, a), addressOf(nest, tier, b)],
+    within: [...nest.loops.keys()]
+      .filter((loop) => !nest.root.containsLoop(loop))
+      .map((loop) => loopName(nest, loop)),
     counters,
     steps: (classical?.steps ?? []).map(({ test, kind, explanation }) => ({
       test,

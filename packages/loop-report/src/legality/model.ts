@@ -1,7 +1,7 @@
 import type { Module } from "@x/ir";
-import { LoopIndex } from "@x/loop-analysis/internal";
+import { type LocatedLoop, LoopIndex } from "@x/loop-analysis/internal";
 import { dependencesOf, printModel } from "@x/polyhedral-validate";
-import { Detector, modelScop } from "@x/polyhedral-validate/ir";
+import { Detector, modelScop, type ScopModel } from "@x/polyhedral-validate/ir";
 import type { AnalyzeOptions } from "../analyze";
 import type { Position } from "../report";
 
@@ -10,18 +10,27 @@ export type LoopModelReport =
   | { readonly kind: "model"; readonly text: string }
   | ({ readonly kind: "rejected"; readonly message: string } & Position);
 
+/** The model of a loop and those inside it. */
+export function scopOf({
+  facts,
+  loop,
+  places,
+}: LocatedLoop): ScopModel | Extract<LoopModelReport, { kind: "rejected" }> {
+  if (loop === undefined)
+    return { kind: "rejected", message: "this cycle can be entered at more than one place", ...places.start };
+  const region = new Detector(facts).around(loop);
+  if ("message" in region)
+    return { kind: "rejected", message: region.message, ...places.at(region.instruction) };
+  const model = modelScop(facts, region);
+  return model.kind === "unknown" ? { kind: "rejected", message: model.reason, ...places.start } : model;
+}
+
 /**
  * The model of a loop and those inside it, with its dependences.
  * @param loop A line or an id. Throws `InputError` if there is no such loop.
  */
 export function modelOfLoop(module: Module, loop: string, options: AnalyzeOptions = {}): LoopModelReport {
-  const { facts, loop: found, places } = new LoopIndex(module, options).find(loop);
-  if (found === undefined)
-    return { kind: "rejected", message: "this cycle can be entered at more than one place", ...places.start };
-  const region = new Detector(facts).around(found);
-  if ("message" in region)
-    return { kind: "rejected", message: region.message, ...places.at(region.instruction) };
-  const model = modelScop(facts, region);
-  if (model.kind === "unknown") return { kind: "rejected", message: model.reason, ...places.start };
+  const model = scopOf(new LoopIndex(module, options).find(loop));
+  if (model.kind === "rejected") return model;
   return { kind: "model", text: printModel(model, dependencesOf(model, options.steps)) };
 }

@@ -1,5 +1,5 @@
 import type { Local, Module } from "@x/ir";
-import { type Instance, transformLoops } from "@x/loop-analysis";
+import { type Instance, type TransformedLoops, transformLoops } from "@x/loop-analysis";
 import { nameOf } from "@x/loop-analysis/internal";
 import type { Moment } from "@x/polyhedral-validate";
 import { nameOfVariable } from "@x/polyhedral-validate/ir";
@@ -32,8 +32,12 @@ export function planTransformations(
   transformations: readonly string[],
   options: AnalyzeOptions = {},
 ): TransformationPlan {
-  const plan = transformLoops(module, transformations, options);
-  const { subject, first } = plan;
+  return describePlan(transformLoops(module, transformations, options));
+}
+
+/** Gives a plan the source's names. */
+export function describePlan(plan: TransformedLoops): TransformationPlan {
+  const { subject, first, texts: transformations } = plan;
   const describer = subject && new Describer(subject.context);
   return {
     check() {

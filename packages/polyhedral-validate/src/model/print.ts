@@ -11,14 +11,14 @@ function section(title: string, lines: readonly string[]): string[] {
   return lines.length === 0 ? [] : [`${title}:`, ...indented(lines)];
 }
 
-function describeArray({ name, rows, sizes, elementSize }: ModelArray): string {
+export function describeArray({ name, rows, sizes, elementSize }: ModelArray): string {
   const dimensions = [...Array<string>(rows).fill("*"), ...(sizes === undefined ? [] : ["*", ...sizes])];
   const content = sizes === undefined ? "a scalar" : `${elementSize}-byte elements`;
   return `${name}${dimensions.map((size) => `[${size}]`).join("")}, ${content}`;
 }
 
 /** Without the constraints that the domain implies. */
-function within(domain: IntegerSet, relation: Relation): Relation {
+export function within(domain: IntegerSet, relation: Relation): Relation {
   const [spaces] = relation.spaces();
   return spaces === undefined ? relation : relation.gist(Relation.between(domain, IntegerSet.of(spaces[1])));
 }
