@@ -41,10 +41,8 @@ const allowedImports = {
     "polyhedral-validate",
   ],
   "packages/openmp": ["base", "loop-report"],
-  "packages/driver": ["base", "clang", "ir", "llvm", "loop-report", "openmp"],
   "packages/testing": ["base", "presburger", "clang", "ir", "llvm"],
   "packages/driver": ["base", "clang", "ir", "llvm", "loop-report", "openmp", "source"],
-  "packages/testing": ["base", "clang", "ir", "llvm"],
 };
 
 const oneOf = (names) => `(?:${names.join("|")})`;
