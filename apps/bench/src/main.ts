@@ -2,6 +2,7 @@ import { InputError } from "@x/base";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { benchBesidePolly } from "./analysis/polly";
 import { benchScaling } from "./analysis/scaling";
+import { benchOptimize } from "./optimize/run";
 import { kernels } from "./sparse/problem";
 import type { SparseOptions } from "./sparse/run";
 import { printMachine } from "./table";
@@ -46,6 +47,17 @@ program
   .description("the built command's analysis on generated inputs, and on ten times as much")
   .addOption(roundsOption())
   .action(({ rounds }: { rounds: number }) => benchScaling(rounds));
+
+program
+  .command("optimize")
+  .description("C and C++ kernels as written, with Polly, and rewritten by the built command")
+  .argument("[names...]", "only the kernels whose names hold one of these")
+  .option("--kernels <folder>", "another folder of kernels, laid out like apps/bench/kernels")
+  .addOption(new Option("--compiler <name>", "what builds them").choices(["clang", "gcc"]).default("clang"))
+  .option("--serial", "rewrite without threads, and compare with Polly on one thread")
+  .option("--build-only", "rewrite, compile and compare results; a later run reuses the programs")
+  .addOption(roundsOption().default(3))
+  .action(benchOptimize);
 
 try {
   await program.parseAsync();

@@ -18,12 +18,17 @@ interface ReportedLoop {
   readonly reasons: readonly { readonly kind: string }[];
 }
 
-/** Runs the built command, and leaves its JSON in the file `report`. */
-export function analyze(args: readonly string[], report: string): Cost {
+/** The path of the command's bundle. */
+export function builtCommand(): string {
   if (!existsSync(cli))
     throw new InputError({ message: "the command is not built", help: "Run 'npm run build' first." });
+  return cli;
+}
+
+/** Runs the built command, and leaves its JSON in the file `report`. */
+export function analyze(args: readonly string[], report: string): Cost {
   return measure(
-    [process.execPath, cli, "analyze", "--no-cache", "--output-format", "json", ...args],
+    [process.execPath, builtCommand(), "analyze", "--no-cache", "--output-format", "json", ...args],
     report,
   );
 }
