@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { createWasmCompiler } from "@x/clang";
 import { defaultClientConditions, defineConfig, type Plugin } from "vite";
+import { manual } from "./manual.ts";
 import { thirdPartyNotices } from "./notices.ts";
 
 /** `import code from "./a.c?compiled"` gives what the page's own clang would, so that examples need not wait for it. */
@@ -22,7 +23,7 @@ const notices = thirdPartyNotices();
 
 export default defineConfig({
   base: "./",
-  plugins: [compiledExamples(), notices.inPage],
+  plugins: [compiledExamples(), manual(), notices.inPage],
   resolve: { conditions: ["@x/source", ...defaultClientConditions] },
   optimizeDeps: { exclude: ["@yowasp/clang"] },
   worker: {

@@ -78,15 +78,12 @@ test("an illegal interchange is marked, and a skew before it makes it legal", as
   await countOf(page, ".plot .arrow.reversed").toBe(0);
 });
 
-test("the working shows recurrences, the shape, the condition and the polyhedral model", async () => {
+test("the working shows recurrences, the shape and the condition", async () => {
   const { page } = await visit();
   await openExample(page, "Rows in a flat array");
   await textOf(page, ".working").toContain("{{0,+,4·stride}<y>,+,4}<x>");
   await textOf(page, ".working").toContain("[y][x] of image[][stride]");
   await textOf(page, ".working").toMatch(/run-time check .*stride/);
-  await openExample(page, "An illegal interchange");
-  await page.getByText("Polyhedral model").click();
-  await textOf(page, ".model").toContain("a[i - 1, j + 1]");
 });
 
 test("LLVM IR is analysed without clang, and its errors name their line", async () => {
@@ -120,4 +117,42 @@ test.each([
   await Promise.all([page.waitForEvent("console"), replaceSource(page, source.replace("@mirror", "@other"))]);
   await replaceSource(page, source.replace("%n, %i", "%i, 0"));
   await expect.poll(() => verdictsOf(page)).toEqual(["parallel"]);
+});
+
+test("the working of an inner loop holds within one iteration of the outer, and explains its terms", async () => {
+  const { page } = await visit();
+  await textOf(page, ".working").toMatch(/strong SIV.*Single index variable.*The exact tier takes over/);
+  await page.locator("[data-loop='stencil#2']").click();
+  await textOf(page, ".working").toMatch(
+    /Zero index variable.*never touch the same byte within one iteration of i\./,
+  );
+});
+
+test("the polyhedral model has the source, a piece for each distance, and the new schedule", async () => {
+  const { page } = await visit();
+  await openExample(page, "Skewing finds a wavefront");
+  await page.getByText("Polyhedral model").click();
+  await textOf(page, ".model .statement p").toBe("S4 line 4 a[i][j] = (a[i - 1][j] + a[i][j - 1]) / 2;");
+  await textOf(page, ".relations dt").toBe("flow, distance (0, 1)\nflow, distance (1, 0)");
+  await textOf(page, ".relations dd").toMatch(
+    /^S4\[i, j\] → S4\[i, j \+ 1\] : .*\nS4\[i, j\] → S4\[i \+ 1, j\] : /,
+  );
+  await textOf(page, ".model section:has-text('after the transformations') .piece").toBe(
+    "S4[i, j] → [i + j, i] ",
+  );
+  await textOf(page, ".model").not.toContain("2147483647");
+  await countOf(page, ".model section:not(:has(h3 + .note))").toBe(0);
+});
+
+test("choosing a dependence keeps the picture's settings, and the tile size changes the tiles", async () => {
+  const { page } = await visit();
+  await openExample(page, "Tiling a matrix product");
+  await page.getByRole("slider", { name: "n" }).fill("4");
+  // Row j = 0 of a 4 × 4 picture in tiles of 3, and then of 2.
+  await textOf(page, ".dot text").toMatch(/^1\n2\n3\n10\n/);
+  await page.locator(".dependences button").last().click();
+  await page.getByLabel("Tile size").selectOption("by 2");
+  await textOf(page, ".applied code").toBe("tile(j, k, 2)");
+  await textOf(page, ".dot text").toMatch(/^1\n2\n5\n6\n/);
+  await countOf(page, ".plot .dot").toBe(16);
 });

@@ -1,11 +1,7 @@
-import { createServer } from "node:http";
-import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { chromium } from "playwright-core";
-import sirv from "sirv";
 import which from "which";
-
-const FOLDER = "/some/course/playground/";
+import { serveSite } from "./server";
 
 function findChromium() {
   const names = ["chromium", "chromium-browser", "google-chrome"];
@@ -14,17 +10,10 @@ function findChromium() {
   return path;
 }
 
-/** Serves the built site from a sub-folder on localhost, and starts Chromium. */
-export async function openSite(folder = fileURLToPath(new URL("../dist", import.meta.url))) {
+/** Serves the built site, and starts Chromium. */
+export async function openSite() {
   const executablePath = findChromium();
-  const files = sirv(folder);
-  const server = createServer((request, response) => {
-    if (!request.url.startsWith(FOLDER)) return response.writeHead(404).end();
-    request.url = request.url.slice(FOLDER.length - 1);
-    return files(request, response);
-  });
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  const url = `http://127.0.0.1:${server.address().port}${FOLDER}`;
+  const { url, stop } = await serveSite();
   const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 
   /**
@@ -58,8 +47,7 @@ export async function openSite(folder = fileURLToPath(new URL("../dist", import.
 
   async function close() {
     await browser.close();
-    server.closeAllConnections();
-    server.close();
+    stop();
   }
   return { url, visit, close };
 }

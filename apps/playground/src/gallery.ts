@@ -1,10 +1,13 @@
 import { type LoopsState, loopsState, type SparseState, type State, sparseState } from "./state";
 import type { Code } from "./workers/clang";
 
-/** A starting point that teaches one thing. */
+/**
+ * A starting point that teaches one thing. Its first state is the one that opens, and the others are the edits that
+ * its lesson suggests. The lesson is true of those, and is shown over nothing else.
+ */
 export type Example = { readonly title: string; readonly lesson: string } & (
-  | { readonly view: "loops"; readonly loops: LoopsState }
-  | { readonly view: "sparse"; readonly sparse: SparseState }
+  | { readonly view: "loops"; readonly states: readonly [LoopsState, ...LoopsState[]] }
+  | { readonly view: "sparse"; readonly states: readonly [SparseState, ...SparseState[]] }
 );
 
 const sources = import.meta.glob<string>("../examples/*", { query: "?raw", import: "default", eager: true });
@@ -19,18 +22,29 @@ export function prebuilt(source: string): Code | undefined {
   return Object.entries(compiled).find(([path]) => sources[path] === source)?.[1];
 }
 
-function loops(file: string, title: string, lesson: string, rest: Partial<LoopsState> = {}): Example {
+/** @param rest Its `edits` each replace a text in the source. */
+function loops(
+  file: string,
+  title: string,
+  lesson: string,
+  { edits = [], ...rest }: Partial<LoopsState> & { edits?: [from: string, to: string][] } = {},
+): Example {
   const language = file.endsWith(".ll") ? "llvm" : "c";
-  return {
-    view: "loops",
-    title,
-    lesson,
-    loops: loopsState({ language, source: sources[`../examples/${file}`]!, ...rest }),
-  };
+  const first = loopsState({ language, source: sources[`../examples/${file}`]!, ...rest });
+  const edited = edits.map(([from, to]) => ({ ...first, source: first.source.replace(from, to) }));
+  return { view: "loops", title, lesson, states: [first, ...edited] };
 }
 
-function sparse(expression: string, formats: Record<string, string>, title: string, lesson: string): Example {
-  return { view: "sparse", title, lesson, sparse: sparseState({ expression, formats }) };
+function sparse(
+  expression: string,
+  formats: Record<string, string>,
+  title: string,
+  lesson: string,
+  ...edits: Partial<SparseState>[]
+): Example {
+  const first = sparseState({ expression, formats });
+  const edited = edits.map((edit) => ({ ...first, ...edit, formats: { ...formats, ...edit.formats } }));
+  return { view: "sparse", title, lesson, states: [first, ...edited] };
 }
 
 export const EXAMPLES: readonly Example[] = [
@@ -43,16 +57,29 @@ export const EXAMPLES: readonly Example[] = [
     "shift.c",
     "A dependence distance",
     "Each iteration reads what was written two iterations before. Change i - 2 to i + 2 and the flow dependence becomes an anti dependence. Change it to i and the loop is parallel.",
+    {
+      edits: [
+        ["i - 2", "i + 2"],
+        ["i - 2", "i"],
+      ],
+    },
   ),
   loops(
     "odd-even.c",
     "Odd never meets even",
     "The loop writes even elements and reads odd ones. The working shows an equation with no integer solution. Change + 1 to + 2 and it has some.",
+    { edits: [["+ 1", "+ 2"]] },
   ),
   loops(
     "overlap.c",
     "Pointers that may overlap",
     "Nothing says that dst and src are separate, so the loop needs a run-time check. Declare either pointer restrict and the check goes away.",
+    {
+      edits: [
+        ["*dst", "*restrict dst"],
+        ["*src", "*restrict src"],
+      ],
+    },
   ),
   loops(
     "rows.c",
@@ -93,18 +120,21 @@ export const EXAMPLES: readonly Example[] = [
     { A: "csr", B: "csr", C: "csr" },
     "A sum is a union",
     "Either operand can supply an entry, so the lattice of j has three points: both, only A and only B. Change + to * and one is left.",
+    { expression: "C(i,j) = A(i,j) * B(i,j)" },
   ),
   sparse(
     "y(i) = A(i,j) * x(j)",
     { A: "csr", x: "dense", y: "dense" },
     "A matrix times a vector",
     "The loop over j visits the entries of A and looks x up. Drop a matrix of your own on A, or store it by columns and watch the loops swap.",
+    { formats: { A: "csc" } },
   ),
   sparse(
     "a(i) = b(i) * c(i) + d(i)",
     { a: "dense", b: "s", c: "s", d: "dense" },
     "A dense operand shrinks the lattice",
     "d has every coordinate, so the cases without it never occur and optimisation removes them. Make d compressed and they come back.",
+    { formats: { d: "s" } },
   ),
   sparse(
     "C(i,j) = A(i,k) * B(k,j)",
@@ -116,7 +146,7 @@ export const EXAMPLES: readonly Example[] = [
 
 /** What to show when the language changes: an example gives way to one in the new language, and other text stays. */
 export function inLanguage(current: LoopsState, language: LoopsState["language"]): LoopsState {
-  const examples = EXAMPLES.flatMap((example) => (example.view === "loops" ? [example.loops] : []));
+  const examples = EXAMPLES.flatMap((example) => (example.view === "loops" ? [example.states[0]] : []));
   const isReplaced = examples.some((each) => each.source === current.source && each.language !== language);
   return isReplaced ? examples.find((each) => each.language === language)! : { ...current, language };
 }
@@ -127,17 +157,25 @@ function firstOf<V extends Example["view"]>(view: V): Extract<Example, { view: V
 
 export const FIRST_STATE: State = {
   view: "loops",
-  loops: firstOf("loops").loops,
-  sparse: firstOf("sparse").sparse,
+  loops: firstOf("loops").states[0],
+  sparse: firstOf("sparse").states[0],
 };
 
-/** The example that the current view shows, if it is unedited. */
+function isSameText(a: string, b: string): boolean {
+  return a.replace(/\s/g, "") === b.replace(/\s/g, "");
+}
+
+/** The example whose lesson is true of what the current view shows. */
 export function exampleOf({ view, loops, sparse }: State): Example | undefined {
+  const showsLoops = ({ source, language }: LoopsState): boolean =>
+    language === loops.language && isSameText(source, loops.source);
+  const showsSparse = ({ expression, formats, semiring }: SparseState): boolean =>
+    isSameText(expression, sparse.expression) &&
+    semiring === sparse.semiring &&
+    Object.entries(formats).every(([name, format]) => sparse.formats[name] === format);
   return EXAMPLES.find(
     (example) =>
       example.view === view &&
-      (example.view === "loops"
-        ? example.loops.source === loops.source
-        : example.sparse.expression === sparse.expression),
+      (example.view === "loops" ? example.states.some(showsLoops) : example.states.some(showsSparse)),
   );
 }

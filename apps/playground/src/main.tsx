@@ -1,5 +1,11 @@
 /// <reference types="vite/client" />
 import { render } from "preact";
 import { App } from "./shell/app";
+import { keepFocus } from "./shell/focus";
+import { restoreTheme } from "./shell/theme";
 
-render(<App />, document.getElementById("app")!);
+const root = document.getElementById("app")!;
+restoreTheme();
+keepFocus(root);
+root.replaceChildren();
+render(<App />, root);

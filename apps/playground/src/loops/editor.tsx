@@ -19,7 +19,8 @@ interface EditorProps {
   readonly loops: readonly ShownLoop[] | undefined;
   readonly selected: string | undefined;
   readonly problems: readonly Diagnostic[];
-  onEdit(source: string): void;
+  /** @param isReplaced Whether the edit removed most of the text. */
+  onEdit(source: string, isReplaced: boolean): void;
   onSelect(loop: string): void;
 }
 
@@ -57,8 +58,13 @@ export function Editor(props: EditorProps): JSX.Element {
         badges,
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({ "aria-label": "Source code" }),
-        EditorView.updateListener.of(({ docChanged, state }) => {
-          if (docChanged && `${state.doc}` !== latest.current.source) latest.current.onEdit(`${state.doc}`);
+        EditorView.updateListener.of(({ docChanged, changes, state }) => {
+          if (!docChanged || state.doc.eq(state.toText(latest.current.source))) return;
+          let removed = 0;
+          changes.iterChangedRanges((from, to) => {
+            removed += to - from;
+          });
+          latest.current.onEdit(`${state.doc}`, removed > changes.length / 2);
         }),
       ],
     });
@@ -67,7 +73,7 @@ export function Editor(props: EditorProps): JSX.Element {
   }, []);
   useLayoutEffect(() => {
     const view = editor.current!;
-    if (`${view.state.doc}` === source) return;
+    if (view.state.doc.eq(view.state.toText(source))) return;
     view.dispatch({
       changes: { from: 0, to: view.state.doc.length, insert: source },
       effects: showBadges(view.state.doc, [], undefined, latest.current.onSelect),

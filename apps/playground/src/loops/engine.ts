@@ -6,6 +6,7 @@ import type { AnalysisApi, ShownLoop } from "../workers/analysis";
 import { Background } from "../workers/background";
 import type { ClangApi, Code } from "../workers/clang";
 import type { Outcome } from "../workers/outcome";
+import { withHints } from "./hints";
 
 export const analysis: Background<AnalysisApi> = new Background(
   () => new Worker(new URL("../workers/analysis.ts", import.meta.url), { type: "module" }),
@@ -67,10 +68,12 @@ async function compile(source: string, signal: AbortSignal): Promise<Outcome<Cod
   const value = prebuilt(source);
   if (value !== undefined) return { value };
   await loadClang();
-  if (status !== "failed") return clang.run((api) => api.compile(source), signal);
-  return {
-    problems: [{ message: "clang could not be loaded. Check the connection, then reload the page." }],
-  };
+  if (status === "failed")
+    return {
+      problems: [{ message: "clang could not be loaded. Check the connection, then reload the page." }],
+    };
+  const compiled = await clang.run((api) => api.compile(source), signal);
+  return compiled.problems ? { problems: withHints(compiled.problems, source) } : compiled;
 }
 
 /** From text to verdicts. */

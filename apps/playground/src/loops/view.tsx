@@ -1,7 +1,6 @@
 import type { Dependence } from "@x/loop-report";
 import type { AdvisedLoop } from "@x/openmp";
-import type { JSX } from "preact";
-import { useEffect } from "preact/hooks";
+import type { ComponentChildren, JSX } from "preact";
 import { inLanguage } from "../gallery";
 import { Card, Problems, Segments, Select } from "../shell/parts";
 import { type Freshness, useJob } from "../shell/use-job";
@@ -10,8 +9,9 @@ import { Editor } from "./editor";
 import { type Analysed, analysis, analyze, type ClangStatus, useClang } from "./engine";
 import { ModelCard } from "./model";
 import { Space } from "./picture/space";
+import { nestOf, UNSET, useEdits } from "./settings";
 import { VerdictCard } from "./verdict";
-import { LOOP_IDS, SIGNS } from "./wording";
+import { SIGNS } from "./wording";
 import { WorkingCard } from "./working";
 
 /** Milliseconds without a keystroke before the source is compiled. */
@@ -20,11 +20,6 @@ const TYPING_PAUSE = 80;
 interface ViewProps {
   readonly state: LoopsState;
   update(part: Partial<LoopsState>): void;
-}
-
-/** The outermost loop around a loop. */
-function nestOf(loops: readonly AdvisedLoop[], id: string | undefined): AdvisedLoop | undefined {
-  return loops.slice(0, loops.findIndex((loop) => loop.id === id) + 1).findLast(({ depth }) => depth === 1);
 }
 
 function Status({
@@ -90,7 +85,11 @@ function SpaceCard({
 }
 
 /** The editor, and all that is known about the selected loop. */
-export function LoopsView({ state, update }: ViewProps): JSX.Element {
+export function LoopsView({
+  state,
+  update,
+  lesson,
+}: ViewProps & { readonly lesson: ComponentChildren }): JSX.Element {
   const { language, source } = state;
   const job = useJob((signal) => analyze(state, signal), [language, source], { delay: TYPING_PAUSE });
   const { isStale } = job;
@@ -99,22 +98,14 @@ export function LoopsView({ state, update }: ViewProps): JSX.Element {
   const loops = job.value?.loops ?? [];
   const loop = loops.find(({ id }) => id === state.loop) ?? loops[0];
   const dependence = loop?.dependences[state.dependence] ?? loop?.dependences[0];
-  const select = (id: string): void => {
-    const isSameNest = nestOf(loops, id) === nestOf(loops, loop?.id);
-    update({
-      loop: id,
-      dependence: 0,
-      pair: null,
-      axes: null,
-      ...(isSameNest ? {} : { values: {}, transformations: [] }),
-    });
-  };
-  const namesLostLoop = state.transformations
-    .flatMap((step) => step.match(LOOP_IDS) ?? [])
-    .some((id) => !isStale && !loops.some((each) => each.id === id));
-  useEffect(() => {
-    if (namesLostLoop) update({ transformations: [], values: {} });
-  }, [namesLostLoop, update]);
+  const nest = nestOf(loops, loop?.id);
+  const select = (id: string): void =>
+    update(
+      nest.some((each) => each.id === id)
+        ? { loop: id, dependence: 0, pair: null, axes: null }
+        : { ...UNSET, loop: id },
+    );
+  const edit = useEdits(state, isStale ? undefined : job.value?.loops, update);
 
   const tools = (
     <>
@@ -140,7 +131,7 @@ export function LoopsView({ state, update }: ViewProps): JSX.Element {
             loops={isStale ? undefined : job.value?.loops}
             selected={loop?.id}
             problems={job.problems}
-            onEdit={(edited) => update({ source: edited })}
+            onEdit={edit}
             onSelect={select}
           />
           <Problems problems={job.problems} />
@@ -148,15 +139,14 @@ export function LoopsView({ state, update }: ViewProps): JSX.Element {
             <p class="note">The faded results are for the last text without errors.</p>
           )}
         </Card>
+        {lesson}
         {loop && (
           <VerdictCard
             loop={loop}
             chosen={dependence}
             isStale={isStale}
             isC={language === "c"}
-            onChoose={(at) =>
-              update({ dependence: at, pair: null, values: {}, overlaps: true, transformations: [] })
-            }
+            onChoose={(at) => update({ dependence: at, pair: null })}
           />
         )}
         {job.value && loop && (
@@ -181,7 +171,7 @@ export function LoopsView({ state, update }: ViewProps): JSX.Element {
               {...freshness}
               onSelect={select}
             />
-            <ModelCard code={job.value.code} loop={nestOf(loops, loop.id)!.id} {...freshness} />
+            <ModelCard code={job.value.code} loop={loop.id} state={state} {...freshness} />
           </>
         ) : (
           <Card name="space" title="Iteration space">

@@ -1,4 +1,13 @@
-import type { Caveat, Dependence, Legality, NestLoop, Requirement, Verdict, Witness } from "@x/loop-report";
+import type {
+  Caveat,
+  Dependence,
+  Legality,
+  NestLoop,
+  PairWorking,
+  Requirement,
+  Verdict,
+  Witness,
+} from "@x/loop-report";
 
 /** A sign for each answer, so that colour never carries it alone. */
 export const SIGNS: Readonly<Record<Verdict | Legality, string>> = {
@@ -13,9 +22,32 @@ export const SIGNS: Readonly<Record<Verdict | Legality, string>> = {
 export const MEANINGS: Readonly<Record<Verdict, string>> = {
   parallel: "No iteration depends on another, for any input.",
   conditional: "It can run in parallel, given:",
-  carried: "Some input makes one iteration depend on another.",
+  carried: "It can’t run in parallel: some input makes one iteration depend on another.",
   unknown: "It could be shown neither parallel nor sequential.",
 };
+
+const SIV = "Single index variable: one loop’s variable occurs";
+const RDIV = "Restricted double index variable: each subscript has another loop’s variable";
+
+/** What each classical test is. */
+export const TESTS: Readonly<Record<PairWorking["steps"][number]["test"], string>> = {
+  "empty loop": "A loop that never runs has no dependence.",
+  ZIV: "Zero index variable: neither subscript changes in the loop, so they are always equal or never.",
+  "strong SIV": `${SIV}, with the same factor in both subscripts, so they meet at one fixed distance.`,
+  "weak-crossing SIV": `${SIV}, with opposite factors, so the subscripts cross at one place.`,
+  "weak-zero SIV (source)": `${SIV}, in the second subscript only, so at most one iteration meets the first.`,
+  "weak-zero SIV (sink)": `${SIV}, in the first subscript only, so at most one iteration meets the second.`,
+  "exact SIV": `${SIV}, with any factors. The equation is solved in integers, within the loop’s bounds.`,
+  "exact RDIV": `${RDIV}. The equation is solved in integers, within the loops’ bounds.`,
+  "symbolic RDIV": `${RDIV}. Their least and greatest values are compared.`,
+  GCD: "The subscripts can be equal only if the greatest common divisor of their factors divides the gap between them.",
+  Banerjee:
+    "The subscripts can be equal only if 0 lies between the least and the greatest value of their difference.",
+  Delta: "What one dimension’s test has found is put into the other dimensions.",
+};
+
+export const EXACT_TIER: string =
+  "The exact tier takes over what the quick classical tests leave open. It solves for the two iterations in integers, with the loops’ real bounds and conditions.";
 
 export const CAVEATS: Readonly<Record<Caveat, string>> = {
   clipped: "A loop may run longer than is drawn.",
@@ -26,11 +58,18 @@ export const CAVEATS: Readonly<Record<Caveat, string>> = {
   call: "The effects of a call are not known, and have no arrows.",
 };
 
-/** Finds the ids of the loops in a transformation. */
-export const LOOP_IDS: RegExp = /[^(,]+#\d+/g;
-
 export function nameLoop({ variable, line }: NestLoop): string {
   return variable ?? `line ${line}`;
+}
+
+/** Replaces the ids of loops, such as `f#2`, by their variables. */
+export function withLoopNames(text: string, loops: readonly NestLoop[]): string {
+  return text
+    .replace(/([^\s(,]+#\d+)(?: \(line \d+\))?/g, (whole, id) => {
+      const loop = loops.find((each) => each.id === id);
+      return loop === undefined ? whole : nameLoop(loop);
+    })
+    .replace(/,(?! )/g, ", ");
 }
 
 /** The words around a requirement's code. */

@@ -6,7 +6,7 @@ import { type Freshness, useJob } from "../shell/use-job";
 import type { Code } from "../workers/clang";
 import { analysis } from "./engine";
 import { Requirements } from "./verdict";
-import { printVectors, unbroken } from "./wording";
+import { EXACT_TIER, printVectors, TESTS, unbroken } from "./wording";
 
 function nameAccess({ kind, text }: NestAccess): string {
   return `${kind} ${text}`;
@@ -39,7 +39,7 @@ function Shapes({ addresses }: { readonly addresses: readonly AddressWorking[] }
 }
 
 function Conclusion({ working }: { readonly working: PairWorking }): JSX.Element {
-  const { decidedBy, outcome, loops, vectors } = working;
+  const { decidedBy, outcome, within, loops, vectors } = working;
   if (decidedBy === "alias")
     return (
       <p>
@@ -47,26 +47,38 @@ function Conclusion({ working }: { readonly working: PairWorking }): JSX.Element
         that.
       </p>
     );
-  if (outcome === "independent") {
-    const prover = decidedBy === "exact" ? "exact tier, on integer sets," : `${decidedBy} test`;
+  const where = within.length === 0 ? "" : ` within one iteration of ${within.join(" and ")}`;
+  const tier = decidedBy === "exact" && <p class="note">{EXACT_TIER}</p>;
+  if (outcome === "independent")
     return (
-      <p>
-        <strong>Independent.</strong> The {prover} proves that they never touch the same byte.
-      </p>
+      <>
+        <p>
+          <strong>Independent{where}.</strong> The{" "}
+          {decidedBy === "exact" ? "exact tier" : `${decidedBy} test`} proves that they never touch the same
+          byte{where}.
+          {within.length > 0 && " Whether they do across iterations is a question for the outer loop."}
+        </p>
+        {tier}
+      </>
     );
-  }
-  const isWithinIteration = vectors.every((vector) => vector[0] === "0");
+  const entries = vectors.flat();
+  const isBothWays = vectors.some((vector) => /^[->*]/.test(vector.find((entry) => entry !== "0") ?? ""));
   return (
-    <p>
-      The exact tier, on integer sets, {outcome === "dependent" ? "finds" : "cannot exclude"} that they meet.
-      The vectors over <code>{printVectors([loops])}</code> are <code>{printVectors(vectors)}</code>
-      {vectors.flat().some((entry) => "<>*".includes(entry)) &&
-        ", where < is later, > is earlier and * is any iteration"}
-      .{" "}
-      {isWithinIteration && (
-        <strong>That is within one iteration of {loops[0]}, so this loop doesn’t carry it.</strong>
-      )}
-    </p>
+    <>
+      <p>
+        The exact tier {outcome === "dependent" ? "finds" : "cannot exclude"} that they meet{where}. From the
+        first access to the second, the distance in iterations of{" "}
+        <code>{printVectors([[...within, ...loops]])}</code> is{" "}
+        <code>{printVectors(vectors.map((vector) => [...within.map(() => "0"), ...vector]))}</code>
+        {entries.some((entry) => "<>*".includes(entry)) &&
+          ", where < is later, > is earlier and * is any iteration"}
+        . {isBothWays && "Where it points back, the second access runs first. "}
+        {vectors.every((vector) => vector[0] === "0") && (
+          <strong>That is within one iteration of {loops[0]}, so this loop doesn’t carry it.</strong>
+        )}
+      </p>
+      {tier}
+    </>
   );
 }
 
@@ -112,6 +124,7 @@ function Steps({
                 <dt key={`test ${at}`}>{test}</dt>,
                 <dd key={`explanation ${at}`}>
                   <code>{explanation}</code>
+                  {steps.findIndex((step) => step.test === test) === at && <p class="note">{TESTS[test]}</p>}
                 </dd>,
               ])}
             </dl>

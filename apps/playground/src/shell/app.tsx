@@ -1,52 +1,48 @@
 import type { JSX } from "preact";
-import { lazy, Suspense } from "preact/compat";
 import { useEffect, useState } from "preact/hooks";
 import { type Example, exampleOf, FIRST_STATE } from "../gallery";
 import { LoopsView } from "../loops/view";
+import type { Files } from "../sparse/files";
 import { decodeState, encodeState, type State } from "../state";
 import { GalleryDialog } from "./gallery-dialog";
 import icon from "./icon.svg";
+import { Introduction } from "./introduction";
+import { LazySparseView } from "./lazy-sparse";
+import { Lesson } from "./lesson";
 import { CopyButton, Problems, Segments } from "./parts";
+import { toggleTheme } from "./theme";
 
-const SparseView = lazy(async () => (await import("../sparse/view")).SparseView);
+const MANUAL: string = import.meta.env.VITE_MANUAL ?? "manual.html";
 
 interface Page {
   readonly state: State;
+  /** Those that were dropped on the sparse statement's operands. They go when an example or a link replaces it. */
+  readonly files: Files;
   /** Why the link could not be opened. */
   readonly problem?: string;
   /** Whether the address already says all this. */
   readonly isInAddress?: boolean;
-  /** Its lesson stays up while the reader tries what it suggests. */
-  readonly example?: Example;
+  /** The example whose lesson was closed. */
+  readonly hidden?: Example;
 }
 
-function readAddress(): Page {
+function readAddress(last?: Page): Page {
   const link = location.hash.length > 1 ? decodeState(location.hash.slice(1)) : {};
   const page = { state: FIRST_STATE, ...link, isInAddress: true };
-  return { ...page, example: exampleOf(page.state) };
-}
-
-/** The name of the function or the result: an edit that keeps it is still about the same example. */
-function subjectOf({ view, loops, sparse }: State): string | undefined {
-  return (view === "loops" ? loops.source : sparse.expression).split("(", 1)[0];
+  const isSameStatement = last?.state.sparse.expression === page.state.sparse.expression;
+  return { ...page, files: isSameStatement ? last.files : new Map() };
 }
 
 function linkTo(state: State): string {
   return new URL(`#${encodeState(state)}`, location.href).href;
 }
 
-function toggleTheme(): void {
-  const { dataset } = document.documentElement;
-  const current = dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
-  dataset.theme = current === "dark" ? "light" : "dark";
-}
-
 /** The page: its header, its link and one of its two views. */
 export function App(): JSX.Element {
-  const [page, setPage] = useState(readAddress);
-  const { state, problem, example } = page;
+  const [page, setPage] = useState(() => readAddress());
+  const { state, files, problem, hidden } = page;
   useEffect(() => {
-    const follow = (): void => setPage(readAddress());
+    const follow = (): void => setPage(readAddress);
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);
   }, []);
@@ -59,18 +55,22 @@ export function App(): JSX.Element {
   }, [page]);
 
   const change = (update: (state: State) => Partial<State>): void =>
-    setPage((last) => {
-      const next = { ...last.state, ...update(last.state) };
-      const isSameSubject = subjectOf(next) === subjectOf(last.state);
-      return { state: next, example: isSameSubject ? last.example : exampleOf(next) };
-    });
+    setPage((last) => ({
+      state: { ...last.state, ...update(last.state) },
+      files: last.files,
+      hidden: last.hidden,
+    }));
   function open(chosen: Example): void {
-    const { title: _title, lesson: _lesson, ...part } = chosen;
+    const next = { ...state, view: chosen.view, [chosen.view]: chosen.states[0] };
     // Back returns to what the example replaces.
     history.replaceState(null, "", linkTo(state));
-    history.pushState(null, "", linkTo({ ...state, ...part }));
-    setPage({ state: { ...state, ...part }, example: chosen, isInAddress: true });
+    history.pushState(null, "", linkTo(next));
+    setPage({ state: next, files: chosen.view === "sparse" ? new Map() : files, isInAddress: true });
   }
+  const example = exampleOf(state);
+  const lesson = example && example !== hidden && (
+    <Lesson example={example} onHide={() => setPage((last) => ({ ...last, hidden: example }))} />
+  );
 
   return (
     <>
@@ -90,41 +90,36 @@ export function App(): JSX.Element {
         />
         <div class="actions">
           <GalleryDialog onChoose={open} />
-          <CopyButton label="Copy link" text={() => linkTo(state)} />
-          <button type="button" onClick={toggleTheme}>
-            Light / dark
+          <CopyButton
+            label="Copy link"
+            copied={files.size > 0 ? "Copied, without your files" : undefined}
+            text={() => linkTo(state)}
+          />
+          <a class="button" href={MANUAL} target="_blank" rel="noopener">
+            Manual
+          </a>
+          <button type="button" aria-label="Light / dark" title="Light / dark" onClick={toggleTheme}>
+            ◑
           </button>
         </div>
       </header>
       <main>
         <Problems problems={problem === undefined ? [] : [{ message: problem }]} />
-        {example && (
-          <aside class="lesson">
-            <p>
-              <strong>{example.title}.</strong> {example.lesson}
-            </p>
-            <button
-              type="button"
-              class="quiet"
-              aria-label="Hide the lesson"
-              onClick={() => setPage({ ...page, example: undefined })}
-            >
-              ×
-            </button>
-          </aside>
-        )}
+        <Introduction view={state.view} />
         {state.view === "loops" ? (
           <LoopsView
             state={state.loops}
+            lesson={lesson}
             update={(part) => change(({ loops }) => ({ loops: { ...loops, ...part } }))}
           />
         ) : (
-          <Suspense fallback={<p class="empty">Loading…</p>}>
-            <SparseView
-              state={state.sparse}
-              update={(part) => change(({ sparse }) => ({ sparse: { ...sparse, ...part } }))}
-            />
-          </Suspense>
+          <LazySparseView
+            state={state.sparse}
+            files={files}
+            lesson={lesson}
+            update={(part) => change(({ sparse }) => ({ sparse: { ...sparse, ...part } }))}
+            updateFiles={(update) => setPage((last) => ({ ...last, files: update(last.files) }))}
+          />
         )}
         <footer class="note">
           <a href="THIRD-PARTY-NOTICES.txt">Third-party licences</a>

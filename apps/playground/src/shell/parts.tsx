@@ -61,8 +61,14 @@ export function Select<T>({ label, options, value, onChange }: ChoiceProps<T>): 
   );
 }
 
-/** What is wrong with an input. */
-export function Problems({ problems }: { readonly problems: readonly Diagnostic[] }): JSX.Element | null {
+/** What is wrong with an input, and any controls that mend it. */
+export function Problems({
+  problems,
+  children,
+}: {
+  readonly problems: readonly Diagnostic[];
+  readonly children?: ComponentChildren;
+}): JSX.Element | null {
   if (problems.length === 0) return null;
   return (
     <div class="problems" role="alert">
@@ -77,21 +83,29 @@ export function Problems({ problems }: { readonly problems: readonly Diagnostic[
           </div>
         );
       })}
+      {children && <div>{children}</div>}
     </div>
   );
 }
 
+interface CopyProps {
+  readonly label: string;
+  /** What it says afterwards. */
+  readonly copied?: string;
+  text(): string;
+}
+
 /** Puts text on the clipboard, and says whether that worked. */
-export function CopyButton({ label, text }: { readonly label: string; text(): string }): JSX.Element {
+export function CopyButton({ label, copied = "Copied", text }: CopyProps): JSX.Element {
   const [answer, setAnswer] = useState<string>();
   useEffect(() => {
-    const timer = answer && setTimeout(setAnswer, 2000, undefined);
+    const timer = answer && setTimeout(setAnswer, 3000, undefined);
     return () => clearTimeout(timer);
   }, [answer]);
   async function copy(): Promise<void> {
     try {
       await navigator.clipboard.writeText(text());
-      setAnswer("Copied");
+      setAnswer(copied);
     } catch {
       setAnswer("Copying is blocked");
     }

@@ -7,6 +7,7 @@ import { MAX_SAMPLE_SIZE } from "../state";
 import type { Listing, RunRequest } from "../workers/kernel";
 import type { Pattern } from "../workers/pattern";
 import { kernels } from "./engine";
+import { download, snapshot } from "./files";
 
 const SIZES = [6, 12, 24, 48, 128, MAX_SAMPLE_SIZE];
 
@@ -76,21 +77,27 @@ function Input({ name, pattern, file, onFile }: InputProps): JSX.Element {
         <code>{name}</code> <span class="note">{file?.name ?? "sample"}</span>
       </figcaption>
       {pattern ? <Picture pattern={pattern} /> : <div class="frame" />}
-      {file === undefined ? (
+      <div class="choices">
         <label class="button">
-          Choose a file
+          {file === undefined ? "Choose a file" : "Choose another"}
           <input
             type="file"
             accept=".mtx,.tns"
             aria-label={`File for ${name}`}
-            onInput={({ currentTarget }) => onFile(currentTarget.files?.[0])}
+            onChange={({ currentTarget }) => {
+              const [chosen] = currentTarget.files!;
+              if (chosen !== undefined) onFile(chosen);
+              // So that choosing the same file again, after a change, is an event too.
+              currentTarget.value = "";
+            }}
           />
         </label>
-      ) : (
-        <button type="button" onClick={() => onFile(undefined)}>
-          Use a sample
-        </button>
-      )}
+        {file && (
+          <button type="button" onClick={() => onFile(undefined)}>
+            Use a sample
+          </button>
+        )}
+      </div>
     </figure>
   );
 }
@@ -111,7 +118,8 @@ export function RunCard({ request, listing, isStale, onSize, onFile }: RunProps)
     [listing, request.size, request.files],
     { isPaused: isStale },
   );
-  const [saving, setSaving] = useState<readonly Diagnostic[]>([]);
+  const [fileProblems, setFileProblems] = useState<readonly Diagnostic[]>([]);
+  useEffect(() => setFileProblems([]), [listing, request.size, request.files]);
   const run = job.problems.length > 0 ? undefined : job.value;
   useEffect(() => {
     // A file that misses its target would otherwise replace the page.
@@ -124,17 +132,17 @@ export function RunCard({ request, listing, isStale, onSize, onFile }: RunProps)
     return () => listening.abort();
   }, []);
 
-  async function download({ name, shape }: Pattern): Promise<void> {
+  async function save({ name, shape }: Pattern): Promise<void> {
     const extension = extensionFor(shape);
     const { value, problems = [] } = await kernels.run((api) => api.save(request, extension));
-    setSaving(problems);
-    if (value === undefined) return;
-    const link = Object.assign(document.createElement("a"), {
-      href: URL.createObjectURL(value),
-      download: `${name}.${extension}`,
-    });
-    link.click();
-    setTimeout(URL.revokeObjectURL, 60_000, link.href);
+    setFileProblems(problems);
+    if (value !== undefined) download(value, `${name}.${extension}`);
+  }
+  async function take(name: string, file: File | undefined): Promise<void> {
+    const { value, problems } =
+      file === undefined ? { value: undefined, problems: undefined } : await snapshot(file);
+    if (problems === undefined) onFile(name, value);
+    else setFileProblems(problems);
   }
 
   const options = [...new Set([...SIZES, request.size])].map(
@@ -153,7 +161,7 @@ export function RunCard({ request, listing, isStale, onSize, onFile }: RunProps)
             name={name}
             pattern={run?.inputs.find((input) => input.name === name)}
             file={request.files.get(name)}
-            onFile={(file) => onFile(name, file)}
+            onFile={(file) => take(name, file)}
           />
         ))}
         {run && (
@@ -165,15 +173,15 @@ export function RunCard({ request, listing, isStale, onSize, onFile }: RunProps)
             <button
               type="button"
               class="primary"
-              disabled={job.isStale || isStale}
-              onClick={() => download(run.result)}
+              aria-disabled={job.isStale || isStale}
+              onClick={() => job.isStale || isStale || save(run.result)}
             >
               Download .{extensionFor(run.result.shape)}
             </button>
           </figure>
         )}
       </div>
-      <Problems problems={[...job.problems, ...saving]} />
+      <Problems problems={[...job.problems, ...fileProblems]} />
       {run && (
         <dl>
           <dt>Time</dt>

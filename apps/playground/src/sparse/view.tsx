@@ -1,10 +1,10 @@
-import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import type { ComponentChildren, JSX } from "preact";
 import { Card, CopyButton, Problems, Segments, Select } from "../shell/parts";
 import { useJob } from "../shell/use-job";
 import { SEMIRINGS, type SparseState } from "../state";
 import { Code } from "./code";
 import { kernels } from "./engine";
+import type { Files } from "./files";
 import { Lattices } from "./lattice";
 import { RunCard } from "./run";
 
@@ -18,15 +18,17 @@ function formatsOfOrder(order: number): string[] {
     : ["dense", "csf", "coo", "d".padEnd(order, "s")];
 }
 
-interface ViewProps {
+export interface SparseProps {
   readonly state: SparseState;
+  readonly files: Files;
+  readonly lesson: ComponentChildren;
   update(part: Partial<SparseState>): void;
+  updateFiles(update: (files: Files) => Files): void;
 }
 
 /** A statement, with its lattices, its code and a run. */
-export function SparseView({ state, update }: ViewProps): JSX.Element {
+export function SparseView({ state, files, lesson, update, updateFiles }: SparseProps): JSX.Element {
   const { expression, formats, semiring, size, code } = state;
-  const [files, setFiles] = useState<ReadonlyMap<string, File>>(new Map());
   const statement = { expression, formats, semiring };
   const job = useJob(
     (signal) => kernels.run((api) => api.list(statement), signal),
@@ -34,12 +36,11 @@ export function SparseView({ state, update }: ViewProps): JSX.Element {
     { delay: TYPING_PAUSE },
   );
   const listing = job.value;
-  const setFile = (name: string, file: File | undefined): void => {
-    const next = new Map(files);
-    if (file === undefined) next.delete(name);
-    else next.set(name, file);
-    setFiles(next);
-  };
+  const setFile = (name: string, file: File | undefined): void =>
+    updateFiles((last) => {
+      const others = [...last].filter(([operand]) => operand !== name);
+      return new Map(file === undefined ? others : [...others, [name, file]]);
+    });
   const arithmetic = (
     <Select
       label="Arithmetic"
@@ -97,6 +98,7 @@ export function SparseView({ state, update }: ViewProps): JSX.Element {
               ))}
           </div>
         </Card>
+        {lesson}
         {listing && (
           <Card name="lattices" title="Iteration lattices" isStale={job.isStale}>
             <Lattices lattices={listing.lattices} />

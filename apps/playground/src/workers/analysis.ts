@@ -10,8 +10,9 @@ import {
   isPairOf,
   type LegalityReport,
   type LoopExplanation,
-  modelOfLoop,
   type NestInput,
+  type NestModel,
+  type NestSchedule,
   type PairWorking,
   type Reordering,
 } from "@x/loop-report";
@@ -44,7 +45,10 @@ export interface Scene extends Pick<LoopExplanation, "loops" | "parameters" | "a
   readonly selected: string;
   /** The one whose witness is picked out. */
   readonly dependence: Dependence | undefined;
-  readonly input: NestInput;
+  /** What the sliders show until they are moved. */
+  readonly sample: NestInput;
+  /** The transformations, with the distributions that they need. */
+  readonly steps: readonly string[];
   readonly space: IterationSpace;
   readonly legality: Outcome<LegalityReport> | undefined;
   readonly reordering: Reordering | null;
@@ -69,9 +73,12 @@ function remembered<A extends unknown[], R>(compute: (...args: A) => R): (...arg
 
 const moduleOf = remembered((ir: string): Module => readModule(ir, "main.ll"));
 const explanationOf = remembered((ir: string, loop: string) => explainLoop(moduleOf(ir), loop));
-const transformedOf = remembered((explanation: LoopExplanation, steps: string) =>
-  attempt(() => explanation.transform(JSON.parse(steps))),
-);
+const modelOf = remembered((explanation: LoopExplanation) => explanation.model());
+const transformedBy = remembered((explanation: LoopExplanation, list: string) => {
+  const transformations: string[] = JSON.parse(list);
+  const steps = attempt(() => explanation.fit(transformations)).value ?? transformations;
+  return { steps, transformed: steps.length > 0 ? attempt(() => explanation.transform(steps)) : undefined };
+});
 
 function analyze({ ir, lines }: Code, source: string): ShownLoop[] {
   // Headers bring functions of their own.
@@ -87,8 +94,7 @@ function analyze({ ir, lines }: Code, source: string): ShownLoop[] {
 
 function scene({ code, loop, values, overlaps, transformations, ...request }: SceneRequest): Scene {
   const explanation = explanationOf(code.ir, loop);
-  const transformed =
-    transformations.length > 0 ? transformedOf(explanation, JSON.stringify(transformations)) : undefined;
+  const { steps, transformed } = transformedBy(explanation, JSON.stringify(transformations));
   const legality = transformed?.value?.legality;
   const dependence = legality?.dependence ?? legality?.dependences[0] ?? request.dependence;
   const sample = explanation.sampleInput(dependence);
@@ -105,7 +111,8 @@ function scene({ code, loop, values, overlaps, transformations, ...request }: Sc
     accesses,
     selected: loop,
     dependence,
-    input,
+    sample,
+    steps,
     space,
     legality: transformed && (transformed.problems ? transformed : { value: transformed.value.legality }),
     reordering: transformed?.value?.reorder(space, input) ?? null,
@@ -125,13 +132,28 @@ function workings(
   const chosen = Math.max(found, 0);
   const pair = pairs[chosen];
   const dependences = all.filter((dependence) => pair !== undefined && isPairOf(pair, dependence));
-  return { pairs, chosen, working: pair && working(chosen), dependences };
+  return {
+    pairs,
+    chosen,
+    working: pair && working(chosen, typeof wanted === "object" ? wanted : dependences[0]),
+    dependences,
+  };
+}
+
+/** The model of the nest, and the schedule that the transformations give it. */
+function model(
+  { code, loop }: Subject,
+  transformations: readonly string[],
+): { model: NestModel; schedule: NestSchedule | null } {
+  const explanation = explanationOf(code.ir, loop);
+  const { transformed } = transformedBy(explanation, JSON.stringify(transformations));
+  return { model: modelOf(explanation), schedule: transformed?.value?.schedule() ?? null };
 }
 
 const api = {
   analyze: (code: Code, source: string) => attempt(() => analyze(code, source)),
   scene: (request: SceneRequest) => attempt(() => scene(request)),
-  model: ({ code, loop }: Subject) => attempt(() => modelOfLoop(moduleOf(code.ir), loop)),
+  model: (...request: Parameters<typeof model>) => attempt(() => model(...request)),
   workings: (...request: Parameters<typeof workings>) => attempt(() => workings(...request)),
 };
 

@@ -11,12 +11,12 @@ import {
   type Tensor,
 } from "@x/tensor";
 import { expose } from "comlink";
+import type { Files } from "../sparse/files";
 import type { SparseState } from "../state";
 import { attempt, type Outcome, problemOf } from "./outcome";
 import { type Pattern, patternOf } from "./pattern";
 import { sampleShapes, sampleTensor } from "./samples";
 
-const MAX_FILE_MEGABYTES = 200;
 /** Milliseconds after which a slow kernel is not run again. */
 const MAX_TIMING = 1000;
 const BATCHES = 22;
@@ -27,7 +27,7 @@ export type Statement = Pick<SparseState, "expression" | "formats" | "semiring">
 
 /** A statement, and what to run it on. */
 export interface RunRequest extends Statement, Pick<SparseState, "size"> {
-  readonly files: ReadonlyMap<string, File>;
+  readonly files: Files;
 }
 
 /** A statement, compiled. */
@@ -100,10 +100,6 @@ async function read(file: File, { order }: Operand): Promise<Tensor> {
       file: file.name,
       message: "expected a Matrix Market (.mtx) or FROSTT (.tns) file",
     });
-  if (file.size > MAX_FILE_MEGABYTES * 1e6) {
-    const message = `the playground reads up to ${MAX_FILE_MEGABYTES} MB. The loopscope command has no such limit.`;
-    throw new InputError({ file: file.name, message });
-  }
   return parse(new Uint8Array(await file.arrayBuffer()), { file: file.name, order });
 }
 

@@ -4,6 +4,7 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Scene } from "../../workers/analysis";
 import { unbroken } from "../wording";
+import { countPoints } from "./counts";
 import type { Dot } from "./layout";
 
 const CELL = 19;
@@ -102,7 +103,7 @@ function listOf(touches: readonly Touch[]): string {
   names.sort(new Intl.Collator("en", { numeric: true }).compare);
   const rest = names.length - MAX_LISTED;
   return names.length === 0
-    ? "nothing"
+    ? "no array"
     : names.slice(0, MAX_LISTED).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
 }
 
@@ -136,7 +137,7 @@ export function Cells({ scene, dot }: { readonly scene: Scene; readonly dot: Dot
     <div class="cells">
       <div aria-live="polite">
         <h3>
-          {points.length === 1 ? "Iteration" : `${points.length} iterations with`}{" "}
+          {countPoints(points, scene.loops).replace(/^1 iteration$/, "The iteration")} at{" "}
           <code>{unbroken(shared.join(", "))}</code>
           {mayNotRun && ", if it runs"}
         </h3>

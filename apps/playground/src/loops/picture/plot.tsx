@@ -4,6 +4,7 @@ import { useMemo } from "preact/hooks";
 import type { Scene } from "../../workers/analysis";
 import { nameLoop } from "../wording";
 import { ArrowMark, type Spot } from "./arrow";
+import { countPoints } from "./counts";
 import type { Dot, Layout, Link, Tick } from "./layout";
 
 const STEP = 62;
@@ -104,7 +105,7 @@ export function Plot({ scene, layout, focus, onPoint }: PlotProps): JSX.Element 
         viewBox={`0 0 ${width} ${height}`}
         style={{ maxWidth: width * (isOneRow ? 1.35 : 1.1), minWidth: width * 0.45 }}
       >
-        <title>{`${space.points.length} iterations, with ${space.arrows.length} dependences between them`}</title>
+        <title>{`${countPoints(space.points, scene.loops)}, with ${space.arrows.length} dependences between them`}</title>
         {columns.map(({ label, position }) => (
           <text key={position} class="tick" x={spot({ x: position, y: 0 })[0]} y={38}>
             {label}

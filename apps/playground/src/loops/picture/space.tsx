@@ -1,61 +1,13 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { Segments, Select } from "../../shell/parts";
-import type { LoopsState } from "../../state";
-import type { Scene } from "../../workers/analysis";
 import { Ruling, Transformations } from "../transform";
 import { CAVEATS, nameLoop } from "../wording";
 import { Cells } from "./cells";
 import { inNewLoops, layOut, spineOf } from "./layout";
 import { Legend } from "./legend";
 import { Plot } from "./plot";
-
-interface SpaceProps {
-  readonly scene: Scene;
-  readonly state: LoopsState;
-  update(part: Partial<LoopsState>): void;
-}
-
-function Sliders({ scene, state, update }: SpaceProps): JSX.Element {
-  const pointers = scene.dependence?.witness?.pointers ?? [];
-  const moved = new Map(Object.entries(state.values));
-  return (
-    <>
-      {scene.parameters.map(({ name, isBound, isSigned }) => {
-        const text = moved.get(name) ?? `${scene.input.values[name]}`;
-        const value = Number(text);
-        return (
-          <label key={name} class="slider">
-            <code>{name}</code>
-            <input
-              type="range"
-              aria-label={name}
-              min={Math.min(isBound || !isSigned ? 0 : -8, value)}
-              max={Math.max(16, value)}
-              value={value}
-              onInput={({ currentTarget }) =>
-                update({ values: { ...state.values, [name]: `${BigInt(currentTarget.valueAsNumber)}` } })
-              }
-            />
-            <output>{text}</output>
-          </label>
-        );
-      })}
-      {pointers.length > 0 && (
-        <label class="slider">
-          <input
-            type="checkbox"
-            checked={state.overlaps}
-            onChange={() => update({ overlaps: !state.overlaps })}
-          />
-          <span>
-            overlap: <code>{pointers.map(({ text }) => text).join(", ")}</code>
-          </span>
-        </label>
-      )}
-    </>
-  );
-}
+import { Sliders, type SpaceProps } from "./sliders";
 
 /** The picture of a nest, with its controls. */
 export function Space(props: SpaceProps): JSX.Element {
@@ -150,6 +102,14 @@ export function Space(props: SpaceProps): JSX.Element {
         {focus && <li>Point at a dot, or use the arrow keys, to see what it reads and writes.</li>}
         {hidden.length > 0 && (
           <li>Each dot holds all the iterations of {hidden.map(nameLoop).join(" and ")}.</li>
+        )}
+        {layout.columns
+          .concat(down === undefined ? [] : layout.rows)
+          .some(({ loop }) => loop === undefined) && (
+          <li>A row or column with no number holds statements that stand outside the inner loop.</li>
+        )}
+        {reordering?.isSplit && (
+          <li>The statements of a dot no longer run together. It has its first one’s number.</li>
         )}
         {space.caveats.map((caveat) => (
           <li key={caveat}>{CAVEATS[caveat]}</li>
