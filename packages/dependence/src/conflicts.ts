@@ -67,8 +67,10 @@ function representativePairs<A>(sources: readonly A[], sinks: readonly A[]): (re
 }
 
 /** Whether it is known which bytes the access touches in each iteration. A conflict of any other has no witness. */
-function isPredictable({ terms, loop }: Nest, { offset, bytes, isUncertain }: Access): boolean {
-  return !isUncertain && bytes !== undefined && !isErratic(terms, offset, loop);
+function isPredictable({ terms, loop }: Nest, { offset, rows = [], bytes, isUncertain }: Access): boolean {
+  return (
+    !isUncertain && bytes !== undefined && ![...rows, offset].some((part) => isErratic(terms, part, loop))
+  );
 }
 
 /**

@@ -38,6 +38,9 @@ export class Evidence<A extends Access> {
   witness({ source, sink, pairs }: Conflict<A>): Valuation | Doubt<A> | "impossible" {
     if ([source, sink].some(({ isUncertain, bytes }) => isUncertain || bytes === undefined))
       return { source, sink, cause: "uncertain" };
+    // Rows of two tables meet if the tables do, but a witness has no way to say that.
+    if (!source.base.equals(sink.base) && (source.isIndirect || sink.isIndirect))
+      return { source, sink, cause: "alias" };
     if (obscureVariables(this.nest, source, sink).length > 0) return { source, sink, cause: "subscript" };
     const found = findWitness(this.prover, this.nest, source, sink, pairs, this.#witnesses.get(pairs));
     if (found.kind === "none") return "impossible";

@@ -63,6 +63,7 @@ export type {
 } from "./question";
 export { type AccessRelation, relate } from "./relate";
 export type { RunTimeCheck } from "./remedies/checks";
+export type { Hypothesis, HypothesisSource } from "./remedies/hypotheses";
 export type { Remedy } from "./remedies/plan";
 export type { PrivateStorage } from "./remedies/private";
 export { type ByteRange, type Separation, type Span, Spans } from "./remedies/ranges";

@@ -1,6 +1,16 @@
 // For the other packages of Loopscope. Any release may change these.
 export { verdictOf, witnessOf } from "./answer";
-export { collisions, countersOf, factsOfPair, haveOneBase, inDeclaredBounds, second } from "./exact/conflict";
+export { Evidence } from "./evidence";
+export {
+  atSecond,
+  collisions,
+  countersOf,
+  factsOfPair,
+  haveOneBase,
+  inDeclaredBounds,
+  later,
+  second,
+} from "./exact/conflict";
 export { directionVectors } from "./exact/vectors";
 export { findWitness, obscureVariables } from "./exact/witness";
 export { commonLoops, dependenceKind, loopsBetween } from "./nest";

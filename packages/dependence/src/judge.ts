@@ -9,7 +9,8 @@ import { type Access, checkAccess, type DependenceKind, dependenceKind, type Nes
 import type { Conflict } from "./pairs";
 import { proverFor } from "./relate";
 import type { RunTimeCheck } from "./remedies/checks";
-import { Planner, type Remedy } from "./remedies/plan";
+import type { HypothesisSource } from "./remedies/hypotheses";
+import { checksOf, Planner, type Remedy } from "./remedies/plan";
 import type { Separation } from "./remedies/ranges";
 import { isBetweenUpdates } from "./remedies/reduction";
 import { findRewrite, type RangeRewrite } from "./remedies/rewrites";
@@ -43,6 +44,8 @@ export interface JudgeOptions<A extends Access = Access> {
   readonly isBlocked?: boolean;
   /** It is even known to be carried, so that pairs which could only stay in doubt need not be listed. */
   readonly isCarried?: boolean;
+  /** With it, remedies may also be hypotheses, atomic updates, and copies that need a check. */
+  readonly hypotheses?: HypothesisSource<A>;
   /** Rejects a witness that no real input gives. */
   isRealistic?(source: A, sink: A, witness: Valuation): boolean;
 }
@@ -79,7 +82,7 @@ class Judge<A extends Access> {
     this.evidence = new Evidence(nest, prover, options.isRealistic);
     // Remedies in memory cannot free a loop that is blocked, so it gets only the easy ones.
     const steps = options.isBlocked ? COSTLY : Math.ceil(prover.budget.limit / 4);
-    this.planner = new Planner(nest, prover.limitedTo(steps));
+    this.planner = new Planner(nest, prover.limitedTo(steps), options.hypotheses);
   }
 
   get isStuck(): boolean {
@@ -93,11 +96,12 @@ class Judge<A extends Access> {
     const take = (count: number, steps: number): void => {
       let spent = 0;
       for (; !next.done && conflicts.length < count && spent < steps; next = search.next()) {
-        conflicts.push(next.value);
+        if (!this.options.hypotheses?.refutes(next.value, this.prover)) conflicts.push(next.value);
         spent += next.value.cost ?? 0;
       }
     };
     take(FIRST_CONFLICTS, COSTLY);
+    while (conflicts.length === 0 && !next.done) take(FIRST_CONFLICTS, COSTLY);
     if (conflicts.length === 0) return;
     let remedies = this.planner.forArray(conflicts);
     const stuck = conflicts.find((conflict) => !remedies.has(conflict));
@@ -106,7 +110,7 @@ class Judge<A extends Access> {
     // A copy of the whole array covers the conflicts that have not been found yet.
     const isCovered =
       stuck === undefined &&
-      [...remedies.values()].some((remedy) => remedy.kind !== "check" && remedy.accesses.length === own);
+      [...remedies.values()].some((remedy) => "accesses" in remedy && remedy.accesses.length === own);
     if (isCovered) next = { done: true, value: undefined };
     // Conflicts through wrap-around are costly to find one by one. A check is needed anyway, so it rules out them all.
     const needsChecks = conflicts.every((conflict) => remedies.get(conflict)?.kind === "check");
@@ -151,11 +155,7 @@ class Judge<A extends Access> {
   }
 
   list(conflicts: readonly Conflict<A>[], remedies: ReadonlyMap<Conflict<A>, Remedy<A>>): void {
-    for (const remedy of remedies.values()) {
-      this.checks.push(
-        ...(remedy.kind === "check" ? [remedy] : remedy.kind === "reduction" ? remedy.checks : []),
-      );
-    }
+    for (const remedy of new Set(remedies.values())) this.checks.push(...checksOf(remedy));
     const first = this.dependences.length;
     const keyOf = (conflict: Conflict<A>): string =>
       `${dependenceKind(conflict.source, conflict.sink)} ${remedies.get(conflict)?.kind}`;
@@ -222,9 +222,9 @@ class Judge<A extends Access> {
       return;
     }
     // One witness tells what goes wrong. A flow dependence tells it best.
-    const ranked = pairs.toSorted(
-      (a, b) => Number(dependenceKind(...b) === "flow") - Number(dependenceKind(...a) === "flow"),
-    );
+    const rankOf = ([a, b]: readonly [A, A]): number =>
+      a.rows?.length !== b.rows?.length ? 2 : Number(dependenceKind(a, b) !== "flow");
+    const ranked = pairs.toSorted((a, b) => rankOf(a) - rankOf(b));
     const shown = (pair: readonly [A, A]): { conflict: Conflict<A>; witness: Valuation | undefined } => {
       const conflict = this.conflictOf(pair);
       const witness = this.evidence.witness(conflict);
@@ -232,8 +232,8 @@ class Judge<A extends Access> {
     };
     let best = shown(ranked[0]!);
     if (best.witness === undefined && !mayMeet()) return;
-    const remedy = this.planner.forPointers(pairs);
-    if (remedy !== undefined) this.checks.push(remedy);
+    const remedy = this.planner.forPointers(pairs) ?? this.options.hypotheses?.forPointers(pairs);
+    if (remedy?.kind === "check") this.checks.push(remedy);
     for (const pair of ranked.slice(1, MAX_EXAMPLES)) {
       if (best.witness !== undefined) break;
       const next = shown(pair);
@@ -283,7 +283,7 @@ class Judge<A extends Access> {
       return combined;
     }
     const needsCheck = ({ remedy }: MemoryDependence<A>): boolean =>
-      remedy?.kind === "check" || (remedy?.kind === "reduction" && remedy.checks.length > 0);
+      remedy !== undefined && checksOf(remedy).length > 0;
     this.dependences = this.dependences.flatMap((dependence) => {
       if (!needsCheck(dependence)) return [dependence];
       if (dependence.witness === undefined) this.doubts.push({ ...dependence, cause: "undecided" });

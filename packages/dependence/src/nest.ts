@@ -33,6 +33,13 @@ export interface Access {
   readonly bytes: Polynomial | undefined;
   /** Further coordinates that must all be equal for two accesses to meet, as in a true array of rows. */
   readonly rows?: readonly Polynomial[];
+  /** Its `rows` are the offsets of pointers in tables, starting at `base`. They say nothing about another base. */
+  readonly isIndirect?: boolean;
+  /**
+   * It is proved that accesses with as many `rows` meet only if `base + rows[0]` is the same address, whatever their
+   * bases: that is the slot, of this many bytes, through which they go.
+   */
+  readonly slotBytes?: bigint;
   /** The innermost loop around it. */
   readonly scope: Scope | undefined;
   /** Where it runs, given that the nest is entered. */
@@ -121,4 +128,14 @@ export function checkAccess(name: string, access: Access): void {
       throw badField(`${name}.${field}`, "a Polynomial", access[field]);
   }
   if (access.domain?.condition === undefined) throw badField(`${name}.domain`, "a Domain", access.domain);
+}
+
+/** Equal for accesses of one base that name the same element in the same iteration. */
+export function elementKey({ rows, offset }: Access): string {
+  return `${rows ?? ""}|${offset}`;
+}
+
+/** Whether an access with a fixed base goes to different elements in one run of the loop. */
+export function moves({ terms, loop }: Nest, { rows = [], offset }: Access): boolean {
+  return [...rows, offset].some((coordinate) => terms.variesIn(coordinate, loop));
 }

@@ -18,6 +18,8 @@ export interface FunctionOptions extends Effort {
   readonly summaries?: Summaries;
   /** The IR file's name, for loops that have no debug information. By default the module's. */
   readonly file?: string;
+  /** Whether the user vouches for an index array of this loop, so that `unique` is better than atomic updates. */
+  prefersUnique?(loop: OutlinedLoop, fn: IrFunction): boolean;
 }
 
 /** A verdict for every loop of a defined function. Throws `InputError` if its body turns out to be malformed. */
@@ -71,11 +73,21 @@ function withWitness(
 }
 
 /** The verdict for one loop of a function's outline. */
-export function analyzeLoop(facts: FunctionFacts, outlined: OutlinedLoop, effort: Effort): LoopAnalysis {
+export function analyzeLoop(
+  facts: FunctionFacts,
+  outlined: OutlinedLoop,
+  options: FunctionOptions,
+): LoopAnalysis {
   const refusal = refusalOf(outlined);
   if (refusal !== undefined) return { ...outlined, ...UNANALYSED, reasons: [refusal] };
   const { places } = outlined;
-  const { findings, judgement, skipsMemory, detailed } = conclude(facts, outlined.loop!, places, effort);
+  const { findings, judgement, skipsMemory, detailed } = conclude(
+    facts,
+    outlined.loop!,
+    places,
+    options,
+    options.prefersUnique?.(outlined, facts.prepared.body.function) ?? false,
+  );
   const { context } = findings;
   const { model, loop } = context;
   const { scalars, exits, memory } = judgement;
@@ -96,9 +108,10 @@ export function analyzeLoop(facts: FunctionFacts, outlined: OutlinedLoop, effort
   const dependences = found.filter((finding) => "through" in finding);
   const reasons = found.filter((finding) => "cause" in finding);
   const verdict = verdictOf(dependences, reasons.length > 0);
-  const others = dependences.flatMap(({ remedy }) =>
-    remedy === undefined || remedy.kind === "check" ? [] : [remedy],
-  );
+  const others = [
+    ...dependences.flatMap(({ remedy }) => remedy ?? []),
+    ...memory.dependences.flatMap(({ remedy }) => (remedy ? findings.requirements.ofMemory(remedy) : [])),
+  ].filter(({ kind }) => kind !== "check");
   return {
     ...outlined,
     verdict,

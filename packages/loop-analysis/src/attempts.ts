@@ -8,8 +8,10 @@ import {
   type ModelOptions,
   modelLoop,
 } from "@x/dependence/ir";
+import type { Valuation } from "@x/domain";
 import type { Loop } from "@x/ir";
 import { LoopContext } from "./context";
+import { Hypotheses } from "./facts/hypotheses";
 import { Findings, isUnavoidable } from "./findings";
 import type { Places } from "./places";
 
@@ -47,6 +49,10 @@ function isFreed({ isBlocked, memory }: LoopJudgement): boolean {
   );
 }
 
+function hypothesesIn({ memory }: LoopJudgement): number {
+  return memory.dependences.filter(({ remedy }) => remedy?.kind === "hypothesis").length;
+}
+
 /** Whether a judgement that ignored memory already shows that the loop cannot run in parallel. */
 function isSettledWithoutMemory(
   { region, obstacles }: LoopModel,
@@ -67,7 +73,10 @@ function isSettledWithoutMemory(
 function mayNeedHeldBases({ region }: LoopModel, { isBlocked, memory }: LoopJudgement): boolean {
   const isComputed = ({ effect }: IrAccess): boolean =>
     effect !== undefined && heldBaseOf(region.facts.prepared, region.irLoop!, effect.pointer) !== undefined;
-  const stuck = memory.dependences.filter(({ remedy }) => remedy === undefined);
+  const stuck = memory.dependences.filter(
+    ({ remedy, source, sink }) =>
+      remedy === undefined || (remedy.kind === "hypothesis" && !source.base.equals(sink.base)),
+  );
   const open = [...stuck, ...memory.doubts];
   return (
     !isBlocked &&
@@ -83,18 +92,31 @@ export function conclude(
   loop: Loop,
   places: Places,
   { steps, exhaustive }: Effort,
+  prefersUnique: boolean,
 ): Conclusion {
   const attempt = (options: ModelOptions): Conclusion => {
     const context = new LoopContext(modelLoop(facts, loop, options), places);
     const findings = new Findings(context);
-    const judgement = judgeLoop(context.model, {
+    const { requirements } = findings;
+    const isRealistic = (source: IrAccess, sink: IrAccess, point: Valuation): boolean =>
+      findings.witnesses.ofMemory(source, sink, point) !== undefined;
+    const found = judgeLoop(context.model, {
       canState: context.checks.canState,
-      isRealistic: (source, sink, point) => findings.witnesses.ofMemory(source, sink, point) !== undefined,
+      isRealistic,
+      refine() {
+        requirements.hypotheses = new Hypotheses(context, prefersUnique);
+        return { nest: requirements.hypotheses.view.nest, hypotheses: requirements.hypotheses };
+      },
       showsCarried: (exits, scalars) =>
         !exhaustive &&
         (exits.some((exit) => isUnavoidable(findings.exit(exit))) ||
           scalars.some((scalar) => isUnavoidable(findings.scalar(scalar)))),
     });
+    const ofRows = requirements.hypotheses?.rowDependences(isRealistic) ?? [];
+    const judgement = {
+      ...found,
+      memory: { ...found.memory, dependences: [...ofRows, ...found.memory.dependences] },
+    };
     return { findings, judgement, skipsMemory: options.ignoresMemory === true };
   };
   const size = loop.blocks.reduce((count, block) => count + facts.effectsIn(block).length, 0);
@@ -104,5 +126,7 @@ export function conclude(
   const detailed = attempt({ steps, checksEntry: true });
   if (!mayNeedHeldBases(detailed.findings.context.model, detailed.judgement)) return detailed;
   const held = attempt({ steps, checksEntry: true, usesHeldBases: true });
-  return isFreed(held.judgement) ? { ...held, detailed } : detailed;
+  const isBetter =
+    !isFreed(detailed.judgement) || hypothesesIn(held.judgement) < hypothesesIn(detailed.judgement);
+  return isFreed(held.judgement) && isBetter ? { ...held, detailed } : detailed;
 }

@@ -52,15 +52,15 @@ export class Findings {
 
   memory(dependence: MemoryDependence<IrAccess>): Finding {
     const { source, sink, kind } = dependence;
-    const remedy = dependence.remedy && this.requirements.ofMemory(dependence.remedy);
+    const [remedy] = dependence.remedy ? this.requirements.ofMemory(dependence.remedy) : [];
     const witness = dependence.witness && this.witnesses.ofMemory(source, sink, dependence.witness);
     if (remedy === undefined && witness === undefined)
       return this.doubt({ source, sink, cause: "undecided" });
     return {
       through: "memory",
       kind: kind === "input" ? "flow" : kind,
-      source,
-      sink,
+      source: source.direct ?? source,
+      sink: sink.direct ?? sink,
       vectors: this.vectors(dependence.vectors, source, sink),
       witness: remedy === undefined ? this.#withOverrun(witness!, dependence) : witness,
       remedy,
@@ -75,7 +75,8 @@ export class Findings {
     return entryOf(this.#known, exit, () => this.#ofExit(exit));
   }
 
-  doubt(doubt: Doubt<IrAccess>): Reason {
+  doubt({ source, sink, cause, detail }: Doubt<IrAccess>): Reason {
+    const doubt = { source: source.direct ?? source, sink: sink.direct ?? sink, cause, detail };
     const { model, places } = this.context;
     const culprit = culpritOf(model.region, doubt);
     return { cause: "memory", doubt, culprit, position: places.at(culprit.instruction) };
@@ -109,7 +110,10 @@ export class Findings {
         : undefined;
     if (access === undefined) return witness;
     const position = places.at(access.instruction);
-    return { ...witness, assumes: [...witness.assumes, { kind: "overrun", access, position }] };
+    return {
+      ...witness,
+      assumes: [...witness.assumes, { kind: "overrun", access: access.direct ?? access, position }],
+    };
   }
 
   #ofScalar(dependence: ScalarDependence): Finding {

@@ -8,8 +8,10 @@ export type { OrderAnalysis, TransformationRequirement } from "./legality/ruling
 export { type Heading, MAX_LOOP_DEPTH, type OutlinedLoop } from "./outline";
 export type { Places, Position } from "./places";
 export type {
+  ArrayReference,
   Check,
   Dependence,
+  Fact,
   FunctionAnalysis,
   Induction,
   LoopAnalysis,
@@ -19,6 +21,7 @@ export type {
   Reduction,
   Requirement,
   ScalarStorage,
+  ScatteredStorage,
   Suggestion,
   Verdict,
 } from "./result";

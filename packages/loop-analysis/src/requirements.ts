@@ -1,9 +1,10 @@
 import { entryOf } from "@x/base";
-import type { Remedy, Separation, Update } from "@x/dependence";
+import type { Hypothesis, Remedy, Separation, Update } from "@x/dependence";
 import type { IrAccess, ScalarDependence } from "@x/dependence/ir";
 import type { Formula } from "@x/domain";
 import type { DebugType } from "@x/ir";
 import type { LoopContext } from "./context";
+import type { Hypotheses } from "./facts/hypotheses";
 import type { Check, Requirement, ScalarStorage } from "./result";
 import { GUESSED } from "./variables/globals";
 import { findSection } from "./variables/sections";
@@ -21,7 +22,9 @@ function suits({ operator, isUnsigned, reorders, bytes }: Update, type: DebugTyp
 
 /** Ties remedies to the source's variables. A remedy that the source could not apply is no requirement. */
 export class Requirements {
-  readonly #ofRemedies = new Map<Remedy<IrAccess>, Requirement | undefined>();
+  readonly #ofRemedies = new Map<Remedy<IrAccess>, readonly Requirement[]>();
+  /** Set once the loop is known to have only memory in its way. */
+  hypotheses: Hypotheses | undefined;
 
   constructor(readonly context: LoopContext) {}
 
@@ -30,8 +33,11 @@ export class Requirements {
     return onEntry && { kind: "check", condition, onEntry, separation };
   }
 
-  ofMemory(remedy: Remedy<IrAccess>): Requirement | undefined {
-    return entryOf(this.#ofRemedies, remedy, () => this.#ofMemory(remedy));
+  /** One requirement, or two facts, or none if the remedy cannot be applied. */
+  ofMemory(remedy: Remedy<IrAccess>): readonly Requirement[] {
+    return entryOf(this.#ofRemedies, remedy, () =>
+      remedy.kind === "hypothesis" ? this.hypotheses!.factsOf(remedy) : [this.#ofMemory(remedy) ?? []].flat(),
+    );
   }
 
   ofScalar(dependence: ScalarDependence, storage: ScalarStorage): Requirement | undefined {
@@ -53,17 +59,30 @@ export class Requirements {
     return update.operator === "+" && update.reorders && halves.every(({ phi }) => phi !== undefined);
   }
 
-  #ofMemory(remedy: Remedy<IrAccess>): Requirement | undefined {
+  #ofMemory(remedy: Exclude<Remedy<IrAccess>, Hypothesis>): Requirement | undefined {
     if (remedy.kind === "check") return this.check(remedy.condition, remedy.separation);
     const { model, atEntry } = this.context;
-    const { accesses } = remedy;
-    const section = findSection(model, atEntry, accesses, remedy.kind === "private" && !remedy.last);
-    if (section === undefined) return undefined;
-    const storage = { kind: "memory" as const, accesses, section };
-    if (remedy.kind === "private") return { kind: "private", last: remedy.last, storage };
+    const accesses = remedy.accesses.map((access) => access.direct ?? access);
+    const isScattered = remedy.kind === "reduction" && remedy.isScattered;
+    const hasOneBase = accesses.every(({ base }) => base.equals(accesses[0]!.base));
+    const section =
+      isScattered || !hasOneBase
+        ? undefined
+        : findSection(model, atEntry, accesses, remedy.kind === "private" && !remedy.last);
+    const storage = section && { kind: "memory" as const, accesses, section };
+    if (remedy.kind === "private") return storage && { kind: "private", last: remedy.last, storage };
     const { operator, reorders } = remedy;
-    return suits(remedy, section.type)
-      ? { kind: "reduction", operator, reorders, storage, type: section.type }
-      : undefined;
+    if (storage !== undefined && suits(remedy, storage.section.type))
+      return { kind: "reduction", operator, reorders, storage, type: storage.section.type };
+    const array = isScattered ? this.hypotheses?.arrayAt(remedy.accesses[0]!.base) : undefined;
+    return (
+      array && {
+        kind: "reduction",
+        operator,
+        reorders,
+        storage: { kind: "scattered", array, accesses },
+        type: undefined,
+      }
+    );
   }
 }

@@ -7,7 +7,7 @@ import type { LoopContext } from "./context";
 import type { OutlinedLoop } from "./outline";
 import type { Position } from "./places";
 import type { EntryCondition } from "./variables/entry-checks";
-import type { Holder } from "./variables/holder";
+import type { AccessPath, Holder } from "./variables/holder";
 import type { Section } from "./variables/sections";
 import type { Witness } from "./witness/types";
 
@@ -78,6 +78,14 @@ export interface MemoryStorage {
   readonly section: Section;
 }
 
+/** An array whose updated elements no section is known to hold. Each update must be atomic. */
+export interface ScatteredStorage {
+  readonly kind: "scattered";
+  readonly array: ArrayReference;
+  /** All the loop's accesses to the array: the load and the store of each update. */
+  readonly accesses: readonly IrAccess[];
+}
+
 /** A condition to test just before the loop. */
 export interface Check {
   readonly kind: "check";
@@ -95,7 +103,7 @@ export interface Reduction {
   readonly operator: ReductionOperator;
   /** Whether floating-point operations would be reordered. */
   readonly reorders: boolean;
-  readonly storage: ScalarStorage | MemoryStorage;
+  readonly storage: ScalarStorage | MemoryStorage | ScatteredStorage;
   /** As declared. */
   readonly type: DebugType | undefined;
 }
@@ -108,8 +116,32 @@ export interface PrivateCopy {
   readonly storage: ScalarStorage | MemoryStorage;
 }
 
+/** An array as a whole. */
+export interface ArrayReference {
+  readonly root: Holder;
+  /** Leads to one of its elements. Undefined for all that `root` points to, or is. */
+  readonly path: AccessPath | undefined;
+}
+
+/** Something about the contents of memory, in one run of the loop and for the elements that it uses. */
+export interface Fact {
+  readonly kind: "fact";
+  readonly fact: "distinct" | "rows" | "unique" | "increasing" | "range";
+  /** One, but for `distinct`, where the first shares no storage with the others. */
+  readonly arrays: readonly ArrayReference[];
+  /** The loop's accesses to them. */
+  readonly accesses: readonly IrAccess[];
+  /** For `range`, both included. */
+  readonly bounds: readonly [Polynomial, Polynomial] | undefined;
+  /**
+   * For a fact about an index array that can be tested at run time: the elements to test, along the one subscript whose
+   * length is not 1. They are safe to read just before the loop if it has at least one iteration.
+   */
+  readonly scan: Section | undefined;
+}
+
 /** What a `conditional` loop needs. */
-export type Requirement = Check | Reduction | PrivateCopy;
+export type Requirement = Check | Reduction | PrivateCopy | Fact;
 
 /** Two iterations, of which the source runs first and the sink depends on it. */
 export type Dependence<R = Requirement> = {

@@ -8,7 +8,8 @@ import { isTestedByExit } from "./variables/counters";
 
 function suggestRange({ model, loop }: LoopContext, { memory, scalars }: LoopJudgement): Suggestion[] {
   const { rewrite } = memory;
-  if (rewrite === undefined) return [];
+  if (rewrite === undefined || memory.dependences.some(({ remedy }) => remedy?.kind === "hypothesis"))
+    return [];
   if (rewrite.kind !== "split") return [rewrite];
   const counter = scalars.inductions.find(
     ({ value, local }) => isTestedByExit(loop, value) && value.type.kind === "int" && local !== undefined,
@@ -33,7 +34,8 @@ function suggestRestrict(context: LoopContext, { memory }: LoopJudgement): Sugge
     ...memory.doubts,
     ...memory.dependences.filter(({ remedy }) => remedy === undefined),
   ].filter((found) => !overlaps.includes(found));
-  if (overlaps.length === 0 || others.length > 0) return [];
+  const throughRows = overlaps.some(({ source, sink }) => source.isIndirect || sink.isIndirect);
+  if (overlaps.length === 0 || others.length > 0 || throughRows) return [];
   const separates = ({ origin }: IrAccess, other: IrAccess): boolean => {
     if (origin?.kind !== "argument") return false;
     const [object] = effects.objectsOf(origin);

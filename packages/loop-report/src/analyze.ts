@@ -2,25 +2,36 @@ import { Summaries } from "@x/effects";
 import type { Module } from "@x/ir";
 import { analyzeFunction, type FunctionAnalysis, isChosen, type ModuleOptions } from "@x/loop-analysis";
 import { nameOf } from "@x/loop-analysis/internal";
+import { type GrantOptions, Grants } from "./grants";
 import { describeLoop } from "./loop";
 import type { FunctionReport } from "./report";
 
 /** What to analyse, and how hard to try. */
-export type AnalyzeOptions = ModuleOptions;
+export interface AnalyzeOptions extends ModuleOptions, GrantOptions {}
 
 /** A function's results in the source's names. */
-export function describeFunction({ facts, loops }: FunctionAnalysis): FunctionReport {
+export function describeFunction({ facts, loops }: FunctionAnalysis, grants?: Grants): FunctionReport {
   const fn = facts.prepared.body.function;
   const name = nameOf(fn);
   const linkage = name === fn.name ? {} : { linkageName: fn.name };
-  return { name, ...linkage, target: fn.module.target.triple || null, loops: loops.map(describeLoop) };
+  return {
+    name,
+    ...linkage,
+    target: fn.module.target.triple || null,
+    loops: loops.map((loop) => describeLoop(loop, grants)),
+  };
 }
 
 /** A verdict for every loop of a module. Throws `InputError` if a function's body turns out to be malformed. */
 export function analyzeModule(module: Module, options: AnalyzeOptions = {}): FunctionReport[] {
-  const shared = { ...options, summaries: options.summaries ?? new Summaries() };
+  const grants = new Grants(options);
+  const shared = {
+    ...options,
+    prefersUnique: grants.prefersUnique,
+    summaries: options.summaries ?? new Summaries(),
+  };
   return module.functions.flatMap((fn) => {
-    const report = isChosen(fn, options) ? describeFunction(analyzeFunction(fn, shared)) : undefined;
+    const report = isChosen(fn, options) ? describeFunction(analyzeFunction(fn, shared), grants) : undefined;
     return report?.loops.length ? [report] : [];
   });
 }

@@ -2,6 +2,7 @@ import { abs, entryOf, type Polynomial } from "@x/base";
 import type { IrAccess, LoopModel } from "@x/dependence/ir";
 import type { DebugType } from "@x/ir";
 import type * as Analysis from "@x/loop-analysis";
+import { describeFact, printArray, type WrittenFact, writeFact } from "./facts";
 import { AccessNames } from "./names/accesses";
 import { printCheck } from "./names/checks";
 import { Names } from "./names/names";
@@ -27,7 +28,10 @@ export class Describer {
   readonly accesses: AccessNames;
   readonly #requirements = new Map<Analysis.Requirement, Requirement | undefined>();
 
-  constructor(readonly context: Analysis.LoopContext) {
+  constructor(
+    readonly context: Analysis.LoopContext,
+    readonly isGranted: (fact: WrittenFact) => boolean = () => false,
+  ) {
     this.model = context.model;
     this.places = context.places;
     this.inBody = new Names(context.inBody);
@@ -147,11 +151,17 @@ export class Describer {
       const expression = printCheck(this.atEntry, requirement.onEntry);
       return expression === undefined ? undefined : { kind: "check", expression };
     }
+    if (requirement.kind === "fact") {
+      const written = writeFact(requirement, this.inBody);
+      return written && describeFact(written, this.isGranted(written));
+    }
     const { storage } = requirement;
     const variable =
       storage.kind === "scalar"
         ? this.scalarName(storage)
-        : printSection(this.model, this.atEntry, storage.section);
+        : storage.kind === "scattered"
+          ? printArray(storage.array, this.inBody)
+          : printSection(this.model, this.atEntry, storage.section);
     if (variable === undefined) return undefined;
     const memory = storage.kind === "memory" && {
       memory: { bytes: storage.section.bytes?.toString() ?? null },
@@ -159,6 +169,14 @@ export class Describer {
     if (requirement.kind === "private")
       return { kind: "private", variable, last: requirement.last, ...memory };
     const { operator, reorders, type } = requirement;
-    return { kind: "reduction", operator, variable, reorders, ...memory, ...userTypeOf(type) };
+    return {
+      kind: "reduction",
+      operator,
+      variable,
+      reorders,
+      ...memory,
+      ...userTypeOf(type),
+      ...(storage.kind === "scattered" && { atomic: true }),
+    };
   }
 }

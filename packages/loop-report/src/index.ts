@@ -23,6 +23,15 @@ export type {
   TransformedNest,
 } from "./explain/types";
 export { isPairOf } from "./explain/working";
+export type { WrittenFact } from "./facts";
+export {
+  type CommentedFact,
+  FACT_KINDS,
+  type FactKind,
+  factsInComment,
+  type GrantOptions,
+  Grants,
+} from "./grants";
 export { type LoopModelReport, modelOfLoop } from "./legality/model";
 export { checkTransformations, planTransformations, type TransformationPlan } from "./legality/plan";
 export type { LegalityReport } from "./legality/report";
@@ -31,6 +40,7 @@ export type {
   Check,
   Content,
   Dependence,
+  Fact,
   FunctionReport,
   Induction,
   LoopReport,

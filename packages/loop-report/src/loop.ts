@@ -1,13 +1,20 @@
 import type { LoopAnalysis } from "@x/loop-analysis";
 import { Describer } from "./describer";
 import { distinct, sortOut } from "./findings";
+import { Grants } from "./grants";
 import { nameOfLocal } from "./names/path";
 import { describeReason } from "./reasons";
 import type { LoopReport, Requirement } from "./report";
 
+/** Undefined for a loop that is not analysed. */
+export function describerOf(loop: LoopAnalysis, grants: Grants): Describer | undefined {
+  const fn = loop.context?.model.region.facts.prepared.body.function;
+  return loop.context && new Describer(loop.context, (fact) => grants.isGranted(fact, loop, fn!));
+}
+
 /** One loop's result in the source's names. */
-export function describeLoop(loop: LoopAnalysis): LoopReport {
-  const describer = loop.context && new Describer(loop.context);
+export function describeLoop(loop: LoopAnalysis, grants: Grants = new Grants()): LoopReport {
+  const describer = describerOf(loop, grants);
   const required = loop.requires.map((requirement) => describer!.requirement(requirement));
   // A requirement that the user cannot read is of no use, and the report then promises nothing.
   const isWorded = !required.includes(undefined);

@@ -97,6 +97,8 @@ export interface Reduction {
   /** Present if the program defines its type. */
   readonly userType?: "enum" | "class";
   readonly memory?: Storage;
+  /** Present if `variable` is an array whose updated elements are not known, so that each update must be atomic. */
+  readonly atomic?: true;
 }
 
 /** Storage that each iteration writes before it reads. */
@@ -115,8 +117,23 @@ export interface Storage {
   readonly bytes: string | null;
 }
 
+/** Something about the contents of memory that could not be proved. */
+export interface Fact {
+  readonly kind: "fact";
+  /** Such as `unique(ids)` or `distinct(y, x, m->value)`. */
+  readonly fact: string;
+  /** The first array that it names. */
+  readonly variable: string;
+  /** Whether the user has granted it. */
+  readonly granted: boolean;
+  /** The comment that grants it, above the loop or its function. */
+  readonly comment: string;
+  /** The same in words. */
+  readonly meaning: string;
+}
+
 /** What a `conditional` loop needs. */
-export type Requirement = Check | Reduction | PrivateCopy;
+export type Requirement = Check | Reduction | PrivateCopy | Fact;
 
 /** An obstacle to a proof, and its place. */
 export interface Reason extends Position {

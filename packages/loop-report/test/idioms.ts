@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { carried, check, needs, parallel, reduction } from "./expectations";
+import { carried, check, fact, needs, parallel, reduction } from "./expectations";
 
 /** Parameters, body, and what each loop's report must hold. */
 export const idioms = {
@@ -79,7 +79,7 @@ export const idioms = {
   scatter: [
     "int *x, int n, int *restrict h",
     "for (int i = 0; i < n; i++) h[x[i]] = i;",
-    carried("output", { element: "h[0]", assumes: [] }),
+    needs(fact("unique(x)")),
   ],
   maximum: [
     "float *x, int n",
@@ -191,7 +191,7 @@ export const idioms = {
   row_pointers: [
     "int n, int **rows",
     "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) rows[i][j] = j;",
-    carried("output"),
+    needs(fact("rows(rows)")),
     needs(check(expect.stringContaining("rows[i]"))),
   ],
   in_place: [
@@ -207,7 +207,7 @@ export const idioms = {
   bound_in_a_bit_field: [
     "struct bits *restrict s, int *a, int *b",
     "for (int i = 0; i < s->n; i++) a[i] = b[i + 1];",
-    { requires: [], tripCount: expect.not.stringContaining("->x") },
+    { requires: [fact("distinct(a, b)")], tripCount: expect.not.stringContaining("->x") },
   ],
   bound_in_a_union: [
     "union either *restrict s, int *a, int *b",

@@ -71,7 +71,10 @@ test("a static member that may be private is in no check", async () => {
     void f(float *a, float *b) { for (int i = 0; i < C::size(); i++) a[i] = b[i + 1]; }`,
     options,
   );
-  expect(analyzeModule(module)[0].loops[0]).toMatchObject({ requires: [], tripCount: "max(C::n, 0)" });
+  expect(analyzeModule(module)[0].loops[0]).toMatchObject({
+    requires: [{ fact: "distinct(a, b)" }],
+    tripCount: "max(C::n, 0)",
+  });
 });
 
 test("a variable whose value mentions a lost pointer twice still stands for it", async () => {

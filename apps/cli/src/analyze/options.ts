@@ -1,4 +1,4 @@
-import type { Verdict } from "@x/loop-report";
+import type { FactKind, Verdict } from "@x/loop-report";
 import type { ProjectOptions } from "../input/options";
 
 /** In the order of their use to a reader. */
@@ -13,6 +13,7 @@ export interface AnalyzeOptions extends ProjectOptions {
   readonly diff?: boolean;
   readonly reorderFloats?: boolean;
   readonly minWork?: number;
+  readonly assume?: readonly FactKind[];
   readonly exhaustive?: boolean;
   readonly steps?: number;
 }

@@ -16,6 +16,7 @@ async function report(project: Project, options: AnalyzeOptions): Promise<void> 
   const analysis = await analyze(project, {
     // A patch must suit every instance of a loop, whichever were asked for.
     functions: options.diff ? undefined : options.function,
+    assume: options.assume,
     exhaustive: options.exhaustive,
     steps: options.steps,
   });

@@ -1,3 +1,4 @@
+import type { FactKind } from "@x/loop-report";
 import { type Command, InvalidArgumentError, Option } from "commander";
 
 /** How to turn C into IR. Every command that reads code takes these. */
@@ -47,4 +48,18 @@ export function wholeNumberFrom(least: number): (text: string) => number {
 /** For an option that may be repeated. */
 export function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
+}
+
+const FACT_KINDS: readonly FactKind[] = ["distinct", "rows", "unique", "increasing", "range"];
+
+/** `--assume`, for the commands that may require facts. */
+export function assumeOption(): Option {
+  return new Option(
+    "--assume <kinds>",
+    `grant all facts of these kinds, separated by commas: ${FACT_KINDS.join(", ")}`,
+  ).argParser((text: string, earlier: readonly FactKind[] = []): FactKind[] => {
+    const named = text.split(",").map((name) => FACT_KINDS.find((kind) => kind === name.trim()));
+    if (named.every((kind) => kind !== undefined)) return [...earlier, ...named];
+    throw new InvalidArgumentError(`The kinds of fact are ${FACT_KINDS.join(", ")}.`);
+  });
 }

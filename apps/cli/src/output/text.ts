@@ -131,6 +131,9 @@ function details(loop: AdvisedLoop, sources: SourceLines, colors: Colors): strin
   if (reasons.some(({ kind }) => kind === "skipped"))
     out.note("--exhaustive also examines its memory", colors.dim);
   for (const requirement of loop.requires) out.note(`needs ${describeRequirement(requirement)}`, color);
+  for (const need of loop.requires)
+    if (need.kind === "fact" && !need.granted)
+      out.note(`help: if it is true, put this above the loop: ${need.comment}`);
   if (loop.pragma !== null) out.note(loop.pragma, colors.green);
   else if (loop.private.length > 0 && loop.verdict !== "carried" && loop.verdict !== "unknown")
     out.note(`private: ${loop.private.join(", ")}`);

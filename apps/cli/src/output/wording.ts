@@ -8,7 +8,9 @@ export function describeRequirement(requirement: Requirement): string {
     case "check":
       return `the check ${requirement.expression}`;
     case "reduction":
-      return `a reduction (${requirement.operator}) on ${requirement.variable}${requirement.reorders ? ", which reorders floating-point operations" : ""}`;
+      return `${requirement.atomic ? "atomic updates" : "a reduction"} (${requirement.operator}) on ${requirement.variable}${requirement.reorders ? ", which reorders floating-point operations" : ""}`;
+    case "fact":
+      return `the fact ${requirement.fact}${requirement.granted ? ", which is granted" : ""}: ${requirement.meaning}`;
     case "private":
       return `a private copy of ${requirement.variable}${requirement.last ? ", and its last value" : ""}`;
   }

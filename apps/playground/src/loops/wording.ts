@@ -79,9 +79,15 @@ export function describeRequirement(requirement: Requirement): [before: string, 
       return ["the run-time check", requirement.expression, ""];
     case "reduction":
       return [
-        `a reduction (${requirement.operator}) on`,
+        `${requirement.atomic ? "atomic updates" : "a reduction"} (${requirement.operator}) on`,
         requirement.variable,
         requirement.reorders ? ", which reorders floating-point operations" : "",
+      ];
+    case "fact":
+      return [
+        requirement.granted ? "the granted fact" : "the fact",
+        requirement.fact,
+        `: ${requirement.meaning}`,
       ];
     case "private":
       return ["a private copy of", requirement.variable, requirement.last ? ", and its last value" : ""];

@@ -17,7 +17,7 @@ import {
 import type { Access, Nest, Region } from "../nest";
 
 /** The bytes of an access, without the rest. */
-export type Footprint = Pick<Access, "base" | "offset" | "bytes" | "rows">;
+export type Footprint = Pick<Access, "base" | "offset" | "bytes" | "rows" | "isIndirect">;
 
 /** Renames what changes in the region. In a question about two instances, the second has these variables. */
 export function second({ terms, loop }: Pick<Region, "terms" | "loop">): Rewrite {
@@ -49,17 +49,20 @@ export function countersOf(region: Pick<Region, "terms" | "loop">, loop: Scope):
   return [counter, second(region)(counter)];
 }
 
-function rewriteFootprint({ base, offset, bytes, rows }: Footprint, rewrite: Rewrite): Footprint {
+function rewriteFootprint({ base, offset, bytes, rows, isIndirect }: Footprint, rewrite: Rewrite): Footprint {
   return {
     base: rewrite(base),
     offset: rewrite(offset),
     bytes: bytes && rewrite(bytes),
     rows: rows?.map(rewrite),
+    isIndirect,
   };
 }
 
 /** When two ranges share a byte. */
 export function overlap(a: Footprint, b: Footprint): Formula {
+  if ((a.isIndirect || b.isIndirect) && !(a.base.equals(b.base) && a.rows?.length === b.rows?.length))
+    return TRUE;
   const sameRow = (a.rows ?? []).map((row, index) => equal(row, b.rows?.[index] ?? row));
   if (a.bytes === undefined || b.bytes === undefined) return all(...sameRow);
   const gap = a.offset.minus(b.offset).plus(a.base === b.base ? 0n : a.base.minus(b.base));
@@ -123,6 +126,7 @@ export function factsOf(access: Access): readonly Formula[] {
 export function factsOfPair(region: Region, a: Access, b: Access): Formula[] {
   const rename = second(region);
   const facts = factsOf(a).concat(factsOf(b).map((fact) => atSecond(region, fact)));
+  if (a.isIndirect || b.isIndirect) return facts;
   if (a.extent === b.extent && !a.isUncertain && !b.isUncertain && haveOneBase(region, a, b)) return facts;
   // A pointer that reaches into an object of known size must stay inside it.
   if (a.extent !== undefined && !b.isUncertain)

@@ -58,7 +58,9 @@ export function obscureVariables(region: Region, a: Access, b: Access): Variable
   const rename = second(region);
   const gap = a.base.plus(a.offset).minus(rename(b.base.plus(b.offset)));
   const sizes = [a.bytes, b.bytes].filter((bytes) => bytes !== undefined);
-  return region.terms.support([gap, ...sizes]).filter((variable) => region.isInput?.(variable) === false);
+  return region.terms
+    .support([gap, ...sizes, ...(a.rows ?? []), ...(b.rows ?? [])])
+    .filter((variable) => region.isInput?.(variable) === false);
 }
 
 /** That an access is where a reader expects it: after its base, and within its declared rows. */

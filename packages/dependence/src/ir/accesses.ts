@@ -16,6 +16,8 @@ export interface IrAccess extends Access {
   readonly tag: AliasTag | undefined;
   /** What `@x/effects` says of it. */
   readonly effect: MemoryAccess | undefined;
+  /** For one that is seen from the table that leads to it: the same access, seen from its own row. */
+  readonly direct?: IrAccess;
   /** The loop's only exit test reads these same bytes again after every write of the body. */
   readonly isReadLast: boolean;
 }

@@ -1,13 +1,22 @@
 import { FunctionStructure } from "@x/domain/ir";
 import { type Effect, FunctionEffects, ReachingWrites, type Summaries } from "@x/effects";
-import { type Block, type Instruction, type Loop, type Prepared, reversePostOrder, type Value } from "@x/ir";
+import {
+  type Block,
+  type GlobalVariable,
+  type Instruction,
+  intrinsicName,
+  type Loop,
+  type Prepared,
+  reversePostOrder,
+  type Value,
+} from "@x/ir";
 import { ScalarEvolution } from "@x/scev/ir";
 
 /** Operations on a pointer that give a pointer to the same object. */
 const DERIVING: ReadonlySet<string> = new Set(["getelementptr", "phi", "select", "bitcast"]);
 
-/** The slots through which clang converts a value for a call. They have no lifetime markers, and serve one expression. */
-const COERCION = /^([\w.]+\.)?coerce(\.i)*\d*$/;
+/** The slots through which clang passes a value to a call or back. They have no lifetime markers, and serve one expression. */
+const TEMPORARY = /^(([\w.]+\.)?coerce|indirect-arg-temp|byval-temp|agg\.tmp)\d*(\.i)*\d*$/;
 
 /** What is worked out once for a function, and shared by the analyses of its loops. */
 export class FunctionFacts {
@@ -65,16 +74,25 @@ export class FunctionFacts {
   /** Whether the pointer is the address of a local that is a new object in each iteration. */
   isFreshIn(pointer: Value, loop: Loop): boolean {
     if (pointer.kind !== "instruction" || pointer.op !== "alloca") return false;
-    const isTemporary = COERCION.test(pointer.name) && this.prepared.localOf(pointer)?.variable === undefined;
+    const isTemporary =
+      TEMPORARY.test(pointer.name) && this.prepared.localOf(pointer)?.variable === undefined;
     if (isTemporary && this.prepared.users(pointer).every(({ block }) => loop.contains(block))) return true;
     const lifetime = this.prepared.lifetimeLoop(pointer);
     return loop.contains(pointer.block) || (lifetime !== undefined && loop.containsLoop(lifetime));
   }
 
-  /** Whether the pointer is the address of a local that nothing outside the loop can read once the loop has run. */
+  /** Whether the pointer is the start of an object of which nothing outside the loop can read what the loop has left. */
   isDeadAfter(pointer: Value, loop: Loop): boolean {
-    if (pointer.kind !== "instruction" || pointer.op !== "alloca") return false;
-    if (this.effects.objectsOf(pointer).some((object) => this.effects.escapes(object))) return false;
+    if (pointer.kind === "global") return this.#isReadOnlyIn(pointer, loop);
+    const [object, other] = this.effects.objectsOf(pointer);
+    const isOwn = other === undefined && (object!.kind === "local" || object!.kind === "allocation");
+    if (
+      pointer.kind !== "instruction" ||
+      !isOwn ||
+      object!.value !== pointer ||
+      this.effects.escapes(object!)
+    )
+      return false;
     let outermost = loop;
     while (outermost.parent !== undefined) outermost = outermost.parent;
     const start =
@@ -90,6 +108,31 @@ export class FunctionFacts {
       }
     }
     return true;
+  }
+
+  /** Whether no other function can reach a `static` variable, and this one uses it only to load and store in the loop. */
+  #isReadOnlyIn(global: GlobalVariable, loop: Loop): boolean {
+    const { body } = this.prepared;
+    if (global.linkage !== "internal" && global.linkage !== "private") return false;
+    for (const user of body.function.module.mayMention(global)) if (user !== body.function) return false;
+    const derived = new Set<Value>();
+    const isAddress = (value: Value): boolean =>
+      value === global ||
+      derived.has(value) ||
+      (value.kind === "expression" && value.operands.some(isAddress)) ||
+      (value.kind === "aggregate" && value.elements.some(isAddress));
+    const instructions = this.blocksOf(undefined).flatMap((block) => block.instructions);
+    for (const user of instructions)
+      if ((user.op === "getelementptr" || user.op === "bitcast") && isAddress(user.operands[0]))
+        derived.add(user);
+    return instructions.every((user) => {
+      if (derived.has(user) || !user.operands.some(isAddress)) return true;
+      if (user.op === "store") return !isAddress(user.operands[1]);
+      return (
+        loop.contains(user.block) &&
+        (user.op === "load" || /^mem(set|cpy|move)$/.test(intrinsicName(user) ?? ""))
+      );
+    });
   }
 }
 

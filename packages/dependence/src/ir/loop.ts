@@ -4,6 +4,7 @@ import type { Obstacle } from "@x/effects";
 import { type Instruction, type Loop, phisOf } from "@x/ir";
 import { judgeMemory, type MemoryJudgement } from "../judge";
 import type { Nest } from "../nest";
+import type { HypothesisSource } from "../remedies/hypotheses";
 import type { IrAccess } from "./accesses";
 import { type DataExit, exitConditions, findDataExits } from "./exits";
 import { Repetition } from "./first-steps";
@@ -39,6 +40,8 @@ export interface CallerKnowledge {
   canState?(subject: Formula | Polynomial): boolean;
   /** Rejects a witness that no real input gives. */
   isRealistic?(source: IrAccess, sink: IrAccess, witness: Valuation): boolean;
+  /** For a loop that only memory can keep sequential: a finer view of its accesses, and what may be assumed of them. */
+  refine?(): { readonly nest: Nest<IrAccess>; readonly hypotheses: HypothesisSource<IrAccess> };
   /** Whether these show that the loop is carried. If so, its memory is searched for dependences but not for doubts. */
   showsCarried?(exits: readonly DataExit[], scalars: readonly ScalarDependence[]): boolean;
 }
@@ -89,7 +92,7 @@ export function modelLoop(facts: FunctionFacts, loop: Loop, options: ModelOption
 /** Finds the dependences that a loop carries through scalars, exits and memory. */
 export function judgeLoop(
   { region, nest, obstacles }: LoopModel,
-  { canState, isRealistic, showsCarried }: CallerKnowledge = {},
+  { canState, isRealistic, showsCarried, refine }: CallerKnowledge = {},
 ): LoopJudgement {
   const repetition = new Repetition(region, nest);
   const scalars = judgeScalars(repetition);
@@ -99,9 +102,10 @@ export function judgeLoop(
     exits.length > 0 ||
     scalars.dependences.some(({ remedy }) => remedy === undefined);
   const isCarried = isBlocked && showsCarried?.(exits, scalars.dependences);
+  const refined = isBlocked ? undefined : refine?.();
   const memory = judgeMemory(
-    { ...nest, canState },
-    { prover: region.prover, isBlocked, isCarried, isRealistic },
+    { ...(refined?.nest ?? nest), canState },
+    { prover: region.prover, isBlocked, isCarried, isRealistic, hypotheses: refined?.hypotheses },
   );
   const checks = [...region.presumed, ...memory.checks];
   return { scalars, exits, isBlocked, memory: region.presumed.length === 0 ? memory : { ...memory, checks } };

@@ -4,6 +4,7 @@ import {
   conjuncts,
   type Domain,
   equal,
+  FALSE,
   type Formula,
   generalize,
   intersect,
@@ -80,6 +81,17 @@ export class CheckFinder {
     const check = this.#find(conflict);
     if (check !== undefined) this.#covered.add(conflict.pairs);
     return check;
+  }
+
+  /** A check that leaves no instance of the access in `bad`, although the loop is long and some instance is `good`. */
+  excluding(bad: Domain, access: Access, good: Formula): RunTimeCheck<never> | undefined {
+    this.#limited ??= this.prover.limitedTo(STEPS_FOR_PROJECTION);
+    if (good === FALSE || this.#limited.budget.exhausted) return undefined;
+    const run = all(this.feasible.ordinaryRun(access, access, this.feasible.longest), good);
+    const condition = this.#exclude(this.#limited, bad, run);
+    return condition === undefined || this.nest.canState?.(condition) === false
+      ? undefined
+      : { kind: "check", condition };
   }
 
   #find(conflict: Conflict): RunTimeCheck<never> | undefined {

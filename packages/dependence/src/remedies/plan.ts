@@ -1,15 +1,27 @@
-import { entryOf, type Polynomial } from "@x/base";
+import { entryOf, once, Polynomial } from "@x/base";
 import { all, any, conjuncts, equal, type Formula, type Prover } from "@x/domain";
 import { findCandidates } from "../conflicts";
-import type { Access, Nest } from "../nest";
+import { type Access, elementKey, moves, type Nest } from "../nest";
 import type { Conflict } from "../pairs";
 import { CheckFinder, type RunTimeCheck } from "./checks";
+import type { Hypothesis, HypothesisSource } from "./hypotheses";
 import { type PrivateStorage, privatize } from "./private";
 import { areApart, Spans, STEPS_TO_SHORTEN } from "./ranges";
-import { findReduction, isBetweenUpdates, type MemoryReduction } from "./reduction";
+import { findReduction, findScatter, isBetweenUpdates, type MemoryReduction } from "./reduction";
 
 /** What removes a conflict in memory. */
-export type Remedy<A extends Access = Access> = RunTimeCheck<A> | MemoryReduction<A> | PrivateStorage<A>;
+export type Remedy<A extends Access = Access> =
+  RunTimeCheck<A> | MemoryReduction<A> | PrivateStorage<A> | Hypothesis;
+
+/** The checks without which a remedy does not work. */
+export function checksOf<A extends Access>(remedy: Remedy<A>): readonly RunTimeCheck<A>[] {
+  return remedy.kind === "check" ? [remedy] : remedy.kind === "hypothesis" ? [] : remedy.checks;
+}
+
+/** The slot of its table through which an access goes. */
+function slotOf<A extends Access>(access: A): A {
+  return { ...access, offset: access.rows![0]!, bytes: Polynomial.of(access.slotBytes!), rows: undefined };
+}
 
 /** Chooses remedies for the conflicts of one loop. */
 export class Planner<A extends Access> {
@@ -23,6 +35,8 @@ export class Planner<A extends Access> {
   constructor(
     readonly nest: Nest<A>,
     readonly prover: Prover,
+    /** Given if the loop is worth the costlier remedies too. */
+    readonly hypotheses?: HypothesisSource<A>,
   ) {
     this.checks = new CheckFinder(nest, prover);
     this.spans = new Spans(nest, prover);
@@ -40,33 +54,41 @@ export class Planner<A extends Access> {
     const { base } = conflicts[0]!.source;
     const remedies = new Map<Conflict<A>, Remedy<A>>();
     const accesses = nest.accesses.filter((access) => access.base.equals(base));
-    const storage = privatize(nest, prover, accesses);
     // Copies are not asked for on account of a conflict that may not exist.
     const isReal = conflicts.some(({ isUndecided }) => !isUndecided);
-    const copy =
-      isReal && storage !== undefined && (!storage.last || this.spans.of(accesses)?.provided === all())
-        ? storage
-        : undefined;
+    const copyWith = (finder: CheckFinder | undefined): PrivateStorage<A> | undefined => {
+      const storage = isReal ? privatize(nest, prover, accesses, finder) : undefined;
+      return storage?.last && this.spans.of(accesses)?.provided !== all() ? undefined : storage;
+    };
+    const copy = copyWith(undefined);
+    const checkedCopy = once(() => this.hypotheses && copyWith(this.checks));
     const reductions: MemoryReduction<A>[] = [];
     const reduce = (conflict: Conflict<A>): Remedy<A> | undefined => {
+      if (!isReal || !isBetweenUpdates(conflict)) return undefined;
       const reduction =
-        isReal && isBetweenUpdates(conflict) ? findReduction(nest, this, conflict, conflicts) : undefined;
+        findReduction(nest, this, conflict, conflicts) ?? (this.hypotheses && findScatter(nest, conflict));
       if (reduction !== undefined) reductions.push(reduction);
       return reduction;
     };
     for (const conflict of conflicts) {
       const { source, sink } = conflict;
-      const isFixed = source.offset.equals(sink.offset) && !nest.terms.variesIn(source.offset, nest.loop);
+      const isFixed = elementKey(source) === elementKey(sink) && !moves(nest, source);
       const known = earlier?.get(conflict);
+      // Repeats in an index array are the very point of a scatter that accumulates, so a reduction is tried first.
       const remedy =
-        (known?.kind === "check" ? known : undefined) ??
+        (known?.kind === "check" || known?.kind === "hypothesis" ? known : undefined) ??
         copy ??
         reductions.find(({ accesses }) => accesses.includes(source) && accesses.includes(sink)) ??
         (isFixed ? undefined : this.checks.checkFor(conflict)) ??
-        reduce(conflict);
+        this.hypotheses?.forSubscripts(conflict, prover, false) ??
+        reduce(conflict) ??
+        this.hypotheses?.forSubscripts(conflict, prover, true) ??
+        checkedCopy();
       if (remedy === undefined) break;
+      if ("accesses" in remedy) this.#copied.add(`${base}`);
+      // A copy of the whole array makes the remedies so far unnecessary.
+      if (remedy.kind === "private") return new Map(conflicts.map((each) => [each, remedy]));
       remedies.set(conflict, remedy);
-      if (remedy.kind !== "check") this.#copied.add(`${base}`);
     }
     return remedies;
   }
@@ -94,7 +116,12 @@ export class Planner<A extends Access> {
     const [these, those] = [true, false].map((side) =>
       involved.filter(({ base }) => base.equals(involved[0]!.base) === side),
     ) as [A[], A[]];
-    const [ours, theirs] = those.length === 0 ? [] : [this.spans.rangeOf(these), this.spans.rangeOf(those)];
+    const depth = involved[0]!.rows?.length;
+    const goThroughSlots = involved.every(
+      ({ slotBytes, rows }) => slotBytes !== undefined && rows!.length === depth,
+    );
+    const rangeOf = (accesses: A[]) => this.spans.rangeOf(goThroughSlots ? accesses.map(slotOf) : accesses);
+    const [ours, theirs] = those.length === 0 ? [] : [rangeOf(these), rangeOf(those)];
     if (ours === undefined || theirs === undefined) return undefined;
     const apart = areApart(ours, theirs);
     const bases = [these[0]!.base, those[0]!.base] as const;
@@ -105,7 +132,7 @@ export class Planner<A extends Access> {
     const areTied = bases.every((base) => bounding.includes(`${base}`));
     if (areTied && !this.prover.admits(this.checks.feasible.ordinaryRun(these[0]!, those[0]!, 2n), apart))
       return undefined;
-    const mayCoincide = this.#worksInPlace(...bases);
+    const mayCoincide = this.#worksInPlace(...bases, depth);
     const condition = mayCoincide ? any(apart, equal(...bases)) : apart;
     return nest.canState?.(condition) === false
       ? undefined
@@ -136,14 +163,16 @@ export class Planner<A extends Access> {
   }
 
   /** Whether the two pointers may also be equal, as in `a[i] = f(a[i])`. */
-  #worksInPlace(first: Polynomial, other: Polynomial): boolean {
+  #worksInPlace(first: Polynomial, other: Polynomial, depth: number | undefined): boolean {
     const { nest } = this;
-    const own = nest.accesses.filter(({ base }) => base.equals(first) || base.equals(other));
-    const isPlain = ({ base, offset, isAssumedStable, extent }: Access): boolean =>
-      nest.terms.variesIn(offset, nest.loop) &&
-      !isAssumedStable &&
-      extent === undefined &&
-      !this.#copied.has(`${base}`);
+    const both = nest.accesses.filter(({ base }) => base.equals(first) || base.equals(other));
+    const own = both.filter(({ rows }) => rows?.length === depth);
+    if (both.some((access) => access.kind === "write" && !own.includes(access))) return false;
+    const isPlain = (access: Access): boolean =>
+      moves(nest, access) &&
+      !access.isAssumedStable &&
+      access.extent === undefined &&
+      !this.#copied.has(`${access.base}`);
     if (!own.every(isPlain)) return false;
     const accesses: Access[] = own.map((access) => ({
       ...access,

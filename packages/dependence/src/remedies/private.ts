@@ -1,19 +1,23 @@
-import { Polynomial } from "@x/base";
+import { floorDiv, Polynomial } from "@x/base";
 import {
   all,
   any,
   atLeast,
   type Formula,
+  intersect,
   isErratic,
   less,
   mapForms,
+  not,
   type Prover,
   rewriteDomain,
   type Scope,
+  type Terms,
   TRUE,
 } from "@x/domain";
 import { second } from "../exact/conflict";
 import { type Access, commonLoops, loopsBetween, type Nest } from "../nest";
+import type { CheckFinder, RunTimeCheck } from "./checks";
 
 /** Storage that each iteration writes before it reads, so that each can have its own. */
 export interface PrivateStorage<A extends Access = Access> {
@@ -21,16 +25,23 @@ export interface PrivateStorage<A extends Access = Access> {
   readonly accesses: readonly A[];
   /** Whether the last iteration's copy must be kept. That copy then holds all that any iteration wrote. */
   readonly last: boolean;
+  /** Needed for every read to be covered. */
+  readonly checks: readonly RunTimeCheck<never>[];
 }
 
 /** Arrays with more writes than this are not examined. */
 const MAX_WRITES = 48;
 
-/** Precondition: these are all the nest's accesses to one base, and it doesn't change in the loop. */
+/**
+ * Array privatisation (Tu and Padua, 1993): no read is upwards exposed.
+ * Precondition: these are all the nest's accesses to one base, and it doesn't change in the loop.
+ * @param finder Given if a check may rule out the inputs on which a read is not covered, as in a loop that is too short.
+ */
 export function privatize<A extends Access>(
   nest: Nest<A>,
   prover: Prover,
   accesses: readonly A[],
+  finder?: CheckFinder,
 ): PrivateStorage<A> | undefined {
   const writes = accesses.filter(({ kind }) => kind === "write");
   if (
@@ -41,14 +52,21 @@ export function privatize<A extends Access>(
   const sure = writes.filter(
     (write) => !write.isUncertain && !write.hasLooseDomain && write.domain.prefixes.length === 0,
   );
-  const last = !accesses.every(({ isDeadAfter }) => isDeadAfter);
   if (accesses.some(({ isInExitTest }) => isInExitTest)) return undefined;
-  const isCovered = (read: Access): boolean =>
-    prover.proves(any(...sure.flatMap((write) => earlierCovers(nest, write, read))), read.domain);
-  if (!accesses.every((access) => access.kind === "write" || isCovered(access))) return undefined;
+  const checks: RunTimeCheck<never>[] = [];
+  for (const read of accesses.filter(({ kind }) => kind === "read")) {
+    const covers = sure.flatMap((write) => earlierCovers(nest, write, read));
+    const informed = prover.given(...checks.map(({ condition }) => condition));
+    if (covers.some((cover) => cover === TRUE) || informed.proves(any(...covers), read.domain)) continue;
+    const check = finder?.excluding(intersect(read.domain, not(any(...covers))), read, any(...covers));
+    if (check === undefined) return undefined;
+    checks.push(check);
+  }
+  // A later run of the loop that fails the checks may read what this one leaves.
+  const last = checks.length > 0 || !accesses.every(({ isDeadAfter }) => isDeadAfter);
   if (last && !writes.every((write) => isRewrittenByEveryIteration(nest, prover, write, sure)))
     return undefined;
-  return { kind: "private", accesses, last };
+  return { kind: "private", accesses, last, checks };
 }
 
 /** Whether any other iteration surely writes the bytes of this write too. */
@@ -82,6 +100,17 @@ function earlierCovers(nest: Nest, write: Access, read: Access): Formula[] {
   return covers;
 }
 
+/** How many strides fit in an offset. Its constant may span several rows, and so may a counter that runs over all of them. */
+function divide(terms: Terms, offset: Polynomial, stride: Polynomial): Polynomial {
+  const size = stride.constant;
+  const { quotient, remainder } = offset
+    .minus(size === undefined ? 0n : offset.constantTerm)
+    .dividedBy(stride);
+  if (size === undefined) return quotient;
+  if (size > 0n && remainder.degree > 0) return terms.floor(offset, size);
+  return quotient.plus(floorDiv(offset.constantTerm, size));
+}
+
 /**
  * That some instance of `write` covers the target. The counters of the `free` loops are guessed, by dividing the
  * target's offset by their strides, largest first. A wrong guess only makes the condition false.
@@ -108,7 +137,7 @@ function covering(
   const guesses = new Map<string, Polynomial>();
   let rest = target.offset.minus(start);
   for (const { counter, stride } of strides.sort((a, b) => (size(a) < size(b) ? 1 : -1))) {
-    const guess = stride.isZero ? stride : rest.dividedBy(stride).quotient;
+    const guess = stride.isZero ? stride : divide(terms, rest, stride);
     guesses.set(counter, guess);
     rest = rest.minus(guess.times(stride));
   }

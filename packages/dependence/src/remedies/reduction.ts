@@ -1,6 +1,6 @@
 import { FALSE, type Prover, TRUE, where } from "@x/domain";
 import { collisions, factsOfPair } from "../exact/conflict";
-import type { Access, Nest, Update } from "../nest";
+import { type Access, elementKey, moves, type Nest, type Update } from "../nest";
 import type { Conflict } from "../pairs";
 import type { CheckFinder, RunTimeCheck } from "./checks";
 import type { Spans } from "./ranges";
@@ -9,12 +9,19 @@ import type { Spans } from "./ranges";
 export interface MemoryReduction<A extends Access = Access> extends Update {
   readonly kind: "reduction";
   readonly accesses: readonly A[];
+  /** No section is known to hold the elements, so each update must be atomic. All accesses to the array are among them. */
+  readonly isScattered?: boolean;
   /** Needed for the other accesses to stay clear of it. */
   readonly checks: readonly RunTimeCheck<never>[];
 }
 
 /** Accesses of one array up to which each element is a reduction of its own. */
 const MAX_SEPARATE = 32;
+
+/** The accesses to the same array. Those with other numbers of rows go to its tables. */
+function peersOf<A extends Access>({ accesses }: Nest<A>, model: A): A[] {
+  return accesses.filter(({ base, rows }) => base.equals(model.base) && rows?.length === model.rows?.length);
+}
 
 /** Whether both ends of a conflict accumulate in the same way into whole elements of one array. */
 export function isBetweenUpdates({ source, sink }: Pick<Conflict, "source" | "sink">): boolean {
@@ -42,24 +49,24 @@ export function findReduction<A extends Access>(
 ): MemoryReduction<A> | undefined {
   const { terms, loop } = nest;
   const model = first.source;
-  const peers = nest.accesses.filter(({ base }) => base.equals(model.base));
+  const peers = peersOf(nest, model);
   // Where all of an array's many accesses are such updates, one section serves them all.
   const isOneSection =
     peers.length > MAX_SEPARATE && peers.every((sink) => isBetweenUpdates({ source: model, sink }));
-  const offsets = new Set((isOneSection ? peers : [model]).map(({ offset }) => `${offset}`));
+  const offsets = new Set((isOneSection ? peers : [model]).map(elementKey));
   for (const offset of isOneSection ? [] : offsets) {
     for (const conflict of conflicts) {
-      const ends = [`${conflict.source.offset}`, `${conflict.sink.offset}`];
+      const ends = [conflict.source, conflict.sink].map(elementKey);
       if (ends.includes(offset) && isBetweenUpdates(conflict)) for (const end of ends) offsets.add(end);
     }
   }
   const accesses = peers.filter(
-    (sink) => offsets.has(`${sink.offset}`) && isBetweenUpdates({ source: model, sink }),
+    (sink) => offsets.has(elementKey(sink)) && isBetweenUpdates({ source: model, sink }),
   );
   if (!accesses.includes(first.sink)) return undefined;
 
   // A thread's copy is one stretch of memory, so the others must avoid all of it and not just the updated elements.
-  const isElement = offsets.size === 1 && !terms.variesIn(model.offset, loop);
+  const isElement = offsets.size === 1 && !moves(nest, model);
   const span = isElement ? undefined : tools.spans.of(accesses);
   if (!isElement && span === undefined) return undefined;
   const checks: RunTimeCheck<never>[] =
@@ -88,4 +95,15 @@ export function findReduction<A extends Access>(
     checks.push(check);
   }
   return { kind: "reduction", ...model.update!, accesses, checks };
+}
+
+/** The reduction over a whole array, if the loop does nothing to it but update its elements in one way. */
+export function findScatter<A extends Access>(
+  nest: Nest<A>,
+  { source }: Conflict<A>,
+): MemoryReduction<A> | undefined {
+  const accesses = peersOf(nest, source);
+  return accesses.every((sink) => isBetweenUpdates({ source, sink }))
+    ? { kind: "reduction", ...source.update!, accesses, checks: [], isScattered: true }
+    : undefined;
 }

@@ -1,16 +1,19 @@
 import type { Diagnostic } from "@x/base";
-import { analyzeModule, type FunctionReport } from "@x/loop-report";
+import { analyzeModule, type FactKind, type FunctionReport } from "@x/loop-report";
 import { type AdvisedFunction, advise } from "@x/openmp";
 import { isNamed } from "../names";
 import { toDiagnostic } from "../to-diagnostic";
 import type { LoadedUnit } from "../unit";
 import { withPaths } from "../with-paths";
 import { isolatingFailures, releasingBodies } from "./functions";
+import { grantsOf } from "./grants";
 
 /** What to analyse, and how hard to try. */
 export interface AnalysisSettings {
   /** Only the functions of these names, in system headers too. */
   readonly functions?: readonly string[];
+  /** Kinds of fact that are granted everywhere. */
+  readonly assume?: readonly FactKind[];
   /** Examine memory in full in loops that something else already keeps sequential. */
   readonly exhaustive?: boolean;
   /** The solver's budget for each loop. */
@@ -29,10 +32,17 @@ export async function analyzeUnit(loaded: LoadedUnit, settings: AnalysisSettings
   const { functions: names, steps } = settings;
   // Clauses may excuse what keeps a loop sequential, and then its memory matters.
   const exhaustive = settings.exhaustive ?? compiled?.lines.some(({ text }) => text.includes("pragma omp"));
+  const grants = await grantsOf(loaded, settings.assume);
   const errors: Diagnostic[] = [];
   const functions = isolatingFailures(
     (only) =>
-      analyzeModule(module, { file: unit.name, steps, exhaustive, only: releasingBodies(module, only) }),
+      analyzeModule(module, {
+        ...grants,
+        file: unit.name,
+        steps,
+        exhaustive,
+        only: releasingBodies(module, only),
+      }),
     (fn) => {
       loaded.throwIfCancelled();
       return names === undefined ? loaded.isWanted(fn.file) : names.some((name) => isNamed(name, fn));

@@ -80,10 +80,10 @@ export function findSection(
   mayBeWhole: boolean,
 ): Section | undefined {
   const { terms, prover } = model.region;
+  // Every read of a private copy or a reduction is of bytes that are written too.
+  const writes = candidates.filter(({ kind }) => kind === "write");
   const accesses =
-    candidates.length > MAX_SCREENED
-      ? candidates
-      : candidates.filter(({ domain }) => !prover.excludes(domain));
+    writes.length > MAX_SCREENED ? writes : writes.filter(({ domain }) => !prover.excludes(domain));
   if (accesses.length === 0) return undefined;
   const { base, extent, bytes } = accesses[0]!;
   const root = base.degree === 1 ? values.holderOf(terms.get(base.variables()[0]!)) : undefined;

@@ -81,9 +81,9 @@ export class WitnessFinder {
     const sameBytes = (): Domain =>
       intersect(
         startsIteration ? passes : TRUE,
-        ...ends.flatMap(({ access: { domain, base, offset, bytes }, instance }) => [
+        ...ends.flatMap(({ access: { domain, base, offset, bytes, rows = [] }, instance }) => [
           rewriteDomain(domain, instance.rename),
-          ...(isOneBase ? [offset, bytes!] : [base, offset, bytes!])
+          ...(isOneBase ? [...rows, offset, bytes!] : [base, offset, bytes!])
             .map(instance.rename)
             .map((part) => equal(part, found.of(part))),
         ]),
@@ -92,7 +92,7 @@ export class WitnessFinder {
       if (startsIteration) each.condition(nest.body.condition, this.#sink);
       for (const { access, instance } of ends) {
         each.domain(access.domain, instance);
-        each.value(access.offset, instance);
+        for (const part of [...(access.rows ?? []), access.offset]) each.value(part, instance);
         each.value(access.bytes!, instance);
         each.base(access.base, instance);
       }
@@ -107,7 +107,12 @@ export class WitnessFinder {
     const overlaps = ({ base }: Content): boolean =>
       inputs.pointers.some((each) => [each.pointer, each.base].map(identityOf).includes(identityOf(base)));
     if (!isOneBase && inputs.memory.some(overlaps)) return undefined;
-    const path = this.values.path(source.base, source.offset, elementAt(source), () => true);
+    const path = this.values.path(
+      (source.direct ?? source).base,
+      source.offset,
+      elementAt(source),
+      () => true,
+    );
     const element = path === undefined ? values.of(source.offset) : pathAt(path, values);
     return this.#finish(relevance, inputs, source.instruction.block, sink.instruction.block, element, 0n);
   }

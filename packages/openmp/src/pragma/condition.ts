@@ -22,7 +22,7 @@ export function flawOfIfClause(
   condition: string,
 ): string | undefined {
   for (const need of loop.requires) {
-    if (need.kind !== "check" && need.memory !== undefined)
+    if ("memory" in need && need.memory !== undefined)
       return `it would still redirect ${need.variable} to a copy`;
   }
   const tested = wordsOf(condition);

@@ -15,7 +15,13 @@ export function refusal(kind: Advice["kind"], message: string): Proposal {
 }
 
 /** The pragma for a `parallel` or `conditional` loop whose `for` is the token `start`. */
-export function writePragma(code: Code, start: number, loop: LoopReport): Proposal {
+export function writePragma(code: Code, start: number, found: LoopReport): Proposal {
+  if (found.requires.some((need) => need.kind === "fact" && !need.granted))
+    return { pragma: null, advice: [] };
+  const scatter = found.requires.find((need) => need.kind === "reduction" && need.atomic);
+  if (scatter?.kind === "reduction")
+    return refusal("rewrite", `put \`#pragma omp atomic\` before each update of ${scatter.variable}`);
+  const loop = { ...found, requires: found.requires.filter(({ kind }) => kind !== "fact") };
   const statement = forLoopAt(code, start);
   const obstacle = problemWithSurroundings(code, statement);
   if (obstacle !== undefined) return obstacle;

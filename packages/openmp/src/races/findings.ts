@@ -31,7 +31,7 @@ export function findingsOf(loop: LoopReport, rules: Rules, isInnermost: boolean)
   const checksHold =
     loop.verdict === "conditional" &&
     loop.requires.every((need) => need.kind !== "check" || rules.schedule.guarantees(need.expression));
-  const copies = loop.requires.filter((need) => need.kind !== "check");
+  const copies = loop.requires.filter((need) => need.kind === "private" || need.kind === "reduction");
   const remedied = new Set(
     loop.dependences.flatMap(({ remedy }) => (remedy && remedy.kind !== "check" ? remedy.variable : [])),
   );
@@ -202,7 +202,7 @@ function checkDependence(dependence: Dependence, loop: LoopReport, rules: Rules)
   const variable = rootOf(array);
   const sharing = rules.sharing(variable);
   if (kind === "scalar" && rules.counters.includes(variable)) return undefined;
-  if (remedy !== undefined && remedy.kind !== "check") {
+  if (remedy?.kind === "private" || (remedy?.kind === "reduction" && !remedy.atomic)) {
     const isWhole =
       remedy.memory === undefined || rootOf(remedy.variable) === remedy.variable || rules.isArray(variable);
     const isListed = sharing.kind === "reduction" && remedy.kind === "reduction";
@@ -251,7 +251,7 @@ function conflict(dependence: Dependence, array: string, loop: LoopReport, rules
   if (unmet !== undefined) return report("note", `${message}, on an input where ${unmet} is false`);
   const doubt = rules.schedule.doubt(dependence, loop);
   if (doubt !== undefined) return report("note", `${message}, but ${doubt}`);
-  const clause = remedy && clauseFor(remedy);
+  const clause = remedy && remedy.kind !== "fact" ? clauseFor(remedy) : undefined;
   return clause === undefined
     ? report("conflict", message)
     : report("clause", `${message}: add ${clause}`, clause);

@@ -1,8 +1,9 @@
-import type { Binding, IrFunction, Loop, TracedAccess } from "@x/ir";
+import type { Binding, IrFunction, Loop, Memory, TracedAccess } from "@x/ir";
 import { evaluate, type Scope, sizeOf, UndefinedEvaluation } from "../checks/evaluate";
 import { InvalidExpression, parseExpression } from "../checks/parse";
 import type { LoopClaim, SiteClaim } from "./claims";
 import { distancesOf } from "./conflicts";
+import { type FactTest, testOfFact } from "./facts";
 import { describeInput, type Input, sampleInputs } from "./inputs";
 import { isCarried, type Observation, type ObservedRun, TraceOracle } from "./observe";
 import { isLoopOf, replayWitness } from "./replay";
@@ -28,7 +29,7 @@ export interface LoopAudit {
   conflict: string | undefined;
   /** Runs of the loop within calls that were defined. */
   runs: number;
-  /** How many of those passed its checks, and how many failed them. */
+  /** How many of those passed its checks and facts, and how many failed them. */
   readonly checks: { held: number; failed: number; heldWhenOrdinary: boolean };
   readonly witnesses: { confirmed: number; skipping: number; undefined: number; open: number };
 }
@@ -53,6 +54,7 @@ interface Expectation {
   readonly audit: LoopAudit;
   readonly faults: Fault[];
   readonly holds: boolean;
+  readonly facts: readonly FactTest[];
   readonly grants: readonly Grant[];
   readonly trips: bigint | undefined;
 }
@@ -96,18 +98,23 @@ export function auditFunction(
         const audit = loops.find(({ claim }) => isLoopOf(claim, loop));
         if (!visible.has(loop)) visible.set(loop, visibleBefore(loop, declarations));
         const scope = (exact: boolean) => scopeIn(activation, memory, visible.get(loop)!, exact);
-        if (audit) expectations.set(observed, expect(audit, scope(false), scope(true)));
+        if (audit) expectations.set(observed, expect(audit, scope(false), scope(true), memory));
       },
     });
     if (observation.outcome.kind !== "returned") continue;
     definedCalls++;
-    for (const [observed, expectation] of expectations) compare(observed, expectation, observation, input);
+    const untrue = new Set<LoopAudit>();
+    for (const [observed, expectation] of expectations) {
+      const areFactsTrue = expectation.facts.every((isTrue) => isTrue(observed, observation));
+      if (!areFactsTrue) untrue.add(expectation.audit);
+      compare(observed, { ...expectation, holds: expectation.holds && areFactsTrue }, observation, input);
+    }
     for (const audit of definedCalls <= SPLIT_CALLS ? loops : []) {
-      if (!audit.claim.requires.some(({ kind }) => kind === "reduction")) continue;
+      if (!audit.claim.requires.some(({ kind }) => kind === "reduction") || untrue.has(audit)) continue;
       const difference = splitDifference(fn, input, steps, ({ loop }, activation, memory) => {
         const scope =
           isLoopOf(audit.claim, loop) && scopeIn(activation, memory, visibleBefore(loop, declarations));
-        return scope ? expect(audit, scope, scope).grants.flatMap(accumulatorOf) : [];
+        return scope ? expect(audit, scope, scope, memory).grants.flatMap(accumulatorOf) : [];
       });
       if (difference) report(audit, "unsound", `${difference}, with ${describeInput(input)}`);
     }
@@ -129,7 +136,7 @@ function report({ faults }: LoopAudit, kind: Fault["kind"], message: string): vo
   if (!faults.some((fault) => fault.kind === kind)) faults.push({ kind, message });
 }
 
-function expect(audit: LoopAudit, scope: Scope, exact: Scope): Expectation {
+function expect(audit: LoopAudit, scope: Scope, exact: Scope, memory: Memory): Expectation {
   const { claim } = audit;
   const faults: Fault[] = [];
   const attempt = <T>(text: string, work: () => T, blame: boolean): T | undefined => {
@@ -149,7 +156,14 @@ function expect(audit: LoopAudit, scope: Scope, exact: Scope): Expectation {
   const listed = claim.private.map((variable) => ({ kind: "private", variable, last: false }) as const);
   const wanted = holds && /parallel|conditional/.test(claim.verdict) ? [...claim.requires, ...listed] : [];
   const grants = wanted.flatMap((entry) =>
-    entry.kind === "check" ? [] : (attempt(entry.variable, () => grant(entry, scope), true) ?? []),
+    entry.kind === "check" || entry.kind === "fact"
+      ? []
+      : (attempt(entry.variable, () => grant(entry, scope, memory), true) ?? []),
+  );
+  const facts = wanted.flatMap((entry) =>
+    entry.kind === "fact"
+      ? (attempt(entry.fact, () => testOfFact(entry.fact, scope, memory), true) ?? [])
+      : [],
   );
   const { tripCount } = claim;
   // A trip count may mention values that have no name in the source.
@@ -157,7 +171,7 @@ function expect(audit: LoopAudit, scope: Scope, exact: Scope): Expectation {
     tripCount === null
       ? undefined
       : attempt(tripCount, () => evaluate(parseExpression(tripCount), exact).value, false);
-  return { audit, faults, holds: holds && faults.length === 0, grants, trips };
+  return { audit, faults, holds: holds && faults.length === 0, facts, grants, trips };
 }
 
 function compare(
@@ -187,7 +201,14 @@ function compare(
 
   const isAt = ({ instruction: { position } }: TracedAccess, site: SiteClaim) =>
     position?.line === site.line && position.column === site.column;
-  for (const conflict of claim.dependences.length > 0 ? observed.conflicts : []) {
+  // Where rows are said to be separate, so are they for the vectors of the other dependences.
+  const restsOnRows = claim.dependences.some(
+    ({ remedy }) => remedy?.kind === "fact" && remedy.fact.startsWith("rows"),
+  );
+  const mayShareRows = input.sharedRows || (input.pointers?.length ?? 0) > 0;
+  for (const conflict of claim.dependences.length > 0 && !(restsOnRows && mayShareRows)
+    ? observed.conflicts
+    : []) {
     const vectors = claim.dependences
       .filter(
         ({ kind, source, sink }) =>

@@ -13,7 +13,13 @@ export interface LoopClaim {
 
 export type RequirementClaim =
   | { readonly kind: "check"; readonly expression: string }
-  | { readonly kind: "reduction"; readonly operator: string; readonly variable: string }
+  | {
+      readonly kind: "reduction";
+      readonly operator: string;
+      readonly variable: string;
+      readonly atomic?: true;
+    }
+  | { readonly kind: "fact"; readonly fact: string; readonly variable: string }
   | { readonly kind: "private"; readonly variable: string; readonly last: boolean };
 
 export interface SiteClaim {
@@ -28,6 +34,7 @@ export interface DependenceClaim {
   readonly sink: SiteClaim;
   readonly vectors: readonly (readonly string[])[];
   readonly witness: WitnessClaim | null;
+  readonly remedy?: RequirementClaim;
 }
 
 export interface WitnessClaim {

@@ -1,8 +1,9 @@
-import type { TracedAccess } from "@x/ir";
+import type { Memory, TracedAccess } from "@x/ir";
 import { evaluate, type Location, locate, type Scope, sizeOf } from "../checks/evaluate";
 import { InvalidExpression, parseExpression } from "../checks/parse";
 import type { RequirementClaim } from "./claims";
 import { nestOf } from "./conflicts";
+import { storageOf } from "./facts";
 import type { Conflict, Observation, ObservedRun } from "./observe";
 
 /** More rows than this are described by their distance, not listed. */
@@ -15,13 +16,21 @@ interface Place extends Location {
 
 /** A reduction or a private copy, with the addresses that it covers in one run of the loop. */
 export interface Grant {
-  readonly requirement: Exclude<RequirementClaim, { kind: "check" }>;
+  readonly requirement: Exclude<RequirementClaim, { kind: "check" | "fact" }>;
   readonly places: readonly Place[];
-  readonly covers: (access: TracedAccess) => boolean;
+  readonly covers: (access: TracedAccess, observation: Observation) => boolean;
 }
 
 /** Resolves a variable, an element, or a section such as `C[i][0:nj]`. */
-export function grant(requirement: Grant["requirement"], scope: Scope): Grant {
+export function grant(requirement: Grant["requirement"], scope: Scope, memory: Memory): Grant {
+  if (requirement.kind === "reduction" && requirement.atomic) {
+    const storage = storageOf(requirement.variable, scope, memory);
+    return {
+      requirement,
+      places: [],
+      covers: (access, observation) => storage(observation).includes(access.object),
+    };
+  }
   const places = placesOf(requirement.variable, scope);
   const covers = ({ object, offset, bytes }: TracedAccess) =>
     places.some((place) => contains(place, object.base + offset, bytes));
@@ -88,7 +97,9 @@ export function violation(
 ): string | undefined {
   if (observed.control) return "an exit depends on data";
   for (const conflict of observed.conflicts) {
-    const granted = grants.find(({ covers }) => covers(conflict.source) && covers(conflict.sink));
+    const granted = grants.find(
+      ({ covers }) => covers(conflict.source, observation) && covers(conflict.sink, observation),
+    );
     if (granted ? granted.requirement.kind === "private" && conflict.kind === "flow" : !conflict.regular) {
       return describeConflict(conflict);
     }
@@ -99,7 +110,7 @@ export function violation(
   const last = observed.trips! - (observed.brokeOut ? 2 : 1);
   for (const { requirement, covers } of grants) {
     if (requirement.kind !== "private") continue;
-    const live = observed.liveWrites.filter(covers);
+    const live = observed.liveWrites.filter((write) => covers(write, observation));
     if (!requirement.last && live.length > 0) return `${requirement.variable} is needed after the loop`;
     if (live.some((write) => observation.number(nestOf(write.iteration)[level]!) < last)) {
       return `the final value of ${requirement.variable} does not come from the last iteration`;

@@ -1,0 +1,55 @@
+import type * as Analysis from "@x/loop-analysis";
+import type { Names } from "./names/names";
+import { arrayOf, printPath } from "./names/path";
+import type { Fact } from "./report";
+
+/** A fact as it is written: its kind, and the C of its arguments. */
+export interface WrittenFact {
+  readonly kind: Analysis.Fact["fact"];
+  readonly operands: readonly string[];
+}
+
+/** Such as `ids`, `m->start`, or `edges[].to` for one member of each element. */
+export function printArray({ root, path }: Analysis.ArrayReference, names: Names): string | undefined {
+  const named = path && names.named(path);
+  const text =
+    named === undefined ? names.text(root) : printPath(arrayOf(named), () => " ")?.replaceAll("[ ]", "[]");
+  return text?.replace(/(\.|->)(data|get)\(\)$/, "");
+}
+
+/** Undefined if an argument has no name. */
+export function writeFact({ fact, arrays, bounds }: Analysis.Fact, names: Names): WrittenFact | undefined {
+  const operands = [
+    ...new Set(arrays.map((array) => printArray(array, names))),
+    ...(bounds?.map(names.print) ?? []),
+  ];
+  return operands.every((operand) => operand !== undefined) ? { kind: fact, operands } : undefined;
+}
+
+function meaningOf({ kind, operands: [first, ...rest] }: WrittenFact): string {
+  switch (kind) {
+    case "distinct":
+      return `${first} shares no storage with ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(rest)}`;
+    case "rows":
+      return `the pointers in ${first} lead to separate storage`;
+    case "unique":
+      return `no value occurs twice in ${first}`;
+    case "increasing":
+      return `no element of ${first} is less than the one before`;
+    case "range":
+      return `each element of ${first} lies between ${rest[0]} and ${rest[1]}`;
+  }
+}
+
+/** A fact as a report has it. */
+export function describeFact(written: WrittenFact, granted: boolean): Fact {
+  const fact = `${written.kind}(${written.operands.join(", ")})`;
+  return {
+    kind: "fact",
+    fact,
+    variable: written.operands[0]!,
+    granted,
+    comment: `// loopscope: assume ${fact}`,
+    meaning: meaningOf(written),
+  };
+}
