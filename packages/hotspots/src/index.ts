@@ -1,0 +1,11 @@
+export { type LineCounts, type Profile, parseLcov } from "./lcov";
+export { type LoopWork, rankLoops } from "./rank";
+export {
+  type FunctionWork,
+  type KnownLoop,
+  type MeasuredLoop,
+  measureLoops,
+  type Region,
+  type WorkloadOptions,
+  workloadOf,
+} from "./workload";
