@@ -500,6 +500,19 @@ importers:
         specifier: workspace:^
         version: link:../testing
 
+  packages/hotspots:
+    dependencies:
+      '@x/base':
+        specifier: workspace:^
+        version: link:../base
+      '@x/ir':
+        specifier: workspace:^
+        version: link:../ir
+    devDependencies:
+      '@x/testing':
+        specifier: workspace:^
+        version: link:../testing
+
   packages/ir:
     dependencies:
       '@x/base':
