@@ -42,7 +42,8 @@ const allowedImports = {
   ],
   "packages/openmp": ["base", "loop-report"],
   "packages/testing": ["base", "presburger", "clang", "ir", "llvm"],
-  "packages/driver": ["base", "clang", "ir", "llvm", "loop-report", "openmp", "source"],
+  "packages/hotspots": ["base", "ir"],
+  "packages/driver": ["base", "clang", "hotspots", "ir", "llvm", "loop-report", "openmp", "source"],
 };
 
 const oneOf = (names) => `(?:${names.join("|")})`;

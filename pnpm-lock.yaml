@@ -301,6 +301,9 @@ importers:
       '@x/effects':
         specifier: workspace:^
         version: link:../../packages/effects
+      '@x/hotspots':
+        specifier: workspace:^
+        version: link:../../packages/hotspots
       '@x/ir':
         specifier: workspace:^
         version: link:../../packages/ir
@@ -459,6 +462,9 @@ importers:
       '@x/clang':
         specifier: workspace:^
         version: link:../clang
+      '@x/hotspots':
+        specifier: workspace:^
+        version: link:../hotspots
       '@x/ir':
         specifier: workspace:^
         version: link:../ir
