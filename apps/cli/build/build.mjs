@@ -34,6 +34,18 @@ const { outputFiles, metafile } = await build({
   write: false,
 });
 
+// The script and style sheet that an HTML report embeds.
+const page = await build({
+  absWorkingDir: app,
+  entryPoints: { "report-page": "src/html/page/main.tsx" },
+  outdir,
+  bundle: true,
+  minify: true,
+  conditions: ["@x/source"],
+  metafile: true,
+  write: false,
+});
+
 const hash = outputFiles
   .reduce(
     (hash, { contents }) => hash.update(contents),
@@ -42,8 +54,16 @@ const hash = outputFiles
   .digest("hex");
 const files = new Map([
   ["package.json", '{ "type": "module" }\n'],
-  ["THIRD-PARTY-NOTICES.txt", noticesFor(Object.keys(metafile.inputs).map((path) => resolve(app, path)))],
-  ...outputFiles.map(({ path, text }) => [basename(path), text.replaceAll(HASH_PLACEHOLDER, hash)]),
+  [
+    "THIRD-PARTY-NOTICES.txt",
+    noticesFor(
+      Object.keys({ ...metafile.inputs, ...page.metafile.inputs }).map((path) => resolve(app, path)),
+    ),
+  ],
+  ...[...outputFiles, ...page.outputFiles].map(({ path, text }) => [
+    basename(path),
+    text.replaceAll(HASH_PLACEHOLDER, hash),
+  ]),
 ]);
 
 mkdirSync(outdir, { recursive: true });

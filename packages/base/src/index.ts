@@ -2,7 +2,7 @@ export { badField, checkChoice, checkRecord } from "./arguments";
 export { Budget, type Undecided, withinBudget } from "./budget";
 export { type Diagnostic, formatDiagnostic, InputError, type Place, type SourceLine } from "./diagnostic";
 export { entryOf } from "./entry-of";
-export { groupBy } from "./group-by";
+export { groupBy, groupsByKey } from "./group-by";
 export { abs, ceilDiv, extendedGcd, floorDiv, gcd, max, min, mod } from "./integers";
 export {
   divideInterval,

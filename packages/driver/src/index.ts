@@ -1,5 +1,6 @@
 export type { AnalysisSettings, UnitAnalysis } from "./jobs/analyze";
 export type { JobInput, JobName, JobOutput } from "./jobs/table";
+export { rankingKey } from "./jobs/workload";
 export { functionsOf, isNamed, withoutTemplateArguments } from "./names";
 export { toDiagnostic } from "./to-diagnostic";
 export type { Buffers, LoadedUnit, Unit } from "./unit";

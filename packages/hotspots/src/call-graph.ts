@@ -1,4 +1,4 @@
-import { entryOf, groupBy } from "@x/base";
+import { entryOf, groupsByKey } from "@x/base";
 import type { FunctionWork } from "./workload";
 
 /** A function of the program. */
@@ -21,14 +21,18 @@ const DAMPING_THRESHOLD = 1000;
 /** The functions of all units, callers before callees, each with how often it runs. */
 export function callGraph(units: readonly (readonly FunctionWork[])[], isMeasured: boolean): Node[] {
   const order = withoutRecursion(link(units));
-  const instances = groupBy(order, ({ work }) => work.definition);
+  const instances = groupsByKey(order, ({ work }) => work.definition);
   const called = new Set(order.flatMap(({ edges }) => edges.flat().map(({ callee }) => callee)));
   const calledDefinitions = new Set([...called].map(({ work }) => work.definition));
   for (const node of order) {
     const { measuredCalls, definition } = node.work;
     const copies = instances.get(definition)!.length;
-    if (!isMeasured) node.calls = called.has(node) ? Math.min(node.incoming, Math.sqrt(node.incoming * DAMPING_THRESHOLD)) : 1;
-    else if (measuredCalls === undefined || (copies > 1 && calledDefinitions.has(definition))) node.calls = node.incoming;
+    if (!isMeasured)
+      node.calls = called.has(node)
+        ? Math.min(node.incoming, Math.sqrt(node.incoming * DAMPING_THRESHOLD))
+        : 1;
+    else if (measuredCalls === undefined || (copies > 1 && calledDefinitions.has(definition)))
+      node.calls = node.incoming;
     else node.calls = measuredCalls / copies;
     for (const { callee, frequency } of node.edges.flat()) callee.incoming += node.calls * frequency;
   }
@@ -78,7 +82,8 @@ function withoutRecursion(nodes: readonly Node[]): Node[] {
     for (let top = stack.pop(); top !== undefined; top = stack.pop()) {
       const { node } = top;
       if (top.isExpanded) {
-        for (const [at, edges] of node.edges.entries()) node.edges[at] = edges.filter(({ callee }) => finished.has(callee));
+        for (const [at, edges] of node.edges.entries())
+          node.edges[at] = edges.filter(({ callee }) => finished.has(callee));
         finished.add(node);
       } else if (!visited.has(node)) {
         visited.add(node);

@@ -41,12 +41,18 @@ export function estimateFrequencies({ body, forest }: Flow, tripsOf: (loop: Loop
     if (loop?.header === block) {
       // What enters a loop leaves it. An edge out of two loops at once belongs to the outer one.
       const exits = loop.exits.filter(({ to }) => loop.parent?.contains(to) ?? true);
-      spread(frequencies[block.id]!, likely(exits, ({ to }) => to).map(({ to }) => to));
+      spread(
+        frequencies[block.id]!,
+        likely(exits, ({ to }) => to).map(({ to }) => to),
+      );
       frequencies[block.id]! *= tripsOf(loop);
     }
     const successors = terminator(block).op === "invoke" ? block.successors.slice(0, 1) : block.successors;
     const staying = [...new Set(successors)].filter((to) => loop?.contains(to) ?? true);
-    spread(frequencies[block.id]!, likely(staying, (to) => to));
+    spread(
+      frequencies[block.id]!,
+      likely(staying, (to) => to),
+    );
   }
   return frequencies;
 }
@@ -64,13 +70,17 @@ function coldBlocks(order: readonly Block[]): Set<Block> {
  * How often each block ran in all, or `undefined` if the counts don't cover the function. A line's count is at least
  * that of each block on it, so a block ran at most as often as its rarest line, and as its dominators in the same loop.
  */
-export function measureFrequencies(flow: Flow, countsOf: (file: string) => LineCounts | undefined): Frequencies | undefined {
+export function measureFrequencies(
+  flow: Flow,
+  countsOf: (file: string) => LineCounts | undefined,
+): Frequencies | undefined {
   const { body, dominators, forest } = flow;
   const subprogram = body.function.subprogram();
   const totals = body.blocks.map(() => 0);
   for (const block of reversePostOrder(body)) {
     let count = block.instructions.reduce(
-      (least, { position }) => Math.min(least, (position && countsOf(position.file.name)?.get(position.line)) ?? Infinity),
+      (least, { position }) =>
+        Math.min(least, (position && countsOf(position.file.name)?.get(position.line)) ?? Infinity),
       Infinity,
     );
     const loop = forest.loopOf(block);
@@ -83,7 +93,10 @@ export function measureFrequencies(flow: Flow, countsOf: (file: string) => LineC
     } else {
       let above = dominators.parent(block)!;
       while (forest.loopOf(above) !== loop) above = dominators.parent(above)!;
-      count = Math.min(count, loop !== undefined && above === loop.header ? iterationsOf(loop, totals) : totals[above.id]!);
+      count = Math.min(
+        count,
+        loop !== undefined && above === loop.header ? iterationsOf(loop, totals) : totals[above.id]!,
+      );
     }
     totals[block.id] = count;
   }
@@ -92,7 +105,10 @@ export function measureFrequencies(flow: Flow, countsOf: (file: string) => LineC
 
 /** How often a loop is started. */
 export function entriesOf({ header, latches }: Loop, frequencies: Frequencies): number {
-  return header.predecessors.reduce((sum, from) => sum + (latches.includes(from) ? 0 : frequencies[from.id]!), 0);
+  return header.predecessors.reduce(
+    (sum, from) => sum + (latches.includes(from) ? 0 : frequencies[from.id]!),
+    0,
+  );
 }
 
 /** How often a measured loop's body is entered. A test at the top runs once more in each run of the loop. */
@@ -100,5 +116,7 @@ export function iterationsOf(loop: Loop, totals: Frequencies): number {
   const tests = totals[loop.header.id]!;
   // Where two loops start on one line, its count is the inner loop's, and nothing tells how often that was started.
   const sharesLine = loop.parent?.position?.line === loop.position?.line;
-  return loop.exiting.includes(loop.header) && !sharesLine ? Math.max(tests - entriesOf(loop, totals), 0) : tests;
+  return loop.exiting.includes(loop.header) && !sharesLine
+    ? Math.max(tests - entriesOf(loop, totals), 0)
+    : tests;
 }

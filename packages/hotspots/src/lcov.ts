@@ -8,7 +8,7 @@ export type LineCounts = ReadonlyMap<number, number>;
 export type Profile = ReadonlyMap<string, LineCounts>;
 
 /** Tools write large counts with an exponent, and negative ones where threads raced on a counter. */
-const LINE_COUNT = /^(\d+)\s*,\s*(-?\d+(?:\.\d*)?(?:e[+-]?\d+)?)\s*(?:,.*)?$/i;
+const LINE_COUNT = /^(\d+)\s*,\s*(-?\d+(?:\.\d*)?(?:e[+-]?\d+)?)\s*(?:,[^,]*)?$/i;
 
 const HELP = "Write one with `lcov --capture`, `gcovr --lcov` or `llvm-cov export -format=lcov`.";
 
@@ -17,9 +17,10 @@ export function parseLcov(text: string, file: string): Profile {
   const profile = new Map<string, Map<number, number>>();
   let counts: Map<number, number> | undefined;
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
-    const refuse = (message: string, help?: string) => new InputError({ file, line: index + 1, message, help });
-    const [, tag, value = ""] = /^(\w+)\s*(?::\s*(.*)|$)/.exec(line.trim()) ?? [];
-    switch (tag?.toUpperCase()) {
+    const refuse = (message: string, help?: string) =>
+      new InputError({ file, line: index + 1, message, help });
+    const [, tag = "", value = ""] = /^(\w+)\s*(?::\s*(.*)|$)/.exec(line.trim()) ?? [];
+    switch (tag.toUpperCase()) {
       case "SF":
       case "KF":
         counts = entryOf(profile, value, () => new Map());
@@ -34,7 +35,7 @@ export function parseLcov(text: string, file: string): Profile {
         counts.set(Number(number), (counts.get(Number(number)) ?? 0) + Math.max(Number(count), 0));
         break;
       }
-      case undefined:
+      case "":
         if (!/^\s*(#|$)/.test(line)) throw refuse("not a line of an lcov tracefile", HELP);
     }
   }

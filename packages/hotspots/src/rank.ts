@@ -25,16 +25,23 @@ const LEAST_WORK = 1000;
 type Tally = { -readonly [Field in keyof LoopWork]: number };
 
 /** The work of each loop, by its key. `isMeasured` says that the workloads were made with line counts. */
-export function rankLoops(units: readonly (readonly FunctionWork[])[], isMeasured: boolean): Map<string, LoopWork> {
+export function rankLoops(
+  units: readonly (readonly FunctionWork[])[],
+  isMeasured: boolean,
+): Map<string, LoopWork> {
   const nodes = callGraph(units, isMeasured);
   const inclusive = workByRegion(nodes, () => true);
   const owners = new Map(nodes.map((node) => [node, ownersIn(node, inclusive.get(node)!)]));
   const unowned = workByRegion(nodes, (node, region) => owners.get(node)![region] === undefined);
   const covered = coveredFractions(nodes, owners);
-  const whole = nodes.reduce((sum, node) => sum + node.calls * node.work.regions.reduce((own, { work }) => own + work, 0), 0);
+  const whole = nodes.reduce(
+    (sum, node) => sum + node.calls * node.work.regions.reduce((own, { work }) => own + work, 0),
+    0,
+  );
 
   const tallies = new Map<string, Tally>();
-  const tallyOf = ({ key }: KnownLoop) => entryOf(tallies, key, () => ({ inclusive: 0, share: 0, entries: 0, iterations: 0 }));
+  const tallyOf = ({ key }: KnownLoop) =>
+    entryOf(tallies, key, () => ({ inclusive: 0, share: 0, entries: 0, iterations: 0 }));
   for (const node of nodes) {
     for (const [at, { loop, entries, iterations }] of node.work.regions.entries()) {
       if (loop !== undefined) {
@@ -68,7 +75,10 @@ function ownWork(node: Node, region: number, ofCallees: ReadonlyMap<Node, readon
 }
 
 /** For each region, the work in it, below it and in its callees, of the regions that count. */
-function workByRegion(nodes: readonly Node[], counts: (node: Node, region: number) => boolean): Map<Node, number[]> {
+function workByRegion(
+  nodes: readonly Node[],
+  counts: (node: Node, region: number) => boolean,
+): Map<Node, number[]> {
   const works = new Map<Node, number[]>();
   for (const node of nodes.toReversed()) {
     const { regions } = node.work;
@@ -81,7 +91,8 @@ function workByRegion(nodes: readonly Node[], counts: (node: Node, region: numbe
 
 /** The loop of this function that owns each region's work, if any does. */
 function ownersIn({ work, calls }: Node, inclusive: readonly number[]): (KnownLoop | undefined)[] {
-  const precedence = (loop: KnownLoop | undefined) => (loop ? ["sequential", "unknown", "parallel"].indexOf(loop.status) : -1);
+  const precedence = (loop: KnownLoop | undefined) =>
+    loop ? ["sequential", "unknown", "parallel"].indexOf(loop.status) : -1;
   const owners: (KnownLoop | undefined)[] = [];
   for (const [at, { parent, loop, entries }] of work.regions.entries()) {
     const isCountSeen = work.measuredCalls !== undefined || typeof loop?.trips === "number";
@@ -92,13 +103,19 @@ function ownersIn({ work, calls }: Node, inclusive: readonly number[]): (KnownLo
 }
 
 /** For each function, the fraction of its calls that happen inside a loop that can run in parallel. */
-function coveredFractions(nodes: readonly Node[], owners: ReadonlyMap<Node, readonly (KnownLoop | undefined)[]>): Map<Node, number> {
+function coveredFractions(
+  nodes: readonly Node[],
+  owners: ReadonlyMap<Node, readonly (KnownLoop | undefined)[]>,
+): Map<Node, number> {
   const covered = new Map(nodes.map((node) => [node, 0]));
   for (const node of nodes) {
     for (const [at, edges] of node.edges.entries()) {
       const fraction = owners.get(node)![at]?.status === "parallel" ? 1 : covered.get(node)!;
       for (const { callee, frequency } of edges)
-        covered.set(callee, Math.min(covered.get(callee)! + fraction * portionOf(node, callee, frequency), 1));
+        covered.set(
+          callee,
+          Math.min(covered.get(callee)! + fraction * portionOf(node, callee, frequency), 1),
+        );
     }
   }
   return covered;

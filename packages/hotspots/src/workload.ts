@@ -86,7 +86,11 @@ export function measureLoops(body: Body, countsOf: (file: string) => LineCounts 
   const flow = flowOf(body);
   const totals = measureFrequencies(flow, countsOf);
   if (totals === undefined) return [];
-  return flow.forest.loops.map((loop) => ({ loop, entries: entriesOf(loop, totals), iterations: iterationsOf(loop, totals) }));
+  return flow.forest.loops.map((loop) => ({
+    loop,
+    entries: entriesOf(loop, totals),
+    iterations: iterationsOf(loop, totals),
+  }));
 }
 
 function flowOf(body: Body): Flow {
@@ -94,7 +98,11 @@ function flowOf(body: Body): Flow {
   return { body, dominators, forest: findLoops(body, dominators) };
 }
 
-function workOf(flow: Flow, { loopOf, countsOf }: WorkloadOptions, onCall: (callee: IrFunction) => void): FunctionWork {
+function workOf(
+  flow: Flow,
+  { loopOf, countsOf }: WorkloadOptions,
+  onCall: (callee: IrFunction) => void,
+): FunctionWork {
   const { body, forest } = flow;
   const fn = body.function;
   const known = forest.loops.map((loop) => loopOf(fn, loop));
@@ -109,7 +117,8 @@ function workOf(flow: Flow, { loopOf, countsOf }: WorkloadOptions, onCall: (call
     parent: loop === undefined ? -1 : (loop.parent?.id ?? -1) + 1,
     loop: loop && known[loop.id],
     entries: loop === undefined ? 1 : entriesOf(loop, frequencies),
-    iterations: loop === undefined ? 1 : totals ? perCall(iterationsOf(loop, totals)) : frequencies[loop.header.id]!,
+    iterations:
+      loop === undefined ? 1 : totals ? perCall(iterationsOf(loop, totals)) : frequencies[loop.header.id]!,
     work: 0,
     calls: new Map<string, number>(),
   }));
@@ -129,7 +138,9 @@ function workOf(flow: Flow, { loopOf, countsOf }: WorkloadOptions, onCall: (call
   return {
     symbol: fn.name,
     isLocal: fn.linkage === "internal" || fn.linkage === "private",
-    definition: subprogram ? `${subprogram.file.name.replace(/^.*[\\/]/, "")}:${subprogram.line}:${subprogram.name.replace(/<.*/, "")}` : fn.name,
+    definition: subprogram
+      ? `${subprogram.file.name.replace(/^.*[\\/]/, "")}:${subprogram.line}:${subprogram.name.replace(/<.*/, "")}`
+      : fn.name,
     measuredCalls: totals?.[0],
     regions,
   };

@@ -21,6 +21,7 @@ Exit status: 0 done, 1 a race was found, 2 bad usage or input.
 Examples:
   loopscope analyze kernel.c -- -DN=1000 -Iinclude
   loopscope analyze build/compile_commands.json --verdict parallel,conditional
+  loopscope analyze src --profile coverage.info --output-format html > loops.html
   loopscope analyze src --diff | git apply`;
 
 /** `loopscope analyze`. The analysis is loaded only when the command runs. */
@@ -31,9 +32,11 @@ export function analyzeCommand(): Command {
     .argument("<path...>", "C, C++, LLVM IR text, a compile_commands.json, a folder, or - for standard input")
     .addOption(
       new Option("--output-format <format>", "what to print")
-        .choices(["text", "json", "sarif"])
+        .choices(["text", "json", "sarif", "html"])
         .default("text"),
     )
+    .addOption(new Option("--summary", "print only what to do first").conflicts(["outputFormat", "diff"]))
+    .option("--profile <file>", "line counts in the lcov format, to tell where the work is")
     .option("--function <name>", "only this function (may be repeated)", collect)
     .option("--verdict <verdicts>", `only these, separated by commas: ${VERDICTS.join(", ")}`, verdicts)
     .option("--at <file:line>", "only the loop at, or else around, this line (may be repeated)", place)

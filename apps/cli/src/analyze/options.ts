@@ -6,7 +6,9 @@ export const VERDICTS: readonly Verdict[] = ["parallel", "conditional", "carried
 
 /** The options of `loopscope analyze`. */
 export interface AnalyzeOptions extends ProjectOptions {
-  readonly outputFormat: "text" | "json" | "sarif";
+  readonly outputFormat: "text" | "json" | "sarif" | "html";
+  readonly summary?: boolean;
+  readonly profile?: string;
   readonly function?: readonly string[];
   readonly verdict?: readonly Verdict[];
   readonly at?: readonly { readonly file: string; readonly line: number }[];

@@ -4,7 +4,7 @@ import { readSource } from "@x/driver/node";
 import { type AdvisedFunction, type Decision, type SelectOptions, selectPragmas } from "@x/openmp";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { printNote } from "../output/errors";
-import { plural } from "../output/terminal";
+import { plural } from "../output/numbers";
 import type { AnalyzeOptions } from "./options";
 
 type Insertion = Extract<Decision, { kind: "insert" }>;
@@ -14,6 +14,7 @@ export function patchFor(
   functions: readonly AdvisedFunction[],
   wants: SelectOptions["wants"],
   options: AnalyzeOptions,
+  tell = printNote,
 ): Buffer {
   const decisions = selectPragmas(functions, {
     wants,
@@ -25,16 +26,15 @@ export function patchFor(
     const { file, line } = decision.loop;
     if (decision.kind === "skip") {
       const hint = decision.reason.includes("floating-point") ? " (--reorder-floats allows that)" : "";
-      printNote({ file, line, message: `skipped: ${decision.reason}${hint}` });
-    } else if (readSource(file) === undefined)
-      printNote({ file, line, message: "skipped: it is not in a file" });
+      tell({ file, line, message: `skipped: ${decision.reason}${hint}` });
+    } else if (readSource(file) === undefined) tell({ file, line, message: "skipped: it is not in a file" });
     else byFile.set(file, [...(byFile.get(file) ?? []), decision]);
   }
   for (const file of [...byFile.keys()].filter(isAbsolute)) {
-    printNote({ file, message: "outside the working directory: apply its part with `patch -d / -p1`" });
+    tell({ file, message: "outside the working directory: apply its part with `patch -d / -p1`" });
   }
   const count = [...byFile.values()].flat().length;
-  printNote({
+  tell({
     message: `${plural(count, "pragma")} in ${plural(byFile.size, "file")}, ${plural(decisions.length - count, "loop")} skipped`,
   });
   return Buffer.from([...byFile].map(([file, insertions]) => diffOf(file, insertions)).join(""), "latin1");

@@ -1,12 +1,19 @@
 import type { Diagnostic } from "@x/base";
 import { withPaths } from "@x/driver";
-import { analyze, mergeInstances, type Project, realPath } from "@x/driver/node";
+import { analyze, mergeInstances, type Project, type Ranking, readProfile, realPath } from "@x/driver/node";
 import type { AdvisedFunction } from "@x/openmp";
 import { withProject } from "../input/project";
+import { entriesOf } from "../output/entries";
 import { printError, printNote } from "../output/errors";
 import { colorsFor, toJson, toJsonPieces } from "../output/terminal";
+import { toText } from "../output/text";
+import { summarize } from "../summary/summary";
+import { summaryToText } from "../summary/text";
 import { type Filter, filterFor } from "./filter";
 import type { AnalyzeOptions } from "./options";
+
+/** A report on one file with no more loops than this is its own summary. */
+const FEW_LOOPS = 10;
 
 export function runAnalyze(paths: readonly string[], options: AnalyzeOptions): Promise<void> {
   return withProject(paths, options, (project) => report(project, options));
@@ -19,6 +26,8 @@ async function report(project: Project, options: AnalyzeOptions): Promise<void> 
     assume: options.assume,
     exhaustive: options.exhaustive,
     steps: options.steps,
+    rank: !options.diff && (options.outputFormat === "text" || options.outputFormat === "html"),
+    profile: options.profile === undefined ? undefined : readProfile(options.profile, project),
   });
   const errors = [...analysis.errors];
   const found = analysis.functions ?? [];
@@ -35,13 +44,15 @@ async function report(project: Project, options: AnalyzeOptions): Promise<void> 
   analysis.notes.forEach(printNote);
   errors.forEach(printError);
   if (analysis.functions === undefined) return;
-  for (const piece of await present(functions, filter, errors, project, options)) process.stdout.write(piece);
+  for (const piece of await present(functions, filter, errors, analysis.ranking, project, options))
+    process.stdout.write(piece);
 }
 
 async function present(
   all: readonly AdvisedFunction[],
   { wants }: Filter,
   errors: readonly Diagnostic[],
+  ranking: Ranking,
   project: Project,
   options: AnalyzeOptions,
 ): Promise<Iterable<string | Uint8Array>> {
@@ -53,5 +64,16 @@ async function present(
   const sources = new SourceLines((file) => project.read(file));
   if (options.outputFormat === "sarif")
     return [toJson((await import("../output/sarif")).toSarif(functions, errors, sources))];
-  return [(await import("../output/text")).toText(functions, sources, colorsFor(process.stdout))];
+  const entries = entriesOf(functions);
+  const summary = summarize(entries, ranking);
+  if (options.outputFormat === "html") {
+    const [{ toHtml }, { patchFor }] = await Promise.all([import("../html/report"), import("./patch")]);
+    const patch = patchFor(withPaths(all, realPath), wants, options, () => {});
+    return [toHtml(summary, { sources, read: (file) => project.read(file), errors, patch })];
+  }
+  const colors = colorsFor(process.stdout);
+  if (options.summary) return [summaryToText(summary, sources, colors)];
+  const isProject = new Set(entries.map(({ loop }) => loop.file)).size > 1 || entries.length > FEW_LOOPS;
+  const lead = isProject || ranking.isMeasured ? [summaryToText(summary, sources, colors), "\n"] : [];
+  return [...lead, toText(entries, sources, colors)];
 }

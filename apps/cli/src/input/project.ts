@@ -2,7 +2,8 @@ import { InputError } from "@x/base";
 import type { LoadedUnit } from "@x/driver";
 import { Driver, type DriverOptions, type Progress, type Project } from "@x/driver/node";
 import { printNote } from "../output/errors";
-import { plural, showProgress } from "../output/terminal";
+import { plural } from "../output/numbers";
+import { showProgress } from "../output/terminal";
 import type { InputOptions, ProjectOptions } from "./options";
 import { tuneV8 } from "./tuning";
 

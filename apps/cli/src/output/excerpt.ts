@@ -9,6 +9,12 @@ export interface Label {
   readonly text: string;
 }
 
+/** A sentence, or source lines with labels under them, for a page that lays them out itself. */
+export interface Part {
+  readonly kind: "note" | "source";
+  readonly text: string;
+}
+
 interface Underline extends Extent {
   readonly text: string;
 }
@@ -19,6 +25,8 @@ const TAB = "    ";
 /** Writes the lines under a loop's heading, with a gutter for line numbers. */
 export class Excerpts {
   readonly lines: string[] = [];
+  /** The same as `lines`. */
+  readonly parts: Part[] = [];
 
   constructor(
     private readonly file: string,
@@ -29,6 +37,7 @@ export class Excerpts {
 
   /** A `= …` line. */
   note(text: string, paint: (text: string) => string = String): void {
+    this.parts.push({ kind: "note", text: harmless(text) });
     this.lines.push(`${this.margin("", "=")} ${paint(harmless(text))}`);
   }
 
@@ -46,6 +55,7 @@ export class Excerpts {
         for (const { text } of group) this.note(`${place}: ${text}`);
         continue;
       }
+      const first = this.lines.length;
       if (file !== this.file) this.lines.push(`${this.margin("", "┌")} ${harmless(file)}`);
       const underlines = group.map(({ at, text }) => {
         const whole = { start: source.length - source.trimStart().length, end: source.trimEnd().length };
@@ -54,6 +64,7 @@ export class Excerpts {
         return { start: shown(start), end: Math.max(shown(end), shown(start) + 1), text: harmless(text) };
       });
       this.draw(line, [...harmless(source.replaceAll("\t", TAB).trimEnd())], underlines, paint);
+      this.parts.push({ kind: "source", text: this.lines.slice(first).join("\n") });
     }
   }
 

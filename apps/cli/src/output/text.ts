@@ -1,19 +1,12 @@
-import { answerOf, type MergedFunction } from "@x/driver/node";
 import type { Dependence, Verdict } from "@x/loop-report";
 import type { AdvisedLoop, DirectiveCheck } from "@x/openmp";
 import { VERDICTS } from "../analyze/options";
+import { type Entry, titleOf } from "./entries";
 import { Excerpts } from "./excerpt";
+import { plural } from "./numbers";
 import type { SourceLines } from "./source-lines";
-import { type Colors, harmless, plural } from "./terminal";
+import { type Colors, harmless } from "./terminal";
 import { describeDependence, describeEnds, describeRequirement } from "./wording";
-
-/** A loop, with the functions in which it got this answer. */
-interface Entry {
-  readonly loop: AdvisedLoop;
-  readonly owners: string[];
-  /** Whether a loop around it can run in parallel, which is usually the better choice. */
-  readonly isCovered: boolean;
-}
 
 /** Of each kind, for one loop. The JSON has them all. */
 const MAX_DETAILS = 3;
@@ -28,31 +21,15 @@ const STATUS_TEXT: Record<DirectiveCheck["status"], string> = {
 };
 
 /** Races first, then the loops that can run in parallel, and last those that nothing is known of. */
-export function toText(functions: readonly MergedFunction[], sources: SourceLines, colors: Colors): string {
-  const entries = new Map<string, Entry>();
-  for (const { name, instances = [name], loops } of functions) {
-    const seen = new Map<string, number>();
-    const covering = new Set<string | null>();
-    for (const loop of loops) {
-      const isCovered = covering.has(loop.parent);
-      if (isCovered || loop.pragma !== null || loop.verdict === "parallel") covering.add(loop.id);
-      // The loops of one macro share a position, but are not instances of each other.
-      const answer = answerOf(loop);
-      const key = `${answer} ${seen.set(answer, (seen.get(answer) ?? 0) + 1).get(answer)}`;
-      if (entries.has(key)) entries.get(key)!.owners.push(...instances);
-      else entries.set(key, { loop, owners: [...instances], isCovered });
-    }
-  }
+export function toText(entries: readonly Entry[], sources: SourceLines, colors: Colors): string {
   const rank = ({ loop }: Entry) => (loop.directive?.status === "race" ? -1 : VERDICTS.indexOf(loop.verdict));
-  const ordered = [...entries.values()].sort(
-    (a, b) => rank(a) - rank(b) || Number(a.isCovered) - Number(b.isCovered),
-  );
+  const ordered = entries.toSorted((a, b) => rank(a) - rank(b) || Number(a.isCovered) - Number(b.isCovered));
   const blocks = ordered.map((entry) =>
-    [heading(entry, sources, colors), ...details(entry.loop, sources, colors)].join("\n"),
+    [heading(entry, sources, colors), ...explanationOf(entry.loop, sources, colors).lines].join("\n"),
   );
   return `${[
     ...blocks,
-    summary(
+    tally(
       ordered.map(({ loop }) => loop),
       colors,
     ),
@@ -60,12 +37,7 @@ export function toText(functions: readonly MergedFunction[], sources: SourceLine
 }
 
 function heading({ loop, owners }: Entry, sources: SourceLines, colors: Colors): string {
-  const spot = sources.at(loop.file, loop);
-  const statement = spot?.text.slice(spot.index) ?? "";
-  const keyword = /^(for|while|do)\b/.exec(statement)?.[0] ?? "loop";
-  const element = /^for\s*\([^;=]*?([\p{L}\w$]+)\s*:(?!:)/u.exec(statement)?.[1];
-  const counter = element ?? loop.inductions[0]?.variable;
-  const title = counter === undefined ? keyword : `${keyword} ${counter}`;
+  const title = titleOf(loop, sources);
   const verdict =
     paint(loop.verdict, colors)(loop.verdict) +
     (loop.directive?.status === "race" ? colors.red(", race") : "");
@@ -76,7 +48,8 @@ function heading({ loop, owners }: Entry, sources: SourceLines, colors: Colors):
   return `${colors.bold(harmless(`${loop.file}:${loop.line}`))}  ${harmless(title)}   ${colors.bold(verdict)}   ${colors.dim(harmless(`in ${owner}`))}`;
 }
 
-function details(loop: AdvisedLoop, sources: SourceLines, colors: Colors): string[] {
+/** Why a loop has its verdict, and what it needs. */
+export function explanationOf(loop: AdvisedLoop, sources: SourceLines, colors: Colors): Excerpts {
   const { dependences, reasons, directive } = loop;
   const places = [
     loop,
@@ -109,7 +82,7 @@ function details(loop: AdvisedLoop, sources: SourceLines, colors: Colors): strin
         out.note(text, isRace ? colors.red : String);
       else out.show([{ at: finding, text }], isRace ? colors.red : color);
     });
-    return out.lines;
+    return out;
   }
   some(examples(loop), "dependence", (dependence) => {
     const [first, second] = describeEnds(dependence);
@@ -140,7 +113,7 @@ function details(loop: AdvisedLoop, sources: SourceLines, colors: Colors): strin
   for (const { kind, message } of loop.advice)
     out.note(`${kind === "macro" || kind === "region" ? "no pragma" : "help"}: ${message}`);
   for (const { message } of loop.suggestions) out.note(`help: ${message}`);
-  return out.lines;
+  return out;
 }
 
 /** One dependence for each thing in the way. In a carried loop, those that nothing removes are the point. */
@@ -159,7 +132,7 @@ function examples({ dependences, verdict }: AdvisedLoop): Dependence[] {
   );
 }
 
-function summary(loops: readonly AdvisedLoop[], colors: Colors): string {
+function tally(loops: readonly AdvisedLoop[], colors: Colors): string {
   if (loops.length === 0) return "0 loops";
   const counts = VERDICTS.map((verdict) =>
     paint(verdict, colors)(`${loops.filter((loop) => loop.verdict === verdict).length} ${verdict}`),
@@ -170,6 +143,6 @@ function summary(loops: readonly AdvisedLoop[], colors: Colors): string {
   return `${statuses.length > 0 ? directives : ""}${plural(loops.length, "loop")}: ${counts.join(", ")}`;
 }
 
-function paint(verdict: Verdict, colors: Colors): (text: string) => string {
+export function paint(verdict: Verdict, colors: Colors): (text: string) => string {
   return colors[COLOR_OF[verdict]];
 }

@@ -23,7 +23,10 @@ export function describeDependence(dependence: Dependence, loop: LoopReport): st
   const distances = [...new Set(vectors.map((vector) => vector[loop.depth - 1] ?? "*"))];
   const isKnown = kind !== "scalar" && distances.length > 0 && distances.every((each) => /^\d+$/.test(each));
   const distance = isKnown ? `, distance ${distances.join(" or ")}` : "";
-  return withExample(dependence, `${witness === null ? "possible " : ""}${nameOf(dependence)}${distance}`);
+  return withExample(
+    dependence,
+    `${witness === null ? "possible " : ""}${nameOfDependence(dependence)}${distance}`,
+  );
 }
 
 /** Such as `flow dependence on a, direction (1, -1), for example with n = 3`. */
@@ -31,10 +34,11 @@ export function describeReversal(dependence: Dependence): string {
   const known = dependence.vectors.filter((vector) => vector.some((entry) => entry !== "*"));
   const directions = known.slice(0, MAX_DIRECTIONS).map((vector) => `(${vector.join(", ")})`);
   const direction = directions.length > 0 ? `, direction ${directions.join(" or ")}` : "";
-  return withExample(dependence, `${nameOf(dependence)}${direction}`);
+  return withExample(dependence, `${nameOfDependence(dependence)}${direction}`);
 }
 
-function nameOf({ kind, array, overlaps }: Dependence): string {
+/** Such as `flow dependence on a`. */
+export function nameOfDependence({ kind, array, overlaps }: Dependence): string {
   if (array === null) return `${kind} dependence`;
   return `${kind} dependence ${overlaps === undefined ? `on ${array}` : `between ${array} and ${overlaps}`}`;
 }

@@ -1,4 +1,5 @@
 import type { Diagnostic } from "@x/base";
+import type { FunctionWork, Profile } from "@x/hotspots";
 import { analyzeModule, type FactKind, type FunctionReport } from "@x/loop-report";
 import { type AdvisedFunction, advise } from "@x/openmp";
 import { isNamed } from "../names";
@@ -7,6 +8,7 @@ import type { LoadedUnit } from "../unit";
 import { withPaths } from "../with-paths";
 import { isolatingFailures, releasingBodies } from "./functions";
 import { grantsOf } from "./grants";
+import { unitWorkload } from "./workload";
 
 /** What to analyse, and how hard to try. */
 export interface AnalysisSettings {
@@ -18,6 +20,10 @@ export interface AnalysisSettings {
   readonly exhaustive?: boolean;
   /** The solver's budget for each loop. */
   readonly steps?: number;
+  /** Also find where the work is. */
+  readonly rank?: boolean;
+  /** Line counts, by the paths that results use. */
+  readonly profile?: Profile;
 }
 
 /** The loops of one unit. */
@@ -25,6 +31,8 @@ export interface UnitAnalysis {
   readonly functions: readonly AdvisedFunction[];
   /** One for each function whose analysis failed. */
   readonly errors: readonly Diagnostic[];
+  /** Empty unless the settings ask for a ranking. */
+  readonly workload: readonly FunctionWork[];
 }
 
 export async function analyzeUnit(loaded: LoadedUnit, settings: AnalysisSettings): Promise<UnitAnalysis> {
@@ -53,7 +61,9 @@ export async function analyzeUnit(loaded: LoadedUnit, settings: AnalysisSettings
       errors.push({ ...diagnostic, message: `in ${name}: ${diagnostic.message}` });
     },
   );
-  return { functions: withAdvice(withPaths(functions, loaded.pathOf), loaded), errors };
+  const advised = withAdvice(withPaths(functions, loaded.pathOf), loaded);
+  const workload = settings.rank ? unitWorkload(loaded, advised, settings.profile) : [];
+  return { functions: advised, errors, workload };
 }
 
 function withAdvice(

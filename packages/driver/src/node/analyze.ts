@@ -1,6 +1,8 @@
 import type { Diagnostic } from "@x/base";
+import { type LoopWork, rankLoops } from "@x/hotspots";
 import type { AdvisedFunction } from "@x/openmp";
 import type { AnalysisSettings } from "../jobs/analyze";
+import { profilesByUnit } from "./profile";
 import type { Project } from "./project";
 
 /** The loops of a project. */
@@ -10,16 +12,35 @@ export interface Analysis {
   /** The paths, units and functions that failed. */
   readonly errors: readonly Diagnostic[];
   readonly notes: readonly Diagnostic[];
+  /** Empty unless the settings ask for it. */
+  readonly ranking: Ranking;
+}
+
+/** Where a project's work is. */
+export interface Ranking {
+  /** By each loop's `rankingKey`. */
+  readonly loops: ReadonlyMap<string, LoopWork>;
+  /** Whether it comes from a profile. */
+  readonly isMeasured: boolean;
 }
 
 /** Gives each loop of a project its verdict. Rejects only if the project is cancelled, or its clang can't be used. */
 export async function analyze(project: Project, settings: AnalysisSettings = {}): Promise<Analysis> {
-  const results = await project.run("analyze", () => settings);
+  const profileOf = profilesByUnit(settings.profile, project);
+  const results = await project.run("analyze", (unit) => ({ ...settings, profile: profileOf(unit) }));
+  const isMeasured = settings.profile !== undefined;
   const outputs = results.flatMap(({ output }) => output ?? []);
   const notes = new Map(results.flatMap(({ notes }) => notes).map((note) => [note.message, note]));
   return {
     functions: outputs.length === 0 ? undefined : outputs.flatMap(({ functions }) => functions),
     errors: [...project.errors, ...results.flatMap(({ output, error }) => error ?? output?.errors ?? [])],
     notes: [...project.notes, ...notes.values()],
+    ranking: {
+      loops: rankLoops(
+        outputs.map(({ workload }) => workload),
+        isMeasured,
+      ),
+      isMeasured,
+    },
   };
 }

@@ -1,6 +1,7 @@
-export { type Analysis, analyze } from "./analyze";
+export { type Analysis, analyze, type Ranking } from "./analyze";
 export type { CacheOptions } from "./cache";
 export { Driver, type DriverOptions } from "./driver";
 export { displayPath, readSource, realPath } from "./files";
 export { answerOf, type MergedFunction, mergeInstances } from "./merge";
+export { readProfile } from "./profile";
 export type { Progress, Project, ProjectOptions, RunOptions, UnitResult } from "./project";

@@ -1,0 +1,103 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { basename } from "node:path";
+import { type Diagnostic, entryOf, formatDiagnostic, groupsByKey } from "@x/base";
+import { parsePatch } from "diff";
+import picocolors from "picocolors";
+import { titleOf } from "../output/entries";
+import type { SourceLines } from "../output/source-lines";
+import { explanationOf } from "../output/text";
+import type { RankedLoop, Summary } from "../summary/summary";
+import type { PageData, PageLoop } from "./data";
+
+/** What a report is made from, beside its summary. */
+export interface ReportParts {
+  readonly sources: SourceLines;
+  readonly read: (file: string) => string | undefined;
+  readonly errors: readonly Diagnostic[];
+  readonly patch: Buffer;
+}
+
+/**
+ * One page that needs no other file. The user's text is only in a block of JSON, from which the page's script makes text
+ * nodes, and the page's policy lets nothing else run or load.
+ */
+export function toHtml(summary: Summary, parts: ReportParts): string {
+  const asset = (name: string) => readFileSync(new URL(name, import.meta.url), "utf8");
+  const [script, style] = [asset("./report-page.js"), asset("./report-page.css")];
+  const hashOf = (text: string) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${hashOf(script)}; style-src ${hashOf(style)}">
+<title>Loopscope report</title>
+<style>${style}</style>
+</head>
+<body>
+<noscript>This report needs JavaScript.</noscript>
+<div id="report"></div>
+<script type="application/json" id="data">${JSON.stringify(pageData(summary, parts)).replaceAll("<", "\\u003c")}</script>
+<script>${script}</script>
+</body>
+</html>
+`;
+}
+
+function pageData(summary: Summary, { sources, read, errors, patch }: ReportParts): PageData {
+  const files = new Map<string, number>();
+  const indices = new Map(summary.loops.map((ranked, index) => [ranked, index]));
+  const indexOf = (ranked: RankedLoop) => indices.get(ranked)!;
+  const hunkOf = hunksIn(patch);
+  const plain = picocolors.createColors(false);
+  const loops = summary.loops.map(({ loop, owners, share, inclusive, step }): PageLoop => {
+    const endLine = Math.max(loop.end?.file === undefined ? (loop.end?.line ?? 0) : 0, loop.line);
+    return {
+      file: entryOf(files, loop.file, () => files.size),
+      line: loop.line,
+      endLine,
+      title: titleOf(loop, sources),
+      owner: [...new Set(owners)].join(", "),
+      verdict: loop.verdict,
+      hasRace: loop.directive?.status === "race",
+      tripCount: loop.tripCount,
+      share,
+      inclusive,
+      stage: step.stage,
+      step: step.text,
+      explanation: explanationOf(loop, sources, plain).parts,
+      hunk: step.stage === "ready" ? hunkOf(loop.file, loop.line, endLine) : [],
+    };
+  });
+  const names = [...files.keys()];
+  return {
+    title: names.length === 1 ? basename(names[0]!) : basename(process.cwd()),
+    headline: summary.headline,
+    isMeasured: summary.isMeasured,
+    stages: summary.stages,
+    races: summary.races.map(({ file, line, message, loop }) => ({
+      place: `${file}:${line}`,
+      message,
+      loop: loop && indexOf(loop),
+    })),
+    hot: summary.hot.map(indexOf),
+    blockers: summary.blockers.map(({ text, share, loops }) => ({ text, share, loops: loops.map(indexOf) })),
+    loops,
+    files: names.map((name) => ({ name, text: read(name) })),
+    errors: errors.map(formatDiagnostic),
+    patch: patch.toString("base64"),
+  };
+}
+
+/** Finds the hunks of a patch that overlap some lines of a file. */
+function hunksIn(patch: Buffer): (file: string, first: number, last: number) => string[] {
+  const byFile = groupsByKey(parsePatch(patch.toString()), ({ oldFileName }) =>
+    oldFileName?.replace(/^a\//, ""),
+  );
+  return (file, first, last) =>
+    (byFile.get(file.replaceAll("\\", "/").replace(/^\//, "")) ?? [])
+      .flatMap(({ hunks }) => hunks)
+      .filter(({ oldStart, oldLines }) => oldStart <= last && first < oldStart + oldLines)
+      .flatMap(({ oldStart, lines }) => [`@@ line ${oldStart} @@`, ...lines]);
+}

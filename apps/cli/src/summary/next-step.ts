@@ -1,0 +1,45 @@
+import type { AdvisedLoop } from "@x/openmp";
+import { describeRequirement, nameOfDependence } from "../output/wording";
+
+/** What stands between a loop and running in parallel, from least to most. */
+export type Stage = "done" | "ready" | "needs-you" | "blocked" | "sequential";
+
+/** What to do about a loop, in one line. */
+export interface NextStep {
+  readonly stage: Stage;
+  readonly text: string;
+}
+
+export function nextStepOf(loop: AdvisedLoop): NextStep {
+  const { directive } = loop;
+  if (directive?.status === "race") return { stage: "needs-you", text: "fix its race" };
+  if (directive !== undefined) return { stage: "done", text: "already parallel" };
+  switch (loop.verdict) {
+    case "parallel":
+    case "conditional": {
+      if (loop.pragma === null)
+        return {
+          stage: "needs-you",
+          text: loop.advice[0]?.message ?? loop.requires.map(describeRequirement).join("; "),
+        };
+      const reorders = loop.requires.some((need) => need.kind === "reduction" && need.reorders);
+      return { stage: "ready", text: `make it parallel with --diff${reorders ? " --reorder-floats" : ""}` };
+    }
+    case "unknown":
+      return { stage: "blocked", text: obstaclesOf(loop)[0] ?? "nothing was proved" };
+    case "carried": {
+      const [suggestion] = loop.suggestions;
+      if (suggestion !== undefined) return { stage: "needs-you", text: suggestion.message };
+      const shown = loop.dependences.find(({ remedy }) => remedy === undefined) ?? loop.dependences[0];
+      return {
+        stage: "sequential",
+        text: `must run in order${shown === undefined ? "" : `: ${shown.kind === "control" ? "its exit depends on data" : nameOfDependence(shown)}`}`,
+      };
+    }
+  }
+}
+
+/** The distinct things that keep a loop `unknown`. */
+export function obstaclesOf({ reasons }: AdvisedLoop): string[] {
+  return [...new Set(reasons.flatMap(({ kind, message }) => (kind === "skipped" ? [] : message)))];
+}
