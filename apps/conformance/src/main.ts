@@ -5,6 +5,7 @@ import type { Folders, Suite } from "./suite";
 const suites: Record<string, () => Promise<{ suite: Suite }>> = {
   da: () => import("./suites/da"),
   isl: () => import("./suites/isl"),
+  schedule: () => import("./suites/schedule"),
   scev: () => import("./suites/scev"),
   polybench: () => import("./suites/polybench"),
   polly: () => import("./suites/polly"),

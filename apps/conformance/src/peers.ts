@@ -23,18 +23,22 @@ export function isInstalled(program: string): boolean {
   return runPeer(program, ["--version"]).ok;
 }
 
-/** Builds a C program against isl, and runs it on an input. Undefined without a C compiler and isl's headers. */
-export function runWithIsl(driver: URL, input: string): PeerRun | undefined {
-  const source = fileURLToPath(driver);
-  if (!runPeer("cc", ["-E", source]).ok) return undefined;
-  const folder = mkdtempSync(join(tmpdir(), "loopscope-isl-"));
+/** Builds a C program with these arguments, and runs it on an input. `source` is the compiler's standard input. */
+export function runProgram(args: readonly string[], input: string, source?: string): PeerRun {
+  const folder = mkdtempSync(join(tmpdir(), "loopscope-peer-"));
   try {
-    const program = join(folder, "driver");
-    const build = runPeer("cc", ["-O1", source, "-lisl", "-o", program]);
+    const program = join(folder, "program");
+    const build = runPeer("cc", [...args, "-o", program], source);
     return build.ok ? runPeer(program, [], input) : build;
   } finally {
     rmSync(folder, { recursive: true });
   }
+}
+
+/** Builds a C program against isl, and runs it on an input. Undefined without a C compiler and isl's headers. */
+export function runWithIsl(driver: URL, input: string): PeerRun | undefined {
+  const source = fileURLToPath(driver);
+  return runPeer("cc", ["-E", source]).ok ? runProgram(["-O1", source, "-lisl"], input) : undefined;
 }
 
 /** Paths of the files with this ending anywhere below a folder, sorted. */
