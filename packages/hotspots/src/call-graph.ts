@@ -16,7 +16,7 @@ export interface Node {
  * An estimate multiplies its errors along each path of the call graph, and sums them over exponentially many paths. So
  * beyond this many calls, a function's count grows only as the square root of the sum.
  */
-const DAMPING_THRESHOLD = 1000;
+const DAMPING_THRESHOLD = 100_000;
 
 /** The functions of all units, callers before callees, each with how often it runs. */
 export function callGraph(units: readonly (readonly FunctionWork[])[], isMeasured: boolean): Node[] {

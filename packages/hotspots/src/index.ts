@@ -1,5 +1,6 @@
 export { type LineCounts, type Profile, parseLcov } from "./lcov";
 export { type LoopWork, rankLoops } from "./rank";
+export type { Trips } from "./trips";
 export {
   type FunctionWork,
   type KnownLoop,

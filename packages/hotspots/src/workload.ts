@@ -10,6 +10,7 @@ import {
 } from "@x/ir";
 import { entriesOf, estimateFrequencies, type Flow, iterationsOf, measureFrequencies } from "./frequency";
 import type { LineCounts } from "./lcov";
+import { guessTrips, type Trips } from "./trips";
 
 /** What the analysis found about a loop, as far as it bears on the ranking. */
 export interface KnownLoop {
@@ -17,8 +18,7 @@ export interface KnownLoop {
   readonly key: string;
   /** `parallel` is for every loop that can run in parallel, with requirements or without. */
   readonly status: "parallel" | "unknown" | "sequential";
-  /** A constant, `counted` for a count that depends on the input, or `open` for none. */
-  readonly trips: number | "counted" | "open";
+  readonly trips: Trips;
 }
 
 /** A loop's own blocks, without those of the loops in it, or a function's blocks outside all loops. */
@@ -56,9 +56,6 @@ export interface WorkloadOptions {
   /** Called when a function's body is no longer needed. */
   readonly onDone?: (fn: IrFunction) => void;
 }
-
-/** Guesses for loops whose count is not known. One that ends on a test of its data is usually short. */
-const GUESSED_TRIPS = { counted: 100, open: 8 } as const;
 
 /** A guess for a call of a function that this module only declares. */
 const CALL_WORK = 5;
@@ -106,10 +103,7 @@ function workOf(
   const { body, forest } = flow;
   const fn = body.function;
   const known = forest.loops.map((loop) => loopOf(fn, loop));
-  const tripsOf = ({ id }: Loop) => {
-    const trips = known[id]?.trips ?? "open";
-    return typeof trips === "number" ? trips : GUESSED_TRIPS[trips];
-  };
+  const tripsOf = (loop: Loop) => guessTrips(loop, ({ id }) => known[id]?.trips ?? "open");
   const totals = countsOf && measureFrequencies(flow, countsOf);
   const perCall = (total: number) => total / Math.max(totals![0]!, 1);
   const frequencies = totals?.map(perCall) ?? estimateFrequencies(flow, tripsOf);
