@@ -96,3 +96,20 @@ test("small edits keep the settings and, if it suggests them, the lesson; a bare
   await replaceSource(page, "int x;");
   await expect.poll(() => verdictsOf(page)).toEqual([]);
 });
+
+test("Grant writes the comment that grants a fact", async () => {
+  const { page } = await visit({ clang: true });
+  await openExample(page, "When data decides");
+  await textOf(page, ".verdict li").toMatch(/^the fact unique\(index\)/);
+  await press(page, "Grant");
+  await textOf(page, ".verdict li").toMatch(/^the granted fact unique\(index\)/);
+  await textOf(page, ".cm-content").toContain("  // loopscope: assume unique(index)");
+  await countOf(page, ".lesson").toBe(1);
+
+  await replaceSource(
+    page,
+    "void f(int n, int *restrict a, int *p) { a[0] = 1; for (int i = 0; i < n; i++) a[p[i]] = i; }",
+  );
+  await press(page, "Grant");
+  await textOf(page, ".verdict li").toMatch(/^the granted fact unique\(p\)/);
+});

@@ -107,7 +107,14 @@ export const EXAMPLES: readonly Example[] = [
   loops(
     "scatter.c",
     "When data decides",
-    "Whether two iterations write one element depends on what index holds. The picture can’t know, but the witness gives contents for which they do.",
+    "Whether two iterations write one element depends on what index holds. The picture can’t know, but the witness gives contents for which they do. If you know that no index repeats, press Grant: a comment then states that fact, and the loop may run in parallel.",
+    { edits: [["  for", "// loopscope: assume unique(index)\n  for"]] },
+  ),
+  loops(
+    "csr.c",
+    "A fact about a sparse matrix",
+    "Each row of a CSR matrix owns a slice of value, but only if start never falls. No compiler can see that, so the outer loop asks for the fact increasing(start). Press Grant to state it.",
+    { edits: [["  for", "// loopscope: assume increasing(start)\n  for"]] },
   ),
   loops(
     "mirror.ll",

@@ -1,4 +1,4 @@
-import type { Dependence, Legality, Reason, Requirement, Verdict } from "@x/loop-report";
+import type { Dependence, Fact, Legality, Reason, Requirement, Verdict } from "@x/loop-report";
 import type { AdvisedLoop } from "@x/openmp";
 import type { JSX } from "preact";
 import { Card, CopyButton } from "../shell/parts";
@@ -20,15 +20,34 @@ export function Tag({ answer }: { readonly answer: Verdict | Legality }): JSX.El
   );
 }
 
-export function Requirements({ requires }: { readonly requires: readonly Requirement[] }): JSX.Element {
+interface RequirementsProps {
+  readonly requires: readonly Requirement[];
+  /** If it is given, each fact that is not granted has a button. */
+  onGrant?(fact: Fact): void;
+}
+
+export function Requirements({ requires, onGrant }: RequirementsProps): JSX.Element {
   return (
     <ul>
-      {requires.map(describeRequirement).map(([before, code, after]) => (
-        <li key={before + code}>
-          {before} <code>{code}</code>
-          {after}
-        </li>
-      ))}
+      {requires.map((requirement) => {
+        const [before, code, after] = describeRequirement(requirement);
+        return (
+          <li key={before + code}>
+            {before} <code>{code}</code>
+            {after}
+            {onGrant && requirement.kind === "fact" && !requirement.granted && (
+              <button
+                type="button"
+                class="grant"
+                title={`Add ${requirement.comment}`}
+                onClick={() => onGrant(requirement)}
+              >
+                Grant
+              </button>
+            )}
+          </li>
+        );
+      })}
     </ul>
   );
 }
@@ -77,10 +96,11 @@ interface VerdictProps {
   /** Pragmas make sense only in C. */
   readonly isC: boolean;
   onChoose(dependence: number): void;
+  onGrant(fact: Fact): void;
 }
 
 /** The report on one loop. */
-export function VerdictCard({ loop, chosen, isStale, isC, onChoose }: VerdictProps): JSX.Element {
+export function VerdictCard({ loop, chosen, isStale, isC, onChoose, onGrant }: VerdictProps): JSX.Element {
   const { verdict, tripCount, requires, reasons, dependences, suggestions, pragma, advice, directive } = loop;
   const hints = [...suggestions, ...(isC ? advice : [])];
   return (
@@ -91,7 +111,7 @@ export function VerdictCard({ loop, chosen, isStale, isC, onChoose }: VerdictPro
       isStale={isStale}
     >
       <p>{MEANINGS[verdict]}</p>
-      <Requirements requires={requires} />
+      <Requirements requires={requires} onGrant={isC ? onGrant : undefined} />
       <Reasons reasons={reasons} />
       {dependences.length > 0 && (
         <fieldset class="dependences" aria-label="Dependences">

@@ -7,6 +7,7 @@ import { type Freshness, useJob } from "../shell/use-job";
 import type { LoopsState } from "../state";
 import { Editor } from "./editor";
 import { type Analysed, analysis, analyze, type ClangStatus, useClang } from "./engine";
+import { withCommentAbove } from "./grant";
 import { ModelCard } from "./model";
 import { Space } from "./picture/space";
 import { nestOf, UNSET, useEdits } from "./settings";
@@ -147,6 +148,7 @@ export function LoopsView({
             isStale={isStale}
             isC={language === "c"}
             onChoose={(at) => update({ dependence: at, pair: null })}
+            onGrant={({ comment }) => isStale || edit(withCommentAbove(source, loop, comment), false)}
           />
         )}
         {job.value && loop && (

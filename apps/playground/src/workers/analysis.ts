@@ -80,10 +80,16 @@ const transformedBy = remembered((explanation: LoopExplanation, list: string) =>
   return { steps, transformed: steps.length > 0 ? attempt(() => explanation.transform(steps)) : undefined };
 });
 
+function isMain(file: string | undefined): boolean {
+  return file?.endsWith("main.c") === true;
+}
+
 function analyze({ ir, lines }: Code, source: string): ShownLoop[] {
   // Headers bring functions of their own.
   const options: AnalyzeOptions =
-    lines === undefined ? {} : { only: ({ file }) => file?.endsWith("main.c") === true };
+    lines === undefined
+      ? {}
+      : { only: ({ file }) => isMain(file), readSource: (file) => (isMain(file) ? source : undefined) };
   const functions = analyzeModule(moduleOf(ir), options);
   const sources = { read: () => (lines === undefined ? undefined : source), lines };
   const irLines = lines === undefined ? headerLines(moduleOf(ir)) : undefined;

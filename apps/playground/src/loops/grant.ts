@@ -1,0 +1,13 @@
+import type { Position } from "@x/loop-report";
+import { splitAtColumn } from "@x/openmp";
+
+/** The source with a comment on a line of its own above a loop, indented as the loop's line is. */
+export function withCommentAbove(source: string, { line, column }: Position, comment: string): string {
+  const lines = source.split(/\r\n?|\n/);
+  const text = lines[line - 1]!;
+  const indent = /^\s*/.exec(text)![0];
+  // A comment is about the first statement on the next line, so the loop must start one.
+  const [before, loop] = splitAtColumn(text, column);
+  const kept = before.trim() === "" ? [] : [before.trimEnd()];
+  return lines.toSpliced(line - 1, 1, ...kept, indent + comment, indent + loop).join("\n");
+}
