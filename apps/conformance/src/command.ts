@@ -9,6 +9,11 @@ export function analyze(args: readonly string[]): PeerRun {
   return runPeer(process.execPath, [START, "analyze", "--no-cache", ...args]);
 }
 
+/** Runs `loopscope optimize` likewise. */
+export function optimize(args: readonly string[]): PeerRun {
+  return runPeer(process.execPath, [START, "optimize", "--no-cache", ...args]);
+}
+
 /** The JSON report on some files. Throws if one of them could not be analysed. */
 export function reportOn(files: readonly string[], flags: readonly string[]): AdvisedFunction[] {
   const { stdout, stderr } = analyze([...files, "--output-format", "json", "--", ...flags]);

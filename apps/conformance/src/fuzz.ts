@@ -14,12 +14,8 @@ import {
   tryFunction,
   tryNest,
 } from "@x/testing";
-import { Command, InvalidArgumentError, Option } from "commander";
-
-function natural(text: string): number {
-  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("Expected a whole number.");
-  return Number(text);
-}
+import { Command, Option } from "commander";
+import { natural } from "./options";
 
 const options = new Command("fuzz")
   .description("Analyse random loop nests, and test every report in the interpreter")

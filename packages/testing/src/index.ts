@@ -28,6 +28,8 @@ export { describeInput, type Input, realize, sampleInputs, seededMemory } from "
 export { type Conflict, isCarried, type Observation, type ObservedRun, TraceOracle } from "./oracle/observe";
 export { type Replay, replayWitness } from "./oracle/replay";
 export { Random } from "./random";
+export { generateKernel, type Kernel } from "./rewrites/generate";
+export { type Build, hasCompilers, type RewriteTrial, tryRewriting } from "./rewrites/trial";
 export { CLASSIC_OUTLINES } from "./scops/classics";
 export { type Scop, scopOf } from "./scops/outline";
 export { randomOutline } from "./scops/random";

@@ -1,0 +1,150 @@
+// Rewrites a file of kernels, builds it, and compares each run with the original's.
+
+import { spawnSync } from "node:child_process";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { type Kernel, preludeOf } from "./generate";
+import { SIZES } from "./sizes";
+
+/** One way to compile the rewritten file. */
+export interface Build {
+  readonly compiler: "gcc" | "clang";
+  /** With the address and undefined-behaviour sanitisers, or else at `-O3` for this processor. */
+  readonly isSanitised: boolean;
+}
+
+/** A kernel that was rewritten wrongly, or the file's first if no one kernel is to blame. */
+export interface RewriteFault {
+  readonly seed: number;
+  readonly message: string;
+}
+
+export interface RewriteTrial {
+  /** The seeds of the kernels whose text changed. */
+  readonly rewritten: number[];
+  /** How many runs were compared, over all builds. */
+  readonly runs: number;
+  readonly faults: RewriteFault[];
+}
+
+const COMPILERS = { gcc: { c: "gcc", cpp: "g++" }, clang: { c: "clang-22", cpp: "clang++-22" } } as const;
+const SANITISED = ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
+const SEPARATOR = "\n// Next kernel.\n\n";
+const runner = fileURLToPath(new URL("runner.h", import.meta.url));
+
+function execute(command: readonly string[]): { ok: boolean; stdout: string; stderr: string } {
+  const { status, signal, stdout, stderr } = spawnSync(command[0]!, command.slice(1), {
+    encoding: "utf8",
+    env: { ...process.env, OMP_NUM_THREADS: "3", OMP_WAIT_POLICY: "passive" },
+    timeout: 900_000,
+  });
+  return { ok: status === 0, stdout: stdout ?? "", stderr: (stderr || `${signal}`).slice(0, 1500) };
+}
+
+function succeed(command: readonly string[]): void {
+  const { ok, stderr } = execute(command);
+  if (!ok) throw new Error(`${command.join(" ")}\n${stderr}`);
+}
+
+export function hasCompilers(): boolean {
+  return Object.values(COMPILERS).every((each) =>
+    Object.values(each).every((name) => execute([name, "--version"]).ok),
+  );
+}
+
+function callersOf(kernels: readonly Kernel[]): string {
+  const rows = kernels.flatMap(({ seed, runs }) =>
+    runs.map(
+      ({ sizes, padding, overlap }) =>
+        `{call_${seed}, ${SIZES.map((size) => sizes[size])}, ${padding}, ${overlap}},\n`,
+    ),
+  );
+  return `#include "${runner}"\n${kernels.map(({ caller }) => caller).join("")}const struct run runs[] = {\n${rows.join("")}{0}};\n`;
+}
+
+/** What each run prints, or why it stopped. After a stop, the program starts again at the next kernel. */
+function outcomesOf(program: string, owners: readonly number[]): (string | undefined)[] {
+  const outcomes: (string | undefined)[] = [];
+  while (outcomes.length < owners.length) {
+    const { ok, stdout, stderr } = execute([program, `${outcomes.length}`]);
+    outcomes.push(...stdout.split("\n").slice(0, -1));
+    if (ok) break;
+    // A leak is reported after the last run.
+    if (outcomes.length === owners.length) outcomes.pop();
+    const owner = owners[outcomes.length];
+    outcomes.push(`stopped: ${stderr}`);
+    while (owners[outcomes.length] === owner) outcomes.push(undefined);
+  }
+  return outcomes;
+}
+
+/**
+ * Works in `folder`, and leaves its files there. `rewrite` changes a file in place, or throws. The reference is the
+ * original, built by GCC at `-O1`. No build contracts products and sums.
+ * Precondition: the kernels have one language.
+ */
+export function tryRewriting(
+  kernels: readonly Kernel[],
+  rewrite: (file: string) => void,
+  builds: readonly Build[],
+  folder: string,
+): RewriteTrial {
+  const { language, seed: first } = kernels[0]!;
+  const write = (name: string, parts: readonly string[]): string => {
+    const file = join(folder, `${name}.${language}`);
+    writeFileSync(file, parts.join(SEPARATOR));
+    return file;
+  };
+  mkdirSync(folder, { recursive: true });
+  const whole = write("all", [preludeOf(language), ...kernels.map(({ source }) => source)]);
+  try {
+    rewrite(whole);
+  } catch (error) {
+    return {
+      rewritten: [],
+      runs: 0,
+      faults: [{ seed: first, message: `rewriting ${whole} failed: ${error}` }],
+    };
+  }
+  const [prelude, ...sources] = readFileSync(whole, "utf8").split(SEPARATOR);
+  const changed = kernels.filter(({ source }, k) => sources[k] !== source);
+  const rewritten = changed.map(({ seed }) => seed);
+  if (changed.length === 0) return { rewritten, runs: 0, faults: [] };
+
+  // Helpers may have been put in front of a kernel, but only of one that changed.
+  const after = write("rewritten", [prelude!, ...changed.map((kernel) => sources[kernels.indexOf(kernel)]!)]);
+  const before = write("original", [preludeOf(language), ...changed.map(({ source }) => source)]);
+  const [callers, reference] = [join(folder, "callers.o"), join(folder, "reference")];
+  const gcc = [COMPILERS.gcc[language], "-w", "-ffp-contract=off"];
+  succeed([...gcc, "-O1", "-c", write("callers", [callersOf(changed)]), "-o", callers]);
+  succeed([...gcc, "-O1", before, callers, "-lm", "-o", reference]);
+  const runs = changed.flatMap(({ seed, runs }) => runs.map((run) => ({ seed, run })));
+  const owners = runs.map(({ seed }) => seed);
+  const expected = outcomesOf(reference, owners);
+
+  const faults = builds.flatMap(({ compiler, isSanitised }): RewriteFault[] => {
+    const name = `${compiler}${isSanitised ? "-sanitised" : ""}`;
+    const program = join(folder, name);
+    const flags = [
+      "-w",
+      "-fopenmp",
+      "-ffp-contract=off",
+      ...(isSanitised ? SANITISED : ["-O3", "-march=native"]),
+    ];
+    const compiled = execute([COMPILERS[compiler][language], ...flags, after, callers, "-lm", "-o", program]);
+    if (!compiled.ok)
+      return [{ seed: first, message: `${name} doesn't compile ${after}:\n${compiled.stderr}` }];
+    const outcomes = outcomesOf(program, owners);
+    return rewritten.flatMap((seed) => {
+      const k = outcomes.findIndex(
+        (outcome, k) => owners[k] === seed && (outcome !== expected[k] || outcome!.startsWith("stopped")),
+      );
+      const what = outcomes[k]?.startsWith("stopped") ? outcomes[k] : "the results differ";
+      return k < 0
+        ? []
+        : [{ seed, message: `${name}, nest${seed} in ${after}, ${JSON.stringify(runs[k]!.run)}: ${what}` }];
+    });
+  });
+  return { rewritten, runs: runs.length * builds.length, faults };
+}
