@@ -113,7 +113,7 @@ export const EXAMPLES: readonly Example[] = [
   loops(
     "csr.c",
     "A fact about a sparse matrix",
-    "Each row of a CSR matrix owns a slice of value, but only if start never falls. No compiler can see that, so the outer loop asks for the fact increasing(start). Press Grant to state it.",
+    "Each row of a CSR matrix owns a slice of value, but only if start never falls. This function doesn’t show that, so the outer loop asks for the fact increasing(start). Press Grant to state it.",
     { edits: [["  for", "// loopscope: assume increasing(start)\n  for"]] },
   ),
   loops(

@@ -47,6 +47,7 @@ void product(int n, double c[restrict n][n], const double a[n][n], const double 
     }
 }
 void two(int n, int *restrict a, int *restrict b) { for (int i = 1; i < n; i++) { a[i] = b[i - 1]; b[i] = 1; } }
+void slices(int n, int *restrict a, int *s) { for (int i = 0; i < n; i++) for (int k = s[i]; k < s[i + 1]; k++) a[k] = 0; }
 void sweeps(int n, float a[n][n]) {
   for (int t = 0; t < 2; t++)
     for (int i = 0; i < n; i++)
@@ -131,7 +132,8 @@ test("what data decides is marked, and never guessed", () => {
   });
   const search = run("search#1", {});
   expect(search.caveats).toContain("data-exit");
-  expect(search.points.slice(0, 3).map(({ isUncertain }) => isUncertain)).toEqual([false, true, true]);
+  expect(search.points.slice(0, 3).map(({ isUncertain }) => isUncertain)).toEqual([true, true, true]);
+  expect(explainLoop(module, "slices#1").loops.map(({ isCounted }) => isCounted)).toEqual([false, true]);
 });
 
 test.each([

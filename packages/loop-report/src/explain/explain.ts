@@ -52,7 +52,10 @@ export function explainLoop(module: Module, id: string, options: AnalyzeOptions 
   const own = root === chosen ? nest : new NamedNest(facts, outline, chosen, options.steps);
   const pairs = candidatePairs(own);
   return {
-    loops: [...nest.loops.values()].map(({ form: _form, ...loop }) => loop),
+    loops: [...nest.loops.values()].map(({ form, ...loop }) => ({
+      ...loop,
+      isCounted: form === undefined || nest.dependsOnData(form),
+    })),
     parameters: [...nest.parameters.values()],
     accesses: nest.region.accesses.map((access) => nest.describe(access)),
     sampleInput: (dependence) => sampleInput(nest, dependence),

@@ -10,7 +10,7 @@ import type { NestAccess, NestLoop, NestParameter } from "./types";
 import { vocabulary } from "./vocabulary";
 
 /** A loop that the user wrote, with the variable that it steps. */
-export interface SteppedLoop extends NestLoop {
+export interface SteppedLoop extends Omit<NestLoop, "isCounted"> {
   /** The variable's value. */
   readonly form: Polynomial | undefined;
 }

@@ -12,6 +12,8 @@ export interface NestLoop {
   readonly line: number;
   /** The integer that it steps, or `null` if it has none with a closed form. */
   readonly variable: string | null;
+  /** Whether points give its iteration's number, because it has no variable or data decides the value. */
+  readonly isCounted: boolean;
 }
 
 /** An integer that the nest's bounds or subscripts use, and that doesn't change in it. */

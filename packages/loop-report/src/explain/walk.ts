@@ -3,7 +3,7 @@ import { findExitTest, type IrAccess } from "@x/dependence/ir";
 import type { Valuation } from "@x/domain";
 import type { Block, Loop } from "@x/ir";
 import type { NamedNest, SteppedLoop } from "./nest";
-import type { Counters, Extent, Sample } from "./sample";
+import type { Counters, Extent, Sample, Truth } from "./sample";
 import { type BlockRun, MAX_BYTES, MemoryTrail, ScalarTrail, type Use } from "./trails";
 import type { Arrow, Caveat, IterationPoint, Occurrence, Touch } from "./types";
 
@@ -119,10 +119,10 @@ export class Walk {
     }
   }
 
-  #entersBody(loop: Loop, values: Valuation): boolean {
+  #entersBody(loop: Loop, values: Valuation): Truth {
     const { facts, domains } = this.#nest.region;
     const body = findExitTest(facts, loop)?.body;
-    return body === undefined || this.sample.truth(domains.values.paths.reach(body, loop), values) !== false;
+    return body === undefined || this.sample.truth(domains.values.paths.reach(body, loop), values);
   }
 
   #iteration(
@@ -134,12 +134,18 @@ export class Walk {
   ): void {
     const { facts, domains } = this.#nest.region;
     const isWritten = (inner: Loop): boolean => this.#nest.loops.has(inner);
+    const enters = this.#entersBody(loop, values);
     const newSlot = (): Slot => ({
       index: undefined,
-      make: (block) => this.#addPoint(frame, values, this.#nest.stretches.get(block)!),
+      make: (block) =>
+        this.#addPoint(
+          { ...frame, isUncertain: frame.isUncertain || enters === "maybe" },
+          values,
+          this.#nest.stretches.get(block)!,
+        ),
     });
     let slot = host ?? newSlot();
-    if (host === undefined && !this.#entersBody(loop, values)) {
+    if (host === undefined && !enters) {
       // The test that ends the loop belongs to the iteration before it.
       const last = hasPrevious ? this.points.length - 1 : -1;
       slot = { index: last, make: () => last };

@@ -64,7 +64,7 @@ export function inNewLoops(scene: Scene): Scene {
     depth === coordinates[0]!.length ? "inner" : depth === 1 ? "outer" : `loop ${depth}`;
   return {
     ...scene,
-    loops: loops.map((loop) => ({ ...loop, variable: nameOf(loop.depth) })),
+    loops: loops.map((loop) => ({ ...loop, variable: nameOf(loop.depth), isCounted: false })),
     space: {
       ...space,
       points: space.points.map((point, at) => ({ ...point, coordinates: coordinates[at]! })),

@@ -1,4 +1,5 @@
 import { gcd } from "@x/base";
+import type { NestLoop } from "@x/loop-report";
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Scene } from "../../workers/analysis";
@@ -28,6 +29,10 @@ interface PlotProps {
 /** The first tick of each loop. */
 function starts(ticks: readonly Tick[]): Tick[] {
   return ticks.filter(({ loop }, at) => loop !== undefined && loop !== ticks[at - 1]?.loop);
+}
+
+function nameAxis(loop: NestLoop): string {
+  return loop.isCounted ? `#${nameLoop(loop)}` : nameLoop(loop);
 }
 
 /** An arrow that would run over other dots curves around them. */
@@ -118,12 +123,12 @@ export function Plot({ scene, layout, focus, onPoint }: PlotProps): JSX.Element 
         ))}
         {starts(columns).map(({ loop, position }) => (
           <text key={position} class="axis" x={spot({ x: position, y: 0 })[0] - 5} y={14}>
-            {nameLoop(loop!)} →
+            {nameAxis(loop!)} →
           </text>
         ))}
         {starts(rows).map(({ loop, position }) => (
           <text key={position} class="axis" x={2} y={spot({ x: 0, y: position })[1] - 26}>
-            {nameLoop(loop!)} ↓
+            {nameAxis(loop!)} ↓
           </text>
         ))}
         <polyline class="order" points={sequence.map(spot).join(" ")} />

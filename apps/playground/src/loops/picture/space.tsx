@@ -108,6 +108,7 @@ export function Space(props: SpaceProps): JSX.Element {
           .some(({ loop }) => loop === undefined) && (
           <li>A row or column with no number holds statements that stand outside the inner loop.</li>
         )}
+        {spine.some(({ isCounted }) => isCounted) && <li># counts a loop’s iterations from 0.</li>}
         {reordering?.isSplit && (
           <li>The statements of a dot no longer run together. It has its first one’s number.</li>
         )}
