@@ -4,11 +4,12 @@ import { Command, CommanderError } from "commander";
 import { version } from "../package.json";
 import { analyzeCommand } from "./analyze/command";
 import { checkCommand } from "./check/command";
+import { lspCommand } from "./lsp/command";
 import { printError } from "./output/errors";
 import { printCommand } from "./print/command";
 import { sparseCommand } from "./sparse/command";
 
-await runCommand([analyzeCommand(), printCommand(), checkCommand(), sparseCommand()]);
+await runCommand([analyzeCommand(), printCommand(), checkCommand(), sparseCommand(), lspCommand()]);
 
 /** Runs one of the commands with the process's arguments, and sets its exit status. */
 async function runCommand(commands: readonly Command[]): Promise<void> {

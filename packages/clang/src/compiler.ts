@@ -16,6 +16,8 @@ export interface Compilation {
   readonly flags?: readonly string[];
   /** By default that of `-x`, or of the file's extension. */
   readonly language?: Language;
+  /** Stops the system's clang at once, and the WebAssembly one after its current step. */
+  readonly signal?: AbortSignal;
 }
 
 /** What a file was taken for, of all that was tried. */

@@ -25,6 +25,7 @@ export interface Invocation {
   readonly directory: string | undefined;
   /** System headers to provide, by name. */
   readonly headers: Readonly<Record<string, string>>;
+  readonly signal: AbortSignal | undefined;
   /** Takes standard output in place of the result. */
   readonly onOutput: ((piece: string) => void) | undefined;
 }
@@ -195,7 +196,9 @@ async function runClang(
     directory: unit.directory,
     headers: { "omp.h": OMP_HEADER },
     onOutput,
+    signal: unit.signal,
   });
+  unit.signal?.throwIfAborted();
   if (output.ok) return output;
   const { stderr } = output;
   const [first = { file: unit.file, message: "clang failed", help: stderr.slice(0, 2000) }, ...others] =

@@ -4,7 +4,7 @@ import type { Module } from "@x/ir";
 import type { ReadOptions, TranslationUnit } from "@x/source";
 
 /** A translation unit: plain data, so that it can go to a worker. */
-export interface Unit extends Omit<Compilation, "buffers"> {
+export interface Unit extends Omit<Compilation, "buffers" | "signal"> {
   readonly kind: "ir" | "source";
   /** Its path as the user would write it. */
   readonly name: string;

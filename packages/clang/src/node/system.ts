@@ -88,7 +88,7 @@ async function runWithFiles(program: string, invocation: Invocation): Promise<Ou
             .toString()
             .replace(/^\uFEFF/, "")}`;
     args.push(...(piped === undefined ? [file] : [`-iquote${dirname(file)}`, "-"]));
-    const { ok, stdout, stderr } = await run(program, args, directory, input, invocation.onOutput);
+    const { ok, stdout, stderr } = await run(program, args, input, invocation);
     // The same source must give the same output each time.
     const stable = (output: string) => output.replaceAll(folder, "/.loopscope");
     return { ok, stdout: stable(stdout), stderr: stable(stderr) };
@@ -100,15 +100,14 @@ async function runWithFiles(program: string, invocation: Invocation): Promise<Ou
 async function run(
   program: string,
   args: readonly string[],
-  cwd: string,
   input: string,
-  onOutput: Invocation["onOutput"],
+  { directory: cwd, onOutput, signal }: Invocation,
 ): Promise<Output> {
-  const child = spawn(program, args, { cwd });
+  const child = spawn(program, args, { cwd, signal });
   // clang closes its input early when it rejects a flag, and reports that itself.
   child.stdin.on("error", () => {}).end(input);
   const ending = once(child, "close").then(
-    ([status, signal]) => (status === 0 ? undefined : `it ended with ${signal ?? `status ${status}`}`),
+    ([status, killer]) => (status === 0 ? undefined : `it ended with ${killer ?? `status ${status}`}`),
     String,
   );
   const errors = textOf(child.stderr);

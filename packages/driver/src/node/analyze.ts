@@ -24,10 +24,19 @@ export interface Ranking {
   readonly isMeasured: boolean;
 }
 
-/** Gives each loop of a project its verdict. Rejects only if the project is cancelled, or its clang can't be used. */
-export async function analyze(project: Project, settings: AnalysisSettings = {}): Promise<Analysis> {
+/**
+ * Gives each loop of a project, or of some of its units, its verdict. Rejects only if the project is cancelled, or its
+ * clang can't be used.
+ */
+export async function analyze(
+  project: Project,
+  settings: AnalysisSettings = {},
+  units = project.units,
+): Promise<Analysis> {
   const profileOf = profilesByUnit(settings.profile, project);
-  const results = await project.run("analyze", (unit) => ({ ...settings, profile: profileOf(unit) }));
+  const results = await project.run("analyze", (unit) => ({ ...settings, profile: profileOf(unit) }), {
+    units,
+  });
   const isMeasured = settings.profile !== undefined;
   const outputs = results.flatMap(({ output }) => output ?? []);
   const notes = new Map(results.flatMap(({ notes }) => notes).map((note) => [note.message, note]));

@@ -87,12 +87,17 @@ function fromDatabase(file: string, flags: readonly string[], notes: Diagnostic[
   });
 }
 
+/** The compile database of a project's top folder. */
+export function findDatabase(folder: string): string | undefined {
+  return DATABASES.map((name) => join(folder, name)).find(existsSync);
+}
+
 async function fromFolder(
   folder: string,
   flags: readonly string[],
   notes: Diagnostic[],
 ): Promise<(Unit | InputError)[]> {
-  const database = DATABASES.map((name) => join(folder, name)).find(existsSync);
+  const database = findDatabase(folder);
   if (database !== undefined) {
     notes.push({ file: folder, message: `using the files and flags in ${database}` });
     return fromDatabase(database, flags, notes);

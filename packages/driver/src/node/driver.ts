@@ -1,5 +1,6 @@
+import type { Unit } from "../unit";
 import { Cache, type CacheOptions } from "./cache";
-import { discover } from "./discover";
+import { type Discovery, discover } from "./discover";
 import { withAbsolutePaths } from "./files";
 import { Loader, type LoaderOptions } from "./loader";
 import { Project, type ProjectOptions } from "./project";
@@ -26,8 +27,17 @@ export class Driver {
   /** Finds the units that these paths stand for: files, compile databases, folders, or `-` for standard input. */
   async open(paths: readonly string[], options: ProjectOptions = {}): Promise<Project> {
     const buffers = withAbsolutePaths(options.buffers ?? {});
+    return this.projectOf(await discover(paths, options.flags ?? [], buffers), options);
+  }
+
+  /** A project of units that are already known, such as those of a `Workspace`. */
+  openUnits(units: readonly Unit[], options: Omit<ProjectOptions, "flags"> = {}): Project {
+    return this.projectOf({ units: [...units], errors: [], notes: [] }, options);
+  }
+
+  private projectOf(discovery: Discovery, options: ProjectOptions): Project {
     const { loader, threads, cache } = this;
-    const discovery = await discover(paths, options.flags ?? [], buffers);
+    const buffers = withAbsolutePaths(options.buffers ?? {});
     return new Project(discovery, { ...options, buffers }, { loader, threads, cache });
   }
 

@@ -5,3 +5,4 @@ export { displayPath, readSource, realPath } from "./files";
 export { answerOf, type MergedFunction, mergeInstances } from "./merge";
 export { readProfile } from "./profile";
 export type { Progress, Project, ProjectOptions, RunOptions, UnitResult } from "./project";
+export { type FileUnits, Workspace, type WorkspaceOptions } from "./workspace";

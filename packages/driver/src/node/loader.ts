@@ -38,6 +38,8 @@ export interface LoadRequest {
 /** IR doesn't say which headers were the system's, but the languages' own libraries are easy to tell. */
 const STANDARD_LIBRARY = /\/include\/(.*\/)?(c\+\+|bits)\/|\/lib\/clang\/[\d.]+\/include\/|^\/rustc\//;
 
+const CANCELLATION_POLL_MS = 20;
+
 /** Turns units into IR, with one clang that is looked for when it is first needed. */
 export class Loader {
   /** Throws an `InputError` if the clang that the user named can't be used. */
@@ -54,7 +56,7 @@ export class Loader {
     };
     throwIfCancelled();
     const kept = request.compiled && compiledFrom(request.compiled);
-    const compiled = kept ?? (unit.kind === "source" ? await this.compile(unit, buffers) : undefined);
+    const compiled = kept ?? (unit.kind === "source" ? await this.compile(request) : undefined);
     throwIfCancelled();
     const irName = compiled === undefined ? unit.name : `${unit.name} (as IR)`;
     const module = readModule(compiled?.ir ?? unit.text ?? readText(unit.file, buffers), irName);
@@ -90,11 +92,17 @@ export class Loader {
     };
   }
 
-  private async compile(unit: Unit, buffers: Buffers): Promise<Compiled> {
+  private async compile({ unit, buffers, cancellation }: LoadRequest): Promise<Compiled> {
     if (unit.text === undefined && !Object.hasOwn(buffers, resolve(unit.name)))
       checkSize(unit.name, statOf(unit.name).size);
+    // Another thread can't abort a signal of this one.
+    const stop = new AbortController();
+    const watch = setInterval(
+      () => Atomics.load(cancellation, 0) !== 0 && stop.abort(),
+      CANCELLATION_POLL_MS,
+    );
     try {
-      return await this.compiler().compile({ ...unit, buffers });
+      return await this.compiler().compile({ ...unit, buffers, signal: stop.signal });
     } catch (error) {
       if (!(error instanceof CompileError)) throw error;
       const [first, ...others] = error.errors;
@@ -106,6 +114,8 @@ export class Loader {
         others.length > 0 ? `and ${others.length} more error${others.length === 1 ? "" : "s"}` : [],
       ].flat();
       throw new InputError({ ...first, file, help: help.join("\n") || undefined });
+    } finally {
+      clearInterval(watch);
     }
   }
 }

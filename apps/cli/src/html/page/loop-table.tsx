@@ -1,7 +1,8 @@
 import { useMemo, useState } from "preact/hooks";
 import { percent, plural } from "../../output/numbers";
+import { MEANINGS } from "../../output/verdicts";
 import type { PageData, PageLoop } from "../data";
-import { linkTo, MEANINGS, placeOf, VerdictBadge } from "./parts";
+import { linkTo, placeOf, VerdictBadge } from "./parts";
 
 /** Rows are added on request, so that a report of any size stays quick. */
 const PAGE_ROWS = 100;

@@ -1,7 +1,8 @@
 import { useEffect, useRef } from "preact/hooks";
 import { percent } from "../../output/numbers";
+import { MEANINGS } from "../../output/verdicts";
 import type { PageData } from "../data";
-import { MEANINGS, placeOf, VerdictBadge } from "./parts";
+import { placeOf, VerdictBadge } from "./parts";
 import { SourcePane } from "./source-pane";
 
 const LINE_CLASSES: Readonly<Record<string, string>> = { "+": "added", "-": "removed", "@": "muted" };

@@ -1,0 +1,73 @@
+import type { AnalysisSettings } from "@x/driver";
+import type { AdvisedLoop } from "@x/openmp";
+import {
+  type ClientCapabilities,
+  type CodeAction,
+  CodeActionKind,
+  type CodeActionParams,
+  type TextEdit,
+  type WorkspaceEdit,
+} from "vscode-languageserver";
+import type { TextDocument } from "vscode-languageserver-textdocument";
+import type { FileReport } from "./file-report";
+
+export const ACTION_KINDS = [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite];
+
+/** A request for code actions, with all that answering it takes. */
+export interface ActionContext {
+  readonly report: FileReport;
+  readonly document: TextDocument;
+  readonly request: CodeActionParams;
+  readonly client: ClientCapabilities;
+  readonly settings: AnalysisSettings;
+}
+
+interface Offer {
+  readonly title: string;
+  readonly kind: CodeActionKind;
+  readonly edits: readonly TextEdit[];
+}
+
+/** What can be done about the loops around the start of the selection. */
+export async function codeActions(context: ActionContext): Promise<CodeAction[]> {
+  const { report, request } = context;
+  const isWanted = (kind: string) =>
+    request.context.only?.some((each) => `${kind}.`.startsWith(`${each}.`)) ?? true;
+  const loops = report.loopsAround(request.range.start.line).map(({ loop }) => loop);
+  const offers = loops.flatMap((loop) => grantsFor(loop, context));
+  return [...new Map(offers.map((offer) => [offer.title, offer])).values()]
+    .filter(({ kind }) => isWanted(kind))
+    .map(({ title, kind, edits }) => ({ title, kind, edit: workspaceEdit(edits, context) }));
+}
+
+/** One for each fact that a loop needs. */
+function grantsFor(loop: AdvisedLoop, { report, document }: ActionContext): Offer[] {
+  const lineAt = (line: number) => report.sources.at(loop.file, { line, column: 0 })?.text ?? "";
+  const position = report.positionOf(loop.file, loop);
+  const [indent = ""] = /^\s*/.exec(lineAt(loop.line))!;
+  const newline = /\r\n?|\n/.exec(document.getText())?.[0] ?? "\n";
+  // Within a macro's definition, a comment would take the rest of it along.
+  if (lineAt(loop.line - 1).endsWith("\\") && loop.directive === undefined) return [];
+  const opening = position.character > indent.length ? newline + indent : "";
+  return loop.requires.flatMap((need) => {
+    if (need.kind !== "fact" || need.granted) return [];
+    const edit = {
+      range: { start: position, end: position },
+      newText: opening + need.comment + newline + indent,
+    };
+    return {
+      title: `Grant ${need.fact} at line ${loop.line}: ${need.meaning}`,
+      kind: CodeActionKind.QuickFix,
+      edits: [edit],
+    };
+  });
+}
+
+/** With its version where the client can take that, so that an edit is never made to a text that has changed since. */
+function workspaceEdit(
+  edits: readonly TextEdit[],
+  { document: { uri, version }, client }: ActionContext,
+): WorkspaceEdit {
+  if (!client.workspace?.workspaceEdit?.documentChanges) return { changes: { [uri]: [...edits] } };
+  return { documentChanges: [{ textDocument: { uri, version }, edits: [...edits] }] };
+}

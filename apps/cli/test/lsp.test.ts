@@ -1,0 +1,106 @@
+import { spawnSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { findSystemCompiler } from "@x/clang/node";
+import { describe, expect, test } from "vitest";
+import { bundle, project, root } from "./harness";
+import { startServer } from "./lsp-client";
+
+const shift = (distance) =>
+  `void shift(int n, int *a) {\n  for (int i = 1; i < n; i++) a[i] = a[i - ${distance}] + 1;\n}\n`;
+const SCATTER =
+  "void scatter(int n, const int *restrict ids, double *restrict y) {\n  for (int i = 0; i < n; i++) y[ids[i]] = i;\n}\n";
+
+test("follows an unsaved buffer through edits, drops stale requests, and survives code that doesn't compile", async () => {
+  const open = await startServer(project({ "a b.c": shift(0) }));
+  const buffer = open("a b.c", shift(1));
+  expect(await buffer.hints()).toEqual(["2 carried"]);
+  expect((await buffer.hover(2, 4)).contents.value).toContain("flow dependence on a, distance 1");
+  expect(await buffer.hover(1, 0)).toBeNull();
+
+  buffer.change(shift(2));
+  const stale = buffer.hints();
+  buffer.change(shift("oops"));
+  await expect(stale).rejects.toMatchObject({ code: -32801 });
+  expect(await buffer.hints()).toEqual([]);
+  expect(await buffer.diagnostics()).toMatchObject([
+    { message: expect.stringContaining("undeclared identifier 'oops'"), range: { start: { line: 1 } } },
+  ]);
+
+  buffer.change(`\n${shift(0)}`);
+  expect([await buffer.hints(), await buffer.diagnostics()]).toEqual([["3 parallel"], []]);
+});
+
+describe.runIf(findSystemCompiler())("with the system's clang", () => {
+  test("a race is an error, at its place in UTF-16 units", async () => {
+    const line = "  for (int i = 1; i < n; i++) /* é😀 */ a[i] = a[i - 1];";
+    const open = await startServer(project({}));
+    const buffer = open(
+      "untitled:Untitled-1",
+      `void f(int n, int *a) {\r\n#pragma omp parallel for\r\n${line}\r\n}\r\n`,
+    );
+    const [{ severity, range }] = await buffer.diagnostics();
+    expect([severity, range.start.line, await buffer.hints()]).toEqual([1, 2, ["3 race"]]);
+    expect(["a[i]", "a[i - 1]"]).toContain(line.slice(range.start.character, range.end.character));
+  });
+
+  test("takes flags from the compile database, for a header too, and sees an unsaved header", async () => {
+    const source = `#include "step.h"\n${shift("STEP")}`;
+    const header = `#define STEP BASE\nstatic ${shift("BASE").replace("shift", "inlined")}`;
+    const entry = { directory: ".", file: "../src/a.c", command: "cc -I../include -DBASE=0 -c ../src/a.c" };
+    const files = {
+      "src/a.c": source,
+      "include/step.h": header,
+      "build/compile_commands.json": JSON.stringify([entry]),
+    };
+    const open = await startServer(project(files));
+    const [unit, included] = [open("src/a.c", source), open("include/step.h", header)];
+    expect([await unit.hints(), await included.hints()]).toEqual([["3 parallel"], ["3 parallel"]]);
+    included.change(header.replace("STEP BASE", "STEP 1"));
+    expect(await unit.hints()).toEqual(["3 carried"]);
+  });
+
+  test("grants a fact", async () => {
+    const buffer = (await startServer(project({})))("a.c", SCATTER);
+    const grants = async () => (await buffer.actions(2)).filter(({ title }) => title.startsWith("Grant"));
+    buffer.apply((await grants())[0]);
+    expect(buffer.text()).toBe(SCATTER.replace("  for", "  // loopscope: assume unique(ids)\n  for"));
+    expect(await grants()).toEqual([]);
+  });
+
+  const isRecent =
+    spawnSync("nvim", ["--clean", "--headless", "+exe 'cquit' !has('nvim-0.11')"]).status === 0;
+
+  test.runIf(isRecent)(
+    "Neovim, set up as the manual says, shows hints, hover and races, and applies an action",
+    () => {
+      const racy = shift(1).replace("  for", "#pragma omp parallel for\n  for");
+      const cwd = project({ "a.c": SCATTER + racy });
+      writeFileSync(join(cwd, "loopscope"), `#!/bin/sh\nexec "${process.execPath}" "${bundle}" "$@"\n`, {
+        mode: 0o755,
+      });
+      const home = Object.fromEntries(["CACHE", "DATA", "STATE"].map((kind) => [`XDG_${kind}_HOME`, cwd]));
+      const { stdout, stderr } = spawnSync(
+        "nvim",
+        [
+          "--headless",
+          "-n",
+          "-u",
+          join(root, "examples/editors/neovim.lua"),
+          "-l",
+          join(root, "apps/cli/test/neovim.lua"),
+        ],
+        { cwd, env: { ...process.env, ...home, PATH: cwd + delimiter + process.env.PATH }, encoding: "utf8" },
+      );
+      expect(stdout, stderr).not.toBe("");
+      expect(JSON.parse(stdout)).toEqual({
+        hints: ["conditional", "race"],
+        errors: [6],
+        hover: expect.stringContaining("needs the fact unique(ids)"),
+        granted: "  // loopscope: assume unique(ids)",
+        hintsAfterEdit: ["conditional", "parallel"],
+      });
+      expect(readFileSync(join(cwd, "a.c"), "utf8")).toBe(SCATTER + racy);
+    },
+  );
+});
