@@ -66,6 +66,9 @@ importers:
       mathjs:
         specifier: ^15.3.0
         version: 15.3.0
+      vscode-languageserver-protocol:
+        specifier: ^3.18.7
+        version: 3.18.7
 
   apps/cli:
     dependencies:

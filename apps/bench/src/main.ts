@@ -1,5 +1,6 @@
 import { InputError } from "@x/base";
 import { Command, InvalidArgumentError, Option } from "commander";
+import { benchEditing } from "./analysis/editing";
 import { benchBesidePolly } from "./analysis/polly";
 import { benchScaling } from "./analysis/scaling";
 import { benchOptimize } from "./optimize/run";
@@ -47,6 +48,13 @@ program
   .description("the built command's analysis on generated inputs, and on ten times as much")
   .addOption(roundsOption())
   .action(({ rounds }: { rounds: number }) => benchScaling(rounds));
+
+program
+  .command("editing")
+  .description("from an edit to fresh results, in the built command's cache and its language server")
+  .argument("[files...]", "C files to edit, besides one made of the kernels")
+  .addOption(roundsOption())
+  .action((files: string[], { rounds }: { rounds: number }) => benchEditing(files, rounds));
 
 program
   .command("optimize")

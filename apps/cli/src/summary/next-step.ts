@@ -1,3 +1,4 @@
+import type { Fact } from "@x/loop-report";
 import type { AdvisedLoop } from "@x/openmp";
 import { describeRequirement, nameOfDependence } from "../output/wording";
 
@@ -17,6 +18,9 @@ export function nextStepOf(loop: AdvisedLoop): NextStep {
   switch (loop.verdict) {
     case "parallel":
     case "conditional": {
+      const facts = openFactsOf(loop).map(({ fact }) => fact);
+      if (loop.pragma === null && facts.length > 0)
+        return { stage: "needs-you", text: `if it is true, add // loopscope: assume ${facts.join(", ")}` };
       if (loop.pragma === null)
         return {
           stage: "needs-you",
@@ -26,7 +30,7 @@ export function nextStepOf(loop: AdvisedLoop): NextStep {
       return { stage: "ready", text: `make it parallel with --diff${reorders ? " --reorder-floats" : ""}` };
     }
     case "unknown":
-      return { stage: "blocked", text: obstaclesOf(loop)[0] ?? "nothing was proved" };
+      return { stage: "blocked", text: blockersIn(loop)[0] ?? "nothing was proved" };
     case "carried": {
       const [suggestion] = loop.suggestions;
       if (suggestion !== undefined) return { stage: "needs-you", text: suggestion.message };
@@ -39,7 +43,13 @@ export function nextStepOf(loop: AdvisedLoop): NextStep {
   }
 }
 
-/** The distinct things that keep a loop `unknown`. */
-export function obstaclesOf({ reasons }: AdvisedLoop): string[] {
-  return [...new Set(reasons.flatMap(({ kind, message }) => (kind === "skipped" ? [] : message)))];
+/** The facts that a loop still needs, or what keeps it `unknown`. */
+export function blockersIn(loop: AdvisedLoop): string[] {
+  const obstacles = loop.verdict === "unknown" ? loop.reasons.filter(({ kind }) => kind !== "skipped") : [];
+  const facts = openFactsOf(loop).map(({ fact, meaning }) => `the fact ${fact}: ${meaning}`);
+  return [...new Set([...facts, ...obstacles.map(({ message }) => message)])];
+}
+
+function openFactsOf({ requires }: AdvisedLoop): Fact[] {
+  return requires.flatMap((need) => (need.kind === "fact" && !need.granted ? need : []));
 }

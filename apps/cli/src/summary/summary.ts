@@ -3,7 +3,7 @@ import { rankingKey } from "@x/driver";
 import type { Ranking } from "@x/driver/node";
 import type { Entry } from "../output/entries";
 import { percent, plural } from "../output/numbers";
-import { type NextStep, nextStepOf, obstaclesOf, type Stage } from "./next-step";
+import { blockersIn, type NextStep, nextStepOf, type Stage } from "./next-step";
 
 /** A loop with its part in the program's work. */
 export interface RankedLoop extends Entry {
@@ -14,9 +14,8 @@ export interface RankedLoop extends Entry {
   readonly inclusive: number;
 }
 
-/** Something that keeps loops from running in parallel. */
+/** A fact that is not granted, or an obstacle to a proof, that keeps loops from running in parallel. */
 export interface Blocker {
-  readonly kind: "fact" | "obstacle";
   readonly text: string;
   readonly share: number;
   /** Those with the most work first. */
@@ -96,15 +95,13 @@ function racesIn(loops: readonly RankedLoop[]): Race[] {
 }
 
 function blockersOf(loops: readonly RankedLoop[]): Blocker[] {
-  const pairs = loops.flatMap((ranked) =>
-    ranked.step.stage === "blocked"
-      ? obstaclesOf(ranked.loop).map((text) => ({ kind: "obstacle" as const, text, ranked }))
-      : [],
-  );
-  return [...groupsByKey(pairs, ({ text }) => text).values()]
-    .map((group) => {
-      const blocked = group.map(({ ranked }) => ranked).filter(({ share }) => share > 0);
-      return { kind: group[0]!.kind, text: group[0]!.text, share: shareOf(blocked), loops: blocked };
+  const pairs = loops
+    .filter(({ share, step }) => share > 0 && (step.stage === "blocked" || step.stage === "needs-you"))
+    .flatMap((ranked) => blockersIn(ranked.loop).map((text) => ({ text, ranked })));
+  return [...groupsByKey(pairs, ({ text }) => text)]
+    .map(([text, group]) => {
+      const blocked = group.map(({ ranked }) => ranked);
+      return { text, share: shareOf(blocked), loops: blocked };
     })
     .filter(({ share }) => share >= NOTICEABLE)
     .sort((a, b) => b.share - a.share)
