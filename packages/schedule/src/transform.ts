@@ -129,7 +129,8 @@ export function wavefront(node: Band, count = 2): Band {
   );
   const front = { values, name: "wave", scale: terms.every((term) => term.scale === scale) ? scale : 1n };
   const rest = node.members.slice(1).map((member, index): Member => {
-    return node.permutable && index < count - 1 ? { ...member, coincident: true, parallel: true } : member;
+    if (index >= count - 1) return member;
+    return node.permutable ? { ...member, coincident: true, parallel: true } : moved(member);
   });
   return { kind: "band", members: [front], permutable: true, child: band(rest, node.child, node.permutable) };
 }

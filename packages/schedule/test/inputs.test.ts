@@ -69,3 +69,18 @@ test("the bounds of a type don't change the schedule", () => {
   });
   expect(bounded).toBe(plain);
 });
+
+test.each(["lu", "cholesky", "jacobi 2-d"])("constant sizes don't change the schedule of %s", (name) => {
+  const outline = CLASSIC_OUTLINES[name];
+  const [plain, fixed] = [outline, outline.replace(/\bn\b/g, "1000").replace(/\bm\b/g, "500")].map((each) => {
+    const { model } = problemOf(each);
+    return S.flatSchedule(model, S.computeSchedule(model, {}, ample()));
+  });
+  expect(fixed).toBe(plain);
+});
+
+test("an order that is legal only at the given sizes is found", () => {
+  const dependences = "{ S[i] -> S[j] : i <= 99 and 2j >= i + 160 }";
+  const model = S.createModel({ statements: [statement], dependences }, ample());
+  expect(S.findViolation(model, S.computeSchedule(model, {}, ample()), ample())).toBeUndefined();
+});

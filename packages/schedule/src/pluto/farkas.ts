@@ -24,13 +24,43 @@ export interface Generator {
   readonly sink: readonly bigint[];
 }
 
-/**
- * Bounds past this come from the range of a type. They would only add far vertices, and leaving them out is safe:
- * a form that is at least 0 on a larger polyhedron is so on this one.
- */
-const LARGEST_BOUND = 1n << 24n;
+/** A constant past this is taken for a size. Sizes this close together are taken for the same one. */
+const SMALL = 32n;
 
 const CONSTANT = `${OWN}constant`;
+
+/**
+ * A larger polyhedron, in which each large constant is an unknown size plus a little, and the sizes keep their order.
+ * A box of constant size has exponentially many vertices, and distances across it compete with the short ones. This
+ * has a few rays instead, so it is scheduled like the same nest with parameters.
+ */
+export function withUnknownSizes(dependence: Dependence): Dependence {
+  const constants = dependence.constraints.map(({ form }) => abs(form.constantTerm));
+  const sizes = [0n];
+  for (const constant of constants.sort((a, b) => Number(a - b)))
+    if (constant > sizes.at(-1)! + SMALL) sizes.push(constant);
+  const unknown = (k: number): Polynomial =>
+    k === 0 ? Polynomial.of(0n) : Polynomial.variable(`${OWN}size${k}`);
+  const relaxed = dependence.constraints.map(({ kind, form }) => {
+    const k = sizes.findLastIndex((size) => size <= abs(form.constantTerm));
+    return {
+      kind,
+      form: form.plus(
+        unknown(k)
+          .minus(sizes[k]!)
+          .times(form.constantTerm < 0n ? -1n : 1n),
+      ),
+    };
+  });
+  const order = sizes.slice(1).map((_, k) =>
+    nonnegative(
+      unknown(k + 1)
+        .minus(unknown(k))
+        .minus(SMALL),
+    ),
+  );
+  return { ...dependence, constraints: [...relaxed, ...order] };
+}
 
 function generatorsOver(
   polyhedron: Conjunction,
@@ -60,7 +90,6 @@ function generatorsOver(
  * itself only the differences of the iterators matter, which are given as `sink`.
  */
 export function generatorsOf(model: Model, dependence: Dependence, budget: Budget): Generator[] {
-  const near = dependence.constraints.filter(({ form }) => abs(form.constantTerm) <= LARGEST_BOUND);
   const [sources, sinks] = (["source", "sink"] as const).map((end) =>
     model.statements.get(dependence[end])!.iterators.map((_, k) => iteratorAt(end, k)),
   ) as [string[], string[]];
@@ -69,7 +98,11 @@ export function generatorsOf(model: Model, dependence: Dependence, budget: Budge
   const gaps = isSelf
     ? variables.map((name, k) => zero(iteratorGap(k).minus(Polynomial.variable(name))))
     : [];
-  const polyhedron = project([...near, ...gaps], (name) => variables.includes(name), budget);
+  const polyhedron = project(
+    [...dependence.constraints, ...gaps],
+    (name) => variables.includes(name),
+    budget,
+  );
   return generatorsOver(polyhedron, variables, budget).map(({ weight, coordinates }) => ({
     weight,
     source: isSelf ? sources.map(() => 0n) : coordinates.slice(0, sources.length),

@@ -7,7 +7,7 @@ import { among, type Dependence, dependenceComponents, hasDistance, tiedBy } fro
 import { flagsOf } from "../legality";
 import type { Model } from "../model";
 import { band, type Filter, LEAF, type Member, type ScheduleTree, sequence } from "../tree";
-import { type Generator, generatorsOf } from "./farkas";
+import { type Generator, generatorsOf, withUnknownSizes } from "./farkas";
 import { type Complements, Hyperplanes, type Limits } from "./hyperplanes";
 
 /** Choices for {@link computeSchedule}. */
@@ -44,6 +44,8 @@ class Scheduler {
     private readonly model: Model,
     private readonly fusion: NonNullable<ScheduleOptions["fusion"]>,
     private readonly limits: Limits,
+    /** Gives a superset of a dependence, on which members must be legal. */
+    private readonly widen: (dependence: Dependence) => Dependence,
     private readonly budget: Budget,
   ) {}
 
@@ -72,7 +74,7 @@ class Scheduler {
   #hyperplanes(statements: readonly string[], dependences: readonly Dependence[]): Hyperplanes {
     const { model, limits, budget } = this;
     const generators = (dependence: Dependence): readonly Generator[] =>
-      entryOf(this.#generators, dependence, () => generatorsOf(model, dependence, budget));
+      entryOf(this.#generators, dependence, () => generatorsOf(model, this.widen(dependence), budget));
     return new Hyperplanes(model, statements, dependences, generators, limits, budget);
   }
 
@@ -163,12 +165,15 @@ export function computeSchedule(
       iterators.map((a) => iterators.map((b) => (a === b ? 1n : 0n))),
     ]),
   );
-  const scheduler = new Scheduler(model, fusion, { maxCoefficient, maxShift }, budget);
-  const tree = withinBudget(() =>
-    scheduler.schedule([...model.statements.keys()], model.dependences, everyDirection),
-  );
-  const { failure } = scheduler;
-  return failure === undefined
-    ? tree
-    : { kind: "unknown", reason: `found no order for ${failure.join(", ")}` };
+  return withinBudget((): ScheduleTree | Undecided => {
+    let failure: readonly string[] | undefined;
+    // An order may depend on the very sizes, so the exact dependences are the second resort.
+    for (const widen of [withUnknownSizes, (dependence: Dependence) => dependence]) {
+      const scheduler = new Scheduler(model, fusion, { maxCoefficient, maxShift }, widen, budget);
+      const tree = scheduler.schedule([...model.statements.keys()], model.dependences, everyDirection);
+      failure = scheduler.failure;
+      if (failure === undefined) return tree;
+    }
+    return { kind: "unknown", reason: `found no order for ${failure!.join(", ")}` };
+  });
 }
