@@ -81,6 +81,7 @@ export class Describer {
 
   dependence(dependence: Analysis.Dependence<unknown>, remedy: Requirement | undefined): Dependence {
     const scalar = dependence.through === "scalar" ? this.scalarName(dependence.scalar) : null;
+    const touched = dependence.through === "memory" ? this.accesses.element(dependence.source) : scalar;
     return {
       kind: dependence.kind,
       ...(dependence.through === "memory"
@@ -92,7 +93,7 @@ export class Describer {
           }),
       vectors: dependence.vectors.map((vector) => vector.map(String)),
       witness:
-        dependence.witness === undefined ? null : describeWitness(dependence.witness, this.accesses, scalar),
+        dependence.witness === undefined ? null : describeWitness(dependence.witness, this.accesses, touched),
       ...(remedy && { remedy }),
     };
   }

@@ -33,7 +33,9 @@ function messageOf(
     case "alias": {
       const [first, other] = [names.array(source), names.array(sink)];
       return first === other
-        ? `the pointer ${first} changes, and its targets may overlap`
+        ? first.includes(" on line ")
+          ? `${first} may be the same in two iterations`
+          : `the pointer ${first} changes, and its targets may overlap`
         : `${first} and ${other} may overlap`;
     }
     case "subscript":

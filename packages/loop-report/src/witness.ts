@@ -64,7 +64,7 @@ function printAssumption(
   }
 }
 
-/** @param scalar The name of the scalar that both iterations touch, if it is one. */
+/** @param scalar What both iterations touch, for a witness that has no element: a scalar, or an object without a name. */
 export function describeWitness(
   witness: Analysis.Witness,
   accesses: AccessNames,
@@ -85,12 +85,7 @@ export function describeWitness(
     sink: witness.sink.map(({ number }) => `${number}`),
     sourceIteration: printIterations(witness.source),
     sinkIteration: printIterations(witness.sink),
-    element:
-      element === undefined
-        ? scalar
-        : typeof element === "bigint"
-          ? `byte ${element} of the object`
-          : printPath(names.named(element)!, names.print)!,
+    element: element === undefined ? scalar : printPath(names.named(element)!, names.print)!,
     pointers: witness.pointers.map(({ pointer, base, bytes }) => ({
       text: readablePlacement(`${text(pointer)} = ${shifted(text(base), base, pointer.type, bytes)}`),
       pointer: text(pointer),

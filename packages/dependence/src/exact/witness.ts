@@ -2,6 +2,7 @@ import { abs, max } from "@x/base";
 import {
   all,
   atLeast,
+  between,
   boundsOver,
   type Domain,
   equal,
@@ -38,6 +39,9 @@ const MAX_ITERATION = 1n << 48n;
 const LATE = 1024n;
 const EARLY = [4n, 256n];
 const STEPS_FOR_A_PREFERENCE = 4000;
+
+/** Bounds on the inputs of a witness, which are tried in turn while it has much larger ones. */
+const SMALL = [2n, 8n, 128n];
 
 /** Inputs beyond this may make other subscripts overflow. */
 const LARGE = 1n << 15n;
@@ -163,9 +167,26 @@ function smallest(prover: Prover, region: Region, a: Access, b: Access, pairs: D
     return found.kind === "solution" ? found.values : undefined;
   };
 
+  const inputs = region.terms
+    .support([pairs.condition])
+    .filter(
+      ({ definition }) =>
+        definition.kind === "symbol" || (definition.kind === "apply" && !definition.operator.compute),
+    )
+    .filter((variable) => variable.range.max !== undefined && region.isPointer?.(variable) === false);
+  /** The same or a better point, with the first of the bounds on its inputs that is possible. */
+  const shrunk = (values: Valuation, ...kept: Formula[]): Valuation => {
+    const largest = inputs.reduce((most, { name }) => max(most, abs(values.value(name))), 0n);
+    for (const bound of SMALL.filter((each) => 2n * each < largest)) {
+      const smaller = glance(...kept, ...inputs.map(({ self }) => between(-bound, self, bound)));
+      if (smaller !== undefined) return smaller;
+    }
+    return values;
+  };
+
   // Two pointers can nearly always be placed so that the first iterations meet.
   const ideal = haveOneBase(region, a, b) ? undefined : glance(natural, upTo(1n));
-  if (ideal !== undefined) return { kind: "solution", values: ideal };
+  if (ideal !== undefined) return { kind: "solution", values: shrunk(ideal, natural, upTo(1n)) };
   const found = anyMember(prover, region, a, b, pairs);
   if (found.kind !== "solution") return found;
   let { values } = found;
@@ -178,7 +199,8 @@ function smallest(prover: Prover, region: Region, a: Access, b: Access, pairs: D
       : { kind: "unknown", reason: "they were found to meet only after more iterations than can run" };
   }
   if (!values.satisfies(natural)) values = glance(natural, upTo(latestIn(values) + 16n)) ?? values;
-  return { kind: "solution", values };
+  const kept = [values.satisfies(natural) ? natural : TRUE, upTo(latestIn(values))];
+  return { kind: "solution", values: shrunk(values, ...kept) };
 }
 
 function anyMember(prover: Prover, { terms }: Region, a: Access, b: Access, pairs: Domain): Solution {

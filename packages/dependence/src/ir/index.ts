@@ -17,6 +17,7 @@ export {
 } from "./loop";
 export { printDependences } from "./print-da";
 export { IrRegion, type RegionOptions } from "./region";
+export { isSameValue } from "./same-value";
 export {
   closedForm,
   type InductionVariable,

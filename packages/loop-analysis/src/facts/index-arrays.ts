@@ -122,7 +122,7 @@ export class IndexFacts {
       return undefined;
     const { base, offset, load } = entry;
     const path = inBody.path(base, offset, elementOf(load.type), () => true);
-    if (path === undefined || path.isInBytes || !path.steps.some(isSubscript)) return undefined;
+    if (path === undefined || path.cast !== undefined || !path.steps.some(isSubscript)) return undefined;
     if (path.type !== undefined && path.type.bytes !== Number(load.type.storeSize)) return undefined;
     const members = path.steps.map((step) => (isSubscript(step) ? "" : step.way.at(-1)!.name));
     const array = entryOf(this.#arrays, `${base} ${load.type.text} ${members}`, () => ({

@@ -7,7 +7,7 @@ import type { AccessPath, Holder, MemberStep, RecordType } from "./holder";
 /** What is accessed: its size if that is constant, and for a load or store the kind of its IR type. */
 export interface Element {
   readonly bytes: bigint | undefined;
-  readonly kind?: Type["kind"];
+  readonly kind?: "int" | "float" | "pointer";
   /** Leaves no negative constant in an inner subscript: `a[i - 1][j + 9]` for `a[i][j - 1]`. */
   readonly roundsDown?: boolean;
 }
@@ -150,15 +150,12 @@ export function findPath(
       steps[1] !== undefined &&
       "way" in steps[1] &&
       (steps[0] as Polynomial).isZero;
-    return { root, isPointer: isArrow, isInBytes: false, steps: steps.slice(isArrow ? 1 : 0), type };
+    return { root, isPointer: isArrow, cast: undefined, steps: steps.slice(isArrow ? 1 : 0), type };
   }
   const { quotient, remainder } = offset.dividedBy(bytes || 1n);
   const isUntyped = (root.type === undefined || pointer?.pointee.name === GUESSED) && remainder.isZero;
-  return {
-    root,
-    isPointer: false,
-    isInBytes: !isUntyped,
-    steps: [isUntyped ? quotient : offset],
-    type: undefined,
-  };
+  const { kind } = element;
+  const isWhole = kind !== undefined && bytes !== undefined && remainder.isZero;
+  const cast = isUntyped ? undefined : isWhole ? { kind, bytes } : { kind: "int" as const, bytes: 1n };
+  return { root, isPointer: false, cast, steps: [isUntyped || isWhole ? quotient : offset], type: undefined };
 }

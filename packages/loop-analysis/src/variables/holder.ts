@@ -34,8 +34,8 @@ export interface AccessPath {
   readonly root: Holder;
   /** Whether a member that comes first is reached with `->`. */
   readonly isPointer: boolean;
-  /** No declared type fits the access, so the only step counts bytes. */
-  readonly isInBytes: boolean;
+  /** Given if no declared type fits the access: the only step counts elements of this kind and size. */
+  readonly cast: { readonly kind: "int" | "float" | "pointer"; readonly bytes: bigint } | undefined;
   readonly steps: readonly (Polynomial | MemberStep)[];
   readonly type: DebugType | undefined;
 }

@@ -34,7 +34,7 @@ function isAlike(a: AccessPath, b: AccessPath | undefined): b is AccessPath {
   return (
     b !== undefined &&
     identityOf(a.root) === identityOf(b.root) &&
-    a.isInBytes === b.isInBytes &&
+    a.cast?.bytes === b.cast?.bytes &&
     a.steps.length === b.steps.length &&
     a.steps.every((step, index) => memberOf(step) === memberOf(b.steps[index]!))
   );

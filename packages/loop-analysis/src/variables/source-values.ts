@@ -1,5 +1,5 @@
 import { Polynomial } from "@x/base";
-import type { IrRegion } from "@x/dependence/ir";
+import { type IrRegion, isUsers } from "@x/dependence/ir";
 import {
   type Formula,
   type Interval,
@@ -32,6 +32,7 @@ export class SourceValues implements Operands {
   readonly #holders = new Map<string, Holder | undefined>();
   readonly #held = new Set<Variable>();
   #elimination: Elimination | undefined;
+  #pointers: readonly Equation[] | undefined;
 
   constructor(
     readonly region: IrRegion,
@@ -122,7 +123,22 @@ export class SourceValues implements Operands {
       root = pointer === undefined ? root : this.holderOf(terms.get(pointer));
       rest = pointer === undefined ? offset : this.#restore(address.minus(Polynomial.variable(pointer)));
     }
-    return root && this.pathFrom(root, rest, element, variableStrides(this.region, base, root.type));
+    const path = root && this.pathFrom(root, rest, element, variableStrides(this.region, base, root.type));
+    return path?.cast === undefined ? path : (this.#retyped(base, offset, element) ?? path);
+  }
+
+  /** The way from a local that holds the same pointer with another type, as after `struct s *p = argument`. */
+  #retyped(base: Polynomial, offset: Polynomial, element: Element): AccessPath | undefined {
+    this.#pointers ??= heldOnEntry(this.region, this.loop, true).filter(
+      ({ holder }) => holder.type?.kind === "pointer",
+    );
+    for (const { holder, value } of this.#pointers) {
+      const shift = value.minus(base).constant;
+      const isUsable = shift !== undefined && holder.kind === "local" && !this.#mayBeShadowed(holder.local);
+      const path = isUsable ? this.pathFrom(holder, offset.minus(shift), element) : undefined;
+      if (path !== undefined && path.cast === undefined) return path;
+    }
+    return undefined;
   }
 
   /** The way to an offset from a root. `strides` are those of its dimensions whose length is a variable. */
@@ -222,7 +238,7 @@ export class SourceValues implements Operands {
       return undefined;
     const held = prepared.localHolding(value, this.loop);
     const loose = this.viewpoint === "body" ? prepared.localOf(value) : undefined;
-    const local = held ?? (loose?.artificial === false && !loose.inlined ? loose : undefined);
+    const local = held ?? (loose !== undefined && isUsers(loose) ? loose : undefined);
     if (local !== undefined)
       return {
         ...holderOfLocal(local),

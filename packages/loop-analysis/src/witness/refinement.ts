@@ -13,6 +13,7 @@ import {
   type Solution,
   type Valuation,
 } from "@x/domain";
+import { inconsistencies } from "./consistency";
 import { obeys } from "./forced";
 import type { Instance } from "./instances";
 import { mustNotBeNull } from "./pointers";
@@ -59,7 +60,10 @@ export class Refiner {
       collect(relevance);
       const doubt = relevance.isContradicted ? undefined : relevance.doubt();
       relevance.untieNulls();
-      const rules = relevance.violations.concat(mustNotBeNull(region, relevance.pinned, values));
+      const rules = relevance.violations.concat(
+        mustNotBeNull(region, relevance.pinned, values),
+        inconsistencies(region, relevance.inputs, values),
+      );
       if (!relevance.isContradicted && doubt === undefined && rules.length === 0) return relevance;
       const near =
         relevance.isContradicted && values === found

@@ -10,8 +10,8 @@ export interface Witness {
   /** The loops that the user wrote around each end, outermost first. */
   readonly source: readonly Iteration[];
   readonly sink: readonly Iteration[];
-  /** For memory: the element that both touch, or else its byte offset in an object that has no holder. */
-  readonly element: AccessPath | bigint | undefined;
+  /** For memory: the element that both touch, unless its object has no holder. */
+  readonly element: AccessPath | undefined;
   /** Pointers that must overlap. All others point to separate buffers. */
   readonly pointers: readonly Placement[];
   /** What memory must hold when the function is called. */

@@ -1,3 +1,4 @@
+import { Polynomial } from "@x/base";
 import type { IrAccess, LoopModel } from "@x/dependence/ir";
 import { type Domain, equal, intersect, rewriteDomain, TRUE, type Valuation } from "@x/domain";
 import type { Block, Loop } from "@x/ir";
@@ -107,13 +108,12 @@ export class WitnessFinder {
     const overlaps = ({ base }: Content): boolean =>
       inputs.pointers.some((each) => [each.pointer, each.base].map(identityOf).includes(identityOf(base)));
     if (!isOneBase && inputs.memory.some(overlaps)) return undefined;
-    const path = this.values.path(
-      (source.direct ?? source).base,
-      source.offset,
-      elementAt(source),
-      () => true,
-    );
-    const element = path === undefined ? values.of(source.offset) : pathAt(path, values);
+    const { base } = source.direct ?? source;
+    const pathTo = (offset: Polynomial) => this.values.path(base, offset, elementAt(source), () => true);
+    // The lengths of variable-length rows show only in the symbolic offset, and wrap-around in it hides the elements.
+    const symbolic = pathTo(source.offset);
+    const path = symbolic?.cast === undefined ? symbolic : pathTo(Polynomial.of(values.of(source.offset)));
+    const element = path && pathAt(path, values);
     return this.#finish(relevance, inputs, source.instruction.block, sink.instruction.block, element, 0n);
   }
 

@@ -6,8 +6,8 @@ import { type Element, elementAt, elementOf, holderOfGlobal, holderOfLocal } fro
 import type { Names } from "./names";
 import { arrayOf, type Path, printPath } from "./path";
 
-/** A text with a cast to bytes, a gap or a division, or one that is too long to read. */
-const POOR = /\(char \*\)|…| \/ |.{80}/;
+/** A text with a cast to a pointer, a gap or a division, or one that is too long to read. */
+const POOR = /\*\)|…| \/ |.{80}/;
 
 /**
  * Names the accesses of a loop for a reader. It starts from their addresses in the model, in which different accesses
@@ -17,6 +17,7 @@ export class AccessNames {
   readonly #texts = new Map<IrAccess, string | undefined>();
   readonly #arrays = new Map<IrAccess, string>();
   readonly #paths = new Map<IrAccess, Path | undefined>();
+  #copies: ReadonlyMap<Value | undefined, Local> | undefined;
 
   constructor(readonly names: Names) {}
 
@@ -28,6 +29,11 @@ export class AccessNames {
         this.#best(access, (path) => path),
       );
     return this.#texts.get(access);
+  }
+
+  /** Its text, or else words for it. */
+  element(access: IrAccess): string {
+    return this.text(access) ?? `an element of ${this.array(access)}`;
   }
 
   /** Such as `a`. */
@@ -99,8 +105,18 @@ export class AccessNames {
   }
 
   #localOf(value: Value): Local | undefined {
-    const local = this.names.region.facts.prepared.localOf(value);
-    return local?.artificial === false && !local.inlined ? local : undefined;
+    const { facts, irLoop } = this.names.region;
+    const isOwn = (local: Local | undefined): boolean => local?.artificial === false && !local.inlined;
+    const first = facts.prepared.localOf(value);
+    if (first === undefined || isOwn(first)) return first;
+    // The variable of a range-based `for` is a copy of an iterator that the compiler has made up.
+    this.#copies ??= new Map(
+      facts.prepared
+        .scalarsOf(irLoop!)
+        .filter(({ local, declaredInside }) => declaredInside && isOwn(local))
+        .flatMap((use) => use.accesses("write").map((write) => [write.value, use.local] as const)),
+    );
+    return this.#copies.get(value);
   }
 }
 

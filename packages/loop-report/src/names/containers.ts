@@ -3,7 +3,9 @@ const SPELLINGS: readonly (readonly [RegExp, string])[] = [
   [/(\.|->)(_M_impl\._M_start|_M_dataplus\._M_p|_M_ptr|_M_str|__begin_|__data_)(?![\w.])/g, "$1data()"],
   [/(\.|->)(_M_extent\._M_extent_value|__size_|_M_len|_M_string_length)(?!\w)/g, "$1size()"],
   [/(\.|->)_M_t\._M_t\._M_head_impl(?!\w)/g, "$1get()"],
-  [/\.(_M_elems|__elems_|data\(\))\[/g, "["],
+  [/\._M_current(?![\w.])/g, ".base()"],
+  [/\.(_M_elems|__elems_|data\(\)|base\(\))\[/g, "["],
+  [/\.data\(\)->/g, "[0]."],
   [/\.(_M_elems|__elems_)(?!\w)/g, ""],
 ];
 
@@ -14,7 +16,7 @@ export function isLibraryName(text: string): boolean {
 
 /** Writes a member of a standard container as its user would. */
 export function readable(text: string): string {
-  if (!isLibraryName(text) && !text.includes("data()[")) return text;
+  if (!isLibraryName(text) && !/(data|base)\(\)(\[|->)/.test(text)) return text;
   return SPELLINGS.reduce((result, [pattern, replacement]) => result.replace(pattern, replacement), text);
 }
 

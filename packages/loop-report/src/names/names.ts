@@ -40,6 +40,11 @@ export class Names {
       : printInteger(this.region.terms, named, this.#forReaders);
   };
 
+  /** Inside the loop a subscript is only read, so it needs none of the casts that would keep code exact. */
+  readonly #subscript = (index: Polynomial): string | undefined =>
+    (this.values.viewpoint === "body" ? this.print(this.values.asWritten(index)) : undefined) ??
+    this.print(index);
+
   /** A value as C that does not overflow. */
   printExact(value: Polynomial): string | undefined {
     return printExactInteger(this.region.terms, this.values.rewrite(value), this.notation);
@@ -47,7 +52,7 @@ export class Names {
 
   /** A holder for a person to read. */
   text(holder: Holder): string | undefined {
-    return entryOf(this.#texts, holder, () => printHolder(holder, this.#self, this.print));
+    return entryOf(this.#texts, holder, () => printHolder(holder, this.#self, this.#subscript));
   }
 
   /** The text of a variable's holder. */
@@ -74,7 +79,7 @@ export class Names {
   }
 
   /** `subscript` writes those within the root, such as the `k` of `rows[k]`. */
-  named(path: AccessPath, subscript: SubscriptWriter = this.print): Path | undefined {
+  named(path: AccessPath, subscript: SubscriptWriter = this.#subscript): Path | undefined {
     return namePath(path, this.#self, subscript);
   }
 

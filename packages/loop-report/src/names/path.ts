@@ -57,6 +57,22 @@ export function printHolder(
   }
 }
 
+const SCALARS: Readonly<Record<string, string>> = {
+  int1: "char",
+  int2: "short",
+  int4: "int",
+  int8: "long long",
+  float4: "float",
+  float8: "double",
+};
+
+/** A C type of this kind and size, as it stands before a `*`. */
+function castTo({ kind, bytes }: NonNullable<AccessPath["cast"]>): string {
+  return kind === "pointer"
+    ? "void *"
+    : `${SCALARS[`${kind}${bytes}`] ?? (kind === "float" ? "long double" : "__int128")} `;
+}
+
 /** `subscript` writes those within the root, such as the `k` of `rows[k]`. */
 export function namePath(
   path: AccessPath,
@@ -72,8 +88,10 @@ export function namePath(
     if (isHidden) hidden.push(text);
     return text;
   });
-  if (path.isInBytes)
-    return { root: `((char *)${path.root.isObject ? "&" : ""}${root})`, isPointer: false, steps, hidden };
+  if (path.cast !== undefined) {
+    const cast = `((${castTo(path.cast)}*)${path.root.isObject ? "&" : ""}${root})`;
+    return { root: cast, isPointer: false, steps, hidden };
+  }
   if (!path.isPointer || !isClosure(path.root)) return { root, isPointer: path.isPointer, steps, hidden };
   const [capture, ...rest] = steps;
   return {
@@ -91,14 +109,14 @@ export function printPath({ root, isPointer, steps }: Path, subscript: Subscript
     const text = subscript(step);
     return text && `[${text}]`;
   });
-  return parts.includes(undefined) ? undefined : readable(root + parts.join(""));
+  return parts.includes(undefined) ? undefined : readable(root + parts.join("")).replace(/^\./, "");
 }
 
 /** The path without its last subscripts. */
 export function arrayOf(path: Path): Path {
   return {
     ...path,
-    root: path.root.replace(/^\(\(char \*\)&?(.*)\)$/, "$1").replace(/\.data\(\)$/, ""),
+    root: path.root.replace(/^\(\([\w ]+\*+\)&?(.*)\)$/, "$1").replace(/\.data\(\)$/, ""),
     steps: path.steps.slice(0, path.steps.findLastIndex((step) => typeof step === "string") + 1),
   };
 }
