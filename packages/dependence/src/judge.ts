@@ -33,6 +33,8 @@ export interface MemoryJudgement<A extends Access = Access> {
   readonly checks: readonly Formula[];
   /** For those of the conditions that keep two pointers apart, what they say. */
   readonly separations: ReadonlyMap<Formula, Separation<A>>;
+  /** Whether pairs of pointers that the checks keep apart were left out of the dependences. */
+  readonly omitsPointers: boolean;
   /** Removes every dependence that has no remedy. */
   readonly rewrite?: RangeRewrite;
 }
@@ -55,6 +57,8 @@ const MAX_EXAMPLES = 6;
 /** How many of one array's conflicts are looked for at first, and how many if those all have remedies. */
 const FIRST_CONFLICTS = 12;
 const MAX_CONFLICTS = 2000;
+/** Pairs of pointers are quadratic in number. Past this many, one that a check keeps apart is not listed. */
+const MAX_POINTER_PAIRS = 64;
 /** Solver steps beyond which conflicts get only the work that their verdict needs. */
 const COSTLY = 4000;
 
@@ -70,6 +74,10 @@ class Judge<A extends Access> {
   readonly doubts: Doubt<A>[] = [];
   /** Whether every conflict that has no remedy is listed. */
   isComplete = true;
+  /** Whether something that has no remedy keeps the loop sequential. */
+  isStuck: boolean;
+  /** How many pairs of pointers have been looked at. */
+  pointerPairs = 0;
   readonly evidence: Evidence<A>;
   readonly planner: Planner<A>;
   readonly checks: RunTimeCheck<A>[] = [];
@@ -79,14 +87,11 @@ class Judge<A extends Access> {
     readonly prover: Prover,
     readonly options: JudgeOptions<A>,
   ) {
+    this.isStuck = options.isBlocked === true;
     this.evidence = new Evidence(nest, prover, options.isRealistic);
     // Remedies in memory cannot free a loop that is blocked, so it gets only the easy ones.
     const steps = options.isBlocked ? COSTLY : Math.ceil(prover.budget.limit / 4);
     this.planner = new Planner(nest, prover.limitedTo(steps), options.hypotheses);
-  }
-
-  get isStuck(): boolean {
-    return this.options.isBlocked === true || this.dependences.some(({ remedy }) => remedy === undefined);
   }
 
   /** Examines one array. Once a conflict has no remedy, a few examples are all that more work could add. */
@@ -221,6 +226,10 @@ class Judge<A extends Access> {
       if (mayMeet()) this.doubts.push({ source, sink, cause: "alias" });
       return;
     }
+    if (++this.pointerPairs > MAX_POINTER_PAIRS) {
+      const check = this.planner.forPointers(pairs);
+      if (check !== undefined) return void this.checks.push(check);
+    }
     // One witness tells what goes wrong. A flow dependence tells it best.
     const rankOf = ([a, b]: readonly [A, A]): number =>
       a.rows?.length !== b.rows?.length ? 2 : Number(dependenceKind(a, b) !== "flow");
@@ -256,6 +265,7 @@ class Judge<A extends Access> {
     const { source, sink, pairs } = conflict;
     const vectors = this.evidence.vectors(conflict, witness);
     const kind = dependenceKind(source, sink);
+    this.isStuck ||= remedy === undefined;
     this.dependences.push({
       source,
       sink,
@@ -326,5 +336,12 @@ export function judgeMemory<A extends Access>(
       separation?.ranges.flatMap(({ provided }) => conjuncts(provided)) ?? conjuncts(condition);
     for (const part of conjuncts(condition)) if (!provisos.includes(part)) separations.set(part, separation!);
   }
-  return { dependences, doubts, checks, separations, rewrite };
+  return {
+    dependences,
+    doubts,
+    checks,
+    separations,
+    omitsPointers: judge.pointerPairs > MAX_POINTER_PAIRS,
+    rewrite,
+  };
 }

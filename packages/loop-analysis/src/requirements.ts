@@ -1,8 +1,8 @@
 import { entryOf } from "@x/base";
 import type { Hypothesis, Remedy, Separation, Update } from "@x/dependence";
-import type { IrAccess, ScalarDependence } from "@x/dependence/ir";
-import type { Formula } from "@x/domain";
-import type { DebugType } from "@x/ir";
+import type { IrAccess, ScalarDependence, ScalarReduction } from "@x/dependence/ir";
+import { between, type Formula } from "@x/domain";
+import type { DebugType, Instruction, Local } from "@x/ir";
 import type { LoopContext } from "./context";
 import type { Hypotheses } from "./facts/hypotheses";
 import type { Check, Requirement, ScalarStorage } from "./result";
@@ -23,6 +23,7 @@ function suits({ operator, isUnsigned, reorders, bytes }: Update, type: DebugTyp
 /** Ties remedies to the source's variables. A remedy that the source could not apply is no requirement. */
 export class Requirements {
   readonly #ofRemedies = new Map<Remedy<IrAccess>, readonly Requirement[]>();
+  readonly #ofScalars = new Map<ScalarReduction, Requirement | undefined>();
   /** Set once the loop is known to have only memory in its way. */
   hypotheses: Hypotheses | undefined;
 
@@ -42,13 +43,43 @@ export class Requirements {
 
   ofScalar(dependence: ScalarDependence, storage: ScalarStorage): Requirement | undefined {
     const { remedy, local } = dependence;
-    if (remedy?.kind !== "reduction") return remedy && { kind: "private", last: true, storage };
-    if (!this.#canReduce(remedy, dependence)) return undefined;
-    const { operator, reorders } = remedy;
-    return { kind: "reduction", operator, reorders, storage, type: local?.type ?? local?.whole?.type };
+    if (remedy?.kind === "reduction") return entryOf(this.#ofScalars, remedy, () => this.#reduction(remedy));
+    if (remedy?.kind !== "search") return remedy && { kind: "private", last: true, storage };
+    const { operator, keeps, compare } = remedy;
+    return { kind: "reduction", operator, reorders: false, storage, type: local?.type, keeps, compare };
   }
 
-  #canReduce(update: Update, { local }: ScalarDependence): boolean {
+  #reduction(remedy: ScalarReduction): Requirement | undefined {
+    const { operator, reorders, phi, selection, speculated } = remedy;
+    const { prepared } = this.context.model.region.facts;
+    const localOf = (value: Instruction): Local | undefined =>
+      prepared.scalarsOf(this.context.loop).find((use) => use.phi === value)?.local ??
+      prepared.localOf(value);
+    const local = localOf(phi);
+    const places = selection?.places.map(localOf) ?? [];
+    if (!this.#canReduce(remedy, local) || !places.every((place) => place !== undefined)) return undefined;
+    return {
+      kind: "reduction",
+      operator,
+      // With its ties settled, a search gives the same result in any order.
+      reorders: reorders && selection === undefined,
+      storage: { kind: "scalar", local, value: phi },
+      type: local?.type ?? local?.whole?.type,
+      ...(selection && { places, keeps: selection.keeps }),
+      ...(!speculated.every((load) => this.#isInBounds(load)) && { speculates: true }),
+    };
+  }
+
+  /** Whether a load stays inside an object of known size in every iteration, whatever it has been skipped for. */
+  #isInBounds(load: Instruction): boolean {
+    const { accesses, prover } = this.context.model.region;
+    const own = accesses.filter(({ instruction }) => instruction === load);
+    const isInside = ({ offset, bytes, extent, domain }: IrAccess): boolean =>
+      extent !== undefined && prover.proves(between(0n, offset, bytes!.negated().plus(extent)), domain);
+    return own.length > 0 && own.every(isInside);
+  }
+
+  #canReduce(update: Update, local: Local | undefined): boolean {
     if (local === undefined) return true;
     if (local.whole === undefined || local.type !== undefined) return suits(update, local.type);
     // The halves of a complex number have no names, so they are summed together or not at all.

@@ -100,12 +100,24 @@ export interface Check {
 /** An accumulation whose running value has no other use in the loop. */
 export interface Reduction {
   readonly kind: "reduction";
-  readonly operator: ReductionOperator;
+  /** `argmin` and `argmax`: the variable is the place of the best key, as in `if (a[i] > a[best]) best = i`. */
+  readonly operator: ReductionOperator | "argmin" | "argmax";
   /** Whether floating-point operations would be reordered. */
   readonly reorders: boolean;
   readonly storage: ScalarStorage | MemoryStorage | ScatteredStorage;
   /** As declared. */
   readonly type: DebugType | undefined;
+  /** For `min` and `max`: the variables that are assigned with each new extreme, and must be combined with it. */
+  readonly places?: readonly Local[];
+  /** With `places`, and for `argmin` and `argmax`: which iteration wins among those with equal keys. */
+  readonly keeps?: "first" | "last";
+  /** For `argmin` and `argmax`: the comparison of the two keys. */
+  readonly compare?: Instruction;
+  /**
+   * As in `ok = ok && a[i]`: a thread would make loads that the source skips once the value is decided, and that are
+   * not known to be in bounds.
+   */
+  readonly speculates?: true;
 }
 
 /** Storage that each iteration writes before it reads. */

@@ -35,7 +35,7 @@ function suggestRestrict(context: LoopContext, { memory }: LoopJudgement): Sugge
     ...memory.dependences.filter(({ remedy }) => remedy === undefined),
   ].filter((found) => !overlaps.includes(found));
   const throughRows = overlaps.some(({ source, sink }) => source.isIndirect || sink.isIndirect);
-  if (overlaps.length === 0 || others.length > 0 || throughRows) return [];
+  if (overlaps.length === 0 || others.length > 0 || throughRows || memory.omitsPointers) return [];
   const separates = ({ origin }: IrAccess, other: IrAccess): boolean => {
     if (origin?.kind !== "argument") return false;
     const [object] = effects.objectsOf(origin);

@@ -169,7 +169,7 @@ export class Describer {
     };
     if (requirement.kind === "private")
       return { kind: "private", variable, last: requirement.last, ...memory };
-    const { operator, reorders, type } = requirement;
+    const { operator, reorders, type, places, keeps, speculates } = requirement;
     return {
       kind: "reduction",
       operator,
@@ -177,6 +177,9 @@ export class Describer {
       reorders,
       ...memory,
       ...userTypeOf(type),
+      ...(places && { places: places.map(nameOfLocal) }),
+      ...(keeps && { keeps }),
+      ...(speculates && { speculates }),
       ...(storage.kind === "scattered" && { atomic: true }),
     };
   }

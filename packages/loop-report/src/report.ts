@@ -88,8 +88,8 @@ export interface Check {
 /** An accumulation whose running value has no other use in the loop. */
 export interface Reduction {
   readonly kind: "reduction";
-  /** Subtraction from the running value is `+`. */
-  readonly operator: "+" | "*" | "min" | "max" | "&" | "|" | "^";
+  /** Subtraction from the running value is `+`. `argmax` is for `if (a[i] > a[best]) best = i`. */
+  readonly operator: "+" | "*" | "min" | "max" | "&" | "|" | "^" | "argmin" | "argmax";
   /** A scalar, an element such as `x[i]`, or an array section such as `C[i][0:nj]`. */
   readonly variable: string;
   /** Whether floating-point operations would be reordered. */
@@ -99,6 +99,12 @@ export interface Reduction {
   readonly memory?: Storage;
   /** Present if `variable` is an array whose updated elements are not known, so that each update must be atomic. */
   readonly atomic?: true;
+  /** For `min` and `max`: the variables that are assigned with each new extreme, and must be combined with it. */
+  readonly places?: readonly string[];
+  /** With `places`, and for `argmin` and `argmax`: which iteration wins among equals. */
+  readonly keeps?: "first" | "last";
+  /** Present if threads would read memory that `ok = ok && a[i]` skips once `ok` is decided, and that may not be there. */
+  readonly speculates?: true;
 }
 
 /** Storage that each iteration writes before it reads. */

@@ -114,7 +114,7 @@ export const idioms = {
   place_of_maximum: [
     "float *x, int n",
     "float m = 0; int k = 0; for (int i = 0; i < n; i++) if (x[i] > m) m = x[i], k = i; use(k);",
-    carried("scalar"),
+    needs({ ...reduction("max", "m"), places: ["k"], keeps: "first", reorders: false }),
   ],
   maximum_of_another_sign: [
     "int *x, int n",

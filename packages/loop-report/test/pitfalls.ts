@@ -33,7 +33,12 @@ export const pitfalls = {
   and_that_guards_a_load: [
     "int *x, int n",
     "int ok = 1; for (int i = 0; i < n; i++) ok = ok && x[i]; use(ok);",
-    carried("scalar"),
+    needs({ ...reduction("&", "ok"), speculates: true }),
+  ],
+  and_that_guards_a_load_in_bounds: [
+    "void",
+    "int ok = 1; for (int i = 0; i < 200; i++) ok = ok && table[i]; use(ok);",
+    needs(expect.not.objectContaining({ speculates: true })),
   ],
   choice_that_flips_a_flag: [
     "int *x, int n",

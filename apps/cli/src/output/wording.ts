@@ -1,14 +1,21 @@
 // Sentences about the parts of a report, shared by the texts and by SARIF.
-import type { Dependence, LoopReport, Requirement, Witness } from "@x/loop-report";
+import type { Dependence, LoopReport, Reduction, Requirement, Witness } from "@x/loop-report";
 
 const MAX_DIRECTIONS = 3;
+
+function remarkOn({ reorders, places, keeps, speculates, variable }: Reduction): string {
+  if (speculates) return `, which reads memory that the loop skips once ${variable} is decided`;
+  if (keeps !== undefined)
+    return `${places ? `, together with ${places.join(" and ")}` : ""}, where the ${keeps} of equals wins`;
+  return reorders ? ", which reorders floating-point operations" : "";
+}
 
 export function describeRequirement(requirement: Requirement): string {
   switch (requirement.kind) {
     case "check":
       return `the check ${requirement.expression}`;
     case "reduction":
-      return `${requirement.atomic ? "atomic updates" : "a reduction"} (${requirement.operator}) on ${requirement.variable}${requirement.reorders ? ", which reorders floating-point operations" : ""}`;
+      return `${requirement.atomic ? "atomic updates" : "a reduction"} (${requirement.operator}) on ${requirement.variable}${remarkOn(requirement)}`;
     case "fact":
       return `the fact ${requirement.fact}${requirement.granted ? ", which is granted" : ""}: ${requirement.meaning}`;
     case "private":

@@ -1,4 +1,15 @@
-import { type Block, type Instruction, incomingValue, phisOf, type Value } from "@x/ir";
+import { isFree } from "@x/effects";
+import {
+  type Block,
+  type FloatCompare,
+  type Instruction,
+  type InstructionOf,
+  type IntCompare,
+  incomingValue,
+  type Phi,
+  phisOf,
+  type Value,
+} from "@x/ir";
 import { type FunctionFacts, mayWrite } from "./function-facts";
 import { isSameValue } from "./same-value";
 
@@ -8,6 +19,17 @@ export interface Extreme {
   readonly isUnsigned: boolean;
   /** The `select` or phi that holds the winner, or the store that runs only if `x` wins. */
   readonly result: Instruction;
+  /** Given if other variables are assigned when `x` wins, as the place of a maximum is. */
+  readonly companions?: Companions;
+}
+
+/** The phis at the join after a comparison that take a new value if the rival wins. */
+export interface Companions {
+  readonly phis: readonly InstructionOf<Phi>[];
+  /** The block from which they then take it. */
+  readonly winner: Block;
+  /** Of equal rivals. */
+  readonly keeps: "first" | "last";
 }
 
 /** The value before conversions that keep its order, and which integer extension was among them. */
@@ -19,11 +41,29 @@ function unconverted(value: Value): { value: Value; extension: string | undefine
 }
 
 /** The two ways out of a branch, if they meet again at once. An arm is undefined where the branch jumps straight there. */
-function diamondAfter(block: Block): { arms: (Block | undefined)[]; join: Block } | undefined {
+export function diamondAfter(block: Block): { arms: (Block | undefined)[]; join: Block } | undefined {
   const isArm = (next: Block): boolean => next.predecessors.length === 1 && next.successors.length === 1;
   const arms = block.successors.map((next) => (isArm(next) ? next : undefined));
   const [first, second] = block.successors.map((next, index) => arms[index]?.successors[0] ?? next);
   return first === second && first !== undefined ? { arms, join: first } : undefined;
+}
+
+/** Whether the arms only compute and load. A thread's own running value lets more rivals win than the shared one does. */
+export function hasOnlyTotalArms(facts: FunctionFacts, arms: readonly (Block | undefined)[]): boolean {
+  const isTotal = (each: Instruction): boolean =>
+    each.op === "load"
+      ? !each.volatile
+      : isFree(facts.effects.effectOf(each)) && !/^[su](div|rem)$/.test(each.op);
+  return arms.every((arm) => arm?.instructions.every(isTotal) ?? true);
+}
+
+/** Which of equal rivals wins. Undefined if a NaN would. */
+export function tiesOf(
+  compare: InstructionOf<IntCompare | FloatCompare>,
+  winsIfTrue: boolean,
+): Companions["keeps"] | undefined {
+  if (compare.op === "fcmp" && !winsIfTrue) return undefined;
+  return compare.predicate.endsWith("t") === winsIfTrue ? "first" : "last";
 }
 
 /** Recognises a comparison whose only purpose is to keep the smaller or larger of a running value and another. */
@@ -90,6 +130,17 @@ export function matchExtreme(
   const writes = diamond.arms
     .flatMap((arm) => (arm === undefined ? [] : facts.effectsIn(arm)))
     .filter(([, effect]) => mayWrite(effect));
+  if (chosen.length > 1 && writes.length === 0 && hasOnlyTotalArms(facts, diamond.arms)) {
+    const takes = (phi: InstructionOf<Phi>, side: number): Value => incomingValue(phi, sources[side]!);
+    const key = chosen.find((phi) => between(phi, [takes(phi, 0), takes(phi, 1)]) !== undefined);
+    if (key === undefined || key.type.text !== rival.type.text) return undefined;
+    if (!key.operands.every((operand, index) => sources.includes(key.incoming[index]!) || isRunning(operand)))
+      return undefined;
+    const side = isKept(takes(key, 1)) ? 0 : 1;
+    const keeps = tiesOf(compare, side === 0);
+    const companions = keeps && { phis: chosen.filter((phi) => phi !== key), winner: sources[side]!, keeps };
+    return companions && { ...found(key, side === 0), companions };
+  }
   if (chosen.length + writes.length !== 1) return undefined;
   if (chosen[0] !== undefined) {
     const others = chosen[0].operands.filter((_, index) => !sources.includes(chosen[0]!.incoming[index]!));

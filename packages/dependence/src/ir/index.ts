@@ -25,5 +25,6 @@ export {
   type Scalar,
   type ScalarDependence,
   type ScalarJudgement,
+  type ScalarReduction,
 } from "./scalars";
 export { followChain } from "./updates";

@@ -17,9 +17,18 @@ export function isWrittenBetween(facts: FunctionFacts, a: Instruction, b: Instru
   );
 }
 
-/** Whether two expressions of one iteration are sure to be equal, as the two copies of a macro's argument are. */
-export function isSameValue(facts: FunctionFacts, a: Value, b: Value, depth = 0): boolean {
-  if (a === b) return true;
+/**
+ * Whether two expressions of one iteration are sure to be equal, as the two copies of a macro's argument are.
+ * @param areAlike Which parts count as equal.
+ */
+export function isSameValue(
+  facts: FunctionFacts,
+  a: Value,
+  b: Value,
+  areAlike: (a: Value, b: Value) => boolean = Object.is,
+  depth = 0,
+): boolean {
+  if (areAlike(a, b)) return true;
   if (a.type.text !== b.type.text || depth > MAX_DEPTH) return false;
   if ((a.kind === "int" && b.kind === "int") || (a.kind === "float" && b.kind === "float"))
     return Object.is(a.value, b.value);
@@ -36,5 +45,7 @@ export function isSameValue(facts: FunctionFacts, a: Value, b: Value, depth = 0)
     );
     if (scales[0] !== scales[1]) return false;
   }
-  return a.operands.every((operand, index) => isSameValue(facts, operand, b.operands[index]!, depth + 1));
+  return a.operands.every((operand, index) =>
+    isSameValue(facts, operand, b.operands[index]!, areAlike, depth + 1),
+  );
 }

@@ -14,6 +14,7 @@ import {
 } from "@x/ir";
 import type { Nest, Update } from "../nest";
 import type { Repetition } from "./first-steps";
+import { type KeyedSearch, matchKeyedSearch, placesOf } from "./places";
 import type { IrRegion } from "./region";
 import { type Occurrence, scalarFlow } from "./scalar-flow";
 import { domainOf, PairFinder, type ScalarPair } from "./scalar-pairs";
@@ -35,11 +36,27 @@ export interface InductionVariable extends Scalar {
   readonly accumulates: boolean;
 }
 
+/** An accumulation into a scalar. */
+export interface ScalarReduction extends Update {
+  readonly kind: "reduction";
+  readonly phi: InstructionOf<Phi>;
+  /** Loads that a thread with its own copy would make, although the source skips them once the value is decided. */
+  readonly speculated: readonly Instruction[];
+  /** The variables that are assigned with each new minimum or maximum, and which of equal ones wins. */
+  readonly selection:
+    | { readonly places: readonly InstructionOf<Phi>[]; readonly keeps: "first" | "last" }
+    | undefined;
+}
+
 /** Two iterations that share a scalar. */
 export interface ScalarDependence extends Scalar, ScalarPair {
   /** Whether the very next iteration is always the one that reads it. */
   readonly isAdjacent: boolean;
-  readonly remedy: ({ readonly kind: "reduction" } & Update) | { readonly kind: "private" } | undefined;
+  readonly remedy:
+    | ScalarReduction
+    | ({ readonly kind: "search" } & KeyedSearch)
+    | { readonly kind: "private" }
+    | undefined;
 }
 
 /** What a loop does with scalars. */
@@ -81,7 +98,10 @@ class ScalarJudge {
   readonly uses: readonly ScalarUse[];
   /** Values whose use after the loop is accounted for. */
   readonly #explained = new Set<Value>();
+  readonly #useOf: ReadonlyMap<Value | undefined, ScalarUse>;
   readonly #finder: PairFinder;
+  /** By the phi of a running value, or of its place. */
+  readonly #reductions = new Map<Value, ScalarReduction>();
 
   readonly region: IrRegion;
   readonly nest: Nest;
@@ -92,15 +112,21 @@ class ScalarJudge {
     this.nest = repetition.nest;
     this.loop = this.region.irLoop!;
     this.uses = this.region.facts.prepared.scalarsOf(this.loop);
+    this.#useOf = new Map(this.uses.toReversed().map((use) => [use.phi, use]));
     this.#finder = new PairFinder(repetition);
+    for (const phi of phisOf(this.loop.header)) {
+      const reduction = this.#reduction(phi);
+      for (const each of reduction ? [phi, ...(reduction.selection?.places ?? [])] : [])
+        this.#reductions.set(each, reduction!);
+    }
   }
 
   phi(value: InstructionOf<Phi>): void {
     const { region, nest, loop } = this;
-    const use = this.uses.find(({ phi }) => phi === value);
+    const use = this.#useOf.get(value);
     const scalar = { value, use, local: use?.local ?? region.facts.prepared.localOf(value) };
     const form = closedForm(region.domains, loop, value);
-    const update = this.#reduction(value);
+    const update = this.#reductions.get(value);
     if (form !== undefined) {
       if (region.terms.variesIn(form, nest.loop))
         this.inductions.push({ ...scalar, form, accumulates: update?.operator === "+" });
@@ -116,10 +142,17 @@ class ScalarJudge {
     const first = flow.reads.findIndex(happens);
     const reads = first < 0 ? [] : flow.reads.slice(first);
     const survives = flow.survives.some(happens);
-    const reduction = update && { kind: "reduction" as const, ...update };
+    const search = update === undefined ? matchKeyedSearch(region.facts, loop, value) : undefined;
+    const reduction = update ?? (search && { kind: "search" as const, ...search });
     if (reads.length > 0) this.#record(scalar, flow.writes, reads, reduction, !survives);
     else if (flow.isReadAfterLoop || use?.liveAfter)
-      this.#record(scalar, flow.writes, flow.writes, survives ? reduction : { kind: "private" }, false);
+      this.#record(
+        scalar,
+        flow.writes,
+        flow.writes,
+        survives || update?.selection ? reduction : { kind: "private" },
+        false,
+      );
     // The source reads it, if only to copy it to where nothing looks.
     else if (use?.readBeforeWritten && flow.reads.length === 0)
       this.#record(scalar, flow.writes, [], undefined, false);
@@ -182,13 +215,14 @@ class ScalarJudge {
     return found;
   }
 
-  #reduction(phi: InstructionOf<Phi>): Update | undefined {
+  #reduction(phi: InstructionOf<Phi>): ScalarReduction | undefined {
     const { loop, region } = this;
     const { facts } = region;
     const chain = followChain(
       facts,
       [phi],
       (user) => !loop.contains(user.block) || (user.op === "phi" && user.block === loop.header),
+      true,
     );
     if (chain === undefined || chain.exits.some((user) => user !== phi && loop.contains(user.block)))
       return undefined;
@@ -216,8 +250,12 @@ class ScalarJudge {
     );
     if (!escaping.every(isFinal) || (mayBeCopied && escaping.length > 0 && region.exitTest === undefined))
       return undefined;
+    const companions = chain.selection?.companions;
+    const places = companions && placesOf(facts, loop, companions);
+    if (companions !== undefined && places === undefined) return undefined;
     for (const value of escaping) this.#explained.add(value);
-    return chain.update;
+    const selection = companions && { places: places!, keeps: companions.keeps };
+    return { kind: "reduction", ...chain.update, phi, speculated: chain.speculated ?? [], selection };
   }
 
   #record(

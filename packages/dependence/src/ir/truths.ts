@@ -1,4 +1,5 @@
-import { type Block, Flag, type Instruction, phisOf, type Value } from "@x/ir";
+import { isFree } from "@x/effects";
+import { type Block, type Instruction, intrinsicName, phisOf, type Value } from "@x/ir";
 import type { Chain } from "./chain";
 import type { FunctionFacts } from "./function-facts";
 import { isSameValue } from "./same-value";
@@ -6,7 +7,7 @@ import { isSameValue } from "./same-value";
 /** On 0 and 1, `&&` is `&` and `||` is `|`. */
 type Connective = "&" | "|";
 
-/** Operations that are defined on all operands, unless a flag says otherwise. */
+/** Operations that are defined on all operands. Where one overflows, its result goes unused. */
 const TOTAL =
   /^(icmp|fcmp|and|or|xor|add|sub|mul|f(add|sub|mul|div|neg|pext)|[sz]ext|trunc|select|phi|br|getelementptr)$/;
 
@@ -57,20 +58,27 @@ function isTest(user: Instruction): boolean {
 }
 
 /**
- * Whether an instruction may run in iterations in which the source skips it. A thread's copy of `r` starts undecided,
- * so it evaluates the right side of `r && x` even after an earlier iteration has decided `r`.
+ * Whether an instruction may run in iterations in which the source skips it, provided that the memory it reads is there.
+ * A thread's copy of `r` starts undecided, so it evaluates the right side of `r && x` even after an earlier iteration has decided `r`.
  */
-function canSpeculate(facts: FunctionFacts, instruction: Instruction, branch: Instruction): boolean {
-  const { op, flags, operands } = instruction;
-  if (op !== "load") return TOTAL.test(op) && (op === "getelementptr" || !(flags & (Flag.nsw | Flag.nuw)));
+function canSpeculate(facts: FunctionFacts, instruction: Instruction): boolean {
+  if (instruction.op === "load") return !instruction.volatile;
+  return (
+    TOTAL.test(instruction.op) ||
+    (intrinsicName(instruction) !== undefined && isFree(facts.effects.effectOf(instruction)))
+  );
+}
+
+/** Whether the iteration has loaded the same address before the branch. */
+function isLoadedBefore(facts: FunctionFacts, instruction: Instruction, branch: Instruction): boolean {
   const { dominators, loops } = facts.prepared;
   const loop = loops.loopOf(branch.block);
   const isTwin = (other: Instruction): boolean =>
     other.op === "load" &&
     other.type === instruction.type &&
-    isSameValue(facts, other.operands[0], operands[0]);
+    isSameValue(facts, other.operands[0], instruction.operands[0]!);
   for (let at: Block | undefined = branch.block; at && loop?.contains(at); at = dominators.parent(at))
-    if (at.instructions.some(isTwin)) return !instruction.volatile;
+    if (at.instructions.some(isTwin)) return true;
   return false;
 }
 
@@ -95,7 +103,7 @@ function shortCircuit(
     const isPure = (each: Block): boolean =>
       facts.prepared.loops.loopOf(each) === facts.prepared.loops.loopOf(block) &&
       each.predecessors.every((from) => from === block || right.has(from)) &&
-      each.instructions.every((instruction) => canSpeculate(facts, instruction, branch));
+      each.instructions.every((instruction) => canSpeculate(facts, instruction));
     if (right.size <= MAX_BLOCKS && !right.has(block) && [...right].every(isPure))
       return { result, connective, right };
   }
@@ -117,6 +125,7 @@ export function followTruth(
   const connectives = new Set<Connective | undefined>();
   /** For the phi of a short circuit, the blocks that it may take any truth value from. */
   const guarded = new Map<Value, ReadonlySet<Block>>();
+  const speculated: Instruction[] = [];
   for (const value of values as Set<Instruction>) {
     for (const user of facts.prepared.users(value)) {
       if (isExit(user)) exits.add(user);
@@ -126,6 +135,10 @@ export function followTruth(
         connectives.add(found.connective);
         guarded.set(found.result, new Set([...(guarded.get(found.result) ?? []), ...found.right]));
         values.add(found.result);
+        const loads = [...found.right].flatMap(({ instructions }) =>
+          instructions.filter(({ op }) => op === "load"),
+        );
+        speculated.push(...loads.filter((load) => !isLoadedBefore(facts, load, user)));
       } else if (isTest(user) || /^([sz]ext|trunc|and|or|phi|select)$/.test(user.op)) values.add(user);
       else return undefined;
     }
@@ -147,9 +160,9 @@ export function followTruth(
       connectives.add(others.every((other) => isTruth(facts, other)) ? connective : undefined);
     } else if (op === "phi" || op === "select") {
       for (const [index, operand] of operands.entries()) {
-        const isFree = op === "select" ? index === 0 : guarded.get(step)?.has(step.incoming[index]!);
+        const isUnrestricted = op === "select" ? index === 0 : guarded.get(step)?.has(step.incoming[index]!);
         if (values.has(operand)) continue;
-        if (!isFree) connectives.add(absorbedBy(operand));
+        if (!isUnrestricted) connectives.add(absorbedBy(operand));
         else if (!isTruth(facts, operand)) return undefined;
       }
     }
@@ -164,7 +177,7 @@ export function followTruth(
     bytes: Number(type.size),
     reorders: false,
   };
-  return { update, values, exits: [...exits] };
+  return { update, values, exits: [...exits], speculated };
 }
 
 /** Combining the copies would turn any other first value into 0 or 1, even if no iteration changes it. */

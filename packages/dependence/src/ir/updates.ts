@@ -9,7 +9,7 @@ import {
 } from "@x/ir";
 import type { ReductionOperator, Update } from "../nest";
 import type { Chain } from "./chain";
-import { matchExtreme } from "./extremes";
+import { type Extreme, matchExtreme } from "./extremes";
 import { type FunctionFacts, mayWrite } from "./function-facts";
 import { isSameValue } from "./same-value";
 import { followTruth } from "./truths";
@@ -52,18 +52,20 @@ function operatorOf(
  * Follows a running value forwards. Succeeds if all that happens to it is one associative and commutative operation,
  * applied any number of times on any path.
  * @param isExit Users at which to stop.
+ * @param isLenient Whether the caller deals with {@link Chain.speculated} and {@link Chain.selection}.
  */
 export function followChain(
   facts: FunctionFacts,
   starts: readonly Instruction[],
   isExit: (user: Instruction) => boolean,
+  isLenient = false,
 ): Chain | undefined {
   const { kind } = starts[0]!.type;
   if (kind !== "int" && kind !== "float") return undefined;
-  return (
+  const chain =
     followArithmetic(facts, starts, isExit) ??
-    (kind === "int" ? followTruth(facts, starts, isExit) : undefined)
-  );
+    (kind === "int" ? followTruth(facts, starts, isExit) : undefined);
+  return isLenient || (chain?.selection === undefined && !chain?.speculated?.length) ? chain : undefined;
 }
 
 function followArithmetic(
@@ -90,9 +92,11 @@ function followArithmetic(
   const isRunning = (value: Value): boolean => values.has(value);
   const kinds = new Map<string, ReductionOperator>();
   const winners = new Set<Instruction>();
+  let selection: Extreme | undefined;
   for (const compare of [...steps].filter(({ op }) => op === "icmp" || op === "fcmp")) {
     const extreme = matchExtreme(facts, compare, isRunning);
     if (extreme === undefined) return undefined;
+    if (extreme.companions !== undefined) selection = extreme;
     kinds.set(`${extreme.operator} ${extreme.isUnsigned}`, extreme.operator);
     (extreme.result.op === "store" ? exits : winners).add(extreme.result);
     steps.delete(compare);
@@ -112,7 +116,9 @@ function followArithmetic(
       kinds.set(`${found.operator} ${found.isUnsigned ?? false}`, found.operator);
     }
   }
-  if (kinds.size !== 1) return undefined;
+  const isPlain = (step: Instruction): boolean =>
+    step.op === "phi" && (step === selection!.result || !winners.has(step));
+  if (kinds.size !== 1 || (selection !== undefined && ![...steps].every(isPlain))) return undefined;
   const [[kind, operator]] = [...kinds] as [[string, ReductionOperator]];
   return {
     update: {
@@ -124,6 +130,7 @@ function followArithmetic(
     },
     values,
     exits: [...exits],
+    selection,
   };
 }
 

@@ -1,5 +1,5 @@
-import { entryOf, once, Polynomial } from "@x/base";
-import { all, any, conjuncts, equal, type Formula, type Prover } from "@x/domain";
+import { entryOf, groupBy, once, Polynomial } from "@x/base";
+import { all, any, conjuncts, equal, type Formula, keyOf, type Prover } from "@x/domain";
 import { findCandidates } from "../conflicts";
 import { type Access, elementKey, moves, type Nest } from "../nest";
 import type { Conflict } from "../pairs";
@@ -30,7 +30,7 @@ export class Planner<A extends Access> {
   /** Bases of which each thread gets a copy. */
   readonly #copied = new Set<string>();
   readonly #isAboutPointers = new Map<Formula, boolean>();
-  #bases: Set<string> | undefined;
+  readonly #byBase: ReadonlyMap<string, readonly A[]>;
 
   constructor(
     readonly nest: Nest<A>,
@@ -40,6 +40,9 @@ export class Planner<A extends Access> {
   ) {
     this.checks = new CheckFinder(nest, prover);
     this.spans = new Spans(nest, prover);
+    this.#byBase = new Map(
+      groupBy(nest.accesses, ({ base }) => `${base}`).map((own) => [`${own[0]!.base}`, own]),
+    );
   }
 
   /**
@@ -53,7 +56,7 @@ export class Planner<A extends Access> {
     const { nest, prover } = this;
     const { base } = conflicts[0]!.source;
     const remedies = new Map<Conflict<A>, Remedy<A>>();
-    const accesses = nest.accesses.filter((access) => access.base.equals(base));
+    const accesses = this.#accessesTo(base);
     // Copies are not asked for on account of a conflict that may not exist.
     const isReal = conflicts.some(({ isUndecided }) => !isUndecided);
     const copyWith = (finder: CheckFinder | undefined): PrivateStorage<A> | undefined => {
@@ -95,7 +98,7 @@ export class Planner<A extends Access> {
 
   /** The accesses of one base with exact offsets, and the check that gives them those. Undefined if none wraps. */
   withoutWrapping(base: Polynomial): { accesses: A[]; check: RunTimeCheck<A> } | undefined {
-    const own = this.nest.accesses.filter((access) => access.base.equals(base));
+    const own = this.#accessesTo(base);
     const exact = own.map((access) => this.checks.unwrapper.of(access));
     if (!exact.every((each) => each !== undefined) || exact.every(({ wraps }) => wraps.length === 0))
       return undefined;
@@ -143,7 +146,8 @@ export class Planner<A extends Access> {
   combine(checks: readonly RunTimeCheck[]): Formula[] | undefined {
     const { prover } = this;
     const { feasible } = this.checks;
-    const parts = conjuncts(all(...checks.map(({ condition }) => condition)));
+    const everyPart = checks.flatMap(({ condition }) => conjuncts(condition));
+    const parts = groupBy(everyPart, keyOf).map(([part]) => part!);
     const onSizes = (list: readonly Formula[]): Formula[] =>
       list.filter((part) => !this.#mentionsPointer(part));
     const strict = onSizes(
@@ -151,21 +155,18 @@ export class Planner<A extends Access> {
     );
     if (onSizes(parts).length > 0 && !prover.admits(feasible.runs(2n), ...onSizes(parts))) return undefined;
     if (strict.length > 0 && !prover.admits(feasible.runs(feasible.longest), ...strict)) return undefined;
-    return parts.reduce(
-      (kept, part) => {
-        const others = onSizes(kept).filter((other) => other !== part);
-        return !this.#mentionsPointer(part) && prover.limitedTo(STEPS_TO_SHORTEN).proves(part, all(...others))
-          ? kept.filter((other) => other !== part)
-          : kept;
-      },
-      [...parts],
-    );
+    const kept = new Set(onSizes(parts));
+    for (const part of onSizes(parts)) {
+      kept.delete(part);
+      if (!prover.limitedTo(STEPS_TO_SHORTEN).proves(part, all(...kept))) kept.add(part);
+    }
+    return parts.filter((part) => kept.has(part) || this.#mentionsPointer(part));
   }
 
   /** Whether the two pointers may also be equal, as in `a[i] = f(a[i])`. */
   #worksInPlace(first: Polynomial, other: Polynomial, depth: number | undefined): boolean {
     const { nest } = this;
-    const both = nest.accesses.filter(({ base }) => base.equals(first) || base.equals(other));
+    const both = [...this.#accessesTo(first), ...this.#accessesTo(other)].sort((a, b) => a.order - b.order);
     const own = both.filter(({ rows }) => rows?.length === depth);
     if (both.some((access) => access.kind === "write" && !own.includes(access))) return false;
     const isPlain = (access: Access): boolean =>
@@ -189,11 +190,16 @@ export class Planner<A extends Access> {
     return findCandidates(merged, this.prover).direct.every((conflicts) => conflicts.next().done);
   }
 
+  #accessesTo(base: Polynomial): readonly A[] {
+    return this.#byBase.get(`${base}`) ?? [];
+  }
+
   #mentionsPointer(condition: Formula): boolean {
     return entryOf(this.#isAboutPointers, condition, () => {
-      const { terms, accesses } = this.nest;
-      this.#bases ??= new Set(accesses.map(({ base }) => base.toString()));
-      return terms.support([condition], () => false).filter(({ name }) => this.#bases!.has(name)).length > 1;
+      return (
+        this.nest.terms.support([condition], () => false).filter(({ name }) => this.#byBase.has(name))
+          .length > 1
+      );
     });
   }
 }

@@ -14,7 +14,14 @@ import type { ModuleOptions } from "../functions";
 import type { LoopAnalysis, Reason } from "../result";
 import { type LocatedLoop, LoopIndex } from "./locate";
 import { type OrderAnalysis, RulingFindings, storageOfLocal, undecided } from "./ruling";
-import { derivedScalars, isMisplaced, scratchScalars, secondaryInductions, storedBack } from "./scalars";
+import {
+  derivedScalars,
+  isMisplaced,
+  liveCounters,
+  scratchScalars,
+  secondaryInductions,
+  storedBack,
+} from "./scalars";
 import { findParameter, type Subject, subjectOf } from "./subject";
 
 /** One iteration of a loop's body. */
@@ -41,6 +48,17 @@ export interface LegalityAnalysis {
   readonly maxWidth?: bigint | "unlimited";
 }
 
+/** Those after which a counter may end with another value, if only because its loop is not entered. */
+const RENUMBERING: ReadonlySet<Transformation["kind"]> = new Set([
+  "reverse",
+  "skew",
+  "shift",
+  "interchange",
+  "permute",
+  "tile",
+  "fuse",
+  "schedule",
+]);
 const OVERLAPPING: ReadonlySet<Transformation["kind"]> = new Set(["parallel", "vectorize", "unroll-and-jam"]);
 
 /** Splits `12.tile` into the loop that the user wrote and what transformations have added to its name. */
@@ -119,7 +137,7 @@ export class TransformedLoops {
       return { answer: analyzeLoop(this.first.facts, this.first, this.index.options), ...scalars };
     const ruling = plan.rule();
     const answer = this.#withoutLostUpdates(subject, findings.complete(ruling, plan.judge));
-    return { answer, ...scalars, maxWidth: ruling.maxWidth };
+    return { answer: this.#withLastCounters(subject, answer), ...scalars, maxWidth: ruling.maxWidth };
   }
 
   /**
@@ -148,6 +166,20 @@ export class TransformedLoops {
         ? (own.find((each) => each.line === line) ?? own[0])
         : program.statements.find((each) => each.name === name);
     return statement && plan.momentOf(statement, values);
+  }
+
+  /** A counter that is read after its loop must be given the value with which the original loop ends. */
+  #withLastCounters({ program, loopOf }: Subject, answer: OrderAnalysis): OrderAnalysis {
+    if (answer.legality !== "legal" && answer.legality !== "conditional") return answer;
+    const live = liveCounters(program, this.#namedBy((kind) => RENUMBERING.has(kind)).map(loopOf));
+    const copies = live.map((local) => ({
+      kind: "private" as const,
+      last: true,
+      storage: storageOfLocal(local),
+    }));
+    return copies.length === 0
+      ? answer
+      : { ...answer, legality: "conditional", requires: [...answer.requires, ...copies] };
   }
 
   #withoutLostUpdates({ program, loopOf }: Subject, answer: OrderAnalysis): OrderAnalysis {

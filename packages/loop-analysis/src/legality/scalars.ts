@@ -45,6 +45,17 @@ export function storedBack({ region, flow }: IrProgram, loops: readonly Loop[]):
   return usersOwn(uses.filter(isStoredBack).map(({ local }) => local));
 }
 
+/** The counters of these loops that later code reads. In a new order they end with other values. */
+export function liveCounters({ region, loops }: IrProgram, reordered: readonly Loop[]): Local[] {
+  const counters = reordered.flatMap((loop) => {
+    const { variable } = loops.find(({ scope }) => scope === region.domains.symbols.scopeOf(loop)) ?? {};
+    return region.facts.prepared
+      .scalarsOf(loop)
+      .filter(({ local, liveAfter }) => liveAfter && local.name === variable);
+  });
+  return usersOwn(counters.map(({ local }) => local));
+}
+
 /** Inductions other than the loops' own variables. */
 export function secondaryInductions({ region, loops }: IrProgram): Local[] {
   const { domains, terms, facts } = region;

@@ -42,10 +42,19 @@ function split(
   offset: Polynomial,
   stride: Polynomial,
   share: bigint | undefined,
+  isRow: boolean,
 ): { index: Polynomial; rest: Polynomial } {
   const constant = offset.constantTerm;
-  const { quotient, remainder } = offset.minus(constant).dividedBy(stride);
   const size = stride.constant;
+  // A variable that is in both subscripts, as in `b[i][i]`, has a coefficient near a multiple of the stride.
+  const diagonal = Polynomial.sum(
+    offset.monomials.flatMap(({ coefficient, factors }) => {
+      const rows = size !== undefined && factors.length > 0 ? floorDiv(coefficient + size / 2n, size) : 0n;
+      return rows !== 0n && isRow ? [{ coefficient: rows, factors }] : [];
+    }),
+  );
+  const parts = offset.minus(constant).minus(diagonal.times(stride)).dividedBy(stride);
+  const [quotient, remainder] = [parts.quotient.plus(diagonal), parts.remainder];
   if (size === undefined) return { index: quotient, rest: remainder.plus(constant) };
   const isRising = remainder.monomials.some(({ coefficient }) => coefficient > 0n);
   const whole = floorDiv(constant + (isRising && share !== undefined ? size / share : 0n), size);
@@ -104,7 +113,12 @@ export function findPath(
     const parts =
       stride === undefined || isOpenEnded(row)
         ? { index: Polynomial.of(0n), rest }
-        : split(rest, stride, element.roundsDown ? undefined : row.kind === "array" ? 3n : 64n);
+        : split(
+            rest,
+            stride,
+            element.roundsDown ? undefined : row.kind === "array" ? 3n : 64n,
+            row.kind === "array",
+          );
     steps.push(parts.index);
     rest = parts.rest;
     return true;

@@ -21,6 +21,8 @@ export function writePragma(code: Code, start: number, found: LoopReport): Propo
   const scatter = found.requires.find((need) => need.kind === "reduction" && need.atomic);
   if (scatter?.kind === "reduction")
     return refusal("rewrite", `put \`#pragma omp atomic\` before each update of ${scatter.variable}`);
+  if (found.requires.some((need) => need.kind === "reduction" && (need.keeps || need.speculates)))
+    return refusal("rewrite", "no clause of OpenMP does this reduction");
   const loop = { ...found, requires: found.requires.filter(({ kind }) => kind !== "fact") };
   const statement = forLoopAt(code, start);
   const obstacle = problemWithSurroundings(code, statement);

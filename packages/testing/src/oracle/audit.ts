@@ -127,7 +127,7 @@ function accumulatorOf({ requirement, places }: Grant): Accumulator[] {
   const isSmall =
     places.every(({ repeats }) => !repeats) &&
     places.reduce((bytes, { type }) => bytes + sizeOf(type), 0n) <= 4096n;
-  return requirement.kind === "reduction" && isSmall
+  return requirement.kind === "reduction" && requirement.keeps === undefined && isSmall
     ? [{ operator: requirement.operator, cells: places }]
     : [];
 }

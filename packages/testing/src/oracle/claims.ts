@@ -18,6 +18,8 @@ export type RequirementClaim =
       readonly operator: string;
       readonly variable: string;
       readonly atomic?: true;
+      readonly places?: readonly string[];
+      readonly keeps?: string;
     }
   | { readonly kind: "fact"; readonly fact: string; readonly variable: string }
   | { readonly kind: "private"; readonly variable: string; readonly last: boolean };

@@ -31,7 +31,8 @@ export function grant(requirement: Grant["requirement"], scope: Scope, memory: M
       covers: (access, observation) => storage(observation).includes(access.object),
     };
   }
-  const places = placesOf(requirement.variable, scope);
+  const companions = requirement.kind === "reduction" ? (requirement.places ?? []) : [];
+  const places = [requirement.variable, ...companions].flatMap((variable) => placesOf(variable, scope));
   const covers = ({ object, offset, bytes }: TracedAccess) =>
     places.some((place) => contains(place, object.base + offset, bytes));
   return { requirement, places, covers };
