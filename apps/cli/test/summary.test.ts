@@ -16,7 +16,7 @@ void heavy(int n, double *a) {
 
 test("a project's report leads with its races, then its loops by their work, then what blocks them", () => {
   const { stdout } = loopscope(["analyze", "."], { cwd: project({ "heavy.c": HEAVY, "racy.c": RACY }) });
-  expect(stdout).toMatch(/^Fix the race, starting at racy.c:\d/);
+  expect(stdout).toMatch(/^Fix the race at racy.c:\d/);
   expect(stdout).toMatch(
     /\nRaces\n {2}racy.c:.*\n\nLoops with the most work\n.*% {2}heavy.c:[35] .*\nWhat blocks the most work\n[^\n]*mystery/s,
   );

@@ -5,7 +5,7 @@ import type { Stage } from "../summary/next-step";
 
 export interface PageData {
   readonly title: string;
-  readonly headline: string;
+  readonly headline: { readonly text: string; readonly isPatch: boolean; readonly loop: number | undefined };
   readonly isMeasured: boolean;
   readonly stages: readonly { readonly stage: Stage; readonly label: string; readonly share: number }[];
   readonly races: readonly {

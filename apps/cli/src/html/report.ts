@@ -70,10 +70,15 @@ function pageData(summary: Summary, { sources, read, errors, patch }: ReportPart
       hunk: step.stage === "ready" ? hunkOf(loop.file, loop.line, endLine) : [],
     };
   });
+  const { headline } = summary;
   const names = [...files.keys()];
   return {
     title: names.length === 1 ? basename(names[0]!) : basename(process.cwd()),
-    headline: summary.headline,
+    headline: {
+      text: headline.text,
+      isPatch: headline.isPatch === true,
+      loop: headline.loop && indexOf(headline.loop),
+    },
     isMeasured: summary.isMeasured,
     stages: summary.stages,
     races: summary.races.map(({ file, line, message, loop }) => ({

@@ -9,10 +9,15 @@ export interface Label {
   readonly text: string;
 }
 
-/** A sentence, or source lines with labels under them, for a page that lays them out itself. */
+/** A sentence, or a label with the source line around its place, for a page that lays them out itself. */
 export interface Part {
-  readonly kind: "note" | "source";
   readonly text: string;
+  readonly source?: {
+    readonly place: string;
+    readonly before: string;
+    readonly marked: string;
+    readonly after: string;
+  };
 }
 
 interface Underline extends Extent {
@@ -37,7 +42,7 @@ export class Excerpts {
 
   /** A `= …` line. */
   note(text: string, paint: (text: string) => string = String): void {
-    this.parts.push({ kind: "note", text: harmless(text) });
+    this.parts.push({ text: harmless(text) });
     this.lines.push(`${this.margin("", "=")} ${paint(harmless(text))}`);
   }
 
@@ -55,16 +60,21 @@ export class Excerpts {
         for (const { text } of group) this.note(`${place}: ${text}`);
         continue;
       }
-      const first = this.lines.length;
       if (file !== this.file) this.lines.push(`${this.margin("", "┌")} ${harmless(file)}`);
       const underlines = group.map(({ at, text }) => {
         const whole = { start: source.length - source.trimStart().length, end: source.trimEnd().length };
         const { start, end } = at.column === 0 ? whole : extentAt(this.sources.at(file, at)!);
+        const [before = "", marked = "", after = ""] = [
+          source.slice(Math.max(start - MAX_WIDTH, 0), start).trimStart(),
+          source.slice(start, Math.min(end, start + MAX_WIDTH)),
+          source.slice(start + MAX_WIDTH < end ? source.length : end, end + MAX_WIDTH),
+        ].map(harmless);
+        const where = file === this.file ? String(line) : harmless(place);
+        this.parts.push({ text: harmless(text), source: { place: where, before, marked, after } });
         const shown = (index: number) => [...source.slice(0, index).replaceAll("\t", TAB)].length;
         return { start: shown(start), end: Math.max(shown(end), shown(start) + 1), text: harmless(text) };
       });
       this.draw(line, [...harmless(source.replaceAll("\t", TAB).trimEnd())], underlines, paint);
-      this.parts.push({ kind: "source", text: this.lines.slice(first).join("\n") });
     }
   }
 

@@ -1,4 +1,4 @@
-import type { Fact } from "@x/loop-report";
+import type { Fact, Reason } from "@x/loop-report";
 import type { AdvisedLoop } from "@x/openmp";
 import { describeRequirement, nameOfDependence } from "../output/wording";
 
@@ -11,6 +11,17 @@ export interface NextStep {
   readonly text: string;
 }
 
+/** What usually removes each kind of obstacle. */
+const REMEDIES: Partial<Record<Reason["kind"], string>> = {
+  call: "move the call out, or analyse its source too",
+  alias: "use restrict pointers",
+  subscript: "simplify the subscript",
+  exit: "fix the count before the loop",
+  scalar: "declare the variable inside the loop",
+  irreducible: "remove the jump into the loop",
+  budget: "raise --steps",
+};
+
 export function nextStepOf(loop: AdvisedLoop): NextStep {
   const { directive } = loop;
   if (directive?.status === "race") return { stage: "needs-you", text: "fix its race" };
@@ -20,7 +31,10 @@ export function nextStepOf(loop: AdvisedLoop): NextStep {
     case "conditional": {
       const facts = openFactsOf(loop).map(({ fact }) => fact);
       if (loop.pragma === null && facts.length > 0)
-        return { stage: "needs-you", text: `if it is true, add // loopscope: assume ${facts.join(", ")}` };
+        return {
+          stage: "needs-you",
+          text: `if ${facts.length === 1 ? "it is" : "they are"} true, add // loopscope: assume ${facts.join(", ")}`,
+        };
       if (loop.pragma === null)
         return {
           stage: "needs-you",
@@ -29,8 +43,14 @@ export function nextStepOf(loop: AdvisedLoop): NextStep {
       const reorders = loop.requires.some((need) => need.kind === "reduction" && need.reorders);
       return { stage: "ready", text: `make it parallel with --diff${reorders ? " --reorder-floats" : ""}` };
     }
-    case "unknown":
-      return { stage: "blocked", text: blockersIn(loop)[0] ?? "nothing was proved" };
+    case "unknown": {
+      const reason = loop.reasons.find(({ kind }) => kind !== "skipped");
+      const remedy = reason && REMEDIES[reason.kind];
+      return {
+        stage: "blocked",
+        text: [remedy, reason?.message ?? "nothing was proved"].filter(Boolean).join(": "),
+      };
+    }
     case "carried": {
       const [suggestion] = loop.suggestions;
       if (suggestion !== undefined) return { stage: "needs-you", text: suggestion.message };

@@ -30,10 +30,17 @@ export interface Race {
   readonly loop: RankedLoop | undefined;
 }
 
+/** The step that is worth the most: to look at a loop, to apply the patch, or neither. */
+export interface Headline {
+  readonly text: string;
+  readonly loop?: RankedLoop;
+  readonly isPatch?: boolean;
+}
+
 /** What to do first in a project. Every list has the most work first. */
 export interface Summary {
   readonly isMeasured: boolean;
-  readonly headline: string;
+  readonly headline: Headline;
   readonly loops: readonly RankedLoop[];
   readonly races: readonly Race[];
   /** The loops with a noticeable share of the work that don't run in parallel yet. */
@@ -94,6 +101,7 @@ function racesIn(loops: readonly RankedLoop[]): Race[] {
   });
 }
 
+/** A loop often has many, so each loop leads only one. */
 function blockersOf(loops: readonly RankedLoop[]): Blocker[] {
   const pairs = loops
     .filter(({ share, step }) => share > 0 && (step.stage === "blocked" || step.stage === "needs-you"))
@@ -105,22 +113,41 @@ function blockersOf(loops: readonly RankedLoop[]): Blocker[] {
     })
     .filter(({ share }) => share >= NOTICEABLE)
     .sort((a, b) => b.share - a.share)
+    .filter(({ loops: [first] }, at, all) => all.findIndex((other) => other.loops[0] === first) === at)
     .slice(0, MAX_BLOCKERS);
 }
 
-function headlineOf({ races, loops, isMeasured }: Omit<Summary, "headline">): string {
-  if (races.length > 0)
-    return `Fix ${races.length === 1 ? "the race" : `the ${races.length} races`}, starting at ${races[0]!.file}:${races[0]!.line}.`;
+function headlineOf({ races, loops, isMeasured }: Omit<Summary, "headline">): Headline {
+  const [race] = races;
+  if (race !== undefined) {
+    const which = races.length === 1 ? "the race at" : `the ${races.length} races, starting at`;
+    return { text: `Fix ${which} ${race.file}:${race.line}.`, loop: race.loop };
+  }
   const at = (stage: Stage) => loops.filter(({ step, share }) => step.stage === stage && share > 0);
   const ready = at("ready");
-  const [open] = [at("needs-you"), at("blocked")].sort((a, b) => shareOf(b) - shareOf(a));
-  if (shareOf(ready) >= Math.max(WORTHWHILE, shareOf(open!) / 2))
-    return `Apply the patch: ${plural(ready.length, "loop")} with ${percent(shareOf(ready))} of the work can run in parallel.`;
-  const [first] = open!;
-  if (first !== undefined && first.share >= WORTHWHILE)
-    return `Start at ${first.loop.file}:${first.loop.line}, which has ${percent(first.share)} of the work: ${first.step.text}.`;
-  if (shareOf(at("done")) >= 0.5) return "Most of the work already runs in parallel, and no race was found.";
-  return `Threads would gain little here: no loop with much of the work can run in parallel.${isMeasured ? "" : " Confirm that with --profile."}`;
+  // A loop without a count has little hope of running in parallel, whatever else is proved about it.
+  const hopeful = at("blocked").filter(({ loop }) => loop.tripCount !== null);
+  const open = [...at("needs-you"), ...hopeful].sort((a, b) => b.share - a.share);
+  if (shareOf(ready) >= Math.max(WORTHWHILE, shareOf(open) / 2)) {
+    const text = `Apply the patch: ${plural(ready.length, "loop")} with ${percent(shareOf(ready))} of the work can run in parallel.`;
+    return { text, isPatch: true };
+  }
+  const [first] = open;
+  if (first !== undefined && shareOf(open) >= WORTHWHILE) {
+    const task =
+      first.step.stage === "blocked" ? "is not proved parallel" : "can run in parallel after a step from you";
+    return {
+      text: `Start at ${first.loop.file}:${first.loop.line}: it has ${percent(first.share)} of the work, and ${task}.`,
+      loop: first,
+    };
+  }
+  if (shareOf(at("done")) >= 0.5)
+    return { text: "Most of the work already runs in parallel, and no race was found." };
+  return {
+    text: isMeasured
+      ? "Leave it sequential: no loop with much of the work can run in parallel."
+      : "Measure it with --profile: by the estimate, no loop with much of the work can run in parallel.",
+  };
 }
 
 function shareOf(loops: readonly RankedLoop[]): number {

@@ -7,7 +7,7 @@ import type { RankedLoop, Summary } from "./summary";
 
 const MAX_RACES = 5;
 /** A next step stays on one line. The loop's own entry has all of it. */
-const MAX_STEP_LENGTH = 110;
+const MAX_STEP_LENGTH = 160;
 
 /** Races, then the loops with the most work, then what blocks the most work. */
 export function summaryToText(summary: Summary, sources: SourceLines, colors: Colors): string {
@@ -19,7 +19,7 @@ export function summaryToText(summary: Summary, sources: SourceLines, colors: Co
   const basis = summary.isMeasured ? "by the profile" : "estimated; --profile measures it";
   const sections = [
     [
-      colors.bold(harmless(summary.headline)),
+      colors.bold(harmless(summary.headline.text)),
       ...(stages.length > 0
         ? [`Work (${basis}): ${stages.map(({ share, label }) => `${percent(share)} ${label}`).join(", ")}`]
         : []),

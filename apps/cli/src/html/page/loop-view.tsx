@@ -40,8 +40,20 @@ export function LoopView({ data, index }: { data: PageData; index: number }) {
         <h2>Next step</h2>
         <p>{loop.step}</p>
         {loop.explanation.length > 0 && <h2>Why</h2>}
-        {loop.explanation.map(({ kind, text }, at) =>
-          kind === "note" ? <p key={at}>{text}</p> : <pre key={at}>{text}</pre>,
+        {loop.explanation.map(({ text, source }, at) =>
+          source === undefined ? (
+            <p key={at}>{text}</p>
+          ) : (
+            <figure key={at}>
+              <code>
+                <span class="muted">{source.place} </span>
+                {source.before}
+                <mark>{source.marked}</mark>
+                {source.after}
+              </code>
+              <figcaption>{text}</figcaption>
+            </figure>
+          ),
         )}
         {loop.hunk.length > 0 && (
           <>

@@ -6,6 +6,7 @@ import { linkTo, placeOf, VerdictBadge } from "./parts";
 /** The summary: what to do first, races, the loops with the most work, and what blocks the most work. */
 export function Overview({ data }: { data: PageData }) {
   const { loops, files, races, hot, blockers, errors } = data;
+  const first = data.headline.loop;
   return (
     <>
       <header>
@@ -16,8 +17,15 @@ export function Overview({ data }: { data: PageData }) {
       </header>
       <section class={races.length > 0 ? "first urgent" : "first"}>
         <h2>Do this first</h2>
-        <p class="headline">{data.headline}</p>
-        {data.patch !== "" && <PatchLink patch={data.patch} />}
+        <p class="headline">{data.headline.text}</p>
+        <p class="actions">
+          {first !== undefined && (
+            <a class="button primary" href={linkTo(first)}>
+              Show the loop
+            </a>
+          )}
+          {data.patch !== "" && <PatchLink patch={data.patch} isFirst={data.headline.isPatch} />}
+        </p>
         <WorkBar data={data} />
       </section>
       {errors.length > 0 && (
@@ -121,19 +129,19 @@ function WorkBar({ data: { stages, isMeasured } }: { data: PageData }) {
   );
 }
 
-function PatchLink({ patch }: { patch: string }) {
+function PatchLink({ patch, isFirst }: { patch: string; isFirst: boolean }) {
   const address = useMemo(
     () => URL.createObjectURL(new Blob([Uint8Array.from(atob(patch), (byte) => byte.charCodeAt(0))])),
     [patch],
   );
   return (
-    <p class="actions">
-      <a class="button" href={address} download="loopscope.patch">
+    <>
+      <a class={isFirst ? "button primary" : "button"} href={address} download="loopscope.patch">
         Download the patch
       </a>
-      <span class="muted">
+      <span class="muted" hidden={!isFirst}>
         Then <code>git apply loopscope.patch</code>, and build with <code>-fopenmp</code>.
       </span>
-    </p>
+    </>
   );
 }
