@@ -14,6 +14,7 @@ const allowedImports = {
   "packages/scev": ["base", "ir"],
   "packages/merger": ["base", "scev"],
   "packages/domain": ["base", "presburger", "ir", "scev"],
+  "packages/program": ["base", "ir", "effects", "scev", "domain"],
   "packages/delinearize": ["base", "ir", "scev"],
   "packages/dependence": ["base", "presburger", "ir", "effects", "scev", "domain", "delinearize"],
   "packages/polyhedral-validate": [

@@ -346,6 +346,9 @@ importers:
       '@x/presburger':
         specifier: workspace:^
         version: link:../../packages/presburger
+      '@x/program':
+        specifier: workspace:^
+        version: link:../../packages/program
       '@x/scev':
         specifier: workspace:^
         version: link:../../packages/scev
@@ -688,6 +691,31 @@ importers:
       '@x/base':
         specifier: workspace:^
         version: link:../base
+
+  packages/program:
+    dependencies:
+      '@x/base':
+        specifier: workspace:^
+        version: link:../base
+      '@x/domain':
+        specifier: workspace:^
+        version: link:../domain
+      '@x/effects':
+        specifier: workspace:^
+        version: link:../effects
+      '@x/ir':
+        specifier: workspace:^
+        version: link:../ir
+    devDependencies:
+      '@x/llvm':
+        specifier: workspace:^
+        version: link:../llvm
+      '@x/scev':
+        specifier: workspace:^
+        version: link:../scev
+      '@x/testing':
+        specifier: workspace:^
+        version: link:../testing
 
   packages/scev:
     dependencies:

@@ -9,7 +9,7 @@ type CallSite = InstructionOf<Call>;
 export function callEffect(call: CallSite, summaries: Summaries): CallEffect {
   const known = libraryEffect(call);
   if (known) return known;
-  const declared = fromAttributes(call);
+  const declared = declaredEffect(call);
   const summary = declared && isFree(declared) ? undefined : summaryAt(call, summaries);
   const effect = summary?.kind === "known" ? fromSummary(call, summary) : declared;
   if (!effect) return unknownEffect("call", explain(call, summary));
@@ -59,12 +59,14 @@ function fromSummary(call: CallSite, summary: Summary & { kind: "known" }): Call
     accesses,
     readsAnything,
     setsErrno,
+    allocates: summary.allocates,
     returns: summary.returns || promisesToReturn(call),
     obstacle: undefined,
   };
 }
 
-function fromAttributes(call: CallSite): CallEffect | undefined {
+/** What the attributes of a call promise, if they bound what it writes. */
+export function declaredEffect(call: CallSite): CallEffect | undefined {
   const { memory, flags } = call.attributes;
   const hidesPointers = call.operands.some(
     ({ type }) => type.kind === "vector" && type.element.kind === "pointer",

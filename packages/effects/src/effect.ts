@@ -3,8 +3,8 @@ import type { AliasTag, Instruction, Value } from "@x/ir";
 /** How many bytes an access covers. */
 export type Size =
   | { readonly kind: "constant"; readonly bytes: bigint }
-  /** An unsigned operand, as in `memcpy`. */
-  | { readonly kind: "value"; readonly bytes: Value }
+  /** An unsigned operand, as in `memcpy`, or a signed one that covers nothing unless it is positive. */
+  | { readonly kind: "value"; readonly bytes: Value; readonly isSigned?: boolean }
   /** Anywhere in the object, before the pointer too. */
   | { readonly kind: "unbounded" };
 
@@ -35,6 +35,12 @@ export interface Effect {
   readonly readsAnything: boolean;
   /** It surely finishes, and does not unwind. */
   readonly returns: boolean;
+  /** Where `returns` is false: all else that it can do is to end the process. */
+  readonly returnsOrExits?: boolean;
+  /** It may return new memory, and so another value each time. */
+  readonly allocates?: boolean;
+  /** This is all that it does in this program, and another caller could make it do more. */
+  readonly restsOnCallers?: boolean;
   /** If there is one, the instruction may do anything, whatever the other fields say. */
   readonly obstacle: Obstacle | undefined;
 }
@@ -44,7 +50,8 @@ export const UNBOUNDED: Size = { kind: "unbounded" };
 
 /** Whether an instruction with this effect only computes a value. */
 export function isFree(effect: Effect): boolean {
-  return effect.accesses.length === 0 && !effect.readsAnything && effect.returns && !effect.obstacle;
+  const { accesses, readsAnything, returns, allocates, obstacle } = effect;
+  return accesses.length === 0 && !readsAnything && returns && !allocates && !obstacle;
 }
 
 export function unknownEffect(kind: Obstacle["kind"], message: string): Effect {

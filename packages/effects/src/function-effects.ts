@@ -8,6 +8,7 @@ import {
   type InstructionOf,
   isCall,
   type Load,
+  type Loop,
   type Store,
   usersOf,
   type Value,
@@ -59,8 +60,8 @@ export class FunctionEffects {
 
   /** Why an instruction must keep its place among all others: its effects are unknown, or it may not return. */
   obstacleOf(instruction: Instruction): Obstacle | undefined {
-    const { obstacle, returns } = this.effectOf(instruction);
-    if (obstacle !== undefined || returns) return obstacle;
+    const { obstacle, returns, returnsOrExits } = this.effectOf(instruction);
+    if (obstacle !== undefined || returns || returnsOrExits) return obstacle;
     const name = isCall(instruction) ? calleeName(instruction) : undefined;
     return { kind: "call", message: `${name ?? "this call"} was not shown to return` };
   }
@@ -106,6 +107,20 @@ export class FunctionEffects {
     return these.some((a) => those.some((b) => this.#knowledge?.areSame(a.value, b.value)));
   }
 
+  /**
+   * Whether all that a pointer can lead to is allocated in an iteration of the loop, and is out of reach of the others.
+   * @param isFreshLocal Whether an `alloca` is a new object in each iteration.
+   */
+  isAllocatedIn(pointer: Value, loop: Loop, isFreshLocal: (alloca: Instruction) => boolean): boolean {
+    const isInside = (each: Instruction): boolean =>
+      each.op === "alloca"
+        ? isFreshLocal(each)
+        : loop.contains(each.block) && !(each.op === "phi" && each.block === loop.header);
+    if (pointer.kind !== "instruction" || pointer.op === "alloca" || !isInside(pointer)) return false;
+    if (isCall(pointer) && this.objectsOf(pointer)[0]!.kind === "allocation") return true;
+    return this.#knowledge?.ownersOf(pointer)?.every(isInside) === true;
+  }
+
   /** The signed values that callers, initialisers and stores can give an integer argument or load. */
   rangeOf(value: Value): ValueRange | undefined {
     return this.#knowledge?.rangeOf(value);
@@ -144,7 +159,7 @@ export class FunctionEffects {
     switch (instruction.op) {
       case "load":
       case "store":
-        return memoryEffect(instruction);
+        return memoryEffect(instruction, this.#knowledge?.isSpeculative(instruction) === true);
       case "call":
       case "invoke": {
         const effect =
@@ -169,7 +184,10 @@ export class FunctionEffects {
   }
 }
 
-function memoryEffect(instruction: InstructionOf<Load> | InstructionOf<Store>): Effect {
+function memoryEffect(
+  instruction: InstructionOf<Load> | InstructionOf<Store>,
+  isSpeculative: boolean,
+): Effect {
   const { op, operands, bytes, tag, volatile, atomic } = instruction;
   const sized = (op === "load" ? instruction.type : operands[1]!.type).sized;
   const access: Access = {
@@ -178,7 +196,7 @@ function memoryEffect(instruction: InstructionOf<Load> | InstructionOf<Store>): 
     pointer: operands[0],
     offset: 0n,
     size: sized ? { kind: "constant", bytes: BigInt(bytes) } : { kind: "unbounded" },
-    certain: sized,
+    certain: sized && !isSpeculative,
     tag,
     volatile,
     atomic,

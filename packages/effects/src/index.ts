@@ -7,3 +7,4 @@ export { ReachingWrites } from "./reaching/reaching-writes";
 export { FunctionEffects } from "./standalone";
 export { type ByteRange, Summaries, type Summary, type Touch } from "./summaries";
 export { tagsForbidRead } from "./tags";
+export { type ThreadState, threadStateOf } from "./thread-state";

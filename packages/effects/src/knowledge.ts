@@ -1,4 +1,4 @@
-import type { Body, Call, InstructionOf, Load, Value } from "@x/ir";
+import type { Body, Call, Instruction, InstructionOf, Load, Value } from "@x/ir";
 import type { CallEffect } from "./library";
 
 /** What may be true of a table: its rows are separate storage, no value occurs twice, or none is less than the one before. */
@@ -26,6 +26,13 @@ export interface BodyKnowledge {
   areApart(a: Value, b: Value): boolean;
   /** Whether some caller is seen to make the two the same. */
   areSame(a: Value, b: Value): boolean;
+  /** Whether a load stands for one that a callee may or may not make. */
+  isSpeculative(instruction: Instruction): boolean;
+  /**
+   * For a pointer to memory that this call of the function allocates: the calls that can allocate it, and the locals and
+   * phis through which it can be reached. Undefined if anything else can reach it.
+   */
+  ownersOf(pointer: Instruction): readonly Instruction[] | undefined;
   rangeOf(value: Value): ValueRange | undefined;
   tableFact(kind: TableFactKind, load: InstructionOf<Load>): "proved" | "contradicted" | undefined;
 }

@@ -93,6 +93,15 @@ const MATHS_WITH_RESULTS: ReadonlyMap<string, readonly Use[]> = new Map([
   ],
 ]);
 
+/** The functions that return new memory, and touch nothing else that the program can see. */
+const ALLOCATORS = /^([mcv]alloc|aligned_alloc|memalign|_Zn[wa][jmy](St11align_val_t)?(RKSt9nothrow_t)?)$/;
+
+/** `free`, and `delete` in all its forms. */
+const DEALLOCATORS = /^(free|_Zd[la]Pv[jmy]?(St11align_val_t)?)$/;
+
+/** The queries of the OpenMP runtime whose answers are the same on every thread. */
+const OPENMP_QUERIES = /^omp_get_(max_threads|num_procs|thread_limit|wtick)$/;
+
 /** The effect of a call, and whether it may set `errno` as well. */
 export interface CallEffect extends Effect {
   readonly setsErrno?: boolean;
@@ -117,8 +126,13 @@ export function libraryEffect(call: InstructionOf<Call>): CallEffect | undefined
   const { name, signature } = callee;
   if (COMPLEX_HELPER.test(name) && takesNoPointer(callee)) return FREE;
   // The function stands for the library's own data, which only a call with unknown effects can change.
-  if (CHARACTER_FUNCTION.test(name) && takesNoPointer(callee))
+  if ((CHARACTER_FUNCTION.test(name) || OPENMP_QUERIES.test(name)) && takesNoPointer(callee))
     return { ...FREE, accesses: [plainAccess(call, "read", callee, UNBOUNDED, false)] };
+  if (ALLOCATORS.test(name) && call.type.kind === "pointer")
+    return { ...FREE, allocates: true, setsErrno: true };
+  // To end an object's life conflicts with every other access to it, as a write of all its bytes would.
+  if (releases(call))
+    return { ...FREE, accesses: [plainAccess(call, "write", call.operands[1]!, UNBOUNDED, false)] };
   if (!signature.parameters.some((type) => type.kind === "float" || type.kind === "vector"))
     return effectOfUses(call, BYTE_FUNCTIONS.get(name));
   const stem = name.replace(/[fl]$/, "");
@@ -132,7 +146,18 @@ export function libraryEffect(call: InstructionOf<Call>): CallEffect | undefined
 export function allocates(call: InstructionOf<Call>): boolean {
   if (call.resultAttributes.noalias) return true;
   const callee = calledFunction(call);
-  return callee !== undefined && /^[mc]alloc$/.test(callee.name) && isFromLibrary(callee, call);
+  return callee !== undefined && ALLOCATORS.test(callee.name) && isFromLibrary(callee, call);
+}
+
+/** Whether a call ends the life of the object that its first argument points to. */
+export function releases(call: InstructionOf<Call>): boolean {
+  return DEALLOCATORS.test(libraryName(call) ?? "") && call.operands[1]?.type.kind === "pointer";
+}
+
+/** The name of a callee that this module leaves to a library, or to another file. */
+export function libraryName(call: InstructionOf<Call>): string | undefined {
+  const callee = calledFunction(call);
+  return callee && (!callee.defined || callee.linkage === "available_externally") ? callee.name : undefined;
 }
 
 /** Whether a pointer is to one of glibc's tables of characters, or to where it keeps that table's address. */

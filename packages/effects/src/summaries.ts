@@ -36,6 +36,8 @@ export type Summary =
       readonly touches: readonly Touch[];
       readonly readsAnything: boolean;
       readonly setsErrno: boolean;
+      /** It may return new memory. */
+      readonly allocates: boolean;
       /** It surely returns, without unwinding. */
       readonly returns: boolean;
       /** For each argument, whether it may be stored or returned. */
@@ -107,7 +109,7 @@ export class Summaries {
     const effects = new FunctionEffects(body, this);
     const touches = { read: new Map<Value, Touch>(), write: new Map<Value, Touch>() };
     let returns = loops.irreducible.length === 0 && loops.loops.every((loop) => loop.mustProgress);
-    let [readsAnything, setsErrno] = [false, false];
+    let [readsAnything, setsErrno, allocates] = [false, false, false];
     for (const instruction of body.blocks.flatMap((block) => block.instructions)) {
       const effect = effects.effectOf(instruction);
       if (effect.obstacle) {
@@ -119,6 +121,7 @@ export class Summaries {
       }
       returns &&= effect.returns;
       readsAnything ||= effect.readsAnything;
+      allocates ||= effect.allocates === true;
       setsErrno ||= "setsErrno" in effect && effect.setsErrno === true;
       for (const access of effect.accesses) {
         for (const { kind, value, constant } of effects.objectsOf(access.pointer)) {
@@ -134,7 +137,7 @@ export class Summaries {
       (argument) => argument.type.kind === "pointer" && effects.escapes(effects.objectsOf(argument)[0]!),
     );
     const all = [...touches.read.values(), ...touches.write.values()];
-    return { kind: "known", touches: all, readsAnything, setsErrno, returns, keeps };
+    return { kind: "known", touches: all, readsAnything, setsErrno, allocates, returns, keeps };
   }
 }
 

@@ -84,6 +84,7 @@ export class FunctionBuilder {
       functions,
       symbol: (wanted) => functions.find((fn) => fn.name === wanted),
       globals: () => [],
+      aliasType: () => undefined,
       mayMention: () => functions,
     };
     this.layout = layout;

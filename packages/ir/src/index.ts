@@ -113,6 +113,7 @@ export type {
   Module,
   Value,
 } from "./model/values";
+export type { BodyEditor } from "./prepare/amendments";
 export type { ScalarAccess, ScalarUse } from "./prepare/history";
 export type { Local } from "./prepare/locals";
 export { asWritten, type PrepareOptions, prepareForAnalysis, promoteLocals } from "./prepare/prepare";

@@ -1,6 +1,7 @@
+import { once } from "@x/base";
 import type { AliasTag, AliasType, LoopMetadata, Type, WrappedRange } from "@x/ir";
 import type { DebugInfo } from "./debug-info";
-import { integerItem, type MetadataNode, type MetadataReader, perNode } from "./metadata";
+import { integerItem, type MetadataNode, type MetadataReader, type MetadataValue, perNode } from "./metadata";
 
 /** Interprets the metadata that says how an instruction behaves. Forms that we don't know say nothing. */
 export class Annotations {
@@ -37,6 +38,23 @@ export class Annotations {
       members.push({ type, offset: integerItem(node.items[k + 1]) ?? 0n });
     }
     return { name, members };
+  });
+
+  /** The alias type with this name, if there is exactly one. */
+  aliasTypeNamed(name: string): AliasType | undefined {
+    const node = this.namedTuples().get(name);
+    return node ? this.aliasType(node) : undefined;
+  }
+
+  /** The tuples that start with a string, by that string. Null where several share it. */
+  private readonly namedTuples = once(() => {
+    const { offsets, source } = this.metadata;
+    const named = new Map<MetadataValue, MetadataNode | null>();
+    offsets.forEach((offset, id) => {
+      const node = source.text.startsWith(' !{!"', offset) ? this.metadata.node(id) : undefined;
+      if (node) named.set(node.items[0], named.has(node.items[0]) ? null : node);
+    });
+    return named;
   });
 
   /** `distinct !{self, start, end, !{!"llvm.loop.mustprogress"}, …}`. */

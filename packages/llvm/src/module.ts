@@ -1,4 +1,5 @@
 import type {
+  AliasType,
   DataLayout,
   GlobalAlias,
   GlobalSymbol,
@@ -51,6 +52,10 @@ class TextModule implements Module {
   globals(): (GlobalVariable | GlobalAlias)[] {
     const symbols = [...this.#outline.symbols.keys()].map((name) => this.symbol(name)!);
     return symbols.filter((symbol) => symbol.kind !== "function");
+  }
+
+  aliasType(name: string): AliasType | undefined {
+    return this.#context.annotations.aliasTypeNamed(name);
   }
 
   *mayMention({ name }: GlobalSymbol): Iterable<GlobalVariable | GlobalAlias | IrFunction> {

@@ -1,6 +1,6 @@
 import type { DataLayout } from "../data-layout";
 import type { FunctionAttributes, ValueAttributes } from "./attributes";
-import type { DebugVariable, SourcePosition, Subprogram } from "./debug";
+import type { AliasType, DebugVariable, SourcePosition, Subprogram } from "./debug";
 import type { Call, Operation, PureOperation } from "./operations";
 import type { FunctionType, IntType, PointerType, Target, Type } from "./types";
 
@@ -194,6 +194,8 @@ export interface Module {
   symbol(name: string): GlobalVariable | GlobalAlias | IrFunction | undefined;
   /** All variables and aliases. Reads each, so prefer {@link Module.symbol}. */
   globals(): readonly (GlobalVariable | GlobalAlias)[];
+  /** The node of type-based alias metadata with this name, if there is exactly one. */
+  aliasType(name: string): AliasType | undefined;
   /** The other symbols whose definitions may mention this one. Much cheaper than reading them all. */
   mayMention(symbol: GlobalSymbol): Iterable<GlobalVariable | GlobalAlias | IrFunction>;
 }

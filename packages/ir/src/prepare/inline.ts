@@ -14,6 +14,8 @@ export interface Template {
   readonly exit: Block;
   readonly size: number;
   readonly mayUnwind: boolean;
+  /** It has loops as written, or a callee that was inlined into it has. */
+  readonly hasLoops: boolean;
   /** The longest chain of calls that was inlined into it. */
   readonly height: number;
 }

@@ -1,6 +1,7 @@
 import type { Call } from "../model/operations";
 import type { Body, InstructionOf, IrFunction, Value } from "../model/values";
 import { calledFunction } from "../queries";
+import { amend, type BodyEditor } from "./amendments";
 import { copyBody } from "./copy";
 import type { Draft } from "./draft";
 import { describeWritten, finishDraft } from "./finish";
@@ -13,8 +14,13 @@ import { threadCleanups } from "./thread-cleanups";
 
 /** Options of {@link prepareForAnalysis}. */
 export interface PrepareOptions {
-  /** Inline small callees into a function that has loops. True by default. */
-  readonly inline?: boolean;
+  /**
+   * Inline small callees into a function that has loops. True by default. `"loop-free"` leaves every call that leads
+   * to a loop, and inlines into a function without loops too.
+   */
+  readonly inline?: boolean | "loop-free";
+  /** Has the last word on the body, before its loops are found. */
+  edit?(editor: BodyEditor): void;
 }
 
 function writtenBody(fn: IrFunction): Body {
@@ -28,15 +34,23 @@ function writtenBody(fn: IrFunction): Body {
  * inlined, small structs split, locals promoted, and each loop with one preheader and one latch.
  * No loop is rotated, merged or unrolled, and the body as written is left untouched.
  */
-export function prepareForAnalysis(fn: IrFunction, { inline = true }: PrepareOptions = {}): Prepared {
+export function prepareForAnalysis(fn: IrFunction, { inline = true, edit }: PrepareOptions = {}): Prepared {
   const draft = copyBody(writtenBody(fn));
   threadCleanups(draft);
   promoteScalars(draft);
-  if (inline && draft.writtenLoops.loops.length > 0) {
+  const hasLoops = draft.writtenLoops.loops.length > 0;
+  let hasInlinedLoops = false;
+  if (inline === "loop-free" || (inline && hasLoops)) {
     const templates = new Templates();
-    inlineCalls(draft, (call) => (mattersToLoops(draft, call) ? templates.forCall(call) : undefined));
+    inlineCalls(draft, (call) => {
+      const template = !hasLoops || mattersToLoops(draft, call) ? templates.forCall(call) : undefined;
+      if (template?.hasLoops && inline === "loop-free") return undefined;
+      hasInlinedLoops ||= template?.hasLoops === true;
+      return template;
+    });
   }
   simplify(draft, false);
+  if (edit) amend(draft, hasInlinedLoops, edit);
   return finishDraft(draft, normaliseLoops(draft));
 }
 

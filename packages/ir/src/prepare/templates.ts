@@ -67,9 +67,11 @@ export class Templates {
     threadCleanups(draft);
     promoteScalars(draft);
     let height = 0;
+    let hasLoops = draft.writtenLoops.loops.length > 0;
     inlineCalls(draft, (call) => {
       const template = this.forCall(call);
       height = Math.max(height, template ? template.height + 1 : 0);
+      hasLoops ||= template?.hasLoops === true;
       return template;
     });
     simplify(draft, true);
@@ -85,7 +87,7 @@ export class Templates {
         ? !each.attributes.flags.has("nounwind")
         : each.op === "opaque" && each.opcode === "call",
     );
-    return { draft, exit, size: instructions.length, mayUnwind, height };
+    return { draft, exit, size: instructions.length, mayUnwind, hasLoops, height };
   }
 
   /** Spares the work on a body that is sure to be refused. In C++, calls that can't be inlined often prove dead. */

@@ -1,0 +1,46 @@
+import { type Block, type Body, type Call, type InstructionOf, intrinsicName, isCall } from "@x/ir";
+import { libraryName } from "./library";
+
+type CallSite = InstructionOf<Call>;
+
+const EXITS =
+  /^(_?exit|_Exit|quick_exit|abort|__assert(_fail|_rtn|_func)?|_w?assert|errx?|_ZSt9terminatev|_ZSt21__glibcxx_assert_fail.*)$/;
+
+/** What the C++ library calls when a container cannot get as much memory as it is asked for. */
+const ALLOCATION_FAILURES = /^_ZSt\d+__throw_(bad_alloc|bad_array_new_length|length_error)/;
+
+/** The functions that print, and the `<<`, `endl` and `flush` of `std::ostream`. */
+const MESSAGES =
+  /^((__)?v?f?printf(_chk)?|f?puts|f?putc|putchar|fwrite|fflush|perror|strerror|__errno_location|_ZNSols.*|_ZStlsISt11char_traitsIcEERSt13basic_ostream.*|_ZNSo5flushEv)$/;
+
+/** Whether a call is one of the library's ways to end the process. */
+export function endsProcess(call: CallSite): boolean {
+  return intrinsicName(call) === "trap" || EXITS.test(libraryName(call) ?? "");
+}
+
+/** Whether a call reports that memory has run out. */
+export function failsToAllocate(call: CallSite): boolean {
+  return ALLOCATION_FAILURES.test(libraryName(call) ?? "");
+}
+
+/** Whether a call only serves to print a message. */
+export function isMessage(call: CallSite): boolean {
+  return /^va_(start|end)$/.test(intrinsicName(call) ?? "") || MESSAGES.test(libraryName(call) ?? "");
+}
+
+/** The blocks from which every path soon comes to a call that doesn't return, unless a call on the way unwinds. */
+export function blocksThatNeverReturn({ blocks }: Body): Set<Block> {
+  const neverReturns = (call: CallSite): boolean =>
+    call.attributes.flags.has("noreturn") || endsProcess(call);
+  const found = new Set(
+    blocks.filter(({ instructions }) => instructions.some((each) => isCall(each) && neverReturns(each))),
+  );
+  for (const { predecessors } of found) {
+    for (const block of predecessors) {
+      const isInvoke = block.instructions.at(-1)!.op === "invoke";
+      if (block.successors.slice(0, isInvoke ? 1 : undefined).every((next) => found.has(next)))
+        found.add(block);
+    }
+  }
+  return found;
+}

@@ -1,0 +1,230 @@
+// Answers the questions about one function from all its instances.
+import { entryOf, groupBy, typeRange } from "@x/base";
+import type { TableFactKind } from "@x/effects";
+import type { BodyFacts } from "../facts";
+import { argumentKey, globalKey, loadedPointersOf, strayKey } from "../keys";
+import { LOCAL, type Questions } from "../summary/types";
+import type { Analyses } from "./analyses";
+import type { CalleeView } from "./callees";
+import { type Instance, originOf } from "./heap";
+import type { Definition } from "./linker";
+import type { AbstractObject } from "./points-to";
+import { union } from "./ranges";
+import type { Rows, TableLoad } from "./tables";
+
+/** The objects that each pointer may lead to in one instance. */
+type Sets = Map<string, readonly AbstractObject[]>;
+
+/** A function with more instances than this is answered for as if its callers were not known. */
+const MAX_INSTANCES = 2000;
+
+/** What a call's key stands for. */
+export type CallViews = ReadonlyMap<string, CalleeView>;
+
+export function answer(
+  definition: Definition,
+  views: CallViews,
+  analyses: Analyses,
+): Omit<BodyFacts, "indirectCalls"> | undefined {
+  const instances = analyses.heap.instancesOf(definition);
+  if (instances.length === 0 || instances.length > MAX_INSTANCES) return undefined;
+  const questions = definition.questions!;
+  const examined = instances.map((instance) => new Examination(instance, questions, views, analyses));
+  const keys = [...examined[0]!.sets.keys()];
+  const { anything } = analyses.heap.solver;
+  const known = keys.filter((key) => examined.every(({ sets }) => !sets.get(key)!.includes(anything)));
+  const isStray = (key: string): boolean => /\.(read|write)$/.test(key);
+  return {
+    size: questions.size,
+    known,
+    overlaps: maximal(examined.flatMap((each) => each.overlaps(known))),
+    twins: maximal(examined.flatMap((each) => each.twins())),
+    harmless: known.filter(
+      (key) => isStray(key) && examined.every(({ sets }) => sets.get(key)!.length === 0),
+    ),
+    owners: known.flatMap((key) => {
+      const owners = examined.map((each) => each.ownersOf(key));
+      const all = [...new Set(owners.flat())];
+      return all.includes(undefined) || all.length === 0 ? [] : [[key, (all as string[]).sort()] as const];
+    }),
+    ranges: questions.integers.flatMap(([key, index]) => {
+      const range = union(instances.map((instance) => analyses.ranges.of(instance, index)));
+      const type = typeRange(definition.flow.integers[index]!.bits, "signed");
+      // One that is only a little short of its type comes from arithmetic on something unknown.
+      const isNarrow = range !== undefined && (range.min > type.min / 4n || range.max < type.max / 4n);
+      return isNarrow ? [[key, String(range.min), String(range.max)] as const] : [];
+    }),
+    tables: tableFacts(examined, analyses),
+  };
+}
+
+/** The distinct groups of two or more that no other holds, in a fixed order. */
+function maximal(groups: readonly (readonly string[])[]): string[][] {
+  const distinct = groupBy(groups, (group) => group.join()).map(([group]) => new Set(group));
+  const kept: Set<string>[] = [];
+  for (const group of distinct.sort((a, b) => b.size - a.size))
+    if (group.size > 1 && !kept.some((other) => [...group].every((key) => other.has(key)))) kept.push(group);
+  return kept.map((group) => [...group].sort()).sort((a, b) => (a.join() < b.join() ? -1 : 1));
+}
+
+function tableFacts(examined: readonly Examination[], { tables }: Analyses): BodyFacts["tables"] {
+  const separate = examined.map((each) => each.separateRows());
+  return [...examined[0]!.tables].flatMap(([key, { isPointer }]) => {
+    const loads = examined.map((each) => each.tables.get(key)!);
+    if (loads.every(({ slots }) => slots.length === 0)) return [];
+    const kinds: TableFactKind[] = isPointer ? ["rows"] : ["unique", "increasing"];
+    return kinds.flatMap((kind): BodyFacts["tables"] => {
+      const isProved =
+        kind === "rows"
+          ? separate.every((keys) => keys.has(key))
+          : loads.every((load) => tables.proves(kind, load));
+      if (isProved) return [[key, kind, "proved"]];
+      return loads.some((load) => tables.contradicts(kind, load)) ? [[key, kind, "contradicted"]] : [];
+    });
+  });
+}
+
+/** The values of one instance. */
+class Examination {
+  readonly sets: Sets = new Map();
+  readonly tables = new Map<string, TableLoad & { readonly isPointer: boolean }>();
+
+  constructor(
+    private readonly instance: Instance,
+    private readonly questions: Questions,
+    views: CallViews,
+    private readonly analyses: Analyses,
+  ) {
+    for (const [key, node] of questions.pointers) this.sets.set(key, [...instance.node(node).targets.keys()]);
+    for (const { key, place, moment, reach } of questions.tables)
+      this.tables.set(key, {
+        instance,
+        slots: instance.slotsOf(place),
+        moment,
+        reach,
+        isPointer: place.isPointer,
+      });
+    for (const [key, , call] of questions.calls) {
+      const view = views.get(key);
+      if (view) this.#addCall(key, call, view);
+    }
+  }
+
+  #addCall(key: string, call: number | null, { touches, hidden, facts, globals }: CalleeView): void {
+    const { heap, reach } = this.analyses;
+    if ("fault" in facts.effects) return;
+    for (const [symbol, name] of globals)
+      this.sets.set(globalKey(name.replace(LOCAL, "")), [heap.variable(symbol)]);
+    const callees = call === null ? undefined : (this.instance.callees.get(call) ?? []);
+    const over = (objectsOf: (callee: Instance) => Iterable<AbstractObject>): AbstractObject[] =>
+      callees ? [...new Set(callees.flatMap((callee) => [...objectsOf(callee)]))] : [heap.solver.anything];
+    for (const [pointer, atom] of loadedPointersOf(key, touches)) {
+      this.sets.set(
+        pointer,
+        over((callee) => reach.targetsOf(atom, callee).keys()),
+      );
+      const slots = callees?.flatMap((callee) => reach.slotsOf(atom, callee));
+      if (slots) this.tables.set(pointer, { instance: this.instance, slots, isPointer: true });
+    }
+    for (const kind of ["read", "write"] as const) {
+      if (!facts.effects.strays[kind]) continue;
+      const bases = hidden.filter((touch) => touch.kind === kind).map(({ base }) => base);
+      const objectsOf = (callee: Instance) => [
+        ...reach.straysOf(callee, kind),
+        ...bases.flatMap((base) => [...reach.targetsOf(base, callee).keys()]),
+      ];
+      this.sets.set(strayKey(key, kind), over(objectsOf));
+    }
+  }
+
+  /** For each object, the pointers that may lead to it. */
+  overlaps(keys: readonly string[]): string[][] {
+    const { unknown } = this.analyses.heap.solver;
+    const groups = new Map<AbstractObject, string[]>();
+    for (const key of keys)
+      for (const object of this.sets.get(key)!) entryOf(groups, object, () => []).push(key);
+    const open = groups.get(unknown) ?? [];
+    return [...groups].map(([object, group]) =>
+      object.hasEscaped ? [...new Set([...group, ...open])] : group,
+    );
+  }
+
+  /** The arguments that a caller writes the same, and the pointers that can only be one and the same address. */
+  twins(): string[][] {
+    const addresses = this.questions.pointers.flatMap(([key, node]) => {
+      const [only, ...others] = this.instance.node(node).targets;
+      const isOne =
+        only && others.length === 0 && only[1].stride === 0 && this.analyses.order.isSingle(only[0]);
+      return isOne ? [{ key, object: only[0], start: only[1].start }] : [];
+    });
+    const objects = addresses.map(({ object }) => object);
+    const byAddress = groupBy(addresses, ({ object, start }) => `${objects.indexOf(object)} ${start}`);
+    return [
+      ...byAddress.map((group) => group.map(({ key }) => key)),
+      ...twinArguments(this.instance, 4).map((group) => group.map(argumentKey)),
+    ];
+  }
+
+  /** The loads of rows that are separate from each other's, and from those of the other such loads. */
+  separateRows(): Set<string> {
+    const proved = [...this.tables].flatMap(([key, load]) => {
+      const rows = load.isPointer ? this.analyses.tables.rowsOf(load) : undefined;
+      return rows
+        ? [{ key, rows, tables: load.slots.map(([table]) => table), objects: this.sets.get(key) ?? [] }]
+        : [];
+    });
+    type Proved = (typeof proved)[number];
+    const isCut = (rows: Rows): boolean => rows !== "allocated";
+    // Rows that are cut from a block are separate only from the others of their own table.
+    const clashes = (a: Proved, b: Proved): boolean =>
+      new Set([...a.tables, ...b.tables]).size > 1 &&
+      a.objects.some((object) => b.objects.includes(object)) &&
+      (a !== b || a.objects.length < a.tables.length);
+    return new Set(
+      proved.filter((a) => !a.rows.some(isCut) || !proved.some((b) => clashes(a, b))).map(({ key }) => key),
+    );
+  }
+
+  /** The keys of the calls that can allocate a pointer's objects, and of the locals and phis that can lead to them. */
+  ownersOf(key: string): (string | undefined)[] {
+    const { instance, questions } = this;
+    const holders = this.sets.get(key)!.map((object) => this.analyses.reach.holdersOf(object));
+    if (questions.holders === undefined || holders.includes(undefined) || !/^\d/.test(key))
+      return [undefined];
+    const objects = new Set((holders as AbstractObject[][]).flat());
+    const leadsThere = (node: number): boolean =>
+      [...instance.node(node).targets.keys()].some((object) => objects.has(object));
+    if (instance.definition!.signature.slice(1).some((_, parameter) => leadsThere(parameter)))
+      return [undefined];
+    const phis = questions.holders.filter(([, node]) => leadsThere(node)).map(([holder]) => holder);
+    return [...phis, ...[...objects].map((object) => this.#siteOf(object))];
+  }
+
+  /** The key of the instruction under which an object is allocated. */
+  #siteOf(object: AbstractObject): string | undefined {
+    const origin = originOf(object);
+    if (origin?.kind !== "allocation") return undefined;
+    if (origin.instance === this.instance)
+      return this.questions.holders!.find(([, node]) => node === origin.allocation.node)?.[0];
+    let caller = origin.instance.onlyCaller;
+    while (caller && caller.instance !== this.instance) caller = caller.instance.onlyCaller;
+    return caller && this.questions.calls.find(([, , call]) => call === caller.call)?.[0];
+  }
+}
+
+/** Groups of parameters that some chain of callers, up to a length, makes the same. */
+function twinArguments({ callers }: Instance, depth: number): number[][] {
+  return callers.slice(0, 16).flatMap(({ instance, call }) => {
+    const { twins, pointers } = instance.flow.calls[call]!;
+    const positions = [...pointers.keys()].filter((k) => pointers[k] !== null);
+    const passesOn = (group: readonly number[]) =>
+      positions.filter(
+        (k) => group.includes(pointers[k]![0]) && pointers[k]![1] === 0 && pointers[k]![2] === 0,
+      );
+    const inherited =
+      depth > 0 && instance.callers.length === 1 ? twinArguments(instance, depth - 1).map(passesOn) : [];
+    return [...groupBy(positions, (k) => String(twins?.[k] ?? k)), ...inherited].filter(
+      (group) => group.length > 1,
+    );
+  });
+}

@@ -1,0 +1,64 @@
+// Says a callee's touches in terms of its caller's parameters.
+
+import { MAX_PARTS } from "../summary/parameters";
+import type { OwnArgument } from "../summary/types";
+import {
+  type Atom,
+  add,
+  type Bounds,
+  exactly,
+  isExact,
+  partsOf,
+  type Sum,
+  substitute,
+  toSum,
+  variableOf,
+} from "../sums";
+import type { Section } from "../touches";
+
+/** A pointer into one of some objects, at `offset` if it is known. */
+type Pointer = OwnArgument & { kind: "pointer" };
+
+/** The arguments of one call. */
+export class Binding {
+  constructor(private readonly values: readonly OwnArgument[]) {}
+
+  /** Undefined for a loaded pointer that the caller has no name for. */
+  pointer(atom: Atom): Pointer | undefined {
+    if (atom.kind === "argument") {
+      const value = this.values[atom.index];
+      return value?.kind === "pointer" ? value : undefined;
+    }
+    const base = atom.kind === "global" ? atom : this.#loaded(atom);
+    return base && { kind: "pointer", bases: [base], offset: exactly([]), strays: [] };
+  }
+
+  section({ start, end }: Section, offset: Bounds): Section | undefined {
+    const [low, high] = [this.sum(start, "low"), this.sum(end, "high")];
+    const [first, last] = [low && add(low, offset.low), high && add(high, offset.high)];
+    return first && last && { start: first, end: last };
+  }
+
+  sum(sum: Sum, side: keyof Bounds): Sum | undefined {
+    return substitute(sum, side, (atom) => this.#integer(atom));
+  }
+
+  #integer(atom: Atom): Bounds | undefined {
+    if (atom.kind === "argument") {
+      const value = this.values[atom.index];
+      return value?.kind === "integer" ? (atom.isUnsigned ? value.unsigned : value.signed) : undefined;
+    }
+    const loaded = atom.kind === "load" ? this.#loaded(atom) : undefined;
+    const sum = loaded && toSum(variableOf(loaded));
+    return sum && exactly(sum);
+  }
+
+  #loaded(atom: Atom & { kind: "load" }): Atom | undefined {
+    const from = this.pointer(atom.from);
+    const [low, high] = [this.sum(atom.offset, "low"), this.sum(atom.offset, "high")];
+    if (!from?.offset || !isExact(from.offset) || !low || !high || !isExact({ low, high })) return undefined;
+    const offset = add(from.offset.low, low);
+    const loaded = offset && { ...atom, from: from.bases[0]!, offset };
+    return loaded && partsOf(loaded).length <= MAX_PARTS ? loaded : undefined;
+  }
+}

@@ -1,0 +1,139 @@
+// What the functions of the C library do with pointers.
+import { allocates, libraryEffect, libraryName, releases } from "@x/effects/internal";
+import { type Call, type InstructionOf, intrinsicName, type Value } from "@x/ir";
+import type { Moment, Place, Reference } from "./flow";
+import { anywhere, moved, placeOf, type References, rootOf } from "./references";
+
+type CallSite = InstructionOf<Call>;
+
+const oneOf = (names: string): RegExp =>
+  new RegExp(`^(__isoc(99|23)_|__)?(${names.trim().split(/\s+/).join("|")})(64|_chk)?$`);
+
+/** They only read what their arguments point to, and keep none. */
+const READERS = oneOf(`
+  f?printf f?puts f?putc putchar fwrite write perror f?open fclose close fflush fseeko? ftello? rewind feof ferror
+  f?getc ungetc fileno remove rename getenv system ato(i|l|ll|f) strn?casecmp assert_fail`);
+
+/** They may also write there. Any pointer that they return is an argument, or the library's own. */
+const WRITERS = oneOf(`
+  [fs]?scanf sn?printf fgets fread read strn?cat time gettimeofday clock_gettime getrusage f?stat rand_r erand48`);
+
+/** They read their first argument, and store a pointer into it where the second points. */
+const PARSERS = oneOf("strto(u?ll?|d|f|ld)");
+
+/** The library functions that are known to affect the world outside, so that no loop may reorder their calls. */
+export function isInputOrOutput(name: string): boolean {
+  return (
+    /printf|scanf|^f?(put|get)[cs]$|^f(open|close|read|write|flush)$/.test(name) &&
+    (READERS.test(name) || WRITERS.test(name))
+  );
+}
+
+/**
+ * Adds the constraints for a call of an intrinsic or a library function, and returns whether it is one that we know.
+ * @param moment Given if the call lies on no cycle.
+ */
+export function addLibraryCall(call: CallSite, references: References, moment: Moment | undefined): boolean {
+  const name = intrinsicName(call) ?? libraryName(call);
+  if (name === undefined) return false;
+  const values = call.operands.slice(1);
+  const [first, second] = values.map((value) => references.of(value));
+  const result = call.type.kind === "pointer" ? references.nodeOf(call) : undefined;
+  const read = (place: Place) => references.add({ op: "load", place });
+  const write = (place: Place, isZero?: true) => references.add({ op: "store", place, isZero, moment });
+  const allocate = (node: number, isZeroed?: true) =>
+    references.add({ op: "object", node, storage: "heap", isZeroed, isOnce: moment !== undefined });
+  const effect = libraryEffect(call);
+
+  if (result !== undefined && effect && allocates(call)) allocate(result, name === "calloc" || undefined);
+  else if (result !== undefined && /^(realloc|strn?dup)$/.test(name)) {
+    allocate(result);
+    if (first) references.add({ op: "move", to: [result, 0, 0], from: first });
+  } else if (name === "posix_memalign" && first) {
+    const node = references.newNode();
+    allocate(node);
+    references.add({ op: "store", place: placeOf(first, values[0]!.type), pointer: [node, 0, 0] });
+  } else if (effect) {
+    if (/^mem(p?cpy|move)/.test(name)) {
+      if (first && second)
+        references.add({ op: "move", to: first, from: second, bytes: constantOf(values[2]) });
+    } else if (!releases(call)) {
+      const isZero =
+        name === "bzero" || (name.startsWith("memset") && constantOf(values[1]) === 0) || undefined;
+      for (const { kind, pointer, size } of effect.accesses) {
+        const at = pointer.kind === "function" ? undefined : references.of(pointer);
+        if (at === undefined) continue;
+        const place = size.kind === "constant" ? bytesAt(at, Number(size.bytes)) : anywhere(at);
+        if (kind === "read") read(place);
+        else write(place, isZero);
+      }
+    }
+    if (result !== undefined && first) references.add({ op: "copy", node: result, from: moved(first, 0, 1) });
+  } else if (PARSERS.test(name) && values[1]?.type.kind === "pointer") {
+    if (first) read(textAt(first, values[0]!));
+    if (first && second)
+      references.add({ op: "store", place: placeOf(second, values[1].type), pointer: moved(first, 0, 1) });
+  } else if ((READERS.test(name) || WRITERS.test(name)) && hasPlainFormat(name, values)) {
+    const isBinary = /f?(read|write)/.test(name);
+    values.forEach((value, index) => {
+      const at = references.of(value);
+      if (at === undefined) return;
+      const place = isBinary ? transferred(at, name, values) : textAt(at, value);
+      read(place);
+      if (WRITERS.test(name) && (index === 0 || !/printf|str/.test(name))) write(place);
+    });
+    if (result !== undefined) references.add({ op: "unknown", node: result });
+    if (result !== undefined && first && WRITERS.test(name))
+      references.add({ op: "copy", node: result, from: first });
+  } else return false;
+  return true;
+}
+
+function constantOf(value: Value | undefined): number | undefined {
+  return value?.kind === "int" && value.value >= 0n && value.value < 2n ** 40n
+    ? Number(value.value)
+    : undefined;
+}
+
+function bytesAt(at: Reference, bytes: number): Place {
+  return { at, bytes, isPointer: false, isTagged: false };
+}
+
+/** What `read`, `fread` and their opposites move. */
+function transferred(at: Reference, name: string, [, size, count]: readonly Value[]): Place {
+  const factors = (name.startsWith("f") ? [size, count] : [count]).map(constantOf);
+  const isKnown = /^f?(read|write)$/.test(name) && !factors.includes(undefined);
+  return isKnown
+    ? bytesAt(
+        at,
+        (factors as number[]).reduce((a, b) => a * b),
+      )
+    : anywhere(at);
+}
+
+/** A string or a converted number stays inside the member that the call is given. */
+function textAt(at: Reference, pointer: Value): Place {
+  const last = "op" in pointer && pointer.op === "getelementptr" ? pointer.steps.at(-1) : undefined;
+  if (last?.kind === "field") {
+    const { size, kind } = last.struct.fields[last.field]!;
+    if (size > 1n || kind !== "array") return bytesAt(at, Number(size));
+  }
+  const length = last?.kind === "index" ? (last.length ?? 0n) : 0n;
+  return length > 1n && at[2] === 0
+    ? bytesAt(at, Number(length * (last as { stride: bigint }).stride))
+    : anywhere(at);
+}
+
+/** `%p` turns a pointer into text, and `%n` writes through one. */
+function hasPlainFormat(name: string, values: readonly Value[]): boolean {
+  if (!name.includes("printf")) return true;
+  const position =
+    (/^(__)?printf/.test(name) ? 0 : name.includes("snprintf") ? 2 : 1) + Number(name.endsWith("_chk"));
+  const format = values[position] && rootOf(values[position]);
+  const text = format?.kind === "global" && format.constant ? format.initializer() : undefined;
+  if (text?.kind !== "aggregate") return text?.kind === "zero";
+  const letters = text.elements.map((each) =>
+    String.fromCharCode(each.kind === "int" ? Number(each.value) & 255 : 0),
+  );
+  return !/%[-+ #'\d$*.hlLqjzt]*[pn]/.test(letters.join(""));
+}

@@ -1,0 +1,179 @@
+import { type Access, type CallEffect, isFree, type ThreadState, threadStateOf } from "@x/effects";
+import {
+  calleeName,
+  declaredEffect,
+  endsProcess,
+  failsToAllocate,
+  isErrno,
+  isMessage,
+  libraryEffect,
+  libraryName,
+} from "@x/effects/internal";
+import {
+  type Block,
+  type Call,
+  type Instruction,
+  type InstructionOf,
+  intrinsicName,
+  isCall,
+  terminator,
+  type Value,
+} from "@x/ir";
+import { add, constantSum } from "../sums";
+import { merge, type Touch } from "../touches";
+import { fixedWork, repeatedWork, totalWork } from "../work";
+import type { FunctionContext } from "./context";
+import { Frequencies } from "./frequencies";
+import { isInputOrOutput } from "./library";
+import { Parameters, tagNameOf } from "./parameters";
+import { isSeenToEnd } from "./termination";
+import type { Behaviour, OwnArgument, OwnCall, Stray } from "./types";
+
+/** What a function does by itself. The paths that end the process count for nothing, and nor do those that unwind. */
+export function ownEffectsOf(context: FunctionContext): Behaviour["effects"] {
+  const { prepared, doomed } = context;
+  const blocks = blocksWithoutUnwinding(prepared.body.blocks[0]!);
+  const instructions = blocks.flatMap(({ instructions }) =>
+    instructions.filter((each) => !doomed.has(each.block) || (isCall(each) && !isMessage(each))),
+  );
+  for (const instruction of instructions) {
+    const fault = faultOf(instruction, context);
+    if (fault !== undefined) return { fault };
+  }
+  const collector = new Collector(context);
+  for (const instruction of instructions) collector.add(instruction);
+  const reached = new Set(blocks);
+  const loops = prepared.loops.loops.filter(({ header }) => reached.has(header));
+  const parameters = prepared.body.function.arguments;
+  const { touches, strays, calls, libraryNames, threadState, flags, frequencies, frameBytes } = collector;
+  return {
+    touches: merge(touches),
+    strays: [...strays.values()],
+    copies: parameters.flatMap(({ id, attributes: { byval } }) =>
+      byval === undefined ? [] : [[id, Number(byval)] as const],
+    ),
+    calls,
+    libraryNames: [...libraryNames],
+    ...flags,
+    ends:
+      prepared.loops.irreducible.length === 0 &&
+      loops.every((loop) => isSeenToEnd(loop, prepared, context.evolution)),
+    work: blocks
+      .filter((block) => !doomed.has(block))
+      .map((block) => repeatedWork(frequencies.of(block), fixedWork(block.instructions.length)))
+      .reduce(totalWork, fixedWork(0)),
+    threadState: [...threadState],
+    frameBytes,
+  };
+}
+
+/** A callee that can unwind has unknown effects, so what would follow that needs no summary. */
+function blocksWithoutUnwinding(entry: Block): Block[] {
+  const reached = new Set([entry]);
+  for (const block of reached)
+    for (const next of block.successors.slice(0, terminator(block).op === "invoke" ? 1 : undefined))
+      reached.add(next);
+  return [...reached];
+}
+
+/** What rules out a summary, whatever the rest of the program is. */
+function faultOf(instruction: Instruction, { effects }: FunctionContext): string | undefined {
+  if (instruction.operands.some(isErrno)) return "uses errno";
+  if (isCall(instruction)) {
+    if (instruction.operands[0].kind === "unknown") return "has inline assembly";
+    if (isInputOrOutput(libraryName(instruction) ?? "")) return `calls ${calleeName(instruction)}`;
+    if (intrinsicName(instruction) === undefined || endsProcess(instruction)) return undefined;
+  }
+  const { obstacle, returns } = effects.effectOf(instruction);
+  if (obstacle?.kind === "volatile") return "has a volatile or atomic access";
+  return obstacle || !returns ? "has an instruction with unknown effects" : undefined;
+}
+
+class Collector {
+  readonly touches: Touch[] = [];
+  readonly strays = new Map<string, Stray>();
+  readonly calls: OwnCall[] = [];
+  readonly libraryNames = new Set<string>();
+  readonly threadState = new Set<ThreadState>();
+  readonly flags = { readsAnything: false, setsErrno: false, allocates: false, mayExit: false };
+  readonly frequencies: Frequencies;
+  frameBytes = 0;
+  readonly #parameters: Parameters;
+
+  constructor(private readonly context: FunctionContext) {
+    this.#parameters = new Parameters(context.effects, context.evolution);
+    this.frequencies = new Frequencies(context.flow.control, this.#parameters.extents);
+  }
+
+  add(instruction: Instruction): void {
+    const { flags, context } = this;
+    for (const state of threadStateOf(instruction)) this.threadState.add(state);
+    if (instruction.op === "alloca" && instruction.operands[0].kind === "int")
+      this.frameBytes += Number(instruction.allocated.size * instruction.operands[0].value);
+    if (!isCall(instruction)) this.#addEffect(context.effects.effectOf(instruction));
+    else if (endsProcess(instruction)) flags.mayExit = true;
+    else if (intrinsicName(instruction) !== undefined) this.#addEffect(context.effects.effectOf(instruction));
+    else if (libraryEffect(instruction)) {
+      this.libraryNames.add(libraryName(instruction)!);
+      this.#addEffect(libraryEffect(instruction)!);
+    } else if (!failsToAllocate(instruction)) this.#addCall(instruction);
+  }
+
+  #addEffect(effect: CallEffect): void {
+    const { flags } = this;
+    flags.readsAnything ||= effect.readsAnything;
+    flags.setsErrno ||= effect.setsErrno === true;
+    flags.allocates ||= effect.allocates === true;
+    for (const access of effect.accesses) this.#addAccess(access);
+  }
+
+  #addAccess({ kind, pointer, size, tag, instruction }: Access): void {
+    const { block } = instruction;
+    const { bases, offset, strays } = this.#parameters.locate(pointer, block);
+    for (const stray of strays.map((each) => this.#strayOf(each)))
+      this.strays.set(kind + stray.node, { kind, ...stray });
+    if (bases.length === 0) return;
+    const bytes =
+      size.kind === "constant"
+        ? constantSum(Number(size.bytes))
+        : size.kind === "value"
+          ? this.#parameters.boundsOf(size.bytes, "unsigned", block)?.high
+          : undefined;
+    const end = offset && bytes && add(offset.high, bytes);
+    const section = offset && end && { start: offset.low, end };
+    // The struct around a pointer tells the header of a container from its elements.
+    const name = tagNameOf(tag, instruction.type.kind === "pointer");
+    for (const base of bases) this.touches.push({ kind, base, section, tag: name });
+  }
+
+  #strayOf(pointer: Value): Omit<Stray, "kind"> {
+    const { flow } = this.context;
+    return {
+      node: flow.references.nodeOf(pointer),
+      call: isCall(pointer) ? flow.callIndexOf(pointer) : undefined,
+    };
+  }
+
+  #addCall(call: InstructionOf<Call>): void {
+    const declared = declaredEffect(call);
+    const onlyReads =
+      declared?.returns && !declared.setsErrno && declared.accesses.every(({ kind }) => kind === "read");
+    this.calls.push({
+      call: this.context.flow.callIndexOf(call)!,
+      arguments: call.operands.slice(1).map((value) => this.#argumentOf(value, call.block)),
+      times: this.frequencies.of(call.block),
+      declared: onlyReads ? (isFree(declared) ? "free" : "reads") : undefined,
+    });
+  }
+
+  #argumentOf(value: Value, at: Block): OwnArgument {
+    const parameters = this.#parameters;
+    if (value.type.kind === "int") {
+      const signed = parameters.boundsOf(value, "signed", at);
+      return { kind: "integer", signed, unsigned: signed && parameters.boundsOf(value, "unsigned", at) };
+    }
+    if (value.type.kind !== "pointer") return null;
+    const { bases, offset, strays } = parameters.locate(value, at);
+    return { kind: "pointer", bases, offset, strays: strays.map((stray) => this.#strayOf(stray)) };
+  }
+}
