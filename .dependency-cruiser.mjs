@@ -28,8 +28,18 @@ const allowedImports = {
     "dependence",
   ],
   "packages/sparsify": ["base", "tensor", "merger"],
-  "packages/loop-analysis": ["base", "ir", "effects", "scev", "domain", "dependence", "polyhedral-validate"],
+  "packages/loop-analysis": [
+    "program",
+    "base",
+    "ir",
+    "effects",
+    "scev",
+    "domain",
+    "dependence",
+    "polyhedral-validate",
+  ],
   "packages/loop-report": [
+    "program",
     "loop-analysis",
     "base",
     "presburger",
@@ -44,7 +54,17 @@ const allowedImports = {
   "packages/openmp": ["base", "loop-report"],
   "packages/testing": ["base", "presburger", "clang", "ir", "llvm"],
   "packages/hotspots": ["base", "ir"],
-  "packages/driver": ["base", "clang", "hotspots", "ir", "llvm", "loop-report", "openmp", "source"],
+  "packages/driver": [
+    "program",
+    "base",
+    "clang",
+    "hotspots",
+    "ir",
+    "llvm",
+    "loop-report",
+    "openmp",
+    "source",
+  ],
 };
 
 const oneOf = (names) => `(?:${names.join("|")})`;

@@ -498,6 +498,9 @@ importers:
       '@x/openmp':
         specifier: workspace:^
         version: link:../openmp
+      '@x/program':
+        specifier: workspace:^
+        version: link:../program
       '@x/source':
         specifier: workspace:^
         version: link:../source
@@ -575,6 +578,9 @@ importers:
       '@x/polyhedral-validate':
         specifier: workspace:^
         version: link:../polyhedral-validate
+      '@x/program':
+        specifier: workspace:^
+        version: link:../program
       '@x/scev':
         specifier: workspace:^
         version: link:../scev
@@ -612,6 +618,9 @@ importers:
       '@x/polyhedral-validate':
         specifier: workspace:^
         version: link:../polyhedral-validate
+      '@x/program':
+        specifier: workspace:^
+        version: link:../program
       '@x/scev':
         specifier: workspace:^
         version: link:../scev

@@ -13,8 +13,10 @@ const ALLOCATION_FAILURES = /^_ZSt\d+__throw_(bad_alloc|bad_array_new_length|len
 const MESSAGES =
   /^((__)?v?f?printf(_chk)?|f?puts|f?putc|putchar|fwrite|fflush|perror|strerror|__errno_location|_ZNSols.*|_ZStlsISt11char_traitsIcEERSt13basic_ostream.*|_ZNSo5flushEv)$/;
 
-/** Whether a call is one of the library's ways to end the process. */
+/** Whether a call ends the process because of an error. `exit(0)` is a way to finish, as when a search has its result. */
 export function endsProcess(call: CallSite): boolean {
+  const status = call.operands[1];
+  if (status?.kind === "int" && status.value === 0n) return false;
   return intrinsicName(call) === "trap" || EXITS.test(libraryName(call) ?? "");
 }
 

@@ -133,10 +133,12 @@ export function libraryEffect(call: InstructionOf<Call>): CallEffect | undefined
   // To end an object's life conflicts with every other access to it, as a write of all its bytes would.
   if (releases(call))
     return { ...FREE, accesses: [plainAccess(call, "write", call.operands[1]!, UNBOUNDED, false)] };
-  if (!signature.parameters.some((type) => type.kind === "float" || type.kind === "vector"))
-    return effectOfUses(call, BYTE_FUNCTIONS.get(name));
   const stem = name.replace(/[fl]$/, "");
   const setsErrno = call.attributes.memory.errno.includes("write");
+  const copies = MATHS.has(name) || MATHS.has(stem) ? copiedOperands(call) : undefined;
+  if (copies) return { ...FREE, accesses: copies, setsErrno };
+  if (!signature.parameters.some((type) => type.kind === "float" || type.kind === "vector"))
+    return effectOfUses(call, BYTE_FUNCTIONS.get(name));
   if ((MATHS.has(name) || MATHS.has(stem)) && takesNoPointer(callee)) return { ...FREE, setsErrno };
   const effect = effectOfUses(call, MATHS_WITH_RESULTS.get(name) ?? MATHS_WITH_RESULTS.get(stem));
   return effect && { ...effect, setsErrno };
@@ -176,6 +178,19 @@ function isFromLibrary(callee: IrFunction, call: InstructionOf<Call>): boolean {
     (flags.has("builtin") || !flags.has("nobuiltin")) &&
     !callee.signature.variadic
   );
+}
+
+/** The accesses of a call whose only pointers carry values that are too large for registers, such as complex numbers. */
+function copiedOperands(call: InstructionOf<Call>): Access[] | undefined {
+  const accesses: Access[] = [];
+  for (const [index, pointer] of call.operands.slice(1).entries()) {
+    if (pointer.type.kind !== "pointer") continue;
+    const { byval, sret } = call.argumentAttributes[index] ?? {};
+    const bytes = byval ?? sret;
+    if (bytes === undefined) return undefined;
+    accesses.push(plainAccess(call, byval ? "read" : "write", pointer, { kind: "constant", bytes }, true));
+  }
+  return accesses.length > 0 ? accesses.sort((a, b) => a.kind.localeCompare(b.kind)) : undefined;
 }
 
 function takesNoPointer(callee: IrFunction): boolean {

@@ -2,8 +2,8 @@ import type { MemoryDependence } from "@x/dependence";
 import { verdictOf } from "@x/dependence/internal";
 import { FunctionFacts, type IrAccess, isUsers } from "@x/dependence/ir";
 import { isDeadEnd } from "@x/domain/ir";
-import type { Summaries } from "@x/effects";
-import { type IrFunction, prepareForAnalysis } from "@x/ir";
+import type { IrFunction } from "@x/ir";
+import { ProgramKnowledge } from "@x/program";
 import { type Attempt, conclude, type Effort } from "./attempts";
 import type { Finding } from "./findings";
 import { inductionsOf } from "./inductions";
@@ -14,8 +14,8 @@ import { countWork, simpleTripCount } from "./trip-count";
 
 /** How hard to try, and what is known beyond the function. */
 export interface FunctionOptions extends Effort {
-  /** Share one among the functions of a module. */
-  readonly summaries?: Summaries;
+  /** What other functions and files show. Share one among the functions of a module. */
+  readonly program?: ProgramKnowledge;
   /** The IR file's name, for loops that have no debug information. By default the module's. */
   readonly file?: string;
   /** Whether the user vouches for an index array of this loop, so that `unique` is better than atomic updates. */
@@ -24,7 +24,8 @@ export interface FunctionOptions extends Effort {
 
 /** A verdict for every loop of a defined function. Throws `InputError` if its body turns out to be malformed. */
 export function analyzeFunction(fn: IrFunction, options: FunctionOptions = {}): FunctionAnalysis {
-  const facts = new FunctionFacts(prepareForAnalysis(fn), options.summaries);
+  const program = options.program ?? new ProgramKnowledge(fn.module);
+  const facts = new FunctionFacts(program.prepare(fn), program.summaries);
   const outline = outlineLoops(facts.prepared, options.file ?? fn.module.file);
   return { facts, loops: outline.map((outlined) => analyzeLoop(facts, outlined, options)) };
 }

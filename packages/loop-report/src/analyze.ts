@@ -1,7 +1,7 @@
-import { Summaries } from "@x/effects";
 import type { Module } from "@x/ir";
 import { analyzeFunction, type FunctionAnalysis, isChosen, type ModuleOptions } from "@x/loop-analysis";
 import { nameOf } from "@x/loop-analysis/internal";
+import { ProgramKnowledge } from "@x/program";
 import { type GrantOptions, Grants } from "./grants";
 import { describeLoop } from "./loop";
 import type { FunctionReport } from "./report";
@@ -28,7 +28,7 @@ export function analyzeModule(module: Module, options: AnalyzeOptions = {}): Fun
   const shared = {
     ...options,
     prefersUnique: grants.prefersUnique,
-    summaries: options.summaries ?? new Summaries(),
+    program: options.program ?? new ProgramKnowledge(module),
   };
   return module.functions.flatMap((fn) => {
     const report = isChosen(fn, options) ? describeFunction(analyzeFunction(fn, shared), grants) : undefined;

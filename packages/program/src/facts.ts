@@ -16,6 +16,9 @@ export interface FileFacts {
   readonly observed: readonly ThreadState[];
 }
 
+/** The facts of a file about which nothing is known. */
+export const NO_FACTS: FileFacts = { callees: [], bodies: [], observed: ["errno", "fenv", "fork"] };
+
 /** What any call of a function does. */
 export interface CalleeFacts {
   /** In the source. */

@@ -1,5 +1,5 @@
 export { type CombineOptions, combineSummaries } from "./combine/combine";
-export type { FileFacts } from "./facts";
+export { type FileFacts, NO_FACTS } from "./facts";
 export { type CallProfile, type CallWork, ProgramKnowledge } from "./knowledge/program-knowledge";
 export { type SummaryOptions, summarizeModule } from "./summary/summarize";
 export type { FileSummary } from "./summary/types";

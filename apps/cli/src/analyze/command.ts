@@ -1,6 +1,12 @@
 import type { Verdict } from "@x/loop-report";
 import { Command, InvalidArgumentError, Option } from "commander";
-import { assumeOption, collect, wholeNumberFrom, withProjectOptions } from "../input/options";
+import {
+  assumeOption,
+  collect,
+  wholeNumberFrom,
+  wholeProgramOption,
+  withProjectOptions,
+} from "../input/options";
 import { type AnalyzeOptions, VERDICTS } from "./options";
 
 function verdicts(text: string, earlier: readonly Verdict[] = []): Verdict[] {
@@ -51,6 +57,7 @@ export function analyzeCommand(): Command {
       "leave loops known to do less out of the patch (default: 1000)",
       wholeNumberFrom(0),
     )
+    .addOption(wholeProgramOption())
     .addOption(assumeOption())
     .option("--exhaustive", "examine memory in full in loops that something else already keeps sequential")
     .option("--steps <count>", "the solver's budget for each loop", wholeNumberFrom(1));

@@ -16,6 +16,7 @@ export interface AnalyzeOptions extends ProjectOptions {
   readonly reorderFloats?: boolean;
   readonly minWork?: number;
   readonly assume?: readonly FactKind[];
+  readonly wholeProgram?: boolean;
   readonly exhaustive?: boolean;
   readonly steps?: number;
 }

@@ -24,6 +24,7 @@ async function report(project: Project, options: AnalyzeOptions): Promise<void> 
     // A patch must suit every instance of a loop, whichever were asked for.
     functions: options.diff ? undefined : options.function,
     assume: options.assume,
+    wholeProgram: options.wholeProgram,
     exhaustive: options.exhaustive,
     steps: options.steps,
     rank: !options.diff && (options.outputFormat === "text" || options.outputFormat === "html"),

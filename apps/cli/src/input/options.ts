@@ -63,3 +63,8 @@ export function assumeOption(): Option {
     throw new InvalidArgumentError(`The kinds of fact are ${FACT_KINDS.join(", ")}.`);
   });
 }
+
+/** `--whole-program`, for the commands that may use what callers pass. */
+export function wholeProgramOption(): Option {
+  return new Option("--whole-program", "nothing outside these files calls into them");
+}

@@ -159,7 +159,9 @@ export class AccessCollector {
             ? Polynomial.of(size.bytes)
             : domains.values.integer(
                 size.bytes,
-                effect.certain && size.bytes.type.text === `i${pointerBits}` ? "signed" : "unsigned",
+                size.isSigned || (effect.certain && size.bytes.type.text === `i${pointerBits}`)
+                  ? "signed"
+                  : "unsigned",
                 block,
               ),
       origin,

@@ -71,9 +71,11 @@ export class FunctionFacts {
     return this.writes.effectsIn(block);
   }
 
-  /** Whether the pointer is the address of a local that is a new object in each iteration. */
+  /** Whether the pointer leads to a local, or to allocated memory, that is a new object in each iteration. */
   isFreshIn(pointer: Value, loop: Loop): boolean {
-    if (pointer.kind !== "instruction" || pointer.op !== "alloca") return false;
+    if (pointer.kind !== "instruction") return false;
+    if (pointer.op !== "alloca")
+      return this.effects.isAllocatedIn(pointer, loop, (local) => this.isFreshIn(local, loop));
     const isTemporary =
       TEMPORARY.test(pointer.name) && this.prepared.localOf(pointer)?.variable === undefined;
     if (isTemporary && this.prepared.users(pointer).every(({ block }) => loop.contains(block))) return true;

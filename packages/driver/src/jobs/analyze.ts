@@ -2,6 +2,7 @@ import type { Diagnostic } from "@x/base";
 import type { FunctionWork, Profile } from "@x/hotspots";
 import { analyzeModule, type FactKind, type FunctionReport } from "@x/loop-report";
 import { type AdvisedFunction, advise } from "@x/openmp";
+import { type FileFacts, ProgramKnowledge } from "@x/program";
 import { isNamed } from "../names";
 import { toDiagnostic } from "../to-diagnostic";
 import type { LoadedUnit } from "../unit";
@@ -35,17 +36,22 @@ export interface UnitAnalysis {
   readonly workload: readonly FunctionWork[];
 }
 
-export async function analyzeUnit(loaded: LoadedUnit, settings: AnalysisSettings): Promise<UnitAnalysis> {
+export async function analyzeUnit(
+  loaded: LoadedUnit,
+  settings: AnalysisSettings & { readonly facts?: FileFacts },
+): Promise<UnitAnalysis> {
   const { unit, module, compiled } = loaded;
   const { functions: names, steps } = settings;
   // Clauses may excuse what keeps a loop sequential, and then its memory matters.
   const exhaustive = settings.exhaustive ?? compiled?.lines.some(({ text }) => text.includes("pragma omp"));
   const grants = await grantsOf(loaded, settings.assume);
+  const program = new ProgramKnowledge(module, settings.facts);
   const errors: Diagnostic[] = [];
   const functions = isolatingFailures(
     (only) =>
       analyzeModule(module, {
         ...grants,
+        program,
         file: unit.name,
         steps,
         exhaustive,

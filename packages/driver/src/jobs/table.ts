@@ -1,11 +1,13 @@
 import type { LoadedUnit } from "../unit";
 import { analyzeUnit } from "./analyze";
+import { summarizeUnit } from "./summarize";
 
 /**
  * The work that can be done on a unit, by name. A job is a function of the unit and of its input, and of nothing
  * else, because its output is cached. Both input and output must survive `structuredClone`.
  */
 export const JOBS = {
+  summarize: summarizeUnit,
   analyze: analyzeUnit,
 } satisfies Record<string, (unit: LoadedUnit, input: never) => unknown>;
 

@@ -2,7 +2,9 @@ import type { Diagnostic } from "@x/base";
 import { type LoopWork, rankLoops } from "@x/hotspots";
 import type { AdvisedFunction } from "@x/openmp";
 import type { AnalysisSettings } from "../jobs/analyze";
+import type { Unit } from "../unit";
 import { profilesByUnit } from "./profile";
+import { factsOf, type ProgramSettings } from "./program";
 import type { Project } from "./project";
 
 /** The loops of a project. */
@@ -30,20 +32,20 @@ export interface Ranking {
  */
 export async function analyze(
   project: Project,
-  settings: AnalysisSettings = {},
+  { wholeProgram, ...settings }: AnalysisSettings & ProgramSettings = {},
   units = project.units,
 ): Promise<Analysis> {
   const profileOf = profilesByUnit(settings.profile, project);
-  const results = await project.run("analyze", (unit) => ({ ...settings, profile: profileOf(unit) }), {
-    units,
-  });
+  const program = await factsOf(project, { wholeProgram });
+  const inputFor = (unit: Unit) => ({ ...settings, profile: profileOf(unit), facts: program.facts.get(unit) });
+  const results = await project.run("analyze", inputFor, { units });
   const isMeasured = settings.profile !== undefined;
   const outputs = results.flatMap(({ output }) => output ?? []);
   const notes = new Map(results.flatMap(({ notes }) => notes).map((note) => [note.message, note]));
   return {
     functions: outputs.length === 0 ? undefined : outputs.flatMap(({ functions }) => functions),
     errors: [...project.errors, ...results.flatMap(({ output, error }) => error ?? output?.errors ?? [])],
-    notes: [...project.notes, ...notes.values()],
+    notes: [...project.notes, ...program.notes, ...notes.values()],
     ranking: {
       loops: rankLoops(
         outputs.map(({ workload }) => workload),

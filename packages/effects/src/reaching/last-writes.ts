@@ -170,8 +170,9 @@ export class LastWrites {
     return isOpen && !isFilled ? undefined : { writes, loop, isExact: isExact && !isOpen };
   }
 
-  #impact(instruction: Instruction, { obstacle, accesses }: Effect, reading: Reading): Impact {
-    if (obstacle !== undefined) return this.#impactOfObstacle(instruction, reading);
+  #impact(instruction: Instruction, { obstacle, accesses, allocates }: Effect, reading: Reading): Impact {
+    const isSource = allocates && this.effects.objectsOf(reading.pointer)[0]!.value === instruction;
+    if (obstacle !== undefined || isSource) return this.#impactOfObstacle(instruction, reading);
     let impact: Impact = "none";
     for (let k = 0; k < accesses.length && (impact === "none" || impact === "maybe"); k++) {
       const own = accesses[k]!.kind === "write" ? this.#impactOfWrite(accesses[k]!, reading) : "none";

@@ -1,6 +1,6 @@
 import { entryOf } from "@x/base";
 import type { Block, Instruction, InstructionOf, Load, Loop, Prepared } from "@x/ir";
-import type { Access, Effect } from "../effect";
+import { type Access, type Effect, isFree } from "../effect";
 import type { FunctionEffects } from "../function-effects";
 import type { MemoryObject } from "../objects";
 import { tagsForbidRead } from "../tags";
@@ -34,7 +34,7 @@ export class ReachingWrites {
       const found: [Instruction, Effect][] = [];
       for (const instruction of block.instructions) {
         const effect = this.effects.effectOf(instruction);
-        if (effect.accesses.length > 0 || effect.readsAnything || !effect.returns || effect.obstacle)
+        if (!isFree(effect))
           found.push([instruction, effect]);
       }
       return found;

@@ -1,7 +1,7 @@
 import { InputError } from "@x/base";
 import { FunctionFacts } from "@x/dependence/ir";
-import { Summaries } from "@x/effects";
-import { type IrFunction, type Module, outermostPosition, prepareForAnalysis } from "@x/ir";
+import { type IrFunction, type Module, outermostPosition } from "@x/ir";
+import { ProgramKnowledge } from "@x/program";
 import { chosenFunctions, type ModuleOptions } from "../functions";
 import { type OutlinedLoop, outlineLoops } from "../outline";
 
@@ -15,7 +15,7 @@ const MAX_LISTED = 40;
 
 /** Finds loops by the names that users give them. */
 export class LoopIndex {
-  readonly summaries: Summaries;
+  readonly program: ProgramKnowledge;
   readonly #functions: readonly IrFunction[];
   readonly #loops = new Map<IrFunction, readonly LocatedLoop[]>();
 
@@ -23,7 +23,7 @@ export class LoopIndex {
     readonly module: Module,
     readonly options: ModuleOptions,
   ) {
-    this.summaries = options.summaries ?? new Summaries();
+    this.program = options.program ?? new ProgramKnowledge(module);
     this.#functions = chosenFunctions(module, options);
   }
 
@@ -33,7 +33,7 @@ export class LoopIndex {
 
   loopsOf(fn: IrFunction): readonly LocatedLoop[] {
     if (!this.#loops.has(fn)) {
-      const facts = new FunctionFacts(prepareForAnalysis(fn), this.summaries);
+      const facts = new FunctionFacts(this.program.prepare(fn), this.program.summaries);
       const outline = outlineLoops(facts.prepared, this.options.file ?? this.module.file);
       this.#loops.set(
         fn,

@@ -46,7 +46,7 @@ export function subjectOf(index: LoopIndex, loops: readonly LocatedLoop[]): Subj
   const span = spanOf(
     facts,
     loops.map(({ loop }) => loop!),
-    index.summaries,
+    index.program.summaries,
   );
   if (span.root.hasIrreducible) return irreducible;
   if (deepestIn(span.root) > MAX_LOOP_DEPTH) return { cause: "depth", position: places.start };

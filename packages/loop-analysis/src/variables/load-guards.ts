@@ -76,6 +76,7 @@ export class LoadGuards {
       offset.degree === 0 && (root?.isObject === true || (isMember && (pointer.reference || isThis(root!))));
     const wasLoaded =
       region.domains.symbols.isFirstApplication(variable) &&
+      region.facts.effects.effectOf(origin.value).accesses.every(({ certain }) => certain) &&
       region.facts.prepared.dominators.dominates(origin.value.block, region.irLoop!.header);
     if (isThere || wasLoaded) return TRUE;
     // One member shows that the whole struct is there.

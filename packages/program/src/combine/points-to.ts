@@ -106,9 +106,9 @@ export class PointsTo {
 
   add(pointers: Pointers, object: AbstractObject, offset: Offset = ORIGIN): void {
     if (pointers === this.outside) {
- this.escape(object);
- return;
-}
+      this.escape(object);
+      return;
+    }
     const { targets, listeners } = pointers;
     const before = targets.get(object);
     const isSpecial = object === this.unknown || object === this.anything;

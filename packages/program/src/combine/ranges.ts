@@ -88,7 +88,8 @@ export class Ranges {
       add: () => ({ min: a.min + b.min, max: a.max + b.max }),
       sub: () => ({ min: a.min - b.max, max: a.max - b.min }),
       mul: () => product(a, b),
-      sdiv: () => (b.min > 0n ? spanning([a.min / b.min, a.min / b.max, a.max / b.min, a.max / b.max]) : type),
+      sdiv: () =>
+        b.min > 0n ? spanning([a.min / b.min, a.min / b.max, a.max / b.min, a.max / b.max]) : type,
       sext: () => a,
       trunc: () => a,
       zext: () => (a.min >= 0n ? a : typeRange(cells[0]!.integer.bits, "unsigned")),

@@ -1,4 +1,4 @@
-import { once } from "@x/base";
+import { entryOf, InputError, once } from "@x/base";
 import { type CallEffect, Summaries, type ThreadState, type ValueRange } from "@x/effects";
 import { declaredEffect, libraryEffect } from "@x/effects/internal";
 import {
@@ -16,7 +16,7 @@ import {
   type Value,
 } from "@x/ir";
 import { combineSummaries } from "../combine/combine";
-import { type CallEffects, type CalleeFacts, type FileFacts, fits } from "../facts";
+import { type CallEffects, type CalleeFacts, type FileFacts, fits, NO_FACTS } from "../facts";
 import { summarizeModule } from "../summary/summarize";
 import { typicalOf } from "../work";
 import { KnownBody } from "./body";
@@ -64,7 +64,7 @@ export class ProgramKnowledge {
   ) {
     this.#tags = new Tags(module);
     this.#facts = once(() => {
-      const { callees, bodies, observed } = facts ?? combineSummaries([summarizeModule(module)])[0]!;
+      const { callees, bodies, observed } = facts ?? entryOf(FACTS_ALONE, module, () => factsAlone(module));
       return { callees: new Map(callees), bodies: new Map(bodies), observed };
     });
   }
@@ -156,5 +156,18 @@ export class ProgramKnowledge {
       call.argumentAttributes[index]?.byval === undefined && (keeps[index] ?? true);
     known.calls.set(call, { effect, keeps: isKept, returnsNew: returnsNew && callee !== undefined });
     return call;
+  }
+}
+
+/** They depend only on the module, so all who ask share them. */
+const FACTS_ALONE = new WeakMap<Module, FileFacts>();
+
+/** A malformed function costs the others their facts, and is reported only if it is analysed itself. */
+function factsAlone(module: Module): FileFacts {
+  try {
+    return combineSummaries([summarizeModule(module)])[0]!;
+  } catch (error) {
+    if (error instanceof InputError) return NO_FACTS;
+    throw error;
   }
 }

@@ -32,9 +32,9 @@ export function guardsOf({ prepared, doomed, flow }: FunctionContext): Guard[] {
     const [next, ...others] = block.successors.filter((each) => !doomed.has(each));
     const isMirrored = test.operands[0].kind === "int";
     const [load, limit] = isMirrored ? test.operands.toReversed() : test.operands;
-    if (!next || others.length > 0 || limit!.kind !== "int" || !Number.isSafeInteger(Number(limit.value)))
+    if (!next || others.length > 0 || limit?.kind !== "int" || !Number.isSafeInteger(Number(limit.value)))
       return undefined;
-    if (load!.kind !== "instruction" || load.op !== "load" || load.volatile || !control.isOnce(load.block))
+    if (load?.kind !== "instruction" || load.op !== "load" || load.volatile || !control.isOnce(load.block))
       return undefined;
     const written = isMirrored ? MIRRORS[test.predicate] : test.predicate;
     const predicate = next === block.successors[0] ? written : written && OPPOSITES[written];

@@ -1,3 +1,4 @@
+import { max as greatest, min as least } from "@x/base";
 import type { Constant, GlobalVariable, Type } from "@x/ir";
 import type { Flow, Integer, Reference, Role } from "./flow";
 import { anywhere, moved, placeOf, placesOf, References } from "./references";
@@ -66,8 +67,8 @@ export class Initializers {
   }
 
   #storeIntegers(at: Reference, type: Type, values: readonly bigint[]): void {
-    const min = Number(values.reduce((a, b) => (a < b ? a : b), values[0] ?? 0n));
-    const max = Number(values.reduce((a, b) => (a > b ? a : b), values[0] ?? 0n));
+    const min = Number(values.reduce(least, values[0] ?? 0n));
+    const max = Number(values.reduce(greatest, values[0] ?? 0n));
     const isExact =
       Number.isSafeInteger(min) && Number.isSafeInteger(max) && type.kind === "int" && type.bits <= 64;
     const integer = isExact ? this.#integers.push({ op: "range", bits: type.bits, min, max }) - 1 : undefined;

@@ -45,7 +45,7 @@ function inNextIteration(
     const origin = symbols.originOf(variable);
     const phi = origin?.kind === "value" && origin.value.kind === "instruction" ? origin.value : undefined;
     if (phi?.op === "phi" && phi.block === loop.header && phi.type.kind === "int")
-      return values.integer(incomingValue(phi, latch!), symbols.groundwork.naturalReading(phi), latch!);
+      return values.integer(incomingValue(phi, latch!), symbols.structure.naturalReading(phi), latch!);
     isKnown = false;
     return undefined;
   })(form);

@@ -1,0 +1,37 @@
+import type { Diagnostic } from "@x/base";
+import { combineSummaries, type FileFacts, NO_FACTS } from "@x/program";
+import type { Unit } from "../unit";
+import type { Project } from "./project";
+
+/** How the units of a project belong together. */
+export interface ProgramSettings {
+  /** Nothing outside these units calls into them. */
+  readonly wholeProgram?: boolean;
+}
+
+/** What is true across the units of a project. */
+export interface ProgramFacts {
+  /** For each unit, the part that it uses. */
+  readonly facts: ReadonlyMap<Unit, FileFacts>;
+  readonly notes: readonly Diagnostic[];
+}
+
+/** Summarises each unit and combines the summaries. A unit that fails gets no facts, and the next job reports why. */
+export async function factsOf(
+  project: Project,
+  { wholeProgram = false }: ProgramSettings = {},
+): Promise<ProgramFacts> {
+  const results = await project.run("summarize", () => null, { keepCompiled: true });
+  const summaries = results.flatMap(({ output }) => output ?? []);
+  const isComplete = summaries.length === results.length && project.errors.length === 0;
+  const combined = combineSummaries(summaries, { wholeProgram: wholeProgram && isComplete });
+  const unknown = isComplete ? {} : { observed: NO_FACTS.observed };
+  let next = 0;
+  return {
+    facts: new Map(results.map(({ unit, output }) => [unit, output === undefined ? NO_FACTS : { ...combined[next++]!, ...unknown }])),
+    notes:
+      wholeProgram && !isComplete
+        ? [{ message: "these files are not taken for a whole program, because some could not be read" }]
+        : [],
+  };
+}
