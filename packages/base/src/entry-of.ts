@@ -1,5 +1,5 @@
 /** What a map holds for a key. If it holds nothing yet, `create` makes that. */
-export function entryOf<Key, Value>(map: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown }, key: Key, create: () => NoInfer<Value>): Value {
+export function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, create: () => NoInfer<Value>): Value {
   let value = map.get(key);
   if (value === undefined && !map.has(key)) {
     value = create();

@@ -37,7 +37,11 @@ export async function analyze(
 ): Promise<Analysis> {
   const profileOf = profilesByUnit(settings.profile, project);
   const program = await factsOf(project, { wholeProgram });
-  const inputFor = (unit: Unit) => ({ ...settings, profile: profileOf(unit), facts: program.facts.get(unit) });
+  const inputFor = (unit: Unit) => ({
+    ...settings,
+    profile: profileOf(unit),
+    facts: program.facts.get(unit),
+  });
   const results = await project.run("analyze", inputFor, { units });
   const isMeasured = settings.profile !== undefined;
   const outputs = results.flatMap(({ output }) => output ?? []);

@@ -28,7 +28,12 @@ export async function factsOf(
   const unknown = isComplete ? {} : { observed: NO_FACTS.observed };
   let next = 0;
   return {
-    facts: new Map(results.map(({ unit, output }) => [unit, output === undefined ? NO_FACTS : { ...combined[next++]!, ...unknown }])),
+    facts: new Map(
+      results.map(({ unit, output }) => [
+        unit,
+        output === undefined ? NO_FACTS : { ...combined[next++]!, ...unknown },
+      ]),
+    ),
     notes:
       wholeProgram && !isComplete
         ? [{ message: "these files are not taken for a whole program, because some could not be read" }]

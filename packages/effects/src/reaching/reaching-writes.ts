@@ -34,8 +34,7 @@ export class ReachingWrites {
       const found: [Instruction, Effect][] = [];
       for (const instruction of block.instructions) {
         const effect = this.effects.effectOf(instruction);
-        if (!isFree(effect))
-          found.push([instruction, effect]);
+        if (!isFree(effect)) found.push([instruction, effect]);
       }
       return found;
     });

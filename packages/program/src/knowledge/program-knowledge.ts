@@ -1,4 +1,4 @@
-import { entryOf, InputError, once } from "@x/base";
+import { InputError, once } from "@x/base";
 import { type CallEffect, Summaries, type ThreadState, type ValueRange } from "@x/effects";
 import { declaredEffect, libraryEffect } from "@x/effects/internal";
 import {
@@ -64,7 +64,7 @@ export class ProgramKnowledge {
   ) {
     this.#tags = new Tags(module);
     this.#facts = once(() => {
-      const { callees, bodies, observed } = facts ?? entryOf(FACTS_ALONE, module, () => factsAlone(module));
+      const { callees, bodies, observed } = facts ?? factsAlone(module);
       return { callees: new Map(callees), bodies: new Map(bodies), observed };
     });
   }
@@ -165,9 +165,10 @@ const FACTS_ALONE = new WeakMap<Module, FileFacts>();
 /** A malformed function costs the others their facts, and is reported only if it is analysed itself. */
 function factsAlone(module: Module): FileFacts {
   try {
-    return combineSummaries([summarizeModule(module)])[0]!;
+    if (!FACTS_ALONE.has(module)) FACTS_ALONE.set(module, combineSummaries([summarizeModule(module)])[0]!);
   } catch (error) {
-    if (error instanceof InputError) return NO_FACTS;
-    throw error;
+    if (!(error instanceof InputError)) throw error;
+    FACTS_ALONE.set(module, NO_FACTS);
   }
+  return FACTS_ALONE.get(module)!;
 }
