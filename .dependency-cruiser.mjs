@@ -38,6 +38,7 @@ const allowedImports = {
     "dependence",
     "polyhedral-validate",
   ],
+  "packages/sparsify-native": ["base", "tensor", "sparsify"],
   "packages/loop-report": [
     "program",
     "loop-analysis",
@@ -70,7 +71,10 @@ const allowedImports = {
 const oneOf = (names) => `(?:${names.join("|")})`;
 const mainLibraries = ["scev", "merger", "delinearize", "dependence", "polyhedral-validate"];
 /** Library code that must run in a browser. */
-const portable = { path: "^packages/[^/]+/src/", pathNot: ["/src/node/", "^packages/testing/"] };
+const portable = {
+  path: "^packages/[^/]+/src/",
+  pathNot: ["/src/node/", "^packages/(testing|sparsify-native)/"],
+};
 
 const rules = [
   ...Object.entries(allowedImports).map(([folder, names]) => ({

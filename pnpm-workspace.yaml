@@ -4,4 +4,5 @@ packages:
   - examples
 ignoredBuiltDependencies:
   - esbuild
+  - koffi
 ignoreWorkspaceCycles: true

@@ -25,13 +25,25 @@ const program = new Command("bench")
 
 program
   .command("sparse")
-  .description("sparse kernels beside Eigen, SciPy and mathjs")
-  .option("--matrices <folder>", "a folder of .mtx files, to use besides 'laplacian' and 'random'")
+  .description("sparse kernels beside Eigen, MKL, GraphBLAS, SciPy and mathjs")
+  .option("--matrices <folder>", "a folder of .mtx files, to use besides the generated matrices")
   .option("--matrix <names...>", "only these matrices")
   .addOption(someOf("--kernel <names...>", "only these kernels", Object.keys(kernels)))
-  .addOption(someOf("--peer <names...>", "only these peers", ["eigen", "scipy", "mathjs"]))
   .addOption(
-    someOf("--table <names...>", "only these tables", ["kernels", "threads", "compile", "scaling", "reader"]),
+    someOf("--peer <names...>", "only these peers", ["eigen", "mkl", "graphblas", "scipy", "mathjs"]),
+  )
+  .addOption(
+    new Option("--threads <counts...>", "the numbers of threads in the native table").default(["1", "2"]),
+  )
+  .addOption(
+    someOf("--table <names...>", "only these tables", [
+      "native",
+      "kernels",
+      "threads",
+      "compile",
+      "scaling",
+      "reader",
+    ]),
   )
   .addOption(roundsOption())
   .action(async (options: SparseOptions) => (await import("./sparse/run")).benchSparse(options));

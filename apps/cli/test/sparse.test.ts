@@ -45,7 +45,7 @@ test.each([
   [
     spmv,
     "--input A=a.mtx --input x=row.mtx --semiring min-plus --format y=s",
-    `${coordinate}2 1 1\n1 1 12\n`,
+    `${coordinate}% absent entries: inf\n2 1 1\n1 1 12\n`,
   ],
 ])("%s with %s", (expression, flags, expected) => {
   expect(sparse(expression, flags)).toEqual({ status: 0, stdout: expected, stderr: "" });

@@ -1,4 +1,5 @@
 export { withoutOperands } from "./absence";
+export type { AffineForm } from "./affine";
 export {
   type Access,
   absent,
@@ -55,5 +56,5 @@ export { type BinaryOperator, keepsZero, type UnaryOperator, type ValueType } fr
 export { latticeEdges, latticeToDot, printExpression, printLattice } from "./print";
 export { type Builder, rebuild } from "./rebuild";
 export { isSingleCondition, iterationSpace, latticeSize, presence, type Space } from "./space";
-export { type AffineForm, affineForm, type Subscript } from "./subscript";
+export { affineForm, type Subscript } from "./subscript";
 export { commonType } from "./types";

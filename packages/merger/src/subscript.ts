@@ -1,4 +1,5 @@
 import { type Expr, print, toPolynomial } from "@x/scev";
+import { type AffineForm, affineIndex, printAffine } from "./affine";
 
 /**
  * An index name, or an affine `@x/scev` expression. In one of those an index is an unknown with its name,
@@ -6,15 +7,9 @@ import { type Expr, print, toPolynomial } from "@x/scev";
  */
 export type Subscript = string | Expr;
 
-/** constant + Σ coefficient · index. No coefficient is zero. */
-export interface AffineForm {
-  readonly coefficients: ReadonlyMap<string, bigint>;
-  readonly constant: bigint;
-}
-
 /** A subscript's coefficients. Throws a `RangeError` if it is not affine. */
 export function affineForm(subscript: Subscript): AffineForm {
-  if (typeof subscript === "string") return { coefficients: new Map([[subscript, 1n]]), constant: 0n };
+  if (typeof subscript === "string") return affineIndex(subscript);
   const refuse = (): never => {
     throw new RangeError(`the subscript ${print(subscript)} is not affine`);
   };
@@ -35,10 +30,5 @@ export function indicesOf(subscript: Subscript): string[] {
 }
 
 export function printSubscript(subscript: Subscript): string {
-  const { coefficients, constant } = affineForm(subscript);
-  const terms = [...coefficients].map(([index, factor]) =>
-    factor === 1n ? index : factor === -1n ? `-${index}` : `${factor}*${index}`,
-  );
-  if (constant !== 0n || terms.length === 0) terms.push(String(constant));
-  return terms.join("+").replaceAll("+-", "-");
+  return printAffine(affineForm(subscript));
 }

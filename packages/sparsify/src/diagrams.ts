@@ -1,6 +1,6 @@
 /** The lattices that a kernel's loops were made from, for people to look at. */
 import { buildLattice, type Lattice, latticeEdges, optimizeLattice, simplifyCondition } from "@x/merger";
-import { lowering } from "./compiler";
+import { lowering } from "./lower/context";
 import type { LoopLattices, LoopStrategy } from "./lower/lattices";
 import { lowerPlan, showStage } from "./lower/program";
 import { show, type Term } from "./notation/term";

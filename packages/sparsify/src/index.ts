@@ -1,10 +1,11 @@
+export { combinerOf } from "./algebra/combiner";
 export type { Semiring, SemiringName } from "./algebra/semiring";
-export type { CompileOptions, EmitKind, Kernel, RunOptions } from "./api";
+export type { CompileOptions, EmitKind, Inputs, Kernel, RunOptions } from "./api";
 export type { DiagramLevel, DiagramPoint, LatticeDiagram, LoopLattice } from "./diagrams";
 export { compile } from "./kernel";
 export type { LoopStrategy } from "./lower/lattices";
-export type { Operand } from "./notation/statement";
-export type { Inputs } from "./runtime/binding";
+export type { Operand } from "./notation/script";
+export type { SizeOptions, Sizes } from "./notation/shapes";
 export { createBrowserEngine } from "./runtime/browser";
 export type { Call } from "./runtime/call";
 export { type CallOptions, Engine, type EngineOptions } from "./runtime/engine";

@@ -1,52 +1,88 @@
 import { InputError } from "@x/base";
-import { checkTensor, type Format, parseFormat, type Tensor, valueTypes } from "@x/tensor";
+import { type Format, parseFormat, type Tensor, valueTypes } from "@x/tensor";
+import { checkChoice, checkField, checkOptions } from "@x/tensor/internal";
 import { parseSemiring } from "./algebra/semiring";
-import type { CompileOptions, EmitKind, Kernel, RunOptions } from "./api";
-import { Compiler, lowering } from "./compiler";
+import type { CompileOptions, EmitKind, Inputs, Kernel, RunOptions } from "./api";
+import { Compiler, type Settings } from "./compiler";
 import { type LoopLattice, latticesOf, showLattices } from "./diagrams";
+import { lowering } from "./lower/context";
 import { lowerPlan } from "./lower/program";
-import { type Operand, parseStatement } from "./notation/statement";
-import type { Plan } from "./plan/planner";
+import { type Operand, parseScript, subscriptsOf } from "./notation/script";
+import { type SizeOptions, type Sizes, sizesOf } from "./notation/shapes";
+import { plainIndex } from "./notation/subscript";
 import { printC } from "./print/c";
 import { printJavaScript } from "./print/javascript";
 import { printWat } from "./print/wat";
-import { type Inputs, naming } from "./runtime/binding";
-import { Engine } from "./runtime/engine";
+import { Binder, type Bound } from "./runtime/binding";
+import { byName, runOnce } from "./runtime/call";
+import { checkOperand, kindOf, naming, trusted } from "./runtime/operands";
+import { type DeviceSource, scriptDevice, wasmDevice } from "./runtime/shared-device";
 
-type Script = (inputs: Record<string, Tensor>, shape: readonly number[]) => Tensor;
+const runOptions = ["shape", "backend"];
+const backends = ["wasm", "js"];
 
-class CompiledKernel extends Compiler implements Kernel {
-  private engine: Engine | undefined;
-  private readonly scripts = new Map<Plan, Script>();
+export class CompiledKernel extends Compiler implements Kernel {
+  private readonly binder = new Binder(this);
+  private readonly inputNames: ReadonlySet<string>;
+
+  /** `withScalars` gives the same kernel with more of its subscripts' names as scalars. */
+  constructor(
+    settings: Settings,
+    private readonly device: DeviceSource,
+    private readonly withScalars: (names: readonly string[]) => CompiledKernel,
+  ) {
+    super(settings);
+    this.inputNames = new Set(settings.script.inputs.map(({ name }) => name));
+  }
 
   get source(): string {
-    return this.settings.statement.source;
+    return this.settings.script.source;
   }
 
   get inputs(): readonly Operand[] {
-    return this.settings.statement.inputs;
+    return this.settings.script.inputs;
+  }
+
+  get outputs(): readonly Operand[] {
+    return this.settings.script.outputs;
   }
 
   get output(): Operand {
-    const { tensor, subscripts } = this.settings.statement.left;
-    return { name: tensor, order: subscripts.length };
+    return this.outputs.at(-1)!;
   }
 
   get outputFormat(): Format {
-    return this.plan(this.signature()).stages.at(-1)!.target.format;
+    return this.plan(this.signature()).outputs.at(-1)!.format;
   }
 
   specialize(inputs: Inputs): Kernel {
-    return new CompiledKernel({ ...this.settings, seen: this.observe(inputs) });
+    const { settings, device, withScalars } = this.reading(inputs);
+    const seen = new Map(this.settings.seen);
+    for (const { name, order } of settings.script.inputs)
+      if (Object.hasOwn(inputs, name) && inputs[name] !== undefined)
+        seen.set(name, kindOf(checkOperand(name, inputs[name]), order));
+    return new CompiledKernel({ ...settings, seen }, device, withScalars);
+  }
+
+  sizes(shapes: Readonly<Record<string, readonly number[]>>, options: SizeOptions = {}): Sizes {
+    checkOptions(options, ["shape", "scalars", "defaultSize"]);
+    for (const [name, shape] of Object.entries(shapes))
+      checkField(Array.isArray(shape), name, "an array of sizes", shape);
+    return sizesOf(
+      this.reading({ ...shapes, ...options.scalars }).settings.script,
+      new Map(Object.entries(shapes)),
+      options,
+    );
   }
 
   emit(kind: EmitKind): string {
+    checkChoice("kind", kind ?? null, ["lattice", "c", "js", "wat"]);
     const signature = this.signature();
     switch (kind) {
       case "lattice":
         return showLattices(this.lattices());
       case "c":
-        return printC(this.exported(signature, "c"));
+        return printC(this.exported(signature, "c")).text;
       case "js":
         return printJavaScript(this.exported(signature, "js"));
       case "wat":
@@ -58,67 +94,153 @@ class CompiledKernel extends Compiler implements Kernel {
     return latticesOf(this.plan(this.signature()));
   }
 
-  run(inputs: Inputs, { shape, backend = "wasm" }: RunOptions = {}): Tensor {
-    if (backend === "js") return this.runScript(inputs, shape);
-    this.engine ??= new Engine();
-    const result = this.engine.run(this, inputs, { shape });
-    try {
-      return result.copy();
-    } finally {
-      result.free();
-    }
+  run(inputs: Inputs, options: RunOptions = {}): Tensor {
+    const { results } = this.launch(inputs, options);
+    for (let at = 0; at < results.length - 1; at++) results[at]!.free();
+    return trusted(results.at(-1)!.take());
   }
 
-  private runScript(inputs: Inputs, wanted: readonly number[] | undefined): Tensor {
-    const { signature, tensors, shape } = this.bind(inputs, wanted);
-    for (const tensor of tensors.values()) checkTensor(tensor);
-    const plan = this.plan(signature);
-    if (!this.scripts.has(plan)) {
-      this.scripts.set(
-        plan,
-        new Function(`${printJavaScript(this.exported(signature, "js"))}return kernel;`)(),
-      );
-    }
-    try {
-      return this.scripts.get(plan)!(Object.fromEntries(tensors), shape);
-    } catch (error) {
-      if (!(error instanceof RangeError)) throw error;
-      const reason = plan.densifier === undefined ? "" : `: ${plan.densifier}`;
-      throw new InputError({
-        message: `the result ${this.output.name} doesn't fit in JavaScript's arrays${reason}`,
-      });
-    }
+  runAll(inputs: Inputs, options: RunOptions = {}): Record<string, Tensor> {
+    const { bound, results } = this.launch(inputs, options);
+    return byName(
+      bound,
+      results.map((result) => trusted(result.take())),
+    );
+  }
+
+  bind(inputs: Inputs, shape: readonly number[] | undefined): Bound {
+    return this.reading(inputs).binder.bind(inputs, shape);
+  }
+
+  private launch(inputs: Inputs, options: RunOptions) {
+    checkOptions(options, runOptions);
+    const { shape, backend } = options;
+    checkChoice("backend", backend, backends);
+    const bound = this.bind(inputs, shape);
+    const device = (backend === undefined ? this.device : backend === "js" ? scriptDevice : wasmDevice)();
+    return {
+      bound,
+      results: runOnce(
+        { device, threads: device.threads, handsOver: true },
+        bound,
+        inputs,
+        backend === undefined,
+      ),
+    };
+  }
+
+  /** The kernel that reads all of these inputs: this one, unless some give values to names in subscripts. */
+  private reading(inputs: Inputs): CompiledKernel {
+    checkField(
+      typeof inputs === "object" && inputs !== null,
+      "inputs",
+      "a record of tensors by name",
+      inputs,
+    );
+    let others: string[] | undefined;
+    for (const name in inputs)
+      if (!this.inputNames.has(name) && inputs[name] !== undefined) others = [...(others ?? []), name];
+    if (others === undefined) return this;
+    const { statements } = this.settings.script;
+    const isSummed = (name: string) =>
+      statements.some((statement) =>
+        subscriptsOf(statement).some(({ coefficients }) => coefficients.has(name)),
+      ) &&
+      !statements.some(({ left }) => left.subscripts.some((subscript) => plainIndex(subscript) === name));
+    const stray = others.find((name) => !isSummed(name));
+    if (stray === undefined) return this.withScalars(others);
+    throw new InputError({
+      message: `a value is given for ${stray}, which is not an input of the expression`,
+      help: `It reads ${[...this.inputNames].join(", ") || "no tensor"}.`,
+    });
   }
 }
 
-/**
- * Compiles a statement in index notation, such as `y(i) = A(i,j) * x(j)`. Throws an `InputError` that points
- * at the column of a mistake. Code is made when it is first needed, once for each set of formats and types.
- */
-export function compile(source: string, options: CompileOptions = {}): Kernel {
-  const statement = parseStatement(source);
-  const { left, inputs } = statement;
-  const { type, semiring, regroup = true } = options;
+function checkCompileOptions(options: CompileOptions): void {
+  checkOptions(options, ["formats", "type", "semiring", "regroup", "scalars", "outputs"]);
+  const { formats = {}, type, regroup } = options;
   if (type !== undefined && !valueTypes.includes(type)) {
     throw new InputError({ message: `unknown type '${type}'`, help: `Use one of ${valueTypes.join(", ")}.` });
   }
-  const orders = new Map([
-    [left.tensor, left.subscripts.length],
-    ...inputs.map(({ name, order }) => [name, order] as const),
-  ]);
-  const formats = Object.entries(options.formats ?? {}).map(([name, format]): [string, Format] => {
-    const order = orders.get(name);
-    if (order === undefined)
-      throw new InputError({ message: `a format is given for ${name}, which is not in the expression` });
-    return [name, naming(name, () => parseFormat(format, order))];
-  });
-  const parsed = semiring === undefined ? undefined : parseSemiring(semiring);
-  return new CompiledKernel({
-    statement,
-    formats: new Map(formats),
-    type,
-    semiring: parsed,
-    regroup,
-    seen: new Map(),
-  });
+  checkField(
+    typeof formats === "object" && formats !== null,
+    "formats",
+    "a record of formats by tensor name",
+    formats,
+  );
+  checkChoice("regroup", regroup, [true, false]);
+  for (const field of ["scalars", "outputs"] as const) {
+    const names = options[field] ?? [];
+    checkField(
+      Array.isArray(names) && names.every((name) => typeof name === "string"),
+      field,
+      "an array of names",
+      names,
+    );
+  }
+}
+
+/** So many kernels are remembered by their text and options. */
+const keptKernels = 256;
+
+/** A `compile` whose kernels run on a device, unless they are told otherwise. */
+export function compilerFor(device: DeviceSource): (source: string, options?: CompileOptions) => Kernel {
+  const kernels = new Map<string, CompiledKernel>();
+
+  function build(source: string, options: CompileOptions): CompiledKernel {
+    const { type, semiring, regroup, scalars = [], outputs = [] } = options;
+    const script = parseScript(source, scalars, outputs);
+    const formats = Object.entries(options.formats ?? {}).map(([name, given]): [string, Format] => {
+      const order = script.orders.get(name);
+      if (order === undefined)
+        throw new InputError({ message: `a format is given for ${name}, which is not in the expression` });
+      const format = naming(name, () => parseFormat(given, order));
+      if (
+        script.subscriptTensors.has(name) &&
+        format.levels.some((kind, level) => kind !== "dense" || format.order[level] !== level)
+      )
+        throw new InputError({ message: `${name} is in a subscript, so its format must be dense` });
+      return [name, format];
+    });
+    const settings = {
+      script,
+      formats: new Map(formats),
+      type,
+      semiring: semiring === undefined ? undefined : parseSemiring(semiring),
+      regroup,
+      seen: new Map(),
+    };
+    const own = structuredClone(options);
+    return new CompiledKernel(settings, device, (names) =>
+      remembered(source, { ...own, scalars: [...(own.scalars ?? []), ...names] }),
+    );
+  }
+
+  function remembered(source: string, options?: CompileOptions): CompiledKernel {
+    checkField(typeof source === "string", "source", "a string", source);
+    if (options !== undefined) checkCompileOptions(options);
+    // JSON has no infinity, which is the zero of some semirings.
+    const zero = typeof options?.semiring === "object" ? options.semiring?.zero : "";
+    const key = options === undefined ? source : `${source}\0${zero}${JSON.stringify(options)}`;
+    let kernel = kernels.get(key);
+    if (kernel === undefined) {
+      kernel = build(source, options ?? {});
+      if (kernels.size === keptKernels) kernels.delete(kernels.keys().next().value!);
+      kernels.set(key, kernel);
+    }
+    return kernel;
+  }
+
+  return remembered;
+}
+
+const compileEmbedded = /* @__PURE__ */ compilerFor(wasmDevice);
+
+/**
+ * Compiles statements in index notation, such as `y(i) = A(i,j) * x(j)`. Throws an `InputError` that points
+ * at the column of a mistake. Code is made when it is first needed, once for each set of formats and types, and
+ * the same text with the same options gives the same kernel.
+ */
+export function compile(source: string, options?: CompileOptions): Kernel {
+  return compileEmbedded(source, options);
 }

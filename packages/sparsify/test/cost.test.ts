@@ -2,7 +2,7 @@
 import { entries, fromCoo, storedCount, toCoo } from "@x/tensor";
 import { expect, test } from "vitest";
 import { compile, Engine } from "../src/index";
-import { filled, scattered } from "./support/tensors";
+import { filled, readBy, scattered } from "./support/tensors";
 
 const n = 200_000;
 const engine = new Engine({ memoryLimit: 96 * 2 ** 20 });
@@ -96,7 +96,8 @@ test.each([
   ["C(i,j) = A(i,j) / A(i,j)", {}, "'/' in A(i,j) / A(i,j) makes it dense"],
 ])("%s is refused at once", (source, formats, reason) => {
   const whole = new Engine();
-  const attempt = () => whole.run(compile(source, { formats }), { A, P: column, Q: row });
+  const kernel = compile(source, { formats });
+  const attempt = () => whole.run(kernel, readBy(kernel, { A, P: column, Q: row }));
   expect(attempt).toThrow(reason);
   expect(attempt).toThrow(/ends at 4 GiB.*--emit c/s);
   expect(whole.bytesInUse).toBe(0);

@@ -3,7 +3,7 @@ import { fromDense } from "@x/tensor";
 import { expect, test } from "vitest";
 import { compile, createBrowserEngine, Engine } from "../src/index";
 import { createEngine } from "../src/node/index";
-import { filled, matrix, scattered, vector } from "./support/tensors";
+import { filled, matrix, readBy, scattered, vector } from "./support/tensors";
 
 const double = compile("y(i) = 2 * x(i)");
 
@@ -83,7 +83,9 @@ test("two threads give the bits that one does", async () => {
     "C(i,j) = A(i,j) + B(i,j)",
     "C(i,j) = A(i,j) * X(i,k) * X(j,k) / x(j + 0)",
   ]) {
-    const [one, two] = [1, 2].map((threads) => engine.run(compile(source), inputs, { threads }));
+    const [one, two] = [1, 2].map((threads) =>
+      engine.run(compile(source), readBy(compile(source), inputs), { threads }),
+    );
     const bytes = ({ tensor }) =>
       [...tensor.levels.flatMap((level) => Object.values(level).slice(1)), tensor.values].map((array) =>
         Buffer.from(array.slice().buffer),

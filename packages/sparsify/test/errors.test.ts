@@ -1,9 +1,9 @@
 import { InputError } from "@x/base";
 import { fromDense } from "@x/tensor";
+import { Random } from "@x/testing/sparse";
 import { expect, test } from "vitest";
 import { compile, Engine } from "../src/index";
 import { compiler, runNatively } from "./support/native";
-import { Random } from "./support/random";
 import { evaluate, filled, matrix, vector } from "./support/tensors";
 
 function diagnosticOf(run) {

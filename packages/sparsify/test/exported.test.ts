@@ -22,7 +22,7 @@ const cases = [
   name,
   inputs,
   expected,
-  kernel: compile(source).specialize(inputs),
+  kernel: compile(source, { regroup: true }).specialize(inputs),
 }));
 
 test.each(cases)(

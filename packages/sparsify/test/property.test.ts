@@ -1,9 +1,9 @@
 import { checkTensor } from "@x/tensor";
+import { evaluateDensely, firstDifference, generate } from "@x/testing/sparse";
 import { afterAll, expect, test } from "vitest";
 import { compile } from "../src/index";
 import { createEngine } from "../src/node/index";
-import { evaluateDensely, firstDifference } from "./support/dense";
-import { generate } from "./support/generate";
+import { WasmDevice } from "../src/runtime/wasm-device";
 import { compiler, runNatively } from "./support/native";
 
 const count = Number(process.env.SPARSIFY_CASES ?? 150);
@@ -40,6 +40,20 @@ test("the cases reach every type and corner, and few of their cells are left ope
   expect(cases.some(({ sizes }) => Object.values(sizes).includes(0))).toBe(true);
   expect(cases.some(({ semiring }) => semiring !== undefined)).toBe(true);
   expect(cases.some(({ accumulates }) => accumulates)).toBe(true);
+  for (const feature of [
+    /;/,
+    /concat/,
+    /where/,
+    /stored/,
+    /argm/,
+    /p\d+\(/,
+    /\+p\d/,
+    /\([i-n] [<=>]+ [i-n]\)/,
+  ])
+    expect(
+      cases.some(({ source }) => feature.test(source)),
+      String(feature),
+    ).toBe(true);
 });
 
 test("the comparison notices a changed value", () => {
@@ -66,15 +80,18 @@ test("WebAssembly equals dense evaluation, the same on one thread as on two, and
 });
 
 test("so do the kernels for huge dimensions and for exact sizes, which small tensors wouldn't get", () => {
+  const device = WasmDevice.open({ threads: 1, grain: 1, memoryLimit: 2 ** 28, isShared: false });
   for (const problem of cases.filter((_, at) => at % 2 === 0)) {
-    const kernel = compile(problem.source, problem.options);
-    const [bind, executable] = [kernel.bind.bind(kernel), kernel.executable.bind(kernel)];
-    kernel.executable = (signature) => executable(signature, false, true);
-    kernel.bind = (...operands) => {
-      const bound = bind(...operands);
-      return { ...bound, signature: { ...bound.signature, hypersparse: problem.source.length % 2 === 0 } };
+    const bound = problem.kernel.bind(problem.inputs, problem.shape);
+    const signature = {
+      ...bound.signature,
+      hypersparse: problem.source.length % 2 === 0,
+      regroup: false,
+      pad: false,
     };
-    expectDenseEvaluation(inEngine({ ...problem, kernel }, 1), problem);
+    const operands = bound.tensors.map((tensor) => device.store(tensor));
+    const [result] = device.run({ bound, signature, exactSizes: true, threads: 1 }, operands);
+    expectDenseEvaluation(result.take(), problem);
   }
 });
 

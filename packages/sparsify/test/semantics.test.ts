@@ -1,7 +1,7 @@
 import { entries, formatName, fromDense, toDense } from "@x/tensor";
 import { describe, expect, test } from "vitest";
 import { compile } from "../src/index";
-import { evaluate, matrix, vector } from "./support/tensors";
+import { evaluate, matrix, readBy, vector } from "./support/tensors";
 
 const rows = [
   [1, 0, 2],
@@ -127,7 +127,7 @@ describe("types", () => {
     ["s = conj(z(i)) * z(i)", [41, 0]],
   ])("complex: %s", (source, expected) => {
     const z = vector([{ re: 3, im: 4 }, { re: -4, im: 0 }, 0], "s", "complex");
-    expect(evaluate(source, { z, x })).toEqual(expected);
+    expect(evaluate(source, readBy(compile(source), { z, x }))).toEqual(expected);
   });
 
   test.each([

@@ -3,7 +3,7 @@ import { checkTensor, entries } from "@x/tensor";
 import { expect, test } from "vitest";
 import { compile } from "../src/index";
 import { compiler, runNatively } from "./support/native";
-import { scattered } from "./support/tensors";
+import { readBy, scattered } from "./support/tensors";
 
 const width = 700_001;
 const [A, B] = [scattered([20, 30], 100, "csr"), scattered([30, width], 1500, "csr", 2)];
@@ -33,8 +33,8 @@ test.each([
   ["C(i,j) = A(i,k) * B(k,j) * (ballast(0) >= 0)", "coo"],
   ["C(i,j) = A(i,k) * B(k,j) * (ballast(0) >= 0)", "csc"],
 ])("%s into %s", (source, C) => {
-  const inputs = { A, B, ballast };
   const kernel = compile(source, { formats: { C } });
+  const inputs = readBy(kernel, { A, B, ballast });
   for (const backend of ["wasm", "js"])
     expect(byCoordinates(kernel.run(inputs, { backend }))).toEqual(expected);
 });

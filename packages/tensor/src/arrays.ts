@@ -1,11 +1,24 @@
 import { InputError } from "@x/base";
 import { toValues } from "./cast";
+import { isCanonical } from "./compress";
 import { convert } from "./convert";
+import { type Combiner, combinerNames, exactIntegers } from "./duplicates";
 import { type FormatLike, parseFormat } from "./format";
-import { defaultSparseFormat, pack, unpackEntries } from "./pack";
+import { ascendsFromZero, firstOutOfRange } from "./inspect";
+import { defaultSparseFormat, pack } from "./pack";
+import { checkArray, checkChoice, checkField, checkOptions, tensorRecord } from "./records";
 import { checkShape, showShape } from "./shape";
-import { storedCount, type Tensor } from "./tensor";
-import { allocateValues, type Scalar, typeOfArray, type Values, type ValueType } from "./values";
+import { fillField, type Level, storedCount, type Tensor } from "./tensor";
+import { unpack, unpackEntries } from "./unpack";
+import {
+  allocateValues,
+  type Fill,
+  type Scalar,
+  typeOfArray,
+  type Values,
+  type ValueType,
+  valueTypes,
+} from "./values";
 
 /** How to store a new tensor. */
 export interface StorageOptions {
@@ -13,7 +26,23 @@ export interface StorageOptions {
   readonly format?: FormatLike | undefined;
   /** By default that of the values given. With `complex`, a `Float64Array` holds interleaved parts. */
   readonly type?: ValueType | undefined;
+  /** What the elements that aren't stored stand for, if not 0. Dense data loses these elements in a sparse format. */
+  readonly fill?: Fill | undefined;
+  /** What becomes of entries with the same coordinates. By default they are summed. */
+  readonly combine?: Combiner | undefined;
 }
+
+/** Refuses unknown options, besides `others`, and wrong values of those for storage. */
+export function checkStorageOptions(options: StorageOptions, others: readonly string[] = []): void {
+  checkOptions(options, ["format", "type", "fill", "combine", ...others]);
+  const { type, fill, combine } = options;
+  checkChoice("type", type, valueTypes);
+  checkField(["undefined", "number", "bigint"].includes(typeof fill), "fill", "a real number", fill);
+  if (typeof combine !== "function") checkChoice("combine", combine, combinerNames);
+}
+
+/** Coordinates or positions in any kind of array. */
+export type IndexArray = ArrayLike<number> | ArrayLike<bigint>;
 
 /** Entries as parallel arrays, like `coords` and `data` of SciPy's `coo_array`. */
 export interface Coo<Indices = Int32Array, Data = Values> {
@@ -21,6 +50,8 @@ export interface Coo<Indices = Int32Array, Data = Values> {
   /** One array for each dimension, counting from 0. */
   readonly coordinates: readonly Indices[];
   readonly values: Data;
+  /** What the other elements stand for, if not 0. */
+  readonly fill?: Fill | undefined;
 }
 
 /** A matrix by rows, with the fields of SciPy's `csr_array`. */
@@ -29,6 +60,8 @@ export interface Csr<Indices = Int32Array, Data = Values> {
   readonly indptr: Indices;
   readonly indices: Indices;
   readonly data: Data;
+  /** What the other elements stand for, if not 0. */
+  readonly fill?: Fill | undefined;
 }
 
 function refuse(message: string): never {
@@ -41,6 +74,8 @@ export function zeros(
   format: FormatLike = "dense",
   type: ValueType = "f64",
 ): Tensor {
+  checkShape(shape);
+  checkChoice("type", type, valueTypes);
   return fromCoo(
     { shape, coordinates: shape.map(() => []), values: allocateValues(type, 0) },
     { format, type },
@@ -59,13 +94,16 @@ export function fromDense(
   options: StorageOptions = {},
 ): Tensor {
   checkShape(shape);
+  checkArray("elements", elements);
+  checkStorageOptions(options);
   const type = options.type ?? typeOfArray(elements);
   const values = toValues(elements, type);
   const [size, count] = [shape.reduce((a, b) => a * b, 1), storedCount({ type, values })];
   if (count !== size) refuse(`a ${showShape(shape)} tensor has ${size} elements, but ${count} were given`);
-  const format = parseFormat("dense", shape.length);
   const levels = shape.map(() => ({ kind: "dense" }) as const);
-  return convert({ shape, format, type, levels, values }, options.format ?? format);
+  const format = { levels: levels.map(({ kind }) => kind), order: shape.map((_, dimension) => dimension) };
+  const tensor = { shape, format, type, levels, values, ...fillField(type, options.fill) };
+  return options.format === undefined ? tensor : convert(tensor, options.format);
 }
 
 /** All elements in row-major order: the tensor's own array if it is stored that way. */
@@ -73,13 +111,38 @@ export function toDense(tensor: Tensor): Values {
   return convert(tensor, "dense").values;
 }
 
-/** A tensor from entries in any order. Duplicates are summed. It shares typed arrays that need no change. */
-export function fromCoo(
-  coo: Coo<ArrayLike<number>, ArrayLike<Scalar>>,
-  options: StorageOptions = {},
-): Tensor {
+/** An array of whole numbers as an `Int32Array`: itself if it is one. What doesn't fit becomes −1. */
+function toIndices(field: string, keys: IndexArray): Int32Array {
+  if (keys instanceof Int32Array) return keys;
+  checkArray(field, keys);
+  const indices = new Int32Array(keys.length);
+  for (let at = 0; at < keys.length; at++) {
+    const given = keys[at]!;
+    const key = typeof given === "bigint" ? Number(given) : given;
+    indices[at] = (key | 0) === key ? key : -1;
+  }
+  return indices;
+}
+
+/** Up to what size the whole numbers in an array are known to be meant as integers. */
+function integersIn(values: ArrayLike<Scalar>, type: ValueType): number {
+  if (values instanceof Float64Array || values instanceof Float32Array) return 0;
+  return ArrayBuffer.isView(values) || typeof values[0] === "bigint" ? Infinity : exactIntegers(type);
+}
+
+/** A tensor from entries in any order. Duplicates are combined. It shares typed arrays that need no change. */
+export function fromCoo(coo: Coo<IndexArray, ArrayLike<Scalar>>, options: StorageOptions = {}): Tensor {
+  checkField(
+    typeof coo === "object" && coo !== null,
+    "coo",
+    "a record of shape, coordinates and values",
+    coo,
+  );
   const { shape } = coo;
   checkShape(shape);
+  checkField(Array.isArray(coo.coordinates), "coordinates", "an array of arrays", coo.coordinates);
+  checkArray("values", coo.values);
+  checkStorageOptions(options);
   const type = options.type ?? typeOfArray(coo.values);
   const values = toValues(coo.values, type);
   const count = storedCount({ type, values });
@@ -89,57 +152,67 @@ export function fromCoo(
       `a ${showShape(shape)} tensor needs ${shape.length} coordinate arrays, but ${coo.coordinates.length} were given`,
     );
   }
-  const coordinates = coo.coordinates.map((keys, dimension) => {
+  const coordinates = coo.coordinates.map((given, dimension) => {
+    const [keys, size] = [toIndices(`coordinates[${dimension}]`, given), shape[dimension]!];
     if (keys.length !== count)
       refuse(`dimension ${dimension} has ${keys.length} coordinates for ${count} values`);
-    const size = shape[dimension]!;
-    for (let entry = 0; entry < count; entry++) {
-      const key = keys[entry]!;
-      if ((key | 0) !== key || key < 0 || key >= size) {
-        refuse(`entry ${entry} has coordinate ${key} in dimension ${dimension}, whose size is ${size}`);
-      }
-    }
-    return keys instanceof Int32Array ? keys : Int32Array.from(keys);
+    const entry = firstOutOfRange(keys, size);
+    if (entry >= 0)
+      refuse(
+        `entry ${entry} has coordinate ${given[entry]} in dimension ${dimension}, whose size is ${size}`,
+      );
+    return keys;
   });
   return pack(
     { shape, coordinates, type, values },
     parseFormat(options.format ?? defaultSparseFormat(shape, count), shape.length),
+    { fill: options.fill ?? coo.fill, combine: options.combine, integersUpTo: integersIn(coo.values, type) },
   );
 }
 
-/** The entries in storage order, without the zeros of a dense last level. It may share the tensor's arrays. */
+/** The entries in storage order, without the padding of a dense last level. It may share the tensor's arrays. */
 export function toCoo(tensor: Tensor): Coo {
-  const { shape, coordinates, values } = unpackEntries(tensor);
-  return { shape, coordinates, values };
+  const { shape, coordinates, type, values } = unpackEntries(tensorRecord(tensor), tensor.fill);
+  return { shape, coordinates, values, ...fillField(type, tensor.fill) };
 }
 
 /** A matrix from CSR arrays. As in SciPy, a row may be unsorted and hold duplicates. */
-export function fromCsr(
-  { shape, indptr, indices, data }: Csr<ArrayLike<number>, ArrayLike<Scalar>>,
-  options: StorageOptions = {},
-): Tensor {
+export function fromCsr(csr: Csr<IndexArray, ArrayLike<Scalar>>, options: StorageOptions = {}): Tensor {
+  checkField(
+    typeof csr === "object" && csr !== null,
+    "csr",
+    "a record of shape, indptr, indices and data",
+    csr,
+  );
+  const { shape, indptr, indices, data } = csr;
+  checkShape(shape);
+  checkArray("data", data);
+  checkStorageOptions(options);
+  const [positions, coordinates] = [toIndices("indptr", indptr), toIndices("indices", indices)];
   if (shape.length !== 2) refuse(`CSR arrays describe a matrix, not a ${showShape(shape)} tensor`);
   if (indptr.length !== shape[0]! + 1)
     refuse(`indptr has ${indptr.length} elements, but ${shape[0]} rows need ${shape[0]! + 1}`);
-  if (indptr[0] !== 0 || indptr[indptr.length - 1] !== indices.length) {
+  if (positions[0] !== 0 || positions.at(-1) !== indices.length) {
     refuse(`indptr must run from 0 to the number of indices, ${indices.length}`);
   }
-  const rows = new Int32Array(indices.length);
-  for (let row = 0; row < shape[0]!; row++) {
-    const [start, end] = [indptr[row]!, indptr[row + 1]!];
-    if (!Number.isInteger(end) || end < start)
-      refuse(`indptr must hold ascending integers, but ${end} follows ${start}`);
-    rows.fill(row, start, end);
+  if (!ascendsFromZero(positions)) {
+    const row = positions.findIndex((end, at) => at > 0 && end < positions[at - 1]!);
+    refuse(`indptr must hold ascending integers, but ${indptr[row]} follows ${indptr[row - 1]}`);
   }
-  return fromCoo(
-    { shape, coordinates: [rows, indices], values: data },
-    { ...options, format: options.format ?? "csr" },
-  );
+  const { type = typeOfArray(data), format = "csr", fill = csr.fill } = options;
+  const values = toValues(data, type);
+  if (storedCount({ type, values }) !== indices.length)
+    refuse(`there are ${indices.length} indices for ${storedCount({ type, values })} values`);
+  const levels: Level[] = [{ kind: "dense" }, { kind: "compressed", positions, coordinates }];
+  const matrix = { shape, format: parseFormat("csr", 2), type, levels, values, ...fillField(type, fill) };
+  if (isCanonical(positions, coordinates, shape[1]!)) return convert(matrix, format);
+  const rows = unpack(matrix).coordinates[0]!;
+  return fromCoo({ shape, coordinates: [rows, indices], values: data }, { ...options, format, fill });
 }
 
 /** The CSR arrays of a matrix: its own if it is stored that way. */
 export function toCsr(matrix: Tensor): Csr {
-  const { shape, levels, values } = convert(matrix, "csr");
+  const { shape, type, levels, values, fill } = convert(matrix, "csr");
   const { positions, coordinates } = levels[1] as { positions: Int32Array; coordinates: Int32Array };
-  return { shape, indptr: positions, indices: coordinates, data: values };
+  return { shape, indptr: positions, indices: coordinates, data: values, ...fillField(type, fill) };
 }

@@ -1,17 +1,24 @@
 import { type FormatLike, parseFormat, sameFormat } from "./format";
-import { pack, unpackEntries } from "./pack";
+import { pack } from "./pack";
+import { checkField, tensorRecord } from "./records";
 import type { Tensor } from "./tensor";
+import { unpackEntries } from "./unpack";
+import type { Fill } from "./values";
 
 /**
  * The tensor in another format, in time and memory linear in what the two store. Stored zeros stay, except
  * those of a dense last level. The result may share arrays with the argument.
  *
- * Where an absent entry stands for something other than zero, such as ∞ in a min-plus product, give that as `fill`:
- * dense levels are then padded with it, and it is dropped from them in place of zero.
+ * Dense levels are padded with the tensor's `fill`, which is dropped from them in place of zero. For a tensor that has
+ * none, give what an absent entry stands for, such as ∞ in a min-plus product, as `fill`.
  */
-export function convert(tensor: Tensor, format: FormatLike, fill?: number | bigint): Tensor {
+export function convert(given: Tensor, format: FormatLike, fill?: Fill): Tensor {
+  const tensor = tensorRecord(given);
+  checkField(["undefined", "number", "bigint"].includes(typeof fill), "fill", "a real number", fill);
   const target = parseFormat(format, tensor.shape.length);
-  return sameFormat(tensor.format, target) ? tensor : pack(unpackEntries(tensor, fill), target, fill);
+  if (sameFormat(tensor.format, target)) return given;
+  const padding = tensor.fill ?? fill;
+  return pack(unpackEntries(tensor, padding), target, { fill: padding, sortedBy: tensor.format.order });
 }
 
 /**
@@ -19,9 +26,12 @@ export function convert(tensor: Tensor, format: FormatLike, fill?: number | bigi
  * It shares all arrays: the transpose of a CSR matrix is a CSC one.
  */
 export function transpose(
-  tensor: Tensor,
-  permutation: readonly number[] = tensor.shape.map((_, d) => d).reverse(),
+  given: Tensor,
+  permutation: readonly number[] = tensorRecord(given)
+    .shape.map((_, d) => d)
+    .reverse(),
 ): Tensor {
+  const tensor = tensorRecord(given);
   const { shape, format } = tensor;
   if (
     permutation.length !== shape.length ||

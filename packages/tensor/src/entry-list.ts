@@ -1,11 +1,10 @@
-import { InputError } from "@x/base";
+import { combineRun, type DuplicateRule } from "./duplicates";
 import { storedCount } from "./tensor";
 import {
-  allocateValues,
-  asElement,
   bytesPerValue,
+  type Fill,
+  filledValues,
   firstValues,
-  fitsInteger,
   type Values,
   type ValueType,
   wordsOf,
@@ -29,13 +28,9 @@ export function moveValues(
   { type, values }: EntryList,
   targets: Int32Array,
   count: number,
-  fill?: number | bigint,
+  fill?: Fill,
 ): Values {
-  const moved = allocateValues(type, count);
-  if (fill) {
-    const element = asElement(type, fill);
-    for (let at = 0; at < moved.length; at += type === "complex" ? 2 : 1) moved[at] = element;
-  }
+  const moved = filledValues(type, count, fill);
   scatter(wordsOf(values), targets, wordsOf(moved), bytesPerValue(type) / 4);
   return moved;
 }
@@ -122,39 +117,20 @@ function firstRepeat(keys: readonly Int32Array[], count: number): number {
   return count;
 }
 
-/** Sums runs of entries with the same coordinates. An integer sum that overflows is an `InputError`. */
-export function sumDuplicates(list: EntryList): EntryList {
-  const { type, values } = list;
+/** Leaves one entry of each run with the same coordinates. */
+export function combineDuplicates(list: EntryList, rule: DuplicateRule): EntryList {
   const count = storedCount(list);
   const first = firstRepeat(list.coordinates, count);
   if (first >= count) return list;
-
+  const values = list.values.slice();
   const targets = new Int32Array(count);
-  for (let entry = 1; entry < count; entry++) {
-    targets[entry] = targets[entry - 1]! + (stepAt(list.coordinates, entry) === 0 ? 0 : 1);
+  let kept = 0;
+  for (let start = 0, end = 1; start < count; start = end++) {
+    for (; end < count && stepAt(list.coordinates, end) === 0; end++) targets[end] = -1;
+    if (end - start > 1) combineRun(list.type, values, rule, [start, end], start);
+    targets[start] = kept++;
   }
-  const merged = moveEntries(list, targets, targets[count - 1]! + 1);
-  for (let start = first - 1, end = first; start < count; start = end++) {
-    while (end < count && targets[end] === targets[start]) end++;
-    if (end - start === 1) continue;
-    const target = targets[start]!;
-    if (type === "i32" || type === "i64") {
-      let sum = 0n;
-      for (let entry = start; entry < end; entry++) sum += BigInt(values[entry]!);
-      if (!fitsInteger(type, sum)) {
-        throw new InputError({ message: `duplicate entries add up to ${sum}, which ${type} cannot hold` });
-      }
-      merged.values[target] = type === "i32" ? Number(sum) : sum;
-      continue;
-    }
-    const parts = type === "complex" ? 2 : 1;
-    for (let part = 0; part < parts; part++) {
-      let sum = 0;
-      for (let entry = start; entry < end; entry++) sum += values[entry * parts + part] as number;
-      merged.values[target * parts + part] = sum;
-    }
-  }
-  return merged;
+  return moveEntries({ ...list, values }, targets, kept);
 }
 
 /** The first `count` entries. */

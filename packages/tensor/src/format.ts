@@ -33,7 +33,14 @@ const uniformFormats = new Map<string, (level: number) => LevelKind>([
  * `csf`, or spelt with a letter for each level (`d` dense, `s` compressed). The order of the levels may follow: `ds:1,0` is CSC.
  */
 export function parseFormat(format: FormatLike, order: number): Format {
-  if (typeof format !== "string") return checked(format, order, formatName(format));
+  if (typeof format !== "string") {
+    if (Array.isArray(format?.levels) && Array.isArray(format.order) && format.levels.every(isLevelKind))
+      return checked(format, order);
+    throw new InputError({
+      message:
+        "a format is a name, or a record of 'levels' (dense, compressed or singleton) and their 'order'",
+    });
+  }
   const name = format.trim().toLowerCase();
   const [kinds = "", permutation, ...excess] = (matrixFormats.get(name) ?? name).split(":");
   const uniform = uniformFormats.get(kinds);
@@ -53,16 +60,20 @@ export function parseFormat(format: FormatLike, order: number): Format {
   return checked({ levels, order: dimensions ?? levels.map((_, level) => level) }, order, format);
 }
 
-function checked(format: Format, order: number, name: string): Format {
+function isLevelKind(kind: unknown): boolean {
+  return kind === "dense" || kind === "compressed" || kind === "singleton";
+}
+
+function checked(format: Format, order: number, name?: string): Format {
   const { levels, order: dimensions } = format;
   if (levels.length !== order) {
     throw new InputError({
-      message: `format '${name}' is for tensors of order ${levels.length}, but this one has order ${order}`,
+      message: `format '${name ?? formatName(format)}' is for tensors of order ${levels.length}, but this one has order ${order}`,
     });
   }
   if (dimensions.length !== order || !levels.every((_, dimension) => dimensions.includes(dimension))) {
     throw new InputError({
-      message: `the order in format '${name}' must list each of 0 to ${order - 1} once`,
+      message: `the order in format '${name ?? formatName(format)}' must list each of 0 to ${order - 1} once`,
     });
   }
   const first = levels.indexOf("singleton");

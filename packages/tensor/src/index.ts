@@ -4,6 +4,7 @@ export {
   fromCoo,
   fromCsr,
   fromDense,
+  type IndexArray,
   type StorageOptions,
   scalar,
   toCoo,
@@ -13,6 +14,7 @@ export {
 } from "./arrays";
 export { castTensor } from "./cast";
 export { convert, transpose } from "./convert";
+export type { Combiner } from "./duplicates";
 export {
   type Format,
   type FormatLike,
@@ -23,7 +25,7 @@ export {
   sameFormat,
 } from "./format";
 export { checkTensor, elementAt, entries } from "./inspect";
-export { keptDimensions, maxSize } from "./shape";
+export { parseNpy, printNpy } from "./numpy/npy";
 export { type Level, storedCount, type Tensor } from "./tensor";
 export { parseFrostt } from "./text/frostt";
 export type { Source } from "./text/lines";
@@ -34,6 +36,7 @@ export {
   allocateValues,
   bytesPerValue,
   type Complex,
+  type Fill,
   type Scalar,
   type Values,
   type ValueType,

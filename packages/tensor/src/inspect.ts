@@ -1,21 +1,23 @@
+import { isCanonical } from "./compress";
 import { stepAt } from "./entry-list";
-import { parseFormat } from "./format";
-import { unpack } from "./pack";
+import { checkArray, invalidTensor, tensorRecord } from "./records";
 import { showShape } from "./shape";
 import { storedCount, type Tensor } from "./tensor";
-import { allocateValues, type Scalar, valueAt } from "./values";
+import { unpack } from "./unpack";
+import { filledValues, type Scalar, valueAt } from "./values";
 
 /** Each stored entry as its coordinates and value, in storage order. */
 export function* entries(tensor: Tensor): Generator<[number[], Scalar]> {
-  const { coordinates, type, values } = unpack(tensor);
+  const { coordinates, type, values } = unpack(tensorRecord(tensor));
   for (let entry = 0; entry < storedCount(tensor); entry++) {
     yield [coordinates.map((keys) => keys[entry]!), valueAt(type, values, entry)];
   }
 }
 
-/** One element, which is zero if it isn't stored. It takes a binary search in each sparse level. */
+/** One element, which is the tensor's `fill`, or zero, if it isn't stored. It takes a binary search in each sparse level. */
 export function elementAt(tensor: Tensor, coordinates: readonly number[]): Scalar {
-  const { shape, format, type } = tensor;
+  const { shape, format, type, fill } = tensorRecord(tensor);
+  checkArray("coordinates", coordinates);
   if (
     coordinates.length !== shape.length ||
     !coordinates.every((key, d) => Number.isInteger(key) && key >= 0 && key < shape[d]!)
@@ -36,7 +38,7 @@ export function elementAt(tensor: Tensor, coordinates: readonly number[]): Scala
       lowerBound(level.coordinates, start, end, key),
       lowerBound(level.coordinates, start, end, key + 1),
     ];
-    if (start === end) return valueAt(type, allocateValues(type, 1), 0);
+    if (start === end) return valueAt(type, filledValues(type, 1, fill), 0);
   }
   return valueAt(type, tensor.values, start);
 }
@@ -52,57 +54,34 @@ function lowerBound(keys: Int32Array, start: number, end: number, key: number): 
 }
 
 /** Throws a `RangeError` unless a tensor that was put together by other code keeps the invariant of {@link Tensor}. */
-export function checkTensor(tensor: Tensor): void {
-  const { shape, levels, type, values } = tensor;
-  const format = parseFormat(tensor.format, shape.length);
-  const demand = (holds: boolean, fault: string) => {
-    if (!holds) throw new RangeError(`invalid tensor: ${fault}`);
-  };
-  demand(levels.length === shape.length, "the number of levels differs from the order");
-  demand(
-    values.constructor === allocateValues(type, 0).constructor,
-    `the values are not an array of ${type}`,
-  );
-  let extent = 1;
+export function checkTensor(given: Tensor): void {
+  const tensor = tensorRecord(given);
+  const { shape, format, levels } = tensor;
   for (const [depth, level] of levels.entries()) {
+    if (level.kind === "dense") continue;
     const size = shape[format.order[depth]!]!;
-    demand(level.kind === format.levels[depth], `level ${depth} differs from the format`);
-    if (level.kind === "dense") {
-      extent *= size;
-      continue;
-    }
-    const { coordinates } = level;
-    if (level.kind === "compressed") {
-      const { positions } = level;
-      demand(
-        positions.length === extent + 1,
-        `level ${depth} has ${positions.length} positions, not ${extent + 1}`,
-      );
-      demand(
-        positions.every((position, at) => (at === 0 ? position === 0 : position >= positions[at - 1]!)),
-        `the positions of level ${depth} don't ascend from 0`,
-      );
-      const repeats = format.levels[depth + 1] === "singleton";
-      for (let parent = 0; parent < extent && !repeats; parent++) {
-        for (let position = positions[parent]! + 1; position < positions[parent + 1]!; position++) {
-          demand(coordinates[position]! > coordinates[position - 1]!, "entries are unsorted or repeated");
-        }
-      }
-      extent = positions[extent]!;
-    }
-    demand(
-      coordinates.length === extent,
-      `level ${depth} has ${coordinates.length} coordinates, not ${extent}`,
-    );
-    demand(
-      coordinates.every((key) => key >= 0 && key < size),
-      `a coordinate of level ${depth} is out of range`,
-    );
+    if (level.kind === "compressed" && !ascendsFromZero(level.positions))
+      invalidTensor(`the positions of level ${depth} don't ascend from 0`);
+    const isUnique = level.kind === "compressed" && format.levels[depth + 1] !== "singleton";
+    if (isUnique && isCanonical(level.positions, level.coordinates, size)) continue;
+    if (firstOutOfRange(level.coordinates, size) >= 0)
+      invalidTensor(`a coordinate of level ${depth} is out of range`);
+    if (isUnique) invalidTensor("entries are unsorted or repeated");
   }
-  demand(storedCount(tensor) === extent, `there are ${storedCount(tensor)} values, not ${extent}`);
   if (!format.levels.includes("singleton")) return;
   const { coordinates } = unpack(tensor);
   const keys = format.order.map((dimension) => coordinates[dimension]!);
-  for (let entry = 1; entry < extent; entry++)
-    demand(stepAt(keys, entry) > 0, "entries are unsorted or repeated");
+  for (let entry = 1, count = storedCount(tensor); entry < count; entry++)
+    if (stepAt(keys, entry) <= 0) invalidTensor("entries are unsorted or repeated");
+}
+
+export function ascendsFromZero(positions: Int32Array): boolean {
+  for (let at = 1; at < positions.length; at++) if (positions[at]! < positions[at - 1]!) return false;
+  return positions[0] === 0;
+}
+
+/** The first entry whose coordinate is not from 0 up to `size`, or −1. */
+export function firstOutOfRange(keys: Int32Array, size: number): number {
+  for (let entry = 0; entry < keys.length; entry++) if (keys[entry]! >>> 0 >= size) return entry;
+  return -1;
 }

@@ -1,15 +1,10 @@
-import {
-  accumulate,
-  type EntryList,
-  moveEntries,
-  moveValues,
-  sortEntries,
-  sumDuplicates,
-} from "./entry-list";
+import { bucketRows, canonicalRows, isCanonical } from "./compress";
+import type { DuplicateRule } from "./duplicates";
+import { accumulate, combineDuplicates, type EntryList, moveValues, sortEntries } from "./entry-list";
 import { type Format, formatName, parseFormat } from "./format";
 import { checkRoom } from "./memory";
-import { type Level, storedCount, type Tensor } from "./tensor";
-import { asElement, bytesPerValue, equalsAt } from "./values";
+import { fillField, type Level, storedCount, type Tensor } from "./tensor";
+import { bytesPerValue, type Fill } from "./values";
 
 /** CSR for a matrix, unless its row positions would dwarf its entries; otherwise every level compressed. */
 export function defaultSparseFormat(shape: readonly number[], count: number): Format {
@@ -17,12 +12,56 @@ export function defaultSparseFormat(shape: readonly number[], count: number): Fo
   return parseFormat(csr ? "csr" : "csf", shape.length);
 }
 
-/**
- * Stores entries in a format, sorting them and summing duplicates. Dense levels are padded with `fill`, or zero.
- * Precondition: coordinates are in range.
- */
-export function pack(unsorted: EntryList, format: Format, fill?: number | bigint): Tensor {
-  const list = sumDuplicates(sortEntries(unsorted, format.order));
+export interface PackOptions extends DuplicateRule {
+  /** Dense levels are padded with it. */
+  readonly fill?: Fill | undefined;
+  /** The dimensions in whose order the entries are known to be sorted, with no duplicates. */
+  readonly sortedBy?: readonly number[];
+}
+
+/** Stores entries in a format, sorting them and combining duplicates. Precondition: coordinates are in range. */
+export function pack(list: EntryList, format: Format, options: PackOptions = {}): Tensor {
+  const { shape, type } = list;
+  const { fill, sortedBy } = options;
+  const isSorted = sortedBy?.join() === format.order.join();
+  const { levels, values } =
+    packRows(list, format, options) ??
+    packSorted(isSorted ? list : combineDuplicates(sortEntries(list, format.order), options), format, fill);
+  return { shape, format, type, levels, values, ...fillField(type, fill) };
+}
+
+type Storage = Pick<Tensor, "levels" | "values">;
+
+/** CSR and CSC need no sort of the whole list. */
+function packRows(list: EntryList, format: Format, options: PackOptions): Storage | undefined {
+  const { shape, type } = list;
+  if (format.levels.join() !== "dense,compressed") return undefined;
+  const [outer, inner] = format.order as [number, number];
+  checkRoom(4 * (shape[outer]! + 1), shape, formatName(format));
+  const given = bucketRows(
+    list.coordinates[outer]!,
+    list.coordinates[inner]!,
+    type,
+    list.values,
+    shape[outer]!,
+  );
+  let rows: typeof given | undefined = given;
+  // Entries that were sorted in either order reach each row in order.
+  if (options.sortedBy === undefined && !isCanonical(given.positions, given.coordinates, shape[inner]!)) {
+    if (type === "complex") return undefined;
+    const { positions, coordinates, values } = given;
+    const own =
+      values === list.values
+        ? { positions, coordinates: coordinates.slice(), values: values.slice() }
+        : given;
+    rows = canonicalRows(own, type, options);
+  }
+  if (rows === undefined) return undefined;
+  const { positions, coordinates, values } = rows;
+  return { levels: [{ kind: "dense" }, { kind: "compressed", positions, coordinates }], values };
+}
+
+function packSorted(list: EntryList, format: Format, fill: Fill | undefined): Storage {
   const { shape, type } = list;
   const count = storedCount(list);
   /** The position of each entry in the level built last, which has `extent` positions. */
@@ -37,9 +76,13 @@ export function pack(unsorted: EntryList, format: Format, fill?: number | bigint
       extent *= size;
       return { kind };
     }
+    const below = format.levels[level + 1];
+    if (level === 0 && (below === undefined || below === "singleton")) {
+      extent = count;
+      return { kind, positions: Int32Array.of(0, count), coordinates: keys };
+    }
     checkRoom(4 * (extent + 1), shape, formatName(format));
     const positions = new Int32Array(extent + 1);
-    const below = format.levels[level + 1];
     const coordinates = descendCompressed(
       parents,
       keys,
@@ -50,13 +93,7 @@ export function pack(unsorted: EntryList, format: Format, fill?: number | bigint
     return { kind, positions, coordinates };
   });
   checkRoom(extent * bytesPerValue(type), shape, formatName(format));
-  return {
-    shape,
-    format,
-    type,
-    levels,
-    values: extent === count ? list.values : moveValues(list, parents, extent, fill),
-  };
+  return { levels, values: extent === count ? list.values : moveValues(list, parents, extent, fill) };
 }
 
 function descendDense(parents: Int32Array, keys: Int32Array, size: number): void {
@@ -84,51 +121,4 @@ function descendCompressed(
   }
   accumulate(positions);
   return length === keys.length ? coordinates : coordinates.slice(0, length);
-}
-
-/** Every stored entry, in storage order. */
-export function unpack({ shape, format, type, levels, values }: Tensor): EntryList {
-  const count = storedCount({ type, values });
-  const coordinates = new Array<Int32Array>(shape.length);
-  const ancestors = new Int32Array(count);
-  for (let entry = 0; entry < count; entry++) ancestors[entry] = entry;
-  for (let depth = levels.length - 1; depth >= 0; depth--) {
-    const dimension = format.order[depth]!;
-    coordinates[dimension] = ascend(levels[depth]!, shape[dimension]!, ancestors);
-  }
-  return { shape, coordinates, type, values };
-}
-
-/** Gives the coordinate at each of some ascending positions of a level, and replaces them by their parents. */
-function ascend(level: Level, size: number, positions: Int32Array): Int32Array {
-  if (level.kind === "singleton") return level.coordinates;
-  const keys = new Int32Array(positions.length);
-  if (level.kind === "dense") {
-    for (let entry = 0; entry < keys.length; entry++) {
-      const parent = (positions[entry]! / size) | 0;
-      keys[entry] = positions[entry]! - parent * size;
-      positions[entry] = parent;
-    }
-    return keys;
-  }
-  const { positions: starts, coordinates } = level;
-  for (let entry = 0, parent = 0; entry < keys.length; entry++) {
-    const position = positions[entry]!;
-    while (starts[parent + 1]! <= position) parent++;
-    keys[entry] = coordinates[position]!;
-    positions[entry] = parent;
-  }
-  return keys;
-}
-
-/** The stored entries, without the `fill`, or the zeros, that a dense last level pads in. */
-export function unpackEntries(tensor: Tensor, fill?: number | bigint): EntryList {
-  const list = unpack(tensor);
-  if (tensor.format.levels.at(-1) !== "dense") return list;
-  const targets = new Int32Array(storedCount(list));
-  const value = asElement(list.type, fill ?? 0);
-  let kept = 0;
-  for (let entry = 0; entry < targets.length; entry++)
-    targets[entry] = equalsAt(list.type, list.values, entry, value) ? -1 : kept++;
-  return kept === targets.length ? list : moveEntries(list, targets, kept);
 }

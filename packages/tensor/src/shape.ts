@@ -8,6 +8,7 @@ export function showShape(shape: readonly number[]): string {
 }
 
 export function checkShape(shape: readonly number[]): void {
+  if (!Array.isArray(shape)) throw new InputError({ message: "'shape' must be an array of sizes" });
   if (shape.every((size) => Number.isInteger(size) && size >= 0 && size <= maxSize)) return;
   throw new InputError({
     message: `each size in the shape ${showShape(shape)} must be an integer from 0 to ${maxSize}`,

@@ -1,5 +1,5 @@
 import type { Format } from "./format";
-import type { Values, ValueType } from "./values";
+import { asElement, type Fill, type Values, type ValueType } from "./values";
 
 /**
  * The arrays of one level. The root has the one position 0, and the children of position `p` are at:
@@ -26,6 +26,16 @@ export interface Tensor {
   readonly levels: readonly Level[];
   /** One for each position of the last level. */
   readonly values: Values;
+  /**
+   * The value of an element that isn't stored, such as ∞ in the result of a min-plus product. Without one it is 0
+   * or, in a kernel, the zero of the kernel's semiring.
+   */
+  readonly fill?: Fill | undefined;
+}
+
+/** The `fill` field of a tensor, which is left out for 0. */
+export function fillField(type: ValueType, fill: Fill | undefined): Pick<Tensor, "fill"> {
+  return fill === undefined || Number(fill) === 0 ? {} : { fill: asElement(type, fill) };
 }
 
 /** The number of stored entries. */

@@ -152,7 +152,7 @@ test("a fill takes the place of zero in dense levels", () => {
   const distances = t.fromCoo({ shape: [3], coordinates: [[0, 2]], values: [0, 5] });
   const padded = t.convert(distances, "dense", Infinity);
   expect([...padded.values]).toEqual([0, Infinity, 5]);
-  expect(t.convert(padded, "s", Infinity)).toEqual(distances);
+  expect(t.convert(padded, "s", Infinity)).toEqual({ ...distances, fill: Infinity });
 });
 
 test("CSR arrays go in unsorted and come out canonical", () => {

@@ -1,5 +1,6 @@
 import { compile } from "@x/sparsify";
 import { createEngine } from "@x/sparsify/node";
+import { createEngine as createNativeEngine } from "@x/sparsify-native";
 import { batchOf } from "../measure";
 import {
   type Contender,
@@ -17,9 +18,9 @@ export class Loopscope implements Contender {
   private readonly engine;
   private release = () => {};
 
-  constructor(threads: number) {
-    this.name = threads === 1 ? "Loopscope" : `${threads} threads`;
-    this.engine = createEngine({ threads });
+  constructor(threads: number, backend: "wasm" | "native" = "wasm") {
+    this.name = backend === "native" ? "native" : threads === 1 ? "Loopscope" : `${threads} threads`;
+    this.engine = (backend === "native" ? createNativeEngine : createEngine)({ threads });
   }
 
   async prepare(kernel: KernelName, problem: Problem): Promise<Prepared> {

@@ -10,7 +10,7 @@ export interface Input {
   load(): Tensor;
 }
 
-/** The `.mtx` files of a folder, then the two large generated matrices. */
+/** The `.mtx` files of a folder, then the generated matrices. */
 export function listInputs(folder: string | undefined): Input[] {
   const paths =
     folder === undefined
@@ -25,6 +25,8 @@ export function listInputs(folder: string | undefined): Input[] {
       path,
       load: () => convert(readTensor(path), "csr"),
     })),
+    { name: "banded", load: () => bandedMatrix(60_000, 5) },
+    { name: "skewed", load: () => skewedMatrix(60_000) },
     { name: "laplacian", load: () => laplacian(1000) },
     { name: "random", load: () => randomMatrix(200_000, 2_000_000) },
   ];
@@ -49,14 +51,40 @@ export function laplacian(side: number): Tensor {
   return fromCoo({ shape: [size, size], coordinates: [rows, columns], values }, { format: "csr" });
 }
 
-/** Entries at uniform places, the same in every run. */
-function randomMatrix(size: number, entries: number): Tensor {
-  let state = 1;
-  // The Lehmer generator of Park and Miller.
-  const next = () => {
+/** Numbers between 0 and 1 from the Lehmer generator of Park and Miller, the same in every run. */
+export function randomNumbers(seed = 1): () => number {
+  let state = seed;
+  return () => {
     state = (state * 48271) % 0x7fffffff;
     return state / 0x7fffffff;
   };
+}
+
+function fromRows(size: number, columnsOf: (row: number) => number[], next: () => number): Tensor {
+  const lists = Array.from({ length: size }, (_, row) => columnsOf(row));
+  const [rows, columns] = [lists.flatMap((list, row) => list.map(() => row)), lists.flat()];
+  return fromCoo(
+    { shape: [size, size], coordinates: [rows, columns], values: rows.map(() => next() + 0.5) },
+    { format: "csr" },
+  );
+}
+
+/** Every entry within `reach` of the diagonal. */
+function bandedMatrix(size: number, reach: number): Tensor {
+  const band = (row: number) => Array.from({ length: 2 * reach + 1 }, (_, at) => row + at - reach);
+  return fromRows(size, (row) => band(row).filter((column) => column >= 0 && column < size), randomNumbers());
+}
+
+/** Like a web graph: row lengths follow a power law, from 3 to 2,000, and low columns are the likeliest. */
+function skewedMatrix(size: number): Tensor {
+  const next = randomNumbers(12345);
+  const length = () => Math.min(2000, 3.5 / next() ** (2 / 3));
+  return fromRows(size, () => Array.from({ length: length() }, () => Math.floor(size * next() ** 2)), next);
+}
+
+/** Entries at uniform places. */
+export function randomMatrix(size: number, entries: number, seed = 1): Tensor {
+  const next = randomNumbers(seed);
   const coordinates = [0, 1].map(() => new Int32Array(entries).map(() => next() * size));
   const values = new Float64Array(entries).map(() => next() + 0.5);
   return fromCoo({ shape: [size, size], coordinates, values }, { format: "csr" });

@@ -21,7 +21,7 @@ export function cachePath(name: string): string {
 /**
  * A peer in a process of its own, which times itself. It answers each command with a line of numbers:
  * - `matrix NAME ROWS COLUMNS ENTRIES`, then the bytes of the three CSR arrays, stores an operand;
- * - `select KERNEL` runs a kernel once and answers with the fingerprint of the result;
+ * - `select KERNEL` runs a kernel once and answers with the fingerprint of the result, or `none` if it lacks the kernel;
  * - `read PATH` selects the reading of a Matrix Market file (Eigen only);
  * - `time MILLISECONDS` repeats what is selected, and answers with the median time.
  */
@@ -35,13 +35,19 @@ export class PeerProcess implements Contender {
     readonly name: string,
     program: string,
     args: readonly string[],
+    threads = 1,
   ) {
-    const env = { ...process.env, OMP_NUM_THREADS: "1", OPENBLAS_NUM_THREADS: "1" };
+    const env = {
+      ...process.env,
+      ...{ OMP_NUM_THREADS: `${threads}`, MKL_NUM_THREADS: `${threads}`, OPENBLAS_NUM_THREADS: "1" },
+      // Idle threads must not spin through the next rival's turn. The peers get huge pages, as our engine does.
+      ...{ KMP_BLOCKTIME: "2", GLIBC_TUNABLES: "glibc.malloc.hugetlb=1" },
+    };
     this.child = spawn(program, args, { stdio: ["pipe", "pipe", "inherit"], env });
     this.answers = createInterface(this.child.stdout)[Symbol.asyncIterator]();
   }
 
-  async prepare(kernel: KernelName, problem: Problem): Promise<Prepared> {
+  async prepare(kernel: KernelName, problem: Problem): Promise<Prepared | undefined> {
     if (this.loaded !== problem) {
       for (const name of ["A", "S", "R"] as const) {
         const { shape, indptr, indices, data } = toCsr(problem[name]);
@@ -49,7 +55,12 @@ export class PeerProcess implements Contender {
       }
       this.loaded = problem;
     }
-    return { fingerprint: new Fingerprint(...(await this.ask(`select ${kernel}`))), batch: this.batch };
+    return this.select(kernel);
+  }
+
+  async select(name: string): Promise<Prepared | undefined> {
+    const sums = await this.ask(`select ${name}`);
+    return sums.length < 2 ? undefined : { fingerprint: new Fingerprint(...sums), batch: this.batch };
   }
 
   async prepareReading(path: string): Promise<Batch> {
@@ -61,7 +72,7 @@ export class PeerProcess implements Contender {
     this.child.stdin.end();
   }
 
-  private async ask(command: string, ...arrays: ArrayBufferView[]): Promise<number[]> {
+  async ask(command: string, ...arrays: ArrayBufferView[]): Promise<number[]> {
     this.child.stdin.write(`${command}\n`);
     for (const { buffer, byteOffset, byteLength } of arrays)
       this.child.stdin.write(new Uint8Array(buffer, byteOffset, byteLength));
@@ -71,37 +82,59 @@ export class PeerProcess implements Contender {
   }
 }
 
-/** Builds the Eigen peer, unless the same source was built in the same way before. */
-export function startEigen(): PeerProcess | undefined {
-  const compiler = process.env.CXX ?? "g++";
-  const source = inApp("peers/eigen.cpp");
-  const flags = [
+/** MKL and GraphBLAS are looked for under this prefix, such as a conda environment, and then in the system. */
+const prefix = process.env.PEERS_PREFIX ?? process.env.CONDA_PREFIX ?? "/usr";
+const prefixFlags = [`-I${prefix}/include`, `-L${prefix}/lib`, `-Wl,-rpath,${prefix}/lib`];
+
+const nativePeers = {
+  eigen: { name: "Eigen", flags: [`-I${process.env.EIGEN_INCLUDE ?? "/usr/include/eigen3"}`] },
+  mkl: {
+    name: "MKL",
+    flags: [...prefixFlags, "-Wl,--no-as-needed", "-lmkl_intel_lp64", "-lmkl_gnu_thread", "-lmkl_core"],
+  },
+  graphblas: { name: "GraphBLAS", flags: [...prefixFlags, "-lgraphblas"] },
+};
+
+export type NativePeer = keyof typeof nativePeers;
+
+/** Builds a peer, unless the same source was built in the same way before. */
+export function startNativePeer(peer: NativePeer, threads = 1): PeerProcess | undefined {
+  const { name, flags } = nativePeers[peer];
+  const source = inApp(`peers/${peer}.cpp`);
+  const [compiler, ...args] = [
+    process.env.CXX ?? "g++",
     "-O3",
     "-march=native",
+    "-fopenmp",
     "-DNDEBUG",
     "-std=c++17",
-    `-I${process.env.EIGEN_INCLUDE ?? "/usr/include/eigen3"}`,
+    source,
+    ...flags,
   ];
+  const texts = [source, inApp("peers/server.hpp")].map((path) => readFileSync(path, "utf8"));
   const key = createHash("sha256")
-    .update([compiler, ...flags, readFileSync(source, "utf8")].join("\n"))
+    .update([compiler, ...args, ...texts].join("\n"))
     .digest("hex");
-  const program = cachePath(`eigen-${key.slice(0, 12)}`);
+  const program = cachePath(`${peer}-${key.slice(0, 12)}`);
   if (!existsSync(program)) {
-    console.error("building the Eigen peer");
+    console.error(`building the ${name} peer`);
     const partial = `${program}.${process.pid}`;
     if (
-      spawnSync(compiler, [...flags, source, "-o", partial], { stdio: ["ignore", "ignore", "inherit"] })
-        .status !== 0
+      spawnSync(compiler, [...args, "-o", partial], { stdio: ["ignore", "ignore", "inherit"] }).status !== 0
     )
       return undefined;
     renameSync(partial, program);
   }
-  return new PeerProcess("Eigen", program, []);
+  return new PeerProcess(name, program, [], threads);
 }
 
-export function startScipy(): PeerProcess | undefined {
-  const python = ["python3", "/usr/bin/python3"].find(
+export function findPython(): string | undefined {
+  return ["python3", "/usr/bin/python3"].find(
     (program) => spawnSync(program, ["-c", "import scipy"]).status === 0,
   );
-  return python === undefined ? undefined : new PeerProcess("SciPy", python, [inApp("peers/scipy_peer.py")]);
+}
+
+export function startScipy(script = "scipy_peer.py"): PeerProcess | undefined {
+  const python = findPython();
+  return python === undefined ? undefined : new PeerProcess("SciPy", python, [inApp(`peers/${script}`)]);
 }

@@ -3,15 +3,17 @@ import { printCompileTimes, printReadTimes, printScaling } from "./cost-tables";
 import { printQuotients, timeKernels } from "./kernel-tables";
 import { Loopscope } from "./loopscope";
 import { listInputs } from "./matrices";
-import { startEigen, startScipy } from "./peer-process";
+import { printNativeTable } from "./native-table";
+import { type NativePeer, startNativePeer, startScipy } from "./peer-process";
 import type { Contender, KernelName } from "./problem";
 
 export interface SparseOptions {
   readonly matrices?: string;
   readonly matrix?: readonly string[];
   readonly kernel: readonly KernelName[];
-  readonly peer: readonly ("eigen" | "scipy" | "mathjs")[];
-  readonly table: readonly ("kernels" | "threads" | "compile" | "scaling" | "reader")[];
+  readonly peer: readonly (NativePeer | "scipy" | "mathjs")[];
+  readonly threads: readonly string[];
+  readonly table: readonly ("native" | "kernels" | "threads" | "compile" | "scaling" | "reader")[];
   readonly rounds: number;
 }
 
@@ -21,11 +23,17 @@ export async function benchSparse({
   kernel,
   peer,
   table,
+  threads: threadCounts,
   rounds,
 }: SparseOptions): Promise<void> {
   const inputs = listInputs(matrices).filter(({ name }) => matrix?.includes(name) ?? true);
   const unknown = matrix?.find((wanted) => !inputs.some(({ name }) => name === wanted));
   if (unknown !== undefined) throw new InputError({ message: `there is no matrix called ${unknown}` });
+
+  if (table.includes("native")) {
+    const libraries = peer.filter((name) => name !== "scipy" && name !== "mathjs");
+    await printNativeTable(libraries, inputs, kernel, threadCounts.map(Number), rounds);
+  }
 
   const contenders: Contender[] = [];
   const enter = <Peer extends Contender>(name: string, contender: Peer | undefined) => {
@@ -38,7 +46,7 @@ export async function benchSparse({
     contenders.push(new Loopscope(1));
     const eigen =
       peer.includes("eigen") && (compares || table.includes("reader"))
-        ? enter("Eigen", startEigen())
+        ? enter("Eigen", startNativePeer("eigen"))
         : undefined;
     if (compares && peer.includes("scipy")) enter("SciPy", startScipy());
     if (compares && peer.includes("mathjs")) enter("mathjs", (await import("./mathjs")).mathjs);

@@ -28,11 +28,19 @@ Examples:
 export function sparseCommand(): Command {
   return new Command("sparse")
     .description("compile a sparse tensor expression, and run it or print its kernel")
-    .argument("<expression>", "an assignment in index notation, such as 'y(i) = A(i,j) * x(j)'")
-    .option("--input <name=file>", "a .mtx or .tns file, or a number for a scalar", binding)
+    .argument("<expression>", "one or more assignments in index notation, such as 'y(i) = A(i,j) * x(j)'")
+    .option(
+      "--input <name=file>",
+      "a .mtx, .tns, .npz or .npy file, also as .gz; - for standard input; or a number for a scalar",
+      binding,
+    )
     .option("--format <name=format>", "dense, csr, csc, dcsr, coo, csf, or levels such as ds:1,0", binding)
     .option("--shape <name=sizes>", "the sizes of a .tns input or of the output, such as 40x30", binding)
-    .option("--output <file>", "write the result to a .mtx or .tns file instead of printing it")
+    .option(
+      "--output <file>",
+      "write the result to a file instead of printing it; NAME=FILE for that of an earlier statement",
+      (file: string, earlier: readonly string[] = []) => [...earlier, file],
+    )
     .addOption(
       new Option("--type <type>", "the value type (default: f64, or complex for a complex file)").choices([
         "f64",
@@ -49,11 +57,22 @@ export function sparseCommand(): Command {
         "max-times",
         "max-min",
         "or-and",
+        "min-first",
+        "min-second",
       ]),
     )
     .addOption(
       new Option("--emit <kind>", "print the lattices or the kernel").choices(["lattice", "c", "js", "wat"]),
     )
+    .addOption(
+      new Option(
+        "--backend <name>",
+        "the code to run; auto is native if there is a C compiler and the work repays it",
+      )
+        .choices(["auto", "wasm", "native"])
+        .default("auto"),
+    )
+    .option("--regroup", "let factors move into and out of brackets, where that saves work")
     .option("--threads <count>", "the most threads to use (default: one for each core)", countUpTo(256))
     .option("--time <runs>", "run the kernel this many times and report the median", countUpTo(1_000_000))
     .addHelpText("after", examples)

@@ -1,7 +1,7 @@
-import { extname } from "node:path";
 import { InputError } from "@x/base";
-import { maxSize, parseFrostt, type ReadOptions, type Tensor } from "@x/tensor";
-import { readTensor } from "@x/tensor/node";
+import { parseFrostt, type ReadOptions, type Tensor } from "@x/tensor";
+import { maxSize } from "@x/tensor/internal";
+import { isTensorPath, readTensor } from "@x/tensor/node";
 
 /** Smaller files are read before a progress line could be noticed. */
 const longFileBytes = 16 << 20;
@@ -15,9 +15,14 @@ export function parseShape(name: string, text: string): number[] {
   });
 }
 
+/** Whether an input is a number, and not the name of a file. */
+export function isNumeral(source: string): boolean {
+  return !Number.isNaN(Number(source));
+}
+
 /** Reads the file or the number that `--input name=source` gives. */
 export function readInput(name: string, source: string, options: ReadOptions): Tensor {
-  const isNumber = options.order === 0 ? !isTensorFile(source) : !Number.isNaN(Number(source));
+  const isNumber = options.order === 0 ? !isTensorPath(source) : isNumeral(source);
   try {
     return isNumber ? readNumber(name, source, options) : readFile(source, options);
   } catch (error) {
@@ -32,11 +37,10 @@ export function readInput(name: string, source: string, options: ReadOptions): T
 }
 
 function readNumber(name: string, text: string, { order, type }: ReadOptions): Tensor {
-  if (order !== 0)
-    throw new InputError({ message: `${name} has subscripts, so it needs a .mtx or .tns file` });
+  if (order !== 0) throw new InputError({ message: `${name} has subscripts, so it needs a tensor file` });
   if (/^\s*[\w.+-]+\s*$/.test(text)) return parseFrostt(text, { type });
   throw new InputError({
-    message: `${name} is a scalar, so it needs a number such as 0.85, or a .mtx or .tns file`,
+    message: `${name} is a scalar, so it needs a number such as 0.85, or a tensor file`,
   });
 }
 
@@ -55,11 +59,7 @@ function readFile(path: string, options: ReadOptions): Tensor {
   }
 }
 
-export function isTensorFile(path: string): boolean {
-  return /\.(mtx|tns)$/i.test(path);
-}
-
-/** Whether a source has no header, so that its shape is a guess unless it is given. */
+/** Whether a source may have no header, so that its shape is a guess unless it is given. */
 export function lacksHeader(source: string): boolean {
-  return extname(source).toLowerCase() === ".tns";
+  return /\.tns(\.gz)?$/i.test(source);
 }

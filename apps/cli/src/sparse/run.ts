@@ -1,61 +1,93 @@
 import { once } from "node:events";
-import { setFlagsFromString } from "node:v8";
 import { InputError } from "@x/base";
-import { compile, type EmitKind, type Kernel, type SemiringName } from "@x/sparsify";
-import { createEngine } from "@x/sparsify/node";
-import { printFrostt, printMatrixMarket, type Tensor, type ValueType } from "@x/tensor";
-import { fileKind, writeTensor } from "@x/tensor/node";
-import { isTensorFile, lacksHeader, parseShape, readInput } from "./inputs";
+import {
+  combinerOf,
+  compile,
+  type EmitKind,
+  type Kernel,
+  type Operand,
+  type SemiringName,
+} from "@x/sparsify";
+import type { Tensor, ValueType } from "@x/tensor";
+import { fileKind, isTensorPath, printTensor, writeTensor } from "@x/tensor/node";
+import { type BackendName, runJob } from "./backend";
+import { isNumeral, lacksHeader, parseShape, readInput } from "./inputs";
 
 export interface SparseOptions {
   readonly input?: ReadonlyMap<string, string>;
   readonly format?: ReadonlyMap<string, string>;
   readonly shape?: ReadonlyMap<string, string>;
-  readonly output?: string;
+  readonly output?: readonly string[];
   readonly type?: ValueType;
   readonly semiring?: SemiringName;
+  readonly regroup?: boolean;
   readonly emit?: EmitKind;
+  readonly backend: BackendName;
   readonly threads?: number;
   readonly time?: number;
 }
 
 export async function runSparse(expression: string, options: SparseOptions): Promise<void> {
-  const { type, semiring, emit, output } = options;
-  const kernel = compile(expression, { formats: Object.fromEntries(options.format ?? []), type, semiring });
+  const { type, semiring, emit, threads, time } = options;
+  const { kernel, files } = compileFor(expression, options);
   const shapes = new Map([...(options.shape ?? [])].map(([name, text]) => [name, parseShape(name, text)]));
-  const runs = emit === undefined || output !== undefined || options.time !== undefined;
+  const runs = emit === undefined || files.size > 0 || time !== undefined;
   checkNames(kernel, options, runs);
-  if (output !== undefined) checkOutput(kernel, output, emit !== undefined);
+  for (const output of kernel.outputs)
+    if (files.has(output.name)) checkOutput(output, files.get(output.name)!, emit !== undefined);
 
   // The kernel converts each input to its format, because only it knows what an absent entry stands for.
   const inputs = Object.fromEntries(
-    kernel.inputs.flatMap(({ name, order }) => {
+    kernel.inputs.flatMap(({ name, order, isSubscript }) => {
       const source = options.input?.get(name);
-      const shape = shapes.get(name);
-      return source === undefined ? [] : [[name, readInput(name, source, { order, type, shape })]];
+      const values = isSubscript ? {} : { type, combine: combinerOf(semiring) };
+      return source === undefined
+        ? []
+        : [[name, readInput(name, source, { order, shape: shapes.get(name), ...values })]];
     }),
   );
   if (emit !== undefined) await print([`${kernel.specialize(inputs).emit(emit).trimEnd()}\n`]);
   if (!runs) return;
 
-  // V8 never leaves its slow baseline code in the middle of a call, and this kernel may be called just once.
-  setFlagsFromString("--no-liftoff");
-  const engine = createEngine({ threads: options.threads });
-  try {
-    const call = explainingShapes(inputs, options, () =>
-      engine.prepare(kernel, inputs, { shape: shapes.get(kernel.output.name) }),
-    );
-    if (options.time !== undefined) {
-      await engine.ready;
-      console.error(`kernel: ${medianTime(() => call.run().free(), options.time)} ms`);
-    }
-    const result = call.run().tensor;
-    if (output !== undefined) writeTensor(output, result);
-    else if (emit === undefined)
-      await print([1, 2].includes(result.shape.length) ? printMatrixMarket(result) : printFrostt(result));
-  } finally {
-    engine.dispose();
+  const job = { kernel, inputs, shape: shapes.get(kernel.output.name), threads, time };
+  const results = await runJob(options.backend, job).catch((error) => {
+    throw withGuessedShapes(error, inputs, options);
+  });
+  if (emit === undefined && !files.has(kernel.output.name)) files.set(kernel.output.name, "-");
+  for (const [name, file] of files) {
+    if (file === "-") await print(printTensor(results[name]!));
+    else writeTensor(file, results[name]!, { deferSignals: true });
   }
+}
+
+/** The kernel, and the file for each of its outputs that has one. */
+function compileFor(
+  expression: string,
+  options: SparseOptions,
+): { kernel: Kernel; files: Map<string, string> } {
+  const { type, semiring, regroup } = options;
+  const word = /[\p{L}_][\p{L}\p{N}_]*(?![\p{L}\p{N}_]|\s*\(\s*[^\s)])/gu;
+  const bareNames = new Set(expression.match(word));
+  const scalars = [...(options.input ?? [])].flatMap(([name, source]) =>
+    bareNames.has(name) && isNumeral(source) ? [name] : [],
+  );
+  const hasSeveral = /[;\n]\s*\S/.test(expression);
+  const named = (options.output ?? []).map(
+    (text) =>
+      (hasSeveral ? /^([\p{L}\p{N}_]+)=(.+)$/su.exec(text)?.slice(1) : undefined) ?? [undefined, text],
+  );
+  const outputs = named.flatMap(([name]) => name ?? []);
+  const kernel = compile(expression, {
+    formats: Object.fromEntries(options.format ?? []),
+    type,
+    semiring,
+    regroup,
+    scalars,
+    outputs,
+  });
+  const files = new Map(named.map(([name, file]) => [name ?? kernel.output.name, file!]));
+  if (files.size < named.length) throw new InputError({ message: "--output is given twice for one result" });
+  return { kernel, files };
 }
 
 async function print(pieces: Iterable<string>): Promise<void> {
@@ -77,6 +109,11 @@ function checkNames({ inputs, output }: Kernel, options: SparseOptions, runs: bo
     if (name === output.name || read.includes(name)) continue;
     throw new InputError({ message: `--shape names ${name}, which is not in the expression` });
   }
+  if ([...(options.input?.values() ?? [])].filter((source) => source === "-").length > 1)
+    throw new InputError({
+      message: "only one --input can be standard input",
+      help: "Give the others as files or pipes.",
+    });
   const missing = inputs.filter(({ name }) => !options.input?.has(name));
   if (!runs || missing.length === 0) return;
   throw new InputError({
@@ -85,15 +122,16 @@ function checkNames({ inputs, output }: Kernel, options: SparseOptions, runs: bo
   });
 }
 
-function checkOutput({ output }: Kernel, file: string, emits: boolean): void {
-  if (emits && !isTensorFile(file)) {
+function checkOutput(output: Operand, file: string, emits: boolean): void {
+  if (emits && !isTensorPath(file)) {
     throw new InputError({
       file,
-      message: "--output is for the result, a .mtx or .tns file",
+      message: "--output is for the result, a .mtx, .tns, .npz or .npy file",
       help: `To save what --emit prints, use > ${file}.`,
     });
   }
-  if (fileKind(file) === "mtx" && output.order > 2) {
+  if (!isTensorPath(file)) fileKind(file);
+  if (/\.mtx(\.gz)?$/i.test(file) && output.order > 2) {
     throw new InputError({
       file,
       message: `Matrix Market cannot hold ${output.name}, which has order ${output.order}`,
@@ -103,33 +141,19 @@ function checkOutput({ output }: Kernel, file: string, emits: boolean): void {
 }
 
 /** Adds to an error about sizes that some of them were guessed. */
-function explainingShapes<T>(inputs: Record<string, Tensor>, options: SparseOptions, bind: () => T): T {
-  try {
-    return bind();
-  } catch (error) {
-    if (!(error instanceof InputError && /\bsize\b/.test(error.diagnostic.message))) throw error;
-    const guesses = [...(options.input ?? [])]
-      .filter(
-        ([name, source]) =>
-          lacksHeader(source) && !options.shape?.has(name) && inputs[name]!.shape.length > 0,
-      )
-      .map(
-        ([name, source]) =>
-          `${source} has no header, so its largest coordinates gave ${name} the shape ${inputs[name]!.shape.join("x")}. Use --shape ${name}=SIZES if it is larger.`,
-      );
-    if (guesses.length === 0) throw error;
-    throw new InputError({
-      ...error.diagnostic,
-      help: [error.diagnostic.help ?? [], guesses].flat().join("\n"),
-    });
-  }
-}
-
-function medianTime(run: () => void, runs: number): string {
-  const times = Float64Array.from({ length: runs }, () => {
-    const start = performance.now();
-    run();
-    return performance.now() - start;
-  }).sort();
-  return ((times[(runs - 1) >> 1]! + times[runs >> 1]!) / 2).toFixed(4);
+function withGuessedShapes(error: unknown, inputs: Record<string, Tensor>, options: SparseOptions): unknown {
+  if (!(error instanceof InputError && /\bsize\b/.test(error.diagnostic.message))) return error;
+  const guesses = [...(options.input ?? [])]
+    .filter(
+      ([name, source]) => lacksHeader(source) && !options.shape?.has(name) && inputs[name]!.shape.length > 0,
+    )
+    .map(
+      ([name, source]) =>
+        `If ${source} has no header, its largest coordinates gave ${name} the shape ${inputs[name]!.shape.join("x")}. Use --shape ${name}=SIZES if it is larger.`,
+    );
+  if (guesses.length === 0) return error;
+  return new InputError({
+    ...error.diagnostic,
+    help: [error.diagnostic.help ?? [], guesses].flat().join("\n"),
+  });
 }

@@ -1,6 +1,6 @@
 import { InputError } from "@x/base";
 import type { ValueType } from "@x/tensor";
-import type { Block } from "../code/block";
+import { Block } from "../code/block";
 import { and, constant, isConstant, isFloat } from "../code/expressions";
 import type { Constant, NumberType } from "../code/ir";
 import { analyticFunctions, infixOf, type Operator, type Reducer } from "../notation/operators";
@@ -100,21 +100,32 @@ export class Arithmetic {
       return term.kind === "access" && term.tensor === "a" ? a : b;
     };
     const result = evaluate(this.semiring[operator]);
-    if (operator === "add" || this.isFloat || Number.isFinite(this.semiring.zero)) return result;
-    // The extreme integer stands for infinity, so it must absorb, not wrap.
+    const wraps = !this.isFloat && !Number.isFinite(this.semiring.zero);
+    if (operator === "add" || (this.semiring.absorbs && !wraps)) return result;
+    // A zero that a dense tensor holds must give what an absent entry does.
     return selectValue(and(differs(a, this.zero), differs(b, this.zero)), result, this.zero);
   }
 
-  /** The result of a reduction over nothing. */
+  /** Whether factors may change places, as far as some sample values show. */
+  get commutes(): boolean {
+    const samples = [1, 2, 3, 7].map((value): Value => [this.number(value)]);
+    const times = (a: Value, b: Value) => this.operate(new Block(), "mul", [a, b]);
+    return samples.every((a) => samples.every((b) => isConstant(differs(times(a, b), times(b, a)), 0)));
+  }
+
+  /** The result of a reduction over nothing or, for an arg-reduction, the value that it starts from. */
   identity(reducer: Reducer): Value {
     if (reducer === "sum") return this.zero;
-    return [this.number({ prod: 1, min: Number.POSITIVE_INFINITY, max: Number.NEGATIVE_INFINITY }[reducer])];
+    if (reducer === "prod") return [this.number(1)];
+    return [this.number(stepOf(reducer) === "min" ? Number.POSITIVE_INFINITY : Number.NEGATIVE_INFINITY)];
   }
 }
 
 /** The operator that a reduction repeats. */
 export function stepOf(reducer: Reducer): Operator {
-  return ({ sum: "add", prod: "mul", min: "min", max: "max" } as const)[reducer];
+  return ({ sum: "add", prod: "mul", min: "min", max: "max", argmin: "min", argmax: "max" } as const)[
+    reducer
+  ];
 }
 
 function ordinary(block: Block, operator: Operator, operands: readonly Value[], complex: boolean): Value {

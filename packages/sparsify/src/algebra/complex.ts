@@ -22,7 +22,7 @@ type Pair = readonly [Expr, Expr];
 const realResults: readonly Operator[] = ["abs", "real", "imag", "eq", "ne"];
 const complexResults: readonly Operator[] = [
   ...(["add", "sub", "mul", "div", "neg", "conj", "pow"] as const),
-  ...(["sqrt", "exp", "log", "sin", "cos", "sinh", "cosh", "nonzero", "where", "either"] as const),
+  ...(["sqrt", "exp", "log", "sin", "cos", "sinh", "cosh", "nonzero", "mask", "either"] as const),
 ];
 
 /** What an operator gives for complex operands, if it takes them at all. */

@@ -10,6 +10,7 @@ import {
   isFloat,
   lt,
   max,
+  mul,
   operation,
   or,
   select,
@@ -27,6 +28,8 @@ export function realOperation(block: Block, operator: Operator, a: Expr, b?: Exp
       // Adding 0 makes −0 into +0, so a stored zero and an absent entry give the same infinity.
       return float ? div(a, add(b!, 0)) : integerQuotient(block, a, b!);
     case "pow":
+      if (b!.kind === "constant" && [1, 2, 3, 4].includes(Number(b!.value)))
+        return smallPower(block, a, Number(b!.value));
       return convert(power(block, convert(a, "f64"), convert(b!, "f64")), type);
     case "abs": {
       if (float) return operation("abs", a);
@@ -52,6 +55,14 @@ export function realOperation(block: Block, operator: Operator, a: Expr, b?: Exp
         ? convert(operation(operator as Primitive, convert(a, "f64")), type)
         : operation(operator as Primitive, a, b);
   }
+}
+
+/** By squaring, which is exact for the square and within two roundings for the others. */
+function smallPower(block: Block, base: Expr, exponent: number): Expr {
+  if (exponent === 1) return base;
+  const x = block.let("base", base);
+  const half = block.let("power", smallPower(block, x, exponent >> 1));
+  return exponent % 2 === 0 ? mul(half, half) : mul(mul(half, half), x);
 }
 
 /** Truncates. As in NumPy, dividing by zero gives 0, and the least integer over −1 wraps. */

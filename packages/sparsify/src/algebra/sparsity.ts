@@ -1,4 +1,4 @@
-import type { Format, ValueType } from "@x/tensor";
+import type { Fill, Format, ValueType } from "@x/tensor";
 import { Block } from "../code/block";
 import { FALSE, isConstant } from "../code/expressions";
 import {
@@ -34,6 +34,8 @@ export interface Support {
 export interface TensorKind {
   readonly format: Format;
   readonly type: ValueType;
+  /** What an input's absent entries stand for, if not the kernel's zero. */
+  readonly fill?: Fill | undefined;
 }
 
 const everywhere: Support = { region: { kind: "all" } };
@@ -91,7 +93,7 @@ export class Sparsity {
 
   /** The operands whose absence makes the result absent. */
   annihilators(term: Apply): Term[] {
-    if (term.operator === "mul" || term.operator === "where")
+    if (term.operator === "mul" || (term.operator === "mask" && term.follows === undefined))
       return term.operands.filter((part) => this.keepsZero(part));
     return term.operands.filter((operand, at) => at === term.follows && this.keepsZero(operand));
   }
@@ -102,7 +104,7 @@ export class Sparsity {
     if (term.kind === "known") return term.value.length === 2;
     if (term.kind === "reduce" && term.reducer === "gaps") return false;
     if (term.kind === "apply" && complexResult(term.operator) === "real") return false;
-    if (term.kind === "apply" && term.operator === "where") return this.isComplex(term.operands[0]!);
+    if (term.kind === "apply" && term.operator === "mask") return this.isComplex(term.operands[0]!);
     return (term.kind === "apply" && term.complex) || childrenOf(term).some((child) => this.isComplex(child));
   }
 
@@ -140,23 +142,32 @@ export class Sparsity {
       case "index":
       case "size":
         return everywhere;
-      case "stored":
+      case "temporary":
         return { region: itself, fill: zero };
       case "known":
         if (isConstant(term.present, 1)) return everywhere;
         return { region: isConstant(term.present, 0) ? nowhere : itself, fill: term.fill };
       case "access": {
         const { cursor } = term;
-        const ahead = this.tensor(term.tensor).format.levels.slice(cursor?.level ?? 0);
-        const sure = cursor === undefined || isConstant(cursor.present, 1);
-        return sure && ahead.every((kind) => kind === "dense") ? everywhere : { region: itself, fill: zero };
+        const { levels, order } = this.tensor(term.tensor).format;
+        const isFull = levels.every(
+          (kind, level) =>
+            level < (cursor?.level ?? 0) || (kind === "dense" && !term.subscripts[order[level]!]!.clipped),
+        );
+        return isFull && (cursor === undefined || isConstant(cursor.present, 1))
+          ? everywhere
+          : { region: itself, fill: zero };
       }
       case "reduce":
         return this.keepsZero(term.body) && (term.reducer === "sum" || term.sparse)
           ? this.support(term.body)
           : everywhere;
-      case "apply":
-        return term.operator === "nonzero" ? { region: itself, fill: zero } : this.supportOfOperation(term);
+      case "apply": {
+        if (term.operator !== "nonzero") return this.supportOfOperation(term);
+        const [operand] = term.operands as [Term];
+        const isInside = this.arithmetic.semiring === undefined && this.keepsZero(operand);
+        return { region: isInside ? join("and", itself, this.support(operand).region) : itself, fill: zero };
+      }
     }
   }
 
@@ -168,6 +179,7 @@ export class Sparsity {
     const supports = term.operands.map((operand) => this.support(operand));
     if (supports.some(({ fill }) => fill === undefined)) return everywhere;
     const fills = supports.map(({ fill }) => fill!);
+    if (term.operator === "mask") return supports[0]!;
     return {
       region: combined("or", term.operands),
       fill:

@@ -9,7 +9,7 @@ export type Element = "position" | "coordinate" | "i32" | "i64" | "f32" | "f64" 
 
 interface Typed {
   readonly type: Type;
-  /** 128 bits of `type`. */
+  /** As many values of `type` as the back end's vectors hold. */
   readonly vector?: boolean;
 }
 
@@ -49,13 +49,13 @@ export type Comparison = "eq" | "ne" | "lt" | "le" | "gt" | "ge";
 
 /**
  * `min` and `max` propagate NaN, and integer `div` truncates. `select`, and `and` on bools, evaluate only
- * what they need. `advance` moves an array's start, and `gather` makes a vector of loads; they, `splat` and
- * `lane` occur only in WebAssembly.
+ * what they need. `advance` moves an array's start. `gather` makes a vector of loads, `splat` one of copies, and
+ * `total` adds up the lanes of one. `lanes` is how many values of its operand's type a vector holds.
  */
 export type Primitive =
   | ("add" | "sub" | "mul" | "div" | "neg" | "abs" | "min" | "max" | "sqrt" | "floor" | "ceil")
   | ("and" | "or" | "xor" | "not" | "shl" | "shr" | "ctz")
-  | ("select" | "convert" | "advance" | "splat" | "gather" | "lane")
+  | ("select" | "convert" | "advance" | "splat" | "gather" | "total" | "lanes")
   | Comparison
   | LibraryFunction;
 
@@ -76,7 +76,7 @@ export type Expr = Variable | Constant | Load | Operation | Call;
 /** What the loop plan proves about a counted loop. */
 export type Freedom =
   /** No iteration touches what another writes. */
-  | { readonly kind: "independent" }
+  | { readonly kind: "independent"; readonly isFibre?: boolean }
   /** Iterations share only these sums. */
   | { readonly kind: "sums"; readonly sums: readonly Variable[] };
 
@@ -111,6 +111,13 @@ export interface Purpose {
   readonly estimated?: boolean;
 }
 
+/** Why a kernel ends without a result. */
+export type Stop =
+  /** An input is wrong in a way that only its values show. */
+  | { readonly kind: "refuse"; readonly message: string }
+  /** A shortcut may have spoilt the result, so a plan without it must run. */
+  | { readonly kind: "retry"; readonly without: "regroup" | "pad" };
+
 export type Statement =
   | { readonly kind: "let" | "assign"; readonly variable: Variable; readonly value: Expr }
   | ({ readonly kind: "store"; readonly value: Expr } & Place)
@@ -126,8 +133,10 @@ export type Statement =
   | { readonly kind: "clear" | "trim"; readonly array: Variable; readonly count: Expr }
   | { readonly kind: "free"; readonly array: Variable }
   | {
+      /** Copies elements of `source`, which may be the same array. */
       readonly kind: "move";
       readonly array: Variable;
+      readonly source: Variable;
       readonly to: Expr;
       readonly from: Expr;
       readonly count: Expr;
@@ -135,8 +144,8 @@ export type Statement =
   | { readonly kind: "perform"; readonly call: Call }
   /** Refuses shapes that don't fit together. */
   | { readonly kind: "require"; readonly condition: Expr }
-  /** Returns what the program's fallback gives for the same arguments. */
-  | { readonly kind: "fallback" }
+  /** Frees every array and ends the kernel. To retry, exported code calls the program's fallback. */
+  | { readonly kind: "stop"; readonly stop: Stop }
   | { readonly kind: "comment"; readonly text: string };
 
 export type Body = readonly Statement[];

@@ -1,4 +1,4 @@
-import type { Format, ValueType } from "@x/tensor";
+import type { Fill, Format, ValueType } from "@x/tensor";
 import type { Body, Expr, Variable } from "./ir";
 
 /** How a kernel's code refers to one of its tensors. */
@@ -6,6 +6,7 @@ export interface Port<Size extends Expr = Variable> {
   readonly name: string;
   readonly format: Format;
   readonly type: ValueType;
+  readonly fill?: Fill | undefined;
   /** One for each dimension. */
   readonly shape: readonly Size[];
   /** One for each level that has such an array. */
@@ -14,13 +15,13 @@ export interface Port<Size extends Expr = Variable> {
   readonly values: Variable;
 }
 
-/** A whole kernel. Its body allocates the arrays of the output, and frees all others. */
+/** A whole kernel. Its body allocates the arrays of the outputs, and frees all others. */
 export interface Program {
-  /** The statement, on one line. */
+  /** The statements, on one line. */
   readonly title: string;
   readonly inputs: readonly Port[];
-  readonly output: Port<Expr>;
-  /** The output's shape, if the caller must give it because no input has its sizes. */
+  readonly outputs: readonly Port<Expr>[];
+  /** The last output's shape, if the caller must give it because no input has its sizes. */
   readonly givenShape: readonly Variable[] | undefined;
   readonly threads: Variable;
   readonly grain: Variable;

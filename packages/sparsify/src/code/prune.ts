@@ -5,8 +5,8 @@ import { expressionsOf, forEachPart, mapBodies } from "./walk";
  * The body without the statements that no store or result depends on. Lowering relies on this: it computes
  * positions and presence flags without asking whether anything will read them.
  */
-export function prune(body: Body): Body {
-  const read = new Set<Expr>();
+export function prune(body: Body, results: readonly Expr[]): Body {
+  const read = new Set(results);
   const kept = new Set<Statement>();
   let changed = true;
 

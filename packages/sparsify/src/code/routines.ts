@@ -4,8 +4,8 @@ import { add, and, array, gt, index, le, load, lt, max, min, shl, shr, sub, vari
 import type { Routine } from "./ir";
 
 /** Gallops, then bisects, so it takes time logarithmic in the distance that it moves. */
-export function seekRoutine(): Routine {
-  const coordinates = array("coordinates", "coordinate");
+export function seekRoutine(element: "coordinate" | "position"): Routine {
+  const coordinates = array(`${element}s`, element);
   const [low, high] = [variable("low", "index", true), variable("high", "index", true)];
   const target = variable("target", "index");
   const block = new Block();
@@ -25,8 +25,8 @@ export function seekRoutine(): Routine {
     );
   });
   return {
-    name: "seek",
-    summary: "The first position from low up to high whose coordinate is at least target, or high.",
+    name: element === "coordinate" ? "seek" : "seek_fibre",
+    summary: `The first place from low up to high whose ${element} is at least target, or high.`,
     parameters: [coordinates, low, high, target],
     body: block.statements,
     result: low,

@@ -24,9 +24,12 @@ export class Variation {
   private readonly statements: Statement[] = [];
 
   constructor(readonly loop: For) {
-    this.sums = loop.freedom?.kind === "sums" ? loop.freedom.sums : [];
-    this.varying = new Set([loop.counter, ...this.sums]);
     forEachStatement(loop.body, (statement) => this.statements.push(statement));
+    // A sum that nothing reads has been pruned.
+    const isLive = (sum: Variable) =>
+      this.statements.some((statement) => "variable" in statement && statement.variable === sum);
+    this.sums = loop.freedom?.kind === "sums" ? loop.freedom.sums.filter(isLive) : [];
+    this.varying = new Set([loop.counter, ...this.sums]);
     for (let known = 0; known < this.varying.size; ) {
       known = this.varying.size;
       for (const statement of this.statements) {
@@ -69,8 +72,18 @@ export class Variation {
     return (this.isConsecutive(a) && !this.varies(b)) || (this.isConsecutive(b) && !this.varies(a));
   }
 
-  /** The lanes of the values that vary, if vectors can hold them all, and otherwise 1. Indices stay scalar. */
-  get lanes(): number {
+  /** Whether an index other than the counter differs between iterations. */
+  get hasVaryingIndices(): boolean {
+    return this.statements.some(
+      (statement) =>
+        "variable" in statement &&
+        statement.variable.type === "index" &&
+        this.varying.has(statement.variable),
+    );
+  }
+
+  /** The type of the values that vary, if vectors can hold them all. Indices stay scalar. */
+  get vectorType(): Type | undefined {
     let type: Type | undefined;
     const fits = this.statements.every((statement) => {
       if (!("value" in statement) || ("variable" in statement && !this.varying.has(statement.variable)))
@@ -85,8 +98,7 @@ export class Variation {
         (statement.array.element === type && this.isConsecutive(statement.index));
       return isPlaced && type !== "bool" && this.fitsVector(value, type);
     });
-    if (!fits || type === undefined || this.sums.length > 1) return 1;
-    return type === "f32" || type === "i32" ? 4 : 2;
+    return fits && this.sums.length <= 1 ? type : undefined;
   }
 
   private fitsVector(expr: Expr, type: Type): boolean {

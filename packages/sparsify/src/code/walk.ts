@@ -1,4 +1,4 @@
-import type { Body, Expr, Routine, Statement } from "./ir";
+import type { Body, Expr, Routine, Statement, Variable } from "./ir";
 
 /** The expressions that a statement evaluates itself. */
 export function expressionsOf(statement: Statement): readonly Expr[] {
@@ -24,11 +24,11 @@ export function expressionsOf(statement: Statement): readonly Expr[] {
     case "free":
       return [statement.array];
     case "move":
-      return [statement.array, statement.to, statement.from, statement.count];
+      return [statement.array, statement.source, statement.to, statement.from, statement.count];
     case "perform":
       return [statement.call];
     case "nest":
-    case "fallback":
+    case "stop":
     case "comment":
       return [];
   }
@@ -76,4 +76,19 @@ export function routinesOf(body: Body): Routine[] {
     }
   });
   return [...routines.values()];
+}
+
+/** The variables that a body uses but doesn't declare, and those of them that it assigns. */
+export function sharedVariables(body: Body): { used: Variable[]; assigned: Variable[] } {
+  const [declared, used, assigned] = [new Set<Expr>(), new Set<Variable>(), new Set<Variable>()];
+  forEachStatement(body, (statement) => {
+    if (statement.kind === "let") declared.add(statement.variable);
+    if (statement.kind === "for") declared.add(statement.counter);
+    if (statement.kind === "assign") assigned.add(statement.variable);
+    for (const expr of expressionsOf(statement))
+      forEachPart(expr, (part) => part.kind === "variable" && used.add(part));
+  });
+  const outer = (variables: Iterable<Variable>) =>
+    [...new Set(variables)].filter((one) => !declared.has(one));
+  return { used: outer([...used, ...assigned]), assigned: outer(assigned) };
 }

@@ -2,28 +2,43 @@
  * Runs several iterations of a loop at once, in SIMD lanes and in copies of its body. The body may hold loops
  * of its own if all the iterations would run them alike, which turns their sums into a tile of registers.
  */
-import { add, constant, index, le, lt, sub, variable } from "./expressions";
-import type { Body, Expr, Operation, Place, Statement, Variable } from "./ir";
+import { add, constant, index, isConstant, le, lt, mul, sub, variable } from "./expressions";
+import type { Body, Expr, For, Operation, Place, Statement, Type, Variable } from "./ir";
 import { Variation } from "./variation";
-import { mapBodies } from "./walk";
+import { forEachStatement, mapBodies } from "./walk";
+
+/** A back end's vectors. */
+export interface VectorUnit {
+  /** How many values a vector holds. In C only the compiler knows, and then no vector can be gathered. */
+  lanes(type: Type): Expr;
+}
 
 /** Copies of a loop's body for the iterations `counter + k`. Copy c holds those from `c · lanes`. */
 class Copier {
   private readonly clones = new Map<Expr, Variable[]>();
+  private readonly isScalar: boolean;
+  /** The lanes that have indices of their own. */
+  private readonly knownLanes: number;
 
   constructor(
     private readonly variation: Variation,
     private readonly counter: Variable,
-    private readonly lanes: number,
+    private readonly lanes: Expr,
     private readonly accumulators: number,
-  ) {}
+  ) {
+    this.isScalar = isConstant(lanes, 1);
+    this.knownLanes = lanes.kind === "constant" ? Number(lanes.value) : 0;
+  }
 
   /** An index has a clone for each iteration, and a value one for each copy. Copies share accumulators. */
   clone(original: Variable, number: number): Variable {
     const clones = this.clones.get(original) ?? [];
     this.clones.set(original, clones);
     const at = this.variation.sums.includes(original) ? number % this.accumulators : number;
-    clones[at] ??= { ...original, vector: this.lanes > 1 && original.type !== "index" };
+    clones[at] ??= {
+      ...original,
+      vector: original.vector === true || (!this.isScalar && original.type !== "index"),
+    };
     return clones[at];
   }
 
@@ -36,6 +51,13 @@ class Copier {
     };
   }
 
+  /** The place of the first lane of a copy. */
+  private placeOfCopy(place: Place, copy: number): Place {
+    if (this.knownLanes > 0) return this.place(place, copy * this.knownLanes);
+    const first = this.place(place, 0);
+    return { ...first, index: add(first.index, mul(index(copy), this.lanes)) };
+  }
+
   private scalar(expr: Expr, iteration: number): Expr {
     if (expr.kind === "constant" || !this.variation.varies(expr)) return expr;
     if (expr.kind === "load") return { ...expr, ...this.place(expr, iteration) };
@@ -45,8 +67,8 @@ class Copier {
   }
 
   wide(expr: Expr, copy: number): Expr {
-    const { lanes, variation } = this;
-    if (lanes === 1) return this.scalar(expr, copy);
+    const { knownLanes: lanes, variation } = this;
+    if (this.isScalar) return this.scalar(expr, copy);
     const vector = (name: Operation["name"], operands: readonly Expr[]): Expr => ({
       kind: "operation",
       type: expr.type,
@@ -61,7 +83,8 @@ class Copier {
         expr.operands.map((part) => (part.type === "bool" ? part : this.wide(part, copy))),
       );
     if (expr.kind !== "load") return this.clone(expr as Variable, copy);
-    if (variation.isConsecutive(expr.index)) return { ...this.scalar(expr, copy * lanes), vector: true };
+    if (variation.isConsecutive(expr.index))
+      return { ...expr, ...this.placeOfCopy(expr, copy), vector: true };
     return vector(
       "gather",
       times(lanes, (lane) => this.scalar(expr, copy * lanes + lane)),
@@ -73,7 +96,7 @@ class Copier {
       if (statement.kind === "store") {
         return times(copies, (copy) => ({
           kind: "store",
-          ...this.place(statement, copy * this.lanes),
+          ...this.placeOfCopy(statement, copy),
           value: this.wide(statement.value, copy),
         }));
       }
@@ -82,7 +105,7 @@ class Copier {
       }
       const { variable: target, value } = statement;
       const isIndex = target.type === "index";
-      return times(isIndex ? copies * this.lanes : copies, (number) => ({
+      return times(isIndex ? copies * this.knownLanes : copies, (number) => ({
         ...statement,
         variable: this.clone(target, number),
         value: isIndex ? this.scalar(value, number) : this.wide(value, number),
@@ -100,15 +123,6 @@ function pairwiseSum(terms: readonly Expr[]): Expr {
   return half === 0 ? terms[0]! : add(pairwiseSum(terms.slice(0, half)), pairwiseSum(terms.slice(half)));
 }
 
-function sumOfLanes(vector: Expr, lanes: number): Expr {
-  return pairwiseSum(
-    times(
-      lanes,
-      (at): Expr => ({ kind: "operation", type: vector.type, name: "lane", operands: [vector, index(at)] }),
-    ),
-  );
-}
-
 /** How many copies of the body run at once, in each of the loops before the one for the last few iterations. */
 interface Shape {
   readonly tiers: readonly number[];
@@ -116,27 +130,32 @@ interface Shape {
 }
 
 /** x86-64 has 16 vector registers, and a tile takes half of them. Sparse fibres are short, so gathers stay narrow. */
-function shapeOf(variation: Variation, lanes: number): Shape | undefined {
+function shapeOf(variation: Variation, lanes: Expr): Shape | undefined {
+  const isScalar = isConstant(lanes, 1);
   if (variation.sums.length === 0) {
-    if (variation.hasInnerLoop) return { tiers: lanes > 1 ? [8, 2, 1] : [4], accumulators: 0 };
-    return lanes > 1 ? { tiers: [4, 1], accumulators: 0 } : undefined;
+    if (variation.hasInnerLoop)
+      return {
+        tiers: isScalar ? [4] : lanes.kind === "constant" ? [8, 2, 1] : [8, 4, 2, 1],
+        accumulators: 0,
+      };
+    return isScalar ? undefined : { tiers: [4, 1], accumulators: 0 };
   }
   if (variation.hasInnerLoop) return undefined;
-  if (lanes === 1) return { tiers: [2], accumulators: 2 };
-  if (variation.gathers) return { tiers: lanes === 2 ? [2, 1] : [1], accumulators: 1 };
+  if (isScalar) return { tiers: variation.sums.length === 1 ? [4, 2] : [2], accumulators: 2 };
+  if (variation.gathers) return { tiers: isConstant(lanes, 2) ? [2, 1] : [1], accumulators: 1 };
   return { tiers: [4, 1], accumulators: 2 };
 }
 
-function widened(variation: Variation, lanes: number, { tiers, accumulators }: Shape): Statement[] {
+function widened(variation: Variation, lanes: Expr, { tiers, accumulators }: Shape): Statement[] {
   const { loop, sums } = variation;
   const counter = variable(loop.counter.hint, "index", true);
   const copier = new Copier(variation, counter, lanes, accumulators);
   const partials = (sum: Variable) => times(accumulators, (at) => copier.clone(sum, at));
   // What a loop leaves over fits at most once into one with half its step.
-  const repeated = (step: number, before: number | undefined, condition: Expr, body: Body): Statement =>
-    before === 2 * step ? { kind: "if", condition, body, otherwise: [] } : { kind: "while", condition, body };
-  const steps = tiers.map((copies) => copies * lanes);
-  const advance = (step: number): Statement => ({
+  const repeated = (once: boolean, condition: Expr, body: Body): Statement =>
+    once ? { kind: "if", condition, body, otherwise: [] } : { kind: "while", condition, body };
+  const steps = tiers.map((copies) => mul(index(copies), lanes));
+  const advance = (step: Expr): Statement => ({
     kind: "assign",
     variable: counter,
     value: add(counter, step),
@@ -154,31 +173,59 @@ function widened(variation: Variation, lanes: number, { tiers, accumulators }: S
       ),
     ),
     ...steps.map((step, tier) =>
-      repeated(step, steps[tier - 1], le(index(step), sub(loop.to, counter)), [
+      repeated(tiers[tier - 1] === 2 * tiers[tier]!, le(step, sub(loop.to, counter)), [
         ...copier.body(loop.body, tiers[tier]!),
         advance(step),
       ]),
     ),
     ...sums.map((sum): Statement => {
       const total = pairwiseSum(partials(sum));
-      return { kind: "assign", variable: sum, value: add(sum, lanes > 1 ? sumOfLanes(total, lanes) : total) };
+      const ofLanes: Expr = { kind: "operation", type: sum.type, name: "total", operands: [total] };
+      return { kind: "assign", variable: sum, value: add(sum, isConstant(lanes, 1) ? total : ofLanes) };
     }),
-    steps.at(-1) === 2
-      ? repeated(1, 2, lt(counter, loop.to), [last, ...loop.body])
+    isConstant(steps.at(-1)!, 2)
+      ? repeated(true, lt(counter, loop.to), [last, ...loop.body])
       : { ...loop, from: counter },
   ];
 }
 
-/** Widens the outermost loops that the plan leaves free. Without `simd`, it makes only register tiles. */
-export function widen(body: Body, simd: boolean): Body {
+function lanesFor(variation: Variation, unit: VectorUnit): Expr {
+  const type = variation.vectorType;
+  const lanes = type === undefined ? index(1) : unit.lanes(type);
+  return lanes.kind !== "constant" && (variation.gathers || variation.hasVaryingIndices) ? index(1) : lanes;
+}
+
+/** Whether the loop's sums read consecutive values, where its own iterations would have to be gathered. */
+function sumsAlongRows(variation: Variation): boolean {
+  const inner: For[] = [];
+  forEachStatement(variation.loop.body, (statement) => statement.kind === "for" && inner.push(statement));
+  const isRowSum = (sum: Variation) =>
+    sum.sums.length === 1 && !sum.hasInnerLoop && !sum.gathers && sum.vectorType !== undefined;
+  return (
+    variation.sums.length === 0 &&
+    variation.gathers &&
+    inner.length === 1 &&
+    isRowSum(new Variation(inner[0]!))
+  );
+}
+
+/** Widens the outermost loops that the plan leaves free. */
+export function widen(body: Body, unit: VectorUnit): Body {
   return body.flatMap((statement): Statement[] => {
     const variation =
       statement.kind === "for" && statement.freedom !== undefined ? new Variation(statement) : undefined;
-    if (variation?.runsInStep && (simd || variation.hasInnerLoop)) {
-      const lanes = simd ? variation.lanes : 1;
+    if (variation?.runsInStep) {
+      // Unroll and jam: the vectors run along the sums, and four of those share what they all read.
+      if (sumsAlongRows(variation))
+        return widened(
+          new Variation({ ...variation.loop, body: widen(variation.loop.body, unit) }),
+          index(1),
+          { tiers: [4], accumulators: 0 },
+        );
+      const lanes = lanesFor(variation, unit);
       const shape = shapeOf(variation, lanes);
       if (shape !== undefined) return widened(variation, lanes, shape);
     }
-    return [mapBodies(statement, (inner) => widen(inner, simd))];
+    return [mapBodies(statement, (inner) => widen(inner, unit))];
   });
 }

@@ -6,9 +6,9 @@ import type { Expr, Variable } from "../code/ir";
 import { capacityOf, chunkCapacities, estimatedPurpose } from "./capacity";
 import { Chunks, canSplit } from "./chunks";
 import type { Sink } from "./context";
-import { densePosition } from "./dense-target";
 import type { Job } from "./job";
 import { closeFibres, volumeOf } from "./storage";
+import { densePosition } from "./subscripts";
 import { Workspace } from "./workspace";
 
 /** The first compressed level, and the last. Singleton levels share the positions of the last. */
@@ -132,7 +132,7 @@ function assembleInChunks(job: Job, block: Block, workspace: Workspace | undefin
           const length = inner.let("length", sub(load(ends, chunk), from));
           inner.if(ne(from, to), (gap) => {
             for (const moved of [coordinates[1]!, values])
-              gap.push({ kind: "move", array: moved, to, from, count: length });
+              gap.push({ kind: "move", array: moved, source: moved, to, from, count: length });
           });
           closeFibres(inner, fibres, window.low, window.high, inner.let("shift", sub(from, to)));
         },

@@ -3,9 +3,9 @@ import type { Block } from "../code/block";
 import { add, convert, index, load, TRUE } from "../code/expressions";
 import type { Expr } from "../code/ir";
 import type { Sink } from "./context";
-import { densePosition } from "./dense-target";
 import type { Job } from "./job";
 import { volumeOf } from "./storage";
+import { densePosition } from "./subscripts";
 
 /**
  * A counting sort into dense levels above one compressed level: the loops run once to count each fibre, and again

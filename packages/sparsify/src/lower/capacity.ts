@@ -4,6 +4,7 @@ import { differs } from "../algebra/value";
 import type { Block } from "../code/block";
 import { add, array, constant, convert, le, max, min, TRUE, variable } from "../code/expressions";
 import type { Expr, Purpose, Variable } from "../code/ir";
+import { plainIndex } from "../notation/subscript";
 import { accessesOf, freeIndices, show, subterms } from "../notation/term";
 import { hasPlainSubscripts } from "../plan/rearrange";
 import { storageOrder } from "../plan/stage";
@@ -36,7 +37,10 @@ function capacityFromOperands({ context, stage }: Job): Expr | undefined {
       const own = freeIndices(leaf);
       const coversLoops =
         own.length === stage.loops.length && own.every((name) => stage.loops.includes(name));
-      const isPlain = leaf.kind === "access" && leaf.subscripts.every(({ terms }) => terms.size <= 1);
+      const isPlain =
+        leaf.kind === "access" &&
+        leaf.band === undefined &&
+        leaf.subscripts.every((part) => part.clipped || plainIndex(part) !== undefined);
       return coversLoops && isPlain ? entriesOf(context.storage.get(leaf.tensor)!) : undefined;
     },
     and: (left, right) => (left && right ? min(left, right) : (left ?? right)),

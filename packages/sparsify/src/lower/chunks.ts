@@ -11,11 +11,12 @@ import {
   lt,
   min,
   mul,
+  or,
   select,
   variable,
 } from "../code/expressions";
 import type { Expr, Variable } from "../code/ir";
-import { plainIndex } from "../notation/affine";
+import { plainIndex } from "../notation/subscript";
 import { accessesOf } from "../notation/term";
 import { byLevel } from "../plan/stage";
 import { chunksPerThread, fewestGrains, isSplittable, workOf } from "../plan/work";
@@ -47,7 +48,11 @@ export class Chunks {
     const most = convert(mul(context.threads, chunksPerThread), "f64");
     this.count = block.let(
       "chunks",
-      select(lt(grains, fewestGrains), index(1), convert(min(grains, most), "index")),
+      select(
+        or(lt(grains, fewestGrains), eq(context.threads, 1)),
+        index(1),
+        convert(min(grains, most), "index"),
+      ),
     );
   }
 
@@ -59,9 +64,9 @@ export class Chunks {
       convert(div(mul(convert(total, "f64"), convert(chunk, "f64")), convert(this.count, "f64")), "index");
     const boundaries = accessesOf(stage.body).flatMap(({ tensor, subscripts }) => {
       const { format } = context.sparsity.tensor(tensor);
-      const { positions, coordinates } = context.storage.get(tensor)!;
       const [first] = byLevel(format, subscripts);
       if (first === undefined || plainIndex(first) !== stage.loops[0]) return [];
+      const { positions, coordinates } = context.storage.get(tensor)!;
       if (positions[0] !== undefined) {
         const length = load(positions[0], 1);
         return [select(lt(index(0), length), load(coordinates[0]!, share(length)), share(size))];
@@ -69,7 +74,7 @@ export class Chunks {
       const rows = positions[1];
       return rows === undefined
         ? []
-        : [call(context.routines.seek, rows, index(0), size, share(load(rows, size)))];
+        : [call(context.routines.seekFibre, rows, index(0), size, share(load(rows, size)))];
     });
     return select(eq(chunk, 0), index(0), select(lt(chunk, this.count), boundaries[0] ?? share(size), size));
   }

@@ -1,25 +1,10 @@
 /** Emits one loop, from its lattice. */
 import { type Block, coordinateHint } from "../code/block";
-import {
-  add,
-  all,
-  and,
-  any,
-  convert,
-  eq,
-  index,
-  load,
-  lt,
-  max,
-  min,
-  select,
-  sub,
-  TRUE,
-} from "../code/expressions";
+import { add, all, and, any, convert, eq, index, lt, max, min, select, sub, TRUE } from "../code/expressions";
 import type { Expr, Freedom, Variable } from "../code/ir";
 import { type Access, show, type Term } from "../notation/term";
 import type { Window } from "./context";
-import { descend, endOfRun, type Fibre, openFibre, replaceOperands, seek } from "./cursors";
+import { coordinateAt, descend, endOfRun, type Fibre, iteratedFibre, replaceOperands, seek } from "./cursors";
 import { foldSpace, type LoopLattices, type Point } from "./lattices";
 
 /** Emits the work for one coordinate, given what remains of the term there. */
@@ -53,15 +38,8 @@ export class Loop {
     const { context } = lattices;
     this.hint = coordinateHint(lattices.index);
     this.window = window ?? { low: index(0), high: context.size(lattices.index) };
-    const open = (operand: Access): Fibre => {
-      const fibre = openFibre(context, block, operand);
-      if (window === undefined) return fibre;
-      const position = block.mutable(`${fibre.hint}_p`, fibre.begin);
-      seek(context, block, fibre, position, window.low);
-      const begin = block.let(`${fibre.hint}_begin`, position);
-      seek(context, block, fibre, position, window.high);
-      return { ...fibre, begin, end: block.let(`${fibre.hint}_end`, position) };
-    };
+    const open = (operand: Access) =>
+      iteratedFibre(context, block, operand, lattices.index, lattices.scope, window);
     this.fibres = new Map(lattices.iterated.map((operand) => [show(operand), open(operand)]));
   }
 
@@ -83,7 +61,12 @@ export class Loop {
     if (only === undefined) {
       block.for(this.hint, window.low, window.high, (body, at) => visit(body, lattices.term, at), freedom);
     } else if (lattices.strategy === "iterate" && !only.repeats) {
-      this.runThrough(only, only.begin, visit, freedom?.kind === "sums" ? freedom : undefined);
+      this.runThrough(
+        only,
+        only.begin,
+        visit,
+        freedom?.kind === "sums" || freedom?.isFibre ? freedom : undefined,
+      );
     } else {
       const start = (fibre: Fibre): Iterator => ({
         ...fibre,
@@ -108,7 +91,7 @@ export class Loop {
   private runThrough(fibre: Fibre, from: Expr, visit: Visit, freedom?: Freedom): void {
     const { context } = this.lattices;
     const step = (body: Block, position: Expr) => {
-      const coordinate = body.let(this.hint, load(fibre.coordinates, position));
+      const coordinate = body.let(this.hint, coordinateAt(fibre, position));
       visit(
         body,
         this.restricted([descend(context, body, fibre.operand, { position, present: TRUE })]),
@@ -140,7 +123,7 @@ export class Loop {
       const at = new Map(
         running.map((iterator) => [
           iterator,
-          body.let(`${iterator.hint}_at`, load(iterator.coordinates, iterator.position)),
+          body.let(`${iterator.hint}_at`, coordinateAt(iterator, iterator.position)),
         ]),
       );
       const members = points.map((point) => point.map((name) => iterators.get(name)!));
@@ -157,10 +140,10 @@ export class Loop {
       const lags = (iterator: Iterator) => lt(at.get(iterator)!, coordinate);
       const catchUp = (behind: Block) => {
         for (const iterator of mayLag) {
-          const { position, coordinates, end } = iterator;
+          const { position, end } = iterator;
           behind.increase(position, convert(lags(iterator), "index"));
           const ahead = add(position, longestWalk);
-          behind.if(and(lt(ahead, end), lt(load(coordinates, ahead), coordinate)), (far) =>
+          behind.if(and(lt(ahead, end), lt(coordinateAt(iterator, ahead), coordinate)), (far) =>
             seek(lattices.context, far, iterator, position, coordinate),
           );
         }
@@ -211,8 +194,8 @@ export class Loop {
     const { block, lattices } = this;
     const { context, space } = lattices;
     const { high } = this.window;
-    const current = ({ position, end, coordinates }: Iterator) =>
-      select(lt(position, end), load(coordinates, position), high);
+    const current = (iterator: Iterator) =>
+      select(lt(iterator.position, iterator.end), coordinateAt(iterator, iterator.position), high);
     const at = new Map(
       [...iterators].map(([name, iterator]) => [
         name,

@@ -24,6 +24,12 @@ export interface LoweringOptions {
   readonly threaded: boolean;
 }
 
+export const lowering = {
+  wasm: { word: "i64", entryLimit: 2 ** 29, exactSizes: false, threaded: false },
+  js: { word: "i32", entryLimit: 2 ** 31, exactSizes: false, threaded: false },
+  c: { word: "i64", entryLimit: 2 ** 40, exactSizes: false, threaded: true },
+} satisfies Record<string, LoweringOptions>;
+
 export interface Context {
   readonly options: LoweringOptions;
   readonly sparsity: Sparsity;
@@ -32,8 +38,9 @@ export interface Context {
   readonly threads: Variable;
   /** The least work in a chunk, in steps of an inner loop. */
   readonly grain: Variable;
-  readonly routines: { readonly seek: Routine; readonly sort: Routine };
-  size(index: string): Expr;
+  readonly routines: { readonly seek: Routine; readonly seekFibre: Routine; readonly sort: Routine };
+  /** The size of an index or a dimension, or the value of a scalar in a subscript. */
+  size(name: string): Expr;
   /** Hears of the lattices of each loop, perhaps many times. */
   observe(lattices: LoopLattices): void;
 }
@@ -58,6 +65,8 @@ export interface Sink {
   tally?(block: Block, iterations: Expr): void;
   /** Runs the first loop in pieces. */
   split?(block: Block, loop: (block: Block, window: Window) => void): void;
+  /** An operand that drives the last loop. `put` finds its position in the scope, under its spelling. */
+  readonly follows?: string;
   /** What holds for the last loop. */
   readonly freedom?: Freedom | undefined;
 }

@@ -1,10 +1,29 @@
 /** Descends through the levels of the operands as their coordinates become known. */
 import type { Block } from "../code/block";
-import { add, and, call, eq, index, load, lt, max, mul, select, sub, TRUE } from "../code/expressions";
+import {
+  add,
+  all,
+  and,
+  call,
+  eq,
+  ge,
+  index,
+  isConstant,
+  load,
+  lt,
+  max,
+  min,
+  mul,
+  select,
+  sub,
+  TRUE,
+} from "../code/expressions";
 import type { Expr, Variable } from "../code/ir";
-import { type Affine, plainIndex } from "../notation/affine";
+import { indicesOf, plainIndex } from "../notation/subscript";
 import { type Access, accessesOf, type Cursor, mapAccesses, show, type Term } from "../notation/term";
-import type { Context, Scope } from "./context";
+import { canIterate } from "../plan/stage";
+import type { Context, Scope, Window } from "./context";
+import { bandWindow, isInBand, subscriptValue } from "./subscripts";
 
 const root: Cursor = { level: 0, position: index(0), present: TRUE };
 
@@ -15,7 +34,10 @@ export interface Fibre {
   readonly operand: Access;
   /** Starts the names of its variables. */
   readonly hint: string;
-  readonly coordinates: Variable;
+  /** A band has none: its positions are its coordinates. */
+  readonly coordinates: Variable | undefined;
+  /** What the level's coordinates exceed the loop's by. */
+  readonly shift: Expr;
   readonly size: Expr;
   readonly begin: Expr;
   readonly end: Expr;
@@ -23,10 +45,9 @@ export interface Fibre {
   readonly repeats: boolean;
 }
 
-/** Later loops come last, so that the innermost one is added to all the rest. */
-export function affineValue({ constant, terms }: Affine, scope: Scope): Expr {
-  const used = [...scope].filter(([name]) => terms.has(name));
-  return used.reduce((sum: Expr, [name, value]) => add(sum, mul(value, terms.get(name)!)), index(constant));
+/** The loop's coordinate at a position of a fibre. */
+export function coordinateAt({ coordinates, shift }: Fibre, position: Expr): Expr {
+  return coordinates === undefined ? position : sub(load(coordinates, position), shift);
 }
 
 function nextLevel(context: Context, operand: Access) {
@@ -37,18 +58,19 @@ function nextLevel(context: Context, operand: Access) {
 }
 
 /** Whether a loop over the index runs through the operand's next level. */
-export function isIteratedBy(context: Context, operand: Access, loop: string): boolean {
+export function isIteratedBy(context: Context, operand: Access, loop: string, scope: Scope): boolean {
   const next = nextLevel(context, operand);
-  return next !== undefined && next.kind !== "dense" && plainIndex(next.subscript) === loop;
+  if (next === undefined || next.kind === "dense" || !canIterate(operand, next.subscript, loop)) return false;
+  return indicesOf(next.subscript).every((name) => name === loop || scope.has(name));
 }
 
 export function isDenseIn(context: Context, operand: Access, loop: string): boolean {
   const next = nextLevel(context, operand);
-  return next?.kind === "dense" && next.subscript.terms.has(loop);
+  return next?.kind === "dense" && indicesOf(next.subscript).includes(loop);
 }
 
 /** The fibre of an operand that is absent is empty. */
-export function openFibre(context: Context, block: Block, operand: Access): Fibre {
+function openFibre(context: Context, block: Block, operand: Access): Fibre {
   const { level, position, end, present } = cursorOf(operand);
   const storage = context.storage.get(operand.tensor)!;
   const positions = storage.positions[level];
@@ -58,6 +80,7 @@ export function openFibre(context: Context, block: Block, operand: Access): Fibr
     operand,
     hint,
     coordinates: storage.coordinates[level]!,
+    shift: index(0),
     size: storage.sizes[level]!,
     begin: positions === undefined ? position : block.let(`${hint}_begin`, bound(position)),
     end: positions === undefined ? end! : block.let(`${hint}_end`, bound(add(position, 1))),
@@ -65,9 +88,49 @@ export function openFibre(context: Context, block: Block, operand: Access): Fibr
   };
 }
 
-/** Moves `position` to the first coordinate that is at least `target`, or to the end. */
-export function seek(context: Context, block: Block, fibre: Fibre, position: Variable, target: Expr): void {
-  const { coordinates, end, size } = fibre;
+/** The entries of an operand's next level that a loop meets: all of its coordinates, or those in a window. */
+export function iteratedFibre(
+  context: Context,
+  block: Block,
+  operand: Access,
+  loop: string,
+  scope: Scope,
+  window: Window | undefined,
+): Fibre {
+  const within = window ?? { low: index(0), high: context.size(loop) };
+  if (operand.band !== undefined) {
+    const { low: begin, high: end } = bandWindow(context, block, operand, loop, scope, within);
+    return {
+      operand,
+      hint: "band",
+      coordinates: undefined,
+      shift: index(0),
+      size: end,
+      begin,
+      end,
+      repeats: false,
+    };
+  }
+  const { subscript } = nextLevel(context, operand)!;
+  const whole = openFibre(context, block, operand);
+  if (window === undefined && plainIndex(subscript) !== undefined) return whole;
+  const fibre = { ...whole, shift: block.let("shift", subscriptValue(context, subscript, scope)) };
+  const position = block.mutable(`${fibre.hint}_p`, fibre.begin);
+  seek(context, block, fibre, position, within.low);
+  const begin = block.let(`${fibre.hint}_begin`, position);
+  seek(context, block, fibre, position, within.high);
+  return { ...fibre, begin, end: block.let(`${fibre.hint}_end`, position) };
+}
+
+/** Moves `position` to the first coordinate that is at least `wanted`, or to the end. */
+export function seek(context: Context, block: Block, fibre: Fibre, position: Variable, wanted: Expr): void {
+  const { coordinates, end, size, shift } = fibre;
+  if (coordinates === undefined) {
+    block.assign(position, min(max(position, wanted), end));
+    return;
+  }
+  const isClipped = !isConstant(shift, 0) || fibre.operand.subscripts.some(({ clipped }) => clipped);
+  const target = isClipped ? block.let("target", min(max(add(wanted, shift), 0), size)) : wanted;
   // At most size − target distinct coordinates are that large, so a nearly full fibre needs no search.
   if (!fibre.repeats) block.assign(position, max(position, sub(end, sub(size, target))));
   block.if(and(lt(position, end), lt(load(coordinates, position), target)), (behind) =>
@@ -78,7 +141,7 @@ export function seek(context: Context, block: Block, fibre: Fibre, position: Var
 /** The end of the run of `coordinate` that starts at `position`, which may be empty. */
 export function endOfRun(block: Block, fibre: Fibre, position: Expr, coordinate: Expr): Expr {
   const next = block.mutable(`${fibre.hint}_next`, position);
-  block.while(and(lt(next, fibre.end), eq(load(fibre.coordinates, next), coordinate)), (body) =>
+  block.while(and(lt(next, fibre.end), eq(coordinateAt(fibre, next), coordinate)), (body) =>
     body.increase(next),
   );
   return next;
@@ -88,7 +151,7 @@ export function endOfRun(block: Block, fibre: Fibre, position: Expr, coordinate:
 export function descend(context: Context, block: Block, operand: Access, at: Omit<Cursor, "level">): Access {
   const level = cursorOf(operand).level + 1;
   const isDense = context.sparsity.tensor(operand.tensor).format.levels[level] === "dense";
-  const size = context.storage.get(operand.tensor)!.sizes[level]!;
+  const size = context.storage.get(operand.tensor)?.sizes[level] as Expr;
   const position = isDense ? block.let(`${operand.tensor}_row`, mul(at.position, size)) : at.position;
   return { ...operand, cursor: { ...at, level, position } };
 }
@@ -102,18 +165,25 @@ export function replaceOperands(term: Term, replacements: readonly Access[]): Te
 export function locate(context: Context, block: Block, term: Term, scope: Scope): Term {
   const resolve = (operand: Access): Access => {
     const next = nextLevel(context, operand);
-    if (next === undefined || ![...next.subscript.terms.keys()].every((name) => scope.has(name)))
-      return operand;
+    if (next === undefined || !indicesOf(next.subscript).every((name) => scope.has(name))) return operand;
     const { position: parent, present } = cursorOf(operand);
-    if (next.kind === "dense") {
-      const position = add(parent, affineValue(next.subscript, scope));
-      return resolve(descend(context, block, operand, { position, present }));
+    if (operand.band !== undefined) {
+      const isInside = block.let("in_band", isInBand(context, block, operand, scope));
+      return descend(context, block, operand, { position: parent, present: isInside });
     }
-    const coordinate = block.let("wanted", affineValue(next.subscript, scope));
+    const value = subscriptValue(context, next.subscript, scope);
+    if (next.kind === "dense") {
+      const size = context.storage.get(operand.tensor)!.sizes[cursorOf(operand).level]!;
+      const isInside = next.subscript.clipped
+        ? block.let(`${operand.tensor}_found`, all([present, ge(value, 0), lt(value, size)]))
+        : present;
+      return resolve(descend(context, block, operand, { position: add(parent, value), present: isInside }));
+    }
+    const coordinate = block.let("wanted", value);
     const fibre = openFibre(context, block, operand);
     const position = block.mutable(`${fibre.hint}_p`, fibre.begin);
     seek(context, block, fibre, position, coordinate);
-    const found = and(lt(position, fibre.end), eq(load(fibre.coordinates, position), coordinate));
+    const found = and(lt(position, fibre.end), eq(coordinateAt(fibre, position), coordinate));
     const end = fibre.repeats ? endOfRun(block, fibre, position, coordinate) : undefined;
     return resolve(
       descend(context, block, operand, { position, end, present: block.let(`${fibre.hint}_found`, found) }),

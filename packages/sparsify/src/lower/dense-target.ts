@@ -1,19 +1,10 @@
 import { loadValue, storeValue } from "../algebra/value";
 import { Block } from "../code/block";
-import { add, index, mul } from "../code/expressions";
-import type { Expr } from "../code/ir";
 import { Chunks, canSplit } from "./chunks";
 import type { Sink } from "./context";
 import type { Job } from "./job";
 import { fillWithZero, volumeOf } from "./storage";
-
-/** The position of coordinates in the leading dense levels of a tensor. */
-export function densePosition(coordinates: readonly Expr[], sizes: readonly Expr[]): Expr {
-  return coordinates.reduce(
-    (position, coordinate, level) => add(mul(position, sizes[level]!), coordinate),
-    index(0),
-  );
-}
+import { densePosition } from "./subscripts";
 
 /** Stores each value at its position. The target is zeroed first, unless every element is stored just once. */
 export function assembleDense(job: Job, block: Block): void {

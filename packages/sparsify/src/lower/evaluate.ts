@@ -2,8 +2,23 @@ import { stepOf } from "../algebra/arithmetic";
 import { foldRegion } from "../algebra/sparsity";
 import { asComplex, differs, loadValue, mapParts, named, selectValue, type Value } from "../algebra/value";
 import type { Block } from "../code/block";
-import { and, convert, eq, FALSE, gt, index, lt, or, sub, TRUE } from "../code/expressions";
+import {
+  and,
+  any,
+  convert,
+  eq,
+  FALSE,
+  gt,
+  index,
+  lt,
+  ne,
+  operation,
+  or,
+  sub,
+  TRUE,
+} from "../code/expressions";
 import type { Expr, Variable } from "../code/ir";
+import type { Reducer } from "../notation/operators";
 import { type Apply, freeIndices, type Known, mapChildren, type Reduce, type Term } from "../notation/term";
 import type { Context, Sink } from "./context";
 import { cursorOf } from "./cursors";
@@ -55,17 +70,18 @@ export class Evaluator {
         return known([convert(this.context.size(term.index), arithmetic.scalar)]);
       case "access": {
         const { position, present } = cursorOf(term);
-        return known(
-          selectValue(present, loadValue(storage.get(term.tensor)!.values, position), arithmetic.zero),
-          present,
-        );
+        const value =
+          term.band === undefined
+            ? loadValue(storage.get(term.tensor)!.values, position)
+            : arithmetic.literal("1");
+        return known(selectValue(present, value, arithmetic.zero), present);
       }
       case "apply":
         return known(...this.operation(term));
       case "reduce":
         return known(...this.reduction(term));
       case "literal":
-      case "stored":
+      case "temporary":
         throw new Error(`a ${term.kind} term can't be left to evaluate`);
     }
   }
@@ -77,7 +93,11 @@ export class Evaluator {
     const [first, second] = parts as [Known, Known];
     if (term.operator === "nonzero") {
       const value = named(block, "value", first.value);
-      return [value, differs(value, arithmetic.zero)];
+      const present = block.let("present", differs(value, arithmetic.literal("0")));
+      return [
+        arithmetic.semiring === undefined ? value : selectValue(present, value, arithmetic.zero),
+        present,
+      ];
     }
     // A literal stays one, since a literal zero annihilates nothing.
     const operands = term.operands.map((operand, at) =>
@@ -95,9 +115,7 @@ export class Evaluator {
     if (term.operator === "either") return [selectValue(first.present, first.value, second.value), present];
     const values = parts.map(({ value }) => value);
     const value =
-      term.operator === "where"
-        ? first.value
-        : arithmetic.operate(block, term.operator, values, term.complex);
+      term.operator === "mask" ? first.value : arithmetic.operate(block, term.operator, values, term.complex);
     return [
       sparsity.annihilators(evaluated).length > 0 ? selectValue(present, value, arithmetic.zero) : value,
       present,
@@ -112,12 +130,47 @@ export class Evaluator {
     return [convert(gaps, context.arithmetic.scalar)];
   }
 
+  /** The first coordinate of the least or greatest value, of NaN if there is one, and −1 if there are no values. */
+  private extremeIndex({ reducer, indices: loops, body, skipsAbsent }: Reduce): Value {
+    const { block, context } = this;
+    const { arithmetic, sparsity } = context;
+    const best = block.mutable("best", arithmetic.identity(reducer as Reducer)[0]);
+    const [place, gap] = [block.mutable("place", index(-1)), block.mutable("gap", index(0))];
+    const beats = (a: Expr, b: Expr) => or((reducer === "argmin" ? lt : gt)(a, b), and(ne(a, a), eq(b, b)));
+    const { fill, literal } = sparsity.support(body);
+    const skips = skipsAbsent === true && sparsity.keepsZero(body);
+    // Absent entries all have one value, so only the first of them can win.
+    const seesGap = !skips && !literal && fill !== undefined;
+    const sink: Sink = {
+      needsPresence: true,
+      put: (inner, scope, [entry]) => {
+        const [value, coordinate] = [inner.let("value", entry), scope.get(loops[0]!)!];
+        inner.if(or(beats(value, best), lt(place, 0)), (better) => {
+          better.assign(best, value);
+          better.assign(place, coordinate);
+        });
+        inner.increase(gap, convert(eq(gap, coordinate), "index"));
+      },
+    };
+    this.lowerNest(context, block, body, { loops, sink, visitsAll: !skips && !seesGap }, this.site);
+    if (seesGap) {
+      const wins = any([
+        lt(place, 0),
+        beats(fill[0], best),
+        and(operation("not", beats(best, fill[0])), lt(gap, place)),
+      ]);
+      block.if(and(lt(gap, context.size(loops[0]!)), wins), (inner) => inner.assign(place, gap));
+    }
+    return [block.let("place", convert(place, arithmetic.scalar))];
+  }
+
   /** Visits the body's region only. Where absent entries matter, it counts the others and then allows for them. */
   private reduction(term: Reduce): [Value, Expr] {
     const { block, context } = this;
     const { arithmetic, sparsity } = context;
     const { reducer, indices: loops, body } = term;
     if (reducer === "gaps") return [this.gaps(term), TRUE];
+    if (reducer === "argmin" || reducer === "argmax") return [this.extremeIndex(term), TRUE];
     const step = (target: Block, a: Value, b: Value) => arithmetic.operate(target, stepOf(reducer), [a, b]);
     const identity = arithmetic.identity(reducer);
     const start = sparsity.isComplex(body) ? asComplex(identity) : identity;
@@ -128,7 +181,8 @@ export class Evaluator {
     const isPlain = sparsity.isPlainSum(term as Term);
     const canCount =
       reducer === "sum" ? arithmetic.semiring === undefined : reducer !== "prod" || sparsity.keepsZero(body);
-    const counts = !isPlain && fill !== undefined && !literal && canCount && loops.length === 1;
+    const counts =
+      !isPlain && !term.skipsAbsent && fill !== undefined && !literal && canCount && loops.length === 1;
     const found = block.mutable("found", FALSE);
     const count = block.mutable("count", index(0));
     const sink: Sink = {
@@ -152,6 +206,8 @@ export class Evaluator {
       { loops, sink, visitsAll: !counts && !sparsity.keepsZero(body) },
       this.site,
     );
+    if (term.skipsAbsent)
+      return [selectValue(found, total, arithmetic.zero), sparsity.keepsZero(term) ? found : TRUE];
     if (!counts) return [total, sparsity.keepsZero(term) ? found : TRUE];
 
     const size = context.size(loops[0]!);

@@ -3,8 +3,8 @@ import { all, and, div, eq, ge, lt, mul, TRUE } from "../code/expressions";
 import type { Expr, Purpose } from "../code/ir";
 import { byLevel, type Equation, type Stage } from "../plan/stage";
 import type { Context, Scope, Sink, Storage } from "./context";
-import { affineValue } from "./cursors";
 import { lowerNest } from "./nest";
+import { subscriptValue } from "./subscripts";
 
 /** One stage, while it is lowered. */
 export class Job {
@@ -54,7 +54,7 @@ export class Job {
       return;
     }
     const { unknown, coefficient } = equation;
-    const value = block.let("shifted", affineValue(equation.value, scope));
+    const value = block.let("shifted", subscriptValue(this.context, equation.value, scope));
     if (unknown === undefined) {
       block.if(eq(value, 0), (inner) => this.solve(inner, scope, others, rest));
       return;

@@ -1,7 +1,7 @@
 /** Asks `@x/merger` how one loop must co-iterate its operands. */
 import * as merger from "@x/merger";
 import { type Access, childrenOf, show, type Term } from "../notation/term";
-import type { Context } from "./context";
+import type { Context, Scope } from "./context";
 import { isDenseIn, isIteratedBy } from "./cursors";
 
 /**
@@ -38,6 +38,7 @@ export class LoopLattices {
     readonly context: Context,
     readonly term: Term,
     readonly index: string,
+    readonly scope: Scope,
     visitsAll: boolean,
     copies: number,
   ) {
@@ -92,7 +93,9 @@ export class LoopLattices {
     const operands = parts.flatMap((part, at) => {
       const child = children[at]!;
       if (part === undefined) return [];
-      const isNeeded = annihilators.includes(child) || (children.length === 1 && sparsity.keepsZero(child));
+      const isNeeded =
+        annihilators.includes(child) ||
+        (children.length === 1 && sparsity.keepsZero(child) && sparsity.arithmetic.semiring === undefined);
       return [fills && !isNeeded ? this.everywhere(child, part) : part];
     });
     if (operands.length === 0) return this.tensor(term);
@@ -117,7 +120,7 @@ export class LoopLattices {
       tensor = merger.tensor(name, []);
       this.tensors.set(key, tensor);
       this.leaves.set(tensor, leaf);
-      if (leaf.kind === "access" && isIteratedBy(this.context, leaf, this.index)) {
+      if (leaf.kind === "access" && isIteratedBy(this.context, leaf, this.index, this.scope)) {
         this.levelKinds.set(tensor, "compressed");
         this.iterated.push(leaf);
       } else if (leaf.kind === "access" && isDenseIn(this.context, leaf, this.index)) {

@@ -1,14 +1,15 @@
 import { foldRegion } from "../algebra/sparsity";
 import { named } from "../algebra/value";
 import type { Block } from "../code/block";
-import { all, isConstant, TRUE } from "../code/expressions";
+import { all, index, isConstant, TRUE } from "../code/expressions";
 import type { Expr } from "../code/ir";
-import { mapChildren, type Term } from "../notation/term";
+import { accessesOf, mapChildren, show, type Term } from "../notation/term";
 import { Loop } from "./coiterate";
 import type { Context, Scope, Sink, Window } from "./context";
-import { cursorOf, locate } from "./cursors";
+import { cursorOf, descend, isIteratedBy, locate, replaceOperands } from "./cursors";
 import { Evaluator } from "./evaluate";
 import { LoopLattices } from "./lattices";
+import { bandWindow } from "./subscripts";
 
 export interface NestSpec {
   readonly loops: readonly string[];
@@ -54,9 +55,25 @@ export function lowerNest(context: Context, outer: Block, root: Term, spec: Nest
     );
   };
 
-  const loop = (block: Block, term: Term, depth: number, here: Site, window?: Window) => {
-    const index = loops[depth]!;
-    const lattices = new LoopLattices(context, term, index, visitsAll, here.copies);
+  const loop = (block: Block, whole: Term, depth: number, here: Site, piece?: Window) => {
+    const name = loops[depth]!;
+    let [term, window] = [whole, piece];
+    // A band outside which the term is absent only narrows the loop.
+    for (const leaf of visitsAll ? [] : requiredLeaves(context, whole)) {
+      if (leaf.kind !== "access" || leaf.band === undefined || !isIteratedBy(context, leaf, name, here.scope))
+        continue;
+      window = bandWindow(
+        context,
+        block,
+        leaf,
+        name,
+        here.scope,
+        window ?? { low: index(0), high: context.size(name) },
+      );
+      term = replaceOperands(term, [descend(context, block, leaf, { position: index(0), present: TRUE })]);
+      skipsAt(depth);
+    }
+    const lattices = new LoopLattices(context, term, name, here.scope, visitsAll, here.copies);
     const isLast = depth === loops.length - 1;
     context.observe(lattices);
     if (!lattices.countsAll) skipsAt(depth);
@@ -64,8 +81,15 @@ export function lowerNest(context: Context, outer: Block, root: Term, spec: Nest
     if (isLast && sink.tally !== undefined) return sink.tally(block, emitter.iterations);
     const copies = here.copies * lattices.cases;
     emitter.emit(
-      (body, rest, coordinate) =>
-        enter(body, rest, depth + 1, { scope: new Map(here.scope).set(index, coordinate), copies }),
+      (body, rest, coordinate) => {
+        const scope = new Map(here.scope).set(name, coordinate);
+        const followed =
+          isLast &&
+          sink.follows !== undefined &&
+          accessesOf(rest).find((part) => show(part) === sink.follows);
+        if (followed) scope.set(sink.follows!, cursorOf(followed).position);
+        enter(body, rest, depth + 1, { scope, copies });
+      },
       isLast ? sink.freedom : undefined,
     );
   };
@@ -100,15 +124,22 @@ function flagOf(leaf: Term): Expr {
   return leaf.kind === "access" ? cursorOf(leaf).present : TRUE;
 }
 
-function requiredFlags({ sparsity }: Context, term: Term): Expr[] {
-  const flags = foldRegion<Expr[]>(sparsity.support(term).region, {
+/** What `of` gives for the leaves without which the term is absent. */
+function required<T>({ sparsity }: Context, term: Term, of: (leaf: Term) => T): T[] {
+  const items = foldRegion<T[]>(sparsity.support(term).region, {
     all: [],
     none: [],
-    leaf: (leaf) => [flagOf(leaf)],
+    leaf: (leaf) => [of(leaf)],
     and: (left, right) => [...left, ...right],
-    or: (left, right) => left.filter((flag) => right.includes(flag)),
+    or: (left, right) => left.filter((item) => right.includes(item)),
   });
-  return [...new Set(flags)].filter((flag) => flag.kind !== "constant");
+  return [...new Set(items)];
+}
+
+const requiredLeaves = (context: Context, term: Term): Term[] => required(context, term, (leaf) => leaf);
+
+function requiredFlags(context: Context, term: Term): Expr[] {
+  return required(context, term, flagOf).filter((flag) => flag.kind !== "constant");
 }
 
 function assuming(term: Term, flags: readonly Expr[]): Term {

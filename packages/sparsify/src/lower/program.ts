@@ -1,28 +1,31 @@
 import { formatName } from "@x/tensor";
 import { Block } from "../code/block";
-import { convert, isConstant, variable } from "../code/expressions";
+import { convert, isConstant, load, variable } from "../code/expressions";
 import type { Expr } from "../code/ir";
 import { arraysOf, type Port, type Program } from "../code/program";
 import { prune } from "../code/prune";
 import { seekRoutine, sortRoutine } from "../code/routines";
-import { plainIndex } from "../notation/affine";
-import { deriveSizes } from "../notation/sizes";
+import { tensorsRead } from "../notation/script";
+import { deriveSizes, type Givens, inputsGiveShape } from "../notation/sizes";
 import type { Statement } from "../notation/statement";
+import { dimensionIndex } from "../notation/subscript";
 import { access, accessesOf, show } from "../notation/term";
-import type { Plan } from "../plan/planner";
-import { byLevel, dimensionIndex, type Stage } from "../plan/stage";
+import type { Plan, Step } from "../plan/planner";
+import { byLevel, type Stage } from "../plan/stage";
 import { assembleByAppending } from "./appended-target";
 import { assembleInBuckets } from "./bucketed-target";
+import { checkShortcuts, checkSubscripts } from "./checks";
 import type { Context, LoweringOptions, Storage } from "./context";
 import { assembleDense } from "./dense-target";
-import { lowerFallback } from "./fallback";
 import { Job } from "./job";
 import type { LoopLattices } from "./lattices";
+import { assembleByPattern } from "./pattern-target";
 import { assembleBySorting } from "./sorted-target";
 import { declareStorage } from "./storage";
 
 const assemblers = {
   dense: assembleDense,
+  pattern: assembleByPattern,
   append: assembleByAppending,
   workspace: assembleByAppending,
   buckets: assembleInBuckets,
@@ -38,38 +41,20 @@ function describe(stage: Stage): string {
   return `${showStage(stage)}${loops}, into ${formatName(stage.target.format)}`;
 }
 
-/** Whether each dimension of the output is as long as some dimension of an input. */
-function inputsGiveShape({ left, right, accumulates }: Statement): boolean {
-  const sized = accessesOf(right).flatMap(({ subscripts }) => subscripts.map(plainIndex));
-  return (
-    accumulates ||
-    left.subscripts.map(plainIndex).every((index) => index !== undefined && sized.includes(index))
-  );
+function showStatement({ left, right, accumulates }: Statement): string {
+  return `${show(left)} ${accumulates ? "+=" : "="} ${show(right)}`;
 }
 
-/** Emits the checks on shapes, and returns the size of every index. */
-function lowerSizes(
-  statement: Statement,
-  inputs: readonly Port[],
-  given: readonly Expr[] | undefined,
-  block: Block,
-) {
-  const asNumbers = (shape: readonly Expr[]) => shape.map((size) => convert(size, "f64"));
-  const shapeOf = (input: string) => asNumbers(inputs.find(({ name }) => name === input)!.shape);
-  const known = statement.accumulates ? shapeOf(statement.left.tensor) : given && asNumbers(given);
-  const { indices, outputShape, requirements } = deriveSizes(statement, shapeOf, known);
+/** Emits the checks on shapes, and returns the size of every index and dimension, and the scalars in subscripts. */
+function lowerSizes(statement: Statement, givens: Givens, block: Block) {
+  const { indices, outputShape, requirements, symbols } = deriveSizes(statement, givens);
   for (const { condition } of requirements)
     if (!isConstant(condition, 1)) block.push({ kind: "require", condition });
-  const sizes = new Map(
-    [...indices].map(([name, size]) => [name, block.let(`${name}_size`, convert(size, "index"))]),
-  );
-  const ofIndices = [...sizes.values()];
-  const shape = outputShape.map((size) => convert(size, "index"));
-  for (const port of [...inputs, { name: "", shape }]) {
-    for (const [dimension, size] of port.shape.entries())
-      sizes.set(dimensionIndex(port.name, dimension), size);
-  }
-  return { sizes, ofIndices, shape };
+  const named = (name: string, size: Expr) => block.let(`${name}_size`, convert(size, "index"));
+  const sizes = new Map([...indices, ...symbols].map(([name, size]) => [name, named(name, size)]));
+  const shape = outputShape.map((size) => named(statement.left.tensor, size));
+  for (const [dimension, size] of shape.entries()) sizes.set(dimensionIndex("", dimension), size);
+  return { sizes, ofIndices: [...indices.keys()].map((name) => sizes.get(name)!), shape };
 }
 
 interface Extras {
@@ -78,64 +63,120 @@ interface Extras {
   readonly fallback?: Program;
 }
 
-export function lowerPlan(plan: Plan, options: LoweringOptions, { observe, fallback }: Extras = {}): Program {
-  const { problem, stages, sparsity, densifier } = plan;
-  const { statement } = problem;
-  const storage = new Map<string, Storage>();
-  const shapeVariables = (name: string, order: number) =>
-    Array.from({ length: order }, (_, dimension) => variable(`${name}_size${dimension}`, "index"));
-  const inputs = statement.inputs.map(({ name, order }): Port => {
-    const kind = problem.inputs.get(name)!;
-    const shape = shapeVariables(name, order);
-    storage.set(name, declareStorage(name, kind, byLevel(kind.format, shape)));
-    return { name, ...kind, shape, ...storage.get(name)! };
-  });
-  const givenShape = inputsGiveShape(statement)
-    ? undefined
-    : shapeVariables("out", statement.left.subscripts.length);
-  const block = new Block();
-  const { sizes, ofIndices, shape } = lowerSizes(statement, inputs, givenShape, block);
-  const size = (index: string) => sizes.get(index)!;
-  const [threads, grain] = [variable("threads", "index"), variable("grain", "index")];
-  const routines = { seek: seekRoutine(), sort: sortRoutine() };
-  let arrays: Storage | undefined;
-  for (const [at, stage] of stages.entries()) {
-    const { name, format, indices, isResult } = stage.target;
-    const { arithmetic } = sparsity;
-    const context: Context = {
-      options,
-      sparsity,
-      arithmetic,
-      storage,
-      threads,
-      grain,
-      routines,
-      size,
-      observe: (lattices) => observe?.(stage, lattices),
-    };
+/** Emits the stages of a statement, and returns the arrays of its result. */
+function lowerStages(
+  { stages, densifier }: Step,
+  shared: Omit<Context, "observe">,
+  block: Block,
+  { observe }: Extras,
+): Storage {
+  const { storage, size } = shared;
+  const reads = (some: readonly Stage[]) =>
+    some.flatMap(({ body }) => accessesOf(body).map(({ tensor }) => tensor));
+  const results = stages.map((stage, at) => {
+    const { name, format, indices } = stage.target;
+    const isLast = at === stages.length - 1;
+    const context: Context = { ...shared, observe: (lattices) => observe?.(stage, lattices) };
     // The result is new memory even if an input has its name.
-    arrays = declareStorage(
-      storage.has(name) ? `${name}_new` : name,
+    const arrays = declareStorage(
+      isLast && storage.has(name) ? `${name}_new` : name,
       stage.target,
       byLevel(format, indices).map(size),
     );
-    const description = isResult ? `the result ${name}` : `the temporary ${showStage(stage)}`;
+    const description = isLast ? `the result ${name}` : `the temporary ${showStage(stage)}`;
     block.push({ kind: "comment", text: describe(stage) });
     assemblers[stage.assembly](new Job(context, stage, arrays, { description, cause: densifier }), block);
-    if (!isResult) storage.set(name, arrays);
-    const reads = (some: readonly Stage[]) =>
-      some.flatMap(({ body }) => accessesOf(body).map(({ tensor }) => tensor));
+    if (!isLast) storage.set(name, arrays);
     const [now, later] = [reads([stage]), reads(stages.slice(at + 1))];
     const spent = stages
       .slice(0, at)
       .filter(({ target }) => now.includes(target.name) && !later.includes(target.name));
     block.free(...spent.flatMap(({ target }) => arraysOf(storage.get(target.name)!)));
+    return arrays;
+  });
+  return results.at(-1)!;
+}
+
+export function lowerPlan(
+  { problem, steps, outputs: targets }: Plan,
+  options: LoweringOptions,
+  extras: Extras = {},
+): Program {
+  const { script } = problem;
+  const storage = new Map<string, Storage>();
+  const shapeVariables = (name: string, order: number) =>
+    Array.from({ length: order }, (_, dimension) => variable(`${name}_size${dimension}`, "index"));
+  const inputs = script.inputs.map(({ name, order }): Port => {
+    const kind = problem.inputs.get(name)!;
+    const shape = shapeVariables(name, order);
+    storage.set(name, declareStorage(name, kind, byLevel(kind.format, shape)));
+    return { name, ...kind, shape, ...storage.get(name)! };
+  });
+  const last = steps.at(-1)!.statement;
+  const givenShape = inputsGiveShape(last) ? undefined : shapeVariables("out", last.left.subscripts.length);
+  const [threads, grain] = [variable("threads", "index"), variable("grain", "index")];
+  const routines = {
+    seek: seekRoutine("coordinate"),
+    seekFibre: seekRoutine("position"),
+    sort: sortRoutine(),
+  };
+  const asNumbers = (shape: readonly Expr[]) => shape.map((size) => convert(size, "f64"));
+  /** The present value of each name, and those of them that the kernel has allocated. */
+  const current = new Map<string, Port<Expr>>(inputs.map((port) => [port.name, port]));
+  const owned = new Set<Port<Expr>>();
+  const block = new Block();
+
+  for (const [at, step] of steps.entries()) {
+    const { statement, stages, sparsity } = step;
+    const givens: Givens = {
+      shapeOf: (name) => asNumbers(current.get(name)!.shape),
+      scalar: (name) => convert(load(current.get(name)!.values, 0), "f64"),
+      outputShape: statement === last && givenShape !== undefined ? asNumbers(givenShape) : undefined,
+    };
+    const { sizes, ofIndices, shape } = lowerSizes(statement, givens, block);
+    // The planner's indices over a whole dimension differ from its name by primes.
+    const size = (name: string) => sizes.get(name) ?? sizes.get(name.replace(/'+$/, ""))!;
+    const context = {
+      options,
+      sparsity,
+      arithmetic: sparsity.arithmetic,
+      storage,
+      threads,
+      grain,
+      routines,
+      size,
+      observe() {},
+    };
+    checkSubscripts(context, block, statement);
+    const arrays = lowerStages(step, context, block, extras);
+    checkShortcuts(context, block, step, arrays, ofIndices);
+
+    const result = { ...stages.at(-1)!.target, ...arrays, shape };
+    current.set(result.name, result);
+    storage.set(result.name, arrays);
+    owned.add(result);
+    const needed = [
+      ...steps.slice(at + 1).flatMap((later) => tensorsRead(later.statement)),
+      ...script.outputs.map(({ name }) => name),
+    ];
+    for (const port of owned) {
+      if (current.get(port.name) === port && needed.includes(port.name)) continue;
+      block.free(...arraysOf(port));
+      owned.delete(port);
+    }
   }
-  if (fallback !== undefined) {
-    const operands = inputs.map(({ name }) => storage.get(name)!);
-    lowerFallback(plan, block, operands, arrays!, ofIndices);
-  }
-  const output = { ...stages.at(-1)!.target, ...arrays!, shape };
-  const title = `${show(statement.left)} ${statement.accumulates ? "+=" : "="} ${show(statement.right)}`;
-  return { title, inputs, output, givenShape, threads, grain, body: prune(block.statements), fallback };
+  const outputs = targets.map(({ name, fill }) => ({ ...current.get(name)!, fill }));
+  return {
+    title: script.statements.map(showStatement).join("; "),
+    inputs,
+    outputs,
+    givenShape,
+    threads,
+    grain,
+    body: prune(
+      block.statements,
+      outputs.flatMap(({ shape }) => shape),
+    ),
+    fallback: extras.fallback,
+  };
 }

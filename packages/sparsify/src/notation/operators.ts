@@ -18,16 +18,31 @@ export type Operator =
   | Comparison
   | (typeof unaryFunctions)[number]
   | (typeof binaryFunctions)[number]
-  /** The planner's own. `nonzero(a)` is absent where `a` is zero. */
+  /** The planner writes these two with its own operators, which follow. */
+  | ("where" | "stored")
+  /** `nonzero(a)` is absent where `a` is 0. */
   | "nonzero"
-  /** `where(a, b)` is `a` where `b` is present. */
-  | "where"
+  /** `mask(a, b)` is `a` where `b` is present. */
+  | "mask"
   /** `either(a, b)` is `a` where that is present, and otherwise `b`. */
   | "either";
 
-export type Reducer = "sum" | "prod" | "min" | "max";
+export type Reducer = "sum" | "prod" | "min" | "max" | "argmin" | "argmax";
 
-export const reducers: readonly string[] = ["sum", "prod", "min", "max"] satisfies Reducer[];
+export const reducers: readonly string[] = [
+  "sum",
+  "prod",
+  "min",
+  "max",
+  "argmin",
+  "argmax",
+] satisfies Reducer[];
+
+/** The functions that select entries, and the numbers of arguments that each takes. */
+export const selectorArities: ReadonlyMap<string, readonly number[]> = new Map([
+  ["where", [2, 3]],
+  ["stored", [1, 2]],
+]);
 
 /** The functions of the notation, and how many arguments each takes. */
 export const functionArity: ReadonlyMap<string, number> = new Map([

@@ -1,23 +1,25 @@
 /** Gives the syntax its meaning: which names are tensors, indices and functions. */
-import { type Affine, addScaled, affineConstant, affineIndex, plainIndex } from "./affine";
-import { functionArity, type Operator, type Reducer, reducers } from "./operators";
+import { addScaled, affineConstant, affineIndex } from "@x/merger/internal";
+import { functionArity, type Operator, type Reducer, reducers, selectorArities } from "./operators";
+import { addSubscripts, dimensionIndex, indicesOf, plainIndex, type Subscript } from "./subscript";
 import { type Barrier, withSums } from "./sums";
-import { errorAt, parseAssignment, type Syntax } from "./syntax";
+import { type Assignment, errorAt, type Syntax } from "./syntax";
 import { type Access, accessesOf, apply, freeIndices, mapAccesses, type Term } from "./term";
 
-/** A tensor that a statement names. Its order is 0 if it is a scalar. */
-export interface Operand {
-  readonly name: string;
-  readonly order: number;
-}
-
 export interface Statement {
-  readonly source: string;
   readonly left: Access;
   readonly accumulates: boolean;
   /** Every sum is explicit, and every reduction binds indices of its own. */
   readonly right: Term;
-  readonly inputs: readonly Operand[];
+}
+
+/** What the statements of one source share. */
+export interface Surroundings {
+  readonly source: string;
+  /** The names in subscripts that are scalars, and not indices. */
+  readonly scalars: ReadonlySet<string>;
+  /** The order of each tensor that was named so far. */
+  readonly orders: Map<string, number>;
 }
 
 const limits = { order: 16, indices: 32, subscript: 2 ** 31 - 1 };
@@ -26,7 +28,26 @@ type Call = Extract<Syntax, { kind: "call" }>;
 /** From the name of an index in the source to its name in terms. */
 type Scope = ReadonlyMap<string, string>;
 
-const isFunction = (name: string): boolean => functionArity.has(name) || reducers.includes(name);
+const functionNames = new Set([...functionArity.keys(), ...selectorArities.keys(), ...reducers, "concat"]);
+
+/** Applied to a tensor, these are meant as functions, and not as gathers. */
+const missingFunctions = [
+  "erf",
+  "erfc",
+  "log2",
+  "log10",
+  "exp2",
+  "cbrt",
+  "round",
+  "trunc",
+  "sigmoid",
+  "softmax",
+];
+
+const isFunction = (name: string): boolean => functionNames.has(name);
+
+const hasCall = (node: Syntax): boolean =>
+  node.kind === "call" || ("operands" in node && node.operands.some(hasCall));
 
 /** The names in the subscripts of the tensors in an expression. */
 function subscriptNames(node: Syntax, inside = false): string[] {
@@ -37,18 +58,20 @@ function subscriptNames(node: Syntax, inside = false): string[] {
 }
 
 class Binder {
-  private readonly orders = new Map<string, number>();
+  private readonly source: string;
   private readonly syntaxOf = new Map<Term, Syntax>();
   private readonly indexNames: Set<string>;
   /** Names that reductions may not take for their own indices. */
   private readonly taken = new Set<string>();
 
   constructor(
-    private readonly source: string,
+    private readonly surroundings: Surroundings,
     private readonly left: Syntax,
     right: Syntax,
   ) {
-    this.indexNames = new Set([...subscriptNames(left), ...subscriptNames(right)]);
+    const names = [...subscriptNames(left), ...subscriptNames(right)];
+    this.source = surroundings.source;
+    this.indexNames = new Set(names.filter((name) => !surroundings.scalars.has(name)));
     this.reserveFreeNames(left, new Set());
     this.reserveFreeNames(right, new Set());
   }
@@ -90,14 +113,58 @@ class Binder {
     }
     const reduced = this.reducedNames(node, scope);
     if (reduced !== undefined) return this.reduction(node as Call, reduced, scope);
+    if (node.kind === "call" && node.name === "concat") return this.concatenation(node, scope);
     const operands = node.operands.map((operand) => this.term(operand, scope));
-    if (node.kind === "operator") return apply(node.operator, ...operands);
-    const arity = functionArity.get(node.name)!;
-    if (operands.length !== arity) {
-      const wanted = arity === 1 ? "one argument" : "two arguments";
-      throw this.error(node, `${node.name} takes ${wanted}, but has ${operands.length}`);
+    if (node.kind === "operator")
+      return { ...apply(node.operator, ...operands), bracketed: node.bracketed === true };
+    const arities = selectorArities.get(node.name) ?? [functionArity.get(node.name)!];
+    if (!arities.includes(operands.length)) {
+      const wanted = arities.map((arity) => ["one", "two", "three"][arity - 1]).join(" or ");
+      const noun = wanted === "one" ? "argument" : "arguments";
+      throw this.error(node, `${node.name} takes ${wanted} ${noun}, but has ${operands.length}`);
+    }
+    if (node.name === "stored" && operands.length === 1 && widestAccesses(operands[0]!).length === 0) {
+      const advice = "Name the tensor whose entries you mean: stored(A(i,j), x(i) + y(j)).";
+      throw this.error(node, "no tensor in this stored has all of its indices", advice);
     }
     return apply(node.name as Operator, ...operands);
+  }
+
+  /** The sum of the tensors, each moved along the index to where the ones before it end. */
+  private concatenation(node: Call, scope: Scope): Term {
+    const [along, ...tensors] = node.operands;
+    const misuse = (at: Syntax) =>
+      this.error(
+        at,
+        "concat takes an index, then tensors that each have it as one subscript",
+        "Write concat(i, A(i,j), B(i,j)).",
+      );
+    if (along?.kind !== "name" || tensors.length === 0) throw misuse(node);
+    const index = scope.get(along.name) ?? along.name;
+    const parts = tensors.map((tensor) => {
+      if (tensor.kind !== "call" || isFunction(tensor.name)) throw misuse(tensor);
+      const part = this.access(tensor, scope);
+      const dimension = part.subscripts.findIndex((subscript) => plainIndex(subscript) === index);
+      if (dimension < 0 || part.subscripts.flatMap(indicesOf).filter((name) => name === index).length > 1)
+        throw misuse(tensor);
+      return { part, dimension };
+    });
+    const stack = parts.map(({ part, dimension }) => dimensionIndex(part.tensor, dimension));
+    return parts
+      .map(({ part, dimension }, at): Term => {
+        const offset = stack
+          .slice(0, at)
+          .reduce((sum, size) => addScaled(sum, -1n, affineIndex(size)), affineConstant(0n));
+        const moved = { ...affineIndex(index), ...(at > 0 && { offset }), clipped: true, stack };
+        const term = { ...part, subscripts: part.subscripts.with(dimension, moved) };
+        this.syntaxOf.set(term, tensors[at]!);
+        return term;
+      })
+      .reduce((sum, part) => {
+        const term = apply("add", sum, part);
+        this.syntaxOf.set(term, node);
+        return term;
+      });
   }
 
   private reduction(node: Call, names: readonly string[], scope: Scope): Term {
@@ -108,6 +175,8 @@ class Binder {
         `Write ${node.name}(j, A(i,j)).`,
       );
     }
+    if (node.name.startsWith("arg") && names.length > 1)
+      throw this.error(node, `${node.name} takes one index`);
     const inner = new Map(scope);
     const indices = names.map((name) => {
       let index = name;
@@ -122,7 +191,7 @@ class Binder {
       const message = `index ${names[unused]} is in no subscript inside this ${node.name}, so its size is unknown`;
       throw this.error(node.operands[unused]!, message);
     }
-    return { kind: "reduce", reducer: node.name as Reducer, indices, body };
+    return { kind: "reduce", reducer: node.name as Reducer, indices, body, bracketed: true };
   }
 
   access(node: Syntax, scope: Scope): Access {
@@ -131,44 +200,56 @@ class Binder {
     const operands = node.kind === "call" ? node.operands : [];
     if (node.kind === "call" && isFunction(name))
       throw this.error(node, `${name} is a function, not a tensor`);
-    if (operands.some((operand) => subscriptNames(operand).length > 0)) {
-      const known = [...new Set([...functionArity.keys(), ...reducers])].sort().join(", ");
-      const message = `${name} is no known function, and a subscript can't hold a tensor`;
+    const isMisplaced = (operand: Syntax) =>
+      operand.kind !== "call" || isFunction(operand.name) || missingFunctions.includes(name);
+    if (operands.some((operand) => hasCall(operand) && isMisplaced(operand))) {
+      const known = [...functionNames].sort().join(", ");
+      const message = `${name} is no known function${missingFunctions.includes(name) ? "" : ", and a tensor in a subscript must be all of it"}`;
       throw this.error(node, message, `The functions are ${known}.`);
     }
     if (operands.length > limits.order)
       throw this.error(node, `${name} has more than ${limits.order} subscripts`);
     if (operands.length === 0 && this.indexNames.has(name))
       throw this.error(node, `${name} is an index, not a tensor`);
-    const order = this.orders.get(name) ?? operands.length;
+    const { orders } = this.surroundings;
+    const order = orders.get(name) ?? operands.length;
     if (order !== operands.length) {
       throw this.error(node, `${name} has order ${operands.length} here, but order ${order} before`);
     }
-    this.orders.set(name, order);
+    orders.set(name, order);
     return { kind: "access", tensor: name, subscripts: operands.map((part) => this.subscript(part, scope)) };
   }
 
-  private subscript(node: Syntax, scope: Scope): Affine {
-    const affine = this.uncheckedSubscript(node, scope);
-    const fits = (value: number) => Number.isInteger(value) && Math.abs(value) <= limits.subscript;
-    if (![affine.constant, ...affine.terms.values()].every(fits)) {
-      throw this.error(node, "the numbers in a subscript must be whole and below 2^31");
-    }
-    return affine;
+  private subscript(node: Syntax, scope: Scope): Subscript {
+    const subscript = this.uncheckedSubscript(node, scope);
+    const { constant, coefficients, offset } = subscript;
+    const numbers = [constant, ...coefficients.values(), ...(offset?.coefficients.values() ?? [])];
+    if (numbers.some((value) => Math.abs(Number(value)) > limits.subscript)) throw this.badNumber(node);
+    return subscript;
   }
 
-  private uncheckedSubscript(node: Syntax, scope: Scope): Affine {
-    if (node.kind === "number") return affineConstant(Number(node.text));
-    if (node.kind === "name") return affineIndex(scope.get(node.name) ?? node.name);
-    if (node.kind === "operator") {
-      const [a, b] = node.operands.map((operand) => this.subscript(operand, scope)) as [Affine, Affine];
-      const zero = affineConstant(0);
-      if (node.operator === "neg") return addScaled(zero, -1, a);
-      if (node.operator === "add" || node.operator === "sub")
-        return addScaled(a, node.operator === "add" ? 1 : -1, b);
-      if (node.operator === "mul" && a.terms.size === 0) return addScaled(zero, a.constant, b);
-      if (node.operator === "mul" && b.terms.size === 0) return addScaled(zero, b.constant, a);
+  private badNumber(node: Syntax): Error {
+    return this.error(node, "the numbers in a subscript must be whole and below 2^31");
+  }
+
+  private uncheckedSubscript(node: Syntax, scope: Scope): Subscript {
+    const zero = affineConstant(0n);
+    if (node.kind === "number") {
+      if (!Number.isInteger(Number(node.text))) throw this.badNumber(node);
+      return affineConstant(BigInt(Number(node.text)));
     }
+    if (node.kind === "call") return { ...zero, gather: this.access(node, scope) };
+    if (node.kind === "name") {
+      if (this.indexNames.has(node.name)) return affineIndex(scope.get(node.name) ?? node.name);
+      return { ...zero, offset: affineIndex(this.access(node, scope).tensor) };
+    }
+    const [a, b] = node.operands.map((operand) => this.subscript(operand, scope)) as [Subscript, Subscript];
+    const isNumber = ({ coefficients, offset }: Subscript) => coefficients.size === 0 && offset === undefined;
+    if (node.operator === "neg") return addSubscripts(zero, -1n, a);
+    if (node.operator === "add" || node.operator === "sub")
+      return addSubscripts(a, node.operator === "add" ? 1n : -1n, b);
+    if (node.operator === "mul" && isNumber(a)) return addSubscripts(zero, a.constant, b);
+    if (node.operator === "mul" && isNumber(b)) return addSubscripts(zero, b.constant, a);
     throw this.error(
       node,
       "a subscript must be affine",
@@ -208,10 +289,12 @@ function markWindows(term: Term): Term {
     ...access,
     subscripts: access.subscripts.map((subscript, dimension) => {
       const index = plainIndex(subscript);
-      const shifts = (other: Affine) =>
-        other.terms.has(index!) &&
-        other.constant + [...other.terms.values()].reduce((a, b) => a + b) > 1 &&
-        [...other.terms.values()].every((coefficient) => coefficient > 0);
+      const shifts = (other: Subscript) =>
+        other.coefficients.has(index!) &&
+        !other.clipped &&
+        (other.offset !== undefined ||
+          other.constant + [...other.coefficients.values()].reduce((a, b) => a + b) > 1n) &&
+        [...other.coefficients.values()].every((coefficient) => coefficient > 0n);
       const window = accesses.some(
         (other) => other.tensor === access.tensor && shifts(other.subscripts[dimension]!),
       );
@@ -220,17 +303,19 @@ function markWindows(term: Term): Term {
   }));
 }
 
-export function parseStatement(source: string): Statement {
-  const syntax = parseAssignment(source);
-  const binder = new Binder(source, syntax.left, syntax.right);
+/** The accesses that have just the indices of the whole term. */
+export function widestAccesses(term: Term): Access[] {
+  const all = freeIndices(term).toSorted().join();
+  return accessesOf(term).filter((part) => freeIndices(part).toSorted().join() === all);
+}
+
+export function bindStatement(syntax: Assignment, surroundings: Surroundings): Statement {
+  const binder = new Binder(surroundings, syntax.left, syntax.right);
   const left = binder.access(syntax.left, new Map());
   const implicit = binder.term(syntax.right, new Map());
   binder.checkIndices(left, implicit, syntax.right);
   const kept = freeIndices(left);
   const summed = freeIndices(implicit).filter((index) => !kept.includes(index));
   const right = markWindows(withSums(implicit, summed, (...parts) => binder.ambiguousSum(...parts)));
-  const read = [...(syntax.accumulates ? [left] : []), ...accessesOf(right)];
-  const orders = new Map(read.map(({ tensor, subscripts }) => [tensor, subscripts.length]));
-  const inputs = [...orders].map(([name, order]) => ({ name, order }));
-  return { source, left, accumulates: syntax.accumulates, right, inputs };
+  return { left, accumulates: syntax.accumulates, right };
 }

@@ -1,4 +1,4 @@
-import { functionArity, isComparison } from "./operators";
+import { functionArity, isComparison, selectorArities } from "./operators";
 import { childrenOf, freeIndices, type Term } from "./term";
 
 /** An operation that a sum doesn't pass through unchanged, so that it matters on which side the sum is. */
@@ -12,7 +12,9 @@ function barrierAt(term: Term, operand: number): Barrier | undefined {
   if (term.kind !== "apply") return undefined;
   if (term.operator === "div") return operand === 1 ? { term, role: "a divisor" } : undefined;
   if (isComparison(term.operator)) return { term, role: "a comparison" };
-  return functionArity.has(term.operator) ? { term, role: `the function ${term.operator}` } : undefined;
+  return functionArity.has(term.operator) || selectorArities.has(term.operator)
+    ? { term, role: `the function ${term.operator}` }
+    : undefined;
 }
 
 /**
@@ -37,7 +39,11 @@ export function withSums(
     let body = term;
     if (term.kind === "apply") body = { ...term, operands: placed };
     if (term.kind === "reduce") body = { ...term, body: placed[0]! };
-    return here.length === 0 ? body : { kind: "reduce", reducer: "sum", indices: here, body };
+    if (here.length === 0) return body;
+    // Brackets around all the uses of an index are brackets around its sum.
+    const bracketed = body.kind === "apply" && body.bracketed === true;
+    const inside = body.kind === "apply" ? { ...body, bracketed: false } : body;
+    return { kind: "reduce", reducer: "sum", indices: here, body: inside, bracketed };
   };
   return place(root, indices);
 }

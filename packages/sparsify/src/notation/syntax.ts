@@ -13,7 +13,12 @@ export type Syntax = Span &
     | { readonly kind: "number"; readonly text: string }
     | { readonly kind: "name"; readonly name: string }
     | { readonly kind: "call"; readonly name: string; readonly operands: readonly Syntax[] }
-    | { readonly kind: "operator"; readonly operator: Operator; readonly operands: readonly Syntax[] }
+    | {
+        readonly kind: "operator";
+        readonly operator: Operator;
+        readonly operands: readonly Syntax[];
+        readonly bracketed?: boolean;
+      }
   );
 
 export interface Assignment {
@@ -48,7 +53,7 @@ export function errorAt(source: string, offset: number, message: string, advice?
 
 function tokenize(source: string): Token[] {
   const pattern =
-    /(?<number>(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)|(?<name>[\p{L}_][\p{L}\p{N}_]*)|(?<symbol>[=!<>+]=|[-+*/<>=(),])|\S/gu;
+    /(?<number>(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)|(?<name>[\p{L}_][\p{L}\p{N}_]*)|(?<symbol>[=!<>+]=|[-+*/<>=(),;])|\S/gu;
   const tokens: Token[] = [];
   for (const { 0: text, index: start, groups } of source.matchAll(pattern)) {
     const kind = (["number", "name", "symbol"] as const).find((group) => groups![group] !== undefined);
@@ -93,6 +98,18 @@ class Parser {
     return errorAt(this.source, this.next.start, `expected ${wanted}, but found ${found}`, advice);
   }
 
+  get isAtEnd(): boolean {
+    return this.next.kind === "end";
+  }
+
+  /** Passes semicolons. A line end separates statements too, if a name follows it in place of an operator. */
+  separator(): void {
+    const startsLine =
+      this.next.kind === "name" && this.source.slice(this.consumed, this.next.start).includes("\n");
+    if (!this.accept(";") && !startsLine) this.finish();
+    while (this.accept(";"));
+  }
+
   finish(): void {
     if (this.next.kind !== "end") throw this.unexpected("an operator or the end");
   }
@@ -132,7 +149,7 @@ class Parser {
     if (this.accept("(")) {
       const inner = this.expression();
       if (!this.accept(")")) throw this.unexpected("')'");
-      return inner;
+      return inner.kind === "operator" ? { ...inner, bracketed: true } : inner;
     }
     if (kind !== "number" && kind !== "name") throw this.unexpected("a tensor, a number or '('");
     this.at++;
@@ -148,16 +165,19 @@ class Parser {
   }
 }
 
-export function parseAssignment(source: string): Assignment {
+export function parseAssignments(source: string): Assignment[] {
   const parser = new Parser(source);
-  const left = parser.operand();
-  const accumulates = parser.accept("+=");
-  if (!accumulates && !parser.accept("=")) {
-    throw parser.unexpected("'=' or '+='", "A statement names its result: y(i) = A(i,j) * x(j).");
-  }
-  const right = parser.expression();
-  parser.finish();
-  return { left, accumulates, right };
+  const assignments: Assignment[] = [];
+  do {
+    const left = parser.operand();
+    const accumulates = parser.accept("+=");
+    if (!accumulates && !parser.accept("=")) {
+      throw parser.unexpected("'=' or '+='", "A statement names its result: y(i) = A(i,j) * x(j).");
+    }
+    assignments.push({ left, accumulates, right: parser.expression() });
+    parser.separator();
+  } while (!parser.isAtEnd);
+  return assignments;
 }
 
 export function parseExpression(source: string): Syntax {

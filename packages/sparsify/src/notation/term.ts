@@ -1,8 +1,10 @@
 /** The expressions that the planner rewrites and that lowering consumes, leaf by leaf. */
+
+import { affineIndex } from "@x/merger/internal";
 import type { Value } from "../algebra/value";
 import type { Expr } from "../code/ir";
-import { type Affine, affineIndex, showAffine } from "./affine";
 import { infixOf, type Operator, type Reducer } from "./operators";
+import { indicesOf, type Subscript, showGather } from "./subscript";
 
 /** How far lowering has descended into a tensor. */
 export interface Cursor {
@@ -16,12 +18,31 @@ export interface Cursor {
   readonly present: Expr;
 }
 
+/** `constant + sign · scalar`, where `scalar` names a tensor of order 0. */
+export interface Limit {
+  readonly constant: number;
+  readonly scalar?: { readonly name: string; readonly sign: number } | undefined;
+  /** The limit itself is outside. */
+  readonly strict: boolean;
+}
+
+/** The values that a form in the indices may take, such as those of `i - j` in `i <= j`. */
+export interface Band {
+  readonly low?: Limit;
+  readonly high?: Limit;
+}
+
 export interface Access {
   readonly kind: "access";
   readonly tensor: string;
   /** One for each dimension. */
-  readonly subscripts: readonly Affine[];
+  readonly subscripts: readonly Subscript[];
   readonly cursor?: Cursor;
+  /**
+   * The access stands for a comparison of indices, which `tensor` spells. It acts as a sparse vector with no arrays,
+   * which holds 1 wherever its one subscript is in the band.
+   */
+  readonly band?: Band;
 }
 
 export interface Apply {
@@ -32,6 +53,8 @@ export interface Apply {
   readonly follows?: number;
   /** An operand is complex, even if only a real one turns out to be present. */
   readonly complex?: boolean;
+  /** It was written in brackets, so no factor moves into or out of it. */
+  readonly bracketed?: boolean;
 }
 
 export interface Reduce {
@@ -43,6 +66,10 @@ export interface Reduce {
   readonly body: Term;
   /** The result is absent when every term is, even if that is because there are none. */
   readonly sparse?: boolean;
+  /** Absent terms are left out, and don't count as zeros. */
+  readonly skipsAbsent?: boolean;
+  /** As in {@link Apply}. */
+  readonly bracketed?: boolean;
 }
 
 /** A subexpression that lowering has evaluated. Where `present` is false, `value` equals `fill`. */
@@ -55,8 +82,8 @@ export interface Known {
 }
 
 /** A subexpression that is computed first, into a sparse temporary over `indices`. */
-export interface Stored {
-  readonly kind: "stored";
+export interface Temporary {
+  readonly kind: "temporary";
   readonly indices: readonly string[];
   readonly body: Term;
 }
@@ -66,7 +93,7 @@ export type Term =
   | Apply
   | Reduce
   | Known
-  | Stored
+  | Temporary
   | { readonly kind: "literal"; readonly text: string }
   /** The coordinate of an index, or its size, as a value. */
   | { readonly kind: "index" | "size"; readonly index: string };
@@ -136,20 +163,16 @@ export const show = /* @__PURE__ */ remembered((term) => spell(term, 0));
 
 function findFreeIndices(term: Term): readonly string[] {
   if (term.kind === "index") return [term.index];
-  if (term.kind === "stored") return [...term.indices];
+  if (term.kind === "temporary") return [...term.indices];
   const used =
-    term.kind === "access"
-      ? term.subscripts.flatMap(({ terms }) => [...terms.keys()])
-      : childrenOf(term).flatMap(freeIndices);
+    term.kind === "access" ? term.subscripts.flatMap(indicesOf) : childrenOf(term).flatMap(freeIndices);
   return [...new Set(used)].filter((index) => term.kind !== "reduce" || !term.indices.includes(index));
 }
 
 function spell(term: Term, weakest: number): string {
   switch (term.kind) {
     case "access":
-      return term.subscripts.length === 0
-        ? term.tensor
-        : `${term.tensor}(${term.subscripts.map(showAffine).join(",")})`;
+      return term.band === undefined ? showGather(term) : term.tensor;
     case "literal":
       return term.text;
     case "index":
@@ -158,7 +181,7 @@ function spell(term: Term, weakest: number): string {
       return `size(${term.index})`;
     case "known":
       return spell(term.origin, weakest);
-    case "stored":
+    case "temporary":
       return spell(term.body, weakest);
     case "reduce":
       return `${term.reducer}(${term.indices.join(", ")}, ${show(term.body)})`;

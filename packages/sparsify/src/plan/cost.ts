@@ -4,15 +4,17 @@
  */
 import { isDense } from "@x/tensor";
 import { foldRegion, type Sparsity } from "../algebra/sparsity";
-import { plainIndex } from "../notation/affine";
+import { indicesOf, plainIndex } from "../notation/subscript";
 import { type Access, accessesOf, freeIndices, mapChildren, type Reduce, type Term } from "../notation/term";
-import { type Assembly, byLevel, type Stage, type Target } from "./stage";
+import { isNarrow } from "./bands";
+import { type Assembly, byLevel, canIterate, type Stage, type Target } from "./stage";
 
-const nominal = { small: 64, rows: 1e5, hypersparse: 1e9, fibre: 100, vector: 1e4 };
+const nominal = { small: 64, rows: 1e5, hypersparse: 1e9, fibre: 100, vector: 1e4, band: 4 };
 
 const weights = { enter: 2, iterator: 2, search: 10, stride: 3, vectorGain: 4 };
 const perEntry: Readonly<Record<Assembly, number>> = {
   dense: 1,
+  pattern: 2,
   append: 2,
   workspace: 5,
   buckets: 15,
@@ -43,11 +45,12 @@ export class CostModel {
     term: Term,
     result: Target,
   ) {
-    for (const { tensor, subscripts } of accessesOf(term)) {
+    for (const { tensor, subscripts, band } of accessesOf(term)) {
       const { format } = sparsity.tensor(tensor);
       const sparseLevels = format.levels.findLastIndex((kind) => kind !== "dense") + 1;
-      for (const { terms } of byLevel(format, subscripts).slice(0, sparseLevels)) {
-        const indices = [...terms.keys()];
+      for (const subscript of byLevel(format, subscripts).slice(0, sparseLevels)) {
+        const indices = indicesOf(subscript);
+        for (const index of band === undefined ? [] : indices) this.large.add(index);
         const widest = indices.find((index) => result.indices.includes(index)) ?? indices[0];
         if (widest !== undefined) this.large.add(widest);
       }
@@ -68,12 +71,13 @@ export class CostModel {
   }
 
   /** The mean number of children of a position, for each level. */
-  private fibres({ tensor, subscripts }: Access): number[] {
+  private fibres({ tensor, subscripts, band }: Access): number[] {
+    if (band !== undefined) return [isNarrow(band) ? nominal.band : this.largeSize / 2];
     const { format } = this.sparsity.tensor(tensor);
     const order = subscripts.length;
     let remaining = this.entries.get(tensor);
-    return byLevel(format, subscripts).map(({ terms }, level) => {
-      const size = Math.max(nominal.small, ...[...terms.keys()].map((index) => this.size(index)));
+    return byLevel(format, subscripts).map((subscript, level) => {
+      const size = Math.max(nominal.small, ...indicesOf(subscript).map((index) => this.size(index)));
       const usual = level > 0 ? nominal.fibre : order > 1 ? nominal.rows : nominal.vector;
       const share =
         remaining === undefined ? usual : level === 0 ? remaining : remaining ** (1 / (order - level));
@@ -89,8 +93,8 @@ export class CostModel {
     let latest = -1;
     return byLevel(format, access.subscripts).map((subscript, level) => {
       const before = latest;
-      for (const index of subscript.terms.keys()) latest = Math.max(latest, order.indexOf(index));
-      const drives = plainIndex(subscript) !== undefined && latest > before;
+      for (const index of indicesOf(subscript)) latest = Math.max(latest, order.indexOf(index));
+      const drives = latest > before && canIterate(access, subscript, order[latest]!);
       const how = format.levels[level] === "dense" ? "dense" : drives ? "iterated" : "searched";
       return { loop: order[latest], how, fibre: fibres[level]! };
     });
@@ -98,6 +102,9 @@ export class CostModel {
 
   /** Whether loops in this order read the access as it is stored, without searching or striding. */
   suits(access: Access, order: readonly string[]): boolean {
+    // Bands and gathers can't be copied into another order.
+    if (access.band !== undefined || access.subscripts.some(({ gather }) => gather !== undefined))
+      return true;
     const steps = this.steps(access, order);
     if (!isDense(this.sparsity.tensor(access.tensor).format))
       return steps.every(({ how }) => how !== "searched");
@@ -166,7 +173,7 @@ export class CostModel {
   private contiguousIndex({ tensor, subscripts }: Access): string | undefined {
     const { format } = this.sparsity.tensor(tensor);
     if (format.levels.at(-1) !== "dense") return undefined;
-    return [...byLevel(format, subscripts).at(-1)!.terms.keys()].at(-1);
+    return [...byLevel(format, subscripts).at(-1)!.coefficients.keys()].at(-1);
   }
 
   /** The iterations of one run of a loop. An intersection gallops, so it follows its shortest operand. */

@@ -4,7 +4,9 @@ import { stepOf } from "../algebra/arithmetic";
 import type { Sparsity } from "../algebra/sparsity";
 import type { Constant } from "../code/ir";
 import type { Reducer } from "../notation/operators";
+import { widestAccesses } from "../notation/statement";
 import {
+  type Access,
   type Apply,
   accessesOf,
   apply,
@@ -14,13 +16,27 @@ import {
   type Reduce,
   type Term,
 } from "../notation/term";
+import { bandOf } from "./bands";
 import { sumAroundGaps } from "./gaps";
 
-export function elaborate(term: Term, sparsity: Sparsity): Term {
+/** `isMasked` says that the term is needed only at entries that something else selects. */
+export function elaborate(term: Term, sparsity: Sparsity, isMasked = false): Term {
   const { arithmetic } = sparsity;
-  const node = mapChildren(term, (child) => elaborate(child, sparsity));
+  if (term.kind === "access") return withFill(term, sparsity);
+  if (term.kind === "apply" && term.operator === "stored") return atStoredEntries(term, sparsity);
+  if (term.kind === "apply" && term.operator === "where") return selected(term, sparsity);
+  if (
+    term.kind === "apply" &&
+    arithmetic.semiring === undefined &&
+    !term.operands.some((part) => sparsity.isComplex(part))
+  ) {
+    const band = bandOf(term);
+    if (band !== undefined) return band;
+  }
+  const node = mapChildren(term, (child) => elaborate(child, sparsity, isMasked && term.kind === "apply"));
   if (node.kind === "literal") arithmetic.literal(node.text);
-  if (node.kind === "reduce") return elaborateReduction(node, sparsity);
+  if (node.kind === "reduce")
+    return elaborateReduction(node, leavesOutEntries((term as Reduce).body, sparsity), sparsity);
   if (node.kind !== "apply") return node;
   const [first] = node.operands;
   if (node.operator === "neg" && first?.kind === "literal" && !first.text.startsWith("-")) {
@@ -31,16 +47,80 @@ export function elaborate(term: Term, sparsity: Sparsity): Term {
   const typed = { ...node, complex };
   if (arithmetic.semiring !== undefined) return typed;
   if (node.operator === "div" && !arithmetic.isFloat) return { ...typed, follows: 0 };
-  return splitBackground(typed, sparsity) ?? typed;
+  return (isMasked ? undefined : splitBackground(typed, sparsity)) ?? typed;
+}
+
+/** Where an input has a fill of its own, that stands in for its absent entries. */
+function withFill(operand: Access, sparsity: Sparsity): Term {
+  const { fill } = sparsity.tensor(operand.tensor);
+  if (fill === undefined) return operand;
+  if (operand.subscripts.some(({ clipped }) => clipped))
+    throw new InputError({
+      message: `${operand.tensor} has the fill ${fill}, so it must be dense to be stacked in this arithmetic`,
+    });
+  const text = sparsity.arithmetic.isFloat ? Number(fill).toExponential() : String(fill);
+  return apply("either", operand, { kind: "literal", text });
+}
+
+/** The sparse tensors whose entries a `stored` selects. A dense tensor has them all. */
+function patternsOf({ operands }: Apply, sparsity: Sparsity): Term[] {
+  const [first, second] = operands as [Term, Term?];
+  const patterns =
+    second === undefined
+      ? widestAccesses(first)
+      : [first.kind === "access" ? first : elaborate(first, sparsity)];
+  return patterns.filter((part) => sparsity.keepsZero(part));
+}
+
+function leavesOutEntries(term: Term, sparsity: Sparsity): boolean {
+  if (term.kind !== "apply") return false;
+  return term.operator === "stored"
+    ? patternsOf(term, sparsity).length > 0
+    : term.operator === "where" && term.operands.length === 2;
+}
+
+/** The value, with its zeros, wherever the mask is present. */
+function masked(value: Term, mask: Term): Term {
+  return { ...apply("mask", value, mask), follows: 1 };
+}
+
+function atStoredEntries(term: Apply, sparsity: Sparsity): Term {
+  const patterns = patternsOf(term, sparsity);
+  const value = elaborate(term.operands.at(-1)!, sparsity, patterns.length > 0);
+  return patterns.length === 0
+    ? value
+    : masked(
+        value,
+        patterns.reduce((a, b) => apply("add", a, b)),
+      );
+}
+
+/** `where(c, a, b)` is the sum of two terms of which just one is present, so the other's NaN is not seen. */
+function selected({ operands }: Apply, sparsity: Sparsity): Term {
+  const [condition, chosen, otherwise] = operands.map((part, at) => elaborate(part, sparsity, at > 0)) as [
+    Term,
+    Term,
+    Term?,
+  ];
+  const holds =
+    condition.kind === "access" && condition.band !== undefined ? condition : apply("nonzero", condition);
+  if (otherwise === undefined) return masked(chosen, holds);
+  const isZero = otherwise.kind === "literal" && sparsity.arithmetic.isZero(sparsity.support(otherwise).fill);
+  if (isZero) return apply("mask", chosen, holds);
+  const fails = apply("nonzero", {
+    ...apply("eq", condition, literal(0)),
+    complex: sparsity.isComplex(condition),
+  });
+  return apply("add", apply("mask", chosen, holds), apply("mask", otherwise, fails));
 }
 
 function stored(indices: readonly string[], body: Term): Term {
-  return { kind: "stored", indices, body };
+  return { kind: "temporary", indices, body };
 }
 
 /** A scalar at every coordinate of some indices, as a product of vectors that are empty if it is absent. */
 function broadcast(scalar: Term, indices: readonly string[]): Term {
-  return indices.map((index) => stored([index], scalar)).reduce((a, b) => apply("where", a, b));
+  return indices.map((index) => stored([index], scalar)).reduce((a, b) => apply("mask", a, b));
 }
 
 /** Present if the sparse term has any entry. */
@@ -55,7 +135,7 @@ function anyEntry(term: Term): Term {
  * Reductions that must count absent entries take one index at a time. Where the result has two or more
  * indices it stays sparse, and the identity is put in only if the reduced index has size 0.
  */
-function elaborateReduction(term: Reduce, sparsity: Sparsity): Term {
+function elaborateReduction(term: Reduce, skipsAbsent: boolean, sparsity: Sparsity): Term {
   const { arithmetic } = sparsity;
   const { reducer, indices } = term as Reduce & { reducer: Reducer };
   arithmetic.check(stepOf(reducer), sparsity.isComplex(term.body));
@@ -65,6 +145,8 @@ function elaborateReduction(term: Reduce, sparsity: Sparsity): Term {
   if (sparsity.isPlainSum(term as Term)) {
     return (arithmetic.semiring === undefined ? sumAroundGaps(term, sparsity) : undefined) ?? term;
   }
+  if (reducer === "argmin" || reducer === "argmax") return { ...term, skipsAbsent };
+  if (skipsAbsent) return { ...term, skipsAbsent, sparse: true };
   return indices.reduceRight((body: Term, index) => {
     const single: Reduce = { kind: "reduce", reducer, indices: [index], body };
     const free = freeIndices(single);
@@ -74,7 +156,7 @@ function elaborateReduction(term: Reduce, sparsity: Sparsity): Term {
       text: String((arithmetic.identity(reducer)[0] as Constant).value),
     };
     const isEmpty = apply("nonzero", apply("eq", { kind: "size", index }, literal(0)));
-    return apply("either", { ...single, sparse: true }, broadcast(apply("where", identity, isEmpty), free));
+    return apply("either", { ...single, sparse: true }, broadcast(apply("mask", identity, isEmpty), free));
   }, term.body);
 }
 
@@ -97,9 +179,9 @@ function splitBackground(term: Apply, sparsity: Sparsity): Term | undefined {
     const withBackground = (background: Term) => apply("either", { ...term, follows: side }, background);
     if (missing.length > 0 && own.length === 0) return withBackground(broadcast(atZero, missing));
     const risk = operator === "div" && own.length > 1 ? riskOfZero(other, sparsity) : undefined;
-    const values = stored(own, risk === undefined ? atZero : apply("where", atZero, risk));
+    const values = stored(own, risk === undefined ? atZero : apply("mask", atZero, risk));
     if (missing.length > 0)
-      return withBackground(apply("where", values, broadcast(anyEntry(values), missing)));
+      return withBackground(apply("mask", values, broadcast(anyEntry(values), missing)));
     if (risk !== undefined) return withBackground(values);
   }
   return undefined;
@@ -129,7 +211,7 @@ function riskOfZero(divisor: Term, sparsity: Sparsity): Term | undefined {
 
 /** Infinite unless the term is positive whenever its leaves are. A sum or a literal costs a degree. */
 function positiveDegree(term: Term): number {
-  if (term.kind === "access") return 1;
+  if (term.kind === "access" && term.band === undefined) return 1;
   if (term.kind === "literal" && Math.abs(Math.log2(Number(term.text))) <= 10) return 1;
   if (term.kind !== "apply" || !["add", "mul", "div", "sqrt", "abs", "min", "max"].includes(term.operator)) {
     return Number.POSITIVE_INFINITY;

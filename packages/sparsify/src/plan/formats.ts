@@ -1,6 +1,8 @@
 import { type Format, isDense, type LevelKind } from "@x/tensor";
 import { foldRegion, type Sparsity } from "../algebra/sparsity";
+import { indicesOf } from "../notation/subscript";
 import { type Access, accessesOf, freeIndices, type Term } from "../notation/term";
+import { isNarrow } from "./bands";
 import { hasPlainSubscripts } from "./rearrange";
 import { byLevel, storageOrder } from "./stage";
 
@@ -21,8 +23,34 @@ export function sparseFormat(order: number, denseFirst: boolean): Format {
 /** The accesses whose entries make up the region of a term. */
 function sparseOperands(term: Term, sparsity: Sparsity): Access[] {
   const both = (left: Access[], right: Access[]) => [...left, ...right];
-  const leaf = (part: Term) => (part.kind === "access" ? [part] : []);
+  const leaf = (part: Term): Access[] => {
+    if (part.kind === "temporary" && part.body.kind === "access" && part.body.band !== undefined)
+      return [part.body];
+    return part.kind === "access" && !isDense(sparsity.tensor(part.tensor).format) ? [part] : [];
+  };
   return foldRegion(sparsity.support(term).region, { all: [], none: [], leaf, and: both, or: both });
+}
+
+/**
+ * Whether the region is too wide to be worth a sparse format. A triangle is, unless it meets another or a sparse tensor.
+ * So is a band of a dense tensor, which takes the room already.
+ */
+function isWide(term: Term, sparsity: Sparsity): boolean {
+  const dense = accessesOf(term).filter(({ tensor }) => isDense(sparsity.tensor(tensor).format));
+  const narrowness = foldRegion(sparsity.support(term).region, {
+    all: 0,
+    none: 1,
+    leaf: (part) => {
+      if (part.kind !== "access") return part.kind === "apply" ? 0 : 1;
+      if (part.band === undefined) return isDense(sparsity.tensor(part.tensor).format) ? 0 : 1;
+      if (dense.some((other) => freeIndices(part).every((index) => freeIndices(other).includes(index))))
+        return 0;
+      return isNarrow(part.band) ? 1 : 0.5;
+    },
+    and: (left, right) => left + right,
+    or: Math.min,
+  });
+  return narrowness < 1;
 }
 
 /** Whether one of the operands stores the index in a dense level. */
@@ -30,7 +58,7 @@ function hasDenseLevel(operands: readonly Access[], index: string, sparsity: Spa
   return operands.some(({ tensor, subscripts }) => {
     const { format } = sparsity.tensor(tensor);
     return byLevel(format, subscripts).some(
-      ({ terms }, level) => terms.has(index) && format.levels[level] === "dense",
+      (subscript, level) => indicesOf(subscript).includes(index) && format.levels[level] === "dense",
     );
   });
 }
@@ -63,7 +91,7 @@ export function naturalFormat(
   sparsity: Sparsity,
   hypersparse: boolean,
 ): Format {
-  if (!sparsity.keepsZero(term) || fillsRows(term, indices, sparsity, hypersparse))
+  if (!sparsity.keepsZero(term) || isWide(term, sparsity) || fillsRows(term, indices, sparsity, hypersparse))
     return denseFormat(indices.length);
   const sparse = sparseOperands(term, sparsity);
   const formatOfOperand = ({ tensor }: Access) => sparsity.tensor(tensor).format;
@@ -73,6 +101,7 @@ export function naturalFormat(
   );
   const levels = model === undefined ? indices : storageOrder(model, formatOfOperand(model));
   const denseFirst =
+    sparse.every(({ band }) => band !== undefined) ||
     hasDenseLevel(accessesOf(term), levels[0]!, sparsity) ||
     (!hypersparse && sparse.some((operand) => formatOfOperand(operand).levels[0] === "dense"));
   return formatOf(

@@ -11,7 +11,7 @@ export function sumAroundGaps({ indices, body }: Reduce, sparsity: Sparsity): Te
   if (sparsity.support(body).fill !== undefined) return undefined;
   const free = freeIndices(body);
   const leaves = subterms(body).filter(
-    ({ kind }) => kind === "access" || kind === "index" || kind === "stored",
+    ({ kind }) => kind === "access" || kind === "index" || kind === "temporary",
   );
   const isSparseOperand = (leaf: Term) =>
     leaf.kind === "access" &&
@@ -28,7 +28,7 @@ export function sumAroundGaps({ indices, body }: Reduce, sparsity: Sparsity): Te
     kind: "reduce",
     reducer: "sum",
     indices: [index],
-    body: apply("where", body, entries),
+    body: apply("mask", body, entries),
   };
   const total = apply("add", stored, apply("mul", gaps, inGaps));
   const others = indices.filter((other) => other !== index);

@@ -54,7 +54,7 @@ export function multipliedOut({ term, factors, indices }: Contraction, sparsity:
   if (!isFloat) return total;
   const free = freeIndices(term);
   const cancels: Term = {
-    kind: "stored",
+    kind: "temporary",
     indices: free.length === 0 ? indices.slice(0, 1) : free,
     body: cancellation(
       total,
@@ -66,7 +66,7 @@ export function multipliedOut({ term, factors, indices }: Contraction, sparsity:
     kind: "reduce",
     reducer: "sum",
     indices,
-    body: apply("where", product(factors), cancels),
+    body: apply("mask", product(factors), cancels),
   };
   return apply("either", asWritten, total);
 }

@@ -1,8 +1,10 @@
 /** Stages that move the entries of one tensor to other coordinates or another order. */
+
+import { affineIndex } from "@x/merger/internal";
 import { type Format, isDense } from "@x/tensor";
-import { type Affine, addScaled, affineIndex, plainIndex } from "../notation/affine";
+import { addSubscripts, dimensionIndex, plainIndex, type Subscript } from "../notation/subscript";
 import { type Access, access, freeIndices } from "../notation/term";
-import { byLevel, chooseAssembly, dimensionIndex, type Equation, type Stage, type Target } from "./stage";
+import { byLevel, chooseAssembly, type Equation, type Stage, type Target } from "./stage";
 
 export function hasPlainSubscripts(operand: Access): boolean {
   const { subscripts } = operand;
@@ -36,14 +38,18 @@ function gatherStage(source: Access, format: Format, target: Target, size: (inde
   const loops = byLevel(format, coordinates);
   const seen = new Set<string>();
   const equations = source.subscripts.map((subscript, dimension): Equation => {
-    const fresh = [...subscript.terms.keys()].filter((index) => !seen.has(index));
+    const fresh = [...subscript.coefficients.keys()].filter((index) => !seen.has(index));
     const [unknown, ...others] = fresh.toSorted((a, b) => size(b) - size(a));
     for (const index of fresh) seen.add(index);
     loops.push(...others);
-    const value = addScaled(affineIndex(coordinates[dimension]!), -1, subscript);
+    const value = addSubscripts(affineIndex(coordinates[dimension]!), -1n, subscript);
     if (unknown === undefined) return { unknown, coefficient: 0, value };
-    const coefficient = subscript.terms.get(unknown)!;
-    return { unknown, coefficient, value: addScaled(value, coefficient, affineIndex(unknown)) };
+    const coefficient = subscript.coefficients.get(unknown)!;
+    return {
+      unknown,
+      coefficient: Number(coefficient),
+      value: addSubscripts(value, coefficient, affineIndex(unknown)),
+    };
   });
   return {
     target,
@@ -56,7 +62,7 @@ function gatherStage(source: Access, format: Format, target: Target, size: (inde
 }
 
 /** Adds each entry of `source` to the element of the target that the subscripts name. */
-export function scatterStage(source: Target, subscripts: readonly Affine[], target: Target): Stage {
+export function scatterStage(source: Target, subscripts: readonly Subscript[], target: Target): Stage {
   return {
     target,
     loops: byLevel(source.format, source.indices),

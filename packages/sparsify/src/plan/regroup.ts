@@ -14,11 +14,21 @@ export function permutations<T>(items: readonly T[]): T[][] {
   return items.flatMap((first, at) => permutations(items.toSpliced(at, 1)).map((rest) => [first, ...rest]));
 }
 
+const isBracketed = (term: Term): boolean => "bracketed" in term && term.bracketed === true;
+
+export function withoutBrackets(term: Term): Term {
+  const rest = mapChildren(term, withoutBrackets);
+  return rest.kind === "apply" || rest.kind === "reduce" ? { ...rest, bracketed: false } : rest;
+}
+
+/** What is in brackets inside the term is one factor. */
 export function flatten(term: Term, sparsity: Sparsity): Contraction {
   const isProduct = term.kind === "apply" && term.operator === "mul";
   const own = sparsity.isPlainSum(term) ? term.indices : undefined;
   if (!isProduct && own === undefined) return { term, factors: [term], indices: [] };
-  const parts = childrenOf(term).map((child) => flatten(child, sparsity));
+  const parts = childrenOf(term).map((child) =>
+    isBracketed(child) ? { factors: [child], indices: [] } : flatten(child, sparsity),
+  );
   return {
     term,
     factors: parts.flatMap(({ factors }) => factors),
@@ -28,10 +38,12 @@ export function flatten(term: Term, sparsity: Sparsity): Contraction {
 
 /** The largest contractions in a term that have several factors and a sum, outer ones first. */
 export function contractionsOf(term: Term, sparsity: Sparsity): Contraction[] {
-  if (term.kind === "stored") return [];
+  if (term.kind === "temporary") return [];
   const contraction = flatten(term, sparsity);
   const { factors, indices } = contraction;
-  const inner = factors.flatMap(childrenOf).flatMap((child) => contractionsOf(child, sparsity));
+  const inner = factors
+    .flatMap((factor) => (factor !== term && isBracketed(factor) ? [factor] : childrenOf(factor)))
+    .flatMap((child) => contractionsOf(child, sparsity));
   return factors.length > 1 && indices.length > 0 ? [contraction, ...inner] : inner;
 }
 

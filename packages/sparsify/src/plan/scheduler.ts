@@ -164,7 +164,7 @@ export class Scheduler {
     needs: Schedule[],
     zeroIsAbsent: boolean,
   ): Term {
-    if (term.kind === "stored" || (term.kind === "reduce" && !runsInPlace(term, order))) {
+    if (term.kind === "temporary" || (term.kind === "reduce" && !runsInPlace(term, order))) {
       const free = freeIndices(term);
       const temporary = this.temporary(
         term,
@@ -186,7 +186,7 @@ export class Scheduler {
   private temporary(term: Term, indices: readonly string[], zeroIsAbsent: boolean): Schedule {
     const { sparsity } = this;
     const { hypersparse } = this.options;
-    const mayUseRows = term.kind !== "stored" && !hypersparse;
+    const mayUseRows = term.kind !== "temporary" && !hypersparse;
     const fillsUp = () => indices.length === 1 || isDense(naturalFormat(term, indices, sparsity, false));
     const isPadded = sparsity.keepsZero(term) && mayUseRows && zeroIsAbsent && fillsUp();
     const format =
@@ -195,11 +195,11 @@ export class Scheduler {
         : sparseFormat(indices.length, mayUseRows);
     return this.remembered(`${show(term)} ${indices} ${format.levels}`, () => {
       const target = { ...this.declare("t", indices, format, sparsity.isComplex(term)), isPadded };
-      const schedule = this.schedule(target, term.kind === "stored" ? term.body : term);
-      const entries = term.kind === "stored" ? 1 : Math.min(schedule.visits, this.costs.volume(indices));
+      const schedule = this.schedule(target, term.kind === "temporary" ? term.body : term);
+      const entries = term.kind === "temporary" ? 1 : Math.min(schedule.visits, this.costs.volume(indices));
       this.costs.entries.set(target.name, entries);
       // What must be stored under any order shouldn't drown the differences between orders.
-      return term.kind === "stored" ? { ...schedule, cost: 0 } : schedule;
+      return term.kind === "temporary" ? { ...schedule, cost: 0 } : schedule;
     });
   }
 
@@ -233,7 +233,7 @@ function readOf(schedule: Schedule | undefined): Access | undefined {
 }
 
 function reducedIndices(term: Term): string[] {
-  if (term.kind === "stored") return [];
+  if (term.kind === "temporary") return [];
   return [...(term.kind === "reduce" ? term.indices : []), ...childrenOf(term).flatMap(reducedIndices)];
 }
 

@@ -1,7 +1,7 @@
 /** The stages of a loop plan: what every back end computes, before any of it is code. */
 import { type Format, isDense } from "@x/tensor";
 import type { TensorKind } from "../algebra/sparsity";
-import type { Affine } from "../notation/affine";
+import { indicesOf, type Subscript, shiftedIndex } from "../notation/subscript";
 import type { Access, Term } from "../notation/term";
 
 export interface Target extends TensorKind {
@@ -17,18 +17,19 @@ export interface Target extends TensorKind {
 /**
  * How entries reach a target:
  * - `dense`: stored at their position;
+ * - `pattern`: at the positions of the one sparse operand, whose levels are copied;
  * - `append`: in order, as the loops follow the levels;
  * - `workspace`: likewise, but each fibre of the last level is first gathered in a dense array;
  * - `buckets`: counted for each fibre, then placed;
  * - `sort`: listed in any order, then sorted.
  */
-export type Assembly = "dense" | "append" | "workspace" | "buckets" | "sort";
+export type Assembly = "dense" | "pattern" | "append" | "workspace" | "buckets" | "sort";
 
 /** `coefficient · unknown = value`, or `0 = value`. An iteration with no solution in range gives no entry. */
 export interface Equation {
   readonly unknown: string | undefined;
   readonly coefficient: number;
-  readonly value: Affine;
+  readonly value: Subscript;
 }
 
 /** One loop nest, which computes one tensor. */
@@ -44,9 +45,11 @@ export interface Stage {
   readonly assembly: Assembly;
 }
 
-/** The index that ranges over a whole dimension of an input or, with no name, of the result. */
-export function dimensionIndex(tensor: string, dimension: number): string {
-  return `${tensor || "out"}${tensor ? "." : ":"}${dimension}`;
+/** Whether a loop can run through a sparse level with this subscript, once the subscript's other indices are known. */
+export function canIterate({ band }: Access, subscript: Subscript, loop: string): boolean {
+  if (band === undefined) return shiftedIndex(subscript) === loop;
+  const coefficient = subscript.coefficients.get(loop);
+  return coefficient === 1n || coefficient === -1n;
 }
 
 /** Things that belong to dimensions, in the order of the levels. */
@@ -56,7 +59,7 @@ export function byLevel<T>(format: Format, byDimension: readonly T[]): T[] {
 
 /** The indices in the subscripts of an access, in storage order. */
 export function storageOrder(access: Access, format: Format): string[] {
-  return [...new Set(byLevel(format, access.subscripts).flatMap(({ terms }) => [...terms.keys()]))];
+  return [...new Set(byLevel(format, access.subscripts).flatMap(indicesOf))];
 }
 
 /** Dense levels, then compressed ones, or COO: the formats that grow only at their ends. */

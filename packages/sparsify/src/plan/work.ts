@@ -13,14 +13,26 @@ export const fewestGrains = 8;
 export const chunksPerThread = 64;
 
 /** A workspace is slow for each entry. Appended chunks must be moved together, which takes back much of the gain. */
-const weights: Partial<Record<Assembly, number>> = { dense: 1, append: 0.5, workspace: 10 };
+const weights: Readonly<Record<Assembly, number>> = {
+  dense: 1,
+  pattern: 1,
+  append: 0.5,
+  workspace: 10,
+  buckets: 5,
+  sort: 20,
+};
 
 /** Steps of a dense loop, which runs in SIMD, that take as long as one of a sparse loop. */
 const denseStepsPerStep = 4;
 
 /** Whether different coordinates of the stage's first loop write different memory, in a way that can be split. */
 export function isSplittable({ target, loops, equations, assembly }: Stage): boolean {
-  if (equations.length > 0 || !target.indices.includes(loops[0]!) || weights[assembly] === undefined)
+  if (
+    equations.length > 0 ||
+    !target.indices.includes(loops[0]!) ||
+    assembly === "buckets" ||
+    assembly === "sort"
+  )
     return false;
   return assembly === "dense" || target.format.levels.join() === "dense,compressed";
 }
@@ -42,7 +54,14 @@ export function workOf(stage: Stage, sparsity: Sparsity, { entries, size }: Meas
   );
   const denseSteps = max(mul(others.map(size).reduce(mul, one), 1 / denseStepsPerStep), 1);
   return mul(
-    mul(sparse.map(({ tensor }) => entries(tensor)).reduce(add, one), denseSteps),
-    weights[stage.assembly]!,
+    mul(
+      sparse
+        .map((operand) =>
+          operand.band === undefined ? entries(operand.tensor) : size(freeIndices(operand)[0]!),
+        )
+        .reduce(add, one),
+      denseSteps,
+    ),
+    weights[stage.assembly],
   );
 }

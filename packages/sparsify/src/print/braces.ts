@@ -1,6 +1,6 @@
 /** What C and JavaScript print alike. */
 import type { Body, Constant, Expr, Operation, Place, Statement, Variable } from "../code/ir";
-import { fallbackName } from "../code/program";
+
 import { indent, type Names } from "./names";
 
 /** An expression, and how tightly its outermost operator binds. */
@@ -87,7 +87,10 @@ export function withOperator({ name, type }: Operation, operands: readonly Text[
 }
 
 /** The statements that each language words in its own way. */
-export type Special = Extract<Statement, { kind: "allocate" | "clear" | "trim" | "free" | "require" }>;
+export type Special = Extract<
+  Statement,
+  { kind: "allocate" | "clear" | "trim" | "free" | "require" | "move" | "stop" | "parallel" }
+>;
 
 export abstract class BracePrinter {
   /** What the function being printed hands to its fallback. */
@@ -108,7 +111,7 @@ export abstract class BracePrinter {
       case "constant":
         return this.constant(expr);
       case "load":
-        return atom(this.place(expr));
+        return this.element(expr, expr);
       case "call":
         return called(
           expr.routine.name,
@@ -122,11 +125,16 @@ export abstract class BracePrinter {
     }
   }
 
+  /** The memory at a place, as it is read or written with a value like `model`. */
+  protected element(place: Place, _model: Expr): Text {
+    return atom(this.place(place));
+  }
+
   expr(expr: Expr): string {
     return this.text(expr).text;
   }
 
-  private place({ array, index, offset }: Place): string {
+  protected place({ array, index, offset }: Place): string {
     const at = this.text(index);
     const scaled = array.element === "complex" ? infix(atom("2"), "*", at, precedences.mul) : at;
     const whole = offset === 0 ? scaled : infix(scaled, "+", atom(String(offset)), precedences.add);
@@ -137,7 +145,7 @@ export abstract class BracePrinter {
     return body.flatMap((statement) => this.statement(statement));
   }
 
-  private nested(body: Body): string[] {
+  protected nested(body: Body): string[] {
     return this.names.scoped(() => indent(this.body(body)));
   }
 
@@ -151,7 +159,7 @@ export abstract class BracePrinter {
       case "assign":
         return [this.assignment(this.names.of(statement.variable), statement.value)];
       case "store":
-        return [this.assignment(this.place(statement), statement.value)];
+        return [this.assignment(this.element(statement, statement.value).text, statement.value)];
       case "if":
         return this.conditional(statement);
       case "while":
@@ -167,19 +175,15 @@ export abstract class BracePrinter {
         return this.body(statement.body);
       case "perform":
         return [`${this.expr(statement.call)};`];
-      case "fallback":
-        return [`return ${fallbackName}(${this.parameters.join(", ")});`];
       case "comment":
         return ["", `// ${statement.text}`];
-      case "parallel":
-      case "move":
-        throw new Error("only WebAssembly runs on threads");
+
       default:
         return this.special(statement);
     }
   }
 
-  private assignment(target: string, value: Expr): string {
+  protected assignment(target: string, value: Expr): string {
     const text = this.expr(value);
     if (value.kind === "operation" && value.name === "add" && text.startsWith(`${target} + `)) {
       const [base, step] = value.operands.map((part) => this.expr(part));

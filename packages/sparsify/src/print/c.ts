@@ -1,9 +1,20 @@
 import { formatName } from "@x/tensor";
-import { variable } from "../code/expressions";
-import type { Constant, Element, Expr, Operation, Routine, Type, Variable } from "../code/ir";
+import { constant, isFloat, variable } from "../code/expressions";
+import type {
+  Constant,
+  Expr,
+  Operation,
+  Parallel,
+  Place,
+  Purpose,
+  Routine,
+  Stop,
+  Type,
+  Variable,
+} from "../code/ir";
 import { arraysOf, fallbackName, type Port, type Program } from "../code/program";
-import { expressionsOf, forEachPart, forEachStatement, routinesOf } from "../code/walk";
-import { widen } from "../code/widen";
+import { expressionsOf, forEachPart, forEachStatement, routinesOf, sharedVariables } from "../code/walk";
+import { type VectorUnit, widen } from "../code/widen";
 import {
   atom,
   BracePrinter,
@@ -15,72 +26,22 @@ import {
   type Text,
   withOperator,
 } from "./braces";
+import { libraryFor, libraryNames, tensorType, types } from "./c-library";
 import { indent, Names } from "./names";
 
-const types: Readonly<Record<Exclude<Type, "array"> | Element, string>> = {
-  bool: "int",
-  index: "int64_t",
-  position: "int64_t",
-  coordinate: "int32_t",
-  i32: "int32_t",
-  i64: "int64_t",
-  f32: "float",
-  f64: "double",
-  complex: "double",
-};
-
-const tensorType = `#ifndef LOOPSCOPE_TENSOR
-#define LOOPSCOPE_TENSOR
-typedef struct {
-  int64_t shape[16];        /* for each dimension */
-  int64_t *positions[16];   /* for each compressed level */
-  int32_t *coordinates[16]; /* for each compressed or singleton level */
-  void *values;             /* complex values are pairs of double */
-} loopscope_tensor;
-enum { LOOPSCOPE_OK, LOOPSCOPE_BAD_SHAPE, LOOPSCOPE_NO_MEMORY };
-#endif`;
-
-function extremum(name: string, type: string, symbol: string): string {
-  const test = `a ${symbol} b${type.startsWith("int") ? "" : " || a != a"}`;
-  return `static inline ${type} ${name}(${type} a, ${type} b) { return ${test} ? a : b; }`;
+/** A C file, and what the numbers in it refer to. */
+export interface CModule {
+  readonly text: string;
+  /** By the last argument of `LOOPSCOPE_ALLOCATE`. */
+  readonly allocations: readonly { readonly purpose: Purpose; readonly isOutput: boolean }[];
+  /** A hosted kernel returns −1 − n for stop n. */
+  readonly stops: readonly Stop[];
 }
 
-/** Each is printed only if it is called. */
-const helpers: ReadonlyMap<string, string> = new Map([
-  ...(["i32", "i64", "f32", "f64"] as const).flatMap((type): [string, string][] => [
-    [`min_${type}`, extremum(`min_${type}`, types[type], "<")],
-    [`max_${type}`, extremum(`max_${type}`, types[type], ">")],
-  ]),
-  [
-    "lowest_bit",
-    `static inline int64_t lowest_bit(uint64_t word) {
-#ifdef __GNUC__
-  return __builtin_ctzll(word);
-#else
-  int64_t bit = 0;
-  while (!(word >> bit & 1)) bit++;
-  return bit;
-#endif
-}`,
-  ],
-  [
-    "allocate",
-    `static void *allocate(double count, size_t size) {
-  return count * (double)size < (double)(SIZE_MAX / 2) ? malloc((size_t)count * size + 1) : NULL;
-}`,
-  ],
-  [
-    "trim",
-    `static void *trim(void *array, size_t bytes) {
-  void *shorter = realloc(array, bytes + 1);
-  return shorter ? shorter : array;
-}`,
-  ],
-]);
-
 const reserved = [
-  ...helpers.keys(),
+  ...libraryNames,
   "seek",
+  "seek_fibre",
   "sort_by",
   "status",
   "result",
@@ -91,9 +52,21 @@ const reserved = [
   fallbackName,
 ];
 
+const vectorUnit: VectorUnit = {
+  lanes: (type) => ({ kind: "operation", type: "index", name: "lanes", operands: [constant(type, 0)] }),
+};
+
 const bytesOf = ({ element }: Variable) => `${element === "complex" ? "2 * " : ""}sizeof(${types[element!]})`;
 
 class CPrinter extends BracePrinter {
+  readonly allocations: { array: Variable; purpose: Purpose }[] = [];
+  readonly stops: Stop[] = [];
+  threads: Variable | undefined;
+
+  /** A hosted kernel tells its caller why it stopped. */
+  constructor(private readonly isHosted = false) {
+    super(new Names(reserved));
+  }
   protected constant({ type, value }: Constant): Text {
     if (type === "i64" || type === "i32") {
       const bits = type.slice(1);
@@ -106,13 +79,42 @@ class CPrinter extends BracePrinter {
     return atom(type === "f32" ? `${digits}f` : digits);
   }
 
-  declarator({ type, element }: Variable, mutable: boolean): string {
-    return type === "array" ? `${types[element!]} *` : `${mutable ? "" : "const "}${types[type]} `;
+  declarator({ type, element, vector }: Variable, mutable: boolean): string {
+    return type === "array"
+      ? `${types[element!]} *`
+      : `${mutable ? "" : "const "}${vector ? `${type}x` : types[type]} `;
+  }
+
+  protected override element(place: Place, { type, vector }: Expr): Text {
+    return vector
+      ? { text: `*(${type}x *)&${this.place(place)}`, precedence: precedences.prefix }
+      : atom(this.place(place));
+  }
+
+  /** Only a product that is added to a running sum is fused: elsewhere, `a * b - a * b` must stay 0. */
+  protected override assignment(target: string, value: Expr): string {
+    const [sum, product] =
+      value.kind === "operation" && value.name === "add" && isFloat(value.type) ? value.operands : [];
+    if (product?.kind !== "operation" || product.name !== "mul" || this.expr(sum!) !== target)
+      return super.assignment(target, value);
+    const operands = [...product.operands, sum!].map((part) => this.text(part));
+    return `${target} = ${called(`fma_${value.type}${value.vector ? "x" : ""}`, operands).text};`;
   }
 
   protected operation(operation: Operation, operands: readonly Text[]): Text {
     const { name } = operation;
     const type = operation.type as Exclude<Type, "array">;
+    const [first] = operation.operands as [Expr];
+    if (name === "lanes") return atom(`${first.type}_lanes`);
+    if (operation.vector || name === "total")
+      return withOperator(operation, operands) ?? called(`${name}_${type}x`, operands);
+    if (name === "advance") {
+      const step =
+        (first as Variable).element === "complex"
+          ? infix(atom("2"), "*", operands[1]!, precedences.mul)
+          : operands[1]!;
+      return infix(operands[0]!, "+", step, precedences.add);
+    }
     if (name === "convert") return prefixed(`(${types[type]})`, operands[0]!);
     if (name === "ctz") return called("lowest_bit", operands);
     if (name === "min" || name === "max")
@@ -131,22 +133,65 @@ class CPrinter extends BracePrinter {
   }
 
   protected special(statement: Special): string[] {
+    const fail = (status: string) => `{ status = ${status}; goto failed; }`;
+    if (statement.kind === "parallel") return this.parallel(statement);
     if (statement.kind === "require")
-      return [`if (!(${this.expr(statement.condition)})) return LOOPSCOPE_BAD_SHAPE;`];
+      return [`if (!(${this.expr(statement.condition)})) ${fail("LOOPSCOPE_BAD_SHAPE")}`];
+    if (statement.kind === "stop") {
+      const number = this.stops.push(statement.stop);
+      return [fail(this.isHosted || statement.stop.kind === "retry" ? `-${number}` : "LOOPSCOPE_BAD_SHAPE")];
+    }
     const name = this.names.of(statement.array);
-    if (statement.kind === "free") return [`free(${name}), ${name} = NULL;`];
+    if (statement.kind === "free") return [`LOOPSCOPE_FREE(${name}), ${name} = NULL;`];
     const size = bytesOf(statement.array);
-    if (statement.kind === "allocate")
-      return [`if (!(${name} = allocate(${this.expr(statement.count)}, ${size}))) goto no_memory;`];
+    if (statement.kind === "allocate") {
+      const number = this.allocations.push(statement) - 1;
+      return [
+        `if (!(${name} = LOOPSCOPE_ALLOCATE(${this.expr(statement.count)}, ${size}, ${number}))) goto failed;`,
+      ];
+    }
     const bytes = `${prefixed("(size_t)", this.text(statement.count)).text} * ${size}`;
+    if (statement.kind !== "move")
+      return [
+        statement.kind === "clear" ? `memset(${name}, 0, ${bytes});` : `${name} = trim(${name}, ${bytes});`,
+      ];
+    const address = (array: Variable, index: Expr) => `&${this.place({ array, index, offset: 0 })}`;
     return [
-      statement.kind === "clear" ? `memset(${name}, 0, ${bytes});` : `${name} = trim(${name}, ${bytes});`,
+      `if (${this.expr(statement.count)} > 0) memmove(${address(statement.array, statement.to)}, ${address(statement.source, statement.from)}, ${bytes});`,
     ];
+  }
+
+  private parallel({ chunks, chunk, thread, body, finish }: Parallel): string[] {
+    const { used } = sharedVariables([...body, ...finish]);
+    const copied = used.filter((one) => one !== chunk && one !== thread).map((one) => this.names.of(one));
+    const count = this.expr(chunks);
+    const clauses = [
+      `schedule(dynamic)${finish.length > 0 ? " ordered" : ""}`,
+      `num_threads(${this.names.of(this.threads!)})`,
+      `if (${count} > 1)`,
+      `firstprivate(${copied.join(", ")})`,
+    ];
+    return this.names.scoped(() => {
+      const name = this.names.declare(chunk);
+      const own = used.includes(thread)
+        ? [`const int64_t ${this.names.declare(thread)} = LOOPSCOPE_THREAD;`]
+        : [];
+      const inOrder =
+        finish.length === 0 ? [] : indent(["LOOPSCOPE_OMP(omp ordered) {", ...this.nested(finish), "}"]);
+      return [
+        `LOOPSCOPE_OMP(omp parallel for ${clauses.join(" ")})`,
+        `for (int64_t ${name} = 0; ${name} < ${count}; ${name}++) {`,
+        ...indent(own),
+        ...this.nested(body),
+        ...inOrder,
+        "}",
+      ];
+    });
   }
 }
 
 function printRoutine({ name, summary, parameters, body, result }: Routine): string[] {
-  const printer = new CPrinter(new Names(reserved));
+  const printer = new CPrinter();
   const written = new Set<Expr>();
   forEachStatement(body, (statement) => "array" in statement && written.add(statement.array));
   const declarations = parameters.map((parameter) => {
@@ -163,22 +208,25 @@ function printRoutine({ name, summary, parameters, body, result }: Routine): str
   ];
 }
 
-function fieldOf({ positions, coordinates }: Port<Expr>, array: Variable): string {
+/** The field of a `loopscope_tensor` that holds one of a port's arrays. */
+export function fieldOf({ positions, coordinates }: Port<Expr>, array: Variable): string {
   if (positions.includes(array)) return `positions[${positions.indexOf(array)}]`;
   return coordinates.includes(array) ? `coordinates[${coordinates.indexOf(array)}]` : "values";
 }
 
-function printKernel(head: string, { inputs, output, givenShape, body }: Program): string[] {
-  const printer = new CPrinter(new Names(reserved));
+function printKernel(head: string, program: Program, printer: CPrinter): string[] {
+  const { inputs, outputs, givenShape, threads, grain } = program;
   const { names } = printer;
-  const used = new Set<Expr>(output.shape);
+  const body = widen(program.body, vectorUnit);
+  const used = new Set<Expr>(outputs.flatMap(({ shape }) => shape));
   const allocated: Variable[] = [];
   forEachStatement(body, (statement) => {
     if (statement.kind === "allocate") allocated.push(statement.array);
     for (const expr of expressionsOf(statement)) forEachPart(expr, (part) => used.add(part));
   });
   const tensors = inputs.map(({ name }) => names.declare(variable(`${name}_tensor`, "array")));
-  printer.parameters = ["result", ...tensors];
+  const resultAt = (at: number) => (outputs.length === 1 ? "result->" : `result[${at}].`);
+  printer.threads = threads;
   const unpack = (part: Variable, from: string) =>
     used.has(part) ? [`const ${printer.declarator(part, true)}${names.declare(part)} = ${from};`] : [];
   const lines = [
@@ -186,13 +234,20 @@ function printKernel(head: string, { inputs, output, givenShape, body }: Program
       ...port.shape.flatMap((size, dimension) => unpack(size, `${tensors[at]}->shape[${dimension}]`)),
       ...arraysOf(port).flatMap((array) => unpack(array, `${tensors[at]}->${fieldOf(port, array)}`)),
     ]),
-    ...(givenShape ?? []).flatMap((size, dimension) => unpack(size, `result->shape[${dimension}]`)),
+    ...(givenShape ?? []).flatMap((size, dimension) =>
+      unpack(size, `${resultAt(outputs.length - 1)}shape[${dimension}]`),
+    ),
+    ...unpack(threads, "LOOPSCOPE_THREADS"),
+    ...unpack(grain, "LOOPSCOPE_GRAIN"),
     ...allocated.map((array) => `${printer.declarator(array, true)}${names.declare(array)} = NULL;`),
-    ...printer.body(widen(body, false)),
+    "int status = LOOPSCOPE_NO_MEMORY;",
+    ...printer.body(body),
     "",
-    "memset(result, 0, sizeof *result);",
-    ...output.shape.map((size, dimension) => `result->shape[${dimension}] = ${printer.expr(size)};`),
-    ...arraysOf(output).map((array) => `result->${fieldOf(output, array)} = ${names.of(array)};`),
+    `memset(result, 0, ${outputs.length === 1 ? "" : `${outputs.length} * `}sizeof *result);`,
+    ...outputs.flatMap((output, at) => [
+      ...output.shape.map((size, dimension) => `${resultAt(at)}shape[${dimension}] = ${printer.expr(size)};`),
+      ...arraysOf(output).map((array) => `${resultAt(at)}${fieldOf(output, array)} = ${names.of(array)};`),
+    ]),
     "return LOOPSCOPE_OK;",
   ];
   const parameters = [
@@ -203,28 +258,42 @@ function printKernel(head: string, { inputs, output, givenShape, body }: Program
     `${head}(${parameters.join(", ")}) {`,
     ...indent(lines),
     "",
-    "no_memory:",
-    ...indent([...allocated.map((array) => `free(${names.of(array)});`), "return LOOPSCOPE_NO_MEMORY;"]),
+    "failed:",
+    ...indent([
+      ...allocated.map((array) => `LOOPSCOPE_FREE(${names.of(array)});`),
+      program.fallback === undefined
+        ? "return status;"
+        : `return status < 0 ? ${fallbackName}(${["result", ...tensors].join(", ")}) : status;`,
+    ]),
     "}",
   ];
 }
 
-/** One C99 file that needs only the standard library. */
-export function printC(program: Program): string {
-  const { body, fallback } = program;
+/** One C99 file that needs only the standard library. It uses vectors and OpenMP where the compiler has them. */
+export function printC(program: Program, isHosted = false): CModule {
+  const { body, fallback, outputs } = program;
+  const printer = new CPrinter(isHosted);
   const code = [
     ...routinesOf([...body, ...(fallback?.body ?? [])]).flatMap(printRoutine),
-    ...(fallback === undefined ? [] : [...printKernel(`static int ${fallbackName}`, fallback), ""]),
-    ...printKernel("int LOOPSCOPE_KERNEL", program),
+    ...(fallback === undefined
+      ? []
+      : [...printKernel(`static int ${fallbackName}`, fallback, new CPrinter()), ""]),
+    ...printKernel("int LOOPSCOPE_KERNEL", program, printer),
   ].join("\n");
   const describe = ({ name, format, type }: Port<Expr>) => `${name}: ${formatName(format)}, ${type}`;
-  return [
+  const text = [
     `// ${program.title}`,
-    `//   result is ${describe(program.output)}`,
+    ...outputs.map(
+      (output, at) => `//   result${outputs.length === 1 ? "" : `[${at}]`} is ${describe(output)}`,
+    ),
     ...program.inputs.map((port) => `//   ${describe(port)}`),
     "// Coordinates count from 0, and are sorted, with no entry twice. The kernel fills in *result, whose",
     "// arrays come from malloc and are the caller's to free. On failure it leaves *result as it was.",
-    ...(program.givenShape === undefined ? [] : ["// Set result->shape before the call."]),
+    ...(program.givenShape === undefined
+      ? []
+      : [
+          `// Set ${outputs.length === 1 ? "result->shape" : "the shape of the last result"} before the call.`,
+        ]),
     ...["math", "stdint", "stdlib", "string"].map((header) => `#include <${header}.h>`),
     "",
     tensorType,
@@ -233,8 +302,14 @@ export function printC(program: Program): string {
     "#define LOOPSCOPE_KERNEL loopscope_kernel",
     "#endif",
     "",
-    ...[...helpers].filter(([name]) => code.includes(`${name}(`)).map(([, definition]) => `${definition}\n`),
+    ...libraryFor(code).map((part) => `${part}\n`),
     code,
     "",
   ].join("\n");
+  const kept = outputs.flatMap(arraysOf);
+  const allocations = printer.allocations.map(({ array, purpose }) => ({
+    purpose,
+    isOutput: kept.includes(array),
+  }));
+  return { text, allocations, stops: printer.stops };
 }

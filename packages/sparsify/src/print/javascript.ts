@@ -1,5 +1,6 @@
 import { formatName } from "@x/tensor";
-import type { Constant, Element, Operation, Routine, Variable } from "../code/ir";
+import { add, mul } from "../code/expressions";
+import type { Constant, Element, Expr, Operation, Routine, Variable } from "../code/ir";
 import { arraysOf, fallbackName, type Port, type Program } from "../code/program";
 import { routinesOf } from "../code/walk";
 import {
@@ -28,7 +29,11 @@ const arrayTypes: Readonly<Record<Element, string>> = {
 const helpers = { min_i64: "(a, b) => (a < b ? a : b)", max_i64: "(a, b) => (a > b ? a : b)" };
 const reserved = ["kernel", "inputs", "shape", "seek", "sort_by", fallbackName, ...Object.keys(helpers)];
 
+/** The `cause` of the error with which a kernel refuses the values of an input. */
+export const refusalCause = "input";
+
 class JavaScriptPrinter extends BracePrinter {
+  private readonly allocated = new Set<Variable>();
   protected constant({ type, value }: Constant): Text {
     return atom(type === "bool" ? String(value === 1) : `${value}${type === "i64" ? "n" : ""}`);
   }
@@ -63,6 +68,20 @@ class JavaScriptPrinter extends BracePrinter {
 
   protected special(statement: Special): string[] {
     if (statement.kind === "free") return [];
+    if (statement.kind === "parallel") throw new Error("JavaScript kernels run on one thread");
+    if (statement.kind === "stop") {
+      const { stop } = statement;
+      return stop.kind === "retry"
+        ? [`return ${fallbackName}(${this.parameters.join(", ")});`]
+        : [`throw new RangeError(${JSON.stringify(stop.message)}, { cause: "${refusalCause}" });`];
+    }
+    if (statement.kind === "move") {
+      const scalars = (at: Expr) => this.expr(statement.array.element === "complex" ? mul(at, 2) : at);
+      const { array, source, to, from, count } = statement;
+      return [
+        `${this.expr(array)}.set(${this.expr(source)}.subarray(${scalars(from)}, ${scalars(add(from, count))}), ${scalars(to)});`,
+      ];
+    }
     if (statement.kind === "require") {
       return [
         `if (!(${this.expr(statement.condition)})) throw new RangeError("the shapes don't fit the statement");`,
@@ -71,10 +90,15 @@ class JavaScriptPrinter extends BracePrinter {
     const { array } = statement;
     const count = this.text(statement.count);
     const length = (array.element === "complex" ? infix(atom("2"), "*", count, precedences.mul) : count).text;
-    if (statement.kind === "allocate")
+    // A new array is all zeros, and is cleared, if at all, before anything is stored in it.
+    if (statement.kind === "allocate") {
+      this.allocated.add(array);
       return [`let ${this.names.declare(array)} = new ${arrayTypes[array.element!]}(${length});`];
+    }
+    if (statement.kind === "clear" && this.allocated.has(array)) return [];
     const name = this.names.of(array);
-    if (statement.kind === "trim") return [`${name} = ${name}.slice(0, ${length});`];
+    if (statement.kind === "trim")
+      return [`if (${name}.length > ${length}) ${name} = ${name}.slice(0, ${length});`];
     return [`${name}.fill(${array.element === "i64" ? "0n" : "0"}, 0, ${length});`];
   }
 }
@@ -115,7 +139,7 @@ function unpack(port: Port, names: Names): string[] {
   ];
 }
 
-function pack({ output }: Program, printer: JavaScriptPrinter): string[] {
+function fieldsOf(output: Port<Expr>, printer: JavaScriptPrinter): string[] {
   const field = (name: string, array: Variable | undefined) =>
     array === undefined ? "" : `, ${name}: ${printer.expr(array)}`;
   const list = (items: readonly unknown[]) => `[${items.map((item) => JSON.stringify(item)).join(", ")}]`;
@@ -123,14 +147,31 @@ function pack({ output }: Program, printer: JavaScriptPrinter): string[] {
     (kind, level) =>
       `{ kind: "${kind}"${field("positions", output.positions[level])}${field("coordinates", output.coordinates[level])} }`,
   );
-  const fields = [
+  return [
     `shape: [${output.shape.map((size) => printer.expr(size)).join(", ")}],`,
     `format: { levels: ${list(output.format.levels)}, order: ${list(output.format.order)} },`,
     `type: "${output.type}",`,
     `levels: [${levels.join(", ")}],`,
     `values: ${printer.expr(output.values)},`,
+    ...(output.fill === undefined
+      ? []
+      : [`fill: ${output.fill}${typeof output.fill === "bigint" ? "n" : ""},`]),
   ];
-  return ["", "return {", ...indent(fields), "};"];
+}
+
+/** The result, or a record of several by their names. */
+function pack({ outputs }: Program, printer: JavaScriptPrinter): string[] {
+  const named = (output: Port<Expr>) => [
+    `[${JSON.stringify(output.name)}]: {`,
+    ...indent(fieldsOf(output, printer)),
+    "},",
+  ];
+  return [
+    "",
+    "return {",
+    ...indent(outputs.length === 1 ? fieldsOf(outputs[0]!, printer) : outputs.flatMap(named)),
+    "};",
+  ];
 }
 
 function printKernel(name: string, program: Program): string[] {

@@ -116,8 +116,13 @@ export class WatExpressions {
           `(v128.load${bits}_lane ${at + 1} ${place} ${vector})`;
         return rest.reduce(withLane, `(v128.load${bits}_zero ${first})`);
       }
-      case "lane":
-        return `(${prefix}.extract_lane ${b.kind === "constant" && b.value} ${this.expr(a)})`;
+      case "total": {
+        const spare = this.local({ ...variable("lanes", a.type, true), vector: true });
+        const lane = (at: number) =>
+          `(${prefix}.extract_lane ${at} (local.${at === 0 ? `tee ${spare} ${this.expr(a)}` : `get ${spare}`}))`;
+        const pair = (at: number) => `(${a.type}.add ${lane(at)} ${lane(at + 1)})`;
+        return prefix.endsWith("2") ? pair(0) : `(${a.type}.add ${pair(0)} ${pair(2)})`;
+      }
       case "neg":
         return isFloat(a.type) || a.vector
           ? instruction(`${prefix}.neg`)

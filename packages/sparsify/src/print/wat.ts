@@ -2,7 +2,7 @@
  * The kernel is `kernel(frame)`. The frame is a row of 8-byte slots: first the arguments, then the addresses of
  * the result's arrays, then what loop nests, each a function of its own, share with the kernel.
  */
-import { lt, variable } from "../code/expressions";
+import { index, lt, variable } from "../code/expressions";
 import {
   type Body,
   type Expr,
@@ -10,10 +10,11 @@ import {
   type Parallel,
   type Purpose,
   type Statement,
+  type Stop,
   type Variable,
 } from "../code/ir";
 import { arraysOf, type Program } from "../code/program";
-import { expressionsOf, forEachPart, forEachStatement, routinesOf } from "../code/walk";
+import { expressionsOf, forEachPart, forEachStatement, routinesOf, sharedVariables } from "../code/walk";
 import { widen } from "../code/widen";
 import { indent, Names } from "./names";
 import { isLibraryCall, valueType, WatExpressions } from "./wat-expressions";
@@ -27,6 +28,8 @@ export interface WatModule {
   readonly slots: number;
   /** What the third argument of `allocate` refers to. */
   readonly purposes: readonly Purpose[];
+  /** What the argument of `stop` refers to. */
+  readonly stops: readonly Stop[];
 }
 
 /** The variables in the first slots of the frame. */
@@ -37,21 +40,6 @@ function argumentsOf({ threads, grain, givenShape, inputs }: Program): Variable[
     ...(givenShape ?? []),
     ...inputs.flatMap((port) => [...port.shape, ...arraysOf(port)]),
   ];
-}
-
-/** The variables that a body uses but doesn't declare, and those of them that it assigns. */
-function sharedVariables(body: Body): { used: Variable[]; assigned: Variable[] } {
-  const [declared, used, assigned] = [new Set<Expr>(), new Set<Variable>(), new Set<Variable>()];
-  forEachStatement(body, (statement) => {
-    if (statement.kind === "let") declared.add(statement.variable);
-    if (statement.kind === "for") declared.add(statement.counter);
-    if (statement.kind === "assign") assigned.add(statement.variable);
-    for (const expr of expressionsOf(statement))
-      forEachPart(expr, (part) => part.kind === "variable" && used.add(part));
-  });
-  const outer = (variables: Iterable<Variable>) =>
-    [...new Set(variables)].filter((one) => !declared.has(one));
-  return { used: outer([...used, ...assigned]), assigned: outer(assigned) };
 }
 
 function conjuncts(condition: Expr): Expr[] {
@@ -65,6 +53,7 @@ const frame = variable("frame", "index");
 class ModulePrinter {
   readonly functions: string[] = [];
   readonly purposes: Purpose[] = [];
+  readonly stops: Stop[] = [];
   readonly slots = new Map<Variable, number>();
   nests = 0;
 
@@ -190,9 +179,9 @@ class FunctionPrinter {
       case "free":
         return [`(call $free ${this.expr(statement.array)})`];
       case "move": {
-        const { array, to, from, count } = statement;
+        const { array, source, to, from, count } = statement;
         return [
-          `(memory.copy ${expressions.address(array, to)} ${expressions.address(array, from)} ${expressions.bytes(array, count)})`,
+          `(memory.copy ${expressions.address(array, to)} ${expressions.address(source, from)} ${expressions.bytes(array, count)})`,
         ];
       }
       case "perform":
@@ -200,8 +189,8 @@ class FunctionPrinter {
       case "require":
         // The runtime checks shapes before the call, where it can say what is wrong.
         return [];
-      case "fallback":
-        throw new Error("the runtime checks the plans of WebAssembly kernels");
+      case "stop":
+        return [`(call $stop (i32.const ${module.stops.push(statement.stop) - 1}))`];
       case "comment":
         return [`;; ${statement.text}`];
     }
@@ -223,7 +212,7 @@ class FunctionPrinter {
   }
 }
 
-function imports(body: Body): string[] {
+function imports(body: Body, shared: boolean): string[] {
   const library = new Map<string, number>();
   forEachStatement(body, (statement) => {
     for (const expr of expressionsOf(statement)) {
@@ -231,7 +220,8 @@ function imports(body: Body): string[] {
     }
   });
   return [
-    `(import "host" "memory" (memory 1 ${maximumPages} shared))`,
+    `(import "host" "memory" (memory 1 ${maximumPages}${shared ? " shared" : ""}))`,
+    '(import "host" "stop" (func $stop (param i32)))',
     '(import "host" "allocate" (func $allocate (param f64 i32 i32) (result i32)))',
     '(import "host" "trim" (func $trim (param i32 i32)))',
     '(import "host" "free" (func $free (param i32)))',
@@ -243,11 +233,11 @@ function imports(body: Body): string[] {
   ];
 }
 
-export function printWat(program: Program): WatModule {
+export function printWat(program: Program, sharedMemory = true): WatModule {
   const module = new ModulePrinter();
-  const [parameters, results] = [argumentsOf(program), arraysOf(program.output)];
+  const [parameters, results] = [argumentsOf(program), program.outputs.flatMap(arraysOf)];
   for (const one of [...parameters, ...results]) module.slot(one);
-  const body = widen(program.body, true);
+  const body = widen(program.body, { lanes: (type) => index(type.endsWith("32") ? 4 : 2) });
   module.define('(export "kernel")', [frame], (printer) => [
     ...printer.restore(parameters),
     ...printer.body(body),
@@ -264,9 +254,9 @@ export function printWat(program: Program): WatModule {
   const lines = [
     `;; ${program.title}`,
     "(module",
-    ...indent([...imports(body), ...module.functions]),
+    ...indent([...imports(body, sharedMemory), ...module.functions]),
     ")",
     "",
   ];
-  return { text: lines.join("\n"), slots: module.slots.size, purposes: module.purposes };
+  return { text: lines.join("\n"), slots: module.slots.size, purposes: module.purposes, stops: module.stops };
 }

@@ -1,132 +1,161 @@
-/** Matches a caller's tensors with the names in a statement. */
-import { InputError } from "@x/base";
-import {
-  castTensor,
-  convert,
-  fromCoo,
-  fromDense,
-  isDense,
-  keptDimensions,
-  maxSize,
-  type Scalar,
-  scalar,
-  type Tensor,
-  toCoo,
-  type ValueType,
-} from "@x/tensor";
-import type { TensorKind } from "../algebra/sparsity";
-import { constant } from "../code/expressions";
-import type { Constant } from "../code/ir";
-import { deriveSizes } from "../notation/sizes";
-import type { Statement } from "../notation/statement";
-import { Resident, type ResidentTensor } from "./resident";
+/** Matches a caller's tensors with a kernel. What follows from formats, types and shapes is worked out once. */
+import { sameFormat, storedCount, type Tensor } from "@x/tensor";
+import { checkField } from "@x/tensor/internal";
+import type { Inputs } from "../api";
+import type { Compiler, Signature } from "../compiler";
+import { offsetScalars } from "../notation/script";
+import { type Sizes, sizesOf } from "../notation/shapes";
+import { type Estimate, estimateRun } from "./estimate";
+import { checkOperand, conform, type Given, isTensor, kindOf } from "./operands";
 
-/** The operands of a kernel, by name. A scalar may be a plain number. */
-export type Inputs = Readonly<Record<string, Tensor | ResidentTensor | Scalar>>;
-
-/** The value of an absent entry, if it isn't 0. */
-type Zero = number | bigint | undefined;
-
-export const isTensor = (input: Inputs[string]): input is Tensor | ResidentTensor =>
-  typeof input === "object" && "shape" in input;
-
-export function inputNamed(inputs: Inputs, name: string): Inputs[string] | undefined {
-  return Object.hasOwn(inputs, name) ? inputs[name] : undefined;
+/** Inputs that are converted and checked. */
+export interface Bound {
+  readonly compiler: Compiler;
+  readonly signature: Signature;
+  /** In the order of the script's inputs. */
+  readonly tensors: readonly Tensor[];
+  /** In the order of its outputs. */
+  readonly shapes: readonly (readonly number[])[];
+  estimate(): Estimate;
 }
 
-/** The narrowest type that holds all the inputs. A plain number takes the tensors' type if it can. */
-export function widestType(types: readonly ValueType[], scalars: readonly Scalar[]): ValueType {
-  if (types.includes("complex") || scalars.some((value) => typeof value === "object")) return "complex";
-  if (types.length === 0)
-    return scalars.length > 0 && scalars.every((value) => typeof value === "bigint") ? "i64" : "f64";
-  if (types.every((type) => type === "f32")) return "f32";
-  const fitIn = (bits: number) =>
-    (scalars as readonly (number | bigint)[]).every(
-      (value) => Number.isInteger(Number(value)) && BigInt.asIntN(bits, BigInt(value)) === BigInt(value),
+/** What follows from the formats and types of the inputs. */
+interface Layout {
+  readonly traits: readonly unknown[];
+  readonly signature: Signature;
+  readonly hypersparse: Signature;
+  /** Which inputs the kernel takes as they are. */
+  readonly isReady: readonly boolean[];
+}
+
+/** What follows from their shapes. */
+interface Geometry {
+  readonly traits: readonly unknown[];
+  readonly sizes: Sizes;
+  readonly shapes: Bound["shapes"];
+  readonly longest: number;
+}
+
+/** A dimension is hypersparse if it is at least this long, and this many times longer than all the inputs. */
+const hypersparse = { size: 2 ** 16, ratio: 16 };
+
+/** The last few answers to a question, found by comparing a short list of what they depend on. */
+class Recent<T extends { readonly traits: readonly unknown[] }> {
+  private readonly items: T[] = [];
+
+  get(traits: readonly unknown[], make: () => T): T {
+    for (const item of this.items) if (isSame(item.traits, traits)) return item;
+    const item = make();
+    if (this.items.unshift(item) > 8) this.items.pop();
+    return item;
+  }
+}
+
+function isSame(a: readonly unknown[], b: readonly unknown[]): boolean {
+  if (a.length !== b.length) return false;
+  for (let at = 0; at < a.length; at++) if (a[at] !== b[at]) return false;
+  return true;
+}
+
+function arrayLengths({ levels, values }: Tensor): number {
+  let total = values.length;
+  for (const level of levels)
+    if (level.kind !== "dense")
+      total += level.coordinates.length + ("positions" in level ? level.positions.length : 0);
+  return total;
+}
+
+export class Binder {
+  private readonly layouts = new Recent<Layout>();
+  private readonly geometries = new Recent<Geometry>();
+  private readonly estimates = new Recent<{ traits: readonly unknown[]; estimate: Estimate }>();
+  /** The numbers of the inputs that are scalars in subscripts. */
+  private readonly offsets: readonly number[];
+
+  constructor(private readonly compiler: Compiler) {
+    const { inputs, statements } = compiler.settings.script;
+    const names = statements.flatMap(offsetScalars);
+    this.offsets = inputs.flatMap(({ name }, at) => (names.includes(name) ? [at] : []));
+  }
+
+  bind(inputs: Inputs, wantedShape: readonly number[] | undefined): Bound {
+    const { compiler } = this;
+    const operands = compiler.settings.script.inputs;
+    checkField(
+      wantedShape === undefined || Array.isArray(wantedShape),
+      "shape",
+      "an array of sizes",
+      wantedShape,
     );
-  if (!fitIn(64) || types.some((type) => type === "f32" || type === "f64")) return "f64";
-  return types.includes("i64") || !fitIn(32) ? "i64" : "i32";
-}
-
-function dimensionsToBind(name: string, shape: readonly number[], order: number): number[] {
-  const kept = keptDimensions(shape, order);
-  if (kept !== undefined) return kept;
-  const given = ["a scalar", `a vector of ${shape[0]}`][shape.length] ?? `a ${shape.join("×")} tensor`;
-  throw new InputError({ message: `${name} has order ${order} in the expression, but was given ${given}` });
-}
-
-function withOrder(name: string, tensor: Tensor, order: number, zero: Zero): Tensor {
-  const kept = dimensionsToBind(name, tensor.shape, order);
-  if (kept.length === tensor.shape.length) return tensor;
-  const shape = kept.map((dimension) => tensor.shape[dimension]!);
-  const { type } = tensor;
-  if (order === 0 || isDense(tensor.format))
-    return fromDense(shape, convert(tensor, "dense", zero).values, { type });
-  const { coordinates, values } = toCoo(convert(tensor, "coo", zero));
-  return fromCoo(
-    { shape, coordinates: kept.map((dimension) => coordinates[dimension]!), values },
-    { type, format: "csf" },
-  );
-}
-
-/** The input as a kernel takes it. It shares its arrays with the original unless it had to be converted. */
-export function conform(
-  name: string,
-  order: number,
-  input: Inputs[string],
-  { format, type }: TensorKind,
-  zero: Zero,
-): Tensor {
-  const given = !isTensor(input)
-    ? naming(name, () => scalar(input, type))
-    : input instanceof Resident
-      ? input.tensor
-      : (input as Tensor);
-  const typed = naming(name, () => castTensor(given, type));
-  return convert(withOrder(name, typed, order, zero), format, zero);
-}
-
-/** Runs something whose complaints are about one tensor. */
-export function naming<T>(name: string, run: () => T): T {
-  try {
-    return run();
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    throw new InputError({ ...error.diagnostic, message: `${name}: ${error.diagnostic.message}` });
+    const given = operands.map(({ name }) =>
+      checkOperand(name, Object.hasOwn(inputs, name) ? inputs[name] : undefined),
+    );
+    const layout = this.layoutOf(given);
+    const tensors = operands.map(({ name, order, isSubscript }, at) => {
+      if (layout.isReady[at]) return given[at] as Tensor;
+      const kind = layout.signature.inputs.get(name)!;
+      return conform(name, order, given[at]!, kind, isSubscript ? undefined : compiler.zero(kind.type));
+    });
+    const geometry = this.geometryOf(tensors, wantedShape);
+    const isHypersparse =
+      geometry.longest > hypersparse.size &&
+      geometry.longest >
+        hypersparse.ratio * tensors.reduce((total, tensor) => total + arrayLengths(tensor), 0);
+    const signature = isHypersparse ? layout.hypersparse : layout.signature;
+    const estimate = () => {
+      const traits = [signature, geometry, ...tensors.map(storedCount)];
+      return this.estimates.get(traits, () => ({
+        traits,
+        estimate: estimateRun(compiler.plan(signature), tensors, geometry.sizes),
+      })).estimate;
+    };
+    return { compiler, signature, tensors, shapes: geometry.shapes, estimate };
   }
-}
 
-/** Checks that the shapes fit together. Returns the output's, and the size of every index. */
-export function checkShapes(
-  statement: Statement,
-  tensors: ReadonlyMap<string, Tensor>,
-  wanted: readonly number[] | undefined,
-) {
-  const { left, accumulates } = statement;
-  const numbers = (shape: readonly number[]) => shape.map((size) => constant("f64", size));
-  const values = (sizes: Iterable<unknown>) => [...sizes].map((size) => (size as Constant).value as number);
-  const given =
-    wanted &&
-    dimensionsToBind(left.tensor, wanted, left.subscripts.length).map((dimension) => wanted[dimension]!);
-  const before = accumulates ? tensors.get(left.tensor)!.shape : undefined;
-  if (given !== undefined && before !== undefined && given.join() !== before.join()) {
-    throw new InputError({
-      message: `${left.tensor} is ${before.join("×")}, so += can't make it ${given.join("×")}`,
+  private layoutOf(given: readonly Given[]): Layout {
+    const traits: unknown[] = [];
+    for (const input of given) {
+      if (!isTensor(input)) {
+        traits.push(typeof input);
+        continue;
+      }
+      const { levels, order } = input.format;
+      traits.push(input.type, input.fill);
+      for (let level = 0; level < levels.length; level++) traits.push(levels[level], order[level]);
+    }
+    return this.layouts.get(traits, () => {
+      const operands = this.compiler.settings.script.inputs;
+      const seen = new Map(operands.map(({ name, order }, at) => [name, kindOf(given[at]!, order)]));
+      const signature = { ...this.compiler.signature(seen), pad: true };
+      const isReady = operands.map(({ name }, at) => {
+        const [input, { format, type }] = [given[at]!, signature.inputs.get(name)!];
+        return isTensor(input) && input.type === type && sameFormat(input.format, format);
+      });
+      return { traits, signature, hypersparse: { ...signature, hypersparse: true }, isReady };
     });
   }
-  const known = before ?? given;
-  const { indices, outputShape, requirements } = deriveSizes(
-    statement,
-    (name) => numbers(tensors.get(name)!.shape),
-    known && numbers(known),
-  );
-  const shape = values(outputShape);
-  if (!shape.every((size) => Number.isInteger(size) && size >= 0 && size <= maxSize)) {
-    throw new InputError({
-      message: `${left.tensor} can't be ${shape.join("×")}: dimensions are whole, from 0 to ${maxSize}`,
+
+  private geometryOf(tensors: readonly Tensor[], shape: readonly number[] | undefined): Geometry {
+    const traits: unknown[] = [];
+    for (const tensor of tensors) for (const size of tensor.shape) traits.push(size);
+    for (const at of this.offsets) traits.push(tensors[at]!.values[0]);
+    if (shape !== undefined) traits.push("shape", ...shape);
+    return this.geometries.get(traits, () => {
+      const { script } = this.compiler.settings;
+      const scalars = Object.fromEntries(
+        this.offsets.map((at) => [script.inputs[at]!.name, Number(tensors[at]!.values[0])]),
+      );
+      const sizes = sizesOf(
+        script,
+        new Map(script.inputs.map(({ name }, at) => [name, tensors[at]!.shape])),
+        { shape, scalars },
+      );
+      return {
+        traits,
+        sizes,
+        shapes: script.outputs.map(({ name }) => sizes.results.get(name)!),
+        longest: Math.max(0, ...sizes.indices.flatMap((ofStatement) => [...ofStatement.values()])),
+      };
     });
   }
-  const broken = requirements.find(({ condition }) => (condition as Constant).value === 0);
-  if (broken !== undefined) throw new InputError({ message: broken.message() });
-  return { shape, indices, sizes: values(indices.values()) };
 }

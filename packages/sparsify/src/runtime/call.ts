@@ -1,159 +1,199 @@
+/** Runs a bound kernel on a device: once, or again and again. */
 import { InputError } from "@x/base";
-import { checkTensor, formatName, isDense, sameFormat, type Tensor } from "@x/tensor";
-import type { Bound, Compiler, Executable, Signature } from "../compiler";
-import type { Target } from "../plan/stage";
-import { fewestGrains } from "../plan/work";
-import type { Inputs } from "./binding";
-import type { Heap } from "./heap";
-import type { Machine } from "./machine";
-import { safer, trustsFiniteValues } from "./non-finite";
+import { formatName, isDense, sameFormat, storedCount, type Tensor } from "@x/tensor";
+import type { Inputs } from "../api";
+import type { Bound } from "./binding";
+import { type Device, type Launch, Retry } from "./device";
 import { OutOfMemory } from "./refusal";
 import { Resident, type ResidentTensor } from "./resident";
+import { ScriptDevice } from "./script-device";
 
 /** A kernel with its inputs, checked and compiled. */
 export interface Call {
   /** Computes the result from the values that resident inputs hold now. */
   run(): ResidentTensor;
+  /** Computes all the kernel's outputs, by name. */
+  runAll(): Record<string, ResidentTensor>;
   /** Frees the copies that were made of plain or converted inputs. */
   free(): void;
 }
 
-/** What an engine lends to a call. */
-export interface Resources {
-  readonly heap: Heap;
+export interface Placement {
+  readonly device: Device;
   readonly threads: number;
-  readonly grain: number;
-  machineFor(executable: Executable): Machine;
+  readonly handsOver: boolean;
 }
 
-function checkDestination(into: ResidentTensor, { format, type }: Target, shape: readonly number[]): void {
-  const isAlike = sameFormat(into.format, format) && into.type === type && into.shape.join() === shape.join();
-  if (isAlike && isDense(format)) return;
+/** Runs the plan, and then any safer one that it asks for. */
+function execute(
+  { device, threads, handsOver }: Placement,
+  bound: Bound,
+  operands: readonly Resident[],
+): Resident[] {
+  let launch: Launch = { bound, signature: bound.signature, exactSizes: false, threads, handsOver };
+  for (;;) {
+    try {
+      return device.run(launch, operands);
+    } catch (error) {
+      // If an upper bound on a sparse tensor doesn't fit, its exact size still may.
+      if (error instanceof OutOfMemory && error.purpose.estimated && !launch.exactSizes)
+        launch = { ...launch, exactSizes: true };
+      else if (error instanceof Retry)
+        launch = { ...launch, signature: { ...launch.signature, pad: false, [error.without]: false } };
+      else throw error;
+    }
+  }
+}
+
+/** The input itself, if the kernel can read it where it is. */
+function inPlace(device: Device, bound: Bound, inputs: Inputs, at: number): Resident | undefined {
+  const given = inputs[bound.compiler.settings.script.inputs[at]!.name];
+  return given instanceof Resident && given.device === device && given.tensor === bound.tensors[at]
+    ? given
+    : undefined;
+}
+
+/** Puts every input on the device, and adds those that it made to `made`. */
+function load(
+  device: Device,
+  method: "store" | "lend",
+  bound: Bound,
+  inputs: Inputs,
+  made: Resident[],
+): Resident[] {
+  const { tensors, compiler } = bound;
+  const operands: Resident[] = [];
+  for (const [at, tensor] of tensors.entries()) {
+    const twin = tensors.findIndex(
+      (other) =>
+        other.values === tensor.values && other.levels === tensor.levels && other.shape === tensor.shape,
+    );
+    const ready = inPlace(device, bound, inputs, at) ?? operands[twin];
+    operands.push(ready ?? device[method](tensor, `the input ${compiler.settings.script.inputs[at]!.name}`));
+    if (ready === undefined) made.push(operands[at]!);
+  }
+  return operands;
+}
+
+/** Copying fewer entries takes no longer than deciding not to. JavaScript takes about as long for one entry as copying several. */
+const copying = { fewestEntries: 4096, entriesPerRead: 8 };
+
+/** Whether the kernel reads so little of its inputs that copying them would be most of its time. */
+function isSelective(device: Device, bound: Bound, inputs: Inputs): boolean {
+  let copied = 0;
+  for (const [at, tensor] of bound.tensors.entries())
+    if (inPlace(device, bound, inputs, at) === undefined) copied += storedCount(tensor);
+  if (copied < copying.fewestEntries) return false;
+  const read = bound.estimate().entriesRead.reduce((a, b) => a + b, 0);
+  return read * copying.entriesPerRead < copied && ScriptDevice.isAllowed;
+}
+
+/** Runs a kernel on inputs that are lent for this run alone. With `mayUseScript`, JavaScript runs where it saves copying. */
+export function runOnce(
+  placement: Placement,
+  bound: Bound,
+  inputs: Inputs,
+  mayUseScript: boolean,
+): Resident[] {
+  const { device, handsOver } = placement;
+  if (mayUseScript && device.copiesInputs && isSelective(device, bound, inputs)) {
+    const results = runOnce(
+      { device: new ScriptDevice(), threads: 1, handsOver: true },
+      bound,
+      inputs,
+      false,
+    );
+    return handsOver ? results : results.map((result) => device.store(result.tensor, "the result"));
+  }
+  const made: Resident[] = [];
+  try {
+    return execute(placement, bound, load(device, "lend", bound, inputs, made));
+  } finally {
+    for (const copy of made) copy.free();
+  }
+}
+
+export function checkDestination(into: ResidentTensor, { compiler, signature, shapes }: Bound): void {
+  const [{ format, type }, shape] = [compiler.plan(signature).outputs.at(-1)!, shapes.at(-1)!];
+  const isAlike = into instanceof Resident && sameFormat(into.format, format) && into.type === type;
+  if (isAlike && isDense(format) && shape.every((size, dimension) => size === into.shape[dimension])) return;
   const result = `${shape.join("×")}, ${formatName(format)}, ${type}`;
-  throw new InputError({ message: `'into' must be dense, and like the result, which is ${result}` });
+  throw new InputError({
+    message: `'into' must be dense, resident, and like the result, which is ${result}`,
+  });
+}
+
+/** The results, with the last one moved into its destination if it has one. */
+export function delivered(results: ResidentTensor[], into: ResidentTensor | undefined): ResidentTensor[] {
+  if (into === undefined) return results;
+  const last = results.at(-1)!;
+  try {
+    (into.values as Float64Array).set(last.values as Float64Array);
+  } finally {
+    last.free();
+  }
+  return results.with(-1, into);
+}
+
+export function lastOf(results: readonly ResidentTensor[]): ResidentTensor {
+  for (let at = 0; at < results.length - 1; at++) results[at]!.free();
+  return results.at(-1)!;
+}
+
+export function byName<T extends Tensor>({ compiler }: Bound, results: readonly T[]): Record<string, T> {
+  return Object.fromEntries(compiler.settings.script.outputs.map(({ name }, at) => [name, results[at]!]));
 }
 
 export class PreparedCall implements Call {
-  private readonly target: Target;
-  private readonly takesShortcuts: boolean;
-  private readonly threaded: boolean;
-  private readonly machine: Machine;
-  private readonly copies = new Map<Tensor, Resident>();
-  /** The inputs as they were given, and as the kernel takes them. */
-  private readonly inputs: Inputs;
-  private readonly tensors: Map<string, Tensor>;
-  /** The resident inputs that the kernel can't read in place. */
-  private readonly mirrored: readonly (readonly [string, Resident])[];
-  /** The output's shape, if the kernel must be told it. */
-  private readonly givenShape: readonly number[];
-  private operands: readonly Resident[] = [];
-  private parameters: readonly number[] = [];
+  private readonly copies: Resident[] = [];
+  private readonly operands: readonly Resident[];
+  /** The inputs for each run, if the values of resident ones must be converted or decide sizes. */
+  private readonly changing: Inputs | undefined;
 
   constructor(
-    private readonly resources: Resources,
-    private readonly compiler: Compiler,
+    private readonly placement: Placement,
     private readonly bound: Bound,
+    private readonly bind: (inputs: Inputs) => Bound,
     inputs: Inputs,
     private readonly into: ResidentTensor | undefined,
   ) {
-    const { signature, tensors, shape, work } = bound;
-    const { threads, grain } = resources;
-    const plan = compiler.plan(signature);
-    this.target = plan.stages.at(-1)!.target;
-    if (into !== undefined) checkDestination(into, this.target, shape);
-    this.takesShortcuts = trustsFiniteValues(plan);
-    this.threaded = threads > 1 && work >= fewestGrains * grain;
-    const executable = compiler.executable(signature, this.threaded, false);
-    this.machine = resources.machineFor(executable);
-    this.givenShape = executable.program.givenShape === undefined ? [] : shape;
-    this.inputs = { ...inputs };
-    this.tensors = new Map(tensors);
-    this.load();
-    this.mirrored = [...tensors.keys()].flatMap((name, at) => {
-      const given = inputs[name];
-      return given instanceof Resident && given !== this.operands[at] ? [[name, given] as const] : [];
-    });
-  }
-
-  run(): ResidentTensor {
-    if (this.operands.some(({ isFreed }) => isFreed)) throw new Error("an input of this call was freed");
-    if (this.mirrored.length > 0) this.reload();
-    return this.runAsLoaded();
-  }
-
-  /** Precondition: no input has changed since it was loaded. */
-  runAsLoaded(): ResidentTensor {
-    const { into, bound } = this;
-    const destination = into?.tensor.values as Float64Array | undefined;
-    const first = this.compute(this.machine, bound.signature);
-    const result = this.takesShortcuts ? this.confirmed(first, bound.signature) : first;
-    if (into === undefined) return result;
-    destination!.set(result.tensor.values as Float64Array);
-    result.free();
-    return into;
-  }
-
-  free(): void {
-    for (const copy of this.copies.values()) copy.free();
-  }
-
-  /** Puts every input in the engine's memory. */
-  private load(): void {
-    const { threads, grain } = this.resources;
+    const { script } = bound.compiler.settings;
     try {
-      this.operands = [...this.tensors].map(([name, tensor]) => this.resident(name, tensor));
+      this.operands = load(placement.device, "store", bound, inputs, this.copies);
     } catch (error) {
       this.free();
       throw error;
     }
-    const arrays = this.operands.flatMap((operand) => [...operand.shape, ...operand.addresses]);
-    this.parameters = [threads, grain, ...this.givenShape, ...arrays];
+    const isChanging = script.inputs.map(({ name, order }, at) => {
+      const given = inputs[name];
+      return (
+        given instanceof Resident &&
+        (given !== this.operands[at] || (order === 0 && script.subscriptTensors.has(name)))
+      );
+    });
+    const current = script.inputs.map(({ name }, at) => [
+      name,
+      isChanging[at] ? inputs[name] : this.operands[at],
+    ]);
+    this.changing = isChanging.includes(true) ? Object.fromEntries(current) : undefined;
   }
 
-  /** Copies the mirrored inputs again, as their values may have changed. */
-  private reload(): void {
-    const current = this.compiler.conformed(Object.fromEntries(this.mirrored), this.bound.signature);
-    for (const [name, tensor] of current) {
-      const old = this.tensors.get(name)!;
-      this.copies.get(old)?.free();
-      this.copies.delete(old);
-      this.tensors.set(name, tensor);
-    }
-    this.load();
+  run(): ResidentTensor {
+    return lastOf(this.results());
   }
 
-  private resident(name: string, tensor: Tensor): Resident {
-    const { heap } = this.resources;
-    const given = this.inputs[name];
-    if (given instanceof Resident && given.heap === heap && given.tensor === tensor) return given;
-    if (!this.copies.has(tensor)) {
-      checkTensor(tensor);
-      this.copies.set(tensor, Resident.of(heap, tensor, `the input ${name}`));
-    }
-    return this.copies.get(tensor)!;
+  runAll(): Record<string, ResidentTensor> {
+    return byName(this.bound, this.results());
   }
 
-  /** If an upper bound on a sparse tensor doesn't fit, its exact size still may. */
-  private compute(machine: Machine, signature: Signature): Resident {
-    const { resources, target, parameters } = this;
-    let addresses: number[];
-    try {
-      addresses = machine.run(parameters);
-    } catch (error) {
-      if (!(error instanceof OutOfMemory && error.purpose.estimated)) throw error;
-      addresses = resources.machineFor(this.compiler.executable(signature, false, true)).run(parameters);
-    }
-    return new Resident(resources.heap, this.bound.shape, target.format, target.type, addresses);
+  free(): void {
+    for (const copy of this.copies) copy.free();
   }
 
-  /** The result, or that of a plan with fewer shortcuts if NaN or an infinity may have spoilt it. */
-  private confirmed(result: Resident, signature: Signature): Resident {
-    const { compiler } = this;
-    const change = safer(compiler.plan(signature), result.tensor, this.tensors.values());
-    if (change === undefined) return result;
-    result.free();
-    const next = { ...signature, ...change };
-    const machine = this.resources.machineFor(compiler.executable(next, this.threaded, false));
-    return this.confirmed(this.compute(machine, next), next);
+  private results(): ResidentTensor[] {
+    const { placement, operands, changing, into } = this;
+    if (operands.some(({ isFreed }) => isFreed)) throw new Error("an input of this call was freed");
+    if (changing === undefined) return delivered(execute(placement, this.bound, operands), into);
+    return delivered(runOnce(placement, this.bind(changing), changing, false), into);
   }
 }

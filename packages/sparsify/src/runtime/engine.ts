@@ -1,14 +1,17 @@
 import { InputError } from "@x/base";
-import { checkTensor, type Tensor } from "@x/tensor";
-import type { Kernel } from "../api";
-import { Compiler, type Executable } from "../compiler";
-import type { Inputs } from "./binding";
-import { type Call, PreparedCall } from "./call";
-import { addressableBytes, Heap } from "./heap";
-import { Machine } from "./machine";
-import { Pool, type WorkerHost } from "./pool";
-import { Resident, type ResidentTensor } from "./resident";
-import { frame, mostThreads } from "./worker";
+import type { Tensor } from "@x/tensor";
+import { checkField, checkOptions } from "@x/tensor/internal";
+import type { Inputs, Kernel } from "../api";
+import { CompiledKernel } from "../kernel";
+import { byName, type Call, checkDestination, delivered, lastOf, PreparedCall, runOnce } from "./call";
+import type { Device } from "./device";
+import { addressableBytes } from "./heap";
+import { checked } from "./operands";
+import type { WorkerHost } from "./pool";
+import type { ResidentTensor } from "./resident";
+import { ScriptDevice } from "./script-device";
+import { WasmDevice } from "./wasm-device";
+import { mostThreads } from "./worker";
 
 /** How much of the machine an engine may use. */
 export interface EngineOptions {
@@ -30,96 +33,104 @@ export interface CallOptions {
   readonly threads?: number | undefined;
 }
 
-function checkThreads(threads: number): number {
+export function checkThreads(threads: number): number {
   if (!Number.isInteger(threads) || threads < 1) {
     throw new InputError({ message: `the number of threads must be a whole number from 1, not ${threads}` });
   }
   return Math.min(threads, mostThreads);
 }
 
-/** Owns a WebAssembly memory, the tensors in it, and the threads that run kernels on them. */
+const callOptions = ["shape", "into", "threads"];
+
+/** Owns a memory, the tensors in it, and the threads that run kernels on them. */
 export class Engine {
   /** The most threads that a kernel runs on. */
   readonly threads: number;
-  private readonly grain: number;
-  private readonly heap: Heap;
-  private readonly pool: Pool;
-  private readonly machines = new WeakMap<Executable, Machine>();
-  private machinesMade = 0;
+  private readonly device: Device;
 
   /** Without a `host` to start workers, the engine has one thread. */
-  constructor(
-    { threads = 1, grain = 50_000, memoryLimit = addressableBytes }: EngineOptions = {},
-    host?: WorkerHost,
-  ) {
+  constructor(options: EngineOptions = {}, host?: WorkerHost) {
+    checkOptions(options, ["threads", "grain", "memoryLimit"]);
+    checkField(typeof (options.grain ?? 0) === "number", "grain", "a number", options.grain);
+    this.device = this.open(options, host);
+    this.threads = this.device.threads;
+  }
+
+  /** @internal */
+  protected open(
+    { threads = 1, grain = 50_000, memoryLimit = addressableBytes }: EngineOptions,
+    host: WorkerHost | undefined,
+  ): Device {
     if (!(memoryLimit > 0 && memoryLimit <= addressableBytes)) {
       throw new InputError({
         message: `the memory limit must be above 0 and at most 4 GiB, not ${memoryLimit}`,
       });
     }
-    this.threads = Math.min(checkThreads(threads), host === undefined ? 1 : mostThreads);
-    this.grain = Math.min(Math.max(grain || 1, 1), 2 ** 30);
-    this.heap = new Heap(memoryLimit, frame.address + frame.bytes);
-    this.pool = new Pool(this.heap, this.threads, host);
+    const options = {
+      threads: Math.min(checkThreads(threads), host === undefined ? 1 : mostThreads),
+      grain: Math.min(Math.max(grain || 1, 1), 2 ** 30),
+    };
+    return WasmDevice.open({ ...options, memoryLimit, isShared: true, host }) ?? new ScriptDevice();
   }
 
   /** Starts the workers, which otherwise start with the first large run, and resolves once they are up. */
   get ready(): Promise<void> {
-    return this.pool.ready();
+    return this.device.ready();
   }
 
   /** The bytes that tensors occupy now. */
   get bytesInUse(): number {
-    return this.heap.bytesInUse;
+    return this.device.bytesInUse;
   }
 
   /** Copies a tensor into the engine's memory. */
   store(tensor: Tensor): ResidentTensor {
-    checkTensor(tensor);
-    return Resident.of(this.heap, tensor, "the tensor");
+    return this.device.store(checked(tensor), "the tensor");
   }
 
-  /** Runs a kernel once. Inputs that aren't resident here, in the kernel's format and type, are copied for the run. */
-  run(kernel: Kernel, inputs: Inputs, options?: CallOptions): ResidentTensor {
-    const call = this.callOf(kernel, inputs, options);
-    try {
-      return call.runAsLoaded();
-    } finally {
-      call.free();
-    }
+  /** Runs a kernel once. In WebAssembly, inputs that aren't resident here, in the kernel's format and type, are copied for the run. */
+  run(kernel: Kernel, inputs: Inputs, options: CallOptions = {}): ResidentTensor {
+    const { placement, bind } = this.setUp(kernel, options);
+    return lastOf(delivered(runOnce(placement, bind(inputs), inputs, true), options.into));
+  }
+
+  /** Like {@link run}, for all the outputs of a kernel with several statements. */
+  runAll(kernel: Kernel, inputs: Inputs, options: CallOptions = {}): Record<string, ResidentTensor> {
+    const { placement, bind } = this.setUp(kernel, options);
+    const bound = bind(inputs);
+    return byName(bound, delivered(runOnce(placement, bound, inputs, true), options.into));
   }
 
   /**
    * Does all the work of {@link run} that needn't be repeated for the same tensors. Plain inputs are copied now.
    * A resident one in another format or type than the kernel's is converted for each run.
    */
-  prepare(kernel: Kernel, inputs: Inputs, options?: CallOptions): Call {
-    return this.callOf(kernel, inputs, options);
+  prepare(kernel: Kernel, inputs: Inputs, options: CallOptions = {}): Call {
+    const { placement, bind } = this.setUp(kernel, options);
+    return new PreparedCall(placement, bind(inputs), bind, inputs, options.into);
   }
 
   /** Ends the workers. The memory goes when the engine, its tensors and their views are no longer referred to. */
   dispose(): void {
-    this.pool.stop();
+    this.device.dispose();
   }
 
-  private callOf(kernel: Kernel, inputs: Inputs, options: CallOptions = {}): PreparedCall {
-    if (!(kernel instanceof Compiler)) throw new TypeError("a kernel must come from compile()");
+  private setUp(kernel: Kernel, options: CallOptions) {
+    if (!(kernel instanceof CompiledKernel)) throw new TypeError("a kernel must come from compile()");
+    checkOptions(options, callOptions);
     const { into, shape = into?.shape, threads = this.threads } = options;
-    const resources = {
-      heap: this.heap,
-      threads: Math.min(this.threads, checkThreads(threads)),
-      grain: this.grain,
-      machineFor: (executable: Executable) => this.machineFor(executable),
+    const bind = (inputs: Inputs) => {
+      const bound = kernel.bind(inputs, shape);
+      if (into !== undefined) checkDestination(into, bound);
+      return bound;
     };
-    return new PreparedCall(resources, kernel, kernel.bind(inputs, shape), inputs, into);
-  }
-
-  private machineFor(executable: Executable): Machine {
-    let machine = this.machines.get(executable);
-    if (machine === undefined) {
-      machine = new Machine(executable, this.heap, this.pool, this.machinesMade++);
-      this.machines.set(executable, machine);
-    }
-    return machine;
+    return {
+      bind,
+      placement: {
+        device: this.device,
+        threads: Math.min(this.threads, checkThreads(threads)),
+        handsOver: false,
+      },
+    };
   }
 }

@@ -1,3 +1,5 @@
+import type { Values, ValueType } from "@x/tensor";
+import { arrayTypes } from "@x/tensor/internal";
 import { maximumPages } from "../print/wat";
 
 export const pageBytes = 65536;
@@ -15,7 +17,7 @@ const rounded = (bytes: number): number => Math.max(1, Math.ceil(bytes / cacheLi
 
 /**
  * Allocates in a WebAssembly memory, from the lowest gap that fits, so that repeated runs reuse the same pages.
- * The memory is shared even on one thread: growing an unshared one would empty every view of it.
+ * Growing an unshared memory empties every view of it, so one whose views are handed out is shared even on one thread.
  */
 export class Heap {
   readonly memory: WebAssembly.Memory;
@@ -23,6 +25,7 @@ export class Heap {
   /** Covers all of the memory. Views of earlier buffers stay valid. */
   buffer: ArrayBufferLike;
   words: Int32Array;
+  private views: Partial<Record<ValueType, Values>> = {};
   /** In order of address. The last one reaches the limit. */
   private readonly gaps: Gap[];
   private readonly lengths = new Map<number, number>();
@@ -31,12 +34,19 @@ export class Heap {
   constructor(
     readonly limit: number,
     reserved: number,
+    readonly isShared: boolean,
   ) {
     const maximum = Math.max(1, Math.ceil(limit / pageBytes));
-    this.memory = new WebAssembly.Memory({ initial: 1, maximum, shared: true });
+    this.memory = new WebAssembly.Memory({ initial: 1, maximum, shared: isShared });
     this.buffer = this.memory.buffer;
     this.words = new Int32Array(this.buffer);
     this.gaps = [{ start: rounded(reserved), end: maximum * pageBytes - cacheLine }];
+  }
+
+  /** All of the memory, as scalars of a type. */
+  scalars(type: ValueType): Values {
+    this.views[type] ??= new arrayTypes[type](this.buffer as ArrayBuffer);
+    return this.views[type];
   }
 
   /** The address of a block with unspecified contents, if there is room. */
@@ -89,6 +99,7 @@ export class Heap {
     }
     this.buffer = this.memory.buffer;
     this.words = new Int32Array(this.buffer);
+    this.views = {};
     return true;
   }
 }

@@ -7,22 +7,26 @@ function showBytes(bytes: number): string {
   return `${Number((bytes / 1024 ** power).toPrecision(3))} ${units[power]}`;
 }
 
+const wasmAdvice =
+  'The C kernel has no such limit: run it with --backend native or @x/sparsify-native, or export it with --emit c or kernel.emit("c").';
+
 /** An array that doesn't fit in kernel memory. */
 export class OutOfMemory extends InputError {
   constructor(
     readonly purpose: Purpose,
     bytes: number,
-    { limit, bytesInUse }: { readonly limit: number; readonly bytesInUse: number },
+    {
+      limit,
+      bytesInUse,
+      advice = wasmAdvice,
+    }: { readonly limit: number; readonly bytesInUse: number; readonly advice?: string },
   ) {
     const { description, cause } = purpose;
     const used = bytes > limit ? "" : `, of which ${showBytes(bytesInUse)} are in use`;
     const reason = cause === undefined ? "" : `: ${cause}`;
     super({
       message: `${description} needs at least ${showBytes(bytes)}, but kernel memory ends at ${showBytes(limit)}${used}${reason}`,
-      help: [
-        ...(purpose.advice === undefined ? [] : [purpose.advice]),
-        'The C kernel has no such limit: export it with --emit c, or kernel.emit("c").',
-      ].join("\n"),
+      help: [purpose.advice ?? [], advice].flat().join("\n"),
     });
   }
 }

@@ -1,18 +1,15 @@
-import { bytesPerValue, type Format, type Level, type Tensor, type Values, type ValueType } from "@x/tensor";
-import type { Heap } from "./heap";
-import { OutOfMemory } from "./refusal";
+import type { Fill, Format, Level, Tensor, Values, ValueType } from "@x/tensor";
+import type { TensorKind } from "../algebra/sparsity";
+import type { Device } from "./device";
 
-/** A tensor in an engine's memory. Whoever receives one owns it, and frees it or disposes of the engine. */
-export interface ResidentTensor {
-  /** The size of each dimension. */
-  readonly shape: readonly number[];
-  /** How it is stored. */
-  readonly format: Format;
-  /** The type of its values. */
-  readonly type: ValueType;
+/**
+ * A tensor in an engine's memory. Whoever receives one owns it, and frees it or disposes of the engine. Until then it
+ * serves wherever a `Tensor` does.
+ */
+export interface ResidentTensor extends Tensor {
   /**
-   * The tensor, whose arrays are views of the engine's memory. They stay valid until {@link free}, however
-   * the memory grows, and kernels see what is written to `values`. Throws once the tensor is freed.
+   * The tensor as a plain record, whose arrays are views of the engine's memory. They stay valid until {@link free},
+   * however the memory grows, and kernels see what is written to `values`. Throws once the tensor is freed.
    */
   readonly tensor: Tensor;
   /** A tensor with arrays of its own. */
@@ -21,89 +18,116 @@ export interface ResidentTensor {
   free(): void;
 }
 
-const viewTypes = {
-  f64: Float64Array,
-  f32: Float32Array,
-  i32: Int32Array,
-  i64: BigInt64Array,
-  complex: Float64Array,
-};
+export type TensorArray = Int32Array | Values;
 
 /** The arrays of a tensor, in the order in which kernels take them. */
-export function arraysOfTensor({ levels, values }: Tensor): (Int32Array | Values)[] {
-  const ofLevel = (level: Level) =>
-    level.kind === "dense"
-      ? []
-      : level.kind === "singleton"
-        ? [level.coordinates]
-        : [level.positions, level.coordinates];
-  return [...levels.flatMap(ofLevel), values];
+export function arraysOfTensor({ levels, values }: Tensor): TensorArray[] {
+  const arrays: TensorArray[] = [];
+  for (const level of levels) {
+    if (level.kind === "compressed") arrays.push(level.positions);
+    if (level.kind !== "dense") arrays.push(level.coordinates);
+  }
+  arrays.push(values);
+  return arrays;
 }
 
-export class Resident implements ResidentTensor {
+/** A tensor whose arrays come from `next`, in the order of {@link arraysOfTensor}. A length counts scalars. */
+export function assembleTensor(
+  shape: readonly number[],
+  { format, type, fill }: TensorKind,
+  next: (type: ValueType, length: number) => TensorArray,
+): Tensor {
+  let count = 1;
+  const levels = format.levels.map((kind, level): Level => {
+    if (kind === "singleton") return { kind, coordinates: next("i32", count) as Int32Array };
+    if (kind === "dense") {
+      count *= shape[format.order[level]!]!;
+      return { kind };
+    }
+    const positions = next("i32", count + 1) as Int32Array;
+    count = positions[count]!;
+    return { kind, positions, coordinates: next("i32", count) as Int32Array };
+  });
+  const values = next(type, type === "complex" ? 2 * count : count);
+  return fill === undefined
+    ? { shape, format, type, levels, values }
+    : { shape, format, type, levels, values, fill };
+}
+
+/** The tensor with each array replaced by one of the same length. */
+export function mapArrays(tensor: Tensor, map: (array: TensorArray, type: ValueType) => TensorArray): Tensor {
+  const arrays = arraysOfTensor(tensor);
+  return assembleTensor([...tensor.shape], tensor, (type) => map(arrays.shift()!, type));
+}
+
+export abstract class Resident implements ResidentTensor {
   isFreed = false;
+  readonly format: Format;
+  readonly type: ValueType;
+  readonly fill: Fill | undefined;
   private view: Tensor | undefined;
 
   constructor(
-    readonly heap: Heap,
+    readonly device: Device,
     readonly shape: readonly number[],
-    readonly format: Format,
-    readonly type: ValueType,
-    /** Of the arrays, as {@link arraysOfTensor} orders them. */
-    readonly addresses: readonly number[],
-  ) {}
-
-  static of(heap: Heap, tensor: Tensor, description: string): Resident {
-    const addresses: number[] = [];
-    for (const { buffer, byteOffset, byteLength } of arraysOfTensor(tensor)) {
-      const address = heap.allocate(byteLength);
-      if (address === undefined) {
-        for (const earlier of addresses) heap.free(earlier);
-        throw new OutOfMemory({ description }, byteLength, heap);
-      }
-      new Uint8Array(heap.buffer, address, byteLength).set(new Uint8Array(buffer, byteOffset, byteLength));
-      addresses.push(address);
-    }
-    return new Resident(heap, [...tensor.shape], tensor.format, tensor.type, addresses);
+    kind: TensorKind,
+  ) {
+    this.format = kind.format;
+    this.type = kind.type;
+    this.fill = kind.fill;
   }
+
+  protected abstract views(): Tensor;
+  protected abstract release(): void;
 
   get tensor(): Tensor {
     if (this.isFreed) throw new Error("this tensor was freed");
-    this.view ??= this.read((array) => array);
+    this.view ??= this.views();
     return this.view;
   }
 
-  copy(): Tensor {
-    if (this.isFreed) throw new Error("this tensor was freed");
-    return this.read((array) => array.slice() as typeof array);
+  get levels(): readonly Level[] {
+    return this.tensor.levels;
   }
+
+  get values(): Values {
+    return this.tensor.values;
+  }
+
+  copy(): Tensor {
+    return mapArrays(this.tensor, (array) => array.slice());
+  }
+
+  /** A tensor with arrays of its own, in place of this one. */
+  abstract take(): Tensor;
 
   free(): void {
     if (this.isFreed) return;
     this.isFreed = true;
-    for (const address of this.addresses) this.heap.free(address);
+    this.release();
+  }
+}
+
+/** A tensor on a device whose kernels read ordinary arrays. */
+export class PlainResident extends Resident {
+  constructor(
+    device: Device,
+    private readonly plain: Tensor,
+    private readonly onFree?: () => void,
+  ) {
+    super(device, plain.shape, plain);
   }
 
-  private read(take: <T extends Values>(array: T) => T): Tensor {
-    const { shape, format, type } = this;
-    const buffer = this.heap.buffer as ArrayBuffer;
-    let next = 0;
-    let count = 1;
-    const integers = (length: number) => take(new Int32Array(buffer, this.addresses[next++], length));
-    const levels = format.levels.map((kind, level): Level => {
-      if (kind === "singleton") return { kind, coordinates: integers(count) };
-      if (kind === "dense") {
-        count *= shape[format.order[level]!]!;
-        return { kind };
-      }
-      const positions = integers(count + 1);
-      count = positions[count]!;
-      return { kind, positions, coordinates: integers(count) };
-    });
-    const View = viewTypes[type];
-    const values = take(
-      new View(buffer, this.addresses[next], (count * bytesPerValue(type)) / View.BYTES_PER_ELEMENT),
-    );
-    return { shape, format, type, levels, values };
+  protected views(): Tensor {
+    return this.plain;
+  }
+
+  protected release(): void {
+    this.onFree?.();
+  }
+
+  /** Precondition: it was made by a launch that hands its results over. */
+  take(): Tensor {
+    return this.plain;
   }
 }

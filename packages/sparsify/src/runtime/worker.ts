@@ -36,7 +36,7 @@ export const workerSource = `function work({ memory, thread }) {
   const words = new Int32Array(memory.buffer, 0, ${controlBytes / 4});
   const instances = new Map();
   const unused = () => {};
-  const imports = { host: { memory, allocate: unused, trim: unused, free: unused, parallel: unused }, math: Math };
+  const imports = { host: { memory, allocate: unused, trim: unused, free: unused, parallel: unused, stop: unused }, math: Math };
   let pages = 0;
   const run = (chunk) => {
     if (pages !== words[${control.pages}]) pages = memory.grow(0);

@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { allocateValues } from "@x/tensor";
+import { allocateValues, scalar } from "@x/tensor";
 
 export const compiler = ["cc", "gcc", "clang"].find((name) => spawnSync(name, ["--version"]).status === 0);
 
@@ -67,7 +67,12 @@ export function runNatively(jobs, flags = ["-O0"]) {
   const units = jobs.map(({ kernel, inputs, like }, at) => {
     const code = kernel.emit("c");
     const names = [...[...code.matchAll(statics)].map((match) => match[1]), "LOOPSCOPE_KERNEL"];
-    const operands = ["&r", ...kernel.inputs.map(({ name }) => initializer(inputs[name]))];
+    const operands = [
+      "&r",
+      ...kernel.inputs.map(({ name }) =>
+        initializer(typeof inputs[name] === "number" ? scalar(inputs[name]) : inputs[name]),
+      ),
+    ];
     return `${names.map((name) => `#define ${name} ${name}_${at}`).join("\n")}\n${code}
       static void run${at}(void) {
         loopscope_tensor r = {{${like.shape.length === 0 ? 0 : like.shape}}, {0}, {0}, 0};

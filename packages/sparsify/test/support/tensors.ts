@@ -1,7 +1,7 @@
 import { checkTensor, fromCoo, fromDense, toDense } from "@x/tensor";
+import { Random } from "@x/testing/sparse";
 import { expect } from "vitest";
 import { compile } from "../../src/index";
-import { Random } from "./random";
 
 export const vector = (values, format = "dense", type = "f64") =>
   fromDense([values.length], values, { format, type });
@@ -37,3 +37,7 @@ export function filled(shape, element = (at) => 1 + (at % 5)) {
     new Float64Array(shape.reduce((a, b) => a * b, 1)).map((_, at) => element(at)),
   );
 }
+
+/** Those of the tensors that a kernel reads. */
+export const readBy = (kernel, tensors) =>
+  Object.fromEntries(kernel.inputs.map(({ name }) => [name, tensors[name]]));

@@ -1,1 +1,10 @@
-export { fileKind, type ReadFileOptions, readTensor, writeTensor } from "./files";
+export {
+  type FileKind,
+  fileKind,
+  isTensorPath,
+  printTensor,
+  type ReadFileOptions,
+  readTensor,
+  type WriteFileOptions,
+  writeTensor,
+} from "./files";

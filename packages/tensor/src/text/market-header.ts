@@ -1,4 +1,6 @@
 import { maxSize } from "../shape";
+import type { Fill } from "../values";
+import { readNotes } from "./notes";
 import { quote, type Scanner } from "./scanner";
 import type { Field } from "./value-reader";
 
@@ -15,6 +17,7 @@ export interface MarketHeader {
   readonly count: number;
   /** The number of the size line. */
   readonly line: number;
+  readonly fill: Fill | undefined;
 }
 
 const bannerHelp = "The first line should be like '%%MatrixMarket matrix coordinate real general'.";
@@ -52,6 +55,7 @@ export function readMarketHeader(scanner: Scanner): MarketHeader {
     scanner.fail("an array file cannot have the field 'pattern'");
   scanner.skipLine();
 
+  const { fill } = readNotes(scanner);
   if (!scanner.nextFields())
     scanner.fail("the file ends before the line with its sizes", undefined, scanner.line - 1);
   const { line } = scanner;
@@ -73,7 +77,7 @@ export function readMarketHeader(scanner: Scanner): MarketHeader {
         ? rows * columns
         : triangle;
   scanner.endLine(`the sizes of this ${layout} file`);
-  return { layout, field, symmetry, shape, count, line };
+  return { layout, field, symmetry, shape, count, line, fill };
 }
 
 /** The words after `%%MatrixMarket`, in lower case. Comments may come before it. */

@@ -3,42 +3,41 @@ import { firstEntries } from "../entry-list";
 import { parseFormat } from "../format";
 import { showBytes } from "../memory";
 import { defaultSparseFormat, pack } from "../pack";
-import { showShape } from "../shape";
+
 import type { Tensor } from "../tensor";
 import { allocateValues, asElement, bytesPerValue, equalsAt, type Values, type ValueType } from "../values";
 import type { Source } from "./lines";
 import { type MarketHeader, readMarketHeader, type Symmetry } from "./market-header";
-import { dimensionsToRead, inFile, memoryLimit, type ReadOptions, readCoordinate } from "./reading";
+import { fillToRead } from "./notes";
+import {
+  checkReadOptions,
+  inFile,
+  memoryLimit,
+  type ReadOptions,
+  readCoordinate,
+  shapeToRead,
+} from "./reading";
 import { Scanner } from "./scanner";
 import { readValue } from "./value-reader";
 
 /**
- * Reads a Matrix Market file. Entries may come in any order, duplicates are summed, and the triangle that
+ * Reads a Matrix Market file. Entries may come in any order, duplicates are combined, and the triangle that
  * a symmetry leaves out is filled in. Bad input throws an `InputError` that names the line.
  */
 export function parseMatrixMarket(source: Source, options: ReadOptions = {}): Tensor {
+  checkReadOptions(options);
   return inFile(options.file, () => {
     const scanner = new Scanner(source);
     const header = readMarketHeader(scanner);
     const type = options.type ?? (header.field === "complex" ? "complex" : "f64");
-    const kept = dimensionsToRead(header.shape, options.order ?? options.shape?.length);
-    const shape = kept.map((dimension) => header.shape[dimension]!);
-    if (
-      options.shape !== undefined &&
-      ![shape, header.shape].map(showShape).includes(showShape(options.shape))
-    ) {
-      scanner.fail(
-        `the file is ${showShape(header.shape)}, but its shape was given as ${showShape(options.shape)}`,
-        undefined,
-        header.line,
-      );
-    }
+    const fill = fillToRead(scanner, type, header.fill, options.fill);
+    const { kept, shape } = shapeToRead(header.shape, options, header.line);
     const requested = options.format === undefined ? undefined : parseFormat(options.format, shape.length);
     const capacity = checkedCapacity(scanner, header, type, memoryLimit(options));
     const values = allocateValues(type, capacity);
     if (header.layout === "array") {
       readArray(scanner, header, type, values);
-      return fromDense(shape, values, { type, format: requested });
+      return fromDense(shape, values, { type, format: requested, fill });
     }
     const keys = header.shape.map(() => new Int32Array(capacity));
     const count = readCoordinates(scanner, header, type, values, keys);
@@ -46,7 +45,12 @@ export function parseMatrixMarket(source: Source, options: ReadOptions = {}): Te
       { shape, coordinates: kept.map((dimension) => keys[dimension]!), type, values },
       count,
     );
-    return pack(list, requested ?? defaultSparseFormat(shape, count));
+    const integersUpTo = header.field === "integer" || header.field === "pattern" ? Infinity : 0;
+    return pack(list, requested ?? defaultSparseFormat(shape, count), {
+      fill,
+      combine: options.combine,
+      integersUpTo,
+    });
   });
 }
 

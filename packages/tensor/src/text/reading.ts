@@ -1,19 +1,49 @@
 import { InputError } from "@x/base";
-import type { StorageOptions } from "../arrays";
+import { checkStorageOptions, type StorageOptions } from "../arrays";
 import { maxBytes } from "../memory";
-import { keptDimensions, maxSize, showShape } from "../shape";
+import { checkField } from "../records";
+import { checkShape, keptDimensions, maxSize, showShape } from "../shape";
 import { quote, type Scanner } from "./scanner";
 
 /** How to read a tensor file. Values are f64, or complex for a complex file, unless `type` says otherwise. */
 export interface ReadOptions extends StorageOptions {
   /** The name that messages give the file. */
   readonly file?: string | undefined;
-  /** The sizes of a FROSTT tensor, which are otherwise its largest coordinates. A Matrix Market header must agree. */
+  /** The sizes of a FROSTT tensor, which are otherwise its largest coordinates. A file with a header must agree. */
   readonly shape?: readonly number[] | undefined;
   /** The order that the caller needs. Dimensions of size 1 are dropped to reach it, so an n×1 matrix is a vector. */
   readonly order?: number | undefined;
   /** Entries that take more bytes than this are refused. The default and the most is 4 GiB. */
   readonly memoryLimit?: number | undefined;
+}
+
+export function checkReadOptions(options: ReadOptions, others: readonly string[] = []): void {
+  checkStorageOptions(options, ["file", "shape", "order", "memoryLimit", ...others]);
+  const { shape, order = 0, memoryLimit = 0 } = options;
+  if (shape !== undefined) checkShape(shape);
+  checkField(Number.isInteger(order) && order >= 0, "order", "a whole number", order);
+  checkField(
+    typeof memoryLimit === "number" && memoryLimit >= 0,
+    "memoryLimit",
+    "a number of bytes",
+    memoryLimit,
+  );
+}
+
+/** The dimensions to keep of a file whose header gives its shape, and their sizes. */
+export function shapeToRead(
+  declared: readonly number[],
+  options: ReadOptions,
+  line?: number,
+): { kept: number[]; shape: number[] } {
+  const kept = dimensionsToRead(declared, options.order ?? options.shape?.length);
+  const shape = kept.map((dimension) => declared[dimension]!);
+  if (options.shape === undefined || [shape, declared].map(showShape).includes(showShape(options.shape)))
+    return { kept, shape };
+  throw new InputError({
+    line,
+    message: `the file is ${showShape(declared)}, but its shape was given as ${showShape(options.shape)}`,
+  });
 }
 
 export function memoryLimit(options: ReadOptions): number {

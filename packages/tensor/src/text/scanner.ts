@@ -32,6 +32,8 @@ export function quote(field: string): string {
  */
 export class Scanner {
   line = 1;
+  /** Whether a value past the exact integers was written with a point or an exponent, and so may be rounded. */
+  sawLargeReal = false;
   private bytes: Uint8Array = new Uint8Array(0);
   private at = 0;
   private fieldStart = 0;

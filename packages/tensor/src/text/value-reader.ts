@@ -1,3 +1,4 @@
+import { exactIntegers } from "../duplicates";
 import { fitsInteger, type Values, type ValueType } from "../values";
 import { exactInteger, nearestF32 } from "./decimal";
 import { quote, type Scanner } from "./scanner";
@@ -36,9 +37,10 @@ function readFloat(scanner: Scanner, what: string, type: ValueType, exact: boole
       scanner.fail(`${type} cannot hold ${quote(scanner.field())}, which is too large`);
     return value;
   }
-  if (!exact || !(Math.abs(value) >= (type === "f32" ? 2 ** 24 : 2 ** 53))) return value;
+  if (!exact || !(Math.abs(value) >= exactIntegers(type))) return value;
   const text = scanner.field();
-  if (/^[+-]?\d+$/.test(text) && BigInt(text) !== BigInt(value)) {
+  if (!/^[+-]?\d+$/.test(text)) scanner.sawLargeReal = true;
+  else if (BigInt(text) !== BigInt(value)) {
     scanner.fail(
       `${type} cannot hold the integer ${quote(text)} exactly`,
       "Use the value type i64, or write the number with a decimal point to have it rounded.",

@@ -2,11 +2,12 @@ import { InputError } from "@x/base";
 import { toDense } from "../arrays";
 import type { EntryList } from "../entry-list";
 import { isDense } from "../format";
-import { unpack } from "../pack";
+import { tensorRecord } from "../records";
 import { storedCount, type Tensor } from "../tensor";
-import type { Values, ValueType } from "../values";
+import { unpack } from "../unpack";
+import { filledValues, type Values, type ValueType } from "../values";
 import { nearestF32 } from "./decimal";
-import { complexMarker } from "./frostt";
+import { noteNames } from "./notes";
 
 /** Lines are joined into pieces of about this many characters. */
 const pieceLength = 1 << 16;
@@ -16,7 +17,7 @@ const pieceLength = 1 << 16;
  * otherwise a coordinate file. A vector is n×1. Reading it with the same value type gives the same values.
  */
 export function* printMatrixMarket(tensor: Tensor): Generator<string> {
-  const { shape, type } = tensor;
+  const { shape, type } = tensorRecord(tensor);
   if (shape.length > 2) {
     throw new InputError({
       message: `Matrix Market cannot hold a tensor of order ${shape.length}`,
@@ -32,15 +33,28 @@ export function* printMatrixMarket(tensor: Tensor): Generator<string> {
       showValue(type, values, (at % rows) * columns + Math.floor(at / rows)),
     );
   } else {
-    yield `%%MatrixMarket matrix coordinate ${field} general\n${rows} ${columns} ${storedCount(tensor)}\n`;
+    yield `%%MatrixMarket matrix coordinate ${field} general\n${fillNote("%", tensor)}${rows} ${columns} ${storedCount(tensor)}\n`;
     yield* printEntries(unpack(tensor), shape.length === 1 ? "1 " : "");
   }
 }
 
-/** The FROSTT text of a tensor, in pieces: a line for each stored entry. The format doesn't record the shape. */
+/**
+ * The FROSTT text of a tensor, in pieces: a line for each stored entry. A comment gives the shape if the largest
+ * coordinates don't.
+ */
 export function* printFrostt(tensor: Tensor): Generator<string> {
-  if (tensor.type === "complex") yield `${complexMarker}\n`;
-  yield* printEntries(unpack(tensor), "");
+  const list = unpack(tensorRecord(tensor));
+  const showsShape = list.coordinates.every((keys, dimension) => keys.includes(list.shape[dimension]! - 1));
+  if (tensor.type === "complex") yield `# ${noteNames.complex}\n`;
+  if (!showsShape) yield `# ${noteNames.sizes} ${list.shape.join(" ")}\n`;
+  if (tensor.fill !== undefined && !isDense(tensor.format)) yield fillNote("#", tensor);
+  yield* printEntries(list, "");
+}
+
+function fillNote(marker: string, { type, fill }: Tensor): string {
+  if (fill === undefined) return "";
+  const real = type === "complex" ? "f64" : type;
+  return `${marker} ${noteNames.fill} ${showValue(real, filledValues(real, 1, fill), 0)}\n`;
 }
 
 function printEntries(list: EntryList, beforeValue: string): Generator<string> {

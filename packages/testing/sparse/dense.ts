@@ -22,6 +22,7 @@ const real = {
   "/": (a, b) => a / (b + 0),
   neg: (a) => -a,
   relu: (a) => Math.max(a, 0),
+  second: (a, b) => (a === Infinity ? a : b),
   pow: (a, b) => (a === 1 || (a === -1 && Math.abs(b) === Infinity) ? 1 : (a + 0) ** b),
 };
 
@@ -79,6 +80,7 @@ const fields = { f64: real, f32: single, i32: integers(32), i64: integers(64), c
 
 const semirings = {
   "min-plus": { "+": "min", "*": "+", zero: Infinity },
+  "min-second": { "+": "min", "*": "second", zero: Infinity },
   "max-plus": { "+": "max", "*": "+", zero: -Infinity },
   "max-min": { "+": "max", "*": "min", zero: -Infinity },
 };
@@ -93,6 +95,11 @@ export function* coordinatesOf(sizes) {
       for (const rest of coordinatesOf(sizes.slice(1))) yield [first, ...rest];
 }
 
+const freeOfTensors = (node) =>
+  node.kind === "index" ||
+  node.kind === "number" ||
+  (node.kind === "operator" && node.operands.every(freeOfTensors));
+
 const storedValues = (tensor) => new Map([...entries(tensor)].map(([at, value]) => [at.join(), value]));
 
 /**
@@ -103,13 +110,20 @@ export function evaluateDensely({ left, accumulates, tree, sizes, inputs, type, 
   const field = fields[type];
   const ring = semirings[semiring];
   const zero = field.of(ring?.zero ?? 0);
-  const stored = new Map(Object.entries(inputs).map(([name, tensor]) => [name, storedValues(tensor)]));
+  const tensors = Object.entries(inputs).filter(([, input]) => typeof input === "object");
+  const stored = new Map(tensors.map(([name, tensor]) => [name, storedValues(tensor)]));
   const place = (subscripts, at) =>
     subscripts
-      .map(({ constant, terms }) =>
-        terms.reduce((sum, [index, factor]) => sum + factor * at[index], constant),
+      .map(({ constant, terms, scalar, gather }) =>
+        gather
+          ? inputs[gather.name].values[at[gather.index]]
+          : terms.reduce(
+              (sum, [index, factor]) => sum + factor * at[index],
+              constant + (inputs[scalar] ?? 0),
+            ),
       )
       .join();
+  const nothing = { value: zero, absent: true, derived: true };
   let cell = { open: false, scale: 1 };
 
   const operate = (operator, parts) => {
@@ -132,11 +146,27 @@ export function evaluateDensely({ left, accumulates, tree, sizes, inputs, type, 
   const evaluate = (node, at) => {
     if (node.kind === "number") return { value: field.of(node.value) };
     if (node.kind === "index") return { value: field.of(at[node.index]) };
-    if (node.kind === "operator")
-      return operate(
+    if (node.kind === "operator") {
+      const result = operate(
         node.operator,
         node.operands.map((operand) => evaluate(operand, at)),
       );
+      // A comparison of indices is absent where it is false.
+      return { ...result, derived: result.derived || freeOfTensors(node) || node.isBand };
+    }
+    // An earlier result may be dense, and then holds zeros where its expression is absent.
+    if (node.kind === "named") return { value: evaluate(node.body, at).value, derived: true };
+    if (node.kind === "concat") {
+      const { start, tensor } = node.parts.find(({ end }) => at[node.index] < end);
+      return evaluate(tensor, { ...at, [node.index]: at[node.index] - start });
+    }
+    if (node.kind === "stored" || node.kind === "where") {
+      const [first, chosen, otherwise] = node.operands;
+      const test = evaluate(first, at);
+      const holds = node.kind === "stored" ? !test.absent : magnitude(test.value) !== 0;
+      if (!holds && otherwise === undefined) return { ...nothing, isLeftOut: true };
+      return { value: evaluate(holds ? chosen : otherwise, at).value, derived: true };
+    }
     if (node.kind === "tensor") {
       const value = stored.get(node.name).get(place(node.subscripts, at));
       return value === undefined ? { value: zero, absent: true, derived: true } : { value: field.of(value) };
@@ -144,11 +174,21 @@ export function evaluateDensely({ left, accumulates, tree, sizes, inputs, type, 
     const terms = [...coordinatesOf(node.indices.map((index) => sizes[index]))].map((own) =>
       evaluate(node.body, { ...at, ...Object.fromEntries(node.indices.map((index, k) => [index, own[k]])) }),
     );
+    const kept = terms.filter(({ isLeftOut }) => !isLeftOut);
+    if (node.reducer.startsWith("arg")) {
+      const beats = (a, b) =>
+        (node.reducer === "argmin" ? a < b : a > b) || (Number.isNaN(a) && !Number.isNaN(b));
+      const best = kept.reduce((a, b) => (beats(b.value, a.value) ? b : a), kept[0]);
+      return { value: field.of(terms.indexOf(best)) };
+    }
+    const leavesOut =
+      node.body.kind === "stored" || (node.body.kind === "where" && node.body.operands.length === 2);
+    if (leavesOut && kept.length === 0) return { value: zero, derived: true };
     const identity = { sum: zero, prod: field.of(1), min: field.of(Infinity), max: field.of(-Infinity) }[
       node.reducer
     ];
     if (terms.length === 0) return { value: identity, derived: true };
-    const total = terms.reduce((a, b) =>
+    const total = kept.reduce((a, b) =>
       operate({ sum: "+", prod: "*" }[node.reducer] ?? node.reducer, [a, b]),
     );
     return node.reducer === "sum" ? total : { ...total, absent: false };

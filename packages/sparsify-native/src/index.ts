@@ -1,0 +1,2 @@
+export { compile, createEngine, hasCompiler, repaysBuilding } from "./engine";
+export { NativeUnavailable } from "./toolchain";
