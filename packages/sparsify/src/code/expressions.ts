@@ -117,7 +117,7 @@ function simplified(name: Primitive, a: Expr, b: Expr): Expr | undefined {
   const [left, right] = [indexBehind(a), indexBehind(b)];
   if (left && right && name in comparisons) return operation(name, left, right);
   if (a === b && !isFloat(a.type)) {
-    if (name === "eq") return TRUE;
+    if (name in comparisons) return name === "eq" || name === "le" || name === "ge" ? TRUE : FALSE;
     if (name === "and" || name === "or" || name === "min" || name === "max") return a;
   }
   if (name === "mul" && (isConstant(a, 1) || isConstant(b, 1))) return isConstant(a, 1) ? b : a;

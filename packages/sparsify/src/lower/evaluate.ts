@@ -136,7 +136,7 @@ export class Evaluator {
     const { arithmetic, sparsity } = context;
     const best = block.mutable("best", arithmetic.identity(reducer as Reducer)[0]);
     const [place, gap] = [block.mutable("place", index(-1)), block.mutable("gap", index(0))];
-    const beats = (a: Expr, b: Expr) => or((reducer === "argmin" ? lt : gt)(a, b), and(ne(a, a), eq(b, b)));
+    const beats = (a: Expr, b: Expr) => or((reducer === "argmin" ? lt : gt)(a, b), arithmetic.isFloat ? and(ne(a, a), eq(b, b)) : FALSE);
     const { fill, literal } = sparsity.support(body);
     const skips = skipsAbsent === true && sparsity.keepsZero(body);
     // Absent entries all have one value, so only the first of them can win.
