@@ -1,6 +1,6 @@
 import type { Diagnostic } from "@x/base";
 import type { Compilation, Compiled } from "@x/clang";
-import type { Module } from "@x/ir";
+import type { IrFunction, Module } from "@x/ir";
 import type { ReadOptions, TranslationUnit } from "@x/source";
 
 /** A translation unit: plain data, so that it can go to a worker. */
@@ -39,4 +39,6 @@ export interface LoadedUnit {
   withBuffers(buffers: Buffers): Promise<LoadedUnit>;
   /** Throws if nobody waits for the result any more. A job calls it between its steps. */
   throwIfCancelled(): void;
+  /** Says that a job which goes through the module in order has come to this function. */
+  reportProgress(reached: IrFunction): void;
 }

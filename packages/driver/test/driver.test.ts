@@ -10,6 +10,7 @@ import { Cache } from "../src/node/cache";
 const SHIFT = `#include "step.h"
 void shift(int n, int *a) { for (int i = 1; i < n; i++) a[i] = a[i - STEP] + 1; }
 `;
+const HEADER = "#ifndef STEP\n#define STEP 0\n#endif\n";
 const CLEAR = "void clear(int n, int *a) { for (int i = 0; i < n; i++) a[i] = 0; }\n";
 
 function scratch() {
@@ -33,7 +34,7 @@ function workspace() {
   };
   write("shift.c", SHIFT);
   write("clear.c", CLEAR);
-  write("second/step.h", "#ifndef STEP\n#define STEP 0\n#endif\n");
+  write("second/step.h", HEADER);
   const run = async ({ flags = [], buffers, build = "1", clang, settings = {}, onProgress } = {}) => {
     // Nothing is cached for a file that is as new as the run.
     await setTimeout(3);
@@ -100,13 +101,17 @@ describe.runIf(system)("the cache", () => {
 
   test("keeps nothing for a file that was edited while it was analysed", async () => {
     const { write, run } = workspace();
+    // With a stale entry, the header is read before the edit, and compiled after it.
+    await run();
+    write("shift.c", `${SHIFT}\n`);
     const onProgress = ({ done }) => {
       // Lets the file system's coarse clock pass the start of the run.
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
-      if (done === 0) write("second/step.h", "#define STEP 1");
+      if (done === 1) write("second/step.h", "#define STEP 1");
     };
-    await run({ onProgress });
-    expect(await run()).toEqual(["carried", "parallel (cached)"]);
+    expect(await run({ onProgress })).toEqual(["carried", "parallel (cached)"]);
+    write("second/step.h", HEADER);
+    expect(await run()).toEqual(["parallel", "parallel (cached)"]);
   });
 
   test("only costs time when it is damaged or can't be written", async () => {

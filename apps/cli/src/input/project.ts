@@ -39,8 +39,11 @@ export async function withProject<Result>(
   }
 }
 
-function onProgress({ job, done, total, waitingFor }: Progress): void {
-  showProgress(waitingFor === undefined ? "" : `${job} [${done}/${total}] ${waitingFor.name}`);
+function onProgress({ job, done, total, fraction, waitingFor }: Progress): void {
+  const files = total > 1 ? `, ${done} of ${total} files` : "";
+  showProgress(
+    waitingFor === undefined ? "" : `${job}: ${Math.floor(100 * fraction)}%${files}  ${waitingFor.name}`,
+  );
 }
 
 /** For the commands that take one file. */

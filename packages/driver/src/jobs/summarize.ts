@@ -8,6 +8,7 @@ export function summarizeUnit(loaded: LoadedUnit, _input: null): FileSummary {
     isAnalysed: (fn) => loaded.isWanted(fn.subprogram()?.file.name),
     onDone(fn) {
       loaded.throwIfCancelled();
+      loaded.reportProgress(fn);
       // The small ones are read again for each caller that inlines them.
       if (fn.mayHaveLoops()) releaseBody(fn);
     },

@@ -33,6 +33,7 @@ export interface LoadRequest {
   /** What clang made of the unit earlier in the run. */
   readonly compiled?: CompiledData;
   readonly onRead?: (path: string) => void;
+  readonly onProgress?: (fraction: number) => void;
 }
 
 /** IR doesn't say which headers were the system's, but the languages' own libraries are easy to tell. */
@@ -89,6 +90,7 @@ export class Loader {
           compiled: undefined,
         }),
       throwIfCancelled,
+      reportProgress: ({ irLine }) => request.onProgress?.(irLine / (module.functions.at(-1)!.irLine + 1)),
     };
   }
 

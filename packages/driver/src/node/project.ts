@@ -1,3 +1,4 @@
+import { existsSync, statSync } from "node:fs";
 import { hostname } from "node:os";
 import type { Diagnostic } from "@x/base";
 import type { JobInput, JobName, JobOutput } from "../jobs/table";
@@ -18,7 +19,7 @@ export interface ProjectOptions {
   readonly buffers?: Buffers;
   /** Makes {@link Project.run} reject at once. Threads stop after the function that they are working on. */
   readonly signal?: AbortSignal;
-  /** Called when a job starts, and after each unit that was not in the cache. */
+  /** Called when a job starts, and as it gets on with the units that were not in the cache. */
   readonly onProgress?: (progress: Progress) => void;
 }
 
@@ -27,7 +28,9 @@ export interface Progress {
   readonly job: JobName;
   readonly done: number;
   readonly total: number;
-  /** The first unit that is not done. */
+  /** Of the work that was not in the cache, with each unit weighed by its size. */
+  readonly fraction: number;
+  /** The largest unit that is not done. */
   readonly waitingFor: Unit | undefined;
 }
 
@@ -105,17 +108,33 @@ export class Project {
       return { job, unit, input: inputFor(unit, index), buffers, cancellation, compiled, keepCompiled };
     });
     const results = tasks.map((task) => this.knownResult<Output>(task));
-    const open = [...results.keys()].filter((index) => results[index] === undefined);
-    let done = units.length - open.length;
-    const report = () =>
-      options.onProgress?.({ job, done, total: units.length, waitingFor: units[results.indexOf(undefined)] });
+    // The largest go first, so that no thread is left alone with one of them at the end.
+    const open = [...results.keys()]
+      .flatMap((index) =>
+        results[index] === undefined ? { index, size: sizeOf(units[index]!), fraction: 0 } : [],
+      )
+      .sort((a, b) => b.size - a.size);
+    const report = () => {
+      const left = open.filter(({ index }) => results[index] === undefined);
+      const sum = (weigh: (each: (typeof open)[number]) => number) =>
+        open.reduce((total, each) => total + weigh(each), 0);
+      options.onProgress?.({
+        job,
+        done: units.length - left.length,
+        total: units.length,
+        fraction:
+          left.length === 0 ? 1 : sum(({ size, fraction }) => size * fraction) / sum(({ size }) => size),
+        waitingFor: left[0] && units[left[0].index],
+      });
+    };
     report();
     const work = this.services.threads.run(
-      open.map((index) => tasks[index]!),
-      (outcome, at) => {
+      open.map(({ index }) => tasks[index]!),
+      (at, update) => {
         if (options.signal?.aborted) return;
-        results[open[at]!] = this.record<Output>(tasks[open[at]!]!, outcome);
-        done++;
+        const { index } = open[at]!;
+        open[at]!.fraction = typeof update === "number" ? update : 1;
+        if (typeof update !== "number") results[index] = this.record<Output>(tasks[index]!, update);
         report();
       },
     );
@@ -153,7 +172,7 @@ export class Project {
     const { output, notes, dependencies, compiled } = outcome;
     if (compiled !== undefined) this.compiled.set(unit, compiled);
     const { cache } = this.services;
-    const fingerprint = cache && this.snapshot.fingerprint(dependencies);
+    const fingerprint = cache && this.snapshot.fingerprintIfUnchanged(dependencies);
     if (fingerprint !== undefined) cache?.set(this.keyOf(task), { dependencies, fingerprint, output, notes });
     return { unit, output: output as Output, notes, isFromCache: false };
   }
@@ -178,4 +197,9 @@ export class Project {
     await Promise.race([work, cancelled]).finally(() => signal.removeEventListener("abort", cancel));
     signal.throwIfAborted();
   }
+}
+
+/** In bytes, with an allowance for the headers that even a small file includes. */
+function sizeOf({ name, text }: Unit): number {
+  return 2000 + (text?.length ?? (existsSync(name) ? statSync(name).size : 0));
 }

@@ -42,6 +42,19 @@ export class Snapshot {
     ]);
   }
 
+  /** The fingerprint of what a job has just read, if none of it has changed since the snapshot first saw it. */
+  fingerprintIfUnchanged(dependencies: Dependencies): string | undefined {
+    const files = [...dependencies.sources, ...dependencies.others];
+    const hasChanged = files.some((file) => this.stateOf(file)?.digest !== "" && this.isNewer(file));
+    return hasChanged ? undefined : this.fingerprint(dependencies);
+  }
+
+  /** Whether a file was written or removed after the run began. A buffer never changes. */
+  private isNewer(file: string): boolean {
+    if (Object.hasOwn(this.buffers, resolve(file))) return false;
+    return (statSync(file, { throwIfNoEntry: false })?.ctimeMs ?? Infinity) >= this.takenAt;
+  }
+
   /** Covers every file that an `#include` or `__has_include` in it could mean, since a new header may hide an old one. */
   private sourceDigest(file: string, searchPath: readonly string[]): string | undefined {
     const state = this.stateOf(file);
@@ -59,9 +72,7 @@ export class Snapshot {
     return entryOf(this.files, file, () => {
       const bytes = readBytes(file, this.buffers);
       if (bytes === undefined) return { digest: "", includes: [] };
-      const isOnDisk = !Object.hasOwn(this.buffers, resolve(file));
-      if (isOnDisk && (statSync(file, { throwIfNoEntry: false })?.ctimeMs ?? Infinity) >= this.takenAt)
-        return undefined;
+      if (this.isNewer(file)) return undefined;
       return { digest: digestOf(bytes), includes: /\.ll$/i.test(file) ? [] : includedNames(bytes) };
     });
   }

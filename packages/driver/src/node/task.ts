@@ -9,7 +9,7 @@ import { pack, unpack } from "./pack";
 import { type Dependencies, pathFrom } from "./snapshot";
 
 /** One job on one unit, as a message to a thread. */
-export interface Task extends Omit<LoadRequest, "compiled" | "onRead"> {
+export interface Task extends Omit<LoadRequest, "compiled" | "onRead" | "onProgress"> {
   readonly job: JobName;
   readonly input: unknown;
   /** From the outcome of an earlier task, so that clang need not run again. */
@@ -27,13 +27,25 @@ export type Outcome =
       readonly compiled: Uint8Array | undefined;
     };
 
+const PROGRESS_INTERVAL_MS = 250;
+
 /** Never rejects: one bad file must not lose the others' results. */
-export async function runTask(task: Task, loader: Loader): Promise<Outcome> {
+export async function runTask(
+  task: Task,
+  loader: Loader,
+  onProgress: (fraction: number) => void,
+): Promise<Outcome> {
+  let toldAt = performance.now();
   let loaded: LoadedUnit | undefined;
   try {
     const others = new Set<string>();
     loaded = await loader.load({
       ...task,
+      onProgress: (fraction) => {
+        if (performance.now() - toldAt < PROGRESS_INTERVAL_MS) return;
+        toldAt = performance.now();
+        onProgress(fraction);
+      },
       compiled: task.compiled && unpack<CompiledData>(task.compiled),
       onRead: (path) => others.add(resolve(path)),
     });

@@ -24,14 +24,19 @@ export class Threads {
     private readonly options: ThreadOptions,
   ) {}
 
-  /** Resolves once `onOutcome` has been called for each task. */
-  async run(tasks: readonly Task[], onOutcome: (outcome: Outcome, index: number) => void): Promise<void> {
+  /** Tells of each task the fractions that it has done, and last its outcome. */
+  async run(tasks: readonly Task[], tell: (index: number, update: number | Outcome) => void): Promise<void> {
     const { jobs = Math.min(availableParallelism(), MAX_DEFAULT_JOBS), background } = this.options;
     if (!background && (jobs === 1 || tasks.length === 1)) {
-      for (const [index, task] of tasks.entries()) onOutcome(await runTask(task, this.loader), index);
+      for (const [index, task] of tasks.entries())
+        tell(index, await runTask(task, this.loader, (fraction) => tell(index, fraction)));
       return;
     }
-    await Promise.all(tasks.map(async (task, index) => onOutcome(await this.onWorker(task, jobs), index)));
+    await Promise.all(
+      tasks.map(async (task, index) =>
+        tell(index, await this.onWorker(task, jobs, (fraction) => tell(index, fraction))),
+      ),
+    );
   }
 
   async close(): Promise<void> {
@@ -41,7 +46,11 @@ export class Threads {
   }
 
   /** If a worker dies, as for lack of memory, only its current unit is lost. */
-  private async onWorker(task: Task, maxWorkers: number): Promise<Outcome> {
+  private async onWorker(
+    task: Task,
+    maxWorkers: number,
+    onProgress: (fraction: number) => void,
+  ): Promise<Outcome> {
     const { clang, systemHeaders } = this.loader.options;
     this.pool ??= workerpool.pool(fileURLToPath(new URL("./worker.js", import.meta.url)), {
       maxWorkers,
@@ -49,7 +58,7 @@ export class Threads {
       workerThreadOpts: { workerData: { clang, systemHeaders }, execArgv: [] },
     });
     try {
-      return await this.pool.exec("run", [task]);
+      return await this.pool.exec("run", [task], { on: onProgress });
     } catch (error) {
       return { kind: "failed", error: toDiagnostic(error, task.unit.name) };
     }

@@ -5,4 +5,6 @@ import { Loader } from "./loader";
 import { runTask, type Task } from "./task";
 
 const loader = new Loader(workerData);
-workerpool.worker({ run: (task: Task) => runTask(task, loader) });
+workerpool.worker({
+  run: (task: Task) => runTask(task, loader, (fraction) => workerpool.workerEmit(fraction)),
+});
