@@ -1,5 +1,6 @@
 export type { Alias, DisjointReason } from "./alias";
 export { type Access, type Effect, isFree, type Obstacle, type Size } from "./effect";
+export { ErrorPaths } from "./error-paths";
 export type { BodyKnowledge, KnowledgeSource, KnownCall, TableFactKind, ValueRange } from "./knowledge";
 export type { CallEffect } from "./library";
 export type { MemoryObject } from "./objects";

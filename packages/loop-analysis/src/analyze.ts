@@ -1,7 +1,6 @@
 import type { MemoryDependence } from "@x/dependence";
 import { verdictOf } from "@x/dependence/internal";
 import { FunctionFacts, type IrAccess, isUsers } from "@x/dependence/ir";
-import { isDeadEnd } from "@x/domain/ir";
 import type { IrFunction } from "@x/ir";
 import { ProgramKnowledge } from "@x/program";
 import { type Attempt, conclude, type Effort } from "./attempts";
@@ -43,6 +42,7 @@ const UNANALYSED = {
   context: undefined,
   tripCount: undefined,
   exits: 0,
+  mayFail: false,
   private: [],
   inductions: [],
   restored: [],
@@ -118,7 +118,8 @@ export function analyzeLoop(
     verdict,
     context,
     tripCount: simpleTripCount(model.region),
-    exits: loop.exits.filter(({ to }) => !isDeadEnd(to)).length,
+    exits: facts.structureWithoutErrors.joins.exitsOf(loop).length,
+    mayFail: facts.structureWithoutErrors.joins.mayFail(loop),
     private: scalars.private.filter(isUsers),
     inductions: inductionsOf(context, scalars.inductions),
     restored: scalars.restored,

@@ -32,6 +32,7 @@ export function describeLoop(loop: LoopAnalysis, grants: Grants = new Grants()):
     ...loop.heading,
     tripCount: (loop.tripCount && describer!.count(loop.tripCount)) ?? null,
     exits: loop.exits,
+    ...(loop.mayFail && { mayFail: true }),
     verdict: isWorded ? loop.verdict : "unknown",
     private: distinct(loop.private.map(nameOfLocal)),
     inductions: [

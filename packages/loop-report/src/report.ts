@@ -42,8 +42,10 @@ export interface LoopReport {
   readonly end?: Position;
   /** Entries into the body, or `null` when unknown. Its arithmetic is exact: only a written cast wraps. */
   readonly tripCount: string | null;
-  /** The branches that leave it, those to a `throw` or `abort` in an inlined callee included. */
+  /** The branches that leave it, those to a `throw` in an inlined callee included. */
   readonly exits: number;
+  /** Present if an iteration may end the process with an error, as by `assert`. That counts as no exit. */
+  readonly mayFail?: true;
   readonly verdict: Verdict;
   /** Locals declared outside the loop that each iteration writes before it reads, and that are dead afterwards. */
   readonly private: readonly string[];

@@ -32,7 +32,11 @@ export class AssumedLoads implements MemoryModel {
     readonly loop: Loop | undefined,
     /** Loads for which the assumption failed. */
     readonly refuted: ReadonlySet<Instruction>,
-    readonly options: { readonly usesHeldBases?: boolean; readonly checksEntry?: boolean },
+    readonly options: {
+      readonly usesHeldBases?: boolean;
+      readonly checksEntry?: boolean;
+      readonly ignoresErrors?: boolean;
+    },
   ) {
     const mayBeStable = (load: InstructionOf<Load>): boolean => this.#standingOf(load) !== "unstable";
     this.evolution =
@@ -57,12 +61,21 @@ export class AssumedLoads implements MemoryModel {
    * from its end would rule out the very runs that refute the assumption.
    */
   isClosed(loop: Loop): boolean {
+    return this.endsAsModelled(loop) && !this.#mayFail(loop);
+  }
+
+  /** The same of the runs that don't end the process. */
+  endsAsModelled(loop: Loop): boolean {
     return this.#assumedInExit(loop)?.length === 0;
+  }
+
+  #mayFail(loop: Loop): boolean {
+    return this.options.ignoresErrors === true && this.facts.structureWithoutErrors.joins.mayFail(loop);
   }
 
   /** For the loop itself, the condition can be checked before it starts instead. */
   presumes(loop: Loop, condition: () => Formula): boolean {
-    const loads = this.#assumedInExit(loop);
+    const loads = this.#mayFail(loop) ? null : this.#assumedInExit(loop);
     if (loads === null || loads.length === 0) return loads !== null;
     if (loop !== this.loop || this.#isSealed || !this.options.checksEntry) return false;
     this.presumed.push({ condition: condition(), loads });
@@ -78,7 +91,13 @@ export class AssumedLoads implements MemoryModel {
       this.loop!.containsLoop(loop) ? this.assumed.has(load) : !this.staysThrough(load, loop);
     return entryOf(this.#exitLoads, loop, () =>
       loop.blocks.every(isQuiet)
-        ? exitLoads(facts.prepared, loop).filter((load) => this.isStable(load) && isDoubtful(load))
+        ? exitLoads(
+            facts.prepared,
+            loop,
+            this.#mayFail(loop)
+              ? facts.structureWithoutErrors.joins.exitsOf(loop).map(({ from }) => from)
+              : loop.exiting,
+          ).filter((load) => this.isStable(load) && isDoubtful(load))
         : null,
     );
   }

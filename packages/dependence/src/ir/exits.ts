@@ -1,5 +1,5 @@
 import { type Domain, type Formula, isInside, type Valuation, type Variable } from "@x/domain";
-import { type FunctionDomains, isDeadEnd } from "@x/domain/ir";
+import type { FunctionDomains } from "@x/domain/ir";
 import { type Instruction, isCall, type Loop, terminator, type Value } from "@x/ir";
 import type { Nest } from "../nest";
 import type { Repetition } from "./first-steps";
@@ -19,12 +19,10 @@ export function exitConditions(
   domains: FunctionDomains,
   loop: Loop,
 ): { branch: Instruction; taken: Formula }[] {
-  return loop.exits
-    .filter(({ to }) => !isDeadEnd(to))
-    .map(({ from, to }) => ({
-      branch: terminator(from),
-      taken: domains.values.paths.reachEdge(from, to, loop),
-    }));
+  return domains.symbols.structure.joins.exitsOf(loop).map(({ from, to }) => ({
+    branch: terminator(from),
+    taken: domains.values.paths.reachEdge(from, to, loop),
+  }));
 }
 
 /** What changes in the loop, and is no function of its inductions and invariants. */

@@ -1,5 +1,5 @@
 import { FunctionStructure } from "@x/domain/ir";
-import { type Effect, FunctionEffects, ReachingWrites, type Summaries } from "@x/effects";
+import { type Effect, ErrorPaths, FunctionEffects, ReachingWrites, type Summaries } from "@x/effects";
 import {
   type Block,
   type GlobalVariable,
@@ -25,6 +25,9 @@ export class FunctionFacts {
   /** Takes no load for invariant, and so is true of the function under any assumptions. */
   readonly evolution: ScalarEvolution;
   readonly structure: FunctionStructure;
+  readonly errorPaths: ErrorPaths;
+  /** For questions to which it makes no difference which iteration ends the process with an error. */
+  readonly structureWithoutErrors: FunctionStructure;
   #ranks: Int32Array | undefined;
   readonly #blocks = new Map<Loop | undefined, readonly Block[]>();
 
@@ -36,6 +39,8 @@ export class FunctionFacts {
     this.writes = new ReachingWrites(prepared, this.effects);
     this.evolution = new ScalarEvolution(prepared);
     this.structure = new FunctionStructure(prepared);
+    this.errorPaths = new ErrorPaths(this.effects);
+    this.structureWithoutErrors = new FunctionStructure(prepared, this.errorPaths.has);
   }
 
   /** The blocks of a loop, or of the function, in an order that control follows. Each inner loop's are consecutive. */

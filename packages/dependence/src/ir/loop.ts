@@ -68,6 +68,7 @@ export function modelLoop(facts: FunctionFacts, loop: Loop, options: ModelOption
     ignoresMemory: options.ignoresMemory,
     usesHeldBases: options.usesHeldBases,
     assumesStable: true,
+    ignoresErrors: true,
     checksEntry: options.checksEntry,
     explore(domains) {
       exitConditions(domains, loop);

@@ -38,6 +38,8 @@ export interface RegionOptions {
   readonly usesHeldBases?: boolean;
   /** The caller puts {@link IrRegion.presumed} into its check. Otherwise nothing is presumed. */
   readonly checksEntry?: boolean;
+  /** Takes the paths that end the process with an error for no exits. Accesses behind such a test keep it as a guard. */
+  readonly ignoresErrors?: boolean;
   /** Reads whatever else the caller will need from the domains, so that its assumptions are checked too. */
   explore?(domains: FunctionDomains): void;
 }
@@ -69,7 +71,8 @@ export class IrRegion implements Region<IrAccess> {
       assumptions.assumed.has(access.instruction) ? { ...access, isAssumedStable: true } : access,
     );
     const { pointerBits } = facts.prepared.body.function.module.target;
-    const isClosed = (loop: Loop): boolean => assumptions.isClosed(loop) && loop.children.every(isClosed);
+    const isClosed = (loop: Loop): boolean =>
+      assumptions.endsAsModelled(loop) && loop.children.every(isClosed);
     const exact =
       this.loop === undefined
         ? { accesses: marked, facts: [] }
@@ -104,7 +107,11 @@ export class IrRegion implements Region<IrAccess> {
     const exitTest = loop && findExitTest(facts, loop);
     for (const refuted = new Set<Instruction>(); ; ) {
       const assumptions = new AssumedLoads(facts, loop, refuted, options);
-      const domains = new FunctionDomains(facts.prepared, assumptions, facts.structure);
+      const domains = new FunctionDomains(
+        facts.prepared,
+        assumptions,
+        options.ignoresErrors ? facts.structureWithoutErrors : facts.structure,
+      );
       if (options.ignoresMemory) assumptions.seal();
       const accesses = options.ignoresMemory
         ? []

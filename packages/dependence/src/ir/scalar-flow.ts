@@ -28,6 +28,8 @@ export interface ScalarFlow {
   /** Where the value for the next iteration is made. */
   readonly writes: readonly Occurrence[];
   readonly isReadAfterLoop: boolean;
+  /** It may be printed on the way to ending the process. */
+  readonly isReadOnError: boolean;
 }
 
 /** After this many joins, a value is taken to flow through the others unconditionally. */
@@ -65,7 +67,7 @@ function sourcesOf(
 export function scalarFlow(domains: FunctionDomains, loop: Loop, start: InstructionOf<Phi>): ScalarFlow {
   const { prepared, terms, symbols, values } = domains;
   const [reads, survives]: [Occurrence[], Occurrence[]] = [[], []];
-  let isReadAfterLoop = false;
+  let [isReadAfterLoop, isReadOnError] = [false, false];
   let joins = 0;
   const loosened = new Set<Instruction>();
   // Taking the value of another variable's phi is an assignment.
@@ -115,7 +117,10 @@ export function scalarFlow(domains: FunctionDomains, loop: Loop, start: Instruct
   const pending: Occurrence[] = [{ instruction: start, when: TRUE }];
   for (let held = pending.pop(); held !== undefined; held = pending.pop()) {
     for (const user of prepared.users(held.instruction)) {
-      if (!loop.contains(user.block)) isReadAfterLoop = true;
+      if (!loop.contains(user.block) && symbols.structure.joins.isErrorPath(user.block)) {
+        isReadOnError = true;
+        reads.push({ ...held, isLoose: true });
+      } else if (!loop.contains(user.block)) isReadAfterLoop = true;
       else if (user.op !== "phi") reads.push({ ...leaving(held, user.block), instruction: user });
       else {
         for (const from of user.incoming.filter((_, index) => user.operands[index] === held!.instruction)) {
@@ -132,5 +137,5 @@ export function scalarFlow(domains: FunctionDomains, loop: Loop, start: Instruct
     .flatMap((latch) => sourcesOf(start.operands[start.incoming.indexOf(latch)]!, latch, loop, isOwn).leaves)
     .filter(({ value }) => value !== start && value.kind !== "undef" && value.kind !== "poison")
     .map(({ from }) => ({ instruction: terminator(from), when: TRUE }));
-  return { reads, survives, writes, isReadAfterLoop };
+  return { reads, survives, writes, isReadAfterLoop, isReadOnError };
 }

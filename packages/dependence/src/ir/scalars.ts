@@ -111,7 +111,12 @@ class ScalarJudge {
     this.region = repetition.region;
     this.nest = repetition.nest;
     this.loop = this.region.irLoop!;
-    this.uses = this.region.facts.prepared.scalarsOf(this.loop);
+    const { joins } = this.region.domains.symbols.structure;
+    const uses = this.region.facts.prepared.scalarsOf(this.loop);
+    const exits = joins.exitsOf(this.loop);
+    this.uses = joins.mayFail(this.loop)
+      ? uses.map((use) => ({ ...use, liveAfter: exits.some(({ to }) => use.isLiveAt(to)) }))
+      : uses;
     this.#useOf = new Map(this.uses.toReversed().map((use) => [use.phi, use]));
     this.#finder = new PairFinder(repetition);
     for (const phi of phisOf(this.loop.header)) {
@@ -143,7 +148,9 @@ class ScalarJudge {
     const reads = first < 0 ? [] : flow.reads.slice(first);
     const survives = flow.survives.some(happens);
     const search = update === undefined ? matchKeyedSearch(region.facts, loop, value) : undefined;
-    const reduction = update ?? (search && { kind: "search" as const, ...search });
+    const reduction = flow.isReadOnError
+      ? undefined
+      : (update ?? (search && { kind: "search" as const, ...search }));
     if (reads.length > 0) this.#record(scalar, flow.writes, reads, reduction, !survives);
     else if (flow.isReadAfterLoop || use?.liveAfter)
       this.#record(
@@ -218,13 +225,17 @@ class ScalarJudge {
   #reduction(phi: InstructionOf<Phi>): ScalarReduction | undefined {
     const { loop, region } = this;
     const { facts } = region;
+    const { joins } = region.domains.symbols.structure;
     const chain = followChain(
       facts,
       [phi],
       (user) => !loop.contains(user.block) || (user.op === "phi" && user.block === loop.header),
       true,
     );
-    if (chain === undefined || chain.exits.some((user) => user !== phi && loop.contains(user.block)))
+    if (
+      chain === undefined ||
+      chain.exits.some((user) => user !== phi && (loop.contains(user.block) || joins.isErrorPath(user.block)))
+    )
       return undefined;
     if (
       !phi.operands.every(

@@ -162,7 +162,8 @@ export class FunctionDomains {
     const direct = iterationsOf(this.terms, scope, continues);
     if (direct.isMonotonic) return direct;
     const { memory } = this.values;
-    const mustEnd = loop.mustProgress && direct.ignored.length === 0;
+    const mustEnd =
+      loop.mustProgress && direct.ignored.length === 0 && !this.symbols.structure.joins.mayFail(loop);
     const line = continues.kind === "nonnegative" ? continues.form.linearIn(scope.counter) : undefined;
     if (mustEnd && line !== undefined && direct.prefixes.length === 0) {
       // A loop that must end, and that passes its only test once, moves towards its bound.

@@ -1,5 +1,5 @@
 import { type Interval, typeRange } from "@x/base";
-import type { Instruction, Prepared, Value } from "@x/ir";
+import type { Block, Instruction, Prepared, Value } from "@x/ir";
 import type { Signedness } from "@x/scev";
 import { Joins } from "./joins";
 
@@ -11,8 +11,12 @@ export class FunctionStructure {
   readonly joins: Joins;
   readonly #readings = new Map<Value, Signedness>();
 
-  constructor(readonly prepared: Prepared) {
-    this.joins = new Joins(prepared);
+  /** @param isErrorPath Blocks that end the process. An edge from a loop to one is then no exit of that loop. */
+  constructor(
+    readonly prepared: Prepared,
+    isErrorPath?: (block: Block) => boolean,
+  ) {
+    this.joins = new Joins(prepared, isErrorPath);
   }
 
   /** The values of an integer or pointer under its natural reading. */

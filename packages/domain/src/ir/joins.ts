@@ -1,3 +1,4 @@
+import { entryOf } from "@x/base";
 import type { Block, Loop, Prepared } from "@x/ir";
 
 /** Blocks searched for a way around a join. */
@@ -22,9 +23,13 @@ export interface Join {
  */
 export class Joins {
   readonly #nearest = new Map<Block, Join | null>();
+  readonly #hasOtherEnd = new Map<Loop, boolean>();
   readonly #irreducible: ReadonlySet<Block>;
 
-  constructor(readonly prepared: Prepared) {
+  constructor(
+    readonly prepared: Prepared,
+    readonly isErrorPath: (block: Block) => boolean = () => false,
+  ) {
     this.#irreducible = new Set(prepared.loops.irreducible.flatMap(({ blocks }) => blocks));
   }
 
@@ -62,9 +67,33 @@ export class Joins {
     return join ?? null;
   }
 
-  /** The exits by which a loop can end in a defined run. */
+  /** The exits by which a loop can end in a defined run that goes on after it. */
   exitsOf(loop: Loop): Loop["exits"] {
-    return loop.exits.filter(({ to }) => !isDeadEnd(to));
+    return loop.exits.filter(({ from, to }) => !this.#leadsNowhere(from, to));
+  }
+
+  /** Whether a loop may end the process. */
+  mayFail(loop: Loop): boolean {
+    return loop.exits.some(({ from, to }) => this.#fails(from, to));
+  }
+
+  /** Whether the only other ways out of a block in a loop end the process. */
+  onlySurvives(from: Block, to: Block): boolean {
+    const others = from.successors.filter((next) => next !== to);
+    return others.length > 0 && others.every((next) => this.#fails(from, next));
+  }
+
+  #fails(from: Block, to: Block): boolean {
+    const loop = this.prepared.loops.loopOf(from);
+    if (loop === undefined || loop.contains(to) || !this.isErrorPath(to)) return false;
+    // A loop that has no other end, as one that is followed by `abort()`, keeps its exits.
+    return entryOf(this.#hasOtherEnd, loop, () =>
+      loop.exits.some((exit) => !isDeadEnd(exit.to) && !this.isErrorPath(exit.to)),
+    );
+  }
+
+  #leadsNowhere(from: Block, to: Block): boolean {
+    return isDeadEnd(to) || this.#fails(from, to);
   }
 
   #joinAt(node: Block, level: Loop | undefined): Join | undefined {
@@ -92,7 +121,7 @@ export class Joins {
       if (region.size > MAX_REGION || (successors.length === 0 && !isDeadEnd(block))) return false;
       for (let k = 0; k < successors.length; k++) {
         const next = successors[k]!;
-        if (next === to || isDeadEnd(next)) continue;
+        if (next === to || this.#leadsNowhere(block, next)) continue;
         if (next === level?.header || level?.contains(next) === false || !dominators.dominates(from, next))
           return false;
         region.add(next);

@@ -34,9 +34,11 @@ export class Paths {
     return this.#between(level?.header ?? this.symbols.prepared.body.blocks[0]!, to, level);
   }
 
-  /** From the start of the level's iteration, along an edge. */
+  /** From the start of the level's iteration, along an edge, given that the process doesn't end on the way. */
   reachEdge(from: Block, to: Block, level: Loop | undefined): Formula {
-    return all(this.reach(from, level), this.#edge(from, to, level));
+    const start = level?.header ?? this.symbols.prepared.body.blocks[0]!;
+    const isSure = this.#joins.childHolding(from, level) === undefined && this.#joins.onlySurvives(from, to);
+    return all(this.#between(start, from, level, true), isSure ? TRUE : this.#edge(from, to, level));
   }
 
   /** Given that control reaches the join `to`, that it comes from `from`. Precondition: `to` heads no loop. */
@@ -45,7 +47,7 @@ export class Paths {
     return all(this.#between(this.#joins.dominatorOf(to, level), from, level), this.#edge(from, to, level));
   }
 
-  #between(dominator: Block, to: Block, level: Loop | undefined): Formula {
+  #between(dominator: Block, to: Block, level: Loop | undefined, survives = false): Formula {
     const { dominators } = this.symbols.prepared;
     const joins = this.#joins;
     const steps: Formula[] = [];
@@ -54,8 +56,13 @@ export class Paths {
       ;
       join !== null && !dominators.dominates(join.node, dominator);
       join = joins.nearest(join.dominator, level)
-    )
-      steps.push(this.#step(join, level));
+    ) {
+      const [source, other] = join.sources ?? [];
+      const isGuard =
+        source !== undefined && other === undefined && joins.childHolding(source, level) === undefined;
+      if (!(survives && isGuard && joins.onlySurvives(source, join.node)))
+        steps.push(this.#step(join, level));
+    }
     return steps.length === 1 ? steps[0]! : all(...steps.reverse());
   }
 

@@ -26,6 +26,8 @@ export interface ScalarUse {
   readonly readBeforeWritten: boolean;
   /** Some path from an exit reads what it held there. */
   readonly liveAfter: boolean;
+  /** Whether some path from the start of a block reads what it holds there. */
+  isLiveAt(block: Block): boolean;
   /** Its phi at the header. */
   readonly phi: InstructionOf<Phi> | undefined;
   /** The first write in the loop. */
@@ -102,6 +104,7 @@ export class History {
         alwaysWritten: write !== undefined && isAlwaysWritten(timeline, loop),
         readBeforeWritten: read !== undefined,
         liveAfter,
+        isLiveAt: (block) => live.has(block),
         phi: phi as InstructionOf<Phi> | undefined,
         write: write?.position,
         read: read?.position,

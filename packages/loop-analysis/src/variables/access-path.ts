@@ -50,7 +50,9 @@ function split(
   const diagonal = Polynomial.sum(
     offset.monomials.flatMap(({ coefficient, factors }) => {
       const rows = size !== undefined && factors.length > 0 ? floorDiv(coefficient + size / 2n, size) : 0n;
-      return rows !== 0n && isRow ? [{ coefficient: rows, factors }] : [];
+      return rows !== 0n && isRow && 4n * abs(coefficient - rows * size!) < size!
+        ? [{ coefficient: rows, factors }]
+        : [];
     }),
   );
   const parts = offset.minus(constant).minus(diagonal.times(stride)).dividedBy(stride);

@@ -1,6 +1,9 @@
 import type { IrRegion } from "@x/dependence/ir";
-import { all, any, atLeast, type Formula, not, type Valuation, type Variable } from "@x/domain";
+import { all, any, atLeast, equal, type Formula, not, TRUE, type Valuation, type Variable } from "@x/domain";
 import { incomingValue, type Value } from "@x/ir";
+import { startOfVector } from "../variables/equations";
+import { identityOf } from "../variables/holder";
+import type { SourceValues } from "../variables/source-values";
 import type { Trace } from "./forced";
 import type { Instance } from "./instances";
 import type { Leaf } from "./leaves";
@@ -57,4 +60,26 @@ export function startAmong(
   return others.some(({ self }) => self.equals(value))
     ? { value, counters: new Map([[counter, 0n]]), premises: [] }
     : undefined;
+}
+
+/** What a point breaks by putting two pointers of one type a part of an element apart, or a vector's end before its start. */
+export function misplacements(
+  values: SourceValues,
+  ties: readonly (readonly Variable[])[],
+  point: Valuation,
+): Formula[] {
+  const { terms } = values.region;
+  return ties.flatMap((tie) => {
+    const [a, b] = tie.length === 2 ? tie.map((pointer) => values.holderOf(pointer)) : [];
+    if (a?.type?.kind !== "pointer" || b?.type?.kind !== "pointer") return [];
+    const size = a.type.pointee.bytes;
+    if (!size || size !== b.type.pointee.bytes) return [];
+    const gap = tie[0]!.self.minus(tie[1]!.self);
+    const rules = [
+      equal(terms.modulo(gap, BigInt(size)), 0n),
+      startOfVector(a) === identityOf(b) ? atLeast(gap, 0n) : TRUE,
+      startOfVector(b) === identityOf(a) ? atLeast(0n, gap) : TRUE,
+    ];
+    return rules.every((rule) => point.satisfies(rule)) ? [] : rules;
+  });
 }

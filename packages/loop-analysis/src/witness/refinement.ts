@@ -13,10 +13,11 @@ import {
   type Solution,
   type Valuation,
 } from "@x/domain";
+import type { SourceValues } from "../variables/source-values";
 import { inconsistencies } from "./consistency";
 import { obeys } from "./forced";
 import type { Instance } from "./instances";
-import { mustNotBeNull } from "./pointers";
+import { misplacements, mustNotBeNull } from "./pointers";
 import { Relevance } from "./relevance";
 import { repaired } from "./repair";
 
@@ -32,7 +33,10 @@ export class Refiner {
   readonly region: IrRegion;
 
   /** @param first The instance that the conditions for entering the loop are read at. */
-  constructor(readonly first: Instance) {
+  constructor(
+    readonly first: Instance,
+    readonly values: SourceValues,
+  ) {
     this.region = first.region;
   }
 
@@ -62,6 +66,7 @@ export class Refiner {
       relevance.untieNulls();
       const rules = relevance.violations.concat(
         mustNotBeNull(region, relevance.pinned, values),
+        misplacements(this.values, relevance.ties, values),
         inconsistencies(region, relevance.inputs, values),
       );
       if (!relevance.isContradicted && doubt === undefined && rules.length === 0) return relevance;

@@ -37,7 +37,7 @@ export class WitnessFinder {
   ) {
     this.#source = new Instance(model.region);
     this.#sink = new Instance(model.region, this.#source);
-    this.#refiner = new Refiner(this.#source);
+    this.#refiner = new Refiner(this.#source, values);
     this.#inputs = new InputCollector(values, places);
     this.#iterations = new IterationLocator(model.region);
   }
