@@ -7,6 +7,7 @@ import { type Attempt, conclude, type Effort } from "./attempts";
 import type { Finding } from "./findings";
 import { inductionsOf } from "./inductions";
 import { deepestIn, MAX_LOOP_DEPTH, type OutlinedLoop, outlineLoops } from "./outline";
+import { withReorderings } from "./reordering";
 import type { FunctionAnalysis, LoopAnalysis, Reason, Requirement } from "./result";
 import { suggest } from "./suggestions";
 import { countWork, simpleTripCount } from "./trip-count";
@@ -26,7 +27,7 @@ export function analyzeFunction(fn: IrFunction, options: FunctionOptions = {}): 
   const program = options.program ?? new ProgramKnowledge(fn.module);
   const facts = new FunctionFacts(program.prepare(fn), program.summaries);
   const outline = outlineLoops(facts.prepared, options.file ?? fn.module.file);
-  return { facts, loops: outline.map((outlined) => analyzeLoop(facts, outlined, options)) };
+  return { facts, loops: withReorderings(outline.map((outlined) => analyzeLoop(facts, outlined, options))) };
 }
 
 /** Why a loop is not analysed at all. */

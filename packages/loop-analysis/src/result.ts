@@ -4,7 +4,7 @@ import type { FunctionFacts, IrAccess, PlacedObstacle } from "@x/dependence/ir";
 import type { Formula } from "@x/domain";
 import type { DebugType, Instruction, Local, Value } from "@x/ir";
 import type { LoopContext } from "./context";
-import type { OutlinedLoop } from "./outline";
+import type { Heading, OutlinedLoop } from "./outline";
 import type { Position } from "./places";
 import type { EntryCondition } from "./variables/entry-checks";
 import type { AccessPath, Holder } from "./variables/holder";
@@ -207,9 +207,15 @@ export type Reason = { readonly position: Position } & (
   | { readonly cause: "depth" }
 );
 
-/** A rewrite after which the loop is parallel, or needs no check. */
+/** A rewrite after which the loop is parallel or needs no check, or a sign that another order would be better. */
 export type Suggestion =
   | { readonly kind: "peel-first" | "peel-last" }
   /** The first part ends where the counter, or else the iteration number, is `last`. */
   | { readonly kind: "split"; readonly counter: Local | undefined; readonly last: Polynomial }
-  | { readonly kind: "restrict"; readonly parameters: readonly Holder[] };
+  | { readonly kind: "restrict"; readonly parameters: readonly Holder[] }
+  /** Each dependence that was found leads from one statement to a later one. */
+  | { readonly kind: "distribute" }
+  /** Those dependences don't cross the inner loop `other`, or cross it by a distance that a skew makes positive. */
+  | { readonly kind: "interchange" | "skew"; readonly other: Heading }
+  /** The access jumps between cache lines in this loop, and is contiguous along the outer loop `other`. */
+  | { readonly kind: "memory-order"; readonly other: Heading; readonly access: IrAccess };

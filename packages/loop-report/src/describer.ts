@@ -9,6 +9,7 @@ import { Names } from "./names/names";
 import { nameOfLocal } from "./names/path";
 import { printSection } from "./names/sections";
 import type { Dependence, Induction, Reduction, Requirement, Site, Suggestion } from "./report";
+import { describeSuggestion } from "./suggestions";
 import { describeWitness } from "./witness";
 
 /** Whether a variable's type is one that the program defines, as the field of a report that says so. */
@@ -115,26 +116,8 @@ export class Describer {
   }
 
   suggestion(suggestion: Analysis.Suggestion): Suggestion[] {
-    const { kind } = suggestion;
-    if (kind === "restrict") {
-      const names = suggestion.parameters.map((holder) => this.inBody.text(holder)).join(" and ");
-      return [
-        {
-          kind,
-          message: `if callers never pass overlapping memory, declare ${names} restrict: no overlap is left to check`,
-        },
-      ];
-    }
-    if (kind !== "split") {
-      const end = kind === "peel-first" ? "first" : "last";
-      return [{ kind, message: `peel the ${end} iteration: no dependence is left among the others` }];
-    }
-    const text = this.atEntry.print(suggestion.last);
-    const where =
-      suggestion.counter === undefined ? `iteration #${text}` : `${suggestion.counter.name} = ${text}`;
-    return text === undefined
-      ? []
-      : [{ kind, message: `split the range after ${where}: neither part carries a dependence` }];
+    const message = describeSuggestion(suggestion, this);
+    return message === undefined ? [] : [{ kind: suggestion.kind, message }];
   }
 
   #ends(source: IrAccess, sink: IrAccess): Pick<Dependence, "array" | "overlaps" | "source" | "sink"> {

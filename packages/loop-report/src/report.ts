@@ -230,8 +230,16 @@ export interface Assumption extends Position {
   readonly text: string;
 }
 
-/** A rewrite after which the loop is parallel, or needs no check. */
+/** A rewrite after which the loop is parallel or needs no check, or a sign that another order would be better. */
 export interface Suggestion {
-  readonly kind: "peel-first" | "peel-last" | "split" | "restrict";
+  readonly kind:
+    | "peel-first"
+    | "peel-last"
+    | "split"
+    | "restrict"
+    | "distribute"
+    | "interchange"
+    | "skew"
+    | "memory-order";
   readonly message: string;
 }
