@@ -1,5 +1,6 @@
 import { fromBase64url, toBase64url } from "@exodus/bytes/base64.js";
 import type { SemiringName } from "@x/sparsify";
+import type { ValueType } from "@x/tensor";
 import { deflateSync, inflateSync, strFromU8, strToU8 } from "fflate";
 import * as v from "valibot";
 
@@ -17,7 +18,10 @@ export const SEMIRINGS = [
   "max-times",
   "max-min",
   "or-and",
+  "min-first",
+  "min-second",
 ] as const satisfies SemiringName[];
+export const VALUE_TYPES = ["f64", "f32", "i32", "i64", "complex"] as const satisfies ValueType[];
 
 const place = v.pipe(v.number(), v.integer(), v.minValue(0));
 
@@ -45,6 +49,10 @@ const sparseSchema = v.object({
   expression: v.string(),
   formats: v.optional(v.record(v.string(), v.string()), {}),
   semiring: v.optional(v.nullable(v.picklist(SEMIRINGS)), null),
+  /** `null` for the narrowest that holds the inputs. */
+  type: v.optional(v.nullable(v.picklist(VALUE_TYPES)), null),
+  /** As they were typed, such as `40x30`. */
+  shapes: v.optional(v.record(v.string(), v.string()), {}),
   /** Of the samples. */
   size: v.optional(v.pipe(place, v.minValue(1), v.maxValue(MAX_SAMPLE_SIZE)), 24),
   code: v.optional(v.picklist(["c", "js", "wat"]), "js"),

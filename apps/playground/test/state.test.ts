@@ -36,7 +36,7 @@ test("a link of version 1 opens whole", () => {
 });
 
 test("a state survives the trip through its link", () => {
-  expect(decodeState(encodeState(STATE))).toEqual({ state: STATE });
+  expect(decodeState(encodeState(STATE))).toMatchObject({ state: STATE });
 });
 
 test("a link that another program writes needs only the source and the expression", () => {

@@ -1,5 +1,5 @@
 export { combinerOf } from "./algebra/combiner";
-export type { Semiring, SemiringName } from "./algebra/semiring";
+export { type Semiring, type SemiringName, zeroOf } from "./algebra/semiring";
 export type { CompileOptions, EmitKind, Inputs, Kernel, RunOptions } from "./api";
 export type { DiagramLevel, DiagramPoint, LatticeDiagram, LoopLattice } from "./diagrams";
 export { compile } from "./kernel";

@@ -27,6 +27,7 @@ export {
 export { checkTensor, elementAt, entries } from "./inspect";
 export { parseNpy, printNpy } from "./numpy/npy";
 export { type Level, storedCount, type Tensor } from "./tensor";
+export { parseTensorText } from "./text/either";
 export { parseFrostt } from "./text/frostt";
 export type { Source } from "./text/lines";
 export { parseMatrixMarket } from "./text/matrix-market";

@@ -8,6 +8,11 @@ const general = (body) => market("coordinate real general", body);
 const elements = (tensor) => [...t.toDense(tensor)];
 const bytewise = (text) => Array.from(new TextEncoder().encode(text), (byte) => Uint8Array.of(byte));
 
+test("the banner tells Matrix Market from FROSTT, whose lines look the same", () => {
+  expect(elements(t.parseTensorText(general("2 2 1\n1 1 5")))).toEqual([5, 0, 0, 0]);
+  expect(elements(t.parseTensorText("% a comment\n2 2 1\n1 1 5"))).toEqual([5, 0, 0, 1]);
+});
+
 const marketFiles = [
   ["unsorted duplicates", general("2 2 3\n2 1 1.5\n1 2 -.5\n2 1 1e1"), [0, -0.5, 11.5, 0]],
   [

@@ -2,16 +2,17 @@ import type { Diagnostic } from "@x/base";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Card, Problems, Select } from "../shell/parts";
-import { useJob } from "../shell/use-job";
+import type { Job } from "../shell/use-job";
 import { MAX_SAMPLE_SIZE } from "../state";
-import type { Listing, RunRequest } from "../workers/kernel";
+import type { RunRequest } from "../workers/inputs";
+import type { Run } from "../workers/kernel";
 import type { Pattern } from "../workers/pattern";
 import { kernels } from "./engine";
 import { download, snapshot } from "./files";
 
 const SIZES = [6, 12, 24, 48, 128, MAX_SAMPLE_SIZE];
 
-function count(value: number): string {
+function printCount(value: number): string {
   return value.toLocaleString("en");
 }
 
@@ -21,7 +22,7 @@ function printTime(milliseconds: number): string {
 }
 
 function Picture({ pattern }: { readonly pattern: Pattern }): JSX.Element {
-  const { name, shape, nonzeros, rows, columns, cells, first } = pattern;
+  const { name, shape, absent, count, rows, columns, cells, first } = pattern;
   if (shape.length === 0) return <code class="scalar">{first[0]}</code>;
   const side = Math.max(rows, columns) > 32 ? 1 : 0.84;
   const squares = [...cells.keys()]
@@ -39,13 +40,16 @@ function Picture({ pattern }: { readonly pattern: Pattern }): JSX.Element {
           preserveAspectRatio="none"
           style={{ width: share(columns), height: share(rows) }}
         >
-          <title>Where {name} is not zero</title>
+          <title>
+            Where {name} is not {absent}
+          </title>
           <path d={squares.join("")} />
         </svg>
       </div>
       <span class="note">
         {shape.length === 1 && "length "}
-        {shape.map(count).join(" × ")}, {count(nonzeros)} nonzero
+        {shape.map(printCount).join(" × ")}, {printCount(count)}{" "}
+        {absent === "0" ? "nonzero" : `other than ${absent}`}
         {shape.length > 2 && ", seen along the later dimensions"}
       </span>
     </>
@@ -82,7 +86,7 @@ function Input({ name, pattern, file, onFile }: InputProps): JSX.Element {
           {file === undefined ? "Choose a file" : "Choose another"}
           <input
             type="file"
-            accept=".mtx,.tns"
+            accept=".mtx,.tns,.npy"
             aria-label={`File for ${name}`}
             onChange={({ currentTarget }) => {
               const [chosen] = currentTarget.files!;
@@ -104,22 +108,19 @@ function Input({ name, pattern, file, onFile }: InputProps): JSX.Element {
 
 interface RunProps {
   readonly request: RunRequest;
-  readonly listing: Listing;
-  /** Whether the listing is an earlier statement's. */
+  /** The operands' names. */
+  readonly inputs: readonly string[];
+  readonly job: Job<Run>;
+  /** Whether those are an earlier statement's. */
   readonly isStale: boolean;
   onSize(size: number): void;
   onFile(name: string, file: File | undefined): void;
 }
 
-/** Runs the kernel whenever it or its inputs change. */
-export function RunCard({ request, listing, isStale, onSize, onFile }: RunProps): JSX.Element {
-  const job = useJob(
-    (signal) => kernels.run((api) => api.run(request), signal),
-    [listing, request.size, request.files],
-    { isPaused: isStale },
-  );
+/** The operands, and the result of running the kernel on them. */
+export function RunCard({ request, inputs, job, isStale, onSize, onFile }: RunProps): JSX.Element {
   const [fileProblems, setFileProblems] = useState<readonly Diagnostic[]>([]);
-  useEffect(() => setFileProblems([]), [listing, request.size, request.files]);
+  useEffect(() => setFileProblems([]), [inputs, request.size, request.shapes, request.files]);
   const run = job.problems.length > 0 ? undefined : job.value;
   useEffect(() => {
     // A file that misses its target would otherwise replace the page.
@@ -153,9 +154,9 @@ export function RunCard({ request, listing, isStale, onSize, onFile }: RunProps)
   );
   return (
     <Card name="run" title="Run" tools={tools} isStale={job.isPending || isStale}>
-      <p class="note">Drop a .mtx or .tns file on an operand. It stays on your machine.</p>
+      <p class="note">Drop a .mtx, .tns or .npy file on an operand. It stays on your machine.</p>
       <div class="tensors">
-        {listing.inputs.map((name) => (
+        {inputs.map((name) => (
           <Input
             key={name}
             name={name}
@@ -189,11 +190,16 @@ export function RunCard({ request, listing, isStale, onSize, onFile }: RunProps)
             <strong>{printTime(run.milliseconds)}</strong>{" "}
             <span class="note">median, as WebAssembly on one thread</span>
           </dd>
-          {run.result.shape.length > 0 && run.result.nonzeros > 0 && <dt>Entries</dt>}
+          {run.result.shape.length > 0 && run.result.count > 0 && <dt>Entries</dt>}
           <dd class="entries">
             {run.result.shape.length > 0 && run.result.first.map((entry) => <code key={entry}>{entry}</code>)}
-            {run.result.nonzeros > run.result.first.length && "…"}
+            {run.result.count > run.result.first.length && "…"}
           </dd>
+          {run.result.shape.length > 0 && (
+            <dd class="note">
+              Coordinates count from 0 here and in subscripts, and from 1 in .mtx and .tns files.
+            </dd>
+          )}
         </dl>
       )}
     </Card>

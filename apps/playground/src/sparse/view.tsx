@@ -1,22 +1,15 @@
 import type { ComponentChildren, JSX } from "preact";
-import { Card, CopyButton, Problems, Segments, Select } from "../shell/parts";
+import { Card, Problems, Select } from "../shell/parts";
 import { useJob } from "../shell/use-job";
-import { SEMIRINGS, type SparseState } from "../state";
-import { Code } from "./code";
+import { SEMIRINGS, type SparseState, VALUE_TYPES } from "../state";
+import { KernelCard } from "./code";
 import { kernels } from "./engine";
 import type { Files } from "./files";
 import { Lattices } from "./lattice";
 import { RunCard } from "./run";
+import { TensorSettings } from "./tensors";
 
 const TYPING_PAUSE = 150;
-
-/** Letters stand for levels: `d` for dense and `s` for compressed. */
-function formatsOfOrder(order: number): string[] {
-  if (order === 1) return ["dense", "s"];
-  return order === 2
-    ? ["dense", "csr", "csc", "dcsr", "coo"]
-    : ["dense", "csf", "coo", "d".padEnd(order, "s")];
-}
 
 export interface SparseProps {
   readonly state: SparseState;
@@ -28,46 +21,53 @@ export interface SparseProps {
 
 /** A statement, with its lattices, its code and a run. */
 export function SparseView({ state, files, lesson, update, updateFiles }: SparseProps): JSX.Element {
-  const { expression, formats, semiring, size, code } = state;
-  const statement = { expression, formats, semiring };
+  const { expression, formats, semiring, type, size, shapes } = state;
+  const statement = { expression, formats, semiring, type };
+  const request = { ...statement, size, shapes, files };
   const job = useJob(
     (signal) => kernels.run((api) => api.list(statement), signal),
-    [expression, formats, semiring],
+    [expression, formats, semiring, type],
     { delay: TYPING_PAUSE },
   );
   const listing = job.value;
+  const compiled = listing?.compiled.value;
+  const run = useJob(
+    (signal) => kernels.run((api) => api.run(request), signal),
+    [listing, size, shapes, files],
+    {
+      isPaused: job.isStale || compiled === undefined,
+    },
+  );
+  const problems = job.problems.length > 0 ? job.problems : (listing?.compiled.problems ?? []);
   const setFile = (name: string, file: File | undefined): void =>
     updateFiles((last) => {
       const others = [...last].filter(([operand]) => operand !== name);
       return new Map(file === undefined ? others : [...others, [name, file]]);
     });
-  const arithmetic = (
-    <Select
-      label="Arithmetic"
-      options={[null, ...SEMIRINGS].map((name) => [name, name ? `${name} semiring` : "ordinary arithmetic"])}
-      value={semiring}
-      onChange={(chosen) => update({ semiring: chosen })}
-    />
-  );
-  const languages = listing && (
+  const tools = (
     <>
-      <Segments
-        label="Language of the code"
-        options={[
-          ["c", "C"],
-          ["js", "JavaScript"],
-          ["wat", "WAT"],
-        ]}
-        value={code}
-        onChange={(chosen) => update({ code: chosen })}
+      <Select
+        label="Arithmetic"
+        options={[null, ...SEMIRINGS].map((name) => [
+          name,
+          name ? `${name} semiring` : "ordinary arithmetic",
+        ])}
+        value={semiring}
+        onChange={(chosen) => update({ semiring: chosen })}
       />
-      <CopyButton label="Copy" text={() => listing.code[code]} />
+      <Select
+        label="Value type"
+        options={[null, ...VALUE_TYPES].map((name) => [name, name ?? "type of the inputs"])}
+        value={type}
+        onChange={(chosen) => update({ type: chosen })}
+      />
     </>
   );
+  const ran = run.problems.length === 0 ? run.value : undefined;
   return (
     <div class="columns sparse">
       <div>
-        <Card name="statement" title="Expression" tools={arithmetic}>
+        <Card name="statement" title="Expression" tools={tools}>
           <input
             class="expression"
             aria-label="Expression"
@@ -78,45 +78,33 @@ export function SparseView({ state, files, lesson, update, updateFiles }: Sparse
             autocomplete="off"
             onInput={({ currentTarget }) => update({ expression: currentTarget.value })}
           />
-          <Problems problems={job.problems} />
-          <div class="row settings">
-            {listing?.tensors
-              .filter(({ order }) => order > 0)
-              .map(({ name, order, format }) => (
-                <span key={name} class="slider">
-                  <code>{name}</code>
-                  <Select
-                    label={`Format of ${name}`}
-                    options={[...new Set([...formatsOfOrder(order), format])].map((each) => [
-                      each,
-                      each === "s" ? "compressed" : each,
-                    ])}
-                    value={format}
-                    onChange={(chosen) => update({ formats: { ...formats, [name]: chosen } })}
-                  />
-                </span>
-              ))}
-          </div>
+          <Problems problems={problems} />
+          <TensorSettings tensors={listing?.tensors ?? []} state={state} update={update} />
         </Card>
         {lesson}
-        {listing && (
+        {compiled && (
           <Card name="lattices" title="Iteration lattices" isStale={job.isStale}>
-            <Lattices lattices={listing.lattices} />
+            <Lattices lattices={compiled.lattices} />
           </Card>
         )}
       </div>
-      {listing && (
+      {listing && compiled && (
         <div>
           <RunCard
-            request={{ ...statement, size, files }}
-            listing={listing}
+            request={request}
+            inputs={listing.inputs}
+            job={run}
             isStale={job.isStale}
             onSize={(chosen) => update({ size: chosen })}
             onFile={setFile}
           />
-          <Card name="code" title="Kernel" tools={languages} isStale={job.isStale}>
-            <Code text={listing.code[code]} language={code} />
-          </Card>
+          <KernelCard
+            codes={(ran ?? compiled).code}
+            type={ran?.type}
+            language={state.code}
+            isStale={job.isStale || run.isPending}
+            onLanguage={(code) => update({ code })}
+          />
         </div>
       )}
     </div>

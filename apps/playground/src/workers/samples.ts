@@ -1,43 +1,8 @@
-import type { Operand } from "@x/sparsify";
+import { InputError } from "@x/base";
 import { fromCoo, fromDense, type Tensor } from "@x/tensor";
 
 /** A sample has at most about so many entries, however large its shape. */
 const MAX_ENTRIES = 2_000_000;
-
-/** The subscripts of each use of a tensor, as written. Precondition: the statement compiled. */
-function usesOf(statement: string, { name }: Operand): string[][] {
-  return [...statement.matchAll(/([\p{L}_][\p{L}\p{N}_]*)\s*\(([^()]*)\)/gu)]
-    .filter(([, used]) => used === name)
-    .map(([, , subscripts]) => subscripts!.split(",").map((subscript) => subscript.trim()));
-}
-
-/**
- * Chooses shapes for samples. An index has the size that a file gives it, or else `size`, and a subscript such as
- * `2*i + p` gets room for all its values.
- */
-export function sampleShapes(
-  statement: string,
-  given: readonly (readonly [Operand, Tensor])[],
-  size: number,
-): (operand: Operand) => number[] {
-  const sizes = new Map(
-    given.flatMap(([operand, { shape }]) =>
-      usesOf(statement, operand).flatMap((use) =>
-        use.map((subscript, at) => [subscript, shape[at] ?? 1] as const),
-      ),
-    ),
-  );
-  const greatest = (term: string): number =>
-    (term.match(/[\p{L}\p{N}_]+/gu) ?? ["0"])
-      .map((factor) => (/^\d/.test(factor) ? Number(factor) : (sizes.get(factor) ?? size) - 1))
-      .reduce((product, factor) => product * factor);
-  const reach = (subscript: string): number =>
-    subscript.split(/[+-]/).reduce((sum, term) => sum + greatest(term), 1);
-  return (operand) => {
-    const [use = []] = usesOf(statement, operand);
-    return Array.from({ length: operand.order }, (_, at) => sizes.get(use[at]!) ?? reach(use[at] ?? "i"));
-  };
-}
 
 /** Park and Miller's generator, seeded by a name, so that a link shows everyone the same sample. */
 function randomFor(name: string): (below: number) => number {
@@ -50,17 +15,24 @@ function randomFor(name: string): (below: number) => number {
   };
 }
 
-/** Digits from 1 to 9: everywhere, or else at a few places in each row. Undefined if a dense one would be too large. */
-export function sampleTensor(name: string, shape: readonly number[], isDense: boolean): Tensor | undefined {
+/**
+ * Digits from 1 to 9: everywhere, or else at a few places in each row. Throws if a dense one is too large.
+ * @param below For a tensor that holds subscripts, which then run from 0 up to this.
+ */
+export function sampleTensor(
+  name: string,
+  shape: readonly number[],
+  isDense: boolean,
+  below?: number,
+): Tensor {
   const random = randomFor(name);
+  const value = (): number => (below ? random(below) : 1 + random(9));
   const cells = shape.reduce((product, size) => product * size, 1);
-  if (isDense)
-    return cells > MAX_ENTRIES
-      ? undefined
-      : fromDense(
-          shape,
-          Float64Array.from({ length: cells }, () => 1 + random(9)),
-        );
+  if (isDense && cells > MAX_ENTRIES)
+    throw new InputError({
+      message: `a dense sample of ${shape.join(" × ")} is too large. Give ${name} a file or a sparse format, or choose a smaller size.`,
+    });
+  if (isDense) return fromDense(shape, Float64Array.from({ length: cells }, value));
   const length = Math.min(
     Math.ceil(cells / 3),
     2 * Math.max(...shape) * (shape.length - 1 || 1),
@@ -72,6 +44,6 @@ export function sampleTensor(name: string, shape: readonly number[], isDense: bo
   return fromCoo({
     shape,
     coordinates: shape.map((_, at) => Int32Array.from(places.values(), (place) => place[at]!)),
-    values: Float64Array.from(places, () => 1 + random(9)),
+    values: Float64Array.from(places, value),
   });
 }

@@ -77,3 +77,8 @@ export function parseSemiring(semiring: Semiring | SemiringName): ParsedSemiring
     Object.values(builtIn).some((known) => known.multiply === multiply && known.zero === zero);
   return { add: parseOperation(add), mul: parseOperation(multiply), zero, absorbs };
 }
+
+/** The value of an absent entry: the semiring's zero, or 0 in ordinary arithmetic. */
+export function zeroOf(semiring: Semiring | SemiringName | undefined): number {
+  return semiring === undefined ? 0 : parseSemiring(semiring).zero;
+}

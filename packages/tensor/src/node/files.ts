@@ -6,11 +6,10 @@ import { maxBytes, showBytes } from "../memory";
 import { npyMagic, parseNpy, printNpy } from "../numpy/npy";
 import { checkField, checkOptions, tensorRecord } from "../records";
 import type { Tensor } from "../tensor";
-import { parseFrostt } from "../text/frostt";
+import { parseTensorText } from "../text/either";
 import { lookAhead, piecesOf, type Source } from "../text/lines";
 import { parseMatrixMarket } from "../text/matrix-market";
 import { checkReadOptions, inFile, type ReadOptions } from "../text/reading";
-import { Scanner } from "../text/scanner";
 import { printFrostt, printMatrixMarket } from "../text/write";
 import { gunzip, gzip, parseNpz, printNpz } from "./archives";
 import { deferSignals, replaceFile } from "./replace";
@@ -91,15 +90,7 @@ function parse(
   const kind = named ?? (startsWith(npyMagic) ? "npy" : startsWith([0x50, 0x4b, 3, 4]) ? "npz" : undefined);
   if (kind === "npy") return parseNpy(whole(content), options);
   if (kind === "npz") return parseNpz(whole(content), options);
-  const [isMarket, text] = kind === undefined ? lookAhead(content, hasBanner) : [kind === "mtx", content];
-  return (isMarket ? parseMatrixMarket : parseFrostt)(text, options);
-}
-
-function hasBanner(source: Source): boolean {
-  const scanner = new Scanner(source);
-  for (; scanner.nextText() && scanner.atLineEnd(); scanner.skipLine())
-    if (/^%+\s*matrixmarket\s/i.test(scanner.peekLine())) return true;
-  return false;
+  return (kind === "mtx" ? parseMatrixMarket : parseTensorText)(content, options);
 }
 
 /** All the bytes of a source, or at least the first `enough`. */
