@@ -4,6 +4,7 @@ import { FunctionFacts, type IrAccess, isUsers } from "@x/dependence/ir";
 import type { IrFunction } from "@x/ir";
 import { ProgramKnowledge } from "@x/program";
 import { type Attempt, conclude, type Effort } from "./attempts";
+import { restsOnCallers } from "./callers";
 import type { Finding } from "./findings";
 import { inductionsOf } from "./inductions";
 import { deepestIn, MAX_LOOP_DEPTH, type OutlinedLoop, outlineLoops } from "./outline";
@@ -44,6 +45,7 @@ const UNANALYSED = {
   tripCount: undefined,
   exits: 0,
   mayFail: false,
+  restsOnCallers: false,
   private: [],
   inductions: [],
   restored: [],
@@ -120,7 +122,14 @@ export function analyzeLoop(
     context,
     tripCount: simpleTripCount(model.region),
     exits: facts.structureWithoutErrors.joins.exitsOf(loop).length,
-    mayFail: facts.structureWithoutErrors.joins.mayFail(loop),
+    mayFail:
+      facts.structureWithoutErrors.joins.mayFail(loop) ||
+      loop.blocks.some((block) =>
+        facts.effectsIn(block).some(([, { returns, returnsOrExits }]) => !returns && returnsOrExits),
+      ),
+    restsOnCallers:
+      (verdict === "parallel" || verdict === "conditional") &&
+      restsOnCallers(context, findings.requirements.hypotheses),
     private: scalars.private.filter(isUsers),
     inductions: inductionsOf(context, scalars.inductions),
     restored: scalars.restored,

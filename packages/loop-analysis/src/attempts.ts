@@ -53,6 +53,10 @@ function hypothesesIn({ memory }: LoopJudgement): number {
   return memory.dependences.filter(({ remedy }) => remedy?.kind === "hypothesis").length;
 }
 
+function needsOf({ memory, scalars }: LoopJudgement): number {
+  return memory.checks.length + memory.dependences.length + scalars.dependences.length;
+}
+
 /** Whether a judgement that ignored memory already shows that the loop cannot run in parallel. */
 function isSettledWithoutMemory(
   { region, obstacles }: LoopModel,
@@ -123,10 +127,20 @@ export function conclude(
   const quick = size > LARGE_LOOP && !exhaustive ? attempt({ steps, ignoresMemory: true }) : undefined;
   if (quick !== undefined && isSettledWithoutMemory(quick.findings.context.model, quick.judgement))
     return quick;
-  const detailed = attempt({ steps, checksEntry: true });
-  if (!mayNeedHeldBases(detailed.findings.context.model, detailed.judgement)) return detailed;
-  const held = attempt({ steps, checksEntry: true, usesHeldBases: true });
-  const isBetter =
-    !isFreed(detailed.judgement) || hypothesesIn(held.judgement) < hypothesesIn(detailed.judgement);
-  return isFreed(held.judgement) && isBetter ? { ...held, detailed } : detailed;
+  const inFull = (usesRanges: boolean): Conclusion => {
+    const detailed = attempt({ steps, checksEntry: true, usesRanges });
+    if (!mayNeedHeldBases(detailed.findings.context.model, detailed.judgement)) return detailed;
+    const held = attempt({ steps, checksEntry: true, usesRanges, usesHeldBases: true });
+    const isBetter =
+      !isFreed(detailed.judgement) || hypothesesIn(held.judgement) < hypothesesIn(detailed.judgement);
+    return isFreed(held.judgement) && isBetter ? { ...held, detailed } : detailed;
+  };
+  const ranged = inFull(true);
+  const { ranges } = ranged.findings.context.model.region;
+  if (ranges.length === 0 || !isFreed(ranged.judgement) || size > LARGE_LOOP) return ranged;
+  // An answer that holds for any caller is worth more, if it asks for no more.
+  const general = inFull(false);
+  return isFreed(general.judgement) && needsOf(general.judgement) <= needsOf(ranged.judgement)
+    ? general
+    : ranged;
 }

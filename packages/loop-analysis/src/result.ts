@@ -30,8 +30,10 @@ export interface LoopAnalysis extends OutlinedLoop {
   readonly tripCount: Polynomial | undefined;
   /** The branches that leave it, but for those that end the process with an error. */
   readonly exits: number;
-  /** Whether it has such a branch. Run in parallel, another iteration than the first to fail may be the one that takes it. */
+  /** Whether it or a callee has such a branch. Run in parallel, another iteration than the first to fail may be the one that takes it. */
   readonly mayFail: boolean;
+  /** For a `parallel` or `conditional` loop: it is so in this program, and another caller could change that. */
+  readonly restsOnCallers: boolean;
   /** Locals declared outside the loop that each iteration writes before it reads, and that are dead afterwards. */
   readonly private: readonly Local[];
   /** The one that the exit tests comes first. */

@@ -33,6 +33,7 @@ export function describeLoop(loop: LoopAnalysis, grants: Grants = new Grants()):
     tripCount: (loop.tripCount && describer!.count(loop.tripCount)) ?? null,
     exits: loop.exits,
     ...(loop.mayFail && { mayFail: true }),
+    ...(loop.restsOnCallers && { restsOnCallers: true }),
     verdict: isWorded ? loop.verdict : "unknown",
     private: distinct(loop.private.map(nameOfLocal)),
     inductions: [

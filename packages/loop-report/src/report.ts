@@ -46,6 +46,8 @@ export interface LoopReport {
   readonly exits: number;
   /** Present if an iteration may end the process with an error, as by `assert`. That counts as no exit. */
   readonly mayFail?: true;
+  /** Present if the verdict uses what the rest of the program passes and stores, so that a new caller could change it. */
+  readonly restsOnCallers?: true;
   readonly verdict: Verdict;
   /** Locals declared outside the loop that each iteration writes before it reads, and that are dead afterwards. */
   readonly private: readonly string[];

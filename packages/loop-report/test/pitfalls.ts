@@ -105,7 +105,7 @@ export const pitfalls = {
   switch_that_nothing_sets: [
     "int n, int *restrict a",
     "for (int i = 0; i < n; i++) if (never_set) a[i + 1] = a[i];",
-    unknown,
+    { verdict: "parallel", restsOnCallers: true },
   ],
   switch_that_another_function_sets: [
     "int n, int *restrict a",
@@ -140,7 +140,7 @@ export const pitfalls = {
   table_from_calloc: [
     "int n, int *restrict a",
     "int *on = __builtin_calloc(n, 4); for (int i = 0; i < n; i++) if (on[i]) a[i + 1] = a[i];",
-    unknown,
+    { verdict: "parallel" },
   ],
   switch_that_a_call_returns: [
     "int n, int *restrict a",

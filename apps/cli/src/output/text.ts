@@ -107,6 +107,9 @@ export function explanationOf(loop: AdvisedLoop, sources: SourceLines, colors: C
   for (const need of loop.requires)
     if (need.kind === "fact" && !need.granted)
       out.note(`help: if it is true, put this above the loop: ${need.comment}`);
+  if (loop.restsOnCallers) out.note("this rests on what the program's callers pass and store", colors.dim);
+  if (loop.mayFail && (loop.verdict === "parallel" || loop.verdict === "conditional"))
+    out.note("if several iterations end the process with an error, any of them may be the first", colors.dim);
   if (loop.pragma !== null) out.note(loop.pragma, colors.green);
   else if (loop.private.length > 0 && loop.verdict !== "carried" && loop.verdict !== "unknown")
     out.note(`private: ${loop.private.join(", ")}`);

@@ -59,7 +59,10 @@ function obstaclesIn(facts: FunctionFacts, loop: Loop): PlacedObstacle[] {
 }
 
 /** How to model a loop. One that ignores memory can show that a loop is not parallel, never that it is. */
-export type ModelOptions = Pick<RegionOptions, "steps" | "ignoresMemory" | "usesHeldBases" | "checksEntry">;
+export type ModelOptions = Pick<
+  RegionOptions,
+  "steps" | "ignoresMemory" | "usesHeldBases" | "usesRanges" | "checksEntry"
+>;
 
 /** Precondition: the loop is in a prepared body, and holds no irreducible cycle. */
 export function modelLoop(facts: FunctionFacts, loop: Loop, options: ModelOptions = {}): LoopModel {
@@ -67,6 +70,7 @@ export function modelLoop(facts: FunctionFacts, loop: Loop, options: ModelOption
     steps: options.steps,
     ignoresMemory: options.ignoresMemory,
     usesHeldBases: options.usesHeldBases,
+    usesRanges: options.usesRanges,
     assumesStable: true,
     ignoresErrors: true,
     checksEntry: options.checksEntry,

@@ -20,6 +20,7 @@ import { AccessCollector, type IrAccess } from "./accesses";
 import { AssumedLoads } from "./assumed-loads";
 import { type ExitTest, findExitTest } from "./exit-test";
 import type { FunctionFacts } from "./function-facts";
+import { knownRanges } from "./known-ranges";
 import { areElementAndHeader } from "./std-vector";
 import { withoutAddressWrap } from "./steady";
 
@@ -40,6 +41,8 @@ export interface RegionOptions {
   readonly checksEntry?: boolean;
   /** Takes the paths that end the process with an error for no exits. Accesses behind such a test keep it as a guard. */
   readonly ignoresErrors?: boolean;
+  /** Takes integers to have only the values that the rest of the program can give them. */
+  readonly usesRanges?: boolean;
   /** Reads whatever else the caller will need from the domains, so that its assumptions are checked too. */
   explore?(domains: FunctionDomains): void;
 }
@@ -53,6 +56,8 @@ export class IrRegion implements Region<IrAccess> {
   readonly prover: Prover;
   /** What is taken to hold on entry, and must be part of any check. */
   readonly presumed: readonly Formula[];
+  /** The part of `entry` that only the rest of the program shows. */
+  readonly ranges: readonly Formula[];
 
   private constructor(
     readonly facts: FunctionFacts,
@@ -62,10 +67,20 @@ export class IrRegion implements Region<IrAccess> {
     readonly domains: FunctionDomains,
     accesses: readonly IrAccess[],
     budget: Budget,
+    usesRanges = false,
   ) {
     this.terms = domains.terms;
     this.loop = domains.symbols.scopeOf(irLoop);
-    const entry = irLoop === undefined ? where() : domains.entryOf(irLoop);
+    const reach = irLoop === undefined ? where() : domains.entryOf(irLoop);
+    this.ranges =
+      irLoop === undefined || !usesRanges
+        ? []
+        : knownRanges(facts, domains, irLoop, [
+            reach.condition,
+            domains.continues(irLoop),
+            ...accesses.flatMap(({ offset, bytes, domain }) => [offset, bytes ?? offset, domain.condition]),
+          ]);
+    const entry = this.ranges.length === 0 ? reach : intersect(reach, ...this.ranges);
     const prover = new Prover(this.terms, conjuncts(entry.condition), budget);
     const marked = accesses.map((access) =>
       assumptions.assumed.has(access.instruction) ? { ...access, isAssumedStable: true } : access,
@@ -119,7 +134,16 @@ export class IrRegion implements Region<IrAccess> {
       if (loop !== undefined) domains.iterations(loop);
       options.explore?.(domains);
       assumptions.seal();
-      const region = new IrRegion(facts, loop, exitTest, assumptions, domains, accesses, budget);
+      const region = new IrRegion(
+        facts,
+        loop,
+        exitTest,
+        assumptions,
+        domains,
+        accesses,
+        budget,
+        options.usesRanges,
+      );
       const failed = region.accesses.filter(
         (load) => load.isAssumedStable && region.#mayBeOverwritten(load, options.assumesStable === true),
       );

@@ -40,6 +40,11 @@ export class Hypotheses implements HypothesisSource<IrAccess> {
     this.#indices = new IndexFacts(context);
   }
 
+  /** Whether something that the program proves of a table has removed a conflict. */
+  get usesProgram(): boolean {
+    return this.view.usesProgram || this.#indices.usesProgram;
+  }
+
   refutes(conflict: Conflict<IrAccess>, prover: Prover): boolean {
     return this.#indices.refutes(conflict, prover);
   }

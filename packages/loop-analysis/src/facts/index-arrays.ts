@@ -1,7 +1,7 @@
 // Facts about index arrays. Each is a statement about all the elements, which is instantiated only for the few
 // entries that one conflict mentions, as in the lazy instantiation of array axioms in SMT solvers.
 
-import { entryOf, Polynomial } from "@x/base";
+import { entryOf, hull, type Interval, Polynomial } from "@x/base";
 import type { Conflict } from "@x/dependence";
 import { atSecond, later } from "@x/dependence/internal";
 import type { IrAccess } from "@x/dependence/ir";
@@ -58,13 +58,17 @@ export class IndexFacts {
   readonly #facts = new Map<IndexArray, Map<string, IndexFact>>();
   /** Those that earlier conflicts needed, which cost nothing more. */
   readonly #chosen = new Set<IndexFact>();
+  usesProgram = false;
 
   constructor(readonly context: LoopContext) {}
 
   /** Whether what the program proves of its tables empties the conflict. */
   refutes(conflict: Conflict<IrAccess>, prover: Prover): boolean {
     const known = this.#proved(this.#arraysIn(conflict));
-    return known.length > 0 && prover.limitedTo(STEPS_FOR_A_QUERY).excludes(conflict.pairs, ...known);
+    const isEmpty =
+      known.length > 0 && prover.limitedTo(STEPS_FOR_A_QUERY).excludes(conflict.pairs, ...known);
+    this.usesProgram ||= isEmpty;
+    return isEmpty;
   }
 
   /** One fact or two. Undefined if they don't do. */
@@ -95,6 +99,7 @@ export class IndexFacts {
     const found = sets.find(
       (set) => empties(set) && !prover.limitedTo(STEPS_FOR_A_QUERY).excludes(bothRun, ...lemmasOf(set)),
     );
+    this.usesProgram ||= found !== undefined && known.length > 0;
     for (const { fact } of found ?? []) this.#chosen.add(fact);
     return found?.map(({ fact }) => fact);
   }
@@ -164,11 +169,28 @@ export class IndexFacts {
   }
 
   #proved(arrays: ReadonlyMap<IndexArray, readonly Entry[]>): Formula[] {
-    return [...arrays].flatMap(([array, entries]) =>
-      (["unique", "increasing"] as const)
+    return [...arrays].flatMap(([array, entries]) => [
+      ...(["unique", "increasing"] as const)
         .filter((fact) => this.#standing(fact, array, entries) === "proved")
         .map((fact) => this.#lemma({ fact, array }, entries)),
-    );
+      ...this.#knownRange(entries),
+    ]);
+  }
+
+  /** One variable may stand for several loads, so the range is that of all the loop's loads from the array. */
+  #knownRange(entries: readonly Entry[]): Formula[] {
+    const { region, nest } = this.context.model;
+    const { base, load } = entries[0]!;
+    const ranges = nest.accesses
+      .filter((access) => access.kind === "read" && access.base.equals(base))
+      .filter(({ instruction }) => instruction.type === load.type)
+      .map(({ instruction }) => region.facts.effects.rangeOf(instruction));
+    if (ranges.length === 0 || !ranges.every((range) => range !== undefined)) return [];
+    const { min, max } = ranges.reduce<Interval>(hull, ranges[0]!);
+    const bits = 8 * Number(load.type.storeSize);
+    return entries
+      .filter(({ variable }) => isInside(variable.scope, nest.loop))
+      .map(({ variable }) => between(min!, nest.terms.wrap(variable.self, bits, "signed"), max!));
   }
 
   #candidates(

@@ -32,6 +32,8 @@ export interface RowView {
   readonly nest: Nest<IrAccess>;
   /** The tables for which that is assumed, and not proved. */
   readonly assumed: readonly RowTable[];
+  /** Whether the program proves it of some table. */
+  readonly usesProgram: boolean;
 }
 
 class RowFinder {
@@ -138,11 +140,12 @@ function seenFromRoot(access: IrAccess, { root, slots }: Chain, isProved: boolea
 export function viewRows(context: LoopContext): RowView {
   const { nest, region } = context.model;
   const moves = ({ base }: IrAccess): boolean => region.terms.variesIn(base, nest.loop);
-  if (!nest.accesses.some(moves)) return { nest, assumed: [] };
+  if (!nest.accesses.some(moves)) return { nest, assumed: [], usesProgram: false };
   const finder = new RowFinder(context);
   const { effects } = region.facts;
   const viewed = new Map<IrAccess, IrAccess>();
   const assumed: RowTable[] = [];
+  let usesProgram = false;
   const chained = nest.accesses.filter(
     ({ base, origin }) => origin !== undefined && finder.chainOf(base) !== undefined,
   );
@@ -161,6 +164,7 @@ export function viewRows(context: LoopContext): RowView {
       if (!paths.every((path) => path !== undefined)) continue;
       assumed.push({ root: chains[0]!.root, paths, accesses, example });
     }
+    usesProgram ||= isProved && example !== undefined;
     for (const [index, access] of accesses.entries()) viewed.set(access, own[index]!);
   }
   const mayAlias = (a: IrAccess, b: IrAccess): boolean =>
@@ -169,5 +173,6 @@ export function viewRows(context: LoopContext): RowView {
   return {
     nest: { ...nest, accesses: nest.accesses.map((access) => viewed.get(access) ?? access), mayAlias },
     assumed,
+    usesProgram,
   };
 }
