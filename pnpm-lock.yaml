@@ -115,15 +115,18 @@ importers:
       '@x/loop-report':
         specifier: workspace:^
         version: link:../../packages/loop-report
-      '@x/openmp':
-        specifier: workspace:^
-        version: link:../../packages/openmp
       '@x/polyhedral-validate':
         specifier: workspace:^
         version: link:../../packages/polyhedral-validate
+      '@x/rewrite':
+        specifier: workspace:^
+        version: link:../../packages/rewrite
       '@x/scev':
         specifier: workspace:^
         version: link:../../packages/scev
+      '@x/source':
+        specifier: workspace:^
+        version: link:../../packages/source
       '@x/sparsify':
         specifier: workspace:^
         version: link:../../packages/sparsify
@@ -202,6 +205,9 @@ importers:
       '@x/presburger':
         specifier: workspace:^
         version: link:../../packages/presburger
+      '@x/rewrite':
+        specifier: workspace:^
+        version: link:../../packages/rewrite
       '@x/scev':
         specifier: workspace:^
         version: link:../../packages/scev
@@ -265,6 +271,12 @@ importers:
       '@x/openmp':
         specifier: workspace:^
         version: link:../../packages/openmp
+      '@x/rewrite':
+        specifier: workspace:^
+        version: link:../../packages/rewrite
+      '@x/source':
+        specifier: workspace:^
+        version: link:../../packages/source
       '@x/sparsify':
         specifier: workspace:^
         version: link:../../packages/sparsify
@@ -361,6 +373,9 @@ importers:
       '@x/program':
         specifier: workspace:^
         version: link:../../packages/program
+      '@x/rewrite':
+        specifier: workspace:^
+        version: link:../../packages/rewrite
       '@x/scev':
         specifier: workspace:^
         version: link:../../packages/scev
@@ -519,6 +534,9 @@ importers:
       '@x/program':
         specifier: workspace:^
         version: link:../program
+      '@x/rewrite':
+        specifier: workspace:^
+        version: link:../rewrite
       '@x/source':
         specifier: workspace:^
         version: link:../source
@@ -740,6 +758,49 @@ importers:
       '@x/scev':
         specifier: workspace:^
         version: link:../scev
+      '@x/testing':
+        specifier: workspace:^
+        version: link:../testing
+
+  packages/rewrite:
+    dependencies:
+      '@x/base':
+        specifier: workspace:^
+        version: link:../base
+      '@x/dependence':
+        specifier: workspace:^
+        version: link:../dependence
+      '@x/domain':
+        specifier: workspace:^
+        version: link:../domain
+      '@x/effects':
+        specifier: workspace:^
+        version: link:../effects
+      '@x/ir':
+        specifier: workspace:^
+        version: link:../ir
+      '@x/loop-analysis':
+        specifier: workspace:^
+        version: link:../loop-analysis
+      '@x/loop-report':
+        specifier: workspace:^
+        version: link:../loop-report
+      '@x/program':
+        specifier: workspace:^
+        version: link:../program
+      '@x/source':
+        specifier: workspace:^
+        version: link:../source
+      diff:
+        specifier: ^10.0.1
+        version: 10.0.1
+    devDependencies:
+      '@x/clang':
+        specifier: workspace:^
+        version: link:../clang
+      '@x/llvm':
+        specifier: workspace:^
+        version: link:../llvm
       '@x/testing':
         specifier: workspace:^
         version: link:../testing

@@ -16,7 +16,7 @@ test("a patch keeps a file's bytes and line ends, splits a shared line, and chan
     "\treturn s; }",
   );
   const cwd = project({ "a b.c": before });
-  const { bytes, stderr, status } = loopscope(["analyze", "a b.c", "--diff"], { cwd });
+  const { bytes, stderr, status } = loopscope(["analyze", "a b.c", "--diff", "--min-work", "0"], { cwd });
   expect(readFileSync(join(cwd, "a b.c"))).toEqual(before);
   expect(Buffer.from(applyPatch(before.toString("latin1"), bytes.toString("latin1")), "latin1")).toEqual(
     lines(
@@ -47,7 +47,9 @@ function outputOf(input, ...flags) {
 test("the examples print the same with their patch, on two threads", ({ skip }) => {
   skip(outputOf("int main(void) {}", "-fopenmp") === undefined, "needs gcc with OpenMP");
   const files = ["heat", "image", "nbody"].map((name) => `examples/${name}.c`);
-  const patches = parsePatch(loopscope(["analyze", ...files, "--diff", "--reorder-floats"]).stdout);
+  const patches = parsePatch(
+    loopscope(["analyze", ...files, "--diff", "--reorder-floats", "--min-work", "0"]).stdout,
+  );
   expect(patches.map(({ newFileName }) => newFileName)).toEqual(files.map((file) => `b/${file}`));
   files.forEach((file, at) => {
     const source = readFileSync(join(root, file), "utf8");

@@ -130,7 +130,10 @@ describe.runIf(findSystemCompiler())("with the system's clang", () => {
       "loops.h:6 parallel",
       "loops.h:2 carried",
     ]);
-    const { stdout, stderr } = loopscope(["analyze", ".", "--diff", "--verdict", "parallel"], { cwd });
+    const { stdout, stderr } = loopscope(
+      ["analyze", ".", "--diff", "--min-work", "0", "--verdict", "parallel"],
+      { cwd },
+    );
     expect(stdout.match(/^\+ .*/gm)).toEqual(["+  #pragma omp parallel for"]);
     expect(stderr).toContain("loops.h:2: skipped: its instances disagree");
   });

@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import type { AdvisedFunction } from "@x/openmp";
+import type { AdvisedFunction } from "@x/rewrite";
 import { type PeerRun, runPeer } from "./peers";
 
 const START = fileURLToPath(new URL("../../cli/start.mjs", import.meta.url));

@@ -7,7 +7,10 @@ import { describeLoop } from "./loop";
 import type { FunctionReport } from "./report";
 
 /** What to analyse, and how hard to try. */
-export interface AnalyzeOptions extends ModuleOptions, GrantOptions {}
+export interface AnalyzeOptions extends ModuleOptions, GrantOptions {
+  /** Sees each function's results as data, before they are worded. */
+  onAnalysis?(analysis: FunctionAnalysis): void;
+}
 
 /** A function's results in the source's names. */
 export function describeFunction({ facts, loops }: FunctionAnalysis, grants?: Grants): FunctionReport {
@@ -31,7 +34,10 @@ export function analyzeModule(module: Module, options: AnalyzeOptions = {}): Fun
     program: options.program ?? new ProgramKnowledge(module),
   };
   return module.functions.flatMap((fn) => {
-    const report = isChosen(fn, options) ? describeFunction(analyzeFunction(fn, shared), grants) : undefined;
-    return report?.loops.length ? [report] : [];
+    if (!isChosen(fn, options)) return [];
+    const analysis = analyzeFunction(fn, shared);
+    options.onAnalysis?.(analysis);
+    const report = describeFunction(analysis, grants);
+    return report.loops.length ? [report] : [];
   });
 }

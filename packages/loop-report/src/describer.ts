@@ -133,7 +133,10 @@ export class Describer {
   #describeRequirement(requirement: Analysis.Requirement): Requirement | undefined {
     if (requirement.kind === "check") {
       const expression = printCheck(this.atEntry, requirement.onEntry);
-      return expression === undefined ? undefined : { kind: "check", expression };
+      const apart = requirement.separation?.ranges
+        .toSorted((a, b) => Number(isWritten(b)) - Number(isWritten(a)))
+        .map(({ accesses }) => this.accesses.array(accesses[0]!)) as [string, string] | undefined;
+      return expression === undefined ? undefined : { kind: "check", expression, ...(apart && { apart }) };
     }
     if (requirement.kind === "fact") {
       const written = writeFact(requirement, this.inBody);
@@ -166,4 +169,8 @@ export class Describer {
       ...(storage.kind === "scattered" && { atomic: true }),
     };
   }
+}
+
+function isWritten({ accesses }: Analysis.ByteRange): boolean {
+  return accesses.some(({ kind }) => kind === "write");
 }

@@ -1,6 +1,7 @@
 export { type Effort, type FunctionIdentity, type Instance, MAX_LOOP_DEPTH } from "@x/loop-analysis";
 export { compareMoments, type Legality, type Moment } from "@x/polyhedral-validate";
 export { type AnalyzeOptions, analyzeModule, describeFunction } from "./analyze";
+export type { DirectiveCheck, Finding } from "./directive-check";
 export { explainLoop, headerLines } from "./explain/explain";
 export type {
   AccessPair,

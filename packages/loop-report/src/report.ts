@@ -87,6 +87,8 @@ export interface Induction {
 export interface Check {
   readonly kind: "check";
   readonly expression: string;
+  /** If it keeps two arrays from overlapping, their names. The first is written. */
+  readonly apart?: readonly [string, string];
 }
 
 /** An accumulation whose running value has no other use in the loop. */

@@ -1,7 +1,7 @@
 import { findCompiler } from "@x/clang/node";
 import { readModule } from "@x/llvm";
 import { analyzeModule } from "@x/loop-report";
-import { advise } from "@x/openmp";
+import { checkDirectives } from "@x/openmp";
 
 const compiler = findCompiler();
 
@@ -9,7 +9,7 @@ const compiler = findCompiler();
 export async function adviseOn(text, file = "test.c") {
   const { ir, lines, isSystemFile } = await compiler.compile({ file, text });
   const reports = analyzeModule(readModule(ir), { only: (fn) => !isSystemFile(fn.file) });
-  return advise(reports, { read: () => text, lines });
+  return checkDirectives(reports, { read: () => text, lines });
 }
 
 /** One file with a function `f0`, `f1`, … for each body, because starting clang is what takes the time. */

@@ -59,7 +59,7 @@ export class DumpReader {
     const cut = Math.max(text.lastIndexOf("\n"), 0);
     this.#rest = text.slice(cut);
     // clang on Windows ends lines in CRLF.
-    let lines = text.slice(0, cut).replaceAll("\r", "");
+    let lines = text[cut - 1] === "\r" ? text.slice(0, cut).replaceAll("\r", "") : text.slice(0, cut);
     if (this.#state === "preamble") {
       const start = lines.indexOf("\n    {");
       if (start < 0) return;

@@ -122,3 +122,10 @@ function lastAtMost(list: ArrayLike<number>, value: number): number {
   }
   return low;
 }
+
+/** Cuts a line before a column of a report, which counts UTF-8 bytes from 1. */
+export function splitAtColumn(line: string, column: number): [before: string, after: string] {
+  const bytes = new TextEncoder().encode(line).subarray(0, Math.max(column - 1, 0));
+  const { length } = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
+  return [line.slice(0, length), line.slice(length)];
+}

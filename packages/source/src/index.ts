@@ -1,4 +1,4 @@
-export { type Range, SourceFile, type Span, textOf } from "./file";
+export { type Range, SourceFile, type Span, splitAtColumn, textOf } from "./file";
 export { type Directive, type Layout, skipBlanks, withoutComments } from "./layout";
 export type { Macro, Pragma } from "./macros";
 export { isStatement } from "./ranges";
@@ -23,6 +23,8 @@ export {
   type DebugPosition,
   type FrontEnd,
   type ReadOptions,
+  readSyntax,
   readTranslationUnit,
+  type Syntax,
   TranslationUnit,
 } from "./unit";

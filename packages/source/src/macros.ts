@@ -59,6 +59,13 @@ export class Preprocessor {
   }
 }
 
+/** The files that the line markers of preprocessed output name. */
+export function markedFiles(output: string): Set<string> {
+  return new Set(
+    Array.from(output.matchAll(/^# \d+ "((?:[^"\\\n]|\\.)*)"/gm), ([, path]) => unescapePath(path!)),
+  );
+}
+
 /** Line markers spell the bytes of other alphabets in octal. */
 function unescapePath(escaped: string): string {
   const percent = (octal: string) => `%${Number.parseInt(octal, 8).toString(16)}`;

@@ -1,9 +1,9 @@
 import { entryOf, once } from "@x/base";
 import { buildTree } from "./build";
-import { DumpReader } from "./dump";
+import { DumpReader, type RawNode } from "./dump";
 import { SourceFile } from "./file";
 import { skipBlanks } from "./layout";
-import { type Macro, type Pragma, Preprocessor } from "./macros";
+import { type Macro, markedFiles, type Pragma, Preprocessor } from "./macros";
 import { type FileFinder, isStatement, Locator } from "./ranges";
 import { Scopes } from "./scopes";
 import { ancestors, type Declaration, descendants, isFunction, isImplicit, isLoop, type Node } from "./tree";
@@ -37,49 +37,80 @@ export interface DebugPosition {
   readonly column: number;
 }
 
+/** What clang printed of the user's own part of a translation unit. It is plain data, and can go to another thread. */
+export interface Syntax {
+  readonly language: "c" | "c++";
+  readonly mainFile: string;
+  readonly inputOffset: number;
+  readonly declarations: readonly RawNode[];
+  readonly preprocessed: string;
+  /** The path of each file that clang names. */
+  readonly paths: ReadonlyMap<string, string>;
+  /** The content of each of the user's files. */
+  readonly contents: ReadonlyMap<string, string | Uint8Array | undefined>;
+}
+
 /** Reads the user's own part of a translation unit. */
 export async function readTranslationUnit(
   frontEnd: FrontEnd,
   options: ReadOptions,
 ): Promise<TranslationUnit> {
-  const { pathOf = (file) => file, read, wantsBody = () => true } = options;
-  const nameOf = (name: string) => pathOf(name === "<stdin>" ? frontEnd.file : name);
-  const files = new Map<string, SourceFile | undefined>();
-  const open = (path: string) => {
-    const content = read(path);
-    return content === undefined ? undefined : new SourceFile(path, content);
-  };
-  const found = new Map<string, ReturnType<FileFinder>>();
-  const fileNamed: FileFinder = (name) => {
-    if (found.has(name)) return found.get(name);
-    const isUsers = name === "<stdin>" || !(name.startsWith("<") || frontEnd.isSystemFile(name));
-    const file = isUsers ? entryOf(files, nameOf(name), () => open(nameOf(name))) : undefined;
-    const mark = file?.text.startsWith("\uFEFF") ? file.byteAt(1) : 0;
-    found.set(name, file && { file, skippedBytes: name === "<stdin>" ? frontEnd.inputOffset - mark : 0 });
-    return found.get(name);
-  };
-  const dump = new DumpReader({ keepsFile: (name) => fileNamed(name) !== undefined, keepsBody: wantsBody });
-  const preprocessor = new Preprocessor(await frontEnd.inspect(["-E", "-dD"]), nameOf);
-  await frontEnd.inspect(["-fsyntax-only", "-Xclang", "-ast-dump=json"], (piece) => dump.write(piece));
-  const root = buildTree(dump.declarations(), new Locator(fileNamed, preprocessor));
-  return new TranslationUnit(root, frontEnd.language, pathOf(frontEnd.file), files, preprocessor);
+  return new TranslationUnit(await readSyntax(frontEnd, options));
 }
+
+/** The half of {@link readTranslationUnit} that runs clang. */
+export async function readSyntax(frontEnd: FrontEnd, options: ReadOptions): Promise<Syntax> {
+  const { pathOf = (file) => file, read, wantsBody = () => true } = options;
+  const { file, language, inputOffset } = frontEnd;
+  const paths = new Map<string, string>();
+  const contents = new Map<string, string | Uint8Array | undefined>();
+  const keepsFile = (name: string): boolean => {
+    const path = entryOf(paths, name, () => pathOf(name === STANDARD_INPUT ? file : name));
+    const isUsers = () => name === STANDARD_INPUT || !(/^<.*>$/.test(name) || frontEnd.isSystemFile(name));
+    if (!contents.has(path)) contents.set(path, isUsers() ? read(path) : undefined);
+    return contents.get(path) !== undefined;
+  };
+  const preprocessed = await frontEnd.inspect(["-E", "-dD"]);
+  for (const name of markedFiles(preprocessed)) keepsFile(name);
+  const dump = new DumpReader({ keepsFile, keepsBody: wantsBody });
+  await frontEnd.inspect(["-fsyntax-only", "-Xclang", "-ast-dump=json"], (piece) => dump.write(piece));
+  return {
+    language,
+    mainFile: pathOf(file),
+    inputOffset,
+    declarations: dump.declarations(),
+    preprocessed,
+    paths,
+    contents,
+  };
+}
+
+const STANDARD_INPUT = "<stdin>";
 
 /** The user's own declarations in one translation unit, and the ways to find them. */
 export class TranslationUnit {
+  /** Its children are the top-level declarations. */
+  readonly root: Node;
+  readonly language: "c" | "c++";
+  /** The path of the file that was compiled. The others are headers. */
+  readonly mainFile: string;
+  readonly #files = new Map<string, SourceFile>();
+  readonly #preprocessor: Preprocessor;
   readonly #scopes: Scopes;
 
-  /** Use {@link readTranslationUnit}. */
-  constructor(
-    /** Its children are the top-level declarations. */
-    readonly root: Node,
-    readonly language: "c" | "c++",
-    /** The path of the file that was compiled. The others are headers. */
-    readonly mainFile: string,
-    private readonly files: ReadonlyMap<string, SourceFile | undefined>,
-    private readonly preprocessor: Preprocessor,
-  ) {
-    this.#scopes = new Scopes(root);
+  constructor({ language, mainFile, inputOffset, declarations, preprocessed, paths, contents }: Syntax) {
+    for (const [path, content] of contents)
+      if (content !== undefined) this.#files.set(path, new SourceFile(path, content));
+    const fileNamed: FileFinder = (name) => {
+      const file = this.#files.get(paths.get(name) ?? name);
+      const mark = file?.text.startsWith("\uFEFF") ? file.byteAt(1) : 0;
+      return file && { file, skippedBytes: name === STANDARD_INPUT ? inputOffset - mark : 0 };
+    };
+    this.language = language;
+    this.mainFile = mainFile;
+    this.#preprocessor = new Preprocessor(preprocessed, (name) => paths.get(name) ?? name);
+    this.root = buildTree(declarations, new Locator(fileNamed, this.#preprocessor));
+    this.#scopes = new Scopes(this.root);
   }
 
   /** Every node, parents first. */
@@ -108,12 +139,12 @@ export class TranslationUnit {
 
   /** The pragmas of all files, in the order in which the compiler meets them. */
   get pragmas(): readonly Pragma[] {
-    return this.preprocessor.pragmas;
+    return this.#preprocessor.pragmas;
   }
 
   /** One of the user's files. */
   file(path: string): SourceFile | undefined {
-    return this.files.get(path);
+    return this.#files.get(path);
   }
 
   /** The definition of the function that has this symbol in the IR. */
@@ -158,12 +189,14 @@ export class TranslationUnit {
   /** The macro that a name stands for at the start of a node. */
   macroAt(name: string, node: Node): Macro | undefined {
     const range = [node, ...ancestors(node)].find((each) => each.range !== undefined)?.range;
-    return range && this.preprocessor.macroAt(name, range.file.path, range.file.positionAt(range.start).line);
+    return (
+      range && this.#preprocessor.macroAt(name, range.file.path, range.file.positionAt(range.start).line)
+    );
   }
 
   /** Whether a name is a macro anywhere, in system headers too. */
   isEverMacro(name: string): boolean {
-    return this.preprocessor.isEverDefined(name);
+    return this.#preprocessor.isEverDefined(name);
   }
 
   #nodesAround(file: string, index: number | undefined, within: Node): Node[] {

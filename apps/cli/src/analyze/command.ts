@@ -47,14 +47,14 @@ export function analyzeCommand(): Command {
     .option("--verdict <verdicts>", `only these, separated by commas: ${VERDICTS.join(", ")}`, verdicts)
     .option("--at <file:line>", "only the loop at, or else around, this line (may be repeated)", place)
     .addOption(
-      new Option("--diff", "print a patch that adds the pragmas; no file is changed").conflicts(
+      new Option("--diff", "print a patch that makes loops parallel; no file is changed").conflicts(
         "outputFormat",
       ),
     )
     .option("--reorder-floats", "let the patch reorder floating-point sums and products")
     .option(
       "--min-work <accesses>",
-      "leave loops known to do less out of the patch (default: 1000)",
+      "the least work for which the patch uses threads; 0 for no test (default: 50000)",
       wholeNumberFrom(0),
     )
     .addOption(wholeProgramOption())

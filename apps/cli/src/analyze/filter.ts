@@ -1,7 +1,7 @@
 import { resolve, sep } from "node:path";
 import type { Diagnostic } from "@x/base";
 import { isNamed } from "@x/driver";
-import type { AdvisedFunction, AdvisedLoop } from "@x/openmp";
+import type { AdvisedFunction, AdvisedLoop } from "@x/rewrite";
 import type { AnalyzeOptions } from "./options";
 
 /** The user's choice of loops. */

@@ -1,7 +1,7 @@
 import type { Diagnostic } from "@x/base";
 import { withPaths } from "@x/driver";
-import { analyze, mergeInstances, type Project, type Ranking, readProfile, realPath } from "@x/driver/node";
-import type { AdvisedFunction } from "@x/openmp";
+import { type Analysis, analyze, mergeInstances, type Project, readProfile, realPath } from "@x/driver/node";
+import { type AdvisedFunction, withoutPlan } from "@x/rewrite";
 import { withProject } from "../input/project";
 import { entriesOf } from "../output/entries";
 import { printError, printNote } from "../output/errors";
@@ -27,6 +27,7 @@ async function report(project: Project, options: AnalyzeOptions): Promise<void> 
     wholeProgram: options.wholeProgram,
     exhaustive: options.exhaustive,
     steps: options.steps,
+    minWork: options.minWork,
     rank: !options.diff && (options.outputFormat === "text" || options.outputFormat === "html"),
     profile: options.profile === undefined ? undefined : readProfile(options.profile, project),
   });
@@ -45,7 +46,7 @@ async function report(project: Project, options: AnalyzeOptions): Promise<void> 
   analysis.notes.forEach(printNote);
   errors.forEach(printError);
   if (analysis.functions === undefined) return;
-  for (const piece of await present(functions, filter, errors, analysis.ranking, project, options))
+  for (const piece of await present(functions, filter, errors, analysis, project, options))
     process.stdout.write(piece);
 }
 
@@ -53,12 +54,16 @@ async function present(
   all: readonly AdvisedFunction[],
   { wants }: Filter,
   errors: readonly Diagnostic[],
-  ranking: Ranking,
+  { ranking, hasOrphanedDirectives }: Analysis,
   project: Project,
   options: AnalyzeOptions,
 ): Promise<Iterable<string | Uint8Array>> {
-  if (options.diff) return [(await import("./patch")).patchFor(all, wants, options)];
-  const wanted = all.map((fn) => ({ ...fn, loops: fn.loops.filter((loop) => wants(loop, fn)) }));
+  const choice = { wants, reorderFloats: options.reorderFloats, hasOrphanedDirectives };
+  if (options.diff) return [await (await import("./patch")).patchFor(project, all, choice)];
+  const wanted = all.map((fn) => ({
+    ...fn,
+    loops: fn.loops.filter((loop) => wants(loop, fn)).map(withoutPlan),
+  }));
   const functions = mergeInstances(wanted.filter(({ loops }) => loops.length > 0));
   if (options.outputFormat === "json") return toJsonPieces({ version: 1, functions, errors });
   const { SourceLines } = await import("../output/source-lines");
@@ -69,7 +74,7 @@ async function present(
   const summary = summarize(entries, ranking);
   if (options.outputFormat === "html") {
     const [{ toHtml }, { patchFor }] = await Promise.all([import("../html/report"), import("./patch")]);
-    const patch = patchFor(withPaths(all, realPath), wants, options, () => {});
+    const patch = await patchFor(project, withPaths(all, realPath), choice, () => {});
     return [toHtml(summary, { sources, read: (file) => project.read(file), errors, patch })];
   }
   const colors = colorsFor(process.stdout);

@@ -1,5 +1,5 @@
 import type { AnalysisSettings } from "@x/driver";
-import type { AdvisedLoop } from "@x/openmp";
+import type { AdvisedLoop } from "@x/rewrite";
 import {
   type ClientCapabilities,
   type CodeAction,

@@ -3,7 +3,7 @@ import type { Diagnostic } from "@x/base";
 import type { Unit } from "@x/driver";
 import { type Analysis, mergeInstances, type Project } from "@x/driver/node";
 import type { Position as SourcePosition } from "@x/loop-report";
-import type { AdvisedFunction, AdvisedLoop } from "@x/openmp";
+import type { AdvisedFunction, AdvisedLoop } from "@x/rewrite";
 import type { Position, Range } from "vscode-languageserver";
 import { type Entry, entriesOf } from "../output/entries";
 import { extentAt } from "../output/extent";

@@ -1,5 +1,5 @@
 import { answerOf, type MergedFunction } from "@x/driver/node";
-import type { AdvisedLoop } from "@x/openmp";
+import type { AdvisedLoop } from "@x/rewrite";
 import type { SourceLines } from "./source-lines";
 
 /** A loop, with the functions in which it got this answer. */
@@ -18,7 +18,8 @@ export function entriesOf(functions: readonly MergedFunction[]): Entry[] {
     const covering = new Set<string | null>();
     for (const loop of loops) {
       const isCovered = covering.has(loop.parent);
-      if (isCovered || loop.pragma !== null || loop.verdict === "parallel") covering.add(loop.id);
+      if (isCovered || (loop.pragma ?? loop.rewrite) !== null || loop.verdict === "parallel")
+        covering.add(loop.id);
       // The loops of one macro share a position, but are not instances of each other.
       const answer = answerOf(loop);
       const key = `${answer} ${seen.set(answer, (seen.get(answer) ?? 0) + 1).get(answer)}`;

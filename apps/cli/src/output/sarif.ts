@@ -1,8 +1,8 @@
 import { isAbsolute, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Diagnostic } from "@x/base";
-import type { Position } from "@x/loop-report";
-import type { AdvisedFunction, AdvisedLoop, Finding } from "@x/openmp";
+import type { Finding, Position } from "@x/loop-report";
+import type { AdvisedFunction, AdvisedLoop } from "@x/rewrite";
 import type { ArtifactLocation, Fix, Location, Log, Result } from "sarif";
 import { version } from "../../package.json";
 import { RULES, type RuleId } from "./sarif-rules";
@@ -76,7 +76,7 @@ function resultsOf(loop: AdvisedLoop, owner: string, sources: SourceLines): Resu
     ),
     ...loop.reasons.map((reason) => ({ at: reason, text: reason.message })),
   ];
-  const { id, verdict, tripCount, requires, pragma, advice } = loop;
+  const { id, verdict, tripCount, requires, pragma, rewrite, advice } = loop;
   return [
     ...(loop.directive?.findings ?? []).map((finding) =>
       result(RULE_OF[finding.kind], finding, finding.message),
@@ -95,6 +95,7 @@ function resultsOf(loop: AdvisedLoop, owner: string, sources: SourceLines): Resu
         private: loop.private,
         requires,
         pragma,
+        rewrite,
         advice,
         directive: loop.directive?.status,
       },

@@ -1,5 +1,5 @@
 import type { Position } from "@x/loop-report";
-import { splitAtColumn } from "@x/openmp";
+import { splitAtColumn } from "@x/source";
 
 /** A position in a line of text. */
 export interface Spot {

@@ -1,12 +1,12 @@
-import type { Dependence, Verdict } from "@x/loop-report";
-import type { AdvisedLoop, DirectiveCheck } from "@x/openmp";
+import type { Dependence, DirectiveCheck, Verdict } from "@x/loop-report";
+import type { AdvisedLoop } from "@x/rewrite";
 import { VERDICTS } from "../analyze/options";
 import { type Entry, titleOf } from "./entries";
 import { Excerpts } from "./excerpt";
 import { plural } from "./numbers";
 import type { SourceLines } from "./source-lines";
 import { type Colors, harmless } from "./terminal";
-import { describeDependence, describeEnds, describeRequirement } from "./wording";
+import { describeDependence, describeEnds, describeRequirements } from "./wording";
 
 /** Of each kind, for one loop. The JSON has them all. */
 const MAX_DETAILS = 3;
@@ -103,7 +103,7 @@ export function explanationOf(loop: AdvisedLoop, sources: SourceLines, colors: C
     );
   if (reasons.some(({ kind }) => kind === "skipped"))
     out.note("--exhaustive also examines its memory", colors.dim);
-  for (const requirement of loop.requires) out.note(`needs ${describeRequirement(requirement)}`, color);
+  for (const text of describeRequirements(loop.requires)) out.note(`needs ${text}`, color);
   for (const need of loop.requires)
     if (need.kind === "fact" && !need.granted)
       out.note(`help: if it is true, put this above the loop: ${need.comment}`);
@@ -111,12 +111,19 @@ export function explanationOf(loop: AdvisedLoop, sources: SourceLines, colors: C
   if (loop.mayFail && (loop.verdict === "parallel" || loop.verdict === "conditional"))
     out.note("if several iterations end the process with an error, any of them may be the first", colors.dim);
   if (loop.pragma !== null) out.note(loop.pragma, colors.green);
+  else if (loop.rewrite !== null) out.note(`--diff rewrites it${summaryOf(loop.rewrite)}`, colors.green);
   else if (loop.private.length > 0 && loop.verdict !== "carried" && loop.verdict !== "unknown")
     out.note(`private: ${loop.private.join(", ")}`);
   for (const { kind, message } of loop.advice)
     out.note(`${kind === "macro" || kind === "region" ? "no pragma" : "help"}: ${message}`);
   for (const { message } of loop.suggestions) out.note(`help: ${message}`);
   return out;
+}
+
+/** The directive that shares out a rewrite's iterations, where one line shows it. */
+function summaryOf(rewrite: string): string {
+  const directive = /^\s*(#pragma omp (parallel )?for\b.*[^\\\r\n])$/m.exec(rewrite)?.[1];
+  return directive === undefined ? "" : `, with ${directive}`;
 }
 
 /** One dependence for each thing in the way. In a carried loop, those that nothing removes are the point. */

@@ -1,4 +1,5 @@
 // Sentences about the parts of a report, shared by the texts and by SARIF.
+import { groupBy } from "@x/base";
 import type { Dependence, LoopReport, Reduction, Requirement, Witness } from "@x/loop-report";
 
 const MAX_DIRECTIONS = 3;
@@ -8,6 +9,24 @@ function remarkOn({ reorders, places, keeps, speculates, variable }: Reduction):
   if (keeps !== undefined)
     return `${places ? `, together with ${places.join(" and ")}` : ""}, where the ${keeps} of equals wins`;
   return reorders ? ", which reorders floating-point operations" : "";
+}
+
+/** With more checks than this, their C is left to the JSON report and the patch. */
+const MAX_CHECKS = 3;
+
+/** A loop's requirements, one for each line. Checks that keep arrays apart are said in words, before their C. */
+export function describeRequirements(requirements: readonly Requirement[]): string[] {
+  const overlaps = requirements.flatMap((each) =>
+    each.kind === "check" && each.apart ? [{ ...each, apart: each.apart }] : [],
+  );
+  const words = groupBy(overlaps, ({ apart }) => apart[0]).map((checks) => {
+    const others = [...new Set(checks.map(({ apart }) => `\`${apart[1]}\``))];
+    const listed = others.length > 1 ? `${others.slice(0, -1).join(", ")} or ${others.at(-1)}` : others[0];
+    return `that \`${checks[0]!.apart[0]}\` doesn't overlap ${listed}`;
+  });
+  const isSaid = (each: Requirement) =>
+    each.kind === "check" && each.apart !== undefined && overlaps.length > MAX_CHECKS;
+  return [...words, ...requirements.filter((each) => !isSaid(each)).map(describeRequirement)];
 }
 
 export function describeRequirement(requirement: Requirement): string {

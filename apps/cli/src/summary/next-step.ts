@@ -1,5 +1,5 @@
 import type { Fact, Reason } from "@x/loop-report";
-import type { AdvisedLoop } from "@x/openmp";
+import type { AdvisedLoop } from "@x/rewrite";
 import { describeRequirement, nameOfDependence } from "../output/wording";
 
 /** What stands between a loop and running in parallel, from least to most. */
@@ -30,12 +30,12 @@ export function nextStepOf(loop: AdvisedLoop): NextStep {
     case "parallel":
     case "conditional": {
       const facts = openFactsOf(loop).map(({ fact }) => fact);
-      if (loop.pragma === null && facts.length > 0)
+      if ((loop.pragma ?? loop.rewrite) === null && facts.length > 0)
         return {
           stage: "needs-you",
           text: `if ${facts.length === 1 ? "it is" : "they are"} true, add // loopscope: assume ${facts.join(", ")}`,
         };
-      if (loop.pragma === null)
+      if ((loop.pragma ?? loop.rewrite) === null)
         return {
           stage: "needs-you",
           text: loop.advice[0]?.message ?? loop.requires.map(describeRequirement).join("; "),

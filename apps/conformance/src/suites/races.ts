@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { type DirectiveCheck, parseDirective } from "@x/openmp";
+import type { DirectiveCheck } from "@x/loop-report";
+import { parseDirective } from "@x/openmp";
 import { reportOn } from "../command";
 import { requireAll, type Suite } from "../suite";
 

@@ -5,7 +5,7 @@ import { type Diagnostic as Mark, setDiagnostics } from "@codemirror/lint";
 import { Compartment, type Text } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import type { Diagnostic } from "@x/base";
-import { splitAtColumn } from "@x/openmp";
+import { splitAtColumn } from "@x/source";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { highlighting, llvm } from "../shell/syntax";

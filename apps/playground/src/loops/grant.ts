@@ -1,5 +1,5 @@
 import type { Position } from "@x/loop-report";
-import { splitAtColumn } from "@x/openmp";
+import { splitAtColumn } from "@x/source";
 
 /** The source with a comment on a line of its own above a loop, indented as the loop's line is. */
 export function withCommentAbove(source: string, { line, column }: Position, comment: string): string {

@@ -1,5 +1,5 @@
 import type { Dependence, Fact, Legality, Reason, Requirement, Verdict } from "@x/loop-report";
-import type { AdvisedLoop } from "@x/openmp";
+import type { AdvisedLoop } from "@x/rewrite";
 import type { JSX } from "preact";
 import { Card, CopyButton } from "../shell/parts";
 import {

@@ -1,5 +1,5 @@
 import type { Dependence } from "@x/loop-report";
-import type { AdvisedLoop } from "@x/openmp";
+import type { AdvisedLoop } from "@x/rewrite";
 import type { ComponentChildren, JSX } from "preact";
 import { inLanguage } from "../gallery";
 import { Card, Problems, Segments, Select } from "../shell/parts";

@@ -1,5 +1,5 @@
 import type { AddressWorking, Dependence, NestAccess, PairWorking } from "@x/loop-report";
-import type { AdvisedLoop } from "@x/openmp";
+import type { AdvisedLoop } from "@x/rewrite";
 import type { JSX } from "preact";
 import { Card, Select } from "../shell/parts";
 import { type Freshness, useJob } from "../shell/use-job";

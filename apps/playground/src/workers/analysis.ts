@@ -2,7 +2,6 @@ import type { Module } from "@x/ir";
 import { readModule } from "@x/llvm";
 import {
   type AnalyzeOptions,
-  analyzeModule,
   type Dependence,
   explainLoop,
   headerLines,
@@ -16,7 +15,9 @@ import {
   type PairWorking,
   type Reordering,
 } from "@x/loop-report";
-import { type AdvisedLoop, advise } from "@x/openmp";
+import { checkDirectives } from "@x/openmp";
+import { type AdvisedLoop, advise, surveyModule } from "@x/rewrite";
+import { TranslationUnit } from "@x/source";
 import { expose } from "comlink";
 import type { Code } from "./clang";
 import { attempt, type Outcome } from "./outcome";
@@ -84,16 +85,16 @@ function isMain(file: string | undefined): boolean {
   return file?.endsWith("main.c") === true;
 }
 
-function analyze({ ir, lines }: Code, source: string): ShownLoop[] {
+function analyze({ ir, lines, syntax }: Code, source: string): ShownLoop[] {
   // Headers bring functions of their own.
   const options: AnalyzeOptions =
     lines === undefined
       ? {}
       : { only: ({ file }) => isMain(file), readSource: (file) => (isMain(file) ? source : undefined) };
-  const functions = analyzeModule(moduleOf(ir), options);
+  const functions = surveyModule(moduleOf(ir), syntax?.language, options);
   const sources = { read: () => (lines === undefined ? undefined : source), lines };
   const irLines = lines === undefined ? headerLines(moduleOf(ir)) : undefined;
-  return advise(functions, sources)
+  return checkDirectives(advise(functions, syntax && new TranslationUnit(syntax)), sources)
     .flatMap(({ loops }) => loops)
     .map((loop) => ({ ...loop, editorLine: irLines?.get(loop.id) ?? loop.line }));
 }

@@ -1,17 +1,22 @@
-import { type Compiled, CompileError, createWasmCompiler } from "@x/clang";
+import { type Compiled, CompileError, createWasmCompiler, frontEndOf } from "@x/clang";
+import { readSyntax, type Syntax } from "@x/source";
 import { expose } from "comlink";
 import { type Outcome, problemOf } from "./outcome";
 
-/** IR, with the preprocessed source if it was compiled from C. */
-export type Code = Pick<Compiled, "ir"> & Partial<Pick<Compiled, "lines">>;
+/** IR, with the preprocessed source and the AST if it was compiled from C. */
+export type Code = Pick<Compiled, "ir"> & Partial<Pick<Compiled, "lines">> & { readonly syntax?: Syntax };
 
 let report: ((fraction: number) => void) | undefined;
 const compiler = createWasmCompiler({ onProgress: (loaded, total) => report?.(loaded / total) });
 
 async function compile(text: string): Promise<Outcome<Code>> {
   try {
-    const { ir, lines } = await compiler.compile({ file: "main.c", text });
-    return { value: { ir, lines } };
+    const input = { file: "main.c", text };
+    const compiled = await compiler.compile(input);
+    const syntax = await readSyntax(frontEndOf(compiler, input, compiled), {
+      read: (path) => (path === input.file ? text : undefined),
+    });
+    return { value: { ir: compiled.ir, lines: compiled.lines, syntax } };
   } catch (error) {
     return { problems: error instanceof CompileError ? error.errors : [problemOf(error)] };
   }

@@ -1,8 +1,16 @@
-import type { Diagnostic } from "@x/base";
+import { type Diagnostic, InputError } from "@x/base";
 import type { FunctionWork, Profile } from "@x/hotspots";
-import { analyzeModule, type FactKind, type FunctionReport } from "@x/loop-report";
-import { type AdvisedFunction, advise } from "@x/openmp";
+import type { FactKind } from "@x/loop-report";
+import { checkDirectives } from "@x/openmp";
 import { type FileFacts, ProgramKnowledge } from "@x/program";
+import {
+  type AdvisedFunction,
+  advise,
+  functionsToPlan,
+  type SurveyedFunction,
+  surveyModule,
+} from "@x/rewrite";
+import type { TranslationUnit } from "@x/source";
 import { isNamed } from "../names";
 import { toDiagnostic } from "../to-diagnostic";
 import type { LoadedUnit } from "../unit";
@@ -21,6 +29,10 @@ export interface AnalysisSettings {
   readonly exhaustive?: boolean;
   /** The solver's budget for each loop. */
   readonly steps?: number;
+  /** The least work for which a patch gives a loop threads. */
+  readonly minWork?: number;
+  /** Whether the run has every file that includes the user's headers. */
+  readonly hasAllFiles?: boolean;
   /** Also find where the work is. */
   readonly rank?: boolean;
   /** Line counts, by the paths that results use. */
@@ -34,6 +46,8 @@ export interface UnitAnalysis {
   readonly errors: readonly Diagnostic[];
   /** Empty unless the settings ask for a ranking. */
   readonly workload: readonly FunctionWork[];
+  /** Whether it has a directive that may bind to a region in another file. */
+  readonly hasOrphanedDirectives: boolean;
 }
 
 export async function analyzeUnit(
@@ -49,7 +63,7 @@ export async function analyzeUnit(
   const errors: Diagnostic[] = [];
   const functions = isolatingFailures(
     (only) =>
-      analyzeModule(module, {
+      surveyModule(module, compiled?.dialect.language, {
         ...grants,
         program,
         file: unit.name,
@@ -67,23 +81,55 @@ export async function analyzeUnit(
       errors.push({ ...diagnostic, message: `in ${name}: ${diagnostic.message}` });
     },
   );
-  const advised = withAdvice(withPaths(functions, loaded.pathOf), loaded);
+  const advised = await withAdvice(functions, loaded, settings);
   const workload = settings.rank ? unitWorkload(loaded, advised, settings.profile) : [];
-  return { functions: advised, errors, workload };
+  return {
+    functions: advised,
+    errors,
+    workload,
+    hasOrphanedDirectives: hasDirective(loaded, /^(?!parallel|simd|declare)./),
+  };
 }
 
-function withAdvice(
-  functions: readonly FunctionReport[],
-  { compiled, pathOf, read }: LoadedUnit,
-): AdvisedFunction[] {
-  if (compiled === undefined) {
-    return functions.map((fn) => ({
-      ...fn,
-      loops: fn.loops.map((loop) => ({ ...loop, pragma: null, advice: [] })),
-    }));
-  }
-  return advise(functions, {
+async function withAdvice(
+  found: readonly SurveyedFunction[],
+  loaded: LoadedUnit,
+  { minWork, hasAllFiles }: AnalysisSettings,
+): Promise<AdvisedFunction[]> {
+  const { compiled, pathOf, read } = loaded;
+  const functions = found.map(({ report, surveys }) => ({ report: withPaths(report, pathOf), surveys }));
+  if (compiled === undefined) return advise(functions, undefined);
+  const source = await sourceFor(functionsToPlan(functions), loaded);
+  const advised = advise(functions, source, {
+    minWork,
+    wholeProgram: hasAllFiles,
+    lacksOpenmp: !compiled.dialect.openmp,
+  });
+  return checkDirectives(advised, {
     read,
     lines: compiled.lines.map((line) => ({ ...line, file: pathOf(line.file) })),
   });
+}
+
+/** The AST of some functions. Without it, the verdicts still stand. */
+async function sourceFor(
+  symbols: ReadonlySet<string>,
+  loaded: LoadedUnit,
+): Promise<TranslationUnit | undefined> {
+  if (symbols.size === 0) return undefined;
+  // A directive in any function that a loop calls matters. On some targets the AST's symbols start with a `_`.
+  const isWanted = (symbol: string) => symbols.has(symbol) || symbols.has(symbol.slice(1));
+  try {
+    return await loaded.readSource(hasDirective(loaded, /./) ? undefined : isWanted);
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+function hasDirective({ compiled }: LoadedUnit, name: RegExp): boolean {
+  return (
+    compiled?.lines.some(({ text }) => name.test(/^\s*#\s*pragma\s+omp\s+(\w+)/.exec(text)?.[1] ?? "")) ??
+    false
+  );
 }

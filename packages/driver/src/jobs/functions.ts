@@ -1,7 +1,7 @@
 import { InputError } from "@x/base";
 import type { IrFunction, Module } from "@x/ir";
 import { releaseBody } from "@x/llvm";
-import type { FunctionIdentity, FunctionReport } from "@x/loop-report";
+import type { FunctionIdentity } from "@x/loop-report";
 
 /** Asked once for each function, in the module's order, just before it would be analysed. */
 export type Choice = (fn: FunctionIdentity) => boolean;
@@ -18,11 +18,11 @@ export function releasingBodies(module: Module, isChosen: Choice): Choice {
 }
 
 /** Analyses the chosen functions. If that fails on valid input, only the function at fault is lost. */
-export function isolatingFailures(
-  analyze: (only: Choice) => FunctionReport[],
+export function isolatingFailures<Result>(
+  analyze: (only: Choice) => Result[],
   isChosen: Choice,
   onFailure: (error: unknown, fn: FunctionIdentity) => void,
-): FunctionReport[] {
+): Result[] {
   const decided = new Map<string, boolean>();
   for (;;) {
     let current: FunctionIdentity | undefined;

@@ -1,5 +1,6 @@
 import type { LoadedUnit } from "../unit";
 import { analyzeUnit } from "./analyze";
+import { readBackUnit } from "./read-back";
 import { summarizeUnit } from "./summarize";
 
 /**
@@ -9,6 +10,7 @@ import { summarizeUnit } from "./summarize";
 export const JOBS = {
   summarize: summarizeUnit,
   analyze: analyzeUnit,
+  readBack: readBackUnit,
 } satisfies Record<string, (unit: LoadedUnit, input: never) => unknown>;
 
 /** A kind of work on one unit. */

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "@x/base";
 import { type LoopWork, rankLoops } from "@x/hotspots";
-import type { AdvisedFunction } from "@x/openmp";
+import type { AdvisedFunction } from "@x/rewrite";
 import type { AnalysisSettings } from "../jobs/analyze";
 import type { Unit } from "../unit";
 import { profilesByUnit } from "./profile";
@@ -14,6 +14,8 @@ export interface Analysis {
   /** The paths, units and functions that failed. */
   readonly errors: readonly Diagnostic[];
   readonly notes: readonly Diagnostic[];
+  /** Whether some file has a directive that may bind to a region in another. */
+  readonly hasOrphanedDirectives: boolean;
   /** Empty unless the settings ask for it. */
   readonly ranking: Ranking;
 }
@@ -39,6 +41,7 @@ export async function analyze(
   const program = await factsOf(project, { wholeProgram });
   const inputFor = (unit: Unit) => ({
     ...settings,
+    hasAllFiles: wholeProgram && project.errors.length === 0,
     profile: profileOf(unit),
     facts: program.facts.get(unit),
   });
@@ -50,6 +53,7 @@ export async function analyze(
     functions: outputs.length === 0 ? undefined : outputs.flatMap(({ functions }) => functions),
     errors: [...project.errors, ...results.flatMap(({ output, error }) => error ?? output?.errors ?? [])],
     notes: [...project.notes, ...program.notes, ...notes.values()],
+    hasOrphanedDirectives: outputs.some((output) => output.hasOrphanedDirectives),
     ranking: {
       loops: rankLoops(
         outputs.map(({ workload }) => workload),

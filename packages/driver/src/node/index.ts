@@ -3,6 +3,7 @@ export type { CacheOptions } from "./cache";
 export { Driver, type DriverOptions } from "./driver";
 export { displayPath, readSource, realPath } from "./files";
 export { answerOf, type MergedFunction, mergeInstances } from "./merge";
+export { makePatch, type Patch } from "./patch";
 export { readProfile } from "./profile";
 export { factsOf, type ProgramFacts, type ProgramSettings } from "./program";
 export type { Progress, Project, ProjectOptions, RunOptions, UnitResult } from "./project";

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { AdvisedFunction, AdvisedLoop } from "@x/openmp";
+import type { AdvisedFunction, AdvisedLoop } from "@x/rewrite";
 import { withoutTemplateArguments } from "../names";
 
 /** A function, standing for all its instances that got the same answers. */
@@ -9,8 +9,17 @@ export interface MergedFunction extends AdvisedFunction {
 }
 
 /** Equal for two instances of a loop exactly if the answer for one holds for the other. */
-export function answerOf({ file, line, column, verdict, requires, pragma, directive }: AdvisedLoop): string {
-  return JSON.stringify([resolve(file), line, column, verdict, requires, pragma, directive?.status]);
+export function answerOf({
+  file,
+  line,
+  column,
+  verdict,
+  requires,
+  pragma,
+  rewrite,
+  directive,
+}: AdvisedLoop): string {
+  return JSON.stringify([resolve(file), line, column, verdict, requires, pragma, rewrite, directive?.status]);
 }
 
 /** Merges the copies of a header's functions, and the instances of a template, whose answers agree. */

@@ -5,7 +5,7 @@ import type { JobInput, JobName, JobOutput } from "../jobs/table";
 import type { Buffers, LoadedUnit, Unit } from "../unit";
 import type { Cache } from "./cache";
 import type { Discovery } from "./discover";
-import { readSource } from "./files";
+import { readBytes, readSource } from "./files";
 import type { Loader } from "./loader";
 import { type Dependencies, Snapshot } from "./snapshot";
 import type { Outcome, Task } from "./task";
@@ -151,6 +151,11 @@ export class Project {
   /** The text of a file that a result names, whether it came from a buffer, a pipe or the disk. */
   read(path: string): string | undefined {
     return this.units.find(({ name }) => name === path)?.text ?? readSource(path, this.buffers);
+  }
+
+  /** The bytes of a file that is on the disk or in a buffer. */
+  readBytes(path: string): Uint8Array | undefined {
+    return readBytes(path, this.buffers);
   }
 
   private knownResult<Output>(task: Task): UnitResult<Output> | undefined {

@@ -1,5 +1,4 @@
-import type { LoopReport } from "@x/loop-report";
-import type { DirectiveCheck, Finding } from "../advice";
+import type { DirectiveCheck, Finding, LoopReport } from "@x/loop-report";
 import type { Code, Construct } from "../source/code";
 import { clauseOf, integerIn, isModelled } from "../source/directive";
 import { counterOf, type ForLoop, forLoopAt } from "../source/header";

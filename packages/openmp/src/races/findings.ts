@@ -1,5 +1,6 @@
 import type {
   Dependence,
+  Finding,
   Induction,
   LoopReport,
   Position,
@@ -8,9 +9,8 @@ import type {
   Reduction,
   Witness,
 } from "@x/loop-report";
-import type { Finding } from "../advice";
-import { listItemFor } from "../pragma/clauses";
 import { rootOf } from "../source/tokens";
+import { listItemFor } from "./list-item";
 import type { Schedule } from "./schedule";
 import type { Sharing } from "./sharing";
 

@@ -1,0 +1,66 @@
+import { isAbsolute, sep } from "node:path";
+import type { Diagnostic } from "@x/base";
+import { editsOf, type Hunk, unifiedDiff } from "@x/rewrite";
+import { SourceFile } from "@x/source";
+import { realPath } from "./files";
+import type { Project } from "./project";
+
+/** Hunks that have been read back, as a patch. */
+export interface Patch {
+  /** Those that are kept. */
+  readonly hunks: readonly Hunk[];
+  /** The files that they edit, as they are before. */
+  readonly files: readonly SourceFile[];
+  /** A unified diff, in each file's own encoding. */
+  readonly diff: Uint8Array;
+  readonly notes: readonly Diagnostic[];
+}
+
+/**
+ * Compiles the project with the hunks applied, and makes a patch of those that do no harm.
+ * @param hunks Their files are named by their real paths.
+ */
+export async function makePatch(project: Project, hunks: readonly Hunk[]): Promise<Patch> {
+  const files = [...new Set(hunks.map(({ file }) => file))].flatMap((path) => {
+    const bytes = project.readBytes(path);
+    return bytes === undefined ? [] : new SourceFile(path, bytes);
+  });
+  const isInFile = (hunk: Hunk) => files.some(({ path }) => path === hunk.file);
+  const sources = new Set(project.units.map(({ name }) => realPath(name)));
+  const hunksOf = (name: string) =>
+    hunks.filter((hunk) => isInFile(hunk) && (hunk.file === realPath(name) || !sources.has(hunk.file)));
+  const units = project.units.filter(({ kind, name }) => kind === "source" && hunksOf(name).length > 0);
+  const results = await project.run("readBack", ({ name }) => hunksOf(name), { units });
+  const keyOf = ({ file, edit }: Hunk) => `${file}:${edit.start}`;
+  const dropped = new Map(
+    results.flatMap(({ output = [] }) => output.map(({ hunk, reason }) => [keyOf(hunk), reason] as const)),
+  );
+  const reasonFor = (hunk: Hunk) =>
+    !isInFile(hunk)
+      ? "it is not in a file"
+      : dropped.has(keyOf(hunk))
+        ? `its edit failed when it was read back (${dropped.get(keyOf(hunk))}). That is a bug in Loopscope: please report it`
+        : undefined;
+  const kept = hunks.filter((hunk) => reasonFor(hunk) === undefined);
+  const edited = files.filter(({ path }) => kept.some(({ file }) => file === path));
+  return {
+    hunks: kept,
+    files: edited,
+    diff: Buffer.concat(
+      edited.map((file) => unifiedDiff(file, editsOf(file, kept), file.path.split(sep).join("/"))),
+    ),
+    notes: [
+      ...hunks.flatMap((hunk) =>
+        kept.includes(hunk)
+          ? []
+          : { file: hunk.file, line: hunk.line, message: `skipped: ${reasonFor(hunk)}` },
+      ),
+      ...edited
+        .filter(({ path }) => isAbsolute(path))
+        .map(({ path }) => ({
+          file: path,
+          message: "outside the working directory: apply its part with `patch -d / -p1`",
+        })),
+    ],
+  };
+}

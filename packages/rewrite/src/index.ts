@@ -1,0 +1,16 @@
+export {
+  type Advice,
+  type AdvisedFunction,
+  type AdvisedLoop,
+  advise,
+  functionsToPlan,
+  type LoopPlan,
+  type PlanOptions,
+  type SurveyedFunction,
+  withoutPlan,
+} from "./advise";
+export { type Choice, type ChoiceOptions, chooseHunks, type Skipped } from "./patch/choose";
+export { type Dropped, editsOf, type Hunk, patchedContent, readBack } from "./patch/hunks";
+export { DEFAULT_MIN_WORK } from "./plan/guard";
+export { surveyModule } from "./survey/module";
+export { applyEdits, type Edit, unifiedDiff } from "./text/edits";

@@ -1,0 +1,107 @@
+// The cost model: whether a loop has the work to pay for a parallel region, and the test that tells at run time.
+
+import { grouped } from "../survey/code";
+import { GUESSED_TRIPS, typicalWork, type Work, type WorkTerm } from "../survey/work";
+import type { Site } from "./site";
+
+/**
+ * The least work for which threads are used: about 12 µs on one thread. Entering and leaving a region takes 1 to 2 µs
+ * while the threads are awake, and moving the data to another core's cache takes more.
+ */
+export const DEFAULT_MIN_WORK: number = 50_000;
+
+/** What it costs to make, clear and merge one element of a thread's copy. */
+const WORK_PER_COPIED_ELEMENT = 16;
+
+/** What must be weighed. */
+export interface Load {
+  readonly work: Pick<Work, "trips" | "perIteration">;
+  /** The number of iterations in the user's own words, which is preferred. */
+  readonly trips?: string | undefined;
+  readonly maxTrips?: number;
+  /** The elements that each thread copies: a number, and lengths that are known only at run time. */
+  readonly copiedElements?: number;
+  readonly copiedLengths?: readonly string[];
+}
+
+/** Whether a loop has enough work. */
+export type Weighing =
+  | { readonly kind: "enough" }
+  | { readonly kind: "too-little"; readonly reason: string }
+  /** It has if these hold. */
+  | { readonly kind: "tested"; readonly conditions: readonly string[] };
+
+/** Compares a loop's work with a threshold. */
+export function weigh(site: Site, load: Load, minWork: number): Weighing {
+  if (minWork === 0) return { kind: "enough" };
+  const { work, maxTrips = Infinity, copiedElements = 0, copiedLengths = [] } = load;
+  const needed = minWork + WORK_PER_COPIED_ELEMENT * copiedElements;
+  const known = ({ weight, factors }: WorkTerm) => {
+    const usable = factors.filter((factor) => site.flawOf(factor) === undefined);
+    return {
+      weight: weight * GUESSED_TRIPS ** (factors.length - usable.length),
+      factors: usable.map((factor) => grouped(site.accept(factor))),
+    };
+  };
+  const isConstant = work.trips?.factors.length === 0;
+  const estimate = work.trips?.factors.every((factor) => site.flawOf(factor) === undefined)
+    ? known(work.trips)
+    : undefined;
+  const trips = isConstant || load.trips === undefined ? estimate : { weight: 1, factors: [load.trips] };
+  if (trips === undefined) return { kind: "too-little", reason: "its work can't be told before it starts" };
+  if (Math.min(maxTrips, isConstant ? trips.weight : Infinity) < 2)
+    return { kind: "too-little", reason: "it has only one iteration" };
+
+  const terms = work.perIteration.map(known);
+  const constant = terms.reduce((sum, { weight, factors }) => sum + (factors.length === 0 ? weight : 0), 0);
+  const [leading] = terms.toSorted((a, b) => b.factors.length - a.factors.length || b.weight - a.weight);
+  const inner = leading!.factors;
+  const most = (isConstant ? trips.weight : maxTrips) * constant;
+  if (isConstant && most >= needed && copiedLengths.length === 0) return { kind: "enough" };
+  if (inner.length === 0 && most < needed)
+    return { kind: "too-little", reason: `too little work (about ${Math.ceil(most)} accesses)` };
+
+  // The terms of lower degree are left out, but for a constant that may well be the larger part.
+  const weight = inner.length === 0 ? constant : leading!.weight;
+  const offset = Math.floor(constant / weight);
+  const factors = [
+    ...trips.factors,
+    ...(inner.length > 0 && offset >= GUESSED_TRIPS
+      ? [`(${product(inner)} + ${roughly(offset, Math.floor)}.0)`]
+      : inner),
+  ];
+  const scale = weight * trips.weight;
+  const threshold = Math.max(
+    roughly(needed / scale, Math.ceil),
+    inner.length === 0 && trips.weight <= 1 ? 2 : 1,
+  );
+  const copies = copiedLengths.map(
+    (length) => ` + ${Number((WORK_PER_COPIED_ELEMENT / scale).toPrecision(2))} * (double)${grouped(length)}`,
+  );
+  const isShared = inner.length > 0 && !isConstant ? [`${bare(trips.factors[0]!)} > 1`] : [];
+  return {
+    kind: "tested",
+    conditions: [...isShared, `${bare(product(factors))} >= ${threshold}${copies.join("")}`],
+  };
+}
+
+/** Whether a false `if` clause, which costs up to a microsecond, is small beside one iteration. */
+export function dwarfsIfClause({ perIteration }: Work): boolean {
+  return typicalWork(perIteration) >= 4000;
+}
+
+function product(factors: readonly string[]): string {
+  if (factors.length < 2) return factors[0] ?? "1";
+  return `${factors[0]!.startsWith("((double)") ? "" : "(double)"}${factors.join(" * ")}`;
+}
+
+/** A difference needs no parentheses before a comparison. */
+function bare(operand: string): string {
+  return /^\(\(double\)[^()]*\)$/.test(operand) ? operand.slice(1, -1) : operand;
+}
+
+/** With two significant digits. */
+function roughly(value: number, round: (value: number) => number): number {
+  const unit = 10 ** Math.max(Math.floor(Math.log10(Math.max(value, 1))) - 1, 0);
+  return round(value / unit) * unit;
+}

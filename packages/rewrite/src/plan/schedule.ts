@@ -1,0 +1,86 @@
+// How a loop's iterations are dealt out: `collapse` where there are too few, and `schedule` where their work differs.
+
+import { descendants, type Node, partsOf } from "@x/source";
+import type { LoopSurvey } from "../survey/survey";
+import { readHeader } from "./canonical";
+import type { Draft } from "./draft";
+import type { Header } from "./header";
+import { isAssignment, type Site, variablesIn } from "./site";
+
+/** Fewer iterations than this leave some of a machine's cores without work. */
+const FEW_TRIPS = 16;
+
+/** The loop that is the whole of another's body. */
+export function perfectlyNested(loop: Node): Node | undefined {
+  let { body } = partsOf(loop);
+  while (body.kind === "CompoundStmt" && body.children.length === 1) body = body.children[0]!;
+  return body.kind === "ForStmt" && body.origin === "file" ? body : undefined;
+}
+
+/** @param inner The survey of the loop that is {@link perfectlyNested} in this one, if it too is free. */
+export function scheduleClauses(
+  site: Site,
+  survey: LoopSurvey,
+  header: Header,
+  draft: Draft,
+  inner: LoopSurvey | undefined,
+): string[] {
+  const { balance, depth } = survey.work;
+  if (inner !== undefined && canCollapse(site, survey, header, draft, inner)) return ["collapse(2)"];
+  switch (balance) {
+    case "even":
+      return [];
+    case "triangular":
+      // Neighbouring iterations stay together, so that two threads seldom write to one cache line.
+      return [depth > 1 ? "schedule(static, 1)" : "schedule(static, 8)"];
+    case "erratic":
+      return [depth > 1 ? "schedule(dynamic)" : "schedule(guided)"];
+  }
+}
+
+function canCollapse(
+  site: Site,
+  outer: LoopSurvey,
+  { canonical }: Header,
+  draft: Draft,
+  inner: LoopSurvey,
+): boolean {
+  const header = readHeader(perfectlyNested(site.loop)!);
+  // A collapsed loop divides to find its counters, which would keep an innermost loop from being vectorised.
+  if (
+    outer.counting.maxTrips >= FEW_TRIPS ||
+    outer.work.depth < 2 ||
+    canonical === undefined ||
+    header?.first === undefined
+  )
+    return false;
+  const hasPlainShares = ({ shares }: LoopSurvey) =>
+    shares.memory.length + shares.atomics.length === 0 &&
+    shares.scalars.filter(({ role }) => role.kind === "induction").length === 1 &&
+    shares.scalars.every(
+      ({ role, isOnlyNamed }) =>
+        isOnlyNamed &&
+        (role.kind === "reduction" ||
+          (role.kind === "private" && !role.last) ||
+          (role.kind === "induction" && !role.liveAfter && role.writes === 1 && role.constantStep === 1)),
+    );
+  const changed = outer.shares.scalars.map(({ variable }) => variable.identifier);
+  const isFixed = (limit: Node) =>
+    !variablesIn(limit).some(({ name }) => changed.includes(name)) &&
+    !descendants(limit).some((node) => isAssignment(node) || node.kind.endsWith("CallExpr"));
+  const needs =
+    inner.checks.conditions.length + inner.checks.pairs.length + inner.scans.length + inner.granted.length;
+  const { text } = site.loop.range!.file;
+  const opening = text.slice(site.loop.range!.start, perfectlyNested(site.loop)!.range!.start);
+  return (
+    draft.isDirectiveOnly &&
+    needs === 0 &&
+    inner.counting.conditions?.length === 0 &&
+    !opening.includes("#") &&
+    [outer, inner].every(hasPlainShares) &&
+    [header.first, header.bound].every(isFixed) &&
+    [header, canonical].every(
+      ({ counter, relation }) => counter.type!.kind === "integer" && relation !== "!=",
+    )
+  );
+}

@@ -1,0 +1,79 @@
+// The helpers that checks call. They are macros, so that they need no header, and can be defined in any scope and dialect.
+
+import type { SourceFile } from "@x/source";
+import type { Edit } from "./edits";
+
+/**
+ * A range is its first address, its number of elements and their size. Addresses are subtracted modulo 2⁶⁴, and
+ * distances divided rather than counts multiplied, so nothing overflows. A negative count is apart from nothing.
+ */
+function definitions(pointerBits: number): Readonly<Record<string, readonly string[]>> {
+  const wide = "(unsigned long long)";
+  const address = pointerBits === 64 ? wide : `${wide}(unsigned long)`;
+  return {
+    loopscope_range: [
+      "/* A range is elements first to end - 1 of an array. Two ranges are apart if they share no byte. */",
+      "#define loopscope_range(array, first, end, size) \\",
+      `  { ${address}(array) + ${wide}(first) * (size), \\`,
+      `    ${wide}(end) - (first), (size) }`,
+      "#define loopscope_apart(a, b) \\",
+      "  (((b)[0] - (a)[0]) / (a)[2] >= (a)[1] && ((a)[0] - (b)[0]) / (b)[2] >= (b)[1])",
+    ],
+    loopscope_min: [
+      "#define loopscope_min(a, b) ((a) < (b) ? (a) : (b))",
+      "#define loopscope_max(a, b) ((a) > (b) ? (a) : (b))",
+    ],
+  };
+}
+
+/** The definitions of the helpers that some generated code calls. Each is guarded, so it may come twice. */
+export function helpersFor(code: string, pointerBits: number): string[] {
+  return Object.entries(definitions(pointerBits)).flatMap(([name, lines]) => {
+    const defined = lines.flatMap((line) => /^#define (\w+\()/.exec(line)?.[1] ?? []);
+    return defined.some((call) => code.includes(call)) ? [`#ifndef ${name}`, ...lines, "#endif"] : [];
+  });
+}
+
+/**
+ * The edit that defines, once, the helpers that a file's other edits call: after the last `#include` that comes before
+ * them in every configuration, or else after the comments that open the file.
+ */
+export function helperEdits(file: SourceFile, edits: readonly Edit[], pointerBits: number): Edit[] {
+  const callers = edits.filter(({ text }) => helpersFor(text, pointerBits).length > 0);
+  if (callers.length === 0) return [];
+  const first = Math.min(...edits.map(({ start }) => start));
+  const { directives, conditionals } = file.layout();
+  const lines = helpersFor(callers.map(({ text }) => text).join(), pointerBits);
+  const newline = file.newlineAt(0);
+  const isUnconditional = (index: number) =>
+    !conditionals.some(({ start, end }) => start < index && index < end);
+  const anchor = directives.findLast(
+    ({ name, end }) =>
+      /^(include|endif)$/.test(name) && end < first && isUnconditional(end) && isAmongIncludes(file, end),
+  );
+  if (file.text.slice(0, first).includes(lines.join(newline))) return [];
+  if (anchor !== undefined)
+    return [{ start: anchor.end, end: anchor.end, text: ["", "", ...lines].join(newline) }];
+  const start = openingOf(file);
+  return [{ start, end: start, text: [...lines, "", ""].join(newline) }];
+}
+
+/** Whether only comments and directives come before an index. */
+function isAmongIncludes(file: SourceFile, index: number): boolean {
+  return index <= startOfCode(file);
+}
+
+function startOfCode(file: SourceFile): number {
+  const { directives, comments } = file.layout();
+  let end = 0;
+  for (const span of [...directives, ...comments].sort((a, b) => a.start - b.start)) {
+    if (file.text.slice(end, span.start).trim() !== "") break;
+    end = Math.max(end, span.end);
+  }
+  return end;
+}
+
+/** After a byte-order mark, and after a first comment that a blank line sets off, such as a licence. */
+function openingOf({ text }: SourceFile): number {
+  return /^\uFEFF?(?:(?:\/\*(?:[^*]|\*(?!\/))*\*\/[ \t]*\r?\n|(?:\/\/.*\r?\n)+)\r?\n)?/.exec(text)![0].length;
+}
