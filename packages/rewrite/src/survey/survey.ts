@@ -79,7 +79,7 @@ function surveyLoop(analysis: LoopAnalysis, nameUses: NameUses, options: SurveyO
       refuse("rewrite", "its check needs something that this function can't name, such as a private member"),
     scans,
     granted: stated.filter(({ isGranted }) => isGranted).map(({ text }) => text),
-    restsOnCallers: false,
+    restsOnCallers: analysis.restsOnCallers,
     threads,
     work,
     pointerBits: region.facts.prepared.body.function.module.target.pointerBits,
