@@ -9,6 +9,7 @@ export {
   validateCondition,
 } from "./affine/validate";
 export { checkNest, type NestLegality, type ReversedDependence } from "./check-nest";
+export { type Coordinate, checkOrder } from "./check-order";
 export type { Judge, Judgement, Realism, Remedy, Reversal } from "./legality/judge";
 export { type Legality, Plan, type PlanOptions, type Ruling } from "./legality/plan";
 export { buildModel, type ModelOptions } from "./model/build";

@@ -1,12 +1,12 @@
 export { annotate, distributeInnermost, findViolation, type Violation } from "./legality";
 export type { BlockNode, Bound, CallNode, Condition, ForNode, IfNode, LoopNode, MarkNode } from "./loops/ast";
 export { generateLoops, type LoopOptions } from "./loops/generate";
-export { printLoops } from "./loops/print";
+export { printBound, printCondition, printLoops, printValue } from "./loops/print";
 export { createModel, type Model, type Problem, type Statement } from "./model";
 export { flatSchedule, printTree } from "./notation";
 export { type Nest, originalOrder } from "./original";
 export { computeSchedule, type ScheduleOptions } from "./pluto/schedule";
-export { affine, type Floor, type QuasiAffine } from "./quasi-affine";
+export { affine, type Floor, floorOf, type QuasiAffine } from "./quasi-affine";
 export {
   distribute,
   permute,

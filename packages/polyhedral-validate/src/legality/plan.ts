@@ -29,7 +29,7 @@ export interface Ruling<A extends StatementAccess = StatementAccess> extends Jud
   readonly maxWidth?: bigint | "unlimited";
 }
 
-function legalityOf({ violation, doubts, obstacles, remedied, expanded }: Judgement): Legality {
+export function legalityOf({ violation, doubts, obstacles, remedied, expanded }: Judgement): Legality {
   if (violation !== undefined) return "illegal";
   if (doubts.length + obstacles.length > 0) return "unknown";
   return remedied.length + expanded.length > 0 ? "conditional" : "legal";

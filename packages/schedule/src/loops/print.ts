@@ -2,21 +2,24 @@ import { abs, Polynomial } from "@x/base";
 import { addMultiple, affine, type Floor, keyOf, type QuasiAffine, times } from "../quasi-affine";
 import type { Bound, Condition, LoopNode } from "./ast";
 
-function operandText(value: QuasiAffine): string {
-  const text = valueText(value);
+function operandText(value: QuasiAffine, prefix: string): string {
+  const text = printValue(value, prefix);
   return /^\w+$/.test(text) ? text : `(${text})`;
 }
 
-function floorText({ numerator, divisor, nonnegative }: Floor): string {
+function floorText({ numerator, divisor, nonnegative }: Floor, prefix: string): string {
   return nonnegative
-    ? `(${operandText(numerator)} / ${divisor})`
-    : `floord(${valueText(numerator)}, ${divisor})`;
+    ? `(${operandText(numerator, prefix)} / ${divisor})`
+    : `${prefix}floord(${printValue(numerator, prefix)}, ${divisor})`;
 }
 
-/** Positive terms come first, and the constant last of its sign. */
-function valueText({ affine, floors }: QuasiAffine): string {
+/**
+ * A value as C. Positive terms come first, and the constant last of its sign.
+ * @param prefix Goes before the names `min`, `max` and `floord`.
+ */
+export function printValue({ affine, floors }: QuasiAffine, prefix = ""): string {
   const terms = [
-    ...floors.map((floor) => ({ coefficient: floor.coefficient, text: floorText(floor) })),
+    ...floors.map((floor) => ({ coefficient: floor.coefficient, text: floorText(floor, prefix) })),
     ...affine.monomials.map(({ coefficient, factors: [text = ""] }) => ({ coefficient, text })),
   ];
   const first = terms.findIndex(({ coefficient }) => coefficient > 0n);
@@ -28,17 +31,20 @@ function valueText({ affine, floors }: QuasiAffine): string {
   return parts.join("") || "0";
 }
 
-function boundText(bound: Bound, added = 0n): string {
-  if (bound.kind === "value") return valueText(addMultiple(bound.value, 1n, affine(added)));
-  const operands = bound.operands.map((operand) => boundText(operand, added));
-  return operands.reduce((a, b) => `${bound.kind}(${a}, ${b})`);
+/** A bound plus a constant, as {@link printValue} writes it. */
+export function printBound(bound: Bound, added = 0n, prefix = ""): string {
+  if (bound.kind === "value") return printValue(addMultiple(bound.value, 1n, affine(added)), prefix);
+  const operands = bound.operands.map((operand) => printBound(operand, added, prefix));
+  return operands.reduce((a, b) => `${prefix}${bound.kind}(${a}, ${b})`);
 }
 
-function conditionText({ kind, value }: Condition): string {
+/** A condition, as {@link printValue} writes it. */
+export function printCondition({ kind, value }: Condition, prefix = ""): string {
+  const valueText = (each: QuasiAffine): string => printValue(each, prefix);
   const [floor] = value.floors;
   if (kind === "zero" && floor !== undefined && abs(floor.coefficient) === floor.divisor) {
     const rest = times({ ...value, floors: value.floors.slice(1) }, floor.coefficient > 0n ? -1n : 1n);
-    if (keyOf(rest) === keyOf(floor.numerator)) return `${operandText(rest)} % ${floor.divisor} == 0`;
+    if (keyOf(rest) === keyOf(floor.numerator)) return `${operandText(rest, prefix)} % ${floor.divisor} == 0`;
   }
   const left: QuasiAffine = {
     affine: Polynomial.sum(
@@ -61,20 +67,20 @@ function under(head: string, body: LoopNode, braced = false): string[] {
 function linesOf(node: LoopNode): string[] {
   switch (node.kind) {
     case "call":
-      return [`${node.statement}(${node.arguments.map(valueText).join(", ")});`];
+      return [`${node.statement}(${node.arguments.map((value) => printValue(value)).join(", ")});`];
     case "block":
       return node.children.flatMap(linesOf);
     case "mark":
       return under(`/* ${node.name.replaceAll("*/", "* /")} */`, node.body, true);
     case "if": {
-      const head = `if (${node.conditions.map(conditionText).join(" && ")})`;
+      const head = `if (${node.conditions.map((each) => printCondition(each)).join(" && ")})`;
       if (node.otherwise === undefined) return under(head, node.body, node.body.kind === "if");
       return [...under(head, node.body, true).slice(0, -1), ...under("} else", node.otherwise, true)];
     }
     case "for": {
       const { variable, lower, upper, step, body } = node;
       const next = step === 1n ? `${variable}++` : `${variable} += ${step}`;
-      const head = `for (long ${variable} = ${boundText(lower)}; ${variable} < ${boundText(upper, 1n)}; ${next})`;
+      const head = `for (long ${variable} = ${printBound(lower)}; ${variable} < ${printBound(upper, 1n)}; ${next})`;
       const [first, ...rest] = under(head, body, body.kind === "if" && body.otherwise !== undefined);
       return [node.parallel ? `${first} // parallel` : first!, ...rest];
     }
