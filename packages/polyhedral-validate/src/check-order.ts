@@ -33,10 +33,9 @@ export function checkOrder(
     const loops = loopsAround(program, statement.scope);
     const lookup = (name: string): Polynomial => {
       const loop = loops.find((each) => each.name === name);
-      return (
-        (loop ? variableOf(loop) : asked.parameters.get(name)) ??
-        badField("a time", `has the unknown name ${name}`)
-      );
+      const value = loop ? variableOf(loop) : asked.parameters.get(name);
+      if (value === undefined) throw badField("a name in a time", "a loop or a parameter", name);
+      return value;
     };
     const time = timeOf(statement.accesses[0]!.record).map(({ terms: parts, isParallel = false }) => ({
       isParallel,
