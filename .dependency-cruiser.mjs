@@ -54,6 +54,10 @@ const allowedImports = {
   ],
   "packages/rewrite": [
     "base",
+    "presburger",
+    "delinearize",
+    "polyhedral-validate",
+    "schedule",
     "ir",
     "effects",
     "domain",

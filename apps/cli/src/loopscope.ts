@@ -5,11 +5,19 @@ import { version } from "../package.json";
 import { analyzeCommand } from "./analyze/command";
 import { checkCommand } from "./check/command";
 import { lspCommand } from "./lsp/command";
+import { optimizeCommand } from "./optimize/command";
 import { printError } from "./output/errors";
 import { printCommand } from "./print/command";
 import { sparseCommand } from "./sparse/command";
 
-await runCommand([analyzeCommand(), printCommand(), checkCommand(), sparseCommand(), lspCommand()]);
+await runCommand([
+  analyzeCommand(),
+  optimizeCommand(),
+  printCommand(),
+  checkCommand(),
+  sparseCommand(),
+  lspCommand(),
+]);
 
 /** Runs one of the commands with the process's arguments, and sets its exit status. */
 async function runCommand(commands: readonly Command[]): Promise<void> {

@@ -9,6 +9,13 @@ export {
   type SurveyedFunction,
   withoutPlan,
 } from "./advise";
+export { chooseOptimization, type Optimization } from "./optimize/choose";
+export {
+  functionsWithNests,
+  type NestResult,
+  type OptimizeOptions,
+  optimizeNests,
+} from "./optimize/optimize";
 export { type Choice, type ChoiceOptions, chooseHunks, type Skipped } from "./patch/choose";
 export { type Dropped, editsOf, type Hunk, patchedContent, readBack } from "./patch/hunks";
 export { DEFAULT_MIN_WORK } from "./plan/guard";

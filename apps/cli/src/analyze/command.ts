@@ -21,6 +21,22 @@ function place(text: string, earlier: AnalyzeOptions["at"] = []): AnalyzeOptions
   throw new InvalidArgumentError("Write the file, ':', then the line.");
 }
 
+/** Adds the options that choose loops and say what a patch may rely on. */
+export function withPatchOptions(command: Command): Command {
+  return command
+    .option("--profile <file>", "line counts in the lcov format, to tell where the work is")
+    .option("--function <name>", "only this function (may be repeated)", collect)
+    .option("--at <file:line>", "only the loop at, or else around, this line (may be repeated)", place)
+    .option("--reorder-floats", "let the patch reorder floating-point sums and products")
+    .option(
+      "--min-work <accesses>",
+      "the least work for which the patch uses threads; 0 for no test (default: 50000)",
+      wholeNumberFrom(0),
+    )
+    .addOption(wholeProgramOption())
+    .addOption(assumeOption());
+}
+
 const epilogue = `
 Exit status: 0 done, 1 a race was found, 2 bad usage or input.
 
@@ -42,26 +58,15 @@ export function analyzeCommand(): Command {
         .default("text"),
     )
     .addOption(new Option("--summary", "print only what to do first").conflicts(["outputFormat", "diff"]))
-    .option("--profile <file>", "line counts in the lcov format, to tell where the work is")
-    .option("--function <name>", "only this function (may be repeated)", collect)
     .option("--verdict <verdicts>", `only these, separated by commas: ${VERDICTS.join(", ")}`, verdicts)
-    .option("--at <file:line>", "only the loop at, or else around, this line (may be repeated)", place)
     .addOption(
       new Option("--diff", "print a patch that makes loops parallel; no file is changed").conflicts(
         "outputFormat",
       ),
     )
-    .option("--reorder-floats", "let the patch reorder floating-point sums and products")
-    .option(
-      "--min-work <accesses>",
-      "the least work for which the patch uses threads; 0 for no test (default: 50000)",
-      wholeNumberFrom(0),
-    )
-    .addOption(wholeProgramOption())
-    .addOption(assumeOption())
     .option("--exhaustive", "examine memory in full in loops that something else already keeps sequential")
     .option("--steps <count>", "the solver's budget for each loop", wholeNumberFrom(1));
-  return withProjectOptions(command)
+  return withProjectOptions(withPatchOptions(command))
     .addHelpText("after", epilogue)
     .action(async (paths: string[]) => {
       const { runAnalyze } = await import("./run");

@@ -11,7 +11,10 @@ export interface Filter {
   readonly errors: readonly Diagnostic[];
 }
 
-export function filterFor(functions: readonly AdvisedFunction[], options: AnalyzeOptions): Filter {
+export function filterFor(
+  functions: readonly AdvisedFunction[],
+  options: Pick<AnalyzeOptions, "at" | "function" | "verdict">,
+): Filter {
   const loops = functions.flatMap((fn) => fn.loops);
   const places = options.at?.map((place) => ({ ...place, loops: loopsAt(loops, place.file, place.line) }));
   const unmatched = options.function?.filter((name) => !functions.some((fn) => isNamed(name, fn))) ?? [];

@@ -7,6 +7,10 @@ import {
   type AdvisedFunction,
   advise,
   functionsToPlan,
+  functionsWithNests,
+  type NestResult,
+  type OptimizeOptions,
+  optimizeNests,
   type SurveyedFunction,
   surveyModule,
 } from "@x/rewrite";
@@ -33,6 +37,8 @@ export interface AnalysisSettings {
   readonly minWork?: number;
   /** Whether the run has every file that includes the user's headers. */
   readonly hasAllFiles?: boolean;
+  /** Also look for a faster order of each nest. */
+  readonly optimize?: Pick<OptimizeOptions, "serial">;
   /** Also find where the work is. */
   readonly rank?: boolean;
   /** Line counts, by the paths that results use. */
@@ -42,6 +48,8 @@ export interface AnalysisSettings {
 /** The loops of one unit. */
 export interface UnitAnalysis {
   readonly functions: readonly AdvisedFunction[];
+  /** Empty unless the settings ask to optimise. */
+  readonly nests: readonly NestResult[];
   /** One for each function whose analysis failed. */
   readonly errors: readonly Diagnostic[];
   /** Empty unless the settings ask for a ranking. */
@@ -81,10 +89,25 @@ export async function analyzeUnit(
       errors.push({ ...diagnostic, message: `in ${name}: ${diagnostic.message}` });
     },
   );
-  const advised = await withAdvice(functions, loaded, settings);
+  const reports = functions.map(({ report }) => withPaths(report, loaded.pathOf));
+  const hasNests =
+    settings.optimize !== undefined &&
+    compiled?.dialect.openmp === true &&
+    functionsWithNests(reports).length > 0;
+  // The optimiser looks into the functions that a nest calls.
+  const whole = hasNests ? await loaded.readSource() : undefined;
+  const advised = await withAdvice(functions, loaded, settings, whole);
+  const nests = whole
+    ? optimizeNests(module, reports, whole, {
+        ...settings.optimize,
+        program,
+        wholeProgram: settings.hasAllFiles,
+      })
+    : [];
   const workload = settings.rank ? unitWorkload(loaded, advised, settings.profile) : [];
   return {
     functions: advised,
+    nests,
     errors,
     workload,
     hasOrphanedDirectives: hasDirective(loaded, /^(?!parallel|simd|declare)./),
@@ -95,11 +118,12 @@ async function withAdvice(
   found: readonly SurveyedFunction[],
   loaded: LoadedUnit,
   { minWork, hasAllFiles }: AnalysisSettings,
+  whole: TranslationUnit | undefined,
 ): Promise<AdvisedFunction[]> {
   const { compiled, pathOf, read } = loaded;
   const functions = found.map(({ report, surveys }) => ({ report: withPaths(report, pathOf), surveys }));
   if (compiled === undefined) return advise(functions, undefined);
-  const source = await sourceFor(functionsToPlan(functions), loaded);
+  const source = whole ?? (await sourceFor(functionsToPlan(functions), loaded));
   const advised = advise(functions, source, {
     minWork,
     wholeProgram: hasAllFiles,

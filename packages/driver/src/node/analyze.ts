@@ -1,6 +1,6 @@
 import type { Diagnostic } from "@x/base";
 import { type LoopWork, rankLoops } from "@x/hotspots";
-import type { AdvisedFunction } from "@x/rewrite";
+import type { AdvisedFunction, NestResult } from "@x/rewrite";
 import type { AnalysisSettings } from "../jobs/analyze";
 import type { Unit } from "../unit";
 import { profilesByUnit } from "./profile";
@@ -11,6 +11,8 @@ import type { Project } from "./project";
 export interface Analysis {
   /** In the order of the units. `undefined` if none of them could be read. */
   readonly functions: readonly AdvisedFunction[] | undefined;
+  /** Empty unless the settings ask to optimise. */
+  readonly nests: readonly NestResult[];
   /** The paths, units and functions that failed. */
   readonly errors: readonly Diagnostic[];
   readonly notes: readonly Diagnostic[];
@@ -51,6 +53,7 @@ export async function analyze(
   const notes = new Map(results.flatMap(({ notes }) => notes).map((note) => [note.message, note]));
   return {
     functions: outputs.length === 0 ? undefined : outputs.flatMap(({ functions }) => functions),
+    nests: outputs.flatMap(({ nests }) => nests),
     errors: [...project.errors, ...results.flatMap(({ output, error }) => error ?? output?.errors ?? [])],
     notes: [...project.notes, ...program.notes, ...notes.values()],
     hasOrphanedDirectives: outputs.some((output) => output.hasOrphanedDirectives),

@@ -8,3 +8,4 @@ export { readProfile } from "./profile";
 export { factsOf, type ProgramFacts, type ProgramSettings } from "./program";
 export type { Progress, Project, ProjectOptions, RunOptions, UnitResult } from "./project";
 export { type FileUnits, Workspace, type WorkspaceOptions } from "./workspace";
+export { writePatch } from "./write";

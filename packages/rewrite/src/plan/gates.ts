@@ -111,6 +111,11 @@ function holds({ range }: Node, { file, line }: Pragma): boolean {
   );
 }
 
+/** The pragmas on the lines of a statement. */
+export function pragmasIn(unit: TranslationUnit, statement: Node): Pragma[] {
+  return unit.pragmas.filter((pragma) => holds(statement, pragma));
+}
+
 /** Refuses a loop that is inside an OpenMP construct, runs one, or is the serial version of one. */
 export function checkDirectives(
   unit: TranslationUnit,

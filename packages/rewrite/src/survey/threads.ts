@@ -157,7 +157,7 @@ function fitsOnStack(writer: CodeWriter, bytes: Polynomial, room: number): Code 
 }
 
 /** The functions of this file that a loop may run, inlined or not. */
-export function reachableFunctions(loop: Loop): IrFunction[] {
+export function reachableFunctions(loop: Pick<Loop, "blocks">): IrFunction[] {
   const found = new Set<IrFunction>();
   const add = (instruction: Instruction): void => {
     for (const operand of [

@@ -1,0 +1,184 @@
+// Writes a tree of loops, with its threads and its jammed lanes.
+
+import type { Polynomial } from "@x/base";
+import {
+  accessesOf,
+  fragmentsOf,
+  type Loop,
+  loopsOf,
+  pathsOf,
+  perfectNest,
+  runsOf,
+  type Scalar,
+  type Statement,
+  statementsOf,
+  strideOf,
+  type Tree,
+} from "../nest";
+import { kernelAt, lanesOf } from "../plan/kernels";
+import { privateScalarsOf } from "../plan/restructure";
+import { KernelWriter } from "./kernels";
+import {
+  blockBounds,
+  dimensionsOf,
+  expandedScalar,
+  laneLoops,
+  meetsTriangle,
+  overLanes,
+  type Position,
+  spanOf,
+} from "./lanes";
+import { Block } from "./runs";
+import { type Code, exactly, SIMD, type Writer } from "./writer";
+
+/** Of a loop whose iterations differ in length, for each time that a thread asks for more. */
+const CHUNK = 8;
+
+export class LoopWriter {
+  constructor(private readonly writer: Writer) {}
+
+  write(loop: Loop): Code {
+    return this.#loop(loop, { loops: [], declared: new Set(), expanded: new Map() });
+  }
+
+  /** @param from Where the vector lanes start, if not with their block. Such lanes get no tiles. */
+  #loop(loop: Loop, position: Position, from?: Polynomial): Code {
+    const { writer } = this;
+    const kernel = from === undefined ? kernelAt(writer.setting, loop, position.loops) : undefined;
+    if (kernel !== undefined)
+      return new KernelWriter(writer, kernel, position).write((first) => this.#loop(loop, position, first));
+    // Nothing may stand between collapsed loops.
+    const chain = perfectNest(loop);
+    const group = loop.isThreaded
+      ? chain.slice(
+          0,
+          [...chain, undefined].findIndex((each) => !each?.isThreaded),
+        )
+      : [loop];
+    const loops = [...position.loops, ...group];
+    const parts = group.map((each) => this.#header(each, loops.slice(0, loops.indexOf(each))));
+    const body = this.#body(group.at(-1)!.body, { ...position, loops }, from);
+    const isLastLanes = group.some(({ jam }) => jam) && laneLoops(loops).length === 2;
+    const tested = writer.provided(
+      isLastLanes ? meetsTriangle(loops, (each) => spanOf(writer, each)) : [],
+      body,
+    );
+    const pragmas = !loop.isThreaded && this.#isVector(loop, position) ? [SIMD] : [];
+    const inner = [...parts.flatMap(({ end }) => (end === undefined ? [] : [[end]])), ...tested];
+    const code = parts.reduceRight<Code>(
+      (within, { header }) => [writer.under([...pragmas, header], within)],
+      inner,
+    );
+    return loop.isThreaded ? [writer.parallel(this.#clauses(group), code)] : code;
+  }
+
+  #header(loop: Loop, outer: readonly Loop[]): { readonly header: string; readonly end?: string } {
+    const { writer } = this;
+    if (loop.jam === undefined) return { header: writer.over(loop.counter, loop.bounds) };
+    const { start, end } = spanOf(writer, loop);
+    const { lower, upper } = writer.ends(loop.counter.name, blockBounds(writer, loop, outer));
+    const size = BigInt(loop.jam.block);
+    const header = writer.header(`${start}`, lower, upper, size);
+    return {
+      header,
+      end: writer.constant(`${end}`, { kind: "min", operands: [exactly(start.plus(size - 1n)), upper] }, 1n),
+    };
+  }
+
+  #clauses(group: readonly Loop[]): string[] {
+    const inside = loopsOf(...group.at(-1)!.body);
+    const isUneven =
+      inside.some(({ counter }) => this.writer.setting.isTriangular(counter)) &&
+      inside.some(({ bounds }) =>
+        group.some(({ counter }) => bounds.some((form) => form.variables().includes(counter.name))),
+      );
+    const hasBlocks = group.some(({ jam }) => jam !== undefined && jam.block > CHUNK * 2);
+    const schedule = hasBlocks ? ["schedule(dynamic)"] : isUneven ? [`schedule(dynamic, ${CHUNK})`] : [];
+    return [...(group.length > 1 ? [`collapse(${group.length})`] : []), ...schedule];
+  }
+
+  #isVector(loop: Loop, { loops }: Position): boolean {
+    const isInnermost = lanesOf(loops).vector === undefined && loopsOf(loop).length === 1;
+    return (
+      isInnermost &&
+      !this.writer.setting.isShort(loop.counter) &&
+      hasVectorAccesses(statementsOf(loop), loop) &&
+      this.writer.setting.dependences.isParallel(loop, loops)
+    );
+  }
+
+  #body(trees: readonly Tree[], outer: Position, from?: Polynomial): Code {
+    const { writer } = this;
+    const { loops } = outer;
+    const lanes = laneLoops(loops);
+    const expanded = new Map(outer.expanded);
+    const block = new Block(writer, outer);
+    const position: Position = { loops, declared: block.declared, expanded };
+    const parts = runsOf(trees);
+    const needed = statementsOf(...trees).flatMap(fragmentsOf);
+    for (const {
+      counter: { variable },
+      jam,
+    } of loops)
+      if (jam === undefined && variable && needed.includes(variable.declaration)) block.need(variable);
+    const uses = (part: Loop | Statement[], scalar: Scalar): boolean =>
+      privateScalarsOf(...[part].flat()).includes(scalar);
+    const own = privateScalarsOf(...trees).filter((scalar) => scalar.home.length === loops.length);
+    for (const part of parts) {
+      const isRun = Array.isArray(part);
+      for (const scalar of own.filter((each) => uses(part, each) && !block.declared.has(each))) {
+        const isShared = !isRun || parts.some((other) => other !== part && uses(other, scalar));
+        if (lanes.length > 0 && isShared) {
+          expanded.set(scalar, lanes);
+          block.declared.add(scalar);
+          block.code.push([
+            `${scalar.type.text} ${scalar.name}${dimensionsOf(lanes, "block")}${this.#initializer(scalar, trees, loops)};`,
+          ]);
+        } else if (isShared && (!isRun || part.some(({ guards }) => guards.length > 0)))
+          block.declare(scalar);
+      }
+      if (!isRun) block.code.push(...this.#loop(part, position, from));
+      else if (lanes.length === 0) block.addRun(part);
+      else {
+        const run = new Block(writer, {
+          declared: block.declared,
+          replacement: (access) => expandedScalar(writer, position, access),
+        });
+        block.code.push(
+          ...overLanes(
+            writer,
+            loops,
+            run.addRun(part).statements(),
+            hasVectorAccesses(part, lanes.at(-1)!),
+            from,
+          ),
+        );
+      }
+    }
+    return block.statements();
+  }
+
+  /** A register tile copies every lane of a scalar, even those that hold no value yet. */
+  #initializer(scalar: Scalar, trees: readonly Tree[], outer: readonly Loop[]): string {
+    const isTiled = [...pathsOf(trees, outer)].some(
+      ([statement, path]) =>
+        privateScalarsOf(statement).includes(scalar) &&
+        path.some(
+          (loop, depth) =>
+            depth >= outer.length && kernelAt(this.writer.setting, loop, path.slice(0, depth)) !== undefined,
+        ),
+    );
+    const rank = laneLoops(outer).length;
+    return isTiled ? ` = ${"{".repeat(rank)}0${"}".repeat(rank)}` : "";
+  }
+}
+
+/** Whether a vector instruction can do each of a run's accesses and calls for neighbouring iterations of a loop. */
+export function hasVectorAccesses(run: readonly Statement[], { counter }: Pick<Loop, "counter">): boolean {
+  return (
+    !run.some(({ work }) => work.hasCall) &&
+    accessesOf(...run).every(
+      (access) => access.array.kind === "scalar" || strideOf(access, counter) !== "other",
+    )
+  );
+}

@@ -1,0 +1,44 @@
+// Says in a line or two what a plan does.
+
+import { type Loop, loopsOf, pathsOf } from "../nest";
+import { kernelAt, lanesOf } from "../plan/kernels";
+import type { Part } from "../plan/plan";
+import type { Setting } from "../plan/setting";
+
+export function summaryOf(setting: Setting, parts: readonly Part[]): string {
+  const steps = parts.flatMap((part) =>
+    part.kind === "scheduled" ? [part.summary] : stepsOf(setting, part),
+  );
+  const trees = parts.filter((part) => part.kind === "loop");
+  const isSplit =
+    parts.length > 1 || (trees.length === 1 && loopsOf(...trees).length > loopsOf(setting.nest.root).length);
+  return [...(isSplit ? ["loops distributed"] : []), ...new Set(steps)].join("; ");
+}
+
+function labelsOf(loops: readonly Loop[], separator = " and "): string {
+  return loops.map(({ counter }) => counter.label).join(separator);
+}
+
+function stepsOf(setting: Setting, root: Loop): string[] {
+  const orders = [...pathsOf([root])].flatMap(([{ counters }, path]) => {
+    const { vector, row } = lanesOf(path);
+    const kernel = path
+      .map((loop, depth) => kernelAt(setting, loop, path.slice(0, depth)))
+      .find((each) => each !== undefined);
+    if (kernel !== undefined) {
+      const lanes = row ? [row, kernel.vector] : [kernel.vector];
+      const packed = [...new Set(kernel.packed.map(({ access }) => access.array.name))];
+      const tile = `${lanes.map(({ jam }) => jam!.tile).join(" x ")} iterations of ${labelsOf(lanes)} accumulate in registers`;
+      return [tile, ...(packed.length > 0 ? [`${packed.join(" and ")} packed`] : [])];
+    }
+    if (vector !== undefined)
+      return vector.jam!.tile === undefined ? [`strips of ${labelsOf([vector])} run innermost`] : [];
+    return path.some(({ counter }, depth) => counter !== counters[depth])
+      ? [`loops in the order ${labelsOf(path, ", ")}`]
+      : [];
+  });
+  const threads = [...pathsOf([root]).values()]
+    .map((path) => path.filter(({ isThreaded }) => isThreaded))
+    .filter(({ length }) => length > 0);
+  return [...orders, ...threads.map((loops) => `threads share ${labelsOf(loops)}`)];
+}

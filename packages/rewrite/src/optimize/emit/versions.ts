@@ -1,0 +1,155 @@
+// The statement that replaces a nest: a check, the new loops if it passes, and the original otherwise.
+
+import { Polynomial } from "@x/base";
+import { block, commentLines, roomAt, withElse, wrapped } from "../../text/lines";
+import type { Extent, Parameter } from "../nest";
+import type { Plan, Threshold } from "../plan/plan";
+import { Polyhedra } from "../polyhedra";
+import { refuse } from "../refusal";
+import { LoopWriter } from "./loops";
+import { ScheduleWriter } from "./scheduled";
+import type { Writer } from "./writer";
+
+/** Opens the comment of each rewritten nest. */
+export const SIGNATURE: string = "Loopscope:";
+
+export class VersionWriter {
+  readonly #parameters: readonly Parameter[];
+
+  constructor(private readonly writer: Writer) {
+    this.#parameters = writer.setting.nest.parameters.filter(({ text }) => text !== undefined);
+  }
+
+  write({ parts, thresholds }: Plan, summary: string, original: readonly string[]): string[] {
+    const { writer } = this;
+    const { style } = writer;
+    const fast = parts
+      .flatMap((part) =>
+        part.kind === "loop" ? new LoopWriter(writer).write(part) : new ScheduleWriter(writer, part).write(),
+      )
+      .flat();
+    const sizes = this.#sizeTests(thresholds);
+    const ranges = this.#overlapTest();
+    const fallbacks = [
+      ...(sizes.length > 0 ? ["Other sizes"] : []),
+      ...(ranges.length > 0 ? ["arrays that overlap"] : []),
+    ].join(" and ");
+    const sentence =
+      fallbacks === "" ? "" : ` ${fallbacks[0]!.toUpperCase()}${fallbacks.slice(1)} take the original loops.`;
+    const comment = commentLines(`${SIGNATURE} ${summary}.${sentence}`, roomAt(style, 1));
+    if (fallbacks === "") return block("", [...comment, ...fast], style);
+    const flag = writer.name("fast");
+    const test = sizes.join(" && ") || "1";
+    const prelude =
+      ranges.length === 0
+        ? []
+        : [
+            ...wrapped(`int ${flag} = ${test};`, roomAt(style, 1)),
+            ...block(
+              `if (${flag})`,
+              [...ranges.slice(0, -1), `${flag} = ${ranges.at(-1)};`].flatMap((line) =>
+                wrapped(line, roomAt(style, 2)),
+              ),
+              style,
+            ),
+          ];
+    const head = ranges.length === 0 ? wrapped(`if (${test})`, roomAt(style, 1) - 2) : `if (${flag})`;
+    return block(
+      "",
+      [...comment, ...this.#copies(), ...prelude, ...withElse(block(head, fast, style), original, style)],
+      style,
+    );
+  }
+
+  /** A size that is no plain `int` is read once, and only where the nest would read it. −1 fails every test. */
+  #copies(): string[] {
+    return this.#parameters
+      .filter(({ name, text }) => name !== text)
+      .flatMap(({ name, text, evaluatedIf }) => {
+        const tests = this.#tests(
+          evaluatedIf,
+          this.#parameters.filter((each) => evaluatedIf.some((form) => form.variables().includes(each.name))),
+        );
+        const value = `loopscope_size(${text})`;
+        return wrapped(
+          `const int ${name} = ${tests.length === 0 ? value : `${tests.join(" && ")} ? ${value} : -1`};`,
+          roomAt(this.writer.style, 1),
+        );
+      });
+  }
+
+  #sizeTests(thresholds: readonly Threshold[]): string[] {
+    const { writer } = this;
+    const merged = thresholds.map(({ factors, least }) => {
+      const known = factors.reduce((product, { constant }) => product * Number(constant ?? 1), 1);
+      return { factors: factors.filter(({ degree }) => degree > 0), least: roundedUp(least / known) };
+    });
+    if (merged.some(({ factors, least }) => factors.length === 0 && least > 1))
+      refuse("it is too small to gain");
+    const single = merged.flatMap(({ factors, least }) =>
+      factors.length === 1 ? [factors[0]!.minus(BigInt(least))] : [],
+    );
+    const forms = [...writer.setting.nest.conditions, ...writer.conditions, ...single];
+    if (!writer.setting.polyhedra.admits(forms)) refuse("it is too small to gain");
+    const products = new Map<string, number>();
+    for (const { factors, least } of merged.filter(({ factors }) => factors.length > 1)) {
+      const text = factors
+        .map((factor) => writer.wide(factor).replace(/^.* .*$/, "($&)"))
+        .sort()
+        .join(" * ");
+      products.set(text, Math.max(least, products.get(text) ?? 0));
+    }
+    return [
+      ...this.#tests(forms, this.#parameters),
+      ...[...products].map(([text, least]) => `(double)${text} >= ${least}`),
+    ];
+  }
+
+  /** First that each parameter is in range, so that nothing after it overflows. */
+  #tests(forms: readonly Polynomial[], parameters: readonly Parameter[]): string[] {
+    const leastOf = (name: string): bigint =>
+      forms.reduce((least, form) => {
+        const { constant } = Polynomial.variable(name).minus(form);
+        return constant !== undefined && constant > least ? constant : least;
+      }, 0n);
+    const ranges = new Polyhedra(
+      this.writer.setting.polyhedra.budget,
+      parameters.map(({ name }) => Polynomial.variable(name).minus(leastOf(name))),
+    );
+    return [
+      ...parameters.map(
+        ({ name, text }) => `${name === text ? `loopscope_size(${name})` : name} >= ${leastOf(name)}`,
+      ),
+      ...ranges.irredundant(forms).map((form) => this.writer.holds(form)),
+    ];
+  }
+
+  /** The declarations of the ranges, and then the test. Empty if no arrays can overlap. */
+  #overlapTest(): string[] {
+    const { writer } = this;
+    const { apart } = writer.setting.nest;
+    const extents = [...new Set(apart.flat())];
+    const nameOf = (extent: Extent): string => writer.name(`${extent.name}_range`, extents.indexOf(extent));
+    const declarations = extents.map((extent) => {
+      const { pointer, first, last } = extent;
+      const range =
+        `${pointer}, ${writer.wide(first)}, ${writer.wide(last.plus(1n))}, sizeof *${pointer}`.replace(
+          "sizeof *&",
+          "sizeof ",
+        );
+      return `const unsigned long long ${nameOf(extent)}[] = loopscope_range(${range});`;
+    });
+    return apart.length === 0
+      ? []
+      : [
+          ...declarations,
+          apart.map((pair) => `loopscope_apart(${pair.map(nameOf).join(", ")})`).join(" && "),
+        ];
+  }
+}
+
+/** To two significant digits. */
+function roundedUp(value: number): number {
+  const unit = 10 ** Math.max(0, Math.floor(Math.log10(value)) - 1);
+  return Math.ceil(value / unit) * unit;
+}

@@ -1,0 +1,76 @@
+// What a branch's condition says of the counters.
+
+import { Polynomial } from "@x/base";
+import type { Node } from "@x/source";
+import type { Polyhedra } from "../polyhedra";
+import { Refusal, unlessRefused } from "../refusal";
+import type { Addresses } from "./addresses";
+import { domainOf, type Scope } from "./scope";
+import { castOf, stripped } from "./syntax";
+
+const NEGATIONS: Readonly<Record<string, string>> = {
+  "<": ">=",
+  "<=": ">",
+  ">": "<=",
+  ">=": "<",
+  "==": "!=",
+  "!=": "==",
+};
+
+/** `left − right ⋈ 0` as a conjunction. Undefined for `!=`, which is none. */
+export function comparisonOf(operator: string, difference: Polynomial): Polynomial[] | undefined {
+  if (operator === "==") return [difference, difference.negated()];
+  if (operator === "!=") return undefined;
+  const oriented = operator.startsWith(">") ? difference : difference.negated();
+  return [operator.endsWith("=") ? oriented : oriented.minus(1n)];
+}
+
+export class Branches {
+  constructor(
+    private readonly addresses: Addresses,
+    private readonly polyhedra: Polyhedra,
+  ) {}
+
+  /** The scope in which a condition has come out this way. */
+  assuming(condition: Node, truth: boolean, scope: Scope): Scope {
+    const node = stripped(condition);
+    const [first, second] = node.children as [Node, Node];
+    if (castOf(node) === "IntegralToBoolean") return this.assuming(first, truth, scope);
+    if (node.kind === "UnaryOperator" && node.operator === "!") return this.assuming(first, !truth, scope);
+    const operator = node.kind === "BinaryOperator" ? node.operator! : "";
+    if (operator === (truth ? "&&" : "||"))
+      return this.assuming(second, truth, this.assuming(first, truth, scope));
+    const forms =
+      operator in NEGATIONS
+        ? this.#compare(truth ? operator : NEGATIONS[operator]!, first, second, scope)
+        : undefined;
+    if (forms === undefined) return { ...scope, control: "data" };
+    return {
+      ...scope,
+      conditions: [...scope.conditions, ...forms],
+      control: scope.control === "data" ? "data" : "affine",
+    };
+  }
+
+  #compare(operator: string, left: Node, right: Node, scope: Scope): Polynomial[] | undefined {
+    const { inputs } = this.addresses;
+    const [obligations, cells] = [inputs.obligations.length, inputs.cells.length];
+    const difference = unlessRefused(() =>
+      this.addresses.exact(left, scope).minus(this.addresses.exact(right, scope)),
+    );
+    // A test such as `(size_t)(y - 1) < height` means to wrap, so ruling that out would rule out every run.
+    const signs = [...inputs.parameters.values()].map(({ name }) => Polynomial.variable(name));
+    const staysPositive = (): boolean =>
+      inputs.obligations
+        .slice(obligations)
+        .every(({ form }) => this.polyhedra.given([...signs, ...domainOf(scope)]).proves(form));
+    const forms =
+      difference instanceof Refusal || !inputs.varies(difference)
+        ? undefined
+        : comparisonOf(operator, difference);
+    if (forms !== undefined && staysPositive()) return forms;
+    inputs.obligations.length = obligations;
+    inputs.cells.length = cells;
+    return undefined;
+  }
+}

@@ -1,0 +1,237 @@
+// Walks one statement or initialiser for what it reads and writes, and for what it costs.
+
+import { type Declaration, initializerOf, type Node } from "@x/source";
+import type { Access, Work } from "../nest";
+import { Refusal, refuse, unlessRefused } from "../refusal";
+import type { Addresses } from "./addresses";
+import type { Branches } from "./branches";
+import { accessorOf, type Call, callOf, isFromLibrary } from "./classes";
+import type { Place } from "./places";
+import { type Binding, bind, type Scope, type Value } from "./scope";
+import { assignedBy, castOf, isArithmetic, isLvalue, stripped, variableOf } from "./syntax";
+
+/** An access as it is written. */
+export interface Touch {
+  /** The variable, if it is one of the nest's scalars. */
+  readonly target: Place | Declaration;
+  readonly mode: Access["mode"];
+  readonly scope: Scope;
+  /** The text that stands for it, or that holds it if it is not `isWhole`. */
+  readonly node: Node;
+  readonly isWhole: boolean;
+}
+
+/** In units of one addition, and in cycles. */
+const COSTS = {
+  integer: { operations: 1, latency: 1 },
+  floating: { operations: 1, latency: 4 },
+  division: { operations: 10, latency: 14 },
+  call: { operations: 50, latency: 40 },
+} as const;
+
+const ARITHMETIC_CASTS =
+  /^((Integral|Floating)(Cast|To(Boolean|Floating|Integral))|PointerToBoolean|NullToPointer|ToVoid)$/;
+const SELECTS = /^(min|max|clamp)$/;
+const ONE_INSTRUCTION = /^(__builtin_)?(l?l?abs|(fabs|fmin|fmax|fma|floor|ceil|trunc|rint|copysign)f?)$/;
+
+export class Effects implements Work {
+  readonly touches: Touch[] = [];
+  /** The variables that the statement declares for itself. */
+  readonly inner = new Set<Declaration>();
+  operations = 0;
+  latency = 0;
+  hasCall = false;
+  mayTrap = false;
+
+  constructor(
+    private readonly addresses: Addresses,
+    private readonly branches: Branches,
+  ) {}
+
+  /** Reads a statement that holds no loop and no jump. Gives the scope after it. */
+  statement(node: Node, scope: Scope): Scope {
+    if (node.kind === "DeclStmt")
+      return node.children.reduce((before, each) => this.#declare(each, before), scope);
+    if (node.kind === "CompoundStmt")
+      node.children.reduce((before, each) => this.statement(each, before), scope);
+    else if (node.kind === "IfStmt") {
+      const { condition, branches } = partsOfIf(node);
+      this.expression(condition, scope);
+      for (const [index, branch] of branches.entries())
+        this.statement(branch, this.branches.assuming(condition, index === 0, scope));
+    } else if (node.kind.endsWith("Stmt") && node.kind !== "NullStmt")
+      refuse("this kind of statement is not moved", node);
+    else if (node.kind !== "NullStmt") this.expression(node, scope);
+    return scope;
+  }
+
+  expression(node: Node, scope: Scope): void {
+    this.latency = Math.max(this.latency, this.#value(node, scope));
+  }
+
+  /** Notes a use of an lvalue. */
+  access(expression: Node, mode: Access["mode"], scope: Scope): void {
+    const { addresses } = this;
+    const node = stripped(expression);
+    const variable = variableOf(node);
+    const binding = variable && scope.bindings.get(variable);
+    if (binding !== undefined && binding.value.kind !== "reference") {
+      if (mode !== "read" && !binding.isMutable) refuse(`${variable!.name} is assigned here`, node);
+      return;
+    }
+    if (variable !== undefined && binding === undefined && addresses.isConstant(variable)) return;
+    const isScalar = variable !== undefined && binding === undefined && addresses.isScalar(variable);
+    if (!isArithmetic(node.type) && (isScalar || mode !== "read" || node.type!.kind !== "pointer"))
+      refuse(`a value of type ${node.type!.spelled} is used here`, node);
+    const target = isScalar ? variable : addresses.place(node, scope);
+    // A macro's parentheses are part of its use.
+    let whole = node;
+    while (!whole.isExact && whole.parent?.kind === "ParenExpr") whole = whole.parent;
+    const written = whole.isExact ? whole : node;
+    this.touches.push({
+      target,
+      mode,
+      scope,
+      node: scope.call?.node ?? written,
+      isWhole: scope.call === undefined,
+    });
+  }
+
+  /** Gives the cycles that the value takes once its inputs are there. */
+  #value(expression: Node, scope: Scope): number {
+    const node = stripped(expression);
+    const [first, second, third] = node.children as [Node, Node, Node];
+    const cast = castOf(node);
+    if (/^(Integer|Floating|Character)Literal$|^(CXX(Bool|NullPtr)Literal|GNUNull)Expr$/.test(node.kind))
+      return 0;
+    if (node.declaration?.kind === "EnumConstantDecl" || this.#isNull(node)) return 0;
+    if (node.kind === "UnaryExprOrTypeTraitExpr" && node.children.length === 0) return 0;
+    if (cast === "LValueToRValue") return this.#value(first, scope);
+    if (cast !== undefined) {
+      if (!ARITHMETIC_CASTS.test(cast)) refuse("this conversion is not followed", node);
+      this.mayTrap ||= cast === "FloatingToIntegral";
+      return (
+        this.#value(first, scope) +
+        (cast.includes("Floating") && !stripped(first).kind.endsWith("Literal")
+          ? this.#spend(COSTS.floating)
+          : 0)
+      );
+    }
+    const assigned = assignedBy(node);
+    if (assigned !== undefined) {
+      const latency = second === undefined ? 0 : this.#value(second, scope);
+      this.access(assigned, node.operator === "=" ? "write" : "update", scope);
+      return latency + (node.operator === "=" ? 0 : this.#operate(node));
+    }
+    if (node.kind === "ConditionalOperator" || node.operator === "&&" || node.operator === "||") {
+      if (callOf(node)) refuse("this operator is overloaded", node);
+      const test = this.#value(first, scope);
+      const arms = [second, ...(third ? [third] : [])].map((arm, index) =>
+        this.#value(arm, this.branches.assuming(first, index === 0 && node.operator !== "||", scope)),
+      );
+      return Math.max(test, ...arms) + this.#spend(COSTS.integer);
+    }
+    if (node.kind === "BinaryOperator" || (node.kind === "UnaryOperator" && /^[-+!~]$/.test(node.operator!)))
+      return Math.max(...node.children.map((operand) => this.#value(operand, scope))) + this.#operate(node);
+    const call = callOf(node);
+    if (call !== undefined) return this.#call(node, call, scope);
+    if (!isLvalue(node)) refuse("this kind of expression is not followed", node);
+    this.access(node, "read", scope);
+    return 0;
+  }
+
+  #call(node: Node, call: Call, scope: Scope): number {
+    const { addresses } = this;
+    const { callee, receiver, name = "" } = call;
+    if (addresses.sizeOfVector(node, scope) !== undefined) return 0;
+    const operands = (): number =>
+      Math.max(0, ...call.arguments.map((argument) => this.#value(argument, scope)));
+    const takesNumbers = receiver === undefined && call.arguments.every(({ type }) => isArithmetic(type));
+    if (takesNumbers && isFromLibrary(callee) && SELECTS.test(name))
+      return operands() + this.#spend(COSTS.integer);
+    const accessor = accessorOf(callee);
+    const returned = accessor && stripped(accessor.value);
+    const isElement =
+      returned === undefined
+        ? isLvalue(node)
+        : isLvalue(castOf(returned) === "LValueToRValue" ? returned.children[0]! : returned);
+    if (isElement && !(unlessRefused(() => this.access(node, "read", scope)) instanceof Refusal)) return 0;
+    if (accessor !== undefined) {
+      let latency = 0;
+      const inside = addresses.enter(node, scope, (argument) => {
+        latency = Math.max(latency, this.#value(argument, scope));
+      });
+      return latency + addresses.nested(node, () => this.#value(inside.value, inside.scope));
+    }
+    if (isElement) this.access(node, "read", scope);
+    if (!takesNumbers || callee === undefined || !addresses.host.isPure(scope.call?.node ?? node))
+      refuse(`${name || "this call"} may have effects`, node);
+    const isInstruction = isFromLibrary(callee) && ONE_INSTRUCTION.test(name);
+    const isRoot = isFromLibrary(callee) && /^(__builtin_)?sqrtf?$/.test(name);
+    this.mayTrap ||= !isInstruction || node.type!.kind !== "floating";
+    this.hasCall ||= isFromLibrary(callee) && !isInstruction && !isRoot && call.arguments.length > 0;
+    return (
+      operands() + this.#spend(isInstruction ? COSTS.floating : this.hasCall ? COSTS.call : COSTS.division)
+    );
+  }
+
+  #operate({ operator = "", type, children }: Node): number {
+    const isFloating = [type, ...children.map((child) => child.type)].some(
+      (each) => each?.kind === "floating",
+    );
+    const isDivision = /^[/%]=?$/.test(operator);
+    const isTotal = /^([<>!=]=|[<>!~,]|[&|^]=?)$/.test(operator);
+    const wraps =
+      type!.isUnsigned && /^unsigned (int|long)/.test(type!.unqualified) && /^[-+*]+=?$/.test(operator);
+    this.mayTrap ||= !isTotal && !wraps && type!.kind !== "floating";
+    return this.#spend(isDivision ? COSTS.division : isFloating ? COSTS.floating : COSTS.integer);
+  }
+
+  #spend({ operations, latency }: { readonly operations: number; readonly latency: number }): number {
+    this.operations += operations;
+    return latency;
+  }
+
+  #isNull(node: Node): boolean {
+    return (
+      castOf(node) === "NullToPointer" ||
+      (castOf(node) === "BitCast" && this.#isNull(stripped(node.children[0]!)))
+    );
+  }
+
+  #declare(node: Node, scope: Scope): Scope {
+    const { addresses } = this;
+    const variable = plainLocal(node);
+    const initializer = initializerOf(node);
+    const isFixed = initializer !== undefined && !addresses.assignments.has(variable);
+    const found =
+      isFixed || variable.type!.kind === "reference"
+        ? unlessRefused(() => addresses.valueOf(variable.type!, initializer!, scope))
+        : undefined;
+    const value: Value = found === undefined || found instanceof Refusal ? { kind: "data" } : found;
+    if (value.kind === "data" && !isArithmetic(variable.type))
+      refuse(`${variable.name} is not followed`, node);
+    if (value.kind === "data" && initializer !== undefined) this.expression(initializer, scope);
+    const binding: Binding = { value, target: { kind: "inner" }, isMutable: value.kind === "data" };
+    this.inner.add(variable);
+    return bind(scope, variable, binding);
+  }
+}
+
+/** The variable of a declaration that does nothing but give it a place and a value. */
+export function plainLocal(node: Node): Declaration {
+  const isPlain =
+    node.kind === "VarDecl" &&
+    node.declaration!.storage === "automatic" &&
+    !node.children.some(({ kind }) => kind.endsWith("Attr"));
+  return isPlain && !node.type!.isVolatile
+    ? node.declaration!
+    : refuse(`the declaration of ${node.name ?? "this"} is not moved`, node);
+}
+
+/** The first branch is taken if the condition holds. */
+export function partsOfIf(node: Node): { readonly condition: Node; readonly branches: readonly Node[] } {
+  const { hasInit, hasVar, isConstexpr, isConsteval } = node.details;
+  if (hasInit || hasVar || isConstexpr || isConsteval) refuse("this kind of if is not moved", node);
+  return { condition: node.children[0]!, branches: node.children.slice(1) };
+}

@@ -1,0 +1,230 @@
+// Reads the header of a `for` loop as a counter with affine bounds.
+
+import { abs, Polynomial } from "@x/base";
+import { contains, type Declaration, initializerOf, type Node, partsOf } from "@x/source";
+import { bytesOf } from "../machine";
+import { type Counter, type Definition, mentions } from "../nest";
+import { isAffine } from "../polyhedra";
+import { refuse } from "../refusal";
+import type { Addresses } from "./addresses";
+import { comparisonOf } from "./branches";
+import { callOf, isFromLibrary } from "./classes";
+import { plainLocal } from "./effects";
+import { typeName } from "./elements";
+import { type Binding, bind, type Scope } from "./scope";
+import { assignedBy, castOf, stripped, variableOf } from "./syntax";
+
+/** A loop's variable, and the scope of its body. */
+export interface Header {
+  readonly variable: Declaration;
+  readonly scope: Scope;
+}
+
+export class HeaderReader {
+  constructor(private readonly addresses: Addresses) {}
+
+  read(loop: Node, outer: Scope): Header {
+    const { addresses } = this;
+    const { host, inputs } = addresses;
+    if (loop.kind !== "ForStmt" || loop.children[1]?.kind !== "Absent")
+      refuse("this is not a counted for loop", loop);
+    const { init, condition, increment } = partsOf(loop);
+    const { variable, first } = this.#initialization(init, loop);
+    if (condition === undefined) return refuse("this loop has no bound", loop);
+    const type = variable.type!;
+    if (type.kind !== "integer" || bytesOf(type, host.machine) > 8)
+      refuse("this loop doesn't count with an integer", loop);
+    if (
+      !variable.nodes.some((node) => contains(loop, node)) &&
+      host.useOf(variable, loop)?.isLiveAfter !== false
+    )
+      refuse(`${variable.name} may be read after its loop`, loop);
+    const isCountdown = increment === undefined && this.#isCountdown(condition, variable);
+    const step = isCountdown
+      ? -1n
+      : this.#step(increment ?? refuse("this loop has no step", loop), variable, outer);
+    const starts = this.#extremes(first, step > 0n ? "max" : "min", outer).map((form) =>
+      form.minus(isCountdown ? 1n : 0n),
+    );
+    if (abs(step) !== 1n && starts.length > 1) refuse("this loop's first value is not affine", first);
+
+    // With a step of one the counter is the variable's value, and otherwise the number of the iteration.
+    const isOwnName = abs(step) === 1n && type.unqualified === "int" && /^[a-z_]\w*$/i.test(variable.name);
+    const name = isOwnName ? variable.name : host.freshName(variable.name);
+    const counter: Counter = { kind: "counter", name, label: variable.name, isDescending: step === -1n };
+    inputs.counters.add(name);
+    const count = Polynomial.variable(name);
+    const value = abs(step) === 1n ? count : starts[0]!.plus(count.times(step));
+    if (!isOwnName) counter.variable = this.#definition(variable, value, counter, outer);
+    const target = counter.variable ?? counter;
+    const binding: Binding = { value: { kind: "integer", integer: { form: value } }, target };
+    const started = abs(step) === 1n ? starts.map((start) => count.minus(start).times(step)) : [count];
+    const tested = inputs.obligations.length;
+    const ends = isCountdown ? [count] : this.#limits(condition, variable, value, step, starts, outer);
+    const bounds = [...started, ...ends];
+    const scope = {
+      ...bind(outer, variable, binding),
+      loops: [...outer.loops, { node: loop, counter, bounds }],
+    };
+    // The test sees the first value and each next one, in the variable's type and in those that it converts to.
+    const raised = inputs.obligations.splice(tested);
+    const mayWrap = type.isUnsigned || bytesOf(type, host.machine) < 4;
+    for (const obligation of [...raised, ...(mayWrap ? [{ form: value, type, scope: outer }] : [])]) {
+      const at = (point: Polynomial): Polynomial => obligation.form.minus(value).plus(point);
+      if (!mentions(obligation.form, counter)) inputs.obligations.push(obligation);
+      else if (!isCountdown) {
+        inputs.obligations.push({ ...obligation, form: at(value.plus(step)), scope });
+        inputs.obligations.push(...starts.map((start) => ({ ...obligation, form: at(start) })));
+      }
+    }
+    return { variable, scope };
+  }
+
+  #initialization(init: Node | undefined, loop: Node): { variable: Declaration; first: Node } {
+    const declared = init?.kind === "DeclStmt" && init.children.length === 1 ? init.children[0] : undefined;
+    const variable = declared
+      ? plainLocal(declared)
+      : init?.operator === "="
+        ? variableOf(assignedBy(init))
+        : undefined;
+    const first = declared ? initializerOf(declared) : init?.children[1];
+    return variable && first
+      ? { variable, first }
+      : refuse("this loop doesn't start by setting one variable", loop);
+  }
+
+  /** `i-- > 0`, or `i--` alone. */
+  #isCountdown(condition: Node, variable: Declaration): boolean {
+    let node = stripped(condition);
+    if (castOf(node) === "IntegralToBoolean") node = stripped(node.children[0]!);
+    const zero = node.operator === ">" ? node.children[1] : undefined;
+    if (zero !== undefined && stripped(castOf(zero) ? zero.children[0]! : zero).value !== "0") return false;
+    const step = zero === undefined ? node : stripped(node.children[0]!);
+    const staysPositive = zero !== undefined || variable.type!.isUnsigned;
+    return (
+      staysPositive &&
+      step.operator === "--" &&
+      step.details.isPostfix === true &&
+      variableOf(step.children[0]) === variable
+    );
+  }
+
+  #step(increment: Node, variable: Declaration, outer: Scope): bigint {
+    const node = stripped(increment);
+    const constant = (amount: Node): bigint | undefined => this.addresses.exact(amount, outer).constant;
+    const [, operand] = node.children as [Node, Node];
+    const sum =
+      node.operator === "=" && stripped(operand).kind === "BinaryOperator" ? stripped(operand) : undefined;
+    const operator =
+      sum === undefined ? node.operator : variableOf(sum.children[0]) === variable ? `${sum.operator}=` : "";
+    const amount = /^(\+\+|--)$/.test(operator!)
+      ? 1n
+      : /^[-+]=$/.test(operator!)
+        ? constant(sum?.children[1] ?? operand)
+        : undefined;
+    if (variableOf(assignedBy(node)) !== variable || !amount)
+      return refuse("this loop's step is not a constant", increment);
+    return operator!.startsWith("+") ? amount : -amount;
+  }
+
+  /** The conjuncts of the test. Each must get no truer as the loop goes on, so that it stays false once it is. */
+  #limits(
+    test: Node,
+    variable: Declaration,
+    value: Polynomial,
+    step: bigint,
+    starts: readonly Polynomial[],
+    outer: Scope,
+  ): Polynomial[] {
+    const node = stripped(test);
+    const { addresses } = this;
+    if (node.kind !== "BinaryOperator") return refuse("this loop's test is not a comparison", test);
+    const [left, right] = node.children as [Node, Node];
+    if (node.operator === "&&") {
+      const later: Scope = { ...outer, control: "data" };
+      return [
+        ...this.#limits(left, variable, value, step, starts, outer),
+        ...this.#limits(right, variable, value, step, starts, later),
+      ];
+    }
+    const isReversed = variableOf(right) === variable;
+    const [own, limit] = isReversed ? [right, left] : [left, right];
+    const written = isReversed
+      ? node.operator!.replace(/[<>]/, (sign) => (sign === "<" ? ">" : "<"))
+      : node.operator!;
+    // A loop that runs until its variable meets a fixed bound starts before that bound, as every loop is checked to.
+    const meets = written === "!=" && abs(step) === 1n;
+    const operator = meets ? (step > 0n ? "<" : ">") : written;
+    if (!(step > 0n ? /^<=?$/ : /^>=?$/).test(operator))
+      refuse("this loop's test doesn't bound its variable", test);
+    const limits = this.#extremes(limit, step > 0n ? "min" : "max", outer);
+    if (meets && [...limits, ...starts].some((form) => addresses.inputs.varies(form)))
+      refuse("this loop may pass its bound", test);
+    return limits.flatMap(
+      (bound) => comparisonOf(operator, this.#tested(own, variable, value, outer).minus(bound))!,
+    );
+  }
+
+  /** The variable, converted or plus something fixed, as the test has it. */
+  #tested(side: Node, variable: Declaration, value: Polynomial, outer: Scope): Polynomial {
+    const { addresses } = this;
+    const { obligations } = addresses.inputs;
+    const before = obligations.length;
+    const form = addresses.exact(
+      side,
+      bind(outer, variable, { value: { kind: "integer", integer: { form: value } } }),
+    );
+    const offset = form.minus(value);
+    const isShifted = (each: Polynomial): boolean =>
+      !addresses.inputs.varies(each) || each.minus(value).degree === 0;
+    if (offset.degree > 0 || !obligations.slice(before).every(({ form }) => isShifted(form)))
+      refuse("this loop's test doesn't compare its variable with a bound", side);
+    return form;
+  }
+
+  /** The operands of a minimum or a maximum, or the expression itself. */
+  #extremes(expression: Node, kind: "min" | "max", scope: Scope): Polynomial[] {
+    const { addresses } = this;
+    const operands =
+      addresses.sourceText(expression, scope) === undefined
+        ? this.#operandsOf(expression, kind, scope)
+        : undefined;
+    if (operands !== undefined) return operands.flatMap((operand) => this.#extremes(operand, kind, scope));
+    const form = addresses.exact(expression, scope);
+    return [isAffine(form) ? form : addresses.opaque(expression, scope)];
+  }
+
+  #operandsOf(expression: Node, kind: "min" | "max", scope: Scope): readonly Node[] | undefined {
+    const loaded = stripped(expression);
+    const node = castOf(loaded) === "LValueToRValue" ? stripped(loaded.children[0]!) : loaded;
+    const call = callOf(node);
+    if (call !== undefined)
+      return call.name === kind && isFromLibrary(call.callee) && call.arguments.length === 2
+        ? call.arguments
+        : undefined;
+    const test = node.kind === "ConditionalOperator" ? stripped(node.children[0]!) : undefined;
+    if (test === undefined || !/^[<>]=?$/.test(test.operator ?? "")) return undefined;
+    const [a, b, whenTrue, whenFalse] = [...test.children, ...node.children.slice(1)].map((each) =>
+      this.addresses.exact(each, scope),
+    );
+    const [onTrue, onFalse] = test.operator!.startsWith("<") === (kind === "min") ? [a!, b!] : [b!, a!];
+    return whenTrue!.equals(onTrue) && whenFalse!.equals(onFalse) ? test.children : undefined;
+  }
+
+  #definition(variable: Declaration, value: Polynomial, counter: Counter, outer: Scope): Definition {
+    const type = typeName(variable.type!, variable, this.addresses);
+    const sum = `${value}`.replaceAll("*", " * ");
+    const converted = type === "int" ? sum : /^\w+$/.test(sum) ? `(${type})${sum}` : `(${type})(${sum})`;
+    const text = `const ${type} ${variable.name} = ${converted};`;
+    const counters = [...outer.loops.map((each) => each.counter), counter].filter(({ name }) =>
+      value.variables().includes(name),
+    );
+    const references = counters.map((target) => ({
+      target,
+      start: 0,
+      end: text.length,
+      isReplaceable: false,
+    }));
+    return { kind: "definition", declaration: { text, references } };
+  }
+}

@@ -1,0 +1,207 @@
+// From the syntax tree of a loop to a `Nest`. Only what is understood in full is lifted.
+
+import { abs, type Budget, groupBy, Polynomial } from "@x/base";
+import { contains, type Declaration, descendants, type Node } from "@x/source";
+import { valuesOf } from "../machine";
+import { isWrite, type Loop, loopsOf, type Nest, type Parameter, pathsOf, SIZE_LIMIT } from "../nest";
+import { isAffine, Polyhedra } from "../polyhedra";
+import { refuse } from "../refusal";
+import type { Host } from "./host";
+import type { Input, Inputs, Obligation, Use } from "./inputs";
+import { Overlaps, type Touched } from "./overlap";
+import { indicesOf, labelOf, type Place } from "./places";
+import { boundsOf, domainOf, OUTERMOST, type Scope } from "./scope";
+import { Shaper } from "./shapes";
+import { type MemoryUse, StatementReader, Unstable } from "./statements";
+
+const MAX_DEPTH = 8;
+const MAX_NODES = 3000;
+
+/** Throws a `Refusal` if the nest has no model. */
+export function liftNest(node: Node, host: Host, budget: Budget): Nest {
+  if (host.machine.intBytes < 4) refuse("the target's int is too narrow for the new loops");
+  if (descendants(node).length > MAX_NODES) refuse("the nest is too large to reorder");
+  const polyhedra = new Polyhedra(budget);
+  for (const unstable = new Set<Declaration>(); ; ) {
+    const reader = new StatementReader(host, node, polyhedra, unstable);
+    try {
+      const root = reader.loop(node, { scope: OUTERMOST, premises: [] });
+      if ([...pathsOf([root]).values()].some(({ length }) => length > MAX_DEPTH))
+        refuse(`the nest is deeper than ${MAX_DEPTH} loops`);
+      checkNames(reader);
+      return new Assembler(reader, root, polyhedra).assemble();
+    } catch (error) {
+      if (!(error instanceof Unstable)) throw error;
+      unstable.add(error.variable);
+    }
+  }
+}
+
+/** Declarations move within the loops around them, so none may hide a name that is in use there. */
+function checkNames({ locals, nest }: StatementReader): void {
+  const own = new Set(locals.map(({ variable }) => variable));
+  const outer = descendants(nest).flatMap(({ kind, declaration }) =>
+    /^(DeclRef|Member)Expr$/.test(kind) &&
+    declaration &&
+    !own.has(declaration) &&
+    !declaration.nodes.some((node) => contains(nest, node))
+      ? [declaration]
+      : [],
+  );
+  const members = new Set(
+    descendants(nest)
+      .filter(({ kind, children }) => kind === "MemberExpr" && children[0]?.details.implicit !== true)
+      .map(({ declaration }) => declaration),
+  );
+  for (const { variable, loops } of locals) {
+    const hides = locals.some(
+      (other) =>
+        other.variable !== variable &&
+        other.variable.name === variable.name &&
+        other.loops.every((loop, depth) => loops[depth] === loop),
+    );
+    if (hides || outer.some((other) => other.name === variable.name && !members.has(other)))
+      refuse(`the nest has two variables called ${variable.name}`, variable.nodes[0]);
+  }
+}
+
+class Assembler {
+  readonly #inputs: Inputs;
+  readonly #uses: readonly (Touched & Partial<MemoryUse>)[];
+
+  constructor(
+    private readonly reader: StatementReader,
+    private readonly root: Loop,
+    private readonly polyhedra: Polyhedra,
+  ) {
+    this.#inputs = reader.inputs;
+    this.#uses = [
+      ...reader.uses.map((use) => ({ ...use, isWrite: isWrite(use.access) })),
+      ...reader.inputs.cells.map((cell) => ({ ...cell, isWrite: false })),
+    ];
+  }
+
+  assemble(): Nest {
+    const inputs = this.#inputs;
+    const named = [...inputs.parameters.values()].filter(({ text }) => text !== undefined);
+    const signs = named.map(({ name }) => Polynomial.variable(name));
+    const running = [...pathsOf([this.root]).values()].flatMap((loops) =>
+      this.#runsIf(loops.flatMap(({ bounds }) => bounds)),
+    );
+    const known = this.polyhedra.given([...signs, ...running]);
+    const shaper = new Shaper(inputs, known);
+    const shaped = groupBy(this.#uses, ({ place }) => inputs.keys.ofArray(place)).flatMap((uses) => {
+      const isWritten = uses.some(({ isWrite }) => isWrite);
+      if (isWritten && uses.some(({ access }) => access === undefined))
+        refuse(
+          `the nest writes ${labelOf(uses[0]!.place)}, from which it reads a bound, an index or an address`,
+        );
+      return shaper.shape(uses, isWritten);
+    });
+    for (const { use, subscripts } of shaped)
+      if (use.access !== undefined) use.access.subscripts = subscripts;
+    const apart = new Overlaps(shaped, known, this.reader.host.unit.language).pairs();
+    const unwrapped = inputs.obligations.flatMap((obligation) => this.#withoutWrap(obligation, known));
+    const conditions = this.polyhedra
+      .given(signs)
+      .irredundant(distinct([...unwrapped, ...shaper.conditions, ...running]));
+    if (!known.admits(conditions)) refuse("a loop never runs, or a subscript leaves its dimension");
+    const parameters = this.#parameters(conditions);
+    for (const { place } of inputs.cells)
+      if (place.type.kind !== "integer" && inputs.isFixed(place)) this.#evaluatedIf(place);
+    const context = [
+      ...parameters.filter(({ text }) => text !== undefined).map(({ name }) => Polynomial.variable(name)),
+      ...conditions.filter(isAffine),
+    ];
+    return { root: this.root, parameters, conditions, context, apart, constants: this.reader.constants() };
+  }
+
+  /** The condition on the parameters under which a domain has a point. */
+  #runsIf(domain: readonly Polynomial[]): Polynomial[] {
+    const { forms, isExact } = this.polyhedra.project(domain, this.#inputs.counters);
+    return isExact ? forms : refuse("it is not known when the loops run");
+  }
+
+  #withoutWrap({ form, type, scope }: Obligation, known: Polyhedra): Polynomial[] {
+    if (!known.admits(domainOf(scope))) return [];
+    const { min, max } = valuesOf(type, this.reader.host.machine);
+    const { low, high } =
+      known.rangeOf(form, domainOf(scope), this.#inputs.counters) ?? refuse("an index may wrap around");
+    // No product of sizes that indexes an array is near 2⁶³.
+    const size = (end: Polynomial): bigint =>
+      end.monomials.reduce(
+        (sum, { coefficient, factors }) =>
+          sum + abs(coefficient) * SIZE_LIMIT ** BigInt(Math.min(factors.length, 2)),
+        0n,
+      );
+    return [
+      ...(-size(low) >= min ? [] : [low.minus(min)]),
+      ...(size(high) <= max ? [] : [high.negated().plus(max)]),
+    ].filter((condition) => !condition.monomials.every(({ coefficient }) => coefficient > 0n));
+  }
+
+  /** Those that something was concluded from, each after those that decide whether it may be evaluated. */
+  #parameters(conditions: readonly Polynomial[]): Parameter[] {
+    const forms = [
+      ...conditions,
+      ...loopsOf(this.root).flatMap(({ bounds }) => bounds),
+      ...this.#inputs.obligations.map(({ form }) => form),
+      ...this.#uses.flatMap(({ place, scope }) => [
+        ...indicesOf(place),
+        ...place.steps.flatMap((step) => (step.kind === "index" && step.length ? [step.length] : [])),
+        ...scope.conditions,
+      ]),
+    ];
+    const used = new Set(forms.flatMap((form) => form.variables()));
+    const pending = [...this.#inputs.parameters.values()]
+      .filter(({ name }) => used.has(name))
+      .map((input) => this.#parameter(input));
+    const ordered: Parameter[] = [];
+    while (pending.length > 0) {
+      const isReady = ({ evaluatedIf }: Parameter): boolean =>
+        !evaluatedIf.some((form) => form.mentions((name) => pending.some((other) => other.name === name)));
+      const next = pending.findIndex(isReady);
+      ordered.push(
+        ...(next < 0 ? refuse("the nest's sizes can't be read ahead of it") : pending.splice(next, 1)),
+      );
+    }
+    return ordered;
+  }
+
+  #parameter({ name, text, cells, scopes }: Input): Parameter {
+    if (text === undefined) return { name, text, evaluatedIf: [] };
+    const computed = scopes === undefined ? [] : this.#reachedIf(scopes, text);
+    return {
+      name,
+      text,
+      evaluatedIf: distinct([...cells.flatMap((place) => this.#evaluatedIf(place)), ...computed]),
+    };
+  }
+
+  /** When the nest is sure to read a place, or another member of the same object. */
+  #evaluatedIf(place: Place): Polynomial[] {
+    const { keys } = this.#inputs;
+    const isFirst = (each: Place): boolean => indicesOf(each).every(({ isZero }) => isZero);
+    if (place.root.isAlwaysValid && isFirst(place)) return [];
+    const shows = (use: Use): boolean =>
+      keys.ofElement(use.place) === keys.ofElement(place) ||
+      (use.place.root === place.root && isFirst(place) && isFirst(use.place));
+    return this.#reachedIf(
+      this.#uses.filter(shows).map(({ scope }) => scope),
+      labelOf(place),
+    );
+  }
+
+  #reachedIf(scopes: readonly Scope[], what: string): Polynomial[] {
+    const [outermost] = scopes
+      .filter(({ control }) => control === "always")
+      .toSorted((a, b) => a.loops.length - b.loops.length);
+    return outermost
+      ? this.#runsIf(boundsOf(outermost))
+      : refuse(`${what} is only read under a condition, so it can't be checked ahead of the nest`);
+  }
+}
+
+function distinct(forms: readonly Polynomial[]): Polynomial[] {
+  return groupBy(forms, String).map(([form]) => form!);
+}

@@ -1,0 +1,122 @@
+// The pairs of extents that must be apart for the nest's arrays to be separate.
+
+import { entryOf, type Polynomial } from "@x/base";
+import type { Extent } from "../nest";
+import type { Polyhedra, Range } from "../polyhedra";
+import { refuse } from "../refusal";
+import type { Use } from "./inputs";
+import { type Root, ZERO } from "./places";
+import type { Shaped } from "./shapes";
+import { isArithmetic } from "./syntax";
+
+/** A use, and whether it writes. */
+export interface Touched extends Use {
+  readonly isWrite: boolean;
+}
+
+type Box = NonNullable<ReturnType<Shaped<Use>["box"]>>;
+
+export class Overlaps {
+  readonly #byRoot = new Map<Root, Shaped<Touched>[]>();
+  readonly #extents = new Map<Root, readonly Extent[]>();
+
+  constructor(
+    uses: readonly Shaped<Touched>[],
+    private readonly polyhedra: Polyhedra,
+    private readonly language: "c" | "c++",
+  ) {
+    for (const shaped of uses) entryOf(this.#byRoot, shaped.use.place.root, () => []).push(shaped);
+  }
+
+  /** Each root that is written, against every other. */
+  pairs(): [Extent, Extent][] {
+    const roots = [...this.#byRoot.keys()];
+    const isWritten = (root: Root): boolean => this.#byRoot.get(root)!.some(({ use }) => use.isWrite);
+    const pairs = roots
+      .filter(isWritten)
+      .flatMap((a) =>
+        roots
+          .filter((b, index) => !isWritten(b) || index > roots.indexOf(a))
+          .flatMap((b) => this.#between(a, b)),
+      );
+    return pairs.filter(
+      ([a, b], index) => pairs.findIndex((pair) => pair.includes(a) && pair.includes(b)) === index,
+    );
+  }
+
+  #between(a: Root, b: Root): [Extent, Extent][] {
+    if (a === b || (a.kind === "variable" && b.kind === "variable")) return [];
+    // Two vectors share no element, so it is enough that they are two.
+    if (a.kind === "vector" && b.kind === "vector") return this.#between(a.holder!, b.holder!);
+    if (this.#excludes(a, b) || this.#excludes(b, a)) return [];
+    return this.#extentsOf(a).flatMap((ours) =>
+      this.#extentsOf(b).map((theirs): [Extent, Extent] => [ours, theirs]),
+    );
+  }
+
+  /** The storage of a vector holds no named variable, and if it holds numbers it holds no struct or class. */
+  #excludes(vector: Root, other: Root): boolean {
+    if (vector.kind !== "vector") return false;
+    const holdsNumbers = (root: Root): boolean[] =>
+      this.#byRoot
+        .get(root)!
+        .map(({ use: { place } }) => place.steps.length === 1 && isArithmetic(place.type));
+    const isRecord = this.#byRoot
+      .get(other)!
+      .every(({ use: { place } }) => place.steps[1]?.kind === "member" || place.type.kind === "record");
+    return other.kind === "variable" || (holdsNumbers(vector).every(Boolean) && isRecord);
+  }
+
+  #extentsOf(root: Root): readonly Extent[] {
+    return entryOf(this.#extents, root, (): Extent[] => {
+      const { name, text } = root;
+      const uses = this.#byRoot.get(root)!;
+      if (text === undefined || uses.some(({ use }) => use.place.rows.some(({ isZero }) => !isZero)))
+        return refuse(`${name} may overlap another array, and its address can't be named to check that`);
+      if (root.kind === "variable" || root.kind === "reference") {
+        // A class may overload `&`.
+        const mayOverload =
+          this.language === "c++" && uses.some(({ use: { place } }) => place.steps[1]?.kind === "member");
+        return [
+          {
+            name,
+            pointer: mayOverload ? `__builtin_addressof(${text})` : `&${text}`,
+            first: ZERO,
+            last: ZERO,
+          },
+        ];
+      }
+      const boxes: Box[] = [];
+      for (const box of uses.flatMap((use) => use.box() ?? [])) {
+        const merged = boxes.map((other) => this.#hull(box, other));
+        const index = merged.findIndex((hull) => hull !== undefined);
+        if (index < 0) boxes.push(box);
+        else boxes[index] = merged[index]!;
+      }
+      return boxes.map(({ ranges, strides }) => {
+        const offset = (end: keyof Range): Polynomial =>
+          ranges.reduce((sum, range, index) => sum.plus(range[end].times(strides[index]!)), ZERO);
+        return { name, pointer: text, first: offset("low"), last: offset("high") };
+      });
+    });
+  }
+
+  /** Undefined unless it is known which end of each range lies further out. */
+  #hull(a: Box, b: Box): Box | undefined {
+    if (
+      a.strides.length !== b.strides.length ||
+      !a.strides.every((stride, index) => stride.equals(b.strides[index]!))
+    )
+      return undefined;
+    const ordered = (x: Polynomial, y: Polynomial): Polynomial[] | undefined =>
+      this.polyhedra.proves(y.minus(x)) ? [x, y] : this.polyhedra.proves(x.minus(y)) ? [y, x] : undefined;
+    const ranges = a.ranges.flatMap((range, index) => {
+      const [low, high] = [
+        ordered(range.low, b.ranges[index]!.low)?.[0],
+        ordered(range.high, b.ranges[index]!.high)?.[1],
+      ];
+      return low && high ? [{ low, high }] : [];
+    });
+    return ranges.length === a.ranges.length ? { ranges, strides: a.strides } : undefined;
+  }
+}

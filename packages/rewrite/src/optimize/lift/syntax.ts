@@ -1,0 +1,67 @@
+// Small questions about the syntax tree.
+
+import { type Declaration, descendants, isImplicit, type Node, type Type, textOf, unwrap } from "@x/source";
+
+export function isArithmetic(type: Type | undefined): boolean {
+  return type !== undefined && !type.isVolatile && /^(integer|floating|boolean)$/.test(type.kind);
+}
+
+/** The kind of an implicit or written cast. */
+export function castOf(node: Node): string | undefined {
+  return /CastExpr$/.test(node.kind) ? String(node.details.castKind) : undefined;
+}
+
+/** Looks through all that changes neither the value nor the object. */
+export function stripped(expression: Node): Node {
+  const cast = castOf(expression);
+  const isTransparent =
+    cast === undefined
+      ? expression.kind === "ParenExpr" ||
+        (isImplicit(expression) && expression.kind !== "CXXBindTemporaryExpr")
+      : /^(NoOp|(Unchecked)?DerivedToBase)$/.test(cast);
+  const isBraced =
+    expression.kind === "InitListExpr" && expression.children.length === 1 && isArithmetic(expression.type);
+  return (isTransparent || isBraced) && expression.children.length > 0
+    ? stripped(expression.children.at(-1)!)
+    : expression;
+}
+
+export function isLvalue({ details }: Node): boolean {
+  return details.valueCategory === "lvalue";
+}
+
+/** The operand that an assignment, an increment or a decrement changes. */
+export function assignedBy(node: Node): Node | undefined {
+  const isAssignment =
+    node.kind === "CompoundAssignOperator" || (node.kind === "BinaryOperator" && node.operator === "=");
+  const isStep = node.kind === "UnaryOperator" && (node.operator === "++" || node.operator === "--");
+  return isAssignment || isStep ? node.children[0] : undefined;
+}
+
+/** The variable that an expression names, if it is only a name. */
+export function variableOf(expression: Node | undefined): Declaration | undefined {
+  const node = expression && unwrap(expression);
+  return node?.kind === "DeclRefExpr" && node.declaration?.storage !== undefined
+    ? node.declaration
+    : undefined;
+}
+
+/** For each variable, the expressions in a statement that assign it by name. */
+export function assignmentsIn(statement: Node): Map<Declaration, Node[]> {
+  const found = new Map<Declaration, Node[]>();
+  for (const node of descendants(statement)) {
+    const variable = variableOf(assignedBy(node));
+    if (variable !== undefined) found.set(variable, [...(found.get(variable) ?? []), node]);
+  }
+  return found;
+}
+
+/** A node's own text, if it has one that means the same elsewhere. */
+export function exactText(node: Node): string | undefined {
+  return node.isExact && node.range !== undefined ? textOf(node.range) : undefined;
+}
+
+/** The statements of a block, or the statement itself. */
+export function statementsIn(node: Node): readonly Node[] {
+  return node.kind === "CompoundStmt" ? node.children : [node];
+}

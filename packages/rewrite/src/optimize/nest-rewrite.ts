@@ -1,0 +1,62 @@
+// From one nest of the source to the lines that replace it.
+
+import { Budget, withinBudget } from "@x/base";
+import type { Node } from "@x/source";
+import { linesOf, type Style } from "../text/lines";
+import { summaryOf } from "./emit/summary";
+import { VersionWriter } from "./emit/versions";
+import { Writer } from "./emit/writer";
+import type { Host } from "./lift/host";
+import { liftNest } from "./lift/lift";
+import { loopsOf } from "./nest";
+import { type Part, planNest } from "./plan/plan";
+import { Setting } from "./plan/setting";
+import { decided, Polyhedra } from "./polyhedra";
+import { refuse } from "./refusal";
+import { legalityOf } from "./verify";
+
+const STEPS = 6_000_000;
+
+export interface NestRewrite {
+  readonly lines: readonly string[];
+  readonly summary: string;
+  /** The speed-up that the cost model expects. */
+  readonly gain: number;
+  /** Whether it does more than share the source's loops among threads. */
+  readonly reorders: boolean;
+  /** Whether it may declare arrays. */
+  readonly usesStack: boolean;
+}
+
+/** Throws a `Refusal` if the nest is better left alone. */
+export function rewriteNest(node: Node, host: Host, style: Style, usesThreads: boolean): NestRewrite {
+  const budget = new Budget(STEPS);
+  const work = (): NestRewrite => {
+    const setting = new Setting(
+      liftNest(node, host, budget),
+      host.machine,
+      usesThreads,
+      new Polyhedra(budget),
+    );
+    const plan = planNest(setting);
+    const summary = summaryOf(setting, plan.parts);
+    const lines = new VersionWriter(new Writer(setting, style, host.freshName)).write(
+      plan,
+      summary,
+      linesOf(node.range!),
+    );
+    const legality = legalityOf(setting, plan.parts);
+    if (legality === "unknown") refuse("the new order could not be proved legal within the budget");
+    if (legality !== "legal")
+      refuse("the new order failed its legality check. That is a bug in Loopscope: please report it");
+    const source = loopsOf(setting.nest.root);
+    const [only, other] = plan.parts as [Part, Part?];
+    const isSame =
+      only.kind === "loop" &&
+      other === undefined &&
+      loopsOf(only).every((loop, index) => loop.jam === undefined && loop.counter === source[index]?.counter);
+    const usesStack = plan.parts.some((part) => part.kind === "loop" && loopsOf(part).some(({ jam }) => jam));
+    return { lines, summary, gain: plan.gain, reorders: !isSame, usesStack };
+  };
+  return decided(withinBudget(work));
+}

@@ -1,0 +1,167 @@
+// Rewrites the nests of one translation unit, outermost first.
+
+import type { Module } from "@x/ir";
+import { type LocatedLoop, LoopIndex } from "@x/loop-analysis/internal";
+import type { FunctionReport } from "@x/loop-report";
+import { ProgramKnowledge } from "@x/program";
+import { ancestors, type Node, type TranslationUnit, templateRoleOf, textOf } from "@x/source";
+import type { Hunk } from "../patch/hunks";
+import { canRepeat, checkDirectives, editableLoop, pragmasIn, unseenUsersOf } from "../plan/gates";
+import { Site } from "../plan/site";
+import { orRefusal } from "../refusal";
+import { checkThreadState, reachableFunctions } from "../survey/threads";
+import { canIndent, replacement } from "../text/lines";
+import { behaviourOf } from "./behaviour";
+import { SIGNATURE } from "./emit/versions";
+import { machineOf } from "./machine";
+import { rewriteNest } from "./nest-rewrite";
+import { Refusal, refuse, unlessRefused } from "./refusal";
+
+/** How to optimise. */
+export interface OptimizeOptions {
+  /** Use no threads. */
+  readonly serial?: boolean;
+  /** Whether the run has every file that includes the user's headers. */
+  readonly wholeProgram?: boolean;
+  /** What is known of the program's other files. */
+  readonly program?: ProgramKnowledge;
+}
+
+/** What became of one nest. It is plain data. */
+export interface NestResult {
+  /** That of its outermost loop. */
+  readonly id: string;
+  readonly function: string;
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  /** What was done, or why nothing was. */
+  readonly message: string;
+  /** Missing if the nest is left as it is. */
+  readonly change?: {
+    readonly hunk: Hunk;
+    /** The speed-up that the cost model expects. */
+    readonly gain: number;
+    /** Whether it does more than share the source's loops among threads. */
+    readonly reorders: boolean;
+  };
+}
+
+/** The functions that have a loop inside another. */
+export function functionsWithNests<Report extends FunctionReport>(functions: readonly Report[]): Report[] {
+  return functions.filter(({ loops }) => loops.some(({ depth }) => depth > 1));
+}
+
+/**
+ * Tries each nest of some functions. Where one is left as it is, those inside it are tried in turn.
+ * @param functions Their reports, with files named as in `unit`.
+ * @param unit With the bodies of the functions that they call.
+ */
+export function optimizeNests(
+  module: Module,
+  functions: readonly FunctionReport[],
+  unit: TranslationUnit,
+  options: OptimizeOptions = {},
+): NestResult[] {
+  const { program = new ProgramKnowledge(module) } = options;
+  const statements = new Map<NestResult, Node>();
+  const results = functionsWithNests(functions).flatMap(({ name, linkageName = name, loops }) => {
+    const located = new LoopIndex(module, { program, only: (fn) => fn.linkageName === linkageName }).all;
+    const visit = (parent: string | null): NestResult[] =>
+      loops
+        .filter((loop) => loop.parent === parent && loops.some((inner) => inner.parent === loop.id))
+        .flatMap((report) => {
+          const { id, file, line, column } = report;
+          const place = { id, function: name, file, line, column };
+          const outcome = orRefusal(() =>
+            unlessRefused(() => {
+              const node = editableLoop(unit, linkageName, report);
+              const loop = located.find(({ heading }) => heading.id === id)!;
+              return { node, ...rewriteLoop(node, loop, located, unit, { ...options, program }) };
+            }),
+          );
+          if ("refusal" in outcome || outcome instanceof Refusal)
+            return [{ ...place, message: reasonOf(outcome) }, ...visit(id)];
+          const { node, ...rewritten } = outcome;
+          const result = { ...place, ...rewritten };
+          statements.set(result, node);
+          return [result];
+        });
+    return visit(null);
+  });
+  // A template's text serves all its instances.
+  const planned = new Set(statements.values());
+  return results.map((result) =>
+    result.change !== undefined &&
+    unit.loopsAt(result).some((each) => templateRoleOf(each) === "instance" && !planned.has(each))
+      ? { ...result, change: undefined, message: "another instance of its template can't be rewritten" }
+      : result,
+  );
+}
+
+function reasonOf(outcome: Refusal | { readonly refusal: { readonly message: string } }): string {
+  if (!(outcome instanceof Refusal)) return outcome.refusal.message;
+  const range = outcome.node?.range;
+  if (range === undefined) return outcome.reason;
+  const text = textOf(range);
+  const quoted = text.length <= 40 && !/[\r\n`]/.test(text) ? `\`${text}\` on ` : "";
+  return `${outcome.reason} (${quoted}line ${range.file.positionAt(range.start).line})`;
+}
+
+function rewriteLoop(
+  node: Node,
+  { loop, ...located }: LocatedLoop,
+  loops: readonly LocatedLoop[],
+  unit: TranslationUnit,
+  { serial = false, wholeProgram = false, program }: OptimizeOptions & { readonly program: ProgramKnowledge },
+): Pick<NestResult, "message" | "change"> {
+  if (loop === undefined || loop.hasIrreducible) return refuse("it can be entered at more than one place");
+  const site = new Site(unit, node);
+  const { file, start, end } = node.range!;
+  const owner = located.facts.prepared.body.function;
+  checkText(site, wholeProgram);
+  checkDirectives(unit, node, { callees: reachableFunctions(loop).map(({ name }) => name) });
+  // A new order shows in `errno` and in the floating-point flags even on one thread.
+  checkThreadState(
+    loop,
+    serial
+      ? {
+          callOf: (call) => program.callOf(call),
+          observed: program.observed.filter((state) => state !== "fork"),
+        }
+      : program,
+  );
+  const host = {
+    ...behaviourOf({ ...located, loop }, loops, node),
+    unit,
+    machine: machineOf((name) => unit.macroAt(name, node)?.body),
+    freshName: (wanted: string) => site.fresh.take(wanted),
+  };
+  const { lines, summary, gain, reorders, usesStack } = rewriteNest(node, host, site.style, !serial);
+  if (usesStack && reachableFunctions(located.facts.prepared.body).includes(owner))
+    refuse("its function is recursive, and each call would put the buffers on the stack");
+  const edit = replacement(file, start, end, lines, site.style);
+  const hunk = {
+    file: file.path,
+    line: located.heading.line,
+    loops: 1,
+    edit,
+    pointerBits: owner.module.target.pointerBits,
+  };
+  return { message: summary, change: { hunk, gain, reorders } };
+}
+
+/** Refuses text that can't be written twice, or that holds something which the new loops would lose. */
+function checkText({ unit, loop, isC89 }: Site, wholeProgram: boolean): void {
+  const isGenerated = ({ kind, range }: Node): boolean =>
+    kind === "CompoundStmt" &&
+    range !== undefined &&
+    textOf(range).slice(1).trimStart().startsWith(`/* ${SIGNATURE}`);
+  if (ancestors(loop).some(isGenerated)) refuse("it is already rewritten");
+  if (isC89) refuse("the new loops need C99");
+  if (!canIndent(loop.range!) || !canRepeat(loop)) refuse("its text can't be written twice");
+  const [pragma] = pragmasIn(unit, loop);
+  if (pragma !== undefined) refuse(`it holds \`#pragma ${pragma.text}\``);
+  const caution = wholeProgram ? undefined : unseenUsersOf(unit, loop, false);
+  if (caution !== undefined) refuse(`${caution} (--whole-program says that there are none)`);
+}

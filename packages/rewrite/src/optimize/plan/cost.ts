@@ -1,0 +1,238 @@
+// The cost model: cycles for a tree of loops at typical sizes. It only has to rank orders of one nest.
+
+import { groupBy } from "@x/base";
+import type { Dependence } from "../dependences";
+import {
+  type Access,
+  accessesOf,
+  type Counter,
+  distinctElements,
+  isSameElement,
+  isWrite,
+  type Loop,
+  mentions,
+  runsOf,
+  type Statement,
+  strideOf,
+  type Tree,
+  variesWith,
+} from "../nest";
+import { type Kernel, kernelAt, lanesOf } from "./kernels";
+import type { Setting } from "./setting";
+
+const THREADS = 2;
+const FORK_CYCLES = 4000;
+const LINE_BYTES = 64;
+/** What stays in the caches of one core. */
+const CACHE_BYTES = 256 * 1024;
+const MEMORY_BYTES_PER_CYCLE = 8;
+const PREFETCHED_STREAMS = 16;
+/** What could have been read while a new stream gets going. */
+const RESTART_BYTES = 256;
+/** To set up a vector loop, and to finish its last few iterations one at a time. */
+const VECTOR_LOOP_CYCLES = 16;
+
+/** A loop of the generated code. A jammed loop gives two. */
+export interface Level {
+  readonly counter: Counter;
+  readonly trips: number;
+}
+
+/** The cycles of one run of some trees. */
+export function costOf(setting: Setting, trees: readonly Tree[], outer: readonly Loop[]): number {
+  let cycles = 0;
+  for (const part of runsOf(trees)) {
+    if (Array.isArray(part)) cycles += costOfRun(setting, part, outer);
+    else {
+      const kernel = kernelAt(setting, part, outer);
+      const serial =
+        setting.tripsOf(part.counter) *
+        (kernel ? costOfKernel(setting, kernel, outer) : costOf(setting, part.body, [...outer, part]));
+      const forks = part.isThreaded === true && outer.at(-1)?.isThreaded !== true;
+      cycles += forks ? serial / THREADS + FORK_CYCLES : serial;
+    }
+  }
+  return cycles;
+}
+
+function levelsOf(setting: Setting, loops: readonly Loop[]): Level[] {
+  const { vector, row } = lanesOf(loops);
+  const lanes = ({ counter, jam }: Loop): number => Math.min(jam?.block ?? 1, setting.tripsOf(counter));
+  return [
+    ...loops.map((loop) => ({ counter: loop.counter, trips: setting.tripsOf(loop.counter) / lanes(loop) })),
+    ...[row, vector].flatMap((loop) => (loop ? [{ counter: loop.counter, trips: lanes(loop) }] : [])),
+  ];
+}
+
+/** How many values of a run's widest type fit in a vector. */
+export function lanesPerVector({ machine }: Setting, run: readonly Statement[]): number {
+  return Math.max(
+    1,
+    machine.vectorBytes / Math.max(1, ...accessesOf(...run).map(({ array }) => array.type.bytes)),
+  );
+}
+
+function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+export function operationsOf(run: readonly Statement[]): number {
+  return sum(run.map(({ work }) => work.operations));
+}
+
+/** The cycles of one iteration of an innermost loop whose data is in the cache. */
+export function coreCycles(
+  setting: Setting,
+  run: readonly Statement[],
+  { counter, trips }: Level,
+  latency: number,
+): number {
+  const moving = distinctElements(
+    accessesOf(...run).filter((access) => access.array.kind === "memory" && variesWith(access, counter)),
+  );
+  const strided = moving.filter((access) => strideOf(access, counter) === "other").length;
+  const moves =
+    moving.length +
+    moving.filter((element) =>
+      accessesOf(...run).some((access) => isWrite(access) && isSameElement(access, element)),
+    ).length;
+  const lanes = lanesPerVector(setting, run);
+  const isVector = latency === 0 && strided === 0 && trips >= lanes && !run.some(({ work }) => work.hasCall);
+  if (isVector)
+    return (
+      (Math.max(operationsOf(run), moves) + 1) / 2 / lanes +
+      VECTOR_LOOP_CYCLES / trips / (setting.isShort(counter) ? 4 : 1)
+    );
+  // A long walk across rows also misses in the first cache and in the address translation.
+  return (
+    Math.max(latency, (operationsOf(run) + moves + 1) / 3 + strided * (trips > 16 ? 1.5 : 0.25)) + 3 / trips
+  );
+}
+
+/** The cycles by which one iteration of a loop holds up the next. 0 if a compiler can vectorise it. */
+export function recurrenceOf(
+  setting: Setting,
+  run: readonly Statement[],
+  counter: Counter,
+  outer: readonly Loop[],
+): number {
+  // A fixed element that a moving write meets holds up one iteration, and compilers test for that at run time.
+  const recurs = ({ source, sink }: Dependence): boolean =>
+    isWrite(source.access) && variesWith(source.access, counter) === variesWith(sink.access, counter);
+  const carried = setting.dependences.carriedBy(counter, run, outer).filter(recurs);
+  return Math.max(
+    0,
+    ...carried.map(({ source: { statement, access }, sink }) => {
+      const accumulates = !variesWith(access, counter) && isSameElement(access, sink.access);
+      if (accumulates) return access.array.type.isFloating ? 4 : 0;
+      return statement === sink.statement
+        ? statement.work.latency + 1
+        : sum(run.map(({ work }) => work.latency));
+    }),
+  );
+}
+
+function costOfRun(setting: Setting, run: readonly Statement[], outer: readonly Loop[]): number {
+  const levels = levelsOf(setting, outer);
+  const innermost = levels.at(-1)!;
+  const isJammed = lanesOf(outer).vector !== undefined;
+  const isInnermost = isJammed || outer.at(-1)!.body.length === run.length;
+  const latency = isJammed
+    ? 0
+    : isInnermost
+      ? recurrenceOf(setting, run, innermost.counter, outer.slice(0, -1))
+      : 1;
+  // A jammed scalar lives in memory.
+  const spills = isJammed
+    ? distinctElements(accessesOf(...run).filter(({ array }) => array.kind === "scalar")).length
+    : 0;
+  const core = coreCycles(setting, run, innermost, latency) + spills / lanesPerVector(setting, run);
+  return Math.max(core, trafficOf(setting, accessesOf(...run), levels));
+}
+
+/** For one lane and one iteration of the kernel's outermost loop. */
+function costOfKernel(
+  setting: Setting,
+  { loops, run, vector, row, packed, accumulators }: Kernel,
+  outer: readonly Loop[],
+): number {
+  const lanes = lanesPerVector(setting, run);
+  const levels = levelsOf(setting, [...outer, ...loops]);
+  const accesses = accessesOf(...run).filter(
+    (access) => !accumulators.some((each) => isSameElement(each.access, access)),
+  );
+  const streams = row
+    ? []
+    : distinctElements(
+        accesses.filter((access) => access.array.kind === "memory" && variesWith(access, vector.counter)),
+      );
+  const isScalar =
+    run.some(({ work }) => work.hasCall) ||
+    streams.some((access) => strideOf(access, vector.counter) === "other");
+  const isMasked = accesses.some(({ domain }) =>
+    domain.slice(run[0]!.domain.length).some((form) => mentions(form, vector.counter)),
+  );
+  // A product and a sum are one instruction.
+  const instructions = Math.max(operationsOf(run) - 1, 1.5 * streams.length, 1) * (isMasked ? 4 : 1);
+  const padding = ({ counter, jam }: Loop): number =>
+    (Math.ceil(setting.tripsOf(counter) / jam!.tile!) * jam!.tile!) / setting.tripsOf(counter);
+  const packing = row
+    ? sum(packed.map(({ access }) => (strideOf(access, vector.counter) === "unit" ? 1 : 2))) /
+      levels.at(-2)!.trips
+    : 0;
+  const core =
+    (instructions / 2 / (isScalar ? 1 : lanes)) * padding(vector) * (row ? padding(row) : 1) + packing;
+  const inner = loops.slice(1).reduce((product, { counter }) => product * setting.tripsOf(counter), 1);
+  const copies = (accumulators.length * (row ? 6 : 2)) / lanes / setting.tripsOf(loops[0]!.counter);
+  return inner * Math.max(core, trafficOf(setting, accesses, levels)) + copies;
+}
+
+/** The cycles that one iteration waits for memory, if nothing else holds it up. */
+export function trafficOf(setting: Setting, accesses: readonly Access[], levels: readonly Level[]): number {
+  // Accesses that differ by a constant share their cache lines.
+  const streams = groupBy(
+    accesses.filter(({ array }) => array.kind === "memory"),
+    ({ array, subscripts }) => `${array.name} ${subscripts.map((form) => form.minus(form.constantTerm))}`,
+  );
+  return (
+    sum(streams.map((group) => bytesMoved(setting, group[0]!, levels) * (group.some(isWrite) ? 2 : 1))) /
+    MEMORY_BYTES_PER_CYCLE
+  );
+}
+
+/** Walks outwards while what the access has touched still fits in the cache, and counts how often each line is used. */
+function bytesMoved(setting: Setting, access: Access, levels: readonly Level[]): number {
+  const { bytes } = access.array.type;
+  let [lines, uses, perLine, stretch] = [1, 1, 1, 0];
+  for (const { counter, trips } of levels.toReversed()) {
+    if (lines * LINE_BYTES > CACHE_BYTES) break;
+    const stride = strideOf(access, counter);
+    const slides =
+      setting.isShort(counter) &&
+      access.subscripts.some(
+        (form) =>
+          mentions(form, counter) &&
+          levels.some((other) => other.counter !== counter && mentions(form, other.counter)),
+      );
+    const shared =
+      stride === "none" || slides
+        ? trips
+        : stride === "unit"
+          ? Math.min(trips, LINE_BYTES / bytes / perLine)
+          : 1;
+    if (stride === "unit" && !slides) perLine *= shared;
+    // The prefetcher follows a walk only as far as its first jump.
+    if (stride === "other" && !slides && trips > PREFETCHED_STREAMS) stretch ||= lines * LINE_BYTES;
+    uses *= shared;
+    lines *= trips / shared;
+  }
+  // The fields of a struct, or the few columns of a row, fill a line together.
+  const isPacked =
+    (access.array.kind === "memory" && !access.array.isContiguous) ||
+    (access.subscripts.length > 1 && access.subscripts.at(-1)!.degree === 0);
+  return (
+    (isPacked
+      ? 2 * bytes
+      : LINE_BYTES + (stretch > LINE_BYTES ? (LINE_BYTES * RESTART_BYTES) / stretch : 0)) / uses
+  );
+}

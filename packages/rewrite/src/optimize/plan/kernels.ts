@@ -1,0 +1,257 @@
+// Register tiles. A kernel is an innermost perfect nest under jammed loops that only accumulates, so that a tile of
+// lanes can keep its accumulators in registers from its first iteration to its last.
+
+import type { Polynomial } from "@x/base";
+import {
+  type Access,
+  accessesOf,
+  boundsOf,
+  distinctElements,
+  excerpt,
+  type Fragment,
+  fragmentsOf,
+  isSameElement,
+  isWrite,
+  type Loop,
+  mentions,
+  namesOf,
+  perfectNest,
+  type Statement,
+  statementsOf,
+  strideOf,
+  variesWith,
+  withDefinitions,
+} from "../nest";
+import { coefficientOf } from "../polyhedra";
+import type { Setting } from "./setting";
+
+/** An element, with text that stands for it. */
+export interface Operand {
+  readonly access: Access;
+  /** Missing for a scalar. */
+  readonly code: Fragment | undefined;
+}
+
+/** An operand that is copied into a buffer in which the vector lanes are neighbours. */
+export interface PackedOperand extends Operand {
+  /** Beyond the bounds of the loops, where the kernel reads it. */
+  readonly conditions: readonly Polynomial[];
+}
+
+export interface Kernel {
+  readonly loops: readonly Loop[];
+  readonly run: readonly Statement[];
+  readonly vector: Loop;
+  readonly row: Loop | undefined;
+  /** The elements and scalars that each lane has for itself, and that outlive an iteration of the kernel. */
+  readonly accumulators: readonly Operand[];
+  /** With rows, each operand that differs among the vector lanes is packed, and partial tiles are padded. */
+  readonly packed: readonly PackedOperand[];
+  /** Without rows, the operands whose lanes are neighbours in memory, and are read through a pointer to the first. */
+  readonly streamed: readonly Operand[];
+  /** Padding lanes must repeat a real lane, since zeros could trap. */
+  readonly mayTrap: boolean;
+  /** When the kernel touches its accumulators in memory, beyond the bounds of the loops around it. */
+  readonly runsIf: readonly Polynomial[];
+}
+
+/** The lanes that a statement is under. */
+export function lanesOf(outer: readonly Loop[]): {
+  readonly vector: Loop | undefined;
+  readonly row: Loop | undefined;
+} {
+  return {
+    vector: outer.find(({ jam }) => jam?.role === "vector"),
+    row: outer.find(({ jam }) => jam?.role === "row"),
+  };
+}
+
+/** The constraints that tie the rows to the vector lanes, as in a triangle. */
+export function mixedBounds(vector: Loop, row: Loop | undefined): Polynomial[] {
+  return row === undefined
+    ? []
+    : boundsOf([vector, row]).filter((form) => mentions(form, vector.counter) && mentions(form, row.counter));
+}
+
+/** The kernel that starts at a loop, if there is one and its lanes have a tile. */
+export function kernelAt(setting: Setting, loop: Loop, outer: readonly Loop[]): Kernel | undefined {
+  const { vector, row } = lanesOf(outer);
+  const loops = perfectNest(loop);
+  const { body } = loops.at(-1)!;
+  if (
+    vector?.jam?.tile === undefined ||
+    loops.some(({ jam }) => jam) ||
+    body.some(({ kind }) => kind === "loop")
+  )
+    return undefined;
+  const run = statementsOf(loop);
+  const lanes = row === undefined ? [vector] : [row, vector];
+  const isInvariant = (access: Access): boolean => !loops.some(({ counter }) => variesWith(access, counter));
+  const accesses = accessesOf(loop);
+  // A scalar that is new in the innermost loop stays an ordinary variable.
+  const lasting = accesses.filter(
+    (access) => access.array.kind === "memory" || !variesWith(access, loops.at(-1)!.counter),
+  );
+  const own = distinctElements(
+    lasting.filter(
+      (access) => isWrite(access) || (access.array.kind === "scalar" && variesWith(access, vector.counter)),
+    ),
+  );
+  const isOwn = (access: Access): boolean => own.some((each) => isSameElement(each, access));
+  const staysInLane = setting.dependences
+    .within(
+      [loop],
+      outer.filter(({ jam }) => jam === undefined),
+    )
+    .every(
+      ({ source, sink, directions }) =>
+        isSameElement(source.access, sink.access) &&
+        directions.every((each) => lanes.every(({ counter }) => each.get(counter) === 0)),
+    );
+  if (own.length === 0 || !own.every(isInvariant) || !staysInLane) return undefined;
+
+  const others =
+    row === undefined
+      ? []
+      : accesses.filter(
+          (access) => access.array.kind === "memory" && !isOwn(access) && variesWith(access, vector.counter),
+        );
+  const references = run.flatMap(fragmentsOf).flatMap(({ references }) => references);
+  if (
+    references.some(
+      ({ target, isReplaceable }) =>
+        !isReplaceable && target.kind === "access" && (isOwn(target) || others.includes(target)),
+    )
+  )
+    return undefined;
+  const accumulators = own.flatMap((access) => operandOf(access, run, loops) ?? []);
+  const packed =
+    row === undefined
+      ? []
+      : others.flatMap((access) => packedOperand(setting, access, run, [...outer, ...loops], row) ?? []);
+  const runsIf = touchedIf(
+    setting,
+    own.filter(({ array }) => array.kind === "memory"),
+    loops,
+    outer,
+  );
+  if (accumulators.length < own.length || packed.length < others.length || runsIf === undefined)
+    return undefined;
+
+  const mayTrap = run.some(({ work }) => work.mayTrap);
+  // A lane outside a triangle repeats no real one. It reads only what real lanes read, which nothing may be writing.
+  if (mixedBounds(vector, row).length > 0) {
+    const written = accessesOf(outer.find(({ jam }) => jam)!).filter(isWrite);
+    const isShared = (access: Access): boolean => access.array.kind === "memory" && !isOwn(access);
+    if (
+      mayTrap ||
+      accesses.some(
+        (access) =>
+          isShared(access) &&
+          (written.some(({ array }) => array === access.array) ||
+            !isUnconditional(setting, access, [...outer, ...loops])),
+      )
+    )
+      return undefined;
+  }
+  if (row !== undefined && loops.some(({ counter }) => counter.isDescending)) return undefined;
+  const isStreamed = (access: Access): boolean =>
+    !isOwn(access) &&
+    strideOf(access, vector.counter) === "unit" &&
+    coefficientOf(access.subscripts.at(-1)!, vector.counter.name) === 1n &&
+    isUnconditional(setting, access, [...outer, ...loops]) &&
+    references.every(
+      ({ target, isReplaceable, hasAddress }) => target !== access || (isReplaceable && hasAddress),
+    );
+  const streamed =
+    row === undefined && run.every(({ guards }) => guards.length === 0)
+      ? accesses.filter(isStreamed).flatMap((access) => operandOf(access, run, []) ?? [])
+      : [];
+  return {
+    loops,
+    run,
+    vector,
+    row,
+    accumulators,
+    packed: distinctOperands(packed),
+    streamed,
+    mayTrap,
+    runsIf,
+  };
+}
+
+/** Undefined if the element's text needs one of the loops that it is taken out of. */
+function operandOf(access: Access, run: readonly Statement[], left: readonly Loop[]): Operand | undefined {
+  if (access.array.kind === "scalar") return { access, code: undefined };
+  const [code] = run
+    .flatMap(fragmentsOf)
+    .flatMap((fragment) =>
+      fragment.references
+        .filter(({ target }) => target === access)
+        .map((reference) => excerpt(fragment, reference)),
+    );
+  const needsMore = ({ references }: Fragment): boolean =>
+    references.some(
+      ({ target }) =>
+        target.kind === "inner" ||
+        left.some(({ counter }) => counter === target) ||
+        (target.kind === "access" && target.array.kind === "scalar"),
+    );
+  return code === undefined || withDefinitions([code]).some(needsMore) ? undefined : { access, code };
+}
+
+/** The buffer is filled once for all rows, with exactly the elements that some row reads. */
+function packedOperand(
+  setting: Setting,
+  access: Access,
+  run: readonly Statement[],
+  loops: readonly Loop[],
+  row: Loop,
+): PackedOperand | undefined {
+  const operand =
+    access.isCertain && !variesWith(access, row.counter) ? operandOf(access, run, [row]) : undefined;
+  const known = setting.inside(loops);
+  const guards = access.domain.filter((form) => !known.proves(form));
+  const ofRow = guards.filter((form) => mentions(form, row.counter));
+  const { forms, isExact } =
+    ofRow.length === 0
+      ? { forms: [], isExact: true }
+      : known.project([...ofRow, ...row.bounds], namesOf([row]));
+  const conditions = known.irredundant([...guards.filter((form) => !ofRow.includes(form)), ...forms]);
+  return isExact && operand ? { ...operand, conditions } : undefined;
+}
+
+/** Two reads of one element share a buffer if they happen in the same iterations. */
+function distinctOperands(operands: readonly PackedOperand[]): PackedOperand[] {
+  const isSame = (a: PackedOperand, b: PackedOperand): boolean =>
+    isSameElement(a.access, b.access) && a.conditions.length + b.conditions.length === 0;
+  return operands.filter(
+    (operand, index) => !operands.slice(0, index).some((earlier) => isSame(earlier, operand)),
+  );
+}
+
+function isUnconditional(setting: Setting, { isCertain, domain }: Access, loops: readonly Loop[]): boolean {
+  const known = setting.inside(loops);
+  return isCertain && domain.every((form) => known.proves(form));
+}
+
+/** An accumulator is loaded and stored only where the source writes it too. Undefined if that is not known. */
+function touchedIf(
+  setting: Setting,
+  accumulators: readonly Access[],
+  loops: readonly Loop[],
+  outer: readonly Loop[],
+): Polynomial[] | undefined {
+  const writes = (statements: readonly Statement[], around: readonly Loop[]) => (element: Access) =>
+    accessesOf(...statements).some(
+      (access) =>
+        isWrite(access) && isSameElement(access, element) && isUnconditional(setting, access, around),
+    );
+  const siblings = outer.at(-1)!.body.filter((tree) => tree.kind === "statement");
+  const doubtful = accumulators.filter((access) => !writes(siblings, outer)(access));
+  if (doubtful.length === 0) return [];
+  const { forms, isExact } = setting.polyhedra.project(boundsOf(loops), namesOf(loops));
+  return isExact && doubtful.every(writes(statementsOf(loops[0]!), [...outer, ...loops]))
+    ? setting.inside(outer).irredundant(forms)
+    : undefined;
+}

@@ -1,0 +1,306 @@
+// Chooses an order for a nest among its distributions, its permutations and its ways to jam loops.
+
+import {
+  accessesOf,
+  isWrite,
+  type Jam,
+  type Loop,
+  loopsOf,
+  mentions,
+  namesOf,
+  pathsOf,
+  perfectNest,
+  runsOf,
+  statementsOf,
+  strideOf,
+  type Tree,
+  variesWith,
+} from "../nest";
+import { costOf, lanesPerVector } from "./cost";
+import { kernelAt } from "./kernels";
+import { distribute, nested, permute, privateScalarsOf } from "./restructure";
+import type { Setting } from "./setting";
+
+export interface Choice {
+  readonly trees: readonly Tree[];
+  readonly cost: number;
+}
+
+/** A longer rewrite must beat a plainer one by this factor. */
+const MARGIN = 1.15;
+/** For a block's scalars, which live on the stack. */
+const BLOCK_BYTES = 40 * 1024;
+const STRIP_BYTES = 2048;
+/** Enough independent chains to hide the latency of an addition or a division. */
+const CHAINS = 8;
+/** The most that clang vectorises in one step. */
+const MAX_LANES = 64;
+
+export class Search {
+  constructor(private readonly setting: Setting) {}
+
+  /** The cheapest order of one loop. */
+  best(loop: Loop, outer: readonly Loop[] = []): Choice {
+    const splits = [false, true].map((partsRuns) => distribute(this.setting, loop, outer, partsRuns));
+    const count = (loops: readonly Loop[]): number => loopsOf(...loops).length;
+    const distinct = splits.filter((parts, index) => count(parts) > count(splits[index - 1] ?? [loop]));
+    return cheapest([
+      this.#whole(loop, outer),
+      ...distinct.map((parts) => together(parts.map((part) => this.#whole(part, outer)))),
+    ]);
+  }
+
+  /** Without distributing the loop itself. */
+  #whole(loop: Loop, outer: readonly Loop[]): Choice {
+    this.setting.polyhedra.budget.spend(20);
+    const threaded = this.#threaded(loop, outer);
+    const kept = [loop, ...(threaded.isThreaded ? [threaded] : [])].map((each) =>
+      this.#withBestInside(each, outer),
+    );
+    const changed = [...this.#permutations(loop, outer), ...this.#jams(loop, outer)].flatMap((each) => [
+      each,
+      this.#threadedWithin(each, outer),
+    ]);
+    const priced = changed.map((each) => this.#priced(each, outer)).toSorted((a, b) => a.cost - b.cost);
+    return cheapest([...kept, ...priced.slice(0, 1)]);
+  }
+
+  #priced(loop: Loop, outer: readonly Loop[]): Choice {
+    return { trees: [loop], cost: costOf(this.setting, [loop], outer) };
+  }
+
+  #withBestInside(loop: Loop, outer: readonly Loop[]): Choice {
+    const body = loop.body.flatMap((tree) =>
+      tree.kind === "loop" ? this.best(tree, [...outer, loop]).trees : [tree],
+    );
+    const isSame = body.length === loop.body.length && body.every((tree, place) => tree === loop.body[place]);
+    const changed = isSame ? loop : { ...loop, body };
+    return this.#priced(changed.isThreaded ? this.#collapsed(changed, outer) : changed, outer);
+  }
+
+  #threaded(loop: Loop, outer: readonly Loop[]): Loop {
+    const { usesThreads, dependences } = this.setting;
+    const may =
+      usesThreads &&
+      !outer.some(({ isThreaded, jam }) => isThreaded || jam) &&
+      dependences.isParallel(loop, outer);
+    return may ? { ...loop, isThreaded: true } : loop;
+  }
+
+  /** Threads on the outermost loop of a perfect nest that can have them. */
+  #threadedWithin(loop: Loop, outer: readonly Loop[]): Loop {
+    const threaded = this.#threaded(loop, outer);
+    const [, inner] = perfectNest(loop);
+    if (threaded.isThreaded) return this.#collapsed(threaded, outer);
+    return inner === undefined ? loop : { ...loop, body: [this.#threadedWithin(inner, [...outer, loop])] };
+  }
+
+  /** The next loops share the threads too, as far as the last one over blocks, or else if the first may be short. */
+  #collapsed(loop: Loop, outer: readonly Loop[]): Loop {
+    const chain = perfectNest(loop);
+    const wanted = Math.max(
+      chain.findLastIndex(({ jam }) => jam) + 1,
+      chain.length > 3 || (chain.length > 2 && this.setting.isShort(loop.counter)) ? 2 : 1,
+    );
+    const joins = (each: Loop, depth: number): boolean => {
+      const before = chain.slice(0, depth);
+      const isBox = before.every(
+        ({ counter, jam }) => (jam && each.jam) || !each.bounds.some((form) => mentions(form, counter)),
+      );
+      const isBelowLanes = each.jam === undefined && before.some(({ jam }) => jam);
+      return (
+        depth < wanted &&
+        isBox &&
+        !isBelowLanes &&
+        this.setting.dependences.isParallel(each, [...outer, ...before])
+      );
+    };
+    const count = [...chain.map(joins), false].indexOf(false);
+    return nested(
+      chain.map((each, depth) => (depth < count ? { ...each, isThreaded: true } : each)),
+      chain.at(-1)!.body,
+    );
+  }
+
+  /** Each loop of an innermost perfect nest as the innermost. */
+  #permutations(loop: Loop, outer: readonly Loop[]): Loop[] {
+    const chain = perfectNest(loop);
+    if (loopsOf(loop).length > chain.length) return [];
+    return chain
+      .slice(0, -1)
+      .flatMap(
+        (last) => permute(this.setting, loop, [...chain.filter((each) => each !== last), last], outer) ?? [],
+      );
+  }
+
+  /** Each parallel loop of the perfect nest as the vector lanes, with the sequential ones inside it. */
+  #jams(loop: Loop, outer: readonly Loop[]): Loop[] {
+    const { setting } = this;
+    const chain = perfectNest(loop);
+    const parallel = chain.filter(
+      ({ counter }) => setting.dependences.carriedBy(counter, [loop], outer).length === 0,
+    );
+    const sequential = chain.filter((each) => !parallel.includes(each));
+    const isElementwise = parallel.length === loopsOf(loop).length;
+    const arranged = (lanes: readonly Loop[], sunk: readonly Loop[]): Loop[] => {
+      const order = [
+        ...parallel.filter((each) => !lanes.includes(each) && !sunk.includes(each)),
+        ...lanes,
+        ...sunk,
+      ];
+      return [permute(setting, loop, order, outer) ?? []].flat();
+    };
+    return parallel.flatMap((vector) => {
+      const others = parallel.filter((each) => each !== vector);
+      const alone = isElementwise
+        ? others.flatMap((sunk) => arranged([vector], [sunk]))
+        : arranged([vector], sequential);
+      const inner = loopsOf(
+        ...sequential.slice(0, 1),
+        ...(sequential.length > 0 ? [] : chain.at(-1)!.body),
+      ).filter((each) => !parallel.includes(each));
+      return [
+        ...alone.flatMap((each) => this.#strips(each, vector, outer)),
+        ...(isElementwise ? [] : others).flatMap((row) =>
+          arranged([row, vector], sequential).flatMap((each) => this.#tiles(each, vector, row, outer)),
+        ),
+        ...(isElementwise ? [] : alone).flatMap((each) =>
+          inner.flatMap((row) => this.#tiles(each, vector, row, outer)),
+        ),
+      ];
+    });
+  }
+
+  /** Vector lanes alone: a few interleaved chains, a register tile, or a strip that streams through memory. */
+  #strips(loop: Loop, vector: Loop, outer: readonly Loop[]): Loop[] {
+    const { setting } = this;
+    const run = statementsOf(hottestLoop(setting, loop));
+    const lanes = lanesPerVector(setting, run);
+    const accesses = accessesOf(...run);
+    const isStrided = accesses.some(
+      (access) => access.array.kind === "memory" && strideOf(access, vector.counter) === "other",
+    );
+    const accumulators = Math.max(
+      1,
+      new Set(
+        accesses
+          .filter((access) => isWrite(access) && !variesWith(access, run[0]!.counters.at(-1)!))
+          .map(({ array }) => array),
+      ).size,
+    );
+    const tile = Math.min(
+      MAX_LANES,
+      (isStrided ? 1 : lanes) * 2 ** Math.floor(Math.log2(Math.max(1, CHAINS / accumulators))),
+    );
+    const strip = (STRIP_BYTES * lanes) / setting.machine.vectorBytes;
+    const slides = setting.isShort(hottestLoop(setting, loop).counter);
+    const jams: Jam[] = [
+      { role: "vector", block: isStrided ? CHAINS : strip },
+      { role: "vector", block: slides ? tile * Math.ceil(strip / tile) : tile, tile },
+      ...(isStrided ? [{ role: "vector", block: 2 * CHAINS } as const] : []),
+    ];
+    return jams.map((jam) => withJam(loop, vector, jam)).filter((each) => this.#isValid(each, outer));
+  }
+
+  /** Rows and vector lanes, with as many accumulators as the registers hold. */
+  #tiles(loop: Loop, vector: Loop, row: Loop, outer: readonly Loop[]): Loop[] {
+    const { setting } = this;
+    const { vectorRegisters, vectorBytes } = setting.machine;
+    const hottest = hottestLoop(setting, loop);
+    const run = statementsOf(hottest);
+    const accumulators = new Set(
+      accessesOf(...run)
+        .filter((access) => isWrite(access) && !variesWith(access, hottest.counter))
+        .map(({ array }) => array),
+    ).size;
+    const vectors = vectorRegisters / 8;
+    // Each operation beyond a multiply-add needs a register of its own.
+    const spare =
+      vectors +
+      2 +
+      Math.min(4, 2 * Math.max(0, run.reduce((total, { work }) => total + work.operations, 0) - 2));
+    const rows = Math.min(6, Math.floor((vectorRegisters - spare) / vectors / Math.max(1, accumulators)));
+    if (rows < 2) return [];
+    const tile = Math.min(MAX_LANES, vectors * lanesPerVector(setting, run));
+    // An odd number of tiles spreads the rows of a buffer over the cache's sets.
+    const tiles = vectors * vectorBytes > 128 ? 1 : vectors * vectorBytes > 64 ? 3 : 5;
+    const laneBytes = privateScalarsOf(loop)
+      .filter(({ home }) => !home.includes(hottest.counter))
+      .reduce((total, { type }) => total + type.bytes, 0);
+    const height =
+      BLOCK_BYTES / (tiles * tile) / Math.max(laneBytes, (accumulators * vectors * vectorBytes) / tile, 1);
+    const jammed = withJam(withJam(loop, vector, { role: "vector", block: tiles * tile, tile }), row, {
+      role: "row",
+      block: rows * Math.max(1, Math.floor(height / rows)),
+      tile: rows,
+    });
+    return this.#isValid(jammed, outer) ? [jammed] : [];
+  }
+
+  /** Lanes must share the loops inside them, a tile must have a kernel, and sequential rows must bear distribution. */
+  #isValid(root: Loop, outer: readonly Loop[]): boolean {
+    const { setting } = this;
+    const paths = [...pathsOf([root], outer).values()];
+    return loopsOf(root).every((loop) => {
+      if (loop.jam === undefined) return true;
+      const own = paths.filter((path) => path.includes(loop));
+      const inside = loopsOf(...loop.body);
+      const names = namesOf([loop]);
+      const sharesLoops =
+        inside.length > 0 &&
+        inside.every(
+          ({ bounds, jam }) => jam || !bounds.some((form) => form.mentions((name) => names.has(name))),
+        );
+      const hasKernel = own.some((path) =>
+        path.some(
+          (each, depth) => depth > path.indexOf(loop) && kernelAt(setting, each, path.slice(0, depth)),
+        ),
+      );
+      const around = own[0]!.slice(0, own[0]!.indexOf(loop));
+      const isLegal =
+        setting.dependences.isParallel(loop, around) ||
+        (!loop.counter.isDescending && setting.dependences.allow(sunk(loop, loop.body), around));
+      return sharesLoops && isLegal && (loop.jam.tile === undefined || hasKernel);
+    });
+  }
+}
+
+/** A body with a copy of a loop around each run of its statements. */
+function sunk(loop: Loop, body: readonly Tree[]): Tree[] {
+  return runsOf(body).map((part) =>
+    Array.isArray(part) ? { ...loop, body: part } : { ...part, body: sunk(loop, part.body) },
+  );
+}
+
+function withJam(root: Loop, target: Loop, jam: Jam): Loop {
+  if (root.counter === target.counter) return { ...root, jam };
+  return {
+    ...root,
+    body: root.body.map((tree) => (tree.kind === "loop" ? withJam(tree, target, jam) : tree)),
+  };
+}
+
+/** The loops around the statement that runs most often. */
+export function hottestPath(setting: Setting, trees: readonly Tree[]): readonly Loop[] {
+  const instances = (path: readonly Loop[]): number =>
+    path.reduce((product, { counter }) => product * setting.tripsOf(counter), 1);
+  return [...pathsOf(trees).values()].reduce((best, path) =>
+    instances(path) > instances(best) ? path : best,
+  );
+}
+
+function hottestLoop(setting: Setting, loop: Loop): Loop {
+  return hottestPath(setting, [loop]).at(-1)!;
+}
+
+function together(choices: readonly Choice[]): Choice {
+  return {
+    trees: choices.flatMap(({ trees }) => trees),
+    cost: choices.reduce((total, { cost }) => total + cost, 0),
+  };
+}
+
+/** Earlier choices are plainer. */
+function cheapest(choices: readonly Choice[]): Choice {
+  return choices.reduce((best, next) => (next.cost * MARGIN < best.cost ? next : best));
+}
