@@ -1,6 +1,7 @@
 import { isCall, type Value } from "@x/ir";
 import type { BodyKnowledge } from "./knowledge";
 import type { MemoryObject } from "./objects";
+import { storageFieldOf } from "./vectors";
 
 /** Why two pointers cannot conflict. `restrict` and `constant memory` say nothing about two reads. */
 export type DisjointReason =
@@ -78,7 +79,15 @@ function whyApart(
       if (b.kind === "local" || b.kind === "allocation") return "newer than the argument";
       return b.kind === "unknown" && escapes(a) ? undefined : "restrict";
     case "argument":
-    case "unknown":
       return undefined;
+    case "unknown":
+      return areUnlikeStorage(a, b) ? "distinct objects" : undefined;
   }
+}
+
+/** The storage of a `std::vector` is never that of a vector of another type, and on the heap it is no variable. */
+function areUnlikeStorage(a: MemoryObject, b: MemoryObject): boolean {
+  const [ours, theirs] = [storageFieldOf(a.value), storageFieldOf(b.value)];
+  if (ours === undefined) return false;
+  return theirs ? theirs.type !== ours.type : ours.isOnHeap && (b.kind === "local" || b.kind === "global");
 }

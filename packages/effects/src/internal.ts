@@ -13,3 +13,4 @@ export { storesOfHelper } from "./reaching/helpers";
 export { LastWrites } from "./reaching/last-writes";
 export { areOnePlace, moves, Reading } from "./reaching/readings";
 export { threadStateOfName } from "./thread-state";
+export { storageFieldOf, vectorFieldOf } from "./vectors";

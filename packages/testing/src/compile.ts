@@ -9,6 +9,8 @@ export interface CompileOptions {
   readonly language?: "c" | "c++";
   /** By default the system's clang, else the WebAssembly one. */
   readonly compiler?: Compiler;
+  /** Whether the IR is kept for the next request of the same text. True by default. */
+  readonly isKept?: boolean;
 }
 
 let defaultCompiler: Compiler | undefined;
@@ -38,5 +40,7 @@ export async function compileC(
       compiler.compile({ file, text, flags }).then(({ ir }) => ir),
     );
   }
-  return readModule(await compiled.get(key)!);
+  const ir = compiled.get(key)!;
+  if (options.isKept === false) compiled.delete(key);
+  return readModule(await ir);
 }

@@ -27,6 +27,8 @@ export { type AccessPair, dependenceVectors } from "./oracle/conflicts";
 export { describeInput, type Input, realize, sampleInputs, seededMemory } from "./oracle/inputs";
 export { type Conflict, isCarried, type Observation, type ObservedRun, TraceOracle } from "./oracle/observe";
 export { type Replay, replayWitness } from "./oracle/replay";
+export { auditProgram, type KernelClaims, type LoadClaim, type ProgramAudit } from "./programs/audit";
+export { type GeneratedProgram, generateProgram, joinPrograms } from "./programs/generate";
 export { Random } from "./random";
 export { generateKernel, type Kernel } from "./rewrites/generate";
 export { type Build, hasCompilers, type RewriteTrial, tryRewriting } from "./rewrites/trial";

@@ -21,7 +21,7 @@ import { AssumedLoads } from "./assumed-loads";
 import { type ExitTest, findExitTest } from "./exit-test";
 import type { FunctionFacts } from "./function-facts";
 import { knownRanges } from "./known-ranges";
-import { areElementAndHeader } from "./std-vector";
+import { areApartByVector } from "./std-vector";
 import { withoutAddressWrap } from "./steady";
 
 /** How to build a region. */
@@ -160,7 +160,7 @@ export class IrRegion implements Region<IrAccess> {
       return pointer === undefined || effects.aliasAnyRead(pointer).kind === "may";
     }
     if (effects.tagsForbidOverlap(a.effect!, b.effect!)) return false;
-    if (areElementAndHeader(a, b)) return false;
+    if (areApartByVector(a, b, this, effects)) return false;
     return a.base.equals(b.base) || effects.alias(a.origin, b.origin).kind === "may";
   }
 

@@ -1,35 +1,46 @@
-import { tagsForbidRead } from "@x/effects";
-import type { AliasTag } from "@x/ir";
+import type { Polynomial } from "@x/base";
+import type { Terms } from "@x/domain";
+import { type FunctionEffects, tagsForbidRead } from "@x/effects";
+import { storageFieldOf, vectorFieldOf } from "@x/effects/internal";
+import type { Value } from "@x/ir";
+import type { Region } from "../nest";
 import type { IrAccess } from "./accesses";
 
-/** The struct in which `std::vector` keeps its pointers, by its name in the type tags of libstdc++ and libc++. */
-const VECTOR = /^_ZTSNSt(12_Vector_baseI.*17_Vector_impl_dataE|\d__(ndk)?\d6vectorI.*)$/;
+/** The vector into whose storage an access goes, if its pointer is loaded in the state of memory that the loop sees. */
+function vectorOf(
+  { origin, base }: IrAccess,
+  terms: Terms,
+): { base: Polynomial; offset: Polynomial; address: Value } | undefined {
+  const field = storageFieldOf(origin);
+  const definition = field && base.degree === 1 ? terms.get(base.variables()[0]!).definition : undefined;
+  if (definition?.kind !== "apply") return undefined;
+  const [holder, offset] = definition.operands as [Polynomial, Polynomial];
+  return {
+    base: holder,
+    offset: offset.minus(field!.offset),
+    address: (origin as { operands: Value[] }).operands[0]!,
+  };
+}
 
-const MAX_MEMBER_DEPTH = 32;
-
-function isOfVector(tag: AliasTag | undefined): boolean {
-  let offset = tag?.offset ?? 0n;
-  for (
-    let type = tag?.base, depth = 0;
-    type !== undefined && type !== tag?.access && depth < MAX_MEMBER_DEPTH;
-    depth++
-  ) {
-    if (VECTOR.test(type.name)) return true;
-    const member = type.members.findLast((candidate) => candidate.offset <= offset);
-    offset -= member?.offset ?? 0n;
-    type = member?.type;
+/** Whether what `std::vector` guarantees keeps two accesses apart in one run of a loop. */
+export function areApartByVector(a: IrAccess, b: IrAccess, terms: Terms, effects: FunctionEffects): boolean {
+  if (storageFieldOf(a.origin) === undefined && storageFieldOf(b.origin) === undefined) return false;
+  const [first, second] = [vectorOf(a, terms), vectorOf(b, terms)];
+  // Its storage holds only its elements: no pointer of a vector that has another type, and not the vector itself.
+  const isOutside = (element: IrAccess, vector: typeof first, other: IrAccess): boolean => {
+    const field = storageFieldOf(element.origin);
+    if (field !== undefined && vectorFieldOf(other.tag) !== undefined && tagsForbidRead(element, other))
+      return true;
+    return field?.isOnHeap === true && vector?.base.equals(other.base) === true && isFixed(other.base);
+  };
+  const isFixed = (part: Polynomial): boolean => !terms.variesIn(part, loop);
+  if (isOutside(a, first, b) || isOutside(b, second, a)) return true;
+  if (first === undefined || second === undefined) return false;
+  // Two vectors never share storage. What changes in a loop may be equal in two of its iterations.
+  if (first.base.equals(second.base)) {
+    const isOnePlace = [first.base, first.offset].every(isFixed);
+    return isOnePlace && (first.offset.minus(second.offset).constant ?? 0n) !== 0n;
   }
-  return false;
-}
-
-/** A vector's storage holds only its elements, so an element of another type is not a vector's own pointer. */
-function isInVector({ origin }: IrAccess): boolean {
-  return origin?.kind === "instruction" && origin.op === "load" && isOfVector(origin.tag);
-}
-
-/** Whether one access is to a vector's elements, and the other to a vector's pointers, which have another type. */
-export function areElementAndHeader(a: IrAccess, b: IrAccess): boolean {
-  return (
-    ((isInVector(a) && isOfVector(b.tag)) || (isInVector(b) && isOfVector(a.tag))) && tagsForbidRead(a, b)
-  );
+  const alias = effects.alias(first.address, second.address);
+  return alias.kind === "disjoint" && alias.reason !== "restrict" && alias.reason !== "constant memory";
 }

@@ -156,6 +156,8 @@ function call(instruction: InstructionOf<Call>, [target = 0, ...slots]: readonly
     if (args.some((datum, k) => datum === POISON && instruction.argumentAttributes[k]?.noundef)) {
       undefinedBehaviour(`poison is passed to ${callee.name}`);
     }
+    if (callee.defined && instruction.type.kind === "void" && machine.options.replaces?.(callee, args))
+      return POISON;
     if (callee.defined) return context.call(callee, args) ?? POISON;
     return (
       findBuiltin(callee.name)?.(args, instruction, machine) ??

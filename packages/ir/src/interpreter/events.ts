@@ -61,6 +61,8 @@ export interface RunOptions extends Observer {
   readonly steps?: number;
   /** Whether mutable globals start with their initializers (the default) or the memory's initial contents. */
   readonly globals?: "initialized" | "arbitrary";
+  /** Is asked before each call of a defined function that returns nothing. True means that it has done the work itself. */
+  replaces?(callee: IrFunction, args: readonly Datum[]): boolean;
   /** Plays a function that is only declared and not built in. Undefined means that it cannot. */
   external?(callee: IrFunction, args: readonly Datum[], memory: Memory): Datum | undefined;
 }

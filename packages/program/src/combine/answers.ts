@@ -8,9 +8,10 @@ import type { Analyses } from "./analyses";
 import type { CalleeView } from "./callees";
 import { type Instance, originOf } from "./heap";
 import type { Definition } from "./linker";
-import type { AbstractObject } from "./points-to";
+import { overlap } from "./offsets";
+import type { AbstractObject, Slot } from "./points-to";
 import { union } from "./ranges";
-import type { Rows, TableLoad } from "./tables";
+import type { TableLoad } from "./tables";
 
 /** The objects that each pointer may lead to in one instance. */
 type Sets = Map<string, readonly AbstractObject[]>;
@@ -165,24 +166,24 @@ class Examination {
     ];
   }
 
-  /** The loads of rows that are separate from each other's, and from those of the other such loads. */
+  /** The loads of rows that are separate from each other, and from the rows of other such loads. */
   separateRows(): Set<string> {
-    const proved = [...this.tables].flatMap(([key, load]) => {
-      const rows = load.isPointer ? this.analyses.tables.rowsOf(load) : undefined;
-      return rows
-        ? [{ key, rows, tables: load.slots.map(([table]) => table), objects: this.sets.get(key) ?? [] }]
-        : [];
-    });
-    type Proved = (typeof proved)[number];
-    const isCut = (rows: Rows): boolean => rows !== "allocated";
+    const loads = [...this.tables].filter(([, { isPointer }]) => isPointer);
     // Rows that are cut from a block are separate only from the others of their own table.
-    const clashes = (a: Proved, b: Proved): boolean =>
-      new Set([...a.tables, ...b.tables]).size > 1 &&
-      a.objects.some((object) => b.objects.includes(object)) &&
-      (a !== b || a.objects.length < a.tables.length);
-    return new Set(
-      proved.filter((a) => !a.rows.some(isCut) || !proved.some((b) => clashes(a, b))).map(({ key }) => key),
-    );
+    const sharesBlock = (table: AbstractObject, slot: Slot): boolean => {
+      const blocks = new Set([...this.analyses.heap.solver.peek(table, slot)].map(([block]) => block));
+      const leadsThere = ([other, at]: readonly [AbstractObject, Slot]): boolean =>
+        (other !== table || !overlap(at, slot)) &&
+        [...this.analyses.heap.solver.peek(other, at)].some(
+          ([block]) => blocks.has(block) || block.hasEscaped,
+        );
+      return loads.some(([, { slots }]) => slots.some(leadsThere));
+    };
+    const isSeparate = (load: TableLoad): boolean =>
+      this.analyses.tables
+        .rowsOf(load)
+        ?.every((rows, k) => rows === "allocated" || !sharesBlock(...load.slots[k]!)) === true;
+    return new Set(loads.filter(([, load]) => isSeparate(load)).map(([key]) => key));
   }
 
   /** The keys of the calls that can allocate a pointer's objects, and of the locals and phis that can lead to them. */

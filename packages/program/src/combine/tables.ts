@@ -19,8 +19,8 @@ export interface TableLoad {
   readonly reach?: readonly IntegerSum[];
 }
 
-/** What stands behind the rows of a table: allocations of their own, or the one fill that cuts them from a block. */
-export type Rows = "allocated" | { readonly instance: Instance; readonly fill: Fill };
+/** Why the rows of a table are separate: each is an allocation, or they are cut from one block at even distances. */
+export type Rows = "allocated" | "cut";
 
 /** The stores of one run of a fill. */
 interface Filling {
@@ -104,7 +104,7 @@ export class Tables {
       const least = pitch?.constant === undefined ? undefined : this.ranges.leastOf(load.instance, opposite);
       return (room !== undefined && room >= 0n) || (least !== undefined && pitch!.constant! + least >= 0n);
     };
-    return pitch && load.reach?.every(staysInRow) ? filling : undefined;
+    return pitch && load.reach?.every(staysInRow) ? "cut" : undefined;
   }
 
   /** Set if all the writes belong to one fill that runs once. */

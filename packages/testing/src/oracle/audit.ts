@@ -109,7 +109,7 @@ export function auditFunction(
       if (!areFactsTrue) untrue.add(expectation.audit);
       compare(observed, { ...expectation, holds: expectation.holds && areFactsTrue }, observation, input);
     }
-    for (const audit of definedCalls <= SPLIT_CALLS ? loops : []) {
+    for (const audit of definedCalls <= SPLIT_CALLS && !input.call ? loops : []) {
       if (!audit.claim.requires.some(({ kind }) => kind === "reduction") || untrue.has(audit)) continue;
       const difference = splitDifference(fn, input, steps, ({ loop }, activation, memory) => {
         const scope =

@@ -21,6 +21,8 @@ export interface Input {
   readonly seed: number;
   /** Whether pointers that are loaded from memory all point to one buffer. */
   readonly sharedRows?: boolean;
+  /** A call that a running program makes, in place of all the above. It changes that memory, so it runs only once. */
+  readonly call?: { readonly memory: Memory; readonly args: readonly Datum[] };
 }
 
 /** Memory in which whatever is read first is a small number that depends on the seed, or a new buffer. */
@@ -52,6 +54,7 @@ function parametersOf(fn: IrFunction) {
 
 /** Builds the memory and the arguments for an input. */
 export function realize(fn: IrFunction, input: Input): { memory: Memory; args: Datum[] } {
+  if (input.call) return { memory: input.call.memory, args: [...input.call.args] };
   const memory = seededMemory(input.seed, input.sharedRows);
   const parameters = parametersOf(fn).map((parameter) => {
     // A cell for each parameter lets one rule assign `n` and `p->n` alike.

@@ -107,7 +107,7 @@ export class TraceOracle {
     const outcome = this.#interpreter.run(this.fn, args, {
       memory,
       steps,
-      globals: "arbitrary",
+      globals: input.call ? "initialized" : "arbitrary",
       external: playExternal,
       access: (access) => {
         if (this.#steady.has(access.object.origin!)) return;
