@@ -23,7 +23,12 @@ function vectorOf(
 }
 
 /** Whether what `std::vector` guarantees keeps two accesses apart in one run of a loop. */
-export function areApartByVector(a: IrAccess, b: IrAccess, terms: Terms, effects: FunctionEffects): boolean {
+export function areApartByVector(
+  a: IrAccess,
+  b: IrAccess,
+  { terms, loop }: Pick<Region, "terms" | "loop">,
+  effects: FunctionEffects,
+): boolean {
   if (storageFieldOf(a.origin) === undefined && storageFieldOf(b.origin) === undefined) return false;
   const [first, second] = [vectorOf(a, terms), vectorOf(b, terms)];
   // Its storage holds only its elements: no pointer of a vector that has another type, and not the vector itself.
@@ -33,7 +38,7 @@ export function areApartByVector(a: IrAccess, b: IrAccess, terms: Terms, effects
       return true;
     return field?.isOnHeap === true && vector?.base.equals(other.base) === true && isFixed(other.base);
   };
-  const isFixed = (part: Polynomial): boolean => !terms.variesIn(part, loop);
+  const isFixed = (part: Polynomial): boolean => loop !== undefined && !terms.variesIn(part, loop);
   if (isOutside(a, first, b) || isOutside(b, second, a)) return true;
   if (first === undefined || second === undefined) return false;
   // Two vectors never share storage. What changes in a loop may be equal in two of its iterations.

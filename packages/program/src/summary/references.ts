@@ -116,7 +116,9 @@ export class References {
 
   #define(value: Value): Node {
     const node = this.newNode();
-    if (value.kind === "instruction") return node;
+    // A call of a pure virtual function ends the process.
+    if (value.kind === "instruction" || (value.kind === "function" && value.name === "__cxa_pure_virtual"))
+      return node;
     if (value.kind === "global" || value.kind === "function") {
       this.symbols.add(value);
       this.add({ op: "symbol", node, name: nameOf(value) });

@@ -114,7 +114,13 @@ function boxHelper(sources: Sources): string {
     "int *p = c->first;\nc->first = c->second;\nc->first[r] = 1;\nc->first = p;",
     "Box d = *c;\nd.first = d.second;\nd.first[r + 1] = c->first[r];",
   ]);
-  return sources.define("void @(Box *c, int r)", body, undefined);
+  // Inlined, a member that is changed and put back becomes an induction, which the oracle knows only in scalars.
+  return sources.define(
+    "void @(Box *c, int r)",
+    body,
+    undefined,
+    body.endsWith("= p;") ? "library.c" : undefined,
+  );
 }
 
 /** A function of `(from, r)` that needs memory for a moment. */

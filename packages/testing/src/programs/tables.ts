@@ -8,6 +8,7 @@ const LENGTH = 8;
 function storage(sources: Sources): string {
   return sources.oneOf([
     () => sources.global(`int @[${LENGTH}]`),
+    () => sources.global(`int @[${LENGTH}]`),
     () => sources.local(`static int @[${LENGTH}]`),
     () => sources.local(`int @[${LENGTH}]`),
     () => sources.local("int *@", allocation(sources, "int", LENGTH)),
@@ -65,7 +66,18 @@ export function indexArray(sources: Sources): Table {
 export function prefixSums(sources: Sources): Table {
   const { random } = sources;
   const [name, counts] = [storage(sources), sources.global(`int @[${LENGTH}]`)];
-  const count = random.pick(["", "", "= 2", "++", "+= k", "= 2 - k % 2 * 3", "-= k % 2", "= 1 - k % 3"]);
+  const count = random.pick([
+    "",
+    "",
+    "= 2",
+    "= 2",
+    "++",
+    "++",
+    "+= k",
+    "= 2 - k % 2 * 3",
+    "-= k % 2",
+    "= 1 - k % 3",
+  ]);
   if (count) sources.run(`for (int k = 0; k < 3; k++) $[k] ${count};`, "int *", counts);
   const each = (body: string, end = LENGTH - 1) => `for (int k = 0; k < ${end}; k++) ${body}`;
   const fill = random.pick([
