@@ -49,10 +49,8 @@ test.skipIf(!module).each(Object.entries(LOOPS))("%s", (name, [, , verdict]) => 
   expect(audit.conflict === undefined).toBe(verdict === "parallel");
 });
 
-test.skipIf(!module)("a store of a byte may change anything, the pointers too", () => {
-  expect(analyzeModule(module, { only: (fn) => fn.name === "bytes" })[0].loops[0].verdict).not.toBe(
-    "parallel",
-  );
+test.skipIf(!module)("not even a byte of its storage is part of a vector itself", () => {
+  expect(analyzeModule(module, { only: (fn) => fn.name === "bytes" })[0].loops[0].verdict).toBe("parallel");
 });
 
 test.each(["__1", "__2", "__ndk1"])("libc++'s vector is known in the namespace %s", async (namespace) => {
