@@ -2,8 +2,9 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { findSystemCompiler } from "@x/clang/node";
+import { applyPatch } from "diff";
 import { describe, expect, test } from "vitest";
-import { bundle, project, root } from "./harness";
+import { bundle, loopscope, project, root } from "./harness";
 import { startServer } from "./lsp-client";
 
 const shift = (distance) =>
@@ -66,6 +67,39 @@ describe.runIf(findSystemCompiler())("with the system's clang", () => {
     buffer.apply((await grants())[0]);
     expect(buffer.text()).toBe(SCATTER.replace("  for", "  // loopscope: assume unique(ids)\n  for"));
     expect(await grants()).toEqual([]);
+  });
+
+  test("parallelises the loop around the cursor as --diff does, and reorders floats only by name", async () => {
+    const source = `/* é😀 */ void copy(int n, double *to, const double *from) {\r
+  for (int i = 0; i < n; i++)\r
+    to[i] = from[i];\r
+}\r
+double sum(int n, const double *a) {\r
+  double s = 0;\r
+  for (int i = 0; i < n; i++) s += a[i];\r
+  return s;\r
+}\r\n`;
+    const cwd = project({ "a.c": source });
+    const buffer = (await startServer(cwd))("a.c", source);
+    const titles = async (...args) => (await buffer.actions(...args)).map(({ title }) => title);
+    expect(await titles(7)).toEqual(["Parallelise the loop at line 7, reordering floating-point operations"]);
+    expect([await titles(6), await titles(3, { only: ["quickfix"] })]).toEqual([[], []]);
+    buffer.apply((await buffer.actions(3))[0]);
+    expect(buffer.text()).toContain("#pragma omp parallel for");
+    expect(buffer.text()).toBe(applyPatch(source, loopscope(["analyze", "a.c", "--diff"], { cwd }).stdout));
+  });
+
+  test("optimises a nest as the command does, but not for the light bulb", async () => {
+    const source = readFileSync(join(root, "examples/gemm.c"), "utf8");
+    const cwd = project({ "a.c": source });
+    const buffer = (await startServer(cwd))("a.c", source);
+    const line = Number.parseInt((await buffer.hints()).at(-1), 10);
+    const optimizations = async (context?) =>
+      (await buffer.actions(line, context)).filter(({ title }) => title.startsWith("Optimise"));
+    expect(await optimizations({ triggerKind: 2 })).toEqual([]);
+    buffer.apply((await optimizations())[0]);
+    expect(buffer.text()).not.toBe(source);
+    expect(buffer.text()).toBe(applyPatch(source, loopscope(["optimize", "a.c"], { cwd }).stdout));
   });
 
   const isRecent =

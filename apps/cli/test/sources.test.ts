@@ -68,7 +68,12 @@ test("SARIF passes its schema, and a race gives exit status 1", () => {
   ]);
   expect(results.at(-1).fixes[0].artifactChanges[0]).toMatchObject({
     artifactLocation: { uri: "my%20files/%C3%A9.c" },
-    replacements: [{ insertedContent: { text: "#pragma omp parallel for\n  " } }],
+    replacements: [
+      {
+        deletedRegion: { startColumn: 3 },
+        insertedContent: { text: expect.stringContaining("#pragma omp parallel for") },
+      },
+    ],
   });
   expect(status).toBe(1);
 });

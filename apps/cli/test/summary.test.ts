@@ -40,6 +40,18 @@ test.each([
   expect([first(), first("--profile", "p.info")]).toEqual(["src/counted.c:8", "src/counted.c:17"]);
 });
 
+test("a profile keeps the patch to the loops that matter", () => {
+  const cwd = project({ "counted.c": COUNTED("counted.c"), "p.info": COUNTED("llvm-cov.info") });
+  const diff = (...args) =>
+    loopscope(["analyze", "counted.c", "--diff", "--min-work", "0", ...args], { cwd });
+  const rarely = /^\+ *#pragma omp.*\n.*for \(int i = 0; i < n;/m;
+  expect(diff().stdout).toMatch(rarely);
+  const { stdout, stderr } = diff("--profile", "p.info");
+  expect(stdout).not.toMatch(rarely);
+  expect(stdout).toMatch(/^\+ *#pragma omp.*\n.*i < rows;/m);
+  expect(stderr).toContain("counted.c:8: skipped: it has under 0.1% of the work in the profile");
+});
+
 test("a profile of other files is an error", () => {
   const cwd = project({ "heavy.c": HEAVY, "p.info": COUNTED("gcov.info") });
   const { status, stderr } = loopscope(["analyze", "heavy.c", "--profile", "p.info"], { cwd });

@@ -1,4 +1,5 @@
 export type { AnalysisSettings, UnitAnalysis } from "./jobs/analyze";
+export type { UnitSummary } from "./jobs/summarize";
 export type { JobInput, JobName, JobOutput } from "./jobs/table";
 export { rankingKey } from "./jobs/workload";
 export { functionsOf, isNamed, withoutTemplateArguments } from "./names";

@@ -17,12 +17,14 @@ export interface LoopWork {
   /** How often it starts, and its iterations in all. */
   readonly entries: number;
   readonly iterations: number;
+  /** Whether the profile covers it. */
+  readonly isMeasured: boolean;
 }
 
 /** A run of a loop with less work than this is not worth a parallel region. */
 const LEAST_WORK = 1000;
 
-type Tally = { -readonly [Field in keyof LoopWork]: number };
+type Tally = { -readonly [Field in keyof LoopWork]: LoopWork[Field] };
 
 /** The work of each loop, by its key. `isMeasured` says that the workloads were made with line counts. */
 export function rankLoops(
@@ -41,12 +43,13 @@ export function rankLoops(
 
   const tallies = new Map<string, Tally>();
   const tallyOf = ({ key }: KnownLoop) =>
-    entryOf(tallies, key, () => ({ inclusive: 0, share: 0, entries: 0, iterations: 0 }));
+    entryOf(tallies, key, () => ({ inclusive: 0, share: 0, entries: 0, iterations: 0, isMeasured: false }));
   for (const node of nodes) {
     for (const [at, { loop, entries, iterations }] of node.work.regions.entries()) {
       if (loop !== undefined) {
         const tally = tallyOf(loop);
         tally.inclusive += inclusive.get(node)![at]! / (whole || 1);
+        tally.isMeasured ||= node.work.measuredCalls !== undefined;
         tally.entries += node.calls * entries;
         tally.iterations += node.calls * iterations;
       }
@@ -94,9 +97,10 @@ function ownersIn({ work, calls }: Node, inclusive: readonly number[]): (KnownLo
   const precedence = (loop: KnownLoop | undefined) =>
     loop ? ["sequential", "unknown", "parallel"].indexOf(loop.status) : -1;
   const owners: (KnownLoop | undefined)[] = [];
-  for (const [at, { parent, loop, entries }] of work.regions.entries()) {
+  for (const [at, { parent, loop, entries, iterations }] of work.regions.entries()) {
     const isCountSeen = work.measuredCalls !== undefined || typeof loop?.trips === "number";
-    const isShort = isCountSeen && inclusive[at]! < LEAST_WORK * calls * entries;
+    const isShort =
+      isCountSeen && (inclusive[at]! < LEAST_WORK * calls * entries || iterations < 2 * entries);
     owners.push(!isShort && precedence(loop) > precedence(owners[parent]) ? loop : owners[parent]);
   }
   return owners;

@@ -18,6 +18,7 @@ export {
 } from "./optimize/optimize";
 export { type Choice, type ChoiceOptions, chooseHunks, type Skipped } from "./patch/choose";
 export { type Dropped, editsOf, type Hunk, patchedContent, readBack } from "./patch/hunks";
+export { type Measurement, weighedByProfile } from "./patch/profile";
 export { DEFAULT_MIN_WORK } from "./plan/guard";
 export { surveyModule } from "./survey/module";
 export { applyEdits, type Edit, unifiedDiff } from "./text/edits";

@@ -8,16 +8,15 @@ export async function patchFor(
   project: Project,
   functions: readonly AdvisedFunction[],
   options: ChoiceOptions,
-  tell = printNote,
 ): Promise<Buffer> {
   const { hunks, skipped } = chooseHunks(functions, options);
   for (const { loop, reason } of skipped)
-    tell({ file: loop.file, line: loop.line, message: `skipped: ${reason}` });
+    printNote({ file: loop.file, line: loop.line, message: `skipped: ${reason}` });
   const patch = await makePatch(project, hunks);
-  for (const note of patch.notes) tell(note);
+  for (const note of patch.notes) printNote(note);
   const count = (some: typeof hunks) => some.reduce((sum, { loops }) => sum + loops, 0);
   const left = skipped.length + count(hunks) - count(patch.hunks);
-  tell({
+  printNote({
     message: `${plural(count(patch.hunks), "loop")} made parallel in ${plural(patch.files.length, "file")}, ${plural(left, "loop")} skipped`,
   });
   return Buffer.from(patch.diff);

@@ -1,7 +1,15 @@
 import type { Diagnostic } from "@x/base";
 import { withPaths } from "@x/driver";
-import { type Analysis, analyze, mergeInstances, type Project, readProfile, realPath } from "@x/driver/node";
-import { type AdvisedFunction, withoutPlan } from "@x/rewrite";
+import {
+  type Analysis,
+  analyze,
+  makePatch,
+  mergeInstances,
+  type Project,
+  readProfile,
+  realPath,
+} from "@x/driver/node";
+import { type AdvisedFunction, chooseHunks, withoutPlan } from "@x/rewrite";
 import { withProject } from "../input/project";
 import { entriesOf } from "../output/entries";
 import { printError, printNote } from "../output/errors";
@@ -62,20 +70,26 @@ async function present(
   if (options.diff) return [await (await import("./patch")).patchFor(project, all, choice)];
   const wanted = all.map((fn) => ({
     ...fn,
-    loops: fn.loops.filter((loop) => wants(loop, fn)).map(withoutPlan),
+    loops: fn.loops.filter((loop) => wants(loop, fn)),
   }));
   const functions = mergeInstances(wanted.filter(({ loops }) => loops.length > 0));
-  if (options.outputFormat === "json") return toJsonPieces({ version: 1, functions, errors });
+  if (options.outputFormat === "json") {
+    const reported = functions.map((fn) => ({ ...fn, loops: fn.loops.map(withoutPlan) }));
+    return toJsonPieces({ version: 1, functions: reported, errors });
+  }
   const { SourceLines } = await import("../output/source-lines");
   const sources = new SourceLines((file) => project.read(file));
+  const patch = () => {
+    const real = withPaths(all, realPath);
+    return makePatch(project, chooseHunks(real, { ...choice, wants: filterFor(real, options).wants }).hunks);
+  };
   if (options.outputFormat === "sarif")
-    return [toJson((await import("../output/sarif")).toSarif(functions, errors, sources))];
+    return [toJson((await import("../output/sarif")).toSarif(functions, errors, sources, await patch()))];
   const entries = entriesOf(functions);
   const summary = summarize(entries, ranking);
   if (options.outputFormat === "html") {
-    const [{ toHtml }, { patchFor }] = await Promise.all([import("../html/report"), import("./patch")]);
-    const patch = await patchFor(project, withPaths(all, realPath), choice, () => {});
-    return [toHtml(summary, { sources, read: (file) => project.read(file), errors, patch })];
+    const { toHtml } = await import("../html/report");
+    return [toHtml(summary, { sources, read: (file) => project.read(file), errors, patch: await patch() })];
   }
   const colors = colorsFor(process.stdout);
   if (options.summary) return [summaryToText(summary, sources, colors)];

@@ -1,8 +1,10 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
-import { type Diagnostic, entryOf, formatDiagnostic, groupsByKey } from "@x/base";
-import { parsePatch } from "diff";
+import { type Diagnostic, entryOf, formatDiagnostic } from "@x/base";
+import { type Patch, realPath } from "@x/driver/node";
+import type { AdvisedLoop } from "@x/rewrite";
+import { structuredPatch } from "diff";
 import picocolors from "picocolors";
 import { titleOf } from "../output/entries";
 import type { SourceLines } from "../output/source-lines";
@@ -15,7 +17,7 @@ export interface ReportParts {
   readonly sources: SourceLines;
   readonly read: (file: string) => string | undefined;
   readonly errors: readonly Diagnostic[];
-  readonly patch: Buffer;
+  readonly patch: Patch;
 }
 
 /**
@@ -49,7 +51,6 @@ function pageData(summary: Summary, { sources, read, errors, patch }: ReportPart
   const files = new Map<string, number>();
   const indices = new Map(summary.loops.map((ranked, index) => [ranked, index]));
   const indexOf = (ranked: RankedLoop) => indices.get(ranked)!;
-  const hunkOf = hunksIn(patch);
   const plain = picocolors.createColors(false);
   const loops = summary.loops.map(({ loop, owners, share, inclusive, step }): PageLoop => {
     const endLine = Math.max(loop.end?.file === undefined ? (loop.end?.line ?? 0) : 0, loop.line);
@@ -67,7 +68,7 @@ function pageData(summary: Summary, { sources, read, errors, patch }: ReportPart
       stage: step.stage,
       step: step.text,
       explanation: explanationOf(loop, sources, plain).parts,
-      hunk: step.stage === "ready" ? hunkOf(loop.file, loop.line, endLine) : [],
+      hunk: step.stage === "ready" ? diffOf(loop, patch) : [],
     };
   });
   const { headline } = summary;
@@ -91,18 +92,21 @@ function pageData(summary: Summary, { sources, read, errors, patch }: ReportPart
     loops,
     files: names.map((name) => ({ name, text: read(name) })),
     errors: errors.map(formatDiagnostic),
-    patch: patch.toString("base64"),
+    patch: Buffer.from(patch.diff).toString("base64"),
   };
 }
 
-/** Finds the hunks of a patch that overlap some lines of a file. */
-function hunksIn(patch: Buffer): (file: string, first: number, last: number) => string[] {
-  const byFile = groupsByKey(parsePatch(patch.toString()), ({ oldFileName }) =>
-    oldFileName?.replace(/^a\//, ""),
+/** The changes that a patch makes to a loop, each line after its `+`, `-` or space. */
+function diffOf({ file: path, line, column }: AdvisedLoop, { files, hunks }: Patch): string[] {
+  const name = realPath(path);
+  const file = files.find((each) => each.path === name);
+  const at = file?.indexAt(line, column);
+  if (file === undefined || at === undefined) return [];
+  const edit = hunks.find((hunk) => hunk.file === name && hunk.edit.start <= at && at <= hunk.edit.end)?.edit;
+  if (edit === undefined) return [];
+  const [from, to] = [file.lineStart(edit.start), file.text.indexOf("\n", edit.end) + 1 || file.text.length];
+  const after = file.text.slice(from, edit.start) + edit.text + file.text.slice(edit.end, to);
+  return structuredPatch("", "", file.text.slice(from, to), after).hunks.flatMap(({ lines }, index) =>
+    index === 0 ? lines : ["…", ...lines],
   );
-  return (file, first, last) =>
-    (byFile.get(file.replaceAll("\\", "/").replace(/^\//, "")) ?? [])
-      .flatMap(({ hunks }) => hunks)
-      .filter(({ oldStart, oldLines }) => oldStart <= last && first < oldStart + oldLines)
-      .flatMap(({ oldStart, lines }) => [`@@ line ${oldStart} @@`, ...lines]);
 }

@@ -5,11 +5,14 @@ import {
   type CodeAction,
   CodeActionKind,
   type CodeActionParams,
+  CodeActionTriggerKind,
   type TextEdit,
   type WorkspaceEdit,
 } from "vscode-languageserver";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import type { FileReport } from "./file-report";
+import type { Offer } from "./offer";
+import { optimize, parallelize } from "./rewrites";
 
 export const ACTION_KINDS = [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite];
 
@@ -22,19 +25,20 @@ export interface ActionContext {
   readonly settings: AnalysisSettings;
 }
 
-interface Offer {
-  readonly title: string;
-  readonly kind: CodeActionKind;
-  readonly edits: readonly TextEdit[];
-}
-
 /** What can be done about the loops around the start of the selection. */
 export async function codeActions(context: ActionContext): Promise<CodeAction[]> {
-  const { report, request } = context;
+  const { report, request, settings } = context;
   const isWanted = (kind: string) =>
     request.context.only?.some((each) => `${kind}.`.startsWith(`${each}.`)) ?? true;
   const loops = report.loopsAround(request.range.start.line).map(({ loop }) => loop);
-  const offers = loops.flatMap((loop) => grantsFor(loop, context));
+  const mayRewrite = loops.length > 0 && isWanted(CodeActionKind.RefactorRewrite);
+  // Planning a nest can take seconds, so it isn't done for the light bulb, at each move of the cursor.
+  const mayOptimize = mayRewrite && request.context.triggerKind !== CodeActionTriggerKind.Automatic;
+  const offers = [
+    ...(mayRewrite ? await parallelize(report, loops) : []),
+    ...(mayOptimize ? await optimize(report, loops, settings) : []),
+    ...loops.flatMap((loop) => grantsFor(loop, context)),
+  ];
   return [...new Map(offers.map((offer) => [offer.title, offer])).values()]
     .filter(({ kind }) => isWanted(kind))
     .map(({ title, kind, edits }) => ({ title, kind, edit: workspaceEdit(edits, context) }));

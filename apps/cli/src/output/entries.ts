@@ -18,8 +18,8 @@ export function entriesOf(functions: readonly MergedFunction[]): Entry[] {
     const covering = new Set<string | null>();
     for (const loop of loops) {
       const isCovered = covering.has(loop.parent);
-      if (isCovered || (loop.pragma ?? loop.rewrite) !== null || loop.verdict === "parallel")
-        covering.add(loop.id);
+      const isFree = (loop.pragma ?? loop.rewrite) !== null || loop.verdict === "parallel";
+      if (isCovered || (isFree && loop.plan?.change.kind !== "not-worthwhile")) covering.add(loop.id);
       // The loops of one macro share a position, but are not instances of each other.
       const answer = answerOf(loop);
       const key = `${answer} ${seen.set(answer, (seen.get(answer) ?? 0) + 1).get(answer)}`;

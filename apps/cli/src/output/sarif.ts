@@ -1,10 +1,12 @@
 import { isAbsolute, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Diagnostic } from "@x/base";
+import { type Patch, realPath } from "@x/driver/node";
 import type { Finding, Position } from "@x/loop-report";
-import type { AdvisedFunction, AdvisedLoop } from "@x/rewrite";
+import type { AdvisedFunction, AdvisedLoop, Hunk } from "@x/rewrite";
 import type { ArtifactLocation, Fix, Location, Log, Result } from "sarif";
 import { version } from "../../package.json";
+import { replacementsOf } from "./replacements";
 import { RULES, type RuleId } from "./sarif-rules";
 import type { SourceLines } from "./source-lines";
 import { describeDependence, describeEnds, describeRequirement } from "./wording";
@@ -21,6 +23,7 @@ export function toSarif(
   functions: readonly AdvisedFunction[],
   errors: readonly Diagnostic[],
   sources: SourceLines,
+  patch: Patch,
 ): Log {
   const rules = Object.entries(RULES).map(([id, { name, level, short, full, help }]) => ({
     id,
@@ -47,14 +50,14 @@ export function toSarif(
         originalUriBaseIds: { SRCROOT: { uri: pathToFileURL(`.${sep}`).href } },
         columnKind: "utf16CodeUnits",
         results: functions.flatMap(({ name, loops }) =>
-          loops.flatMap((loop) => resultsOf(loop, name, sources)),
+          loops.flatMap((loop) => resultsOf(loop, name, sources, patch)),
         ),
       },
     ],
   };
 }
 
-function resultsOf(loop: AdvisedLoop, owner: string, sources: SourceLines): Result[] {
+function resultsOf(loop: AdvisedLoop, owner: string, sources: SourceLines, patch: Patch): Result[] {
   const result = (ruleId: RuleId, at: Position, text: string): Result => ({
     ruleId,
     ruleIndex: Object.keys(RULES).indexOf(ruleId),
@@ -88,7 +91,7 @@ function resultsOf(loop: AdvisedLoop, owner: string, sources: SourceLines): Resu
         ...locationOf(loop.file, at, sources),
         message: plain(text),
       })),
-      fixes: fixesFor(loop, sources),
+      fixes: fixesFor(loop, patch),
       properties: {
         id,
         tripCount,
@@ -117,19 +120,26 @@ function sentencesAbout(loop: AdvisedLoop): string[] {
   );
 }
 
-/** Only a pragma that needs no further thought, and changes no result, is offered as a fix. */
-function fixesFor(loop: AdvisedLoop, sources: SourceLines): Fix[] | undefined {
-  const spot = sources.at(loop.file, loop);
-  const reorders = loop.requires.some((need) => need.kind === "reduction" && need.reorders);
-  if (loop.pragma === null || loop.advice.length > 0 || reorders || spot === undefined) return undefined;
-  const indent = /^\s*/.exec(spot.text)![0];
-  const text = `${spot.index > indent.length ? `\n${indent}` : ""}${loop.pragma}\n${indent}`;
-  const deletedRegion = { startLine: loop.line, startColumn: spot.index + 1, endColumn: spot.index + 1 };
-  const change = {
-    artifactLocation: artifactOf(loop.file),
-    replacements: [{ deletedRegion, insertedContent: { text } }],
-  };
-  return [{ description: { text: "Add the OpenMP pragma" }, artifactChanges: [change] }];
+/** The hunk of the patch that starts with a loop. */
+function fixesFor(loop: AdvisedLoop, { files, hunks }: Patch): Fix[] | undefined {
+  const name = realPath(loop.file);
+  const file = files.find(({ path }) => path === name);
+  const at = file?.indexAt(loop.line, loop.column);
+  const startsHere = ({ edit }: Hunk) =>
+    at !== undefined && edit.start <= at && file!.text.slice(edit.start, at).trim() === "";
+  const hunk = hunks.find((each) => each.file === name && each.line === loop.line && startsHere(each));
+  if (hunk === undefined) return undefined;
+  const replacements = replacementsOf(file!, [hunk]).map(({ range: { start, end }, newText }) => ({
+    deletedRegion: {
+      startLine: start.line + 1,
+      startColumn: start.character + 1,
+      endLine: end.line + 1,
+      endColumn: end.character + 1,
+    },
+    insertedContent: { text: newText },
+  }));
+  const change = { artifactLocation: artifactOf(loop.file), replacements };
+  return [{ description: { text: "Make the loop parallel" }, artifactChanges: [change] }];
 }
 
 function locationOf(ownFile: string, at: Position, sources: SourceLines): Location {

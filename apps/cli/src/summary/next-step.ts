@@ -1,9 +1,10 @@
 import type { Fact, Reason } from "@x/loop-report";
 import type { AdvisedLoop } from "@x/rewrite";
+import type { Entry } from "../output/entries";
 import { describeRequirement, nameOfDependence } from "../output/wording";
 
 /** What stands between a loop and running in parallel, from least to most. */
-export type Stage = "done" | "ready" | "needs-you" | "blocked" | "sequential";
+export type Stage = "done" | "ready" | "needs-you" | "blocked" | "sequential" | "small";
 
 /** What to do about a loop, in one line. */
 export interface NextStep {
@@ -22,27 +23,15 @@ const REMEDIES: Partial<Record<Reason["kind"], string>> = {
   budget: "raise --steps",
 };
 
-export function nextStepOf(loop: AdvisedLoop): NextStep {
+export function nextStepOf({ loop, isCovered }: Entry): NextStep {
   const { directive } = loop;
   if (directive?.status === "race") return { stage: "needs-you", text: "fix its race" };
   if (directive !== undefined) return { stage: "done", text: "already parallel" };
+  if (isCovered) return { stage: "small", text: "see the loop around it, which can run in parallel" };
   switch (loop.verdict) {
     case "parallel":
-    case "conditional": {
-      const facts = openFactsOf(loop).map(({ fact }) => fact);
-      if ((loop.pragma ?? loop.rewrite) === null && facts.length > 0)
-        return {
-          stage: "needs-you",
-          text: `if ${facts.length === 1 ? "it is" : "they are"} true, add // loopscope: assume ${facts.join(", ")}`,
-        };
-      if ((loop.pragma ?? loop.rewrite) === null)
-        return {
-          stage: "needs-you",
-          text: loop.advice[0]?.message ?? loop.requires.map(describeRequirement).join("; "),
-        };
-      const reorders = loop.requires.some((need) => need.kind === "reduction" && need.reorders);
-      return { stage: "ready", text: `make it parallel with --diff${reorders ? " --reorder-floats" : ""}` };
-    }
+    case "conditional":
+      return stepOfFreeLoop(loop);
     case "unknown": {
       const reason = loop.reasons.find(({ kind }) => kind !== "skipped");
       const remedy = reason && REMEDIES[reason.kind];
@@ -61,6 +50,30 @@ export function nextStepOf(loop: AdvisedLoop): NextStep {
       };
     }
   }
+}
+
+function stepOfFreeLoop(loop: AdvisedLoop): NextStep {
+  const { plan, advice, requires, suggestions } = loop;
+  const facts = openFactsOf(loop).map(({ fact }) => fact);
+  if (plan === undefined && facts.length > 0) {
+    const condition = facts.length === 1 ? "if it is true" : "if they are true";
+    return { stage: "needs-you", text: `${condition}, add // loopscope: assume ${facts.join(", ")}` };
+  }
+  if (plan === undefined || advice.length > 0) {
+    const needs = requires.map(describeRequirement).join("; ");
+    return {
+      stage: "needs-you",
+      text: advice[0]?.message ?? `make it parallel by hand${needs && `, with ${needs}`}`,
+    };
+  }
+  if (plan.change.kind === "not-worthwhile")
+    return { stage: "small", text: `leave it: ${plan.change.reason}` };
+  const flag = plan.reorders ? " --reorder-floats" : "";
+  const isMisordered = suggestions.some(({ kind }) => kind === "memory-order");
+  return {
+    stage: "ready",
+    text: isMisordered ? `reorder it with loopscope optimize${flag}` : `make it parallel with --diff${flag}`,
+  };
 }
 
 /** The facts that a loop still needs, or what keeps it `unknown`. */

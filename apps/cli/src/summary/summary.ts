@@ -62,6 +62,7 @@ const STAGE_LABELS: Readonly<Record<Stage, string>> = {
   "needs-you": "needs a step from you",
   blocked: "not proved",
   sequential: "must run in order",
+  small: "too little for threads",
 };
 
 export function summarize(entries: readonly Entry[], { loops: work, isMeasured }: Ranking): Summary {
@@ -70,7 +71,7 @@ export function summarize(entries: readonly Entry[], { loops: work, isMeasured }
     .map((entry): RankedLoop => {
       const key = rankingKey(entry.loop);
       const { share = 0, inclusive = 0 } = work.get(key) ?? {};
-      return { ...entry, step: nextStepOf(entry.loop), share: share / twins.get(key)!.length, inclusive };
+      return { ...entry, step: nextStepOf(entry), share: share / twins.get(key)!.length, inclusive };
     })
     .sort((a, b) => b.share - a.share || b.inclusive - a.inclusive);
   const stages = Object.entries(STAGE_LABELS).map(([stage, label]) => ({

@@ -1,5 +1,6 @@
 import { type Diagnostic, InputError } from "@x/base";
 import type { FunctionWork, Profile } from "@x/hotspots";
+import type { IrFunction } from "@x/ir";
 import type { FactKind } from "@x/loop-report";
 import { checkDirectives } from "@x/openmp";
 import { type FileFacts, ProgramKnowledge } from "@x/program";
@@ -19,6 +20,7 @@ import { isNamed } from "../names";
 import { toDiagnostic } from "../to-diagnostic";
 import type { LoadedUnit } from "../unit";
 import { withPaths } from "../with-paths";
+import { hasDirective } from "./directives";
 import { isolatingFailures, releasingBodies } from "./functions";
 import { grantsOf } from "./grants";
 import { unitWorkload } from "./workload";
@@ -41,7 +43,7 @@ export interface AnalysisSettings {
   readonly optimize?: Pick<OptimizeOptions, "serial">;
   /** Also find where the work is. */
   readonly rank?: boolean;
-  /** Line counts, by the paths that results use. */
+  /** Line counts, by the paths that results use. They decide the ranking, and which loops are worth a patch. */
   readonly profile?: Profile;
 }
 
@@ -54,8 +56,6 @@ export interface UnitAnalysis {
   readonly errors: readonly Diagnostic[];
   /** Empty unless the settings ask for a ranking. */
   readonly workload: readonly FunctionWork[];
-  /** Whether it has a directive that may bind to a region in another file. */
-  readonly hasOrphanedDirectives: boolean;
 }
 
 export async function analyzeUnit(
@@ -81,6 +81,7 @@ export async function analyzeUnit(
       }),
     (fn) => {
       loaded.throwIfCancelled();
+      loaded.reportProgress(module.symbol(fn.linkageName) as IrFunction);
       return names === undefined ? loaded.isWanted(fn.file) : names.some((name) => isNamed(name, fn));
     },
     (error, { name }) => {
@@ -104,13 +105,12 @@ export async function analyzeUnit(
         wholeProgram: settings.hasAllFiles,
       })
     : [];
-  const workload = settings.rank ? unitWorkload(loaded, advised, settings.profile) : [];
+  const workload = settings.rank || settings.profile ? unitWorkload(loaded, advised, settings.profile) : [];
   return {
     functions: advised,
     nests,
     errors,
     workload,
-    hasOrphanedDirectives: hasDirective(loaded, /^(?!parallel|simd|declare)./),
   };
 }
 
@@ -149,11 +149,4 @@ async function sourceFor(
     if (error instanceof InputError) return undefined;
     throw error;
   }
-}
-
-function hasDirective({ compiled }: LoadedUnit, name: RegExp): boolean {
-  return (
-    compiled?.lines.some(({ text }) => name.test(/^\s*#\s*pragma\s+omp\s+(\w+)/.exec(text)?.[1] ?? "")) ??
-    false
-  );
 }

@@ -1,6 +1,7 @@
 import { type FunctionWork, type KnownLoop, type Profile, workloadOf } from "@x/hotspots";
 import { releaseBody } from "@x/llvm";
-import type { FunctionReport, LoopReport } from "@x/loop-report";
+import type { LoopReport } from "@x/loop-report";
+import type { AdvisedFunction, AdvisedLoop } from "@x/rewrite";
 import type { LoadedUnit } from "../unit";
 
 const STATUS_OF = {
@@ -18,7 +19,7 @@ export function rankingKey({ file, line, column, verdict }: LoopReport): string 
 /** Where the user's functions spend their work. The reports and the profile name files as `pathOf` does. */
 export function unitWorkload(
   loaded: LoadedUnit,
-  reports: readonly FunctionReport[],
+  reports: readonly AdvisedFunction[],
   profile: Profile | undefined,
 ): FunctionWork[] {
   const known = new Map(
@@ -38,12 +39,13 @@ export function unitWorkload(
   });
 }
 
-function knownLoop(loop: LoopReport): KnownLoop {
+function knownLoop(loop: AdvisedLoop): KnownLoop {
   const constant = Number(loop.tripCount ?? Number.NaN);
+  const isSmall = loop.directive === undefined && loop.plan?.change.kind === "not-worthwhile";
   const symbolic = loop.tripCount === null ? "open" : "counted";
   return {
     key: rankingKey(loop),
-    status: STATUS_OF[loop.verdict],
+    status: isSmall ? "small" : STATUS_OF[loop.verdict],
     trips: Number.isNaN(constant) ? symbolic : constant,
   };
 }

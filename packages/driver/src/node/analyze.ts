@@ -1,7 +1,8 @@
 import type { Diagnostic } from "@x/base";
 import { type LoopWork, rankLoops } from "@x/hotspots";
-import type { AdvisedFunction, NestResult } from "@x/rewrite";
+import { type AdvisedFunction, type NestResult, weighedByProfile } from "@x/rewrite";
 import type { AnalysisSettings } from "../jobs/analyze";
+import { rankingKey } from "../jobs/workload";
 import type { Unit } from "../unit";
 import { profilesByUnit } from "./profile";
 import { factsOf, type ProgramSettings } from "./program";
@@ -51,18 +52,24 @@ export async function analyze(
   const isMeasured = settings.profile !== undefined;
   const outputs = results.flatMap(({ output }) => output ?? []);
   const notes = new Map(results.flatMap(({ notes }) => notes).map((note) => [note.message, note]));
+  const ranks = rankLoops(
+    outputs.map(({ workload }) => workload),
+    isMeasured,
+  );
+  const weighed = weighedByProfile(
+    outputs.flatMap(({ functions }) => functions),
+    outputs.flatMap(({ nests }) => nests),
+    (loop) => {
+      const work = ranks.get(rankingKey(loop));
+      return work?.isMeasured ? work : undefined;
+    },
+  );
   return {
-    functions: outputs.length === 0 ? undefined : outputs.flatMap(({ functions }) => functions),
-    nests: outputs.flatMap(({ nests }) => nests),
+    functions: outputs.length === 0 ? undefined : weighed.functions,
+    nests: weighed.nests,
     errors: [...project.errors, ...results.flatMap(({ output, error }) => error ?? output?.errors ?? [])],
     notes: [...project.notes, ...program.notes, ...notes.values()],
-    hasOrphanedDirectives: outputs.some((output) => output.hasOrphanedDirectives),
-    ranking: {
-      loops: rankLoops(
-        outputs.map(({ workload }) => workload),
-        isMeasured,
-      ),
-      isMeasured,
-    },
+    hasOrphanedDirectives: program.hasOrphanedDirectives,
+    ranking: { loops: ranks, isMeasured },
   };
 }

@@ -13,6 +13,8 @@ export interface ProgramSettings {
 export interface ProgramFacts {
   /** For each unit, the part that it uses. */
   readonly facts: ReadonlyMap<Unit, FileFacts>;
+  /** Whether some unit has a directive that may bind to a region in another. */
+  readonly hasOrphanedDirectives: boolean;
   readonly notes: readonly Diagnostic[];
 }
 
@@ -34,6 +36,7 @@ export async function factsOf(
         output === undefined ? NO_FACTS : { ...combined[next++]!, ...unknown },
       ]),
     ),
+    hasOrphanedDirectives: summaries.some((summary) => summary.hasOrphanedDirectives),
     notes:
       wholeProgram && !isComplete
         ? [{ message: "these files are not taken for a whole program, because some could not be read" }]

@@ -5,7 +5,7 @@ import type { PageData } from "../data";
 import { placeOf, VerdictBadge } from "./parts";
 import { SourcePane } from "./source-pane";
 
-const LINE_CLASSES: Readonly<Record<string, string>> = { "+": "added", "-": "removed", "@": "muted" };
+const LINE_CLASSES: Readonly<Record<string, string>> = { "+": "added", "-": "removed" };
 
 /** One loop: why it has its verdict, its patch, and the source around it. */
 export function LoopView({ data, index }: { data: PageData; index: number }) {
