@@ -55,3 +55,13 @@ test("a line with no loop is an error that lists the loops", { timeout: 60_000 }
   expect([status, stdout]).toEqual([2, ""]);
   expect(stderr).toMatch(/no loop starts on line 9\n.*\n {2}sweep#1 \(line 3:3\)\n {4}sweep#2 \(line 4:5\)/);
 });
+
+test.each([
+  [["shift(5,1)", "fuse(3,5)"], 0, "rewritten: shift(5,1), then fuse(3,5)"],
+  [["fuse(3,5)"], 1, "this reverses the flow dependence on y"],
+  [["fuse(3,9)"], 2, "no loop starts on line 9"],
+])("optimize --transform %s", (steps, status, message) => {
+  const run = loopscope(["optimize", "examples/fusion.c", ...steps.flatMap((step) => ["--transform", step])]);
+  expect([run.status, run.stderr]).toEqual([status, expect.stringContaining(message)]);
+  expect(run.stdout.startsWith("diff --git") || run.stdout.startsWith("---")).toBe(status === 0);
+});

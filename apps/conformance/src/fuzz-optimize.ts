@@ -1,8 +1,8 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { groupBy } from "@x/base";
-import { type Build, generateKernel, tryRewriting } from "@x/testing";
+import { type Build, generateKernel, tryRewriting, withoutWorkTests } from "@x/testing";
 import { Command } from "commander";
 import { optimize } from "./command";
 import { natural } from "./options";
@@ -55,8 +55,9 @@ for (let first = options.seed; first < end; first += batch) {
             .slice(-20)
             .join("\n"),
         );
+      if (turn % 3 !== 2) writeFileSync(file, withoutWorkTests(readFileSync(file, "utf8")));
     };
-    const { rewritten, runs, faults } = tryRewriting(alike, rewrite, buildsFor(turn), folder);
+    const { rewritten, runs, faults } = await tryRewriting(alike, rewrite, buildsFor(turn), folder);
     totals.nests += alike.length;
     totals.rewritten += rewritten.length;
     totals.runs += runs;

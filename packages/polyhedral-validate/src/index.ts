@@ -20,6 +20,7 @@ export type { Naming } from "./model/parameters";
 export { printModel } from "./model/print";
 export {
   loopsAround,
+  type Outline,
   type Program,
   type ProgramLoop,
   type Statement,

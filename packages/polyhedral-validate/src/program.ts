@@ -64,6 +64,9 @@ export interface Program<A extends StatementAccess = StatementAccess> extends Ne
   readonly statements: readonly Statement<A>[];
 }
 
+/** All that restructuring needs of a program. */
+export type Outline = Pick<Program, "terms" | "loops" | "statements">;
+
 /** The program's loops around a scope, itself included, outermost first. */
 export function loopsAround({ loops }: Pick<Program, "loops">, scope: Scope): ProgramLoop[] {
   const around = new Set<Scope>();

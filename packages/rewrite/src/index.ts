@@ -16,6 +16,7 @@ export {
   type OptimizeOptions,
   optimizeNests,
 } from "./optimize/optimize";
+export { type TransformOptions, transformNest } from "./optimize/transform/transform";
 export { type Choice, type ChoiceOptions, chooseHunks, type Skipped } from "./patch/choose";
 export { type Dropped, editsOf, type Hunk, patchedContent, readBack } from "./patch/hunks";
 export { type Measurement, weighedByProfile } from "./patch/profile";

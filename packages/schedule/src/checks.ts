@@ -42,7 +42,7 @@ function checkMember(model: Model, member: Member, statements: readonly string[]
     "must be an object",
   );
   const { scale = 1n, loops = "atomic" } = member;
-  demand(typeof scale === "bigint" && scale > 0n, `${field}.scale`, "must be a bigint > 0");
+  demand(typeof scale === "bigint" && scale !== 0n, `${field}.scale`, "must be a bigint other than 0");
   demand(loops === "atomic" || loops === "separate", `${field}.loops`, 'must be "atomic" or "separate"');
   for (const name of statements) {
     demand(Object.hasOwn(member.values, name), `${field}.values`, `has no value for ${name}`);

@@ -6,7 +6,15 @@ export { createModel, type Model, type Problem, type Statement } from "./model";
 export { flatSchedule, printTree } from "./notation";
 export { type Nest, originalOrder } from "./original";
 export { computeSchedule, type ScheduleOptions } from "./pluto/schedule";
-export { affine, type Floor, floorOf, type QuasiAffine } from "./quasi-affine";
+export {
+  addMultiple,
+  affine,
+  type Floor,
+  floorOf,
+  keyOf,
+  type QuasiAffine,
+  variablesOf,
+} from "./quasi-affine";
 export {
   distribute,
   permute,

@@ -28,7 +28,7 @@ export function originalOrder(model: Model, nests: readonly Nest[]): ScheduleTre
       const iterator = Polynomial.variable(model.statements.get(name)!.iterators[depth]!);
       return [name, affine(nest.descending ? iterator.negated() : iterator)];
     });
-    const member = { values: Object.fromEntries(values) };
+    const member = { values: Object.fromEntries(values), scale: nest.descending ? -1n : 1n };
     return {
       statements,
       child: child.kind === "band" ? band([member, ...child.members], child.child) : band([member], child),

@@ -64,7 +64,7 @@ export function floorKey({ numerator, divisor }: Floor): string {
   return `(${keyOf(numerator)})/${divisor}`;
 }
 
-/** Equal for two values that are written alike. */
+/** Text that is equal for two values that are written alike. */
 export function keyOf({ affine, floors }: QuasiAffine): string {
   return [affine, ...floors.map((floor) => `${floor.coefficient}*${floorKey(floor)}`)].join(" + ");
 }

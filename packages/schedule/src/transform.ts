@@ -74,7 +74,8 @@ function withoutFlags(tree: ScheduleTree): ScheduleTree {
 
 /** Runs a member from its last value to its first. */
 export function reverse(node: Band, index: number): Band {
-  const member = mapValues(memberAt(node, index), (value) => times(value, -1n));
+  const forwards = memberAt(node, index);
+  const member = { ...mapValues(forwards, (value) => times(value, -1n)), scale: -(forwards.scale ?? 1n) };
   const permutable = node.permutable && member.coincident === true;
   return { ...node, members: node.members.with(index, member), permutable };
 }

@@ -6,7 +6,10 @@ export interface Member {
   readonly values: Readonly<Record<string, QuasiAffine>>;
   /** The name wanted for the loop's variable. By default it follows the iterators' names. */
   readonly name?: string;
-  /** The loop's variable is this multiple of the value, so that a loop over tiles can count in elements. */
+  /**
+   * The loop's variable is this multiple of the value, so that a loop over tiles can count in elements. If it is
+   * negative, the loop counts down.
+   */
   readonly scale?: bigint;
   /** Every dependence that reaches the band has distance 0 here: the member is parallel anywhere in the band. */
   readonly coincident?: boolean;

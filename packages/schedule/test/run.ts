@@ -48,7 +48,8 @@ export function trace(node, values, backwards = false) {
     default: {
       if (node.variable in values) fail(`${node.variable} is declared twice`);
       const turns = [];
-      for (let at = limit(node.lower, values); at <= limit(node.upper, values); at += node.step)
+      const [lower, upper] = [limit(node.lower, values), limit(node.upper, values)];
+      for (let at = node.step > 0n ? lower : upper; lower <= at && at <= upper; at += node.step)
         turns.push(trace(node.body, { ...values, [node.variable]: at }, backwards));
       if (node.trips !== undefined && node.trips !== BigInt(turns.length)) fail("the trip count is wrong");
       return (backwards && node.parallel ? turns.reverse() : turns).flat();

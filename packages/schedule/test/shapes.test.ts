@@ -61,6 +61,7 @@ describe("generated loops", () => {
 
   test.each([
     ["a stride", "for i 0 n\n  if i mod 3 = 1\n    a[i] =", "for (long i = 1; i < n; i += 3) S0(i);"],
+    ["a loop that counts down", "down i 1 n\n  a[i] =", "for (long i = n - 1; i >= 1; i--) S0(i);"],
     ["a single value", "for i 0 n\n  if i = m\n    a[i] =", "if (m >= 0 && n >= m + 1) S0(m);"],
     [
       "an invariant guard",

@@ -31,7 +31,13 @@ export { auditProgram, type KernelClaims, type LoadClaim, type ProgramAudit } fr
 export { type GeneratedProgram, generateProgram, joinPrograms } from "./programs/generate";
 export { Random } from "./random";
 export { generateKernel, type Kernel } from "./rewrites/generate";
-export { type Build, hasCompilers, type RewriteTrial, tryRewriting } from "./rewrites/trial";
+export {
+  type Build,
+  hasCompilers,
+  type RewriteTrial,
+  tryRewriting,
+  withoutWorkTests,
+} from "./rewrites/trial";
 export { CLASSIC_OUTLINES } from "./scops/classics";
 export { type Scop, scopOf } from "./scops/outline";
 export { randomOutline } from "./scops/random";

@@ -15,14 +15,14 @@ function trialOf(edit) {
   return tryRewriting(kernels, rewrite, [{ compiler: "gcc", isSanitised: true }], folder);
 }
 
-test.runIf(hasCompilers())("generated kernels are clean under the sanitisers", () => {
-  const { rewritten, faults } = trialOf((text) => text.replaceAll("return ", "return  "));
+test.runIf(hasCompilers())("generated kernels are clean under the sanitisers", async () => {
+  const { rewritten, faults } = await trialOf((text) => text.replaceAll("return ", "return  "));
   expect(faults).toEqual([]);
   expect(rewritten.length).toBe(kernels.length);
 });
 
-test.runIf(hasCompilers())("a loop that skips an iteration, or makes one too many, is noticed", () => {
-  const { rewritten, faults } = trialOf((text) =>
+test.runIf(hasCompilers())("a loop that skips an iteration, or makes one too many, is noticed", async () => {
+  const { rewritten, faults } = await trialOf((text) =>
     text.replaceAll("i = 0; i <", "i = 1; i <").replaceAll("j < m;", "j <= m;"),
   );
   expect(rewritten.length).toBeGreaterThan(8);

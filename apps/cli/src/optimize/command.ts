@@ -1,11 +1,12 @@
 import { Command, Option } from "commander";
 import { withPatchOptions } from "../analyze/command";
 import type { AnalyzeOptions } from "../analyze/options";
-import { withProjectOptions } from "../input/options";
+import { collect, withProjectOptions } from "../input/options";
 
 /** The options of `loopscope optimize`. */
 export interface OptimizeOptions extends Omit<AnalyzeOptions, "outputFormat"> {
   readonly outputFormat: "diff" | "json";
+  readonly transform?: readonly string[];
   readonly serial?: boolean;
   readonly write?: boolean;
 }
@@ -15,7 +16,8 @@ The vector width comes from the compiler flags. Build the result with -fopenmp, 
 
 Examples:
   loopscope optimize kernel.c -- -march=native | git apply
-  loopscope optimize build/compile_commands.json --function solve --write`;
+  loopscope optimize build/compile_commands.json --function solve --write
+  loopscope optimize kernel.c --transform 'tile(4,5,32)' --transform 'parallel(4.tile)'`;
 
 /** `loopscope optimize`. The optimiser is loaded only when the command runs. */
 export function optimizeCommand(): Command {
@@ -23,6 +25,11 @@ export function optimizeCommand(): Command {
     .description("print a patch that reorders loop nests for speed, and gives loops threads")
     .usage("[options] <path...> [-- compiler flags]")
     .argument("<path...>", "C, C++, a compile_commands.json or a folder")
+    .option(
+      "--transform <transformation>",
+      "make this change, as `check` reads it, and no other (repeatable)",
+      collect,
+    )
     .option("--serial", "use no threads")
     .option("--write", "change the files")
     .addOption(

@@ -1,18 +1,26 @@
+import type { Diagnostic } from "@x/base";
 import { withPaths } from "@x/driver";
 import { analyze, makePatch, type Project, readProfile, realPath, writePatch } from "@x/driver/node";
-import { chooseOptimization, type Hunk, type NestResult } from "@x/rewrite";
+import { chooseOptimization, type Hunk, type NestResult, type Optimization } from "@x/rewrite";
 import { filterFor } from "../analyze/filter";
 import { withProject } from "../input/project";
 import { printError, printNote } from "../output/errors";
 import { plural } from "../output/numbers";
 import { toJson } from "../output/terminal";
 import type { OptimizeOptions } from "./command";
+import { proposeTransformation } from "./transform";
 
 export function runOptimize(paths: readonly string[], options: OptimizeOptions): Promise<void> {
   return withProject(paths, options, (project) => optimize(project, options));
 }
 
-async function optimize(project: Project, options: OptimizeOptions): Promise<void> {
+/** The changes to make, and what failed on the way to them. */
+export interface Proposal {
+  readonly choice: Optimization;
+  readonly errors: Diagnostic[];
+}
+
+async function search(project: Project, options: OptimizeOptions): Promise<Proposal> {
   const { serial, assume, wholeProgram, minWork, reorderFloats } = options;
   const profile = options.profile === undefined ? undefined : readProfile(options.profile, project);
   const analysis = await analyze(project, { assume, wholeProgram, minWork, profile, optimize: { serial } });
@@ -35,6 +43,11 @@ async function optimize(project: Project, options: OptimizeOptions): Promise<voi
     reorderFloats,
     hasOrphanedDirectives,
   });
+  return { choice, errors };
+}
+
+async function optimize(project: Project, options: OptimizeOptions): Promise<void> {
+  const { choice, errors } = await (options.transform ? proposeTransformation : search)(project, options);
   const patch = await makePatch(project, choice.hunks);
   const ofNests = new Set(choice.nests.map(({ change }) => change?.hunk));
   const threaded = patch.hunks.filter((hunk) => !ofNests.has(hunk));
@@ -64,7 +77,7 @@ async function optimize(project: Project, options: OptimizeOptions): Promise<voi
 
   if (options.write && errors.length === 0) errors.push(...(await writePatch(patch)));
   errors.forEach(printError);
-  process.exitCode = errors.length > 0 ? 2 : 0;
+  process.exitCode = errors.length > 0 ? 2 : options.transform && patch.hunks.length === 0 ? 1 : 0;
   if (options.outputFormat === "json") {
     const listed = nests.map(({ change, ...nest }) => ({
       ...nest,

@@ -2,6 +2,7 @@ import type { LoadedUnit } from "../unit";
 import { analyzeUnit } from "./analyze";
 import { readBackUnit } from "./read-back";
 import { summarizeUnit } from "./summarize";
+import { transformUnit } from "./transform";
 
 /**
  * The work that can be done on a unit, by name. A job is a function of the unit and of its input, and of nothing
@@ -10,6 +11,7 @@ import { summarizeUnit } from "./summarize";
 export const JOBS = {
   summarize: summarizeUnit,
   analyze: analyzeUnit,
+  transform: transformUnit,
   readBack: readBackUnit,
 } satisfies Record<string, (unit: LoadedUnit, input: never) => unknown>;
 

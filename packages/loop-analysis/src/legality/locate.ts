@@ -59,15 +59,19 @@ export class LoopIndex {
   /** The outermost loop that holds a statement, which is named after its line. */
   nestOf(statement: string): LocatedLoop {
     const line = Number(/^S(\d+)(?:_\d+)?$/.exec(statement)?.[1]);
-    const found = this.all.filter(
-      ({ loop, heading }) =>
-        heading.parent === null &&
-        loop?.blocks.some(({ instructions }) =>
-          instructions.some(
-            ({ position, irLine }) => (position ? outermostPosition(position).line : irLine) === line,
-          ),
+    const outermost = this.all.filter(({ heading }) => heading.parent === null);
+    const holding = outermost.filter(({ loop }) =>
+      loop?.blocks.some(({ instructions }) =>
+        instructions.some(
+          ({ position, irLine }) => (position ? outermostPosition(position).line : irLine) === line,
         ),
+      ),
     );
+    // Promotion leaves no instruction for a statement such as `sum = 0`.
+    const found =
+      holding.length > 0
+        ? holding
+        : outermost.filter(({ heading }) => heading.line <= line && line <= (heading.end?.line ?? 0));
     if (found.length === 1) return found[0]!;
     const count = found.length === 0 ? "no loop holds" : "more than one nest holds";
     throw this.error(`${count} a statement ${statement}: the one on line 12 is S12`);

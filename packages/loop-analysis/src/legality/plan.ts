@@ -73,6 +73,8 @@ export class TransformedLoops {
   readonly steps: readonly Transformation[];
   /** For each step, the loops of the source that it names. */
   readonly #named: readonly (readonly LocatedLoop[])[];
+  /** Those of all steps, in source order. */
+  readonly named: readonly LocatedLoop[];
   /** The first loop that is transformed. A check is valid just before it. */
   readonly first: LocatedLoop;
   readonly #state: Reason | { subject: Subject; findings: RulingFindings; plan: Plan<ProgramAccess> };
@@ -108,6 +110,7 @@ export class TransformedLoops {
     if (loops[0] === undefined) throw index.error("no loop is transformed");
     if (loops.some(({ facts }) => facts !== loops[0]!.facts))
       throw index.error("these loops are not in one function", loops);
+    this.named = loops;
     this.first = loops[0];
     const subject = subjectOf(index, loops);
     this.#state = "program" in subject ? this.#plan(subject) : subject;

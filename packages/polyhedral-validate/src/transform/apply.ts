@@ -1,5 +1,5 @@
 import { abs, gcd, type Polynomial, type Undecided } from "@x/base";
-import type { Program, Statement } from "../program";
+import type { Outline, Statement } from "../program";
 import type { Transformation } from "./syntax";
 import { type Band, bandsIn, misfit, originalOrder, replaced, statementsIn, type Tree } from "./tree";
 
@@ -28,7 +28,7 @@ export class Restructurer {
 
   /** @param label How messages show a loop's name. */
   constructor(
-    readonly program: Program,
+    readonly program: Outline,
     readonly label: (name: string) => string = String,
   ) {
     this.trees = originalOrder(program);

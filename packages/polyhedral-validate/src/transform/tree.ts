@@ -1,6 +1,6 @@
 import { InputError, type Polynomial } from "@x/base";
 import type { Scope } from "@x/domain";
-import { loopsAround, type Program, type ProgramLoop, type Statement, variableOf } from "../program";
+import { loopsAround, type Outline, type ProgramLoop, type Statement, variableOf } from "../program";
 
 /** One coordinate of the time at which an instance runs. */
 export interface Dimension {
@@ -40,7 +40,7 @@ export interface Band {
 export type Tree = Leaf | Band;
 
 /** The order in which the program is written. */
-export function originalOrder(program: Program): Tree[] {
+export function originalOrder(program: Outline): Tree[] {
   const below = (parent: ProgramLoop | undefined): Tree[] => {
     const leaves = program.statements
       .filter(({ scope }) => loopsAround(program, scope).at(-1) === parent)

@@ -15,7 +15,8 @@ import { decided, Polyhedra } from "./polyhedra";
 import { refuse } from "./refusal";
 import { legalityOf } from "./verify";
 
-const STEPS = 6_000_000;
+/** The solver's budget for one nest. */
+export const STEPS: number = 6_000_000;
 
 export interface NestRewrite {
   readonly lines: readonly string[];
@@ -33,7 +34,7 @@ export function rewriteNest(node: Node, host: Host, style: Style, usesThreads: b
   const budget = new Budget(STEPS);
   const work = (): NestRewrite => {
     const setting = new Setting(
-      liftNest(node, host, budget),
+      liftNest([node], host, budget),
       host.machine,
       usesThreads,
       new Polyhedra(budget),

@@ -12,6 +12,13 @@ export interface Counter {
   /** The user's name for the loop's variable. */
   readonly label: string;
   readonly isDescending: boolean;
+  /** The loop as written: where it starts in the file, and its variable's value, first value and step. */
+  readonly written: {
+    readonly offset: number;
+    readonly value: Polynomial;
+    readonly first: Polynomial;
+    readonly step: bigint;
+  };
   /** The user's variable, if that is not the counter itself. */
   variable?: Definition;
 }
@@ -110,6 +117,8 @@ export interface Statement {
   /** If the source declares a scalar here, `code` assigns it, and this is what stood before its name. */
   readonly declares?: { readonly scalar: Scalar; readonly specifiers: string };
   readonly comments: readonly string[];
+  /** Its first and last in the source. */
+  readonly lines: readonly [number, number];
   /** With those of its guards and of the definitions that it needs. */
   readonly accesses: readonly Access[];
   readonly work: Work;
@@ -162,6 +171,7 @@ export interface Extent {
 
 /** What is known of a nest once its conditions hold and its pairs of extents are apart. */
 export interface Nest {
+  /** Around neighbouring loops, it is one that runs once and is not among the statements' counters. */
   readonly root: Loop;
   /** In the order in which they can be evaluated. */
   readonly parameters: readonly Parameter[];

@@ -4,15 +4,16 @@ import type { Module } from "@x/ir";
 import { type LocatedLoop, LoopIndex } from "@x/loop-analysis/internal";
 import type { FunctionReport } from "@x/loop-report";
 import { ProgramKnowledge } from "@x/program";
-import { ancestors, type Node, type TranslationUnit, templateRoleOf, textOf } from "@x/source";
+import { ancestors, type Node, type Range, type TranslationUnit, templateRoleOf, textOf } from "@x/source";
 import type { Hunk } from "../patch/hunks";
 import { canRepeat, checkDirectives, editableLoop, pragmasIn, unseenUsersOf } from "../plan/gates";
 import { Site } from "../plan/site";
 import { orRefusal } from "../refusal";
 import { checkThreadState, reachableFunctions } from "../survey/threads";
-import { canIndent, replacement } from "../text/lines";
+import { canIndent, replacement, type Style } from "../text/lines";
 import { behaviourOf } from "./behaviour";
 import { SIGNATURE } from "./emit/versions";
+import type { Host } from "./lift/host";
 import { machineOf } from "./machine";
 import { rewriteNest } from "./nest-rewrite";
 import { Refusal, refuse, unlessRefused } from "./refusal";
@@ -73,15 +74,12 @@ export function optimizeNests(
         .flatMap((report) => {
           const { id, file, line, column } = report;
           const place = { id, function: name, file, line, column };
-          const outcome = orRefusal(() =>
-            unlessRefused(() => {
-              const node = editableLoop(unit, linkageName, report);
-              const loop = located.find(({ heading }) => heading.id === id)!;
-              return { node, ...rewriteLoop(node, loop, located, unit, { ...options, program }) };
-            }),
-          );
-          if ("refusal" in outcome || outcome instanceof Refusal)
-            return [{ ...place, message: reasonOf(outcome) }, ...visit(id)];
+          const outcome = attempt(() => {
+            const node = editableLoop(unit, linkageName, report);
+            const loop = located.find(({ heading }) => heading.id === id)!;
+            return { node, ...rewriteLoop(node, loop, located, unit, { ...options, program }) };
+          });
+          if (typeof outcome === "string") return [{ ...place, message: outcome }, ...visit(id)];
           const { node, ...rewritten } = outcome;
           const result = { ...place, ...rewritten };
           statements.set(result, node);
@@ -99,8 +97,11 @@ export function optimizeNests(
   );
 }
 
-function reasonOf(outcome: Refusal | { readonly refusal: { readonly message: string } }): string {
-  if (!(outcome instanceof Refusal)) return outcome.refusal.message;
+/** The result of some work on a nest, or why it was refused. */
+export function attempt<T extends object>(work: () => T): T | string {
+  const outcome = orRefusal(() => unlessRefused(work));
+  if ("refusal" in outcome) return outcome.refusal.message;
+  if (!(outcome instanceof Refusal)) return outcome;
   const range = outcome.node?.range;
   if (range === undefined) return outcome.reason;
   const text = textOf(range);
@@ -110,45 +111,68 @@ function reasonOf(outcome: Refusal | { readonly refusal: { readonly message: str
 
 function rewriteLoop(
   node: Node,
-  { loop, ...located }: LocatedLoop,
+  located: LocatedLoop,
+  loops: readonly LocatedLoop[],
+  unit: TranslationUnit,
+  options: OptimizeOptions & { readonly program: ProgramKnowledge },
+): Pick<NestResult, "message" | "change"> {
+  const { host, style, hunkOf } = openNest([node], [located], loops, unit, options);
+  const { lines, summary, gain, reorders, usesStack } = rewriteNest(node, host, style, !options.serial);
+  const { body } = located.facts.prepared;
+  if (usesStack && reachableFunctions(body).includes(body.function))
+    refuse("its function is recursive, and each call would put the buffers on the stack");
+  return { message: summary, change: { hunk: hunkOf(lines), gain, reorders } };
+}
+
+/**
+ * What it takes to lift a loop, or several in a row, and to replace their text. Refuses those that may not be replaced.
+ * @param roots The same loops in the IR.
+ * @param loops All those of their function.
+ */
+export function openNest(
+  nodes: readonly Node[],
+  roots: readonly LocatedLoop[],
   loops: readonly LocatedLoop[],
   unit: TranslationUnit,
   { serial = false, wholeProgram = false, program }: OptimizeOptions & { readonly program: ProgramKnowledge },
-): Pick<NestResult, "message" | "change"> {
-  if (loop === undefined || loop.hasIrreducible) return refuse("it can be entered at more than one place");
-  const site = new Site(unit, node);
-  const { file, start, end } = node.range!;
-  const owner = located.facts.prepared.body.function;
-  checkText(site, wholeProgram);
-  checkDirectives(unit, node, { callees: reachableFunctions(loop).map(({ name }) => name) });
-  // A new order shows in `errno` and in the floating-point flags even on one thread.
-  checkThreadState(
-    loop,
-    serial
-      ? {
-          callOf: (call) => program.callOf(call),
-          observed: program.observed.filter((state) => state !== "fork"),
-        }
-      : program,
-  );
-  const host = {
-    ...behaviourOf({ ...located, loop }, loops, node),
+): { host: Host; style: Style; range: Range; hunkOf(lines: readonly string[]): Hunk } {
+  const sites = nodes.map((node) => new Site(unit, node));
+  const [{ style, fresh, loop: first }] = sites as [Site];
+  const behaviours = roots.map(({ loop, ...located }, index) => {
+    if (loop === undefined || loop.hasIrreducible) return refuse("it can be entered at more than one place");
+    const node = nodes[index]!;
+    checkText(sites[index]!, wholeProgram);
+    checkDirectives(unit, node, { callees: reachableFunctions(loop).map(({ name }) => name) });
+    // A new order shows in `errno` and in the floating-point flags even on one thread.
+    checkThreadState(
+      loop,
+      serial
+        ? {
+            callOf: (call) => program.callOf(call),
+            observed: program.observed.filter((state) => state !== "fork"),
+          }
+        : program,
+    );
+    if (index > 0) fresh.reserve(textOf(node.range!));
+    return behaviourOf({ ...located, loop }, loops, node);
+  });
+  const host: Host = {
+    ...behaviours[0]!,
+    isPure: (call) => behaviours.every(({ isPure }) => isPure(call)),
     unit,
-    machine: machineOf((name) => unit.macroAt(name, node)?.body),
-    freshName: (wanted: string) => site.fresh.take(wanted),
+    machine: machineOf((name) => unit.macroAt(name, first)?.body),
+    freshName: (wanted) => fresh.take(wanted),
   };
-  const { lines, summary, gain, reorders, usesStack } = rewriteNest(node, host, site.style, !serial);
-  if (usesStack && reachableFunctions(located.facts.prepared.body).includes(owner))
-    refuse("its function is recursive, and each call would put the buffers on the stack");
-  const edit = replacement(file, start, end, lines, site.style);
-  const hunk = {
-    file: file.path,
-    line: located.heading.line,
+  const range = { ...first.range!, end: nodes.at(-1)!.range!.end };
+  const [{ heading, facts }] = roots as [LocatedLoop];
+  const hunkOf = (lines: readonly string[]): Hunk => ({
+    file: range.file.path,
+    line: heading.line,
     loops: 1,
-    edit,
-    pointerBits: owner.module.target.pointerBits,
-  };
-  return { message: summary, change: { hunk, gain, reorders } };
+    edit: replacement(range.file, range.start, range.end, lines, style),
+    pointerBits: facts.prepared.body.function.module.target.pointerBits,
+  });
+  return { host, style, range, hunkOf };
 }
 
 /** Refuses text that can't be written twice, or that holds something which the new loops would lose. */

@@ -17,9 +17,9 @@ import {
   type Tree,
 } from "./nest";
 import { kernelAt, lanesOf } from "./plan/kernels";
+import type { Scheduled } from "./plan/order";
 import type { Part } from "./plan/plan";
 import type { Setting } from "./plan/setting";
-import type { Scheduled } from "./plan/tiling";
 
 const LEGALITY_STEPS = 3_000_000;
 

@@ -17,10 +17,10 @@ export interface ForNode {
   readonly kind: "for";
   /** Differs from the parameters, the reserved names and the variables of the loops around it. */
   readonly variable: string;
+  /** Both ends are included. The variable need not reach the far one exactly. */
   readonly lower: Bound;
-  /** Inclusive. The variable need not reach it exactly. */
   readonly upper: Bound;
-  /** Positive. */
+  /** If it is negative, the variable goes from `upper` down to `lower`. */
   readonly step: bigint;
   /** The number of iterations, if it is always the same. */
   readonly trips: bigint | undefined;

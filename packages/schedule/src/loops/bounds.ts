@@ -132,6 +132,12 @@ export function lowerBound(side: Side, scale: bigint, { modulus, offset }: Strid
   });
 }
 
+export function negatedBound(bound: Bound): Bound {
+  return bound.kind === "value"
+    ? { kind: "value", value: times(bound.value, -1n) }
+    : { kind: bound.kind === "min" ? "max" : "min", operands: bound.operands.map(negatedBound) };
+}
+
 /** What scale·c may not pass: from e − a·c ≥ 0, ⌊scale·e / a⌋. */
 export function upperBound(side: Side, scale: bigint, scope: Scope): Bound {
   const name = levelName(scope.level);

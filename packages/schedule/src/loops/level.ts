@@ -1,11 +1,11 @@
 // Generates one level: a loop for each stretch, or no loop where the level has a single value.
 
-import { InputError, Polynomial } from "@x/base";
+import { abs, InputError, Polynomial } from "@x/base";
 import { type Conjunction, gist, negative, nonnegative, OWN, zero } from "../conjunction";
 import { addMultiple, affine, constantOf, type QuasiAffine, variablesOf } from "../quasi-affine";
 import type { Member } from "../tree";
 import type { Bound, LoopNode } from "./ast";
-import { commonBounds, lowerBound, pinningBound, rangeOf, upperBound } from "./bounds";
+import { commonBounds, lowerBound, negatedBound, pinningBound, rangeOf, upperBound } from "./bounds";
 import { around, block, guarded } from "./nodes";
 import { innermostLevel, levelName, type Piece, type Stride } from "./pieces";
 import { type Stretch, stretchesOf } from "./regions";
@@ -87,7 +87,8 @@ function scanStretch(
     throw new InputError({
       message: `the domain of ${pieces.map(({ statement }) => statement).join(" or ")} is unbounded`,
     });
-  const scale = member?.scale ?? 1n;
+  const scale = abs(member?.scale ?? 1n);
+  const sign = (member?.scale ?? 1n) / scale;
   const stride = commonStride(pieces, level);
   const variable = scope.freshName(wantedName(pieces, member, scope));
   const [lower, upper] = [
@@ -100,13 +101,13 @@ function scanStretch(
     ...[...range.lower.common, ...range.upper.common].map(nonnegative),
     ...(stride === NO_STRIDE ? [] : [zero(steps.minus(Polynomial.variable(levelName(level))))]),
   ];
-  const binding = { numerator: affine(Polynomial.variable(variable)), denominator: scale };
+  const binding = { numerator: affine(Polynomial.variable(variable).times(sign)), denominator: scale };
   return around({
     kind: "for",
     variable,
-    lower,
-    upper,
-    step,
+    lower: sign > 0n ? lower : negatedBound(upper),
+    upper: sign > 0n ? upper : negatedBound(lower),
+    step: sign * step,
     trips: tripsOf(lower, upper, step),
     member,
     parallel: Boolean(member?.parallel || member?.coincident),

@@ -79,8 +79,10 @@ function linesOf(node: LoopNode): string[] {
     }
     case "for": {
       const { variable, lower, upper, step, body } = node;
-      const next = step === 1n ? `${variable}++` : `${variable} += ${step}`;
-      const head = `for (long ${variable} = ${printBound(lower)}; ${variable} < ${printBound(upper, 1n)}; ${next})`;
+      const sign = step > 0n ? "+" : "-";
+      const next = abs(step) === 1n ? variable + sign + sign : `${variable} ${sign}= ${abs(step)}`;
+      const test = step > 0n ? `< ${printBound(upper, 1n)}` : `>= ${printBound(lower)}`;
+      const head = `for (long ${variable} = ${printBound(step > 0n ? lower : upper)}; ${variable} ${test}; ${next})`;
       const [first, ...rest] = under(head, body, body.kind === "if" && body.otherwise !== undefined);
       return [node.parallel ? `${first} // parallel` : first!, ...rest];
     }

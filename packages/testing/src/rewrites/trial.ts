@@ -47,6 +47,14 @@ function succeed(command: readonly string[]): void {
   if (!ok) throw new Error(`${command.join(" ")}\n${stderr}`);
 }
 
+/**
+ * Rewritten C with its tests for enough work switched off, so that small runs take the new loops too. Those tests are
+ * about speed alone, so the results must stay the same.
+ */
+export function withoutWorkTests(text: string): string {
+  return text.replace(/(\(double\)[^&;{}]*?>=\s*)\d+(?=\s*(&&|;|\)\s*\{))/g, (_, test) => `${test}0`);
+}
+
 export function hasCompilers(): boolean {
   return Object.values(COMPILERS).every((each) =>
     Object.values(each).every((name) => execute([name, "--version"]).ok),
@@ -84,12 +92,12 @@ function outcomesOf(program: string, owners: readonly number[]): (string | undef
  * original, built by GCC at `-O1`. No build contracts products and sums.
  * Precondition: the kernels have one language.
  */
-export function tryRewriting(
+export async function tryRewriting(
   kernels: readonly Kernel[],
-  rewrite: (file: string) => void,
+  rewrite: (file: string) => void | Promise<void>,
   builds: readonly Build[],
   folder: string,
-): RewriteTrial {
+): Promise<RewriteTrial> {
   const { language, seed: first } = kernels[0]!;
   const write = (name: string, parts: readonly string[]): string => {
     const file = join(folder, `${name}.${language}`);
@@ -99,7 +107,7 @@ export function tryRewriting(
   mkdirSync(folder, { recursive: true });
   const whole = write("all", [preludeOf(language), ...kernels.map(({ source }) => source)]);
   try {
-    rewrite(whole);
+    await rewrite(whole);
   } catch (error) {
     return {
       rewritten: [],

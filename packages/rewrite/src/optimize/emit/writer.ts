@@ -115,7 +115,7 @@ export class Writer {
   header(name: string, lower: Bound, upper: Bound, step: bigint): string {
     this.#ranges.declare(name, lower, upper, abs(step));
     if (step < 0n)
-      return `for (int ${name} = ${this.bound(upper)}; ${name} >= ${this.bound(lower)}; ${name}--)`;
+      return `for (int ${name} = ${this.bound(upper)}; ${name} >= ${this.bound(lower)}; ${step === -1n ? `${name}--` : `${name} -= ${-step}`})`;
     return `for (int ${name} = ${this.bound(lower)}; ${name} < ${this.bound(upper, 1n)}; ${step === 1n ? `${name}++` : `${name} += ${step}`})`;
   }
 

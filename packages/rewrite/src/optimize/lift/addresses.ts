@@ -28,15 +28,19 @@ export interface DataReader {
 
 export class Addresses {
   readonly assignments: ReadonlyMap<Declaration, readonly Node[]>;
+  /** Where names are looked up. */
+  readonly nest: Node;
   #depth = 0;
 
   constructor(
     readonly host: Host,
-    readonly nest: Node,
+    /** The nest's outermost loop, or several in a row. */
+    readonly roots: readonly Node[],
     readonly inputs: Inputs,
     private readonly data: DataReader,
   ) {
-    this.assignments = assignmentsIn(nest);
+    this.nest = roots[0]!;
+    this.assignments = assignmentsIn(roots);
   }
 
   /** Whether the nest declares or assigns a local variable that no pointer reaches. */
@@ -486,10 +490,13 @@ export class Addresses {
   }
 
   #isDeclaredInside({ nodes }: Declaration): boolean {
-    return nodes.some((node) => contains(this.nest, node));
+    return nodes.some((node) => this.roots.some((root) => contains(root, node)));
   }
 
   #isPromoted(variable: Declaration): boolean {
-    return variable.storage === "automatic" && this.host.useOf(variable, this.nest) !== undefined;
+    return (
+      variable.storage === "automatic" &&
+      this.roots.some((root) => this.host.useOf(variable, root) !== undefined)
+    );
   }
 }

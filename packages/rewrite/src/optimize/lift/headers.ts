@@ -51,10 +51,17 @@ export class HeaderReader {
     // With a step of one the counter is the variable's value, and otherwise the number of the iteration.
     const isOwnName = abs(step) === 1n && type.unqualified === "int" && /^[a-z_]\w*$/i.test(variable.name);
     const name = isOwnName ? variable.name : host.freshName(variable.name);
-    const counter: Counter = { kind: "counter", name, label: variable.name, isDescending: step === -1n };
     inputs.counters.add(name);
     const count = Polynomial.variable(name);
     const value = abs(step) === 1n ? count : starts[0]!.plus(count.times(step));
+    const written = { offset: loop.range!.start, value, first: starts[0]!, step };
+    const counter: Counter = {
+      kind: "counter",
+      name,
+      label: variable.name,
+      isDescending: step === -1n,
+      written,
+    };
     if (!isOwnName) counter.variable = this.#definition(variable, value, counter, outer);
     const target = counter.variable ?? counter;
     const binding: Binding = { value: { kind: "integer", integer: { form: value } }, target };

@@ -17,15 +17,20 @@ import { type MemoryUse, StatementReader, Unstable } from "./statements";
 const MAX_DEPTH = 8;
 const MAX_NODES = 3000;
 
-/** Throws a `Refusal` if the nest has no model. */
-export function liftNest(node: Node, host: Host, budget: Budget): Nest {
+/**
+ * Throws a `Refusal` if the nest has no model.
+ * @param roots Its outermost loop, or several in a row.
+ */
+export function liftNest(roots: readonly Node[], host: Host, budget: Budget): Nest {
   if (host.machine.intBytes < 4) refuse("the target's int is too narrow for the new loops");
-  if (descendants(node).length > MAX_NODES) refuse("the nest is too large to reorder");
+  if (roots.flatMap((root) => descendants(root)).length > MAX_NODES)
+    refuse("the nest is too large to reorder");
   const polyhedra = new Polyhedra(budget);
   for (const unstable = new Set<Declaration>(); ; ) {
-    const reader = new StatementReader(host, node, polyhedra, unstable);
+    const reader = new StatementReader(host, roots, polyhedra, unstable);
     try {
-      const root = reader.loop(node, { scope: OUTERMOST, premises: [] });
+      const loops = roots.map((node) => reader.loop(node, { scope: OUTERMOST, premises: [] }));
+      const root = loops.length === 1 ? loops[0]! : runningOnce(loops, reader);
       if ([...pathsOf([root]).values()].some(({ length }) => length > MAX_DEPTH))
         refuse(`the nest is deeper than ${MAX_DEPTH} loops`);
       checkNames(reader);
@@ -37,19 +42,29 @@ export function liftNest(node: Node, host: Host, budget: Budget): Nest {
   }
 }
 
+function runningOnce(body: readonly Loop[], { host, inputs }: StatementReader): Loop {
+  const name = host.freshName("once");
+  const value = Polynomial.variable(name);
+  inputs.counters.add(name);
+  const written = { offset: -1, value, first: Polynomial.of(0n), step: 1n };
+  const counter = { kind: "counter", name, label: name, isDescending: false, written } as const;
+  return { kind: "loop", counter, bounds: [value, value.negated()], body };
+}
+
 /** Declarations move within the loops around them, so none may hide a name that is in use there. */
-function checkNames({ locals, nest }: StatementReader): void {
+function checkNames({ locals, roots }: StatementReader): void {
+  const nodes = roots.flatMap((root) => descendants(root));
   const own = new Set(locals.map(({ variable }) => variable));
-  const outer = descendants(nest).flatMap(({ kind, declaration }) =>
+  const outer = nodes.flatMap(({ kind, declaration }) =>
     /^(DeclRef|Member)Expr$/.test(kind) &&
     declaration &&
     !own.has(declaration) &&
-    !declaration.nodes.some((node) => contains(nest, node))
+    !declaration.nodes.some((node) => roots.some((root) => contains(root, node)))
       ? [declaration]
       : [],
   );
   const members = new Set(
-    descendants(nest)
+    nodes
       .filter(({ kind, children }) => kind === "MemberExpr" && children[0]?.details.implicit !== true)
       .map(({ declaration }) => declaration),
   );

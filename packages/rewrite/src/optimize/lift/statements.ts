@@ -84,12 +84,12 @@ export class StatementReader {
   /** @param unstable Variables that must stay scalars. */
   constructor(
     readonly host: Host,
-    readonly nest: Node,
+    readonly roots: readonly Node[],
     polyhedra: Polyhedra,
     private readonly unstable: ReadonlySet<Declaration>,
   ) {
     this.inputs = new Inputs(host);
-    this.#addresses = new Addresses(host, nest, this.inputs, {
+    this.#addresses = new Addresses(host, roots, this.inputs, {
       invariant: (node, scope) => {
         const { touches, mayTrap } = this.#effects((effects) => effects.expression(node, scope));
         const cells = touches.map(({ target, mode }) =>
@@ -101,11 +101,16 @@ export class StatementReader {
     this.#branches = new Branches(this.#addresses, polyhedra);
   }
 
+  /** Where names are looked up. */
+  get nest(): Node {
+    return this.roots[0]!;
+  }
+
   /** The names of the locals from outside that the nest only reads. */
   constants(): string[] {
-    const named = descendants(this.nest).flatMap((node) =>
-      node.kind === "DeclRefExpr" ? (variableOf(node) ?? []) : [],
-    );
+    const named = this.roots
+      .flatMap((root) => descendants(root))
+      .flatMap((node) => (node.kind === "DeclRefExpr" ? (variableOf(node) ?? []) : []));
     const isCopyable = (variable: Declaration): boolean =>
       this.#addresses.isConstant(variable) &&
       !variable.type!.isConst &&
@@ -281,6 +286,7 @@ export class StatementReader {
         if (definition !== undefined) pieces.add(definition);
       }
     }
+    const { file, start, end } = node.range!;
     const works = [...pieces].map(({ work }) => work);
     return {
       kind: "statement",
@@ -290,6 +296,7 @@ export class StatementReader {
       guards: guards.map(({ guard }) => guard!),
       code: piece.code,
       comments: commentsOf(node),
+      lines: [file.positionAt(start).line, file.positionAt(end).line],
       accesses: [...pieces].flatMap(({ accesses }) => accesses),
       work: { ...piece.work, mayTrap: works.some(({ mayTrap }) => mayTrap) },
     };

@@ -47,9 +47,9 @@ export function variableOf(expression: Node | undefined): Declaration | undefine
 }
 
 /** For each variable, the expressions in a statement that assign it by name. */
-export function assignmentsIn(statement: Node): Map<Declaration, Node[]> {
+export function assignmentsIn(statements: readonly Node[]): Map<Declaration, Node[]> {
   const found = new Map<Declaration, Node[]>();
-  for (const node of descendants(statement)) {
+  for (const node of statements.flatMap((statement) => descendants(statement))) {
     const variable = variableOf(assignedBy(node));
     if (variable !== undefined) found.set(variable, [...(found.get(variable) ?? []), node]);
   }

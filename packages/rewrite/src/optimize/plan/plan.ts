@@ -5,10 +5,11 @@ import { type Counter, type Loop, loopsOf, pathsOf, statementsOf } from "../nest
 import { Refusal, refuse, unlessRefused } from "../refusal";
 import { costOf } from "./cost";
 import { lanesOf } from "./kernels";
+import type { Scheduled } from "./order";
 import { distribute } from "./restructure";
 import { hottestPath, Search } from "./search";
 import type { Setting } from "./setting";
-import { type Scheduled, tilingOf } from "./tiling";
+import { tilingOf } from "./tiling";
 
 /** One of the nests that run one after another in place of the original. */
 export type Part = Loop | Scheduled;

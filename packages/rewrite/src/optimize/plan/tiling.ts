@@ -8,10 +8,8 @@ import {
   bandsOf,
   computeSchedule,
   distributeInnermost,
-  type Member,
   type Model,
   permute,
-  type ScheduleTree,
   skew,
   tile,
   wavefront,
@@ -19,21 +17,9 @@ import {
 import { accessesOf, type Counter, isWrite, type Loop, mentions, type Statement, variesWith } from "../nest";
 import { decided } from "../polyhedra";
 import { coreCycles, type Level, operationsOf, trafficOf } from "./cost";
+import type { Scheduled, Units } from "./order";
 import type { Setting } from "./setting";
-import { modelOf, type Units, unitsOf } from "./units";
-
-/** An order of a nest's statements as a schedule tree. */
-export interface Scheduled {
-  readonly kind: "scheduled";
-  readonly model: Model;
-  readonly units: Units;
-
-  readonly tree: ScheduleTree;
-  /** The members whose iterations are shared among threads. */
-  readonly threaded: ReadonlySet<Member>;
-  /** What was done, for the comment above the code. */
-  readonly summary: string;
-}
+import { modelOf, unitsOf } from "./units";
 
 export interface Tiling {
   readonly order: Scheduled;

@@ -5,11 +5,9 @@ import { createModel, type Model } from "@x/schedule";
 import { primed } from "../dependences";
 import { accessesOf, type Loop, loopsOf, runsOf, type Statement } from "../nest";
 import { constraintsOf, decided } from "../polyhedra";
+import type { Units } from "./order";
 import { privateScalarsOf } from "./restructure";
 import type { Setting } from "./setting";
-
-/** The scheduler's statements, each named after the first of the user's that it holds. */
-export type Units = ReadonlyMap<string, readonly Statement[]>;
 
 /** Statements that share a scalar stay together. Undefined if a scalar is live across an inner loop. */
 export function unitsOf(loop: Loop): Units | undefined {
@@ -38,7 +36,6 @@ export function modelOf({ dependences, polyhedra, nest }: Setting, units: Units)
   });
   const relations = dependences.all
     .filter(({ source, sink }) => owners.has(source.statement) && owners.has(sink.statement))
-    .filter(({ source: { access } }) => access.array.kind === "memory" || access.array.home.length === 0)
     .map(({ source, sink, pairs }) =>
       Relation.of(
         tupleOf(source.statement),
