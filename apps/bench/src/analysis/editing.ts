@@ -1,6 +1,15 @@
 // What an edit costs: in the editor, and in a second run of the command.
 import { spawn, spawnSync } from "node:child_process";
-import { appendFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { createProtocolConnection } from "vscode-languageserver-protocol/node";
@@ -52,8 +61,10 @@ async function timeEdits(
   text: string,
   rounds: number,
 ): Promise<{ hints: number; times: number[] }> {
-  const server = spawn(process.execPath, [builtCommand(), "lsp", "--no-cache"], {
+  const cache = mkdtempSync(join(tmpdir(), "loopscope-bench-"));
+  const server = spawn(process.execPath, [builtCommand(), "lsp"], {
     cwd: dirname(path),
+    env: { ...process.env, LOOPSCOPE_CACHE: cache },
     stdio: ["pipe", "pipe", "inherit"],
   });
   const connection = createProtocolConnection(server.stdout, server.stdin);
@@ -79,6 +90,7 @@ async function timeEdits(
   }
   await connection.sendRequest("shutdown");
   await connection.sendNotification("exit");
+  rmSync(cache, { recursive: true });
   return { hints: hints.length, times };
 }
 

@@ -1,15 +1,15 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { AnalysisSettings, Buffers, Unit } from "@x/driver";
-import { analyze, Driver, realPath, Workspace } from "@x/driver/node";
+import { analyze, Driver, type Project, realPath, Workspace } from "@x/driver/node";
 import { driverOptions } from "../input/project";
 import type { LspOptions } from "./command";
 import { FileReport } from "./file-report";
 
 /** The analysis of one version of a file. Its promises reject if it is cancelled. */
 export interface Run {
-  /** The first result: of the file by itself, if the whole build takes too long. */
+  /** Only verdicts and races: of the file by itself, if the whole build takes too long. */
   readonly first: Promise<FileReport>;
-  /** With what the build's other files show. */
+  /** With what the build's other files show, and with the way to run each loop in parallel. */
   readonly final: Promise<FileReport>;
   cancel(): void;
 }
@@ -41,32 +41,23 @@ export class Analyses {
   start(path: string, buffers: Buffers, after: number): Run {
     const controller = new AbortController();
     const { signal } = controller;
-    const found = delay(after, undefined, { signal }).then(() => this.workspace.unitsOf(path));
-    const analyzeOn = async (driver: Driver, others: readonly Unit[]) => {
-      const { own, errors } = await found;
-      // The build may know a file by another path than the editor does.
-      const aliases = [
-        ...Object.keys(buffers).map((name) => [realPath(name), name]),
-        ...own.map(({ name }) => [name, path]),
-      ];
-      const all = {
-        ...buffers,
-        ...Object.fromEntries(aliases.map(([alias, name]) => [alias, buffers[name!]])),
+    const runs = delay(after, undefined, { signal }).then(async () => {
+      const { own, others, errors } = await this.workspace.unitsOf(path);
+      const options = { buffers: withAliases(buffers, path, own), signal };
+      const reportOn = async (project: Project, verdictsOnly: boolean) => {
+        const analysis = await analyze(project, { ...this.settings, verdictsOnly }, own);
+        return new FileReport(project, own, { ...analysis, errors: [...errors, ...analysis.errors] });
       };
-      const project = driver.openUnits([...own, ...others], { buffers: all, signal });
-      const analysis = await analyze(project, this.settings, own);
-      return new FileReport(project, own, { ...analysis, errors: [...errors, ...analysis.errors] });
-    };
-    const runs = found.then(({ others }) => {
-      if (this.forBuilds === undefined || others.length === 0 || others.length > MAX_UNITS) {
-        const alone = analyzeOn(this.forFiles, []);
-        return { first: alone, final: alone };
-      }
-      const final = analyzeOn(this.forBuilds, others);
-      const early = Promise.race([final, delay(PATIENCE_MS, undefined, { signal })]);
+      const alone = this.forFiles.openUnits(own, options);
+      const hasBuild = others.length > 0 && others.length <= MAX_UNITS;
+      const project = (hasBuild && this.forBuilds?.openUnits([...own, ...others], options)) || alone;
+      const verdicts = reportOn(project, true);
+      const orAlone = async () =>
+        (await Promise.race([verdicts, delay(PATIENCE_MS, undefined, { signal })])) ??
+        Promise.race([verdicts, reportOn(alone, true)]);
       return {
-        final,
-        first: early.then((report) => report ?? Promise.race([final, analyzeOn(this.forFiles, [])])),
+        first: project === alone ? verdicts : orAlone(),
+        final: verdicts.then(() => reportOn(project, false)),
       };
     });
     const first = runs.then((each) => each.first);
@@ -79,4 +70,10 @@ export class Analyses {
   async close(): Promise<void> {
     await Promise.all([this.forFiles.close(), this.forBuilds?.close()]);
   }
+}
+
+/** The buffers, also under the other paths by which the build may know their files. */
+function withAliases(buffers: Buffers, path: string, own: readonly Unit[]): Buffers {
+  const real = Object.entries(buffers).map(([name, text]) => [realPath(name), text]);
+  return { ...buffers, ...Object.fromEntries([...real, ...own.map(({ name }) => [name, buffers[path]])]) };
 }

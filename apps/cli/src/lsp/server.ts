@@ -22,7 +22,7 @@ import type { FileReport } from "./file-report";
 import { hintsIn, hoverAt } from "./hints";
 
 /** A pause in typing of this length starts the analysis. */
-const TYPING_PAUSE_MS = 100;
+const TYPING_PAUSE_MS = 50;
 /** The other open files wait longer: an edit seldom changes their results. */
 const OTHERS_PAUSE_MS = 1500;
 

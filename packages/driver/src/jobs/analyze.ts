@@ -39,6 +39,8 @@ export interface AnalysisSettings {
   readonly minWork?: number;
   /** Whether the run has every file that includes the user's headers. */
   readonly hasAllFiles?: boolean;
+  /** Plan no pragmas or rewrites, which takes clang's AST. */
+  readonly verdictsOnly?: boolean;
   /** Also look for a faster order of each nest. */
   readonly optimize?: Pick<OptimizeOptions, "serial">;
   /** Also find where the work is. */
@@ -71,7 +73,7 @@ export async function analyzeUnit(
   const errors: Diagnostic[] = [];
   const functions = isolatingFailures(
     (only) =>
-      surveyModule(module, compiled?.dialect.language, {
+      surveyModule(module, settings.verdictsOnly ? undefined : compiled?.dialect.language, {
         ...grants,
         program,
         file: unit.name,

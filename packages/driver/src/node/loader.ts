@@ -30,6 +30,8 @@ export interface LoadRequest {
   readonly buffers: Buffers;
   /** In shared memory: not 0 once the run is cancelled. */
   readonly cancellation: Int32Array;
+  /** Stops a clang that is running. */
+  readonly signal?: AbortSignal;
   /** What clang made of the unit earlier in the run. */
   readonly compiled?: CompiledData;
   readonly onRead?: (path: string) => void;
@@ -38,8 +40,6 @@ export interface LoadRequest {
 
 /** IR doesn't say which headers were the system's, but the languages' own libraries are easy to tell. */
 const STANDARD_LIBRARY = /\/include\/(.*\/)?(c\+\+|bits)\/|\/lib\/clang\/[\d.]+\/include\/|^\/rustc\//;
-
-const CANCELLATION_POLL_MS = 20;
 
 /** Turns units into IR, with one clang that is looked for when it is first needed. */
 export class Loader {
@@ -70,7 +70,8 @@ export class Loader {
     };
     const pathOf = (file: string) =>
       entryOf(paths, file, () => pathIn(unit, compiled ? "." : directoryOf(module, file), file));
-    const frontEnd = () => frontEndOf(this.compiler(), { ...unit, buffers }, compiled!);
+    const frontEnd = () =>
+      frontEndOf(this.compiler(), { ...unit, buffers, signal: request.signal }, compiled!);
     return {
       unit,
       module,
@@ -94,17 +95,11 @@ export class Loader {
     };
   }
 
-  private async compile({ unit, buffers, cancellation }: LoadRequest): Promise<Compiled> {
+  private async compile({ unit, buffers, signal }: LoadRequest): Promise<Compiled> {
     if (unit.text === undefined && !Object.hasOwn(buffers, resolve(unit.name)))
       checkSize(unit.name, statOf(unit.name).size);
-    // Another thread can't abort a signal of this one.
-    const stop = new AbortController();
-    const watch = setInterval(
-      () => Atomics.load(cancellation, 0) !== 0 && stop.abort(),
-      CANCELLATION_POLL_MS,
-    );
     try {
-      return await this.compiler().compile({ ...unit, buffers, signal: stop.signal });
+      return await this.compiler().compile({ ...unit, buffers, signal });
     } catch (error) {
       if (!(error instanceof CompileError)) throw error;
       const [first, ...others] = error.errors;
@@ -116,8 +111,6 @@ export class Loader {
         others.length > 0 ? `and ${others.length} more error${others.length === 1 ? "" : "s"}` : [],
       ].flat();
       throw new InputError({ ...first, file, help: help.join("\n") || undefined });
-    } finally {
-      clearInterval(watch);
     }
   }
 }

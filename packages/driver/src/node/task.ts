@@ -9,7 +9,7 @@ import { pack, unpack } from "./pack";
 import { type Dependencies, pathFrom } from "./snapshot";
 
 /** One job on one unit, as a message to a thread. */
-export interface Task extends Omit<LoadRequest, "compiled" | "onRead" | "onProgress"> {
+export interface Task extends Omit<LoadRequest, "compiled" | "onRead" | "onProgress" | "signal"> {
   readonly job: JobName;
   readonly input: unknown;
   /** From the outcome of an earlier task, so that clang need not run again. */
@@ -28,6 +28,7 @@ export type Outcome =
     };
 
 const PROGRESS_INTERVAL_MS = 250;
+const CANCELLATION_POLL_MS = 20;
 
 /** Never rejects: one bad file must not lose the others' results. */
 export async function runTask(
@@ -36,11 +37,18 @@ export async function runTask(
   onProgress: (fraction: number) => void,
 ): Promise<Outcome> {
   let toldAt = performance.now();
+  // Another thread can't abort a signal of this one.
+  const stop = new AbortController();
+  const watch = setInterval(
+    () => Atomics.load(task.cancellation, 0) !== 0 && stop.abort(),
+    CANCELLATION_POLL_MS,
+  );
   let loaded: LoadedUnit | undefined;
   try {
     const others = new Set<string>();
     loaded = await loader.load({
       ...task,
+      signal: stop.signal,
       onProgress: (fraction) => {
         if (performance.now() - toldAt < PROGRESS_INTERVAL_MS) return;
         toldAt = performance.now();
@@ -60,6 +68,8 @@ export async function runTask(
     };
   } catch (error) {
     return { kind: "failed", error: toDiagnostic(error, task.unit.name), isUnreadable: loaded === undefined };
+  } finally {
+    clearInterval(watch);
   }
 }
 
