@@ -93,11 +93,11 @@ const MATHS_WITH_RESULTS: ReadonlyMap<string, readonly Use[]> = new Map([
   ],
 ]);
 
-/** The functions that return new memory, and touch nothing else that the program can see. */
-const ALLOCATORS = /^([mcv]alloc|aligned_alloc|memalign|_Zn[wa][jmy](St11align_val_t)?(RKSt9nothrow_t)?)$/;
+/** The functions that return new memory. */
+const ALLOCATORS = /^([mcv]alloc|realloc|aligned_alloc|memalign|_Zn[wa][jmy](St11align_val_t)?(RKSt9nothrow_t)?)$/;
 
-/** `free`, and `delete` in all its forms. */
-const DEALLOCATORS = /^(free|_Zd[la]Pv[jmy]?(St11align_val_t)?)$/;
+/** `free`, `realloc`, and `delete` in all its forms. */
+const DEALLOCATORS = /^(free|realloc|_Zd[la]Pv[jmy]?(St11align_val_t)?)$/;
 
 /** The queries of the OpenMP runtime whose answers are the same on every thread. */
 const OPENMP_QUERIES = /^omp_get_(max_threads|num_procs|thread_limit|wtick)$/;
@@ -128,11 +128,10 @@ export function libraryEffect(call: InstructionOf<Call>): CallEffect | undefined
   // The function stands for the library's own data, which only a call with unknown effects can change.
   if ((CHARACTER_FUNCTION.test(name) || OPENMP_QUERIES.test(name)) && takesNoPointer(callee))
     return { ...FREE, accesses: [plainAccess(call, "read", callee, UNBOUNDED, false)] };
-  if (ALLOCATORS.test(name) && call.type.kind === "pointer")
-    return { ...FREE, allocates: true, setsErrno: true };
   // To end an object's life conflicts with every other access to it, as a write of all its bytes would.
-  if (releases(call))
-    return { ...FREE, accesses: [plainAccess(call, "write", call.operands[1]!, UNBOUNDED, false)] };
+  const ending = releases(call) ? [plainAccess(call, "write", call.operands[1]!, UNBOUNDED, false)] : [];
+  if (ALLOCATORS.test(name) && call.type.kind === "pointer") return { ...FREE, accesses: ending, allocates: true, setsErrno: true };
+  if (ending.length > 0) return { ...FREE, accesses: ending };
   const stem = name.replace(/[fl]$/, "");
   const setsErrno = call.attributes.memory.errno.includes("write");
   const copies = MATHS.has(name) || MATHS.has(stem) ? copiedOperands(call) : undefined;

@@ -15,6 +15,8 @@ export interface Touch {
   /** Undefined for anywhere in the object. */
   readonly section?: Section;
   readonly tag?: TagName;
+  /** A write of every byte of its section, in every call that returns. */
+  readonly isCertain?: true;
 }
 
 /** The most separate sections of one object that are kept. */
@@ -43,25 +45,43 @@ export function mayOverwrite(write: Touch, { from, offset, bytes, tag }: Loaded)
 
 /** As few touches as cover the same, or a little more. */
 export function merge(touches: readonly Touch[]): Touch[] {
-  return groupBy(touches, ({ kind, base, tag }) => kind + keyOf(base) + keyOf(tag)).flatMap((group) => {
+  return groupBy(touches, ({ kind, base, tag }) => kind + keyOf(base) + keyOf(tag)).flatMap((group): Touch[] => {
     const { kind, base, tag } = group[0]!;
     const sections = group.map(({ section }) => section);
     const covering = sections.includes(undefined) ? undefined : cover(sections as Section[]);
-    return (covering ?? [undefined]).map((section) => ({ kind, base, section, tag }));
+    const certain = joined(group.flatMap(({ section, isCertain }) => (section && isCertain ? [section] : [])), abut);
+    const isCertain = (section: Section | undefined): boolean => certain.some((each) => section && areEqual(each, section));
+    return [
+      ...certain.slice(0, MAX_SECTIONS).map((section) => ({ kind, base, section, tag, isCertain: true as const })),
+      ...(covering ?? [undefined]).filter((section) => certain.length > MAX_SECTIONS || !isCertain(section)).map((section) => ({ kind, base, section, tag })),
+    ];
   });
+}
+
+function areEqual(a: Section, b: Section): boolean {
+  return keyOf(a.start) === keyOf(b.start) && keyOf(a.end) === keyOf(b.end);
+}
+
+/** The union of two sections, if it is seen to be one. */
+function abut(a: Section, b: Section): Section | undefined {
+  if (areEqual(a, b)) return a;
+  return [a, b].every(({ start, end }) => (difference(end, start) ?? 0) > 0) ? hull(a, b, 0) : undefined;
+}
+
+/** Joins pairs of sections until no more can be. */
+function joined(sections: readonly Section[], join: (a: Section, b: Section) => Section | undefined): Section[] {
+  const kept: Section[] = [];
+  for (const section of sections) {
+    const at = kept.findIndex((other) => join(other, section) !== undefined);
+    if (at < 0) kept.push(section);
+    else kept[at] = join(kept[at]!, section)!;
+  }
+  return kept.length < sections.length ? joined(kept, join) : kept;
 }
 
 /** Joins the sections that meet, and others too if there are many. */
 function cover(sections: readonly Section[]): Section[] | undefined {
-  const fewest = (gap: number, open: readonly Section[]): Section[] => {
-    const kept: Section[] = [];
-    for (const section of open) {
-      const at = kept.findIndex((other) => hull(other, section, gap) !== undefined);
-      if (at < 0) kept.push(section);
-      else kept[at] = hull(kept[at]!, section, gap)!;
-    }
-    return kept.length < open.length ? fewest(gap, kept) : kept;
-  };
+  const fewest = (gap: number, open: readonly Section[]) => joined(open, (a, b) => hull(a, b, gap));
   const distinct = groupBy(sections, ({ start, end }) => keyOf(start) + keyOf(end)).map(([first]) => first!);
   const tight = distinct.length > 20 * MAX_SECTIONS ? distinct : fewest(0, distinct);
   const loose = tight.length > MAX_SECTIONS ? fewest(Number.POSITIVE_INFINITY, tight) : tight;

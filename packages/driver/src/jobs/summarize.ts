@@ -15,8 +15,7 @@ export function summarizeUnit(loaded: LoadedUnit, _input: null): UnitSummary {
     onDone(fn) {
       loaded.throwIfCancelled();
       loaded.reportProgress(fn);
-      // The small ones are read again for each caller that inlines them.
-      if (fn.mayHaveLoops()) releaseBody(fn);
+      releaseBody(fn);
     },
   });
   return { ...summary, hasOrphanedDirectives: hasDirective(loaded, /^(?!parallel|simd|declare)./) };

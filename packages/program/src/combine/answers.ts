@@ -3,6 +3,7 @@ import { entryOf, groupBy, typeRange } from "@x/base";
 import type { TableFactKind } from "@x/effects";
 import type { BodyFacts } from "../facts";
 import { argumentKey, globalKey, loadedPointersOf, strayKey } from "../keys";
+import { atomsOf, partsOf } from "../sums";
 import { LOCAL, type Questions } from "../summary/types";
 import type { Analyses } from "./analyses";
 import type { CalleeView } from "./callees";
@@ -136,6 +137,11 @@ class Examination {
       ];
       this.sets.set(strayKey(key, kind), over(objectsOf));
     }
+    // The sections' names mean nothing if a stray may write what they are loaded from.
+    const written = this.sets.get(strayKey(key, "write")) ?? [];
+    const atoms = written.length === 0 ? [] : touches.flatMap(({ base, section }) => [...partsOf(base), ...atomsOf(section ? [...section.start, ...section.end] : [])]);
+    const holders = over((callee) => atoms.flatMap((atom) => (atom.kind === "load" ? [...reach.targetsOf(atom.from, callee).keys()] : [])));
+    if (holders.some((holder) => written.includes(holder))) this.sets.set(strayKey(key, "write"), [heap.solver.anything]);
   }
 
   /** For each object, the pointers that may lead to it. */
@@ -193,6 +199,7 @@ class Examination {
     if (questions.holders === undefined || holders.includes(undefined) || !/^\d/.test(key))
       return [undefined];
     const objects = new Set((holders as AbstractObject[][]).flat());
+    if ([...objects].some(({ hasEscaped }) => hasEscaped)) return [undefined];
     const leadsThere = (node: number): boolean =>
       [...instance.node(node).targets.keys()].some((object) => objects.has(object));
     if (instance.definition!.signature.slice(1).some((_, parameter) => leadsThere(parameter)))

@@ -43,6 +43,12 @@ export class Binding {
     return substitute(sum, side, (atom) => this.#integer(atom));
   }
 
+  /** Whether the sum has one value in all runs of the call. */
+  isExact(sum: Sum): boolean {
+    const [low, high] = [this.sum(sum, "low"), this.sum(sum, "high")];
+    return low !== undefined && high !== undefined && isExact({ low, high });
+  }
+
   #integer(atom: Atom): Bounds | undefined {
     if (atom.kind === "argument") {
       const value = this.values[atom.index];
@@ -55,9 +61,8 @@ export class Binding {
 
   #loaded(atom: Atom & { kind: "load" }): Atom | undefined {
     const from = this.pointer(atom.from);
-    const [low, high] = [this.sum(atom.offset, "low"), this.sum(atom.offset, "high")];
-    if (!from?.offset || !isExact(from.offset) || !low || !high || !isExact({ low, high })) return undefined;
-    const offset = add(from.offset.low, low);
+    if (!from?.offset || !isExact(from.offset) || !this.isExact(atom.offset)) return undefined;
+    const offset = add(from.offset.low, this.sum(atom.offset, "low")!);
     const loaded = offset && { ...atom, from: from.bases[0]!, offset };
     return loaded && partsOf(loaded).length <= MAX_PARTS ? loaded : undefined;
   }

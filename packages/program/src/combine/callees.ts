@@ -25,7 +25,7 @@ export interface CalleeView {
 export function viewOf(
   targets: readonly Definition[],
   names: ReadonlyMap<string, string>,
-  { effects, captures }: Analyses,
+  { heap, effects, captures }: Analyses,
 ): CalleeView {
   const { sourceName: name, signature, isVariadic } = targets[0]!;
   const keeps = signature
@@ -44,7 +44,12 @@ export function viewOf(
 
   const known = all as CallEffects[];
   const isNamed = (atom: Atom): boolean => atom.kind !== "global" || names.has(atom.name);
-  const merged = merge(known.flatMap(({ touches }) => touches));
+  const merged = merge(
+    known
+      .flatMap(({ touches }) => touches)
+      .filter(({ base }) => base.kind !== "global" || !heap.linker.isConstant(base.name))
+      .map((touch) => (targets.length > 1 ? { ...touch, isCertain: undefined } : touch)),
+  );
   const hidden = merged.filter(({ base }) => !partsOf(base).every(isNamed));
   const touches = merged
     .filter((touch) => !hidden.includes(touch))

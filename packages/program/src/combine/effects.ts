@@ -3,7 +3,7 @@
 import type { ThreadState } from "@x/effects";
 import type { CallEffects, Fault } from "../facts";
 import { LOCAL, type OwnCall, type OwnEffects, type Stray, type Work } from "../summary/types";
-import { type Atom, atomsOf, constantSum, keyOf, partsOf, renameGlobals } from "../sums";
+import { type Atom, atomsOf, constantSum, isExact, keyOf, partsOf, renameGlobals } from "../sums";
 import { mayOverwrite, merge, type Touch } from "../touches";
 import { GUESSED, repeatedWork, totalWork, typicalOf } from "../work";
 import { Binding } from "./binding";
@@ -121,8 +121,8 @@ function faultOf({ sourceName }: Definition, fault: string): Fault {
 /** What must stop changing before a cycle of calls is settled. */
 function stateOf(effects: Composed | Fault): string {
   if ("fault" in effects) return "";
-  const { touches, work: _, stackBytes: __, ...others } = effects;
-  return JSON.stringify([touches.map((touch) => JSON.stringify(touch)).sort(), others]);
+  const { touches, lost, work: _, stackBytes: __, ...others } = effects;
+  return JSON.stringify([touches.map((touch) => JSON.stringify(touch)).sort(), lost.length, others]);
 }
 
 /** The effects of one function, as its calls are added. */
@@ -169,7 +169,7 @@ class Composition {
       const { kind, base } = touch;
       const isAdded =
         !(isRecursive && base.kind === "load") &&
-        this.#addTouch(isRecursive ? { ...touch, section: undefined } : touch, binding);
+        this.#addTouch({ ...touch, section: isRecursive ? undefined : touch.section, isCertain: call.isCertain && !isIndirect ? touch.isCertain : undefined }, binding);
       if (!isAdded) this.#lost.push({ kind, base, call: call.call, callee });
     }
     this.#callees.push(effects);
@@ -189,11 +189,12 @@ class Composition {
     this.#work = totalWork(this.#work, repeatedWork(call.times, work));
   }
 
-  #addTouch({ kind, base, section, tag }: Touch, binding: Binding): boolean {
+  #addTouch({ kind, base, section, tag, isCertain }: Touch, binding: Binding): boolean {
     const pointer = binding.pointer(base);
     if (pointer === undefined) return false;
     const bound = section && pointer.offset && binding.section(section, pointer.offset);
-    for (const each of pointer.bases) this.#touches.push({ kind, base: each, section: bound, tag });
+    const isWhole = (isCertain && bound && isExact(pointer.offset!) && binding.isExact(section.start) && binding.isExact(section.end)) || undefined;
+    for (const each of pointer.bases) this.#touches.push({ kind, base: each, section: bound, tag, isCertain: isWhole });
     for (const stray of pointer.strays) this.#strays.push({ kind, ...stray });
     return true;
   }

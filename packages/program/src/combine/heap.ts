@@ -92,10 +92,7 @@ export class Heap {
   variable(symbol: string): AbstractObject {
     return entryOf(this.#symbols, symbol, () => {
       const definitions = this.linker.variablesNamed(symbol);
-      const isConstant =
-        definitions.length > 0 &&
-        definitions.every((each) => each.isConstant && each.linkage !== "replaceable");
-      const object = this.solver.create<Origin>({ kind: "variable", definitions }, isConstant);
+      const object = this.solver.create<Origin>({ kind: "variable", definitions }, this.linker.isConstant(symbol));
       if (this.linker.isExposed(symbol)) this.solver.escape(object);
       return object;
     });

@@ -19,6 +19,8 @@ export interface Sources {
   /** Undefined if it may be anything. */
   readonly cells: readonly Cell[] | undefined;
   readonly mayBeZero: boolean;
+  /** Only some of its bytes may be set to zero. */
+  readonly mayLoseBytes?: boolean;
   /** The tests that it is known to have passed. */
   readonly guards: readonly Guard[];
 }
@@ -77,7 +79,7 @@ export class IntegerSources {
   #loaded(instance: Instance, { place, moment, bits }: Integer & { op: "load" }): Sources {
     const slots = instance.slotsOf(place);
     const found: [Instance, number | undefined][] = [];
-    let mayBeZero = false;
+    let [mayBeZero, mayLoseBytes] = [false, false];
     let guards: Guard[] = [];
     for (const [object, slot] of slots) {
       const writes = this.writes.seenBy(object, slot);
@@ -98,8 +100,9 @@ export class IntegerSources {
       for (const { instance: writer, store, slot: written } of writes) {
         if (isWritten && writer.definition === undefined) continue;
         const isWhole = coincide(slot, written);
-        if (store.isZero && (isWhole || covers(written, slot))) mayBeZero = true;
-        else found.push([writer, isWhole ? store.integer : undefined]);
+        mayBeZero ||= store.isZero === true;
+        mayLoseBytes ||= store.isZero === true && !isWhole;
+        if (!store.isZero) found.push([writer, isWhole ? store.integer : undefined]);
       }
       if (slots.length > 1 || !isSingle) continue;
       guards = (this.#guards.get(object) ?? [])
@@ -113,7 +116,7 @@ export class IntegerSources {
         .filter(({ instance: tester, guard }) => writes.every((write) => this.#isOver(write, tester, guard)))
         .map(({ guard }) => guard);
     }
-    return { cells: this.#cellsOf(found, bits), mayBeZero, guards };
+    return { cells: this.#cellsOf(found, bits), mayBeZero, mayLoseBytes, guards };
   }
 
   #isOver({ instance, store: { moment } }: Write, tester: Instance, guard: Guard): boolean {
@@ -123,18 +126,6 @@ export class IntegerSources {
       this.order.isOverBy({ instance, moment }, { instance: tester, moment: guard.loaded })
     );
   }
-}
-
-/** Whether zeros that are written over a span leave no element half changed. A fill of unknown length is taken to. */
-function covers(zeros: Slot, element: Slot): boolean {
-  const isAligned = (bytes: number): boolean => bytes % element.bytes === 0;
-  return (
-    zeros.stride === 1 ||
-    (isAligned(zeros.bytes) &&
-      isAligned(zeros.start - element.start) &&
-      isAligned(zeros.stride) &&
-      isAligned(element.stride))
-  );
 }
 
 function passed(

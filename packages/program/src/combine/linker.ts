@@ -47,6 +47,12 @@ export class Linker {
     return this.#variables.get(symbol) ?? [];
   }
 
+  /** Whether a variable keeps the initializer that is seen. */
+  isConstant(symbol: string): boolean {
+    const all = this.variablesNamed(symbol);
+    return all.length > 0 && all.every(({ isConstant, linkage }) => isConstant && linkage !== "replaceable");
+  }
+
   isFunction(symbol: string): boolean {
     return this.#functions.has(symbol);
   }

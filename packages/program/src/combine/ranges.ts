@@ -73,8 +73,10 @@ export class Ranges {
     const cells = this.#inputsOf(cell);
     const inputs = cells.map((input) => this.#known.get(input));
     if (!("operands" in integer)) {
-      const { cells, mayBeZero, guards } = this.sources.of(cell);
-      const range = cells === undefined ? type : union([...inputs, mayBeZero ? spanning([0n]) : undefined]);
+      const { cells, mayBeZero, mayLoseBytes, guards } = this.sources.of(cell);
+      const copied = union([...inputs, mayBeZero ? spanning([0n]) : undefined]);
+      // What is left of a value that is not negative lies between it and 0.
+      const range = cells === undefined || (mayLoseBytes && copied!.min < 0n) ? type : copied;
       return guards.reduce(
         (rest, guard) =>
           rest && clamp(rest, { min: BigInt(guard.min ?? type.min), max: BigInt(guard.max ?? type.max) }),
@@ -100,8 +102,12 @@ export class Ranges {
 }
 
 export function union(ranges: readonly (ValueRange | undefined)[]): ValueRange | undefined {
-  const ends = ranges.flatMap((range) => (range ? [range.min, range.max] : []));
-  return ends.length === 0 ? undefined : spanning(ends);
+  let all: ValueRange | undefined;
+  for (const range of ranges) {
+    if (range === undefined || (all && all.min <= range.min && range.max <= all.max)) continue;
+    all = all ? { min: min(all.min, range.min), max: max(all.max, range.max) } : range;
+  }
+  return all;
 }
 
 function product(a: ValueRange, b: ValueRange): ValueRange {

@@ -66,12 +66,12 @@ export class Reach {
     );
   }
 
-  /** The object and those from which pointers lead to it. Undefined if unknown code or a global can reach it. */
+  /** The object and those from which pointers are seen to lead to it. Undefined if a global is among them. */
   holdersOf(object: AbstractObject): readonly AbstractObject[] | undefined {
     const search = (): AbstractObject[] | null => {
       const found = new Set([object]);
       for (const each of found) {
-        if (each.hasEscaped || originOf(each)?.kind !== "allocation" || found.size > MAX_HOLDERS) return null;
+        if (originOf(each)?.kind !== "allocation" || found.size > MAX_HOLDERS) return null;
         for (const holder of this.#directHolders().get(each) ?? []) found.add(holder);
       }
       return [...found];
@@ -79,13 +79,14 @@ export class Reach {
     return entryOf(this.#holders, object, search) ?? undefined;
   }
 
-  /** If no argument and no global leads to an object, a call can only touch one that it has allocated. */
+  /**
+   * If no argument and no global leads to an object, a call can only touch one that it has allocated. Even if it has
+   * escaped: a pointer that comes back from there is `unknown`, which stays among the strays.
+   */
   #isNewIn(callee: Instance, object: AbstractObject): boolean {
     const { signature, resultParameter } = callee.definition!;
     const isPassed = (each: AbstractObject): boolean =>
-      signature
-        .slice(1)
-        .some((_, k) => callee.node(k).targets.has(each) && (k !== resultParameter || each === object));
+      signature.slice(1).some((_, k) => callee.node(k).targets.has(each) && (k !== resultParameter || each === object));
     return this.holdersOf(object)?.some(isPassed) === false;
   }
 

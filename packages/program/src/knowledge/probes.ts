@@ -78,14 +78,14 @@ export class Probes {
   }
 
   /** @param instruction The call, or what has taken its place. */
-  accessOf({ kind, base, section, tag }: Touch, instruction: Instruction): Access {
+  accessOf({ kind, base, section, tag, isCertain }: Touch, instruction: Instruction): Access {
     const length = section && toSum(toPolynomial(section.end).minus(toPolynomial(section.start)));
     const bytes = length && constantOf(length);
     let size: Size = UNBOUNDED;
     if (bytes !== undefined) size = { kind: "constant", bytes: BigInt(Math.max(bytes, 1)) };
     else if (length) size = { kind: "value", bytes: this.#integer(length), isSigned: true };
     const pointer = this.#address(base, length ? section.start : []);
-    return { ...plainAccess(instruction, kind, pointer, size, false), tag: this.tags.named(tag) };
+    return { ...plainAccess(instruction, kind, pointer, size, isCertain === true && length !== undefined && (bytes ?? 1) > 0), tag: this.tags.named(tag) };
   }
 
   /** A pointer about which the instructions say nothing. */

@@ -1,4 +1,4 @@
-import { libraryEffect, libraryName } from "@x/effects/internal";
+import { libraryEffect } from "@x/effects/internal";
 import {
   type Call,
   calledFunction,
@@ -157,7 +157,7 @@ export class FlowBuilder {
         else if (user.op === "store" && user !== store && user.operands[1] === value) return undefined;
       }
     }
-    if (libraryEffect(source)?.allocates || libraryName(source) === "realloc") return { kind: "owner" };
+    if (libraryEffect(source)?.allocates) return { kind: "owner" };
     const call = this.callIndexOf(source);
     return call === undefined ? undefined : { kind: "owner", call };
   }
@@ -203,7 +203,7 @@ export class FlowBuilder {
       isLibrary: isLibrary || undefined,
       twins: twins.some((first, k) => first !== k) ? twins : undefined,
       isOnce: control.isOnce(block),
-      isCertain: control.isCertain(block),
+      isCertain: control.isCertain(call.op === "invoke" ? block.successors[0]! : block),
       start,
       end: call.op === "call" ? start : control.momentAfter(block, block.successors[0]!),
     };

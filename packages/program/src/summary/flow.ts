@@ -103,7 +103,7 @@ export interface CallSite {
   /** For each argument, the first that is written the same. Left out if they all differ. */
   readonly twins?: readonly number[];
   readonly isOnce: boolean;
-  /** It runs before every return. */
+  /** It has returned before every return of its caller. */
   readonly isCertain: boolean;
   readonly start: Moment;
   /** Where control is once it has returned, unless other ways lead there too. */

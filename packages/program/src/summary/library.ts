@@ -1,5 +1,5 @@
 // What the functions of the C library do with pointers.
-import { allocates, libraryEffect, libraryName, releases } from "@x/effects/internal";
+import { libraryEffect, libraryName, releases } from "@x/effects/internal";
 import { type Call, type InstructionOf, intrinsicName, type Value } from "@x/ir";
 import type { Moment, Place, Reference } from "./flow";
 import { anywhere, moved, placeOf, type References, rootOf } from "./references";
@@ -45,10 +45,9 @@ export function addLibraryCall(call: CallSite, references: References, moment: M
     references.add({ op: "object", node, storage: "heap", isZeroed, isOnce: moment !== undefined });
   const effect = libraryEffect(call);
 
-  if (result !== undefined && effect && allocates(call)) allocate(result, name === "calloc" || undefined);
-  else if (result !== undefined && /^(realloc|strn?dup)$/.test(name)) {
-    allocate(result);
-    if (first) references.add({ op: "move", to: [result, 0, 0], from: first });
+  if (result !== undefined && (effect?.allocates || /^(realloc|strn?dup)$/.test(name))) {
+    allocate(result, name === "calloc" || undefined);
+    if (first && !name.startsWith("_Zn")) references.add({ op: "move", to: [result, 0, 0], from: first });
   } else if (name === "posix_memalign" && first) {
     const node = references.newNode();
     allocate(node);
@@ -63,7 +62,7 @@ export function addLibraryCall(call: CallSite, references: References, moment: M
       for (const { kind, pointer, size } of effect.accesses) {
         const at = pointer.kind === "function" ? undefined : references.of(pointer);
         if (at === undefined) continue;
-        const place = size.kind === "constant" ? bytesAt(at, Number(size.bytes)) : anywhere(at);
+        const place = size.kind === "constant" ? bytesAt(at, Number(size.bytes)) : name.startsWith("str") ? textAt(at, pointer) : anywhere(at);
         if (kind === "read") read(place);
         else write(place, isZero);
       }
@@ -73,7 +72,7 @@ export function addLibraryCall(call: CallSite, references: References, moment: M
     if (first) read(textAt(first, values[0]!));
     if (first && second)
       references.add({ op: "store", place: placeOf(second, values[1].type), pointer: moved(first, 0, 1) });
-  } else if ((READERS.test(name) || WRITERS.test(name)) && hasPlainFormat(name, values)) {
+  } else if ((READERS.test(name) || WRITERS.test(name)) && hasPlainFormat(name, values) && !isNamesake(name, values)) {
     const isBinary = /f?(read|write)/.test(name);
     values.forEach((value, index) => {
       const at = references.of(value);
@@ -122,6 +121,22 @@ function textAt(at: Reference, pointer: Value): Place {
   return length > 1n && at[2] === 0
     ? bytesAt(at, Number(length * (last as { stride: bigint }).stride))
     : anywhere(at);
+}
+
+/** The kinds of argument of the functions whose names a program may well use for its own. */
+const PROTOTYPES: Readonly<Record<string, RegExp>> = {
+  read: /^ipi$/,
+  write: /^ipi$/,
+  open: /^pii?$/,
+  close: /^i$/,
+  time: /^p$/,
+  remove: /^p$/,
+  rename: /^pp$/,
+  stat: /^pp$/,
+};
+
+function isNamesake(name: string, values: readonly Value[]): boolean {
+  return PROTOTYPES[name]?.test(values.map(({ type }) => type.kind[0]).join("")) === false;
 }
 
 /** `%p` turns a pointer into text, and `%n` writes through one. */

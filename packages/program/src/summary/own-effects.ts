@@ -19,13 +19,14 @@ import {
   terminator,
   type Value,
 } from "@x/ir";
-import { add, constantSum } from "../sums";
+import { add, constantSum, exactly, isExact, toPolynomial } from "../sums";
 import { merge, type Touch } from "../touches";
 import { fixedWork, repeatedWork, totalWork } from "../work";
 import type { FunctionContext } from "./context";
 import { Frequencies } from "./frequencies";
 import { isInputOrOutput } from "./library";
 import { Parameters, tagNameOf } from "./parameters";
+import { sweptLength } from "./sweeps";
 import { isSeenToEnd } from "./termination";
 import type { Behaviour, OwnArgument, OwnCall, Stray } from "./types";
 
@@ -127,7 +128,7 @@ class Collector {
     for (const access of effect.accesses) this.#addAccess(access);
   }
 
-  #addAccess({ kind, pointer, size, tag, instruction }: Access): void {
+  #addAccess({ kind, pointer, size, certain, tag, instruction }: Access): void {
     const { block } = instruction;
     const { bases, offset, strays } = this.#parameters.locate(pointer, block);
     for (const stray of strays.map((each) => this.#strayOf(each)))
@@ -135,15 +136,20 @@ class Collector {
     if (bases.length === 0) return;
     const bytes =
       size.kind === "constant"
-        ? constantSum(Number(size.bytes))
+        ? exactly(constantSum(Number(size.bytes)))
         : size.kind === "value"
-          ? this.#parameters.boundsOf(size.bytes, "unsigned", block)?.high
+          ? this.#parameters.boundsOf(size.bytes, "unsigned", block)
           : undefined;
-    const end = offset && bytes && add(offset.high, bytes);
+    const end = offset && bytes && add(offset.high, bytes.high);
     const section = offset && end && { start: offset.low, end };
     // The struct around a pointer tells the header of a container from its elements.
     const name = tagNameOf(tag, instruction.type.kind === "pointer");
-    for (const base of bases) this.touches.push({ kind, base, section, tag: name });
+    const swept =
+      section && kind === "write" && certain && isExact(bytes!)
+        ? sweptLength(pointer, toPolynomial(bytes!.low), block, this.context.flow.control, this.#parameters.extents)
+        : undefined;
+    const isCertain = swept?.equals(toPolynomial(section!.end).minus(toPolynomial(section!.start))) || undefined;
+    for (const base of bases) this.touches.push({ kind, base, section, tag: name, isCertain });
   }
 
   #strayOf(pointer: Value): Omit<Stray, "kind"> {
@@ -155,6 +161,7 @@ class Collector {
   }
 
   #addCall(call: InstructionOf<Call>): void {
+    const { control } = this.context.flow;
     const declared = declaredEffect(call);
     const onlyReads =
       declared?.returns && !declared.setsErrno && declared.accesses.every(({ kind }) => kind === "read");
@@ -162,6 +169,7 @@ class Collector {
       call: this.context.flow.callIndexOf(call)!,
       arguments: call.operands.slice(1).map((value) => this.#argumentOf(value, call.block)),
       times: this.frequencies.of(call.block),
+      isCertain: control.isOnce(call.block) && control.isCertain(call.block),
       declared: onlyReads ? (isFree(declared) ? "free" : "reads") : undefined,
     });
   }

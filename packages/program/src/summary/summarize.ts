@@ -64,7 +64,8 @@ export function summarizeModule(module: Module, options: SummaryOptions = {}): F
       initializers.references.of(target);
       if (!symbol.interposable && (target.kind === "function" || target.kind === "global"))
         aliases.push([nameOf(symbol), nameOf(target)]);
-      else initializers.references.escape(target);
+      // What an `ifunc` stands for is chosen by a function that isn't named here.
+      else for (const each of target.kind === "unknown" ? module.functions : [target]) initializers.references.escape(each);
     }
     for (const mentioned of initializers.references.symbols) reached.add(mentioned);
     initializers.references.symbols.clear();

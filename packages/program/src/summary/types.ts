@@ -99,6 +99,8 @@ export interface OwnCall {
   readonly arguments: readonly OwnArgument[];
   /** How often it runs: at least, and as an estimate. */
   readonly times: Work;
+  /** It runs exactly once before every return. */
+  readonly isCertain: boolean;
   /** What its attributes promise, in case the program doesn't define the callee. */
   readonly declared?: "free" | "reads";
 }

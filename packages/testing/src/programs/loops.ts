@@ -30,6 +30,11 @@ export function statement(sources: Sources): string {
     () => `${sectionHelper(sources)}(g[i], ${random.pick(["b", "h[i]"])}, m);`,
     () =>
       `${define("void @(int **t, int r, int m)", `for (int j = 0; j < m; j++) t[r${random.pick(["", " / 2", " + j"])}][j] = r;`)}(g, i, 2);`,
+    () => {
+      const work = sources.global("int @[12]");
+      const sum = `for (int j = 0; j < ${length()}; j++) a[i] += ${work}[j];`;
+      return `${sectionHelper(sources)}(${work}, b, ${length()}); ${sum} ${work}[${random.between(0, 3)}] = i;`;
+    },
     () => `${boxHelper(sources)}(&box, i);`,
     () =>
       `${define("void @(Box c, int r)", `${random.pick(["", "c.first = c.second;\n", "c.count = 1;\n"])}for (int j = 0; j < 2; j++) c.first[r * c.count + j] = c.second[0];`)}(box, i);`,
@@ -85,6 +90,11 @@ function sectionHelper(sources: Sources, depth = 0): string {
     "for (int j = 0; j < 2; j++)\n  for (int k = 0; k < n / 2; k++) to[j * (n / 2) + k] = j;",
     "for (int j = 0; j < n; j++)\n  for (int k = 0; k < j; k++) to[j + k] = 1;",
     "memset(to, 0, n * sizeof *to);",
+    "for (int j = 0; j < n; j++) to[j] = j;",
+    "for (int j = n; j > 0; j--) to[j - 1] = j;",
+    "for (int j = 0; j < n; j++) if (j != 1) to[j] = j;",
+    "if (n > 2) return;\nto[0] = to[1] = 1;",
+    "for (int j = 0; j < n; j++) { if (j == 2) break; to[j] = j; }",
     "if (n > 0) { to[0] = from[0]; @(to + 1, from + 1, n - 1); }",
     "if (n < 0) exit(2);\nfor (int j = 0; j < n; j++) (j % 2 ? to : from)[j] = 5;",
     "int j = 0;\nfor (; j < n; j++) to[j] = 0;\nto[j] = 1;",
