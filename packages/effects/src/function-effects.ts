@@ -22,7 +22,7 @@ import type { BodyKnowledge, TableFactKind, ValueRange } from "./knowledge";
 import { type MemoryObject, Objects } from "./objects";
 import type { Summaries } from "./summaries";
 import { keepsItsType, tagsForbidRead } from "./tags";
-import { isRowOfVectors } from "./vectors";
+import { storageFieldOf } from "./vectors";
 
 /**
  * The memory behaviour of one function. Answers hold for any two moments of one call, so for any two iterations.
@@ -132,7 +132,9 @@ export class FunctionEffects {
    * state of memory, two different places that such loads read hold pointers into different objects.
    */
   tableFact(kind: TableFactKind, load: InstructionOf<Load>): "proved" | "contradicted" | undefined {
-    return kind === "rows" && isRowOfVectors(load) ? "proved" : this.#knowledge?.tableFact(kind, load);
+    return kind === "rows" && storageFieldOf(load)?.offset === 0n
+      ? "proved"
+      : this.#knowledge?.tableFact(kind, load);
   }
 
   /** Whether a call that {@link Effect.readsAnything} can see a write through this pointer, beyond its listed accesses. */

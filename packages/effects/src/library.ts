@@ -94,7 +94,8 @@ const MATHS_WITH_RESULTS: ReadonlyMap<string, readonly Use[]> = new Map([
 ]);
 
 /** The functions that return new memory. */
-const ALLOCATORS = /^([mcv]alloc|realloc|aligned_alloc|memalign|_Zn[wa][jmy](St11align_val_t)?(RKSt9nothrow_t)?)$/;
+const ALLOCATORS =
+  /^([mcv]alloc|realloc|aligned_alloc|memalign|_Zn[wa][jmy](St11align_val_t)?(RKSt9nothrow_t)?)$/;
 
 /** `free`, `realloc`, and `delete` in all its forms. */
 const DEALLOCATORS = /^(free|realloc|_Zd[la]Pv[jmy]?(St11align_val_t)?)$/;
@@ -130,7 +131,8 @@ export function libraryEffect(call: InstructionOf<Call>): CallEffect | undefined
     return { ...FREE, accesses: [plainAccess(call, "read", callee, UNBOUNDED, false)] };
   // To end an object's life conflicts with every other access to it, as a write of all its bytes would.
   const ending = releases(call) ? [plainAccess(call, "write", call.operands[1]!, UNBOUNDED, false)] : [];
-  if (ALLOCATORS.test(name) && call.type.kind === "pointer") return { ...FREE, accesses: ending, allocates: true, setsErrno: true };
+  if (ALLOCATORS.test(name) && call.type.kind === "pointer")
+    return { ...FREE, accesses: ending, allocates: true, setsErrno: true };
   if (ending.length > 0) return { ...FREE, accesses: ending };
   const stem = name.replace(/[fl]$/, "");
   const setsErrno = call.attributes.memory.errno.includes("write");

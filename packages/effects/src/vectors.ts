@@ -1,5 +1,5 @@
 // What `std::vector` guarantees: each has storage of its own, which holds only its elements.
-import { type AliasTag, constantOffset, type Value } from "@x/ir";
+import type { AliasTag, Value } from "@x/ir";
 
 /** The struct in which a vector keeps its pointers, by its name in the type tags of libstdc++ and libc++. */
 const HEADER = /^_ZTSNSt(12_Vector_baseI.*17_Vector_impl_dataE|\d__(ndk)?\d6vectorI.*)$/;
@@ -35,12 +35,4 @@ export function storageFieldOf(pointer: Value | undefined): VectorField | undefi
   return pointer?.kind === "instruction" && pointer.op === "load" && pointer.type.kind === "pointer"
     ? vectorFieldOf(pointer.tag)
     : undefined;
-}
-
-/** Whether a load gives the first element of a vector that is chosen by a subscript, as in `rows[i][j]`. */
-export function isRowOfVectors(load: Value & { operands: readonly Value[] }): boolean {
-  let address = load.operands[0]!;
-  while ("op" in address && address.op === "getelementptr" && constantOffset(address) !== undefined)
-    address = address.operands[0];
-  return storageFieldOf(load)?.offset === 0n && "op" in address && /^(getelementptr|phi)$/.test(address.op);
 }

@@ -14,10 +14,17 @@ export interface FileFacts {
   readonly bodies: readonly (readonly [symbol: string, facts: BodyFacts])[];
   /** The state of a thread whose changes some file could notice. */
   readonly observed: readonly ThreadState[];
+  /** A file of the run could not be read, so it may notice anything. */
+  readonly isIncomplete?: true;
 }
 
 /** The facts of a file about which nothing is known. */
-export const NO_FACTS: FileFacts = { callees: [], bodies: [], observed: ["errno", "fenv", "fork"] };
+export const NO_FACTS: FileFacts = {
+  callees: [],
+  bodies: [],
+  observed: ["errno", "fenv", "fork"],
+  isIncomplete: true,
+};
 
 /** What any call of a function does. */
 export interface CalleeFacts {

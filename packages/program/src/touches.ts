@@ -45,17 +45,27 @@ export function mayOverwrite(write: Touch, { from, offset, bytes, tag }: Loaded)
 
 /** As few touches as cover the same, or a little more. */
 export function merge(touches: readonly Touch[]): Touch[] {
-  return groupBy(touches, ({ kind, base, tag }) => kind + keyOf(base) + keyOf(tag)).flatMap((group): Touch[] => {
-    const { kind, base, tag } = group[0]!;
-    const sections = group.map(({ section }) => section);
-    const covering = sections.includes(undefined) ? undefined : cover(sections as Section[]);
-    const certain = joined(group.flatMap(({ section, isCertain }) => (section && isCertain ? [section] : [])), abut);
-    const isCertain = (section: Section | undefined): boolean => certain.some((each) => section && areEqual(each, section));
-    return [
-      ...certain.slice(0, MAX_SECTIONS).map((section) => ({ kind, base, section, tag, isCertain: true as const })),
-      ...(covering ?? [undefined]).filter((section) => certain.length > MAX_SECTIONS || !isCertain(section)).map((section) => ({ kind, base, section, tag })),
-    ];
-  });
+  return groupBy(touches, ({ kind, base, tag }) => kind + keyOf(base) + keyOf(tag)).flatMap(
+    (group): Touch[] => {
+      const { kind, base, tag } = group[0]!;
+      const sections = group.map(({ section }) => section);
+      const covering = sections.includes(undefined) ? undefined : cover(sections as Section[]);
+      const certain = joined(
+        group.flatMap(({ section, isCertain }) => (section && isCertain ? [section] : [])),
+        abut,
+      );
+      const isCertain = (section: Section | undefined): boolean =>
+        certain.some((each) => section && areEqual(each, section));
+      return [
+        ...certain
+          .slice(0, MAX_SECTIONS)
+          .map((section) => ({ kind, base, section, tag, isCertain: true as const })),
+        ...(covering ?? [undefined])
+          .filter((section) => certain.length > MAX_SECTIONS || !isCertain(section))
+          .map((section) => ({ kind, base, section, tag })),
+      ];
+    },
+  );
 }
 
 function areEqual(a: Section, b: Section): boolean {
@@ -69,7 +79,10 @@ function abut(a: Section, b: Section): Section | undefined {
 }
 
 /** Joins pairs of sections until no more can be. */
-function joined(sections: readonly Section[], join: (a: Section, b: Section) => Section | undefined): Section[] {
+function joined(
+  sections: readonly Section[],
+  join: (a: Section, b: Section) => Section | undefined,
+): Section[] {
   const kept: Section[] = [];
   for (const section of sections) {
     const at = kept.findIndex((other) => join(other, section) !== undefined);

@@ -27,7 +27,7 @@ export async function factsOf(
   const summaries = results.flatMap(({ output }) => output ?? []);
   const isComplete = summaries.length === results.length && project.errors.length === 0;
   const combined = combineSummaries(summaries, { wholeProgram: wholeProgram && isComplete });
-  const unknown = isComplete ? {} : { observed: NO_FACTS.observed };
+  const unknown = isComplete ? {} : { observed: NO_FACTS.observed, isIncomplete: NO_FACTS.isIncomplete };
   let next = 0;
   return {
     facts: new Map(

@@ -3,8 +3,8 @@ import { entryOf, groupBy, typeRange } from "@x/base";
 import type { TableFactKind } from "@x/effects";
 import type { BodyFacts } from "../facts";
 import { argumentKey, globalKey, loadedPointersOf, strayKey } from "../keys";
-import { atomsOf, partsOf } from "../sums";
 import { LOCAL, type Questions } from "../summary/types";
+import { atomsOf, partsOf } from "../sums";
 import type { Analyses } from "./analyses";
 import type { CalleeView } from "./callees";
 import { type Instance, originOf } from "./heap";
@@ -139,9 +139,18 @@ class Examination {
     }
     // The sections' names mean nothing if a stray may write what they are loaded from.
     const written = this.sets.get(strayKey(key, "write")) ?? [];
-    const atoms = written.length === 0 ? [] : touches.flatMap(({ base, section }) => [...partsOf(base), ...atomsOf(section ? [...section.start, ...section.end] : [])]);
-    const holders = over((callee) => atoms.flatMap((atom) => (atom.kind === "load" ? [...reach.targetsOf(atom.from, callee).keys()] : [])));
-    if (holders.some((holder) => written.includes(holder))) this.sets.set(strayKey(key, "write"), [heap.solver.anything]);
+    const atoms =
+      written.length === 0
+        ? []
+        : touches.flatMap(({ base, section }) => [
+            ...partsOf(base),
+            ...atomsOf(section ? [...section.start, ...section.end] : []),
+          ]);
+    const holders = over((callee) =>
+      atoms.flatMap((atom) => (atom.kind === "load" ? [...reach.targetsOf(atom.from, callee).keys()] : [])),
+    );
+    if (holders.some((holder) => written.includes(holder)))
+      this.sets.set(strayKey(key, "write"), [heap.solver.anything]);
   }
 
   /** For each object, the pointers that may lead to it. */

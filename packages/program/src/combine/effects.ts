@@ -169,7 +169,14 @@ class Composition {
       const { kind, base } = touch;
       const isAdded =
         !(isRecursive && base.kind === "load") &&
-        this.#addTouch({ ...touch, section: isRecursive ? undefined : touch.section, isCertain: call.isCertain && !isIndirect ? touch.isCertain : undefined }, binding);
+        this.#addTouch(
+          {
+            ...touch,
+            section: isRecursive ? undefined : touch.section,
+            isCertain: call.isCertain && !isIndirect ? touch.isCertain : undefined,
+          },
+          binding,
+        );
       if (!isAdded) this.#lost.push({ kind, base, call: call.call, callee });
     }
     this.#callees.push(effects);
@@ -193,8 +200,15 @@ class Composition {
     const pointer = binding.pointer(base);
     if (pointer === undefined) return false;
     const bound = section && pointer.offset && binding.section(section, pointer.offset);
-    const isWhole = (isCertain && bound && isExact(pointer.offset!) && binding.isExact(section.start) && binding.isExact(section.end)) || undefined;
-    for (const each of pointer.bases) this.#touches.push({ kind, base: each, section: bound, tag, isCertain: isWhole });
+    const isWhole =
+      (isCertain &&
+        bound &&
+        isExact(pointer.offset!) &&
+        binding.isExact(section.start) &&
+        binding.isExact(section.end)) ||
+      undefined;
+    for (const each of pointer.bases)
+      this.#touches.push({ kind, base: each, section: bound, tag, isCertain: isWhole });
     for (const stray of pointer.strays) this.#strays.push({ kind, ...stray });
     return true;
   }

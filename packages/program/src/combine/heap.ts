@@ -92,7 +92,10 @@ export class Heap {
   variable(symbol: string): AbstractObject {
     return entryOf(this.#symbols, symbol, () => {
       const definitions = this.linker.variablesNamed(symbol);
-      const object = this.solver.create<Origin>({ kind: "variable", definitions }, this.linker.isConstant(symbol));
+      const object = this.solver.create<Origin>(
+        { kind: "variable", definitions },
+        this.linker.isConstant(symbol),
+      );
       if (this.linker.isExposed(symbol)) this.solver.escape(object);
       return object;
     });

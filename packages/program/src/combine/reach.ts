@@ -86,7 +86,9 @@ export class Reach {
   #isNewIn(callee: Instance, object: AbstractObject): boolean {
     const { signature, resultParameter } = callee.definition!;
     const isPassed = (each: AbstractObject): boolean =>
-      signature.slice(1).some((_, k) => callee.node(k).targets.has(each) && (k !== resultParameter || each === object));
+      signature
+        .slice(1)
+        .some((_, k) => callee.node(k).targets.has(each) && (k !== resultParameter || each === object));
     return this.holdersOf(object)?.some(isPassed) === false;
   }
 

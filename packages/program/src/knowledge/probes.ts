@@ -85,7 +85,16 @@ export class Probes {
     if (bytes !== undefined) size = { kind: "constant", bytes: BigInt(Math.max(bytes, 1)) };
     else if (length) size = { kind: "value", bytes: this.#integer(length), isSigned: true };
     const pointer = this.#address(base, length ? section.start : []);
-    return { ...plainAccess(instruction, kind, pointer, size, isCertain === true && length !== undefined && (bytes ?? 1) > 0), tag: this.tags.named(tag) };
+    return {
+      ...plainAccess(
+        instruction,
+        kind,
+        pointer,
+        size,
+        isCertain === true && length !== undefined && (bytes ?? 1) > 0,
+      ),
+      tag: this.tags.named(tag),
+    };
   }
 
   /** A pointer about which the instructions say nothing. */

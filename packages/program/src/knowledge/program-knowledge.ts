@@ -16,7 +16,7 @@ import {
   type Value,
 } from "@x/ir";
 import { combineSummaries } from "../combine/combine";
-import { type CallEffects, type CalleeFacts, type FileFacts, fits, NO_FACTS } from "../facts";
+import { type CallEffects, type FileFacts, fits, NO_FACTS } from "../facts";
 import { summarizeModule } from "../summary/summarize";
 import { typicalOf } from "../work";
 import { KnownBody } from "./body";
@@ -51,11 +51,9 @@ export class ProgramKnowledge {
   readonly #bodies = new WeakMap<Body, KnownBody>();
   readonly #effects = new WeakMap<Instruction, CallEffects>();
   readonly #tags: Tags;
-  readonly #facts: () => {
-    readonly callees: Map<string, CalleeFacts>;
-    readonly bodies: Map<string, FileFacts["bodies"][number][1]>;
-    readonly observed: readonly ThreadState[];
-  };
+  readonly #facts: () => FileFacts;
+  readonly #callees = once(() => new Map(this.#facts().callees));
+  readonly #bodyFacts = once(() => new Map(this.#facts().bodies));
 
   /** @param facts This module's, from `combineSummaries`. By default it is summarised and combined by itself. */
   constructor(
@@ -63,10 +61,12 @@ export class ProgramKnowledge {
     facts?: FileFacts,
   ) {
     this.#tags = new Tags(module);
-    this.#facts = once(() => {
-      const { callees, bodies, observed } = facts ?? factsAlone(module);
-      return { callees: new Map(callees), bodies: new Map(bodies), observed };
-    });
+    this.#facts = () => facts ?? factsAlone(module);
+  }
+
+  /** False if a file of the run could not be read. `observed` then lists all that it might notice. */
+  get isComplete(): boolean {
+    return this.#facts().isIncomplete !== true;
   }
 
   /** Which of `errno`, `fenv` and `fork` some file of the run reads, changes or calls. */
@@ -81,7 +81,7 @@ export class ProgramKnowledge {
    * globals carry over.
    */
   prepare(fn: IrFunction, like?: IrFunction): Prepared {
-    const facts = this.#facts().bodies.get((like ?? fn).name);
+    const facts = this.#bodyFacts().get((like ?? fn).name);
     let known!: KnownBody;
     const prepared = prepareForAnalysis(fn, {
       edit: (editor) => {
@@ -129,7 +129,7 @@ export class ProgramKnowledge {
   #addCall(written: InstructionOf<Call>, key: string, editor: BodyEditor, known: KnownBody): Instruction {
     const callee = calledFunction(written);
     const facts = callee
-      ? this.#facts().callees.get(callee.name)
+      ? this.#callees().get(callee.name)
       : known.facts.indirectCalls.find(([call]) => call === key)?.[1];
     const withoutUnwinding = () =>
       written.op === "invoke" && editor.isInLoop(written) ? editor.dropUnwindEdge(written) : written;

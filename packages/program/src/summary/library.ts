@@ -62,7 +62,12 @@ export function addLibraryCall(call: CallSite, references: References, moment: M
       for (const { kind, pointer, size } of effect.accesses) {
         const at = pointer.kind === "function" ? undefined : references.of(pointer);
         if (at === undefined) continue;
-        const place = size.kind === "constant" ? bytesAt(at, Number(size.bytes)) : name.startsWith("str") ? textAt(at, pointer) : anywhere(at);
+        const place =
+          size.kind === "constant"
+            ? bytesAt(at, Number(size.bytes))
+            : name.startsWith("str")
+              ? textAt(at, pointer)
+              : anywhere(at);
         if (kind === "read") read(place);
         else write(place, isZero);
       }
@@ -72,7 +77,11 @@ export function addLibraryCall(call: CallSite, references: References, moment: M
     if (first) read(textAt(first, values[0]!));
     if (first && second)
       references.add({ op: "store", place: placeOf(second, values[1].type), pointer: moved(first, 0, 1) });
-  } else if ((READERS.test(name) || WRITERS.test(name)) && hasPlainFormat(name, values) && !isNamesake(name, values)) {
+  } else if (
+    (READERS.test(name) || WRITERS.test(name)) &&
+    hasPlainFormat(name, values) &&
+    !isNamesake(name, values)
+  ) {
     const isBinary = /f?(read|write)/.test(name);
     values.forEach((value, index) => {
       const at = references.of(value);

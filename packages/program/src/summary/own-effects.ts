@@ -146,9 +146,16 @@ class Collector {
     const name = tagNameOf(tag, instruction.type.kind === "pointer");
     const swept =
       section && kind === "write" && certain && isExact(bytes!)
-        ? sweptLength(pointer, toPolynomial(bytes!.low), block, this.context.flow.control, this.#parameters.extents)
+        ? sweptLength(
+            pointer,
+            toPolynomial(bytes!.low),
+            block,
+            this.context.flow.control,
+            this.#parameters.extents,
+          )
         : undefined;
-    const isCertain = swept?.equals(toPolynomial(section!.end).minus(toPolynomial(section!.start))) || undefined;
+    const isCertain =
+      swept?.equals(toPolynomial(section!.end).minus(toPolynomial(section!.start))) || undefined;
     for (const base of bases) this.touches.push({ kind, base, section, tag: name, isCertain });
   }
 

@@ -1,5 +1,5 @@
 import { once } from "@x/base";
-import { libraryEffect, pointerSources } from "@x/effects/internal";
+import { libraryEffect, pointerSources, storageFieldOf } from "@x/effects/internal";
 import {
   calledFunction,
   type Instruction,
@@ -12,7 +12,7 @@ import {
 import { argumentKey, globalKey } from "../keys";
 import type { BodyContext } from "./context";
 import type { Extents } from "./extents";
-import type { IntegerSum, Node } from "./flow";
+import type { IntegerSum, Node, Reference } from "./flow";
 import { addDerivation, type FlowBuilder } from "./flow-builder";
 import { extentsOver, toIntegerSum } from "./integer-sums";
 import { Integers } from "./integers";
@@ -82,11 +82,11 @@ export function questionsOf(
     if (instruction.op !== "load" || instruction.volatile || instruction.atomic) continue;
     if (instruction.bytes > 1) askRange(key, integers.of(instruction));
     const at = references.of(instruction.operands[0]);
-    const isElement = at !== undefined && (at[2] !== 0 || isPointerChoice(instruction));
+    const isElement = at !== undefined && readsElement(instruction, at);
     if (isElement && (type.kind === "pointer" || (type.kind === "int" && type.bits > 8))) {
       const moment = isFlows ? flow.control.momentOf(instruction) : undefined;
       const reach =
-        type.kind === "pointer" && at[2] === instruction.bytes
+        type.kind === "pointer" && at[2] <= instruction.bytes
           ? reachOf(instruction, context, extents)
           : undefined;
       found.tables.push({ key, place: placeOf(at, type, instruction.tag), moment, reach });
@@ -95,8 +95,13 @@ export function questionsOf(
   return { size: listed.length, ...found, holders: isFlows ? found.holders : undefined };
 }
 
-function isPointerChoice({ operands }: InstructionOf<Load>): boolean {
-  return pointerSources(rootOf(operands[0])) !== undefined;
+/** Whether a load reads an element of an array, as opposed to a variable or a member. */
+function readsElement(load: InstructionOf<Load>, [, , stride]: Reference): boolean {
+  const [address] = load.operands;
+  const root = rootOf(address);
+  if (stride !== 0 || pointerSources(root) !== undefined || storageFieldOf(load) !== undefined) return true;
+  if (root.kind === "global") return root.valueType.kind === "array";
+  return "op" in address && address.op === "getelementptr" && address.steps.at(-1)?.kind === "index";
 }
 
 /**

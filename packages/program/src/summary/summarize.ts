@@ -65,7 +65,9 @@ export function summarizeModule(module: Module, options: SummaryOptions = {}): F
       if (!symbol.interposable && (target.kind === "function" || target.kind === "global"))
         aliases.push([nameOf(symbol), nameOf(target)]);
       // What an `ifunc` stands for is chosen by a function that isn't named here.
-      else for (const each of target.kind === "unknown" ? module.functions : [target]) initializers.references.escape(each);
+      else
+        for (const each of target.kind === "unknown" ? module.functions : [target])
+          initializers.references.escape(each);
     }
     for (const mentioned of initializers.references.symbols) reached.add(mentioned);
     initializers.references.symbols.clear();

@@ -8,12 +8,19 @@ import type { Extents } from "./extents";
  * How many bytes an access covers in every call, without a gap: each loop around it must step by just what one of its
  * iterations covers. Where a loop doesn't run, the length is not positive.
  */
-export function sweptLength(pointer: Value, bytes: Polynomial, at: Block, control: Control, extents: () => Extents): Polynomial | undefined {
+export function sweptLength(
+  pointer: Value,
+  bytes: Polynomial,
+  at: Block,
+  control: Control,
+  extents: () => Extents,
+): Polynomial | undefined {
   const { loops, dominators } = control.prepared;
   let [block, length] = [at, bytes];
   let offset: Expr | undefined;
   for (let loop = loops.loopOf(at); loop !== undefined; loop = loop.parent) {
-    const runsEachTime = block !== loop.header && loop.latches.every((latch) => dominators.dominates(block, latch));
+    const runsEachTime =
+      block !== loop.header && loop.latches.every((latch) => dominators.dominates(block, latch));
     const count = runsEachTime && loop.preheader ? iterationsOf(loop, extents()) : undefined;
     // Two counts that are both negative would make a positive length.
     if (count === undefined || (count.degree > 0 && length.degree > 0)) return undefined;
