@@ -33,14 +33,11 @@ export interface NestRewrite {
 export function rewriteNest(node: Node, host: Host, style: Style, usesThreads: boolean): NestRewrite {
   const budget = new Budget(STEPS);
   const work = (): NestRewrite => {
-    const setting = new Setting(
-      liftNest([node], host, budget),
-      host.machine,
-      usesThreads,
-      new Polyhedra(budget),
+    const plan = planNest(
+      new Setting(liftNest([node], host, budget), host.machine, usesThreads, new Polyhedra(budget)),
     );
-    const plan = planNest(setting);
-    const summary = summaryOf(setting, plan.parts);
+    const { setting } = plan;
+    const summary = [...plan.preparation, summaryOf(setting, plan.parts)].filter(Boolean).join("; ");
     const lines = new VersionWriter(new Writer(setting, style, host.freshName)).write(
       plan,
       summary,
@@ -53,6 +50,7 @@ export function rewriteNest(node: Node, host: Host, style: Style, usesThreads: b
     const source = loopsOf(setting.nest.root);
     const [only, other] = plan.parts as [Part, Part?];
     const isSame =
+      plan.preparation.length === 0 &&
       only.kind === "loop" &&
       other === undefined &&
       loopsOf(only).every((loop, index) => loop.jam === undefined && loop.counter === source[index]?.counter);

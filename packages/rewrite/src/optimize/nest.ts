@@ -167,6 +167,8 @@ export interface Extent {
   readonly pointer: string;
   readonly first: Polynomial;
   readonly last: Polynomial;
+  /** If `pointer` is a table of pointers: those that the elements are counted from. Rows must be apart from each other too. */
+  readonly rows?: { readonly low: Polynomial; readonly high: Polynomial };
 }
 
 /** What is known of a nest once its conditions hold and its pairs of extents are apart. */

@@ -1,7 +1,7 @@
 // Questions about conjunctions of `form ≥ 0`. A product of variables counts as one more variable, so an answer is
 // exact for affine forms, and otherwise errs towards "there may be such a point".
 
-import { type Budget, Polynomial, type Undecided } from "@x/base";
+import { abs, type Budget, Polynomial, type Undecided } from "@x/base";
 import { type Constraint, hasPoint, shadow } from "@x/presburger";
 import { refuse } from "./refusal";
 
@@ -103,7 +103,7 @@ export class Polyhedra {
     const isCounter = (name: string): boolean => counters.has(name);
     const varying = form.filter(({ factors }) => factors.some(isCounter));
     const fixed = form.minus(varying);
-    if (varying.isZero) return { low: form, high: form };
+    if (varying.isZero) return { low: form, high: form, isReached: true };
     const scales = varying.monomials
       .map(({ factors }) => factors.filter((name) => !isCounter(name)))
       .filter((factors) => factors.length > 0)
@@ -111,18 +111,23 @@ export class Polyhedra {
     const relevant = domain.filter((each) => each.mentions(isCounter));
     const difference = Polynomial.variable(VALUE).minus(varying);
     const scaled = scales.flatMap((scale) => relevant.filter(isAffine).map((each) => each.times(scale)));
-    const { forms } = this.project([...relevant, ...scaled, difference, difference.negated()], counters);
+    const { forms, isExact } = this.project(
+      [...relevant, ...scaled, difference, difference.negated()],
+      counters,
+    );
+    let isReached = isExact;
     const tightest = (sign: bigint): Polynomial | undefined => {
       // Each of these is at most sign·value.
       const bounds = forms
         .filter((each) => coefficientOf(each, VALUE) === sign)
         .map((each) => each.linearIn(VALUE)!.rest.negated());
       const best = bounds.find((bound) => bounds.every((other) => this.proves(bound.minus(other))));
+      isReached &&= best !== undefined && forms.every((each) => abs(coefficientOf(each, VALUE)) <= 1n);
       const length = (bound: Polynomial): number => bound.plus(fixed.times(sign)).variables().length;
       return (best ?? bounds.toSorted((a, b) => length(a) - length(b))[0])?.times(sign).plus(fixed);
     };
     const [low, high] = [tightest(1n), tightest(-1n)];
-    return low && high && { low, high };
+    return low && high && { low, high, isReached };
   }
 }
 
@@ -130,6 +135,8 @@ export class Polyhedra {
 export interface Range {
   readonly low: Polynomial;
   readonly high: Polynomial;
+  /** Whether each end is a value that occurs, if any does. */
+  readonly isReached?: boolean;
 }
 
 /** Ends the work on a nest when a budget has run out. */

@@ -1,4 +1,4 @@
-// The helpers that checks call. They are macros, so that they need no header, and can be defined in any scope and dialect.
+// The helpers that checks call. They need no header, and most are macros, which can be defined in any scope and dialect.
 
 import type { SourceFile } from "@x/source";
 import type { Edit } from "./edits";
@@ -18,6 +18,35 @@ function definitions(pointerBits: number): Readonly<Record<string, readonly stri
       `    ${wide}(end) - (first), (size) }`,
       "#define loopscope_apart(a, b) \\",
       "  (((b)[0] - (a)[0]) / (a)[2] >= (a)[1] && ((a)[0] - (b)[0]) / (b)[2] >= (b)[1])",
+    ],
+    loopscope_rows_apart: [
+      "#define loopscope_rows_apart(...) loopscope_rows_apart(__VA_ARGS__)",
+      "/* Where a range starts in row i of a table of pointers, or in no table. */",
+      "static inline unsigned long long loopscope_row(const void *table, int i, const unsigned long long *range) {",
+      "  const char *row = 0;",
+      "  if (table) table = (const char *)table + i * (long long)sizeof row;",
+      "  for (unsigned k = 0; table && k < sizeof row; k++) ((char *)&row)[k] = ((const char *)table)[k];",
+      `  return ${address}row + range[0];`,
+      "}",
+      "/* Whether range x in rows i to m - 1 of a shares no byte with range y in rows j to n - 1 of b, itself aside.",
+      "   Rows that lie in the order of their addresses are merged. Others are compared in pairs, if that is allowed. */",
+      "static inline int loopscope_rows_apart(const void *a, int i, int m, const unsigned long long *x,",
+      "                                       const void *b, int j, int n, const unsigned long long *y, int in_pairs) {",
+      "  const unsigned long long x_bytes = x[1] * x[2], y_bytes = y[1] * y[2];",
+      "  int in_order = 1;",
+      "  for (int k = i + 1; k < m; k++) in_order &= loopscope_row(a, k - 1, x) + x_bytes <= loopscope_row(a, k, x);",
+      "  for (int k = j + 1; k < n; k++) in_order &= loopscope_row(b, k - 1, y) + y_bytes <= loopscope_row(b, k, y);",
+      "  if (!in_order && !in_pairs && m - i > 1 && n - j > 1) return 0;",
+      "  for (; i < m; i++) {",
+      "    const unsigned long long p = loopscope_row(a, i, x);",
+      "    while (in_order && j < n && loopscope_row(b, j, y) + y_bytes <= p) j++;",
+      "    for (int k = j; k < (in_order && j < n ? j + 1 : n); k++) {",
+      "      const unsigned long long q = loopscope_row(b, k, y);",
+      "      if (p < q + y_bytes && q < p + x_bytes && (x != y || k != i)) return 0;",
+      "    }",
+      "  }",
+      "  return 1;",
+      "}",
     ],
     loopscope_size: ["#define loopscope_size(n) ((unsigned long long)(n) < 1 << 26 ? (int)(n) : -1)"],
     loopscope_lanes: [

@@ -4,6 +4,7 @@ import { Polynomial } from "@x/base";
 import { block, commentLines, roomAt, withElse, wrapped } from "../../text/lines";
 import type { Extent, Parameter } from "../nest";
 import type { Plan, Threshold } from "../plan/plan";
+import { hottestPath } from "../plan/search";
 import { Polyhedra } from "../polyhedra";
 import { refuse } from "../refusal";
 import { LoopWriter } from "./loops";
@@ -131,20 +132,28 @@ export class VersionWriter {
     const extents = [...new Set(apart.flat())];
     const nameOf = (extent: Extent): string => writer.name(`${extent.name}_range`, extents.indexOf(extent));
     const declarations = extents.map((extent) => {
-      const { pointer, first, last } = extent;
-      const range =
-        `${pointer}, ${writer.wide(first)}, ${writer.wide(last.plus(1n))}, sizeof *${pointer}`.replace(
-          "sizeof *&",
-          "sizeof ",
-        );
+      const { pointer, first, last, rows } = extent;
+      const element = rows ? `**${pointer}` : `*${pointer}`.replace(/^\*&/, "");
+      const range = `${rows ? 0 : pointer}, ${writer.wide(first)}, ${writer.wide(last.plus(1n))}, sizeof ${element}`;
       return `const unsigned long long ${nameOf(extent)}[] = loopscope_range(${range});`;
     });
-    return apart.length === 0
-      ? []
-      : [
-          ...declarations,
-          apart.map((pair) => `loopscope_apart(${pair.map(nameOf).join(", ")})`).join(" && "),
-        ];
+    const rowsOf = (extent: Extent): string => {
+      const { pointer, rows } = extent;
+      const table = rows
+        ? `${pointer}, ${writer.value(rows.low)}, ${writer.value(rows.high.plus(1n))}`
+        : "0, 0, 1";
+      return `${table}, ${nameOf(extent)}`;
+    };
+    // Comparing every two rows is cheap only beside three long loops.
+    const { setting } = writer;
+    const isDeep =
+      hottestPath(setting, [setting.nest.root]).filter(({ counter }) => !setting.isShort(counter)).length > 2;
+    const tests = apart.map((pair) =>
+      pair.some(({ rows }) => rows)
+        ? `loopscope_rows_apart(${pair.map(rowsOf).join(", ")}, ${Number(isDeep)})`
+        : `loopscope_apart(${pair.map(nameOf).join(", ")})`,
+    );
+    return apart.length === 0 ? [] : [...declarations, tests.join(" && ")];
   }
 }
 

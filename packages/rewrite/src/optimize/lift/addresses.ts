@@ -306,20 +306,37 @@ export class Addresses {
   /** What the pointer or reference in a place leads to. */
   #target(holder: Place, kind: "pointer" | "reference", node: Node, scope: Scope, type: Type): Place {
     const { inputs } = this;
-    const isFixed = inputs.isFixed(holder);
     inputs.cells.push({ place: holder, scope });
-    const root = inputs.root(
-      isFixed ? `*${inputs.keys.ofElement(holder)}` : `*${inputs.keys.ofArray(holder)}`,
-      () => ({
-        kind,
+    const last = holder.steps.at(-1)!;
+    if (
+      kind === "pointer" &&
+      last.kind === "index" &&
+      (node.kind === "ArraySubscriptExpr" || !inputs.isFixed(holder))
+    ) {
+      const first = { ...holder, steps: holder.steps.with(-1, { ...last, value: ZERO }) };
+      const text = inputs.isFixed(first) ? spell(first, inputs.spellIndex)?.replace(/\[0\]$/, "") : undefined;
+      if (text === undefined) refuse(`the pointers in ${labelOf(holder)} can't be checked for overlap`, node);
+      const table = {
+        kind: "rows",
         name: labelOf(holder),
-        text: isFixed ? (this.#textOf(node, scope, holder) ?? this.#throughGetter(holder)) : undefined,
+        text,
         isAlwaysValid: false,
         holder: holder.root,
-      }),
+      } as const;
+      return startOf(
+        inputs.root(`rows ${inputs.keys.ofElement(first)}`, () => table),
+        type,
+        [last.value],
+      );
+    }
+    if (!inputs.isFixed(holder))
+      refuse(`the pointers in ${labelOf(holder)} can't be checked for overlap`, node);
+    const text = this.#textOf(node, scope, holder) ?? this.#throughGetter(holder);
+    const root = { kind, name: labelOf(holder), text, isAlwaysValid: false, holder: holder.root };
+    return startOf(
+      inputs.root(`*${inputs.keys.ofElement(holder)}`, () => root),
+      type,
     );
-    if (!isFixed) refuse(`the rows of ${root.name} are separate pointers, which may overlap`, node);
-    return startOf(root, type);
   }
 
   #elements({ receiver }: Call, scope: Scope, type: Type): Place {
@@ -434,7 +451,7 @@ export class Addresses {
     const amount = (isWide ? integer.form : this.settle(integer, scope)).times(sign);
     const last = place.steps.at(-1)!;
     const isSingle =
-      place.steps.length === 1 && place.root.kind !== "pointer" && place.root.kind !== "vector";
+      place.steps.length === 1 && (place.root.kind === "variable" || place.root.kind === "reference");
     if (amount.isZero) return place;
     if (last.kind !== "index" || isSingle)
       return refuse("this pointer leaves the object that it was taken from", offset);

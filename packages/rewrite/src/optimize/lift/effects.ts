@@ -105,6 +105,7 @@ export class Effects implements Work {
     if (/^(Integer|Floating|Character)Literal$|^(CXX(Bool|NullPtr)Literal|GNUNull)Expr$/.test(node.kind))
       return 0;
     if (node.declaration?.kind === "EnumConstantDecl" || this.#isNull(node)) return 0;
+    if (node.kind === "CXXScalarValueInitExpr") return 0;
     if (node.kind === "UnaryExprOrTypeTraitExpr" && node.children.length === 0) return 0;
     if (cast === "LValueToRValue") return this.#value(first, scope);
     if (cast !== undefined) {

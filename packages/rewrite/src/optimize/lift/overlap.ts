@@ -39,8 +39,12 @@ export class Overlaps {
           .filter((b, index) => !isWritten(b) || index > roots.indexOf(a))
           .flatMap((b) => this.#between(a, b)),
       );
-    return pairs.filter(
-      ([a, b], index) => pairs.findIndex((pair) => pair.includes(a) && pair.includes(b)) === index,
+    const tables = roots
+      .filter((root) => root.kind === "rows" && isWritten(root))
+      .flatMap((root) => this.#extentsOf(root));
+    return [...tables.map((rows): [Extent, Extent] => [rows, rows]), ...pairs].filter(
+      ([a, b], index, all) =>
+        all.findIndex(([c, d]) => (a === c && b === d) || (a === d && b === c)) === index,
     );
   }
 
@@ -71,7 +75,10 @@ export class Overlaps {
     return entryOf(this.#extents, root, (): Extent[] => {
       const { name, text } = root;
       const uses = this.#byRoot.get(root)!;
-      if (text === undefined || uses.some(({ use }) => use.place.rows.some(({ isZero }) => !isZero)))
+      if (
+        text === undefined ||
+        (root.kind !== "rows" && uses.some(({ use }) => use.place.rows.some(({ isZero }) => !isZero)))
+      )
         return refuse(`${name} may overlap another array, and its address can't be named to check that`);
       if (root.kind === "variable" || root.kind === "reference") {
         // A class may overload `&`.
@@ -93,12 +100,27 @@ export class Overlaps {
         if (index < 0) boxes.push(box);
         else boxes[index] = merged[index]!;
       }
+      const rows = root.kind === "rows" ? this.#rowsOf(name, uses, boxes.length) : undefined;
       return boxes.map(({ ranges, strides }) => {
-        const offset = (end: keyof Range): Polynomial =>
+        const offset = (end: "low" | "high"): Polynomial =>
           ranges.reduce((sum, range, index) => sum.plus(range[end].times(strides[index]!)), ZERO);
-        return { name, pointer: text, first: offset("low"), last: offset("high") };
+        return { name, pointer: text, first: offset("low"), last: offset("high"), rows };
       });
     });
+  }
+
+  /** The check reads a table's pointers, so it must stay between two that the nest is sure to read. */
+  #rowsOf(name: string, uses: readonly Shaped<Touched>[], boxes: number): Range {
+    const ranges = uses.flatMap((each) => {
+      const range = each.rows();
+      return range ? [{ ...range, isReached: range.isReached && each.use.scope.control === "always" }] : [];
+    });
+    const reached = ranges.filter(({ isReached }) => isReached);
+    const low = reached.find((a) => ranges.every((b) => this.polyhedra.proves(b.low.minus(a.low))))?.low;
+    const high = reached.find((a) => ranges.every((b) => this.polyhedra.proves(a.high.minus(b.high))))?.high;
+    return low && high && boxes === 1
+      ? { low, high }
+      : refuse(`the rows of ${name} can't be checked for overlap`);
   }
 
   /** Undefined unless it is known which end of each range lies further out. */

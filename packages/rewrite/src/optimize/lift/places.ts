@@ -7,11 +7,11 @@ import type { Declaration, Type } from "@x/source";
 export interface Root {
   /**
    * `variable`: a named object. `reference` and `pointer`: whatever those lead to. `vector`: the elements of a
-   * `std::vector`, which belong to it alone.
+   * `std::vector`, which belong to it alone. `rows`: what the pointers of a table lead to.
    */
-  readonly kind: "variable" | "reference" | "pointer" | "vector";
+  readonly kind: "variable" | "reference" | "pointer" | "vector" | "rows";
   readonly name: string;
-  /** C for the object, or for the pointer, just before the nest. Missing if it is private, or differs by row. */
+  /** C for the object, the pointer or the table, just before the nest. Missing if it is private. */
   readonly text: string | undefined;
   /** Whether that object exists wherever the nest is reached. */
   readonly isAlwaysValid: boolean;
@@ -83,7 +83,13 @@ export function spell(
   spellIndex: (value: Polynomial) => string | undefined,
 ): string | undefined {
   const { root, rows, steps } = place;
-  if (root.text === undefined || !place.isAccessible || rows.some(({ isZero }) => !isZero)) return undefined;
+  if (
+    root.kind === "rows" ||
+    root.text === undefined ||
+    !place.isAccessible ||
+    rows.some(({ isZero }) => !isZero)
+  )
+    return undefined;
   const isObject = root.kind === "variable" || root.kind === "reference";
   let text = root.text;
   for (const [position, step] of steps.entries()) {

@@ -12,6 +12,8 @@ import { domainOf } from "./scope";
 export interface Shaped<U extends Use> {
   readonly use: U;
   readonly subscripts: Polynomial[];
+  /** In a table of pointers, the rows that it uses. Missing if it never runs. */
+  rows(): Range | undefined;
   /** The range of each subscript that the index on the root splits into, and their strides. Missing if it never runs. */
   box(): { readonly ranges: readonly Range[]; readonly strides: readonly Polynomial[] } | undefined;
 }
@@ -54,12 +56,14 @@ export class Shaper {
       const subscripts = all[index]!.map((subscript, position) => subscript.minus(shared[position]!));
       if (isWritten && !subscripts.every(isAffine))
         refuse(`the subscripts of ${labelOf(use.place)} are not affine`);
+      const rows = (): Range | undefined =>
+        this.#runs(use) ? this.#range(use.place.rows[0]!, use) : undefined;
       const box = (): ReturnType<Shaped<U>["box"]> => {
         if (!this.#runs(use)) return undefined;
         this.conditions.push(...sizes);
         return { ranges: outermost[index]!.map((subscript) => this.#range(subscript, use)), strides };
       };
-      return { use, subscripts, box };
+      return { use, subscripts, box, rows };
     });
   }
 

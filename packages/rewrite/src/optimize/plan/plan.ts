@@ -3,9 +3,11 @@
 import type { Polynomial } from "@x/base";
 import { type Counter, type Loop, loopsOf, pathsOf, statementsOf } from "../nest";
 import { Refusal, refuse, unlessRefused } from "../refusal";
+import { coalesce } from "./coalesce";
 import { costOf } from "./cost";
 import { lanesOf } from "./kernels";
 import type { Scheduled } from "./order";
+import { splitAtPivots } from "./pivots";
 import { distribute } from "./restructure";
 import { hottestPath, Search } from "./search";
 import type { Setting } from "./setting";
@@ -21,6 +23,10 @@ export interface Threshold {
 }
 
 export interface Plan {
+  /** Of the form of the nest that the parts are an order of. */
+  readonly setting: Setting;
+  /** How that form differs from the source's, in words. */
+  readonly preparation: readonly string[];
   readonly parts: readonly Part[];
   /** Smaller runs take the original path. */
   readonly thresholds: readonly Threshold[];
@@ -32,10 +38,41 @@ export interface Plan {
 const LEAST_GAIN = 1.3;
 const TILING_MARGIN = 1.15;
 /** What a parallel region, a block of register tiles and a tiled nest must replace, in cycles of the original. */
-const LEAST_CYCLES = { region: 60_000, block: 12_000, tiled: 2_000_000 };
+const LEAST_CYCLES = { region: 40_000, block: 12_000, tiled: 2_000_000 };
 
 /** Throws a `Refusal` if no order is clearly faster than the source's. */
-export function planNest(setting: Setting): Plan {
+export function planNest(source: Setting): Plan {
+  const { root } = source.nest;
+  const before = costOf(source, [root], []);
+  const variants = source.dependences.isParallel(root, []) ? [] : variantsOf(source);
+  const { setting, parts, cost, preparation } = [{ setting: source, preparation: [] }, ...variants]
+    .map((variant) => ({ ...variant, ...bestOrder(variant.setting) }))
+    .reduce((best, next) => (next.cost * TILING_MARGIN < best.cost ? next : best));
+  const gain = before / cost;
+  if (gain < LEAST_GAIN) refuse("no other order is clearly faster");
+  const hottest = hottestPath(source, [root]);
+  const cycles = before / hottest.reduce((product, { counter }) => product * source.tripsOf(counter), 1);
+  const thresholds = parts.flatMap((part) => thresholdsOf(setting, part, hottest, Math.min(cycles, 8), gain));
+  return { setting, preparation, parts, gain, thresholds };
+}
+
+/** Equivalent forms of a nest that have fewer dependences in the way. */
+function variantsOf(source: Setting): Pick<Plan, "setting" | "preparation">[] {
+  const { root } = source.nest;
+  const [split, more] = splitAtPivots(source, root, []) as [Loop, Loop?];
+  const forms = [
+    { form: coalesce(source, root, []), words: "running values kept in the array" },
+    {
+      form: more === undefined ? split : root,
+      words: "loops split around the element that all their iterations read",
+    },
+  ];
+  return forms
+    .filter(({ form }) => form !== root)
+    .map(({ form, words }) => ({ setting: source.withRoot(form), preparation: [words] }));
+}
+
+function bestOrder(setting: Setting): { readonly parts: readonly Part[]; readonly cost: number } {
   const { root } = setting.nest;
   const search = new Search(setting);
   const best = search.best(root);
@@ -45,26 +82,13 @@ export function planNest(setting: Setting): Plan {
     const tiling = isWorthTiling(setting, piece) ? unlessRefused(() => tilingOf(setting, piece)) : undefined;
     const wins =
       tiling !== undefined && !(tiling instanceof Refusal) && tiling.cost * TILING_MARGIN < plain.cost;
-    return wins
-      ? { parts: [tiling.order], cost: tiling.cost }
-      : { parts: plain.trees as Loop[], cost: plain.cost };
+    return wins ? { parts: [tiling.order], cost: tiling.cost } : { parts: plain.trees, cost: plain.cost };
   });
   const tiled = {
-    parts: options.flatMap(({ parts }): Part[] => parts),
+    parts: options.flatMap(({ parts }): readonly Part[] => parts),
     cost: options.reduce((total, { cost }) => total + cost, 0),
   };
-  const { parts, cost } =
-    tiled.cost * TILING_MARGIN < best.cost ? tiled : { parts: best.trees as Loop[], cost: best.cost };
-  const before = costOf(setting, [root], []);
-  const gain = before / cost;
-  if (gain < LEAST_GAIN) refuse("no other order is clearly faster");
-  const source = hottestPath(setting, [root]);
-  const cycles = before / source.reduce((product, { counter }) => product * setting.tripsOf(counter), 1);
-  return {
-    parts,
-    gain,
-    thresholds: parts.flatMap((part) => thresholdsOf(setting, part, source, Math.min(cycles, 8), gain)),
-  };
+  return tiled.cost * TILING_MARGIN < best.cost ? tiled : { parts: best.trees, cost: best.cost };
 }
 
 /** A parallel outermost loop is better served by jamming. */

@@ -88,3 +88,11 @@ export function permute(
 export function nested(loops: readonly Loop[], body: readonly Tree[]): Loop {
   return loops.reduceRight<readonly Tree[]>((inner, loop) => [{ ...loop, body: inner }], body)[0] as Loop;
 }
+
+/** Replaces each loop directly inside another. It is the same object if none changes. */
+export function mapInner(loop: Loop, change: (inner: Loop) => readonly Loop[]): Loop {
+  const body = loop.body.flatMap((tree): readonly Tree[] => (tree.kind === "loop" ? change(tree) : [tree]));
+  return body.length === loop.body.length && body.every((tree, place) => tree === loop.body[place])
+    ? loop
+    : { ...loop, body };
+}

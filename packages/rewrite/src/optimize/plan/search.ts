@@ -18,11 +18,11 @@ import {
 } from "../nest";
 import { costOf, lanesPerVector } from "./cost";
 import { kernelAt } from "./kernels";
-import { distribute, nested, permute, privateScalarsOf } from "./restructure";
+import { distribute, mapInner, nested, permute, privateScalarsOf } from "./restructure";
 import type { Setting } from "./setting";
 
 export interface Choice {
-  readonly trees: readonly Tree[];
+  readonly trees: readonly Loop[];
   readonly cost: number;
 }
 
@@ -70,11 +70,7 @@ export class Search {
   }
 
   #withBestInside(loop: Loop, outer: readonly Loop[]): Choice {
-    const body = loop.body.flatMap((tree) =>
-      tree.kind === "loop" ? this.best(tree, [...outer, loop]).trees : [tree],
-    );
-    const isSame = body.length === loop.body.length && body.every((tree, place) => tree === loop.body[place]);
-    const changed = isSame ? loop : { ...loop, body };
+    const changed = mapInner(loop, (inner) => this.best(inner, [...outer, loop]).trees);
     return this.#priced(changed.isThreaded ? this.#collapsed(changed, outer) : changed, outer);
   }
 
@@ -150,8 +146,9 @@ export class Search {
       ];
       return [permute(setting, loop, order, outer) ?? []].flat();
     };
-    return parallel.flatMap((vector) => {
-      const others = parallel.filter((each) => each !== vector);
+    // Of equally cheap choices the first is taken, and inner loops tend to suit the memory best.
+    return parallel.toReversed().flatMap((vector) => {
+      const others = parallel.toReversed().filter((each) => each !== vector);
       const alone = isElementwise
         ? others.flatMap((sunk) => arranged([vector], [sunk]))
         : arranged([vector], sequential);

@@ -14,7 +14,7 @@ import {
   pathsOf,
   statementsOf,
 } from "../nest";
-import { coefficientOf, type Polyhedra, type Range } from "../polyhedra";
+import { coefficientOf, Polyhedra, type Range } from "../polyhedra";
 import { refuse } from "../refusal";
 
 /** The trip count that is assumed of a loop, by the number of long loops in its nest. */
@@ -72,6 +72,15 @@ export class Setting {
       );
       this.#trips.set(counter, isTriangular ? most / 2 : most);
     }
+  }
+
+  withRoot(root: Loop): Setting {
+    return new Setting(
+      { ...this.nest, root },
+      this.machine,
+      this.usesThreads,
+      new Polyhedra(this.polyhedra.budget),
+    );
   }
 
   /** How often a loop is taken to go round. */
