@@ -39,9 +39,7 @@ export function chooseOptimization(
       const isSmall = change !== undefined && (!change.reorders || change.gain < THREADS_GAIN);
       const isServed =
         isSmall &&
-        plain.some(
-          (hunk) => overlap(hunk, change.hunk) && hunk.line <= nest.line + (change.reorders ? 0 : Infinity),
-        );
+        plain.some((hunk) => overlap(hunk, change.hunk) && (!change.reorders || hunk.line < nest.line));
       return isServed ? { ...nest, change: undefined, message: "threads alone do as well" } : nest;
     });
   const rewritten = nests.filter(({ change }) => change !== undefined);

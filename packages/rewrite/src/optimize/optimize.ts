@@ -79,8 +79,11 @@ export function optimizeNests(
             const loop = located.find(({ heading }) => heading.id === id)!;
             return { node, ...rewriteLoop(node, loop, located, unit, { ...options, program }) };
           });
-          if (typeof outcome === "string") 
-            return [{ ...place, message: outcome }, ...visit(id).filter(({ message }) => message !== outcome)];
+          if (typeof outcome === "string")
+            return [
+              { ...place, message: outcome },
+              ...visit(id).filter(({ message }) => message !== outcome),
+            ];
           const { node, ...rewritten } = outcome;
           const result = { ...place, ...rewritten };
           statements.set(result, node);

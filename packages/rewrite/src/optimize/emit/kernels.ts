@@ -14,7 +14,7 @@ import {
   strideOf,
   withDefinitions,
 } from "../nest";
-import type { Kernel, Operand, PackedOperand } from "../plan/kernels";
+import { type Kernel, MAX_LANES, type Operand, type PackedOperand } from "../plan/kernels";
 import {
   dimensionsOf,
   expandedScalar,
@@ -28,7 +28,7 @@ import {
   within,
 } from "./lanes";
 import { Block, type Surroundings } from "./runs";
-import { type Code, exactly, lines, type Writer } from "./writer";
+import { type Code, exactly, lines, SIMD, type Writer } from "./writer";
 
 /** The iterations of a kernel that one packing covers. It keeps the buffers within the first two caches. */
 const PACKED_DEPTH = 128;
@@ -301,12 +301,10 @@ export class KernelWriter {
     );
     const unrolled = (loop: Loop): string => `#pragma GCC unroll ${loop.jam!.tile}`;
     const isScalar = isStrided || run.some(({ work }) => work.hasCall);
-    const lanes = [
-      writer.under(
-        [isScalar ? unrolled(vector) : `loopscope_lanes(${vector.jam!.tile})`, headers.get(vector)!],
-        body,
-      ),
-    ];
+    const width = vector.jam!.tile!;
+    const [asScalars, asVectors] =
+      width > MAX_LANES ? [[], [SIMD]] : [[unrolled(vector)], [`loopscope_lanes(${width})`]];
+    const lanes = [writer.under([...(isScalar ? asScalars : asVectors), headers.get(vector)!], body)];
     const written = accumulators.filter((operand) =>
       accessesOf(...run).some((access) => isWrite(access) && isSameElement(access, operand.access)),
     );

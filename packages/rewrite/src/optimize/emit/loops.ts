@@ -92,7 +92,9 @@ export class LoopWriter {
       inside.some(({ bounds }) =>
         group.some(({ counter }) => bounds.some((form) => form.variables().includes(counter.name))),
       );
-    const hasBlocks = group.some(({ jam }) => jam !== undefined && jam.block > CHUNK * 2);
+    // Handing out work costs too much for any but large blocks, of which there may be few.
+    const hasBlocks =
+      loopsOf(group[0]!).some(({ jam }) => jam?.role === "row") || (isUneven && group.some(({ jam }) => jam));
     const schedule = hasBlocks ? ["schedule(dynamic)"] : isUneven ? [`schedule(dynamic, ${CHUNK})`] : [];
     return [...(group.length > 1 ? [`collapse(${group.length})`] : []), ...schedule];
   }

@@ -1,7 +1,7 @@
 // Says in a line or two what a plan does.
 
 import { type Loop, loopsOf, pathsOf } from "../nest";
-import { kernelAt, lanesOf } from "../plan/kernels";
+import { kernelAt, lanesOf, MAX_LANES } from "../plan/kernels";
 import type { Part } from "../plan/plan";
 import type { Setting } from "../plan/setting";
 
@@ -25,14 +25,16 @@ function stepsOf(setting: Setting, root: Loop): string[] {
     const kernel = path
       .map((loop, depth) => kernelAt(setting, loop, path.slice(0, depth)))
       .find((each) => each !== undefined);
-    if (kernel !== undefined) {
+    if (kernel !== undefined && kernel.vector.jam!.tile! <= MAX_LANES) {
       const lanes = row ? [row, kernel.vector] : [kernel.vector];
       const packed = [...new Set(kernel.packed.map(({ access }) => access.array.name))];
       const tile = `${lanes.map(({ jam }) => jam!.tile).join(" x ")} iterations of ${labelsOf(lanes)} accumulate in registers`;
       return [tile, ...(packed.length > 0 ? [`${packed.join(" and ")} packed`] : [])];
     }
     if (vector !== undefined)
-      return vector.jam!.tile === undefined ? [`strips of ${labelsOf([vector])} run innermost`] : [];
+      return (vector.jam!.tile ?? Infinity) > MAX_LANES
+        ? [`strips of ${labelsOf([vector])} run innermost`]
+        : [];
     return path.some(({ counter }, depth) => counter !== counters[depth])
       ? [`loops in the order ${labelsOf(path, ", ")}`]
       : [];

@@ -3,8 +3,9 @@
 import { Polynomial } from "@x/base";
 import { block, commentLines, roomAt, withElse, wrapped } from "../../text/lines";
 import type { Extent, Parameter } from "../nest";
-import type { Plan, Threshold } from "../plan/plan";
-import { hottestPath } from "../plan/search";
+import { hottestPath } from "../plan/cost";
+import type { Plan } from "../plan/plan";
+import type { Threshold } from "../plan/thresholds";
 import { Polyhedra } from "../polyhedra";
 import { refuse } from "../refusal";
 import { LoopWriter } from "./loops";
@@ -21,7 +22,11 @@ export class VersionWriter {
     this.#parameters = writer.setting.nest.parameters.filter(({ text }) => text !== undefined);
   }
 
-  write({ parts, thresholds }: Plan, summary: string, original: readonly string[]): string[] {
+  write(
+    { parts, thresholds }: Pick<Plan, "parts" | "thresholds">,
+    summary: string,
+    original: readonly string[],
+  ): string[] {
     const { writer } = this;
     const { style } = writer;
     const fast = parts

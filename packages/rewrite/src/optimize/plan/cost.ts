@@ -11,13 +11,15 @@ import {
   isWrite,
   type Loop,
   mentions,
+  pathsOf,
   runsOf,
   type Statement,
+  statementsOf,
   strideOf,
   type Tree,
   variesWith,
 } from "../nest";
-import { type Kernel, kernelAt, lanesOf } from "./kernels";
+import { type Kernel, kernelAt, lanesOf, MAX_LANES } from "./kernels";
 import type { Setting } from "./setting";
 
 const THREADS = 2;
@@ -31,6 +33,9 @@ const PREFETCHED_STREAMS = 16;
 const RESTART_BYTES = 256;
 /** To set up a vector loop, and to finish its last few iterations one at a time. */
 const VECTOR_LOOP_CYCLES = 16;
+const UNROLLED_STATEMENTS = 32;
+const RELOAD_CYCLES = 8;
+const CONTENDED_CYCLES = 600;
 
 /** A loop of the generated code. A jammed loop gives two. */
 export interface Level {
@@ -53,6 +58,52 @@ export function costOf(setting: Setting, trees: readonly Tree[], outer: readonly
     }
   }
   return cycles;
+}
+
+/** The loops around the statement that runs most often. */
+export function hottestPath(setting: Setting, trees: readonly Tree[]): readonly Loop[] {
+  const instances = (path: readonly Loop[]): number =>
+    path.reduce((product, { counter }) => product * setting.tripsOf(counter), 1);
+  return [...pathsOf(trees).values()].reduce((best, path) =>
+    instances(path) > instances(best) ? path : best,
+  );
+}
+
+/** The cycles of one iteration of the innermost of some loops, if they are short and their data is in the cache. */
+export function cachedCycles(setting: Setting, path: readonly Loop[]): number {
+  const run = statementsOf(path.at(-1)!);
+  const { loop, latency } = innermostOf(setting, run, path);
+  const cycles = coreCycles(setting, run, { counter: loop.counter, trips: 64 }, latency);
+  // The processor overlaps the chains of neighbouring short loops.
+  return Math.min(cycles, Math.max(1, operationsOf(run) / 3));
+}
+
+/** Whether a tree has so few statements in all that compilers unroll it in full. */
+export function isUnrolled(setting: Setting, root: Tree): boolean {
+  const sizeOf = (tree: Tree): number =>
+    tree.kind === "statement"
+      ? 1
+      : Number(setting.extentOf(tree.counter).constant ?? Infinity) * sum(tree.body.map(sizeOf));
+  return sizeOf(root) <= UNROLLED_STATEMENTS;
+}
+
+/** The loop that a compiler will try to vectorise. */
+function innermostOf(
+  setting: Setting,
+  run: readonly Statement[],
+  outer: readonly Loop[],
+): { loop: Loop; latency: number } {
+  const depth = Math.max(
+    0,
+    outer.findLastIndex((loop) => !isUnrolled(setting, loop)),
+  );
+  const loop = outer[depth]!;
+  return {
+    loop,
+    latency: loop.body.every((tree) => isUnrolled(setting, tree))
+      ? recurrenceOf(setting, run, loop.counter, outer.slice(0, depth))
+      : 1,
+  };
 }
 
 function levelsOf(setting: Setting, loops: readonly Loop[]): Level[] {
@@ -134,20 +185,34 @@ export function recurrenceOf(
 
 function costOfRun(setting: Setting, run: readonly Statement[], outer: readonly Loop[]): number {
   const levels = levelsOf(setting, outer);
-  const innermost = levels.at(-1)!;
-  const isJammed = lanesOf(outer).vector !== undefined;
-  const isInnermost = isJammed || outer.at(-1)!.body.length === run.length;
-  const latency = isJammed
+  const traffic = trafficOf(setting, accessesOf(...run), levels);
+  if (lanesOf(outer).vector === undefined) {
+    const { loop, latency } = innermostOf(setting, run, outer);
+    return Math.max(coreCycles(setting, run, levels[outer.indexOf(loop)]!, latency), traffic);
+  }
+  // The lanes' scalars live in memory, and the lanes take turns along a recurrence, which also goes through memory.
+  const lanes = levels.at(-1)!;
+  const spills = distinctElements(accessesOf(...run).filter(({ array }) => array.kind === "scalar")).length;
+  const latency = outer.at(-1)!.jam
     ? 0
-    : isInnermost
-      ? recurrenceOf(setting, run, innermost.counter, outer.slice(0, -1))
-      : 1;
-  // A jammed scalar lives in memory.
-  const spills = isJammed
-    ? distinctElements(accessesOf(...run).filter(({ array }) => array.kind === "scalar")).length
-    : 0;
-  const core = coreCycles(setting, run, innermost, latency) + spills / lanesPerVector(setting, run);
-  return Math.max(core, trafficOf(setting, accessesOf(...run), levels));
+    : recurrenceOf(setting, run, outer.at(-1)!.counter, outer.slice(0, -1));
+  // Neighbouring strips share a cache line, which two threads would keep taking from each other.
+  const contends =
+    outer.some(({ isThreaded }) => isThreaded) &&
+    accumulatesInMemory(run, outer.at(-1)!.counter, lanes.counter);
+  const chain = contends
+    ? CONTENDED_CYCLES / lanes.trips
+    : latency === 0
+      ? 0
+      : (latency + RELOAD_CYCLES) / lanes.trips;
+  return Math.max(coreCycles(setting, run, lanes, 0) + spills / lanesPerVector(setting, run), chain, traffic);
+}
+
+/** Whether neighbouring lanes update neighbouring elements, the same ones in each iteration of a loop. */
+export function accumulatesInMemory(run: readonly Statement[], loop: Counter, lanes: Counter): boolean {
+  return accessesOf(...run).some(
+    (access) => isWrite(access) && strideOf(access, lanes) === "unit" && !variesWith(access, loop),
+  );
 }
 
 /** For one lane and one iteration of the kernel's outermost loop. */
@@ -172,8 +237,11 @@ function costOfKernel(
   const isMasked = accesses.some(({ domain }) =>
     domain.slice(run[0]!.domain.length).some((form) => mentions(form, vector.counter)),
   );
+  const isInRegisters = vector.jam!.tile! <= MAX_LANES;
   // A product and a sum are one instruction.
-  const instructions = Math.max(operationsOf(run) - 1, 1.5 * streams.length, 1) * (isMasked ? 4 : 1);
+  const instructions =
+    Math.max(operationsOf(run) - 1, 1.5 * streams.length + (isInRegisters ? 0 : 2 * accumulators.length), 1) *
+    (isMasked ? 4 : 1);
   const padding = ({ counter, jam }: Loop): number =>
     (Math.ceil(setting.tripsOf(counter) / jam!.tile!) * jam!.tile!) / setting.tripsOf(counter);
   const packing = row
@@ -181,7 +249,10 @@ function costOfKernel(
       levels.at(-2)!.trips
     : 0;
   const core =
-    (instructions / 2 / (isScalar ? 1 : lanes)) * padding(vector) * (row ? padding(row) : 1) + packing;
+    (instructions / 2 / (isScalar ? 1 : lanes)) *
+      (isInRegisters ? padding(vector) : 1) *
+      (row ? padding(row) : 1) +
+    packing;
   const inner = loops.slice(1).reduce((product, { counter }) => product * setting.tripsOf(counter), 1);
   const copies = (accumulators.length * (row ? 6 : 2)) / lanes / setting.tripsOf(loops[0]!.counter);
   return inner * Math.max(core, trafficOf(setting, accesses, levels)) + copies;

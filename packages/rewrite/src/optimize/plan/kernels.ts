@@ -25,6 +25,9 @@ import {
 import { coefficientOf } from "../polyhedra";
 import type { Setting } from "./setting";
 
+/** The most lanes that clang vectorises in one step. A longer tile is only a private copy. */
+export const MAX_LANES: number = 64;
+
 /** An element, with text that stands for it. */
 export interface Operand {
   readonly access: Access;

@@ -1,26 +1,19 @@
 // The order to write for a nest, and the sizes from which it pays.
 
-import type { Polynomial } from "@x/base";
-import { type Counter, type Loop, loopsOf, pathsOf, statementsOf } from "../nest";
+import { type Loop, loopsOf, perfectNest } from "../nest";
 import { Refusal, refuse, unlessRefused } from "../refusal";
 import { coalesce } from "./coalesce";
 import { costOf } from "./cost";
-import { lanesOf } from "./kernels";
 import type { Scheduled } from "./order";
 import { splitAtPivots } from "./pivots";
 import { distribute } from "./restructure";
-import { hottestPath, Search } from "./search";
+import { Search } from "./search";
 import type { Setting } from "./setting";
+import { type Threshold, Thresholds } from "./thresholds";
 import { tilingOf } from "./tiling";
 
 /** One of the nests that run one after another in place of the original. */
 export type Part = Loop | Scheduled;
-
-/** The product of the factors must reach `least`. */
-export interface Threshold {
-  readonly factors: readonly Polynomial[];
-  readonly least: number;
-}
 
 export interface Plan {
   /** Of the form of the nest that the parts are an order of. */
@@ -37,8 +30,8 @@ export interface Plan {
 /** Less is within the cost model's error. */
 const LEAST_GAIN = 1.3;
 const TILING_MARGIN = 1.15;
-/** What a parallel region, a block of register tiles and a tiled nest must replace, in cycles of the original. */
-const LEAST_CYCLES = { region: 40_000, block: 12_000, tiled: 2_000_000 };
+/** What a tiled nest must replace, in cycles of the original. */
+const LEAST_TILED_CYCLES = 2_000_000;
 
 /** Throws a `Refusal` if no order is clearly faster than the source's. */
 export function planNest(source: Setting): Plan {
@@ -50,9 +43,10 @@ export function planNest(source: Setting): Plan {
     .reduce((best, next) => (next.cost * TILING_MARGIN < best.cost ? next : best));
   const gain = before / cost;
   if (gain < LEAST_GAIN) refuse("no other order is clearly faster");
-  const hottest = hottestPath(source, [root]);
-  const cycles = before / hottest.reduce((product, { counter }) => product * source.tripsOf(counter), 1);
-  const thresholds = parts.flatMap((part) => thresholdsOf(setting, part, hottest, Math.min(cycles, 8), gain));
+  const rules = new Thresholds(source, setting);
+  const thresholds = parts.flatMap((part) =>
+    part.kind === "loop" ? rules.of(part) : thresholdsOfTiles(part, rules),
+  );
   return { setting, preparation, parts, gain, thresholds };
 }
 
@@ -91,78 +85,22 @@ function bestOrder(setting: Setting): { readonly parts: readonly Part[]; readonl
   return tiled.cost * TILING_MARGIN < best.cost ? tiled : { parts: best.trees, cost: best.cost };
 }
 
-/** A parallel outermost loop is better served by jamming. */
-function isWorthTiling(setting: Setting, loop: Loop): boolean {
-  return loopsOf(loop).length > 1 && !setting.dependences.isParallel(loop, []);
+/** A loop that is parallel throughout is better served by jamming. */
+function isWorthTiling({ dependences }: Setting, loop: Loop): boolean {
+  return (
+    loopsOf(loop).length > 1 &&
+    perfectNest(loop).every(({ counter }) => dependences.carriedBy(counter, [loop], []).length > 0)
+  );
 }
 
-/**
- * Only the parts that are as deep as the hottest statement set any, since the others take a small share of its time.
- * @param cycles Of one instance of that statement in the source's order.
- */
-function thresholdsOf(
-  setting: Setting,
-  part: Part,
-  source: readonly Loop[],
-  cycles: number,
-  gain: number,
-): Threshold[] {
-  const atLeast = (counter: Counter, least: number): Threshold[] =>
-    setting.isShort(counter) || setting.extentOf(counter).degree === 0
-      ? []
-      : [{ factors: [setting.extentOf(counter)], least: Math.ceil(least) }];
-  const work = (counters: readonly Counter[], least: number): Threshold => {
-    const triangular = loopsOf(setting.nest.root).filter(
-      ({ counter }) => counters.includes(counter) && setting.isTriangular(counter),
-    );
-    return {
-      factors: counters.map((counter) => setting.extentOf(counter)),
-      least: (least / cycles) * 2 ** triangular.length,
-    };
-  };
-  if (part.kind === "scheduled") {
-    const { counters } = [...part.units.values()]
-      .flat()
-      .reduce((a, b) => (b.counters.length > a.counters.length ? b : a));
-    return [
-      ...counters.flatMap((counter, depth) => atLeast(counter, depth === 0 && counters.length > 2 ? 4 : 32)),
-      work(counters, LEAST_CYCLES.tiled),
-    ];
-  }
-  const path = hottestPath(setting, [part]);
-  if (
-    path.length < source.length &&
-    statementsOf(part).every(({ counters }) => counters.length < source.length)
-  )
-    return [];
-  const from = (first: Loop | undefined): Counter[] =>
-    first ? path.slice(path.indexOf(first)).map(({ counter }) => counter) : [];
-  const { vector, row } = lanesOf(path);
-  const threaded = path.find(({ isThreaded }) => isThreaded);
-  const isMoved = [...pathsOf([part])].some(
-    ([{ counters }, loops]) => loops.at(-1)!.counter !== counters.at(-1),
-  );
-  const { tile = 0, block = 0 } = vector?.jam ?? {};
+function thresholdsOfTiles(part: Scheduled, rules: Thresholds): Threshold[] {
+  const { counters } = [...part.units.values()]
+    .flat()
+    .reduce((a, b) => (b.counters.length > a.counters.length ? b : a));
   return [
-    ...(threaded
-      ? [
-          work(from(threaded), LEAST_CYCLES.region),
-          ...(threaded.jam
-            ? []
-            : atLeast(threaded.counter, path[path.indexOf(threaded) + 1]?.isThreaded ? 1 : 2)),
-        ]
-      : []),
-    ...(row
-      ? [
-          work(from(path.find(({ jam }) => jam)), LEAST_CYCLES.block),
-          ...atLeast(row.counter, Math.max(4, 64 / gain)),
-        ]
-      : []),
-    ...(vector
-      ? atLeast(vector.counter, row ? Math.max(4, Math.min(1, 4 / gain) * tile) : Math.min(block, 16))
-      : isMoved
-        ? atLeast(path.at(-1)!.counter, 16)
-        : []),
-    ...(vector ? [work(from(path[0]), LEAST_CYCLES.block)] : []),
+    ...counters.flatMap((counter, depth) =>
+      rules.atLeast(counter, depth === 0 && counters.length > 2 ? 4 : 32),
+    ),
+    rules.work(counters, LEAST_TILED_CYCLES),
   ];
 }

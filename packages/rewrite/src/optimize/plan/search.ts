@@ -1,5 +1,6 @@
 // Chooses an order for a nest among its distributions, its permutations and its ways to jam loops.
 
+import { groupBy } from "@x/base";
 import {
   accessesOf,
   isWrite,
@@ -16,8 +17,8 @@ import {
   type Tree,
   variesWith,
 } from "../nest";
-import { costOf, lanesPerVector } from "./cost";
-import { kernelAt } from "./kernels";
+import { accumulatesInMemory, costOf, hottestPath, isUnrolled, lanesPerVector } from "./cost";
+import { kernelAt, MAX_LANES } from "./kernels";
 import { distribute, mapInner, nested, permute, privateScalarsOf } from "./restructure";
 import type { Setting } from "./setting";
 
@@ -33,8 +34,7 @@ const BLOCK_BYTES = 40 * 1024;
 const STRIP_BYTES = 2048;
 /** Enough independent chains to hide the latency of an addition or a division. */
 const CHAINS = 8;
-/** The most that clang vectorises in one step. */
-const MAX_LANES = 64;
+const CACHE_WAYS = 8;
 
 export class Search {
   constructor(private readonly setting: Setting) {}
@@ -174,9 +174,16 @@ export class Search {
     const run = statementsOf(hottestLoop(setting, loop));
     const lanes = lanesPerVector(setting, run);
     const accesses = accessesOf(...run);
-    const isStrided = accesses.some(
+    const strided = accesses.filter(
       (access) => access.array.kind === "memory" && strideOf(access, vector.counter) === "other",
     );
+    const isStrided = strided.length > 0;
+    // Rows whose length is a power of two all fall into one set of the cache, which holds a few lines.
+    const streams = groupBy(
+      strided,
+      ({ array, subscripts }) => `${array.name} ${subscripts.slice(0, -1)}`,
+    ).length;
+    const chains = powerOfTwo(CACHE_WAYS / Math.max(1, streams));
     const accumulators = Math.max(
       1,
       new Set(
@@ -185,18 +192,33 @@ export class Search {
           .map(({ array }) => array),
       ).size,
     );
+    const slides = setting.isShort(hottestLoop(setting, loop).counter);
     const tile = Math.min(
       MAX_LANES,
-      (isStrided ? 1 : lanes) * 2 ** Math.floor(Math.log2(Math.max(1, CHAINS / accumulators))),
+      isStrided
+        ? Math.min(chains, powerOfTwo(CHAINS / accumulators))
+        : lanes * powerOfTwo((slides ? CHAINS / 2 : CHAINS) / accumulators),
     );
     const strip = (STRIP_BYTES * lanes) / setting.machine.vectorBytes;
-    const slides = setting.isShort(hottestLoop(setting, loop).counter);
+
+    // The compiler vectorises such a loop as it stands.
+    const isPlain =
+      !isStrided &&
+      loopsOf(loop)
+        .find(({ counter }) => counter === vector.counter)!
+        .body.every((tree) => isUnrolled(setting, tree));
+    if (isPlain) return [];
+    const keepsCopy =
+      !isStrided && accumulatesInMemory(run, hottestLoop(setting, loop).counter, vector.counter);
     const jams: Jam[] = [
-      { role: "vector", block: isStrided ? CHAINS : strip },
+      { role: "vector", block: isStrided ? chains : strip },
       { role: "vector", block: slides ? tile * Math.ceil(strip / tile) : tile, tile },
-      ...(isStrided ? [{ role: "vector", block: 2 * CHAINS } as const] : []),
+      ...(keepsCopy ? [{ role: "vector", block: strip, tile: strip } as const] : []),
     ];
-    return jams.map((jam) => withJam(loop, vector, jam)).filter((each) => this.#isValid(each, outer));
+    return jams
+      .filter(({ block }) => block > 1)
+      .map((jam) => withJam(loop, vector, jam))
+      .filter((each) => this.#isValid(each, outer));
   }
 
   /** Rows and vector lanes, with as many accumulators as the registers hold. */
@@ -269,21 +291,17 @@ function sunk(loop: Loop, body: readonly Tree[]): Tree[] {
   );
 }
 
+/** The largest that is at most a number, or 1. */
+function powerOfTwo(most: number): number {
+  return 2 ** Math.floor(Math.log2(Math.max(1, most)));
+}
+
 function withJam(root: Loop, target: Loop, jam: Jam): Loop {
   if (root.counter === target.counter) return { ...root, jam };
   return {
     ...root,
     body: root.body.map((tree) => (tree.kind === "loop" ? withJam(tree, target, jam) : tree)),
   };
-}
-
-/** The loops around the statement that runs most often. */
-export function hottestPath(setting: Setting, trees: readonly Tree[]): readonly Loop[] {
-  const instances = (path: readonly Loop[]): number =>
-    path.reduce((product, { counter }) => product * setting.tripsOf(counter), 1);
-  return [...pathsOf(trees).values()].reduce((best, path) =>
-    instances(path) > instances(best) ? path : best,
-  );
 }
 
 function hottestLoop(setting: Setting, loop: Loop): Loop {

@@ -18,7 +18,7 @@ import { coefficientOf, Polyhedra, type Range } from "../polyhedra";
 import { refuse } from "../refusal";
 
 /** The trip count that is assumed of a loop, by the number of long loops in its nest. */
-const TYPICAL_TRIPS = [1, 1_000_000, 2000, 500, 64];
+const TYPICAL_TRIPS = [1, 1_000_000, 2000, 500, 100];
 const WINDOW_TRIPS = 5;
 /** A loop with a constant count up to this is short. */
 const SHORT_TRIPS = 16;

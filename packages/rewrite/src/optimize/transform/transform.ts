@@ -156,7 +156,7 @@ export function transformNest(
         report,
         idOf,
       );
-      const plan = { parts: [scheduled], thresholds: [], gain: 1 };
+      const plan = { parts: [scheduled], thresholds: [] };
       const lines = new VersionWriter(new Writer(setting, style, host.freshName)).write(
         plan,
         scheduled.summary,

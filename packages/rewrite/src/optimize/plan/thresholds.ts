@@ -1,0 +1,107 @@
+// The sizes from which a new order pays. The cost model ranks orders at typical sizes; these rules keep short and
+// skinny runs on the original path. They count the original's cycles with its data in the cache.
+
+import type { Polynomial } from "@x/base";
+import { accessesOf, type Counter, isWrite, type Loop, pathsOf, statementsOf, strideOf } from "../nest";
+import { cachedCycles, hottestPath } from "./cost";
+import { lanesOf } from "./kernels";
+import type { Setting } from "./setting";
+
+/** The product of the factors must reach `least`. */
+export interface Threshold {
+  readonly factors: readonly Polynomial[];
+  readonly least: number;
+}
+
+/** What a parallel region, and the set-up of one block of register tiles, must replace. */
+const LEAST_CYCLES = { region: 40_000, block: 20_000 };
+/** Enough iterations to fill vectors, or to outweigh the loops around them. */
+const LEAST_TRIPS = 16;
+const LEAST_COLUMNS = 64;
+
+export class Thresholds {
+  /** Of one instance of the hottest statement in the source's order. */
+  readonly #cycles: number;
+  readonly #depth: number;
+
+  constructor(
+    source: Setting,
+    private readonly setting: Setting,
+  ) {
+    const path = hottestPath(source, [source.nest.root]);
+    this.#cycles = cachedCycles(source, path);
+    this.#depth = path.length;
+  }
+
+  /** That a loop has this many iterations, unless it is short by nature. */
+  atLeast(counter: Counter, least: number): Threshold[] {
+    return this.setting.isShort(counter) ? [] : [{ factors: [this.setting.extentOf(counter)], least }];
+  }
+
+  /** That some loops together take this many cycles in the source's order. */
+  work(counters: readonly Counter[], cycles: number): Threshold {
+    const { setting } = this;
+    const triangles = counters.filter((counter) => setting.isTriangular(counter)).length;
+    return {
+      factors: counters.map((counter) => setting.extentOf(counter)),
+      least: (cycles / this.#cycles) * 2 ** triangles,
+    };
+  }
+
+  /** A part that is less deep than the hottest statement sets none, since it takes a small share of the time. */
+  of(part: Loop): Threshold[] {
+    const path = hottestPath(this.setting, [part]);
+    if (statementsOf(part).every(({ counters }) => counters.length < this.#depth)) return [];
+    const from = (first: Loop): Counter[] => path.slice(path.indexOf(first)).map(({ counter }) => counter);
+    const [threaded, collapsed] = path.filter(({ isThreaded }) => isThreaded);
+    // Threads that take a few columns each would write the same cache lines.
+    const sharesLines =
+      lanesOf(path).row === undefined &&
+      accessesOf(part).some(
+        (access) =>
+          isWrite(access) &&
+          threaded &&
+          strideOf(access, threaded.counter) === "unit" &&
+          access.subscripts.slice(0, -1).some(({ degree }) => degree > 0),
+      );
+    const forks = threaded
+      ? [
+          this.work(from(threaded), LEAST_CYCLES.region),
+          ...(collapsed ? [] : this.atLeast(threaded.counter, sharesLines ? LEAST_COLUMNS : 2)),
+        ]
+      : [];
+    const { vector, row } = lanesOf(path);
+    if (vector === undefined) {
+      const isMoved = [...pathsOf([part])].some(
+        ([{ counters }, loops]) => loops.at(-1)!.counter !== counters.at(-1),
+      );
+      return [...forks, ...(isMoved ? this.atLeast(path.at(-1)!.counter, LEAST_TRIPS) : [])];
+    }
+    const { block, tile } = vector.jam!;
+    const blocked = from(path.find(({ jam }) => jam)!);
+    const inner = path.slice(path.findLastIndex(({ jam }) => jam) + 1).map(({ counter }) => counter);
+    // Against a source that is vectorised already, packing and padding leave less to gain.
+    const isVector = this.#cycles < 1;
+    const depth = (least: number): Threshold[] =>
+      inner.every((counter) => this.setting.isShort(counter))
+        ? []
+        : [{ factors: inner.map((counter) => this.setting.extentOf(counter)), least }];
+    if (row === undefined) {
+      const slides = inner.every((counter) => this.setting.isShort(counter));
+      const lanes = slides ? (tile ?? LEAST_TRIPS) : isVector ? 2 * block : Math.min(block, LEAST_TRIPS);
+      return [
+        ...forks,
+        this.work(from(path[0]!), LEAST_CYCLES.block / 2),
+        ...this.atLeast(vector.counter, lanes),
+        ...depth(LEAST_TRIPS),
+      ];
+    }
+    return [
+      ...forks,
+      this.work(blocked, LEAST_CYCLES.block),
+      ...this.atLeast(row.counter, isVector ? 2 * LEAST_TRIPS : 4),
+      ...this.atLeast(vector.counter, isVector ? tile! : Math.max(4, tile! / 4)),
+      ...(isVector ? depth(LEAST_TRIPS) : []),
+    ];
+  }
+}
