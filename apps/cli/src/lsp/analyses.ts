@@ -7,15 +7,15 @@ import { FileReport } from "./file-report";
 
 /** The analysis of one version of a file. Its promises reject if it is cancelled. */
 export interface Run {
-  /** Only verdicts and races: of the file by itself, if the whole build takes too long. */
+  /** Only verdicts and races: of the file by itself, unless the whole build is quick. */
   readonly first: Promise<FileReport>;
   /** With what the build's other files show, and with the way to run each loop in parallel. */
   readonly final: Promise<FileReport>;
   cancel(): void;
 }
 
-/** How long to wait for the whole build before the file is analysed by itself meanwhile. */
-const PATIENCE_MS = 600;
+/** If all of a file's results took less than this, its next verdicts wait for the rest of the build. */
+const QUICK_MS = 1000;
 
 /** In a larger build, each file is analysed by itself. */
 const MAX_UNITS = 1000;
@@ -27,6 +27,7 @@ export class Analyses {
   /** Each has its own threads, so that an edit never queues behind the rest of the build. */
   private readonly forFiles: Driver;
   private readonly forBuilds: Driver | undefined;
+  private readonly quickFiles = new Set<string>();
 
   constructor(options: LspOptions) {
     const common = { ...driverOptions(options), background: true };
@@ -51,14 +52,16 @@ export class Analyses {
       const alone = this.forFiles.openUnits(own, options);
       const hasBuild = others.length > 0 && others.length <= MAX_UNITS;
       const project = (hasBuild && this.forBuilds?.openUnits([...own, ...others], options)) || alone;
-      const verdicts = reportOn(project, true);
-      const orAlone = async () =>
-        (await Promise.race([verdicts, delay(PATIENCE_MS, undefined, { signal })])) ??
-        Promise.race([verdicts, reportOn(alone, true)]);
-      return {
-        first: project === alone ? verdicts : orAlone(),
-        final: verdicts.then(() => reportOn(project, false)),
-      };
+      // Verdicts that change a moment after they appear are a nuisance, so a quick build is waited for.
+      const first = reportOn(this.quickFiles.has(path) ? project : alone, true);
+      const final = first.then(async () => {
+        const start = performance.now();
+        const report = await reportOn(project, false);
+        if (performance.now() - start < QUICK_MS) this.quickFiles.add(path);
+        else this.quickFiles.delete(path);
+        return report;
+      });
+      return { first, final };
     });
     const first = runs.then((each) => each.first);
     const final = runs.then((each) => each.final);

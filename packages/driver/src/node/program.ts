@@ -1,5 +1,5 @@
 import type { Diagnostic } from "@x/base";
-import { combineSummaries, type FileFacts, NO_FACTS } from "@x/program";
+import { type FileFacts, NO_FACTS } from "@x/program";
 import type { Unit } from "../unit";
 import type { Project } from "./project";
 
@@ -26,7 +26,7 @@ export async function factsOf(
   const results = await project.run("summarize", () => null, { keepCompiled: true });
   const summaries = results.flatMap(({ output }) => output ?? []);
   const isComplete = summaries.length === results.length && project.errors.length === 0;
-  const combined = combineSummaries(summaries, { wholeProgram: wholeProgram && isComplete });
+  const combined = await project.combine({ summaries, wholeProgram: wholeProgram && isComplete });
   const unknown = isComplete ? {} : { observed: NO_FACTS.observed, isIncomplete: NO_FACTS.isIncomplete };
   let next = 0;
   return {

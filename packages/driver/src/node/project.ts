@@ -1,9 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { hostname } from "node:os";
 import type { Diagnostic } from "@x/base";
+import type { FileFacts } from "@x/program";
 import type { JobInput, JobName, JobOutput } from "../jobs/table";
 import type { Buffers, LoadedUnit, Unit } from "../unit";
 import type { Cache } from "./cache";
+import type { Combination } from "./combination";
 import type { Discovery } from "./discover";
 import { readBytes, readSource } from "./files";
 import type { Loader } from "./loader";
@@ -143,6 +145,23 @@ export class Project {
     return results as UnitResult<Output>[];
   }
 
+  /**
+   * Combines the summaries of units. That takes seconds for a large program, and most edits leave them as they were.
+   * @internal
+   */
+  async combine(combination: Combination): Promise<FileFacts[]> {
+    const { cache, threads } = this.services;
+    const key = ["combine", combination];
+    const known = cache?.get<FileFacts[]>(key);
+    if (known !== undefined) return known;
+    const work = threads.combine(combination, this.cancellation).then((facts) => {
+      // It is kept even if this run is cancelled meanwhile, since the next may need the same.
+      if (facts !== undefined) cache?.set(key, facts);
+      return facts;
+    });
+    return (await this.unlessCancelled(work))!;
+  }
+
   /** One unit as IR, on this thread and past the cache. Rejects with an `InputError` if it doesn't compile. */
   load(unit: Unit): Promise<LoadedUnit> {
     return this.services.loader.load({ unit, buffers: this.buffers, cancellation: this.cancellation });
@@ -190,7 +209,7 @@ export class Project {
     return [job, unit, input, compiler, host, loader.options.systemHeaders === true, process.cwd()];
   }
 
-  private async unlessCancelled(work: Promise<void>): Promise<void> {
+  private async unlessCancelled<Result>(work: Promise<Result>): Promise<Result> {
     const { signal } = this.options;
     if (signal === undefined) return work;
     let cancel = () => {};
@@ -201,6 +220,7 @@ export class Project {
     signal.addEventListener("abort", cancel);
     await Promise.race([work, cancelled]).finally(() => signal.removeEventListener("abort", cancel));
     signal.throwIfAborted();
+    return work;
   }
 }
 

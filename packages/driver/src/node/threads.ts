@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import workerpool, { type Pool } from "workerpool";
 import { toDiagnostic } from "../to-diagnostic";
+import { combine } from "./combination";
 import type { Loader } from "./loader";
 import { type Outcome, runTask, type Task } from "./task";
 
@@ -26,17 +27,20 @@ export class Threads {
 
   /** Tells of each task the fractions that it has done, and last its outcome. */
   async run(tasks: readonly Task[], tell: (index: number, update: number | Outcome) => void): Promise<void> {
-    const { jobs = Math.min(availableParallelism(), MAX_DEFAULT_JOBS), background } = this.options;
-    if (!background && (jobs === 1 || tasks.length === 1)) {
+    if (!this.options.background && (this.jobs === 1 || tasks.length === 1)) {
       for (const [index, task] of tasks.entries())
         tell(index, await runTask(task, this.loader, (fraction) => tell(index, fraction)));
       return;
     }
     await Promise.all(
       tasks.map(async (task, index) =>
-        tell(index, await this.onWorker(task, jobs, (fraction) => tell(index, fraction))),
+        tell(index, await this.onWorker(task, (fraction) => tell(index, fraction))),
       ),
     );
+  }
+
+  async combine(...args: Parameters<typeof combine>): Promise<ReturnType<typeof combine>> {
+    return this.options.background ? this.workers().exec("combine", args) : combine(...args);
   }
 
   async close(): Promise<void> {
@@ -45,22 +49,26 @@ export class Threads {
     await pool?.terminate(true);
   }
 
+  private get jobs(): number {
+    return this.options.jobs ?? Math.min(availableParallelism(), MAX_DEFAULT_JOBS);
+  }
+
   /** If a worker dies, as for lack of memory, only its current unit is lost. */
-  private async onWorker(
-    task: Task,
-    maxWorkers: number,
-    onProgress: (fraction: number) => void,
-  ): Promise<Outcome> {
-    const { clang, systemHeaders } = this.loader.options;
-    this.pool ??= workerpool.pool(fileURLToPath(new URL("./worker.js", import.meta.url)), {
-      maxWorkers,
-      workerType: "thread",
-      workerThreadOpts: { workerData: { clang, systemHeaders }, execArgv: [] },
-    });
+  private async onWorker(task: Task, onProgress: (fraction: number) => void): Promise<Outcome> {
     try {
-      return await this.pool.exec("run", [task], { on: onProgress });
+      return await this.workers().exec("run", [task], { on: onProgress });
     } catch (error) {
       return { kind: "failed", error: toDiagnostic(error, task.unit.name) };
     }
+  }
+
+  private workers(): Pool {
+    const { clang, systemHeaders } = this.loader.options;
+    this.pool ??= workerpool.pool(fileURLToPath(new URL("./worker.js", import.meta.url)), {
+      maxWorkers: this.jobs,
+      workerType: "thread",
+      workerThreadOpts: { workerData: { clang, systemHeaders }, execArgv: [] },
+    });
+    return this.pool;
   }
 }
