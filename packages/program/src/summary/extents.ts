@@ -52,6 +52,7 @@ export function evolutionOf(
 /** Bounds the values that an expression takes in a block, over all iterations of the loops around it. */
 export class Extents {
   constructor(
+    private readonly prepared: Prepared,
     readonly evolution: ScalarEvolution,
     private readonly naming: Naming,
   ) {}
@@ -74,13 +75,20 @@ export class Extents {
         return parts()?.reduce((a, b) => a.times(b));
       case "sext":
       case "zext": {
-        const [leaf] = expr.operands;
-        if (leaf.kind !== "unknown" || leaf.isPointer) return undefined;
-        return this.naming(this.evolution.valueOf(leaf), expr.kind === "sext" ? "signed" : "unsigned");
+        const value = this.#valueOf(expr.operands[0]);
+        return value && this.naming(value, expr.kind === "sext" ? "signed" : "unsigned");
       }
       default:
         return undefined;
     }
+  }
+
+  /** The integer that an unknown stands for, or its narrowing, as in `(int)strtol(…)`. */
+  #valueOf(expr: Expr): Value | undefined {
+    if (expr.kind === "unknown") return expr.isPointer ? undefined : this.evolution.valueOf(expr);
+    const wide = expr.kind === "trunc" ? this.#valueOf(expr.operands[0]) : undefined;
+    const users = wide?.kind === "instruction" || wide?.kind === "argument" ? this.prepared.users(wide) : [];
+    return users.find(({ op, type }) => op === "trunc" && type.kind === "int" && type.bits === expr.width);
   }
 
   #bound(expr: Expr, isHigh: boolean, facts: Facts): Polynomial | undefined {

@@ -5,8 +5,8 @@ import type { IntegerSum } from "./flow";
 import type { Integers } from "./integers";
 
 /** Extents whose variables are indices among a flow's integers. */
-export function extentsOver(integers: Integers, { evolution }: BodyContext): Extents {
-  return new Extents(evolution(), (value, signedness) => {
+export function extentsOver(integers: Integers, { prepared, evolution }: BodyContext): Extents {
+  return new Extents(prepared, evolution(), (value, signedness) => {
     const index = signedness === "signed" ? integers.of(value) : integers.unsigned(value);
     return index === undefined ? undefined : Polynomial.variable(String(index));
   });

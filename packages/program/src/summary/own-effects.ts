@@ -102,7 +102,7 @@ class Collector {
   readonly #parameters: Parameters;
 
   constructor(private readonly context: FunctionContext) {
-    this.#parameters = new Parameters(context.effects, context.evolution);
+    this.#parameters = new Parameters(context);
     this.frequencies = new Frequencies(context.flow.control, this.#parameters.extents);
   }
 

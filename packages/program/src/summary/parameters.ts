@@ -1,8 +1,7 @@
 import { once, type Polynomial } from "@x/base";
-import type { FunctionEffects, MemoryObject } from "@x/effects";
+import type { MemoryObject } from "@x/effects";
 import { type AliasTag, type Block, constantOffset, type InstructionOf, type Load, type Value } from "@x/ir";
 import type { Expr, Signedness } from "@x/scev";
-import type { ScalarEvolution } from "@x/scev/ir";
 import {
   type Atom,
   type Bounds,
@@ -15,6 +14,7 @@ import {
   toSum,
   variableOf,
 } from "../sums";
+import type { BodyContext } from "./context";
 import { Extents } from "./extents";
 import { nameOf } from "./symbols";
 
@@ -44,17 +44,17 @@ export class Parameters {
   readonly #atoms = new Map<Value, Atom | undefined>();
   #depth = 0;
 
-  constructor(
-    private readonly effects: FunctionEffects,
-    private readonly evolution: () => ScalarEvolution,
-  ) {}
+  constructor(private readonly context: BodyContext) {}
 
   readonly extents: () => Extents = once(
-    () => new Extents(this.evolution(), (value, signedness) => this.#variableOf(value, signedness)),
+    () =>
+      new Extents(this.context.prepared, this.context.evolution(), (value, signedness) =>
+        this.#variableOf(value, signedness),
+      ),
   );
 
   locate(pointer: Value, at: Block): Location {
-    const objects = this.effects.objectsOf(pointer);
+    const objects = this.context.effects.objectsOf(pointer);
     const bases: Atom[] = [];
     const strays: Value[] = [];
     for (const { value } of objects.filter(isShared)) {
@@ -75,7 +75,7 @@ export class Parameters {
     const named = toSum(this.#variableOf(value, signedness));
     if (named) return exactly(named);
     if (value.kind !== "instruction" || value.op === "call" || value.op === "invoke") return undefined;
-    const expr = this.evolution().integerOf(value, signedness, at);
+    const expr = this.context.evolution().integerOf(value, signedness, at);
     return expr && this.#boundsOf(expr, at);
   }
 
@@ -93,7 +93,7 @@ export class Parameters {
     }
     if (this.#atoms.get(start) === base && bytes < 2n ** 40n && bytes > -(2n ** 40n))
       return exactly(constantSum(Number(bytes)));
-    const evolution = this.evolution();
+    const evolution = this.context.evolution();
     const address = evolution.addressOf(pointer, at);
     const isFromBase = address.exact && keyOf(this.#atomOf(evolution.valueOf(address.base))) === keyOf(base);
     return isFromBase ? this.#boundsOf(address.offset, at) : undefined;
