@@ -57,6 +57,9 @@ importers:
       '@x/base':
         specifier: workspace:^
         version: link:../../packages/base
+      '@x/examples':
+        specifier: workspace:^
+        version: link:../../examples
       '@x/sparsify':
         specifier: workspace:^
         version: link:../../packages/sparsify

@@ -1,50 +1,38 @@
-import { compile, Engine, type ResidentTensor } from "@x/sparsify";
-import { convert, type Tensor, zeros } from "@x/tensor";
+import { convert, type Tensor } from "@x/tensor";
+import { compile, createEngine } from "./backend";
 
-const multiply = compile("y(i) = A(i,j) * x(j)", { formats: { y: "dense" } });
-const dot = compile("s = u(i) * v(i)");
-const addScaled = compile("y(i) = u(i) + scale * v(i)");
+const engine = createEngine();
+const start = compile("r(i) = b(i); p(i) = b(i); x(i) = 0 * b(i); residual = b(i) * b(i)");
+const iteration = compile(`
+  q(i) = A(i,j) * p(j)
+  step = residual / sum(i, p(i) * q(i))
+  x(i) += step * p(i)
+  r(i) = r(i) - step * q(i)
+  next = r(i) * r(i)
+  p(i) = r(i) + next / residual * p(i)
+  residual = next`);
 
-/**
- * Solves A·x = b for a symmetric positive definite A, until the residual is at most `tolerance` times b in norm.
- * The matrix and the four vectors stay in the engine's memory, and are updated in place.
- */
+/** Solves A·x = b for a symmetric positive definite A, until the residual is at most `tolerance` times b in norm. */
 export function conjugateGradients(
-  matrix: Tensor,
+  A: Tensor,
   b: Tensor,
   tolerance = 1e-10,
   maxIterations = 10 * b.shape[0]!,
 ): { x: Tensor; iterations: number } {
-  const engine = new Engine();
-  const inner = (u: ResidentTensor, v: ResidentTensor) => {
-    const result = engine.run(dot, { u, v });
-    const value = Number(result.tensor.values[0]);
-    result.free();
-    return value;
-  };
+  let state = engine.runAll(start, { b: convert(b, "dense") });
+  // Freed vectors are reused, where those of `iteration.runAll` would each take fresh memory.
+  const free = () => Object.values(state).map((tensor) => tensor.free());
+  const residual = () => Number(state.residual!.values[0]);
   try {
-    const A = engine.store(matrix);
-    const [x, product] = [engine.store(zeros(b.shape)), engine.store(zeros(b.shape))];
-    const [residual, direction] = [engine.store(convert(b, "dense")), engine.store(convert(b, "dense"))];
-    let squaredNorm = inner(residual, residual);
-    const goal = tolerance ** 2 * squaredNorm;
-    let iterations = 0;
-    for (; !(squaredNorm <= goal); iterations++) {
-      if (iterations === maxIterations) throw new Error(`no convergence in ${maxIterations} iterations`);
-      engine.run(multiply, { A, x: direction }, { into: product });
-      const step = squaredNorm / inner(direction, product);
-      engine.run(addScaled, { u: x, scale: step, v: direction }, { into: x });
-      engine.run(addScaled, { u: residual, scale: -step, v: product }, { into: residual });
-      const previous = squaredNorm;
-      squaredNorm = inner(residual, residual);
-      engine.run(
-        addScaled,
-        { u: residual, scale: squaredNorm / previous, v: direction },
-        { into: direction },
-      );
+    const goal = tolerance ** 2 * residual();
+    for (let iterations = 0; iterations <= maxIterations; iterations++) {
+      if (residual() <= goal) return { x: state.x!.copy(), iterations };
+      const next = engine.runAll(iteration, { A, ...state });
+      free();
+      state = next;
     }
-    return { x: x.copy(), iterations };
+    throw new Error(`no convergence in ${maxIterations} iterations`);
   } finally {
-    engine.dispose();
+    free();
   }
 }

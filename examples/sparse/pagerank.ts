@@ -1,40 +1,29 @@
-import { compile, Engine } from "@x/sparsify";
-import { fromDense, type Tensor, toDense } from "@x/tensor";
+import { fromDense, type Tensor } from "@x/tensor";
+import { compile } from "./backend";
 
-const outWeights = compile("w(i) = A(i,j)", { formats: { w: "dense" } });
-const deadEndRank = compile("s = r(i) * (w(i) == 0)");
-// A dead end has no entries to share its rank among, so any divisor but zero will do there.
-const shares = compile("q(i) = r(i) / (w(i) + (w(i) == 0))");
-const spread = compile("next(j) = damping * A(i,j) * q(i) + jump", { formats: { next: "dense" } });
-const distance = compile("s = sum(i, abs(next(i) - r(i)))");
+// Stored by columns, the links into a node are together, so threads can share the product.
+const transitions = compile("w(i) = A(i,j); T(i,j) = stored(A(i,j) / w(i))", {
+  formats: { w: "dense", T: "csc" },
+  outputs: ["w"],
+});
+const iteration = compile(
+  `jump = (1 - damping + damping * sum(i, r(i) * (w(i) == 0))) / size
+   next(j) = damping * sum(i, T(i,j) * r(i)) + jump
+   change = sum(i, abs(next(i) - r(i)))`,
+  { outputs: ["next"] },
+);
 
 /**
- * The PageRank of each node, by power iteration. `links(i,j)` is the weight, at least 0, of the link from i to j.
+ * The PageRank of each node, by power iteration. `A(i,j)` is the weight, above 0, of the link from i to j.
  * A node with no links passes its rank to all nodes alike.
  */
-export function pageRank(links: Tensor, damping = 0.85, tolerance = 1e-12): number[] {
-  const size = links.shape[0]!;
-  const engine = new Engine();
-  const number = (result: ReturnType<Engine["run"]>) => {
-    const value = Number(result.tensor.values[0]);
-    result.free();
-    return value;
-  };
-  try {
-    const A = engine.store(links);
-    const w = engine.run(outWeights, { A });
-    let r = engine.store(fromDense([size], new Float64Array(size).fill(1 / size)));
-    for (let change = Infinity; change > tolerance; ) {
-      const jump = (1 - damping + damping * number(engine.run(deadEndRank, { r, w }))) / size;
-      const q = engine.run(shares, { r, w });
-      const next = engine.run(spread, { A, q, damping, jump });
-      change = number(engine.run(distance, { next, r }));
-      q.free();
-      r.free();
-      r = next;
-    }
-    return [...toDense(r.tensor)].map(Number);
-  } finally {
-    engine.dispose();
+export function pageRank(A: Tensor, damping = 0.85, tolerance = 1e-12): Tensor {
+  const size = A.shape[0]!;
+  const { w, T } = transitions.runAll({ A }) as Record<"w" | "T", Tensor>;
+  let r = fromDense([size], new Float64Array(size).fill(1 / size));
+  for (;;) {
+    const { next, change } = iteration.runAll({ T, w, r, damping, size });
+    if (Number(change!.values[0]) <= tolerance) return next!;
+    r = next!;
   }
 }

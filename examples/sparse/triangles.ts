@@ -1,5 +1,5 @@
-import { compile } from "@x/sparsify";
 import type { Tensor } from "@x/tensor";
+import { compile } from "./backend";
 
 const lowerTriangle = compile("L(i,j) = (A(i,j) != 0) * (i > j)", { formats: { L: "csr" } });
 // The mask L(i,j) drives the loops, so the product of the other two is never built.

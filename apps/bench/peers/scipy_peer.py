@@ -52,7 +52,8 @@ def fingerprint(result):
         entries = result.tocoo()
         rows, columns, values = entries.row.astype(np.int64), entries.col.astype(np.int64), entries.data
     else:
-        values = result.reshape(len(result), -1)
+        values = np.atleast_1d(np.asarray(result))
+        values = values.reshape(len(values), -1)
         rows, columns = np.ogrid[: values.shape[0], : values.shape[1]]
     return float((((31 * rows + 17 * columns) % 101 + 1) * values).sum()), float(np.abs(values).sum())
 
@@ -67,15 +68,20 @@ def median_time(run, budget):
     return statistics.median(times)
 
 
-for line in iter(source.readline, b""):
-    command, argument, *sizes = line.decode().split()
-    if command == "matrix":
-        height, width, count = map(int, sizes)
-        indptr, indices = receive(np.int32, height + 1), receive(np.int32, count)
-        matrices[argument] = sp.csr_matrix((receive(np.float64, count), indices, indptr), (height, width))
-        print(0, flush=True)
-    elif command == "select":
-        selected = select(argument)
-        print(*fingerprint(selected()), flush=True)
-    else:
-        print(median_time(selected, float(argument)), flush=True)
+def serve(select):
+    for line in iter(source.readline, b""):
+        command, argument, *sizes = line.decode().split()
+        if command == "matrix":
+            height, width, count = map(int, sizes)
+            indptr, indices = receive(np.int32, height + 1), receive(np.int32, count)
+            matrices[argument] = sp.csr_matrix((receive(np.float64, count), indices, indptr), (height, width))
+            print(0, flush=True)
+        elif command == "select":
+            selected = select(argument)
+            print(*fingerprint(selected()), flush=True)
+        else:
+            print(median_time(selected, float(argument)), flush=True)
+
+
+if __name__ == "__main__":
+    serve(select)

@@ -3,6 +3,7 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { benchEditing } from "./analysis/editing";
 import { benchBesidePolly } from "./analysis/polly";
 import { benchScaling } from "./analysis/scaling";
+import type { OperationOptions } from "./operations/run";
 import { benchOptimize } from "./optimize/run";
 import { kernels } from "./sparse/problem";
 import type { SparseOptions } from "./sparse/run";
@@ -47,6 +48,15 @@ program
   )
   .addOption(roundsOption())
   .action(async (options: SparseOptions) => (await import("./sparse/run")).benchSparse(options));
+
+program
+  .command("operations")
+  .description("everyday sparse operations, end to end, beside SciPy")
+  .option("--operation <names...>", "only these operations")
+  .addOption(new Option("--rows <counts...>", "the sizes of the operands").default(["1000", "200000"]))
+  .addOption(someOf("--through <names...>", "only these interfaces", ["library", "command", "examples"]))
+  .addOption(roundsOption())
+  .action(async (options: OperationOptions) => (await import("./operations/run")).benchOperations(options));
 
 program
   .command("analysis")

@@ -1,6 +1,10 @@
+import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
+import { hasCompiler } from "@x/sparsify-native";
 import { afterAll, expect, test } from "vitest";
 import { loopscope } from "./harness";
 
@@ -15,6 +19,9 @@ const files = {
   "cube.tns": "1 1 2 4\n2 2 1 5\n",
   "z.mtx": "%%MatrixMarket matrix coordinate complex general\n1 1 1\n1 1 0 2\n",
   "big.tns": "1 9007199254740993\n",
+  "edges.mtx": `${coordinate}1 1 2\n1 1 4\n1 1 3\n`,
+  "p.tns": "1 2\n2 0\n",
+  "x.mtx.gz": gzipSync(`${array}3 1\n1\n2\n3\n`),
   "cut.mtx": `${coordinate}2 2 2\n1 1 1\n`,
 };
 for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
@@ -28,6 +35,10 @@ function sparse(expression, flags) {
 const spmv = "y(i) = A(i,j) * x(j)";
 
 test.each([
+  [spmv, "--input A=a.mtx --input x=x.mtx.gz --backend wasm --output -", `${array}2 1\n7\n6\n`],
+  ["s = A(i,j)", "--input A=edges.mtx --semiring min-plus", "3\n"],
+  ["s = A(r,j) + r", "--input A=a.mtx --input r=1", "4\n"],
+  ["y(i) = x(p(i))", "--input x=x.mtx --input p=p.tns --type f32", `${array}2 1\n3\n1\n`],
   [spmv, "--input A=a.mtx --input x=x.mtx --format y=dense", `${array}2 1\n7\n6\n`],
   [spmv, "--input A=a.mtx --input x=row.mtx --format A=csc --format y=s", `${coordinate}2 1 1\n1 1 20\n`],
   [spmv, "--input A=a.mtx --input x=short.tns --shape x=3 --format y=d --threads 2", `${array}2 1\n5\n0\n`],
@@ -105,3 +116,52 @@ test.each(["--input A", "--format A=csr --format A=csc", "--threads 0", "--time 
     expect(sparse(spmv, flags)).toMatchObject({ status: 2, stderr: expect.stringContaining("is invalid") });
   },
 );
+
+const command = fileURLToPath(new URL("../dist/loopscope.js", import.meta.url));
+
+/** Runs a line of bash, in which `sparse` is the command. */
+function shell(line, env = {}) {
+  const script = `sparse() { "${process.execPath}" "${command}" sparse "$@"; }; ${line}`;
+  const { stdout, stderr } = spawnSync("bash", ["-c", script], {
+    cwd: folder,
+    encoding: "utf8",
+    env: { ...process.env, ...env },
+  });
+  return stdout + stderr;
+}
+
+const product = `sparse '${spmv}' --input A=a.mtx --input x=x.mtx`;
+
+test.each([
+  ["standard input and a pipe", `sparse '${spmv}' --input A=- --input x=<(cat x.mtx.gz) < a.mtx`],
+  [
+    "its own output",
+    `sparse 'B(i,j) = A(i,j)' --input A=a.mtx | sparse '${spmv}' --input A=- --input x=x.mtx`,
+  ],
+  [
+    "SciPy's and NumPy's files",
+    `sparse 'B(i,j) = A(i,j); v(j) = x(j)' --input A=a.mtx --input x=x.mtx --output B=b.npz --output v.npy; sparse '${spmv}' --input A=b.npz --input x=v.npy`,
+  ],
+  ["a limit on addresses", `ulimit -v 8000000 2>/dev/null; ${product}`],
+  ["no compiler", `CC=missing ${product}`],
+])("it works with %s", (_name, line) => {
+  expect(shell(line)).toBe(`${array}2 1\n7\n6\n`);
+});
+
+test("a .tns result with empty last rows reads back whole", () => {
+  const line =
+    "sparse 'B(i,j) = A(i,j) * (A(i,j) == 1)' --input A=a.mtx --output b.tns; sparse 'C(i,j) = B(i,j)' --input B=b.tns";
+  expect(shell(line)).toBe(`${coordinate}2 3 1\n1 1 1\n`);
+});
+
+test("the native back end is refused without a compiler", () => {
+  expect(shell(`${product} --backend native; echo $?`, { CC: "missing" })).toMatch(
+    /^2\n.*needs a C compiler/s,
+  );
+});
+
+test.skipIf(!hasCompiler())("the native back end gives the same", () => {
+  expect(shell(`${product} --backend native --threads 2 --time 2`)).toMatch(
+    /^%%[^\n]*\n2 1\n7\n6\nkernel: [\d.]+ ms\n$/,
+  );
+});

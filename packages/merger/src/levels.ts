@@ -1,3 +1,4 @@
+import { checkField, checkName } from "./checks";
 import type { Access } from "./expression";
 import { indicesOf, type Subscript } from "./subscript";
 
@@ -42,6 +43,8 @@ export function isSparse(kind: LevelKind): boolean {
  * `A(i,i)`, a sparse one decides the kind, since the entry can be missing.
  */
 export function loopOver(index: string, outer: readonly string[] = []): Loop {
+  checkName("index", index);
+  checkField(Array.isArray(outer), "outer", "an array of index names", outer);
   const drives = ({ subscript }: Level) => {
     const indices = indicesOf(subscript);
     return indices.includes(index) && indices.every((other) => other === index || outer.includes(other));
@@ -57,5 +60,11 @@ export function loopOver(index: string, outer: readonly string[] = []): Loop {
 
 /** An index name stands for the outermost loop over it. */
 export function toLoop(loop: Loop | string): Loop {
+  checkField(
+    typeof loop === "string" || typeof loop?.levelKind === "function",
+    "loop",
+    "an index name, or a Loop with levelKind",
+    loop,
+  );
   return typeof loop === "string" ? loopOver(loop) : loop;
 }

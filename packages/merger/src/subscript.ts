@@ -1,5 +1,6 @@
 import { type Expr, print, toPolynomial } from "@x/scev";
 import { type AffineForm, affineIndex, printAffine } from "./affine";
+import { checkField } from "./checks";
 
 /**
  * An index name, or an affine `@x/scev` expression. In one of those an index is an unknown with its name,
@@ -7,8 +8,14 @@ import { type AffineForm, affineIndex, printAffine } from "./affine";
  */
 export type Subscript = string | Expr;
 
+export function checkSubscript(field: string, subscript: Subscript): void {
+  const isSubscript = typeof subscript === "string" || typeof subscript?.kind === "string";
+  checkField(isSubscript, field, "an index name or an expression of @x/scev", subscript);
+}
+
 /** A subscript's coefficients. Throws a `RangeError` if it is not affine. */
 export function affineForm(subscript: Subscript): AffineForm {
+  checkSubscript("subscript", subscript);
   if (typeof subscript === "string") return affineIndex(subscript);
   const refuse = (): never => {
     throw new RangeError(`the subscript ${print(subscript)} is not affine`);

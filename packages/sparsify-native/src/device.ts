@@ -14,7 +14,7 @@ import type { Tensor, ValueType } from "@x/tensor";
 import { arrayTypes } from "@x/tensor/internal";
 import { frameHeader } from "./entry";
 import { addressOf, type Host } from "./ffi";
-import { type Library, libraryOf, mostElements } from "./library";
+import { type Library, libraryOf, mostElements, threadPool } from "./library";
 import { type Block, BlockPool, freshBlock } from "./memory";
 
 export interface NativeOptions {
@@ -89,7 +89,9 @@ export class NativeDevice implements Device, Host {
     const plan = bound.compiler.plan(signature);
     const library = libraryOf(plan, exactSizes);
     this.pass(threads, library.takesShape ? bound.shapes.at(-1)! : [], operands);
-    [this.library, this.handsOver] = [library, handsOver];
+    this.frame[4] = threads > 1 && library.usesThreads ? threadPool().address : 0;
+    this.library = library;
+    this.handsOver = handsOver;
     const status = library.entry(this.frame, this);
     if (status < 0) throw stopped(library.stops[-1 - status]!);
     if (status > 0) throw this.refusal ?? new Error("the kernel refused shapes that were checked");
@@ -112,7 +114,7 @@ export class NativeDevice implements Device, Host {
         ? undefined
         : isPooled
           ? this.pool.allocate(bytes)
-          : freshBlock(Math.max(bytes, size), 1);
+          : freshBlock(Math.max(bytes, size), 1, !purpose.estimated);
       if (block === undefined) throw new OutOfMemory(purpose, bytes, this.room);
       this.held.set(block.address, { block, isPooled });
       return block.address;
@@ -165,12 +167,10 @@ export class NativeDevice implements Device, Host {
         used += inlineBytes;
       }
     }
-    [frame[0], frame[1], frame[2], frame[3]] = [
-      threads,
-      this.options.grain,
-      arena.address + used,
-      arena.address + arenaBytes,
-    ];
+    frame[0] = threads;
+    frame[1] = this.options.grain;
+    frame[2] = arena.address + used;
+    frame[3] = arena.address + arenaBytes;
   }
 
   /** An array of an output. Adds the block that it lies in to `blocks`, if that must go back to the pool. */
@@ -186,7 +186,7 @@ export class NativeDevice implements Device, Host {
     if (isPooled) blocks.push(block);
     if (isPooled || 2 * array.byteLength >= block.bytes) return array;
     // Most of an upper bound was left over, and would live as long as the result.
-    const exact = length === 0 ? undefined : freshBlock(array.byteLength, 1);
+    const exact = length === 0 ? undefined : freshBlock(array.byteLength, 1, true);
     if (exact === undefined) return array.slice();
     const copy = new arrayTypes[type](exact.buffer);
     (copy as Float64Array).set(array as Float64Array);

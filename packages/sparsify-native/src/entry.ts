@@ -5,16 +5,19 @@
  */
 import { arraysOf, fieldOf, type Program } from "@x/sparsify/internal";
 
-/** The threads, the grain, and the first free and last address of the arena. */
-export const frameHeader = 4;
+/** The threads, the grain, the first free and last address of the arena, and the thread pool's function or 0. */
+export const frameHeader = 5;
 
 /** Smaller arrays come from the arena, which takes no call into JavaScript. */
-const largestInArena = 16384;
+const largestInArena = 4096;
 
 const prelude = `#include <stddef.h>
 #include <stdint.h>
 
+typedef void host_task(const void *shared, int64_t chunk, int64_t thread);
+
 static _Thread_local struct {
+  int (*share)(host_task *run, host_task *finish, const void *shared, int64_t chunks, int64_t threads);
   double threads, grain, start, next, end;
   double (*allocate)(double count, double size, int number);
   void (*release)(double address);
@@ -32,6 +35,15 @@ static void host_release(void *array) {
   if (array && (address < host.start || address >= host.end)) host.release(address);
 }
 
+static void host_run_chunks(host_task *run, host_task *finish, const void *shared, int64_t chunks, int64_t threads) {
+  if (chunks > 1 && host.share(run, finish, shared, chunks, threads)) return;
+  for (int64_t chunk = 0; chunk < chunks; chunk++) {
+    run(shared, chunk, 0);
+    if (finish) finish(shared, chunk, 0);
+  }
+}
+
+#define LOOPSCOPE_RUN_CHUNKS host_run_chunks
 #define LOOPSCOPE_POSITION int32_t
 #define LOOPSCOPE_THREADS (int64_t)host.threads
 #define LOOPSCOPE_GRAIN (int64_t)host.grain
@@ -46,7 +58,7 @@ export function withEntry(kernel: string, { inputs, outputs, givenShape }: Progr
     shape.map((_, dimension) => `${tensor}.shape[${dimension}] = (int64_t)frame[${slot++}];`);
   const lines = [
     "host.threads = frame[0], host.grain = frame[1], host.start = host.next = frame[2], host.end = frame[3];",
-    "host.allocate = allocate, host.release = release;",
+    "host.share = (void *)(uintptr_t)frame[4], host.allocate = allocate, host.release = release;",
     `loopscope_tensor inputs[${inputs.length + 1}], results[${outputs.length}];`,
     ...sizes(`results[${outputs.length - 1}]`, givenShape ?? []),
     ...inputs.flatMap((port, at) => [

@@ -56,6 +56,12 @@ export function loadEntry(path: string): Entry {
   };
 }
 
+/** The address of the thread pool's function, and its library, which must stay loaded. */
+export function loadThreadPool(path: string): { address: number; library: unknown } {
+  const library = koffi().load(path);
+  return { address: library.func("loopscope_thread_pool", "double", [])(), library };
+}
+
 export const hugePageBytes = 2 ** 21;
 
 /** `MADV_HUGEPAGE` of Linux. */

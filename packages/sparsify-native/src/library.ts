@@ -1,13 +1,17 @@
 /** From a plan to a function that can be called. */
+
+import { once } from "@x/base";
 import { type CModule, lowering, lowerPlan, type Plan, printC } from "@x/sparsify/internal";
 import { loadCached } from "./cache";
 import { withEntry } from "./entry";
-import { type Entry, loadEntry } from "./ffi";
-import { buildLibrary, NativeUnavailable, requireToolchain, type Toolchain } from "./toolchain";
+import { type Entry, loadEntry, loadThreadPool } from "./ffi";
+import { threadPoolSource } from "./threads";
+import { buildLibrary, NativeUnavailable, requireToolchain } from "./toolchain";
 
 export interface Library extends Omit<CModule, "text"> {
   readonly entry: Entry;
   readonly takesShape: boolean;
+  readonly usesThreads: boolean;
 }
 
 /** Positions are 32-bit, as in `@x/tensor`. */
@@ -16,37 +20,35 @@ export const mostElements = 2 ** 31 - 1;
 /** For each plan: with upper bounds on sparse tensors, then with exact sizes. */
 const libraries = new WeakMap<Plan, Library[]>();
 
-const withoutOpenMp = new WeakSet<Toolchain>();
-
-/** A compiler that has no OpenMP gives kernels that run on one thread. */
-function load(source: string): Entry {
+function load<T>(source: string, flags: readonly string[], open: (path: string) => T): T {
   const toolchain = requireToolchain();
+  const command = [...toolchain.command, ...flags];
   let complaint: string | undefined;
-  const attempt = (flags: readonly string[]) => {
-    const command = [...toolchain.command, ...flags];
-    const build = (path: string) => {
-      complaint = buildLibrary(command, source, path);
-      return complaint === undefined;
-    };
-    try {
-      return loadCached([...command, toolchain.identity, source].join("\n"), build, loadEntry);
-    } catch (error) {
-      if (error instanceof NativeUnavailable) throw error;
-      complaint = (error as Error).message;
-      return undefined;
-    }
+  const build = (path: string) => {
+    complaint = buildLibrary(command, source, path);
+    return complaint === undefined;
   };
-  const hasThreads = source.includes("LOOPSCOPE_OMP") && !withoutOpenMp.has(toolchain);
-  const threaded = hasThreads ? attempt(["-fopenmp"]) : undefined;
-  const entry = threaded ?? attempt([]);
-  if (entry === undefined)
-    throw new NativeUnavailable({
-      message: `${toolchain.command[0]} could not build the kernel`,
-      help: complaint!.trim().slice(0, 2000),
-    });
-  if (hasThreads && threaded === undefined) withoutOpenMp.add(toolchain);
-  return entry;
+  try {
+    const loaded = loadCached([...command, toolchain.identity, source].join("\n"), build, open);
+    if (loaded !== undefined) return loaded;
+  } catch (error) {
+    if (error instanceof NativeUnavailable) throw error;
+    complaint = (error as Error).message;
+  }
+  throw new NativeUnavailable({
+    message: `${command[0]} could not build the kernel`,
+    help: complaint!.trim().slice(0, 2000),
+  });
 }
+
+/** Its threads outlive the Node thread that loaded it, so the system must never unload it. */
+export const threadPool = once(() =>
+  load(
+    threadPoolSource,
+    ["-pthread", ...(process.platform === "linux" ? ["-Wl,-z,nodelete"] : [])],
+    loadThreadPool,
+  ),
+);
 
 export function libraryOf(plan: Plan, exactSizes: boolean): Library {
   const variants = libraries.get(plan) ?? [];
@@ -55,7 +57,8 @@ export function libraryOf(plan: Plan, exactSizes: boolean): Library {
     const { text, ...tables } = printC(program, true);
     variants[Number(exactSizes)] = {
       ...tables,
-      entry: load(withEntry(text, program)),
+      entry: load(withEntry(text, program), [], loadEntry),
+      usesThreads: text.includes("LOOPSCOPE_RUN_CHUNKS"),
       takesShape: program.givenShape !== undefined,
     };
     libraries.set(plan, variants);

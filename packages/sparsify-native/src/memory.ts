@@ -13,13 +13,21 @@ const cacheLine = 64;
 /** Freed blocks are kept up to so many, and so many bytes. */
 const kept = { blocks: 256, bytes: 2 ** 31 };
 
-/** A block that starts at a multiple of `alignment`, or nothing if the system has no room. */
-export function freshBlock(bytes: number, alignment: number): Block | undefined {
+/**
+ * A block that starts at a multiple of `alignment`, or nothing if the system has no room. One that `willBeFilled` needn't
+ * be cleared first.
+ */
+export function freshBlock(bytes: number, alignment: number, willBeFilled = false): Block | undefined {
   try {
-    const buffer = new ArrayBuffer(bytes + alignment - 1);
+    const room = bytes + alignment - 1;
+    const buffer =
+      willBeFilled && room < 2 ** 32
+        ? (Buffer.allocUnsafeSlow(room).buffer as ArrayBuffer)
+        : new ArrayBuffer(room);
     const start = addressOf(buffer);
     const offset = (alignment - (start % alignment)) % alignment;
     adviseHugePages(start + offset, bytes);
+
     return { buffer, offset, address: start + offset, bytes };
   } catch (error) {
     if (error instanceof RangeError) return undefined;

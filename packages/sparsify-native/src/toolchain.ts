@@ -20,9 +20,6 @@ const flags = [
   "-w",
 ];
 
-/** OpenMP's threads run code of its library between kernels, so that must never be unloaded. */
-const linkFlags = ["-lm", ...(process.platform === "linux" ? ["-Wl,-z,nodelete"] : [])];
-
 function run([program, ...args]: readonly string[], input: string) {
   return spawnSync(program!, args, { input, encoding: "utf8", maxBuffer: 1 << 26 });
 }
@@ -68,6 +65,6 @@ export function requireToolchain(): Toolchain {
 
 /** Builds a shared library. Gives the compiler's complaints if it fails. */
 export function buildLibrary(command: readonly string[], source: string, path: string): string | undefined {
-  const { status, stderr, error } = run([...command, "-x", "c", "-", "-o", path, ...linkFlags], source);
+  const { status, stderr, error } = run([...command, "-x", "c", "-", "-o", path, "-lm"], source);
   return status === 0 ? undefined : (error?.message ?? stderr);
 }

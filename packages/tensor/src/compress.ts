@@ -1,7 +1,7 @@
 /** Builds CSR and CSC, the formats that most matrices go into, in one scatter. "Row" means the outer level. */
 import { combineRun, type DuplicateRule } from "./duplicates";
-import { accumulate } from "./entry-list";
-import { allocateValues, bytesPerValue, firstValues, type Values, type ValueType, wordsOf } from "./values";
+import { accumulate, moveValues, scatter } from "./entry-list";
+import { firstValues, type Values, type ValueType } from "./values";
 
 export interface Rows {
   readonly positions: Int32Array;
@@ -23,58 +23,34 @@ export function bucketRows(
   values: Values,
   size: number,
 ): Rows {
-  // While entries are placed, next[r + 1] is the first free place of row r, and so in the end where it ends.
-  const next = new Int32Array(size + 2);
-  const inOrder = countRows(rows, next);
-  accumulate(next);
-  if (inOrder) return { positions: next.slice(1), coordinates: columns, values };
-  const [coordinates, moved] = [new Int32Array(rows.length), allocateValues(type, rows.length)];
-  if (values instanceof Float64Array && type === "f64")
-    placeReals(rows, columns, values, next, coordinates, moved as Float64Array);
-  else placeWords(rows, columns, wordsOf(values), next, coordinates, wordsOf(moved), bytesPerValue(type) / 4);
-  return { positions: next.slice(0, -1), coordinates, values: moved };
+  const positions = new Int32Array(size + 1);
+  if (ascends(rows)) {
+    for (let entry = 0; entry < rows.length; entry++) positions[rows[entry]! + 1]!++;
+    accumulate(positions);
+    return { positions, coordinates: columns, values };
+  }
+  // Each pass reaches far into one array only. Such short loops keep many cache misses under way at once.
+  const targets = ranksInRows(rows, positions);
+  accumulate(positions);
+  addRowStarts(rows, positions, targets);
+  const coordinates = scatter(columns, targets, new Int32Array(rows.length), 1);
+  return { positions, coordinates, values: moveValues({ type, values }, targets, rows.length) };
 }
 
-function countRows(rows: Int32Array, counts: Int32Array): boolean {
-  let descents = 0;
-  for (let entry = 0, previous = 0; entry < rows.length; entry++) {
-    const row = rows[entry]!;
-    counts[row + 2]!++;
-    descents |= row - previous;
-    previous = row;
-  }
-  return descents >= 0;
+function ascends(keys: Int32Array): boolean {
+  for (let entry = 1; entry < keys.length; entry++) if (keys[entry]! < keys[entry - 1]!) return false;
+  return true;
 }
 
-function placeReals(
-  rows: Int32Array,
-  columns: Int32Array,
-  values: Float64Array,
-  next: Int32Array,
-  coordinates: Int32Array,
-  moved: Float64Array,
-): void {
-  for (let entry = 0; entry < rows.length; entry++) {
-    const place = next[rows[entry]! + 1]!++;
-    coordinates[place] = columns[entry]!;
-    moved[place] = values[entry]!;
-  }
+/** The place of each entry in its row. Leaves the length of row r in `counts[r + 1]`. */
+function ranksInRows(rows: Int32Array, counts: Int32Array): Int32Array {
+  const ranks = new Int32Array(rows.length);
+  for (let entry = 0; entry < rows.length; entry++) ranks[entry] = counts[rows[entry]! + 1]!++;
+  return ranks;
 }
 
-function placeWords(
-  rows: Int32Array,
-  columns: Int32Array,
-  words: Int32Array,
-  next: Int32Array,
-  coordinates: Int32Array,
-  moved: Int32Array,
-  width: number,
-): void {
-  for (let entry = 0; entry < rows.length; entry++) {
-    const place = next[rows[entry]! + 1]!++;
-    coordinates[place] = columns[entry]!;
-    for (let word = 0; word < width; word++) moved[place * width + word] = words[entry * width + word]!;
-  }
+function addRowStarts(rows: Int32Array, starts: Int32Array, places: Int32Array): void {
+  for (let entry = 0; entry < rows.length; entry++) places[entry]! += starts[rows[entry]!]!;
 }
 
 /** Whether the coordinates of each row ascend strictly from 0, and stay below `size`. */

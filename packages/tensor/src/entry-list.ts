@@ -25,18 +25,26 @@ export function moveEntries(list: EntryList, targets: Int32Array, count: number)
 }
 
 export function moveValues(
-  { type, values }: EntryList,
+  { type, values }: Pick<EntryList, "type" | "values">,
   targets: Int32Array,
   count: number,
   fill?: Fill,
 ): Values {
   const moved = filledValues(type, count, fill);
-  scatter(wordsOf(values), targets, wordsOf(moved), bytesPerValue(type) / 4);
+  if (type === "f64") scatterReals(values as Float64Array, targets, moved as Float64Array);
+  else scatter(wordsOf(values), targets, wordsOf(moved), bytesPerValue(type) / 4);
   return moved;
 }
 
+function scatterReals(from: Float64Array, targets: Int32Array, to: Float64Array): void {
+  for (let entry = 0; entry < targets.length; entry++) {
+    const target = targets[entry]!;
+    if (target >= 0) to[target] = from[entry]!;
+  }
+}
+
 /** Each entry is `width` words: 1, 2 or 4. */
-function scatter(from: Int32Array, targets: Int32Array, to: Int32Array, width: number): Int32Array {
+export function scatter(from: Int32Array, targets: Int32Array, to: Int32Array, width: number): Int32Array {
   for (let entry = 0; entry < targets.length; entry++) {
     const target = targets[entry]!;
     if (target < 0) continue;

@@ -1,14 +1,10 @@
-import { setTimeout } from "node:timers/promises";
 import { geometricMean } from "../measure";
 import { printTable, ratio } from "../table";
 import { timeKernels } from "./kernel-tables";
 import { Loopscope } from "./loopscope";
 import type { Input } from "./matrices";
-import { type NativePeer, startNativePeer } from "./peer-process";
+import { type NativePeer, startNativePeer, withPause } from "./peer-process";
 import { type Contender, type KernelName, kernels } from "./problem";
-
-/** OpenMP's threads spin for about so many milliseconds after a kernel, which would slow the next rival. */
-const spinning = 8;
 
 function withPauses(contender: Contender): Contender {
   return {
@@ -19,7 +15,7 @@ function withPauses(contender: Contender): Contender {
       return (
         prepared && {
           ...prepared,
-          batch: (budget) => setTimeout(spinning).then(() => prepared.batch(budget)),
+          batch: withPause(prepared.batch),
         }
       );
     },

@@ -4,7 +4,9 @@ import { existsSync, mkdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
+import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { once } from "@x/base";
 import { toCsr } from "@x/tensor";
 import type { Batch } from "../measure";
 import { type Contender, Fingerprint, type KernelName, type Prepared, type Problem } from "./problem";
@@ -40,6 +42,8 @@ export class PeerProcess implements Contender {
     const env = {
       ...process.env,
       ...{ OMP_NUM_THREADS: `${threads}`, MKL_NUM_THREADS: `${threads}`, OPENBLAS_NUM_THREADS: "1" },
+      // Two of OpenMP's threads on one core would wait milliseconds for each other.
+      ...(threads > 1 && { OMP_PROC_BIND: "true" }),
       // Idle threads must not spin through the next rival's turn. The peers get huge pages, as our engine does.
       ...{ KMP_BLOCKTIME: "2", GLIBC_TUNABLES: "glibc.malloc.hugetlb=1" },
     };
@@ -72,7 +76,7 @@ export class PeerProcess implements Contender {
     this.child.stdin.end();
   }
 
-  async ask(command: string, ...arrays: ArrayBufferView[]): Promise<number[]> {
+  private async ask(command: string, ...arrays: ArrayBufferView[]): Promise<number[]> {
     this.child.stdin.write(`${command}\n`);
     for (const { buffer, byteOffset, byteLength } of arrays)
       this.child.stdin.write(new Uint8Array(buffer, byteOffset, byteLength));
@@ -128,13 +132,22 @@ export function startNativePeer(peer: NativePeer, threads = 1): PeerProcess | un
   return new PeerProcess(name, program, [], threads);
 }
 
-export function findPython(): string | undefined {
-  return ["python3", "/usr/bin/python3"].find(
-    (program) => spawnSync(program, ["-c", "import scipy"]).status === 0,
-  );
+export const findPython = once(() =>
+  ["python3", "/usr/bin/python3"].find((program) => spawnSync(program, ["-c", "import scipy"]).status === 0),
+);
+
+export const peerPath = (name: string): string => inApp(`peers/${name}`);
+
+export function startScipy(script = "scipy_peer.py", ...args: string[]): PeerProcess | undefined {
+  const python = findPython();
+  return python === undefined
+    ? undefined
+    : new PeerProcess("SciPy", python, ["-B", peerPath(script), ...args]);
 }
 
-export function startScipy(script = "scipy_peer.py"): PeerProcess | undefined {
-  const python = findPython();
-  return python === undefined ? undefined : new PeerProcess("SciPy", python, [inApp(`peers/${script}`)]);
+/** OpenMP's threads spin for about so many milliseconds after a kernel, which would slow the next rival. */
+const spinning = 8;
+
+export function withPause(batch: Batch): Batch {
+  return (budget) => setTimeout(spinning).then(() => batch(budget));
 }

@@ -1,4 +1,4 @@
-import { convert, fromDense, type Tensor, transpose } from "@x/tensor";
+import { convert, fromDense, type Tensor, toCoo, transpose } from "@x/tensor";
 import type { Batch } from "../measure";
 import { shiftRows } from "./matrices";
 
@@ -75,20 +75,13 @@ export class Fingerprint {
     private magnitude = 0,
   ) {}
 
-  /** Precondition: the result is CSR, or dense and row-major. */
+  /** Precondition: the result is real, and its order is at most 2. */
   static of(result: Tensor): Fingerprint {
     const print = new Fingerprint();
-    const values = result.values as Float64Array;
-    const [rows, width = 1] = result.shape as [number, number?];
-    const level = result.levels[1];
-    for (let row = 0; row < rows; row++) {
-      if (level?.kind === "compressed") {
-        for (let at = level.positions[row]!; at < level.positions[row + 1]!; at++)
-          print.add(row, level.coordinates[at]!, values[at]!);
-      } else {
-        for (let column = 0; column < width; column++) print.add(row, column, values[row * width + column]!);
-      }
-    }
+    const { coordinates, values } = toCoo(result);
+    const [rows, columns] = coordinates;
+    for (let at = 0; at < values.length; at++)
+      print.add(rows?.[at] ?? 0, columns?.[at] ?? 0, values[at] as number);
     return print;
   }
 

@@ -47,15 +47,18 @@ export type LibraryFunction = (typeof libraryFunctions)[number];
 
 export type Comparison = "eq" | "ne" | "lt" | "le" | "gt" | "ge";
 
+export const comparisonNames: readonly string[] = ["eq", "ne", "lt", "le", "gt", "ge"] satisfies Comparison[];
+
 /**
  * `min` and `max` propagate NaN, and integer `div` truncates. `select`, and `and` on bools, evaluate only
- * what they need. `advance` moves an array's start. `gather` makes a vector of loads, `splat` one of copies, and
- * `total` adds up the lanes of one. `lanes` is how many values of its operand's type a vector holds.
+ * what they need. A comparison of vectors gives 1 or 0 in each lane. `advance` moves an array's start. `gather` makes a vector of loads, `splat` one of copies, and
+ * `total` adds up the lanes of one. `lanes` is how many values of its operand's type a vector holds, and
+ * `first(v, n)` is `v` with zeros after its first n lanes.
  */
 export type Primitive =
   | ("add" | "sub" | "mul" | "div" | "neg" | "abs" | "min" | "max" | "sqrt" | "floor" | "ceil")
   | ("and" | "or" | "xor" | "not" | "shl" | "shr" | "ctz")
-  | ("select" | "convert" | "advance" | "splat" | "gather" | "total" | "lanes")
+  | ("select" | "convert" | "advance" | "splat" | "gather" | "total" | "lanes" | "first")
   | Comparison
   | LibraryFunction;
 
@@ -78,7 +81,12 @@ export type Freedom =
   /** No iteration touches what another writes. */
   | { readonly kind: "independent"; readonly isFibre?: boolean }
   /** Iterations share only these sums. */
-  | { readonly kind: "sums"; readonly sums: readonly Variable[] };
+  | {
+      readonly kind: "sums";
+      readonly sums: readonly Variable[];
+      /** The iterations from the loop's end up to this one read only memory that exists. */
+      readonly readable?: Expr | undefined;
+    };
 
 export interface For {
   readonly kind: "for";
@@ -127,6 +135,10 @@ export type Statement =
   | Parallel
   /** A loop nest, which WebAssembly gives a function, and so the registers, of its own. */
   | { readonly kind: "nest"; readonly body: Body }
+  /** Where the condition holds, code with vectors of four lanes. A C compiler that has none always runs `otherwise`. */
+  | { readonly kind: "quads"; readonly condition: Expr; readonly body: Body; readonly otherwise: Body }
+  /** The element will be read soon. */
+  | ({ readonly kind: "prefetch" } & Place)
   /** Declares the array, outside any loop. The count is an f64, so that absurd sizes are seen. */
   | { readonly kind: "allocate"; readonly array: Variable; readonly count: Expr; readonly purpose: Purpose }
   /** `clear` zeroes the first `count` elements, and `trim` gives back the others. */

@@ -1,5 +1,6 @@
 import { isFloat } from "./expressions";
 import type { Expr, For, Primitive, Statement, Type, Variable } from "./ir";
+import { comparisonNames } from "./ir";
 import { contains, expressionsOf, forEachStatement } from "./walk";
 
 const onIntegerVectors: readonly Primitive[] = ["add", "sub", "mul", "neg"];
@@ -57,7 +58,8 @@ export class Variation {
 
   /** Whether all iterations take the same branches, in a body that is short enough to copy. */
   get runsInStep(): boolean {
-    const isData = ({ kind }: Statement) => kind === "let" || kind === "assign" || kind === "store";
+    const isData = ({ kind }: Statement) =>
+      kind === "let" || kind === "assign" || kind === "store" || kind === "prefetch";
     const isUniform = (statement: Statement) => !expressionsOf(statement).some((expr) => this.varies(expr));
     return (
       this.statements.length <= longestBody &&
@@ -107,6 +109,13 @@ export class Variation {
     if (expr.kind === "load") return expr.array.element === type;
     if (expr.kind !== "operation") return false;
     const [first, ...rest] = expr.operands as [Expr, ...Expr[]];
+    if (expr.name === "convert")
+      return (
+        isFloat(type) &&
+        first.kind === "operation" &&
+        comparisonNames.includes(first.name) &&
+        first.operands.every((part) => this.fitsVector(part, type))
+      );
     if (expr.name === "select")
       return !this.varies(first) && rest.every((part) => this.fitsVector(part, type));
     const supported = (isFloat(type) ? onFloatVectors : onIntegerVectors).includes(expr.name);

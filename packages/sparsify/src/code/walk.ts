@@ -9,11 +9,20 @@ export function expressionsOf(statement: Statement): readonly Expr[] {
     case "store":
       return [statement.array, statement.index, statement.value];
     case "if":
+    case "quads":
     case "while":
     case "require":
       return [statement.condition];
     case "for":
-      return [statement.from, statement.to];
+      return [
+        statement.from,
+        statement.to,
+        ...(statement.freedom?.kind === "sums" && statement.freedom.readable
+          ? [statement.freedom.readable]
+          : []),
+      ];
+    case "prefetch":
+      return [statement.array, statement.index];
     case "parallel":
       return [statement.chunks];
     case "allocate":
@@ -38,7 +47,7 @@ export function expressionsOf(statement: Statement): readonly Expr[] {
 export function mapBodies(statement: Statement, map: (body: Body) => Body): Statement {
   if (!("body" in statement)) return statement;
   const body = map(statement.body);
-  if (statement.kind === "if") return { ...statement, body, otherwise: map(statement.otherwise) };
+  if ("otherwise" in statement) return { ...statement, body, otherwise: map(statement.otherwise) };
   if (statement.kind === "parallel") return { ...statement, body, finish: map(statement.finish) };
   return { ...statement, body };
 }
@@ -48,7 +57,7 @@ export function forEachStatement(body: Body, visit: (statement: Statement) => vo
   for (const statement of body) {
     visit(statement);
     if ("body" in statement) forEachStatement(statement.body, visit);
-    if (statement.kind === "if") forEachStatement(statement.otherwise, visit);
+    if ("otherwise" in statement) forEachStatement(statement.otherwise, visit);
     if (statement.kind === "parallel") forEachStatement(statement.finish, visit);
   }
 }

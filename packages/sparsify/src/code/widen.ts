@@ -2,10 +2,10 @@
  * Runs several iterations of a loop at once, in SIMD lanes and in copies of its body. The body may hold loops
  * of its own if all the iterations would run them alike, which turns their sums into a tile of registers.
  */
-import { add, constant, index, isConstant, le, lt, mul, sub, variable } from "./expressions";
+import { add, and, constant, index, isConstant, isFloat, le, lt, mul, sub, variable } from "./expressions";
 import type { Body, Expr, For, Operation, Place, Statement, Type, Variable } from "./ir";
 import { Variation } from "./variation";
-import { forEachStatement, mapBodies } from "./walk";
+import { contains, forEachStatement, mapBodies } from "./walk";
 
 /** A back end's vectors. */
 export interface VectorUnit {
@@ -77,6 +77,13 @@ class Copier {
       operands,
     });
     if (!variation.varies(expr)) return vector("splat", [expr]);
+    if (expr.kind === "operation" && expr.name === "convert") {
+      const { name, operands } = expr.operands[0] as Operation;
+      return vector(
+        name,
+        operands.map((part) => this.wide(part, copy)),
+      );
+    }
     if (expr.kind === "operation")
       return vector(
         expr.name,
@@ -100,6 +107,11 @@ class Copier {
           value: this.wide(statement.value, copy),
         }));
       }
+      if (statement.kind === "prefetch" && this.variation.varies(statement.index))
+        return times(copies, (copy) => ({
+          kind: "prefetch",
+          ...this.place(statement, copy * this.knownLanes),
+        }));
       if (!("variable" in statement && this.variation.varies(statement.variable))) {
         return [mapBodies(statement, (inner) => this.body(inner, copies))];
       }
@@ -130,7 +142,7 @@ interface Shape {
 }
 
 /** x86-64 has 16 vector registers, and a tile takes half of them. Sparse fibres are short, so gathers stay narrow. */
-function shapeOf(variation: Variation, lanes: Expr): Shape | undefined {
+function shapeOf(variation: Variation, lanes: Expr, isJammed: boolean): Shape | undefined {
   const isScalar = isConstant(lanes, 1);
   if (variation.sums.length === 0) {
     if (variation.hasInnerLoop)
@@ -143,7 +155,7 @@ function shapeOf(variation: Variation, lanes: Expr): Shape | undefined {
   if (variation.hasInnerLoop) return undefined;
   if (isScalar) return { tiers: variation.sums.length === 1 ? [4, 2] : [2], accumulators: 2 };
   if (variation.gathers) return { tiers: isConstant(lanes, 2) ? [2, 1] : [1], accumulators: 1 };
-  return { tiers: [4, 1], accumulators: 2 };
+  return { tiers: [4, 1], accumulators: isJammed ? 1 : 2 };
 }
 
 function widened(variation: Variation, lanes: Expr, { tiers, accumulators }: Shape): Statement[] {
@@ -189,6 +201,64 @@ function widened(variation: Variation, lanes: Expr, { tiers, accumulators }: Sha
   ];
 }
 
+const quad = 4;
+
+/**
+ * A sum along a fibre, four entries at a time. The first step takes the entries that are left over, and drops its other
+ * lanes, which may be in the next fibre. So there is one branch to mispredict for a fibre, and not one for each remainder.
+ */
+function overrunning(variation: Variation): Statement[] | undefined {
+  const { loop, sums, vectorType } = variation;
+  const [sum] = sums;
+  const readable = loop.freedom?.kind === "sums" ? loop.freedom.readable : undefined;
+  const isArithmetic = (part: Expr) =>
+    part.kind !== "operation" || ["add", "sub", "mul", "div", "neg"].includes(part.name);
+  const isPlain = (statement: Statement) =>
+    (statement.kind === "let" || (statement.kind === "assign" && statement.variable === sum)) &&
+    !contains(statement.value, (part) => !isArithmetic(part));
+  if (
+    readable === undefined ||
+    sum === undefined ||
+    !isFloat(vectorType ?? "bool") ||
+    !loop.body.every(isPlain)
+  )
+    return undefined;
+  const [counter, odd] = [variable(loop.counter.hint, "index", true), variable("odd", "index")];
+  const copier = new Copier(variation, counter, index(quad), 1);
+  const partial = copier.clone(sum, 0);
+  const firstStep = copier.body(loop.body, 1).map((statement): Statement => {
+    if (statement.kind !== "assign") return statement;
+    const term = (statement.value as Operation).operands[1]!;
+    return {
+      kind: "let",
+      variable: partial,
+      value: { kind: "operation", type: sum.type, vector: true, name: "first", operands: [term, odd] },
+    };
+  });
+  const advance = (step: Expr): Statement => ({
+    kind: "assign",
+    variable: counter,
+    value: add(counter, step),
+  });
+  const body: Body = [
+    { kind: "let", variable: counter, value: loop.from },
+    { kind: "let", variable: odd, value: and(sub(loop.to, counter), quad - 1) },
+    ...firstStep,
+    advance(odd),
+    {
+      kind: "while",
+      condition: lt(counter, loop.to),
+      body: [...copier.body(loop.body, 1), advance(index(quad))],
+    },
+    {
+      kind: "assign",
+      variable: sum,
+      value: add(sum, { kind: "operation", type: sum.type, name: "total", operands: [partial] }),
+    },
+  ];
+  return [{ kind: "quads", condition: le(add(loop.from, quad), readable), body, otherwise: [loop] }];
+}
+
 function lanesFor(variation: Variation, unit: VectorUnit): Expr {
   const type = variation.vectorType;
   const lanes = type === undefined ? index(1) : unit.lanes(type);
@@ -210,7 +280,7 @@ function sumsAlongRows(variation: Variation): boolean {
 }
 
 /** Widens the outermost loops that the plan leaves free. */
-export function widen(body: Body, unit: VectorUnit): Body {
+export function widen(body: Body, unit: VectorUnit, isJammed = false): Body {
   return body.flatMap((statement): Statement[] => {
     const variation =
       statement.kind === "for" && statement.freedom !== undefined ? new Variation(statement) : undefined;
@@ -218,14 +288,16 @@ export function widen(body: Body, unit: VectorUnit): Body {
       // Unroll and jam: the vectors run along the sums, and four of those share what they all read.
       if (sumsAlongRows(variation))
         return widened(
-          new Variation({ ...variation.loop, body: widen(variation.loop.body, unit) }),
+          new Variation({ ...variation.loop, body: widen(variation.loop.body, unit, true) }),
           index(1),
           { tiers: [4], accumulators: 0 },
         );
+      const overrun = variation.gathers ? overrunning(variation) : undefined;
+      if (overrun !== undefined) return overrun;
       const lanes = lanesFor(variation, unit);
-      const shape = shapeOf(variation, lanes);
+      const shape = shapeOf(variation, lanes, isJammed);
       if (shape !== undefined) return widened(variation, lanes, shape);
     }
-    return [mapBodies(statement, (inner) => widen(inner, unit))];
+    return [mapBodies(statement, (inner) => widen(inner, unit, isJammed))];
   });
 }

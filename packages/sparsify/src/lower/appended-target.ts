@@ -1,7 +1,26 @@
 /** Assembles a sparse target whose entries arrive in order: dense levels then compressed ones, or COO. */
 import { differs, named, storeValue } from "../algebra/value";
 import { Block } from "../code/block";
-import { add, array, convert, gt, index, load, min, ne, sub, TRUE, variable } from "../code/expressions";
+import {
+  add,
+  array,
+  constant,
+  convert,
+  eq,
+  FALSE,
+  gt,
+  index,
+  load,
+  max,
+  min,
+  mul,
+  ne,
+  or,
+  select,
+  sub,
+  TRUE,
+  variable,
+} from "../code/expressions";
 import type { Expr, Variable } from "../code/ir";
 import { capacityOf, chunkCapacities, estimatedPurpose } from "./capacity";
 import { Chunks, canSplit } from "./chunks";
@@ -98,47 +117,64 @@ function assembleOnOneThread(job: Job, block: Block, workspace: Workspace | unde
   trim(job, block, counts);
 }
 
-/** Each chunk of rows appends where the capacities before it end, and is then moved down to close the gap. */
+/**
+ * Each chunk of rows appends to a region of its own, and is then moved to where the chunks before it end. The region
+ * starts where their capacities end or, if threads finish their own chunks, is the thread's, and stays in its cache.
+ */
 function assembleInChunks(job: Job, block: Block, workspace: Workspace | undefined): void {
   const { positions, coordinates, values } = job.storage;
+  const { options, threads } = job.context;
   const fibres = positions[1]!;
   const chunks = new Chunks(job, block);
   const capacities = chunkCapacities(job, block, chunks);
-  const capacity = block.mutable("capacity", convert(index(0), "f64"));
+  const [capacity, largest] = ["capacity", "largest"].map((hint) =>
+    block.mutable(hint, constant("f64", 0)),
+  ) as [Variable, Variable];
   block.for("chunk", 0, chunks.count, (body, chunk) => {
     const own = body.let("own", load(capacities, chunk));
     body.store(capacities, chunk, capacity);
     body.increase(capacity, own);
+    if (options.finishesOwnChunks) body.assign(largest, select(eq(chunk, 0), largest, max(largest, own)));
   });
-  const rows = allocate(job, block, capacity);
+  const regionOf = (thread: Expr) => add(capacity, mul(largest, convert(thread, "f64")));
+  const rows = allocate(job, block, block.let("room", regionOf(threads)));
   const ends = block.allocate(array("ends", "position"), chunks.count, job.purpose);
-  const startOf = (chunk: Expr) => convert(load(capacities, chunk), "index");
+  const startOf = (chunk: Expr, thread: Expr) =>
+    options.finishesOwnChunks
+      ? select(eq(chunk, 0), index(0), convert(regionOf(thread), "index"))
+      : convert(load(capacities, chunk), "index");
   const count = variable("count", "index", true);
   const sink = appendingSink(job, [undefined, count]);
   const loops = new Block();
-  const complete = job.run(loops, {
+  const visitsEveryRow = job.run(new Block(), { needsPresence: false, put() {}, tally() {} }) >= 1;
+  job.run(loops, {
     ...(workspace?.before(sink) ?? sink),
     split: (outer, loop) =>
       chunks.run(
         outer,
         (inner, { chunk, thread, window }) => {
-          inner.push({ kind: "let", variable: count, value: startOf(chunk) });
+          inner.push({ kind: "let", variable: count, value: startOf(chunk, thread) });
           workspace?.enterThread(inner, thread);
           loop(inner, window);
           inner.store(ends, chunk, count);
         },
-        (inner, { chunk, window }) => {
-          const [from, to] = [inner.let("from", startOf(chunk)), inner.let("to", load(fibres, window.low))];
+        (inner, { chunk, thread, window }) => {
+          const [from, to] = [
+            inner.let("from", startOf(chunk, thread)),
+            inner.let("to", load(fibres, window.low)),
+          ];
           const length = inner.let("length", sub(load(ends, chunk), from));
           inner.if(ne(from, to), (gap) => {
             for (const moved of [coordinates[1]!, values])
               gap.push({ kind: "move", array: moved, source: moved, to, from, count: length });
           });
-          closeFibres(inner, fibres, window.low, window.high, inner.let("shift", sub(from, to)));
+          inner.if(or(ne(from, to), visitsEveryRow ? FALSE : TRUE), (open) =>
+            closeFibres(open, fibres, window.low, window.high, open.let("shift", sub(from, to))),
+          );
         },
       ),
   });
-  if (complete < 1) block.fill(fibres, add(rows, 1));
+  if (!visitsEveryRow) block.fill(fibres, add(rows, 1));
   block.push(...loops.statements);
   block.free(capacities, ends);
   trim(job, block, [undefined, load(fibres, rows)]);

@@ -2,7 +2,7 @@
 import { foldRegion } from "../algebra/sparsity";
 import { differs } from "../algebra/value";
 import type { Block } from "../code/block";
-import { add, array, constant, convert, le, max, min, TRUE, variable } from "../code/expressions";
+import { add, array, constant, convert, eq, le, max, min, TRUE, variable } from "../code/expressions";
 import type { Expr, Purpose, Variable } from "../code/ir";
 import { plainIndex } from "../notation/subscript";
 import { accessesOf, freeIndices, show, subterms } from "../notation/term";
@@ -139,14 +139,18 @@ export function chunkCapacities(job: Job, block: Block, chunks: Chunks): Variabl
   const capacities = block.allocate(array("capacities", "f64"), chunks.count, job.purpose);
   block.fill(capacities, chunks.count);
   const total = variable("capacity", "f64", true);
-  job.run(block, {
-    ...boundingSink(job, total),
-    split: (outer, loop) =>
-      chunks.run(outer, (inner, { chunk, window }) => {
-        inner.push({ kind: "let", variable: total, value: none });
-        loop(inner, window);
-        inner.store(capacities, chunk, total);
-      }),
-  });
+  const bounded = (counting: Block) =>
+    job.run(counting, {
+      ...boundingSink(job, total),
+      split: (outer, loop) =>
+        chunks.run(outer, (inner, { chunk, window }) => {
+          inner.push({ kind: "let", variable: total, value: none });
+          loop(inner, window);
+          inner.store(capacities, chunk, total);
+        }),
+    });
+  const whole = capacityFromOperands(job);
+  if (whole === undefined) bounded(block);
+  else block.if(eq(chunks.count, 1), (single) => single.store(capacities, 0, whole), bounded);
   return capacities;
 }

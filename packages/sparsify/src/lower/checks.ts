@@ -21,7 +21,6 @@ import {
   ne,
   operation,
   or,
-  select,
   sub,
   TRUE,
 } from "../code/expressions";
@@ -31,6 +30,7 @@ import { dimensionIndex, type Gather, gathersOf, indicesOf, showGather } from ".
 import { accessesOf, childrenOf, subterms, type Term } from "../notation/term";
 import type { Step } from "../plan/planner";
 import type { Context, Scope, Storage } from "./context";
+import type { Job } from "./job";
 import { entriesOf } from "./storage";
 import { gathered } from "./subscripts";
 
@@ -152,24 +152,24 @@ const safeProducts = { f32: [2 ** -126, 2 ** 96], f64: [2 ** -1022, 2 ** 992] } 
  * Nothing shows an underflow, so brackets are multiplied out only if the inputs rule one out.
  */
 export function checkShortcuts(
-  context: Context,
+  { context, storage: result, hasOddValue }: Job,
   block: Block,
   step: Step,
-  result: Storage,
   sizes: readonly Expr[],
 ): void {
   const { regrouped, distributed, padded, isPolynomial, statement } = step;
   const { scalar, semiring } = context.arithmetic;
   if (!(regrouped || padded) || (scalar !== "f32" && scalar !== "f64")) return;
   block.push({ kind: "comment", text: "The plan holds only if values stay finite, and no sum is empty." });
+  const showsInResult = isPolynomial && !distributed;
   const notFinite =
-    semiring === undefined && (padded || (isPolynomial && !distributed))
+    semiring === undefined && (padded || (showsInResult && !hasOddValue))
       ? hasNonFinite(block, result, scalar)
       : FALSE;
   if (regrouped) {
     const isSpoilt = block.mutable("spoilt", any(sizes.map((size) => eq(size, 0))));
     block.if(
-      select(semiring === undefined && (distributed || !isPolynomial) ? TRUE : FALSE, TRUE, notFinite),
+      semiring !== undefined ? FALSE : showsInResult ? (hasOddValue ?? notFinite) : TRUE,
       (suspect) => {
         const names = new Set(accessesOf(statement.right).map(({ tensor }) => tensor));
         const ranges = new Map(
@@ -182,7 +182,7 @@ export function checkShortcuts(
         const [floor, ceiling] = safeProducts[scalar];
         const isUnsafe = hasEndlessFill
           ? TRUE
-          : or(gt(greatest, ceiling), distributed ? lt(least, floor) : FALSE);
+          : or(gt(greatest, ceiling), distributed || hasOddValue ? lt(least, floor) : FALSE);
         suspect.assign(isSpoilt, or(isSpoilt, isUnsafe));
       },
     );

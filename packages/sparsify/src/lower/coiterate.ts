@@ -6,6 +6,7 @@ import { type Access, show, type Term } from "../notation/term";
 import type { Window } from "./context";
 import { coordinateAt, descend, endOfRun, type Fibre, iteratedFibre, replaceOperands, seek } from "./cursors";
 import { foldSpace, type LoopLattices, type Point } from "./lattices";
+import { readableEnd, rowPrefetcher } from "./read-ahead";
 
 /** Emits the work for one coordinate, given what remains of the term there. */
 export type Visit = (block: Block, term: Term, coordinate: Expr) => void;
@@ -34,6 +35,8 @@ export class Loop {
     private readonly lattices: LoopLattices,
     private readonly block: Block,
     window: Window | undefined,
+    /** The loops inside only count, and read no entries. */
+    private readonly onlyCounts: boolean,
   ) {
     const { context } = lattices;
     this.hint = coordinateHint(lattices.index);
@@ -90,7 +93,14 @@ export class Loop {
 
   private runThrough(fibre: Fibre, from: Expr, visit: Visit, freedom?: Freedom): void {
     const { context } = this.lattices;
+    const end = readableEnd(this.lattices, fibre);
+    const readable = end && this.block.let("entries", end);
+    const prefetch =
+      readable === undefined || this.onlyCounts
+        ? undefined
+        : rowPrefetcher(this.lattices, this.block, fibre, readable);
     const step = (body: Block, position: Expr) => {
+      prefetch?.(body, position);
       const coordinate = body.let(this.hint, coordinateAt(fibre, position));
       visit(
         body,
@@ -98,7 +108,13 @@ export class Loop {
         coordinate,
       );
     };
-    this.block.for(`${fibre.hint}_p`, from, fibre.end, step, freedom);
+    this.block.for(
+      `${fibre.hint}_p`,
+      from,
+      fibre.end,
+      step,
+      freedom?.kind === "sums" ? { ...freedom, readable } : freedom,
+    );
   }
 
   /** Runs until an operand of the first point is exhausted. With a `counter`, it visits every coordinate. */

@@ -22,12 +22,23 @@ export interface LoweringOptions {
   readonly exactSizes: boolean;
   /** Split independent loops among as many threads as a parameter says. */
   readonly threaded: boolean;
+  /** A chunk is finished by the thread that ran it, before that takes another. */
+  readonly finishesOwnChunks?: boolean;
+  /** The back end can prefetch, and mask the lanes of a vector. */
+  readonly readsAhead?: boolean;
 }
 
 export const lowering = {
   wasm: { word: "i64", entryLimit: 2 ** 29, exactSizes: false, threaded: false },
   js: { word: "i32", entryLimit: 2 ** 31, exactSizes: false, threaded: false },
-  c: { word: "i64", entryLimit: 2 ** 40, exactSizes: false, threaded: true },
+  c: {
+    word: "i64",
+    entryLimit: 2 ** 40,
+    exactSizes: false,
+    threaded: true,
+    finishesOwnChunks: true,
+    readsAhead: true,
+  },
 } satisfies Record<string, LoweringOptions>;
 
 export interface Context {

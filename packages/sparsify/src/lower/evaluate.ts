@@ -17,12 +17,24 @@ import {
   sub,
   TRUE,
 } from "../code/expressions";
-import type { Expr, Variable } from "../code/ir";
+import type { Expr, Freedom, Variable } from "../code/ir";
 import type { Reducer } from "../notation/operators";
-import { type Apply, freeIndices, type Known, mapChildren, type Reduce, type Term } from "../notation/term";
-import type { Context, Sink } from "./context";
-import { cursorOf } from "./cursors";
+import {
+  type Access,
+  type Apply,
+  accessesOf,
+  freeIndices,
+  type Known,
+  mapChildren,
+  type Reduce,
+  type Term,
+} from "../notation/term";
+import { dependsOnlyOn } from "../plan/pattern";
+import { hasPlainSubscripts } from "../plan/rearrange";
+import type { Context, Sink, Window } from "./context";
+import { cursorOf, replaceOperands } from "./cursors";
 import type { NestSpec, Site } from "./nest";
+import { entriesOf } from "./storage";
 
 type LowerNest = (context: Context, block: Block, term: Term, spec: NestSpec, site: Site) => unknown;
 
@@ -86,6 +98,48 @@ export class Evaluator {
     }
   }
 
+  /** One loop through some positions of an operand, across its fibres. Precondition: the term needs no coordinate. */
+  alongEntries(
+    term: Term,
+    operand: Access,
+    { low, high }: Window,
+    visit: (block: Block, value: Value, position: Expr) => void,
+    freedom: Freedom | undefined,
+  ): void {
+    const hoisted = this.hoist(term);
+    const step = (body: Block, position: Expr) => {
+      const entry = { ...operand, cursor: { level: operand.subscripts.length, position, present: TRUE } };
+      const { value } = new Evaluator(this.context, body, this.site, this.lowerNest).evaluate(
+        replaceOperands(hoisted, [entry]),
+      );
+      visit(body, value, position);
+    };
+    this.block.for("p", low, high, step, freedom);
+  }
+
+  /** The one operand of a sum over all of its entries, as in the square of a norm. */
+  private summedWhole({ indices, body }: Reduce): Access | undefined {
+    const { sparsity } = this.context;
+    const { region } = sparsity.support(body);
+    const operand = accessesOf(body).find(
+      (part) =>
+        freeIndices(part).length === indices.length &&
+        freeIndices(part).every((name) => indices.includes(name)),
+    );
+    const others = accessesOf(body).filter((part) => part !== operand);
+    if (operand === undefined || indices.length < 2 || !hasPlainSubscripts(operand) || others.length > 0)
+      return undefined;
+    const followsOperand = foldRegion(region, {
+      all: true,
+      none: false,
+      leaf: (leaf) => leaf.kind === "access",
+      and: (a, b) => a && b,
+      or: (a, b) => a && b,
+    });
+    const isWhole = sparsity.keepsZero(body) || !sparsity.keepsZero(operand);
+    return isWhole && followsOperand && dependsOnlyOn(body, operand, indices) ? operand : undefined;
+  }
+
   private operation(term: Apply): [Value, Expr] {
     const { block } = this;
     const { arithmetic, sparsity } = this.context;
@@ -136,7 +190,8 @@ export class Evaluator {
     const { arithmetic, sparsity } = context;
     const best = block.mutable("best", arithmetic.identity(reducer as Reducer)[0]);
     const [place, gap] = [block.mutable("place", index(-1)), block.mutable("gap", index(0))];
-    const beats = (a: Expr, b: Expr) => or((reducer === "argmin" ? lt : gt)(a, b), arithmetic.isFloat ? and(ne(a, a), eq(b, b)) : FALSE);
+    const beats = (a: Expr, b: Expr) =>
+      or((reducer === "argmin" ? lt : gt)(a, b), arithmetic.isFloat ? and(ne(a, a), eq(b, b)) : FALSE);
     const { fill, literal } = sparsity.support(body);
     const skips = skipsAbsent === true && sparsity.keepsZero(body);
     // Absent entries all have one value, so only the first of them can win.
@@ -199,13 +254,28 @@ export class Evaluator {
         else inner.assign(found, TRUE);
       },
     };
-    this.lowerNest(
-      context,
-      block,
-      body,
-      { loops, sink, visitsAll: !counts && !sparsity.keepsZero(body) },
-      this.site,
-    );
+    const whole = isPlain ? this.summedWhole(term) : undefined;
+    if (whole === undefined)
+      this.lowerNest(
+        context,
+        block,
+        body,
+        { loops, sink, visitsAll: !counts && !sparsity.keepsZero(body) },
+        this.site,
+      );
+    else {
+      const entries = {
+        low: index(0),
+        high: convert(entriesOf(context.storage.get(whole.tensor)!), "index"),
+      };
+      this.alongEntries(
+        body,
+        whole,
+        entries,
+        (inner, value) => sink.put(inner, this.site.scope, value),
+        sink.freedom,
+      );
+    }
     if (term.skipsAbsent)
       return [selectValue(found, total, arithmetic.zero), sparsity.keepsZero(term) ? found : TRUE];
     if (!counts) return [total, sparsity.keepsZero(term) ? found : TRUE];

@@ -10,6 +10,8 @@ import { subscriptValue } from "./subscripts";
 export class Job {
   /** The index of each level of the target. */
   readonly levels: readonly string[];
+  /** Set by an assembler that learns whether any value it computed was zero or not finite. */
+  hasOddValue: Expr | undefined;
 
   constructor(
     readonly context: Context,

@@ -77,7 +77,7 @@ export function lowerNest(context: Context, outer: Block, root: Term, spec: Nest
     const isLast = depth === loops.length - 1;
     context.observe(lattices);
     if (!lattices.countsAll) skipsAt(depth);
-    const emitter = new Loop(lattices, block, window);
+    const emitter = new Loop(lattices, block, window, sink.tally !== undefined);
     if (isLast && sink.tally !== undefined) return sink.tally(block, emitter.iterations);
     const copies = here.copies * lattices.cases;
     emitter.emit(

@@ -1,41 +1,30 @@
 /** Assembles a sparse target that has the entries of one operand: each value is stored at the operand's position. */
-import { differs, loadValue, named, storeValue } from "../algebra/value";
+import { differs, loadValue, named, storeValue, type Value } from "../algebra/value";
 import type { Block } from "../code/block";
 import {
   add,
   array,
+  constant,
   convert,
-  gt,
+  eq,
   index,
   load,
   lt,
+  ne,
   operation,
   sub,
   TRUE,
   variable,
 } from "../code/expressions";
 import type { Expr } from "../code/ir";
-import { type Access, freeIndices, show, subterms } from "../notation/term";
-import { patternOf } from "../plan/pattern";
+import { type Access, show, subterms } from "../notation/term";
+import { dependsOnlyOn, patternOf } from "../plan/pattern";
 import { Chunks, canSplit } from "./chunks";
-import { replaceOperands } from "./cursors";
+
 import { Evaluator } from "./evaluate";
 import type { Job } from "./job";
 import { lowerNest } from "./nest";
 import { entriesOf, volumeOf } from "./storage";
-
-/** Where the values depend on no coordinate, as in `2 * A`, one loop runs through the entries of all the fibres. */
-function flatLoop(job: Job, block: Block, operand: Access, from: Expr, to: Expr): void {
-  const { context, stage, storage } = job;
-  const site = { scope: new Map(), copies: 1 };
-  const term = new Evaluator(context, block, site, lowerNest).hoist(stage.body);
-  const store = (body: Block, position: Expr) => {
-    const entry = { ...operand, cursor: { level: stage.loops.length, position, present: TRUE } };
-    const { value } = new Evaluator(context, body, site, lowerNest).evaluate(replaceOperands(term, [entry]));
-    storeValue(body, storage.values, position, value);
-  };
-  block.for("p", from, to, store, { kind: "independent" });
-}
 
 /** Closes the gaps that a result's zeros leave. */
 function dropZeros(job: Job, block: Block, fibres: Expr): void {
@@ -79,18 +68,22 @@ export function assembleByPattern(job: Job, block: Block): void {
   });
 
   const chunks = canSplit(job) ? new Chunks(job, block) : undefined;
-  const zeroCounts = block.allocate(array("zero_counts", "position"), chunks?.count ?? index(1), purpose);
+  const oddCounts = block.allocate(array("odd_counts", "f64"), chunks?.count ?? index(1), purpose);
   const parts = subterms(stage.body);
-  const isFlat = parts.every(
-    (part) =>
-      (part.kind === "apply" && part.operands.length > 0) ||
-      show(part) === show(operand) ||
-      freeIndices(part).length === 0,
-  );
+  const isFlat = dependsOnlyOn(stage.body, operand, stage.loops);
   /** Computes the values of some fibres with `compute`, and does the rest while they are in the cache. */
   const fill = (inner: Block, low: Expr, high: Expr, chunk: Expr, compute: () => void) => {
     const [from, to] = [inner.let("from", load(starts, low)), inner.let("to", load(starts, high))];
-    if (isFlat) flatLoop(job, inner, operand, from, to);
+    const store = (body: Block, value: Value, position: Expr) =>
+      storeValue(body, storage.values, position, value);
+    if (isFlat)
+      new Evaluator(context, inner, { scope: new Map(), copies: 1 }, lowerNest).alongEntries(
+        stage.body,
+        operand,
+        { low: from, high: to },
+        store,
+        { kind: "independent" },
+      );
     else compute();
     inner.push({
       kind: "move",
@@ -100,16 +93,19 @@ export function assembleByPattern(job: Job, block: Block): void {
       from,
       count: sub(to, from),
     });
-    const zeros = inner.mutable("zeros", index(0));
-    if (stage.target.isResult) {
-      inner.for("p", from, to, (body, at) =>
-        body.increase(
-          zeros,
-          convert(operation("not", differs(loadValue(storage.values, at), context.arithmetic.zero)), "index"),
-        ),
+    // Counted in the values' own type, so that it runs in vectors. A value that isn't finite makes the count NaN.
+    const { scalar, zero, isFloat } = context.arithmetic;
+    const zeros = inner.mutable("odd", constant(scalar, 0));
+    const countZero = (body: Block, at: Expr) => {
+      const value = named(body, "value", loadValue(storage.values, at));
+      const isZero = convert(
+        value.length === 1 ? eq(value[0], zero[0]) : operation("not", differs(value, zero)),
+        scalar,
       );
-    }
-    inner.store(zeroCounts, chunk, zeros);
+      body.increase(zeros, isFloat ? value.map((part) => sub(part, part)).reduce(add, isZero) : isZero);
+    };
+    if (stage.target.isResult) inner.for("p", from, to, countZero, { kind: "sums", sums: [zeros] });
+    inner.store(oddCounts, chunk, convert(zeros, "f64"));
   };
   const sink = {
     needsPresence: false,
@@ -118,7 +114,7 @@ export function assembleByPattern(job: Job, block: Block): void {
     freedom: parts.some(({ kind }) => kind === "reduce")
       ? ({ kind: "independent", isFibre: true } as const)
       : undefined,
-    put: (inner: Block, scope: ReadonlyMap<string, Expr>, value: Parameters<typeof storeValue>[3]) =>
+    put: (inner: Block, scope: ReadonlyMap<string, Expr>, value: Value) =>
       storeValue(inner, storage.values, scope.get(show(operand))!, value),
   };
   if (chunks === undefined) {
@@ -134,13 +130,14 @@ export function assembleByPattern(job: Job, block: Block): void {
     });
   }
 
-  const zeros = variable("zeros", "index", true);
-  block.push({ kind: "let", variable: zeros, value: index(0) });
+  const zeros = block.mutable("odd", constant("f64", 0));
   block.for("chunk", 0, chunks?.count ?? index(1), (body, chunk) =>
-    body.increase(zeros, load(zeroCounts, chunk)),
+    body.increase(zeros, load(oddCounts, chunk)),
   );
-  block.free(zeroCounts);
-  block.if(gt(zeros, 0), (some) => {
+  block.free(oddCounts);
+  const hasOddValue = block.let("has_odd_value", ne(zeros, 0));
+  if (stage.target.isResult) job.hasOddValue = hasOddValue;
+  block.if(hasOddValue, (some) => {
     some.nest((inner) => dropZeros(job, inner, fibres));
     for (const shortened of [coordinates, storage.values])
       some.push({ kind: "trim", array: shortened, count: load(positions, fibres) });

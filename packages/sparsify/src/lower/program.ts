@@ -63,13 +63,13 @@ interface Extras {
   readonly fallback?: Program;
 }
 
-/** Emits the stages of a statement, and returns the arrays of its result. */
+/** Emits the stages of a statement, and returns the job of the last. */
 function lowerStages(
   { stages, densifier }: Step,
   shared: Omit<Context, "observe">,
   block: Block,
   { observe }: Extras,
-): Storage {
+): Job {
   const { storage, size } = shared;
   const reads = (some: readonly Stage[]) =>
     some.flatMap(({ body }) => accessesOf(body).map(({ tensor }) => tensor));
@@ -85,14 +85,15 @@ function lowerStages(
     );
     const description = isLast ? `the result ${name}` : `the temporary ${showStage(stage)}`;
     block.push({ kind: "comment", text: describe(stage) });
-    assemblers[stage.assembly](new Job(context, stage, arrays, { description, cause: densifier }), block);
+    const job = new Job(context, stage, arrays, { description, cause: densifier });
+    assemblers[stage.assembly](job, block);
     if (!isLast) storage.set(name, arrays);
     const [now, later] = [reads([stage]), reads(stages.slice(at + 1))];
     const spent = stages
       .slice(0, at)
       .filter(({ target }) => now.includes(target.name) && !later.includes(target.name));
     block.free(...spent.flatMap(({ target }) => arraysOf(storage.get(target.name)!)));
-    return arrays;
+    return job;
   });
   return results.at(-1)!;
 }
@@ -148,8 +149,9 @@ export function lowerPlan(
       observe() {},
     };
     checkSubscripts(context, block, statement);
-    const arrays = lowerStages(step, context, block, extras);
-    checkShortcuts(context, block, step, arrays, ofIndices);
+    const job = lowerStages(step, context, block, extras);
+    const arrays = job.storage;
+    checkShortcuts(job, block, step, ofIndices);
 
     const result = { ...stages.at(-1)!.target, ...arrays, shape };
     current.set(result.name, result);

@@ -19,13 +19,17 @@ export function declareStorage(name: string, { format, type }: TensorKind, sizes
   };
 }
 
-/** The number of stored values, as an f64. */
-export function entriesOf({ sizes, positions, coordinates }: Storage): Expr {
-  const count = sizes.reduce((parents: Expr, size, level) => {
+/** The number of positions below so many levels. */
+export function positionCount({ sizes, positions, coordinates }: Storage, levels: number): Expr {
+  return sizes.slice(0, levels).reduce((parents: Expr, size, level) => {
     if (positions[level] !== undefined) return load(positions[level], parents);
     return coordinates[level] === undefined ? mul(parents, size) : parents;
   }, index(1));
-  return convert(count, "f64");
+}
+
+/** The number of stored values, as an f64. */
+export function entriesOf(storage: Storage): Expr {
+  return convert(positionCount(storage, storage.sizes.length), "f64");
 }
 
 /** The product of sizes, as an f64. */

@@ -11,7 +11,7 @@ import { type Assembly, byLevel, canIterate, type Stage, type Target } from "./s
 
 const nominal = { small: 64, rows: 1e5, hypersparse: 1e9, fibre: 100, vector: 1e4, band: 4 };
 
-const weights = { enter: 2, iterator: 2, search: 10, stride: 3, vectorGain: 4 };
+const weights = { enter: 2, iterator: 2, search: 10, stride: 3, vectorGain: 4, factor: 0.2 };
 const perEntry: Readonly<Record<Assembly, number>> = {
   dense: 1,
   pattern: 2,
@@ -119,7 +119,14 @@ export class CostModel {
     const contiguous = assembly === "dense" && last === loops.at(-1);
     const strided = assembly === "dense" && !contiguous ? weights.stride : 0;
     const weight = perEntry[assembly] + strided + (accumulates ? 1 : 0);
-    const nest = this.nest(body, loops, { order, bound: [], runs: 1, weight, contiguous });
+    const nest = this.nest(body, loops, {
+      order,
+      bound: [],
+      runs: 1,
+      weight,
+      contiguous,
+      countsFactors: assembly === "append",
+    });
     const denseLevels = byLevel(target.format, target.indices).filter(
       (_, level) => target.format.levels[level] === "dense",
     );
@@ -143,6 +150,7 @@ export class CostModel {
           weight: 0,
           contiguous: true,
           vectorIndex,
+          countsFactors: context.countsFactors,
         }).cost;
       }
     };
@@ -163,6 +171,7 @@ export class CostModel {
         return steps.at(-1)!.loop === loop && unit !== undefined && unit !== loop && unit !== vectorIndex;
       });
       cost += runs * (1 + weights.search * count("searched") + weights.stride * strided.length);
+      if (context.countsFactors && gain > 1) cost += runs * weights.factor * operands.length;
       bound = [...bound, loop];
       reduceWhatIsReady();
     }
@@ -205,6 +214,8 @@ interface Context {
   readonly weight: number;
   /** Whether what receives the values lets the last loop be vectorised. */
   readonly contiguous: boolean;
+  /** The factors of a vectorised sum cost time, as in SDDMM. Elsewhere moving one out isn't worth a change of rounding. */
+  readonly countsFactors: boolean;
   /** An enclosing loop that is vectorised. */
   readonly vectorIndex?: string | undefined;
 }

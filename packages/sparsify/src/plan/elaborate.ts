@@ -24,7 +24,16 @@ export function elaborate(term: Term, sparsity: Sparsity, isMasked = false): Ter
   const { arithmetic } = sparsity;
   if (term.kind === "access") return withFill(term, sparsity);
   if (term.kind === "apply" && term.operator === "stored") return atStoredEntries(term, sparsity);
-  if (term.kind === "apply" && term.operator === "where") return selected(term, sparsity);
+  if (term.kind === "apply" && term.operator === "where") return selected(term, sparsity, false);
+  if (
+    term.kind === "reduce" &&
+    term.reducer !== "sum" &&
+    term.body.kind === "apply" &&
+    term.body.operator === "where"
+  ) {
+    const body = selected(term.body, sparsity, true);
+    return elaborateReduction({ ...term, body }, leavesOutEntries(term.body, sparsity), sparsity);
+  }
   if (
     term.kind === "apply" &&
     arithmetic.semiring === undefined &&
@@ -95,8 +104,11 @@ function atStoredEntries(term: Apply, sparsity: Sparsity): Term {
       );
 }
 
-/** `where(c, a, b)` is the sum of two terms of which just one is present, so the other's NaN is not seen. */
-function selected({ operands }: Apply, sparsity: Sparsity): Term {
+/**
+ * `where(c, a, b)` is the sum of two terms of which just one is present, so the other's NaN is not seen. `where(c, a)` is
+ * absent where `a` is too, unless a reduction `countsZeros`.
+ */
+function selected({ operands }: Apply, sparsity: Sparsity, countsZeros: boolean): Term {
   const [condition, chosen, otherwise] = operands.map((part, at) => elaborate(part, sparsity, at > 0)) as [
     Term,
     Term,
@@ -104,7 +116,7 @@ function selected({ operands }: Apply, sparsity: Sparsity): Term {
   ];
   const holds =
     condition.kind === "access" && condition.band !== undefined ? condition : apply("nonzero", condition);
-  if (otherwise === undefined) return masked(chosen, holds);
+  if (otherwise === undefined) return countsZeros ? masked(chosen, holds) : apply("mask", chosen, holds);
   const isZero = otherwise.kind === "literal" && sparsity.arithmetic.isZero(sparsity.support(otherwise).fill);
   if (isZero) return apply("mask", chosen, holds);
   const fails = apply("nonzero", {

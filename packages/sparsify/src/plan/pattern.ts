@@ -1,6 +1,6 @@
 import { isDense } from "@x/tensor";
 import type { Sparsity } from "../algebra/sparsity";
-import { type Access, accessesOf } from "../notation/term";
+import { type Access, accessesOf, freeIndices, show, type Term } from "../notation/term";
 import { hasPlainSubscripts } from "./rearrange";
 import { type Stage, storageOrder } from "./stage";
 
@@ -25,4 +25,11 @@ export function patternOf({ target, loops, body, assembly }: Stage, sparsity: Sp
   return isAlike && sparsity.keepsZero(body) && region.kind === "leaf" && region.term.kind === "access"
     ? operand
     : undefined;
+}
+
+/** Whether a term depends on the indices only through one operand, as `2 * A(i,j)` does. */
+export function dependsOnlyOn(term: Term, operand: Access, indices: readonly string[]): boolean {
+  if (!freeIndices(term).some((index) => indices.includes(index))) return true;
+  if (term.kind === "access") return show(term) === show(operand);
+  return term.kind === "apply" && term.operands.every((part) => dependsOnlyOn(part, operand, indices));
 }

@@ -186,9 +186,13 @@ export class Scheduler {
   private temporary(term: Term, indices: readonly string[], zeroIsAbsent: boolean): Schedule {
     const { sparsity } = this;
     const { hypersparse } = this.options;
-    const mayUseRows = term.kind !== "temporary" && !hypersparse;
+    // The backgrounds of `elaborate` are nearly always empty, unlike the selection matrix of a gather.
+    const isBackground =
+      term.kind === "temporary" && !(term.body.kind === "access" && term.body.band !== undefined);
+    const mayUseRows = !isBackground && !hypersparse;
     const fillsUp = () => indices.length === 1 || isDense(naturalFormat(term, indices, sparsity, false));
-    const isPadded = sparsity.keepsZero(term) && mayUseRows && zeroIsAbsent && fillsUp();
+    const isPadded =
+      sparsity.keepsZero(term) && term.kind !== "temporary" && mayUseRows && zeroIsAbsent && fillsUp();
     const format =
       isPadded || !sparsity.keepsZero(term)
         ? denseFormat(indices.length)
@@ -196,10 +200,10 @@ export class Scheduler {
     return this.remembered(`${show(term)} ${indices} ${format.levels}`, () => {
       const target = { ...this.declare("t", indices, format, sparsity.isComplex(term)), isPadded };
       const schedule = this.schedule(target, term.kind === "temporary" ? term.body : term);
-      const entries = term.kind === "temporary" ? 1 : Math.min(schedule.visits, this.costs.volume(indices));
+      const entries = isBackground ? 1 : Math.min(schedule.visits, this.costs.volume(indices));
       this.costs.entries.set(target.name, entries);
       // What must be stored under any order shouldn't drown the differences between orders.
-      return term.kind === "temporary" ? { ...schedule, cost: 0 } : schedule;
+      return isBackground ? { ...schedule, cost: 0 } : schedule;
     });
   }
 

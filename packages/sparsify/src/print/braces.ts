@@ -89,7 +89,19 @@ export function withOperator({ name, type }: Operation, operands: readonly Text[
 /** The statements that each language words in its own way. */
 export type Special = Extract<
   Statement,
-  { kind: "allocate" | "clear" | "trim" | "free" | "require" | "move" | "stop" | "parallel" }
+  {
+    kind:
+      | "allocate"
+      | "clear"
+      | "trim"
+      | "free"
+      | "require"
+      | "move"
+      | "stop"
+      | "parallel"
+      | "quads"
+      | "prefetch";
+  }
 >;
 
 export abstract class BracePrinter {

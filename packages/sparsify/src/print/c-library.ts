@@ -50,27 +50,83 @@ typedef uint32_t i32x LOOPSCOPE_VECTOR;
 enum { f64_lanes = sizeof(f64x) / 8, f32_lanes = sizeof(f32x) / 4, i64_lanes = f64_lanes, i32_lanes = f32_lanes };
 #endif`;
 
-const threads = `#ifndef LOOPSCOPE_OMP
+/** Macros, since a function that takes a vector wider than the processor's has no settled calling convention. */
+const quads = `#if defined(__GNUC__) && !defined(first_f64x4)
+typedef double f64x4 __attribute__((vector_size(32), aligned(4), may_alias));
+typedef float f32x4 __attribute__((vector_size(16), aligned(4), may_alias));
+typedef double f64x2 __attribute__((vector_size(16)));
+typedef int64_t i64x4 __attribute__((vector_size(32), aligned(4), may_alias));
+typedef int32_t i32x4 __attribute__((vector_size(16), aligned(4), may_alias));
+static const struct { int64_t wide[8]; int32_t narrow[8]; } loopscope_masks = {{-1, -1, -1, -1}, {-1, -1, -1, -1}};
+typedef uint64_t loopscope_pair __attribute__((aligned(4), may_alias));
+#define LOOPSCOPE_HALF(at, half) (uint32_t)(*(const loopscope_pair *)(at) >> 32 * ((half) ^ (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)))
+#define splat_f64x4(a) ((double)(a) - (f64x4){0})
+#define splat_f32x4(a) ((float)(a) - (f32x4){0})
+#define first_f64x4(a, n) (f64x4)((i64x4)(a) & *(const i64x4 *)&loopscope_masks.wide[4 - (n)])
+#define first_f32x4(a, n) (f32x4)((i32x4)(a) & *(const i32x4 *)&loopscope_masks.narrow[4 - (n)])
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+#define LOOPSCOPE_FMA4(type, f, a, b, c) __extension__({ const type a_ = (a), b_ = (b); \\
+  (type){f(a_[0], b_[0], c[0]), f(a_[1], b_[1], c[1]), f(a_[2], b_[2], c[2]), f(a_[3], b_[3], c[3])}; })
+#else
+#define LOOPSCOPE_FMA4(type, f, a, b, c) ((a) * (b) + c)
+#endif
+#define fma_f64x4(a, b, c) LOOPSCOPE_FMA4(f64x4, fma, a, b, c)
+#define fma_f32x4(a, b, c) LOOPSCOPE_FMA4(f32x4, fmaf, a, b, c)
+#define total_f64x4(a) __extension__({ const f64x2 pair_ = (f64x2){a[0], a[1]} + (f64x2){a[2], a[3]}; pair_[0] + pair_[1]; })
+#define total_f32x4(a) ((a[0] + a[2]) + (a[1] + a[3]))
+#endif`;
+
+const prefetch = `#ifdef __GNUC__
+#define LOOPSCOPE_PREFETCH(address) __builtin_prefetch(address)
+#else
+#define LOOPSCOPE_PREFETCH(address)
+#endif`;
+
+/** Waking a native thread takes a few microseconds. */
+export const nativeGrain = 4000;
+
+const threads = `#ifndef LOOPSCOPE_RUN_CHUNKS
 #ifdef _OPENMP
 #include <omp.h>
-#define LOOPSCOPE_OMP(directive) _Pragma(#directive)
-#define LOOPSCOPE_THREAD omp_get_thread_num()
 #ifndef LOOPSCOPE_THREADS
 #define LOOPSCOPE_THREADS omp_get_max_threads()
 #endif
 #else
-#define LOOPSCOPE_OMP(directive)
-#define LOOPSCOPE_THREAD 0
 #undef LOOPSCOPE_THREADS
 #define LOOPSCOPE_THREADS 1
 #endif
 #ifndef LOOPSCOPE_GRAIN
-#define LOOPSCOPE_GRAIN GRAIN /* the least work in a chunk, in steps of a sparse loop */
+#define LOOPSCOPE_GRAIN ${nativeGrain} /* the least work in a chunk, in steps of a sparse loop */
 #endif
-#endif`;
+#define LOOPSCOPE_RUN_CHUNKS loopscope_run_chunks
+typedef void loopscope_task(const void *shared, int64_t chunk, int64_t thread);
 
-/** Waking an OpenMP thread takes a few microseconds. */
-export const nativeGrain = 2500;
+/* Any thread runs a chunk, and then finishes it, after those before it are finished. */
+static inline void
+loopscope_run_chunks(loopscope_task *run, loopscope_task *finish, const void *shared, int64_t chunks, int64_t threads) {
+#ifdef _OPENMP
+  if (chunks > 1 && !finish) {
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+    for (int64_t chunk = 0; chunk < chunks; chunk++) run(shared, chunk, omp_get_thread_num());
+    return;
+  }
+  if (chunks > 1) {
+#pragma omp parallel for schedule(dynamic) num_threads(threads) ordered
+    for (int64_t chunk = 0; chunk < chunks; chunk++) {
+      run(shared, chunk, omp_get_thread_num());
+#pragma omp ordered
+      finish(shared, chunk, omp_get_thread_num());
+    }
+    return;
+  }
+#endif
+  (void)threads;
+  for (int64_t chunk = 0; chunk < chunks; chunk++) {
+    run(shared, chunk, 0);
+    if (finish) finish(shared, chunk, 0);
+  }
+}
+#endif`;
 
 const memory = `#ifndef LOOPSCOPE_ALLOCATE
 #define LOOPSCOPE_ALLOCATE(count, size, number) \\
@@ -115,16 +171,28 @@ ${unroll}
 function vectorFunctions(type: "i32" | "i64" | "f32" | "f64"): [string, string][] {
   const scalar = types[type];
   const lane = type.startsWith("i") ? `u${scalar}` : scalar;
-  const halves = [8, 4, 2, 1].map(
-    (half) =>
-      `${unroll}\n  for (int lane = 0; lane < ${half} && ${half} < ${type}_lanes; lane++) part[lane] += part[(lane + ${half}) % ${type}_lanes];`,
-  );
   const total = `static inline ${scalar} total_${type}x(${type}x a) {
-  ${lane} part[16];
-  memcpy(part, &a, sizeof a);
-${halves.join("\n")}
-  return (${scalar})part[0];
+#ifdef __GNUC__
+  typedef ${lane} part __attribute__((vector_size(16)));
+  union { ${type}x whole; part parts[4]; } split = {a};
+  part sum = split.parts[0];
+  if (sizeof a > 16) sum += split.parts[1];
+  if (sizeof a > 32) sum += split.parts[2] + split.parts[3];
+  return (${scalar})(${type.endsWith("64") ? "sum[0] + sum[1]" : "(sum[0] + sum[2]) + (sum[1] + sum[3])"});
+#else
+  return (${scalar})a;
+#endif
 }`;
+  const comparison = ([name, symbol]: [string, string]): [string, string] => [
+    `${name}_${type}x`,
+    `static inline ${type}x ${name}_${type}x(${type}x a, ${type}x b) {
+#ifdef __GNUC__
+  return (${type}x)((i${type.slice(1)}x)(a ${symbol} b) & (i${type.slice(1)}x)(1 + (${type}x){0}));
+#else
+  return a ${symbol} b;
+#endif
+}`,
+  ];
   const suffix = type === "f32" ? "f" : "";
   return [
     [
@@ -136,6 +204,7 @@ ${halves.join("\n")}
       ? []
       : [
           ...["sqrt", "floor", "ceil"].map((name) => lanewise(name, type, name + suffix, 1)),
+          ...Object.entries({ eq: "==", ne: "!=", lt: "<", le: "<=", gt: ">", ge: ">=" }).map(comparison),
           lanewise("abs", type, `fabs${suffix}`, 1),
           ...["min", "max"].map((name) => lanewise(name, type, `${name}_${type}`, 2)),
           lanewise("fma", type, `fma_${type}`, 3),
@@ -187,6 +256,8 @@ export function libraryFor(code: string): string[] {
   for (const [name, definition] of [...functions].reverse())
     if (all().includes(`${name}(`)) parts.unshift(definition);
   if (/\b[fi](32|64)x\b/.test(all())) parts.unshift(vectors);
-  if (code.includes("LOOPSCOPE_OMP")) parts.unshift(threads.replace(" GRAIN ", ` ${nativeGrain} `));
+  if (code.includes("x4(")) parts.unshift(quads);
+  if (code.includes("LOOPSCOPE_PREFETCH")) parts.unshift(prefetch);
+  if (code.includes("LOOPSCOPE_RUN_CHUNKS")) parts.unshift(threads);
   return [memory, ...parts];
 }

@@ -1,6 +1,7 @@
 import { formatName } from "@x/tensor";
 import { constant, isFloat, variable } from "../code/expressions";
 import type {
+  Body,
   Constant,
   Expr,
   Operation,
@@ -12,6 +13,7 @@ import type {
   Type,
   Variable,
 } from "../code/ir";
+import { comparisonNames } from "../code/ir";
 import { arraysOf, fallbackName, type Port, type Program } from "../code/program";
 import { expressionsOf, forEachPart, forEachStatement, routinesOf, sharedVariables } from "../code/walk";
 import { type VectorUnit, widen } from "../code/widen";
@@ -44,6 +46,8 @@ const reserved = [
   "seek_fibre",
   "sort_by",
   "status",
+  "shared",
+  "data",
   "result",
   "log",
   "pow",
@@ -61,10 +65,13 @@ const bytesOf = ({ element }: Variable) => `${element === "complex" ? "2 * " : "
 class CPrinter extends BracePrinter {
   readonly allocations: { array: Variable; purpose: Purpose }[] = [];
   readonly stops: Stop[] = [];
-  threads: Variable | undefined;
+  /** The functions that threads run, which must come before the kernel. */
+  readonly tasks: string[] = [];
+  /** What follows the type in the name of a vector: `x` for the widest, and `x4` for four lanes. */
+  private width = "x";
 
-  /** A hosted kernel tells its caller why it stopped. */
-  constructor(private readonly isHosted = false) {
+  /** A hosted kernel tells its caller why it stopped. The names of its tasks start with `prefix`. */
+  constructor(private readonly kernel?: { program: Program; prefix: string; isHosted: boolean }) {
     super(new Names(reserved));
   }
   protected constant({ type, value }: Constant): Text {
@@ -82,12 +89,16 @@ class CPrinter extends BracePrinter {
   declarator({ type, element, vector }: Variable, mutable: boolean): string {
     return type === "array"
       ? `${types[element!]} *`
-      : `${mutable ? "" : "const "}${vector ? `${type}x` : types[type]} `;
+      : `${mutable ? "" : "const "}${vector ? type + this.width : types[type]} `;
   }
 
   protected override element(place: Place, { type, vector }: Expr): Text {
+    const { array, index, offset } = place;
+    // The loads of a gather bound its speed, so two coordinates are read at once.
+    if (this.width === "x4" && array.element === "coordinate" && index.kind === "variable" && index.mutable)
+      return atom(`LOOPSCOPE_HALF(&${this.place({ array, index, offset: offset & ~1 })}, ${offset & 1})`);
     return vector
-      ? { text: `*(${type}x *)&${this.place(place)}`, precedence: precedences.prefix }
+      ? { text: `*(${type}${this.width} *)&${this.place(place)}`, precedence: precedences.prefix }
       : atom(this.place(place));
   }
 
@@ -98,7 +109,7 @@ class CPrinter extends BracePrinter {
     if (product?.kind !== "operation" || product.name !== "mul" || this.expr(sum!) !== target)
       return super.assignment(target, value);
     const operands = [...product.operands, sum!].map((part) => this.text(part));
-    return `${target} = ${called(`fma_${value.type}${value.vector ? "x" : ""}`, operands).text};`;
+    return `${target} = ${called(`fma_${value.type}${value.vector ? this.width : ""}`, operands).text};`;
   }
 
   protected operation(operation: Operation, operands: readonly Text[]): Text {
@@ -106,8 +117,11 @@ class CPrinter extends BracePrinter {
     const type = operation.type as Exclude<Type, "array">;
     const [first] = operation.operands as [Expr];
     if (name === "lanes") return atom(`${first.type}_lanes`);
-    if (operation.vector || name === "total")
-      return withOperator(operation, operands) ?? called(`${name}_${type}x`, operands);
+    if (name === "gather") return atom(`((${type}x4){${operands.map(({ text }) => text).join(", ")}})`);
+    if (operation.vector || name === "total") {
+      const spelt = comparisonNames.includes(name) ? undefined : withOperator(operation, operands);
+      return spelt ?? called(`${name}_${type}${this.width}`, operands);
+    }
     if (name === "advance") {
       const step =
         (first as Variable).element === "complex"
@@ -135,11 +149,30 @@ class CPrinter extends BracePrinter {
   protected special(statement: Special): string[] {
     const fail = (status: string) => `{ status = ${status}; goto failed; }`;
     if (statement.kind === "parallel") return this.parallel(statement);
+    if (statement.kind === "prefetch") return [`LOOPSCOPE_PREFETCH(&${this.place(statement)});`];
+    if (statement.kind === "quads") {
+      const head = `if (__builtin_expect(${this.expr(statement.condition)}, 1)) {`;
+      this.width = "x4";
+      const lines = this.nested(statement.body);
+      this.width = "x";
+      return [
+        "#ifdef __GNUC__",
+        head,
+        ...lines,
+        "} else",
+        "#endif",
+        "{",
+        ...this.nested(statement.otherwise),
+        "}",
+      ];
+    }
     if (statement.kind === "require")
       return [`if (!(${this.expr(statement.condition)})) ${fail("LOOPSCOPE_BAD_SHAPE")}`];
     if (statement.kind === "stop") {
       const number = this.stops.push(statement.stop);
-      return [fail(this.isHosted || statement.stop.kind === "retry" ? `-${number}` : "LOOPSCOPE_BAD_SHAPE")];
+      return [
+        fail(this.kernel!.isHosted || statement.stop.kind === "retry" ? `-${number}` : "LOOPSCOPE_BAD_SHAPE"),
+      ];
     }
     const name = this.names.of(statement.array);
     if (statement.kind === "free") return [`LOOPSCOPE_FREE(${name}), ${name} = NULL;`];
@@ -162,31 +195,41 @@ class CPrinter extends BracePrinter {
   }
 
   private parallel({ chunks, chunk, thread, body, finish }: Parallel): string[] {
-    const { used } = sharedVariables([...body, ...finish]);
-    const copied = used.filter((one) => one !== chunk && one !== thread).map((one) => this.names.of(one));
-    const count = this.expr(chunks);
-    const clauses = [
-      `schedule(dynamic)${finish.length > 0 ? " ordered" : ""}`,
-      `num_threads(${this.names.of(this.threads!)})`,
-      `if (${count} > 1)`,
-      `firstprivate(${copied.join(", ")})`,
-    ];
-    return this.names.scoped(() => {
-      const name = this.names.declare(chunk);
-      const own = used.includes(thread)
-        ? [`const int64_t ${this.names.declare(thread)} = LOOPSCOPE_THREAD;`]
-        : [];
-      const inOrder =
-        finish.length === 0 ? [] : indent(["LOOPSCOPE_OMP(omp ordered) {", ...this.nested(finish), "}"]);
-      return [
-        `LOOPSCOPE_OMP(omp parallel for ${clauses.join(" ")})`,
-        `for (int64_t ${name} = 0; ${name} < ${count}; ${name}++) {`,
-        ...indent(own),
-        ...this.nested(body),
-        ...inOrder,
-        "}",
+    const { program, prefix } = this.kernel!;
+    const name = `${prefix}${this.tasks.length + 1}`;
+    const outerOf = (statements: Body) =>
+      sharedVariables(statements).used.filter((one) => one !== chunk && one !== thread);
+    const shared = outerOf([...body, ...finish]);
+    const inputs = program.inputs.flatMap(arraysOf);
+    const declarator = (one: Variable) =>
+      `${inputs.includes(one) ? "const " : ""}${this.declarator(one, true)}`;
+    const define = (role: string, statements: Body) => {
+      const printer = new CPrinter();
+      const [own, number] = [chunk, thread].map((one) => printer.names.declare(one));
+      const copies = outerOf(statements).map(
+        (one) => `${declarator(one)}${printer.names.declare(one)} = shared->${this.names.of(one)};`,
+      );
+      const lines = [
+        `const struct ${name} *shared = data;`,
+        ...copies,
+        `(void)${number};`,
+        ...printer.body(statements),
       ];
-    });
+      return [
+        `static void ${role}(const void *data, int64_t ${own}, int64_t ${number}) {`,
+        ...indent(lines),
+        "}",
+        "",
+      ];
+    };
+    const finisher = finish.length === 0 ? "NULL" : `${name}_finish`;
+    const fields = shared.map((one) => `${declarator(one)}${this.names.of(one)};`);
+    const definitions = [...define(name, body), ...(finish.length === 0 ? [] : define(finisher, finish))];
+    this.tasks.push([`struct ${name} {`, ...indent(fields), "};", "", ...definitions].join("\n"));
+    const data = `(&(struct ${name}){${shared.map((one) => this.names.of(one)).join(", ")}})`;
+    return [
+      `LOOPSCOPE_RUN_CHUNKS(${name}, ${finisher}, ${data}, ${this.expr(chunks)}, ${this.names.of(program.threads)});`,
+    ];
   }
 }
 
@@ -226,7 +269,7 @@ function printKernel(head: string, program: Program, printer: CPrinter): string[
   });
   const tensors = inputs.map(({ name }) => names.declare(variable(`${name}_tensor`, "array")));
   const resultAt = (at: number) => (outputs.length === 1 ? "result->" : `result[${at}].`);
-  printer.threads = threads;
+
   const unpack = (part: Variable, from: string) =>
     used.has(part) ? [`const ${printer.declarator(part, true)}${names.declare(part)} = ${from};`] : [];
   const lines = [
@@ -255,6 +298,7 @@ function printKernel(head: string, program: Program, printer: CPrinter): string[
     ...tensors.map((name) => `const loopscope_tensor *${name}`),
   ];
   return [
+    ...printer.tasks,
     `${head}(${parameters.join(", ")}) {`,
     ...indent(lines),
     "",
@@ -272,12 +316,19 @@ function printKernel(head: string, program: Program, printer: CPrinter): string[
 /** One C99 file that needs only the standard library. It uses vectors and OpenMP where the compiler has them. */
 export function printC(program: Program, isHosted = false): CModule {
   const { body, fallback, outputs } = program;
-  const printer = new CPrinter(isHosted);
+  const printer = new CPrinter({ program, prefix: "loopscope_task", isHosted });
   const code = [
     ...routinesOf([...body, ...(fallback?.body ?? [])]).flatMap(printRoutine),
     ...(fallback === undefined
       ? []
-      : [...printKernel(`static int ${fallbackName}`, fallback, new CPrinter()), ""]),
+      : [
+          ...printKernel(
+            `static int ${fallbackName}`,
+            fallback,
+            new CPrinter({ program: fallback, prefix: "loopscope_written_task", isHosted }),
+          ),
+          "",
+        ]),
     ...printKernel("int LOOPSCOPE_KERNEL", program, printer),
   ].join("\n");
   const describe = ({ name, format, type }: Port<Expr>) => `${name}: ${formatName(format)}, ${type}`;

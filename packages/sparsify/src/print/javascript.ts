@@ -68,7 +68,8 @@ class JavaScriptPrinter extends BracePrinter {
 
   protected special(statement: Special): string[] {
     if (statement.kind === "free") return [];
-    if (statement.kind === "parallel") throw new Error("JavaScript kernels run on one thread");
+    if (statement.kind === "parallel" || statement.kind === "quads" || statement.kind === "prefetch")
+      throw new Error(`JavaScript has no ${statement.kind}`);
     if (statement.kind === "stop") {
       const { stop } = statement;
       return stop.kind === "retry"

@@ -1,5 +1,6 @@
 import { isConstant, isFloat, variable } from "../code/expressions";
 import {
+  comparisonNames,
   type Expr,
   elementBytes,
   type LibraryFunction,
@@ -87,6 +88,8 @@ export class WatExpressions {
       `(${mnemonic} ${operands.map((part) => this.expr(part)).join(" ")})`;
     const prefix = prefixOf(a);
     if (isLibraryCall(operation)) return instruction(`call $${name}`);
+    if (operation.vector && comparisonNames.includes(name))
+      return `(v128.and ${instruction(`${prefix}.${name}`)} (${prefix}.splat (${a.type}.const 1)))`;
     switch (name) {
       case "select":
         if (b.kind === "load" && !b.vector && b.offset <= 1 && isConstant(c, 0) && !mustBeLazy(b.index)) {

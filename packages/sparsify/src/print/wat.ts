@@ -186,6 +186,9 @@ class FunctionPrinter {
       }
       case "perform":
         return [this.expr(statement.call)];
+      case "quads":
+      case "prefetch":
+        throw new Error(`only C has ${statement.kind}`);
       case "require":
         // The runtime checks shapes before the call, where it can say what is wrong.
         return [];

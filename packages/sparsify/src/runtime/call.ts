@@ -63,12 +63,13 @@ function load(
 ): Resident[] {
   const { tensors, compiler } = bound;
   const operands: Resident[] = [];
-  for (const [at, tensor] of tensors.entries()) {
-    const twin = tensors.findIndex(
-      (other) =>
-        other.values === tensor.values && other.levels === tensor.levels && other.shape === tensor.shape,
-    );
-    const ready = inPlace(device, bound, inputs, at) ?? operands[twin];
+  for (let at = 0; at < tensors.length; at++) {
+    const tensor = tensors[at]!;
+    const isTwin = (other: Tensor) =>
+      other.values === tensor.values && other.levels === tensor.levels && other.shape === tensor.shape;
+    const ready =
+      inPlace(device, bound, inputs, at) ??
+      (device.copiesInputs ? operands[tensors.findIndex(isTwin)] : undefined);
     operands.push(ready ?? device[method](tensor, `the input ${compiler.settings.script.inputs[at]!.name}`));
     if (ready === undefined) made.push(operands[at]!);
   }
@@ -141,7 +142,13 @@ export function lastOf(results: readonly ResidentTensor[]): ResidentTensor {
 }
 
 export function byName<T extends Tensor>({ compiler }: Bound, results: readonly T[]): Record<string, T> {
-  return Object.fromEntries(compiler.settings.script.outputs.map(({ name }, at) => [name, results[at]!]));
+  const { outputs } = compiler.settings.script;
+  // Assigning is several times quicker than Object.fromEntries, but can't make a field of this one name.
+  if (outputs.some(({ name }) => name === "__proto__"))
+    return Object.fromEntries(outputs.map(({ name }, at) => [name, results[at]!]));
+  const named: Record<string, T> = {};
+  for (let at = 0; at < outputs.length; at++) named[outputs[at]!.name] = results[at]!;
+  return named;
 }
 
 export class PreparedCall implements Call {

@@ -1,0 +1,21 @@
+import { fromCoo, fromDense, type Tensor, toCoo } from "@x/tensor";
+import { compile } from "./backend";
+
+// The frontier is sparse, so a step reads only the rows of its nodes.
+const step = compile(
+  "frontier(j) = sum(i, where(level(j) < 0, stored(frontier(i), 1) * stored(A(i,j), 1)))",
+  { formats: { frontier: "s" } },
+);
+
+/** The number of edges on a shortest path from `source` to each node, or −1. Each stored `A(i,j)` is an edge from i to j. */
+export function breadthFirstSearch(A: Tensor, source: number): Tensor {
+  const shape = [A.shape[0]!];
+  const level = new Float64Array(shape[0]!).fill(-1);
+  let frontier = fromCoo({ shape, coordinates: [[source]], values: [1] });
+  for (let depth = 0; frontier.values.length > 0; depth++) {
+    const nodes = toCoo(frontier).coordinates[0]!;
+    for (let at = 0; at < nodes.length; at++) level[nodes[at]!] = depth;
+    frontier = step.run({ A, frontier, level });
+  }
+  return fromDense(shape, level);
+}
