@@ -1,10 +1,11 @@
 import { fromCoo, fromDense, type Tensor, toCoo } from "@x/tensor";
 import { compile } from "./backend";
 
-// The frontier is sparse, so a step reads only the rows of its nodes.
-const step = compile(
-  "frontier(j) = sum(i, where(level(j) < 0, stored(frontier(i), 1) * stored(A(i,j), 1)))",
-  { formats: { frontier: "s" } },
+// The frontier is sparse, so a step reads only the rows of its nodes. What a wide one reaches is best kept dense.
+const step = `reached(j) = frontier(i) * stored(A(i,j), 1)
+              frontier(j) = (reached(j) > 0) * (level(j) < 0)`;
+const [narrow, wide] = ["s", "dense"].map((reached) =>
+  compile(step, { formats: { reached, frontier: "s" } }),
 );
 
 /** The number of edges on a shortest path from `source` to each node, or −1. Each stored `A(i,j)` is an edge from i to j. */
@@ -15,7 +16,7 @@ export function breadthFirstSearch(A: Tensor, source: number): Tensor {
   for (let depth = 0; frontier.values.length > 0; depth++) {
     const nodes = toCoo(frontier).coordinates[0]!;
     for (let at = 0; at < nodes.length; at++) level[nodes[at]!] = depth;
-    frontier = step.run({ A, frontier, level });
+    frontier = (100 * nodes.length < level.length ? narrow : wide)!.run({ A, frontier, level });
   }
   return fromDense(shape, level);
 }

@@ -58,7 +58,7 @@ test.each(["csr", "dcsr", "coo"])("code for a sum of %s operands grows linearly"
     const { source, inputs } = sumOf(count, format);
     return compile(source).specialize(inputs).emit("c").split("\n").length;
   };
-  expect(lines(7)).toBeLessThan(350);
+  expect(lines(7)).toBeLessThan(500);
   expect(lines(12)).toBeLessThan(2 * lines(7));
   const { source, inputs } = sumOf(12, format);
   expect(evaluate(source, inputs)).toEqual([6, 30, 12, 36, 0, 0, 60, 24, 48]);

@@ -14,13 +14,7 @@ export function expressionsOf(statement: Statement): readonly Expr[] {
     case "require":
       return [statement.condition];
     case "for":
-      return [
-        statement.from,
-        statement.to,
-        ...(statement.freedom?.kind === "sums" && statement.freedom.readable
-          ? [statement.freedom.readable]
-          : []),
-      ];
+      return [statement.from, statement.to];
     case "prefetch":
       return [statement.array, statement.index];
     case "parallel":

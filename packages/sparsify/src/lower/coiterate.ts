@@ -93,8 +93,7 @@ export class Loop {
 
   private runThrough(fibre: Fibre, from: Expr, visit: Visit, freedom?: Freedom): void {
     const { context } = this.lattices;
-    const end = readableEnd(this.lattices, fibre);
-    const readable = end && this.block.let("entries", end);
+    const readable = readableEnd(this.lattices, fibre);
     const prefetch =
       readable === undefined || this.onlyCounts
         ? undefined

@@ -1,23 +1,9 @@
 /** Assembles a sparse target that has the entries of one operand: each value is stored at the operand's position. */
 import { differs, loadValue, named, storeValue, type Value } from "../algebra/value";
 import type { Block } from "../code/block";
-import {
-  add,
-  array,
-  constant,
-  convert,
-  eq,
-  index,
-  load,
-  lt,
-  ne,
-  operation,
-  sub,
-  TRUE,
-  variable,
-} from "../code/expressions";
+import { add, array, constant, convert, eq, index, load, lt, ne, operation, sub } from "../code/expressions";
 import type { Expr } from "../code/ir";
-import { type Access, show, subterms } from "../notation/term";
+import { show, subterms } from "../notation/term";
 import { dependsOnlyOn, patternOf } from "../plan/pattern";
 import { Chunks, canSplit } from "./chunks";
 

@@ -42,6 +42,7 @@ export function rowPrefetcher(
 ): (body: Block, position: Expr) => void {
   const { context, term, index: loop } = lattices;
   const coordinateAt = (position: Expr) => load(fibre.coordinates!, position);
+  const last = block.let("last", sub(readable, 1));
   const steps = accessesOf(term).map((operand) => {
     const { format } = context.sparsity.tensor(operand.tensor);
     const { level, position: first, present } = cursorOf(operand);
@@ -54,7 +55,7 @@ export function rowPrefetcher(
     if (!picksRow || !isConstant(present, 1)) return undefined;
     const { positions, coordinates, values, sizes } = context.storage.get(operand.tensor)!;
     const rowAhead = (position: Expr, entries: number) =>
-      add(first, coordinateAt(min(add(position, entries), sub(readable, 1))));
+      add(first, coordinateAt(min(add(position, entries), last)));
     if (inner !== "dense") {
       return (body: Block, position: Expr) => {
         const start = body.let("ahead", load(positions[level + 1]!, rowAhead(position, distance.sparse)));
