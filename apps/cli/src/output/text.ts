@@ -105,7 +105,11 @@ export function explanationOf(loop: AdvisedLoop, sources: SourceLines, colors: C
     out.note("--exhaustive also examines its memory", colors.dim);
   for (const text of describeRequirements(loop.requires)) out.note(`needs ${text}`, color);
   for (const need of loop.requires)
-    if (need.kind === "fact" && !need.granted)
+    if (
+      need.kind === "fact" &&
+      !need.granted &&
+      !loop.advice.some(({ message }) => message.includes(need.comment))
+    )
       out.note(`help: if it is true, put this above the loop: ${need.comment}`);
   if (loop.restsOnCallers) out.note("this rests on what the program's callers pass and store", colors.dim);
   if (loop.mayFail && (loop.verdict === "parallel" || loop.verdict === "conditional"))

@@ -129,6 +129,7 @@ export class IndexFacts {
     const path = inBody.path(base, offset, elementOf(load.type), () => true);
     if (path === undefined || path.cast !== undefined || !path.steps.some(isSubscript)) return undefined;
     if (path.type !== undefined && path.type.bytes !== Number(load.type.storeSize)) return undefined;
+    if (path.steps.some((step) => !isSubscript(step) && step.way.at(-1)!.isBitField)) return undefined;
     const members = path.steps.map((step) => (isSubscript(step) ? "" : step.way.at(-1)!.name));
     const array = entryOf(this.#arrays, `${base} ${load.type.text} ${members}`, () => ({
       path,

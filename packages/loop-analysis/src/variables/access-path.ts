@@ -69,6 +69,23 @@ function isOpenEnded(type: DebugType): boolean {
   return last?.type.kind === "array" && last.sizeBits === 0;
 }
 
+/** The bit-fields that an integer access covers, as one member. Compilers load and store them together. */
+function bitFieldsAt(
+  { members }: RecordType,
+  offset: Polynomial,
+  { bytes, kind }: Element,
+): DebugMember | undefined {
+  if (offset.degree > 0 || kind !== "int" || bytes === undefined) return undefined;
+  const [offsetBits, sizeBits] = [8 * Number(offset.constantTerm), 8 * Number(bytes)];
+  const fields = members.filter(
+    (each) => each.offsetBits < offsetBits + sizeBits && offsetBits < each.offsetBits + each.sizeBits,
+  );
+  if (fields.length === 0 || !fields.every(({ isBitField }) => isBitField)) return undefined;
+  const name = fields.length === 1 ? fields[0]!.name : `{${fields[0]!.name}..${fields.at(-1)!.name}}`;
+  const type: DebugType = { kind: "integer", name: "", bytes: Number(bytes), signed: false, boolean: false };
+  return { ...fields[0]!, name, offsetBits, sizeBits, type };
+}
+
 /** The member that an offset falls in, or for one that varies the array that it most likely indexes. */
 function memberAt({ members }: RecordType, offset: Polynomial, element: Element): DebugMember | undefined {
   const distance = ({ offsetBits }: DebugMember): bigint => abs(offset.constantTerm - BigInt(offsetBits / 8));
@@ -139,7 +156,7 @@ export function findPath(
       type = type.element;
       continue;
     }
-    const member = memberAt(type, rest, element);
+    const member = bitFieldsAt(type, rest, element) ?? memberAt(type, rest, element);
     fits = member !== undefined;
     if (member === undefined) break;
     lookup ??= { object: type, way: [] };

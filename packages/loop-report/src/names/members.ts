@@ -5,7 +5,7 @@ import { isLibraryName } from "./containers";
 /** A member as the source writes it. */
 export interface MemberName {
   readonly text: string;
-  /** The function cannot name it: it is private or protected, or another member has its name. */
+  /** The function cannot name it: it is private or protected, another member has its name, or it is the word around bit-fields. */
   readonly isHidden: boolean;
 }
 
@@ -36,7 +36,8 @@ export function nameOfMember(
   way: readonly DebugMember[],
   self: RecordType | undefined,
 ): MemberName {
-  const { name } = way.at(-1)!;
+  const { name, isBitField } = way.at(-1)!;
+  if (isBitField) return { text: name, isHidden: true };
   const owners = [object, ...way.slice(0, -1).map(({ type }) => type as RecordType)];
   const isSelf = ({ members }: RecordType): boolean => members === self?.members;
   // A `shared_ptr` calls its pointer what a `span` does.
