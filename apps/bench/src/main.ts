@@ -1,7 +1,7 @@
 import { InputError } from "@x/base";
 import { Command, InvalidArgumentError, Option } from "commander";
+import { benchBesideBuild } from "./analysis/beside-build";
 import { benchEditing } from "./analysis/editing";
-import { benchBesidePolly } from "./analysis/polly";
 import { benchScaling } from "./analysis/scaling";
 import type { OperationOptions } from "./operations/run";
 import { benchOptimize } from "./optimize/run";
@@ -60,10 +60,11 @@ program
 
 program
   .command("analysis")
-  .description("the built command's analysis beside Polly's")
-  .argument("<files...>", "LLVM IR text")
+  .description("the built command's analysis beside an optimised build")
+  .argument("<files...>", "C or C++ files")
+  .option("--clang <program>", "the clang for both", "clang")
   .addOption(roundsOption())
-  .action((files: string[], { rounds }: { rounds: number }) => benchBesidePolly(files, rounds));
+  .action(benchBesideBuild);
 
 program
   .command("scaling")
