@@ -412,6 +412,9 @@ importers:
       typescript:
         specifier: 6.0.3
         version: 6.0.3
+      vscode-languageserver-protocol:
+        specifier: ^3.18.7
+        version: 3.18.7
 
   examples:
     dependencies:

@@ -34,3 +34,18 @@ test.each([
   expect(await run(folder, process.execPath, ["example.js"])).toBe(example.output);
   expect(await run(folder, tool("tsc"), [])).toBe("");
 });
+
+test("@x/driver installs from tarballs, and starts its workers", async () => {
+  const folder = folderWith({
+    "a.c": "void clear(int n, int *a) { for (int i = 0; i < n; i++) a[i] = 0; }",
+    "b.c": "void scan(int n, int *a) { for (int i = 1; i < n; i++) a[i] += a[i - 1]; }",
+    "package.json": JSON.stringify({ type: "module" }),
+    "example.js": `import { analyze, Driver } from "@x/driver/node";
+      const driver = new Driver({ jobs: 2 });
+      const { functions, errors } = await analyze(await driver.open(["a.c", "b.c"]));
+      await driver.close();
+      console.log(...errors, ...functions.map(({ loops }) => loops[0].verdict));`,
+  });
+  await npmInstall(folder, ...withRequirements(packageNamed("@x/driver")).map(tarballOf));
+  expect(await run(folder, process.execPath, ["example.js"])).toBe("parallel carried\n");
+});
