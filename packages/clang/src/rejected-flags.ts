@@ -2,7 +2,7 @@
 import type { Diagnostic } from "@x/base";
 
 /** Without one of these, types would have other widths, and the verdicts would be about another program. */
-const CHANGES_TYPES = /^(--target=|-m(x?32|16|64)$|-mabi=|-march=rv)/;
+const CHANGES_TYPES = /^(--target=|-m(x?32|16|64)$|-mabi=(?!(sysv|ms|lp64)$)|-march=rv)/;
 
 /** Of the same kind, but clang has no such flag, or passes over it in silence. */
 const CHANGES_TYPES_IN_GCC = /^-m(int\d+|short|long(32|64)|large|abi=32-bit)$/;

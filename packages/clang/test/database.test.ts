@@ -41,6 +41,10 @@ test.each([
     ],
   ],
   [{ command: "cmake -E env A=1 clang --driver-mode=g++ @a.o.modmap -fmodules-ts a.c" }, ["/p", "c++"]],
+  [
+    { command: "clang-cl -o a.obj /DN=1 /u /DM a.c" },
+    ["/p", "c", "--target=x86_64-pc-windows-msvc", ...MSVC, "-DN=1", "-undef", "-DM"],
+  ],
   [{ command: "arm-none-eabi-gcc a.c" }, ["/p", "c", "--target=arm-none-eabi", "-fshort-enums"]],
 ])("reads %j", (entry, expected) => {
   expect(meaning(entry)).toEqual(expected);

@@ -21,6 +21,7 @@ const EQUIVALENTS: Readonly<Record<string, readonly string[]>> = {
   J: ["-funsigned-char"],
   TC: ["-xc"],
   TP: ["-xc++"],
+  u: ["-undef"],
   X: ["-nostdlibinc"],
   "GR-": ["-fno-rtti"],
   Zp: ["-fpack-struct=1"],
@@ -50,8 +51,12 @@ export function fromMicrosoft(words: readonly string[]): string[] {
   for (let at = 0; at < words.length && !/^(--|[-/]link)$/.test(words[at]!); at++) {
     const word = words[at]!;
     // An absolute path, such as /Users/a.c, looks like an option.
-    const isSource = /^\/(?!FI|T[cp]|Y|D)\w+\//.test(word) && languageOf(word) !== undefined;
-    if (!/^[-/]/.test(word) || isSource) continue;
+    const isSource = /^\/(?!FI|T[cp]|Y)\w+\//.test(word) && languageOf(word) !== undefined;
+    if (!/^[-/]/.test(word) || isSource) {
+      // It may be the value of a flag that clang-cl shares with clang, such as `-o`.
+      flags.push(word);
+      continue;
+    }
     const option = word.slice(1);
     const name = Object.keys(WITH_VALUE).find((each) => option.startsWith(each));
     if (Object.hasOwn(EQUIVALENTS, option)) flags.push(...EQUIVALENTS[option]!);

@@ -28,9 +28,11 @@ const APPLE_ARCHITECTURE = /^(x86_64h?|i386|arm64(e|_32)?|armv7[sk]?)$/;
 /**
  * The C and C++ entries of a `compile_commands.json`, in order and without repeats. The compiler that an entry
  * names is never run: its name only tells the language and the target. An entry is an error if nothing tells its target.
+ * Of the entries that fail for one cause, only the first is listed.
  */
 export function parseCompileDatabase(text: string, options: DatabaseOptions): DatabaseEntry[] {
   const seen = new Set<string>();
+  const causes = new Set<string>();
   return parseList(text, options.file).flatMap((entry, index): DatabaseEntry[] => {
     try {
       return readEntry(entry, options).filter(({ directory = "", file, flags = [], language }) => {
@@ -41,6 +43,9 @@ export function parseCompileDatabase(text: string, options: DatabaseOptions): Da
         return true;
       });
     } catch (error) {
+      // One cause, such as an unknown compiler, may spoil every entry.
+      if (causes.has((error as Error).message)) return [];
+      causes.add((error as Error).message);
       return [
         new InputError({ file: options.file, message: `entry ${index + 1}: ${(error as Error).message}` }),
       ];
