@@ -79,6 +79,16 @@ const OBSTACLES = [
     "int lo = 0, hi = n; while (lo < hi) { int mid = lo + (hi - lo) / 2; if (t[mid]) hi = mid; else lo = mid; } s = lo;",
     /was not shown to return/,
   ],
+  [
+    "a search that keeps its length",
+    "int lo = 0, hi = n, length = hi - lo; while (length > 1) { int mid = lo + length / 2; if (t[mid]) hi = mid; else lo = mid; length = hi - lo; } s = lo;",
+    undefined,
+  ],
+  [
+    "a sort",
+    "void qsort(void *, unsigned long, unsigned long, int (*)(const void *, const void *)); int order(const void *, const void *); int w[2] = {n, *t}; qsort(w, 2, 4, order); s = *w;",
+    undefined,
+  ],
   ["digits", "while (n) { n /= 10; s++; }", undefined],
   ["a step of two to zero", "unsigned u = n; while (u) u -= 2;", /was not shown to return/],
   ["output", 'printf("%d", n);', /f\d+ calls printf/],
@@ -95,7 +105,11 @@ const obstacles = await combine(
     () =>
       "int f#(int *, int); int loop#(int *t) { int s = 0; for (int i = 0; i < 9; i++) s += f#(t, i); return s; }",
     ([, body]) => `int f#(int *t, int n) { int s = 0; ${body} return s; } void run#(void) {}`,
-  ).map((text, file) => (file === 1 ? `${text} __attribute__((weak)) int weak(int n) { return n; }` : text)),
+  ).map((text, file) =>
+    file === 1
+      ? `${text} __attribute__((weak)) int weak(int n) { return n; } int order(const void *a, const void *b) { return *(int *)a - *(int *)b; }`
+      : text,
+  ),
   { wholeProgram: false, flags: ["-std=c99"] },
 );
 

@@ -47,6 +47,12 @@ const ROWS = [
     "",
     `${BLOCKS} int **t = malloc(8); *t = a; t = realloc(t, 16); copy#(*t, a);`,
   ],
+  [
+    "a table that is sorted",
+    "may",
+    "void qsort(void *, unsigned long, unsigned long, int (*)()); int order#(int **p, int **q) { return **p - **q; }",
+    `${BLOCKS} int *t[2] = {a, b}; qsort(t, 2, 8, order#); copy#(t[0], b);`,
+  ],
   ["through an integer", "may", "long k#;", `${BLOCKS} k# = (long)a; copy#((int *)k#, a);`],
   ["another one through an integer", "disjoint", "long k#;", `${BLOCKS} k# = (long)b; copy#((int *)k#, a);`],
   [

@@ -41,13 +41,15 @@ export class Captures {
   }
 
   #isKept(caller: Definition, keeping: Keeping): boolean {
-    const { linker } = this.graph;
     return (
       keeping === true ||
       keeping.some(([call, argument]) => {
-        const callee = linker.calleesOf(caller)[call];
-        if (callee === undefined) return !this.graph.isLeftToLibrary(caller, call);
-        return argument >= callee.behaviour.keeps.length || this.#keeps.get(callee)?.[argument] === true;
+        const targets = this.graph.targetsOf(caller, call);
+        if (targets === undefined) return !this.graph.isLeftToLibrary(caller, call);
+        return targets.some(
+          (callee) =>
+            argument >= callee.behaviour.keeps.length || this.#keeps.get(callee)?.[argument] === true,
+        );
       })
     );
   }

@@ -8,8 +8,9 @@ export interface Definition extends FunctionSummary {
   readonly file: number;
 }
 
-/** The functions that the C and C++ libraries call in place of their own, if a program defines them. */
-const INTERPOSED = /^([mc]alloc|realloc|free|posix_memalign|aligned_alloc|memalign|_Zn[wa].*|_Zd[la]Pv.*)$/;
+/** If a program defines one of these, the libraries call it, or a summary takes it for theirs. */
+const INTERPOSED =
+  /^([mc]alloc|realloc|free|posix_memalign|aligned_alloc|memalign|qsort|_Zn[wa].*|_Zd[la]Pv.*)$/;
 
 /** Decides what each name stands for, as a linker would, and which functions can be entered from outside. */
 export class Linker {

@@ -14,7 +14,7 @@ import {
 import { Control } from "./control";
 import type { CallSite, Fill, Flow, Guard, Integer, Node, Role } from "./flow";
 import { Integers } from "./integers";
-import { addLibraryCall } from "./library";
+import { addLibraryCall, addSorting, sortingBy } from "./library";
 import { placesOf, References, rootOf, soleSource } from "./references";
 import { areWrittenAlike, swapsIn } from "./swaps";
 import { holdsPointers, nameOf } from "./symbols";
@@ -194,6 +194,21 @@ export class FlowBuilder {
       value.type.kind === "pointer" ? values.findIndex(isLike(value)) : k,
     );
     const start = control.momentOf(call);
+    const sorting = sortingBy(call);
+    if (sorting) {
+      const element = addSorting(call, references) ?? null;
+      const compare = references.of(sorting.compare)?.[0] ?? references.newNode();
+      const signature = ["i32", "ptr", "ptr"];
+      return {
+        callee: compare,
+        signature,
+        pointers: [element, element],
+        integers: [],
+        isOnce: false,
+        isCertain: false,
+        start,
+      };
+    }
     return {
       callee: callee ? nameOf(callee) : (references.of(operands[0])?.[0] ?? references.newNode()),
       signature: [type.text, ...values.map((value) => value.type.text)],

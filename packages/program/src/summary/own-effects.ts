@@ -8,6 +8,8 @@ import {
   isMessage,
   libraryEffect,
   libraryName,
+  plainAccess,
+  UNBOUNDED,
 } from "@x/effects/internal";
 import {
   type Block,
@@ -21,10 +23,10 @@ import {
 } from "@x/ir";
 import { add, constantSum, exactly, isExact, toPolynomial } from "../sums";
 import { merge, type Touch } from "../touches";
-import { fixedWork, repeatedWork, totalWork } from "../work";
+import { fixedWork, GUESSED, repeatedWork, totalWork } from "../work";
 import type { FunctionContext } from "./context";
 import { Frequencies } from "./frequencies";
-import { isInputOrOutput } from "./library";
+import { isInputOrOutput, sortingBy } from "./library";
 import { Parameters, tagNameOf } from "./parameters";
 import { sweptLength } from "./sweeps";
 import { isSeenToEnd } from "./termination";
@@ -169,6 +171,16 @@ class Collector {
 
   #addCall(call: InstructionOf<Call>): void {
     const { control } = this.context.flow;
+    const array = sortingBy(call)?.array;
+    if (array) {
+      this.libraryNames.add("qsort");
+      for (const kind of ["read", "write"] as const)
+        this.#addAccess(plainAccess(call, kind, array, UNBOUNDED, false));
+      const element = { ...this.#argumentOf(array, call.block)!, offset: undefined };
+      const index = this.context.flow.callIndexOf(call)!;
+      this.calls.push({ call: index, arguments: [element, element], times: GUESSED, isCertain: false });
+      return;
+    }
     const declared = declaredEffect(call);
     const onlyReads =
       declared?.returns && !declared.setsErrno && declared.accesses.every(({ kind }) => kind === "read");

@@ -1,8 +1,8 @@
 // Shows that loops end: by their counts, or by a ranking function (Floyd, "Assigning Meanings to Programs").
 import { Budget, type Polynomial } from "@x/base";
-import { all, any, conjuncts, type Formula, less, Prover } from "@x/domain";
+import { all, any, conjuncts, equal, type Formula, less, Prover } from "@x/domain";
 import { FunctionDomains } from "@x/domain/ir";
-import { incomingValue, type Loop, type Prepared } from "@x/ir";
+import { Flag, incomingValue, type Loop, type Prepared, phisOf, type Value } from "@x/ir";
 import type { ScalarEvolution } from "@x/scev/ir";
 
 const STEPS = 4000;
@@ -16,10 +16,31 @@ export function isSeenToEnd(loop: Loop, prepared: Prepared, evolution: () => Sca
   if (loop.blocks.length > MAX_BLOCKS) return false;
   const domains = new FunctionDomains(prepared);
   const continues = domains.continues(loop);
-  const prover = new Prover(domains.terms, [], new Budget(STEPS));
+  const prover = new Prover(domains.terms, relationsIn(domains, loop), new Budget(STEPS));
   return conjuncts(continues).some((test) => {
     const next = "form" in test ? inNextIteration(domains, loop, test.form) : undefined;
     return next !== undefined && "form" in test && prover.proves(approaches(test, next), continues);
+  });
+}
+
+/** The invariants such as `length = high - low`, where a phi is computed from two others on both of its edges. */
+function relationsIn({ values }: FunctionDomains, { header }: Loop): Formula[] {
+  const phis = phisOf(header).filter(({ type }) => type.kind === "int");
+  const read = (value: Value) => values.integer(value, "signed", header);
+  return phis.flatMap((phi) => {
+    const sources = phi.operands.flatMap((each) =>
+      each.kind === "instruction" && each.flags & Flag.nsw ? [each] : [],
+    );
+    const op = sources.length === phi.operands.length ? sources[0]!.op : undefined;
+    if ((op !== "add" && op !== "sub") || sources.some((source) => source.op !== op)) return [];
+    const [left, right] = [0, 1].map((side) =>
+      phis.find((other) =>
+        phi.incoming.every((from, k) => incomingValue(other, from) === sources[k]!.operands[side]),
+      ),
+    );
+    return left && right
+      ? [equal(read(phi), op === "add" ? read(left).plus(read(right)) : read(left).minus(read(right)))]
+      : [];
   });
 }
 
