@@ -39,7 +39,9 @@ const allowedImports = {
     "polyhedral-validate",
   ],
   "packages/sparsify-native": ["base", "tensor", "sparsify"],
+  "packages/races": ["base", "ir", "effects", "domain", "dependence", "program", "loop-analysis"],
   "packages/loop-report": [
+    "races",
     "program",
     "loop-analysis",
     "base",
@@ -67,7 +69,6 @@ const allowedImports = {
     "loop-analysis",
     "loop-report",
   ],
-  "packages/openmp": ["base", "loop-report"],
   "packages/testing": ["base", "presburger", "clang", "ir", "llvm"],
   "packages/hotspots": ["base", "ir"],
   "packages/driver": [
@@ -78,7 +79,7 @@ const allowedImports = {
     "ir",
     "llvm",
     "loop-report",
-    "openmp",
+    "races",
     "rewrite",
     "source",
   ],

@@ -199,9 +199,6 @@ importers:
       '@x/loop-report':
         specifier: workspace:^
         version: link:../../packages/loop-report
-      '@x/openmp':
-        specifier: workspace:^
-        version: link:../../packages/openmp
       '@x/polyhedral-validate':
         specifier: workspace:^
         version: link:../../packages/polyhedral-validate
@@ -271,9 +268,6 @@ importers:
       '@x/loop-report':
         specifier: workspace:^
         version: link:../../packages/loop-report
-      '@x/openmp':
-        specifier: workspace:^
-        version: link:../../packages/openmp
       '@x/rewrite':
         specifier: workspace:^
         version: link:../../packages/rewrite
@@ -364,9 +358,6 @@ importers:
       '@x/merger':
         specifier: workspace:^
         version: link:../../packages/merger
-      '@x/openmp':
-        specifier: workspace:^
-        version: link:../../packages/openmp
       '@x/polyhedral-validate':
         specifier: workspace:^
         version: link:../../packages/polyhedral-validate
@@ -376,6 +367,9 @@ importers:
       '@x/program':
         specifier: workspace:^
         version: link:../../packages/program
+      '@x/races':
+        specifier: workspace:^
+        version: link:../../packages/races
       '@x/rewrite':
         specifier: workspace:^
         version: link:../../packages/rewrite
@@ -534,12 +528,12 @@ importers:
       '@x/loop-report':
         specifier: workspace:^
         version: link:../loop-report
-      '@x/openmp':
-        specifier: workspace:^
-        version: link:../openmp
       '@x/program':
         specifier: workspace:^
         version: link:../program
+      '@x/races':
+        specifier: workspace:^
+        version: link:../races
       '@x/rewrite':
         specifier: workspace:^
         version: link:../rewrite
@@ -666,6 +660,9 @@ importers:
       '@x/program':
         specifier: workspace:^
         version: link:../program
+      '@x/races':
+        specifier: workspace:^
+        version: link:../races
       '@x/scev':
         specifier: workspace:^
         version: link:../scev
@@ -689,22 +686,6 @@ importers:
       '@x/scev':
         specifier: workspace:^
         version: link:../scev
-
-  packages/openmp:
-    dependencies:
-      '@x/base':
-        specifier: workspace:^
-        version: link:../base
-      '@x/loop-report':
-        specifier: workspace:^
-        version: link:../loop-report
-    devDependencies:
-      '@x/clang':
-        specifier: workspace:^
-        version: link:../clang
-      '@x/llvm':
-        specifier: workspace:^
-        version: link:../llvm
 
   packages/polyhedral-validate:
     dependencies:
@@ -770,6 +751,37 @@ importers:
       '@x/testing':
         specifier: workspace:^
         version: link:../testing
+
+  packages/races:
+    dependencies:
+      '@x/base':
+        specifier: workspace:^
+        version: link:../base
+      '@x/dependence':
+        specifier: workspace:^
+        version: link:../dependence
+      '@x/domain':
+        specifier: workspace:^
+        version: link:../domain
+      '@x/effects':
+        specifier: workspace:^
+        version: link:../effects
+      '@x/ir':
+        specifier: workspace:^
+        version: link:../ir
+      '@x/loop-analysis':
+        specifier: workspace:^
+        version: link:../loop-analysis
+      '@x/program':
+        specifier: workspace:^
+        version: link:../program
+    devDependencies:
+      '@x/clang':
+        specifier: workspace:^
+        version: link:../clang
+      '@x/llvm':
+        specifier: workspace:^
+        version: link:../llvm
 
   packages/rewrite:
     dependencies:

@@ -88,6 +88,16 @@ export interface Compiler {
     args: readonly string[],
     onOutput?: (piece: string) => void,
   ): Promise<string>;
+  /**
+   * The IR of text that is already preprocessed, in the place of the file and with the flags that gave its IR. Rejects as
+   * `compile` does. With `everything`, functions that nothing uses are emitted too.
+   */
+  compilePreprocessed(
+    compilation: Compilation,
+    dialect: Dialect,
+    text: string,
+    everything: boolean,
+  ): Promise<string>;
 }
 
 /** Source that doesn't compile. Its `diagnostic` is the first of its `errors`. */

@@ -38,7 +38,7 @@ export interface Output {
   readonly inputs?: Inputs;
 }
 
-export interface Backend extends Omit<Compiler, "compile" | "inspect"> {
+export interface Backend extends Omit<Compiler, "compile" | "inspect" | "compilePreprocessed"> {
   run(invocation: Invocation): Promise<Output>;
   readonly read: SourceReader;
 }
@@ -69,6 +69,13 @@ export function createCompiler(backend: Backend): Compiler {
     compile: async (unit) => compiledFrom(await compile(backend, unit)),
     inspect: async (unit, dialect, args, onOutput) =>
       (await runClang(backend, unit, dialect, args, onOutput)).stdout,
+    async compilePreprocessed(unit, dialect, text, everything) {
+      const flags = dialect.flags.filter((flag) => !flag.startsWith("-include"));
+      const input = ["-x", dialect.language === "c" ? "cpp-output" : "c++-cpp-output"];
+      const args = [...input, ...EMIT_IR, ...(everything ? ["-femit-all-decls"] : [])];
+      return (await runClang(backend, { ...unit, file: "<preprocessed>", text }, { ...dialect, flags }, args))
+        .stdout;
+    },
   };
 }
 

@@ -10,6 +10,7 @@ export {
   inDeclaredBounds,
   later,
   second,
+  sharesByte,
 } from "./exact/conflict";
 export { directionVectors } from "./exact/vectors";
 export { findWitness, obscureVariables } from "./exact/witness";

@@ -33,6 +33,8 @@ export interface LoadedUnit {
    * Precondition: `compiled` is present.
    */
   inspect(args: readonly string[], onOutput?: (piece: string) => void): Promise<string>;
+  /** The IR of other text, already preprocessed, under the unit's flags. Precondition: `compiled` is present. */
+  compilePreprocessed(text: string, everything: boolean): Promise<string>;
   /** Its AST, with files named as by `pathOf`. Each call runs clang. Precondition: `compiled` is present. */
   readSource(wantsBody?: ReadOptions["wantsBody"]): Promise<TranslationUnit>;
   /** The unit compiled again with some files, named as by `pathOf`, replaced. Rejects with an `InputError`. */

@@ -7,7 +7,7 @@ export { findLoops, type Loop, type LoopForest } from "./flow/loops";
 export { reversePostOrder } from "./flow/order";
 export { isInStatement } from "./flow/statement";
 export { formatBody, formatInstruction, formatLabel, formatOperand } from "./format";
-export { createInstruction } from "./instruction";
+export { copyInstruction, createInstruction } from "./instruction";
 export {
   type Allocation,
   addressOf,

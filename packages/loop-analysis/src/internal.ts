@@ -1,13 +1,21 @@
 // For the other packages of Loopscope. Any release may change these.
 export { analyzeLoop } from "./analyze";
 export { LoopContext } from "./context";
+export { Hypotheses } from "./facts/hypotheses";
 export { chosenFunctions } from "./functions";
 export { type LocatedLoop, LoopIndex } from "./legality/locate";
 export { TransformedLoops } from "./legality/plan";
 export { type Subject, subjectOf } from "./legality/subject";
 export { deepestIn, nameOf, outlineLoops } from "./outline";
-export { isWritten } from "./places";
+export { isWritten, Places } from "./places";
 export { type Element, elementAt, elementOf, findPath } from "./variables/access-path";
 export { counterOf } from "./variables/counters";
 export { GUESSED, holderOfGlobal } from "./variables/globals";
-export { holderOfLocal, identityOf, isClosure, isSubscript, type RecordType } from "./variables/holder";
+export {
+  holderOfLocal,
+  identityOf,
+  isClosure,
+  isSubscript,
+  pathAt,
+  type RecordType,
+} from "./variables/holder";

@@ -1,5 +1,5 @@
 import { checkChoice, entryOf, InputError } from "@x/base";
-import type { IrFunction } from "@x/ir";
+import type { IrFunction, Subprogram } from "@x/ir";
 import type { OutlinedLoop } from "@x/loop-analysis";
 import type { WrittenFact } from "./facts";
 
@@ -73,6 +73,13 @@ function normalise(operand: string): string {
     .replace(/(\.|->)(data|get)\(\)$/, "");
 }
 
+type Start = Pick<OutlinedLoop["heading"], "file" | "line" | "column">;
+
+/** Undefined for a loop without debug information. */
+function subprogramOf({ places }: OutlinedLoop, fn: IrFunction): Subprogram | undefined {
+  return places.position && fn.subprogram();
+}
+
 /** Decides which facts the user has granted, by a comment or for the whole run. */
 export class Grants {
   readonly #lines = new Map<string, readonly string[]>();
@@ -83,12 +90,17 @@ export class Grants {
 
   /** Whether a comment says that an index array of the loop has no repeats. It suits `FunctionOptions`. */
   readonly prefersUnique = (loop: OutlinedLoop, fn: IrFunction): boolean =>
-    this.#commentsOn(loop, fn).some(({ kind }) => kind === "unique");
+    this.#commentsOn(loop.heading, subprogramOf(loop, fn)).some(({ kind }) => kind === "unique");
 
-  isGranted({ kind, operands }: WrittenFact, loop: OutlinedLoop, fn: IrFunction): boolean {
+  isGranted(fact: WrittenFact, loop: OutlinedLoop, fn: IrFunction): boolean {
+    return this.isGrantedAt(fact, loop.heading, subprogramOf(loop, fn));
+  }
+
+  /** Likewise for the statement that starts at a place in a function. */
+  isGrantedAt({ kind, operands }: WrittenFact, start: Start, subprogram: Subprogram | undefined): boolean {
     if (this.options.assume?.includes(kind)) return true;
     const [array, ...rest] = operands.map(normalise);
-    const comments = this.#commentsOn(loop, fn).filter((comment) => comment.kind === kind);
+    const comments = this.#commentsOn(start, subprogram).filter((comment) => comment.kind === kind);
     if (kind === "distinct") {
       const separates = (a: string, b: string): boolean =>
         comments.some(
@@ -112,9 +124,8 @@ export class Grants {
     return ours !== undefined && theirs !== undefined && (side === 0 ? theirs >= ours : theirs <= ours);
   }
 
-  #commentsOn({ heading, places }: OutlinedLoop, fn: IrFunction): CommentedFact[] {
-    const subprogram = fn.subprogram();
-    if (subprogram === undefined || places.position === undefined) return [];
+  #commentsOn(heading: Start, subprogram: Subprogram | undefined): CommentedFact[] {
+    if (subprogram === undefined) return [];
     const lines = this.#linesOf(subprogram.file.name);
     let head = subprogram.line;
     const isPartOfHead = (text = ";"): boolean => !TRANSPARENT.test(text) && !/[;{}#]/.test(text);

@@ -1,7 +1,6 @@
 export { type Effort, type FunctionIdentity, type Instance, MAX_LOOP_DEPTH } from "@x/loop-analysis";
 export { compareMoments, type Legality, type Moment } from "@x/polyhedral-validate";
 export { type AnalyzeOptions, analyzeModule, describeFunction } from "./analyze";
-export type { DirectiveCheck, Finding } from "./directive-check";
 export { explainLoop, headerLines } from "./explain/explain";
 export type {
   AccessPair,
@@ -36,6 +35,20 @@ export {
 export { type LoopModelReport, modelOfLoop } from "./legality/model";
 export { checkTransformations, planTransformations, type TransformationPlan } from "./legality/plan";
 export type { LegalityReport } from "./legality/report";
+export { type RaceReportOptions, reportRaces } from "./races/regions";
+export type {
+  DirectiveCheck,
+  LineEdit,
+  LoopDirective,
+  RaceAccess,
+  RaceFinding,
+  RaceFix,
+  RaceReport,
+  RaceRequirement,
+  RaceStatus,
+  RegionReport,
+  ScheduleRequirement,
+} from "./races/report";
 export type {
   Assumption,
   Check,

@@ -17,7 +17,7 @@ import { colorsFor, toJson, toJsonPieces } from "../output/terminal";
 import { toText } from "../output/text";
 import { summarize } from "../summary/summary";
 import { summaryToText } from "../summary/text";
-import { type Filter, filterFor } from "./filter";
+import { chosenRegions, type Filter, filterFor } from "./filter";
 import type { AnalyzeOptions } from "./options";
 
 /** A report on one file with no more loops than this is its own summary. */
@@ -43,18 +43,21 @@ async function report(project: Project, options: AnalyzeOptions): Promise<void> 
   const found = analysis.functions ?? [];
   // A file that is reached through several links must be patched once.
   const functions = options.diff ? withPaths(found, realPath) : found;
-  const filter = filterFor(functions, options);
+  const filter = filterFor(functions, options, analysis.regions);
   // What a filter looks for may be in a file that failed.
   if (errors.length === 0) errors.push(...filter.errors);
 
-  const hasRace = functions.some((fn) =>
-    fn.loops.some((loop) => loop.directive?.status === "race" && filter.wants(loop, fn)),
-  );
+  const regions = chosenRegions(analysis.regions, functions, filter, options);
+  const hasRace =
+    regions.some(({ status }) => status === "race") ||
+    functions.some((fn) =>
+      fn.loops.some((loop) => loop.directive?.status === "race" && filter.wants(loop, fn)),
+    );
   process.exitCode = errors.length > 0 ? 2 : Number(hasRace);
   analysis.notes.forEach(printNote);
   errors.forEach(printError);
   if (analysis.functions === undefined) return;
-  for (const piece of await present(functions, filter, errors, analysis, project, options))
+  for (const piece of await present(functions, filter, errors, { ...analysis, regions }, project, options))
     process.stdout.write(piece);
 }
 
@@ -62,7 +65,7 @@ async function present(
   all: readonly AdvisedFunction[],
   { wants }: Filter,
   errors: readonly Diagnostic[],
-  { ranking, hasOrphanedDirectives }: Analysis,
+  { ranking, regions, hasOrphanedDirectives }: Analysis,
   project: Project,
   options: AnalyzeOptions,
 ): Promise<Iterable<string | Uint8Array>> {
@@ -75,7 +78,7 @@ async function present(
   const functions = mergeInstances(wanted.filter(({ loops }) => loops.length > 0));
   if (options.outputFormat === "json") {
     const reported = functions.map((fn) => ({ ...fn, loops: fn.loops.map(withoutPlan) }));
-    return toJsonPieces({ version: 1, functions: reported, errors });
+    return toJsonPieces({ version: 1, functions: reported, regions, errors });
   }
   const { SourceLines } = await import("../output/source-lines");
   const sources = new SourceLines((file) => project.read(file));
@@ -84,7 +87,9 @@ async function present(
     return makePatch(project, chooseHunks(real, { ...choice, wants: filterFor(real, options).wants }).hunks);
   };
   if (options.outputFormat === "sarif")
-    return [toJson((await import("../output/sarif")).toSarif(functions, errors, sources, await patch()))];
+    return [
+      toJson((await import("../output/sarif")).toSarif(functions, regions, errors, sources, await patch())),
+    ];
   const entries = entriesOf(functions);
   const summary = summarize(entries, ranking);
   if (options.outputFormat === "html") {
@@ -95,5 +100,5 @@ async function present(
   if (options.summary) return [summaryToText(summary, sources, colors)];
   const isProject = new Set(entries.map(({ loop }) => loop.file)).size > 1 || entries.length > FEW_LOOPS;
   const lead = isProject || ranking.isMeasured ? [summaryToText(summary, sources, colors), "\n"] : [];
-  return [...lead, toText(entries, sources, colors)];
+  return [...lead, toText(entries, regions, sources, colors)];
 }

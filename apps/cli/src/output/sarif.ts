@@ -2,25 +2,29 @@ import { isAbsolute, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Diagnostic } from "@x/base";
 import { type Patch, realPath } from "@x/driver/node";
-import type { Finding, Position } from "@x/loop-report";
+import type { LineEdit, Position, RaceFinding, RegionReport } from "@x/loop-report";
 import type { AdvisedFunction, AdvisedLoop, Hunk } from "@x/rewrite";
-import type { ArtifactLocation, Fix, Location, Log, Result } from "sarif";
+import type { ArtifactChange, ArtifactLocation, Fix, Location, Log, Result } from "sarif";
 import { version } from "../../package.json";
+import { findingKey } from "./races";
 import { replacementsOf } from "./replacements";
 import { RULES, type RuleId } from "./sarif-rules";
 import type { SourceLines } from "./source-lines";
 import { describeDependence, describeEnds, describeRequirement } from "./wording";
 
-const RULE_OF: Record<Finding["kind"], RuleId> = {
+const RULE_OF: Record<RaceFinding["kind"], RuleId> = {
   conflict: "race",
   clause: "missing-clause",
   note: "possible-race",
   unknown: "unchecked-directive",
+  remark: "checked-under-assumption",
+  performance: "slow-directive",
 };
 
 /** A SARIF 2.1.0 log: one result for each loop, and one for each finding about a directive. */
 export function toSarif(
   functions: readonly AdvisedFunction[],
+  regions: readonly RegionReport[],
   errors: readonly Diagnostic[],
   sources: SourceLines,
   patch: Patch,
@@ -49,27 +53,84 @@ export function toSarif(
         ],
         originalUriBaseIds: { SRCROOT: { uri: pathToFileURL(`.${sep}`).href } },
         columnKind: "utf16CodeUnits",
-        results: functions.flatMap(({ name, loops }) =>
-          loops.flatMap((loop) => resultsOf(loop, name, sources, patch)),
-        ),
+        results: [
+          ...findingResults(functions, regions, sources),
+          ...functions.flatMap(({ name, loops }) =>
+            loops.map((loop) => resultOf(loop, name, sources, patch)),
+          ),
+        ],
       },
     ],
   };
 }
 
-function resultsOf(loop: AdvisedLoop, owner: string, sources: SourceLines, patch: Patch): Result[] {
-  const result = (ruleId: RuleId, at: Position, text: string): Result => ({
+function resultAt(ruleId: RuleId, location: Location, owner: string | undefined, text: string): Result {
+  const logicalLocations =
+    owner === undefined ? undefined : [{ fullyQualifiedName: owner, kind: "function" }];
+  const { level } = RULES[ruleId];
+  return {
     ruleId,
     ruleIndex: Object.keys(RULES).indexOf(ruleId),
-    level: RULES[ruleId].level,
+    level,
     message: plain(text),
-    locations: [
-      {
-        ...locationOf(loop.file, at, sources),
-        logicalLocations: [{ fullyQualifiedName: owner, kind: "function" }],
-      },
-    ],
-  });
+    locations: [{ ...location, logicalLocations }],
+  };
+}
+
+/** Each finding once, though its loop, its region and the regions that call it all list it. */
+function findingResults(
+  functions: readonly AdvisedFunction[],
+  regions: readonly RegionReport[],
+  sources: SourceLines,
+): Result[] {
+  const checks = [
+    ...functions.flatMap(({ name, loops }) =>
+      loops.map(({ file, directive }) => ({ file, function: name, findings: directive?.findings ?? [] })),
+    ),
+    ...regions,
+  ];
+  const results = new Map<string, Result>();
+  for (const { file, function: owner, findings } of checks) {
+    for (const finding of findings.filter((each) => !results.has(findingKey(file, each)))) {
+      const { kind, message, accesses, fix } = finding;
+      const edited = fix?.edits[0] && (fix.edits[0].file ?? file);
+      results.set(findingKey(file, finding), {
+        ...resultAt(RULE_OF[kind], locationOf(file, finding, sources), owner, message),
+        relatedLocations: accesses?.map((at, id) => ({
+          id,
+          ...locationOf(file, at, sources),
+          message: plain([at.by, `${at.kind}s`, at.text].filter((word) => word !== undefined).join(" ")),
+        })),
+        fixes:
+          edited === undefined
+            ? undefined
+            : [
+                {
+                  description: plain(fix!.description),
+                  artifactChanges: [changeOf(edited, fix!.edits, sources)],
+                },
+              ],
+      });
+    }
+  }
+  return [...results.values()];
+}
+
+function changeOf(file: string, edits: readonly LineEdit[], sources: SourceLines): ArtifactChange {
+  const columnOf = (line: number, column: number) =>
+    (sources.at(file, { line, column })?.index ?? column - 1) + 1;
+  const replacements = edits.map(({ line, column, endColumn, text }) => ({
+    deletedRegion: {
+      startLine: line,
+      startColumn: columnOf(line, column),
+      endColumn: columnOf(line, endColumn),
+    },
+    insertedContent: { text },
+  }));
+  return { artifactLocation: artifactOf(file), replacements };
+}
+
+function resultOf(loop: AdvisedLoop, owner: string, sources: SourceLines, patch: Patch): Result {
   const related = [
     ...loop.dependences.flatMap((dependence) =>
       describeEnds(dependence).map((text, end) => ({
@@ -80,30 +141,25 @@ function resultsOf(loop: AdvisedLoop, owner: string, sources: SourceLines, patch
     ...loop.reasons.map((reason) => ({ at: reason, text: reason.message })),
   ];
   const { id, verdict, tripCount, requires, pragma, rewrite, advice } = loop;
-  return [
-    ...(loop.directive?.findings ?? []).map((finding) =>
-      result(RULE_OF[finding.kind], finding, finding.message),
-    ),
-    {
-      ...result(verdict, loop, sentencesAbout(loop).join(" ")),
-      relatedLocations: related.map(({ at, text }, index) => ({
-        id: index,
-        ...locationOf(loop.file, at, sources),
-        message: plain(text),
-      })),
-      fixes: fixesFor(loop, patch),
-      properties: {
-        id,
-        tripCount,
-        private: loop.private,
-        requires,
-        pragma,
-        rewrite,
-        advice,
-        directive: loop.directive?.status,
-      },
+  return {
+    ...resultAt(verdict, locationOf(loop.file, loop, sources), owner, sentencesAbout(loop).join(" ")),
+    relatedLocations: related.map(({ at, text }, index) => ({
+      id: index,
+      ...locationOf(loop.file, at, sources),
+      message: plain(text),
+    })),
+    fixes: fixesFor(loop, patch),
+    properties: {
+      id,
+      tripCount,
+      private: loop.private,
+      requires,
+      pragma,
+      rewrite,
+      advice,
+      directive: loop.directive?.status,
     },
-  ];
+  };
 }
 
 function sentencesAbout(loop: AdvisedLoop): string[] {

@@ -35,6 +35,7 @@ export function toJson(value: unknown): string {
 export function* toJsonPieces(report: {
   readonly version: number;
   readonly functions: readonly unknown[];
+  readonly regions: unknown;
   readonly errors: unknown;
 }): Generator<string> {
   const { functions } = report;

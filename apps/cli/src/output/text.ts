@@ -1,9 +1,10 @@
-import type { Dependence, DirectiveCheck, Verdict } from "@x/loop-report";
+import type { Dependence, RegionReport, Verdict } from "@x/loop-report";
 import type { AdvisedLoop } from "@x/rewrite";
 import { VERDICTS } from "../analyze/options";
 import { type Entry, titleOf } from "./entries";
 import { Excerpts } from "./excerpt";
 import { plural } from "./numbers";
+import { explainDirective, findingKey, linesOf, regionBlocks, regionTally } from "./races";
 import type { SourceLines } from "./source-lines";
 import { type Colors, harmless } from "./terminal";
 import { describeDependence, describeEnds, describeRequirements } from "./wording";
@@ -13,27 +14,29 @@ const MAX_DETAILS = 3;
 
 const COLOR_OF = { parallel: "green", conditional: "cyan", carried: "yellow", unknown: "magenta" } as const;
 
-const STATUS_TEXT: Record<DirectiveCheck["status"], string> = {
-  race: "has a race",
-  safe: "is free of races",
-  unproved: "is not proved free of races",
-  unknown: "could not be checked",
-};
-
 /** Races first, then the loops that can run in parallel, and last those that nothing is known of. */
-export function toText(entries: readonly Entry[], sources: SourceLines, colors: Colors): string {
+export function toText(
+  entries: readonly Entry[],
+  regions: readonly RegionReport[],
+  sources: SourceLines,
+  colors: Colors,
+): string {
   const rank = ({ loop }: Entry) => (loop.directive?.status === "race" ? -1 : VERDICTS.indexOf(loop.verdict));
   const ordered = entries.toSorted((a, b) => rank(a) - rank(b) || Number(a.isCovered) - Number(b.isCovered));
   const blocks = ordered.map((entry) =>
     [heading(entry, sources, colors), ...explanationOf(entry.loop, sources, colors).lines].join("\n"),
   );
-  return `${[
-    ...blocks,
-    tally(
-      ordered.map(({ loop }) => loop),
-      colors,
+  const shown = new Set(
+    entries.flatMap(
+      ({ loop }) => loop.directive?.findings.map((finding) => findingKey(loop.file, finding)) ?? [],
     ),
-  ].join("\n\n")}\n`;
+  );
+  const loops = tally(
+    ordered.map(({ loop }) => loop),
+    colors,
+  );
+  const tallies = regions.length === 0 ? loops : `${regionTally(regions)}\n${loops}`;
+  return `${[...regionBlocks(regions, shown, sources, colors), ...blocks, tallies].join("\n\n")}\n`;
 }
 
 function heading({ loop, owners }: Entry, sources: SourceLines, colors: Colors): string {
@@ -55,7 +58,7 @@ export function explanationOf(loop: AdvisedLoop, sources: SourceLines, colors: C
     loop,
     ...dependences.flatMap(({ source, sink }) => [source, sink]),
     ...reasons,
-    ...(directive?.findings ?? []),
+    ...linesOf(directive?.findings ?? []).map((line) => ({ line })),
   ];
   const out = new Excerpts(
     loop.file,
@@ -71,17 +74,7 @@ export function explanationOf(loop: AdvisedLoop, sources: SourceLines, colors: C
   };
 
   if (directive !== undefined) {
-    out.note(
-      `\`${directive.text}\` ${STATUS_TEXT[directive.status]}`,
-      directive.status === "race" ? colors.red : String,
-    );
-    some(directive.findings, "finding", (finding) => {
-      const isRace = finding.kind === "conflict" || finding.kind === "clause";
-      const text = `${isRace ? "race" : finding.kind}: ${finding.message}`;
-      if (finding.line === loop.line && finding.column === loop.column)
-        out.note(text, isRace ? colors.red : String);
-      else out.show([{ at: finding, text }], isRace ? colors.red : color);
-    });
+    explainDirective(out, directive, colors);
     return out;
   }
   some(examples(loop), "dependence", (dependence) => {
@@ -151,10 +144,7 @@ function tally(loops: readonly AdvisedLoop[], colors: Colors): string {
   const counts = VERDICTS.map((verdict) =>
     paint(verdict, colors)(`${loops.filter((loop) => loop.verdict === verdict).length} ${verdict}`),
   );
-  const statuses = loops.flatMap(({ directive }) => directive?.status ?? []);
-  const count = (status: DirectiveCheck["status"]) => statuses.filter((other) => other === status).length;
-  const directives = `${plural(statuses.length, "OpenMP loop")}: ${count("race")} with a race, ${count("safe")} safe, ${count("unproved")} unproved, ${count("unknown")} unknown\n`;
-  return `${statuses.length > 0 ? directives : ""}${plural(loops.length, "loop")}: ${counts.join(", ")}`;
+  return `${plural(loops.length, "loop")}: ${counts.join(", ")}`;
 }
 
 export function paint(verdict: Verdict, colors: Colors): (text: string) => string {

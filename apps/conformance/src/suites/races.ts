@@ -1,85 +1,69 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { basename, join } from "node:path";
-import type { DirectiveCheck } from "@x/loop-report";
-import { parseDirective } from "@x/openmp";
-import { reportOn } from "../command";
+import { join } from "node:path";
+import type { RaceStatus, RegionReport } from "@x/loop-report";
+import { analyze } from "../command";
 import { requireAll, type Suite } from "../suite";
 
 interface Program {
   readonly name: string;
   readonly isRacy: boolean;
-  /** Whether its only directives are `parallel for` and `simd`. */
-  readonly isInScope: boolean;
-  readonly checks: readonly DirectiveCheck[];
+  /** The region that decides its status. */
+  readonly worst: RegionReport | undefined;
 }
 
-const hasFinding = ({ checks }: Program) => checks.some(({ status }) => status === "race");
-const isCalledSafe = ({ checks }: Program) =>
-  checks.length > 0 && checks.every(({ status }) => status === "safe");
+const WORST_FIRST: readonly RaceStatus[] = ["race", "unknown", "unproved", "safe"];
 
-function usesOnlyLoopDirectives(file: string): boolean {
-  const directives = readFileSync(file, "utf8")
-    .split("\n")
-    .flatMap((line) => parseDirective(line) ?? []);
-  return (
-    directives.length > 0 &&
-    directives.every(({ name }) => /^(parallel for|parallel for simd|simd)$/.test(name))
-  );
+/** Analyses one program by itself. Those that come from PolyBench have a second file. */
+function check(folder: string, name: string): Program {
+  const file = join(folder, name);
+  const utilities = join(folder, "utilities");
+  const others = readFileSync(file, "utf8").includes("polybench") ? [join(utilities, "polybench.c")] : [];
+  const { stdout, stderr } = analyze([
+    file,
+    ...others,
+    "--whole-program",
+    "--output-format",
+    "json",
+    "--",
+    `-I${utilities}`,
+  ]);
+  const { regions, errors } = JSON.parse(stdout || "{}") as { regions?: RegionReport[]; errors?: unknown[] };
+  if (regions === undefined || errors?.length) throw new Error(`analyze failed on ${name}:\n${stderr}`);
+  const [worst] = WORST_FIRST.flatMap((status) => regions.filter((region) => region.status === status));
+  return { name, isRacy: /-yes\./.test(name), worst };
 }
 
 function list(title: string, programs: readonly Program[]): void {
-  for (const { name, checks } of programs) {
-    const worst =
-      checks.find(({ status }) => status === "race") ?? checks.find(({ status }) => status !== "safe");
-    console.log(`${title}: ${name}: ${worst === undefined ? "no finding" : worst.findings[0]!.message}`);
-  }
+  for (const { name, worst } of programs)
+    console.log(`${title}: ${name}: ${worst?.findings[0]?.message ?? "no finding"}`);
 }
 
 /** DataRaceBench's file names end in `yes` for a program with a race, and in `no` for one without. */
 export const suite: Suite = {
-  name: "Races in DataRaceBench's C programs",
+  name: "Races in DataRaceBench's C and C++ programs",
   async run({ dataracebench }) {
     if (dataracebench === undefined) return { kind: "skipped", reason: "needs --dataracebench" };
     const folder = join(dataracebench, "micro-benchmarks");
-    const files = readdirSync(folder)
-      .filter((name) => /-(yes|no)\.c$/.test(name))
-      .map((name) => join(folder, name))
-      .filter((file) => /pragma\s+omp\s+(parallel\s+for|simd)/.test(readFileSync(file, "utf8")));
-    const loops = reportOn(files, ["-fopenmp"]).flatMap((fn) => fn.loops);
-    const programs = files.map((file) => ({
-      name: basename(file),
-      isRacy: file.endsWith("-yes.c"),
-      isInScope: usesOnlyLoopDirectives(file),
-      checks: loops.flatMap((loop) => (basename(loop.file) === basename(file) ? (loop.directive ?? []) : [])),
-    }));
-    const racy = programs.filter(({ isRacy, isInScope }) => isRacy && isInScope);
-    const clean = programs.filter(({ isRacy, isInScope }) => !isRacy && isInScope);
-    const falseAlarms = programs.filter((program) => !program.isRacy && hasFinding(program));
-    const found = racy.filter(hasFinding);
+    const programs = readdirSync(folder)
+      .filter((name) => /-(yes|no)\.c(pp)?$/.test(name))
+      .map((name) => check(folder, name));
+    const having = (isRacy: boolean, ...statuses: RaceStatus[]) =>
+      programs.filter((each) => each.isRacy === isRacy && statuses.includes(each.worst?.status ?? "unknown"));
+    const [racy, clean] = [having(true, ...WORST_FIRST).length, having(false, ...WORST_FIRST).length];
+    const [found, calledSafe] = [having(true, "race"), having(true, "safe")];
+    const [proved, falseAlarms] = [having(false, "safe"), having(false, "race")];
 
     list("FALSE ALARM", falseAlarms);
-    list("CALLED SAFE", racy.filter(isCalledSafe));
-    list(
-      "missed",
-      racy.filter((program) => !hasFinding(program)),
-    );
-    list(
-      "not proved safe",
-      clean.filter((program) => !isCalledSafe(program)),
-    );
-    console.log(
-      `racy: ${found.length} of ${racy.length} have a finding, ${racy.filter(isCalledSafe).length} are called safe`,
-    );
-    console.log(
-      `race-free: ${clean.filter(hasFinding).length} of ${clean.length} have a finding, ${clean.filter(isCalledSafe).length} are proved safe`,
-    );
-    console.log(
-      `with other directives too: ${programs.length - racy.length - clean.length} programs, checked for false alarms`,
-    );
+    list("CALLED SAFE", calledSafe);
+    list("missed", having(true, "unknown", "unproved"));
+    list("not proved safe", having(false, "unknown", "unproved"));
+    console.log(`racy: ${found.length} of ${racy} have a race, ${calledSafe.length} are called safe`);
+    console.log(`race-free: ${falseAlarms.length} of ${clean} have a race, ${proved.length} are proved safe`);
     return requireAll({
-      "no race-free program has a finding": falseAlarms.length === 0,
-      "no racy program is called safe": !racy.some(isCalledSafe),
-      "70% of the racy programs have a finding": racy.length > 0 && found.length >= 0.7 * racy.length,
+      "no race-free program has a race": falseAlarms.length === 0,
+      "no racy program is called safe": calledSafe.length === 0,
+      "80% of the races are found": racy > 0 && found.length >= 0.8 * racy,
+      "70% of the race-free programs are proved safe": proved.length >= 0.7 * clean,
     });
   },
 };

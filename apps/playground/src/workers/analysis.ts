@@ -15,7 +15,6 @@ import {
   type PairWorking,
   type Reordering,
 } from "@x/loop-report";
-import { checkDirectives } from "@x/openmp";
 import { type AdvisedLoop, advise, surveyModule } from "@x/rewrite";
 import { TranslationUnit } from "@x/source";
 import { expose } from "comlink";
@@ -92,9 +91,8 @@ function analyze({ ir, lines, syntax }: Code, source: string): ShownLoop[] {
       ? {}
       : { only: ({ file }) => isMain(file), readSource: (file) => (isMain(file) ? source : undefined) };
   const functions = surveyModule(moduleOf(ir), syntax?.language, options);
-  const sources = { read: () => (lines === undefined ? undefined : source), lines };
   const irLines = lines === undefined ? headerLines(moduleOf(ir)) : undefined;
-  return checkDirectives(advise(functions, syntax && new TranslationUnit(syntax)), sources)
+  return advise(functions, syntax && new TranslationUnit(syntax))
     .flatMap(({ loops }) => loops)
     .map((loop) => ({ ...loop, editorLine: irLines?.get(loop.id) ?? loop.line }));
 }

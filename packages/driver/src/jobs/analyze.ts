@@ -1,9 +1,8 @@
 import { type Diagnostic, InputError } from "@x/base";
 import type { FunctionWork, Profile } from "@x/hotspots";
 import type { IrFunction } from "@x/ir";
-import type { FactKind } from "@x/loop-report";
-import { checkDirectives } from "@x/openmp";
-import { type FileFacts, ProgramKnowledge } from "@x/program";
+import type { FactKind, RegionReport } from "@x/loop-report";
+import { ProgramKnowledge } from "@x/program";
 import {
   type AdvisedFunction,
   advise,
@@ -23,6 +22,7 @@ import { withPaths } from "../with-paths";
 import { hasDirective } from "./directives";
 import { isolatingFailures, releasingBodies } from "./functions";
 import { grantsOf } from "./grants";
+import { checkRaces, type RaceSettings, withDirectives } from "./races";
 import { unitWorkload } from "./workload";
 
 /** What to analyse, and how hard to try. */
@@ -54,6 +54,7 @@ export interface UnitAnalysis {
   readonly functions: readonly AdvisedFunction[];
   /** Empty unless the settings ask to optimise. */
   readonly nests: readonly NestResult[];
+  readonly regions: readonly RegionReport[];
   /** One for each function whose analysis failed. */
   readonly errors: readonly Diagnostic[];
   /** Empty unless the settings ask for a ranking. */
@@ -62,12 +63,10 @@ export interface UnitAnalysis {
 
 export async function analyzeUnit(
   loaded: LoadedUnit,
-  settings: AnalysisSettings & { readonly facts?: FileFacts },
+  settings: AnalysisSettings & RaceSettings,
 ): Promise<UnitAnalysis> {
   const { unit, module, compiled } = loaded;
-  const { functions: names, steps } = settings;
-  // Clauses may excuse what keeps a loop sequential, and then its memory matters.
-  const exhaustive = settings.exhaustive ?? compiled?.lines.some(({ text }) => text.includes("pragma omp"));
+  const { functions: names, steps, exhaustive } = settings;
   const grants = await grantsOf(loaded, settings.assume);
   const program = new ProgramKnowledge(module, settings.facts);
   const errors: Diagnostic[] = [];
@@ -99,7 +98,9 @@ export async function analyzeUnit(
     functionsWithNests(reports).length > 0;
   // The optimiser looks into the functions that a nest calls.
   const whole = hasNests ? await loaded.readSource() : undefined;
-  const advised = await withAdvice(functions, loaded, settings, whole);
+  const races = await checkRaces(loaded, settings);
+  errors.push(...races.errors);
+  const advised = withDirectives(await withAdvice(functions, loaded, settings, whole), races);
   const nests = whole
     ? optimizeNests(module, reports, whole, {
         ...settings.optimize,
@@ -110,6 +111,7 @@ export async function analyzeUnit(
   const workload = settings.rank || settings.profile ? unitWorkload(loaded, advised, settings.profile) : [];
   return {
     functions: advised,
+    regions: races.regions,
     nests,
     errors,
     workload,
@@ -122,18 +124,14 @@ async function withAdvice(
   { minWork, hasAllFiles }: AnalysisSettings,
   whole: TranslationUnit | undefined,
 ): Promise<AdvisedFunction[]> {
-  const { compiled, pathOf, read } = loaded;
+  const { compiled, pathOf } = loaded;
   const functions = found.map(({ report, surveys }) => ({ report: withPaths(report, pathOf), surveys }));
   if (compiled === undefined) return advise(functions, undefined);
   const source = whole ?? (await sourceFor(functionsToPlan(functions), loaded));
-  const advised = advise(functions, source, {
+  return advise(functions, source, {
     minWork,
     wholeProgram: hasAllFiles,
     lacksOpenmp: !compiled.dialect.openmp,
-  });
-  return checkDirectives(advised, {
-    read,
-    lines: compiled.lines.map((line) => ({ ...line, file: pathOf(line.file) })),
   });
 }
 

@@ -1,20 +1,42 @@
-import { InputError } from "@x/base";
+import { InputError, once } from "@x/base";
+import type { RegionReport } from "@x/loop-report";
 import { type Dropped, type Hunk, patchedContent, readBack } from "@x/rewrite";
 import { SourceFile } from "@x/source";
 import type { LoadedUnit } from "../unit";
+import { checkRaces } from "./races";
+
+async function racesIn(loaded: LoadedUnit): Promise<RegionReport[]> {
+  return (await checkRaces(loaded)).regions.filter(({ status }) => status === "race");
+}
+
+function keyOf(region: RegionReport): string {
+  return `${region.function} ${region.text}`;
+}
 
 /** Compiles a unit with a patch applied, and gives the hunks that it fails with. */
 export function readBackUnit(loaded: LoadedUnit, hunks: readonly Hunk[]): Promise<Dropped[]> {
   const files = [...new Set(hunks.map(({ file }) => file))].map(
     (path) => new SourceFile(path, loaded.readBytes(path)!),
   );
+  const own = once(() => racesIn(loaded));
+  /** Lines move, so the user's own races are told from the patch's by their functions and directives. */
+  const newRaceIn = async (patched: LoadedUnit): Promise<string | undefined> => {
+    const found = await racesIn(patched);
+    const known = found.length === 0 ? [] : (await own()).map(keyOf);
+    const added = found.find(
+      (region) =>
+        found.filter((each) => keyOf(each) === keyOf(region)).length >
+        known.filter((key) => key === keyOf(region)).length,
+    );
+    return added && `the race check finds that ${added.findings[0]!.message}`;
+  };
   return readBack(hunks, async (applied) => {
     try {
       const patched = await loaded.withBuffers(
         Object.fromEntries(files.map((file) => [file.path, patchedContent(file, applied)])),
       );
       await patched.inspect(["-fsyntax-only", "-fopenmp"]);
-      return undefined;
+      return await newRaceIn(patched);
     } catch (error) {
       if (error instanceof InputError) return error.diagnostic.message;
       throw error;

@@ -1,9 +1,11 @@
 import type { Diagnostic } from "@x/base";
 import { type LoopWork, rankLoops } from "@x/hotspots";
+import type { RegionReport } from "@x/loop-report";
 import { type AdvisedFunction, type NestResult, weighedByProfile } from "@x/rewrite";
 import type { AnalysisSettings } from "../jobs/analyze";
 import { rankingKey } from "../jobs/workload";
 import type { Unit } from "../unit";
+import { mergeRegions } from "./merge";
 import { profilesByUnit } from "./profile";
 import { factsOf, type ProgramSettings } from "./program";
 import type { Project } from "./project";
@@ -14,6 +16,8 @@ export interface Analysis {
   readonly functions: readonly AdvisedFunction[] | undefined;
   /** Empty unless the settings ask to optimise. */
   readonly nests: readonly NestResult[];
+  /** Their outermost OpenMP constructs. One in a header is listed once, with its worst result. */
+  readonly regions: readonly RegionReport[];
   /** The paths, units and functions that failed. */
   readonly errors: readonly Diagnostic[];
   readonly notes: readonly Diagnostic[];
@@ -47,6 +51,7 @@ export async function analyze(
     hasAllFiles: wholeProgram && project.errors.length === 0,
     profile: profileOf(unit),
     facts: program.facts.get(unit),
+    usedElsewhere: program.usedElsewhere?.get(unit),
   });
   const results = await project.run("analyze", inputFor, { units });
   const isMeasured = settings.profile !== undefined;
@@ -67,6 +72,7 @@ export async function analyze(
   return {
     functions: outputs.length === 0 ? undefined : weighed.functions,
     nests: weighed.nests,
+    regions: mergeRegions(outputs.flatMap(({ regions }) => regions)),
     errors: [...project.errors, ...results.flatMap(({ output, error }) => error ?? output?.errors ?? [])],
     notes: [...project.notes, ...program.notes, ...notes.values()],
     hasOrphanedDirectives: program.hasOrphanedDirectives,

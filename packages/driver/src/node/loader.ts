@@ -82,6 +82,8 @@ export class Loader {
       read: (path) => bytesOf(path)?.toString(),
       readBytes: bytesOf,
       inspect: (args, onOutput) => frontEnd().inspect(args, onOutput),
+      compilePreprocessed: (text, everything) =>
+        this.compiler().compilePreprocessed({ ...unit, buffers }, compiled!.dialect, text, everything),
       readSource: (wantsBody) => readTranslationUnit(frontEnd(), { pathOf, read: bytesOf, wantsBody }),
       withBuffers: (edited) =>
         this.load({

@@ -1,4 +1,6 @@
 import { resolve } from "node:path";
+import { groupBy } from "@x/base";
+import type { RegionReport } from "@x/loop-report";
 import type { AdvisedFunction, AdvisedLoop } from "@x/rewrite";
 import { withoutTemplateArguments } from "../names";
 
@@ -43,4 +45,16 @@ function merge(group: readonly AdvisedFunction[]): MergedFunction {
   });
   const instances = [...new Set(group.map(({ name }) => name))];
   return { ...first, ...(instances.length > 1 && { instances }), loops };
+}
+
+/** Keeps one of each region that several units have: the worst of those for which they emit code. */
+export function mergeRegions(regions: readonly RegionReport[]): RegionReport[] {
+  const rank = (region: RegionReport) =>
+    region.function === undefined ? 4 : ["race", "unknown", "unproved", "safe"].indexOf(region.status);
+  const groups = groupBy(regions, ({ file, line, column, text }) =>
+    JSON.stringify([resolve(file), line, column, text]),
+  );
+  return groups.map((copies) =>
+    copies.reduce((worst, region) => (rank(region) < rank(worst) ? region : worst)),
+  );
 }

@@ -1,5 +1,5 @@
 import type { Diagnostic } from "@x/base";
-import { type FileFacts, NO_FACTS } from "@x/program";
+import { type FileFacts, type FileSummary, NO_FACTS, symbolsMentionedBy } from "@x/program";
 import type { Unit } from "../unit";
 import type { Project } from "./project";
 
@@ -15,6 +15,8 @@ export interface ProgramFacts {
   readonly facts: ReadonlyMap<Unit, FileFacts>;
   /** Whether some unit has a directive that may bind to a region in another. */
   readonly hasOrphanedDirectives: boolean;
+  /** Only for a whole program: of the functions that each unit defines, those that other units mention. */
+  readonly usedElsewhere?: ReadonlyMap<Unit, readonly string[]>;
   readonly notes: readonly Diagnostic[];
 }
 
@@ -37,9 +39,31 @@ export async function factsOf(
       ]),
     ),
     hasOrphanedDirectives: summaries.some((summary) => summary.hasOrphanedDirectives),
+    usedElsewhere:
+      wholeProgram && isComplete
+        ? sharedFunctions(
+            results.map(({ unit }) => unit),
+            summaries,
+          )
+        : undefined,
     notes:
       wholeProgram && !isComplete
         ? [{ message: "these files are not taken for a whole program, because some could not be read" }]
         : [],
   };
+}
+
+function sharedFunctions(units: readonly Unit[], summaries: readonly FileSummary[]): Map<Unit, string[]> {
+  const users = new Map<string, number>();
+  const mentioned = summaries.map(symbolsMentionedBy);
+  for (const symbols of mentioned)
+    for (const symbol of symbols) users.set(symbol, (users.get(symbol) ?? 0) + 1);
+  return new Map(
+    units.map((unit, at) => {
+      const names = summaries[at]!.functions.filter(({ linkage }) => linkage !== "local").map(
+        ({ name }) => name,
+      );
+      return [unit, names.filter((name) => (users.get(name) ?? 0) > Number(mentioned[at]!.has(name)))];
+    }),
+  );
 }

@@ -122,6 +122,11 @@ export class Hypotheses implements HypothesisSource<IrAccess> {
       .map((meaning) => entryOf(this.#facts, meaning, () => this.#factOf(meaning)));
   }
 
+  /** That the rows of a table are separate. */
+  factOfTable(table: RowTable): Fact {
+    return entryOf(this.#facts, table, () => this.#factOf(table));
+  }
+
   #propose(meaning: readonly (IndexFact | Distinct | RowTable)[]): Hypothesis {
     const hypothesis: Hypothesis = { kind: "hypothesis" };
     this.#meanings.set(hypothesis, meaning);

@@ -80,13 +80,13 @@ export function identityOf(holder: Holder): string {
 }
 
 /** The same path with the subscripts that it has at a point. */
-export function pathAt(path: AccessPath, point: Valuation): AccessPath {
+export function pathAt(path: AccessPath, point: Pick<Valuation, "of">): AccessPath {
   const steps = path.steps.map((step) => (isSubscript(step) ? Polynomial.of(point.of(step)) : step));
   return { ...path, root: holderAt(path.root, point), steps };
 }
 
 /** The same holder with the subscripts that it has at a point. */
-export function holderAt(holder: Holder, point: Valuation): Holder {
+export function holderAt(holder: Holder, point: Pick<Valuation, "of">): Holder {
   return holder.kind === "element" ? { ...holder, path: pathAt(holder.path, point) } : holder;
 }
 

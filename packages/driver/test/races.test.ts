@@ -1,0 +1,131 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { analyze, Driver } from "@x/driver/node";
+import { afterAll, describe, expect, test } from "vitest";
+
+const folder = fileURLToPath(new URL("races/", import.meta.url));
+const driver = new Driver();
+afterAll(() => driver.close());
+
+async function check(name, text, settings = {}) {
+  const project = await driver.open([name], { buffers: { [name]: text } });
+  const analysis = await analyze(project, { verdictsOnly: true, ...settings });
+  expect(analysis.errors).toEqual([]);
+  return analysis;
+}
+
+const checkFile = (name) => check(name, readFileSync(folder + name, "utf8"));
+const WORST_FIRST = ["race", "unknown", "unproved", "safe"];
+
+test.each(readdirSync(folder).filter((name) => /^(safe|wrong)_/.test(name)))(
+  "%s",
+  { timeout: 120_000 },
+  async (name) => {
+    const { regions, functions } = await checkFile(name);
+    const directives = functions.flatMap(({ loops }) => loops.flatMap(({ directive }) => directive ?? []));
+    const statuses = new Set([...regions, ...directives].map(({ status }) => status));
+    expect(directives.length).toBeGreaterThan(0);
+    expect([...statuses]).toEqual([name.startsWith("safe") ? "safe" : "race"]);
+  },
+);
+
+test.each([
+  ["constructs.c", 120],
+  ["classes.cpp", 8],
+])("each function of %s has the status in its name", { timeout: 120_000 }, async (name, count) => {
+  const { regions } = await checkFile(name);
+  const owners = new Set(regions.map((region) => region.function));
+  const wrong = [...owners].flatMap((owner) => {
+    const own = regions.filter((region) => region.function === owner);
+    const status = WORST_FIRST.find((each) => own.some((region) => region.status === each));
+    const wanted = /(safe|race|unproved|open)_/.exec(owner)[1];
+    const isRight = wanted === "open" ? status.startsWith("un") : status === wanted;
+    return isRight ? [] : `${owner} is ${status}: ${own[0].findings[0]?.message}`;
+  });
+  expect(wrong).toEqual([]);
+  expect(owners.size).toBeGreaterThanOrEqual(count);
+});
+
+describe("a fix", () => {
+  const loop = (clauses, body, after = "0") =>
+    `#pragma omp parallel for${clauses}\nfor (int i = 0; i < n; i++) {\n${body}\n}\nreturn ${after};`;
+  const region = (body) => `#pragma omp parallel\n{\n${body}\n}\nreturn 0;`;
+  const CASES = [
+    ["add private(t)", loop("", "t = a[i]; a[i] = t * t;")],
+    [
+      "use private(t) in place of its shared clause",
+      loop(" shared(a, t) \\\n shared(n) // why", "t = a[i]; a[i] = t;"),
+    ],
+    ["add lastprivate(t)", loop("", "t = a[i];", "t")],
+    ["add reduction(+:t)", loop("", "t += a[i];", "t")],
+    ["use reduction(+:t) in place of its reduction clause", loop(" reduction(*:t)", "t += a[i];", "t")],
+    ["use firstprivate(t) in place of its private clause", loop(" private(t)", "a[i] = t;")],
+    ["add linear(k:2)", loop("", "a[k] = 0; k += 2;")],
+    ["make the update `omp atomic`", loop("", "a[i % 4] += 1;")],
+    [
+      "remove `nowait`",
+      region("#pragma omp for nowait\nfor (int i = 0; i < n; i++) a[i] = 0;\n#pragma omp single\nt = a[0];"),
+    ],
+    [
+      "put `omp barrier` before",
+      region("#pragma omp master\n{ t = 1; }\n#pragma omp for\nfor (int i = 0; i < n; i++) a[i] = t;"),
+    ],
+    ["put `omp taskwait` before", region("#pragma omp single\n{\n#pragma omp task\nt = 1;\na[0] = t;\n}")],
+  ];
+  const text = CASES.map(
+    ([, body], at) => `double f${at}(int n, double *restrict a) {\ndouble t = 1; int k = 0;\n${body}\n}\n`,
+  ).join("");
+
+  test("is named in the message, and its edits make the region safe", { timeout: 60_000 }, async () => {
+    const { regions } = await check("fixes.c", text);
+    expect(
+      regions.map(({ findings }, at) => findings[0].message.includes(CASES[at][0]) || findings[0].message),
+    ).toEqual(CASES.map(() => true));
+    const lines = text.split("\n");
+    for (const { line, column, endColumn, text: put } of regions.flatMap(
+      ({ findings }) => findings[0].fix.edits,
+    ))
+      lines[line - 1] = lines[line - 1].slice(0, column - 1) + put + lines[line - 1].slice(endColumn - 1);
+    const fixed = await check("fixes.c", lines.join("\n"));
+    expect(fixed.regions.map(({ status }) => status)).toEqual(CASES.map(() => "safe"));
+  });
+});
+
+test("a finding has the user's columns, whatever macros and blanks come before", async () => {
+  const line = "  for (int i = 1;  i < LIMIT; i++)   /* é */ a[i] = TWO * a[i - 1];";
+  const text = `#define LIMIT (50 + 50)\r\n#define TWO (1 + 1)\r\nvoid f(int *a) {\r\n#pragma omp parallel for\r\n${line}\r\n}\r\n`;
+  const [{ findings }] = (await check("columns.c", text)).regions;
+  const columnOf = (part) => Buffer.from(line).indexOf(part) + 1;
+  expect(findings[0].accesses).toEqual([
+    { line: 5, column: columnOf("= TWO"), kind: "write", text: "a[i]", by: "iteration i = 50" },
+    { line: 5, column: columnOf("a[i - 1]"), kind: "read", text: "a[i - 1]", by: "iteration i = 51" },
+  ]);
+});
+
+test("callers settle what a function leaves open, once they are all known", async () => {
+  const text = (offset) => `double v[200];
+    void copy(int n, double *to, double *from) {
+      #pragma omp parallel for
+      for (int i = 0; i < n; i++) to[i] = from[i];
+    }
+    int main(void) { copy(100, v + ${offset}, v); }`;
+  const statusOf = async (offset, wholeProgram) =>
+    (await check("callers.c", text(offset), { wholeProgram })).regions[0].status;
+  expect([await statusOf(100, true), await statusOf(99, true)]).toEqual(["safe", "race"]);
+  expect(await statusOf(100, false)).toMatch(/^un/);
+});
+
+test("slowness is a note, and a clause that doesn't compile is unknown", async () => {
+  const slow =
+    "int rand(void);\nvoid f(int n, int *restrict a) {\n#pragma omp parallel for\nfor (int i = 0; i < n; i++) a[i] = rand();\n}";
+  expect((await check("slow.c", slow)).regions).toMatchObject([
+    { status: "safe", findings: [{ kind: "performance" }] },
+  ]);
+  const [slots] = (await checkFile("safe_thread_slots.c")).regions;
+  expect(slots.findings[0].message).toMatch(/false sharing/);
+  const [broken] = (await check("broken.c", slow.replace("for\n", "for private(nobody)\n"))).regions;
+  expect(broken).toMatchObject({
+    status: "unknown",
+    findings: [{ message: expect.stringContaining("nobody") }],
+  });
+});

@@ -1,0 +1,112 @@
+import type { Cause, Doubt, Finding } from "@x/races";
+
+export function describeCause(cause: Cause): string {
+  switch (cause.kind) {
+    case "iterations":
+      return "the iterations run at the same time";
+    case "sections":
+      return "the sections run at the same time";
+    case "every-thread":
+      return "every thread runs this code";
+    case "no-barrier":
+      return "no barrier comes between them";
+    case "lanes":
+      return "the iterations run as lanes of one vector";
+    case "teams":
+      return "no barrier holds between teams";
+    case "league-lock":
+      return "a lock or `critical` excludes only the threads of one team";
+    case "different-locks":
+      return "they hold different locks";
+    case "one-lock":
+      return "only one of them holds a lock";
+    case "one-atomic":
+      return "only one of them is atomic";
+    case "task":
+      return "nothing waits for the task first";
+    case "siblings":
+      return "no dependence or wait orders the tasks";
+    case "nowait":
+      return `\`nowait\` on line ${cause.directive.line} leaves no barrier between them`;
+    case "masked":
+      return `\`${cause.directive.leaves.find((leaf) => leaf.startsWith("mas"))}\` on line ${cause.directive.line} has no barrier`;
+  }
+}
+
+export function describeFault({ fault, isSure, copy, actual }: Finding & { kind: "clause" }): string {
+  const { name, kind, operator } = copy;
+  const does = (sure: string, unsure: string) => (isSure ? sure : unsure);
+  const clause = kind === "counter" ? "private" : kind;
+  switch (fault) {
+    case "unset":
+      return `${name} is private, so each copy starts without a value, but it ${does("is", "may be")} read before it is set`;
+    case "empty":
+      return `${name} is private, so each copy starts empty, as its default constructor makes it, but its elements are used`;
+    case "carried":
+      return `${name} ${does("passes", "may pass")} a value from one iteration to the next, but each thread has its own copy, so the result depends on the schedule`;
+    case "lost":
+      return copy.isImplicit && kind === "firstprivate"
+        ? `${name} is not mapped, so what the device assigns to it is lost before this reads it`
+        : `${name} is ${clause}, so what the loop assigns to it is lost before this reads it`;
+    case "alias":
+      return `${name} is ${clause}, but this ${does("reaches", "may reach")} the original, through a pointer or a function`;
+    case "operator":
+      if (actual === "=")
+        return `${name} is assigned, not combined, so reduction(${operator}) ${does("gives", "may give")} another result`;
+      return actual === undefined
+        ? `the update of ${name} ${does("is not", "was not shown to be")} one by ${operator}, which its reduction combines with`
+        : `${name} is updated with ${actual}, but its reduction combines with ${operator}`;
+    case "partial":
+      return `${name} is reduced, so each copy starts at the identity of ${operator} and holds one thread's part, but its value ${does("is", "may be")} used`;
+    case "step":
+      return `${name} is linear, but an iteration ${does("advances", "may advance")} it by ${actual === undefined ? "another step" : `step ${actual}`}`;
+    case "last":
+      return `${name} is lastprivate, but the last iteration ${does("need", "may")} not set it`;
+    case "mergeable":
+      return `the task is mergeable, so its write to ${name} may or may not reach the ${name} that this reads`;
+  }
+}
+
+export function describeDoubt(
+  doubt: Doubt,
+  first: string,
+  second: string,
+  detail: string | undefined,
+): string {
+  const both = first === second ? `two threads' uses of ${first}` : `${first} and ${second}`;
+  switch (doubt) {
+    case "call":
+      return detail ?? "a call may read memory that other threads write";
+    case "alias":
+      return `${both} may be the same memory: where the pointers lead is not known`;
+    case "subscript":
+      return `${both} may be the same memory: the addresses depend on values that are not known`;
+    case "by-hand":
+      return `${both} conflict unless the program's own synchronisation orders them, which is not followed`;
+    case "budget":
+      return `${both} were not compared: the solver reached its limit of steps`;
+    case "undecided":
+      return `${both} were shown neither to race nor to stay apart`;
+  }
+}
+
+export function describeGap({ what, name }: Finding & { kind: "gap" }): string {
+  switch (what) {
+    case "word":
+      return `\`${name}\` is not modelled`;
+    case "handler":
+      return "what runs after an exception is caught is not checked";
+    case "jump":
+      return "control leaves the construct other than at its end, or never does";
+    case "copy":
+      return `the private copy of ${name} is not modelled`;
+    case "barrier":
+      return "not all threads of the team may reach this barrier";
+    case "orphan":
+      return "no parallel region of this file leads here, so it is not known what runs beside it";
+    case "unjoined":
+      return "this task may still run when its function returns, and the callers are not known";
+    case "relaxed":
+      return "another thread waits for this flag, but a relaxed atomic write with no flush before it orders nothing";
+  }
+}

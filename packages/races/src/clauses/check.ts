@@ -1,0 +1,198 @@
+import { collisions } from "@x/dependence/internal";
+import { TRUE } from "@x/domain";
+import { clauseOf } from "../directives/directive";
+import type { WitnessFinder } from "../judge/witness";
+import { type Copy, chainOf, enclosing, isWithin } from "../lower/constructs";
+import { isInBodyOf } from "../model/prepare";
+import type { Site, Team } from "../model/team";
+import type { Finding } from "../result";
+import { CopyFlow, clauseFinding, withClause } from "./flow";
+import { checkReduction, checkReductionInMemory } from "./reductions";
+import { checkFirstPrivate, checkLinear, checkPrivate } from "./values";
+
+/** Finds the clauses that change what a team's code computes. */
+export function checkClauses(model: Team, witnesses: WitnessFinder): Finding[] {
+  const { copies } = model.source.program;
+  const isOurs = ({ directive }: Copy) =>
+    isWithin(model.root, directive) || model.constructs.includes(directive);
+  return copies.filter(isOurs).flatMap((copy) => {
+    const findings = [
+      ...ofValue(model, copy, witnesses),
+      ...ofOriginal(model, copy, witnesses),
+      ...ofLostValue(model, copy),
+    ];
+    return findings.sort((a, b) => Number(isSure(b)) - Number(isSure(a))).slice(0, 1);
+  });
+}
+
+function isSure(finding: Finding): boolean {
+  return finding.kind === "clause" && finding.isSure;
+}
+
+function ofValue(model: Team, copy: Copy, witnesses: WitnessFinder): Finding[] {
+  if (copy.kind === "linear") {
+    const marker = model.markers.find(({ mark }) => mark.kind === "step" && mark.copy === copy);
+    return marker === undefined ? [] : checkLinear(model, copy, marker, witnesses);
+  }
+  const first = model.source.firstUses.get(copy);
+  const flow =
+    first !== undefined && model.loop.contains(first.marker.block) ? new CopyFlow(model, copy) : undefined;
+  if (flow === undefined || flow.isInMemory) return inMemory(model, copy, witnesses);
+  if (copy.kind === "reduction") return checkReduction(flow);
+  return copy.kind === "private" ? checkPrivate(flow, witnesses) : checkFirstPrivate(flow);
+}
+
+function inMemory(model: Team, copy: Copy, witnesses: WitnessFinder): Finding[] {
+  const { facts, region, source } = model;
+  const isUsers = ({ instruction }: Site) =>
+    source.program.sources.has(source.prepared.original(instruction)!) ||
+    model.tree.markOf(instruction) !== undefined;
+  const sites = model.sites.filter(
+    (site) => site.copy === copy && (isUsers(site) || site.instruction.op !== "store"),
+  );
+  const isInIteration = ({ construct }: Site) => isWithin(enclosing(construct, "iteration"), copy.directive);
+  if (copy.kind === "reduction") return checkReductionInMemory(model, copy, sites.filter(isInIteration));
+  if (copy.kind !== "private") return [];
+  const runs = ({ access }: Site) =>
+    access!.isUncertain !== true && witnesses.canHappen(TRUE, access!.domain);
+  const fix = withClause(copy, "firstprivate");
+  const isConstructed = model.constructs.some(
+    ({ kind, directive, parent }) =>
+      kind === "set-up" &&
+      directive === copy.directive.directive &&
+      parent?.kind !== "set-up" &&
+      copy.slot.op === "alloca" &&
+      !isPlain(copy),
+  );
+  const empty = model.sites.find(
+    (site) => site.access?.origin?.kind === "null" && isWithin(site.construct, copy.directive) && runs(site),
+  );
+  if (isConstructed && empty !== undefined)
+    return [clauseFinding(model, copy, "empty", true, empty.instruction, { fix })];
+  const origin = sites[0]?.access?.origin;
+  const isLeaked =
+    origin === undefined || facts.effects.objectsOf(origin).some((object) => facts.effects.escapes(object));
+  if (isLeaked || model.sites.some(({ access }) => access === undefined)) return [];
+  const writes = sites.filter(({ writes }) => writes);
+  const mayBeSetBy = (read: Site, write: Site) =>
+    (write.order < read.order ||
+      write.loops.some(
+        (loop) =>
+          read.loops.includes(loop) &&
+          loop.depth >
+            model
+              .enterOf(
+                chainOf(read.construct).find(
+                  ({ kind }) => kind === "iteration" || kind === "team" || kind === "task",
+                )!,
+              )
+              .loops.at(-1)!.depth,
+      )) &&
+    !region.prover.excludes(collisions(region, write.access!, read.access!));
+  const unset = sites.find(
+    (read) =>
+      !read.writes &&
+      read.instruction.op === "load" &&
+      !writes.some((write) => mayBeSetBy(read, write)) &&
+      runs(read),
+  );
+  if (unset === undefined) return [];
+  // A thread may have filled it in an earlier iteration, as it does a cache.
+  const mayBeCarried = writes.some(
+    (write) =>
+      write.access!.update === undefined &&
+      !region.prover.excludes(collisions(region, write.access!, unset.access!)),
+  );
+  return [
+    clauseFinding(model, copy, "unset", !mayBeCarried, unset.instruction, {
+      fix: writes.length === 0 ? fix : undefined,
+    }),
+  ];
+}
+
+function isPlain({ slot }: Copy): boolean {
+  return slot.op === "alloca" && slot.allocated.kind !== "struct" && slot.allocated.kind !== "array";
+}
+
+/** Only uses by name in the construct reach the copy. A pointer or a function still reaches the original. */
+function ofOriginal(model: Team, copy: Copy, witnesses: WitnessFinder): Finding[] {
+  const { program, prepared } = model.source;
+  const { effects } = model.facts;
+  const owner = program.owners.get(copy.slot);
+  const isOriginal = (site: Site) => {
+    const origin = site.access?.origin;
+    return (
+      origin === copy.original ||
+      (origin?.kind === "instruction" &&
+        origin.op === "alloca" &&
+        prepared.original(origin) === copy.original)
+    );
+  };
+  const inside = model.sites.filter(
+    (site) =>
+      isInBodyOf(site.construct, copy, owner) &&
+      !program.clauseAccesses.has(prepared.original(site.instruction)!),
+  );
+  const isChanged =
+    copy.written !== undefined ||
+    copy.kind === "reduction" ||
+    copy.kind === "counter" ||
+    model.sites.some(
+      (site) =>
+        site.copy === copy && site.writes && program.sources.has(prepared.original(site.instruction)!),
+    );
+  const isUsed =
+    isChanged ||
+    (model.source.firstUses.get(copy)?.users.length ?? 0) > 0 ||
+    model.sites.some((site) => site.copy === copy);
+  const matters = (site: Site) => isChanged || (site.writes && isUsed);
+  const site = inside.find(
+    (each) =>
+      isOriginal(each) && matters(each) && (copy.kind !== "threadprivate" || each.instruction.op !== "call"),
+  );
+  if (site !== undefined) {
+    // Outside a loop there is no serial program to compare with, and the original may be meant.
+    const isSure =
+      copy.kind !== "threadprivate" &&
+      enclosing(site.construct, "iteration") !== undefined &&
+      !site.access!.isUncertain &&
+      witnesses.canHappen(TRUE, site.access!.domain);
+    return [clauseFinding(model, copy, "alias", isSure, site.instruction)];
+  }
+  const local = prepared.body.blocks
+    .flatMap(({ instructions }) => instructions)
+    .find((each) => each.op === "alloca" && prepared.original(each) === copy.original);
+  const mayReach = ({ access }: Site) =>
+    access?.origin !== undefined && effects.alias(access.origin, local!).kind === "may";
+  const other =
+    local &&
+    inside.find(
+      (each) =>
+        matters(each) &&
+        mayReach(each) &&
+        each.access!.bytes?.constant === (local.op === "alloca" ? local.allocated.storeSize : 0n),
+    );
+  return other === undefined ? [] : [clauseFinding(model, copy, "alias", false, other.instruction)];
+}
+
+/** What the construct assigns to a copy is gone when it ends. */
+function ofLostValue(model: Team, copy: Copy): Finding[] {
+  const { directive } = copy.directive;
+  const { readAfter, kind, last } = copy;
+  if (readAfter === undefined || last !== undefined || kind === "reduction") return [];
+  const at = (finding: Finding): Finding[] => [{ ...finding, position: readAfter.position } as Finding];
+  if (clauseOf(directive, "mergeable") && kind === "firstprivate")
+    return at(clauseFinding(model, copy, "mergeable", true, undefined));
+  if (directive.leaves[0] === "target" && copy.isImplicit && kind === "firstprivate")
+    return at(
+      clauseFinding(model, copy, "lost", true, undefined, {
+        fix: withClause(copy, "map", { modifier: "tofrom" }),
+      }),
+    );
+  if (directive.association !== "loop") return [];
+  return at(
+    clauseFinding(model, copy, "lost", true, undefined, {
+      fix: withClause(copy, "lastprivate", { keepsOthers: kind === "firstprivate" }),
+    }),
+  );
+}

@@ -1,0 +1,15 @@
+export { type MarkedUnit, markDirectives, mayHaveDirectives } from "./c/mark";
+export {
+  type Clause,
+  type Directive,
+  type Directives,
+  MARKERS,
+  type Operand,
+  type Place,
+  type ThreadPrivate,
+} from "./directives/directive";
+export { findRaces } from "./find";
+export type { Construct, Copy } from "./lower/constructs";
+export type { WrittenUnit } from "./model/knowledge";
+export type { Cause, Doubt, End, Fault, Finding, Fix, Moment, RaceAnalysis, RegionAnalysis } from "./result";
+export type { RaceOptions } from "./unit";

@@ -1,0 +1,424 @@
+// Asks of each two accesses of a team whether they can overlap in time and in memory. Accesses that differ only by a
+// constant offset form a family, and two families are first asked about as wholes.
+
+import { entryOf, groupBy, max, min, Polynomial } from "@x/base";
+
+import type { IrAccess } from "@x/dependence/ir";
+import { all, any, atLeast, FALSE, type Formula, keyOf, less, type Variable } from "@x/domain";
+import { tagsForbidRead } from "@x/effects";
+import { clauseOf } from "../directives/directive";
+import { enclosing } from "../lower/constructs";
+import { arePromisedApart } from "../lower/restrict";
+import type { Site, Team } from "../model/team";
+import type { Doubt, Finding } from "../result";
+import type { HandMadeOrder } from "./by-hand";
+import type { Concurrency } from "./concurrency";
+import { endOf, explainRace } from "./explain";
+import { Instance, type Overlap } from "./instances";
+import { Question } from "./question";
+import { Remedies } from "./remedies";
+import { onDifferentThreads, sharesOf } from "./schedules";
+import { Unifier } from "./uniform";
+import type { WitnessFinder } from "./witness";
+
+/** How many of one array's open pairs in two constructs are tried for a witness. */
+const MAX_ATTEMPTS = 16;
+const STEPS_WITH_FACTS = 2000;
+
+/** Accesses of one stretch of a block, to one object, that differ only in a constant offset. */
+interface Family {
+  readonly members: readonly Site[];
+  /** Covers them all. */
+  readonly hull: Site;
+  /** Equal for families that nothing in the region tree tells apart. */
+  readonly stretch: string;
+}
+
+/** What is known of one array's pairs in two constructs. */
+interface Standing {
+  hasRace: boolean;
+  attempts: number;
+  doubt?: Finding;
+}
+
+/** Judges the pairs of accesses of one outermost team. */
+export class PairJudge {
+  readonly #findings: Finding[] = [];
+  readonly #standings = new Map<string, Standing>();
+  readonly #overlaps = new Map<string, readonly Overlap[]>();
+  readonly #answers = new Map<Overlap, Map<string, boolean>>();
+  readonly #required = new Set<string>();
+  readonly #ids = new Map<unknown, number>();
+  readonly #unifier: Unifier;
+  readonly #remedies: Remedies;
+
+  /** @param witnesses Undefined where the model is incomplete, so that no race may be claimed. */
+  constructor(
+    readonly model: Team,
+    readonly concurrency: Concurrency,
+    readonly byHand: HandMadeOrder,
+    readonly witnesses: WitnessFinder | undefined,
+  ) {
+    this.#unifier = new Unifier(model, concurrency);
+    this.#remedies = new Remedies(model);
+  }
+
+  run(): Finding[] {
+    const families = this.#families();
+    const groups = groupBy(
+      families,
+      ({ hull: { access } }) => `${access?.base} ${access?.aliasClass} ${this.#idOf(access?.origin)}`,
+    );
+    groups.forEach((ours, index) => {
+      for (const theirs of groups.slice(index)) {
+        if (!this.#mayAlias(ours[0]!.hull, theirs[0]!.hull)) continue;
+        ours.forEach((a, at) => {
+          for (const b of ours === theirs ? theirs.slice(at) : theirs)
+            if (a.hull.writes || b.hull.writes) this.#judgeFamilies(a, b);
+        });
+      }
+    });
+    const doubts = [...this.#standings.values()].flatMap(({ hasRace, doubt }) =>
+      hasRace ? [] : (doubt ?? []),
+    );
+    return [...this.#findings, ...doubts];
+  }
+
+  #idOf(thing: unknown): number {
+    return entryOf(this.#ids, thing, () => this.#ids.size);
+  }
+
+  #families(): Family[] {
+    const { model } = this;
+    const markers = groupBy(
+      model.markers.filter(({ mark }) => !/^(opaque|result|choice)$/.test(mark.kind)),
+      ({ call }) => `${call.block.id}`,
+    );
+    const inBlock = new Map(markers.map((own) => [own[0]!.call.block, own]));
+    const stretchOf = ({ instruction: { block, id }, birth, copy }: Site) =>
+      `${block.id} ${inBlock.get(block)?.filter(({ call }) => call.id < id).length} ${birth?.id} ${this.#idOf(copy)}`;
+    const keyOfSite = (site: Site) => {
+      const { access, isAtomic, writes, instruction } = site;
+      const isSingle =
+        access?.bytes?.degree !== 0 ||
+        model.source.program.clauseAccesses.has(model.source.prepared.original(instruction)!);
+      if (isSingle) return `#${this.#idOf(site)}`;
+      const { base, offset, rows, aliasClass, domain, isUncertain, isAssumedStable } = access;
+      return [
+        stretchOf(site),
+        base,
+        offset.minus(offset.constantTerm),
+        rows,
+        aliasClass,
+        this.#idOf(domain),
+        writes,
+        isAtomic,
+        isUncertain,
+        isAssumedStable,
+      ].join("|");
+    };
+    return groupBy(model.sites, keyOfSite).map((sites) => {
+      const first = sites[0]!;
+      const isClause = model.source.program.clauseAccesses.has(
+        model.source.prepared.original(first.instruction)!,
+      );
+      const stretch = isClause ? `#${this.#idOf(first)}` : stretchOf(first);
+      if (sites.length === 1) return { members: sites, hull: first, stretch };
+      const start = sites.map(({ access }) => access!.offset.constantTerm).reduce(min);
+      const end = sites
+        .map(({ access }) => access!.offset.constantTerm + access!.bytes!.constantTerm)
+        .reduce(max);
+      const { offset } = first.access!;
+      const access = {
+        ...first.access!,
+        offset: offset.plus(start - offset.constantTerm),
+        bytes: Polynomial.of(end - start),
+      };
+      return { members: sites, hull: { ...first, access }, stretch };
+    });
+  }
+
+  #mayAlias({ access: a, copy }: Site, { access: b, copy: other }: Site): boolean {
+    const { effects } = this.model.facts;
+    if (a === undefined || b === undefined) {
+      const origin = (a ?? b)?.origin;
+      return origin === undefined || effects.aliasAnyRead(origin).kind === "may";
+    }
+    if (a.origin?.kind === "null" || b.origin?.kind === "null") return false;
+    // By name, each thread reaches a copy of its own.
+    const isOwn = ({ origin, instruction }: IrAccess) =>
+      origin?.kind === "global" &&
+      instruction.op === "call" &&
+      this.model.source.program.isThreadPrivate(origin);
+    if ((copy?.kind === "threadprivate" && copy === other) || (isOwn(a) && isOwn(b))) return false;
+    return this.model.hypotheses.view.nest.mayAlias(a, b);
+  }
+
+  #overlapsOf(a: Site, b: Site, key: string, ignoresOrder: boolean): readonly Overlap[] {
+    const order = ignoresOrder ? "any" : Math.sign(a.order - b.order);
+    return entryOf(this.#overlaps, `${key} ${order} ${a === b}`, () =>
+      this.concurrency.overlaps(
+        new Instance(this.model, a, false),
+        new Instance(this.model, b, true),
+        ignoresOrder,
+      ),
+    );
+  }
+
+  #ask(a: Site, b: Site, overlap: Overlap): Question {
+    return new Question(
+      new Instance(this.model, a, false),
+      new Instance(this.model, b, true),
+      overlap,
+      this.#unifier,
+    );
+  }
+
+  #judgeFamilies(ours: Family, theirs: Family): void {
+    const [a, b] = [ours.hull, theirs.hull];
+    if (a.isAtomic && b.isAtomic) return;
+    const key = `${ours.stretch}/${theirs.stretch}`;
+    // A hull stands for members in either order, and so must not pass for the same site.
+    const isSingle = ours.members.length + theirs.members.length === 2;
+    const overlaps = this.#overlapsOf(a, isSingle ? b : { ...b }, key, !isSingle);
+    if (a.access !== undefined && b.access !== undefined) this.#noteAssumptions(ours, theirs, overlaps);
+    if (overlaps.length === 0 || this.#standingOf(a, b).hasRace) return;
+    if (a.access?.origin === undefined || b.access?.origin === undefined) {
+      const { prover } = this.model.region;
+      const domainOf = ({ instruction }: Site) =>
+        this.model.region.domains.domainOf(instruction.block, this.model.loop).condition;
+      const bothRun = all(domainOf(a), new Instance(this.model, b, true).holds(domainOf(b)));
+      if (
+        this.#standingOf(a, b).doubt === undefined &&
+        overlaps.some(({ may }) => !prover.excludes(bothRun, may))
+      )
+        this.#doubt(a, b, "call");
+      return;
+    }
+    if (!isSingle && overlaps.every((overlap) => this.#isEmpty(this.#ask(a, b, overlap)))) return;
+    const tried = new Set<string>();
+    ours.members.forEach((x, at) => {
+      for (const y of ours === theirs ? theirs.members.slice(at) : theirs.members) {
+        const gap = `${x.access!.offset.constantTerm - y.access!.offset.constantTerm} ${x.access!.bytes} ${y.access!.bytes} ${Math.sign(x.order - y.order)}`;
+        if (tried.has(gap)) continue;
+        tried.add(gap);
+        for (const overlap of this.#overlapsOf(x, y, key, false)) this.#judge(x, y, overlap);
+      }
+    });
+  }
+
+  #isEmpty(question: Question): boolean {
+    const { meets, overlap, accesses } = question;
+    if (meets === FALSE) return true;
+    const key = `${this.#idOf(accesses[0].domain)} ${this.#idOf(accesses[1].domain)} ${keyOf(meets)}`;
+    return entryOf(
+      entryOf(this.#answers, overlap, () => new Map()),
+      key,
+      () => {
+        const { prover } = this.model.region;
+        const { pairs } = question;
+        if (prover.excludes(pairs)) return true;
+        const lemmas = this.#quotientLemmas(pairs.condition);
+        return lemmas.length > 0 && prover.excludes(pairs, ...lemmas);
+      },
+    );
+  }
+
+  /** Division by a positive number is monotonic, which is why `t * n / threads` divides the work. */
+  #quotientLemmas(formula: Formula): Formula[] {
+    const quotients = this.model.region.terms
+      .support([formula])
+      .filter(({ definition }) => definition.kind === "quotient");
+    const operandsOf = ({ definition }: Variable) =>
+      ("operands" in definition ? definition.operands : []) as readonly [Polynomial, Polynomial];
+    return quotients.slice(0, 8).flatMap((x, _, some) =>
+      some.flatMap((y) => {
+        const [[top, divisor], [other, theirs]] = [operandsOf(x), operandsOf(y)];
+        return x === y || !divisor.equals(theirs)
+          ? []
+          : any(less(divisor, 1n), less(other, top), atLeast(y.self, x.self));
+      }),
+    );
+  }
+
+  #standingOf(a: Site, b: Site): Standing {
+    const places = [a, b].map(
+      ({ construct, access }) => `${this.#idOf(enclosing(construct, "directive"))} ${access?.base}`,
+    );
+    return entryOf(this.#standings, places.sort().join(), () => ({ hasRace: false, attempts: 0 }));
+  }
+
+  #judge(a: Site, b: Site, overlap: Overlap): void {
+    const { model } = this;
+    const { prover } = model.region;
+    const standing = this.#standingOf(a, b);
+    if (standing.hasRace || standing.attempts >= MAX_ATTEMPTS) return;
+    const question = this.#ask(a, b, overlap);
+    if (this.#isEmpty(question) || this.#isRuledOutByTypes(question)) return;
+    const { facts, pairs, haveOneBase } = question;
+    if (
+      haveOneBase &&
+      facts.length > 0 &&
+      prover
+        .given(...facts)
+        .limitedTo(STEPS_WITH_FACTS)
+        .excludes(pairs)
+    )
+      return;
+    if (haveOneBase && this.#remedies.refutes(question)) return;
+    if (
+      !haveOneBase &&
+      question.haveCommonBases &&
+      !question.accesses[0].base.equals(question.accesses[1].base)
+    ) {
+      this.#requireDistinct(a, b);
+      return;
+    }
+    const mayBeOrdered = this.byHand.mayOrder(a, b);
+    const isRace = (usesInputs: boolean): boolean => {
+      const witness = mayBeOrdered ? undefined : this.witnesses?.find(question, usesInputs);
+      if (witness !== undefined) this.#findings.push(explainRace(question, witness, this.concurrency));
+      standing.hasRace = witness !== undefined;
+      return standing.hasRace;
+    };
+    if (isRace(false)) return;
+    if (haveOneBase) {
+      if (this.#needsStaticSchedule(question)) return;
+      const remedies = this.#remedies.checks(question) ?? this.#remedies.facts(question);
+      for (const requirement of remedies ?? [])
+        this.#require(
+          a,
+          b,
+          requirement,
+          requirement.kind === "check"
+            ? keyOf(requirement.condition)
+            : `${requirement.fact} ${this.#idOf(requirement)}`,
+        );
+      if (remedies !== undefined || isRace(true)) return;
+    }
+    standing.attempts++;
+    const isIndexed = model.region.terms
+      .support([question.meets])
+      .some(({ definition }) => definition.kind === "apply" || definition.kind === "symbol");
+    const isOpaque = question.accesses.some(({ isUncertain }) => isUncertain) || isIndexed;
+    this.#doubt(
+      a,
+      b,
+      prover.budget.exhausted
+        ? "budget"
+        : !haveOneBase
+          ? "alias"
+          : mayBeOrdered
+            ? "by-hand"
+            : isOpaque
+              ? "subscript"
+              : "undecided",
+    );
+  }
+
+  /** Every thread reads such a place again and again, so a write of another type there would soon be read. */
+  #isRuledOutByTypes({ accesses, haveOneBase, model }: Question): boolean {
+    const [write, read] = accesses[0].kind === "write" ? accesses : [accesses[1], accesses[0]];
+    const isFixed = !model.region.terms.variesIn(read.base.plus(read.offset), model.region.loop!);
+    return !haveOneBase && read.kind === "read" && isFixed && tagsForbidRead(write, read);
+  }
+
+  /** Every common implementation runs a loop without a schedule as `schedule(static)`, but none need. */
+  #needsStaticSchedule(question: Question): boolean {
+    const { a, b, overlap } = question;
+    const loops = [a, b]
+      .flatMap((each) => sharesOf(each, overlap.construct))
+      .filter(({ kind, directive }) => kind === "iteration" && !clauseOf(directive, "schedule"));
+    if (overlap.kind !== "threads" || loops.length === 0) return false;
+    const isStatic = question.of(onDifferentThreads(a, b, overlap.construct, true));
+    if (!this.model.region.prover.excludes(question.pairs, isStatic)) return false;
+    for (const { directive } of loops)
+      this.#require(a.site, b.site, { kind: "schedule" }, `schedule ${directive.id}`, {
+        kind: "static-schedule",
+        directive,
+      });
+    return true;
+  }
+
+  /** The model takes some loads to be unchanged, and the rows of some tables to be separate. */
+  #noteAssumptions(ours: Family, theirs: Family, overlaps: readonly Overlap[]): void {
+    const { region, hypotheses, root, constructs } = this.model;
+    const [write, other] = ours.hull.writes
+      ? [ours.members[0]!, theirs.members[0]!]
+      : [theirs.members[0]!, ours.members[0]!];
+    const [written, read] = [write.access!, other.access!];
+    if (
+      root.level === "serial" &&
+      constructs.every(({ kind, spawns }) => spawns === undefined && kind !== "task") &&
+      constructs.filter(({ kind }) => kind === "team").length === 1
+    )
+      return;
+    if (
+      read.isAssumedStable &&
+      !written.base.equals(read.base) &&
+      region.threatens(written.direct ?? written, read.direct ?? read)
+    ) {
+      const areFixed = [written, read].every(({ base }) => !region.terms.variesIn(base, region.loop!));
+      if (areFixed) this.#requireDistinct(write, other);
+      else this.#doubt(write, other, "alias");
+    }
+    const table =
+      overlaps.length === 0
+        ? undefined
+        : hypotheses.view.assumed.find(({ root }) => root.equals(written.base));
+    if (table !== undefined) this.#require(write, other, hypotheses.factOfTable(table), `rows ${table.root}`);
+  }
+
+  #requireDistinct(a: Site, b: Site): void {
+    const [x, y] = [a.access!, b.access!];
+    const { program, prepared } = this.model.source;
+    const [ours, theirs] = [a, b].map(({ instruction }) =>
+      program.bases.get(prepared.original(instruction)!),
+    );
+    if (arePromisedApart(ours, theirs)) return;
+    if (this.model.facts.effects.mustAlias(x.origin!, y.origin!)) this.#doubt(a, b, "alias");
+    else
+      this.#require(
+        a.writes ? a : b,
+        a.writes ? b : a,
+        { kind: "distinct" },
+        `distinct ${[x.base, y.base].sort()}`,
+      );
+  }
+
+  #require(
+    a: Site,
+    b: Site,
+    requirement: (Finding & { kind: "requirement" })["requirement"],
+    key: string,
+    fix?: (Finding & { kind: "requirement" })["fix"],
+  ): void {
+    const { model } = this;
+    const own = `${key} ${[a, b].map(({ construct }) => this.#idOf(enclosing(construct, "directive"))).sort()}`;
+    if (this.#required.has(own)) return;
+    this.#required.add(own);
+    this.#findings.push({
+      kind: "requirement",
+      constructs: [a.construct, b.construct],
+      context: model.context,
+      ends: [endOf(model, a), endOf(model, b)],
+      requirement,
+      fix,
+    });
+  }
+
+  #doubt(a: Site, b: Site, doubt: Doubt): void {
+    const { model } = this;
+    const [first, second] =
+      b.access?.origin === undefined || (a.access !== undefined && !a.writes) ? [b, a] : [a, b];
+    const detail = model.facts.effects.effectOf(first.instruction).obstacle?.message;
+    this.#standingOf(a, b).doubt ??= {
+      kind: "doubt",
+      constructs: [a.construct, b.construct],
+      context: model.context,
+      ends: [endOf(model, first), endOf(model, second)],
+      doubt,
+      detail,
+    };
+  }
+}

@@ -1,0 +1,190 @@
+import { entryOf } from "@x/base";
+import {
+  calledFunction,
+  type GlobalVariable,
+  type Instruction,
+  type IrFunction,
+  intrinsicName,
+  isCall,
+  type Module,
+  type Value,
+} from "@x/ir";
+import type { FunctionIdentity } from "@x/loop-analysis";
+import { type Directive, type Directives, MARKERS, type ThreadPrivate } from "./directives/directive";
+import { constantOf } from "./lower/extents";
+import { calleeName } from "./lower/frame";
+import { Knowledge, type WrittenUnit } from "./model/knowledge";
+
+/** What is known beyond the module, and how hard to try. */
+export interface RaceOptions {
+  /** Whether nothing outside the files of the run calls into them. */
+  readonly isWholeProgram?: boolean;
+  /** Whether no other file calls the function of this symbol. `static` functions need not be named. */
+  hasNoOtherCallers?(symbol: string): boolean;
+  /** Whether a file, named as in the debug information, is a system header. */
+  isSystemFile?(file: string): boolean;
+  /** Chooses the functions whose regions are checked. By default all are. */
+  only?(fn: FunctionIdentity): boolean;
+  /** Gives the facts from callers, points-to sets and the summaries of other files. */
+  readonly written?: WrittenUnit;
+  /** The solver's budget for each team. */
+  readonly steps?: number;
+}
+
+/** A marked module: its directives, and who calls whom. */
+export class Unit {
+  readonly directives: readonly Directive[];
+  readonly hasConstructors: boolean;
+  readonly hasThreadPrivate: boolean;
+  readonly knowledge: Knowledge;
+  readonly #threadPrivate: ReadonlySet<Value>;
+  readonly #own = new Map<IrFunction, readonly Directive[]>();
+  readonly #callers = new Map<IrFunction, readonly IrFunction[] | undefined>();
+  readonly #private = new Map<IrFunction, boolean>();
+
+  constructor(
+    readonly module: Module,
+    { directives, threadPrivate, hasConstructors }: Directives,
+    readonly options: RaceOptions,
+  ) {
+    this.directives = directives;
+    this.hasConstructors = hasConstructors;
+    this.knowledge = new Knowledge(module, options.written);
+    const globals = module.globals().filter((each) => each.kind === "global");
+    this.#threadPrivate = new Set([
+      ...globals.filter(({ threadLocal }) => threadLocal),
+      ...threadPrivate.flatMap((named) => globalsNamed(globals, named)),
+    ]);
+    this.hasThreadPrivate = this.#threadPrivate.size > 0;
+  }
+
+  readonly isThreadPrivate = (variable: Value): boolean => this.#threadPrivate.has(variable);
+
+  /** The functions that call one, by name. */
+  #mentioning(symbol: string): IrFunction[] {
+    const target = this.module.symbol(symbol);
+    const users = target === undefined ? [] : [...this.module.mayMention(target)];
+    return users.filter((user) => user.kind === "function");
+  }
+
+  functionsWithDirectives(): IrFunction[] {
+    const found = new Set(this.#mentioning(MARKERS.directive));
+    return this.module.functions.filter((fn) => found.has(fn) && this.directivesOf(fn).length > 0);
+  }
+
+  directivesOf(fn: IrFunction): readonly Directive[] {
+    return entryOf(this.#own, fn, () =>
+      [...fn.calls()].flatMap((call) =>
+        calleeName(call) === MARKERS.directive ? this.directives[constantOf(call.operands[1])!]! : [],
+      ),
+    );
+  }
+
+  /** Undefined unless all are known. */
+  callersOf(fn: IrFunction): readonly IrFunction[] | undefined {
+    return entryOf(this.#callers, fn, () => {
+      if (fn.linkage !== "internal" && !this.options.hasNoOtherCallers?.(fn.name)) return undefined;
+      const callers: IrFunction[] = [];
+      for (const user of this.module.mayMention(fn)) {
+        if (user.kind !== "function") return undefined;
+        const uses = instructionsOf(user).filter(({ operands }) =>
+          operands.some((each) => mentions(each, fn)),
+        );
+        const isPlainCall = (use: Instruction) =>
+          isCall(use) &&
+          calledFunction(use) === fn &&
+          !use.operands.slice(1).some((each) => mentions(each, fn));
+        if (!uses.every(isPlainCall)) return undefined;
+        if (uses.length > 0) callers.push(user);
+      }
+      return callers.length > 0 ? callers : undefined;
+    });
+  }
+
+  /** Whether code that is not seen may call it, with any arguments. */
+  isOpen(fn: IrFunction): boolean {
+    const isInternal = fn.linkage === "internal" || this.options.isWholeProgram === true;
+    return (
+      fn.name === "main" ||
+      !isInternal ||
+      (fn.linkage === "internal" && [...this.module.mayMention(fn)].length === 0)
+    );
+  }
+
+  isSystem(fn: IrFunction): boolean {
+    const file = fn.subprogram()?.file.name;
+    return file === undefined || file === "<markers>" || this.options.isSystemFile?.(file) === true;
+  }
+
+  /** Whether a report should show the call rather than the function's own lines: a library's code, or an accessor. */
+  isDetail(fn: IrFunction): boolean {
+    const isAccessor =
+      fn.linkage.endsWith("_odr") && !fn.mayHaveLoops() && this.directivesOf(fn).length === 0;
+    return isAccessor || this.isSystem(fn);
+  }
+
+  /** Whether no other function changes the default number of threads. */
+  decidesTeamSize(fn: IrFunction): boolean {
+    const setters = this.#mentioning("omp_set_num_threads");
+    return (
+      setters.every((each) => each === fn) &&
+      setters.length + this.#mentioning("omp_get_max_threads").length > 0
+    );
+  }
+
+  /** Whether a function calls itself, and its calls and their tasks touch only variables of their own. */
+  keepsToItself(fn: IrFunction): boolean {
+    return entryOf(this.#private, fn, () => {
+      if (![...fn.calls()].some((call) => calledFunction(call) === fn)) return false;
+      if (!this.directivesOf(fn).every(({ leaves }) => /^task(wait|group|yield)?$/.test(leaves[0]!)))
+        return false;
+      return instructionsOf(fn).every((each) => {
+        if (each.op === "load" || each.op === "store") return isLocal(each.operands[0]);
+        if (!isCall(each)) return each.op !== "opaque" || each.pure;
+        const isMarker = calleeName(each)?.startsWith("__loopscope_");
+        return (
+          isMarker ||
+          calledFunction(each) === fn ||
+          /^(lifetime|fmuladd|expect)/.test(intrinsicName(each) ?? "")
+        );
+      });
+    });
+  }
+}
+
+function instructionsOf(fn: IrFunction): Instruction[] {
+  return fn.body()?.blocks.flatMap(({ instructions }) => instructions) ?? [];
+}
+
+function mentions(value: Value, fn: IrFunction): boolean {
+  return value === fn || (value.kind === "expression" && value.operands.some((each) => mentions(each, fn)));
+}
+
+function isLocal(pointer: Value): boolean {
+  if (pointer.kind !== "instruction") return false;
+  return (
+    pointer.op === "alloca" ||
+    ((pointer.op === "getelementptr" || pointer.op === "bitcast") && isLocal(pointer.operands[0]))
+  );
+}
+
+/** A static local is declared just before its directive. Any other variable of that name is not meant. */
+function globalsNamed(
+  globals: readonly GlobalVariable[],
+  { name, line, file, isNested }: ThreadPrivate,
+): GlobalVariable[] {
+  const mangled = `${name.length}${name}E`;
+  const named = globals.filter(
+    (each) => each.name.includes(name) && (each.variable()?.name ?? each.name) === name,
+  );
+  const local = named
+    .filter((each) => {
+      const variable = each.variable();
+      return isNested && variable?.scope?.file.name === file && variable.line <= line;
+    })
+    .sort((a, b) => b.variable()!.line - a.variable()!.line)[0];
+  const members = globals.filter((each) => each.name.startsWith("_ZN") && each.name.endsWith(mangled));
+  const outer = named.filter((each) => each.variable()?.scope === undefined && !members.includes(each));
+  if (local !== undefined) return [local];
+  return (isNested ? members.length === 0 : outer.length > 0) ? outer : members;
+}
