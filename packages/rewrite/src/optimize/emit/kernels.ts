@@ -195,16 +195,24 @@ export class KernelWriter {
           isUnit,
         );
       });
-    const zeroed = (rank: number): string => (mayTrap ? ";" : ` = ${"{".repeat(rank)}0${"}".repeat(rank)};`);
     return [
       ...lines(
-        ...inMemory.map(
-          (operand) =>
-            `${operand.access.array.type.text} ${blockOf(operand)}${dimensionsOf(this.#lanes, "block")}${zeroed(2)}`,
+        ...inMemory.map((operand) =>
+          writer.array(
+            operand.access.array.type,
+            blockOf(operand),
+            dimensionsOf(this.#lanes, "block"),
+            !mayTrap,
+          ),
         ),
         ...packed.map((operand) => {
-          const layers = this.#isLayered(operand, depth) ? [`[${PACKED_DEPTH}]`] : [];
-          return `${operand.access.array.type.text} ${this.#nameOf(operand, packed, "packed")}${layers.join("")}${dimensionsOf([kernel.vector], "block")}${zeroed(layers.length + 1)}`;
+          const layers = this.#isLayered(operand, depth) ? [PACKED_DEPTH] : [];
+          return writer.array(
+            operand.access.array.type,
+            this.#nameOf(operand, packed, "packed"),
+            [...layers, kernel.vector.jam!.block],
+            !mayTrap,
+          );
         }),
         ...(volume.constant === undefined
           ? [`const int ${stepName} = (int)(${PACKED_DEPTH} / ${parenthesized(writer.wide(volume))});`]
@@ -310,9 +318,12 @@ export class KernelWriter {
     );
     return [
       ...lines(
-        ...accumulators.map(
-          (operand) =>
-            `${operand.access.array.type.text} ${tileOf(operand)}${dimensionsOf(lanesOfTile(operand), "tile")};`,
+        ...accumulators.map((operand) =>
+          writer.array(
+            operand.access.array.type,
+            tileOf(operand),
+            dimensionsOf(lanesOfTile(operand), "tile"),
+          ),
         ),
       ),
       ...accumulators.flatMap((operand) => copy(operand, true)),

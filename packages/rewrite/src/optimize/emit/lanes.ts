@@ -44,8 +44,8 @@ export function laneSubscripts(writer: Writer, lanes: readonly Loop[]): string {
   return lanes.map((loop) => `[${loop.counter.name} - ${spanOf(writer, loop).start}]`).join("");
 }
 
-export function dimensionsOf(lanes: readonly Loop[], size: "block" | "tile"): string {
-  return lanes.map(({ jam }) => `[${jam![size]}]`).join("");
+export function dimensionsOf(lanes: readonly Loop[], size: "block" | "tile"): number[] {
+  return lanes.map(({ jam }) => jam![size]!);
 }
 
 export function expandedScalar(

@@ -134,7 +134,12 @@ export class LoopWriter {
           expanded.set(scalar, lanes);
           block.declared.add(scalar);
           block.code.push([
-            `${scalar.type.text} ${scalar.name}${dimensionsOf(lanes, "block")}${this.#initializer(scalar, trees, loops)};`,
+            writer.array(
+              scalar.type,
+              scalar.name,
+              dimensionsOf(lanes, "block"),
+              this.#isTiled(scalar, trees, loops),
+            ),
           ]);
         } else if (isShared && (!isRun || part.some(({ guards }) => guards.length > 0)))
           block.declare(scalar);
@@ -160,9 +165,9 @@ export class LoopWriter {
     return block.statements();
   }
 
-  /** A register tile copies every lane of a scalar, even those that hold no value yet. */
-  #initializer(scalar: Scalar, trees: readonly Tree[], outer: readonly Loop[]): string {
-    const isTiled = [...pathsOf(trees, outer)].some(
+  /** A register tile copies every lane of a scalar, even those that hold no value yet, so it starts as zeros. */
+  #isTiled(scalar: Scalar, trees: readonly Tree[], outer: readonly Loop[]): boolean {
+    return [...pathsOf(trees, outer)].some(
       ([statement, path]) =>
         privateScalarsOf(statement).includes(scalar) &&
         path.some(
@@ -170,8 +175,6 @@ export class LoopWriter {
             depth >= outer.length && kernelAt(this.writer.setting, loop, path.slice(0, depth)) !== undefined,
         ),
     );
-    const rank = laneLoops(outer).length;
-    return isTiled ? ` = ${"{".repeat(rank)}0${"}".repeat(rank)}` : "";
   }
 }
 

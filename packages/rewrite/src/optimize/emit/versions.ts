@@ -31,7 +31,11 @@ export class VersionWriter {
     const { style } = writer;
     const fast = parts
       .flatMap((part) =>
-        part.kind === "loop" ? new LoopWriter(writer).write(part) : new ScheduleWriter(writer, part).write(),
+        writer.separately(() =>
+          part.kind === "loop"
+            ? new LoopWriter(writer).write(part)
+            : new ScheduleWriter(writer, part).write(),
+        ),
       )
       .flat();
     const sizes = this.#sizeTests(thresholds);

@@ -10,8 +10,9 @@ import {
   printCondition,
   printValue,
 } from "@x/schedule";
+import { MAX_STACK_BYTES } from "../../survey/threads";
 import { block, indented, roomAt, type Style, wrapped } from "../../text/lines";
-import type { Counter } from "../nest";
+import type { Counter, ElementType } from "../nest";
 import type { Setting } from "../plan/setting";
 import { coefficientOf } from "../polyhedra";
 import { refuse } from "../refusal";
@@ -31,6 +32,7 @@ export class Writer {
   /** More that the code needs of the parameters. */
   readonly conditions: Polynomial[] = [];
   readonly #ranges = new Ranges();
+  #stackBytes = 0;
   readonly #names = new Map<string, string>();
   readonly #private: ReadonlySet<string>;
 
@@ -47,6 +49,20 @@ export class Writer {
   /** The same new name for the same wish and level, so that neighbouring nests read alike. */
   name(wanted: string, level?: number): string {
     return entryOf(this.#names, `${wanted} ${level}`, () => this.freshName(wanted));
+  }
+
+  /** The declaration of an array on the stack. Those of one nest must fit on a thread's together. */
+  array({ text, bytes }: ElementType, name: string, lengths: readonly number[], isZeroed = false): string {
+    this.#stackBytes += lengths.reduce((product, length) => product * length, bytes);
+    if (this.#stackBytes > MAX_STACK_BYTES) refuse("its buffers would take too much of a thread's stack");
+    const zeros = isZeroed ? ` = ${"{".repeat(lengths.length)}0${"}".repeat(lengths.length)}` : "";
+    return `${text} ${name}${lengths.map((length) => `[${length}]`).join("")}${zeros};`;
+  }
+
+  /** Writes a nest whose arrays are gone before the next one starts. */
+  separately(write: () => Code): Code {
+    this.#stackBytes = 0;
+    return write();
   }
 
   /** A statement that governs others. Its head may follow pragmas. */

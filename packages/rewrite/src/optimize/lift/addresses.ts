@@ -372,7 +372,11 @@ export class Addresses {
     if (variable.storage === "thread") refuse(`${variable.name} is thread-local`, node);
     if (variable.nodes.some(({ details }) => details.storageClass === "register"))
       refuse(`${variable.name} has no address`, node);
-    const kind = variable.type!.kind === "reference" ? "reference" : "variable";
+    // An attribute can make a variable another name for some other.
+    const isAlias = variable.nodes.some(({ children }) =>
+      children.some(({ kind }) => /^(Alias|AsmLabel|WeakRef)Attr$/.test(kind)),
+    );
+    const kind = variable.type!.kind === "reference" || isAlias ? "reference" : "variable";
     return startOf(this.#named(variable, kind, variable.name, this.#nameOf(node, scope)), node.type!);
   }
 
@@ -427,6 +431,7 @@ export class Addresses {
     const isOnlyRead = (use: Node): boolean => castOf(use.parent!) === "LValueToRValue";
     if (
       variable?.kind === "ParmVarDecl" &&
+      !descendants(this.nest).some((each) => each.name === length && each.declaration !== variable) &&
       variable.type!.kind === "integer" &&
       host.unit.usesOf(variable).every(isOnlyRead)
     )

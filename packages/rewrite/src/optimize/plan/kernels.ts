@@ -1,7 +1,7 @@
 // Register tiles. A kernel is an innermost perfect nest under jammed loops that only accumulates, so that a tile of
 // lanes can keep its accumulators in registers from its first iteration to its last.
 
-import type { Polynomial } from "@x/base";
+import { abs, type Polynomial } from "@x/base";
 import {
   type Access,
   accessesOf,
@@ -141,13 +141,17 @@ export function kernelAt(setting: Setting, loop: Loop, outer: readonly Loop[]): 
   if (accumulators.length < own.length || packed.length < others.length || runsIf === undefined)
     return undefined;
 
-  const mayTrap = run.some(({ work }) => work.mayTrap);
+  // A zero could also lead a test to an element that the source never reads.
+  const mayTrap =
+    run.some(({ work }) => work.mayTrap) ||
+    accesses.some((access) => access.array.kind === "memory" && !access.isCertain && !isOwn(access));
   // A lane outside a triangle repeats no real one. It reads only what real lanes read, which nothing may be writing.
   if (mixedBounds(vector, row).length > 0) {
     const written = accessesOf(outer.find(({ jam }) => jam)!).filter(isWrite);
     const isShared = (access: Access): boolean => access.array.kind === "memory" && !isOwn(access);
     if (
       mayTrap ||
+      !isFullTriangle(setting, outer) ||
       accesses.some(
         (access) =>
           isShared(access) &&
@@ -181,6 +185,20 @@ export function kernelAt(setting: Setting, loop: Loop, outer: readonly Loop[]): 
     mayTrap,
     runsIf,
   };
+}
+
+/** Whether each row has some vector lane, and each vector lane some row. */
+function isFullTriangle(setting: Setting, outer: readonly Loop[]): boolean {
+  const [first, second] = outer.filter(({ jam }) => jam) as [Loop, Loop];
+  const isSlanted = (form: Polynomial): boolean =>
+    [first, second].some(({ counter }) => abs(coefficientOf(form, counter.name)) > 1n);
+  const known = setting.inside(outer.slice(0, outer.indexOf(second)));
+  const isNested = outer.indexOf(second) === outer.indexOf(first) + 1;
+  return (
+    isNested &&
+    !boundsOf([first, second]).some(isSlanted) &&
+    known.project(second.bounds, namesOf([second])).forms.every((form) => known.proves(form))
+  );
 }
 
 /** Undefined if the element's text needs one of the loops that it is taken out of. */

@@ -56,7 +56,7 @@ export function distribute(setting: Setting, loop: Loop, outer: readonly Loop[],
   return isSame ? [loop] : cuts.map((cut, index) => ({ ...loop, body: body.slice(cut, cuts[index + 1]) }));
 }
 
-/** A loop's perfect nest in a new order, or undefined if that breaks a dependence or parts a scalar from its uses. */
+/** A loop's perfect nest in a new order, or undefined if that breaks a dependence or parts a scalar from its uses. No loop has an iteration in which those inside it have none. */
 export function permute(
   setting: Setting,
   loop: Loop,
@@ -64,7 +64,7 @@ export function permute(
   outer: readonly Loop[],
 ): Loop | undefined {
   const chain = perfectNest(loop);
-  if (order.every((each, depth) => each === chain[depth])) return loop;
+
   const { body } = chain.at(-1)!;
   const reordered = nested(order, body);
   if (!setting.dependences.allow([reordered], outer)) return undefined;
