@@ -113,7 +113,7 @@ export class StatementReader {
       .flatMap((node) => (node.kind === "DeclRefExpr" ? (variableOf(node) ?? []) : []));
     const isCopyable = (variable: Declaration): boolean =>
       this.#addresses.isConstant(variable) &&
-      !variable.type!.isConst &&
+      this.host.useOf(variable, this.nest) !== undefined &&
       this.host.unit.lookup(variable.name, this.nest) === variable;
     return [...new Set(named)].filter(isCopyable).map(({ name }) => name);
   }

@@ -205,7 +205,15 @@ function costOfRun(setting: Setting, run: readonly Statement[], outer: readonly 
     : latency === 0
       ? 0
       : (latency + RELOAD_CYCLES) / lanes.trips;
-  return Math.max(coreCycles(setting, run, lanes, 0) + spills / lanesPerVector(setting, run), chain, traffic);
+  // Scattered stores fill the store buffer, which scattered loads don't.
+  const scatters = accessesOf(...run).filter(
+    (access) =>
+      isWrite(access) && access.array.kind === "memory" && strideOf(access, lanes.counter) === "other",
+  ).length;
+  return (
+    Math.max(coreCycles(setting, run, lanes, 0) + spills / lanesPerVector(setting, run), chain, traffic) +
+    scatters / 4
+  );
 }
 
 /** Whether neighbouring lanes update neighbouring elements, the same ones in each iteration of a loop. */

@@ -95,9 +95,17 @@ export function kernelAt(setting: Setting, loop: Loop, outer: readonly Loop[]): 
   const lasting = accesses.filter(
     (access) => access.array.kind === "memory" || !variesWith(access, loops.at(-1)!.counter),
   );
+  // Without rows nothing is packed, so a lane's scattered inputs are gathered once, beside its accumulators.
+  const isGathered = (access: Access): boolean =>
+    row === undefined &&
+    isInvariant(access) &&
+    strideOf(access, vector.counter) === "other" &&
+    isUnconditional(setting, access, [...outer, ...loops]);
   const own = distinctElements(
     lasting.filter(
-      (access) => isWrite(access) || (access.array.kind === "scalar" && variesWith(access, vector.counter)),
+      (access) =>
+        isWrite(access) ||
+        (access.array.kind === "scalar" ? variesWith(access, vector.counter) : isGathered(access)),
     ),
   );
   const isOwn = (access: Access): boolean => own.some((each) => isSameElement(each, access));
@@ -256,17 +264,21 @@ function isUnconditional(setting: Setting, { isCertain, domain }: Access, loops:
   return isCertain && domain.every((form) => known.proves(form));
 }
 
-/** An accumulator is loaded and stored only where the source writes it too. Undefined if that is not known. */
+/** An accumulator is loaded and stored only where the source does so too. Undefined if that is not known. */
 function touchedIf(
   setting: Setting,
   accumulators: readonly Access[],
   loops: readonly Loop[],
   outer: readonly Loop[],
 ): Polynomial[] | undefined {
+  const isStored = (element: Access): boolean =>
+    accessesOf(loops[0]!).some((access) => isWrite(access) && isSameElement(access, element));
   const writes = (statements: readonly Statement[], around: readonly Loop[]) => (element: Access) =>
     accessesOf(...statements).some(
       (access) =>
-        isWrite(access) && isSameElement(access, element) && isUnconditional(setting, access, around),
+        (isWrite(access) || !isStored(element)) &&
+        isSameElement(access, element) &&
+        isUnconditional(setting, access, around),
     );
   const siblings = outer.at(-1)!.body.filter((tree) => tree.kind === "statement");
   const doubtful = accumulators.filter((access) => !writes(siblings, outer)(access));

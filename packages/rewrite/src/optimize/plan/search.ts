@@ -175,7 +175,10 @@ export class Search {
     const lanes = lanesPerVector(setting, run);
     const accesses = accessesOf(...run);
     const strided = accesses.filter(
-      (access) => access.array.kind === "memory" && strideOf(access, vector.counter) === "other",
+      (access) =>
+        access.array.kind === "memory" &&
+        strideOf(access, vector.counter) === "other" &&
+        variesWith(access, hottestLoop(setting, loop).counter),
     );
     const isStrided = strided.length > 0;
     // Rows whose length is a power of two all fall into one set of the cache, which holds a few lines.
@@ -184,6 +187,14 @@ export class Search {
       ({ array, subscripts }) => `${array.name} ${subscripts.slice(0, -1)}`,
     ).length;
     const chains = powerOfTwo(CACHE_WAYS / Math.max(1, streams));
+    // The source of a transposition crosses rows anyway, and whole lines matter more.
+    const transposes =
+      isStrided &&
+      accesses.some(
+        (access) =>
+          strideOf(access, hottestLoop(setting, loop).counter) === "other" &&
+          strideOf(access, vector.counter) === "unit",
+      );
     const accumulators = Math.max(
       1,
       new Set(
@@ -211,7 +222,7 @@ export class Search {
     const keepsCopy =
       !isStrided && accumulatesInMemory(run, hottestLoop(setting, loop).counter, vector.counter);
     const jams: Jam[] = [
-      { role: "vector", block: isStrided ? chains : strip },
+      { role: "vector", block: transposes ? 2 * chains : isStrided ? chains : strip },
       { role: "vector", block: slides ? tile * Math.ceil(strip / tile) : tile, tile },
       ...(keepsCopy ? [{ role: "vector", block: strip, tile: strip } as const] : []),
     ];
