@@ -11,10 +11,11 @@ import {
   type Store,
   type Value,
 } from "@x/ir";
+import { callbackOf } from "./callbacks";
 import { Control } from "./control";
 import type { CallSite, Fill, Flow, Guard, Integer, Node, Role } from "./flow";
 import { Integers } from "./integers";
-import { addLibraryCall, addSorting, sortingBy } from "./library";
+import { addLibraryCall } from "./library";
 import { placesOf, References, rootOf, soleSource } from "./references";
 import { areWrittenAlike, swapsIn } from "./swaps";
 import { holdsPointers, nameOf } from "./symbols";
@@ -185,6 +186,8 @@ export class FlowBuilder {
   #describeCall(call: InstructionOf<Call>, isLibrary: boolean): CallSite {
     const { references, control } = this;
     const { block, operands, type } = call;
+    const callback = callbackOf(call, references, control.momentOf(call));
+    if (callback) return callback;
     const values = operands.slice(1);
     const callee = calledFunction(call);
     if (callee) references.symbols.add(callee);
@@ -194,21 +197,6 @@ export class FlowBuilder {
       value.type.kind === "pointer" ? values.findIndex(isLike(value)) : k,
     );
     const start = control.momentOf(call);
-    const sorting = sortingBy(call);
-    if (sorting) {
-      const element = addSorting(call, references) ?? null;
-      const compare = references.of(sorting.compare)?.[0] ?? references.newNode();
-      const signature = ["i32", "ptr", "ptr"];
-      return {
-        callee: compare,
-        signature,
-        pointers: [element, element],
-        integers: [],
-        isOnce: false,
-        isCertain: false,
-        start,
-      };
-    }
     return {
       callee: callee ? nameOf(callee) : (references.of(operands[0])?.[0] ?? references.newNode()),
       signature: [type.text, ...values.map((value) => value.type.text)],

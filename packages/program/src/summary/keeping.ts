@@ -2,8 +2,8 @@
 import type { FunctionEffects } from "@x/effects";
 import { escapes, libraryEffect, libraryName } from "@x/effects/internal";
 import { type Argument, type Instruction, isCall, terminator } from "@x/ir";
+import { registersDestructor, sortedBy } from "./callbacks";
 import type { FlowBuilder } from "./flow-builder";
-import { sortingBy } from "./library";
 import type { Behaviour, Keeping } from "./types";
 
 /** Whether a copy of a pointer may outlive its uses in the function. */
@@ -17,10 +17,11 @@ export function keepingOf(root: Argument | Instruction, flow: FlowBuilder, count
       const { nocapture, byval } = call.argumentAttributes[index] ?? {};
       if (nocapture || byval !== undefined) return false;
       // `qsort` passes its array to both parameters of the comparison.
-      if (sortingBy(call)) {
+      if (sortedBy(call)) {
         if (index === 0) through.push([flow.callIndexOf(call)!, 0], [flow.callIndexOf(call)!, 1]);
         return false;
       }
+      if (registersDestructor(call)) return true;
       const givesPointer = call.type.kind === "pointer" && users(call).length > 0;
       if (libraryName(call)?.includes("strto") || (givesPointer && flow.isLibraryCall(call))) return true;
       const site = flow.callIndexOf(call);

@@ -29,24 +29,6 @@ export function isInputOrOutput(name: string): boolean {
   );
 }
 
-/** For a call of `qsort`: the array, and the function that it calls with pointers to two elements. */
-export function sortingBy(call: CallSite): { readonly array: Value; readonly compare: Value } | undefined {
-  const [, array, , , compare] = call.operands;
-  const isSort = libraryName(call) === "qsort" && call.operands.length === 5;
-  return isSort && array!.type.kind === "pointer" && compare!.type.kind === "pointer"
-    ? { array: array!, compare: compare! }
-    : undefined;
-}
-
-/** Adds that `qsort` moves the elements of its array, and returns a reference to any of them. */
-export function addSorting(call: CallSite, references: References): Reference | undefined {
-  const array = references.of(sortingBy(call)!.array);
-  const bytes = constantOf(call.operands[3]) || undefined;
-  const element = array && moved(array, 0, bytes ?? 1);
-  if (element) references.add({ op: "move", to: element, from: element, bytes });
-  return element;
-}
-
 /**
  * Adds the constraints for a call of an intrinsic or a library function, and returns whether it is one that we know.
  * @param moment Given if the call lies on no cycle.
@@ -115,7 +97,7 @@ export function addLibraryCall(call: CallSite, references: References, moment: M
   return true;
 }
 
-function constantOf(value: Value | undefined): number | undefined {
+export function constantOf(value: Value | undefined): number | undefined {
   return value?.kind === "int" && value.value >= 0n && value.value < 2n ** 40n
     ? Number(value.value)
     : undefined;

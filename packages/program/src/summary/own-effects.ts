@@ -24,9 +24,10 @@ import {
 import { add, constantSum, exactly, isExact, toPolynomial } from "../sums";
 import { merge, type Touch } from "../touches";
 import { fixedWork, GUESSED, repeatedWork, totalWork } from "../work";
+import { registersDestructor, sortedBy } from "./callbacks";
 import type { FunctionContext } from "./context";
 import { Frequencies } from "./frequencies";
-import { isInputOrOutput, sortingBy } from "./library";
+import { isInputOrOutput } from "./library";
 import { Parameters, tagNameOf } from "./parameters";
 import { sweptLength } from "./sweeps";
 import { isSeenToEnd } from "./termination";
@@ -84,6 +85,7 @@ function faultOf(instruction: Instruction, { effects }: FunctionContext): string
   if (instruction.operands.some(isErrno)) return "uses errno";
   if (isCall(instruction)) {
     if (instruction.operands[0].kind === "unknown") return "has inline assembly";
+    if (registersDestructor(instruction)) return "constructs a static variable";
     if (isInputOrOutput(libraryName(instruction) ?? "")) return `calls ${calleeName(instruction)}`;
     if (intrinsicName(instruction) === undefined || endsProcess(instruction)) return undefined;
   }
@@ -171,7 +173,7 @@ class Collector {
 
   #addCall(call: InstructionOf<Call>): void {
     const { control } = this.context.flow;
-    const array = sortingBy(call)?.array;
+    const array = sortedBy(call);
     if (array) {
       this.libraryNames.add("qsort");
       for (const kind of ["read", "write"] as const)
