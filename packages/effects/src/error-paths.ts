@@ -19,22 +19,8 @@ const MAX_LENGTH = 40;
 /** What follows a loop is reached by its own test, or by a `break`, even if the process then fails. */
 const AFTER_A_LOOP = /^(for|while)\.(end|cond\.cleanup)/;
 
-/** What is left of `std::ostream`'s `<<` once it is inlined. */
-const STREAM_PARTS = /^(_ZSt16__ostream_insert|_ZNSt9basic_iosIc|_ZNSo|_ZNKSt5ctypeIcE)/;
-
-/** A status that is computed may be a result, and then it matters which iteration ends the process. */
-function fails(call: InstructionOf<Call>): boolean {
-  const status = call.operands[1];
-  return endsProcess(call) && (status?.type.kind !== "int" || status.kind === "int");
-}
-
 function onlyPrints(call: InstructionOf<Call>, depth: number): boolean {
-  if (
-    isMessage(call) ||
-    STREAM_PARTS.test(calledFunction(call)?.name ?? "") ||
-    /^(lifetime|dbg)\./.test(intrinsicName(call) ?? "")
-  )
-    return true;
+  if (isMessage(call) || /^(lifetime|dbg)\./.test(intrinsicName(call) ?? "")) return true;
   const blocks = definitionOf(call, depth)?.body()?.blocks;
   const calls = blocks?.flatMap(({ instructions }) => instructions.filter(isCall));
   return calls?.every((each) => onlyPrints(each, depth + 1)) ?? false;
@@ -69,7 +55,7 @@ export class ErrorPaths {
   #search(block: Block, depth: number): boolean {
     if (depth === 0 && AFTER_A_LOOP.test(block.name)) return false;
     for (const call of block.instructions.filter(isCall)) {
-      if (fails(call)) return true;
+      if (endsProcess(call)) return true;
       const callee = definitionOf(call, depth);
       if (callee !== undefined && this.#leadsToError(callee.body()!.blocks[0]!, depth + 1)) return true;
       const isHarmless = depth === 0 && this.effects.obstacleOf(call) === undefined;

@@ -1,4 +1,12 @@
-import { type Block, type Body, type Call, type InstructionOf, intrinsicName, isCall } from "@x/ir";
+import {
+  type Block,
+  type Body,
+  type Call,
+  calledFunction,
+  type InstructionOf,
+  intrinsicName,
+  isCall,
+} from "@x/ir";
 import { libraryName } from "./library";
 
 type CallSite = InstructionOf<Call>;
@@ -9,14 +17,20 @@ const EXITS =
 /** What the C++ library calls when a container cannot get as much memory as it is asked for. */
 const ALLOCATION_FAILURES = /^_ZSt\d+__throw_(bad_alloc|bad_array_new_length|length_error)/;
 
-/** The functions that print, and the `<<`, `endl` and `flush` of `std::ostream`. */
+/** The functions that print, and the `<<` of `std::ostream` for text. */
 const MESSAGES =
-  /^((__)?v?f?printf(_chk)?|f?puts|f?putc|putchar|fwrite|fflush|perror|strerror|__errno_location|_ZNSols.*|_ZStlsISt11char_traitsIcEERSt13basic_ostream.*|_ZNSo5flushEv)$/;
+  /^((__)?v?f?printf(_chk)?|f?puts|f?putc|putchar|fwrite|fflush|perror|strerror|__errno_location|_ZStlsISt11char_traitsIcEERSt13basic_ostream.*)$/;
 
-/** Whether a call ends the process because of an error. `exit(0)` is a way to finish, as when a search has its result. */
+/** The members of `std::ostream`, and what is left of its `<<` and `endl` once they are inlined. */
+const STREAM_PARTS = /^(_ZSt16__ostream_insert|_ZSt4endl|_ZNSt9basic_iosIc|_ZNSo|_ZNKSt5ctypeIcE)/;
+
+/**
+ * Whether a call ends the process because of an error. `exit(0)` is a way to finish, as when a search has its result,
+ * and a status that is computed may be 0.
+ */
 export function endsProcess(call: CallSite): boolean {
   const status = call.operands[1];
-  if (status?.kind === "int" && status.value === 0n) return false;
+  if (status?.type.kind === "int" && (status.kind !== "int" || status.value === 0n)) return false;
   return intrinsicName(call) === "trap" || EXITS.test(libraryName(call) ?? "");
 }
 
@@ -27,7 +41,11 @@ export function failsToAllocate(call: CallSite): boolean {
 
 /** Whether a call only serves to print a message. */
 export function isMessage(call: CallSite): boolean {
-  return /^va_(start|end)$/.test(intrinsicName(call) ?? "") || MESSAGES.test(libraryName(call) ?? "");
+  return (
+    /^va_(start|end)$/.test(intrinsicName(call) ?? "") ||
+    MESSAGES.test(libraryName(call) ?? "") ||
+    STREAM_PARTS.test(calledFunction(call)?.name ?? "")
+  );
 }
 
 /** The blocks from which every path soon comes to a call that doesn't return, unless a call on the way unwinds. */

@@ -93,6 +93,12 @@ const OBSTACLES = [
   ["a step of two to zero", "unsigned u = n; while (u) u -= 2;", /was not shown to return/],
   ["output", 'printf("%d", n);', /f\d+ calls printf/],
   ["an end without an error", "if (n) exit(0);", /calls exit/],
+  ["an end with any status", "if (*t) exit(n);", /calls exit/],
+  [
+    "a result that is left for the end",
+    "static int found; if (t[n]) { found = n; exit(1); }",
+    /writes memory/,
+  ],
   ["a callee that isn't seen", "hide(0);", /calls hide/],
   ["a callee that the linker may replace", "int weak(int); s = weak(n);", /calls weak/],
   ["a static of its own", "static int calls; s = calls++;", /writes memory/],

@@ -33,12 +33,14 @@ import { sweptLength } from "./sweeps";
 import { isSeenToEnd } from "./termination";
 import type { Behaviour, OwnArgument, OwnCall, Stray } from "./types";
 
-/** What a function does by itself. The paths that end the process count for nothing, and nor do those that unwind. */
+/** What a function does by itself. The messages on a path that ends the process don't count, and nor does unwinding. */
 export function ownEffectsOf(context: FunctionContext): Behaviour["effects"] {
   const { prepared, doomed } = context;
   const blocks = blocksWithoutUnwinding(prepared.body.blocks[0]!);
   const instructions = blocks.flatMap(({ instructions }) =>
-    instructions.filter((each) => !doomed.has(each.block) || (isCall(each) && !isMessage(each))),
+    instructions.filter(
+      (each) => !doomed.has(each.block) || each.op === "store" || (isCall(each) && !isMessage(each)),
+    ),
   );
   for (const instruction of instructions) {
     const fault = faultOf(instruction, context);
