@@ -50,6 +50,7 @@ export interface Summary {
   readonly stages: readonly { readonly stage: Stage; readonly label: string; readonly share: number }[];
 }
 
+const MIN_HOT_LOOPS = 3;
 const MAX_HOT_LOOPS = 8;
 const MAX_BLOCKERS = 5;
 const NOTICEABLE = 0.005;
@@ -84,7 +85,8 @@ export function summarize(entries: readonly Entry[], { loops: work, isMeasured }
     loops,
     races: racesIn(loops),
     hot: loops
-      .filter(({ share, step }) => share >= NOTICEABLE && step.stage !== "done")
+      .filter(({ share, step }) => share > 0 && step.stage !== "done")
+      .filter(({ share }, at) => share >= NOTICEABLE || at < MIN_HOT_LOOPS)
       .slice(0, MAX_HOT_LOOPS),
     blockers: blockersOf(loops),
     stages: stages.filter(({ share }) => share >= NOTICEABLE),
