@@ -10,7 +10,10 @@ const cwd = join(root, "apps/cli/test/loops");
 
 /** The first loop of each function, by the function's name. */
 function analyze(args, options = { cwd }) {
-  const { stdout, stderr } = loopscope(["analyze", "--output-format", "json", "--no-cache", ...args], options);
+  const { stdout, stderr } = loopscope(
+    ["analyze", "--output-format", "json", "--no-cache", ...args],
+    options,
+  );
   const { functions, errors } = JSON.parse(stdout);
   expect(errors, stderr).toEqual([]);
   return Object.fromEntries(functions.map(({ name, loops }) => [name, loops[0]]));
@@ -65,13 +68,19 @@ test("tiny loops are not patched", () => {
   expect(loopscope(["analyze", "--diff", "tiny_loops.c"], { cwd }).stdout).toBe("");
 });
 
-test.skipIf(!findSystemCompiler())("reversing a loop whose counter is read afterwards is not plainly legal", () => {
-  const { stdout } = loopscope(["check", "reverse_counter.c", "--transform", "reverse(f#1)", "--output-format", "json"], { cwd });
-  expect(JSON.parse(stdout)).toMatchObject({
-    legality: "conditional",
-    requires: [{ kind: "private", variable: "i", last: true }],
-  });
-});
+test.skipIf(!findSystemCompiler())(
+  "reversing a loop whose counter is read afterwards is not plainly legal",
+  () => {
+    const { stdout } = loopscope(
+      ["check", "reverse_counter.c", "--transform", "reverse(f#1)", "--output-format", "json"],
+      { cwd },
+    );
+    expect(JSON.parse(stdout)).toMatchObject({
+      legality: "conditional",
+      requires: [{ kind: "private", variable: "i", last: true }],
+    });
+  },
+);
 
 test("facts are granted by kind, and by a comment whose bound is a constant of the source", () => {
   const text = readFileSync(join(cwd, "bucket_count.c"), "utf8");

@@ -45,6 +45,34 @@ describe.runIf(findSystemCompiler())("with the system's clang", () => {
     expect(["a[i]", "a[i - 1]"]).toContain(line.slice(range.start.character, range.end.character));
   });
 
+  test("shows a race outside any loop, and fixes a missing clause", async () => {
+    const source = `int sum(int n, const int *a) {
+  int s = 0;
+#pragma omp parallel for
+  for (int i = 0; i < n; i++) s += a[i];
+  return s;
+}
+int shared;
+void both(void) {
+#pragma omp parallel sections
+  {
+#pragma omp section
+    shared = 1;
+#pragma omp section
+    shared = 2;
+  }
+}
+`;
+    const cwd = project({ "a.c": source });
+    const buffer = (await startServer(cwd))("a.c", source);
+    const isInSections = async () => (await buffer.diagnostics()).map(({ range }) => range.start.line > 7);
+    expect(await isInSections()).toEqual([false, true]);
+    expect(loopscope(["analyze", "a.c", "--summary"], { cwd }).stdout).toMatch(/^Fix the 2 races/);
+    buffer.apply((await buffer.actions(3))[0]);
+    expect(buffer.text()).toMatch(/^#pragma omp parallel for reduction\(\+: ?s\)$/m);
+    expect(await isInSections()).toEqual([true]);
+  });
+
   test("takes flags from the compile database, for a header too, and sees an unsaved header", async () => {
     const source = `#include "step.h"\n${shift("STEP")}`;
     const header = `#define STEP BASE\nstatic ${shift("BASE").replace("shift", "inlined")}`;

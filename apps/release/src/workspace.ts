@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -18,10 +18,13 @@ export interface Package {
 }
 
 function packagesIn(parent: string): Package[] {
-  return readdirSync(join(root, parent)).map((name) => {
-    const folder = join(root, parent, name);
-    return { ...JSON.parse(readFileSync(join(folder, "package.json"), "utf8")), folder };
-  });
+  // Git leaves the `node_modules` of a package that was removed.
+  return readdirSync(join(root, parent))
+    .filter((name) => existsSync(join(root, parent, name, "package.json")))
+    .map((name) => {
+      const folder = join(root, parent, name);
+      return { ...JSON.parse(readFileSync(join(folder, "package.json"), "utf8")), folder };
+    });
 }
 
 export const packages = [...packagesIn("packages"), ...packagesIn("apps")];

@@ -16,8 +16,8 @@ import { guessTrips, type Trips } from "./trips";
 export interface KnownLoop {
   /** The caller's name for it. Loops of one key, such as the instances of a template, are ranked as one. */
   readonly key: string;
-  /** `parallel` is for a loop that can run in parallel, with requirements or without, unless it is too `small` to gain. */
-  readonly status: "parallel" | "small" | "unknown" | "sequential";
+  /** `parallel` is for a loop that threads would serve, with requirements or without. */
+  readonly status: "parallel" | "unknown" | "sequential";
   readonly trips: Trips;
 }
 

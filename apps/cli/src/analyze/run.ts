@@ -91,14 +91,16 @@ async function present(
       toJson((await import("../output/sarif")).toSarif(functions, regions, errors, sources, await patch())),
     ];
   const entries = entriesOf(functions);
-  const summary = summarize(entries, ranking);
+  const summary = summarize(entries, regions, ranking, options.reorderFloats);
   if (options.outputFormat === "html") {
     const { toHtml } = await import("../html/report");
     return [toHtml(summary, { sources, read: (file) => project.read(file), errors, patch: await patch() })];
   }
   const colors = colorsFor(process.stdout);
   if (options.summary) return [summaryToText(summary, sources, colors)];
-  const isProject = new Set(entries.map(({ loop }) => loop.file)).size > 1 || entries.length > FEW_LOOPS;
+  const isProject =
+    new Set([...entries.map(({ loop }) => loop), ...regions].map(({ file }) => file)).size > 1 ||
+    entries.length > FEW_LOOPS;
   const lead = isProject || ranking.isMeasured ? [summaryToText(summary, sources, colors), "\n"] : [];
   return [...lead, toText(entries, regions, sources, colors)];
 }

@@ -11,6 +11,8 @@ export interface PageData {
   readonly races: readonly {
     readonly place: string;
     readonly message: string;
+    /** The source line. */
+    readonly code: string;
     readonly loop: number | undefined;
   }[];
   readonly hot: readonly number[];

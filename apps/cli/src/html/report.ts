@@ -85,6 +85,7 @@ function pageData(summary: Summary, { sources, read, errors, patch }: ReportPart
     races: summary.races.map(({ file, line, message, loop }) => ({
       place: `${file}:${line}`,
       message,
+      code: sources.at(file, { line, column: 0 })?.text.trim() ?? "",
       loop: loop && indexOf(loop),
     })),
     hot: summary.hot.map(indexOf),
@@ -96,7 +97,7 @@ function pageData(summary: Summary, { sources, read, errors, patch }: ReportPart
   };
 }
 
-/** The changes that a patch makes to a loop, each line after its `+`, `-` or space. */
+/** The changes that a patch makes to a loop, without those of indentation. Each line starts with `+`, `-` or a space. */
 function diffOf({ file: path, line, column }: AdvisedLoop, { files, hunks }: Patch): string[] {
   const name = realPath(path);
   const file = files.find((each) => each.path === name);
@@ -106,7 +107,7 @@ function diffOf({ file: path, line, column }: AdvisedLoop, { files, hunks }: Pat
   if (edit === undefined) return [];
   const [from, to] = [file.lineStart(edit.start), file.text.indexOf("\n", edit.end) + 1 || file.text.length];
   const after = file.text.slice(from, edit.start) + edit.text + file.text.slice(edit.end, to);
-  return structuredPatch("", "", file.text.slice(from, to), after).hunks.flatMap(({ lines }, index) =>
-    index === 0 ? lines : ["…", ...lines],
-  );
+  return structuredPatch("", "", file.text.slice(from, to), after, "", "", {
+    ignoreWhitespace: true,
+  }).hunks.flatMap(({ lines }, index) => (index === 0 ? lines : ["…", ...lines]));
 }

@@ -25,7 +25,7 @@ export interface ActionContext {
   readonly settings: AnalysisSettings;
 }
 
-/** What can be done about the loops around the start of the selection. */
+/** What can be done about the races at the start of the selection, and the loops around it. */
 export async function codeActions(context: ActionContext): Promise<CodeAction[]> {
   const { report, request, settings } = context;
   const isWanted = (kind: string) =>
@@ -35,6 +35,7 @@ export async function codeActions(context: ActionContext): Promise<CodeAction[]>
   // Planning a nest can take seconds, so it isn't done for the light bulb, at each move of the cursor.
   const mayOptimize = mayRewrite && request.context.triggerKind !== CodeActionTriggerKind.Automatic;
   const offers = [
+    ...raceFixes(report, request.range.start.line + 1),
     ...(mayRewrite ? await parallelize(report, loops) : []),
     ...(mayOptimize ? await optimize(report, loops, settings) : []),
     ...loops.flatMap((loop) => grantsFor(loop, context)),
@@ -42,6 +43,23 @@ export async function codeActions(context: ActionContext): Promise<CodeAction[]>
   return [...new Map(offers.map((offer) => [offer.title, offer])).values()]
     .filter(({ kind }) => isWanted(kind))
     .map(({ title, kind, edits }) => ({ title, kind, edit: workspaceEdit(edits, context) }));
+}
+
+/** The fixes of the races on a line, or under its directive. */
+function raceFixes(report: FileReport, line: number): Offer[] {
+  return report.races.flatMap(({ finding, directive }) => {
+    const edits = finding.fix?.edits.map((edit) => ({ ...edit, file: edit.file ?? directive.file })) ?? [];
+    const isHere = [finding, directive].some((place) => place.line === line && report.isOwn(place.file));
+    if (!isHere || edits.length === 0 || !edits.every(({ file }) => report.isOwn(file))) return [];
+    const replacements = edits.map((edit) => ({
+      range: {
+        start: report.positionOf(edit.file, edit),
+        end: report.positionOf(edit.file, { ...edit, column: edit.endColumn }),
+      },
+      newText: edit.text,
+    }));
+    return { title: `Fix the race: ${finding.fix!.description}`, kind: "quickfix", edits: replacements };
+  });
 }
 
 /** One for each fact that a loop needs. */

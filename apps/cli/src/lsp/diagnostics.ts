@@ -1,3 +1,4 @@
+import { pathToFileURL } from "node:url";
 import { formatDiagnostic, groupBy } from "@x/base";
 import { type Diagnostic, DiagnosticSeverity } from "vscode-languageserver";
 import type { FileReport } from "./file-report";
@@ -11,17 +12,23 @@ export function diagnosticsOf(report: FileReport): Diagnostic[] {
   return groupBy(all, ({ range, message }) => JSON.stringify([range, message])).map(([first]) => first!);
 }
 
+/** A race in another file, such as in a header's function, is shown at the directive. */
 function racesOf(report: FileReport): Diagnostic[] {
-  return report.entries.flatMap(({ loop }) =>
-    (loop.directive?.findings ?? [])
-      .filter(({ kind }) => kind === "conflict" || kind === "clause")
-      .map((finding) => ({
-        range: report.rangeOf(loop.file, finding.file === undefined ? finding : loop),
-        severity: DiagnosticSeverity.Error,
-        code: finding.kind === "conflict" ? "race" : "missing-clause",
-        message: finding.message,
-      })),
-  );
+  return report.races.map(({ finding, directive }) => ({
+    range: report.isOwn(finding.file)
+      ? report.rangeOf(finding.file, finding)
+      : report.rangeOf(directive.file, { line: directive.line, column: 0 }),
+    severity: DiagnosticSeverity.Error,
+    code: finding.kind === "conflict" ? "race" : "missing-clause",
+    message: finding.message,
+    relatedInformation: finding.accesses?.map((access) => {
+      const file = access.file ?? directive.file;
+      return {
+        location: { uri: pathToFileURL(file).href, range: report.rangeOf(file, access) },
+        message: `${access.kind === "read" ? "read" : "written"}${access.by === undefined ? "" : ` by ${access.by}`}`,
+      };
+    }),
+  }));
 }
 
 /** The editor's own compiler reports errors, so these only say why the verdicts are gone. */

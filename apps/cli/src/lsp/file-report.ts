@@ -7,6 +7,7 @@ import type { AdvisedFunction, AdvisedLoop } from "@x/rewrite";
 import type { Position, Range } from "vscode-languageserver";
 import { type Entry, entriesOf } from "../output/entries";
 import { extentAt } from "../output/extent";
+import { type FoundRace, racesUnder } from "../output/races";
 import { SourceLines } from "../output/source-lines";
 
 /** The results for one version of an open file, with the editor's way of counting lines and columns. */
@@ -14,6 +15,8 @@ export class FileReport {
   readonly functions: readonly AdvisedFunction[];
   /** The loops of the file itself, in its order. */
   readonly entries: readonly Entry[];
+  /** Those at a place in the file, or under a directive in it. */
+  readonly races: readonly FoundRace[];
   readonly errors: readonly Diagnostic[];
   readonly sources: SourceLines;
 
@@ -24,6 +27,12 @@ export class FileReport {
   ) {
     this.functions = analysis.functions ?? [];
     this.entries = entriesOf(mergeInstances(this.functions)).filter(({ loop }) => this.isOwn(loop.file));
+    const ofLoops = this.entries.flatMap(({ loop: { file, directive } }) =>
+      directive ? { ...directive, file } : [],
+    );
+    this.races = racesUnder([...ofLoops, ...analysis.regions]).filter(
+      ({ finding, directive }) => this.isOwn(finding.file) || this.isOwn(directive.file),
+    );
     this.errors = analysis.errors;
     this.sources = new SourceLines((file) => project.read(file));
   }

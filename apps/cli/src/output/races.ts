@@ -1,3 +1,4 @@
+import { groupBy } from "@x/base";
 import type { DirectiveCheck, RaceFinding, RaceStatus, RegionReport } from "@x/loop-report";
 import { Excerpts } from "./excerpt";
 import { plural } from "./numbers";
@@ -80,4 +81,20 @@ export function regionBlocks(
 export function regionTally(regions: readonly RegionReport[]): string {
   const count = (status: RaceStatus) => regions.filter((region) => region.status === status).length;
   return `${plural(regions.length, "OpenMP region")}: ${count("race")} with a race, ${count("safe")} safe, ${count("unproved")} unproved, ${count("unknown")} unknown`;
+}
+
+/** A race, and the directive under which it was found first. */
+export interface FoundRace {
+  readonly finding: RaceFinding & { readonly file: string };
+  readonly directive: { readonly file: string; readonly line: number };
+}
+
+/** Each race once, though it may be listed under a loop, its region, and the regions that call it. */
+export function racesUnder(directives: readonly (DirectiveCheck & { readonly file: string })[]): FoundRace[] {
+  const races = directives.flatMap(({ file, line, findings }) =>
+    findings
+      .filter(({ kind }) => LABELS[kind] === "race")
+      .map((finding) => ({ finding: { ...finding, file: finding.file ?? file }, directive: { file, line } })),
+  );
+  return groupBy(races, ({ finding }) => findingKey(finding.file, finding)).map(([first]) => first!);
 }

@@ -23,15 +23,19 @@ const REMEDIES: Partial<Record<Reason["kind"], string>> = {
   budget: "raise --steps",
 };
 
-export function nextStepOf({ loop, isCovered }: Entry): NextStep {
+export function nextStepOf({ loop, isCovered }: Entry, reorderFloats: boolean): NextStep {
   const { directive } = loop;
   if (directive?.status === "race") return { stage: "needs-you", text: "fix its race" };
-  if (directive !== undefined) return { stage: "done", text: "already parallel" };
+  if (directive !== undefined)
+    return {
+      stage: "done",
+      text: `already parallel${directive.status === "safe" ? "" : ", but not proved free of races"}`,
+    };
   if (isCovered) return { stage: "small", text: "see the loop around it, which can run in parallel" };
   switch (loop.verdict) {
     case "parallel":
     case "conditional":
-      return stepOfFreeLoop(loop);
+      return stepOfFreeLoop(loop, reorderFloats);
     case "unknown": {
       const reason = loop.reasons.find(({ kind }) => kind !== "skipped");
       const remedy = reason && REMEDIES[reason.kind];
@@ -52,7 +56,7 @@ export function nextStepOf({ loop, isCovered }: Entry): NextStep {
   }
 }
 
-function stepOfFreeLoop(loop: AdvisedLoop): NextStep {
+function stepOfFreeLoop(loop: AdvisedLoop, reorderFloats: boolean): NextStep {
   const { plan, advice, requires, suggestions } = loop;
   const facts = openFactsOf(loop).map(({ fact }) => fact);
   if (plan === undefined && facts.length > 0) {
@@ -60,14 +64,19 @@ function stepOfFreeLoop(loop: AdvisedLoop): NextStep {
     return { stage: "needs-you", text: `${condition}, add // loopscope: assume ${facts.join(", ")}` };
   }
   if (plan === undefined || advice.length > 0) {
-    const needs = requires.map(describeRequirement).join("; ");
-    return {
-      stage: "needs-you",
-      text: advice[0]?.message ?? `make it parallel by hand${needs && `, with ${needs}`}`,
-    };
+    const [{ kind, message } = { kind: "caution", message: requires.map(describeRequirement).join("; ") }] =
+      advice;
+    const text =
+      kind === "rewrite" ? message : ["make it parallel by hand", message].filter(Boolean).join(": ");
+    return { stage: "needs-you", text };
   }
   if (plan.change.kind === "not-worthwhile")
     return { stage: "small", text: `leave it: ${plan.change.reason}` };
+  if (plan.reorders && !reorderFloats)
+    return {
+      stage: "needs-you",
+      text: "if its rounding may change, make it parallel with --diff --reorder-floats",
+    };
   const flag = plan.reorders ? " --reorder-floats" : "";
   const isMisordered = suggestions.some(({ kind }) => kind === "memory-order");
   return {

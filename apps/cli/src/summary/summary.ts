@@ -1,8 +1,10 @@
 import { groupsByKey } from "@x/base";
 import { rankingKey } from "@x/driver";
 import type { Ranking } from "@x/driver/node";
+import type { RegionReport } from "@x/loop-report";
 import type { Entry } from "../output/entries";
 import { percent, plural } from "../output/numbers";
+import { racesUnder } from "../output/races";
 import { blockersIn, type NextStep, nextStepOf, type Stage } from "./next-step";
 
 /** A loop with its part in the program's work. */
@@ -63,16 +65,26 @@ const STAGE_LABELS: Readonly<Record<Stage, string>> = {
   "needs-you": "needs a step from you",
   blocked: "not proved",
   sequential: "must run in order",
-  small: "too little for threads",
+  small: "not worth threads",
 };
 
-export function summarize(entries: readonly Entry[], { loops: work, isMeasured }: Ranking): Summary {
+export function summarize(
+  entries: readonly Entry[],
+  regions: readonly RegionReport[],
+  { loops: work, isMeasured }: Ranking,
+  reorderFloats = false,
+): Summary {
   const twins = groupsByKey(entries, ({ loop }) => rankingKey(loop));
   const loops = entries
     .map((entry): RankedLoop => {
       const key = rankingKey(entry.loop);
       const { share = 0, inclusive = 0 } = work.get(key) ?? {};
-      return { ...entry, step: nextStepOf(entry), share: share / twins.get(key)!.length, inclusive };
+      return {
+        ...entry,
+        step: nextStepOf(entry, reorderFloats),
+        share: share / twins.get(key)!.length,
+        inclusive,
+      };
     })
     .sort((a, b) => b.share - a.share || b.inclusive - a.inclusive);
   const stages = Object.entries(STAGE_LABELS).map(([stage, label]) => ({
@@ -83,7 +95,7 @@ export function summarize(entries: readonly Entry[], { loops: work, isMeasured }
   const summary = {
     isMeasured,
     loops,
-    races: racesIn(loops),
+    races: racesIn(loops, regions),
     hot: loops
       .filter(({ share, step }) => share > 0 && step.stage !== "done")
       .filter(({ share }, at) => share >= NOTICEABLE || at < MIN_HOT_LOOPS)
@@ -94,14 +106,17 @@ export function summarize(entries: readonly Entry[], { loops: work, isMeasured }
   return { ...summary, headline: headlineOf(summary) };
 }
 
-function racesIn(loops: readonly RankedLoop[]): Race[] {
-  return loops.flatMap((ranked) => {
-    const { file, directive } = ranked.loop;
-    const finding = directive?.findings.find(({ kind }) => kind === "conflict" || kind === "clause");
-    return finding
-      ? { file: finding.file ?? file, line: finding.line, message: finding.message, loop: ranked }
-      : [];
-  });
+function racesIn(loops: readonly RankedLoop[], regions: readonly RegionReport[]): Race[] {
+  const racy = loops
+    .filter(({ loop }) => loop.directive?.status === "race")
+    .sort((a, b) => b.inclusive - a.inclusive);
+  const directives = racy.map(({ loop: { file, directive } }) => ({ ...directive!, file }));
+  return racesUnder([...directives, ...regions]).map(({ finding: { file, line, message }, directive }) => ({
+    file,
+    line,
+    message,
+    loop: racy.find(({ loop }) => loop.file === directive.file && loop.directive!.line === directive.line),
+  }));
 }
 
 /** A loop often has many, so each loop leads only one. */

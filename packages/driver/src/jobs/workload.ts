@@ -41,11 +41,11 @@ export function unitWorkload(
 
 function knownLoop(loop: AdvisedLoop): KnownLoop {
   const constant = Number(loop.tripCount ?? Number.NaN);
-  const isSmall = loop.directive === undefined && loop.plan?.change.kind === "not-worthwhile";
+  const isLeft = loop.directive === undefined && loop.plan?.change.kind === "not-worthwhile";
   const symbolic = loop.tripCount === null ? "open" : "counted";
   return {
     key: rankingKey(loop),
-    status: isSmall ? "small" : STATUS_OF[loop.verdict],
+    status: isLeft ? "sequential" : STATUS_OF[loop.verdict],
     trips: Number.isNaN(constant) ? symbolic : constant,
   };
 }

@@ -58,6 +58,7 @@ export function LoopView({ data, index }: { data: PageData; index: number }) {
         {loop.hunk.length > 0 && (
           <>
             <h2>Patch</h2>
+            <p class="muted">Changes of indentation are not marked.</p>
             <pre class="patch">
               {loop.hunk.map((line, at) => (
                 <span key={at} class={LINE_CLASSES[line.charAt(0)]}>

@@ -38,13 +38,14 @@ export function Overview({ data }: { data: PageData }) {
         <section>
           <h2>Races</h2>
           <ol class="ranked">
-            {races.map(({ place, message, loop }) => (
+            {races.map(({ place, message, code, loop }) => (
               <li key={place + message}>
                 <a href={loop === undefined ? undefined : linkTo(loop)}>
                   <span class="badge race">race</span>
                   <span>
                     <code>{place}</code>
-                    <span class="step">{message}</span>
+                    <span class="message">{message}</span>
+                    <code class="step muted">{code}</code>
                   </span>
                 </a>
               </li>
