@@ -50,6 +50,8 @@ export interface Definition {
 /** A condition that no statement under it changes, so that each of them can test it again. */
 export interface Guard {
   readonly condition: Fragment;
+  /** The same condition, if it is a conjunction of comparisons that involve counters. */
+  readonly forms?: readonly Polynomial[];
 }
 
 /** A local variable that the nest assigns. */
@@ -89,6 +91,10 @@ export interface Access {
   readonly domain: readonly Polynomial[];
   /** It happens in all of those. */
   readonly isCertain: boolean;
+  /** For a read with clamped subscripts: where `subscripts` are right. */
+  readonly regularIf?: readonly Polynomial[];
+  /** Whether it moves with a counter as `subscripts` do wherever those of the conditions hold that have that counter. */
+  keepsStep?(counter: Counter): boolean;
 }
 
 /** What running a statement once takes, apart from its accesses. */

@@ -118,6 +118,36 @@ void patched_up(int n, const float *a, const float *b, const float *other, float
     for (int j = 0; j < n; j++)
       for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * (b[k * n + j] == 0 ? other[k] : 2);
 }
+#define CLAMP(v, lo, hi) ((v) < (lo) ? (lo) : (v) > (hi) ? (hi) : (v))
+static int mirror(int v, int n) {
+  if (v < 0) return -v;
+  if (v >= n) v = 2 * n - 2 - v;
+  return v;
+}
+void clamped(int h, int w, int r, const float *in, const float *taps, float *out) {
+  for (int y = 0; y < h; y++)
+    for (int x = 0; x < w; x++) {
+      float s = 0;
+      for (int dy = -r; dy <= r; dy++)
+        for (int dx = -r; dx <= r; dx++) {
+          int yy = y + dy, xx = x + dx;
+          if (yy < 0) yy = 0;
+          if (yy >= h) yy = h - 1;
+          if (xx < 0) xx = 0;
+          else if (xx >= w) xx = w - 1;
+          s += in[yy * w + xx] * taps[(dy + r) * (2 * r + 1) + dx + r];
+        }
+      out[y * w + x] = s;
+    }
+}
+void mirrored(int h, int w, int r, const float *in, float *out) {
+  for (int y = 0; y < h; y++)
+    for (int x = 0; x < w; x++) {
+      float s = 0;
+      for (int k = -r; k <= r; k++) s += in[CLAMP(y + k, 0, h - 1) * w + mirror(x + k, w)];
+      out[y * w + x] = s;
+    }
+}
 
 static double **table(double *data, int count, int stride) {
   double **result = malloc(count * sizeof *result);
@@ -175,6 +205,12 @@ int main(void) {
   show("above_diagonal", out, 60000 * sizeof *out);
   patched_up(101, weights, in, NULL, out);
   show("patched_up", out, 60000 * sizeof *out);
+  clamped(99, 301, 2, in, weights, out);
+  show("clamped", out, 60000 * sizeof *out);
+  clamped(3, 100, 35, in, weights, out);
+  show("clamped-widely", out, 60000 * sizeof *out);
+  mirrored(99, 301, 5, in, out);
+  show("mirrored", out, 60000 * sizeof *out);
   sym(203, 131, in, out);
   show("sym", out, 60000 * sizeof *out);
   sym(203, 131, in, in + 203 * 131 - 2);

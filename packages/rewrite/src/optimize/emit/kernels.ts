@@ -4,6 +4,7 @@
 // rows unrolled around a vector loop, and a small array that is copied in and out with constant subscripts.
 
 import { Polynomial } from "@x/base";
+import { withElse } from "../../text/lines";
 import {
   type Access,
   accessesOf,
@@ -15,6 +16,7 @@ import {
   withDefinitions,
 } from "../nest";
 import { type Kernel, MAX_LANES, type Operand, type PackedOperand } from "../plan/kernels";
+import { coefficientOf } from "../polyhedra";
 import {
   dimensionsOf,
   expandedScalar,
@@ -44,57 +46,75 @@ export class KernelWriter {
     this.#lanes = laneLoops(position.loops);
   }
 
-  /** @param plain The kernel's loops without tiles, for the lanes from some value on. */
-  write(plain: (from: Polynomial) => Code): Code {
+  /** @param plain The kernel's loops without tiles, for some of the lanes. */
+  write(plain: (lanes: Span) => Code): Code {
     const { writer, kernel } = this;
-    const code = kernel.row === undefined ? this.#withRemainder(plain) : this.#padded();
-    return kernel.runsIf.length > 0
-      ? writer.provided(kernel.runsIf, code)
-      : code.length > 1
-        ? [writer.under("", code)]
-        : code;
+    return writer.provided(kernel.runsIf, kernel.row === undefined ? this.#streamed(plain) : this.#padded());
   }
 
-  /** Full tiles straight on the user's arrays, and plain loops for the lanes that are left. */
-  #withRemainder(plain: (from: Polynomial) => Code): Code {
+  /** Full tiles straight on the user's arrays, and plain loops at the edges. */
+  #streamed(plain: (lanes: Span) => Code): Code {
     const { writer, kernel } = this;
-    const { vector } = kernel;
-    const { start, end } = spanOf(writer, vector);
-    const { start: first, end: last } = this.#tileOf(vector);
-    const home = (operand: Operand, block: Block): string => {
+    const { vector, stream } = kernel;
+    const { name, label } = vector.counter;
+    const block = spanOf(writer, vector);
+    const tile = this.#tileOf(vector);
+    const header = writer.header(
+      `${tile.start}`,
+      exactly(block.start),
+      exactly(block.end.minus(1n)),
+      BigInt(vector.jam!.tile!),
+    );
+    const home = (operand: Operand, within: Block): string => {
       const { array } = operand.access;
       return array.kind === "scalar"
-        ? `${array.name}${this.#tileSubscripts(this.position.expanded.get(array)!, false)}`
-        : block.textOf(operand.code!).join(" ");
+        ? array.name + this.#tileSubscripts(this.position.expanded.get(array)!, false)
+        : within.textOf(operand.code!).join(" ");
     };
-    const declaration = writer.constant(`${first}`, exactly(end)).replace(/^const | = .*/g, "");
     const headers = kernel.loops.map((loop) => writer.over(loop.counter, loop.bounds));
     // A compiler can't always see that an index in `int` arithmetic steps by one.
-    const streamed = kernel.streamed.filter(
-      (operand, index, all) =>
-        all.findIndex((other) => isSameElement(other.access, operand.access)) === index,
-    );
-    const atFirstLane = new Block(writer, {
-      ...this.position,
-      declarationOf: (counter) =>
-        counter === vector.counter ? writer.constant(counter.name, exactly(first)) : undefined,
-    });
-    const pointerOf = (operand: Operand): string => this.#nameOf(operand, streamed, "lanes");
-    const pointers = streamed.map(
+    const pointed = (access: Access): Operand | undefined =>
+      stream.operands.some((each) => each.access === access)
+        ? stream.operands.find(
+            (each) =>
+              each.access === access ||
+              (isSameElement(each.access, access) && !each.access.regularIf && !access.regularIf),
+          )
+        : undefined;
+    const distinct = stream.operands.filter((operand) => pointed(operand.access) === operand);
+    const declarationOf = (counter: Counter): string | undefined =>
+      counter === vector.counter ? writer.constant(name, exactly(tile.start)) : undefined;
+    const atFirstLane = new Block(writer, { ...this.position, declarationOf });
+    const pointerOf = (operand: Operand): string => this.#nameOf(operand, distinct, "lanes");
+    const pointers = distinct.map(
       (operand) =>
         `const ${operand.access.array.type.text} *const ${pointerOf(operand)} = &${atFirstLane.textOf(operand.code!).join(" ")};`,
     );
     const replacement = (access: Access): string | undefined => {
-      const operand = kernel.streamed.some((each) => each.access === access)
-        ? streamed.find((each) => isSameElement(each.access, access))
-        : undefined;
+      const operand = pointed(access);
       return operand && `${pointerOf(operand)}[${this.#laneOf(vector)}]`;
     };
-    const tile = this.#tile(headers, home, replacement, [...atFirstLane.code, ...lines(...pointers)]);
+    const fast = this.#tile(headers, home, replacement, (lanes) =>
+      writer.provided(stream.guards ?? [], [...atFirstLane.code, ...lines(...pointers), ...lanes]),
+    );
+    const atWorstLane = (form: Polynomial): Polynomial =>
+      form.substitute((each) =>
+        each === name ? (coefficientOf(form, name) > 0n ? tile.start : tile.end.minus(1n)) : undefined,
+      );
+    const tests = writer.setting.polyhedra.irredundant([
+      block.end.minus(tile.end),
+      ...stream.regularIf.map(atWorstLane),
+    ]);
+    const end = Polynomial.variable(writer.name(`${label}1_end`));
+    const rest = writer.constant(`${end}`, {
+      kind: "min",
+      operands: [exactly(tile.end), exactly(block.end)],
+    });
+    const [versions] = writer.provided(tests, [...fast, []]);
     return [
-      [`${declaration} = ${start};`],
-      writer.under(`for (; ${writer.value(last)} <= ${end}; ${first} += ${vector.jam!.tile})`, tile),
-      writer.under(`if (${first} < ${end})`, plain(first)),
+      writer.under(header, [
+        withElse(versions!, [rest, ...plain({ start: tile.start, end }).flat()], writer.style),
+      ]),
     ];
   }
 
@@ -267,7 +287,7 @@ export class KernelWriter {
     loops: readonly string[],
     home: (operand: Operand, block: Block, isRead: boolean) => string,
     packed: (access: Access) => string | undefined,
-    prelude: Code = [],
+    around: (lanes: Code) => Code = (lanes) => lanes,
   ): Code {
     const { writer, kernel, position } = this;
     const { accumulators, run, vector, row } = kernel;
@@ -297,7 +317,10 @@ export class KernelWriter {
       return operand ? element(operand) : (packed(access) ?? expandedScalar(writer, position, access));
     };
     const inLanes = (declared: Surroundings["declared"]): Block =>
-      new Block(writer, { ...surroundings, declared, replacement }).addRun(run);
+      new Block(writer, { ...surroundings, declared, replacement }).addRun(
+        run,
+        kernel.stream.guards && run[0]!.guards.length,
+      );
     const inRow = new Block(writer, surroundings);
     if (row !== undefined && inLanes(position.declared).declared.has(row.counter)) inRow.need(row.counter);
     const body = inLanes(inRow.declared).statements();
@@ -329,9 +352,7 @@ export class KernelWriter {
       ...accumulators.flatMap((operand) => copy(operand, true)),
       ...this.#nest(
         loops,
-        row
-          ? [writer.under([unrolled(row), headers.get(row)!], [...inRow.code, ...lanes])]
-          : [...prelude, ...lanes],
+        row ? [writer.under([unrolled(row), headers.get(row)!], [...inRow.code, ...lanes])] : around(lanes),
       ),
       ...written.flatMap((operand) => copy(operand, false)),
     ];

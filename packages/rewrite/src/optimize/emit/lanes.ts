@@ -59,22 +59,22 @@ export function expandedScalar(
 
 /**
  * Runs code for exactly the lanes that the source has.
- * @param from Where the vector lanes start, if not with their block.
+ * @param from The vector lanes to run, if not their whole block.
  */
 export function overLanes(
   writer: Writer,
   loops: readonly Loop[],
   body: Code,
   isVector: boolean,
-  from?: Polynomial,
+  from?: Span,
 ): Code {
   const { row, vector } = lanesOf(loops) as { row: Loop | undefined; vector: Loop };
-  const span = spanOf(writer, vector);
+
   const header = (loop: Loop, bounds: readonly Polynomial[]): string =>
     writer.over({ name: loop.counter.name, isDescending: false }, bounds);
   const rows = row && header(row, within(row, spanOf(writer, row)));
   const lanes = header(vector, [
-    ...within(vector, { ...span, start: from ?? span.start }),
+    ...within(vector, from ?? spanOf(writer, vector)),
     ...mixedBounds(vector, row),
   ]);
   const inner = [writer.under([...(isVector ? [SIMD] : []), lanes], body)];

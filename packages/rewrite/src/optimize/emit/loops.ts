@@ -1,6 +1,5 @@
 // Writes a tree of loops, with its threads and its jammed lanes.
 
-import type { Polynomial } from "@x/base";
 import {
   accessesOf,
   fragmentsOf,
@@ -26,6 +25,7 @@ import {
   meetsTriangle,
   overLanes,
   type Position,
+  type Span,
   spanOf,
 } from "./lanes";
 import { Block } from "./runs";
@@ -41,12 +41,12 @@ export class LoopWriter {
     return this.#loop(loop, { loops: [], declared: new Set(), expanded: new Map() });
   }
 
-  /** @param from Where the vector lanes start, if not with their block. Such lanes get no tiles. */
-  #loop(loop: Loop, position: Position, from?: Polynomial): Code {
+  /** @param from The vector lanes to run, if not their whole block. Such lanes get no tiles. */
+  #loop(loop: Loop, position: Position, from?: Span): Code {
     const { writer } = this;
     const kernel = from === undefined ? kernelAt(writer.setting, loop, position.loops) : undefined;
     if (kernel !== undefined)
-      return new KernelWriter(writer, kernel, position).write((first) => this.#loop(loop, position, first));
+      return new KernelWriter(writer, kernel, position).write((lanes) => this.#loop(loop, position, lanes));
     // Nothing may stand between collapsed loops.
     const chain = perfectNest(loop);
     const group = loop.isThreaded
@@ -109,7 +109,7 @@ export class LoopWriter {
     );
   }
 
-  #body(trees: readonly Tree[], outer: Position, from?: Polynomial): Code {
+  #body(trees: readonly Tree[], outer: Position, from?: Span): Code {
     const { writer } = this;
     const { loops } = outer;
     const lanes = laneLoops(loops);
@@ -144,8 +144,15 @@ export class LoopWriter {
         } else if (isShared && (!isRun || part.some(({ guards }) => guards.length > 0)))
           block.declare(scalar);
       }
-      if (!isRun) block.code.push(...this.#loop(part, position, from));
-      else if (lanes.length === 0) block.addRun(part);
+      if (!isRun) {
+        // The buffers of two kernels may have the same names.
+        const code = this.#loop(part, position, from);
+        block.code.push(
+          ...(code.length > 1 && parts.filter((each) => !Array.isArray(each)).length > 1
+            ? [writer.under("", code)]
+            : code),
+        );
+      } else if (lanes.length === 0) block.addRun(part);
       else {
         const run = new Block(writer, {
           declared: block.declared,

@@ -134,7 +134,7 @@ export class Block {
 function dedented(text: string, step: string): string[] {
   const [first, ...rest] = text.split(/\r\n?|\n/);
   const common = Math.min(...rest.filter((line) => line.trim() !== "").map((line) => line.search(/\S/)));
-  const isLevel = rest.some((line) => /^(}|else\b)/.test(line.slice(common)));
+  const isLevel = first!.endsWith(";") || rest.some((line) => /^(}|else\b)/.test(line.slice(common)));
   return [
     first!,
     ...rest.map((line) => (line.trim() === "" ? "" : (isLevel ? "" : step) + line.slice(common))),

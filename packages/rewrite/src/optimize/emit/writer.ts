@@ -69,12 +69,17 @@ export class Writer {
   under(head: string | readonly string[], body: Code): string[] {
     const heads = typeof head === "string" ? [head] : head;
     const [only, other] = body;
+    const isLoop = heads.at(-1)!.startsWith("for ");
     const isPlain =
       only !== undefined &&
       other === undefined &&
-      !/^(if\b|\/)/.test(only[0]!) &&
-      !only.at(-1)!.endsWith("}");
-    return isPlain ? [...heads, ...indented(only, this.style)] : block(heads, body.flat(), this.style);
+      !/^(if\b|\/|{)/.test(only[0]!) &&
+      (isLoop || only.length === 1);
+    if (!isPlain) return block(heads, body.flat(), this.style);
+    const joined = `${heads.at(-1)} ${only[0]}`;
+    return only.length === 1 && joined.length <= roomAt(this.style, 7) && !only[0]!.startsWith("for ")
+      ? [...heads.slice(0, -1), joined]
+      : [...heads, ...indented(only, this.style)];
   }
 
   /**

@@ -4,11 +4,13 @@ import { Polynomial } from "@x/base";
 import { contains, type Declaration, descendants, initializerOf, type Node, type Type } from "@x/source";
 import { bytesOf, valuesOf } from "../machine";
 import { Refusal, refuse, unlessRefused } from "../refusal";
-import { accessorOf, type Call, callOf, canName, getterOf, isFromLibrary, isVector } from "./classes";
+import { Cases } from "./cases";
+import { accessorOf, bodyOf, type Call, callOf, canName, getterOf, isFromLibrary, isVector } from "./classes";
 import type { Host } from "./host";
 import type { Inputs } from "./inputs";
 import { labelOf, type Place, type Root, spell, startOf, ZERO } from "./places";
 import { type Binding, type Integer, OUTERMOST, type Scope, type Value } from "./scope";
+import { Selections } from "./selections";
 import { assignmentsIn, castOf, exactText, isArithmetic, isLvalue, stripped, variableOf } from "./syntax";
 
 const FOLDS: Readonly<Record<string, (a: bigint, b: bigint) => bigint | undefined>> = {
@@ -30,6 +32,8 @@ export class Addresses {
   readonly assignments: ReadonlyMap<Declaration, readonly Node[]>;
   /** Where names are looked up. */
   readonly nest: Node;
+  readonly cases: Cases = new Cases();
+  readonly #selections = new Selections(this);
   #depth = 0;
 
   constructor(
@@ -71,10 +75,11 @@ export class Addresses {
 
   integer(expression: Node, scope: Scope): Integer {
     const node = stripped(expression);
-    const found = unlessRefused(() => this.#polynomial(node, scope));
-    if (!(found instanceof Refusal)) return found;
-    if (this.sourceText(expression, scope) === undefined) throw found;
-    return { form: this.opaque(expression, scope) };
+    if (this.sourceText(expression, scope) === undefined) return this.#polynomial(node, scope);
+    const found = unlessRefused(() => this.cases.all(() => this.#polynomial(node, scope)));
+    return found instanceof Refusal || found.length > 1
+      ? { form: this.opaque(expression, scope) }
+      : found[0]!.value;
   }
 
   /** An integer expression that the nest doesn't change, as one parameter. */
@@ -137,6 +142,26 @@ export class Addresses {
 
   /** What a variable or a parameter of this type holds once it is initialised, if that is an integer or an address. */
   valueOf(type: Type, initializer: Node, scope: Scope): Value {
+    return this.#merged(() => this.#valueOf(type, initializer, scope));
+  }
+
+  /** What an integer variable holds after its declaration and some statements that assign it. */
+  valueAfter(variable: Declaration, statements: readonly Node[], scope: Scope): Value {
+    return this.#merged(() => this.#selections.run(statements, scope).scope.bindings.get(variable)!.value);
+  }
+
+  #merged(evaluate: () => Value): Value {
+    const cases = this.cases.all(evaluate);
+    return cases.length === 1 ? cases[0]!.value : { kind: "cases", cases };
+  }
+
+  /** In the case that is being evaluated. */
+  #boundTo(variable: Declaration | undefined, scope: Scope): Value | undefined {
+    const value = variable && scope.bindings.get(variable)?.value;
+    return value?.kind === "cases" ? this.cases.choose(value.cases) : value;
+  }
+
+  #valueOf(type: Type, initializer: Node, scope: Scope): Value {
     if (type.kind === "pointer") return { kind: "pointer", place: this.pointee(initializer, scope) };
     if (type.kind === "integer") return { kind: "integer", integer: this.integer(initializer, scope) };
     if (type.kind === "reference" && isLvalue(stripped(initializer)))
@@ -144,17 +169,13 @@ export class Addresses {
     return refuse("this value is neither an integer nor an address", initializer);
   }
 
-  /** The scope inside an accessor. `other` reads an argument that is not followed symbolically. */
-  enter(
-    node: Node,
-    scope: Scope,
-    other?: (argument: Node) => void,
-  ): { readonly value: Node; readonly scope: Scope } {
+  /** The scope inside a callee. `other` reads an argument that is not followed symbolically. */
+  enter(node: Node, scope: Scope, other?: (argument: Node) => void): Scope {
     const call = callOf(node)!;
-    const accessor = accessorOf(call.callee);
-    if (accessor?.parameters.length !== call.arguments.length)
+    const body = bodyOf(call.callee);
+    if (body?.parameters.length !== call.arguments.length)
       return refuse(`what ${call.name ?? "this call"} does is not followed`, node);
-    const bindings = accessor.parameters.map((parameter, index): [Declaration, Binding] => {
+    const bindings = body.parameters.map((parameter, index): [Declaration, Binding] => {
       const [type, argument] = [parameter.type!, call.arguments[index]!];
       // C copies a struct without running code, and an accessor can't change the copy.
       if (type.kind === "record" && castOf(stripped(argument)) === "LValueToRValue")
@@ -166,10 +187,7 @@ export class Addresses {
       return [parameter, { value: { kind: "data" } }];
     });
     const receiver = call.receiver && this.#object(call.receiver, scope);
-    return {
-      value: accessor.value,
-      scope: { ...scope, bindings: new Map(bindings), call: { node: scope.call?.node ?? node, receiver } },
-    };
+    return { ...scope, bindings: new Map(bindings), call: { node: scope.call?.node ?? node, receiver } };
   }
 
   /** Bounds the depth of inlining, which recursion would make endless. */
@@ -209,7 +227,9 @@ export class Addresses {
     if (castOf(node) === "IntegralCast")
       return this.#convert(this.integer(first, scope), first.type!, type, scope);
     if (type.kind !== "integer") refuse("this is not an integer", node);
-    if (castOf(node) === "LValueToRValue") return this.#loadInteger(stripped(first), scope);
+    if (castOf(node) === "LValueToRValue") return this.#polynomial(stripped(first), scope);
+    const selected = this.#selections.select(node, scope);
+    if (selected !== undefined) return selected;
     if (isLvalue(node)) return this.#loadInteger(node, scope);
     const wraps = type.isUnsigned ? type : undefined;
     // Unsigned arithmetic is modular, and a signed result is exact in any defined run.
@@ -228,7 +248,10 @@ export class Addresses {
     }
     if (callOf(node) === undefined) refuse("this is not affine in the loops' variables", node);
     const size = this.sizeOfVector(node, scope);
-    return size ? { form: size } : this.#inlined(node, scope, (value, inner) => this.integer(value, inner));
+    if (size !== undefined) return { form: size };
+    const statements = bodyOf(callOf(node)!.callee)?.statements ?? [];
+    const { returned } = this.nested(node, () => this.#selections.run(statements, this.enter(node, scope)));
+    return returned ?? refuse("this call returns nothing", node);
   }
 
   #convert(value: Integer, from: Type, to: Type, scope: Scope): Integer {
@@ -245,7 +268,7 @@ export class Addresses {
   #loadInteger(node: Node, scope: Scope): Integer {
     const { inputs, host } = this;
     const variable = variableOf(node);
-    const value = variable && scope.bindings.get(variable)?.value;
+    const value = this.#boundTo(variable, scope);
     if (value?.kind === "integer") return value.integer;
     if (value?.kind === "data" || (variable && !value && this.isScalar(variable)))
       refuse(`${variable!.name} depends on data, or on earlier iterations`, node);
@@ -293,7 +316,7 @@ export class Addresses {
 
   #loadPointer(node: Node, scope: Scope): Place {
     const variable = variableOf(node);
-    const value = variable && scope.bindings.get(variable)?.value;
+    const value = this.#boundTo(variable, scope);
     const type = node.type!.element!;
     if (value?.kind === "pointer") return value.place;
     if (variable && !value && this.isScalar(variable))
@@ -365,7 +388,7 @@ export class Addresses {
 
   #variable(node: Node, scope: Scope): Place {
     const variable = variableOf(node) ?? refuse("this is not a variable", node);
-    const value = scope.bindings.get(variable)?.value;
+    const value = this.#boundTo(variable, scope);
     if (value?.kind === "reference") return value.place;
     if (value !== undefined || this.#isDeclaredInside(variable) || this.isScalar(variable))
       refuse(`the address of ${variable.name} is used`, node);
@@ -464,10 +487,9 @@ export class Addresses {
   }
 
   #inlined<T>(node: Node, scope: Scope, evaluate: (value: Node, scope: Scope) => T): T {
-    return this.nested(node, () => {
-      const inside = this.enter(node, scope);
-      return evaluate(inside.value, inside.scope);
-    });
+    const { callee, name = "this call" } = callOf(node)!;
+    const { value } = accessorOf(callee) ?? refuse(`what ${name} does is not followed`, node);
+    return this.nested(node, () => evaluate(value, this.enter(node, scope)));
   }
 
   #load(place: Place, scope: Scope, node: Node): void {

@@ -6,7 +6,7 @@ import type { Polyhedra } from "../polyhedra";
 import { Refusal, unlessRefused } from "../refusal";
 import type { Addresses } from "./addresses";
 import { domainOf, type Scope } from "./scope";
-import { castOf, stripped } from "./syntax";
+import { castOf, comparisonOf, stripped } from "./syntax";
 
 const NEGATIONS: Readonly<Record<string, string>> = {
   "<": ">=",
@@ -16,14 +16,6 @@ const NEGATIONS: Readonly<Record<string, string>> = {
   "==": "!=",
   "!=": "==",
 };
-
-/** `left − right ⋈ 0` as a conjunction. Undefined for `!=`, which is none. */
-export function comparisonOf(operator: string, difference: Polynomial): Polynomial[] | undefined {
-  if (operator === "==") return [difference, difference.negated()];
-  if (operator === "!=") return undefined;
-  const oriented = operator.startsWith(">") ? difference : difference.negated();
-  return [operator.endsWith("=") ? oriented : oriented.minus(1n)];
-}
 
 export class Branches {
   constructor(
@@ -56,7 +48,9 @@ export class Branches {
     const { inputs } = this.addresses;
     const [obligations, cells] = [inputs.obligations.length, inputs.cells.length];
     const difference = unlessRefused(() =>
-      this.addresses.exact(left, scope).minus(this.addresses.exact(right, scope)),
+      this.addresses.cases.only(() =>
+        this.addresses.exact(left, scope).minus(this.addresses.exact(right, scope)),
+      ),
     );
     // A test such as `(size_t)(y - 1) < height` means to wrap, so ruling that out would rule out every run.
     const signs = [...inputs.parameters.values()].map(({ name }) => Polynomial.variable(name));

@@ -2,22 +2,29 @@
 
 import { ancestors, type Declaration, functionOf, type Node, type Type, unwrap } from "@x/source";
 
-/** A function whose body is `return value;`. */
-export interface Accessor {
+/** A function that the user has defined. */
+export interface Body {
   readonly parameters: readonly Declaration[];
-  readonly value: Node;
+  readonly statements: readonly Node[];
 }
 
-export function accessorOf(callee: Declaration | undefined): Accessor | undefined {
+export function bodyOf(callee: Declaration | undefined): Body | undefined {
   for (const { children } of callee?.nodes ?? []) {
-    const [statement, other] = children.find(({ kind }) => kind === "CompoundStmt")?.children ?? [];
-    const value = statement?.kind === "ReturnStmt" && other === undefined ? statement.children[0] : undefined;
+    const statements = children.find(({ kind }) => kind === "CompoundStmt")?.children;
     const parameters = children
       .filter(({ kind }) => kind === "ParmVarDecl")
       .map(({ declaration }) => declaration!);
-    if (value !== undefined) return { parameters, value };
+    if (statements !== undefined) return { parameters, statements };
   }
   return undefined;
+}
+
+/** A function whose body is `return value;`. */
+export function accessorOf(callee: Declaration | undefined): (Body & { readonly value: Node }) | undefined {
+  const body = bodyOf(callee);
+  const [statement, other] = body?.statements ?? [];
+  const value = statement?.kind === "ReturnStmt" && other === undefined ? statement.children[0] : undefined;
+  return value && { ...body!, value };
 }
 
 /** A call, taken apart. */

@@ -5,15 +5,18 @@ import type { Access, Work } from "../nest";
 import { Refusal, refuse, unlessRefused } from "../refusal";
 import type { Addresses } from "./addresses";
 import type { Branches } from "./branches";
+import type { Case } from "./cases";
 import { accessorOf, type Call, callOf, isFromLibrary } from "./classes";
 import type { Place } from "./places";
 import { type Binding, bind, type Scope, type Value } from "./scope";
-import { assignedBy, castOf, isArithmetic, isLvalue, stripped, variableOf } from "./syntax";
+import { assignedBy, castOf, isArithmetic, isLvalue, partsOfIf, stripped, variableOf } from "./syntax";
 
 /** An access as it is written. */
 export interface Touch {
   /** The variable, if it is one of the nest's scalars. */
   readonly target: Place | Declaration;
+  /** If there are several, each place that it may be. */
+  readonly cases?: readonly Case<Place>[];
   readonly mode: Access["mode"];
   readonly scope: Scope;
   /** The text that stands for it, or that holds it if it is not `isWhole`. */
@@ -75,7 +78,7 @@ export class Effects implements Work {
     const node = stripped(expression);
     const variable = variableOf(node);
     const binding = variable && scope.bindings.get(variable);
-    if (binding !== undefined && binding.value.kind !== "reference") {
+    if (binding !== undefined && !isReference(binding.value)) {
       if (mode !== "read" && !binding.isMutable) refuse(`${variable!.name} is assigned here`, node);
       return;
     }
@@ -83,13 +86,17 @@ export class Effects implements Work {
     const isScalar = variable !== undefined && binding === undefined && addresses.isScalar(variable);
     if (!isArithmetic(node.type) && (isScalar || mode !== "read" || node.type!.kind !== "pointer"))
       refuse(`a value of type ${node.type!.spelled} is used here`, node);
-    const target = isScalar ? variable : addresses.place(node, scope);
+    const cases = isScalar ? [] : addresses.cases.all(() => addresses.place(node, scope));
+    if (cases.length > 1 && mode !== "read")
+      refuse("the element that is written here has several cases", node);
+    const target = isScalar ? variable : cases[0]!.value;
     // A macro's parentheses are part of its use.
     let whole = node;
     while (!whole.isExact && whole.parent?.kind === "ParenExpr") whole = whole.parent;
     const written = whole.isExact ? whole : node;
     this.touches.push({
       target,
+      cases,
       mode,
       scope,
       node: scope.call?.node ?? written,
@@ -162,7 +169,7 @@ export class Effects implements Work {
       const inside = addresses.enter(node, scope, (argument) => {
         latency = Math.max(latency, this.#value(argument, scope));
       });
-      return latency + addresses.nested(node, () => this.#value(inside.value, inside.scope));
+      return latency + addresses.nested(node, () => this.#value(accessor.value, inside));
     }
     if (isElement) this.access(node, "read", scope);
     if (!takesNumbers || callee === undefined || !addresses.host.isPure(scope.call?.node ?? node))
@@ -219,6 +226,10 @@ export class Effects implements Work {
   }
 }
 
+function isReference(value: Value): boolean {
+  return value.kind === "cases" ? isReference(value.cases[0]!.value) : value.kind === "reference";
+}
+
 /** The variable of a declaration that does nothing but give it a place and a value. */
 export function plainLocal(node: Node): Declaration {
   const isPlain =
@@ -228,11 +239,4 @@ export function plainLocal(node: Node): Declaration {
   return isPlain && !node.type!.isVolatile
     ? node.declaration!
     : refuse(`the declaration of ${node.name ?? "this"} is not moved`, node);
-}
-
-/** The first branch is taken if the condition holds. */
-export function partsOfIf(node: Node): { readonly condition: Node; readonly branches: readonly Node[] } {
-  const { hasInit, hasVar, isConstexpr, isConsteval } = node.details;
-  if (hasInit || hasVar || isConstexpr || isConsteval) refuse("this kind of if is not moved", node);
-  return { condition: node.children[0]!, branches: node.children.slice(1) };
 }

@@ -7,12 +7,12 @@ import { type Counter, type Definition, mentions } from "../nest";
 import { isAffine } from "../polyhedra";
 import { refuse } from "../refusal";
 import type { Addresses } from "./addresses";
-import { comparisonOf } from "./branches";
+
 import { callOf, isFromLibrary } from "./classes";
 import { plainLocal } from "./effects";
 import { typeName } from "./elements";
 import { type Binding, bind, type Scope } from "./scope";
-import { assignedBy, castOf, stripped, variableOf } from "./syntax";
+import { assignedBy, castOf, comparisonOf, stripped, variableOf } from "./syntax";
 
 /** A loop's variable, and the scope of its body. */
 export interface Header {

@@ -2,6 +2,7 @@
 
 import { entryOf, Polynomial } from "@x/base";
 import type { Type } from "@x/source";
+import type { Access } from "../nest";
 import type { Host } from "./host";
 import { indicesOf, type Place, PlaceKeys, type Root } from "./places";
 import type { Scope } from "./scope";
@@ -20,6 +21,11 @@ export interface Input {
 export interface Use {
   readonly place: Place;
   readonly scope: Scope;
+}
+
+/** An access to memory. Its subscripts are filled in once the array's shape is known. */
+export interface MemoryUse extends Use {
+  readonly access: Access & { subscripts: readonly Polynomial[] };
 }
 
 /** A form that must be a value of a type, wherever it is evaluated. */

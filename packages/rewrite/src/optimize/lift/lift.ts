@@ -7,12 +7,12 @@ import { isWrite, type Loop, loopsOf, type Nest, type Parameter, pathsOf, SIZE_L
 import { isAffine, Polyhedra } from "../polyhedra";
 import { refuse } from "../refusal";
 import type { Host } from "./host";
-import type { Input, Inputs, Obligation, Use } from "./inputs";
+import type { Input, Inputs, MemoryUse, Obligation, Use } from "./inputs";
 import { Overlaps, type Touched } from "./overlap";
 import { indicesOf, labelOf, type Place } from "./places";
 import { boundsOf, domainOf, OUTERMOST, type Scope } from "./scope";
 import { Shaper } from "./shapes";
-import { type MemoryUse, StatementReader, Unstable } from "./statements";
+import { StatementReader, Unstable } from "./statements";
 
 const MAX_DEPTH = 8;
 const MAX_NODES = 3000;
@@ -107,6 +107,10 @@ class Assembler {
     const shaper = new Shaper(inputs, known);
     const shaped = groupBy(this.#uses, ({ place }) => inputs.keys.ofArray(place)).flatMap((uses) => {
       const isWritten = uses.some(({ isWrite }) => isWrite);
+      if (isWritten && uses.some(({ access }) => access?.regularIf))
+        refuse(
+          `the nest writes ${labelOf(uses[0]!.place)}, and reads it with subscripts that are not affine`,
+        );
       if (isWritten && uses.some(({ access }) => access === undefined))
         refuse(
           `the nest writes ${labelOf(uses[0]!.place)}, from which it reads a bound, an index or an address`,

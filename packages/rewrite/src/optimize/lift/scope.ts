@@ -3,6 +3,7 @@
 import type { Polynomial } from "@x/base";
 import type { Declaration, Node, Type } from "@x/source";
 import type { Counter, Definition, Reference } from "../nest";
+import type { Case } from "./cases";
 import type { Place } from "./places";
 
 /** An integer as a polynomial. If it `wraps`, the two are only congruent modulo the size of that type. */
@@ -16,6 +17,7 @@ export type Value =
   | { readonly kind: "integer"; readonly integer: Integer }
   /** A pointer to the place, or a reference to it. */
   | { readonly kind: "pointer" | "reference"; readonly place: Place }
+  | { readonly kind: "cases"; readonly cases: readonly Case<Value>[] }
   | { readonly kind: "data" };
 
 export interface Binding {

@@ -28,22 +28,17 @@ import type { Polyhedra } from "../polyhedra";
 import { Refusal, refuse, unlessRefused } from "../refusal";
 import { Addresses } from "./addresses";
 import { Branches } from "./branches";
-import { Effects, partsOfIf, plainLocal, type Touch } from "./effects";
+import { usesByCases } from "./clamped";
+import { Effects, plainLocal, type Touch } from "./effects";
 import { elementType } from "./elements";
 import { commentsOf, fragmentOf } from "./fragments";
 import { HeaderReader } from "./headers";
 import type { Host } from "./host";
-import { Inputs } from "./inputs";
-import { labelOf, type Place } from "./places";
+import { Inputs, type MemoryUse } from "./inputs";
+import { labelOf } from "./places";
 import { bind, boundsOf, domainOf, type OpenLoop, type Scope, type Value } from "./scope";
-import { assignedBy, exactText, isArithmetic, statementsIn, variableOf } from "./syntax";
-
-/** An access to memory. Its subscripts are filled in once the array's shape is known. */
-export interface MemoryUse {
-  readonly access: Access & { subscripts: readonly Polynomial[] };
-  readonly place: Place;
-  readonly scope: Scope;
-}
+import { correctionsOf } from "./selections";
+import { assignedBy, exactText, isArithmetic, partsOfIf, statementsIn, variableOf } from "./syntax";
 
 /** Thrown when a variable turns out to be no definition, because its scope changes what it was computed from. */
 export class Unstable {
@@ -85,15 +80,17 @@ export class StatementReader {
   constructor(
     readonly host: Host,
     readonly roots: readonly Node[],
-    polyhedra: Polyhedra,
+    private readonly polyhedra: Polyhedra,
     private readonly unstable: ReadonlySet<Declaration>,
   ) {
     this.inputs = new Inputs(host);
     this.#addresses = new Addresses(host, roots, this.inputs, {
       invariant: (node, scope) => {
         const { touches, mayTrap } = this.#effects((effects) => effects.expression(node, scope));
-        const cells = touches.map(({ target, mode }) =>
-          "root" in target && mode === "read" ? target : refuse("this has a side effect", node),
+        const cells = touches.map(({ target, cases = [], mode }) =>
+          "root" in target && mode === "read" && cases.length < 2
+            ? target
+            : refuse("this has a side effect", node),
         );
         return { cells, mayTrap };
       },
@@ -179,6 +176,16 @@ export class StatementReader {
     const isFixed = variable.type!.kind === "reference" || !this.#addresses.assignments.has(variable);
     const defined = initializer && isFixed && this.#defined(variable, initializer, node, rest, context);
     if (defined) return then(defined);
+    const corrections =
+      initializer && correctionsOf(variable, this.#addresses.assignments.get(variable) ?? [], rest);
+    const corrected = corrections && this.#corrected(node, corrections, context);
+    if (corrected)
+      return this.#declarations(
+        others,
+        rest.filter((each) => !corrections.includes(each)),
+        corrected,
+        endsBody,
+      );
     if (initializer === undefined && (isArithmetic(variable.type) || variable.type!.kind === "pointer"))
       return then(context);
     if (!isArithmetic(variable.type))
@@ -238,7 +245,7 @@ export class StatementReader {
       .flatMap((each) => descendants(each))
       .some((each) => isLoop(each) && descendants(each).some(({ declaration }) => declaration === variable));
     const read = (effects: Effects): void =>
-      value.kind === "data" || value.kind === "integer" ? effects.expression(initializer, scope) : undefined;
+      isArithmetic(type) ? effects.expression(initializer, scope) : undefined;
     if (value.kind === "data") {
       const { touches, operations } = this.#effects(read);
       if (
@@ -254,6 +261,38 @@ export class StatementReader {
       ? [node.parent!]
       : [`${declare(type.spelled, variable.name)} = `, initializer, ";"];
     const piece = this.#piece(pieces, scope, read);
+    return this.#withDefinition(variable, value, piece, node, { scope, premises });
+  }
+
+  /** The context after an index that is declared and then clamped. */
+  #corrected(node: Node, corrections: readonly Node[], context: Context): Context | undefined {
+    const variable = node.declaration!;
+    const value = unlessRefused(() =>
+      this.#addresses.valueAfter(variable, [node, ...corrections], context.scope),
+    );
+    if (value instanceof Refusal) return undefined;
+    const text = [
+      `${declare(variable.type!.spelled, variable.name)} = `,
+      initializerOf(node)!,
+      ";",
+      ...corrections.flatMap((each) => [`\n${node.range!.file.indentAt(node.range!.start)}`, each]),
+    ];
+    return this.#withDefinition(
+      variable,
+      value,
+      this.#piece(text, context.scope, () => {}),
+      node,
+      context,
+    );
+  }
+
+  #withDefinition(
+    variable: Declaration,
+    value: Value,
+    piece: Piece,
+    node: Node,
+    { scope, premises }: Context,
+  ): Context {
     const target: Definition = { kind: "definition", declaration: piece.code };
     this.#definitions.set(target, value.kind === "data" ? piece : { ...piece, work: NO_WORK });
     this.locals.push({ variable, loops: scope.loops });
@@ -268,8 +307,12 @@ export class StatementReader {
       effects.expression(condition, scope),
     );
     if (piece.accesses.some(isWrite)) refuse("this condition has a side effect", condition);
-    const premise = { ...piece, guard: { condition: piece.code }, node: condition };
-    return { scope: this.#branches.assuming(condition, truth, scope), premises: [...premises, premise] };
+    const inside = this.#branches.assuming(condition, truth, scope);
+    const forms = inside.control === "affine" ? inside.conditions.slice(scope.conditions.length) : undefined;
+    return {
+      scope: inside,
+      premises: [...premises, { ...piece, guard: { condition: piece.code, forms }, node: condition }],
+    };
   }
 
   #statement(piece: Piece, node: Node, { scope, premises }: Context): Statement {
@@ -318,7 +361,7 @@ export class StatementReader {
     };
   }
 
-  #accessOf({ target, mode, scope }: Touch): Access {
+  #accessOf({ target, cases = [], mode, scope }: Touch): Access {
     const common = {
       kind: "access",
       mode,
@@ -341,6 +384,17 @@ export class StatementReader {
         isContiguous: last.kind === "index",
       };
     });
+    if (cases.length > 1) {
+      const uses = usesByCases(
+        { ...common, array, subscripts: [] },
+        cases,
+        scope,
+        this.inputs,
+        this.polyhedra,
+      );
+      this.uses.push(...uses);
+      return uses[0]!.access;
+    }
     const access = { ...common, array, subscripts: [] };
     this.uses.push({ access, place: target, scope });
     return access;

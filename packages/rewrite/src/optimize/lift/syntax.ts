@@ -1,6 +1,8 @@
 // Small questions about the syntax tree.
 
+import type { Polynomial } from "@x/base";
 import { type Declaration, descendants, isImplicit, type Node, type Type, textOf, unwrap } from "@x/source";
+import { refuse } from "../refusal";
 
 export function isArithmetic(type: Type | undefined): boolean {
   return type !== undefined && !type.isVolatile && /^(integer|floating|boolean)$/.test(type.kind);
@@ -64,4 +66,19 @@ export function exactText(node: Node): string | undefined {
 /** The statements of a block, or the statement itself. */
 export function statementsIn(node: Node): readonly Node[] {
   return node.kind === "CompoundStmt" ? node.children : [node];
+}
+
+/** `left − right ⋈ 0` as a conjunction. Undefined for `!=`, which is none. */
+export function comparisonOf(operator: string, difference: Polynomial): Polynomial[] | undefined {
+  if (operator === "==") return [difference, difference.negated()];
+  if (operator === "!=") return undefined;
+  const oriented = operator.startsWith(">") ? difference : difference.negated();
+  return [operator.endsWith("=") ? oriented : oriented.minus(1n)];
+}
+
+/** The first branch is taken if the condition holds. */
+export function partsOfIf(node: Node): { readonly condition: Node; readonly branches: readonly Node[] } {
+  const { hasInit, hasVar, isConstexpr, isConsteval } = node.details;
+  if (hasInit || hasVar || isConstexpr || isConsteval) refuse("this kind of if is not moved", node);
+  return { condition: node.children[0]!, branches: node.children.slice(1) };
 }

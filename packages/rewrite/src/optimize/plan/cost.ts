@@ -131,6 +131,13 @@ export function operationsOf(run: readonly Statement[]): number {
   return sum(run.map(({ work }) => work.operations));
 }
 
+/** Whether a compiler must move the elements of neighbouring iterations one by one. */
+function isScattered(access: Access, counter: Counter): boolean {
+  return (
+    strideOf(access, counter) === "other" || (access.regularIf ?? []).some((form) => mentions(form, counter))
+  );
+}
+
 /** The cycles of one iteration of an innermost loop whose data is in the cache. */
 export function coreCycles(
   setting: Setting,
@@ -141,7 +148,7 @@ export function coreCycles(
   const moving = distinctElements(
     accessesOf(...run).filter((access) => access.array.kind === "memory" && variesWith(access, counter)),
   );
-  const strided = moving.filter((access) => strideOf(access, counter) === "other").length;
+  const strided = moving.filter((access) => isScattered(access, counter)).length;
   const moves =
     moving.length +
     moving.filter((element) =>
@@ -226,7 +233,7 @@ export function accumulatesInMemory(run: readonly Statement[], loop: Counter, la
 /** For one lane and one iteration of the kernel's outermost loop. */
 function costOfKernel(
   setting: Setting,
-  { loops, run, vector, row, packed, accumulators }: Kernel,
+  { loops, run, vector, row, packed, accumulators, stream }: Kernel,
   outer: readonly Loop[],
 ): number {
   const lanes = lanesPerVector(setting, run);
@@ -241,10 +248,15 @@ function costOfKernel(
       );
   const isScalar =
     run.some(({ work }) => work.hasCall) ||
-    streams.some((access) => strideOf(access, vector.counter) === "other");
-  const isMasked = accesses.some(({ domain }) =>
-    domain.slice(run[0]!.domain.length).some((form) => mentions(form, vector.counter)),
-  );
+    streams.some(
+      (access) =>
+        isScattered(access, vector.counter) && !stream.operands.some((each) => each.access === access),
+    );
+  const isMasked =
+    stream.guards === undefined &&
+    accesses.some(({ domain }) =>
+      domain.slice(run[0]!.domain.length).some((form) => mentions(form, vector.counter)),
+    );
   const isInRegisters = vector.jam!.tile! <= MAX_LANES;
   // A product and a sum are one instruction.
   const instructions =

@@ -22,7 +22,7 @@ import {
   variesWith,
   withDefinitions,
 } from "../nest";
-import { coefficientOf } from "../polyhedra";
+import { coefficientOf, isAffine } from "../polyhedra";
 import type { Setting } from "./setting";
 
 /** The most lanes that clang vectorises in one step. A longer tile is only a private copy. */
@@ -41,6 +41,16 @@ export interface PackedOperand extends Operand {
   readonly conditions: readonly Polynomial[];
 }
 
+/** How a tile without rows reads its operands, away from the borders at which its lanes would differ. */
+export interface Stream {
+  /** Their lanes are neighbours in memory, so they are read through a pointer to the first. */
+  readonly operands: readonly Operand[];
+  /** What each lane of such a tile satisfies. */
+  readonly regularIf: readonly Polynomial[];
+  /** What is left of the statements' guards there. Missing if each lane must test them. */
+  readonly guards: readonly Polynomial[] | undefined;
+}
+
 export interface Kernel {
   readonly loops: readonly Loop[];
   readonly run: readonly Statement[];
@@ -50,8 +60,7 @@ export interface Kernel {
   readonly accumulators: readonly Operand[];
   /** With rows, each operand that differs among the vector lanes is packed, and partial tiles are padded. */
   readonly packed: readonly PackedOperand[];
-  /** Without rows, the operands whose lanes are neighbours in memory, and are read through a pointer to the first. */
-  readonly streamed: readonly Operand[];
+  readonly stream: Stream;
   /** Padding lanes must repeat a real lane, since zeros could trap. */
   readonly mayTrap: boolean;
   /** When the kernel touches its accumulators in memory, beyond the bounds of the loops around it. */
@@ -170,29 +179,53 @@ export function kernelAt(setting: Setting, loop: Loop, outer: readonly Loop[]): 
       return undefined;
   }
   if (row !== undefined && loops.some(({ counter }) => counter.isDescending)) return undefined;
+  const stream = row === undefined ? streamOf(setting, run, outer, loops, isOwn) : NO_STREAM;
+  return { loops, run, vector, row, accumulators, packed: distinctOperands(packed), stream, mayTrap, runsIf };
+}
+
+const NO_STREAM: Stream = { operands: [], regularIf: [], guards: undefined };
+
+function streamOf(
+  setting: Setting,
+  run: readonly Statement[],
+  outer: readonly Loop[],
+  loops: readonly Loop[],
+  isOwn: (access: Access) => boolean,
+): Stream {
+  const { counter } = lanesOf(outer).vector!;
+  const { guards } = run[0]!;
+  const isShared = run.every(
+    (each) =>
+      each.guards.length === guards.length &&
+      each.guards.every((guard, depth) => guard === guards[depth] && guard.forms),
+  );
+  if (!isShared) return NO_STREAM;
+  const tested = guards.flatMap(({ forms }) => forms!);
+  const known = setting.inside([...outer, ...loops]).given(tested);
+  const references = run.flatMap(fragmentsOf).flatMap(({ references }) => references);
   const isStreamed = (access: Access): boolean =>
     !isOwn(access) &&
-    strideOf(access, vector.counter) === "unit" &&
-    coefficientOf(access.subscripts.at(-1)!, vector.counter.name) === 1n &&
-    isUnconditional(setting, access, [...outer, ...loops]) &&
+    strideOf(access, counter) === "unit" &&
+    coefficientOf(access.subscripts.at(-1)!, counter.name) === 1n &&
+    access.isCertain &&
+    access.domain.every((form) => known.proves(form)) &&
+    (access.regularIf === undefined || access.keepsStep!(counter)) &&
     references.every(
       ({ target, isReplaceable, hasAddress }) => target !== access || (isReplaceable && hasAddress),
     );
-  const streamed =
-    row === undefined && run.every(({ guards }) => guards.length === 0)
-      ? accesses.filter(isStreamed).flatMap((access) => operandOf(access, run, []) ?? [])
-      : [];
-  return {
-    loops,
-    run,
-    vector,
-    row,
-    accumulators,
-    packed: distinctOperands(packed),
-    streamed,
-    mayTrap,
-    runsIf,
-  };
+  const operands = accessesOf(...run)
+    .filter(isStreamed)
+    .flatMap((access) => operandOf(access, run, []) ?? []);
+  // Each condition on the lanes must hold in every iteration of the kernel.
+  const onLanes = [...tested, ...operands.flatMap(({ access }) => access.regularIf ?? [])].filter((form) =>
+    mentions(form, counter),
+  );
+  const worst = onLanes.flatMap(
+    (form) => (isAffine(form) && setting.polyhedra.rangeOf(form, boundsOf(loops), namesOf(loops))?.low) || [],
+  );
+
+  if (worst.length < onLanes.length) return NO_STREAM;
+  return { operands, regularIf: worst, guards: tested.filter((form) => !mentions(form, counter)) };
 }
 
 /** Whether each row has some vector lane, and each vector lane some row. */
@@ -238,7 +271,9 @@ function packedOperand(
   row: Loop,
 ): PackedOperand | undefined {
   const operand =
-    access.isCertain && !variesWith(access, row.counter) ? operandOf(access, run, [row]) : undefined;
+    access.isCertain && access.regularIf === undefined && !variesWith(access, row.counter)
+      ? operandOf(access, run, [row])
+      : undefined;
   const known = setting.inside(loops);
   const guards = access.domain.filter((form) => !known.proves(form));
   const ofRow = guards.filter((form) => mentions(form, row.counter));
@@ -259,9 +294,13 @@ function distinctOperands(operands: readonly PackedOperand[]): PackedOperand[] {
   );
 }
 
-function isUnconditional(setting: Setting, { isCertain, domain }: Access, loops: readonly Loop[]): boolean {
+function isUnconditional(
+  setting: Setting,
+  { isCertain, domain, regularIf }: Access,
+  loops: readonly Loop[],
+): boolean {
   const known = setting.inside(loops);
-  return isCertain && domain.every((form) => known.proves(form));
+  return isCertain && regularIf === undefined && domain.every((form) => known.proves(form));
 }
 
 /** An accumulator is loaded and stored only where the source does so too. Undefined if that is not known. */

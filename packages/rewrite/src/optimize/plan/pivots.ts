@@ -88,7 +88,7 @@ class Copier {
       counters: statement.counters.map((counter) => this.#counter(counter)),
       domain: [...statement.domain, ...this.forms],
       guards: statement.guards.map((guard) =>
-        this.#once<Guard>(guard, () => ({ condition: this.#fragment(guard.condition) })),
+        this.#once<Guard>(guard, () => ({ ...guard, condition: this.#fragment(guard.condition) })),
       ),
       code: this.#fragment(statement.code),
       accesses: statement.accesses.map((access) => this.#access(access)),
