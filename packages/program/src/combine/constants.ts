@@ -57,6 +57,8 @@ export class RunConstants {
     const values = inputs?.map((input) => this.#valueOf(input));
     if (!values?.length || values.includes(undefined) || sources?.mayBeZero) return undefined;
     const [a, b] = values as [Polynomial, Polynomial];
+    // No distance between rows is large enough for the two readings of 64 bits to differ.
+    if (integer.bits > 64) return a;
     switch (integer.op) {
       case "add":
       case "sub":

@@ -29,6 +29,9 @@ import {
 } from "../sums";
 import { type Touch, typeClassOf } from "../touches";
 
+/** Wide enough that a limit such as `SIZE_MAX` elements doesn't make a length negative. */
+const LENGTH_BITS = 128;
+
 /** One module's type tags, by their names. */
 export class Tags {
   readonly #tags = new Map<string, AliasTag | null>();
@@ -79,12 +82,22 @@ export class Probes {
 
   /** @param instruction The call, or what has taken its place. */
   accessOf({ kind, base, section, tag, isCertain }: Touch, instruction: Instruction): Access {
-    const length = section && toSum(toPolynomial(section.end).minus(toPolynomial(section.start)));
+    // An address has no room for a start that such a limit moves down.
+    const mayWrap = section?.start.some(
+      ([coefficient, ...factors]) => coefficient < 0 && factors.some((each) => "isUnsigned" in each),
+    );
+    const length =
+      section && !mayWrap ? toSum(toPolynomial(section.end).minus(toPolynomial(section.start))) : undefined;
     const bytes = length && constantOf(length);
     let size: Size = UNBOUNDED;
     if (bytes !== undefined) size = { kind: "constant", bytes: BigInt(Math.max(bytes, 1)) };
-    else if (length) size = { kind: "value", bytes: this.#integer(length), isSigned: true };
-    const pointer = this.#address(base, length ? section.start : []);
+    else if (length)
+      size = {
+        kind: "value",
+        bytes: this.#integer(length, this.module.layout.int(LENGTH_BITS)),
+        isSigned: true,
+      };
+    const pointer = this.#address(base, length ? section!.start : []);
     return {
       ...plainAccess(
         instruction,
@@ -137,7 +150,7 @@ export class Probes {
   #address(base: Atom, offset: Sum): Value {
     const pointer = this.#valueOf(base);
     if (offset.length === 0) return pointer;
-    const index = this.#integer(offset);
+    const index = this.#integer(offset, this.#index);
     const steps = addressSteps(this.module.layout.int(8), [index])!;
     return this.#emit(
       { op: "getelementptr", operands: [pointer, index], steps },
@@ -147,24 +160,23 @@ export class Probes {
   }
 
   /** Nothing is computed from it at run time, so it may be taken not to wrap. */
-  #integer(sum: Sum): Value {
-    const type = this.#index;
+  #integer(sum: Sum, type: IntType): Value {
     const combine = (op: "add" | "mul") => (a: Value, b: Value) =>
       this.#emit({ op, operands: [a, b] }, type, Flag.nsw);
     const terms = sum.map(([coefficient, ...factors]) =>
       [
-        ...factors.map((factor) => this.#widened(factor)),
+        ...factors.map((factor) => this.#resized(factor, type)),
         ...(coefficient === 1 && factors.length > 0 ? [] : [intConstant(type, coefficient)]),
       ].reduce(combine("mul")),
     );
     return terms.reduce(combine("add"));
   }
 
-  #widened(atom: Atom): Value {
+  #resized(atom: Atom, type: IntType): Value {
     const value = this.#valueOf(atom);
     const { bits } = value.type as IntType;
-    if (bits === this.#index.bits) return value;
-    const op = bits > this.#index.bits ? "trunc" : "isUnsigned" in atom ? "zext" : "sext";
-    return this.#emit({ op, operands: [value] }, this.#index);
+    if (bits === type.bits) return value;
+    const op = bits > type.bits ? "trunc" : "isUnsigned" in atom ? "zext" : "sext";
+    return this.#emit({ op, operands: [value] }, type);
   }
 }

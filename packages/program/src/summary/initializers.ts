@@ -44,8 +44,8 @@ export class Initializers {
   #store(at: Reference, value: Constant): void {
     const { references } = this;
     const { type } = value;
-    if (value.kind === "undef" || value.kind === "poison") return;
-    if (isZero(value)) {
+    // The loader clears what an initializer leaves undefined.
+    if (isZero(value) || value.kind === "undef" || value.kind === "poison") {
       references.add({ op: "store", place: { ...placeOf(at, type), isPointer: false }, isZero: true });
     } else if (value.kind === "int") this.#storeIntegers(at, type, [value.value]);
     else if (value.kind !== "aggregate") {

@@ -42,11 +42,17 @@ export class Integers {
     return index;
   }
 
-  /** The unsigned reading. No size or subscript of 64 bits is large enough for that to differ. */
+  /** The unsigned reading. */
   unsigned(value: Value): number | undefined {
     const signed = this.of(value);
-    if (signed === undefined || this.list[signed]!.bits === 64) return signed;
-    const widened = { op: "zext", bits: 64, operands: [signed], noWrap: false, isOnce: false } as const;
+    if (signed === undefined) return undefined;
+    const widened = {
+      op: "zext",
+      bits: Math.max(64, this.list[signed]!.bits + 1),
+      operands: [signed],
+      noWrap: false,
+      isOnce: false,
+    } as const;
     return entryOf(this.#indices, `zext ${signed}`, () => this.list.push(widened) - 1);
   }
 

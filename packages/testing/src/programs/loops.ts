@@ -35,6 +35,15 @@ export function statement(sources: Sources): string {
       const sum = `for (int j = 0; j < ${length()}; j++) a[i] += ${work}[j];`;
       return `${sectionHelper(sources)}(${work}, b, ${length()}); ${sum} ${work}[${random.between(0, 3)}] = i;`;
     },
+    () => {
+      const step = random.pick(["to[j]", "to[-j]"]);
+      const upTo = sources.define(
+        "void @(int *to, unsigned long most)",
+        `for (unsigned long j = 0; j < most; j++) { if (${step} > 90 || to == 0) break; ${step} = 1; if (j * j == 4) break; }`,
+        undefined,
+      );
+      return `${upTo}(a + 2 + i * ${pitch()}, ${random.pick(["-1", "m", "m - 3L"])});`;
+    },
     () => `${boxHelper(sources)}(&box, i);`,
     () =>
       `${define("void @(Box c, int r)", `${random.pick(["", "c.first = c.second;\n", "c.count = 1;\n"])}for (int j = 0; j < 2; j++) c.first[r * c.count + j] = c.second[0];`)}(box, i);`,
