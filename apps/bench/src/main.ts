@@ -5,6 +5,7 @@ import { benchEditing } from "./analysis/editing";
 import { benchScaling } from "./analysis/scaling";
 import type { OperationOptions } from "./operations/run";
 import { benchOptimize } from "./optimize/run";
+import { benchPatch } from "./patch/run";
 import { kernels } from "./sparse/problem";
 import type { SparseOptions } from "./sparse/run";
 import { printMachine } from "./table";
@@ -89,6 +90,15 @@ program
   .option("--build-only", "rewrite, compile and compare results; a later run reuses the programs")
   .addOption(roundsOption().default(3))
   .action(benchOptimize);
+
+program
+  .command("patch")
+  .description("whole programs, serial and with the built command's patch, at a tiny and a large size")
+  .argument("[names...]", "only the programs whose names hold one of these")
+  .addOption(new Option("--compiler <name>", "what builds them").choices(["clang", "gcc"]).default("gcc"))
+  .option("--build-only", "patch and compile; a later run reuses the programs")
+  .addOption(roundsOption().default(5))
+  .action(benchPatch);
 
 try {
   await program.parseAsync();

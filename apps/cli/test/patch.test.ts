@@ -60,3 +60,32 @@ test("the examples print the same with their patch, on two threads", ({ skip }) 
     expect(outputOf(patched, "-fopenmp")).toBe(serial);
   });
 });
+
+test("a template in a header is left alone if an instance is unseen, or can't run in parallel", () => {
+  const cwd = join(root, "apps/cli/test/header-template");
+  const run = (...args) => loopscope(["analyze", ...args, "--diff", "--min-work", "0"], { cwd });
+  expect(run("a.cpp")).toMatchObject({ stdout: "", stderr: expect.stringContaining("other instances") });
+  expect(run("a.cpp", "b.cpp", "--whole-program")).toMatchObject({
+    stdout: "",
+    stderr: expect.stringContaining("instances disagree"),
+  });
+  expect(run("a.cpp", "--whole-program").stdout).toContain("+  #pragma omp parallel for");
+});
+
+test.skipIf(!isInstalled("patch"))(
+  "`patch -p1` takes a path with a space, and `errno` in another file counts",
+  () => {
+    const cwd = project({
+      "my src/roots.c":
+        "double sqrt(double);\nvoid roots(double *a, int *b) {\n  for (int i = 0; i < 99999; i++) a[i] = sqrt(a[i]);\n  for (int i = 0; i < 999999; i++) b[i] = i;\n}\n",
+      "main.c":
+        "void perror(const char *), roots(double *, int *);\nvoid f(double *a, int *b) { roots(a, b); perror(0); }\n",
+    });
+    const { bytes, stderr } = loopscope(["analyze", ".", "--diff"], { cwd });
+    expect(stderr).toMatch(/roots.c:3: skipped: .*errno/);
+    expect(spawnSync("patch", ["-p1"], { cwd, input: bytes }).status).toBe(0);
+    expect(readFileSync(join(cwd, "my src/roots.c"), "utf8")).toMatch(
+      /sqrt\(a\[i\]\);\n {2}#pragma omp parallel for\n/,
+    );
+  },
+);

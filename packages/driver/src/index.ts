@@ -5,4 +5,5 @@ export { rankingKey } from "./jobs/workload";
 export { functionsOf, isNamed, withoutTemplateArguments } from "./names";
 export { toDiagnostic } from "./to-diagnostic";
 export type { Buffers, LoadedUnit, Unit } from "./unit";
+export { type MarkedPosition, withExtents } from "./with-extents";
 export { withPaths } from "./with-paths";

@@ -10,6 +10,7 @@ export { deepestIn, nameOf, outlineLoops } from "./outline";
 export { isWritten, Places } from "./places";
 export { type Element, elementAt, elementOf, findPath } from "./variables/access-path";
 export { counterOf } from "./variables/counters";
+export { heldOnEntry } from "./variables/equations";
 export { GUESSED, holderOfGlobal } from "./variables/globals";
 export {
   holderOfLocal,

@@ -49,7 +49,12 @@ export function outputOf(command, files, flags = []) {
       encoding: "utf8",
     });
     if (built.status !== 0) return `not built: ${built.stderr}`;
-    const env = { OMP_NUM_THREADS: "4", OMP_WAIT_POLICY: "passive" };
+    const env = {
+      OMP_NUM_THREADS: "4",
+      OMP_WAIT_POLICY: "passive",
+      KMP_USE_YIELD: "0",
+      KMP_LOCK_KIND: "futex",
+    };
     const { stdout, status, signal } = spawnSync(join(cwd, "a.out"), {
       env,
       encoding: "utf8",

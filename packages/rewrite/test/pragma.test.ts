@@ -202,7 +202,7 @@ const CHOICES = [
     "the work of a nest is a product",
     "for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) a[i] += b[j];",
     {},
-    [/n > 1 && \(double\)n \* m >= \d+/],
+    [/n >= 16 && \(double\)n \* m >= \d+/],
     [],
   ],
   [
@@ -242,6 +242,13 @@ const CHOICES = [
     [],
   ],
   [
+    "columns that share cache lines",
+    "for (int i = 0; i < m; i++) for (long j = 0; j < n; j++) a[j * m + i] = b[j];",
+    {},
+    [/if \(m >= 64 && /],
+    [],
+  ],
+  [
     "a triangle",
     "for (int i = 0; i < 999; i++) for (int j = 0; j < i; j++) a[i] += b[j];",
     {},
@@ -252,7 +259,7 @@ const CHOICES = [
     "neighbours",
     "for (int i = 0; i < n; i++) a[i] = b[i];\n/* why */\nfor (int i = 0; i < n; i++) b[i] = a[0];",
     {},
-    [/omp parallel\n[\s\S]*omp for[\s\S]*why[\s\S]*omp for/],
+    [/omp parallel firstprivate\(a, b, n\)\n[\s\S]*omp for[\s\S]*why[\s\S]*omp for/],
     [],
   ],
   [

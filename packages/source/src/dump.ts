@@ -40,7 +40,8 @@ export interface DumpFilter {
 
 const DECLARATION_END = "\n    }";
 const CHILDREN = ',\n      "inner": [';
-const FILE_KEY = '"file": "';
+/** Without the space that follows it, which would slow the search through a text that is mostly spaces. */
+const FILE_KEY = '"file":';
 
 export class DumpReader {
   readonly #declarations: RawNode[] = [];
@@ -121,7 +122,7 @@ function lastFileIn(lines: string): string | undefined {
   for (let at = lines.indexOf(FILE_KEY); at >= 0; at = lines.indexOf(FILE_KEY, at + 1)) {
     const lineEnd = lines.indexOf("\n", at);
     const end = lineEnd < 0 ? lines.length : lineEnd;
-    if (lines[end - 1] === ",") last = lines.slice(at + FILE_KEY.length - 1, end - 1);
+    if (lines[end - 1] === ",") last = lines.slice(at + FILE_KEY.length, end - 1);
   }
   return last === undefined ? undefined : (JSON.parse(last) as string);
 }

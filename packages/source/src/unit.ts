@@ -1,7 +1,7 @@
 import { entryOf, once } from "@x/base";
 import { buildTree } from "./build";
 import { DumpReader, type RawNode } from "./dump";
-import { SourceFile } from "./file";
+import { type Range, SourceFile } from "./file";
 import { skipBlanks } from "./layout";
 import { type Macro, markedFiles, type Pragma, Preprocessor } from "./macros";
 import { type FileFinder, isStatement, Locator } from "./ranges";
@@ -97,6 +97,7 @@ export class TranslationUnit {
   readonly #files = new Map<string, SourceFile>();
   readonly #preprocessor: Preprocessor;
   readonly #scopes: Scopes;
+  #lastSearched: Node | undefined;
 
   constructor({ language, mainFile, inputOffset, declarations, preprocessed, paths, contents }: Syntax) {
     for (const [path, content] of contents)
@@ -174,6 +175,28 @@ export class TranslationUnit {
       (node) =>
         /(Expr|Operator|Literal)$/.test(node.kind) && !isImplicit(node) && debugIndexOf(node) === index,
     );
+  }
+
+  /** What a position in debug information stands for: the target of an assignment, an element, a member or a call. */
+  accessAt(position: DebugPosition): Range | undefined {
+    const index = this.file(position.file)?.indexAt(position.line, position.column) ?? -1;
+    const holds = ({ range }: Node) =>
+      range?.file.path === position.file && range.start <= index && index < range.end;
+    this.#lastSearched =
+      this.#lastSearched && holds(this.#lastSearched) ? this.#lastSearched : this.root.children.find(holds);
+    const nodes = this.#lastSearched ? this.expressionsAt(position, this.#lastSearched) : [];
+    const isAccess = ({ kind }: Node) =>
+      /^(ArraySubscript|Member|DeclRef|(CXX\w+)?Call)Expr$|^(Unary|CompoundAssign|Binary)Operator$/.test(
+        kind,
+      );
+    const node = nodes.find(isAccess);
+    const isInfix =
+      node?.operator !== undefined &&
+      /^(\+\+|--|([-+*/%&|^]|<<|>>)?=)$/.test(node.operator) &&
+      node.range!.start !== index;
+    const access = isInfix ? node.children[Number(node.kind === "CXXOperatorCallExpr")] : node;
+    const range = access?.range;
+    return range && { ...range, end: range.end - Number(range.file.text[range.end - 1] === ";") };
   }
 
   /** The innermost statement below `within` that holds a position. */

@@ -134,3 +134,29 @@ test.each([
 ])("a variable of type %s", (type, expected) => {
   expect(declare(type, "p")).toBe(expected);
 });
+
+const ACCESSES = [
+  ["a[i][j] ^= x;", "a[i][j]"],
+  ["x = ^a[b[i] + 1] * 2;", "a[b[i] + 1]"],
+  ["if (c) s->v[i].x ^+= 1;", "s->v[i].x"],
+  ["x = s->v[i].^y + 1;", "s->v[i].y"],
+  ["*(p + 1) ^= 0;", "*(p + 1)"],
+  ["x = 2 * ^*p;", "*p"],
+  ["h[k]^++;", "h[k]"],
+  ["^++h[k];", "++h[k]"],
+  ["y = ^f(x, g(1)) + 1;", "f(x, g(1))"],
+];
+
+test("a position in debug information leads to its access", { timeout: 60_000 }, async () => {
+  const opening =
+    "struct S { struct { int x, y; } *v; } *s; int i, j, k, c, x, y, *b, *h, *p, f(int, int), g(int);";
+  const lines = ACCESSES.map(
+    ([marked], at) =>
+      `void f${at}(int ${marked.includes("][") ? "**" : "*"}a) {\n${marked.replace("^", "")}\n}`,
+  );
+  const unit = await read([opening, ...lines].join("\n"));
+  const found = ACCESSES.map(([marked], at) =>
+    unit.accessAt({ file: "test.c", line: 3 * at + 3, column: marked.indexOf("^") + 1 }),
+  );
+  expect(found.map(textOf)).toEqual(ACCESSES.map(([, access]) => access));
+});

@@ -44,7 +44,7 @@ function contents(files: readonly string[]): Buffer[] {
   return files.map((file) => readFileSync(file));
 }
 
-const commandHash = once(() => {
+export const commandHash = once(() => {
   const folder = dirname(builtCommand());
   return hashOf(
     contents(readdirSync(folder).flatMap((name) => (/\.[cm]?js$/.test(name) ? [join(folder, name)] : []))),

@@ -36,6 +36,10 @@ async function report(project: Project, options: AnalyzeOptions): Promise<void> 
     exhaustive: options.exhaustive,
     steps: options.steps,
     minWork: options.minWork,
+    extents:
+      !options.diff &&
+      !options.summary &&
+      (options.outputFormat === "text" || options.outputFormat === "html"),
     rank: !options.diff && (options.outputFormat === "text" || options.outputFormat === "html"),
     profile: options.profile === undefined ? undefined : readProfile(options.profile, project),
   });

@@ -1,4 +1,4 @@
-import { functionsOf, withPaths } from "@x/driver";
+import { functionsOf, withExtents, withPaths } from "@x/driver";
 import { checkTransformations } from "@x/loop-report";
 import { loadOne } from "../input/project";
 import { SourceLines } from "../output/source-lines";
@@ -14,10 +14,17 @@ export async function runCheck(path: string, options: CheckOptions): Promise<voi
     only: ({ linkageName }) => wanted.has(linkageName),
   });
   const report = withPaths(found, loaded.pathOf);
+  const isExplained =
+    options.outputFormat !== "json" && report.legality !== "legal" && loaded.compiled !== undefined;
+  const source = isExplained ? await loaded.readSource() : undefined;
   process.stdout.write(
     options.outputFormat === "json"
       ? toJson(report)
-      : legalityToText(report, new SourceLines(loaded.read), colorsFor(process.stdout)),
+      : legalityToText(
+          withExtents(report, source, loaded.unit.name),
+          new SourceLines(loaded.read),
+          colorsFor(process.stdout),
+        ),
   );
   if (report.legality === "illegal" || report.legality === "unknown") process.exitCode = 1;
 }

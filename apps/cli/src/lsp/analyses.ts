@@ -46,7 +46,7 @@ export class Analyses {
       const { own, others, errors } = await this.workspace.unitsOf(path);
       const options = { buffers: withAliases(buffers, path, own), signal };
       const reportOn = async (project: Project, verdictsOnly: boolean) => {
-        const analysis = await analyze(project, { ...this.settings, verdictsOnly }, own);
+        const analysis = await analyze(project, { ...this.settings, verdictsOnly, extents: true }, own);
         return new FileReport(project, own, { ...analysis, errors: [...errors, ...analysis.errors] });
       };
       const alone = this.forFiles.openUnits(own, options);

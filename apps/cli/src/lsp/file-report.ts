@@ -6,7 +6,6 @@ import type { Position as SourcePosition } from "@x/loop-report";
 import type { AdvisedFunction, AdvisedLoop } from "@x/rewrite";
 import type { Position, Range } from "vscode-languageserver";
 import { type Entry, entriesOf } from "../output/entries";
-import { extentAt } from "../output/extent";
 import { type FoundRace, racesUnder } from "../output/races";
 import { SourceLines } from "../output/source-lines";
 
@@ -49,9 +48,7 @@ export class FileReport {
   /** The access, call or keyword at a place; its whole line if the column is not known. */
   rangeOf(file: string, at: SourcePosition): Range {
     const line = Math.max(at.line - 1, 0);
-    const spot = this.sources.at(at.file ?? file, at) ?? { text: "", index: 0 };
-    const { start, end } =
-      at.column > 0 ? extentAt(spot) : { start: spot.text.search(/\S|$/), end: spot.text.length };
+    const { start, end } = this.sources.extentAt(at.file ?? file, at);
     return { start: { line, character: start }, end: { line, character: end } };
   }
 

@@ -1,6 +1,5 @@
 import type { Position } from "@x/loop-report";
-import { type Extent, extentAt } from "./extent";
-import type { SourceLines } from "./source-lines";
+import type { Extent, SourceLines } from "./source-lines";
 import { type Colors, harmless } from "./terminal";
 
 /** Something to say about a place in the source. */
@@ -62,8 +61,7 @@ export class Excerpts {
       }
       if (file !== this.file) this.lines.push(`${this.margin("", "┌")} ${harmless(file)}`);
       const underlines = group.map(({ at, text }) => {
-        const whole = { start: source.length - source.trimStart().length, end: source.trimEnd().length };
-        const { start, end } = at.column === 0 ? whole : extentAt(this.sources.at(file, at)!);
+        const { start, end } = this.sources.extentAt(file, at);
         const [before = "", marked = "", after = ""] = [
           source.slice(Math.max(start - MAX_WIDTH, 0), start).trimStart(),
           source.slice(start, Math.min(end, start + MAX_WIDTH)),

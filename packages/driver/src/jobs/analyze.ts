@@ -18,6 +18,7 @@ import type { TranslationUnit } from "@x/source";
 import { isNamed } from "../names";
 import { toDiagnostic } from "../to-diagnostic";
 import type { LoadedUnit } from "../unit";
+import { withExtents } from "../with-extents";
 import { withPaths } from "../with-paths";
 import { hasDirective } from "./directives";
 import { isolatingFailures, releasingBodies } from "./functions";
@@ -43,6 +44,8 @@ export interface AnalysisSettings {
   readonly verdictsOnly?: boolean;
   /** Also look for a faster order of each nest. */
   readonly optimize?: Pick<OptimizeOptions, "serial">;
+  /** Give each position the `extent` of its access, for a reader. */
+  readonly extents?: boolean;
   /** Also find where the work is. */
   readonly rank?: boolean;
   /** Line counts, by the paths that results use. They decide the ranking, and which loops are worth a patch. */
@@ -100,7 +103,20 @@ export async function analyzeUnit(
   const whole = hasNests ? await loaded.readSource() : undefined;
   const races = await checkRaces(loaded, settings);
   errors.push(...races.errors);
-  const advised = withDirectives(await withAdvice(functions, loaded, settings, whole), races);
+  const shown =
+    settings.extents && !settings.verdictsOnly
+      ? reports.map(({ name, linkageName = name }) => linkageName)
+      : [];
+  const needsSource =
+    compiled !== undefined &&
+    (shown.length > 0 ||
+      (settings.extents && races.regions.length > 0) ||
+      functionsToPlan(functions).size > 0);
+  const source =
+    whole ??
+    (needsSource ? await sourceFor(new Set([...shown, ...functionsToPlan(functions)]), loaded) : undefined);
+  const marked = <T>(value: T): T => (settings.extents ? withExtents(value, source) : value);
+  const advised = marked(withDirectives(withAdvice(functions, loaded, settings, source), races));
   const nests = whole
     ? optimizeNests(module, reports, whole, {
         ...settings.optimize,
@@ -111,23 +127,22 @@ export async function analyzeUnit(
   const workload = settings.rank || settings.profile ? unitWorkload(loaded, advised, settings.profile) : [];
   return {
     functions: advised,
-    regions: races.regions,
+    regions: marked(races.regions),
     nests,
     errors,
     workload,
   };
 }
 
-async function withAdvice(
+function withAdvice(
   found: readonly SurveyedFunction[],
   loaded: LoadedUnit,
   { minWork, hasAllFiles }: AnalysisSettings,
-  whole: TranslationUnit | undefined,
-): Promise<AdvisedFunction[]> {
+  source: TranslationUnit | undefined,
+): AdvisedFunction[] {
   const { compiled, pathOf } = loaded;
   const functions = found.map(({ report, surveys }) => ({ report: withPaths(report, pathOf), surveys }));
   if (compiled === undefined) return advise(functions, undefined);
-  const source = whole ?? (await sourceFor(functionsToPlan(functions), loaded));
   return advise(functions, source, {
     minWork,
     wholeProgram: hasAllFiles,
@@ -140,7 +155,6 @@ async function sourceFor(
   symbols: ReadonlySet<string>,
   loaded: LoadedUnit,
 ): Promise<TranslationUnit | undefined> {
-  if (symbols.size === 0) return undefined;
   // A directive in any function that a loop calls matters. On some targets the AST's symbols start with a `_`.
   const isWanted = (symbol: string) => symbols.has(symbol) || symbols.has(symbol.slice(1));
   try {

@@ -35,12 +35,20 @@ export async function makePatch(project: Project, hunks: readonly Hunk[]): Promi
   const dropped = new Map(
     results.flatMap(({ output = [] }) => output.map(({ hunk, reason }) => [keyOf(hunk), reason] as const)),
   );
-  const reasonFor = (hunk: Hunk) =>
-    !isInFile(hunk)
-      ? "it is not in a file"
-      : dropped.has(keyOf(hunk))
-        ? `its edit failed when it was read back (${dropped.get(keyOf(hunk))}). That is a bug in Loopscope: please report it`
-        : undefined;
+  const unread = new Map(
+    results.flatMap(({ unit, error }) =>
+      error === undefined ? [] : hunksOf(unit.name).map((hunk) => [hunk, unit.name] as const),
+    ),
+  );
+  const reasonFor = (hunk: Hunk): string | undefined => {
+    if (!isInFile(hunk)) return "it is not in a file";
+    if (unread.has(hunk)) return `its edit could not be read back, since ${unread.get(hunk)} doesn't compile`;
+    const fault = dropped.get(keyOf(hunk));
+    return (
+      fault &&
+      `its edit failed when it was read back (${fault}). That is a bug in Loopscope: please report it`
+    );
+  };
   const kept = hunks.filter((hunk) => reasonFor(hunk) === undefined);
   const edited = files.filter(({ path }) => kept.some(({ file }) => file === path));
   return {

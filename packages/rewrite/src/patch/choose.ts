@@ -46,14 +46,17 @@ export function chooseHunks(functions: readonly AdvisedFunction[], options: Choi
   for (const owner of functions) {
     /** For each loop, which of those inside it may still be edited. */
     const inside = new Map<string | null, "any" | "untested" | "none">([[null, "any"]]);
+    const reasons = new Map<string | null, Edited | string>();
     for (const loop of owner.loops) {
       const allowed = options.isTaken?.(loop, owner) ? "none" : inside.get(loop.parent)!;
       const isFree = loop.verdict === "parallel" || loop.verdict === "conditional";
       const isCandidate = allowed !== "none" && isFree && (options.wants?.(loop, owner) ?? true);
       if (isCandidate && !isEdited.has(placeOf(loop))) {
         const decision = decide(loop, instances.get(placeOf(loop))!, allowed, options);
-        if (typeof decision === "string") skipped.push({ loop, reason: decision });
-        else chosen.push({ loop, change: decision });
+        const isRepeated = reasons.get(loop.parent) === decision;
+        if (typeof decision !== "string") chosen.push({ loop, change: decision });
+        else if (!isRepeated) skipped.push({ loop, reason: decision });
+        reasons.set(loop.id, decision);
         isEdited.set(placeOf(loop), typeof decision !== "string");
       }
       // Where only a fact is missing, that is the thing to tell the user, and the inner loops are the wrong place.

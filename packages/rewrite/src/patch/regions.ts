@@ -2,8 +2,8 @@
 
 import type { AdvisedLoop } from "../advise";
 import type { Change, RegionMember } from "../plan/plan";
-import { directiveLines, versionedLines } from "../plan/render";
-import { block, joined } from "../text/lines";
+import { byValueClause, directiveLines, versionedLines } from "../plan/render";
+import { block, commentLines, joined, roomAt } from "../text/lines";
 import type { Hunk } from "./hunks";
 
 /** A loop that the patch edits. */
@@ -56,11 +56,21 @@ function regionEdit(members: readonly RegionMember[]): Hunk["edit"] {
     ...directiveLines(["for", ...member.clauses], style),
     ...member.lines,
   ]);
-  const fast = ["#pragma omp parallel", ...block("", shared, style)];
+  const byValue = byValueClause(
+    members.flatMap(({ inputs }) => inputs),
+    members.flatMap(({ clauses }) => clauses),
+  );
+  const fast = [
+    ...directiveLines(["parallel", ...(conditions.length === 0 ? [] : byValue)], style),
+    ...block("", shared, style),
+  ];
   const original = members.flatMap((member, at) => [...gapOf(member, at), ...member.lines]);
+  const reliance = [...new Set(members.map((member) => member.reliance))].join(" ").trim();
+  const comment = `Parallel when there is enough work. ${reliance}`.trim();
+  const preface = reliance === "" ? [] : commentLines(reliance, roomAt(style, 0));
   const lines =
     conditions.length === 0
-      ? fast
-      : versionedLines({ comment: "Parallel when there is enough work.", conditions, fast, original }, style);
+      ? [...preface, ...fast]
+      : versionedLines({ comment, conditions, fast, original }, style);
   return { start: span.start, end: members.at(-1)!.span.end, text: joined(lines, style) };
 }

@@ -57,8 +57,13 @@ export function editableLoop(unit: TranslationUnit, symbol: string, position: De
   if (neighbour !== undefined) refuse("region", `it already has \`#pragma ${neighbour}\``);
   if (loop.parent!.kind === "AttributedStmt" || !followsStatement(loop))
     refuse("region", "an attribute or a macro comes just before it, and may be a pragma of its own");
-  const isConstexpr = owner!.details.constexpr === true || owner!.details.immediate === true;
-  if (isConstexpr && owner!.parent?.parent?.kind !== "LambdaExpr")
+  // A lambda is `constexpr` whenever it can be, which matters only if it is called where a constant is needed.
+  const isConstant = ({ kind, details, parent }: Node) =>
+    /^(StaticAssertDecl|ConstantExpr)$/.test(kind) ||
+    ((details.constexpr === true || details.immediate === true) && parent?.parent?.kind !== "LambdaExpr");
+  const lambda = ancestors(loop).find(({ kind }) => kind === "LambdaExpr");
+  const holder = lambda && ancestors(lambda).find(({ kind }) => kind === "VarDecl")?.declaration;
+  if ([loop, ...(holder ? unit.usesOf(holder) : [])].flatMap(ancestors).some(isConstant))
     refuse("rewrite", "move the loop out of the constexpr function");
   return loop;
 }

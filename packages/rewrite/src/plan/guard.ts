@@ -15,7 +15,7 @@ const WORK_PER_COPIED_ELEMENT = 16;
 
 /** What must be weighed. */
 export interface Load {
-  readonly work: Pick<Work, "trips" | "perIteration">;
+  readonly work: Pick<Work, "trips" | "perIteration"> & Partial<Pick<Work, "minTrips">>;
   /** The number of iterations in the user's own words, which is preferred. */
   readonly trips?: string | undefined;
   readonly maxTrips?: number;
@@ -52,6 +52,13 @@ export function weigh(site: Site, load: Load, minWork: number): Weighing {
   if (Math.min(maxTrips, isConstant ? trips.weight : Infinity) < 2)
     return { kind: "too-little", reason: "it has only one iteration" };
 
+  const { minTrips = 2 } = work;
+  if (Math.min(maxTrips, isConstant ? trips.weight : Infinity) < minTrips)
+    return {
+      kind: "too-little",
+      reason: "it has so few iterations that its threads would write to the same cache lines",
+    };
+
   const terms = work.perIteration.map(known);
   const constant = terms.reduce((sum, { weight, factors }) => sum + (factors.length === 0 ? weight : 0), 0);
   const [leading] = terms.toSorted((a, b) => b.factors.length - a.factors.length || b.weight - a.weight);
@@ -73,12 +80,15 @@ export function weigh(site: Site, load: Load, minWork: number): Weighing {
   const scale = weight * trips.weight;
   const threshold = Math.max(
     roughly(needed / scale, Math.ceil),
-    inner.length === 0 && trips.weight <= 1 ? 2 : 1,
+    inner.length === 0 && trips.weight <= 1 ? minTrips : 1,
   );
   const copies = copiedLengths.map(
     (length) => ` + ${Number((WORK_PER_COPIED_ELEMENT / scale).toPrecision(2))} * (double)${grouped(length)}`,
   );
-  const isShared = inner.length > 0 && !isConstant ? [`${bare(trips.factors[0]!)} > 1`] : [];
+  const isShared =
+    inner.length > 0 && !isConstant
+      ? [`${bare(trips.factors[0]!)} ${minTrips > 2 ? `>= ${minTrips}` : "> 1"}`]
+      : [];
   return {
     kind: "tested",
     conditions: [...isShared, `${bare(product(factors))} >= ${threshold}${copies.join("")}`],
@@ -95,9 +105,9 @@ function product(factors: readonly string[]): string {
   return `${factors[0]!.startsWith("((double)") ? "" : "(double)"}${factors.join(" * ")}`;
 }
 
-/** A difference needs no parentheses before a comparison. */
+/** A sum needs no parentheses before a comparison. */
 function bare(operand: string): string {
-  return /^\(\(double\)[^()]*\)$/.test(operand) ? operand.slice(1, -1) : operand;
+  return /^\((\(double\))?([\w\s.*/+[\]-]|->)*\)$/.test(operand) ? operand.slice(1, -1) : operand;
 }
 
 /** With two significant digits. */

@@ -1,7 +1,16 @@
 // Gives each thread its own copy of what a loop keeps in memory: by a clause where a small variable is used only by its
 // name, through a new local for one element, and otherwise on the heap.
 
-import { ancestors, declare, isStatement, type Node, type Type, unwrap } from "@x/source";
+import {
+  ancestors,
+  declare,
+  descendants,
+  isStatement,
+  type Node,
+  partsOf,
+  type Type,
+  unwrap,
+} from "@x/source";
 import { refuse } from "../refusal";
 import type { Site as AccessSite, MemoryShare } from "../survey/shares";
 import type { LoopSurvey } from "../survey/survey";
@@ -10,7 +19,15 @@ import type { Draft } from "./draft";
 import type { Header } from "./header";
 import { addReduction } from "./reductions";
 import { addEdits, addScalar, isPlainData, isScalar, memberAround, substitution } from "./scalars";
-import { expressionText, isAssignment, operandsOf, type Site, targetOf } from "./site";
+import {
+  asWritten,
+  expressionText,
+  isAssignment,
+  operandsOf,
+  type Site,
+  targetOf,
+  variablesIn,
+} from "./site";
 
 /** The operators for which zero changes nothing, so that an element whose copy stays zero need not even exist. */
 const ZERO_IS_IDENTITY = /^[+|^]$/;
@@ -110,6 +127,19 @@ function hasEffects(node: Node): boolean {
 function planElement(site: Site, survey: LoopSurvey, draft: Draft, share: MemoryShare): void {
   const { role, exists, isAlwaysAccessed } = share;
   const element = site.accept(share.element!);
+  // It is read after the loop's first clause, and written after the loop.
+  const changed = [
+    ...survey.shares.scalars.map(({ variable }) => variable.identifier),
+    ...descendants(partsOf(site.loop).init ?? site.loop.children[0]!).flatMap((node) =>
+      isAssignment(node)
+        ? variablesIn(targetOf(node)).map(({ name }) => name)
+        : node.kind === "VarDecl"
+          ? node.name!
+          : [],
+    ),
+  ];
+  if (share.element!.variables.some(({ identifier }) => changed.includes(identifier)))
+    refuse("rewrite", `use a local variable for ${element}, and store it after the loop`);
   const nodes = lvaluesAt(site, share.sites!, element);
   const type = nodes[0]!.type!;
   const isBitField = ({ declaration }: Node) =>
@@ -156,6 +186,7 @@ function redirect(
     /^(ArrayToPointerDecay|LValueToRValue)$/.test(String(parent!.details.castKind));
   if (
     declaration?.type?.element !== undefined &&
+    declaration.type.kind !== "reference" &&
     base === declaration.name &&
     site.usesOf(declaration).every((use) => decays(use) && !expressionText(use)?.includes("::"))
   )
@@ -259,15 +290,27 @@ function planThreadLocals(site: Site, { threads }: LoopSurvey, draft: Draft): vo
   }
 }
 
+/** `x++`, `x += e` or `x = x + e`, or one of their relatives. */
+function isAtomicForm({ kind, operator, children }: Node): boolean {
+  if (kind !== "BinaryOperator")
+    return /^(CompoundAssign|Unary)Operator$/.test(kind) && /^(\+\+|--|[-+*&|^]=)$/.test(operator!);
+  const [target, value] = [children[0]!, asWritten(children[1]!)];
+  const isSame = (operand: Node) =>
+    expressionText(operand) !== undefined && expressionText(operand) === expressionText(target);
+  return (
+    value.kind === "BinaryOperator" &&
+    /^[-+*&|^]$/.test(value.operator!) &&
+    isSame(value.children[0]!) &&
+    !hasEffects(target)
+  );
+}
+
 function planAtomic(site: Site, draft: Draft, { line, column }: AccessSite): void {
   const { file } = site.loop.range!;
   const [update, other] = site.unit
     .expressionsAt({ file: file.path, line, column }, site.loop)
     .filter(isAssignment);
-  const isUpdate =
-    update !== undefined &&
-    /^(Compound(Assign)|Unary)Operator$/.test(update.kind) &&
-    /^(\+\+|--|[-+*&|^]=)$/.test(update.operator!);
+  const isUpdate = update !== undefined && isAtomicForm(update);
   const isNative =
     isUpdate &&
     /^(integer|floating)$/.test(update.type!.kind) &&

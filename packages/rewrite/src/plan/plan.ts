@@ -39,6 +39,10 @@ export interface RegionMember {
   readonly startsLine: boolean;
   /** That it has enough work. Nothing else depends on them. */
   readonly conditions: readonly string[];
+  /** A sentence about what it relies on, or nothing. */
+  readonly reliance: string;
+  /** The locals that it only reads. */
+  readonly inputs: readonly string[];
   readonly clauses: readonly string[];
   readonly lines: readonly string[];
   readonly style: Style;
@@ -129,7 +133,7 @@ export function planLoop(
 function unprofitable({ work }: LoopSurvey): Weighing | undefined {
   if (work.perAtomic < MIN_WORK_PER_ATOMIC)
     return { kind: "too-little", reason: "its atomic updates would cost more than threads gain" };
-  return work.isSegment
+  return work.isSegment && work.depth === 0
     ? {
         kind: "too-little",
         reason: "it is an inner loop over one row or bucket, and those are usually short",
@@ -148,6 +152,7 @@ class Layout {
   readonly #conditions: readonly string[];
   readonly #flag: { name: string; statements: readonly string[] } | undefined;
   readonly #reliance: string;
+  readonly #inputs: readonly string[];
 
   constructor(
     private readonly site: Site,
@@ -162,6 +167,7 @@ class Layout {
       const name = site.fresh.take("use_threads");
       this.#flag = { name, statements: check.statements(name) };
     }
+    this.#inputs = site.copyable(survey.shares.inputs);
     const facts = [
       ...survey.granted,
       ...(survey.restsOnCallers ? ["what this function's callers pass"] : []),
@@ -205,7 +211,7 @@ class Layout {
     if (isVersioned && !canRepeat(loop) && guard.length > 0) return this.lines([]);
     if (isVersioned && !canRepeat(loop) && this.pragma() === undefined)
       refuse("rewrite", "it would have to be written twice, which its label or `static` variable forbids");
-    const fast = parallelLines(site, draft, this.clauses, this.#flag?.name);
+    const fast = parallelLines(site, draft, this.clauses, this.#flag?.name, isVersioned ? this.#inputs : []);
     if (!isVersioned) return block("", [...this.#relianceLines(), ...fast], style);
     const claims = [
       ...(guard.length > 0 ? ["there is enough work"] : []),
@@ -258,10 +264,7 @@ class Layout {
       signature: pragma ?? this.lines([]).join("\n"),
       work: typicalWork(survey.work.perIteration),
       isTested: guard.length > 0,
-      member:
-        isPlain && canVersion && this.#reliance === "" && !(takesClause && guard.length > 0)
-          ? this.#asMember(guard)
-          : undefined,
+      member: isPlain && canVersion && !(takesClause && guard.length > 0) ? this.#asMember(guard) : undefined,
     };
   }
 
@@ -282,6 +285,8 @@ class Layout {
       span: { start, end },
       startsLine: file.lineStart(start) + style.indent.length === start,
       conditions,
+      reliance: this.#reliance,
+      inputs: this.#inputs,
       clauses: this.clauses,
       lines: linesOf(loop.range!),
       style,

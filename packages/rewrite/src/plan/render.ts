@@ -14,6 +14,17 @@ export function directiveLines(words: readonly string[], style: Style, depth: nu
   return wrapped(["#pragma omp", ...words].join(" "), roomAt(style, depth), " \\");
 }
 
+/**
+ * Passes the locals that a loop only reads by value. Otherwise clang takes their addresses, and must then keep them in
+ * memory in the whole function, the serial version included.
+ * @param others Code whose variables are left out.
+ */
+export function byValueClause(inputs: readonly string[], others: readonly string[]): string[] {
+  const taken = new Set(others.join(" ").match(/[\w$]+/g));
+  const names = [...new Set(inputs)].filter((name) => !taken.has(name)).sort();
+  return names.length === 0 ? [] : [`firstprivate(${names.join(", ")})`];
+}
+
 function fitted(lines: readonly string[], style: Style): string[] {
   return lines.flatMap((line) => wrapped(line, roomAt(style, DEPTH), line.startsWith("#") ? " \\" : ""));
 }
@@ -51,13 +62,20 @@ export function parallelLines(
   draft: Draft,
   clauses: readonly string[],
   flag: string | undefined,
+  inputs: readonly string[],
 ): string[] {
   const { style } = site;
+  const byValue = byValueClause(inputs, [
+    ...clauses,
+    ...draft.regionClauses,
+    ...draft.inRegion,
+    ...draft.heapCopies.map(({ name }) => name),
+  ]);
   const [before, after] = [fitted(draft.before, style), fitted(draft.after, style)];
   if (!draft.needsRegion)
     return [
       ...before,
-      ...directiveLines(["parallel for", ...clauses], style),
+      ...directiveLines(["parallel for", ...clauses, ...byValue], style),
       ...loopLines(site, draft),
       ...after,
     ];
@@ -83,7 +101,7 @@ export function parallelLines(
           ...heapCopies.map(({ release }) => release),
         ];
   const region = [
-    ...directiveLines(["parallel", ...draft.regionClauses], style),
+    ...directiveLines(["parallel", ...draft.regionClauses, ...byValue], style),
     ...block("", [...draft.inRegion, ...inside], style),
   ];
   return [

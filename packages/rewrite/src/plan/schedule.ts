@@ -25,16 +25,16 @@ export function scheduleClauses(
   draft: Draft,
   inner: LoopSurvey | undefined,
 ): string[] {
-  const { balance, depth } = survey.work;
+  const { balance, depth, minTrips } = survey.work;
   if (inner !== undefined && canCollapse(site, survey, header, draft, inner)) return ["collapse(2)"];
   switch (balance) {
     case "even":
       return [];
     case "triangular":
       // Neighbouring iterations stay together, so that two threads seldom write to one cache line.
-      return [depth > 1 ? "schedule(static, 1)" : "schedule(static, 8)"];
+      return [`schedule(static, ${Math.max(depth > 1 ? 1 : 8, minTrips >> 1)})`];
     case "erratic":
-      return [depth > 1 ? "schedule(dynamic)" : "schedule(guided)"];
+      return [depth > 1 && minTrips === 2 ? "schedule(dynamic)" : "schedule(guided)"];
   }
 }
 

@@ -84,6 +84,19 @@ export class Site {
     );
   }
 
+  /** Those of some variables that the loop names, and that a clause can copy. */
+  copyable(uses: readonly VariableUse[]): string[] {
+    return uses.flatMap((use) => {
+      const declaration =
+        this.macroIn(use.identifier) === undefined ? this.#resolve(use, this.loop) : undefined;
+      const type = declaration?.type;
+      const isPlain = /^(integer|floating|pointer)$/.test(type?.kind ?? "") && !/\[\D/.test(type!.canonical);
+      const isNamed =
+        isPlain && declaration!.nodes[0]!.details.constexpr !== true && this.usesOf(declaration!).length > 0;
+      return isNamed && this.#resolve(use, partsOf(this.loop).body) === declaration ? use.identifier : [];
+    });
+  }
+
   /** The places in the loop that name a variable. */
   usesOf(declaration: Declaration): Node[] {
     return this.unit.usesOf(declaration).filter((use) => contains(this.loop, use));

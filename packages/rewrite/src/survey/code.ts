@@ -1,6 +1,6 @@
 // Values and conditions of a loop's model as standard C that is valid just before the loop.
 
-import { abs, Polynomial } from "@x/base";
+import { abs, once, Polynomial } from "@x/base";
 import {
   all,
   between,
@@ -17,6 +17,7 @@ import type { DebugType, Local } from "@x/ir";
 import type { AccessPath, Holder, LoopContext } from "@x/loop-analysis";
 import { isClosure, isSubscript } from "@x/loop-analysis/internal";
 import { Names, printPath } from "@x/loop-report/internal";
+import { abbreviationsFor } from "./abbreviations";
 
 /** A variable that generated code names, and how to tell it from others of that name. */
 export interface VariableUse {
@@ -60,6 +61,7 @@ export function variableIn(holder: Holder): VariableUse | undefined {
 /** Writes C for one loop. The methods that return a string are for use within {@link CodeWriter.collect}. */
 export class CodeWriter {
   readonly #names: Names;
+  readonly #abbreviations = once(() => abbreviationsFor(this.context));
   #variables: VariableUse[] = [];
   #records: string[] = [];
 
@@ -92,10 +94,16 @@ export class CodeWriter {
     return guard && [...conjuncts(guard)];
   }
 
+  /** A value with a local in place of each formula that one holds. */
+  abbreviated(value: Polynomial): Polynomial {
+    return value.degree === 0 ? value : this.#abbreviations().shorten(value);
+  }
+
   /** A value in which nothing overflows. */
   integer(value: Polynomial, notation: Notation = this.#notation()): string | undefined {
     const { atEntry, model } = this.context;
-    return withoutInt128(printExactInteger(model.region.terms, atEntry.rewrite(value), notation));
+    const named = this.abbreviated(atEntry.rewrite(value));
+    return withoutInt128(printExactInteger(model.region.terms, named, notation));
   }
 
   /** A sum of products that is computed in `type`, in which it may wrap around or be rounded. */
@@ -118,7 +126,7 @@ export class CodeWriter {
   /** A condition in which nothing overflows. It is false where a variable is too large for that. */
   condition(formula: Formula): string | undefined {
     const { terms } = this.context.model.region;
-    const named = mapForms(formula, this.context.atEntry.rewrite);
+    const named = mapForms(mapForms(formula, this.context.atEntry.rewrite), this.#abbreviations().shorten);
     const found = this.narrowing([named], (notation) =>
       withoutInt128(printCondition(terms, named, notation)),
     );
@@ -134,7 +142,10 @@ export class CodeWriter {
     const exact = print(plain);
     if (exact !== undefined) return { result: exact, bounds: [] };
     const { terms } = this.context.model.region;
-    const operands = terms.support(subjects, (variable) => plain.spell(variable) === undefined);
+    const short = subjects.map((each) =>
+      each instanceof Polynomial ? this.#abbreviations().shorten(each) : each,
+    );
+    const operands = terms.support(short, (variable) => plain.spell(variable) === undefined);
     for (const limit of LIMITS) {
       const wide = operands.filter((variable) => {
         const spelling = plain.spell(variable);
@@ -194,6 +205,8 @@ export class CodeWriter {
   #notation(): Notation {
     const { pointerBits } = this.context.model.region.facts.prepared.body.function.module.target;
     const spell = (variable: Variable): Spelling | undefined => {
+      const local = this.#abbreviations().holders.get(variable);
+      if (local !== undefined) return { text: this.holder(local)!, range: variable.range };
       const spelling = this.#names.notation.spell(variable);
       const holder = spelling && this.context.atEntry.holderOf(variable);
       const text = holder && (spelling.place === "first" ? this.address(holder) : this.holder(holder));

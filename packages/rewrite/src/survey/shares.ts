@@ -97,6 +97,8 @@ export interface Site extends Position {
 export interface Shares {
   readonly scalars: readonly ScalarShare[];
   readonly memory: readonly MemoryShare[];
+  /** The whole scalar locals that the loop only reads. */
+  readonly inputs: readonly VariableUse[];
   /** The stores that must be atomic updates. */
   readonly atomics: readonly Site[];
   readonly reorders: boolean;
@@ -210,7 +212,16 @@ export function surveyShares(analysis: LoopAnalysis, writer: CodeWriter, nameUse
     if (!written || declaredInside || isCompilers || covered.has(local)) continue;
     addScalar(readBeforeWritten || liveAfter ? undefined : local, { kind: "private", last: false });
   }
-  return { scalars: distinct(scalars), memory: distinct(memory), atomics: distinct(atomics), reorders };
+  const inputs = uses.flatMap(({ local, written, declaredInside }) =>
+    written || declaredInside || local.whole || local.inlined || local.artificial ? [] : variableOf(local),
+  );
+  return {
+    inputs,
+    scalars: distinct(scalars),
+    memory: distinct(memory),
+    atomics: distinct(atomics),
+    reorders,
+  };
 }
 
 function distinct<T>(items: readonly T[]): T[] {

@@ -35,6 +35,9 @@ export interface ThreadNeeds {
   readonly callsOtherFiles: boolean;
 }
 
+const UNKNOWN_PROGRAM =
+  "a file of the run could not be read, and may do what threads would disturb, such as `fork`";
+
 const FLOAT_OPERATION = /^(f(add|sub|mul|div|rem|cmp|ptrunc|pext|pto[su]i)|[su]itofp)$/;
 
 /**
@@ -60,7 +63,8 @@ export function checkThreadState(loop: Loop, program: ProgramView, copiesThreadL
   ]);
   for (const state of used) {
     const reason = obstacleOf(state, program.observed.includes(state));
-    if (reason !== undefined) refuse("region", reason);
+    const isUnknown = program.isComplete === false && program.observed.includes(state);
+    if (reason !== undefined) refuse("region", isUnknown ? UNKNOWN_PROGRAM : reason);
   }
 }
 

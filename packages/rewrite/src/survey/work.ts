@@ -2,7 +2,7 @@
 // The unit is the time of one 8-byte access in a vectorised loop, about a quarter of a nanosecond. Where it must guess,
 // it guesses low: too high an estimate makes a program slower, and too low a one only leaves it as it was.
 
-import { entryOf, Polynomial } from "@x/base";
+import { abs, entryOf, once, Polynomial } from "@x/base";
 import { isInside, type Variable } from "@x/domain";
 import { type Block, calledFunction, type Instruction, intrinsicName, isCall, type Loop } from "@x/ir";
 import { type LoopAnalysis, tripCount } from "@x/loop-analysis";
@@ -23,6 +23,8 @@ export interface Work {
   readonly perIteration: readonly WorkTerm[];
   /** An inner loop's count grows or shrinks with this one's counter, or depends on a test of data. */
   readonly balance: "even" | "triangular" | "erratic";
+  /** With fewer iterations, its threads would keep writing to the same cache lines. */
+  readonly minTrips: number;
   /** The levels of loops inside it. */
   readonly depth: number;
   /** Its count is loaded anew in each iteration of the loop around it, as with a row of a sparse matrix. */
@@ -42,6 +44,8 @@ const WORK_PER_INSTRUCTION = 0.1;
 function times(a: WorkTerm, b: WorkTerm): WorkTerm {
   return { weight: a.weight * b.weight, factors: [...a.factors, ...b.factors] };
 }
+
+const CACHE_LINE = 64;
 
 /** A tile or chunk of at most this size is taken to be full. */
 const MAX_TILE = 256n;
@@ -91,6 +95,7 @@ class Estimator {
       trips: this.#trips(loop),
       perIteration: [...sums.values()],
       balance: this.#balance,
+      minTrips: this.#minTrips(),
       depth: depthOf(loop),
       perAtomic: Math.min(Number.MAX_VALUE, ...[...new Set(atomics.map(loopOf))].map(shareOf)),
       isSegment:
@@ -102,6 +107,21 @@ class Estimator {
             scope === around,
         ),
     };
+  }
+
+  /** An inner loop's writes lie next to those of the next iteration, as in `c[j * m + i]` and `y[i] += …`. */
+  #minTrips(): number {
+    const { terms, accesses, loop } = this.writer.context.model.nest;
+    const needs = accesses.flatMap(({ kind, scope, offset }) => {
+      const line =
+        kind === "write" && scope !== loop
+          ? this.writer.context.atEntry.asWritten(offset).linearIn(loop.counter)
+          : undefined;
+      const stride = Number(abs(line?.slope.constant ?? 0n));
+      // A column's lines are all shared at once, and a sum's only when two threads are near its ends.
+      return stride === 0 ? [] : ((terms.variesIn(line!.rest, scope!) ? 8 : 2) * CACHE_LINE) / stride;
+    });
+    return Math.floor(Math.max(2, ...needs.filter((trips) => trips > 8)));
   }
 
   /** How often each block runs for each iteration of its own loop, if branches go either way alike. */
@@ -135,12 +155,23 @@ class Estimator {
     for (const block of loop.blocks) {
       if (loops.loopOf(block) !== loop) continue;
       for (const each of block.instructions)
-        weight += (frequencies.get(block) ?? 0) * costOf(each, this.program);
+        if (!this.#redundant().has(each))
+          weight += (frequencies.get(block) ?? 0) * costOf(each, this.program);
     }
     const inner = loop.children.flatMap((child) => {
       const trips = this.#trips(child) ?? GUESS;
       this.#noteBalance(child);
-      return this.#iteration(child, frequencies).map((term) => times(trips, term));
+      // A compiler unrolls a few constant iterations, and their data is mostly in registers already.
+      const isUnrolled =
+        (this.#count(child)?.constant ?? Infinity) <= GUESSED_TRIPS && child.children.length <= 1;
+      const scale =
+        isUnrolled &&
+        !child.blocks.some(({ instructions }) => instructions.some((each) => costOf(each, this.program) > 2))
+          ? 0.6
+          : 1;
+      return this.#iteration(child, frequencies).map((term) =>
+        times({ ...trips, weight: scale * trips.weight }, term),
+      );
     });
     const calls = loop.blocks
       .filter((block) => loops.loopOf(block) === loop)
@@ -159,6 +190,20 @@ class Estimator {
         .reduce(times, { weight: frequency * coefficient * WORK_PER_INSTRUCTION, factors: [] }),
     );
   }
+
+  /** The loads that an optimiser removes: those of an address that is fixed in their loop, or that it has just read. */
+  readonly #redundant = once(() => {
+    const { terms, accesses } = this.writer.context.model.region;
+    const seen = new Set<string>();
+    const loads = new Set<Instruction>();
+    for (const { instruction, base, offset, scope } of accesses) {
+      if (instruction.op !== "load") continue;
+      const key = `${scope?.counter} ${base} ${offset}`;
+      if (seen.has(key) || !terms.variesIn(base.plus(offset), scope!)) loads.add(instruction);
+      seen.add(key);
+    }
+    return loads;
+  });
 
   #noteBalance(inner: Loop): void {
     const { region, nest } = this.writer.context.model;
@@ -179,7 +224,7 @@ class Estimator {
       const [constant, other] = a.degree === 0 ? [a, b] : [b, a];
       if (constant.degree > 0) return undefined;
       return definition.kind === "min" && constant.constantTerm <= MAX_TILE ? constant : other;
-    })(count);
+    })(this.writer.abbreviated(count));
   }
 
   #count(loop: Loop): Polynomial | undefined {

@@ -21,11 +21,14 @@ export const HEADERS = [
   counted("for (unsigned char i = 0; i < (n & 127); i += 5)"),
   counted("for (int i = 0; i < n * 0.5; i++)"),
   counted("for (int i = 0; (i) < (n); (i)++)"),
-  counted("for (i = 0; i < n; i++)", { before: "int i;", result: "i" }),
+  counted("for (i = 0; i < n; i++)", { before: "int i = -1;", result: "i" }),
   counted("for (i = i + 1; i < n; i += 2)", { before: "int i = m;", result: "i" }),
   counted("for (; i < n; i++)", { before: "int i = m / 2;", result: "i" }),
   counted("for (int i = 0, end = n; i < end; i++)"),
-  counted("for (i = 0, back = n; i < n; i++, back--)", { before: "int i, back;", result: "i * 3 + back" }),
+  counted("for (i = 0, back = n; i < n; i++, back--)", {
+    before: "int i = -1, back = -1;",
+    result: "i * 3 + back",
+  }),
   counted("for (int i = 0; i < box.size; i++)", { before: "struct Box box = { n, p };" }),
   counted("for (int i = 0; i < boxed->size; i++)", {
     before: "struct Box box = { n, p }, *boxed = keep(&box);",

@@ -27,7 +27,7 @@ const COMMON = `#include <assert.h>
 struct Box { int size; int *data; };
 struct Pair { int x, y; };
 struct Table { int bins[16]; };
-int OUT[4096], ORDER[4096], SPARE[64], GRID[1024][4], FIRST[4096], SECOND[4096];
+int OUT[4096], ORDER[4096], START[4096], SPARE[64], GRID[1024][4], FIRST[4096], SECOND[4096];
 long WIDE[4096];
 double REAL[4096];
 unsigned char BYTES[4096];
@@ -44,18 +44,19 @@ static unsigned digest(const void *start, size_t bytes) {
 }`;
 
 const MAIN = `int main(void) {
-  static const int sizes[] = { 0, 1, 2, 37, 1000 };
-  for (size_t run = 0; run < 20 * sizeof cases / sizeof *cases; run++) {
-    int n = sizes[run % 5], overlap = run / 5 % 4;
+  static const int sizes[] = { 0, 1, 2, 1000, 37, 37, 37, 37 };
+  for (size_t run = 0; run < 8 * sizeof cases / sizeof *cases; run++) {
+    int n = sizes[run % 8], overlap = run % 8 < 5 ? 0 : run % 4;
     unsigned state = 7;
     for (int at = 0; at < 4096; at++) {
       state = state * 1103515245 + 12345;
-      FIRST[at] = state >> 8 & 31, SECOND[at] = state >> 16 & 31, BYTES[at] = state % 100, ORDER[at] = at * 7 % 1001;
+      FIRST[at] = state >> 8 & 31, SECOND[at] = state >> 16 & 31, BYTES[at] = state % 100, ORDER[at] = at * 5 % 1001;
+      START[at] = 2 * at + (overlap == 3 ? 9 * (at & 1) : 0);
       OUT[at] = WIDE[at] = SPARE[at % 64] = GRID[at / 4][at % 4] = 1, REAL[at] = at < 2500 ? -INFINITY : at % 9;
     }
     int *p = FIRST + 8, *q = overlap == 0 ? SECOND : p + overlap - 2;
-    long result = cases[run / 20](n, 1 + run % 3, p, q);
-    printf("case %d, n = %d, overlap %d: %ld %u %u %u %u %u %u\\n", (int)(run / 20), n, overlap, result, digest(FIRST, sizeof FIRST),
+    long result = cases[run / 8](n, 1 + run % 3, p, q);
+    printf("case %d, n = %d, overlap %d: %ld %u %u %u %u %u %u\\n", (int)(run / 8), n, overlap, result, digest(FIRST, sizeof FIRST),
            digest(OUT, sizeof OUT), digest(WIDE, sizeof WIDE), digest(REAL, sizeof REAL), digest(SPARE, sizeof SPARE), digest(GRID, sizeof GRID));
   }
 }`;

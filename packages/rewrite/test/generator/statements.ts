@@ -32,6 +32,9 @@ const MAPS = [
   { body: "OUT[ORDER[I]] = q[I];" },
   { body: "WIDE[q[I] & 1023] += I;" },
   { body: "p[ORDER[I] / 2] += 1;" },
+  { body: "OUT[q[I] + m] = OUT[q[I] + m] + 2;" },
+  { body: "for (int e = START[I]; e < START[I + 1]; e++) for (int j = 0; j < 8; j++) WIDE[e] += q[j];" },
+  { body: "for (int j = 0; j < 40; j++) OUT[ORDER[I] / m] += q[j] * j; " },
 ];
 
 const TEMPORARIES = [
