@@ -35,6 +35,17 @@ test.each(RANGES.map(([name, , range], k) => [name, range, k]))(
   },
 );
 
+test("a check counts in a loop whose callee has a loop too", async () => {
+  const combined = await combine([
+    `int size, out[99];
+     static void clear(int *p) { for (int k = 0; k < 2; k++) p[k] = 0; }
+     void kernel(void) { for (int i = 0; i < size; i++) clear(out + i); }
+     int main(void) { scanf("%d", &size); if (size > 64) exit(1); kernel(); }`,
+  ]);
+  const { effects, inLoop } = examine(combined, "kernel");
+  expect(effects.rangeOf(inLoop.find(({ op }) => op === "load")).max).toBe(64n);
+});
+
 const each = (body, end = 8) => `for (int k = 0; k < ${end}; k++) ${body}`;
 const HEAP = "int *t = malloc(36);";
 const STATIC = "static int t[8];";

@@ -2,6 +2,9 @@ import { once } from "@x/base";
 import { type Block, type Instruction, type Prepared, reversePostOrder, terminator } from "@x/ir";
 import type { Moment } from "./flow";
 
+/** Before a function's first instruction. */
+export const START: Moment = [0, 0, -2, 0];
+
 /** When and how often the instructions of one body run. */
 export class Control {
   readonly #returns: readonly Block[];

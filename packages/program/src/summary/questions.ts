@@ -11,8 +11,9 @@ import {
 } from "@x/ir";
 import { argumentKey, globalKey } from "../keys";
 import type { BodyContext } from "./context";
+import { START } from "./control";
 import type { Extents } from "./extents";
-import type { IntegerSum, Node, Reference } from "./flow";
+import type { IntegerSum, Moment, Node, Reference } from "./flow";
 import { addDerivation, type FlowBuilder } from "./flow-builder";
 import { extentsOver, toIntegerSum } from "./integer-sums";
 import { Integers } from "./integers";
@@ -38,11 +39,14 @@ export function questionsOf(
     const counterpart = counterpartOf(call);
     return counterpart && flow.callIndexOf(counterpart);
   };
+  // What has happened when the function starts has happened at any of its instructions.
+  const momentOf = (instruction: Instruction): Moment =>
+    isFlows ? flow.control.momentOf(instruction) : START;
   const integers = isFlows
     ? flow.integers
     : new Integers(flow.integerList, references, {
         isOnce: () => false,
-        momentOf: () => undefined,
+        momentOf,
         callIndexOf,
       });
   const extents = once(() => extentsOver(integers, context));
@@ -84,7 +88,7 @@ export function questionsOf(
     const at = references.of(instruction.operands[0]);
     const isElement = at !== undefined && readsElement(instruction, at);
     if (isElement && (type.kind === "pointer" || (type.kind === "int" && type.bits > 8))) {
-      const moment = isFlows ? flow.control.momentOf(instruction) : undefined;
+      const moment = momentOf(instruction);
       const reach =
         type.kind === "pointer" && at[2] <= instruction.bytes
           ? reachOf(instruction, context, extents)
