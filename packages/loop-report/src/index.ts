@@ -1,7 +1,10 @@
 export { type Effort, type FunctionIdentity, type Instance, MAX_LOOP_DEPTH } from "@x/loop-analysis";
 export { compareMoments, type Legality, type Moment } from "@x/polyhedral-validate";
 export { type AnalyzeOptions, analyzeModule, describeFunction } from "./analyze";
-export { explainLoop, headerLines } from "./explain/explain";
+export { explainLoop } from "./explain/explain";
+export { headerLines } from "./explain/header-lines";
+export { explainIterations } from "./explain/iterations";
+export { explainOrders } from "./explain/orders";
 export type {
   AccessPair,
   AddressWorking,
@@ -12,8 +15,10 @@ export type {
   LoopExplanation,
   NestAccess,
   NestInput,
+  NestIterations,
   NestLoop,
   NestModel,
+  NestOrders,
   NestParameter,
   NestSchedule,
   Occurrence,

@@ -54,7 +54,7 @@ function fit(restructurer: Restructurer, text: string, fitted: string[]): void {
   apply(text.replace(/(?<=[(,]\s*)[^\s(),]+(?=\s*[,)])/g, current));
 }
 
-/** See `LoopExplanation.fit`. What it cannot fit is left for the legality check to refuse. */
+/** See `NestOrders.fit`. What it cannot fit is left for the legality check to refuse. */
 export function fitTransformations(index: LoopIndex, texts: readonly string[]): string[] {
   const steps = texts.map(parseTransformation);
   const ids = new Set(steps.flatMap(({ loops }) => loops));

@@ -199,8 +199,8 @@ export interface PairWorking {
   readonly vectors: readonly (readonly string[])[];
 }
 
-/** A loop and the nest around it, opened up for teaching and for pictures. */
-export interface LoopExplanation {
+/** The runs of a loop's nest, and the working behind the loop's dependences. */
+export interface NestIterations {
   /** All the loops of the nest, in source order. */
   readonly loops: readonly NestLoop[];
   readonly parameters: readonly NestParameter[];
@@ -209,6 +209,14 @@ export interface LoopExplanation {
   sampleInput(dependence?: Dependence): NestInput;
   /** Runs the first iterations of each loop, and those that the dependence's witness names. */
   run(input: NestInput, dependence?: Dependence): IterationSpace;
+  /** Those of the loop itself. */
+  readonly pairs: readonly AccessPair[];
+  /** The working for one of `pairs`, seen from the source of a dependence between them if one is given. */
+  working(pair: number, dependence?: Dependence): PairWorking;
+}
+
+/** A nest's polyhedral model, and what transformations do to it. */
+export interface NestOrders {
   /**
    * Takes transformations that name only written loops, and gives those that carry them out: a loop that holds more
    * than its inner loop is first distributed, and a distributed loop is named by the part that holds the other loops.
@@ -216,10 +224,8 @@ export interface LoopExplanation {
   fit(transformations: readonly string[]): string[];
   /** Throws `InputError` if the transformations don't fit. */
   transform(transformations: readonly string[]): TransformedNest;
-  /** Those of the loop itself. */
-  readonly pairs: readonly AccessPair[];
-  /** The working for one of `pairs`, seen from the source of a dependence between them if one is given. */
-  working(pair: number, dependence?: Dependence): PairWorking;
-  /** That of the whole nest. */
   model(): NestModel;
 }
+
+/** A loop and the nest around it, opened up for teaching and for pictures. */
+export interface LoopExplanation extends NestIterations, NestOrders {}
