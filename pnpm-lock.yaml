@@ -259,6 +259,9 @@ importers:
       '@x/clang':
         specifier: workspace:^
         version: link:../../packages/clang
+      '@x/driver':
+        specifier: workspace:^
+        version: link:../../packages/driver
       '@x/ir':
         specifier: workspace:^
         version: link:../../packages/ir

@@ -3,17 +3,29 @@ import { createWasmCompiler } from "@x/clang";
 import { defaultClientConditions, defineConfig, type Plugin } from "vite";
 import { manual } from "./manual.ts";
 import { thirdPartyNotices } from "./notices.ts";
+import type { Built } from "./src/gallery.ts";
+import { adviseOn, rewrite } from "./src/workers/rewriting.ts";
+import { loadUnit } from "./src/workers/unit.ts";
 
-/** `import code from "./a.c?compiled"` gives what the page's own clang would, so that examples need not wait for it. */
-function compiledExamples(): Plugin {
+/**
+ * `import built from "./a.c?built"` gives what the page's own clang would, so that examples need not wait for it.
+ * With `&optimize`, that includes the Optimize panel's first result.
+ */
+function builtExamples(): Plugin {
   const compiler = createWasmCompiler();
   return {
-    name: "compiled-examples",
+    name: "built-examples",
     async load(id) {
-      if (!id.endsWith(".c?compiled")) return undefined;
-      const text = await readFile(id.replace("?compiled", ""), "utf8");
-      const { ir, lines } = await compiler.compile({ file: "main.c", text });
-      return `export default ${JSON.stringify({ ir, lines })};`;
+      const [, path, optimizes] = /^(.*\.c)\?built(&optimize)?$/.exec(id) ?? [];
+      if (path === undefined) return undefined;
+      const text = await readFile(path, "utf8");
+      const loaded = await loadUnit(compiler, text);
+      const built: Built = {
+        code: { ir: loaded.compiled!.ir, isC: true },
+        advice: await adviseOn(loaded),
+        rewritten: optimizes ? await rewrite(loaded, { optimize: "all", reorderFloats: false }) : null,
+      };
+      return `export default ${JSON.stringify(built)};`;
     },
   };
 }
@@ -23,7 +35,7 @@ const notices = thirdPartyNotices();
 
 export default defineConfig({
   base: "./",
-  plugins: [compiledExamples(), manual(), notices.inPage],
+  plugins: [builtExamples(), manual(), notices.inPage],
   resolve: { conditions: ["@x/source", ...defaultClientConditions] },
   optimizeDeps: { exclude: ["@yowasp/clang"] },
   worker: {

@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { expect, test } from "vitest";
 import { countOf, textOf, useSite } from "./fixture";
 import { openExample, replaceSource, verdictsOf } from "./site";
@@ -112,4 +113,27 @@ test("Grant writes the comment that grants a fact", async () => {
   );
   await press(page, "Grant");
   await textOf(page, ".verdict li").toMatch(/^the granted fact unique\(p\)/);
+});
+
+test("Optimize shows the rewritten source beside the original, and its order in the picture", async () => {
+  const { page } = await visit({ clang: true });
+  await openExample(page, "A faster order");
+  await textOf(page, ".optimize .cm-content").toContain("void column_sums");
+  await textOf(page, ".ruling").toContain("order of the optimised loops");
+  await countOf(page, ".dot.numbered").toBe(42);
+  await countOf(page, ".plot .reversed").toBe(0);
+  const [original, rewritten] = await Promise.all(
+    [".source", ".optimize"].map((card) => page.locator(card).boundingBox()),
+  );
+  expect(rewritten.y).toBe(original.y);
+
+  await replaceSource(page, PRODUCT);
+  await textOf(page, ".changes").toMatch(/^Line 2: .*accumulate in registers/);
+  await page.getByLabel("What to change").selectOption("only add threads");
+  await textOf(page, ".changes").toBe("Line 2: threads share its iterations.");
+  await countOf(page, ".dot.numbered").toBe(0);
+  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download the patch")]);
+  expect(await readFile(await download.path(), "utf8")).toMatch(/^\+ *#pragma omp parallel for/m);
+  await press(page, "Optimize");
+  await countOf(page, ".optimize").toBe(0);
 });

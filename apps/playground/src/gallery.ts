@@ -1,5 +1,6 @@
 import { type LoopsState, loopsState, type SparseState, type State, sparseState } from "./state";
 import type { Code } from "./workers/clang";
+import type { Advice, Rewritten } from "./workers/rewriting";
 
 /**
  * A starting point that teaches one thing. Its first state is the one that opens, and the others are the edits that
@@ -11,15 +12,23 @@ export type Example = { readonly title: string; readonly lesson: string } & (
 );
 
 const sources = import.meta.glob<string>("../examples/*", { query: "?raw", import: "default", eager: true });
-const compiled = import.meta.glob<Code>("../examples/*.c", {
-  query: "?compiled",
-  import: "default",
-  eager: true,
-});
+const built = {
+  ...import.meta.glob<Built>(["../examples/*.c", "!**/columns.c"], { query: "?built", import: "default" }),
+  ...import.meta.glob<Built>("../examples/columns.c", { query: "?built&optimize", import: "default" }),
+};
 
-/** The IR that was made at build time, if the source is an example's. */
-export function prebuilt(source: string): Code | undefined {
-  return Object.entries(compiled).find(([path]) => sources[path] === source)?.[1];
+/** What is made of an example in C when the site is built. */
+export interface Built {
+  readonly code: Code;
+  readonly advice: Advice;
+  /** For the example that opens with the Optimize panel. */
+  readonly rewritten: Rewritten | null;
+}
+
+/** Undefined unless the source is an example's. If that cannot be fetched, clang does the work instead. */
+export async function prebuilt(source: string): Promise<Built | undefined> {
+  const [, load] = Object.entries(built).find(([path]) => sources[path] === source) ?? [];
+  return load?.().catch(() => undefined);
 }
 
 /** @param rest Its `edits` each replace a text in the source. */
@@ -103,6 +112,12 @@ export const EXAMPLES: readonly Example[] = [
     "Tiling a matrix product",
     "Only k carries a dependence, and tiles keep its order. Choose other axes to see the nest from each side.",
     { loop: "matmul#3", axes: [1, 2], transformations: ["tile(matmul#2,matmul#3,3)"] },
+  ),
+  loops(
+    "columns.c",
+    "A faster order",
+    "The inner loop walks down a column, so it uses one element of each cache line. The rewritten source takes many columns at a time and walks along their rows. The numbers in the picture give its order, and each sum still adds its terms in the old one.",
+    { optimize: "all" },
   ),
   loops(
     "scatter.c",

@@ -43,6 +43,9 @@ const loopsSchema = v.object({
   transformations: v.optional(v.array(v.string()), []),
   /** Whether the axes are the loops that the transformations make. */
   redrawn: v.optional(v.boolean(), false),
+  /** What the Optimize panel may do: reorder and use threads, only reorder, or only use threads. `null` hides it. */
+  optimize: v.optional(v.nullable(v.picklist(["all", "serial", "threads"])), null),
+  reorderFloats: v.optional(v.boolean(), false),
 });
 
 const sparseSchema = v.object({

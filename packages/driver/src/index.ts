@@ -1,6 +1,6 @@
 export type { AnalysisSettings, UnitAnalysis } from "./jobs/analyze";
 export type { UnitSummary } from "./jobs/summarize";
-export type { JobInput, JobName, JobOutput } from "./jobs/table";
+export { JOBS, type JobInput, type JobName, type JobOutput } from "./jobs/table";
 export { rankingKey } from "./jobs/workload";
 export { functionsOf, isNamed, withoutTemplateArguments } from "./names";
 export { toDiagnostic } from "./to-diagnostic";

@@ -10,6 +10,7 @@ export type {
   AddressWorking,
   Arrow,
   Caveat,
+  GivenOrder,
   IterationPoint,
   IterationSpace,
   LoopExplanation,
@@ -24,6 +25,7 @@ export type {
   Occurrence,
   PairWorking,
   Reordering,
+  StatementOrder,
   Touch,
   TransformedNest,
 } from "./explain/types";

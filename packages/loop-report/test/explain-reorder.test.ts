@@ -85,7 +85,8 @@ function check(explanation, moves, counts, context) {
   if (legality === "legal") {
     expect(reversed, message).toEqual([]);
     const backward = space.arrows.filter(
-      ({ from, to, isUncertain }) => !isUncertain && order.indexOf(from) > order.indexOf(to),
+      ({ from, to, isUncertain }) =>
+        !isUncertain && order.includes(to) && order.indexOf(from) > order.indexOf(to),
     );
     if (!isSplit) expect(backward, message).toEqual([]);
     if (space.arrows.length > 0) counts[isImperfect ? "imperfect" : "legal"]++;

@@ -1,4 +1,4 @@
-import { proxy } from "comlink";
+import { proxy, type Remote } from "comlink";
 import { useEffect, useState } from "preact/hooks";
 import { prebuilt } from "../gallery";
 import { type LoopsState, MAX_SOURCE_LENGTH } from "../state";
@@ -6,6 +6,7 @@ import type { AnalysisApi, ShownLoop } from "../workers/analysis";
 import { Background } from "../workers/background";
 import type { ClangApi, Code } from "../workers/clang";
 import type { Outcome } from "../workers/outcome";
+import type { Advice, RewriteOptions, Rewritten } from "../workers/rewriting";
 import { withHints } from "./hints";
 
 export const analysis: Background<AnalysisApi> = new Background(
@@ -64,16 +65,40 @@ export function useClang(isWanted: boolean): ClangStatus {
   return shown;
 }
 
-async function compile(source: string, signal: AbortSignal): Promise<Outcome<Code>> {
-  const value = prebuilt(source);
-  if (value !== undefined) return { value };
+async function withClang<T>(
+  job: (api: Remote<ClangApi>) => Promise<Outcome<T>>,
+  signal: AbortSignal,
+): Promise<Outcome<T>> {
   await loadClang();
-  if (status === "failed")
-    return {
-      problems: [{ message: "clang could not be loaded. Check the connection, then reload the page." }],
-    };
-  const compiled = await clang.run((api) => api.compile(source), signal);
+  if (status !== "failed") return clang.run(job, signal);
+  return {
+    problems: [{ message: "clang could not be loaded. Check the connection, then reload the page." }],
+  };
+}
+
+async function compile(source: string, signal: AbortSignal): Promise<Outcome<Code>> {
+  const built = await prebuilt(source);
+  if (built !== undefined) return { value: built.code };
+  const compiled = await withClang((api) => api.compile(source), signal);
   return compiled.problems ? { problems: withHints(compiled.problems, source) } : compiled;
+}
+
+/** What needs the syntax tree, and so comes after the verdicts. Precondition: the source compiles. */
+export async function advise(source: string, signal: AbortSignal): Promise<Outcome<Advice>> {
+  const built = await prebuilt(source);
+  return built ? { value: built.advice } : withClang((api) => api.advise(source), signal);
+}
+
+/** Precondition: the source compiles. */
+export async function rewrite(
+  source: string,
+  options: RewriteOptions,
+  signal: AbortSignal,
+): Promise<Outcome<Rewritten>> {
+  const built = options.optimize === "all" && !options.reorderFloats ? await prebuilt(source) : undefined;
+  return built?.rewritten
+    ? { value: built.rewritten }
+    : withClang((api) => api.rewrite(source, options), signal);
 }
 
 /** From text to verdicts. */
@@ -86,7 +111,9 @@ export async function analyze(
     return { problems: [{ message }] };
   }
   const { value: code, problems } =
-    language === "c" ? await compile(source, signal) : { value: { ir: source }, problems: undefined };
+    language === "c"
+      ? await compile(source, signal)
+      : { value: { ir: source, isC: false }, problems: undefined };
   if (problems !== undefined) return { problems };
   const loops = await analysis.run((api) => api.analyze(code, source), signal);
   return loops.problems ? loops : { value: { code, loops: loops.value } };

@@ -3,7 +3,7 @@ import { useEffect, useRef } from "preact/hooks";
 import type { LoopsState } from "../state";
 
 /** The part of the state that describes one nest, as it is before anything is chosen. */
-export const UNSET: Omit<LoopsState, "language" | "source"> = {
+export const UNSET: Omit<LoopsState, "language" | "source" | "optimize" | "reorderFloats"> = {
   loop: null,
   dependence: 0,
   pair: null,

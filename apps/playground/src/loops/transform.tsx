@@ -79,6 +79,16 @@ const RULINGS = {
 /** Whether the transformations are legal. */
 export function Ruling({ scene }: { readonly scene: Scene }): JSX.Element | null {
   const { steps, loops, space, reordering } = scene;
+  if (scene.isOptimized)
+    return (
+      <p class="ruling note" role="status">
+        The numbers give the order of the optimised loops, as one thread would run them, with every block and
+        tile drawn 3 wide.
+        {reordering?.reversed.length
+          ? " With these values their check fails, and the original loops run instead."
+          : ""}
+      </p>
+    );
   if (scene.legality === undefined) return null;
   if (scene.legality.problems)
     return (

@@ -1,7 +1,7 @@
 import type { Dependence, Fact, Legality, Reason, Requirement, Verdict } from "@x/loop-report";
-import type { AdvisedLoop } from "@x/rewrite";
 import type { JSX } from "preact";
 import { Card, CopyButton } from "../shell/parts";
+import type { FullLoop } from "./advice";
 import {
   describeRequirement,
   MEANINGS,
@@ -90,10 +90,10 @@ export function DependenceStory({ dependence }: { readonly dependence: Dependenc
 }
 
 interface VerdictProps {
-  readonly loop: AdvisedLoop;
+  readonly loop: FullLoop;
   readonly chosen: Dependence | undefined;
   readonly isStale: boolean;
-  /** Pragmas make sense only in C. */
+  /** Only C has comments that grant facts. */
   readonly isC: boolean;
   onChoose(dependence: number): void;
   onGrant(fact: Fact): void;
@@ -101,8 +101,19 @@ interface VerdictProps {
 
 /** The report on one loop. */
 export function VerdictCard({ loop, chosen, isStale, isC, onChoose, onGrant }: VerdictProps): JSX.Element {
-  const { verdict, tripCount, requires, reasons, dependences, suggestions, pragma, advice, directive } = loop;
-  const hints = [...suggestions, ...(isC ? advice : [])];
+  const {
+    verdict,
+    tripCount,
+    requires,
+    reasons,
+    dependences,
+    suggestions,
+    pragma,
+    rewrite,
+    advice = [],
+    directive,
+  } = loop;
+  const hints = [...suggestions, ...advice];
   return (
     <Card
       name="verdict"
@@ -127,12 +138,13 @@ export function VerdictCard({ loop, chosen, isStale, isC, onChoose, onGrant }: V
           ))}
         </fieldset>
       )}
-      {pragma !== null && isC && (
+      {pragma && (
         <div class="pragma">
           <pre>{pragma}</pre>
           <CopyButton label="Copy" text={() => pragma} />
         </div>
       )}
+      {rewrite && <p class="note">Threads need more than a pragma here. Optimize shows the patch.</p>}
       {directive && (
         <>
           <p>

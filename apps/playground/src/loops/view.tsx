@@ -1,14 +1,15 @@
-import type { Dependence } from "@x/loop-report";
-import type { AdvisedLoop } from "@x/rewrite";
+import type { Dependence, GivenOrder, LoopReport } from "@x/loop-report";
 import type { ComponentChildren, JSX } from "preact";
 import { inLanguage } from "../gallery";
 import { Card, Problems, Segments, Select } from "../shell/parts";
 import { type Freshness, useJob } from "../shell/use-job";
 import type { LoopsState } from "../state";
+import { useAdvice, useRewriting } from "./advice";
 import { Editor } from "./editor";
 import { type Analysed, analysis, analyze, type ClangStatus, useClang } from "./engine";
 import { withCommentAbove } from "./grant";
 import { ModelCard } from "./model";
+import { OptimizeCard } from "./optimize";
 import { Space } from "./picture/space";
 import { nestOf, UNSET, useEdits } from "./settings";
 import { VerdictCard } from "./verdict";
@@ -46,7 +47,8 @@ function Status({
 }
 
 interface SpaceCardProps extends ViewProps, Analysed, Freshness {
-  readonly loop: AdvisedLoop;
+  readonly loop: LoopReport;
+  readonly orders: readonly GivenOrder[];
   readonly dependence: Dependence | undefined;
   onSelect(loop: string): void;
 }
@@ -58,6 +60,7 @@ function SpaceCard({
   loops,
   loop,
   dependence,
+  orders,
   isStale,
   isPaused,
   onSelect,
@@ -66,10 +69,10 @@ function SpaceCard({
   const job = useJob(
     (signal) =>
       analysis.run(
-        (api) => api.scene({ code, loop: loop.id, dependence, values, overlaps, transformations }),
+        (api) => api.scene({ code, loop: loop.id, dependence, values, overlaps, transformations, orders }),
         signal,
       ),
-    [code, loop, dependence, values, overlaps, transformations],
+    [code, loop.id, dependence, values, overlaps, transformations, orders],
     { isPaused },
   );
   const options = loops.map(
@@ -96,7 +99,8 @@ export function LoopsView({
   const { isStale } = job;
   const freshness = { isStale, isPaused: job.isPending };
   const clang = useClang(language === "c" && (job.value !== undefined || job.problems.length > 0));
-  const loops = job.value?.loops ?? [];
+  const loops = useAdvice(state, job);
+  const rewriting = useRewriting(state, job);
   const loop = loops.find(({ id }) => id === state.loop) ?? loops[0];
   const dependence = loop?.dependences[state.dependence] ?? loop?.dependences[0];
   const nest = nestOf(loops, loop?.id);
@@ -111,6 +115,16 @@ export function LoopsView({
   const tools = (
     <>
       <Status clang={language === "c" ? clang : undefined} isPending={job.isPending} />
+      {language === "c" && (
+        <button
+          type="button"
+          class="toggle"
+          aria-pressed={state.optimize !== null}
+          onClick={() => update({ optimize: state.optimize === null ? "all" : null })}
+        >
+          Optimize
+        </button>
+      )}
       <Segments
         label="Language"
         options={[
@@ -129,7 +143,7 @@ export function LoopsView({
           <Editor
             source={source}
             language={language}
-            loops={isStale ? undefined : job.value?.loops}
+            loops={isStale ? undefined : loops}
             selected={loop?.id}
             problems={job.problems}
             onEdit={edit}
@@ -162,10 +176,13 @@ export function LoopsView({
         )}
       </div>
       <div>
+        {rewriting.isShown && <OptimizeCard job={rewriting.job} state={state} update={update} />}
         {job.value && loop ? (
           <>
             <SpaceCard
-              {...job.value}
+              code={job.value.code}
+              loops={loops}
+              orders={rewriting.orders}
               state={state}
               update={update}
               loop={loop}

@@ -1,5 +1,4 @@
-import type { AddressWorking, Dependence, NestAccess, PairWorking } from "@x/loop-report";
-import type { AdvisedLoop } from "@x/rewrite";
+import type { AddressWorking, Dependence, LoopReport, NestAccess, PairWorking } from "@x/loop-report";
 import type { JSX } from "preact";
 import { Card, Select } from "../shell/parts";
 import { type Freshness, useJob } from "../shell/use-job";
@@ -156,7 +155,7 @@ function Steps({
 
 interface WorkingProps extends Freshness {
   readonly code: Code;
-  readonly loop: AdvisedLoop;
+  readonly loop: LoopReport;
   /** A pair's place, or a dependence whose pair to show. */
   readonly wanted: number | Dependence | undefined;
   onChoose(pair: number): void;
@@ -174,7 +173,7 @@ export function WorkingCard({
   const job = useJob(
     (signal) =>
       analysis.run((api) => api.workings({ code, loop: loop.id }, loop.dependences, wanted), signal),
-    [code, loop, wanted],
+    [code, loop.id, wanted],
     { isPaused },
   );
   if (job.value === undefined || job.problems.length > 0) return null;

@@ -1,41 +1,13 @@
 import { c } from "@codemirror/legacy-modes/mode/clike";
 import { javascript } from "@codemirror/legacy-modes/mode/javascript";
 import { wast } from "@codemirror/legacy-modes/mode/wast";
-import { EditorState } from "@codemirror/state";
-import { EditorView, lineNumbers } from "@codemirror/view";
 import type { JSX } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { download } from "../shell/download";
+import { Listing } from "../shell/listing";
 import { Card, CopyButton, Segments } from "../shell/parts";
-import { highlighting } from "../shell/syntax";
 import type { Codes } from "../workers/kernel";
-import { download } from "./files";
 
 const PARSERS = { c, js: javascript, wat: wast };
-
-/** Generated code, to read. */
-function Code({
-  text,
-  language,
-}: {
-  readonly text: string;
-  readonly language: keyof typeof PARSERS;
-}): JSX.Element {
-  const host = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => {
-    const view = new EditorView({
-      parent: host.current!,
-      doc: text,
-      extensions: [
-        lineNumbers(),
-        highlighting(PARSERS[language]),
-        EditorState.readOnly.of(true),
-        EditorView.contentAttributes.of({ "aria-label": "Generated code", inputmode: "none" }),
-      ],
-    });
-    return () => view.destroy();
-  }, [text, language]);
-  return <div ref={host} class="editor" />;
-}
 
 interface KernelProps {
   readonly codes: Codes;
@@ -73,7 +45,7 @@ export function KernelCard({ codes, type, language, isStale, onLanguage }: Kerne
       tools={tools}
       isStale={isStale}
     >
-      <Code text={codes[language]} language={language} />
+      <Listing label="Generated code" text={codes[language]} parser={PARSERS[language]} />
     </Card>
   );
 }

@@ -18,13 +18,3 @@ export async function snapshot(file: File): Promise<Outcome<File>> {
     return refuse("it could not be read. It may be a folder, or have just been changed: choose it again.");
   }
 }
-
-/** Hands a file to the user. */
-export function download(content: Blob, name: string): void {
-  const link = Object.assign(document.createElement("a"), {
-    href: URL.createObjectURL(content),
-    download: name,
-  });
-  link.click();
-  setTimeout(URL.revokeObjectURL, 60_000, link.href);
-}

@@ -1,6 +1,7 @@
 import type { Diagnostic } from "@x/base";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { download } from "../shell/download";
 import { Card, Problems, Select } from "../shell/parts";
 import type { Job } from "../shell/use-job";
 import { MAX_SAMPLE_SIZE } from "../state";
@@ -8,7 +9,7 @@ import type { RunRequest } from "../workers/inputs";
 import type { Run } from "../workers/kernel";
 import type { Pattern } from "../workers/pattern";
 import { kernels } from "./engine";
-import { download, snapshot } from "./files";
+import { snapshot } from "./files";
 
 const SIZES = [6, 12, 24, 48, 128, MAX_SAMPLE_SIZE];
 

@@ -2,27 +2,30 @@ import type { Module } from "@x/ir";
 import { readModule } from "@x/llvm";
 import {
   type AnalyzeOptions,
+  analyzeModule,
   type Dependence,
-  explainLoop,
+  explainIterations,
+  type GivenOrder,
   headerLines,
   type IterationSpace,
   isPairOf,
   type LegalityReport,
-  type LoopExplanation,
+  type LoopReport,
   type NestInput,
+  type NestIterations,
   type NestModel,
   type NestSchedule,
   type PairWorking,
   type Reordering,
 } from "@x/loop-report";
-import { type AdvisedLoop, advise, surveyModule } from "@x/rewrite";
-import { TranslationUnit } from "@x/source";
 import { expose } from "comlink";
 import type { Code } from "./clang";
-import { attempt, type Outcome } from "./outcome";
+import { isMain } from "./main-file";
+import { attempt, attemptAsync, type Outcome } from "./outcome";
+import { remembered } from "./remembered";
 
 /** A loop's report, and its line in the text that was analysed. */
-export interface ShownLoop extends AdvisedLoop {
+export interface ShownLoop extends LoopReport {
   readonly editorLine: number;
 }
 
@@ -38,10 +41,12 @@ export interface SceneRequest extends Subject {
   readonly values: Readonly<Record<string, string>>;
   readonly overlaps: boolean;
   readonly transformations: readonly string[];
+  /** The optimiser's, for any nests. One is shown unless there are transformations. */
+  readonly orders: readonly GivenOrder[];
 }
 
 /** A nest's run, and what the transformations do to it. */
-export interface Scene extends Pick<LoopExplanation, "loops" | "parameters" | "accesses"> {
+export interface Scene extends Pick<NestIterations, "loops" | "parameters" | "accesses"> {
   readonly selected: string;
   /** The one whose witness is picked out. */
   readonly dependence: Dependence | undefined;
@@ -52,56 +57,67 @@ export interface Scene extends Pick<LoopExplanation, "loops" | "parameters" | "a
   readonly space: IterationSpace;
   readonly legality: Outcome<LegalityReport> | undefined;
   readonly reordering: Reordering | null;
+  /** Whether that is the optimiser's order. */
+  readonly isOptimized: boolean;
 }
 
 /** A loop's pairs of accesses, and the working for one. */
-export interface Workings extends Pick<LoopExplanation, "pairs"> {
+export interface Workings extends Pick<NestIterations, "pairs"> {
   readonly chosen: number;
   readonly working: PairWorking | undefined;
   /** Those of the report that are between the chosen pair. */
   readonly dependences: readonly Dependence[];
 }
 
-/** Remembers the last result. */
-function remembered<A extends unknown[], R>(compute: (...args: A) => R): (...args: A) => R {
-  let last: { args: A; result: R } | undefined;
-  return (...args) => {
-    if (!last?.args.every((arg, at) => arg === args[at])) last = { args, result: compute(...args) };
-    return last.result;
-  };
-}
-
 const moduleOf = remembered((ir: string): Module => readModule(ir, "main.ll"));
-const explanationOf = remembered((ir: string, loop: string) => explainLoop(moduleOf(ir), loop));
-const modelOf = remembered((explanation: LoopExplanation) => explanation.model());
-const transformedBy = remembered((explanation: LoopExplanation, list: string) => {
-  const transformations: string[] = JSON.parse(list);
-  const steps = attempt(() => explanation.fit(transformations)).value ?? transformations;
-  return { steps, transformed: steps.length > 0 ? attempt(() => explanation.transform(steps)) : undefined };
-});
+const explanationOf = remembered((ir: string, loop: string) => explainIterations(moduleOf(ir), loop));
+/** The first screen needs no polyhedral model, so that code is fetched when it is first used. */
+const loadOrders = () => import("./orders");
 
-function isMain(file: string | undefined): boolean {
-  return file?.endsWith("main.c") === true;
-}
-
-function analyze({ ir, lines, syntax }: Code, source: string): ShownLoop[] {
+function analyze({ ir, isC }: Code, source: string): ShownLoop[] {
   // Headers bring functions of their own.
-  const options: AnalyzeOptions =
-    lines === undefined
-      ? {}
-      : { only: ({ file }) => isMain(file), readSource: (file) => (isMain(file) ? source : undefined) };
-  const functions = surveyModule(moduleOf(ir), syntax?.language, options);
-  const irLines = lines === undefined ? headerLines(moduleOf(ir)) : undefined;
-  return advise(functions, syntax && new TranslationUnit(syntax))
+  const options: AnalyzeOptions = isC
+    ? { only: ({ file }) => isMain(file), readSource: (file) => (isMain(file) ? source : undefined) }
+    : {};
+  const irLines = isC ? undefined : headerLines(moduleOf(ir));
+  return analyzeModule(moduleOf(ir), options)
     .flatMap(({ loops }) => loops)
     .map((loop) => ({ ...loop, editorLine: irLines?.get(loop.id) ?? loop.line }));
 }
 
-function scene({ code, loop, values, overlaps, transformations, ...request }: SceneRequest): Scene {
+/** The order of the loop itself or of one around it, or else of any in its nest. */
+function orderFor(
+  { loops }: NestIterations,
+  id: string | null,
+  orders: readonly GivenOrder[],
+): GivenOrder | undefined {
+  for (let loop = loops.find((each) => each.id === id); loop !== undefined; ) {
+    const { id: own, parent } = loop;
+    const order = orders.find((each) => each.loop === own);
+    if (order !== undefined) return order;
+    loop = loops.find((each) => each.id === parent);
+  }
+  return orders.find((order) => loops.some((loop) => loop.id === order.loop));
+}
+
+async function scene({
+  code,
+  loop,
+  values,
+  overlaps,
+  transformations,
+  orders,
+  ...request
+}: SceneRequest): Promise<Scene> {
   const explanation = explanationOf(code.ir, loop);
-  const { steps, transformed } = transformedBy(explanation, JSON.stringify(transformations));
+  const { steps, transformed } =
+    transformations.length > 0
+      ? (await loadOrders()).transform(moduleOf(code.ir), loop, JSON.stringify(transformations))
+      : { steps: [], transformed: undefined };
+  const order = transformed ? undefined : orderFor(explanation, loop, orders);
   const legality = transformed?.value?.legality;
-  const dependence = legality?.dependence ?? legality?.dependences[0] ?? request.dependence;
+  const dependence =
+    legality?.dependence ?? legality?.dependences[0] ?? (order ? undefined : request.dependence);
   const sample = explanation.sampleInput(dependence);
   const moved = Object.entries(values).map(([name, value]) => [name, BigInt(value)]);
   const input = {
@@ -120,7 +136,10 @@ function scene({ code, loop, values, overlaps, transformations, ...request }: Sc
     steps,
     space,
     legality: transformed && (transformed.problems ? transformed : { value: transformed.value.legality }),
-    reordering: transformed?.value?.reorder(space, input) ?? null,
+    isOptimized: order !== undefined,
+    reordering: order
+      ? explanation.arrange(space, order)
+      : (transformed?.value?.reorder(space, input) ?? null),
   };
 }
 
@@ -146,19 +165,19 @@ function workings(
 }
 
 /** The model of the nest, and the schedule that the transformations give it. */
-function model(
+async function model(
   { code, loop }: Subject,
   transformations: readonly string[],
-): { model: NestModel; schedule: NestSchedule | null } {
-  const explanation = explanationOf(code.ir, loop);
-  const { transformed } = transformedBy(explanation, JSON.stringify(transformations));
-  return { model: modelOf(explanation), schedule: transformed?.value?.schedule() ?? null };
+): Promise<{ model: NestModel; schedule: NestSchedule | null }> {
+  const { modelOf, transform } = await loadOrders();
+  const { transformed } = transform(moduleOf(code.ir), loop, JSON.stringify(transformations));
+  return { model: modelOf(moduleOf(code.ir), loop), schedule: transformed?.value?.schedule() ?? null };
 }
 
 const api = {
   analyze: (code: Code, source: string) => attempt(() => analyze(code, source)),
-  scene: (request: SceneRequest) => attempt(() => scene(request)),
-  model: (...request: Parameters<typeof model>) => attempt(() => model(...request)),
+  scene: (request: SceneRequest) => attemptAsync(() => scene(request)),
+  model: (...request: Parameters<typeof model>) => attemptAsync(() => model(...request)),
   workings: (...request: Parameters<typeof workings>) => attempt(() => workings(...request)),
 };
 

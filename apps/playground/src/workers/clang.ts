@@ -1,22 +1,34 @@
-import { type Compiled, CompileError, createWasmCompiler, frontEndOf } from "@x/clang";
-import { readSyntax, type Syntax } from "@x/source";
+import { CompileError, createWasmCompiler } from "@x/clang";
+import type { LoadedUnit } from "@x/driver";
 import { expose } from "comlink";
-import { type Outcome, problemOf } from "./outcome";
+import { MAIN } from "./main-file";
+import { attemptAsync, type Outcome, problemOf } from "./outcome";
+import type { RewriteOptions } from "./rewriting";
 
-/** IR, with the preprocessed source and the AST if it was compiled from C. */
-export type Code = Pick<Compiled, "ir"> & Partial<Pick<Compiled, "lines">> & { readonly syntax?: Syntax };
+/** IR, and whether it was compiled from the user's C. */
+export interface Code {
+  readonly ir: string;
+  readonly isC: boolean;
+}
 
 let report: ((fraction: number) => void) | undefined;
 const compiler = createWasmCompiler({ onProgress: (loaded, total) => report?.(loaded / total) });
 
+/** These jobs bring the whole analysis, which need not delay the first compilation, so they are fetched late. */
+function onUnit<T>(
+  text: string,
+  job: (jobs: typeof import("./rewriting"), loaded: LoadedUnit) => Promise<T>,
+): Promise<Outcome<T>> {
+  return attemptAsync(async () => {
+    const [jobs, { loadUnit }] = await Promise.all([import("./rewriting"), import("./unit")]);
+    return job(jobs, await loadUnit(compiler, text));
+  });
+}
+
 async function compile(text: string): Promise<Outcome<Code>> {
   try {
-    const input = { file: "main.c", text };
-    const compiled = await compiler.compile(input);
-    const syntax = await readSyntax(frontEndOf(compiler, input, compiled), {
-      read: (path) => (path === input.file ? text : undefined),
-    });
-    return { value: { ir: compiled.ir, lines: compiled.lines, syntax } };
+    const { ir } = await compiler.compile({ file: MAIN, text });
+    return { value: { ir, isC: true } };
   } catch (error) {
     return { problems: error instanceof CompileError ? error.errors : [problemOf(error)] };
   }
@@ -24,6 +36,9 @@ async function compile(text: string): Promise<Outcome<Code>> {
 
 const api = {
   compile,
+  advise: (text: string) => onUnit(text, (jobs, loaded) => jobs.adviseOn(loaded)),
+  rewrite: (text: string, options: RewriteOptions) =>
+    onUnit(text, (jobs, loaded) => jobs.rewrite(loaded, options)),
   /** Fetches clang, and compiles a loop so that the first edit finds it warm. */
   load(onProgress: (fraction: number) => void): Promise<Outcome<Code>> {
     report = onProgress;

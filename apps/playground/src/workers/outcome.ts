@@ -20,3 +20,11 @@ export function attempt<T>(run: () => T): Outcome<T> {
     return { problems: [problemOf(error)] };
   }
 }
+
+/** Runs something that may reject. */
+export function attemptAsync<T>(run: () => Promise<T>): Promise<Outcome<T>> {
+  return run().then(
+    (value) => ({ value }),
+    (error: unknown) => ({ problems: [problemOf(error)] }),
+  );
+}

@@ -4,6 +4,7 @@ import type { Moment } from "@x/polyhedral-validate";
 import type { IrProgram, IrStatement } from "@x/polyhedral-validate/ir";
 import type { TransformationPlan } from "../legality/plan";
 import type { NamedNest, SteppedLoop } from "./nest";
+import type { Timing } from "./reorder";
 import type { IterationPoint, NestInput, Occurrence } from "./types";
 
 /** The written loops of a nest that lie around all of a program, outermost first. */
@@ -47,8 +48,7 @@ function holdersOf(
  * Tells when the parts of a run happen under a plan. A plan moves statements, while a run is made of points and
  * instructions, so each of those is traced to the statements that hold it.
  */
-export class Clock {
-  /** How many loops there are around the transformed ones. */
+export class Clock implements Timing {
   readonly around: number;
   readonly #ofInstruction: ReadonlyMap<number, readonly IrStatement[]>;
   readonly #ofStretch: ReadonlyMap<string, readonly IrStatement[]>;
@@ -58,7 +58,7 @@ export class Clock {
   /** @param program The plan's. */
   constructor(
     nest: NamedNest,
-    program: IrProgram,
+    readonly program: IrProgram,
     readonly plan: TransformationPlan,
     { values }: NestInput,
   ) {
@@ -72,12 +72,14 @@ export class Clock {
     this.#ofInstruction = holdersOf(nest, program);
   }
 
-  /** When each statement of a point runs. None do if the plan leaves the point alone. */
+  isMoved({ loop }: IterationPoint): boolean {
+    return this.program.loops.some(({ name }) => name === loop);
+  }
+
   ofPoint({ stretch, loop, iterations }: IterationPoint): Moment[] {
     return this.#momentsOf(this.#ofStretch.get(`${stretch}`), loop, iterations);
   }
 
-  /** When each statement that holds an instruction runs. */
   ofOccurrence({ instruction, loop, iterations }: Occurrence): Moment[] {
     return this.#momentsOf(this.#ofInstruction.get(instruction), loop, iterations);
   }

@@ -1,7 +1,9 @@
 import type { Module } from "@x/ir";
 import type { AnalyzeOptions } from "../analyze";
+import { timingOf } from "./given-order";
 import { type LocatedNest, locateNest } from "./locate";
 import { NamedNest } from "./nest";
+import { reorder } from "./reorder";
 import { runNest, sampleInput } from "./space";
 import type { NestIterations } from "./types";
 import { candidatePairs, workPair } from "./working";
@@ -21,6 +23,8 @@ export function iterationsOf({ index, chosen, root, nest }: LocatedNest): NestIt
     accesses: nest.region.accesses.map((access) => nest.describe(access)),
     sampleInput: (dependence) => sampleInput(nest, dependence),
     run: (input, dependence) => runNest(nest, input, dependence),
+    arrange: (space, order) =>
+      reorder(timingOf(nest, order, space), space, { legality: "legal", dependences: [] }),
     pairs: pairs.map(([a, b]) => [own.describe(a), own.describe(b)]),
     working: (pair, dependence) => workPair(own, pairs[pair]!, dependence, steps),
   };

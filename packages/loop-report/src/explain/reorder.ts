@@ -1,8 +1,19 @@
 import { groupBy } from "@x/base";
 import { compareMoments, type Moment } from "@x/polyhedral-validate";
 import type { LegalityReport } from "../legality/report";
-import type { Clock } from "./clock";
-import type { Arrow, IterationPoint, IterationSpace, Reordering } from "./types";
+import type { Arrow, IterationPoint, IterationSpace, Occurrence, Reordering } from "./types";
+
+/** When the parts of a run happen in a new order. */
+export interface Timing {
+  /** How many loops there are around the reordered ones. */
+  readonly around: number;
+  /** Whether a point is inside those. */
+  isMoved(point: IterationPoint): boolean;
+  /** When each statement of a point runs. */
+  ofPoint(point: IterationPoint): Moment[];
+  /** When each statement that holds an instruction runs. */
+  ofOccurrence(occurrence: Occurrence): Moment[];
+}
 
 /** Like {@link compareMoments}, but the iterations of a parallel loop keep their order. */
 function compareValues(a: Moment, b: Moment): number {
@@ -31,9 +42,9 @@ function newCoordinates(
 
 /** Sorts the points by their new times, within each run of the transformed loops. */
 export function reorder(
-  clock: Clock,
+  clock: Timing,
   { points, arrows, witness }: IterationSpace,
-  { legality, dependences }: LegalityReport,
+  { legality, dependences }: Pick<LegalityReport, "legality" | "dependences">,
 ): Reordering | null {
   const runOf = ({ iterations }: Pick<IterationPoint, "iterations">): string =>
     iterations.slice(0, clock.around).join();
@@ -67,7 +78,7 @@ export function reorder(
   const isRuledOut = ({ kind, variable }: Arrow): boolean =>
     dependences.some((dependence) => dependence.kind === kind && dependence.array === variable);
   return {
-    order,
+    order: order.filter((at) => times[at]!.length > 0 || !clock.isMoved(points[at]!)),
     isSplit,
     reversed: [...arrows.keys()].filter((at) => isReversed(arrows[at]!)),
     isWitnessReversed:

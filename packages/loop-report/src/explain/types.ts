@@ -2,7 +2,7 @@ import type { ClassicalTest } from "@x/dependence";
 import type { ListedModel } from "@x/polyhedral-validate";
 import type { LoopModelReport } from "../legality/model";
 import type { LegalityReport } from "../legality/report";
-import type { Dependence, Placement, Site } from "../report";
+import type { Dependence, Placement, Position, Site } from "../report";
 
 /** A loop of a nest. */
 export interface NestLoop {
@@ -117,7 +117,7 @@ export interface IterationSpace {
 
 /** What transformations do to a run. */
 export interface Reordering {
-  /** The places of the points, in the order in which they now begin. */
+  /** The places of the points, in the order in which they now begin. One that holds no moved statement is left out. */
   readonly order: readonly number[];
   /** Whether the statements of some point no longer run together. */
   readonly isSplit: boolean;
@@ -126,6 +126,28 @@ export interface Reordering {
   readonly isWitnessReversed: boolean;
   /** For each point, its counters in the new loops. `null` unless the nest is perfect and keeps its depth. */
   readonly coordinates: readonly (readonly bigint[])[] | null;
+}
+
+/** One statement's new times, as plain data. */
+export interface StatementOrder {
+  /** Where its text starts, and just past its end. */
+  readonly from: Position;
+  readonly to: Position;
+  /** For each reordered loop around it, outermost first: whether `time` takes its iteration's number, not its variable. */
+  readonly isCounted: readonly boolean[];
+  /** Each coordinate is a sum of terms ⌊(Σ factor·value + constant) / divisor⌋, with a factor for each of those loops. */
+  readonly time: readonly (readonly {
+    readonly factors: readonly number[];
+    readonly constant: number;
+    readonly divisor: number;
+  }[])[];
+}
+
+/** An order that something else has chosen and checked, as the optimiser does. */
+export interface GivenOrder {
+  /** The id of the outermost loop that is reordered. */
+  readonly loop: string;
+  readonly statements: readonly StatementOrder[];
 }
 
 /** Transformations of a nest, judged. */
@@ -209,6 +231,8 @@ export interface NestIterations {
   sampleInput(dependence?: Dependence): NestInput;
   /** Runs the first iterations of each loop, and those that the dependence's witness names. */
   run(input: NestInput, dependence?: Dependence): IterationSpace;
+  /** Puts a run in a given order, whose loop must be in this nest. `null` if it moves none of the points. */
+  arrange(space: IterationSpace, order: GivenOrder): Reordering | null;
   /** Those of the loop itself. */
   readonly pairs: readonly AccessPair[];
   /** The working for one of `pairs`, seen from the source of a dependence between them if one is given. */

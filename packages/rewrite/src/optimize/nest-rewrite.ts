@@ -1,6 +1,7 @@
 // From one nest of the source to the lines that replace it.
 
 import { Budget, withinBudget } from "@x/base";
+import type { StatementOrder } from "@x/loop-report";
 import type { Node } from "@x/source";
 import { linesOf, type Style } from "../text/lines";
 import { summaryOf } from "./emit/summary";
@@ -13,6 +14,7 @@ import { type Part, planNest } from "./plan/plan";
 import { Setting } from "./plan/setting";
 import { decided, Polyhedra } from "./polyhedra";
 import { refuse } from "./refusal";
+import { sketchOf } from "./sketch";
 import { legalityOf } from "./verify";
 
 /** The solver's budget for one nest. */
@@ -27,6 +29,7 @@ export interface NestRewrite {
   readonly reorders: boolean;
   /** Whether it may declare arrays. */
   readonly usesStack: boolean;
+  readonly order: readonly StatementOrder[] | undefined;
 }
 
 /** Throws a `Refusal` if the nest is better left alone. */
@@ -55,7 +58,7 @@ export function rewriteNest(node: Node, host: Host, style: Style, usesThreads: b
       other === undefined &&
       loopsOf(only).every((loop, index) => loop.jam === undefined && loop.counter === source[index]?.counter);
     const usesStack = plan.parts.some((part) => part.kind === "loop" && loopsOf(part).some(({ jam }) => jam));
-    return { lines, summary, gain: plan.gain, reorders: !isSame, usesStack };
+    return { lines, summary, gain: plan.gain, reorders: !isSame, usesStack, order: sketchOf(plan.parts) };
   };
   return decided(withinBudget(work));
 }

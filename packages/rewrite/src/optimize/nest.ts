@@ -4,6 +4,7 @@
 // as the generated code names it.
 
 import type { Polynomial } from "@x/base";
+import type { StatementOrder } from "@x/loop-report";
 
 /** The `int` that a loop counts with, by steps of one. */
 export interface Counter {
@@ -123,6 +124,8 @@ export interface Statement {
   /** If the source declares a scalar here, `code` assigns it, and this is what stood before its name. */
   readonly declares?: { readonly scalar: Scalar; readonly specifiers: string };
   readonly comments: readonly string[];
+  /** Its place in the source. */
+  readonly span: Pick<StatementOrder, "from" | "to">;
   /** Its first and last in the source. */
   readonly lines: readonly [number, number];
   /** With those of its guards and of the definitions that it needs. */

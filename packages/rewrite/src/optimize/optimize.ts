@@ -2,7 +2,7 @@
 
 import type { Module } from "@x/ir";
 import { type LocatedLoop, LoopIndex } from "@x/loop-analysis/internal";
-import type { FunctionReport } from "@x/loop-report";
+import type { FunctionReport, StatementOrder } from "@x/loop-report";
 import { ProgramKnowledge } from "@x/program";
 import { ancestors, type Node, type Range, type TranslationUnit, templateRoleOf, textOf } from "@x/source";
 import type { Hunk } from "../patch/hunks";
@@ -45,6 +45,8 @@ export interface NestResult {
     readonly gain: number;
     /** Whether it does more than share the source's loops among threads. */
     readonly reorders: boolean;
+    /** For a picture: the new order, with every block and tile 3 wide. Undefined if it depends on a parameter. */
+    readonly order?: readonly StatementOrder[] | undefined;
   };
 }
 
@@ -121,11 +123,16 @@ function rewriteLoop(
   options: OptimizeOptions & { readonly program: ProgramKnowledge },
 ): Pick<NestResult, "message" | "change"> {
   const { host, style, hunkOf } = openNest([node], [located], loops, unit, options);
-  const { lines, summary, gain, reorders, usesStack } = rewriteNest(node, host, style, !options.serial);
+  const { lines, summary, gain, reorders, usesStack, order } = rewriteNest(
+    node,
+    host,
+    style,
+    !options.serial,
+  );
   const { body } = located.facts.prepared;
   if (usesStack && reachableFunctions(body).includes(body.function))
     refuse("its function is recursive, and each call would put the buffers on the stack");
-  return { message: summary, change: { hunk: hunkOf(lines), gain, reorders } };
+  return { message: summary, change: { hunk: hunkOf(lines), gain, reorders, order } };
 }
 
 /**

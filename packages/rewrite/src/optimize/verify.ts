@@ -24,12 +24,12 @@ import type { Setting } from "./plan/setting";
 const LEGALITY_STEPS = 3_000_000;
 
 /** A coordinate over the names of a statement's counters. */
-interface Time {
+export interface Time {
   readonly terms: readonly { readonly value: Polynomial; readonly divisor?: bigint }[];
   readonly isParallel?: boolean;
 }
 
-type Times = [Statement, Time[]][];
+export type Times = [Statement, Time[]][];
 
 export function legalityOf(setting: Setting, parts: readonly Part[]): Legality {
   const { root, context, parameters } = setting.nest;
@@ -94,15 +94,15 @@ export function legalityOf(setting: Setting, parts: readonly Part[]): Legality {
   return checkOrder({ loops: records, accesses: [...owners.keys()], facts }, timeOf, LEGALITY_STEPS);
 }
 
-function position(place: number): Time {
+export function position(place: number): Time {
   return { terms: [{ value: Polynomial.of(BigInt(place)) }] };
 }
 
-function after(prefix: readonly Time[], times: Times): Times {
+export function after(prefix: readonly Time[], times: Times): Times {
   return times.map(([statement, time]) => [statement, [...prefix, ...time]]);
 }
 
-function progress({ counter }: Loop, isParallel = false): Time {
+export function progress({ counter }: Loop, isParallel = false): Time {
   return {
     terms: [{ value: Polynomial.variable(counter.name).times(counter.isDescending ? -1n : 1n) }],
     isParallel,
@@ -139,7 +139,7 @@ function timesOfTrees(setting: Setting, trees: readonly Tree[], outer: readonly 
   });
 }
 
-function timesOfSchedule({ tree, units, threaded }: Scheduled): Times {
+export function timesOfSchedule({ tree, units, threaded }: Scheduled): Times {
   const termsOf = ({ affine, floors }: QuasiAffine): Time["terms"] => [
     { value: affine },
     ...floors.flatMap(({ coefficient, numerator, divisor }) => {

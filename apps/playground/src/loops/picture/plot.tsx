@@ -159,7 +159,7 @@ export function Plot({ scene, layout, focus, onPoint }: PlotProps): JSX.Element 
               <circle class="point" cx={x} cy={y} r={radius} />
               {reordering && (
                 <text x={x} y={y}>
-                  {sequence.indexOf(dot) + 1}
+                  {sequence.indexOf(dot) + 1 || ""}
                 </text>
               )}
             </g>

@@ -340,6 +340,7 @@ export class StatementReader {
       code: piece.code,
       comments: commentsOf(node),
       lines: [file.positionAt(start).line, file.positionAt(end).line],
+      span: { from: file.positionAt(start), to: file.positionAt(end) },
       accesses: [...pieces].flatMap(({ accesses }) => accesses),
       work: { ...piece.work, mayTrap: works.some(({ mayTrap }) => mayTrap) },
     };
