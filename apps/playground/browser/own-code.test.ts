@@ -137,3 +137,16 @@ test("Optimize shows the rewritten source beside the original, and its order in 
   await press(page, "Optimize");
   await countOf(page, ".optimize").toBe(0);
 });
+
+test("a race is shown, Fix removes it, and one outside any loop is found too", async () => {
+  const { page } = await visit({ clang: true });
+  await openExample(page, "A missing clause");
+  await textOf(page, ".races").toMatch(/✕ race.*on line 3.*writes hits/);
+  await press(page, "Fix");
+  await textOf(page, ".races").toMatch(/✓ safe #pragma omp parallel for reduction\(\+:hits\)/);
+  await countOf(page, ".lesson").toBe(1);
+  await replaceSource(page, "int x;\nvoid f(void) {\n#pragma omp parallel\n  x++;\n}");
+  await textOf(page, ".races").toMatch(/✕ race.*Line 4/);
+  await openExample(page, "A reduction");
+  await countOf(page, ".races").toBe(0);
+});

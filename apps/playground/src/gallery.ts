@@ -132,6 +132,17 @@ export const EXAMPLES: readonly Example[] = [
     { edits: [["  for", "// loopscope: assume increasing(start)\n  for"]] },
   ),
   loops(
+    "race.c",
+    "A race",
+    "The pragma shares the iterations among threads, but each one reads what the one before it writes. The result depends on which thread is first, and no clause can mend that.",
+  ),
+  loops(
+    "shared-sum.c",
+    "A missing clause",
+    "Every thread adds to the one variable hits, so some additions get lost. Press Fix: with a reduction, each thread has a count of its own, and they are added at the end.",
+    { edits: [["parallel for", "parallel for reduction(+:hits)"]] },
+  ),
+  loops(
     "mirror.ll",
     "Crossing subscripts, in LLVM IR",
     "One subscript rises while the other falls, so every dependence crosses the middle. Split the loop there and each half is parallel.",
@@ -189,8 +200,10 @@ function isSameText(a: string, b: string): boolean {
 
 /** The example whose lesson is true of what the current view shows. */
 export function exampleOf({ view, loops, sparse }: State): Example | undefined {
-  const showsLoops = ({ source, language }: LoopsState): boolean =>
-    language === loops.language && isSameText(source, loops.source);
+  const showsLoops = ({ source, language, optimize }: LoopsState): boolean =>
+    language === loops.language &&
+    (optimize === null || optimize === loops.optimize) &&
+    isSameText(source, loops.source);
   const showsSparse = ({ expression, formats, semiring }: SparseState): boolean =>
     isSameText(expression, sparse.expression) &&
     semiring === sparse.semiring &&

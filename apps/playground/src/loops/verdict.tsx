@@ -111,7 +111,6 @@ export function VerdictCard({ loop, chosen, isStale, isC, onChoose, onGrant }: V
     pragma,
     rewrite,
     advice = [],
-    directive,
   } = loop;
   const hints = [...suggestions, ...advice];
   return (
@@ -145,14 +144,6 @@ export function VerdictCard({ loop, chosen, isStale, isC, onChoose, onGrant }: V
         </div>
       )}
       {rewrite && <p class="note">Threads need more than a pragma here. Optimize shows the patch.</p>}
-      {directive && (
-        <>
-          <p>
-            Its directive <code>{directive.text}</code>: <strong>{directive.status}</strong>
-          </p>
-          <Reasons reasons={directive.findings} />
-        </>
-      )}
       <dl>
         <dt>Iterations</dt>
         <dd>{tripCount === null ? "not known" : <code>{tripCount}</code>}</dd>

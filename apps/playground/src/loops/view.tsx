@@ -6,11 +6,12 @@ import { type Freshness, useJob } from "../shell/use-job";
 import type { LoopsState } from "../state";
 import { useAdvice, useRewriting } from "./advice";
 import { Editor } from "./editor";
+import { withCommentAbove, withEdits } from "./edits";
 import { type Analysed, analysis, analyze, type ClangStatus, useClang } from "./engine";
-import { withCommentAbove } from "./grant";
 import { ModelCard } from "./model";
 import { OptimizeCard } from "./optimize";
 import { Space } from "./picture/space";
+import { RacesCard } from "./races";
 import { nestOf, UNSET, useEdits } from "./settings";
 import { VerdictCard } from "./verdict";
 import { SIGNS } from "./wording";
@@ -99,7 +100,8 @@ export function LoopsView({
   const { isStale } = job;
   const freshness = { isStale, isPaused: job.isPending };
   const clang = useClang(language === "c" && (job.value !== undefined || job.problems.length > 0));
-  const loops = useAdvice(state, job);
+  const { loops, job: advice } = useAdvice(state, job);
+  const regions = language === "c" ? (advice.value?.regions ?? []) : [];
   const rewriting = useRewriting(state, job);
   const loop = loops.find(({ id }) => id === state.loop) ?? loops[0];
   const dependence = loop?.dependences[state.dependence] ?? loop?.dependences[0];
@@ -155,6 +157,13 @@ export function LoopsView({
           )}
         </Card>
         {lesson}
+        {regions.length > 0 && (
+          <RacesCard
+            regions={regions}
+            isStale={advice.isStale}
+            onFix={({ edits }) => advice.isStale || edit(withEdits(source, edits), false)}
+          />
+        )}
         {loop && (
           <VerdictCard
             loop={loop}

@@ -1,6 +1,6 @@
 // What needs clang's syntax tree. These are the jobs that the command runs, on the page's one file.
 import { JOBS, type LoadedUnit } from "@x/driver";
-import type { GivenOrder } from "@x/loop-report";
+import type { GivenOrder, RegionReport } from "@x/loop-report";
 import {
   type AdvisedLoop,
   applyEdits,
@@ -13,9 +13,10 @@ import { SourceFile } from "@x/source";
 import type { LoopsState } from "../state";
 import { MAIN } from "./main-file";
 
-/** Each loop with its pragma or rewrite, and what is found of its directive. */
+/** Each loop with its pragma or rewrite, and the OpenMP regions with their races. */
 export interface Advice {
   readonly loops: readonly AdvisedLoop[];
+  readonly regions: readonly RegionReport[];
 }
 
 export interface RewriteOptions {
@@ -33,8 +34,8 @@ export interface Rewritten {
 }
 
 export async function adviseOn(loaded: LoadedUnit): Promise<Advice> {
-  const { functions } = await JOBS.analyze(loaded, {});
-  return { loops: functions.flatMap(({ loops }) => loops.map(withoutPlan)) };
+  const { functions, regions } = await JOBS.analyze(loaded, {});
+  return { loops: functions.flatMap(({ loops }) => loops.map(withoutPlan)), regions };
 }
 
 /** The library's reasons name the command's options. */

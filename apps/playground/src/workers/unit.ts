@@ -24,6 +24,8 @@ export async function loadUnit(compiler: Compiler, text: string): Promise<Loaded
     read: (path) => (path === MAIN ? text : undefined),
     readBytes,
     inspect: (args, onOutput) => frontEnd.inspect(args, onOutput),
+    compilePreprocessed: (other, everything) =>
+      compiler.compilePreprocessed(unit, compiled.dialect, other, everything),
     readSource: (wantsBody) => readTranslationUnit(frontEnd, { pathOf, read: readBytes, wantsBody }),
     withBuffers: ({ [MAIN]: edited = text }) =>
       loadUnit(compiler, typeof edited === "string" ? edited : new TextDecoder().decode(edited)),
