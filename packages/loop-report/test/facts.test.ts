@@ -32,6 +32,23 @@ const rows = Object.entries({
   buckets: ["for (int s = 0; s < ids[i]; s++) v[8 * i + s] = 0;", ["range(ids, 0, 8)"], "ids[0:n]"],
   buckets_of_any_size: ["for (int s = 0; s < ids[i]; s++) v[m * i + s] = 0;", ["range(ids, 0, m)"]],
   one_slot_of_a_bucket: ["v[8 * i + ids[i]] = 0;", ["range(ids, 0, 7)"]],
+  appends_to_a_segment: [
+    "for (int j = 0, e = start[i]; j < m && e < start[i + 1]; j++) if (ids[j] > i) v[e++] = j;",
+    ["increasing(start)"],
+  ],
+  appends_to_a_row: ["for (int j = 0, c = 0; j < m; j++) if (ids[j] > i) v[i * m + c++] = j;", "parallel"],
+  appends_in_two_loops: [
+    "int c = 0; for (int k = 0; k < n; k++) for (int j = 0; j < m; j++) if (ids[j] > k && c < 4) v[4 * i + c++] = j;",
+    "parallel",
+  ],
+  appends_past_a_row: [
+    "for (int j = 0, c = 0; j < m; j++) if (ids[j] > i) v[i * m + ++c] = v[i * m];",
+    "unknown",
+  ],
+  appends_backwards: [
+    "for (int j = 0, c = 0; j < m; j++) if (ids[j] > i && c < 4) v[4 * i + c--] = j;",
+    "unknown",
+  ],
   rows: ["for (int j = 0; j < m; j++) g[i][j] = 0;", ["rows(g)"]],
   rows_from_rows: ["for (int j = 0; j < m; j++) g[i][j] = h[i + 1][j];", ["rows(g)", "distinct(g, h)"]],
   rows_in_structs: ["for (int j = 0; j < m; j++) cells[i].data[j] = 0;", ["rows(cells)"]],

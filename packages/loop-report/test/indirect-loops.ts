@@ -22,6 +22,14 @@ function generate(name, random) {
     [`for (${counter} j = start[i]; j < start[i + 1]; j++) {`, "j", "j", "ids[j]", "j + 1"],
     [`for (${counter} j = start[i]; j <= start[i + 1]; j++) {`, "j", "j + i"],
     [`for (${counter} j = start[i + 1]; j < start[i]; j++) {`, "j"],
+    ["for (int j = 0, c = 0; j < m; j++) {", "i * m + c", "i * m + c++", "i * m + c++", "i * m + c--"],
+    [
+      "for (int j = 0, c = 0; j < m && c < 4; j++) { if (ids[j] & 1) c += 2;",
+      "4 * i + c",
+      "6 * i + c",
+      "4 * i + c++",
+    ],
+    ["for (int j = 0, c = start[i]; j < m && c < start[i + 1]; j++) {", "c++", "c++", "++c", "c--"],
   ]);
   const ofOuter = [
     "i",

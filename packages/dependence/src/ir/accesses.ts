@@ -6,6 +6,7 @@ import { type AliasTag, type Block, type Instruction, type Loop, terminator, typ
 import type { Access, DeclaredSubscript, Update } from "../nest";
 import type { ExitTest } from "./exit-test";
 import type { FunctionFacts } from "./function-facts";
+import { growthFacts } from "./growth";
 import { findUpdates } from "./updates";
 
 /** An access, with the IR that it comes from. */
@@ -180,6 +181,7 @@ export class AccessCollector {
       facts: once(() => [
         ...(effect.certain && size.kind === "constant" ? domains.definedness(pointer, block) : []),
         ...this.#factsOnTheWayTo(block),
+        ...(loop === undefined ? [] : growthFacts(domains, loop, offset, block)),
       ]),
     };
   }

@@ -3,7 +3,7 @@
 
 import { entryOf, hull, type Interval, Polynomial } from "@x/base";
 import type { Conflict } from "@x/dependence";
-import { atSecond, later } from "@x/dependence/internal";
+import { atSecond, factsOfPair, later } from "@x/dependence/internal";
 import type { IrAccess } from "@x/dependence/ir";
 import {
   all,
@@ -64,7 +64,7 @@ export class IndexFacts {
 
   /** Whether what the program proves of its tables empties the conflict. */
   refutes(conflict: Conflict<IrAccess>, prover: Prover): boolean {
-    const known = this.#proved(this.#arraysIn(conflict));
+    const known = this.#proved(this.#arraysIn([conflict.pairs.condition]));
     const isEmpty =
       known.length > 0 && prover.limitedTo(STEPS_FOR_A_QUERY).excludes(conflict.pairs, ...known);
     this.usesProgram ||= isEmpty;
@@ -75,17 +75,19 @@ export class IndexFacts {
   find(conflict: Conflict<IrAccess>, prover: Prover, mayBeUnique: boolean): IndexFact[] | undefined {
     const { nest } = this.context.model;
     const { source, sink, pairs } = conflict;
-    const arrays = this.#arraysIn(conflict);
+    const given = factsOfPair(nest, source, sink);
+    const arrays = this.#arraysIn([pairs.condition, ...given]);
     const candidates = [...arrays]
       .flatMap(([array, entries]) => this.#candidates(array, entries, conflict, mayBeUnique))
       .sort((a, b) => Number(this.#chosen.has(b.fact)) - Number(this.#chosen.has(a.fact)))
       .slice(0, MAX_CANDIDATES);
-    const known = this.#proved(arrays);
+    if (candidates.length === 0) return undefined;
+    const proved = this.#proved(arrays);
+    const known = [...proved, ...given];
     const lemmasOf = (set: readonly Candidate[]): Formula[] => [...known, ...set.map(({ lemma }) => lemma)];
     const empties = (set: readonly Candidate[]): boolean =>
       prover.limitedTo(STEPS_FOR_A_QUERY).excludes(pairs, ...lemmasOf(set));
-    if (candidates.length === 0 || prover.limitedTo(STEPS_FOR_A_QUERY).admits(pairs, ...lemmasOf(candidates)))
-      return undefined;
+    if (prover.limitedTo(STEPS_FOR_A_QUERY).admits(pairs, ...lemmasOf(candidates))) return undefined;
     // A fact under which the two accesses never both run, such as a falling table that is said to rise, is no help.
     const bothRun = all(later(nest, sink), source.domain.condition, atSecond(nest, sink.domain.condition));
     const sets = [
@@ -99,16 +101,16 @@ export class IndexFacts {
     const found = sets.find(
       (set) => empties(set) && !prover.limitedTo(STEPS_FOR_A_QUERY).excludes(bothRun, ...lemmasOf(set)),
     );
-    this.usesProgram ||= found !== undefined && known.length > 0;
+    this.usesProgram ||= found !== undefined && proved.length > 0;
     for (const { fact } of found ?? []) this.#chosen.add(fact);
     return found?.map(({ fact }) => fact);
   }
 
   /** The arrays of which the loop moves over the elements, each with the entries in the conflict. */
-  #arraysIn({ pairs }: Conflict): Map<IndexArray, Entry[]> {
+  #arraysIn(conflict: readonly Formula[]): Map<IndexArray, Entry[]> {
     const { terms, loop } = this.context.model.nest;
     const arrays = new Map<IndexArray, Entry[]>();
-    for (const variable of terms.support([pairs.condition])) {
+    for (const variable of terms.support(conflict)) {
       const found = entryOf(this.#entries, variable, () => this.#classify(variable));
       if (found !== undefined) entryOf(arrays, found.array, () => []).push(found.entry);
     }
