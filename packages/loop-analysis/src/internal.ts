@@ -15,6 +15,7 @@ export { GUESSED, holderOfGlobal } from "./variables/globals";
 export {
   holderOfLocal,
   identityOf,
+  isBitFields,
   isClosure,
   isSubscript,
   pathAt,

@@ -2,6 +2,7 @@ import { abs, entryOf, type Polynomial } from "@x/base";
 import type { IrAccess, LoopModel } from "@x/dependence/ir";
 import type { DebugType } from "@x/ir";
 import type * as Analysis from "@x/loop-analysis";
+import { isBitFields } from "@x/loop-analysis/internal";
 import { describeFact, printArray, type WrittenFact, writeFact } from "./facts";
 import { AccessNames } from "./names/accesses";
 import { printCheck } from "./names/checks";
@@ -50,6 +51,8 @@ export class Describer {
   count(count: Polynomial): string | undefined {
     if (count.degree === 0) return `${count}`;
     const { terms } = this.model.region;
+    const { values } = this.inBody;
+    if (values.holdersIn(values.rewrite(count)).some(isBitFields)) return undefined;
     // Rounding towards zero, as a reader expects of `/`, differs only below zero, where the maximum hides it.
     const truncate = terms.rewriter(({ definition }, rewrite): Polynomial | undefined => {
       if (definition.kind !== "max" || !definition.operands[1].isZero) return undefined;

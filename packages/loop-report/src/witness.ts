@@ -1,3 +1,4 @@
+import { isBitFields } from "@x/loop-analysis/internal";
 import type { DebugType } from "@x/ir";
 import type * as Analysis from "@x/loop-analysis";
 import { type AccessNames, calleeOf } from "./names/accesses";
@@ -79,8 +80,10 @@ export function describeWitness(
     if (!isRepeat || assumption.kind === "no-exit") assumes.push(own);
   }
   const { element } = witness;
+  // A key of `values` can be assigned to. The word around some bit-fields cannot, and is only in `memory`.
+  const values = witness.values.filter(({ holder }) => !isBitFields(holder));
   return {
-    values: Object.fromEntries(witness.values.map(({ holder, value }) => [text(holder), `${value}`])),
+    values: Object.fromEntries(values.map(({ holder, value }) => [text(holder), `${value}`])),
     source: witness.source.map(({ number }) => `${number}`),
     sink: witness.sink.map(({ number }) => `${number}`),
     sourceIteration: printIterations(witness.source),

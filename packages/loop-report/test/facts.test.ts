@@ -31,6 +31,14 @@ const rows = Object.entries({
   ],
   buckets: ["for (int s = 0; s < ids[i]; s++) v[8 * i + s] = 0;", ["range(ids, 0, 8)"], "ids[0:n]"],
   buckets_of_any_size: ["for (int s = 0; s < ids[i]; s++) v[m * i + s] = 0;", ["range(ids, 0, m)"]],
+  buckets_of_triples: [
+    "for (int s = 0; s < ids[i]; s++) for (int c = 0; c < 3; c++) v[3 * (8 * i + s) + c] = 0;",
+    ["range(ids, 0, 8)"],
+  ],
+  buckets_in_groups: [
+    "for (int b = 0; b < 2; b++) for (int s = 0; s < ids[2 * i + b]; s++) v[16 * i + 8 * b + s] = 0;",
+    ["range(ids, 0, 8)"],
+  ],
   one_slot_of_a_bucket: ["v[8 * i + ids[i]] = 0;", ["range(ids, 0, 7)"]],
   appends_to_a_segment: [
     "for (int j = 0, e = start[i]; j < m && e < start[i + 1]; j++) if (ids[j] > i) v[e++] = j;",

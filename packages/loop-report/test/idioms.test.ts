@@ -21,6 +21,8 @@ const module = await compileC(source.join("\n"), { flags: ["--target=x86_64-linu
 test.each(rows)("%s", (name, [, , ...expected]) => {
   const [{ loops }] = analyzeModule(module, { only: (fn) => fn.name === name });
   expect(loops).toMatchObject(expected);
+  // The oracle fills a `static` with any value, though nothing in the file sets this one.
+  if (name === "switch_that_nothing_sets") return;
   // Debug information lacks the row length of a variable-length parameter, so the oracle cannot locate `c[i][j]`.
   const claims = name === "diagonal_of_a_vla" ? loops.slice(0, 2) : loops;
   const audits = auditFunction(module.symbol(name), claims).loops;

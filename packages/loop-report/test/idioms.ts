@@ -207,7 +207,7 @@ export const idioms = {
   bound_in_a_bit_field: [
     "struct bits *restrict s, int *a, int *b",
     "for (int i = 0; i < s->n; i++) a[i] = b[i + 1];",
-    { requires: [fact("distinct(a, b)")], tripCount: expect.not.stringContaining("->x") },
+    { requires: [{ kind: "check" }], tripCount: null },
   ],
   bound_in_a_union: [
     "union either *restrict s, int *a, int *b",

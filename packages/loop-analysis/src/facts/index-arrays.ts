@@ -20,7 +20,7 @@ import {
 } from "@x/domain";
 import type { LoopContext } from "../context";
 import { elementOf } from "../variables/access-path";
-import { type AccessPath, isSubscript } from "../variables/holder";
+import { type AccessPath, endsInBitFields, isSubscript } from "../variables/holder";
 import { type Entry, entryIn } from "./tables";
 
 /** The integers of one array, or one member of each element of an array of structs. */
@@ -131,7 +131,7 @@ export class IndexFacts {
     const path = inBody.path(base, offset, elementOf(load.type), () => true);
     if (path === undefined || path.cast !== undefined || !path.steps.some(isSubscript)) return undefined;
     if (path.type !== undefined && path.type.bytes !== Number(load.type.storeSize)) return undefined;
-    if (path.steps.some((step) => !isSubscript(step) && step.way.at(-1)!.isBitField)) return undefined;
+    if (endsInBitFields(path)) return undefined;
     const members = path.steps.map((step) => (isSubscript(step) ? "" : step.way.at(-1)!.name));
     const array = entryOf(this.#arrays, `${base} ${load.type.text} ${members}`, () => ({
       path,
@@ -234,6 +234,8 @@ export class IndexFacts {
         for (const limit of [quotient, quotient.minus(1n)]) limits.set(`${limit}`, limit);
       }
     }
-    return [...limits.values()];
+    // The widest range that will do is the one most likely to be true.
+    const sizeOf = ({ constant }: Polynomial): number => Number(constant ?? 2n ** 64n);
+    return [...limits.values()].sort((a, b) => sizeOf(b) - sizeOf(a));
   }
 }

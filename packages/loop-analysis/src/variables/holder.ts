@@ -45,6 +45,17 @@ export function isSubscript(step: Polynomial | MemberStep): step is Polynomial {
   return step instanceof Polynomial;
 }
 
+/** Whether a path leads to the word around some bit-fields, for which C has no name. */
+export function endsInBitFields({ steps }: AccessPath): boolean {
+  const last = steps.at(-1);
+  return last !== undefined && !isSubscript(last) && last.way.at(-1)!.isBitField;
+}
+
+/** Whether a holder is such a word. */
+export function isBitFields(holder: Holder): boolean {
+  return holder.kind === "element" && endsInBitFields(holder.path);
+}
+
 /** A local as a holder. */
 export function holderOfLocal(local: Local): Holder {
   return { kind: "local", local, type: local.type, isObject: local.inMemory };
