@@ -1,6 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 import type { Engine, Inputs, Kernel } from "@x/sparsify";
-import { OutOfMemory } from "@x/sparsify/internal";
+import { type CompiledKernel, OutOfMemory } from "@x/sparsify/internal";
 import { createEngine } from "@x/sparsify/node";
 import * as native from "@x/sparsify-native";
 import type { Tensor } from "@x/tensor";
@@ -41,8 +41,12 @@ async function runIn(engine: Engine, { kernel, inputs, shape, time }: Job): Prom
 }
 
 /** Runs the job, and gives its outputs by name. `auto` turns to the other back end if the first can't do it. */
-export async function runJob(backend: BackendName, job: Job): Promise<Record<string, Tensor>> {
-  const { kernel, inputs, shape, threads, time } = job;
+export async function runJob(backend: BackendName, given: Job): Promise<Record<string, Tensor>> {
+  const { kernel, shape, threads, time } = given;
+  // Converting the inputs here leaves nothing to convert for the estimate and for each back end that is tried.
+  const { tensors } = (kernel as CompiledKernel).bind(given.inputs, shape);
+  const inputs = Object.fromEntries(kernel.inputs.map(({ name }, at) => [name, tensors[at]!]));
+  const job = { ...given, inputs };
   const natively = () => runIn(native.createEngine({ threads }), job);
   if (backend === "native") return natively();
   const triesNative = backend === "auto" && native.repaysBuilding(kernel, inputs, time, shape);

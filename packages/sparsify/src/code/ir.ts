@@ -102,6 +102,7 @@ export interface For {
 export interface Parallel {
   readonly kind: "parallel";
   readonly chunks: Expr;
+  readonly threads: Expr;
   readonly chunk: Variable;
   readonly thread: Variable;
   readonly body: Body;

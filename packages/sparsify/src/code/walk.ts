@@ -18,7 +18,7 @@ export function expressionsOf(statement: Statement): readonly Expr[] {
     case "prefetch":
       return [statement.array, statement.index];
     case "parallel":
-      return [statement.chunks];
+      return [statement.chunks, statement.threads];
     case "allocate":
       return [statement.count];
     case "clear":

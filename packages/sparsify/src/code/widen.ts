@@ -11,6 +11,8 @@ import { contains, forEachStatement, mapBodies } from "./walk";
 export interface VectorUnit {
   /** How many values a vector holds. In C only the compiler knows, and then no vector can be gathered. */
   lanes(type: Type): Expr;
+  /** It has the registers to run the sums of four iterations together. */
+  readonly jams: boolean;
 }
 
 /** Copies of a loop's body for the iterations `counter + k`. Copy c holds those from `c · lanes`. */
@@ -286,16 +288,16 @@ export function widen(body: Body, unit: VectorUnit, isJammed = false): Body {
       statement.kind === "for" && statement.freedom !== undefined ? new Variation(statement) : undefined;
     if (variation?.runsInStep) {
       // Unroll and jam: the vectors run along the sums, and four of those share what they all read.
-      if (sumsAlongRows(variation))
-        return widened(
-          new Variation({ ...variation.loop, body: widen(variation.loop.body, unit, true) }),
-          index(1),
-          { tiers: [4], accumulators: 0 },
-        );
+      if (sumsAlongRows(variation)) {
+        const loop = { ...variation.loop, body: widen(variation.loop.body, unit, unit.jams) };
+        return unit.jams ? widened(new Variation(loop), index(1), { tiers: [4], accumulators: 0 }) : [loop];
+      }
+      // The entries of a fibre are too few to be worth vectors of their own.
+      const isFibre = variation.loop.freedom?.kind === "independent" && variation.loop.freedom.isFibre;
       const overrun = variation.gathers ? overrunning(variation) : undefined;
       if (overrun !== undefined) return overrun;
       const lanes = lanesFor(variation, unit);
-      const shape = shapeOf(variation, lanes, isJammed);
+      const shape = isFibre ? undefined : shapeOf(variation, lanes, isJammed);
       if (shape !== undefined) return widened(variation, lanes, shape);
     }
     return [mapBodies(statement, (inner) => widen(inner, unit, isJammed))];

@@ -121,11 +121,11 @@ function assembleOnOneThread(job: Job, block: Block, workspace: Workspace | unde
  * Each chunk of rows appends to a region of its own, and is then moved to where the chunks before it end. The region
  * starts where their capacities end or, if threads finish their own chunks, is the thread's, and stays in its cache.
  */
-function assembleInChunks(job: Job, block: Block, workspace: Workspace | undefined): void {
+function assembleInChunks(job: Job, block: Block, chunks: Chunks, workspace: Workspace | undefined): void {
   const { positions, coordinates, values } = job.storage;
-  const { options, threads } = job.context;
+  const { options } = job.context;
   const fibres = positions[1]!;
-  const chunks = new Chunks(job, block);
+
   const capacities = chunkCapacities(job, block, chunks);
   const [capacity, largest] = ["capacity", "largest"].map((hint) =>
     block.mutable(hint, constant("f64", 0)),
@@ -137,7 +137,7 @@ function assembleInChunks(job: Job, block: Block, workspace: Workspace | undefin
     if (options.finishesOwnChunks) body.assign(largest, select(eq(chunk, 0), largest, max(largest, own)));
   });
   const regionOf = (thread: Expr) => add(capacity, mul(largest, convert(thread, "f64")));
-  const rows = allocate(job, block, block.let("room", regionOf(threads)));
+  const rows = allocate(job, block, block.let("room", regionOf(chunks.threads)));
   const ends = block.allocate(array("ends", "position"), chunks.count, job.purpose);
   const startOf = (chunk: Expr, thread: Expr) =>
     options.finishesOwnChunks
@@ -182,11 +182,9 @@ function assembleInChunks(job: Job, block: Block, workspace: Workspace | undefin
 
 export function assembleByAppending(job: Job, block: Block): void {
   const { context, stage } = job;
-  const splits = canSplit(job) && !context.options.exactSizes;
-  const workspace =
-    stage.assembly === "workspace"
-      ? new Workspace(job, block, splits ? context.threads : undefined)
-      : undefined;
-  (splits ? assembleInChunks : assembleOnOneThread)(job, block, workspace);
+  const chunks = canSplit(job) && !context.options.exactSizes ? new Chunks(job, block) : undefined;
+  const workspace = stage.assembly === "workspace" ? new Workspace(job, block, chunks?.threads) : undefined;
+  if (chunks === undefined) assembleOnOneThread(job, block, workspace);
+  else assembleInChunks(job, block, chunks, workspace);
   workspace?.free(block);
 }

@@ -24,7 +24,7 @@ import {
   sub,
   TRUE,
 } from "../code/expressions";
-import type { Expr, Stop } from "../code/ir";
+import type { Expr, Stop, Variable } from "../code/ir";
 import type { Statement } from "../notation/statement";
 import { dimensionIndex, type Gather, gathersOf, indicesOf, showGather } from "../notation/subscript";
 import { accessesOf, childrenOf, subterms, type Term } from "../notation/term";
@@ -118,6 +118,23 @@ function rangeOfTensor(block: Block, tensor: Storage): Range {
   return { least, greatest };
 }
 
+/** Whether some magnitude but 0 is above `limit` or below its inverse. Unlike {@link rangeOfTensor}, it runs in vectors. */
+function hasExtremeValue(block: Block, tensor: Storage, type: "f32" | "f64", limit: number): Expr {
+  const count = block.mutable("extreme", constant(type, 0));
+  const step = (body: Block, at: Expr) => {
+    const tests = loadValue(tensor.values, at).map((part) => {
+      const size = body.let("size", operation("abs", part));
+      return add(
+        convert(gt(size, limit), type),
+        mul(convert(lt(size, 1 / limit), type), convert(gt(size, 0), type)),
+      );
+    });
+    body.increase(count, tests.reduce(add));
+  };
+  block.nest((inner) => inner.for("p", 0, countOf(tensor), step, { kind: "sums", sums: [count] }));
+  return gt(count, 0);
+}
+
 /** Bounds every product of some factors of the term, in any grouping. */
 function rangeOfProducts(block: Block, term: Term, ofTensor: (name: string) => Range): Range {
   if (term.kind === "access") return ofTensor(term.tensor);
@@ -141,6 +158,35 @@ function rangeOfProducts(block: Block, term: Term, ofTensor: (name: string) => R
 
 /** Between these, no product leaves the normal range, and no sum of 2³¹ of them overflows. */
 const safeProducts = { f32: [2 ** -126, 2 ** 96], f64: [2 ** -1022, 2 ** 992] } as const;
+
+/** Sets the flag if the operands' values are such that some grouping of the term's products could overflow or underflow. */
+function flagUnsafeProducts(
+  context: Context,
+  block: Block,
+  term: Term,
+  fearsUnderflow: boolean,
+  flag: Variable,
+): void {
+  const scalar = context.arithmetic.scalar as "f32" | "f64";
+  const [floor, ceiling] = safeProducts[scalar];
+  const isUnsafe = ({ least, greatest }: Range) =>
+    or(gt(greatest, ceiling), fearsUnderflow ? lt(least, floor) : FALSE);
+  const names = [...new Set(accessesOf(term).map(({ tensor }) => tensor))];
+  if (names.some((name) => !Number.isFinite(Number(context.sparsity.tensor(name).fill ?? 0)))) {
+    block.assign(flag, TRUE);
+    return;
+  }
+  // Most inputs are so moderate that their exact ranges are not needed.
+  const limit =
+    2 **
+    Math.floor(Math.log2(ceiling) / subterms(term).filter((part) => childrenOf(part).length === 0).length);
+  const moderate = { least: constant("f64", 1 / limit), greatest: constant("f64", limit) };
+  const extremes = names.map((name) => hasExtremeValue(block, context.storage.get(name)!, scalar, limit));
+  block.if(any([isUnsafe(rangeOfProducts(block, term, () => moderate)), ...extremes]), (inner) => {
+    const ranges = new Map(names.map((name) => [name, rangeOfTensor(inner, context.storage.get(name)!)]));
+    inner.assign(flag, or(flag, isUnsafe(rangeOfProducts(inner, term, (name) => ranges.get(name)!))));
+  });
+}
 
 /**
  * Stops for a plan with fewer shortcuts, if one may have spoilt the result:
@@ -168,23 +214,10 @@ export function checkShortcuts(
       : FALSE;
   if (regrouped) {
     const isSpoilt = block.mutable("spoilt", any(sizes.map((size) => eq(size, 0))));
-    block.if(
-      semiring !== undefined ? FALSE : showsInResult ? (hasOddValue ?? notFinite) : TRUE,
-      (suspect) => {
-        const names = new Set(accessesOf(statement.right).map(({ tensor }) => tensor));
-        const ranges = new Map(
-          [...names].map((name) => [name, rangeOfTensor(suspect, context.storage.get(name)!)]),
-        );
-        const { least, greatest } = rangeOfProducts(suspect, statement.right, (name) => ranges.get(name)!);
-        const hasEndlessFill = [...names].some(
-          (name) => !Number.isFinite(Number(context.sparsity.tensor(name).fill ?? 0)),
-        );
-        const [floor, ceiling] = safeProducts[scalar];
-        const isUnsafe = hasEndlessFill
-          ? TRUE
-          : or(gt(greatest, ceiling), distributed || hasOddValue ? lt(least, floor) : FALSE);
-        suspect.assign(isSpoilt, or(isSpoilt, isUnsafe));
-      },
+    const isSuspect = semiring !== undefined ? FALSE : showsInResult ? (hasOddValue ?? notFinite) : TRUE;
+    const fearsUnderflow = distributed || hasOddValue !== undefined;
+    block.if(isSuspect, (suspect) =>
+      flagUnsafeProducts(context, suspect, statement.right, fearsUnderflow, isSpoilt),
     );
     stopIf(block, isSpoilt, { kind: "retry", without: "regroup" });
   }

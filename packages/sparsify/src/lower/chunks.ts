@@ -34,6 +34,8 @@ export const canSplit = ({ context, stage }: Job): boolean => context.options.th
 
 export class Chunks {
   readonly count: Expr;
+  /** The most threads that take part. */
+  readonly threads: Expr;
 
   constructor(
     private readonly job: Job,
@@ -54,6 +56,11 @@ export class Chunks {
         convert(min(grains, most), "index"),
       ),
     );
+    // A thread may need a workspace of its own, which a few chunks don't repay. WebAssembly's pool can't be told so.
+    const useful = context.options.finishesOwnChunks
+      ? min(context.threads, div(add(this.count, 3), 4))
+      : context.threads;
+    this.threads = block.let("team", useful);
   }
 
   /** The first coordinate of a chunk, chosen so that chunks hold equally many entries of a leading operand. */
@@ -97,6 +104,7 @@ export class Chunks {
     block.push({
       kind: "parallel",
       chunks: this.count,
+      threads: this.threads,
       chunk,
       thread,
       body: withWindow(body),

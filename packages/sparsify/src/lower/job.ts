@@ -10,7 +10,7 @@ import { subscriptValue } from "./subscripts";
 export class Job {
   /** The index of each level of the target. */
   readonly levels: readonly string[];
-  /** Set by an assembler that learns whether any value it computed was zero or not finite. */
+  /** Set by an assembler that learns whether any value is not finite, or is zero where its sparse operand's is not. */
   hasOddValue: Expr | undefined;
 
   constructor(

@@ -1,16 +1,52 @@
 /** Assembles a sparse target that has the entries of one operand: each value is stored at the operand's position. */
 import { differs, loadValue, named, storeValue, type Value } from "../algebra/value";
 import type { Block } from "../code/block";
-import { add, array, constant, convert, eq, index, load, lt, ne, operation, sub } from "../code/expressions";
+import {
+  add,
+  array,
+  constant,
+  convert,
+  eq,
+  FALSE,
+  index,
+  load,
+  lt,
+  mul,
+  ne,
+  operation,
+  sub,
+} from "../code/expressions";
 import type { Expr } from "../code/ir";
 import { show, subterms } from "../notation/term";
 import { dependsOnlyOn, patternOf } from "../plan/pattern";
 import { Chunks, canSplit } from "./chunks";
 
+import type { Storage } from "./context";
 import { Evaluator } from "./evaluate";
 import type { Job } from "./job";
 import { lowerNest } from "./nest";
 import { entriesOf, volumeOf } from "./storage";
+
+/**
+ * The zeros among some values, as an f64, or NaN if one of them is not finite. Those that `operand` has too are left out.
+ * It counts in the values' own type, so that it runs in vectors.
+ */
+function countOdd({ context, storage }: Job, block: Block, from: Expr, to: Expr, operand?: Storage): Expr {
+  const { scalar, zero, isFloat } = context.arithmetic;
+  const count = block.mutable("odd", constant(scalar, 0));
+  const isZero = (value: Value) =>
+    convert(value.length === 1 ? eq(value[0], zero[0]) : operation("not", differs(value, zero)), scalar);
+  const step = (body: Block, at: Expr) => {
+    const value = named(body, "value", loadValue(storage.values, at));
+    const own =
+      operand === undefined
+        ? isZero(value)
+        : mul(isZero(value), sub(constant(scalar, 1), isZero(loadValue(operand.values, at))));
+    body.increase(count, isFloat ? value.map((part) => sub(part, part)).reduce(add, own) : own);
+  };
+  block.for("p", from, to, step, { kind: "sums", sums: [count] });
+  return convert(count, "f64");
+}
 
 /** Closes the gaps that a result's zeros leave. */
 function dropZeros(job: Job, block: Block, fibres: Expr): void {
@@ -79,19 +115,7 @@ export function assembleByPattern(job: Job, block: Block): void {
       from,
       count: sub(to, from),
     });
-    // Counted in the values' own type, so that it runs in vectors. A value that isn't finite makes the count NaN.
-    const { scalar, zero, isFloat } = context.arithmetic;
-    const zeros = inner.mutable("odd", constant(scalar, 0));
-    const countZero = (body: Block, at: Expr) => {
-      const value = named(body, "value", loadValue(storage.values, at));
-      const isZero = convert(
-        value.length === 1 ? eq(value[0], zero[0]) : operation("not", differs(value, zero)),
-        scalar,
-      );
-      body.increase(zeros, isFloat ? value.map((part) => sub(part, part)).reduce(add, isZero) : isZero);
-    };
-    if (stage.target.isResult) inner.for("p", from, to, countZero, { kind: "sums", sums: [zeros] });
-    inner.store(oddCounts, chunk, convert(zeros, "f64"));
+    inner.store(oddCounts, chunk, stage.target.isResult ? countOdd(job, inner, from, to) : 0);
   };
   const sink = {
     needsPresence: false,
@@ -121,9 +145,12 @@ export function assembleByPattern(job: Job, block: Block): void {
     body.increase(zeros, load(oddCounts, chunk)),
   );
   block.free(oddCounts);
-  const hasOddValue = block.let("has_odd_value", ne(zeros, 0));
+  const hasOddValue = block.mutable("has_odd_value", FALSE);
   if (stage.target.isResult) job.hasOddValue = hasOddValue;
-  block.if(hasOddValue, (some) => {
+  block.if(ne(zeros, 0), (some) => {
+    some.nest((inner) =>
+      inner.assign(hasOddValue, ne(countOdd(job, inner, index(0), convert(count, "index"), source), 0)),
+    );
     some.nest((inner) => dropZeros(job, inner, fibres));
     for (const shortened of [coordinates, storage.values])
       some.push({ kind: "trim", array: shortened, count: load(positions, fibres) });

@@ -6,6 +6,7 @@ import {
   array,
   constant,
   convert,
+  eq,
   load,
   mul,
   ne,
@@ -119,8 +120,10 @@ export class Workspace {
       at,
       or(before, shl(constant(word, 1), and(convert(bit, word), 2 ** this.wordBits - 1))),
     );
-    // Marking the levels above again costs less than a branch that can't be predicted.
-    if (level < bitmapLevels) this.mark(block, level + 1, at);
+    // In machine code, marking the levels above again costs less than a branch that can't be predicted.
+    if (level === 1 && !this.job.context.options.readsAhead)
+      block.if(eq(before, 0), (first) => this.mark(first, 2, at));
+    else if (level < bitmapLevels) this.mark(block, level + 1, at);
   }
 
   /** Drains what one word of a level marks or, at level 0, one value. */

@@ -57,6 +57,7 @@ const reserved = [
 ];
 
 const vectorUnit: VectorUnit = {
+  jams: true,
   lanes: (type) => ({ kind: "operation", type: "index", name: "lanes", operands: [constant(type, 0)] }),
 };
 
@@ -194,7 +195,7 @@ class CPrinter extends BracePrinter {
     ];
   }
 
-  private parallel({ chunks, chunk, thread, body, finish }: Parallel): string[] {
+  private parallel({ chunks, threads, chunk, thread, body, finish }: Parallel): string[] {
     const { program, prefix } = this.kernel!;
     const name = `${prefix}${this.tasks.length + 1}`;
     const outerOf = (statements: Body) =>
@@ -228,7 +229,7 @@ class CPrinter extends BracePrinter {
     this.tasks.push([`struct ${name} {`, ...indent(fields), "};", "", ...definitions].join("\n"));
     const data = `(&(struct ${name}){${shared.map((one) => this.names.of(one)).join(", ")}})`;
     return [
-      `LOOPSCOPE_RUN_CHUNKS(${name}, ${finisher}, ${data}, ${this.expr(chunks)}, ${this.names.of(program.threads)});`,
+      `LOOPSCOPE_RUN_CHUNKS(${name}, ${finisher}, ${data}, ${this.expr(chunks)}, ${this.expr(threads)});`,
     ];
   }
 }

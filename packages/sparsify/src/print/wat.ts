@@ -240,7 +240,7 @@ export function printWat(program: Program, sharedMemory = true): WatModule {
   const module = new ModulePrinter();
   const [parameters, results] = [argumentsOf(program), program.outputs.flatMap(arraysOf)];
   for (const one of [...parameters, ...results]) module.slot(one);
-  const body = widen(program.body, { lanes: (type) => index(type.endsWith("32") ? 4 : 2) });
+  const body = widen(program.body, { lanes: (type) => index(type.endsWith("32") ? 4 : 2), jams: false });
   module.define('(export "kernel")', [frame], (printer) => [
     ...printer.restore(parameters),
     ...printer.body(body),

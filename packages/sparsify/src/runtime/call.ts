@@ -164,7 +164,7 @@ export class PreparedCall implements Call {
     inputs: Inputs,
     private readonly into: ResidentTensor | undefined,
   ) {
-    const { script } = bound.compiler.settings;
+    const { script } = bound.compiler.plan(bound.signature).problem;
     try {
       this.operands = load(placement.device, "store", bound, inputs, this.copies);
     } catch (error) {
