@@ -6,7 +6,7 @@ import { type Access, show, type Term } from "../notation/term";
 import type { Window } from "./context";
 import { coordinateAt, descend, endOfRun, type Fibre, iteratedFibre, replaceOperands, seek } from "./cursors";
 import { foldSpace, type LoopLattices, type Point } from "./lattices";
-import { readableEnd, rowPrefetcher } from "./read-ahead";
+import { overrunLimit, readableEnd, rowPrefetcher } from "./read-ahead";
 
 /** Emits the work for one coordinate, given what remains of the term there. */
 export type Visit = (block: Block, term: Term, coordinate: Expr) => void;
@@ -112,7 +112,9 @@ export class Loop {
       from,
       fibre.end,
       step,
-      freedom?.kind === "sums" ? { ...freedom, readable } : freedom,
+      freedom?.kind === "sums"
+        ? { ...freedom, readable: readable && overrunLimit(this.lattices, fibre, readable) }
+        : freedom,
     );
   }
 

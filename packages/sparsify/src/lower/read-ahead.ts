@@ -1,6 +1,6 @@
 /** Reads past the entry that a loop is at, where the back end gains by it. */
 import type { Block } from "../code/block";
-import { add, and, gt, index, isConstant, load, lt, min, mul, sub } from "../code/expressions";
+import { add, and, gt, index, isConstant, load, lt, min, mul, select, sub } from "../code/expressions";
 import { type Expr, elementBytes } from "../code/ir";
 import { plainIndex } from "../notation/subscript";
 import { accessesOf } from "../notation/term";
@@ -82,4 +82,13 @@ export function rowPrefetcher(
   return (body, position) => {
     for (const step of steps) step?.(body, position);
   };
+}
+
+/** Below this mean length of a fibre, a plain loop is quicker than one that runs past each fibre's end. */
+const shortFibre = 7;
+
+/** How far a sum along the fibre should read: to the level's `end`, or nowhere. */
+export function overrunLimit({ context }: LoopLattices, { operand }: Fibre, end: Expr): Expr {
+  const fibres = positionCount(context.storage.get(operand.tensor)!, cursorOf(operand).level);
+  return select(lt(end, mul(fibres, shortFibre)), index(0), end);
 }

@@ -70,6 +70,8 @@ class CPrinter extends BracePrinter {
   readonly tasks: string[] = [];
   /** What follows the type in the name of a vector: `x` for the widest, and `x4` for four lanes. */
   private width = "x";
+  /** In a lone scalar sum, the latency of a fused multiply-add costs more than the instruction saves. */
+  private fuses = true;
 
   /** A hosted kernel tells its caller why it stopped. The names of its tasks start with `prefix`. */
   constructor(private readonly kernel?: { program: Program; prefix: string; isHosted: boolean }) {
@@ -107,7 +109,7 @@ class CPrinter extends BracePrinter {
   protected override assignment(target: string, value: Expr): string {
     const [sum, product] =
       value.kind === "operation" && value.name === "add" && isFloat(value.type) ? value.operands : [];
-    if (product?.kind !== "operation" || product.name !== "mul" || this.expr(sum!) !== target)
+    if (!this.fuses || product?.kind !== "operation" || product.name !== "mul" || this.expr(sum!) !== target)
       return super.assignment(target, value);
     const operands = [...product.operands, sum!].map((part) => this.text(part));
     return `${target} = ${called(`fma_${value.type}${value.vector ? this.width : ""}`, operands).text};`;
@@ -152,20 +154,14 @@ class CPrinter extends BracePrinter {
     if (statement.kind === "parallel") return this.parallel(statement);
     if (statement.kind === "prefetch") return [`LOOPSCOPE_PREFETCH(&${this.place(statement)});`];
     if (statement.kind === "quads") {
-      const head = `if (__builtin_expect(${this.expr(statement.condition)}, 1)) {`;
+      const head = `if (${this.expr(statement.condition)}) {`;
       this.width = "x4";
       const lines = this.nested(statement.body);
       this.width = "x";
-      return [
-        "#ifdef __GNUC__",
-        head,
-        ...lines,
-        "} else",
-        "#endif",
-        "{",
-        ...this.nested(statement.otherwise),
-        "}",
-      ];
+      this.fuses = false;
+      const plain = this.nested(statement.otherwise);
+      this.fuses = true;
+      return ["#ifdef __GNUC__", head, ...lines, "} else", "#endif", "{", ...plain, "}"];
     }
     if (statement.kind === "require")
       return [`if (!(${this.expr(statement.condition)})) ${fail("LOOPSCOPE_BAD_SHAPE")}`];
