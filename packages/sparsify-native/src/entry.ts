@@ -17,7 +17,7 @@ const prelude = `#include <stddef.h>
 typedef void host_task(const void *shared, int64_t chunk, int64_t thread);
 
 static _Thread_local struct {
-  int (*share)(host_task *run, host_task *finish, const void *shared, int64_t chunks, int64_t threads);
+  int (*share)(host_task *run, host_task *finish, host_task *deliver, const void *shared, int64_t chunks, int64_t threads);
   double threads, grain, start, next, end;
   double (*allocate)(double count, double size, int number);
   void (*release)(double address);
@@ -35,11 +35,11 @@ static void host_release(void *array) {
   if (array && (address < host.start || address >= host.end)) host.release(address);
 }
 
-static void host_run_chunks(host_task *run, host_task *finish, const void *shared, int64_t chunks, int64_t threads) {
-  if (chunks > 1 && host.share(run, finish, shared, chunks, threads)) return;
+static void host_run_chunks(host_task *run, host_task *finish, host_task *deliver, const void *shared, int64_t chunks, int64_t threads) {
+  if (chunks > 1 && threads > 1 && host.share(run, finish, deliver, shared, chunks, threads)) return;
   for (int64_t chunk = 0; chunk < chunks; chunk++) {
     run(shared, chunk, 0);
-    if (finish) finish(shared, chunk, 0);
+    if (finish) finish(shared, chunk, 0), deliver(shared, chunk, 0);
   }
 }
 

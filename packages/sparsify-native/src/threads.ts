@@ -14,10 +14,10 @@ export const threadPoolSource = `#define _GNU_SOURCE
 typedef void task(const void *shared, int64_t chunk, int64_t thread);
 
 /* The job is written before the ticket, and stays until every chunk is done. */
-static struct { task *run, *finish; const void *shared; int64_t chunks; } job;
+static struct { task *run, *finish, *deliver; const void *shared; int64_t chunks; } job;
 /* The threads that may take part, times 2^32, plus the chunks that none has claimed. */
 static _Alignas(64) atomic_uint_fast64_t ticket;
-static _Alignas(64) atomic_int_fast64_t done;
+static _Alignas(64) atomic_int_fast64_t finished, done;
 static _Alignas(64) atomic_int sleeping;
 static atomic_flag busy = ATOMIC_FLAG_INIT;
 static int64_t workers;
@@ -34,8 +34,8 @@ static int64_t now(void) {
   return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
-static void await_done(int64_t count) {
-  for (int64_t start = 0; atomic_load(&done) != count;) {
+static void await(atomic_int_fast64_t *counter, int64_t count) {
+  for (int64_t start = 0; atomic_load(counter) != count;) {
     if (!start) start = now();
     else if (now() - start > patience) sched_yield();
   }
@@ -49,8 +49,10 @@ static void take_part(int64_t thread) {
     const int64_t chunk = job.chunks - (uint32_t)seen;
     job.run(job.shared, chunk, thread);
     if (job.finish) {
-      await_done(chunk);
+      await(&finished, chunk);
       job.finish(job.shared, chunk, thread);
+      atomic_fetch_add(&finished, 1);
+      job.deliver(job.shared, chunk, thread);
     }
     atomic_fetch_add(&done, 1);
     seen = atomic_load(&ticket);
@@ -97,11 +99,12 @@ static void keep_workers_away(void) {
 }
 
 /* Returns 0 if another of Node's threads has the pool. */
-static int share(task *run, task *finish, const void *shared, int64_t chunks, int64_t threads) {
+static int share(task *run, task *finish, task *deliver, const void *shared, int64_t chunks, int64_t threads) {
   if (atomic_flag_test_and_set(&busy)) return 0;
   if (workers < threads - 1) start_workers(threads - 1);
   keep_workers_away();
-  job.run = run, job.finish = finish, job.shared = shared, job.chunks = chunks;
+  job.run = run, job.finish = finish, job.deliver = deliver, job.shared = shared, job.chunks = chunks;
+  atomic_store(&finished, 0);
   atomic_store(&done, 0);
   atomic_store(&ticket, (uint64_t)threads << 32 | (uint64_t)chunks);
   if (atomic_load(&sleeping) > 0) {
@@ -110,7 +113,7 @@ static int share(task *run, task *finish, const void *shared, int64_t chunks, in
     pthread_mutex_unlock(&lock);
   }
   take_part(0);
-  await_done(chunks);
+  await(&done, chunks);
   atomic_flag_clear(&busy);
   return 1;
 }

@@ -197,3 +197,8 @@ test.each([
 ])("the result of %s with %o is %s", (source, formats, expected) => {
   expect(formatName(compile(source, { formats }).outputFormat)).toBe(expected);
 });
+
+test("the real part of a complex sum has every term", () => {
+  const z = fromDense([9], Array.from({ length: 9 }, (_, at) => ({ re: 2 ** at, im: 1 })));
+  expect(evaluate("s = real(sum(i, z(i)))", { z })).toEqual([511]);
+});

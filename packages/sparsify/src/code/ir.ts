@@ -98,7 +98,10 @@ export interface For {
   readonly freedom?: Freedom | undefined;
 }
 
-/** Runs `body` once for each chunk, on any thread, and `finish` for each chunk in order, on the first. */
+/**
+ * Runs `body` once for each chunk, on any thread, and `finish` for each chunk in order. WebAssembly does that on the
+ * first thread. C does it on the chunk's, which then runs `deliver` in no order.
+ */
 export interface Parallel {
   readonly kind: "parallel";
   readonly chunks: Expr;
@@ -107,6 +110,7 @@ export interface Parallel {
   readonly thread: Variable;
   readonly body: Body;
   readonly finish: Body;
+  readonly deliver: Body;
 }
 
 /** What an array is for, in the words of a refusal. */
@@ -129,7 +133,8 @@ export type Stop =
 
 export type Statement =
   | { readonly kind: "let" | "assign"; readonly variable: Variable; readonly value: Expr }
-  | ({ readonly kind: "store"; readonly value: Expr } & Place)
+  /** Where `streams` holds, whole cache lines are stored that won't be read before the cache has lost them. */
+  | ({ readonly kind: "store"; readonly value: Expr; readonly streams?: Expr } & Place)
   | { readonly kind: "if"; readonly condition: Expr; readonly body: Body; readonly otherwise: Body }
   | { readonly kind: "while"; readonly condition: Expr; readonly body: Body }
   | For

@@ -31,7 +31,7 @@ export function prune(body: Body, results: readonly Expr[]): Body {
       case "if":
         return [mark(statement.otherwise), mark(statement.body)].includes(true);
       case "parallel":
-        return [mark(statement.finish), mark(statement.body)].includes(true);
+        return [mark(statement.deliver), mark(statement.finish), mark(statement.body)].includes(true);
       default:
         return !("body" in statement) || mark(statement.body);
     }

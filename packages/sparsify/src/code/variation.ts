@@ -100,7 +100,9 @@ export class Variation {
         (statement.array.element === type && this.isConsecutive(statement.index));
       return isPlaced && type !== "bool" && this.fitsVector(value, type);
     });
-    return fits && this.sums.length <= 1 ? type : undefined;
+    // The parts of a complex sum are read before either is assigned, so copies can't share an accumulator.
+    const { freedom } = this.loop;
+    return fits && (freedom?.kind !== "sums" || freedom.sums.length <= 1) ? type : undefined;
   }
 
   private fitsVector(expr: Expr, type: Type): boolean {

@@ -7,7 +7,12 @@ export function expressionsOf(statement: Statement): readonly Expr[] {
     case "assign":
       return [statement.value];
     case "store":
-      return [statement.array, statement.index, statement.value];
+      return [
+        statement.array,
+        statement.index,
+        statement.value,
+        ...(statement.streams === undefined ? [] : [statement.streams]),
+      ];
     case "if":
     case "quads":
     case "while":
@@ -42,7 +47,8 @@ export function mapBodies(statement: Statement, map: (body: Body) => Body): Stat
   if (!("body" in statement)) return statement;
   const body = map(statement.body);
   if ("otherwise" in statement) return { ...statement, body, otherwise: map(statement.otherwise) };
-  if (statement.kind === "parallel") return { ...statement, body, finish: map(statement.finish) };
+  if (statement.kind === "parallel")
+    return { ...statement, body, finish: map(statement.finish), deliver: map(statement.deliver) };
   return { ...statement, body };
 }
 
@@ -52,7 +58,7 @@ export function forEachStatement(body: Body, visit: (statement: Statement) => vo
     visit(statement);
     if ("body" in statement) forEachStatement(statement.body, visit);
     if ("otherwise" in statement) forEachStatement(statement.otherwise, visit);
-    if (statement.kind === "parallel") forEachStatement(statement.finish, visit);
+    if (statement.kind === "parallel") forEachStatement([...statement.finish, ...statement.deliver], visit);
   }
 }
 

@@ -104,7 +104,7 @@ class Copier {
     return body.flatMap((statement): Statement[] => {
       if (statement.kind === "store") {
         return times(copies, (copy) => ({
-          kind: "store",
+          ...statement,
           ...this.placeOfCopy(statement, copy),
           value: this.wide(statement.value, copy),
         }));
@@ -155,7 +155,7 @@ function shapeOf(variation: Variation, lanes: Expr, isJammed: boolean): Shape | 
     return isScalar ? undefined : { tiers: [4, 1], accumulators: 0 };
   }
   if (variation.hasInnerLoop) return undefined;
-  if (isScalar) return { tiers: variation.sums.length === 1 ? [4, 2] : [2], accumulators: 2 };
+  if (isScalar) return { tiers: [2], accumulators: 2 };
   if (variation.gathers) return { tiers: isConstant(lanes, 2) ? [2, 1] : [1], accumulators: 1 };
   return { tiers: [4, 1], accumulators: isJammed ? 1 : 2 };
 }
@@ -290,7 +290,9 @@ export function widen(body: Body, unit: VectorUnit, isJammed = false): Body {
       // Unroll and jam: the vectors run along the sums, and four of those share what they all read.
       if (sumsAlongRows(variation)) {
         const loop = { ...variation.loop, body: widen(variation.loop.body, unit, unit.jams) };
-        return unit.jams ? widened(new Variation(loop), index(1), { tiers: [4], accumulators: 0 }) : [loop];
+        return unit.jams
+          ? widened(new Variation(loop), index(1), { tiers: [4, 2], accumulators: 0 })
+          : [loop];
       }
       // The entries of a fibre are too few to be worth vectors of their own.
       const isFibre = variation.loop.freedom?.kind === "independent" && variation.loop.freedom.isFibre;

@@ -7,7 +7,6 @@ import {
   constant,
   convert,
   eq,
-  FALSE,
   gt,
   index,
   load,
@@ -15,7 +14,6 @@ import {
   min,
   mul,
   ne,
-  or,
   select,
   sub,
   TRUE,
@@ -23,7 +21,7 @@ import {
 } from "../code/expressions";
 import type { Expr, Variable } from "../code/ir";
 import { capacityOf, chunkCapacities, estimatedPurpose } from "./capacity";
-import { Chunks, canSplit } from "./chunks";
+import { Chunks, canSplit, type Piece } from "./chunks";
 import type { Sink } from "./context";
 import type { Job } from "./job";
 import { closeFibres, volumeOf } from "./storage";
@@ -139,6 +137,8 @@ function assembleInChunks(job: Job, block: Block, chunks: Chunks, workspace: Wor
   const regionOf = (thread: Expr) => add(capacity, mul(largest, convert(thread, "f64")));
   const rows = allocate(job, block, block.let("room", regionOf(chunks.threads)));
   const ends = block.allocate(array("ends", "position"), chunks.count, job.purpose);
+  const places = block.allocate(array("places", "position"), add(chunks.count, 1), job.purpose);
+  block.store(places, 0, 0);
   const startOf = (chunk: Expr, thread: Expr) =>
     options.finishesOwnChunks
       ? select(eq(chunk, 0), index(0), convert(regionOf(thread), "index"))
@@ -147,6 +147,26 @@ function assembleInChunks(job: Job, block: Block, chunks: Chunks, workspace: Wor
   const sink = appendingSink(job, [undefined, count]);
   const loops = new Block();
   const visitsEveryRow = job.run(new Block(), { needsPresence: false, put() {}, tally() {} }) >= 1;
+  const lengthOf = ({ chunk, thread }: Piece) => sub(load(ends, chunk), startOf(chunk, thread));
+  const place = (inner: Block, piece: Piece) =>
+    inner.store(places, add(piece.chunk, 1), add(load(places, piece.chunk), lengthOf(piece)));
+  const move = (inner: Block, piece: Piece) => {
+    const { chunk, thread, window } = piece;
+    const [from, to] = [inner.let("from", startOf(chunk, thread)), inner.let("to", load(places, chunk))];
+    const length = inner.let("length", lengthOf(piece));
+    inner.if(ne(from, to), (gap) => {
+      for (const moved of [coordinates[1]!, values])
+        gap.push({ kind: "move", array: moved, source: moved, to, from, count: length });
+    });
+    inner.if(visitsEveryRow ? ne(from, to) : TRUE, (open) =>
+      closeFibres(open, fibres, window.low, window.high, open.let("shift", sub(from, to)), to),
+    );
+  };
+  // A move from a thread's own region overwrites no other chunk, so only finding its place needs the order.
+  const placeAndMove = (inner: Block, piece: Piece) => {
+    place(inner, piece);
+    move(inner, piece);
+  };
   job.run(loops, {
     ...(workspace?.before(sink) ?? sink),
     split: (outer, loop) =>
@@ -158,25 +178,13 @@ function assembleInChunks(job: Job, block: Block, chunks: Chunks, workspace: Wor
           loop(inner, window);
           inner.store(ends, chunk, count);
         },
-        (inner, { chunk, thread, window }) => {
-          const [from, to] = [
-            inner.let("from", startOf(chunk, thread)),
-            inner.let("to", load(fibres, window.low)),
-          ];
-          const length = inner.let("length", sub(load(ends, chunk), from));
-          inner.if(ne(from, to), (gap) => {
-            for (const moved of [coordinates[1]!, values])
-              gap.push({ kind: "move", array: moved, source: moved, to, from, count: length });
-          });
-          inner.if(or(ne(from, to), visitsEveryRow ? FALSE : TRUE), (open) =>
-            closeFibres(open, fibres, window.low, window.high, open.let("shift", sub(from, to))),
-          );
-        },
+        options.finishesOwnChunks ? place : placeAndMove,
+        options.finishesOwnChunks ? move : undefined,
       ),
   });
   if (!visitsEveryRow) block.fill(fibres, add(rows, 1));
   block.push(...loops.statements);
-  block.free(capacities, ends);
+  block.free(capacities, ends, places);
   trim(job, block, [undefined, load(fibres, rows)]);
 }
 

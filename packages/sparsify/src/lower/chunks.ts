@@ -6,6 +6,7 @@ import {
   convert,
   div,
   eq,
+  FALSE,
   index,
   load,
   lt,
@@ -47,14 +48,20 @@ export class Chunks {
       size: (name) => convert(context.size(name), "f64"),
     });
     const grains = block.let("grains", div(work, convert(context.grain, "f64")));
-    const most = convert(mul(context.threads, chunksPerThread), "f64");
+    // Appended chunks are small, so that they stay in the cache until they are moved. Others need only even out the threads.
+    const isAppended = stage.assembly === "append" || stage.assembly === "workspace";
+    const most = convert(
+      mul(
+        context.threads,
+        isAppended || !context.options.finishesOwnChunks ? chunksPerThread : chunksPerThread / 4,
+      ),
+      "f64",
+    );
+    // A pattern's values are read again, so one thread too takes them a chunk at a time.
+    const isAlone = stage.assembly === "pattern" ? FALSE : eq(context.threads, 1);
     this.count = block.let(
       "chunks",
-      select(
-        or(lt(grains, fewestGrains), eq(context.threads, 1)),
-        index(1),
-        convert(min(grains, most), "index"),
-      ),
+      select(or(lt(grains, fewestGrains), isAlone), index(1), convert(min(grains, most), "index")),
     );
     // A thread may need a workspace of its own, which a few chunks don't repay. WebAssembly's pool can't be told so.
     const useful = context.options.finishesOwnChunks
@@ -86,11 +93,12 @@ export class Chunks {
     return select(eq(chunk, 0), index(0), select(lt(chunk, this.count), boundaries[0] ?? share(size), size));
   }
 
-  /** Runs `body` for every chunk, and `finish` for each in order once its body is done. */
+  /** Runs `body` for every chunk, `finish` for each in order once its body is done, and then `deliver`. */
   run(
     block: Block,
     body: (block: Block, piece: Piece) => void,
     finish?: (block: Block, piece: Piece) => void,
+    deliver?: (block: Block, piece: Piece) => void,
   ): void {
     const [chunk, thread] = [variable("chunk", "index"), variable("thread", "index")];
     const withWindow = (emit: typeof finish) =>
@@ -109,6 +117,7 @@ export class Chunks {
       thread,
       body: withWindow(body),
       finish: withWindow(finish),
+      deliver: withWindow(deliver),
     });
   }
 }

@@ -15,6 +15,9 @@ const distance = { sparse: 6, dense: 10 };
 /** Rows that lie closer together than this many bytes are in the cache already, or come in order. */
 const nearBytes = 2 ** 20;
 
+/** A sparse row is taken to have so many entries. */
+const nominalRow = 16;
+
 /** So many cache lines of a dense row are fetched. The processor follows a longer row by itself. */
 const lines = 4;
 
@@ -56,19 +59,21 @@ export function rowPrefetcher(
     const { positions, coordinates, values, sizes } = context.storage.get(operand.tensor)!;
     const rowAhead = (position: Expr, entries: number) =>
       add(first, coordinateAt(min(add(position, entries), last)));
-    if (inner !== "dense") {
-      return (body: Block, position: Expr) => {
-        const start = body.let("ahead", load(positions[level + 1]!, rowAhead(position, distance.sparse)));
-        for (const array of [coordinates[level + 1]!, values])
-          body.push({ kind: "prefetch", array, index: start, offset: 0 });
-      };
-    }
-    const [width, bytes] = [sizes[level + 1]!, elementBytes(values)];
+    const bytes = elementBytes(values);
+    const width = inner === "dense" ? sizes[level + 1]! : index(nominalRow);
     const span = sub(coordinateAt(sub(fibre.end, 1)), coordinateAt(fibre.begin));
     const isScattered = block.let(
       "scattered",
       and(lt(fibre.begin, fibre.end), gt(mul(span, width), nearBytes / bytes)),
     );
+    if (inner !== "dense") {
+      return (body: Block, position: Expr) =>
+        body.if(isScattered, (far) => {
+          const start = far.let("ahead", load(positions[level + 1]!, rowAhead(position, distance.sparse)));
+          for (const array of [coordinates[level + 1]!, values])
+            far.push({ kind: "prefetch", array, index: start, offset: 0 });
+        });
+    }
     const offsets = Array.from({ length: lines }, (_, line) =>
       line === 0 ? index(0) : block.let("line", min(sub(width, 1), (64 * line) / bytes)),
     );

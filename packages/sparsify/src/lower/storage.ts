@@ -43,8 +43,15 @@ export function fillWithZero({ arithmetic }: Context, block: Block, values: Vari
 }
 
 /** Lowers the ends of some fibres by `shift`, and makes those that no loop visited empty. */
-export function closeFibres(block: Block, fibres: Variable, from: Expr, to: Expr, shift: Expr): void {
-  const end = block.mutable("end", load(fibres, from));
+export function closeFibres(
+  block: Block,
+  fibres: Variable,
+  from: Expr,
+  to: Expr,
+  shift: Expr,
+  start: Expr = load(fibres, from),
+): void {
+  const end = block.mutable("end", start);
   block.for("p", from, to, (body, at) => {
     body.assign(end, max(end, sub(load(fibres, add(at, 1)), shift)));
     body.store(fibres, add(at, 1), end);

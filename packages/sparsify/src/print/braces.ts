@@ -171,7 +171,7 @@ export abstract class BracePrinter {
       case "assign":
         return [this.assignment(this.names.of(statement.variable), statement.value)];
       case "store":
-        return [this.assignment(this.element(statement, statement.value).text, statement.value)];
+        return [this.store(statement)];
       case "if":
         return this.conditional(statement);
       case "while":
@@ -193,6 +193,10 @@ export abstract class BracePrinter {
       default:
         return this.special(statement);
     }
+  }
+
+  protected store(statement: Extract<Statement, { kind: "store" }>): string {
+    return this.assignment(this.element(statement, statement.value).text, statement.value);
   }
 
   protected assignment(target: string, value: Expr): string {

@@ -101,9 +101,10 @@ const threads = `#ifndef LOOPSCOPE_RUN_CHUNKS
 #define LOOPSCOPE_RUN_CHUNKS loopscope_run_chunks
 typedef void loopscope_task(const void *shared, int64_t chunk, int64_t thread);
 
-/* Any thread runs a chunk, and then finishes it, after those before it are finished. */
+/* Any thread runs a chunk, finishes it after those before it are finished, and delivers it. The last two come together. */
 static inline void
-loopscope_run_chunks(loopscope_task *run, loopscope_task *finish, const void *shared, int64_t chunks, int64_t threads) {
+loopscope_run_chunks(loopscope_task *run, loopscope_task *finish, loopscope_task *deliver, const void *shared,
+                     int64_t chunks, int64_t threads) {
 #ifdef _OPENMP
   if (chunks > 1 && !finish) {
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
@@ -116,6 +117,7 @@ loopscope_run_chunks(loopscope_task *run, loopscope_task *finish, const void *sh
       run(shared, chunk, omp_get_thread_num());
 #pragma omp ordered
       finish(shared, chunk, omp_get_thread_num());
+      deliver(shared, chunk, omp_get_thread_num());
     }
     return;
   }
@@ -123,7 +125,7 @@ loopscope_run_chunks(loopscope_task *run, loopscope_task *finish, const void *sh
   (void)threads;
   for (int64_t chunk = 0; chunk < chunks; chunk++) {
     run(shared, chunk, 0);
-    if (finish) finish(shared, chunk, 0);
+    if (finish) finish(shared, chunk, 0), deliver(shared, chunk, 0);
   }
 }
 #endif`;
@@ -193,6 +195,17 @@ function vectorFunctions(type: "i32" | "i64" | "f32" | "f64"): [string, string][
 #endif
 }`,
   ];
+  const stream = `/* Stores past the cache, if asked to. */
+static inline void stream_${type}x(${scalar} *to, ${type}x a, int bypasses) {
+#if defined(__GNUC__) && defined(__AVX__)
+  if (bypasses && (uintptr_t)to % sizeof a == 0) {
+    __asm__("vmovntps %1, %0" : "=m"(*(${type}x *)to) : "v"(a));
+    return;
+  }
+#endif
+  (void)bypasses;
+  *(${type}x *)to = a;
+}`;
   const suffix = type === "f32" ? "f" : "";
   return [
     [
@@ -205,6 +218,7 @@ function vectorFunctions(type: "i32" | "i64" | "f32" | "f64"): [string, string][
       : [
           ...["sqrt", "floor", "ceil"].map((name) => lanewise(name, type, name + suffix, 1)),
           ...Object.entries({ eq: "==", ne: "!=", lt: "<", le: "<=", gt: ">", ge: ">=" }).map(comparison),
+          [`stream_${type}x`, stream] as [string, string],
           lanewise("abs", type, `fabs${suffix}`, 1),
           ...["min", "max"].map((name) => lanewise(name, type, `${name}_${type}`, 2)),
           lanewise("fma", type, `fma_${type}`, 3),

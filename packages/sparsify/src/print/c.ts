@@ -9,6 +9,7 @@ import type {
   Place,
   Purpose,
   Routine,
+  Statement,
   Stop,
   Type,
   Variable,
@@ -105,6 +106,13 @@ class CPrinter extends BracePrinter {
       : atom(this.place(place));
   }
 
+  protected override store(statement: Extract<Statement, { kind: "store" }>): string {
+    const { streams, value } = statement;
+    if (streams === undefined) return super.store(statement);
+    if (!value.vector) return `${super.store(statement)} (void)${this.expr(streams)};`;
+    return `stream_${value.type}x(&${this.place(statement)}, ${this.expr(value)}, ${this.expr(streams)});`;
+  }
+
   /** Only a product that is added to a running sum is fused: elsewhere, `a * b - a * b` must stay 0. */
   protected override assignment(target: string, value: Expr): string {
     const [sum, product] =
@@ -191,12 +199,12 @@ class CPrinter extends BracePrinter {
     ];
   }
 
-  private parallel({ chunks, threads, chunk, thread, body, finish }: Parallel): string[] {
+  private parallel({ chunks, threads, chunk, thread, body, finish, deliver }: Parallel): string[] {
     const { program, prefix } = this.kernel!;
     const name = `${prefix}${this.tasks.length + 1}`;
     const outerOf = (statements: Body) =>
       sharedVariables(statements).used.filter((one) => one !== chunk && one !== thread);
-    const shared = outerOf([...body, ...finish]);
+    const shared = outerOf([...body, ...finish, ...deliver]);
     const inputs = program.inputs.flatMap(arraysOf);
     const declarator = (one: Variable) =>
       `${inputs.includes(one) ? "const " : ""}${this.declarator(one, true)}`;
@@ -219,13 +227,16 @@ class CPrinter extends BracePrinter {
         "",
       ];
     };
-    const finisher = finish.length === 0 ? "NULL" : `${name}_finish`;
+    const roles = Object.entries({ [name]: body, [`${name}_finish`]: finish, [`${name}_deliver`]: deliver });
+    const tasks = roles.map(([role, statements]) => (statements.length === 0 ? "NULL" : role));
     const fields = shared.map((one) => `${declarator(one)}${this.names.of(one)};`);
-    const definitions = [...define(name, body), ...(finish.length === 0 ? [] : define(finisher, finish))];
+    const definitions = roles.flatMap(([role, statements]) =>
+      statements.length === 0 ? [] : define(role, statements),
+    );
     this.tasks.push([`struct ${name} {`, ...indent(fields), "};", "", ...definitions].join("\n"));
     const data = `(&(struct ${name}){${shared.map((one) => this.names.of(one)).join(", ")}})`;
     return [
-      `LOOPSCOPE_RUN_CHUNKS(${name}, ${finisher}, ${data}, ${this.expr(chunks)}, ${this.expr(threads)});`,
+      `LOOPSCOPE_RUN_CHUNKS(${tasks.join(", ")}, ${data}, ${this.expr(chunks)}, ${this.expr(threads)});`,
     ];
   }
 }

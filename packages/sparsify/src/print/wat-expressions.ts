@@ -94,7 +94,7 @@ export class WatExpressions {
       case "select":
         if (b.kind === "load" && !b.vector && b.offset <= 1 && isConstant(c, 0) && !mustBeLazy(b.index)) {
           // Choosing between addresses takes no branch.
-          const offset = b.offset === 0 ? "" : "offset=8 ";
+          const offset = b.offset === 0 ? "" : `offset=${Math.min(8, elementBytes(b.array))} `;
           const address = `(select ${this.address(b.array, b.index)} (i32.const ${zeroAddress}) ${this.expr(a)})`;
           return `(${valueType(b)}.load ${offset}${address})`;
         }
