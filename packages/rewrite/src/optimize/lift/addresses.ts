@@ -1,39 +1,29 @@
-// Evaluates subscripts, bounds and pointers symbolically. Whatever has a side effect, or is not understood, is refused.
+// Evaluates pointers and lvalues symbolically. Whatever has a side effect, or is not understood, is refused.
 
 import { Polynomial } from "@x/base";
-import { contains, type Declaration, descendants, initializerOf, type Node, type Type } from "@x/source";
-import { bytesOf, valuesOf } from "../machine";
+import { type Declaration, descendants, type Node, type Type } from "@x/source";
+import { bytesOf } from "../machine";
 import { Refusal, refuse, unlessRefused } from "../refusal";
 import { Cases } from "./cases";
-import { accessorOf, bodyOf, type Call, callOf, canName, getterOf, isFromLibrary, isVector } from "./classes";
+import { accessorOf, bodyOf, type Call, callOf, canName, isFromLibrary, isVector } from "./classes";
 import type { Host } from "./host";
 import type { Inputs } from "./inputs";
+import { type DataReader, Integers } from "./integers";
 import { labelOf, type Place, type Root, spell, startOf, ZERO } from "./places";
-import { type Binding, type Integer, OUTERMOST, type Scope, type Value } from "./scope";
+import type { Binding, Scope, Value } from "./scope";
 import { Selections } from "./selections";
-import { assignmentsIn, castOf, exactText, isArithmetic, isLvalue, stripped, variableOf } from "./syntax";
-
-const FOLDS: Readonly<Record<string, (a: bigint, b: bigint) => bigint | undefined>> = {
-  "/": (a, b) => (b === 0n ? undefined : a / b),
-  "%": (a, b) => (b === 0n ? undefined : a % b),
-  "<<": (a, b) => (b < 64n ? a << b : undefined),
-  ">>": (a, b) => a >> b,
-};
+import { castOf, isArithmetic, isLvalue, stripped, variableOf } from "./syntax";
+import { Variables } from "./variables";
 
 const MAX_CALL_DEPTH = 8;
 
-/** Reads an expression that is no address for its effects. */
-export interface DataReader {
-  /** The memory that an expression without side effects reads, and whether evaluating it could trap. */
-  invariant(node: Node, scope: Scope): { readonly cells: readonly Place[]; readonly mayTrap: boolean };
-}
-
 export class Addresses {
-  readonly assignments: ReadonlyMap<Declaration, readonly Node[]>;
+  readonly variables: Variables;
+  readonly integers: Integers;
   /** Where names are looked up. */
   readonly nest: Node;
   readonly cases: Cases = new Cases();
-  readonly #selections = new Selections(this);
+  readonly selections: Selections = new Selections(this);
   #depth = 0;
 
   constructor(
@@ -41,65 +31,11 @@ export class Addresses {
     /** The nest's outermost loop, or several in a row. */
     readonly roots: readonly Node[],
     readonly inputs: Inputs,
-    private readonly data: DataReader,
+    data: DataReader,
   ) {
     this.nest = roots[0]!;
-    this.assignments = assignmentsIn(roots);
-  }
-
-  /** Whether the nest declares or assigns a local variable that no pointer reaches. */
-  isScalar(variable: Declaration): boolean {
-    if (variable.storage !== "automatic" || variable.type?.kind === "reference") return false;
-    return this.#isDeclaredInside(variable) || (this.assignments.has(variable) && this.#isPromoted(variable));
-  }
-
-  /** Whether a variable from outside the nest can't change in it. */
-  isConstant(variable: Declaration): boolean {
-    const { kind, isConst } = variable.type!;
-    return (
-      /^(integer|floating|boolean|pointer)$/.test(kind) &&
-      !this.isScalar(variable) &&
-      (isConst || this.#isPromoted(variable))
-    );
-  }
-
-  /** The exact value of an integer expression. That it doesn't wrap around becomes an obligation. */
-  exact(node: Node, scope: Scope): Polynomial {
-    return this.settle(this.integer(node, scope), scope);
-  }
-
-  settle({ form, wraps }: Integer, scope: Scope): Polynomial {
-    if (wraps !== undefined) this.inputs.obligations.push({ form, type: wraps, scope });
-    return form;
-  }
-
-  integer(expression: Node, scope: Scope): Integer {
-    const node = stripped(expression);
-    if (this.sourceText(expression, scope) === undefined) return this.#polynomial(node, scope);
-    const found = unlessRefused(() => this.cases.all(() => this.#polynomial(node, scope)));
-    return found instanceof Refusal || found.length > 1
-      ? { form: this.opaque(expression, scope) }
-      : found[0]!.value;
-  }
-
-  /** An integer expression that the nest doesn't change, as one parameter. */
-  opaque(node: Node, scope: Scope): Polynomial {
-    const text = this.sourceText(node, scope) ?? refuse("this is not affine in the loops' variables", node);
-    if (!/^(integer|enum)$/.test(node.type!.kind) || bytesOf(node.type!, this.host.machine) > 8)
-      refuse("this is not an integer of at most 64 bits", node);
-    const { cells, mayTrap } = this.data.invariant(node, scope);
-    for (const place of cells) this.#load(place, scope, node);
-    return this.inputs.copied(`(${text})`, "size", text, cells, mayTrap ? scope : undefined);
-  }
-
-  /** The text of an expression that means the same just before the nest. */
-  sourceText(node: Node, scope: Scope): string | undefined {
-    const isOwn = ({ declaration }: Node): boolean =>
-      declaration !== undefined && (this.#isDeclaredInside(declaration) || this.assignments.has(declaration));
-    const isImplicitMember = node.kind === "CXXThisExpr" && node.details.implicit === true;
-    return scope.call !== undefined || isImplicitMember || descendants(node).some(isOwn)
-      ? undefined
-      : exactText(node);
+    this.variables = new Variables(host, roots, inputs);
+    this.integers = new Integers(host, inputs, this.variables, this, data);
   }
 
   /** What a pointer points to. */
@@ -117,7 +53,7 @@ export class Addresses {
       return this.#advance(this.pointee(pointer, scope), offset, scope, node.operator === "+" ? 1n : -1n);
     }
     const call = callOf(node) ?? refuse("this pointer is not followed", node);
-    if (call.name === "data" && this.#isOnVector(call)) return this.#elements(call, scope, type);
+    if (call.name === "data" && this.isOnVector(call)) return this.#elements(call, scope, type);
     return this.#inlined(node, scope, (value, inner) => this.pointee(value, inner));
   }
 
@@ -135,7 +71,7 @@ export class Addresses {
     // An accessor may return the element by value.
     if (castOf(node) === "LValueToRValue") return this.place(first, scope);
     const call = callOf(node) ?? refuse("this is not an element of an array", node);
-    if (node.operator === "[]" && this.#isOnVector(call))
+    if (node.operator === "[]" && this.isOnVector(call))
       return this.#advance(this.#elements(call, scope, node.type!), call.arguments[0]!, scope);
     return this.#inlined(node, scope, (value, inner) => this.place(value, inner));
   }
@@ -147,7 +83,7 @@ export class Addresses {
 
   /** What an integer variable holds after its declaration and some statements that assign it. */
   valueAfter(variable: Declaration, statements: readonly Node[], scope: Scope): Value {
-    return this.#merged(() => this.#selections.run(statements, scope).scope.bindings.get(variable)!.value);
+    return this.#merged(() => this.selections.run(statements, scope).scope.bindings.get(variable)!.value);
   }
 
   #merged(evaluate: () => Value): Value {
@@ -156,14 +92,15 @@ export class Addresses {
   }
 
   /** In the case that is being evaluated. */
-  #boundTo(variable: Declaration | undefined, scope: Scope): Value | undefined {
+  boundTo(variable: Declaration | undefined, scope: Scope): Value | undefined {
     const value = variable && scope.bindings.get(variable)?.value;
     return value?.kind === "cases" ? this.cases.choose(value.cases) : value;
   }
 
   #valueOf(type: Type, initializer: Node, scope: Scope): Value {
     if (type.kind === "pointer") return { kind: "pointer", place: this.pointee(initializer, scope) };
-    if (type.kind === "integer") return { kind: "integer", integer: this.integer(initializer, scope) };
+    if (type.kind === "integer")
+      return { kind: "integer", integer: this.integers.integer(initializer, scope) };
     if (type.kind === "reference" && isLvalue(stripped(initializer)))
       return { kind: "reference", place: this.place(initializer, scope) };
     return refuse("this value is neither an integer nor an address", initializer);
@@ -186,7 +123,7 @@ export class Addresses {
       other(argument);
       return [parameter, { value: { kind: "data" } }];
     });
-    const receiver = call.receiver && this.#object(call.receiver, scope);
+    const receiver = call.receiver && this.object(call.receiver, scope);
     return { ...scope, bindings: new Map(bindings), call: { node: scope.call?.node ?? node, receiver } };
   }
 
@@ -201,128 +138,18 @@ export class Addresses {
     }
   }
 
-  /** The number of elements of a vector, if this call asks for it. */
-  sizeOfVector(node: Node, scope: Scope): Polynomial | undefined {
-    const call = callOf(node);
-    if (call?.name !== "size" || !this.#isOnVector(call)) return undefined;
-    const place = this.#object(call.receiver!, scope);
-    this.#load(place, scope, node);
-    const vector = spell(place, this.inputs.spellIndex);
-    const text = this.sourceText(node, scope) ?? (vector && `${vector}.size()`);
-    return this.inputs.copied(`${this.inputs.keys.ofElement(place)}.size`, `${labelOf(place)}_size`, text, [
-      place,
-    ]);
-  }
-
-  #polynomial(node: Node, scope: Scope): Integer {
-    const type = node.type!;
-    const [first, second] = node.children as [Node, Node];
-    if (node.kind === "IntegerLiteral") return { form: Polynomial.of(BigInt(node.value!)) };
-    if (node.declaration?.kind === "EnumConstantDecl") {
-      const value =
-        node.declaration.nodes[0] &&
-        descendants(node.declaration.nodes[0]).find(({ kind }) => kind === "ConstantExpr")?.value;
-      return { form: Polynomial.of(BigInt(value ?? refuse("this constant has no written value", node))) };
-    }
-    if (castOf(node) === "IntegralCast")
-      return this.#convert(this.integer(first, scope), first.type!, type, scope);
-    if (type.kind !== "integer") refuse("this is not an integer", node);
-    if (castOf(node) === "LValueToRValue") return this.#polynomial(stripped(first), scope);
-    const selected = this.#selections.select(node, scope);
-    if (selected !== undefined) return selected;
-    if (isLvalue(node)) return this.#loadInteger(node, scope);
-    const wraps = type.isUnsigned ? type : undefined;
-    // Unsigned arithmetic is modular, and a signed result is exact in any defined run.
-    const operand = (each: Node): Polynomial =>
-      wraps ? this.integer(each, scope).form : this.exact(each, scope);
-    if (node.kind === "UnaryOperator" && node.operator === "-")
-      return { form: operand(first).negated(), wraps };
-    if (node.kind === "BinaryOperator") {
-      if (node.operator === "+") return { form: operand(first).plus(operand(second)), wraps };
-      if (node.operator === "-") return { form: operand(first).minus(operand(second)), wraps };
-      if (node.operator === "*") return { form: operand(first).times(operand(second)), wraps };
-      const fold = FOLDS[node.operator!];
-      const [a, b] = fold ? [this.exact(first, scope).constant, this.exact(second, scope).constant] : [];
-      const folded = a !== undefined && b !== undefined && a >= 0n && b >= 0n ? fold!(a, b) : undefined;
-      if (folded !== undefined) return { form: Polynomial.of(folded), wraps: type };
-    }
-    if (callOf(node) === undefined) refuse("this is not affine in the loops' variables", node);
-    const size = this.sizeOfVector(node, scope);
-    if (size !== undefined) return { form: size };
-    const statements = bodyOf(callOf(node)!.callee)?.statements ?? [];
-    const { returned } = this.nested(node, () => this.#selections.run(statements, this.enter(node, scope)));
-    return returned ?? refuse("this call returns nothing", node);
-  }
-
-  #convert(value: Integer, from: Type, to: Type, scope: Scope): Integer {
-    const { machine } = this.host;
-    if (from.kind === "enum" && value.form.degree === 0) return { form: value.form, wraps: to };
-    if (from.kind !== "integer" || to.kind !== "integer")
-      refuse(`a conversion from ${from.spelled} to ${to.spelled} is not followed`);
-    const [source, target] = [valuesOf(from, machine), valuesOf(to, machine)];
-    if (bytesOf(to, machine) <= bytesOf(from, machine)) return { form: value.form, wraps: to };
-    const keepsValue = target.min <= source.min && !/^(char|wchar_t)$/.test(from.unqualified);
-    return { form: this.settle(value, scope), wraps: keepsValue ? undefined : to };
-  }
-
-  #loadInteger(node: Node, scope: Scope): Integer {
-    const { inputs, host } = this;
-    const variable = variableOf(node);
-    const value = this.#boundTo(variable, scope);
-    if (value?.kind === "integer") return value.integer;
-    if (value?.kind === "data" || (variable && !value && this.isScalar(variable)))
-      refuse(`${variable!.name} depends on data, or on earlier iterations`, node);
-    if (variable && !value && this.isConstant(variable))
-      return { form: this.#constant(variable, node, scope) };
-    if (bytesOf(node.type!, host.machine) > 8) refuse("this has more than 64 bits", node);
-    const place = this.place(node, scope);
-    this.#load(place, scope, node);
-    const text = this.#textOf(node, scope, place) ?? this.#throughGetter(place);
-    return { form: inputs.copied(inputs.keys.ofElement(place), labelOf(place), text, [place]) };
-  }
-
-  #constant(variable: Declaration, node: Node, scope: Scope): Polynomial {
-    const literal = variable.type!.isConst ? this.#literalOf(variable) : undefined;
-    if (literal !== undefined) return Polynomial.of(literal);
-    if (bytesOf(variable.type!, this.host.machine) > 8) refuse("this has more than 64 bits", node);
-    return this.#parameter(variable, this.#nameOf(node, scope));
-  }
-
-  #parameter(variable: Declaration, text: string | undefined): Polynomial {
-    const key = `${this.inputs.keys.of(variable)}`;
-    const isPlain =
-      variable.type!.unqualified === "int" && text === variable.name && /^[a-z_]\w*$/i.test(text);
-    return isPlain ? this.inputs.plain(key, text) : this.inputs.copied(key, variable.name, text, []);
-  }
-
-  /** The value of a constant that is made of literals and other such constants. */
-  #literalOf(variable: Declaration): bigint | undefined {
-    const initializer =
-      variable.kind === "VarDecl"
-        ? variable.nodes.flatMap((node) => initializerOf(node) ?? [])[0]
-        : undefined;
-    const isLiteral = ({ kind, declaration }: Node): boolean =>
-      kind === "DeclRefExpr"
-        ? declaration!.type!.isConst && this.#literalOf(declaration!) !== undefined
-        : /^(IntegerLiteral|BinaryOperator|ParenExpr|ImplicitCastExpr|ConstantExpr)$/.test(kind);
-    if (
-      initializer === undefined ||
-      !this.nested(initializer, () => descendants(initializer).every(isLiteral))
-    )
-      return undefined;
-    const value = unlessRefused(() => this.exact(initializer, OUTERMOST).constant);
-    return value instanceof Refusal ? undefined : value;
-  }
-
   #loadPointer(node: Node, scope: Scope): Place {
     const variable = variableOf(node);
-    const value = this.#boundTo(variable, scope);
+    const value = this.boundTo(variable, scope);
     const type = node.type!.element!;
     if (value?.kind === "pointer") return value.place;
-    if (variable && !value && this.isScalar(variable))
+    if (variable && !value && this.variables.isScalar(variable))
       refuse(`the pointer ${variable.name} changes in the nest`, node);
-    if (variable && !value && this.isConstant(variable))
-      return startOf(this.#named(variable, "pointer", variable.name, this.#nameOf(node, scope)), type);
+    if (variable && !value && this.variables.isConstant(variable))
+      return startOf(
+        this.#named(variable, "pointer", variable.name, this.variables.nameOf(node, scope)),
+        type,
+      );
     return this.#target(this.place(node, scope), "pointer", node, scope, type);
   }
 
@@ -354,7 +181,7 @@ export class Addresses {
     }
     if (!inputs.isFixed(holder))
       refuse(`the pointers in ${labelOf(holder)} can't be checked for overlap`, node);
-    const text = this.#textOf(node, scope, holder) ?? this.#throughGetter(holder);
+    const text = this.variables.textOf(node, scope, holder) ?? this.variables.throughGetter(holder);
     const root = { kind, name: labelOf(holder), text, isAlwaysValid: false, holder: holder.root };
     return startOf(
       inputs.root(`*${inputs.keys.ofElement(holder)}`, () => root),
@@ -364,7 +191,7 @@ export class Addresses {
 
   #elements({ receiver }: Call, scope: Scope, type: Type): Place {
     const { inputs } = this;
-    const holder = this.#object(receiver!, scope);
+    const holder = this.object(receiver!, scope);
     inputs.cells.push({ place: holder, scope });
     const indices = holder.steps.flatMap((step) => (step.kind === "index" ? [step.value] : []));
     const root = inputs.root(`vector ${inputs.keys.ofArray(holder)}`, () => {
@@ -388,9 +215,9 @@ export class Addresses {
 
   #variable(node: Node, scope: Scope): Place {
     const variable = variableOf(node) ?? refuse("this is not a variable", node);
-    const value = this.#boundTo(variable, scope);
+    const value = this.boundTo(variable, scope);
     if (value?.kind === "reference") return value.place;
-    if (value !== undefined || this.#isDeclaredInside(variable) || this.isScalar(variable))
+    if (value !== undefined || this.variables.isDeclaredInside(variable) || this.variables.isScalar(variable))
       refuse(`the address of ${variable.name} is used`, node);
     if (variable.storage === "thread") refuse(`${variable.name} is thread-local`, node);
     if (variable.nodes.some(({ details }) => details.storageClass === "register"))
@@ -400,7 +227,10 @@ export class Addresses {
       children.some(({ kind }) => /^(Alias|AsmLabel|WeakRef)Attr$/.test(kind)),
     );
     const kind = variable.type!.kind === "reference" || isAlias ? "reference" : "variable";
-    return startOf(this.#named(variable, kind, variable.name, this.#nameOf(node, scope)), node.type!);
+    return startOf(
+      this.#named(variable, kind, variable.name, this.variables.nameOf(node, scope)),
+      node.type!,
+    );
   }
 
   #member(node: Node, scope: Scope): Place {
@@ -412,7 +242,7 @@ export class Addresses {
       declared.parent!.details.tagUsed !== "union";
     if (!isPlain || member.name === "")
       refuse(`${member.name || "this member"} may share its bytes with other members`, node);
-    const object = this.#object(node.children[0]!, scope);
+    const object = this.object(node.children[0]!, scope);
     // A name that stands for a base class's member may be hidden in the derived class.
     const isInherited = descendants(node.children[0]!).some((each) =>
       castOf(each)?.endsWith("DerivedToBase"),
@@ -430,7 +260,7 @@ export class Addresses {
       : place;
   }
 
-  #object(node: Node, scope: Scope): Place {
+  object(node: Node, scope: Scope): Place {
     return node.type!.kind === "pointer" ? this.pointee(node, scope) : this.place(node, scope);
   }
 
@@ -439,7 +269,7 @@ export class Addresses {
     const variable = variableOf(array);
     if (length === "" && variable?.storage === "static")
       return startOf(
-        this.#named(variable, "pointer", variable.name, this.#nameOf(stripped(array), scope)),
+        this.#named(variable, "pointer", variable.name, this.variables.nameOf(stripped(array), scope)),
         element!,
       );
     const place = this.place(array, scope);
@@ -458,7 +288,7 @@ export class Addresses {
       variable.type!.kind === "integer" &&
       host.unit.usesOf(variable).every(isOnlyRead)
     )
-      return this.#parameter(variable, length);
+      return this.integers.parameter(variable, length);
     const steps = array.steps.map((step) => (step.kind === "index" ? { ...step, value: ZERO } : step));
     const row =
       (length === "" ? undefined : spell({ ...array, steps }, inputs.spellIndex)) ??
@@ -473,10 +303,10 @@ export class Addresses {
 
   #advance(place: Place, offset: Node, scope: Scope, sign = 1n): Place {
     const { machine } = this.host;
-    const integer = this.integer(offset, scope);
+    const integer = this.integers.integer(offset, scope);
     // Addresses are modular too, so an index as wide as they are may wrap.
     const isWide = bytesOf(offset.type!, machine) >= machine.pointerBytes;
-    const amount = (isWide ? integer.form : this.settle(integer, scope)).times(sign);
+    const amount = (isWide ? integer.form : this.integers.settle(integer, scope)).times(sign);
     const last = place.steps.at(-1)!;
     const isSingle =
       place.steps.length === 1 && (place.root.kind === "variable" || place.root.kind === "reference");
@@ -492,55 +322,14 @@ export class Addresses {
     return this.nested(node, () => evaluate(value, this.enter(node, scope)));
   }
 
-  #load(place: Place, scope: Scope, node: Node): void {
-    if (!this.inputs.isFixed(place)) refuse("a subscript or a bound is read from an array", node);
-    this.inputs.cells.push({ place, scope });
-  }
-
   #named(owner: Declaration | "this", kind: Root["kind"], name: string, text: string | undefined): Root {
     const key = owner === "this" ? owner : `${kind} ${this.inputs.keys.of(owner)}`;
     const isAlwaysValid = kind !== "pointer" || owner === "this";
     return this.inputs.root(key, () => ({ kind, name, text, isAlwaysValid, holder: undefined }));
   }
 
-  #nameOf(node: Node, scope: Scope): string | undefined {
-    const { name } = node.declaration!;
-    if (this.host.unit.lookup(name, this.nest) === node.declaration) return name;
-    return scope.call === undefined ? exactText(node) : undefined;
-  }
-
-  /** As a postfix expression. */
-  #textOf(node: Node, scope: Scope, place: Place): string | undefined {
-    const written = this.sourceText(node, scope);
-    return written === undefined
-      ? spell(place, this.inputs.spellIndex)
-      : node.kind === "UnaryOperator"
-        ? `(${written})`
-        : written;
-  }
-
-  #throughGetter(place: Place): string | undefined {
-    const last = place.steps.at(-1)!;
-    const isOwnMember = last.kind === "member" && place.steps.length === 2;
-    const getter = isOwnMember ? getterOf(last.member) : undefined;
-    if (last.kind !== "member" || getter === undefined) return undefined;
-    const steps = place.steps.with(-1, { kind: "member", member: { ...last.member, name: `${getter}()` } });
-    return spell({ ...place, steps, isAccessible: true }, this.inputs.spellIndex);
-  }
-
-  #isOnVector({ callee, receiver }: Call): boolean {
+  isOnVector({ callee, receiver }: Call): boolean {
     const type = receiver?.type;
     return isFromLibrary(callee) && isVector(type?.kind === "pointer" ? type.element : type);
-  }
-
-  #isDeclaredInside({ nodes }: Declaration): boolean {
-    return nodes.some((node) => this.roots.some((root) => contains(root, node)));
-  }
-
-  #isPromoted(variable: Declaration): boolean {
-    return (
-      variable.storage === "automatic" &&
-      this.roots.some((root) => this.host.useOf(variable, root) !== undefined)
-    );
   }
 }

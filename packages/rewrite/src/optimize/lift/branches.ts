@@ -49,7 +49,7 @@ export class Branches {
     const [obligations, cells] = [inputs.obligations.length, inputs.cells.length];
     const difference = unlessRefused(() =>
       this.addresses.cases.only(() =>
-        this.addresses.exact(left, scope).minus(this.addresses.exact(right, scope)),
+        this.addresses.integers.exact(left, scope).minus(this.addresses.integers.exact(right, scope)),
       ),
     );
     // A test such as `(size_t)(y - 1) < height` means to wrap, so ruling that out would rule out every run.

@@ -82,8 +82,9 @@ export class Effects implements Work {
       if (mode !== "read" && !binding.isMutable) refuse(`${variable!.name} is assigned here`, node);
       return;
     }
-    if (variable !== undefined && binding === undefined && addresses.isConstant(variable)) return;
-    const isScalar = variable !== undefined && binding === undefined && addresses.isScalar(variable);
+    if (variable !== undefined && binding === undefined && addresses.variables.isConstant(variable)) return;
+    const isScalar =
+      variable !== undefined && binding === undefined && addresses.variables.isScalar(variable);
     if (!isArithmetic(node.type) && (isScalar || mode !== "read" || node.type!.kind !== "pointer"))
       refuse(`a value of type ${node.type!.spelled} is used here`, node);
     const cases = isScalar ? [] : addresses.cases.all(() => addresses.place(node, scope));
@@ -151,7 +152,7 @@ export class Effects implements Work {
   #call(node: Node, call: Call, scope: Scope): number {
     const { addresses } = this;
     const { callee, receiver, name = "" } = call;
-    if (addresses.sizeOfVector(node, scope) !== undefined) return 0;
+    if (addresses.integers.sizeOfVector(node, scope) !== undefined) return 0;
     const operands = (): number =>
       Math.max(0, ...call.arguments.map((argument) => this.#value(argument, scope)));
     const takesNumbers = receiver === undefined && call.arguments.every(({ type }) => isArithmetic(type));
@@ -211,7 +212,7 @@ export class Effects implements Work {
     const { addresses } = this;
     const variable = plainLocal(node);
     const initializer = initializerOf(node);
-    const isFixed = initializer !== undefined && !addresses.assignments.has(variable);
+    const isFixed = initializer !== undefined && !addresses.variables.assignments.has(variable);
     const found =
       isFixed || variable.type!.kind === "reference"
         ? unlessRefused(() => addresses.valueOf(variable.type!, initializer!, scope))

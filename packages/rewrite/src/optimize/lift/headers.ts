@@ -118,7 +118,8 @@ export class HeaderReader {
 
   #step(increment: Node, variable: Declaration, outer: Scope): bigint {
     const node = stripped(increment);
-    const constant = (amount: Node): bigint | undefined => this.addresses.exact(amount, outer).constant;
+    const constant = (amount: Node): bigint | undefined =>
+      this.addresses.integers.exact(amount, outer).constant;
     const [, operand] = node.children as [Node, Node];
     const sum =
       node.operator === "=" && stripped(operand).kind === "BinaryOperator" ? stripped(operand) : undefined;
@@ -177,7 +178,7 @@ export class HeaderReader {
     const { addresses } = this;
     const { obligations } = addresses.inputs;
     const before = obligations.length;
-    const form = addresses.exact(
+    const form = addresses.integers.exact(
       side,
       bind(outer, variable, { value: { kind: "integer", integer: { form: value } } }),
     );
@@ -193,12 +194,12 @@ export class HeaderReader {
   #extremes(expression: Node, kind: "min" | "max", scope: Scope): Polynomial[] {
     const { addresses } = this;
     const operands =
-      addresses.sourceText(expression, scope) === undefined
+      addresses.variables.sourceText(expression, scope) === undefined
         ? this.#operandsOf(expression, kind, scope)
         : undefined;
     if (operands !== undefined) return operands.flatMap((operand) => this.#extremes(operand, kind, scope));
-    const form = addresses.exact(expression, scope);
-    return [isAffine(form) ? form : addresses.opaque(expression, scope)];
+    const form = addresses.integers.exact(expression, scope);
+    return [isAffine(form) ? form : addresses.integers.opaque(expression, scope)];
   }
 
   #operandsOf(expression: Node, kind: "min" | "max", scope: Scope): readonly Node[] | undefined {
@@ -212,7 +213,7 @@ export class HeaderReader {
     const test = node.kind === "ConditionalOperator" ? stripped(node.children[0]!) : undefined;
     if (test === undefined || !/^[<>]=?$/.test(test.operator ?? "")) return undefined;
     const [a, b, whenTrue, whenFalse] = [...test.children, ...node.children.slice(1)].map((each) =>
-      this.addresses.exact(each, scope),
+      this.addresses.integers.exact(each, scope),
     );
     const [onTrue, onFalse] = test.operator!.startsWith("<") === (kind === "min") ? [a!, b!] : [b!, a!];
     return whenTrue!.equals(onTrue) && whenFalse!.equals(onFalse) ? test.children : undefined;

@@ -22,7 +22,7 @@ export class Selections {
     const { addresses } = this;
     if (node.kind === "ConditionalOperator") {
       const [test, first, second] = node.children as [Node, Node, Node];
-      return addresses.integer(this.#holds(test, scope) ? first : second, uncertain(scope));
+      return addresses.integers.integer(this.#holds(test, scope) ? first : second, uncertain(scope));
     }
     const call = callOf(node);
     const count = { min: 2, max: 2, clamp: 3 }[call?.name ?? ""];
@@ -33,11 +33,9 @@ export class Selections {
       call.arguments.length !== count
     )
       return undefined;
-    const [value, bound, high] = call.arguments.map((argument) => addresses.exact(argument, scope)) as [
-      Polynomial,
-      Polynomial,
-      Polynomial?,
-    ];
+    const [value, bound, high] = call.arguments.map((argument) =>
+      addresses.integers.exact(argument, scope),
+    ) as [Polynomial, Polynomial, Polynomial?];
     if (call.name === "min") return { form: this.#decide("<", bound.minus(value)) ? bound : value };
     if (this.#decide("<", value.minus(bound))) return { form: bound };
     return { form: high !== undefined && this.#decide("<", high.minus(value)) ? high : value };
@@ -58,13 +56,15 @@ export class Selections {
         return refuse("this is not followed", node);
       return this.run(
         rest,
-        bind(scope, variable, { value: { kind: "integer", integer: addresses.integer(value, scope) } }),
+        bind(scope, variable, {
+          value: { kind: "integer", integer: addresses.integers.integer(value, scope) },
+        }),
       );
     };
     if (node.kind === "ReturnStmt")
       return {
         scope,
-        returned: addresses.integer(node.children[0] ?? refuse("this returns nothing", node), scope),
+        returned: addresses.integers.integer(node.children[0] ?? refuse("this returns nothing", node), scope),
       };
     if (node.kind === "VarDecl") return assign(node.declaration, initializerOf(node));
     if (node.kind === "CompoundStmt" || node.kind === "DeclStmt")
@@ -87,7 +87,7 @@ export class Selections {
     if (operator === "||") return this.#holds(first, scope) || this.#holds(second, uncertain(scope));
     return this.#decide(
       operator,
-      this.addresses.exact(first, scope).minus(this.addresses.exact(second, scope)),
+      this.addresses.integers.exact(first, scope).minus(this.addresses.integers.exact(second, scope)),
     );
   }
 

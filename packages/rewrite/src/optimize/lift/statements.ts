@@ -109,7 +109,7 @@ export class StatementReader {
       .flatMap((root) => descendants(root))
       .flatMap((node) => (node.kind === "DeclRefExpr" ? (variableOf(node) ?? []) : []));
     const isCopyable = (variable: Declaration): boolean =>
-      this.#addresses.isConstant(variable) &&
+      this.#addresses.variables.isConstant(variable) &&
       this.host.useOf(variable, this.nest) !== undefined &&
       this.host.unit.lookup(variable.name, this.nest) === variable;
     return [...new Set(named)].filter(isCopyable).map(({ name }) => name);
@@ -173,11 +173,12 @@ export class StatementReader {
     const then = (next: Context): Tree[] => this.#declarations(others, rest, next, endsBody);
     const variable = plainLocal(node);
     const initializer = initializerOf(node);
-    const isFixed = variable.type!.kind === "reference" || !this.#addresses.assignments.has(variable);
+    const isFixed =
+      variable.type!.kind === "reference" || !this.#addresses.variables.assignments.has(variable);
     const defined = initializer && isFixed && this.#defined(variable, initializer, node, rest, context);
     if (defined) return then(defined);
     const corrections =
-      initializer && correctionsOf(variable, this.#addresses.assignments.get(variable) ?? [], rest);
+      initializer && correctionsOf(variable, this.#addresses.variables.assignments.get(variable) ?? [], rest);
     const corrected = corrections && this.#corrected(node, corrections, context);
     if (corrected)
       return this.#declarations(
@@ -214,11 +215,13 @@ export class StatementReader {
     const loop = loops.at(-1)!.node;
     if (
       variable === undefined ||
-      !this.#addresses.isScalar(variable) ||
+      !this.#addresses.variables.isScalar(variable) ||
       !statementsIn(partsOf(loop).body).includes(node)
     )
       return false;
-    const assignments = this.#addresses.assignments.get(variable)!.filter((each) => contains(loop, each));
+    const assignments = this.#addresses.variables.assignments
+      .get(variable)!
+      .filter((each) => contains(loop, each));
     const isInitialised = variable.nodes.some(
       (each) => contains(loop, each) && initializerOf(each) !== undefined,
     );

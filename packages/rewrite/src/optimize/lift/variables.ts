@@ -1,0 +1,87 @@
+// What a nest does with each variable, and how to name its inputs just before it.
+
+import { contains, type Declaration, descendants, type Node } from "@x/source";
+import { getterOf } from "./classes";
+import type { Host } from "./host";
+import type { Inputs } from "./inputs";
+import { type Place, spell } from "./places";
+import type { Scope } from "./scope";
+import { assignmentsIn, exactText } from "./syntax";
+
+export class Variables {
+  readonly assignments: ReadonlyMap<Declaration, readonly Node[]>;
+  /** Where names are looked up. */
+  readonly nest: Node;
+
+  constructor(
+    readonly host: Host,
+    /** The nest's outermost loop, or several in a row. */
+    readonly roots: readonly Node[],
+    private readonly inputs: Inputs,
+  ) {
+    this.nest = roots[0]!;
+    this.assignments = assignmentsIn(roots);
+  }
+
+  /** Whether the nest declares or assigns a local variable that no pointer reaches. */
+  isScalar(variable: Declaration): boolean {
+    if (variable.storage !== "automatic" || variable.type?.kind === "reference") return false;
+    return this.isDeclaredInside(variable) || (this.assignments.has(variable) && this.#isPromoted(variable));
+  }
+
+  /** Whether a variable from outside the nest can't change in it. */
+  isConstant(variable: Declaration): boolean {
+    const { kind, isConst } = variable.type!;
+    return (
+      /^(integer|floating|boolean|pointer)$/.test(kind) &&
+      !this.isScalar(variable) &&
+      (isConst || this.#isPromoted(variable))
+    );
+  }
+
+  /** The text of an expression that means the same just before the nest. */
+  sourceText(node: Node, scope: Scope): string | undefined {
+    const isOwn = ({ declaration }: Node): boolean =>
+      declaration !== undefined && (this.isDeclaredInside(declaration) || this.assignments.has(declaration));
+    const isImplicitMember = node.kind === "CXXThisExpr" && node.details.implicit === true;
+    return scope.call !== undefined || isImplicitMember || descendants(node).some(isOwn)
+      ? undefined
+      : exactText(node);
+  }
+
+  nameOf(node: Node, scope: Scope): string | undefined {
+    const { name } = node.declaration!;
+    if (this.host.unit.lookup(name, this.nest) === node.declaration) return name;
+    return scope.call === undefined ? exactText(node) : undefined;
+  }
+
+  /** As a postfix expression. */
+  textOf(node: Node, scope: Scope, place: Place): string | undefined {
+    const written = this.sourceText(node, scope);
+    return written === undefined
+      ? spell(place, this.inputs.spellIndex)
+      : node.kind === "UnaryOperator"
+        ? `(${written})`
+        : written;
+  }
+
+  throughGetter(place: Place): string | undefined {
+    const last = place.steps.at(-1)!;
+    const isOwnMember = last.kind === "member" && place.steps.length === 2;
+    const getter = isOwnMember ? getterOf(last.member) : undefined;
+    if (last.kind !== "member" || getter === undefined) return undefined;
+    const steps = place.steps.with(-1, { kind: "member", member: { ...last.member, name: `${getter}()` } });
+    return spell({ ...place, steps, isAccessible: true }, this.inputs.spellIndex);
+  }
+
+  isDeclaredInside({ nodes }: Declaration): boolean {
+    return nodes.some((node) => this.roots.some((root) => contains(root, node)));
+  }
+
+  #isPromoted(variable: Declaration): boolean {
+    return (
+      variable.storage === "automatic" &&
+      this.roots.some((root) => this.host.useOf(variable, root) !== undefined)
+    );
+  }
+}
