@@ -121,18 +121,24 @@ export function tile(node: Band, sizes: readonly (bigint | undefined)[], options
 /**
  * Replaces the first member by the sum of the first `count`, in a band of its own. If the band is permutable, a
  * dependence that the sum doesn't carry has distance 0 on each term, so the next `count − 1` members are parallel.
+ * Tiles of different sizes are counted one by one, and their first elements follow as {@link Member.declared} members.
  */
 export function wavefront(node: Band, count = 2): Band {
   memberAt(node, count - 1);
-  const terms = node.members.slice(0, count);
+  const [terms, others] = [node.members.slice(0, count), node.members.slice(count)];
   const { values, scale = 1n } = mapValues(terms[0]!, (_, name) =>
     terms.reduce((sum, term) => addMultiple(sum, 1n, term.values[name]!), affine(0n)),
   );
-  const front = { values, name: "wave", scale: terms.every((term) => term.scale === scale) ? scale : 1n };
-  const rest = node.members.slice(1).map((member, index): Member => {
-    if (index >= count - 1) return member;
-    return node.permutable ? { ...member, coincident: true, parallel: true } : moved(member);
-  });
+  const along = terms
+    .slice(1)
+    .map(
+      (member): Member => (node.permutable ? { ...member, coincident: true, parallel: true } : moved(member)),
+    );
+  const isAlike = terms.every((term) => (term.scale ?? 1n) === scale);
+  const counted = along.map((member) => ({ ...member, name: "tile", scale: 1n }));
+  const declared = terms.map((member) => ({ ...moved(member), declared: true }));
+  const rest = [...(isAlike ? along : [...counted, ...declared]), ...others];
+  const front = { values, name: "wave", scale: isAlike ? scale : 1n };
   return { kind: "band", members: [front], permutable: true, child: band(rest, node.child, node.permutable) };
 }
 

@@ -25,6 +25,11 @@ export interface Member {
    * tiles that are full along all such members, whose point loops have constant trip counts, and one for the edges.
    */
   readonly separateFull?: boolean;
+  /**
+   * Where the outer members fix its value, it still gets a loop, of one iteration, and the bounds inside use its
+   * variable. That keeps them short.
+   */
+  readonly declared?: boolean;
 }
 
 /** Runs instances in the lexicographic order of their members' values, and those that tie as the child says. */

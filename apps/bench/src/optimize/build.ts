@@ -32,8 +32,8 @@ export interface Programs {
 
 const FLAGS = ["-O3", "-march=native", "-fno-math-errno"];
 
-/** Two threads, and no others from the caller's environment. */
-export const THREADS = { OMP_NUM_THREADS: "2" };
+/** Two threads, each on a core of its own: the system may leave both on one for as long as a kernel runs. */
+export const THREADS = { OMP_NUM_THREADS: "2", OMP_PROC_BIND: "true" };
 
 function headerOf(kernel: string): string[] {
   const header = join(dirname(kernel), `${parse(kernel).name}.h`);

@@ -73,7 +73,7 @@ function scanStretch(
   const shared = commonBounds(polyhedra, scope);
 
   const pin = pinningBound(shared, scope);
-  if (pin !== undefined) {
+  if (pin !== undefined && !member?.declared) {
     const { slope, rest } = pin.linearIn(levelName(level))!;
     const divisor = -slope.constantTerm;
     const definition = divisor === 1n ? [zero(pin)] : [nonnegative(pin), negative(pin.minus(divisor))];
@@ -82,7 +82,9 @@ function scanStretch(
     return inside(scope.binding(binding).assuming(definition));
   }
 
-  const range = rangeOf(polyhedra, shared, scope);
+  // Other bounds of a single value are left to guards.
+  const only = pin && shared.filter((form) => form.equals(pin) || form.plus(pin).degree === 0);
+  const range = only ? rangeOf([only.map(nonnegative)], only, scope) : rangeOf(polyhedra, shared, scope);
   if ([range.lower, range.upper].some(({ common, either }) => common.length + either.length === 0))
     throw new InputError({
       message: `the domain of ${pieces.map(({ statement }) => statement).join(" or ")} is unbounded`,

@@ -1,7 +1,7 @@
 // Each statement's instances as disjoint polyhedra in the variables of its loops, projected once for each level.
 
 import { abs, type Budget, extendedGcd, gcd, mod, Polynomial } from "@x/base";
-import { type Piece as ConvexSet, IntegerSet } from "@x/presburger";
+import { type Constraint, type Piece as ConvexSet, IntegerSet } from "@x/presburger";
 import {
   type Conjunction,
   coefficientOf,
@@ -92,8 +92,11 @@ function nextSolution(
   return best && solvedFor(best.form, best.name);
 }
 
-/** Uses each equality to take its innermost level out of the other constraints, and lists outer constraints first. */
-function triangular(constraints: Conjunction): Conjunction {
+/**
+ * Uses each equality to take its innermost level out of the other constraints, and lists outer constraints first.
+ * Inside a declared member, it takes out its outermost level instead.
+ */
+function triangular(constraints: Conjunction, members: readonly Member[]): Conjunction {
   let rows = constraints;
   for (let k = 0; k < rows.length; k++) {
     const equality = rows[k]!;
@@ -101,7 +104,21 @@ function triangular(constraints: Conjunction): Conjunction {
     if (equality.kind === "zero" && abs(coefficientOf(equality.form, name)) === 1n)
       rows = substitute(rows, solvedFor(equality.form, name)).with(k, equality);
   }
-  return rows.toSorted((a, b) => innermostLevel(a.form) - innermostLevel(b.form));
+  const sorted = rows.toSorted((a, b) => innermostLevel(a.form) - innermostLevel(b.form));
+  return sorted.reduce((result, { kind, form }) => {
+    const level = innermostLevel(form);
+    const name = levelName(
+      Math.min(
+        ...form
+          .variables()
+          .map(levelOf)
+          .filter((each) => each >= 0),
+      ),
+    );
+    if (kind !== "zero" || !members[level]?.declared || abs(coefficientOf(form, name)) !== 1n) return result;
+    const isInside = (row: Constraint): boolean => innermostLevel(row.form) > level && row.kind !== "zero";
+    return result.map((row) => (isInside(row) ? substitute([row], solvedFor(form, name))[0]! : row));
+  }, sorted);
 }
 
 /** From a·c + e + g·(inner levels) = 0 with a prime to g, c ≡ −e / a (mod g). */
@@ -170,7 +187,12 @@ function pieceOf(
   const whole = substitute(constraints, toLevels);
   const shadows: Conjunction[] = [];
   for (let count = levels; count >= 0; count--)
-    shadows.unshift(triangular(project(shadows[0] ?? whole, (name) => levelOf(name) < count, budget)));
+    shadows.unshift(
+      triangular(
+        project(shadows[0] ?? whole, (name) => levelOf(name) < count, budget),
+        members,
+      ),
+    );
   return {
     statement,
     iterators,

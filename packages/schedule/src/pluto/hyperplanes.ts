@@ -29,6 +29,9 @@ const BRANCHES_PER_STATEMENT = 8;
  */
 const OBJECTIVES = ["growth", "distance", "size", "reversal", "shifts"];
 
+/** More than the distance at any vertex, where coefficients and constants are small. */
+const ANY_DISTANCE = 4096n;
+
 const variable = Polynomial.variable;
 
 function total(forms: readonly Polynomial[]): Polynomial {
@@ -166,7 +169,7 @@ export class Hyperplanes {
     if (most === 0) return undefined;
     const needy = this.statements.filter((name) => lacking(name) === most);
     let best: IntegerProgram | undefined;
-    let branchings = BRANCHES_PER_STATEMENT * (needy.length + 1);
+    let branchings = 0;
     const search = (program: IntegerProgram): void => {
       if (best !== undefined && this.#compare(program, best, OBJECTIVES.slice(0, 2)) >= 0) return;
       const stuck = needy.find((name) => {
@@ -176,7 +179,12 @@ export class Hyperplanes {
       if (stuck === undefined) best = program;
       else if (branchings-- > 0) this.#branches(program, stuck, complements).forEach(search);
     };
-    search(this.#program);
+    // Once distances grow with the parameters, those at the vertices say nothing, and must not outweigh a plain order.
+    const isBounded = zero(variable("growth"));
+    for (const choice of [isBounded, nonnegative(variable("distance").minus(ANY_DISTANCE))]) {
+      branchings = BRANCHES_PER_STATEMENT * (needy.length + 1);
+      if (best === undefined) search(this.#program.with([choice], this.budget)!);
+    }
     return best && this.#result(best, complements);
   }
 

@@ -59,7 +59,9 @@ export function runsFor(random: Random, { volumes, smallest, largest, mayOverlap
     small(),
     small(),
     around({}, LARGE_VOLUME),
-    ...Array.from({ length: 4 }, large),
+    ...Array.from({ length: 3 }, large),
+    // Tiles across time need a large grid, which leaves room for few steps.
+    ...(used.includes("steps") ? [around({ steps: used.length > 2 ? 9 : 33 }, 3 * LARGE_VOLUME)] : []),
   ];
   const runs = apart.map((sizes) => ({ sizes, padding: random.pick([0, 0, 1, 5]), overlap: 0 }));
   const overlapping = [small(), around({}, LARGE_VOLUME), large()].map((sizes) => ({

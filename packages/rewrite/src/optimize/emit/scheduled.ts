@@ -1,11 +1,13 @@
 // Writes the loops that `@x/schedule` generates, around the user's statements.
 
-import { Polynomial } from "@x/base";
+import { gcd, max, Polynomial } from "@x/base";
 import {
   addMultiple,
   affine,
+  type Bound,
   type CallNode,
   type ForNode,
+  floorOf,
   generateLoops,
   keyOf,
   type LoopNode,
@@ -26,6 +28,27 @@ import { type Code, SIMD, type Writer } from "./writer";
 interface Enclosing {
   readonly loops: readonly ForNode[];
   readonly homes: readonly Home[];
+}
+
+/** A size times a coefficient past this may not fit in `int`. */
+const LARGE_COEFFICIENT = 16n;
+
+/**
+ * The number of wavefronts has the ratio of two tile sizes as a coefficient. Dividing in two steps keeps it small:
+ * ⌊(k·q + r) / (k·m)⌋ = ⌊(q + ⌊r / k⌋) / m⌋.
+ */
+function inTwoSteps(bound: Bound): Bound {
+  const [floor, other] = bound.kind === "value" ? bound.value.floors : [];
+  if (bound.kind !== "value" || floor === undefined || other !== undefined) return bound;
+  const { coefficient, numerator, divisor, nonnegative } = floor;
+  const terms = numerator.affine.monomials.filter(({ factors }) => factors.length > 0);
+  const largest = terms.reduce((most, term) => max(most, term.coefficient), 0n);
+  const k = gcd(divisor, 1n << BigInt(largest.toString(2).length - 1));
+  if (largest <= LARGE_COEFFICIENT || k === 1n) return bound;
+  const whole = Polynomial.sum(terms.map((term) => ({ ...term, coefficient: term.coefficient / k })));
+  const inner = floorOf(addMultiple(numerator, -k, affine(whole)), k);
+  const outer = floorOf(addMultiple(affine(whole), 1n, inner), divisor / k, nonnegative);
+  return { kind: "value", value: addMultiple(affine(bound.value.affine), coefficient, outer) };
 }
 
 export class ScheduleWriter {
@@ -121,17 +144,20 @@ export class ScheduleWriter {
 
   #loop(node: ForNode, enclosing: Enclosing): Code {
     const { writer } = this;
-    const { threaded, vectorized = new Map() } = this.scheduled;
+    const { units, threaded, vectorized = new Map() } = this.scheduled;
     const member = this.#originals.get(node.member)!;
     const width = vectorized.get(member) === undefined ? [] : [`simdlen(${vectorized.get(member)})`];
-    const header = writer.header(node.variable, node.lower, node.upper, node.step);
-    const body = this.#node(node.body, { ...enclosing, loops: [...enclosing.loops, node] });
+    const inside = (): Code => this.#node(node.body, { ...enclosing, loops: [...enclosing.loops, node] });
+    if (member.declared && node.trips === 1n)
+      return [[writer.constant(node.variable, node.lower)], ...inside()];
+    const header = writer.header(node.variable, node.lower, inTwoSteps(node.upper), node.step);
+    const body = inside();
     if (!threaded.has(member)) {
       const pragmas = vectorized.has(member) || this.#isVector(node) ? [[SIMD, ...width].join(" ")] : [];
       return [writer.under([...pragmas, header], body)];
     }
-    // Tiles at the edges have less to do than the others.
-    const isUneven = Object.values(member.values).some(({ floors }) => floors.length > 0);
+    const counters = [...units.values()].flatMap((unit) => unit[0]!.counters);
+    const isUneven = counters.some((counter) => writer.setting.isTriangular(counter));
     const clauses = [
       ...(vectorized.has(member) ? ["simd", ...width] : []),
       ...(isUneven ? ["schedule(dynamic)"] : []),

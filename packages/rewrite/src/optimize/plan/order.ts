@@ -1,5 +1,6 @@
 import type { Member, Model, ScheduleTree } from "@x/schedule";
 import type { Statement } from "../nest";
+import type { Threshold } from "./thresholds";
 
 /** The scheduler's statements, each named after the first of the user's that it holds. Those share their loops. */
 export type Units = ReadonlyMap<string, readonly Statement[]>;
@@ -18,6 +19,8 @@ export interface Order {
 export interface Scheduled extends Order {
   readonly kind: "scheduled";
   readonly model: Model;
+  /** The sizes from which it pays. */
+  readonly thresholds: readonly Threshold[];
   /** What was done, for the comment above the code. */
   readonly summary: string;
 }

@@ -30,8 +30,6 @@ export interface Plan {
 /** Less is within the cost model's error. */
 const LEAST_GAIN = 1.3;
 const TILING_MARGIN = 1.15;
-/** What a tiled nest must replace, in cycles of the original. */
-const LEAST_TILED_CYCLES = 2_000_000;
 
 /** Throws a `Refusal` if no order is clearly faster than the source's. */
 export function planNest(source: Setting): Plan {
@@ -44,9 +42,7 @@ export function planNest(source: Setting): Plan {
   const gain = before / cost;
   if (gain < LEAST_GAIN) refuse("no other order is clearly faster");
   const rules = new Thresholds(source, setting);
-  const thresholds = parts.flatMap((part) =>
-    part.kind === "loop" ? rules.of(part) : thresholdsOfTiles(part, rules),
-  );
+  const thresholds = parts.flatMap((part) => (part.kind === "loop" ? rules.of(part) : part.thresholds));
   return { setting, preparation, parts, gain, thresholds };
 }
 
@@ -91,16 +87,4 @@ function isWorthTiling({ dependences }: Setting, loop: Loop): boolean {
     loopsOf(loop).length > 1 &&
     perfectNest(loop).every(({ counter }) => dependences.carriedBy(counter, [loop], []).length > 0)
   );
-}
-
-function thresholdsOfTiles(part: Scheduled, rules: Thresholds): Threshold[] {
-  const { counters } = [...part.units.values()]
-    .flat()
-    .reduce((a, b) => (b.counters.length > a.counters.length ? b : a));
-  return [
-    ...counters.flatMap((counter, depth) =>
-      rules.atLeast(counter, depth === 0 && counters.length > 2 ? 4 : 32),
-    ),
-    rules.work(counters, LEAST_TILED_CYCLES),
-  ];
 }

@@ -68,7 +68,7 @@ function ifLegal(setting: Setting, order: Order, summary: string): Scheduled | u
   const isParallel = [...order.threaded, ...(order.vectorized?.keys() ?? [])].every(({ values }) =>
     flagged.some((member) => member.values === values && member.parallel),
   );
-  return isParallel ? { kind: "scheduled", ...order, model, summary } : undefined;
+  return isParallel ? { kind: "scheduled", ...order, model, summary, thresholds: [] } : undefined;
 }
 
 /** A loop that is parallel only within one vector is cut into strips of that length. */

@@ -1,0 +1,101 @@
+// The order of a band's members within a tile, and the tile's sizes.
+
+import { Polynomial } from "@x/base";
+import { annotate, type Band, bandsOf, distributeInnermost, type Model, permute } from "@x/schedule";
+import { accessesOf, type Counter, isWrite, mentions, type Statement, variesWith } from "../nest";
+import { decided } from "../polyhedra";
+import { coreCycles, operationsOf } from "./cost";
+import type { Setting } from "./setting";
+
+/** Rows of a recurrence that run side by side, so that each hides the latency of the others. */
+export const INTERLEAVED_ROWS: number = 8;
+
+/** A band with the member last that makes the best innermost loop. */
+export interface Arrangement {
+  readonly band: Band;
+  /** Of one iteration of all the hottest statements, with their data in the cache. */
+  readonly cycles: number;
+  /** The last member carries a recurrence, so rows along the one before it run side by side. */
+  readonly isInterleaved: boolean;
+}
+
+/** The trips that an innermost loop has at least, where tiles are used. */
+const INNER_TRIPS = 256;
+
+/** The one counter of a statement that changes when only the band's last member does. */
+function steppedCounter({ members }: Band, { name, counters }: Statement): Counter | undefined {
+  const forms = members.map(({ values }) => values[name]?.affine ?? Polynomial.of(0n));
+  return counters.find(
+    (counter) =>
+      mentions(forms.at(-1)!, counter) && !forms.slice(0, -1).some((form) => mentions(form, counter)),
+  );
+}
+
+function withLast(
+  setting: Setting,
+  model: Model,
+  node: Band,
+  last: number,
+  hot: readonly (readonly Statement[])[],
+): Arrangement {
+  const { budget } = setting.polyhedra;
+  const band = permute(node, [...[...node.members.keys()].filter((place) => place !== last), last]);
+  const flagged = decided(annotate(model, decided(distributeInnermost(model, band, budget)), budget));
+  const members = bandsOf(flagged).flatMap((each) => each.members);
+  let [plain, across] = [0, 0];
+  for (const unit of hot) {
+    const innermost = members.findLast(({ values }) => unit[0]!.name in values)!;
+    const counter = steppedCounter(band, unit[0]!);
+    const latency = innermost.parallel ? 0 : unit.reduce((total, { work }) => total + work.latency, 1);
+    const scalar = (operationsOf(unit) + accessesOf(...unit).length) / 3 + 2;
+    plain += counter
+      ? coreCycles(setting, unit, { counter, trips: INNER_TRIPS }, latency)
+      : Math.max(latency, 2 * scalar);
+    across += scalar + (counter === undefined ? 1 : 0);
+  }
+  // The latency is that of the whole statement, of which the recurrence may be a small part. Threads cover that risk.
+  const isInterleaved = (setting.usesThreads ? 1.3 : 2.5) * across < plain;
+  // Of two ways to interleave, the better plain loop has the better strides.
+  return { band, cycles: isInterleaved ? across + plain / 100 : plain, isInterleaved };
+}
+
+/** @param hot The units that run most often. */
+export function bestArrangement(
+  setting: Setting,
+  model: Model,
+  node: Band,
+  hot: readonly (readonly Statement[])[],
+): Arrangement {
+  const choices = node.members.map((_, last) => withLast(setting, model, node, last, hot));
+  return choices.reduceRight((a, b) => (b.cycles < a.cycles ? b : a));
+}
+
+/** Whether a unit's outermost loop is over time, and its others over the elements that it writes. */
+export function isSweep(setting: Setting, unit: readonly Statement[]): boolean {
+  const [time, ...space] = unit[0]!.counters;
+  if (space.some((counter) => setting.isTriangular(counter))) return false;
+  const writes = accessesOf(...unit).filter((access) => isWrite(access) && access.array.kind === "memory");
+  return writes.every(
+    (access) => !variesWith(access, time!) && space.every((counter) => variesWith(access, counter)),
+  );
+}
+
+/**
+ * A size for each member, or 0 to leave it whole. A sweep takes few steps at a time, since its wavefront has only as many
+ * tiles as there are groups of steps, and keeps its rows whole for the prefetcher. A tile's data fits in 512 KB.
+ */
+export function tileSizes(
+  setting: Setting,
+  { band, isInterleaved }: Arrangement,
+  unit: readonly Statement[],
+): number[] {
+  const count = band.members.length;
+  const bytes = Math.max(...accessesOf(...unit).map(({ array }) => array.type.bytes));
+  const sweeps = isSweep(setting, unit);
+  if (count === 2 && sweeps) return isInterleaved ? [INTERLEAVED_ROWS, 2048] : [16, 8192 / bytes];
+  if (count === 2) return [64, isInterleaved ? 256 : 2048 / bytes];
+  if (!sweeps || band.members.at(-1)!.coincident)
+    return [...Array<number>(count - 1).fill(32), isInterleaved ? 128 : 2048 / bytes];
+  const rows = isInterleaved ? INTERLEAVED_ROWS : count === 3 ? 16 : 32;
+  return [count === 3 ? 4 : 2, ...Array<number>(count - 3).fill(8), rows, 0];
+}
