@@ -43,27 +43,23 @@ for (let first = options.seed; first < end; first += batch) {
   for (const alike of groupBy(kernels, ({ language }) => language)) {
     const folder = mkdtempSync(join(tmpdir(), "loopscope-fuzz-"));
     const flags = ["--write", ...VARIANTS[turn % VARIANTS.length]!];
+    const dropped: string[] = [];
     const rewrite = (file: string): void => {
       const { ok, stderr } = optimize([file, ...flags]);
       writeFileSync(join(folder, "messages.txt"), stderr);
+      if (!ok) throw new Error(stderr.slice(-2000));
       // A patch that fails when it is read back is dropped, with a request for a bug report.
-      if (!ok || /\bbug\b/.test(stderr))
-        throw new Error(
-          stderr
-            .split("\n")
-            .filter((line) => !ok || /\bbug\b/.test(line))
-            .slice(-20)
-            .join("\n"),
-        );
+      dropped.push(...stderr.split("\n").filter((line) => /\bbug\b/.test(line)));
       if (turn % 3 !== 2) writeFileSync(file, withoutWorkTests(readFileSync(file, "utf8")));
     };
     const { rewritten, runs, faults } = await tryRewriting(alike, rewrite, buildsFor(turn), folder);
     totals.nests += alike.length;
     totals.rewritten += rewritten.length;
     totals.runs += runs;
-    totals.faults += faults.length;
-    for (const { message } of faults) console.log(`optimize ${flags.join(" ")}: ${message}\n`);
-    if (faults.length === 0) rmSync(folder, { recursive: true });
+    const messages = [...dropped, ...faults.map(({ message }) => message)];
+    totals.faults += messages.length;
+    for (const message of messages) console.log(`optimize ${flags.join(" ")}: ${message}\n`);
+    if (messages.length === 0) rmSync(folder, { recursive: true });
   }
   console.error(
     Object.entries(totals)
