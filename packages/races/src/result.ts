@@ -109,7 +109,7 @@ export type Finding = {
       readonly element: AccessPath | undefined;
       /** The inputs on which it happens. */
       readonly values: readonly { readonly holder: Holder; readonly value: bigint }[];
-      /** It takes branches on data that it has not shown can be taken. */
+      /** It takes data to have values, in a branch or a subscript, that it has not shown them to have there. */
       readonly assumesBranches: boolean;
       /** The word that both touch holds several bit-fields, or elements of a `std::vector<bool>`. */
       readonly isBitField: boolean;

@@ -11,6 +11,7 @@ import {
 } from "@x/ir";
 import type { FunctionIdentity } from "@x/loop-analysis";
 import { type Directive, type Directives, MARKERS, type ThreadPrivate } from "./directives/directive";
+import { variablesIn } from "./lower/addresses";
 import { constantOf } from "./lower/extents";
 import { calleeName } from "./lower/frame";
 import { Knowledge, type WrittenUnit } from "./model/knowledge";
@@ -31,6 +32,9 @@ export interface RaceOptions {
   readonly steps?: number;
 }
 
+/** In instructions as written, with those of its callees. */
+const MAX_HELPER_SIZE = 120;
+
 /** A marked module: its directives, and who calls whom. */
 export class Unit {
   readonly directives: readonly Directive[];
@@ -40,6 +44,7 @@ export class Unit {
   readonly #threadPrivate: ReadonlySet<Value>;
   readonly #own = new Map<IrFunction, readonly Directive[]>();
   readonly #callers = new Map<IrFunction, readonly IrFunction[] | undefined>();
+  readonly #sizes = new Map<IrFunction, number>();
   readonly #private = new Map<IrFunction, boolean>();
 
   constructor(
@@ -121,6 +126,33 @@ export class Unit {
     const isAccessor =
       fn.linkage.endsWith("_odr") && !fn.mayHaveLoops() && this.directivesOf(fn).length === 0;
     return isAccessor || this.isSystem(fn);
+  }
+
+  /** Whether it is a library's or an accessor's few plain instructions, with nothing in them to lower. */
+  isSmallHelper(fn: IrFunction): boolean {
+    return this.#helperSize(fn) <= MAX_HELPER_SIZE;
+  }
+
+  #helperSize(fn: IrFunction): number {
+    if (this.#sizes.has(fn)) return this.#sizes.get(fn)!;
+    this.#sizes.set(fn, Infinity);
+    if (!fn.defined || fn.interposable || fn.mayHaveLoops() || !this.isDetail(fn)) return Infinity;
+    const sizes = instructionsOf(fn).map((each) => {
+      if (
+        each.op === "opaque" ||
+        each.op === "invoke" ||
+        each.operands.flatMap(variablesIn).some(this.isThreadPrivate)
+      )
+        return Infinity;
+      if (each.op === "load" || each.op === "store") return each.atomic || each.volatile ? Infinity : 1;
+      const callee = isCall(each) && intrinsicName(each) === undefined ? calledFunction(each) : null;
+      return callee === null ? 1 : callee === undefined ? Infinity : this.#helperSize(callee);
+    });
+    this.#sizes.set(
+      fn,
+      sizes.reduce((sum, size) => sum + size, 0),
+    );
+    return this.#sizes.get(fn)!;
   }
 
   /** Whether no other function changes the default number of threads. */

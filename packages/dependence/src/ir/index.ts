@@ -27,4 +27,5 @@ export {
   type ScalarJudgement,
   type ScalarReduction,
 } from "./scalars";
+export { withoutAddressWrap } from "./steady";
 export { followChain } from "./updates";

@@ -206,7 +206,7 @@ export class FindingWriter {
     );
     const given = [
       ...(inputs.length > 0 ? [`with ${inputs.join(", ")}`] : []),
-      ...(finding.assumesBranches ? ["if their branches on data are taken"] : []),
+      ...(finding.assumesBranches ? ["on data that lead there"] : []),
     ];
     const message = `${first.by} ${VERBS[ends[0].action]} ${place}, and ${second.by} ${ends[1].action === "clause" ? "updates" : VERBS[ends[1].action]} it${elsewhere}${given.length > 0 ? ` (${given.join(", ")})` : ""}; ${finding.isBitField ? "neighbouring bits share a word" : describeCause(cause)}`;
     const { file, line, column } = first;

@@ -189,10 +189,23 @@ function ofLostValue(model: Team, copy: Copy): Finding[] {
         fix: withClause(copy, "map", { modifier: "tofrom" }),
       }),
     );
-  if (directive.association !== "loop") return [];
+  if (directive.association !== "loop")
+    return isOnlySummed(model, copy) ? at(clauseFinding(model, copy, "lost", true, undefined)) : [];
   return at(
     clauseFinding(model, copy, "lost", true, undefined, {
       fix: withClause(copy, "lastprivate", { keepsOthers: kind === "firstprivate" }),
     }),
   );
+}
+
+/** Whether loops that are shared out accumulate in a team's copy, and nothing else in the team looks at it. */
+function isOnlySummed(model: Team, copy: Copy): boolean {
+  if (copy.kind !== "firstprivate" || copy.isImplicit || !model.source.firstUses.has(copy)) return false;
+  const flow = new CopyFlow(model, copy);
+  const uses = flow.uses();
+  const isStep = ({ user }: (typeof uses)[number]) =>
+    flow.iterationAt(user) !== undefined &&
+    flow.usersOf(user).length > 0 &&
+    flow.usersOf(user).every((next) => flow.phis.has(next));
+  return uses.length > 0 && uses.every(isStep);
 }

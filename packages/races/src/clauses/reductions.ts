@@ -6,6 +6,7 @@ import {
   type InstructionOf,
   incomingValue,
   intrinsicName,
+  lifetimeMarker,
   type Phi,
   type Value,
 } from "@x/ir";
@@ -189,7 +190,8 @@ function checkAssignments(flow: CopyFlow, assigned: readonly Value[]): Finding[]
   if (constants.size > 1 || constant === undefined)
     return finding(assigned.every(({ kind }) => kind !== "float"));
   const original = marker.operands[2]!;
-  const before = original.kind === "unknown" ? undefined : model.integer(original, marker.block).constant;
+  const before =
+    original.kind === "unknown" ? onlyValueOf(model, copy) : model.integer(original, marker.block).constant;
   const absorbs = (other: bigint) => combine(operator, other, constant) === constant;
   if (!absorbs(constant) || (before !== undefined && !absorbs(before))) return finding(true);
   return before !== undefined || [-2n, 0n, 1n, 2n].every(absorbs) ? [] : finding(false);
@@ -212,4 +214,25 @@ export function checkReductionInMemory(model: Team, copy: Copy, sites: readonly 
       fix: isSure ? withClause(copy, "reduction", { modifier: actual }) : undefined,
     }),
   ];
+}
+
+/** The constant that a local holds before a reduction, if nothing but that reduction and one store ever changes it. */
+function onlyValueOf({ source: { program } }: Team, copy: Copy): bigint | undefined {
+  const { original } = copy;
+  const changes = program.blocks
+    .flatMap(({ instructions }) => instructions)
+    .filter(
+      (each) =>
+        each.op !== "load" &&
+        each.operands.includes(original) &&
+        program.sources.has(each) &&
+        each.op !== "bitcast" &&
+        !lifetimeMarker(each),
+    );
+  const value =
+    original.kind === "instruction" && changes.length === 1 && changes[0]!.op === "store"
+      ? changes[0]!.operands[1]
+      : undefined;
+  const isOnlyReduction = program.copies.every((other) => other === copy || other.original !== original);
+  return value?.kind === "int" && isOnlyReduction ? value.value : undefined;
 }

@@ -1,5 +1,6 @@
 // A `private` copy starts without a value, and a thread's copy sees only the iterations that this thread runs.
 
+import type { IrAccess } from "@x/dependence/ir";
 import { all, any, equal, FALSE, type Formula, not, TRUE } from "@x/domain";
 import { type Instruction, type InstructionOf, incomingValue, type Phi, type Value } from "@x/ir";
 import type { WitnessFinder } from "../judge/witness";
@@ -102,10 +103,15 @@ function inLastIteration(flow: CopyFlow, user: Instruction): Formula {
 /** Checks that no result depends on what earlier iterations left in a loop's `firstprivate` scalar. */
 export function checkFirstPrivate(flow: CopyFlow): Finding[] {
   const { model, copy } = flow;
-  const head = [...flow.phis].find(
-    (phi) => flow.iterationHeadedBy(phi)?.directive === copy.directive.directive,
+  const head = [...flow.phis].find((phi) => flow.iterationHeadedBy(phi) !== undefined);
+  if (head === undefined || copy.written === undefined || copy.isImplicit) return [];
+  const store = flow.storeReached(head, false);
+  // A cursor into storage of the thread's own is meant to pass on, and so is what a whole thread has gathered.
+  const isOwn = model.sites.some(
+    ({ instruction, access }) => instruction === store && dependsOnThread(model, access!),
   );
-  if (head === undefined || copy.written === undefined) return [];
+  if (isOwn || (store === undefined && flow.iterationHeadedBy(head)!.directive !== copy.directive.directive))
+    return [];
   const isKeptAtTheEnd = ({ user, value }: { user: Instruction; value: Instruction }) =>
     model.tree.markOf(user)?.kind === "step" &&
     !model.region.prover.excludes(
@@ -114,7 +120,6 @@ export function checkFirstPrivate(flow: CopyFlow): Finding[] {
       inLastIteration(flow, user),
     );
   if (flow.uses().some(isKeptAtTheEnd)) return [clauseFinding(model, copy, "last", false, undefined)];
-  const store = flow.storeReached(head, false);
   if (store !== undefined) return [clauseFinding(model, copy, "carried", true, store)];
   const used = new Set([head]);
   for (const value of used)
@@ -160,4 +165,11 @@ export function checkLinear(model: Team, copy: Copy, { call }: Marker, witnesses
       fix: actual === undefined ? undefined : withClause(copy, "linear", { modifier: actual }),
     }),
   ];
+}
+
+function dependsOnThread(model: Team, { base, offset, rows = [] }: IrAccess): boolean {
+  const threads = model.constructs.flatMap((each) =>
+    each.kind === "team" ? model.scopeOf(model.loopAround(each)!).counter : [],
+  );
+  return model.region.terms.support([base, offset, ...rows]).some(({ name }) => threads.includes(name));
 }

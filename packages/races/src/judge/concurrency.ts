@@ -19,7 +19,7 @@ import {
   type Instance,
   type Overlap,
 } from "./instances";
-import { precedes, unordered } from "./ordered";
+import { mayBeOrderedFromOutside, precedes, unordered } from "./ordered";
 import { inSameRun, onDifferentThreads, sharesOf } from "./schedules";
 import { TaskGraph } from "./tasks";
 
@@ -113,6 +113,7 @@ export class Concurrency {
         ),
       ),
       unprotected(a, b, team),
+      { may: TRUE, must: mayBeOrderedFromOutside(a, b, team) ? FALSE : TRUE },
       ...ours
         .filter((share) => share.kind === "iteration" && theirs.includes(share))
         .map((share) => unordered(a, b, share, inSameRun(a, b, share, team), false)),

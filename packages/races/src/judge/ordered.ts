@@ -4,7 +4,7 @@ import type { Loop } from "@x/ir";
 import { clauseOf } from "../directives/directive";
 import { type Construct, enclosing, isWithin } from "../lower/constructs";
 import type { Point, Team } from "../model/team";
-import { ALWAYS, atSameIteration, type Bounds, both, type Instance } from "./instances";
+import { ALWAYS, atSameIteration, type Bounds, both, commonLoops, type Instance } from "./instances";
 
 /** That one list of counters comes before another. */
 export function precedes(first: readonly Polynomial[], later: readonly Polynomial[]): Formula {
@@ -28,7 +28,25 @@ export function unordered(
     ...parts,
     ...(forLanes ? [] : [doacross(a, b, iteration), doacross(b, a, iteration)]),
   );
-  return { may: any(may, not(isSameRun)), must };
+  return { may: any(may, not(isSameRun)), must: must === TRUE ? must : all(must, isSameRun) };
+}
+
+/** Whether the `ordered` constructs of a loop that doesn't hold both instances may come after one and before the other. */
+export function mayBeOrderedFromOutside(a: Instance, b: Instance, team: Construct): boolean {
+  const model = a.team;
+  const [from, to] = [a.site.order, b.site.order].sort((x, y) => x - y) as [number, number];
+  const repeated = commonLoops(a, b).filter(({ depth }) => depth > model.loopAround(team)!.depth);
+  return model.constructs.some((each) => {
+    if (
+      each.kind !== "loop" ||
+      !each.teams!.includes(team) ||
+      clauseOf(each.directive, "ordered") === undefined
+    )
+      return false;
+    if ([a, b].every(({ site }) => isWithin(site.construct, each))) return false;
+    const [enter, leave] = [model.enterOf(each), model.leaveOf(each)];
+    return (from < leave.order && enter.order < to) || repeated.some((loop) => enter.loops.includes(loop));
+  });
 }
 
 /** What comes before the end of one iteration's block is complete before a later iteration's block starts. */
@@ -48,7 +66,11 @@ function blocks(first: Instance, later: Instance, iteration: Construct, forLanes
   );
   const ends = own.filter((each) => first.site.order < team.leaveOf(each).order);
   const starts = own.filter((each) => team.enterOf(each).order < later.site.order);
-  if (ends.length === 0 || starts.length === 0) return ALWAYS;
+  // A thread that has an iteration between the two would pass the order on, so a witness has neighbours.
+  const [k, next] = [first.counter(loops.at(-1)!), later.counter(loops.at(-1)!)];
+  const isNext = all(atSameIteration(first, later, loops.slice(0, -1)), equal(k.plus(1n), next));
+  if (own.length === 0) return ALWAYS;
+  if (ends.length === 0 || starts.length === 0) return { may: TRUE, must: any(isOtherWay, isNext) };
   const isSureToEnd = (each: Construct) =>
     isWithin(first.site.construct, each) ||
     team.dominates(team.enterOf(each).instruction, team.leaveOf(iteration).instruction);
@@ -148,7 +170,11 @@ function doacross(first: Instance, later: Instance, iteration: Construct): Bound
   );
   // No chain of waits leads backwards in a loop in which no sink does.
   const isOutside = any(
-    ...gap.map((each, level) => (vectors.every((vector) => vector[level]! >= 0n) ? less(each, 0n) : FALSE)),
+    ...gap.map((each, level) =>
+      vectors.every((vector) => vector[level]! >= 0n) && (level === 0 || !isShared)
+        ? all(less(each, 0n), atLeast(1n, gap[0]!))
+        : FALSE,
+    ),
     not(
       precedes(
         gap.map(() => Polynomial.of(0n)),

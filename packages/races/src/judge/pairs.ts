@@ -60,7 +60,7 @@ export class PairJudge {
     readonly witnesses: WitnessFinder | undefined,
   ) {
     this.#unifier = new Unifier(model, concurrency);
-    this.#remedies = new Remedies(model);
+    this.#remedies = new Remedies(model, concurrency);
   }
 
   run(): Finding[] {
@@ -138,13 +138,19 @@ export class PairJudge {
     });
   }
 
-  #mayAlias({ access: a, copy }: Site, { access: b, copy: other }: Site): boolean {
+  #mayAlias({ access: a, copy, birth }: Site, { access: b, copy: other, birth: theirs }: Site): boolean {
     const { effects } = this.model.facts;
     if (a === undefined || b === undefined) {
       const origin = (a ?? b)?.origin;
       return origin === undefined || effects.aliasAnyRead(origin).kind === "may";
     }
     if (a.origin?.kind === "null" || b.origin?.kind === "null") return false;
+    // A pointer that was there when the team started leads to nothing that the team makes.
+    const { terms, loop } = this.model.region;
+    const isOlder = (access: IrAccess) =>
+      access.origin !== undefined && !terms.variesIn((access.direct ?? access).base, loop!);
+    if ((birth === undefined) !== (theirs === undefined) && isOlder(birth === undefined ? a : b))
+      return false;
     // By name, each thread reaches a copy of its own.
     const isOwn = ({ origin, instruction }: IrAccess) =>
       origin?.kind === "global" &&

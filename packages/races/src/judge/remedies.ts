@@ -5,6 +5,8 @@ import { all, atLeast, conjuncts, type Formula, TRUE } from "@x/domain";
 import type { Check, Fact } from "@x/loop-analysis";
 import { chainOf } from "../lower/constructs";
 import type { Team } from "../model/team";
+import type { Concurrency } from "./concurrency";
+import type { Instance } from "./instances";
 import type { Question } from "./question";
 
 /** A loop that a check lets run this long counts as free to run arbitrarily long. */
@@ -13,6 +15,8 @@ const LONG_RUN = 100_000_000n;
 /** A check must leave the loops that are shared out free to run. The number of threads doesn't matter. */
 class SharedRuns extends FeasibleRuns {
   question!: Question;
+  /** What the clauses say of the sizes of the teams around an instance. */
+  sizes!: (instance: Instance) => Formula;
 
   override get longest(): bigint {
     return LONG_RUN;
@@ -26,6 +30,7 @@ class SharedRuns extends FeasibleRuns {
       if (isPossible) run = all(run, wish);
       return isPossible;
     };
+    prefer(this.question.of(all(...[a, b].map((instance) => this.sizes(instance)))));
     for (const instance of [a, b]) {
       const chain = chainOf(instance.site.construct);
       const teams = chain.flatMap((each) => (each.kind === "team" ? model.loopAround(each)! : []));
@@ -49,9 +54,13 @@ export class Remedies {
   readonly #runs: SharedRuns;
   readonly #checks: CheckFinder;
 
-  constructor(readonly model: Team) {
+  constructor(
+    readonly model: Team,
+    concurrency: Concurrency,
+  ) {
     const nest = { ...model.hypotheses.view.nest, canState: model.context.checks.canState };
     this.#runs = new SharedRuns(nest, model.region.prover);
+    this.#runs.sizes = (instance) => concurrency.sizes(instance).may;
     this.#checks = new CheckFinder(nest, model.region.prover, this.#runs);
   }
 

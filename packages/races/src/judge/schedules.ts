@@ -240,10 +240,29 @@ const MAX_DIVIDED_SIZE = 64n;
 export function freeAssignment(a: Instance, b: Instance, team: Construct): Assignment | undefined {
   const loopsOf = (instance: Instance) => sharesOf(instance, team).filter(({ kind }) => kind === "iteration");
   const [ours, theirs] = [loopsOf(a)[0], loopsOf(b)[0]];
+  const [loop] = ours === undefined ? [] : a.team.sharedLoops(ours);
+  const chunk = ours && a.team.valueOf(ours.parent!, "chunk")?.constant;
+  const count = loop && a.team.region.domains.values.backedges(loop, "exact");
+  // However chunks are handed out on demand, the first and the last iteration of a long loop are in different ones.
+  if (
+    ours !== undefined &&
+    ours === theirs &&
+    count !== undefined &&
+    chunk !== undefined &&
+    /^(dynamic|guided)$/.test(scheduleOf(ours, team) ?? "")
+  ) {
+    const ends = all(
+      equal(a.counter(loop!), 0n),
+      equal(b.counter(loop!), count.minus(1n)),
+      atLeast(count, 2n * chunk),
+    );
+    return { holds: all(ends, inSameRun(a, b, ours, team)), isFirst: () => FALSE };
+  }
   const isFree = (share: Construct | undefined) =>
     share === undefined ||
     (a.team.valueOf(share.parent!, "chunk") === undefined &&
-      (scheduleOf(share, team) === undefined || a.team.valueOf(team, "bound")?.degree !== 0));
+      (!/^(static|guided)$/.test(scheduleOf(share, team) ?? "") ||
+        a.team.valueOf(team, "bound")?.degree !== 0));
   const isStatic = (share: Construct | undefined) =>
     share !== undefined && scheduleOf(share, team) === "static";
   if (!isFree(ours) || !isFree(theirs) || (ours !== theirs && isStatic(ours) && isStatic(theirs)))

@@ -2,8 +2,9 @@
 // only if what it rests on can be chosen. Counters and schedules can. Inputs can if nothing here decides them. Of any
 // other value, the two addresses must not depend on it, and a branch on it must be one that is meant to be taken.
 
-import { groupBy, max, Polynomial } from "@x/base";
+import { groupBy, max, once, Polynomial } from "@x/base";
 import { inDeclaredBounds } from "@x/dependence/internal";
+import type { IrAccess } from "@x/dependence/ir";
 import {
   all,
   atLeast,
@@ -28,7 +29,7 @@ import type { Team } from "../model/team";
 import type { HandMadeOrder } from "./by-hand";
 import type { Instance } from "./instances";
 import type { Question } from "./question";
-import { type Assignment, assignment, freeAssignment, sharesOf } from "./schedules";
+import { type Assignment, assignment, freeAssignment, scheduleOf, sharesOf } from "./schedules";
 
 /** Values at which two instances race. */
 export interface Witness {
@@ -70,15 +71,20 @@ export class WitnessFinder {
     const required = question.of(
       all(overlap.must, bounded, this.#inFirstIterations(a), this.#inFirstIterations(b), ...question.facts),
     );
+    const hasIndex = this.#leavesOf([question.meets]).some(
+      (each) => this.#isData(each) && !this.#isFixed(each),
+    );
+    const mustRepeat = once(() => hasIndex && this.#mustRepeat(question));
     for (const schedule of this.#schedules(question)) {
       const { rewrite, holds } = this.#explainPhis(question, schedule);
       const meets = mapForms(question.meets, rewrite);
       const domain = rewriteDomain(question.domain, rewrite);
       const rest = mapForms(all(required, question.of(schedule.holds), holds), rewrite);
-      const alike = usesInputs ? TRUE : this.#forAllParameters(meets);
+      const alike = usesInputs || mustRepeat() ? TRUE : this.#forAllParameters(meets);
       for (const preference of new Set([all(alike, this.#sameElements(meets)), alike])) {
         const point = this.#solve(domain, all(meets, rest, preference));
-        const verdict = point && this.#audit(question, meets, domain.condition, point, usesInputs);
+        const verdict =
+          point && this.#audit(question, meets, domain.condition, point, usesInputs, mustRepeat());
         if (verdict)
           return { ...verdict, point, valueOf: (value) => point.of(rewrite(question.unify(value))) };
       }
@@ -259,17 +265,21 @@ export class WitnessFinder {
     domain: Formula,
     point: Valuation,
     usesInputs: boolean,
+    usesData: boolean,
   ): Pick<Witness, "inputs" | "assumesBranches"> | undefined {
     const { model } = this;
     const { terms } = model.region;
-    const isSet = (variable: Variable) => this.#isChosen(variable) || (usesInputs && this.#isInput(variable));
+    const isSet = (variable: Variable) =>
+      this.#isChosen(variable) ||
+      (usesInputs && this.#isInput(variable)) ||
+      (usesData && this.#isData(variable));
     const fixed = terms.rewriter((variable) => (isSet(variable) ? point.value(variable.name) : undefined));
     if (mapForms(meets, fixed) !== TRUE) return undefined;
-    let [limit, assumesBranches] = [usesInputs ? undefined : LONG_RUN, false];
+    let [limit, assumesBranches] = [usesInputs ? undefined : LONG_RUN, usesData];
     for (const part of conjuncts(domain)) {
       for (const variable of this.#leavesOf([part])) {
         if (this.#isChosen(variable) || this.#isInput(variable)) continue;
-        if (usesInputs || !this.#mayBeAssumed(question, variable, part)) return undefined;
+        if (usesInputs || !this.#mayBeAssumed(question, variable)) return undefined;
         const chunks = model.constructs.map((each) =>
           each.kind === "loop" ? (model.valueOf(each, "chunk")?.constant ?? 0n) : 0n,
         );
@@ -300,31 +310,27 @@ export class WitnessFinder {
   }
 
   /** Whether a branch on a value that can't be chosen is taken to be one that two threads can take. */
-  #mayBeAssumed(question: Question, variable: Variable, branch: Formula): boolean {
+  #mayBeAssumed(question: Question, variable: Variable): boolean {
     const { model } = this;
     const { a, b, accesses } = question;
     const origin = model.region.domains.symbols.originOf(variable);
     const value = origin !== undefined && "value" in origin ? origin.value : undefined;
     if (origin?.kind === "content" && this.#isTable(value as InstructionOf<Load>)) return false;
     if (this.#isFixed(variable) || question.settled.has(variable.name)) return true;
-    // What counts or sums is meant to happen often. What is stored where a test for equality holds may happen once.
+    // What counts or sums is meant to happen often. Any other access under a test of the program's own data may happen once.
     const isUpdate = accesses.every(({ update }) => update !== undefined);
-    if (this.#isData(variable))
-      return isUpdate || origin?.kind !== "content" || atomsOf(branch).every(({ kind }) => kind !== "zero");
+    const isGuarded = ({ domain }: IrAccess) =>
+      this.#leavesOf([domain.condition]).some(
+        (each) => !this.#isFixed(each) && !this.#isChosen(each) && !this.#isLoopBound(question, each),
+      );
+    if (this.#isData(variable)) return isUpdate || origin?.kind !== "content" || !accesses.every(isGuarded);
     const isUnprotected = (site: Instance["site"]) =>
       !site.isAtomic &&
       site.possibleLocks.length === 0 &&
       enclosing(site.construct, "critical") === undefined;
     const load = model.sites.find(({ instruction }) => instruction === value);
     if (load !== undefined && isUnprotected(load) && origin?.kind === "value") {
-      const isLoopTest = [a, b].some(({ site }) =>
-        site.loops.some((loop) =>
-          model.region.terms
-            .support(model.region.domains.iterations(loop).ignored)
-            .some(({ name }) => name === (variable.original ?? variable.name)),
-        ),
-      );
-      if (isLoopTest || load.access?.base.equals(accesses[0].base)) return true;
+      if (this.#isLoopBound(question, variable) || load.access?.base.equals(accesses[0].base)) return true;
     }
     // A test of the very variable that the two fight over can't keep them apart, if they hold different locks.
     const [mine, other] = variable.original === undefined ? [a, b] : [b, a];
@@ -344,6 +350,41 @@ export class WitnessFinder {
       iteration !== undefined &&
       iteration === enclosing(b.site.construct, "iteration") &&
       !threads.some((team) => this.#usesThreadNumber(team))
+    );
+  }
+
+  #isLoopBound({ a, b }: Question, { name, original = name }: Variable): boolean {
+    const { terms, domains } = this.model.region;
+    const tests = [...a.site.loops, ...b.site.loops].map((loop) => domains.continues(loop));
+    return terms.support(tests).some((each) => each.name === original);
+  }
+
+  /**
+   * Whether a loop updates a declared array through one subscript more often than the array has elements. Then two of
+   * its iterations meet, whatever the data, and there may be a thread for each.
+   */
+  #mustRepeat({ a, b, accesses: [ours, theirs], overlap, haveOneBase }: Question): boolean {
+    const { model } = this;
+    const iteration = enclosing(a.site.construct, "iteration");
+    const width = ours.bytes?.constant;
+    if (
+      !haveOneBase ||
+      !ours.offset.equals(theirs.offset) ||
+      ours.extent === undefined ||
+      !width ||
+      iteration === undefined
+    )
+      return false;
+    const isFree =
+      overlap.kind === "threads" &&
+      freeAssignment(a, b, overlap.construct) !== undefined &&
+      scheduleOf(iteration, overlap.construct) !== "static";
+    const isAlways = this.#leavesOf([ours.domain.condition]).every(
+      (each) => this.#isChosen(each) || (this.#isInput(each) && this.#isFixed(each)),
+    );
+    const isLate = atLeast(model.counterOf(model.sharedLoops(iteration)[0]!), ours.extent / width);
+    return (
+      isFree && isAlways && ours.domain === theirs.domain && this.#solve(ours.domain, isLate) !== undefined
     );
   }
 

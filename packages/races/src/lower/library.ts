@@ -11,6 +11,7 @@ const LOCKS: readonly (readonly [RegExp, "acquire" | "try" | "release"])[] = [
   [/^(omp_test_(nest_)?lock|pthread_(mutex|spin)_trylock|mtx_trylock)$/, "try"],
   [/^(omp_unset_(nest_)?lock|pthread_(mutex|spin)_unlock|mtx_unlock)$/, "release"],
 ];
+const STANDARD_MUTEX = /^_ZNSt(?:3__\d)?(?:5|15recursive_)mutex\d(un)?lockEv$/;
 const TOUCHES_NOTHING =
   /^(omp_(get_(?!schedule)\w+|in_\w+|is_initial_device|set_(num_threads|dynamic|nested|schedule|max_active_levels)|(init|destroy)_\w*lock\w*)|rand|random|clock|u?sleep|nanosleep|sched_yield|sched_getcpu|getpid|putchar|f?putc|fflush|l{0,2}abs|_ZNSt6chrono.*clock3nowEv)$/;
 const ALLOCATES = /^(malloc|calloc|aligned_alloc|omp_alloc|_Zn[wa][jm](St11align_val_t)?)$/;
@@ -49,6 +50,9 @@ export function lowerLibraryCall(cursor: Cursor, call: Instruction, context: Con
     cursor.call({ kind: "result", callee: "operator<<" }, []);
     return stream;
   }
+  const mutex = STANDARD_MUTEX.exec(name);
+  if (mutex !== null)
+    return cursor.call({ kind: "lock", action: mutex[1] ? "release" : "acquire" }, args, { access: "read" });
   const callee = call.operands[0]!;
   if (callee.kind === "function" && callee.defined && callee.linkage !== "available_externally")
     return undefined;

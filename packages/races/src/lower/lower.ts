@@ -219,6 +219,8 @@ class Lowering {
       return cursor.call({ kind: "recursion" }, [], { type: instruction.type });
     }
     if (!isInTeam && !this.plan.through?.has(callee)) return undefined;
+    // Preparation inlines these itself, and first simplifies them, which turns `std::max` into a choice of values.
+    if (!isSetUp && unit.isSmallHelper(callee)) return undefined;
     if (!this.#canInline(callee)) {
       program.refused.add(callee);
       return undefined;

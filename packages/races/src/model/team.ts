@@ -1,6 +1,12 @@
 import { entryOf, type Polynomial } from "@x/base";
-import { type FunctionFacts, type IrAccess, type IrRegion, modelLoop } from "@x/dependence/ir";
-import type { Scope } from "@x/domain";
+import {
+  type FunctionFacts,
+  type IrAccess,
+  type IrRegion,
+  modelLoop,
+  withoutAddressWrap,
+} from "@x/dependence/ir";
+import { all, conjuncts, type Formula, type Scope, type Variable } from "@x/domain";
 import { type Block, type Instruction, type Loop, lifetimeMarker, type Value } from "@x/ir";
 import { Hypotheses, LoopContext, Places } from "@x/loop-analysis/internal";
 import { type Construct, type Copy, chainOf, isTask, isWithin } from "../lower/constructs";
@@ -76,7 +82,8 @@ export class Team {
       const kind = tree.markOf(access.instruction)?.kind;
       if (kind === "lock" || kind === "depend")
         entryOf(this.#named, access.instruction, () => []).push(access);
-      else if (kind !== "final" && this.#isJudged(access)) accesses.push(viewed.get(access) ?? access);
+      else if (kind !== "final" && this.#isJudged(access))
+        accesses.push(this.#withoutWrap(viewed.get(access) ?? access));
     }
     this.locks = new LockSets(this);
     for (const access of accesses) this.sites.push(this.#site(access.instruction, access));
@@ -185,6 +192,36 @@ export class Team {
     return loops
       .filter((loop) => loop !== undefined && this.loop.containsLoop(loop))
       .sort((a, b) => b!.depth - a!.depth)[0];
+  }
+
+  /** Some thread runs each iteration, so an index as wide as a pointer can no more wrap around than in the serial loop. */
+  #withoutWrap(access: IrAccess): IrAccess {
+    const { terms, domains, prover, loop } = this.region;
+    if (!terms.support([access.offset], () => false).some(({ definition }) => definition.kind === "wrap"))
+      return access;
+    const isChoice = (variable: Variable) => {
+      const origin = domains.symbols.originOf(variable);
+      return origin?.kind === "value" && this.tree.markOf(origin.value)?.kind === "choice";
+    };
+    const own = conjuncts(access.domain.condition).filter((part) => !terms.support([part]).some(isChoice));
+    const isOfTeam = ({ name }: Variable) =>
+      this.constructs.some(
+        (each) => each.kind === "team" && this.scopeOf(this.loopAround(each)!).counter === name,
+      );
+    const isGuard = (part: Formula) =>
+      terms
+        .support([part])
+        .every((each) => isChoice(each) || isOfTeam(each) || "operands" in each.definition);
+    const isSerial =
+      conjuncts(access.domain.condition).every((part) => own.includes(part) || isGuard(part)) &&
+      !terms.support([access.offset, ...own]).some((each) => isOfTeam(each) || isChoice(each));
+    if (!isSerial) return access;
+    const serial = { ...access, domain: { ...access.domain, condition: all(...own) } };
+    const { pointerBits } = this.facts.prepared.body.function.module.target;
+    return {
+      ...access,
+      offset: withoutAddressWrap(prover, loop!, [serial], pointerBits, [], () => true).accesses[0]!.offset,
+    };
   }
 
   #isJudged({ origin, kind, instruction }: IrAccess): boolean {
