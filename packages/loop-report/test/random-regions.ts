@@ -59,7 +59,11 @@ export function randomRegion(random) {
     };
   };
   const statement = (names, runs) => {
-    const take = (count) => choices >= count * runs && (choices -= count * runs) >= 0;
+    const take = (count) => {
+      const isAffordable = choices >= count * runs;
+      if (isAffordable) choices -= count * runs;
+      return isAffordable;
+    };
     const nowait = random(3) === 0;
     const roll = random(13);
     if (roll < 4) {

@@ -224,7 +224,7 @@ function onlyValueOf({ source: { program } }: Team, copy: Copy): bigint | undefi
     .filter(
       (each) =>
         each.op !== "load" &&
-        each.operands.includes(original) &&
+        each.operands.some((operand) => operand === original) &&
         program.sources.has(each) &&
         each.op !== "bitcast" &&
         !lifetimeMarker(each),

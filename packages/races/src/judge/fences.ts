@@ -2,7 +2,8 @@
 // in the same order. So one does if the earlier instance can't get past the later one's place without meeting a fence,
 // or if the later one can't have come from before the earlier one's place.
 
-import { all, equal, FALSE, type Formula, less, TRUE } from "@x/domain";
+import { entryOf } from "@x/base";
+import { all, equal, FALSE, type Formula, inIteration, less, mapForms, TRUE } from "@x/domain";
 import { type Block, type Instruction, type Loop, terminator } from "@x/ir";
 import type { Point, Team } from "../model/team";
 import type { Bounds, Instance } from "./instances";
@@ -13,6 +14,7 @@ class Horizons {
   /** From the start of each block forwards, and from its end backwards. */
   readonly #forwards = new Map<Block, number>();
   readonly #backwards = new Map<Block, number>();
+  readonly #sureLoops = new Map<Block, Loop | undefined>();
 
   constructor(
     readonly team: Team,
@@ -50,12 +52,43 @@ class Horizons {
     }
   }
 
+  /** The loop that a block heads, if its first test is sure to pass. */
+  #sureLoop(header: Block): Loop | undefined {
+    return entryOf(this.#sureLoops, header, () => {
+      const { terms, domains, facts } = this.team.region;
+      const loop = facts.prepared.loops.loopOf(header);
+      if (
+        loop?.header !== header ||
+        loop.exiting.length !== 1 ||
+        loop.exiting[0] !== header ||
+        this.#fences.has(header)
+      )
+        return undefined;
+      return mapForms(domains.continues(loop), inIteration(terms, this.team.scopeOf(loop), 0n)) === TRUE
+        ? loop
+        : undefined;
+    });
+  }
+
+  /** Control that enters such a loop goes on into its body, and control that leaves it comes from there. */
+  #entered(from: Block, to: Block): Block {
+    const loop = this.#sureLoop(to);
+    return loop === undefined || loop.contains(from)
+      ? to
+      : to.successors.find((next) => loop.contains(next))!;
+  }
+
+  #left(from: Block, to: Block): Block {
+    const loop = this.#sureLoop(from);
+    return loop === undefined || loop.contains(to) ? from : loop.latches[0]!;
+  }
+
   #ahead(block: Block, after: number): number {
     const { facts } = this.team;
     const fence = this.#fences.get(block)?.find(({ id }) => id > after);
     if (fence !== undefined) return facts.orderOf(fence);
     const onward = block.successors.map((next) =>
-      next === this.loop.header ? Infinity : (this.#forwards.get(next) ?? 0),
+      next === this.loop.header ? Infinity : (this.#forwards.get(this.#entered(block, next)) ?? 0),
     );
     return Math.max(facts.orderOf(terminator(block)), ...onward);
   }
@@ -65,7 +98,9 @@ class Horizons {
     const fence = this.#fences.get(block)?.findLast(({ id }) => id < before);
     if (fence !== undefined) return facts.orderOf(fence);
     if (block === this.loop.header) return -Infinity;
-    const earlier = block.predecessors.map((from) => this.#backwards.get(from) ?? Infinity);
+    const earlier = block.predecessors.map(
+      (from) => this.#backwards.get(this.#left(from, block)) ?? Infinity,
+    );
     return Math.min(facts.orderOf(block.instructions[0]!), ...earlier);
   }
 }

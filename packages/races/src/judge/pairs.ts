@@ -337,7 +337,21 @@ export class PairJudge {
       .filter(({ kind, directive }) => kind === "iteration" && !clauseOf(directive, "schedule"));
     if (overlap.kind !== "threads" || loops.length === 0) return false;
     const isStatic = question.of(onDifferentThreads(a, b, overlap.construct, true));
-    if (!this.model.region.prover.excludes(question.pairs, isStatic)) return false;
+    const isElsewhere = enclosing(a.site.construct, "iteration") !== enclosing(b.site.construct, "iteration");
+    const isEnough = this.model.region.prover.excludes(question.pairs, isStatic);
+    const checks = isEnough
+      ? []
+      : isElsewhere && loops.length > 1
+        ? this.#remedies.checks(question, isStatic)
+        : undefined;
+    // The checks may do without the schedule.
+    if (
+      checks === undefined ||
+      (!isEnough &&
+        this.model.region.prover.excludes(question.pairs, ...checks.map(({ condition }) => condition)))
+    )
+      return false;
+    for (const check of checks) this.#require(a.site, b.site, check, keyOf(check.condition));
     for (const { directive } of loops)
       this.#require(a.site, b.site, { kind: "schedule" }, `schedule ${directive.id}`, {
         kind: "static-schedule",
@@ -382,14 +396,27 @@ export class PairJudge {
       program.bases.get(prepared.original(instruction)!),
     );
     if (arePromisedApart(ours, theirs)) return;
-    if (this.model.facts.effects.mustAlias(x.origin!, y.origin!)) this.#doubt(a, b, "alias");
-    else
-      this.#require(
-        a.writes ? a : b,
-        a.writes ? b : a,
-        { kind: "distinct" },
-        `distinct ${[x.base, y.base].sort()}`,
-      );
+    if (this.model.facts.effects.mustAlias(x.origin!, y.origin!)) {
+      this.#doubt(a, b, "alias");
+      return;
+    }
+    const [write, other] = a.writes ? [a, b] : [b, a];
+    // Of a table of rows, the fact names the table.
+    const arrays = [write, other].map(({ access }) => this.model.hypotheses.arrayAt(access!.base));
+    const isOfTables = (x.rows ?? y.rows) !== undefined && arrays.every((array) => array !== undefined);
+    const fact = {
+      kind: "fact",
+      fact: "distinct",
+      accesses: [x, y],
+      bounds: undefined,
+      scan: undefined,
+    } as const;
+    this.#require(
+      write,
+      other,
+      isOfTables ? { ...fact, arrays } : { kind: "distinct" },
+      `distinct ${[x.base, y.base].sort()}`,
+    );
   }
 
   #require(

@@ -1,7 +1,7 @@
 import type { Conflict } from "@x/dependence";
 import { CheckFinder, FeasibleRuns } from "@x/dependence/internal";
 import type { IrAccess } from "@x/dependence/ir";
-import { all, atLeast, conjuncts, type Formula, TRUE } from "@x/domain";
+import { all, atLeast, conjuncts, type Formula, intersect, TRUE } from "@x/domain";
 import type { Check, Fact } from "@x/loop-analysis";
 import { chainOf } from "../lower/constructs";
 import type { Team } from "../model/team";
@@ -69,9 +69,13 @@ export class Remedies {
     return this.model.hypotheses.refutes(conflictOf(question), this.model.region.prover);
   }
 
-  checks(question: Question): Check[] | undefined {
+  /** @param given What is taken to hold of the pairs. */
+  checks(question: Question, given: Formula = TRUE): Check[] | undefined {
     this.#runs.question = question;
-    const condition = this.#checks.checkFor(conflictOf(question))?.condition;
+    const condition = this.#checks.checkFor({
+      ...conflictOf(question),
+      pairs: intersect(question.pairs, given),
+    })?.condition;
     const checks = conjuncts(condition ?? TRUE).map((part) => {
       const onEntry = this.model.context.checks.guarded(part);
       return onEntry && { kind: "check" as const, condition: part, onEntry, separation: undefined };
