@@ -31,6 +31,7 @@ test.each(readdirSync(folder).filter((name) => /^(safe|wrong)_/.test(name)))(
 
 test.each([
   ["constructs.c", 120],
+  ["idioms.c", 35],
   ["classes.cpp", 8],
 ])("each function of %s has the status in its name", { timeout: 120_000 }, async (name, count) => {
   const { regions } = await checkFile(name);

@@ -23,6 +23,10 @@ function isOpenQuestion(finding: Finding): boolean {
   return finding.kind === "requirement" || finding.kind === "doubt";
 }
 
+function isOverBudget(finding: Finding): boolean {
+  return finding.kind === "doubt" && finding.doubt === "budget";
+}
+
 /** The directives that a finding counts against: those around each of its places. */
 function directivesOf({ constructs }: Finding): Set<Directive> {
   return new Set(
@@ -128,7 +132,11 @@ class Search {
     const own = unit.directivesOf(fn);
     const through = new Set([fn]);
     let roots = [fn];
-    for (let depth = 0; depth < MAX_CALLER_DEPTH && found.some(isOpenQuestion); depth++) {
+    for (
+      let depth = 0;
+      depth < MAX_CALLER_DEPTH && found.some(isOpenQuestion) && !found.some(isOverBudget);
+      depth++
+    ) {
       const callers = roots.map((root) =>
         root.arguments.length > 0 || depth === 0 ? unit.callersOf(root) : undefined,
       );

@@ -95,6 +95,8 @@ void race_static_counts(int n, double *R a, double *R b) { PARALLEL { FOR(i, n, 
 void race_dynamic(int n, double *R a, double *R b) { PARALLEL { FOR(i, n, schedule(dynamic) nowait) a[i] = i; FOR(i, n, schedule(dynamic)) b[i] = a[i]; } }
 void safe_steps(int n, double *R a, double *R b) { PARALLEL for (int t = 0; t < n; t++) { FOR(i, n, ) a[i] = b[i + 1]; FOR(i, n, ) b[i] = a[i + 1]; } }
 void race_steps(int n, double *R a, double *R b) { PARALLEL for (int t = 0; t < n; t++) { FOR(i, n, ) a[i] = b[i + 1]; FOR(i, n, nowait) b[i] = a[i + 1]; } }
+void safe_barrier_in_loop(int n, double *R a, double *R b) { PARALLEL { FOR(i, n, nowait) a[i] = i; for (int m = 0; m < 2; m++) FOR(i, 64, ) grid[m][i] = 0; FOR(i, n, ) b[i] = a[i + 1]; } }
+void open_barrier_in_loop(int n, int k, double *R a, double *R b) { PARALLEL { FOR(i, n, nowait) a[i] = i; for (int m = 0; m < k; m++) FOR(i, 64, ) grid[m][i] = 0; FOR(i, n, ) b[i] = a[i + 1]; } }
 void safe_wavefront(void) { PARALLEL for (int t = 1; t < 64; t++) FOR(i, 63, ) grid[t][i] = grid[t - 1][i + 1]; }
 void safe_double_buffer(int n) { PARALLEL { int p = 0; for (int t = 0; t < n; t++) { FOR(i, 63, ) grid[p][i] = grid[1 - p][i + 1]; p = 1 - p; } } }
 void unproved_swapped(int n, double *a, double *b) { PARALLEL for (int t = 0; t < n; t++) { FOR(i, n, ) a[i] = b[i + 1]; PRAGMA(omp single) { double *s = a; a = b; b = s; } } }

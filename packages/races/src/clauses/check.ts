@@ -118,6 +118,17 @@ function isPlain({ slot }: Copy): boolean {
 function ofOriginal(model: Team, copy: Copy, witnesses: WitnessFinder): Finding[] {
   const { program, prepared } = model.source;
   const { effects } = model.facts;
+  const local = prepared.body.blocks[0]!.instructions.find(
+    (each) => each.op === "alloca" && prepared.original(each) === copy.original,
+  );
+  // A local that is promoted has no address for anything to reach it by.
+  if (
+    local === undefined &&
+    copy.original.kind === "instruction" &&
+    copy.original.op === "alloca" &&
+    copy.original.operands[0].kind === "int"
+  )
+    return [];
   const owner = program.owners.get(copy.slot);
   const isOriginal = (site: Site) => {
     const origin = site.access?.origin;
@@ -159,9 +170,6 @@ function ofOriginal(model: Team, copy: Copy, witnesses: WitnessFinder): Finding[
       witnesses.canHappen(TRUE, site.access!.domain);
     return [clauseFinding(model, copy, "alias", isSure, site.instruction)];
   }
-  const local = prepared.body.blocks
-    .flatMap(({ instructions }) => instructions)
-    .find((each) => each.op === "alloca" && prepared.original(each) === copy.original);
   const mayReach = ({ access }: Site) =>
     access?.origin !== undefined && effects.alias(access.origin, local!).kind === "may";
   const other =

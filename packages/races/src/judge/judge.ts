@@ -13,7 +13,7 @@ import { PairJudge } from "./pairs";
 import { WitnessFinder } from "./witness";
 
 /** The solver's budget for each outermost team, unless the caller says otherwise. */
-const DEFAULT_STEPS = 3_000_000;
+const DEFAULT_STEPS = 1_000_000;
 
 /** Gaps after which the model may show what the program can't do. */
 const DISTORTING = new Set(["word", "copy", "barrier", "jump"]);

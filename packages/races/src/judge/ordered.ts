@@ -23,6 +23,7 @@ export function unordered(
   isSameRun: Formula,
   forLanes: boolean,
 ): Bounds {
+  if (!forLanes && clauseOf(iteration.directive, "ordered") === undefined) return ALWAYS;
   const parts = [blocks(a, b, iteration, forLanes), blocks(b, a, iteration, forLanes)];
   const { may, must } = both(
     ...parts,
@@ -36,13 +37,8 @@ export function mayBeOrderedFromOutside(a: Instance, b: Instance, team: Construc
   const model = a.team;
   const [from, to] = [a.site.order, b.site.order].sort((x, y) => x - y) as [number, number];
   const repeated = commonLoops(a, b).filter(({ depth }) => depth > model.loopAround(team)!.depth);
-  return model.constructs.some((each) => {
-    if (
-      each.kind !== "loop" ||
-      !each.teams!.includes(team) ||
-      clauseOf(each.directive, "ordered") === undefined
-    )
-      return false;
+  return model.orderedLoops.some((each) => {
+    if (!each.teams!.includes(team)) return false;
     if ([a, b].every(({ site }) => isWithin(site.construct, each))) return false;
     const [enter, leave] = [model.enterOf(each), model.leaveOf(each)];
     return (from < leave.order && enter.order < to) || repeated.some((loop) => enter.loops.includes(loop));
@@ -54,8 +50,8 @@ function blocks(first: Instance, later: Instance, iteration: Construct, forLanes
   const { team } = first;
   const applies = ({ directive }: Construct) =>
     forLanes ? clauseOf(directive, "simd") : (clauseOf(directive, "threads") ?? !clauseOf(directive, "simd"));
-  const own = team.constructs.filter(
-    (each) => each.kind === "ordered" && enclosing(each, "iteration") === iteration && applies(each),
+  const own = team.orderedBlocks.filter(
+    (each) => enclosing(each, "iteration") === iteration && applies(each),
   );
   const loops = team.sharedLoops(iteration);
   const isOtherWay = not(

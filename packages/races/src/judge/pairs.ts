@@ -201,6 +201,11 @@ export class PairJudge {
         this.#doubt(a, b, "call");
       return;
     }
+    if (this.model.region.prover.budget.exhausted) {
+      if (this.#standingOf(a, b).doubt === undefined)
+        this.#doubt(ours.members[0]!, theirs.members[0]!, "budget");
+      return;
+    }
     if (!isSingle && overlaps.every((overlap) => this.#isEmpty(this.#ask(a, b, overlap)))) return;
     const tried = new Set<string>();
     ours.members.forEach((x, at) => {

@@ -91,7 +91,7 @@ export class Unifier {
     const isPlain =
       tasks.isEmpty &&
       own.possibleLocks.length === 0 &&
-      !model.constructs.some(({ kind }) => kind === "ordered") &&
+      model.orderedLoops.length === 0 &&
       enclosing(own.construct, "critical") === undefined;
     const isInPhase =
       model.dominates(own.instruction, site.instruction) &&

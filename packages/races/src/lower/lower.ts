@@ -124,7 +124,7 @@ class Lowering {
       block.instructions = block.instructions.filter((each) => !isScaffolding(calleeName(each)));
     for (const copy of program.copies.slice(firstCopy)) {
       const { after } = [...lowered.values()].find(({ node }) => node === copy.directive)!;
-      if (copy.written !== undefined)
+      if (copy.written !== undefined && copy.last === undefined && copy.kind !== "reduction")
         copy.readAfter = firstReadAfter(program, frame.blocks, after, copy.original);
     }
     for (const block of frame.guarded) {

@@ -9,6 +9,7 @@ import {
 import { all, conjuncts, type Formula, type Scope, type Variable } from "@x/domain";
 import { type Block, type Instruction, type Loop, lifetimeMarker, type Value } from "@x/ir";
 import { Hypotheses, LoopContext, Places } from "@x/loop-analysis/internal";
+import { clauseOf } from "../directives/directive";
 import { type Construct, type Copy, chainOf, isTask, isWithin } from "../lower/constructs";
 import { type Lock, LockSets } from "./locks";
 import type { PreparedProgram } from "./prepare";
@@ -49,6 +50,8 @@ export class Team {
   /** Those inside it, in order. */
   readonly markers: readonly Marker[];
   readonly constructs: readonly Construct[];
+  readonly orderedLoops: readonly Construct[];
+  readonly orderedBlocks: readonly Construct[];
   readonly locks: LockSets;
   readonly sites: Site[] = [];
   readonly #points = new Map<Instruction, Point>();
@@ -74,6 +77,10 @@ export class Team {
       .filter(({ call }) => isInside(call))
       .sort((a, b) => facts.orderOf(a.call) - facts.orderOf(b.call));
     this.constructs = tree.constructs.filter((each) => isWithin(each, root) && isInside(tree.enterOf(each)));
+    this.orderedLoops = this.constructs.filter(
+      ({ kind, directive }) => kind === "loop" && clauseOf(directive, "ordered"),
+    );
+    this.orderedBlocks = this.constructs.filter(({ kind }) => kind === "ordered");
     const viewed = new Map(
       this.hypotheses.view.nest.accesses.map((access) => [access.direct ?? access, access]),
     );
