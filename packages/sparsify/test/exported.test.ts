@@ -1,8 +1,8 @@
 import { fromDense, toDense } from "@x/tensor";
 import { expect, test } from "vitest";
 import { compile } from "../src/index";
-import { compiler, runNatively } from "./support/native";
-import { matrix, vector } from "./support/tensors";
+import { compiler, hasOpenMP, runNatively } from "./support/native";
+import { filled, matrix, scattered, vector } from "./support/tensors";
 
 const CHAIN = "y(i) = A(i,j) * B(j,k) * x(k)";
 const operands = { A: matrix([[2, -1]]), B: matrix([[1], [1]]) };
@@ -38,6 +38,20 @@ test.skipIf(compiler === undefined)("so is exported C", () => {
   const jobs = cases.map(({ kernel, inputs }) => ({ kernel, inputs, like: kernel.run(inputs) }));
   const results = runNatively(jobs, ["-O2", "-Wall", "-Werror", "-Wno-misleading-indentation"]);
   expect(results.map((result) => [...toDense(result)])).toEqual(cases.map(({ expected }) => expected));
+});
+
+test.skipIf(!hasOpenMP())("exported C gives the same results on OpenMP's threads", () => {
+  const [A, B] = [scattered([60, 60], 400, "csr"), scattered([60, 60], 300, "csr")];
+  const jobs = Object.entries({
+    "y(i) = A(i,j) * x(j)": { A, x: filled([60], (at) => at) },
+    "C(i,j) = A(i,j) + B(i,j)": { A, B },
+    "C(i,j) = A(i,k) * B(k,j)": { A, B },
+  }).map(([source, inputs]) => {
+    const kernel = compile(source).specialize(inputs);
+    return { kernel, inputs, like: kernel.run(inputs) };
+  });
+  const results = runNatively(jobs, ["-fopenmp", "-DLOOPSCOPE_THREADS=3", "-DLOOPSCOPE_GRAIN=1"]);
+  expect(results.map(toDense)).toEqual(jobs.map(({ like }) => toDense(like)));
 });
 
 test.each([

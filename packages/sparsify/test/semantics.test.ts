@@ -199,6 +199,9 @@ test.each([
 });
 
 test("the real part of a complex sum has every term", () => {
-  const z = fromDense([9], Array.from({ length: 9 }, (_, at) => ({ re: 2 ** at, im: 1 })));
+  const z = fromDense(
+    [9],
+    Array.from({ length: 9 }, (_, at) => ({ re: 2 ** at, im: 1 })),
+  );
   expect(evaluate("s = real(sum(i, z(i)))", { z })).toEqual([511]);
 });

@@ -7,6 +7,12 @@ import { allocateValues, scalar } from "@x/tensor";
 
 export const compiler = ["cc", "gcc", "clang"].find((name) => spawnSync(name, ["--version"]).status === 0);
 
+export function hasOpenMP() {
+  const input = "#include <omp.h>\nint main(void) { return omp_get_thread_num(); }";
+  const probe = ["-fopenmp", "-x", "c", "-", "-o", "/dev/null"];
+  return compiler !== undefined && spawnSync(compiler, probe, { input }).status === 0;
+}
+
 const valueTypes = { f64: "double", complex: "double", f32: "float", i32: "int32_t", i64: "int64_t" };
 
 function literal(value) {
