@@ -7,6 +7,7 @@ import { parseNpy, readNumpyArray } from "../numpy/npy";
 import { fromScipyArrays, toScipyArrays } from "../numpy/scipy";
 import type { Tensor } from "../tensor";
 import { memoryLimit, type ReadOptions } from "../text/reading";
+import { contentsOf, storedZip } from "./zip";
 
 /** Any archive may expand to `always` bytes, and past that to `ratio` times its own size. */
 const expansion = { always: 2 ** 28, ratio: 100 };
@@ -59,7 +60,7 @@ function unzip(archive: Buffer, limit: number): Map<string, Uint8Array> {
   try {
     const members = new AdmZip(archive).getEntries().filter(({ entryName }) => entryName.endsWith(".npy"));
     if (members.reduce((bytes, { header }) => bytes + header.size, 0) > limit) throw tooLarge(limit);
-    return new Map(members.map((member) => [member.entryName.slice(0, -".npy".length), member.getData()]));
+    return new Map(members.map((member) => [member.entryName.slice(0, -".npy".length), contentsOf(member)]));
   } catch (error) {
     throw error instanceof InputError ? error : damaged("zip", error);
   }
@@ -85,8 +86,5 @@ export function printNpz(tensor: Tensor): Uint8Array[] {
   const members = toScipyArrays(tensor);
   if ([...members.values()].flat().reduce((bytes, piece) => bytes + piece.length, 0) >= 2 ** 32 - 2 ** 16)
     throw new InputError({ message: "a .npz file can't be written past 4 GiB", help: "Use a .tns file." });
-  const archive = new AdmZip();
-  for (const [name, pieces] of members)
-    archive.addFile(`${name}.npy`, Buffer.concat(pieces)).header.method = 0;
-  return [archive.toBuffer()];
+  return storedZip([...members].map(([name, pieces]) => [`${name}.npy`, Buffer.concat(pieces)]));
 }
