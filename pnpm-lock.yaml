@@ -623,9 +623,6 @@ importers:
       '@x/program':
         specifier: workspace:^
         version: link:../program
-      '@x/scev':
-        specifier: workspace:^
-        version: link:../scev
     devDependencies:
       '@x/clang':
         specifier: workspace:^
@@ -648,9 +645,6 @@ importers:
       '@x/domain':
         specifier: workspace:^
         version: link:../domain
-      '@x/effects':
-        specifier: workspace:^
-        version: link:../effects
       '@x/ir':
         specifier: workspace:^
         version: link:../ir
@@ -744,13 +738,13 @@ importers:
       '@x/ir':
         specifier: workspace:^
         version: link:../ir
+      '@x/scev':
+        specifier: workspace:^
+        version: link:../scev
     devDependencies:
       '@x/llvm':
         specifier: workspace:^
         version: link:../llvm
-      '@x/scev':
-        specifier: workspace:^
-        version: link:../scev
       '@x/testing':
         specifier: workspace:^
         version: link:../testing

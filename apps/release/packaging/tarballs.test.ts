@@ -8,7 +8,9 @@ import { run, tool } from "./shell";
 function importsOf(library, ...endings) {
   const names = endings
     .flatMap((ending) => builtFiles(library, ending))
-    .flatMap((path) => ts.preProcessFile(readFileSync(path, "utf8")).importedFiles)
+    // A native module is loaded with `require`, so that it can wait until it is needed.
+    .map((path) => readFileSync(path, "utf8").replaceAll("createRequire(import.meta.url)(", "import("))
+    .flatMap((text) => ts.preProcessFile(text).importedFiles)
     .filter(({ fileName }) => !/^(\.|node:)/.test(fileName))
     .map(({ fileName }) => fileName.match(/^(@[^/]+\/)?[^/]+/)[0]);
   return [...new Set(names)].sort();
