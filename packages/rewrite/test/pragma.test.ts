@@ -150,6 +150,11 @@ const REFUSALS = [
     /local variable|inside the loop/,
   ],
   [
+    "a compound literal",
+    "double *t = (double[2]){ 0 };\nfor (int i = 0; i < n; i++) { t[0] = b[i]; a[i] = t[0]; }",
+    /no name|local variable|inside the loop/,
+  ],
+  [
     "an #if",
     "for (int i = 0; i < n; i++) {\n#ifdef FAST\na[0] = 1;\n#endif\na[i] = 0; }",
     /holds an `#ifdef`/,
@@ -195,7 +200,7 @@ const CHOICES = [
     "unknown work is tested by a statement",
     "for (int i = 0; i < n; i++) a[i] = b[i];",
     {},
-    [/if \(n >= \d{5}\) \{[\s\S]*\} else \{/],
+    [/if \(n >= \d+\) \{[\s\S]*\} else \{/],
     [],
   ],
   [

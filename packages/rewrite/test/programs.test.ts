@@ -14,7 +14,7 @@ const PATCHED = {
   "check_overload_addr.cpp": 1,
   "check_prep_check2.c": 1,
   "compile_braceinit.cpp": 2,
-  "compile_clauses.cpp": 3,
+  "compile_clauses.cpp": 4,
   "compile_cpp_noncopy.cpp": 1,
   "compile_hist_extern.c": 1,
   "compile_i128.c": 1,

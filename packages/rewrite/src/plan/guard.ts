@@ -13,9 +13,18 @@ export const DEFAULT_MIN_WORK: number = 50_000;
 /** What it costs to make, clear and merge one element of a thread's copy. */
 const WORK_PER_COPIED_ELEMENT = 16;
 
+/**
+ * How many times the least work a loop needs, given the share of it that is stores. Serial code that comes next must
+ * fetch the other threads' results from their caches. That can cost more than the threads saved, until the results
+ * outgrow those caches: at the default, from 2 MB on.
+ */
+function migrationFactor(storeShare: number): number {
+  return Math.max(1, Math.min(200 * storeShare, 5 / storeShare));
+}
+
 /** What must be weighed. */
 export interface Load {
-  readonly work: Pick<Work, "trips" | "perIteration"> & Partial<Pick<Work, "minTrips">>;
+  readonly work: Pick<Work, "trips" | "perIteration"> & Partial<Pick<Work, "minTrips" | "storeShare">>;
   /** The number of iterations in the user's own words, which is preferred. */
   readonly trips?: string | undefined;
   readonly maxTrips?: number;
@@ -35,7 +44,7 @@ export type Weighing =
 export function weigh(site: Site, load: Load, minWork: number): Weighing {
   if (minWork === 0) return { kind: "enough" };
   const { work, maxTrips = Infinity, copiedElements = 0, copiedLengths = [] } = load;
-  const needed = minWork + WORK_PER_COPIED_ELEMENT * copiedElements;
+  const needed = minWork * migrationFactor(work.storeShare ?? 0) + WORK_PER_COPIED_ELEMENT * copiedElements;
   const known = ({ weight, factors }: WorkTerm) => {
     const usable = factors.filter((factor) => site.flawOf(factor) === undefined);
     return {

@@ -92,6 +92,47 @@ export class NameUses {
     );
   }
 
+  /**
+   * Whether a loop may write an object that exists before it and has no name, such as an anonymous union or a compound
+   * literal. Once that is kept in registers, nothing else tells it from a temporary of one iteration.
+   */
+  writesUnnamed(loop: Loop): boolean {
+    const header = this.prepared.originalBlock(loop.header)!;
+    const original = this.#loops().loopOf(header);
+    return this.#unnamed().some(
+      ({ first, users }) =>
+        first < header.id &&
+        [...users].some(
+          ({ block, op }) => original?.contains(block) && op !== "load" && !DERIVES.test(op) && op !== "icmp",
+        ),
+    );
+  }
+
+  /** The promoted objects without a name: the first block that uses each, and all that does. */
+  readonly #unnamed = once(() => {
+    const resident = new Set(
+      this.prepared.body.blocks.flatMap(({ instructions }) =>
+        instructions.flatMap((each) => (each.op === "alloca" ? [this.prepared.original(each)] : [])),
+      ),
+    );
+    const anonymous = new Set(
+      [...this.#addresses()].flatMap(([{ name }, address]) => (name === "" ? [address] : [])),
+    );
+    const objects = this.#instructions().filter(
+      (each) =>
+        each.op === "alloca" &&
+        !resident.has(each) &&
+        (anonymous.has(each) || /compoundliteral|^ref\.tmp/.test(each.name)),
+    );
+    return objects.map((pointer) => {
+      const uses = this.#usersIn(this.#body)(pointer).map((user) => ({ user, pointer }));
+      return {
+        first: Math.min(...uses.map(({ user }) => user.block.id)),
+        users: this.#follow(this.#body, uses, false).users,
+      };
+    });
+  });
+
   #usesOf(variable: DebugVariable | GlobalVariable): { user: Instruction; pointer: Value }[] | undefined {
     if ("linkage" in variable) {
       return this.#instructions().flatMap((user) =>

@@ -104,6 +104,9 @@ export interface Shares {
   readonly reorders: boolean;
 }
 
+const UNNAMED =
+  "it changes an object that has no name of its own, such as an anonymous union: declare that inside the loop";
+
 /** What `malloc` guarantees. */
 const HEAP_ALIGNMENT = 16n;
 
@@ -119,11 +122,7 @@ export function surveyShares(analysis: LoopAnalysis, writer: CodeWriter, nameUse
   const atomics: Site[] = [];
   const covered = new Set<Local>();
   const addScalar = (local: Local | undefined, role: Role): void => {
-    if (local?.variable === undefined || local.artificial || local.inlined)
-      refuse(
-        "rewrite",
-        "it changes a variable that has no name of its own, such as an anonymous union: declare that inside the loop",
-      );
+    if (local?.variable === undefined || local.artificial || local.inlined) refuse("rewrite", UNNAMED);
     covered.add(local);
     scalars.push({
       variable: variableOf(local),
@@ -206,12 +205,13 @@ export function surveyShares(analysis: LoopAnalysis, writer: CodeWriter, nameUse
         requirement satisfies never;
     }
   }
-  // The members of an anonymous union are the compiler's variables, like a range-based loop's `__begin`.
-  for (const { local, written, declaredInside, readBeforeWritten, liveAfter } of uses) {
-    const isCompilers = local.inlined || local.variable === undefined || local.variable.name.startsWith("__");
-    if (!written || declaredInside || isCompilers || covered.has(local)) continue;
-    addScalar(readBeforeWritten || liveAfter ? undefined : local, { kind: "private", last: false });
-  }
+  const isCompilers = ({ inlined, variable }: Local) =>
+    inlined || variable === undefined || variable.name.startsWith("__");
+  const isMissed = uses.some(
+    ({ local, written, declaredInside }) =>
+      written && !declaredInside && !isCompilers(local) && !covered.has(local),
+  );
+  if (isMissed || nameUses.writesUnnamed(loop)) refuse("rewrite", UNNAMED);
   const inputs = uses.flatMap(({ local, written, declaredInside }) =>
     written || declaredInside || local.whole || local.inlined || local.artificial ? [] : variableOf(local),
   );

@@ -3,7 +3,7 @@
 // it guesses low: too high an estimate makes a program slower, and too low a one only leaves it as it was.
 
 import { abs, entryOf, once, Polynomial } from "@x/base";
-import { isInside, type Variable } from "@x/domain";
+import { isInside, type Scope, type Variable } from "@x/domain";
 import { type Block, calledFunction, type Instruction, intrinsicName, isCall, type Loop } from "@x/ir";
 import { type LoopAnalysis, tripCount } from "@x/loop-analysis";
 import type { Code, CodeWriter } from "./code";
@@ -25,11 +25,13 @@ export interface Work {
   readonly balance: "even" | "triangular" | "erratic";
   /** With fewer iterations, its threads would keep writing to the same cache lines. */
   readonly minTrips: number;
+  /** The share of its work that is stores of results, which stay in the cache of the core that made them. */
+  readonly storeShare: number;
   /** The levels of loops inside it. */
   readonly depth: number;
   /** Its count is loaded anew in each iteration of the loop around it, as with a row of a sparse matrix. */
   readonly isSegment: boolean;
-  /** The least work that goes with each update that must be atomic. */
+  /** The work that goes with each update that must be atomic. */
   readonly perAtomic: number;
 }
 
@@ -47,6 +49,9 @@ function times(a: WorkTerm, b: WorkTerm): WorkTerm {
 
 const CACHE_LINE = 64;
 
+/** What an unknown count is taken to be where the work is enough. */
+const LARGE_TRIPS = 64;
+
 /** A tile or chunk of at most this size is taken to be full. */
 const MAX_TILE = 256n;
 
@@ -55,8 +60,26 @@ export function surveyWork(writer: CodeWriter, program: ProgramView, { requires 
   const updates = requires.flatMap((each) =>
     each.kind === "reduction" && each.storage.kind === "scattered" ? each.storage.accesses : [],
   );
+  const { terms, accesses } = writer.context.model.nest;
+  const copied = new Set(
+    requires.flatMap((each) =>
+      "storage" in each && each.storage.kind === "memory" ? each.storage.accesses : [],
+    ),
+  );
+  const { region } = writer.context.model;
+  // A store beside an inner loop of unknown length, as of a row's sum, is taken to be a small part of the work.
+  const isInnermost = (scope: Scope) =>
+    region.domains.symbols.loopOf(scope).children.every((child) => tripCount(region, child)?.degree === 0);
+  const results = accesses.filter(
+    (access) =>
+      access.kind === "write" &&
+      !copied.has(access) &&
+      terms.variesIn(access.base.plus(access.offset), access.scope!) &&
+      isInnermost(access.scope!),
+  );
   return new Estimator(writer, program).work(
     updates.filter(({ kind }) => kind === "write").map(({ instruction }) => instruction),
+    new Set(results.map(({ instruction }) => instruction)),
   );
 }
 
@@ -74,19 +97,22 @@ class Estimator {
     private readonly program: ProgramView,
   ) {}
 
-  work(atomics: readonly Instruction[]): Work {
+  work(atomics: readonly Instruction[], stores: ReadonlySet<Instruction>): Work {
     const { loop, model } = this.writer.context;
     const { terms, domains } = model.region;
     const frequencies = this.#frequencies();
-    const loopOf = ({ block }: Instruction) => model.region.facts.prepared.loops.loopOf(block)!;
-    const shareOf = (own: Loop) =>
-      typicalWork(this.#iteration(own, frequencies)) / atomics.filter((each) => loopOf(each) === own).length;
     const sums = new Map<string, WorkTerm>();
     for (const term of this.#iteration(loop, frequencies)) {
       const factors = term.factors.toSorted((a, b) => a.text.localeCompare(b.text));
       const key = factors.map(({ text }) => text).join("\n");
       sums.set(key, { weight: term.weight + (sums.get(key)?.weight ?? 0), factors });
     }
+    const atLarge = (parts: readonly WorkTerm[]) =>
+      parts.reduce((sum, { weight, factors }) => sum + weight * LARGE_TRIPS ** factors.length, 0);
+    const shareOf = (part: ReadonlySet<Instruction>) =>
+      part.size === 0
+        ? 0
+        : 1 - atLarge(this.#iteration(loop, frequencies, part)) / atLarge([...sums.values()]);
     const around = domains.symbols.scopeOf(loop.parent);
     const inputs = terms.support([this.#count(loop) ?? Polynomial.of(0n)]);
     const depthOf = ({ children }: Loop): number =>
@@ -96,8 +122,12 @@ class Estimator {
       perIteration: [...sums.values()],
       balance: this.#balance,
       minTrips: this.#minTrips(),
+      storeShare: shareOf(stores),
       depth: depthOf(loop),
-      perAtomic: Math.min(Number.MAX_VALUE, ...[...new Set(atomics.map(loopOf))].map(shareOf)),
+      perAtomic:
+        atomics.length === 0
+          ? Number.MAX_VALUE
+          : costOf(atomics[0]!, this.program) / shareOf(new Set(atomics)),
       isSegment:
         around !== undefined &&
         inputs.some(
@@ -149,13 +179,17 @@ class Estimator {
     return frequencies;
   }
 
-  #iteration(loop: Loop, frequencies: ReadonlyMap<Block, number>): WorkTerm[] {
+  #iteration(
+    loop: Loop,
+    frequencies: ReadonlyMap<Block, number>,
+    omitted?: ReadonlySet<Instruction>,
+  ): WorkTerm[] {
     const { loops } = this.writer.context.model.region.facts.prepared;
     let weight = 0.125;
     for (const block of loop.blocks) {
       if (loops.loopOf(block) !== loop) continue;
       for (const each of block.instructions)
-        if (!this.#redundant().has(each))
+        if (!this.#redundant().has(each) && !omitted?.has(each))
           weight += (frequencies.get(block) ?? 0) * costOf(each, this.program);
     }
     const inner = loop.children.flatMap((child) => {
@@ -169,7 +203,7 @@ class Estimator {
         !child.blocks.some(({ instructions }) => instructions.some((each) => costOf(each, this.program) > 2))
           ? 0.6
           : 1;
-      return this.#iteration(child, frequencies).map((term) =>
+      return this.#iteration(child, frequencies, omitted).map((term) =>
         times({ ...trips, weight: scale * trips.weight }, term),
       );
     });

@@ -84,7 +84,7 @@ const OWNERS = [
 ];
 
 function generateCase(random, number, isCpp) {
-  const pick = (choices) => random.pick(choices.filter(({ cpp }) => isCpp || !cpp));
+  const pick = (choices) => random.pick(choices.filter(({ c, cpp }) => (isCpp ? !c : !cpp)));
   const header = pick(HEADERS);
   const chosen = [
     ...new Set(Array.from({ length: random.pick([1, 1, 1, 2, 2, 3]) }, () => pick(STATEMENTS))),

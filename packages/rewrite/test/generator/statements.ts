@@ -58,6 +58,8 @@ const TEMPORARIES = [
     top: "static int hidden$_#; static int peek$_#(void) { return hidden$_#; }",
     body: "hidden$_# = q[I]; WIDE[I] = peek$_#();",
   },
+  { c: true, before: "int *t# = (int[2]){ 0 };", body: "t#[0] = q[I]; WIDE[I] = t#[0] + t#[1];" },
+  { cpp: true, before: "int &&t# = 0;", body: "t# = q[I]; WIDE[I] = t#;" },
   { before: "int step# = 0;", body: "WIDE[I] = step#; step# += 3;", result: "step#" },
   {
     before: "int step# = 1, by# = m + 1;",
