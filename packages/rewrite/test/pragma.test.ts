@@ -62,6 +62,11 @@ const PRAGMAS = [
 
 const REWRITES = [
   [
+    "a compound literal",
+    "double *t = (double[2]){ 0 };\nfor (int i = 0; i < n; i++) { t[0] = b[i]; a[i] = t[0]; }",
+    /private\(t_copy\)/,
+  ],
+  [
     "a range wider than its counter",
     "for (int i = -2000000000; i < 2000000000; i++) a[i] = 0;",
     /count = 4000000000/,
@@ -148,11 +153,6 @@ const REFUSALS = [
     "a temporary behind an alias",
     "double t, *u = &t;\nfor (int i = 0; i < n; i++) { *u = b[i]; a[i] = t; }",
     /local variable|inside the loop/,
-  ],
-  [
-    "a compound literal",
-    "double *t = (double[2]){ 0 };\nfor (int i = 0; i < n; i++) { t[0] = b[i]; a[i] = t[0]; }",
-    /no name|local variable|inside the loop/,
   ],
   [
     "an #if",
