@@ -32,6 +32,7 @@ test.each(readdirSync(folder).filter((name) => /^(safe|wrong)_/.test(name)))(
 test.each([
   ["constructs.c", 120],
   ["idioms.c", 35],
+  ["traps.c", 30],
   ["classes.cpp", 8],
 ])("each function of %s has the status in its name", { timeout: 120_000 }, async (name, count) => {
   const { regions } = await checkFile(name);
@@ -39,8 +40,10 @@ test.each([
   const wrong = [...owners].flatMap((owner) => {
     const own = regions.filter((region) => region.function === owner);
     const status = WORST_FIRST.find((each) => own.some((region) => region.status === each));
-    const wanted = /(safe|race|unproved|open)_/.exec(owner)[1];
-    const isRight = wanted === "open" ? status.startsWith("un") : status === wanted;
+    const wanted = /(unsafe|innocent|safe|race|unproved|open)_/.exec(owner)[1];
+    const isRight =
+      { open: status.startsWith("un"), unsafe: status !== "safe", innocent: status !== "race" }[wanted] ??
+      status === wanted;
     return isRight ? [] : `${owner} is ${status}: ${own[0].findings[0]?.message}`;
   });
   expect(wrong).toEqual([]);

@@ -76,7 +76,11 @@ export function describeDoubt(
   const both = first === second ? `two threads' uses of ${first}` : `${first} and ${second}`;
   switch (doubt) {
     case "call":
-      return detail ?? "a call may read memory that other threads write";
+      if (detail === undefined) return "a call may read memory that other threads write";
+      return detail.replace(
+        /calls __loopscope_\w+/,
+        "has directives, and is recursive or too large to follow",
+      );
     case "alias":
       return `${both} may be the same memory: where the pointers lead is not known`;
     case "subscript":

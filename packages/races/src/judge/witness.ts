@@ -97,7 +97,9 @@ export class WitnessFinder {
     const point = this.#solve(domain, formula);
     const isPlain = (variable: Variable) =>
       this.#isChosen(variable) || this.#isFixed(variable) || this.#isData(variable);
-    return point !== undefined && this.#leavesOf([formula]).every(isPlain);
+    return (
+      point !== undefined && this.#leavesOf([formula]).every(isPlain) && this.#guessesIn(formula).length === 0
+    );
   }
 
   #solve(domain: Domain, formula: Formula): Valuation | undefined {
@@ -275,7 +277,20 @@ export class WitnessFinder {
       (usesData && this.#isData(variable));
     const fixed = terms.rewriter((variable) => (isSet(variable) ? point.value(variable.name) : undefined));
     if (mapForms(meets, fixed) !== TRUE) return undefined;
-    let [limit, assumesBranches] = [usesInputs ? undefined : LONG_RUN, usesData];
+    if (this.#leavesOf([meets, domain]).some((variable) => this.#isOtherShare(question, variable)))
+      return undefined;
+    // The solver may give any value to a function that it can't compute, such as a comparison of floats.
+    const guesses = this.#guessesIn(domain);
+    const isCounted = question.accesses.every(({ update }) => update !== undefined);
+    if (
+      guesses.some(
+        ({ definition }) =>
+          !isCounted ||
+          (definition.kind === "apply" && !/^fcmp .(lt|le|gt|ge)/.test(definition.operator.name)),
+      )
+    )
+      return undefined;
+    let [limit, assumesBranches] = [usesInputs ? undefined : LONG_RUN, usesData || guesses.length > 0];
     for (const part of conjuncts(domain)) {
       for (const variable of this.#leavesOf([part])) {
         if (this.#isChosen(variable) || this.#isInput(variable)) continue;
@@ -353,6 +368,39 @@ export class WitnessFinder {
     );
   }
 
+  /** The outermost operations in a formula that can't be computed, and whose result the counters decide without any data. */
+  #guessesIn(formula: Formula): Variable[] {
+    const { terms, domains } = this.model.region;
+    const isOpaque = (variable: Variable) =>
+      variable.definition.kind === "apply" &&
+      variable.definition.operator.compute === undefined &&
+      domains.symbols.originOf(variable)?.kind === "operation";
+    return terms
+      .support([formula], (variable) => !isOpaque(variable))
+      .filter((variable) => {
+        const leaves = isOpaque(variable) ? this.#leavesOf([variable.self]) : [];
+        return (
+          leaves.some((leaf) => this.#isChosen(leaf)) &&
+          leaves.every((leaf) => this.#isChosen(leaf) || this.#isFixed(leaf))
+        );
+      });
+  }
+
+  /** Whether a variable tells if the thread took a piece of work that the access is not in. Only one thread did. */
+  #isOtherShare({ a, b }: Question, variable: Variable): boolean {
+    const origin = this.model.region.domains.symbols.originOf(variable);
+    const guard =
+      origin?.kind === "value" && origin.value.kind === "instruction" && origin.value.type.text === "i1"
+        ? origin.value
+        : undefined;
+    if (guard === undefined || !this.#isChosen(variable)) return false;
+    const { dominators } = this.model.facts.prepared;
+    const owners = variable.original === undefined ? [a, b] : [b];
+    return !owners.some(({ site }) =>
+      dominators.dominates(guard.block.successors[0]!, site.instruction.block),
+    );
+  }
+
   #isLoopBound({ a, b }: Question, { name, original = name }: Variable): boolean {
     const { terms, domains } = this.model.region;
     const tests = [...a.site.loops, ...b.site.loops].map((loop) => domains.continues(loop));
@@ -404,7 +452,7 @@ export class WitnessFinder {
       .some(({ value }) => value.kind === "global" && effects.fixedContents(value) !== undefined);
   }
 
-  #leavesOf(subjects: readonly Formula[]): Variable[] {
+  #leavesOf(subjects: readonly (Formula | Polynomial)[]): Variable[] {
     const { terms, domains } = this.model.region;
     return terms.support(subjects).filter((variable) => {
       const { kind } = variable.definition;
