@@ -254,6 +254,7 @@ export function variesWith({ subscripts }: Access, counter: Counter): boolean {
 
 /** Whether two accesses touch the same element whenever their counters agree. */
 export function isSameElement(a: Access, b: Access): boolean {
+  if (a.regularIf || b.regularIf) return a === b;
   return (
     a.array === b.array && a.subscripts.every((subscript, index) => subscript.equals(b.subscripts[index]!))
   );

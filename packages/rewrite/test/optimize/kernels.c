@@ -148,6 +148,30 @@ void mirrored(int h, int w, int r, const float *in, float *out) {
       out[y * w + x] = s;
     }
 }
+void half_clamped(int n, int m, const float *a, const float *b, float *c) {
+  for (int i = 0; i < n; i++) {
+    float s = 0;
+    for (int k = 0; k < n; k++) s += (a[3 * i] - b[k]) * a[3 * (i < m ? i : m - 1)];
+    c[i] = s;
+  }
+}
+void long_steps(int n, long first, const float *a, float *c) {
+  for (int j = 0; j < n; j++) {
+    float s = 0;
+    for (long long t = first; t < first + 5000000000LL; t += 100000000) s += a[j] * t;
+    c[j] = s;
+  }
+}
+void through_pointer(int n, double *c) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < i; j++) {
+      double *out = &c[i * n + j];
+      double w = *out;
+      for (int k = 0; k < j; k++) w -= c[i * n + k] * c[k * n + j];
+      w++;
+      *out = w / c[j * n + j];
+    }
+}
 
 static double **table(double *data, int count, int stride) {
   double **result = malloc(count * sizeof *result);
@@ -211,6 +235,12 @@ int main(void) {
   show("clamped-widely", out, 60000 * sizeof *out);
   mirrored(99, 301, 5, in, out);
   show("mirrored", out, 60000 * sizeof *out);
+  half_clamped(401, 200, in, weights, out);
+  show("half_clamped", out, 60000 * sizeof *out);
+  long_steps(5001, 7, in, out);
+  show("long_steps", out, 60000 * sizeof *out);
+  through_pointer(n, square);
+  show("through_pointer", square, n * n * sizeof *square);
   sym(203, 131, in, out);
   show("sym", out, 60000 * sizeof *out);
   sym(203, 131, in, in + 203 * 131 - 2);

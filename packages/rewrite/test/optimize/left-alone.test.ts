@@ -8,7 +8,7 @@ int calls, width, i;
 _Thread_local double own;
 union pun { double a[64][64]; long b[64][64]; } both;
 struct flags { unsigned low : 4, high : 4; };
-struct holder { double *data; };
+struct holder { double *data; int count; };
 static double counted(double x) { calls++; return x; }
 static double peeks(double x) { if (x < 0) return 0; return both.a[0][0] + x; }
 double elsewhere(double);
@@ -47,6 +47,31 @@ const CASES = [
     /only read under a condition/,
   ],
   ["a hidden name", product("{ double n = b[k * 64 + j]; c[i * 64 + j] += n; }"), /two variables called n/],
+  [
+    "a name that a statement hides",
+    product("if (a[k] > 0) { int j = 1; c[i * n] += j; }"),
+    /two variables called j/,
+  ],
+  [
+    "a guard's variable that is scratch under it",
+    "double t; for (int j = 0; j < n; j++) { t = b[j]; if (t > 0) for (int i = 0; i < n; i++) { t = 0; for (int k = 0; k < n; k++) t += a[k * n + j]; c[i * n + j] = t; } }",
+    /change what it reads/,
+  ],
+  [
+    "an index that is copied before it is clamped",
+    product("{ int y = k - 1, raw = y; if (y < 0) y = 0; c[i * n + j] += a[y * n + j] * raw; }"),
+    /y depends on data/,
+  ],
+  [
+    "a division behind a test",
+    product(`{ ${SUM}; if (width == 0) continue; if (j < n / width) c[i * n + j] += 1; }`),
+    /only read under a condition/,
+  ],
+  [
+    "a pointer that a bound tests",
+    product("c[i * n + j] += h ? h->data[k * n + j] : 1;", "int k = 0; k < (h ? h->count : n); k++"),
+    /only read under a condition/,
+  ],
   ["a static in the body", product(`{ static int seen; seen = k; ${SUM}; }`), /written twice/],
   ["a pragma", product(`{\n#pragma STDC FP_CONTRACT OFF\n${SUM}; }`), /pragma STDC/],
   ["an #if", product(`{\n#if 1\n${SUM};\n#endif\n}`), /#if/],
@@ -77,6 +102,26 @@ test.each(CASES.map(([name, , reason], at) => [name, reason, at]))("%s", (_name,
   const { message, change } = nests.find(({ id }) => id === `f${at}#1`);
   expect(message).toMatch(reason);
   expect(change === undefined).toBe(at > 0);
+});
+
+test("a callee that takes a reference, and a lambda that holds an old copy, are not followed", async () => {
+  const text = `static void add(double &sum, double x) { sum += x; }
+    void byReference(int n, double *b, double *c) { ${product("{ double s = 0; add(s, b[k * n + j]); c[i * n + j] += s; }")} }
+    void stale(int n, double *a, double *b, double *c) {
+      auto old = [=](int k, int j) { return b[k * n + j]; };
+      b = a;
+      ${product("c[i * n + j] += old(k, j) * b[k * n + j];")}
+    }
+    void fresh(int n, double *b, double *c) {
+      auto at = [&](int k, int j) { return k * n + j; };
+      ${product("c[at(i, j)] += b[at(k, j)];")}
+    }`;
+  const { nests } = await optimize(text, { file: "test.cpp" });
+  expect(nests.map(({ message }) => message)).toEqual([
+    expect.stringMatching(/add may have effects/),
+    expect.stringMatching(/lambda captures/),
+    expect.stringMatching(/accumulate in registers/),
+  ]);
 });
 
 test("a nest that sets errno is left if the program reads it", async () => {

@@ -14,8 +14,8 @@ const withoutPaths = (output) => output.replace(/ (fast|slow)$/gm, "");
 const slowCalls = (output) => [...output.matchAll(/^(\S+) \w+ slow$/gm)].map(([, name]) => name);
 
 test.skipIf(COMPILERS.length === 0).each([
-  ["kernels.c", false, 15],
-  ["kernels.c", true, 15],
+  ["kernels.c", false, 18],
+  ["kernels.c", true, 18],
   ["classes.cpp", false, 4],
 ])("%s, serial: %s", async (file, serial, count) => {
   const text = readFileSync(folder + file, "utf8");

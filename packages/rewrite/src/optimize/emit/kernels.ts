@@ -75,11 +75,7 @@ export class KernelWriter {
     // A compiler can't always see that an index in `int` arithmetic steps by one.
     const pointed = (access: Access): Operand | undefined =>
       stream.operands.some((each) => each.access === access)
-        ? stream.operands.find(
-            (each) =>
-              each.access === access ||
-              (isSameElement(each.access, access) && !each.access.regularIf && !access.regularIf),
-          )
+        ? stream.operands.find((each) => isSameElement(each.access, access))
         : undefined;
     const distinct = stream.operands.filter((operand) => pointed(operand.access) === operand);
     const declarationOf = (counter: Counter): string | undefined =>

@@ -112,6 +112,8 @@ export class Addresses {
     const body = bodyOf(call.callee);
     if (body?.parameters.length !== call.arguments.length)
       return refuse(`what ${call.name ?? "this call"} does is not followed`, node);
+    if (!this.variables.capturesOnlyConstants(call.callee!))
+      refuse("this lambda captures something that may have changed since", node);
     const bindings = body.parameters.map((parameter, index): [Declaration, Binding] => {
       const [type, argument] = [parameter.type!, call.arguments[index]!];
       // C copies a struct without running code, and an accessor can't change the copy.
@@ -281,12 +283,12 @@ export class Addresses {
     const { host, inputs } = this;
     if (/^\d+$/.test(length)) return Polynomial.of(BigInt(length));
     const variable = host.unit.lookup(length, this.nest);
-    const isOnlyRead = (use: Node): boolean => castOf(use.parent!) === "LValueToRValue";
+
     if (
       variable?.kind === "ParmVarDecl" &&
       !descendants(this.nest).some((each) => each.name === length && each.declaration !== variable) &&
       variable.type!.kind === "integer" &&
-      host.unit.usesOf(variable).every(isOnlyRead)
+      this.variables.isNeverAssigned(variable)
     )
       return this.integers.parameter(variable, length);
     const steps = array.steps.map((step) => (step.kind === "index" ? { ...step, value: ZERO } : step));

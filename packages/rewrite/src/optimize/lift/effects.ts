@@ -173,7 +173,16 @@ export class Effects implements Work {
       return latency + addresses.nested(node, () => this.#value(accessor.value, inside));
     }
     if (isElement) this.access(node, "read", scope);
-    if (!takesNumbers || callee === undefined || !addresses.host.isPure(scope.call?.node ?? node))
+    // A callee may assign a variable that it gets by reference, and after inlining that touches no memory.
+    const takesValues = call.arguments.every(({ details }) =>
+      /^p?rvalue$/.test(String(details.valueCategory)),
+    );
+    if (
+      !takesNumbers ||
+      !takesValues ||
+      callee === undefined ||
+      !addresses.host.isPure(scope.call?.node ?? node)
+    )
       refuse(`${name || "this call"} may have effects`, node);
     const isInstruction = isFromLibrary(callee) && ONE_INSTRUCTION.test(name);
     const isRoot = isFromLibrary(callee) && /^(__builtin_)?sqrtf?$/.test(name);

@@ -221,8 +221,18 @@ export class HeaderReader {
 
   #definition(variable: Declaration, value: Polynomial, counter: Counter, outer: Scope): Definition {
     const type = typeName(variable.type!, variable, this.addresses);
-    const sum = `${value}`.replaceAll("*", " * ");
-    const converted = type === "int" ? sum : /^\w+$/.test(sum) ? `(${type})${sum}` : `(${type})(${sum})`;
+    // No partial sum of positive terms exceeds the variable's value. Any other needs 64 bits.
+    const fitsInt =
+      (value.monomials.length === 1 && value.content === 1n) ||
+      (type === "int" && value.monomials.every(({ coefficient }) => coefficient > 0n));
+    const sum = fitsInt
+      ? `${value}`.replaceAll("*", " * ")
+      : `${value}`.replace(
+          /\b(\d+\*)?([A-Za-z_]\w*)/g,
+          (_, factor = "", name) => `${factor.replace("*", " * ")}(long long)${name}`,
+        );
+    const converted =
+      type === "int" && fitsInt ? sum : /^\w+$/.test(sum) ? `(${type})${sum}` : `(${type})(${sum})`;
     const text = `const ${type} ${variable.name} = ${converted};`;
     const counters = [...outer.loops.map((each) => each.counter), counter].filter(({ name }) =>
       value.variables().includes(name),

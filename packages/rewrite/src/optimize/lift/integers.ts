@@ -7,7 +7,7 @@ import { Refusal, refuse, unlessRefused } from "../refusal";
 import type { Addresses } from "./addresses";
 import { bodyOf, callOf } from "./classes";
 import type { Host } from "./host";
-import type { Inputs } from "./inputs";
+import type { Inputs, Use } from "./inputs";
 import { labelOf, type Place, spell } from "./places";
 import { type Integer, OUTERMOST, type Scope } from "./scope";
 import { castOf, isLvalue, stripped, variableOf } from "./syntax";
@@ -23,7 +23,7 @@ const FOLDS: Readonly<Record<string, (a: bigint, b: bigint) => bigint | undefine
 /** Reads an expression that is no address for its effects. */
 export interface DataReader {
   /** The memory that an expression without side effects reads, and whether evaluating it could trap. */
-  invariant(node: Node, scope: Scope): { readonly cells: readonly Place[]; readonly mayTrap: boolean };
+  invariant(node: Node, scope: Scope): { readonly cells: readonly Use[]; readonly mayTrap: boolean };
 }
 
 export class Integers {
@@ -61,8 +61,16 @@ export class Integers {
     if (!/^(integer|enum)$/.test(node.type!.kind) || bytesOf(node.type!, this.host.machine) > 8)
       refuse("this is not an integer of at most 64 bits", node);
     const { cells, mayTrap } = this.data.invariant(node, scope);
-    for (const place of cells) this.#load(place, scope, node);
-    return this.inputs.copied(`(${text})`, "size", text, cells, mayTrap ? scope : undefined);
+    for (const cell of cells) this.#load(cell.place, cell.scope, node);
+    // What it reads under a test of its own is safe wherever the nest evaluates the whole.
+    const sure = cells.filter((cell) => cell.scope === scope).map(({ place }) => place);
+    return this.inputs.copied(
+      `(${text})`,
+      "size",
+      text,
+      sure,
+      mayTrap || sure.length < cells.length ? scope : undefined,
+    );
   }
 
   /** The number of elements of a vector, if this call asks for it. */

@@ -3,7 +3,16 @@
 import { abs, type Budget, groupBy, Polynomial } from "@x/base";
 import { contains, type Declaration, descendants, type Node } from "@x/source";
 import { valuesOf } from "../machine";
-import { isWrite, type Loop, loopsOf, type Nest, type Parameter, pathsOf, SIZE_LIMIT } from "../nest";
+import {
+  accessesOf,
+  isWrite,
+  type Loop,
+  loopsOf,
+  type Nest,
+  type Parameter,
+  pathsOf,
+  SIZE_LIMIT,
+} from "../nest";
 import { isAffine, Polyhedra } from "../polyhedra";
 import { refuse } from "../refusal";
 import type { Host } from "./host";
@@ -13,6 +22,7 @@ import { indicesOf, labelOf, type Place } from "./places";
 import { boundsOf, domainOf, OUTERMOST, type Scope } from "./scope";
 import { Shaper } from "./shapes";
 import { StatementReader, Unstable } from "./statements";
+import { stripped } from "./syntax";
 
 const MAX_DEPTH = 8;
 const MAX_NODES = 3000;
@@ -52,30 +62,28 @@ function runningOnce(body: readonly Loop[], { host, inputs }: StatementReader): 
 }
 
 /** Declarations move within the loops around them, so none may hide a name that is in use there. */
-function checkNames({ locals, roots }: StatementReader): void {
-  const nodes = roots.flatMap((root) => descendants(root));
+function checkNames({ locals, innerLocals, roots }: StatementReader): void {
   const own = new Set(locals.map(({ variable }) => variable));
-  const outer = nodes.flatMap(({ kind, declaration }) =>
-    /^(DeclRef|Member)Expr$/.test(kind) &&
-    declaration &&
-    !own.has(declaration) &&
-    !declaration.nodes.some((node) => roots.some((root) => contains(root, node)))
-      ? [declaration]
-      : [],
-  );
-  const members = new Set(
-    nodes
-      .filter(({ kind, children }) => kind === "MemberExpr" && children[0]?.details.implicit !== true)
-      .map(({ declaration }) => declaration),
-  );
-  for (const { variable, loops } of locals) {
+  const outer = roots
+    .flatMap((root) => descendants(root))
+    .filter(
+      ({ kind, children }) =>
+        kind === "DeclRefExpr" || (kind === "MemberExpr" && stripped(children[0]!).details.implicit === true),
+    )
+    .flatMap(({ declaration }) => declaration ?? [])
+    .filter(
+      (declaration) =>
+        !own.has(declaration) &&
+        !declaration.nodes.some((node) => roots.some((root) => contains(root, node))),
+    );
+  for (const { variable, loops } of [...locals, ...innerLocals]) {
     const hides = locals.some(
       (other) =>
         other.variable !== variable &&
         other.variable.name === variable.name &&
         other.loops.every((loop, depth) => loops[depth] === loop),
     );
-    if (hides || outer.some((other) => other.name === variable.name && !members.has(other)))
+    if (hides || outer.some(({ name }) => name === variable.name))
       refuse(`the nest has two variables called ${variable.name}`, variable.nodes[0]);
   }
 }
@@ -163,7 +171,8 @@ class Assembler {
   #parameters(conditions: readonly Polynomial[]): Parameter[] {
     const forms = [
       ...conditions,
-      ...loopsOf(this.root).flatMap(({ bounds }) => bounds),
+      ...loopsOf(this.root).flatMap(({ bounds, counter }) => [...bounds, counter.written.value]),
+      ...accessesOf(this.root).flatMap(({ domain }) => domain),
       ...this.#inputs.obligations.map(({ form }) => form),
       ...this.#uses.flatMap(({ place, scope }) => [
         ...indicesOf(place),

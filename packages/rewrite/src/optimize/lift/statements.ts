@@ -38,7 +38,15 @@ import { Inputs, type MemoryUse } from "./inputs";
 import { labelOf } from "./places";
 import { bind, boundsOf, domainOf, type OpenLoop, type Scope, type Value } from "./scope";
 import { correctionsOf } from "./selections";
-import { assignedBy, exactText, isArithmetic, partsOfIf, statementsIn, variableOf } from "./syntax";
+import {
+  assignedBy,
+  assignmentsIn,
+  exactText,
+  isArithmetic,
+  partsOfIf,
+  statementsIn,
+  variableOf,
+} from "./syntax";
 
 /** Thrown when a variable turns out to be no definition, because its scope changes what it was computed from. */
 export class Unstable {
@@ -69,6 +77,8 @@ export class StatementReader {
   readonly uses: MemoryUse[] = [];
   /** Each variable that the generated code declares again, and the loops that it is declared in. */
   readonly locals: { readonly variable: Declaration; readonly loops: readonly OpenLoop[] }[] = [];
+  /** Likewise for those that a statement declares for itself. */
+  readonly innerLocals: StatementReader["locals"] = [];
   readonly #addresses: Addresses;
   readonly #branches: Branches;
   readonly #arrays = new Map<string, MemoryArray>();
@@ -87,9 +97,9 @@ export class StatementReader {
     this.#addresses = new Addresses(host, roots, this.inputs, {
       invariant: (node, scope) => {
         const { touches, mayTrap } = this.#effects((effects) => effects.expression(node, scope));
-        const cells = touches.map(({ target, cases = [], mode }) =>
+        const cells = touches.map(({ target, cases = [], mode, scope: where }) =>
           "root" in target && mode === "read" && cases.length < 2
-            ? target
+            ? { place: target, scope: where }
             : refuse("this has a side effect", node),
         );
         return { cells, mayTrap };
@@ -140,9 +150,9 @@ export class StatementReader {
         statementsIn(branches[0]!)
           .map(({ kind }) => kind)
           .join() === "ContinueStmt";
-      if (skips && endsBody) return then(this.#guarded(condition, false, context));
+      if (skips && endsBody) return then(this.#guarded(condition, false, rest, context));
       const arms = branches.flatMap((branch, index) =>
-        this.#block(statementsIn(branch), this.#guarded(condition, index === 0, context), isLast),
+        this.#block(statementsIn(branch), this.#guarded(condition, index === 0, branches, context), isLast),
       );
       return [...arms, ...then(context)];
     }
@@ -159,7 +169,7 @@ export class StatementReader {
     if (descendants(node).some((each) => isLoop(each) || each.kind === "ContinueStmt")) return true;
     const { condition, branches } = partsOfIf(node);
     const isAffine =
-      this.#branches.assuming(condition, true, { ...scope, control: "always" }).control === "affine";
+      this.#branches.assuming(condition, true, { ...scope, control: "affine" }).control === "affine";
     return isAffine && branches.length === 1 && exactText(condition) !== undefined;
   }
 
@@ -178,7 +188,11 @@ export class StatementReader {
     const defined = initializer && isFixed && this.#defined(variable, initializer, node, rest, context);
     if (defined) return then(defined);
     const corrections =
-      initializer && correctionsOf(variable, this.#addresses.variables.assignments.get(variable) ?? [], rest);
+      initializer &&
+      correctionsOf(variable, this.#addresses.variables.assignments.get(variable) ?? [], [
+        ...others,
+        ...rest,
+      ]);
     const corrected = corrections && this.#corrected(node, corrections, context);
     if (corrected)
       return this.#declarations(
@@ -305,7 +319,11 @@ export class StatementReader {
     };
   }
 
-  #guarded(condition: Node, truth: boolean, { scope, premises }: Context): Context {
+  /** @param under The statements between the first test of the condition and the last. */
+  #guarded(condition: Node, truth: boolean, under: readonly Node[], { scope, premises }: Context): Context {
+    const assigned = assignmentsIn(under);
+    if (descendants(condition).some(({ declaration }) => assigned.has(declaration!)))
+      refuse("the statements under this condition change what it reads", condition);
     const piece = this.#piece(truth ? [condition] : ["!(", condition, ")"], scope, (effects) =>
       effects.expression(condition, scope),
     );
@@ -357,6 +375,7 @@ export class StatementReader {
 
   #piece(text: readonly (string | Node)[], scope: Scope, read: (effects: Effects) => void): Piece {
     const { touches, inner, operations, latency, hasCall, mayTrap } = this.#effects(read);
+    for (const variable of inner) this.innerLocals.push({ variable, loops: scope.loops });
     const accesses = new Map(touches.map((touch) => [touch, this.#accessOf(touch)]));
     return {
       code: fragmentOf(text, { scope, accesses, inner }),

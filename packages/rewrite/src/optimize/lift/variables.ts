@@ -1,12 +1,12 @@
 // What a nest does with each variable, and how to name its inputs just before it.
 
-import { contains, type Declaration, descendants, type Node } from "@x/source";
+import { ancestors, contains, type Declaration, descendants, type Node } from "@x/source";
 import { getterOf } from "./classes";
 import type { Host } from "./host";
 import type { Inputs } from "./inputs";
 import { type Place, spell } from "./places";
 import type { Scope } from "./scope";
-import { assignmentsIn, exactText } from "./syntax";
+import { assignmentsIn, castOf, exactText } from "./syntax";
 
 export class Variables {
   readonly assignments: ReadonlyMap<Declaration, readonly Node[]>;
@@ -37,6 +37,31 @@ export class Variables {
       !this.isScalar(variable) &&
       (isConst || this.#isPromoted(variable))
     );
+  }
+
+  /** Whether a variable keeps its first value throughout its function. */
+  isNeverAssigned(variable: Declaration): boolean {
+    const isRead = ({ parent }: Node): boolean =>
+      castOf(parent!) === "LValueToRValue" || parent!.kind === "LambdaExpr";
+    return variable.type!.isConst || this.host.unit.usesOf(variable).every(isRead);
+  }
+
+  /** A lambda may hold a copy of a variable, which then agrees with the variable only if that never changes. */
+  capturesOnlyConstants({ nodes }: Declaration): boolean {
+    const isConstant =
+      (definition: Node) =>
+      ({ kind, declaration }: Node): boolean => {
+        if (kind !== "DeclRefExpr" || declaration!.storage !== "automatic") return kind !== "CXXThisExpr";
+        const isOwn = declaration!.nodes.some((node) => contains(definition, node));
+        return (
+          isOwn ||
+          (/^(integer|floating|boolean|pointer)$/.test(declaration!.type!.kind) &&
+            this.isNeverAssigned(declaration!))
+        );
+      };
+    return nodes
+      .filter((node) => ancestors(node).some(({ kind }) => kind === "LambdaExpr"))
+      .every((node) => descendants(node).every(isConstant(node)));
   }
 
   /** The text of an expression that means the same just before the nest. */

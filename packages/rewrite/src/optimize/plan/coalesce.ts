@@ -84,7 +84,7 @@ function withoutScalar(
   if (!isSameType || !reference.isReplaceable || !canReplace || accessesOf(...live.slice(1)).some(meets))
     return undefined;
 
-  const code = excerpt(store.code, reference);
+  const code = asOperand(excerpt(store.code, reference));
   if (code.references.some(({ target }) => target.kind === "inner")) return undefined;
   const rewrite = (tree: Tree): Tree[] => {
     if (tree.kind === "loop") return [{ ...tree, body: tree.body.flatMap(rewrite) }];
@@ -108,6 +108,15 @@ function withoutScalar(
         : [changed];
   };
   return { ...loop, body: body.flatMap(rewrite) };
+}
+
+/** In parentheses, unless it is a subscript of a name or a member. */
+function asOperand(code: Fragment): Fragment {
+  if (/^[\w.>-]+\[.*\]$/.test(code.text)) return code;
+  return {
+    text: `(${code.text})`,
+    references: code.references.map((each) => ({ ...each, start: each.start + 1, end: each.end + 1 })),
+  };
 }
 
 function isUseOf(scalar: Scalar, target: Reference["target"]): boolean {
