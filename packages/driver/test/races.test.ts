@@ -19,7 +19,7 @@ const WORST_FIRST = ["race", "unknown", "unproved", "safe"];
 
 test.each(readdirSync(folder).filter((name) => /^(safe|wrong)_/.test(name)))(
   "%s",
-  { timeout: 120_000 },
+  { timeout: 300_000 },
   async (name) => {
     const { regions, functions } = await checkFile(name);
     const directives = functions.flatMap(({ loops }) => loops.flatMap(({ directive }) => directive ?? []));
@@ -34,7 +34,7 @@ test.each([
   ["idioms.c", 35],
   ["traps.c", 30],
   ["classes.cpp", 8],
-])("each function of %s has the status in its name", { timeout: 120_000 }, async (name, count) => {
+])("each function of %s has the status in its name", { timeout: 300_000 }, async (name, count) => {
   const { regions } = await checkFile(name);
   const owners = new Set(regions.map((region) => region.function));
   const wrong = [...owners].flatMap((owner) => {

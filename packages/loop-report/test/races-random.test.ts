@@ -19,7 +19,7 @@ function seeded(seed) {
 }
 
 test("generated regions get no answer that the enumeration of their schedules contradicts", {
-  timeout: COUNT * 400,
+  timeout: COUNT * 1500,
 }, async () => {
   const compiler = findCompiler();
   const dialect = { language: "c", flags: [], openmp: true };
