@@ -51,3 +51,6 @@ void race_twolevel(int n, double *R a) { P(omp parallel) { P(omp for nowait) for
 void unsafe_free(int n) { double *p = malloc(8 * n); P(omp parallel) { P(omp for nowait) for (int i = 0; i < n; i++) p[i] = 0; P(omp single) free(p); } }
 void innocent_dynorder(int n, double *R a) { P(omp parallel for schedule(static) num_threads(2)) for (int i = 0; i < 8; i++) a[i / 4] += 1; }
 void innocent_errs(int n) { P(omp parallel for) for (int i = 0; i < n; i++) if (G[i % 100] < 0) { g = 1; fprintf(stderr, "x"); exit(1); } }
+int fits(int, int);
+void innocent_tested_stride(int n, int ld, double *R a) { if (fits(n, ld)) P(omp parallel for) for (int i = 0; i < n; i++) { a[i * ld] = 0; a[i * ld + n] = a[(n - i) * n]; } }
+void innocent_tested_length(int n, double *R a) { if (fits(n, 8)) P(omp parallel for) for (int i = 0; i < n; i++) a[i + 8] = a[i]; }

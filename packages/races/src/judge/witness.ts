@@ -65,6 +65,7 @@ export class WitnessFinder {
       )
     )
       return undefined;
+    if (usesInputs && !this.#isEntryPlain()) return undefined;
     const bounded = usesInputs
       ? TRUE
       : all(inDeclaredBounds(accesses[0]), b.holds(inDeclaredBounds(accesses[1])));
@@ -293,7 +294,11 @@ export class WitnessFinder {
     let [limit, assumesBranches] = [usesInputs ? undefined : LONG_RUN, usesData || guesses.length > 0];
     for (const part of conjuncts(domain)) {
       for (const variable of this.#leavesOf([part])) {
-        if (this.#isChosen(variable) || this.#isInput(variable)) continue;
+        if (
+          this.#isChosen(variable) ||
+          (this.#isInput(variable) && (!this.#isFixed(variable) || this.#isEntryPlain()))
+        )
+          continue;
         if (usesInputs || !this.#mayBeAssumed(question, variable)) return undefined;
         const chunks = model.constructs.map((each) =>
           each.kind === "loop" ? (model.valueOf(each, "chunk")?.constant ?? 0n) : 0n,
@@ -399,6 +404,17 @@ export class WitnessFinder {
     return !owners.some(({ site }) =>
       dominators.dominates(guard.block.successors[0]!, site.instruction.block),
     );
+  }
+
+  /** Whether the way to the team tests only what the model can see. A flag that it can't may stand for a test of the inputs. */
+  #isEntryPlain(): boolean {
+    const { terms, domains, entry } = this.model.region;
+    return terms.support([entry.condition]).every((variable) => {
+      const { definition } = variable;
+      if (definition.kind === "apply" && definition.operator.compute !== undefined) return true;
+      if (definition.kind !== "symbol" && definition.kind !== "apply") return true;
+      return this.#isChosen(variable) || this.#isInput(variable) || domains.symbols.isPointer(variable);
+    });
   }
 
   #isLoopBound({ a, b }: Question, { name, original = name }: Variable): boolean {
