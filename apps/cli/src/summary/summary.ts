@@ -145,7 +145,9 @@ function headlineOf({ races, loops, isMeasured }: Omit<Summary, "headline">): He
   const ready = at("ready");
   // A loop without a count has little hope of running in parallel, whatever else is proved about it.
   const hopeful = at("blocked").filter(({ loop }) => loop.tripCount !== null);
-  const open = [...at("needs-you"), ...hopeful].sort((a, b) => b.share - a.share);
+  // Nor is an estimate reason enough to work on a proof, unless most of the work is at stake.
+  const worthProving = isMeasured || shareOf(hopeful) >= 0.5 ? hopeful : [];
+  const open = [...at("needs-you"), ...worthProving].sort((a, b) => b.share - a.share);
   if (shareOf(ready) >= Math.max(WORTHWHILE, shareOf(open) / 2)) {
     const text = `Apply the patch: ${plural(ready.length, "loop")} with ${percent(shareOf(ready))} of the work can run in parallel.`;
     return { text, isPatch: true };
@@ -164,7 +166,7 @@ function headlineOf({ races, loops, isMeasured }: Omit<Summary, "headline">): He
   return {
     text: isMeasured
       ? "Leave it sequential: no loop with much of the work can run in parallel."
-      : "Measure it with --profile: by the estimate, no loop with much of the work can run in parallel.",
+      : "Measure it with --profile: by the estimate, no loop with much of the work is known to be parallel.",
   };
 }
 
