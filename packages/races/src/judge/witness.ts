@@ -315,9 +315,7 @@ export class WitnessFinder {
         .filter((loop) => !threads.has(loop))
         .map((loop) => question.unify(instance.counter(loop))),
     );
-    const size = point.of(
-      question.a.value(chainOf(question.overlap.construct).find(({ kind }) => kind === "team")!, "size")!,
-    );
+    const size = model.valueOf(enclosing(question.overlap.construct, "team")!, "bound")?.constant ?? 2n;
     if (
       limit !== undefined &&
       counters.some((counter) => point.of(counter) > limit + (size < 64n ? size : 0n))
