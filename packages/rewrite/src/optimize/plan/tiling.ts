@@ -17,7 +17,7 @@ import {
 import { accessesOf, type Counter, isWrite, type Loop, mentions, type Statement, variesWith } from "../nest";
 import { decided } from "../polyhedra";
 import { type Arrangement, bestArrangement, INTERLEAVED_ROWS, isSweep, tileSizes } from "./arrangement";
-import { costOf, trafficOf } from "./cost";
+import { trafficOf } from "./cost";
 import type { Scheduled, Units } from "./order";
 import type { Setting } from "./setting";
 import type { Threshold } from "./thresholds";
@@ -34,10 +34,8 @@ const WAVEFRONT_SPEEDUP = 1.7;
 const LEAST_TILE_CYCLES = 20_000;
 /** What the whole nest must take in the new order. */
 const LEAST_CYCLES = 400_000;
-/** For a band with whole loops inside each of its points. */
-const COARSE_TILE = 16;
 
-/** Undefined if the nest has no permutable band of two members at its top, or its constant sizes are too small. */
+/** Undefined if the nest has no permutable band over all its hottest loops, or its constant sizes are too small. */
 export function tilingOf(setting: Setting, loop: Loop): Tiling | undefined {
   const units = unitsOf(loop);
   if (units === undefined) return undefined;
@@ -54,11 +52,9 @@ export function tilingOf(setting: Setting, loop: Loop): Tiling | undefined {
   // Such as a triangular solve for one vector, which reads each element of its matrix once.
   if (counters.length === 2 && reuses && !isSweep(setting, unit)) return undefined;
   const instances = counters.reduce((product, counter) => product * setting.tripsOf(counter), 1);
-  const isCoarse = hot.some(([first]) => first!.counters.length > found.members.length);
-  const arrangement = isCoarse
-    ? { band: found, cycles: costOf(setting, [loop], []) / instances, isInterleaved: false }
-    : bestArrangement(setting, model, found, hot);
-  const sizes = isCoarse ? found.members.map(() => COARSE_TILE) : tileSizes(setting, arrangement, unit);
+  if (hot.some(([first]) => first!.counters.length > found.members.length)) return undefined;
+  const arrangement = bestArrangement(setting, model, found, hot);
+  const sizes = tileSizes(setting, arrangement, unit);
 
   const tiles = tilesOf(arrangement, sizes);
   const free = tiles.members.findIndex(({ coincident }) => coincident);
