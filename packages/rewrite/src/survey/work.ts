@@ -3,6 +3,7 @@
 // it guesses low: too high an estimate makes a program slower, and too low a one only leaves it as it was.
 
 import { abs, entryOf, once, Polynomial } from "@x/base";
+import type { IrAccess } from "@x/dependence/ir";
 import { isInside, type Scope, type Variable } from "@x/domain";
 import { type Block, calledFunction, type Instruction, intrinsicName, isCall, type Loop } from "@x/ir";
 import { type LoopAnalysis, tripCount } from "@x/loop-analysis";
@@ -25,7 +26,7 @@ export interface Work {
   readonly balance: "even" | "triangular" | "erratic";
   /** With fewer iterations, its threads would keep writing to the same cache lines. */
   readonly minTrips: number;
-  /** The share of its work that is stores of results, which stay in the cache of the core that made them. */
+  /** The share of its work that is stores of results, which stay in the cache of the core that made them. An update in place counts half. */
   readonly storeShare: number;
   /** The levels of loops inside it. */
   readonly depth: number;
@@ -77,9 +78,15 @@ export function surveyWork(writer: CodeWriter, program: ProgramView, { requires 
       terms.variesIn(access.base.plus(access.offset), access.scope!) &&
       isInnermost(access.scope!),
   );
+  const addressOf = ({ base, offset }: IrAccess) => `${base} ${offset}`;
+  const read = new Set(accesses.filter(({ kind }) => kind === "read").map(addressOf));
+  // An element that is stored several times moves between caches once.
+  const storesAmong = (some: readonly IrAccess[]) =>
+    new Set(new Map(some.map((access) => [addressOf(access), access.instruction])).values());
   return new Estimator(writer, program).work(
     updates.filter(({ kind }) => kind === "write").map(({ instruction }) => instruction),
-    new Set(results.map(({ instruction }) => instruction)),
+    storesAmong(results),
+    storesAmong(results.filter((access) => !read.has(addressOf(access)))),
   );
 }
 
@@ -97,7 +104,11 @@ class Estimator {
     private readonly program: ProgramView,
   ) {}
 
-  work(atomics: readonly Instruction[], stores: ReadonlySet<Instruction>): Work {
+  work(
+    atomics: readonly Instruction[],
+    stores: ReadonlySet<Instruction>,
+    overwrites: ReadonlySet<Instruction>,
+  ): Work {
     const { loop, model } = this.writer.context;
     const { terms, domains } = model.region;
     const frequencies = this.#frequencies();
@@ -122,7 +133,7 @@ class Estimator {
       perIteration: [...sums.values()],
       balance: this.#balance,
       minTrips: this.#minTrips(),
-      storeShare: shareOf(stores),
+      storeShare: (shareOf(stores) + shareOf(overwrites)) / 2,
       depth: depthOf(loop),
       perAtomic:
         atomics.length === 0
