@@ -42,6 +42,30 @@ describe.runIf(findSystemCompiler())("a whole program", () => {
     expect(broken.notes.map(({ message }) => message).join()).toMatch(/not taken for a whole program/);
   }, 60_000);
 
+  const COLUMNS = "int t[9][2]; EACH { t[i][0] = i; t[i][1] = i + 1; }";
+  const ROWS = "int *t[9], b[80]; EACH t[i] = b + 8 * i;";
+  test.each([
+    ["one column", `${COLUMNS} EACH x[t[i][0]] = i;`, "parallel"],
+    ["two columns", `${COLUMNS} EACH { x[t[i][0]] = i; x[t[i][1]] = i; }`, "conditional"],
+    [
+      "a column exchanged with another",
+      `${COLUMNS} EACH if (i & 1) { int u = t[i][0]; t[i][0] = t[i][1]; t[i][1] = u; } EACH x[t[i][0]] = i;`,
+      "conditional",
+    ],
+    ["accesses within a row", `${ROWS} EACH { t[i][0] = 1; t[i][7] = 2; }`, "parallel"],
+    ["a second access past the row", `${ROWS} EACH { t[i][0] = 1; t[i][8] = 2; }`, "conditional"],
+  ])(
+    "proves of a table no more than it shows: %s",
+    async (_name, statements, verdict) => {
+      const { write, open } = workspace();
+      const body = statements.replaceAll("EACH", "\nfor (int i = 0; i < 9; i++)");
+      write("main.c", `int x[100];\nint main(void) { ${body} }\n`);
+      const { functions } = await analyze(await open(), { wholeProgram: true });
+      expect(functions.find(({ name }) => name === "main").loops.at(-1).verdict).toBe(verdict);
+    },
+    60_000,
+  );
+
   test("is analysed again only where an edit can matter", async () => {
     const { write, open } = workspace();
     const analysedAgain = async () => {

@@ -60,6 +60,7 @@ const rows = Object.entries({
   rows: ["for (int j = 0; j < m; j++) g[i][j] = 0;", ["rows(g)"]],
   rows_from_rows: ["for (int j = 0; j < m; j++) g[i][j] = h[i + 1][j];", ["rows(g)", "distinct(g, h)"]],
   rows_in_structs: ["for (int j = 0; j < m; j++) cells[i].data[j] = 0;", ["rows(cells)"]],
+  first_row_by_arrow: ["cells[i].data[0] = cells->data[0] + 1;", "carried"],
   objects: ["nodes[i]->value = i;", ["rows(nodes)"]],
   overlapping_segments: ["for (int e = start[i]; e <= start[i + 1]; e++) v[e] = i;", "carried"],
   halved_index: ["v[ids[i] / 2] = i;", "carried"],

@@ -18,10 +18,11 @@ import {
   type Prover,
   type Variable,
 } from "@x/domain";
+import type { Instruction } from "@x/ir";
 import type { LoopContext } from "../context";
 import { elementOf } from "../variables/access-path";
 import { type AccessPath, endsInBitFields, isSubscript } from "../variables/holder";
-import { type Entry, entryIn } from "./tables";
+import { areInOneColumn, type Entry, entryIn, strideOf } from "./tables";
 
 /** The integers of one array, or one member of each element of an array of structs. */
 export interface IndexArray {
@@ -162,13 +163,27 @@ export class IndexFacts {
     array: IndexArray,
     entries: readonly Entry[],
   ): "proved" | "contradicted" | undefined {
-    const { effects } = this.context.model.region.facts;
-    const standings = entries.map(({ load }) => effects.tableFact(fact, load));
-    if (standings.includes("contradicted")) return "contradicted";
-    // The program's knowledge is about a load, and one load stands here for those of other members too.
-    return array.path.steps.every(isSubscript) && standings.every((each) => each === "proved")
-      ? "proved"
-      : undefined;
+    const { region, nest } = this.context.model;
+    const { effects } = region.facts;
+    const loads = entries.map(({ load }) => load);
+    if (loads.some((load) => effects.tableFact(fact, load) === "contradicted")) return "contradicted";
+    // The program's knowledge is about what one load reads. It doesn't compare one column or member with another.
+    const stride = strideOf(entries.filter(({ variable }) => isInside(variable.scope, nest.loop)));
+    const isProved =
+      array.path.steps.every(isSubscript) &&
+      entries.every((entry) => areInOneColumn(entry, entries[0]!, stride)) &&
+      [...loads, ...this.#readsLike(entries[0]!)].every(
+        (read) => read.op === "load" && effects.tableFact(fact, read) === "proved",
+      );
+    return isProved ? "proved" : undefined;
+  }
+
+  /** The loop's loads for which an entry's own may stand. */
+  #readsLike({ base, load }: Entry): Instruction[] {
+    return this.context.model.nest.accesses
+      .filter((access) => access.kind === "read" && access.base.equals(base))
+      .map(({ instruction }) => instruction)
+      .filter(({ type }) => type === load.type);
   }
 
   #proved(arrays: ReadonlyMap<IndexArray, readonly Entry[]>): Formula[] {
@@ -183,11 +198,8 @@ export class IndexFacts {
   /** One variable may stand for several loads, so the range is that of all the loop's loads from the array. */
   #knownRange(entries: readonly Entry[]): Formula[] {
     const { region, nest } = this.context.model;
-    const { base, load } = entries[0]!;
-    const ranges = nest.accesses
-      .filter((access) => access.kind === "read" && access.base.equals(base))
-      .filter(({ instruction }) => instruction.type === load.type)
-      .map(({ instruction }) => region.facts.effects.rangeOf(instruction));
+    const { load } = entries[0]!;
+    const ranges = this.#readsLike(entries[0]!).map((read) => region.facts.effects.rangeOf(read));
     if (ranges.length === 0 || !ranges.every((range) => range !== undefined)) return [];
     const { min, max } = ranges.reduce<Interval>(hull, ranges[0]!);
     const bits = 8 * Number(load.type.storeSize);

@@ -8,7 +8,7 @@ import type { IrAccess } from "@x/dependence/ir";
 import type { LoopContext } from "../context";
 import { elementOf } from "../variables/access-path";
 import { type AccessPath, isSubscript } from "../variables/holder";
-import { type Entry, entryIn, variableOf } from "./tables";
+import { areInOneColumn, type Entry, entryIn, strideOf, variableOf } from "./tables";
 
 /** The way to an access's base from a pointer that the loop doesn't change. */
 interface Chain {
@@ -49,10 +49,9 @@ class RowFinder {
   chainOf(base: Polynomial): Chain | undefined {
     return entryOf(this.#chains, `${base}`, () => {
       const { region } = this.context.model;
-      const variable = variableOf(region, base);
-      const slot = variable && entryIn(region, variable);
+      const slot = this.#slotOf(base);
       const varies = region.terms.variesIn(base, this.nest.loop);
-      if (slot === undefined || (!varies && !this.#isSubscripted(slot)))
+      if (slot === undefined || (!varies && !this.#isSubscripted(slot) && !this.#isPassed(slot)))
         return varies ? undefined : { root: base, slots: [] };
       const above = this.chainOf(slot.base);
       return above && { root: above.root, slots: [...above.slots, slot] };
@@ -114,6 +113,23 @@ class RowFinder {
     return !models.some((a) => models.some((b) => mayMeet(a, b)));
   }
 
+  #slotOf(base: Polynomial): Entry | undefined {
+    const { region } = this.context.model;
+    const variable = variableOf(region, base);
+    return variable && entryIn(region, variable);
+  }
+
+  /** Whether a fixed slot may be one of those that the loop moves over, as `g->data` is one of `g[i].data`. */
+  #isPassed(fixed: Entry): boolean {
+    const mayBe = (a: Entry | undefined, b: Entry | undefined): boolean =>
+      a !== undefined &&
+      b !== undefined &&
+      areInOneColumn(a, b, strideOf([a, b])) &&
+      (a.base.equals(b.base) || mayBe(this.#slotOf(a.base), this.#slotOf(b.base)));
+    const { accesses, terms, loop } = this.nest;
+    return accesses.some(({ base }) => terms.variesIn(base, loop) && mayBe(fixed, this.#slotOf(base)));
+  }
+
   #isSubscripted(slot: Entry): boolean {
     if (slot.offset.degree > 0) return true;
     const path = this.context.inBody.hasDebugInfo ? this.pathOf(slot) : undefined;
@@ -153,7 +169,13 @@ export function viewRows(context: LoopContext): RowView {
     if (!accesses.some(moves)) continue;
     const chains = accesses.map(({ base }) => finder.chainOf(base)!);
     const slots = [...new Set(chains.flatMap((chain) => chain.slots))];
-    const standings = slots.map(({ load }) => effects.tableFact("rows", load));
+    // A slot's load stands for others too, but what is proved of it covers only the accesses through that very load.
+    const origins = accesses.flatMap(({ origin }, index) =>
+      chains[index]!.slots.length > 0 ? [origin!] : [],
+    );
+    const standings = [...slots.map(({ load }) => load), ...origins].map((load) =>
+      load.kind === "instruction" && load.op === "load" ? effects.tableFact("rows", load) : undefined,
+    );
     const isProved = standings.every((standing) => standing === "proved");
     const own = accesses.map((access, index) => seenFromRoot(access, chains[index]!, isProved));
     const example = finder.exampleIn(accesses);

@@ -46,7 +46,11 @@ export class Tables {
 
   proves(kind: "unique" | "increasing", load: TableLoad): boolean {
     return load.slots.every(([object, slot]) => {
-      const writes = this.writes.seenBy(object, slot);
+      const seen = this.writes.seenBy(object, slot);
+      // An exchange may bring in what any store has put anywhere in the table.
+      const writes = seen?.some(({ store }) => store.role?.kind === "swap")
+        ? this.writes.seenBy(object, { ...slot, start: 0, stride: 1 })
+        : seen;
       if (!writes?.every((write) => coincide(slot, write.slot))) return false;
       // Each value is stored once, and an exchange within the table changes nothing about which values it holds.
       const filling = this.#onlyFilling(
