@@ -74,7 +74,7 @@ const everything = pages.map(textOf).join("\n");
 const optionsIn = (text) => text.match(/--[a-z][a-z-]*/g) ?? [];
 
 test("the manual has every option, and its tables have no others", () => {
-  const real = ["analyze", "print", "check", "sparse", "lsp"].flatMap((command) =>
+  const real = ["analyze", "optimize", "print", "check", "sparse", "lsp"].flatMap((command) =>
     optionsIn(
       shell(`loopscope ${command} --help`)
         .stdout.match(/^ {2}(-\w, )?--\S+/gm)
