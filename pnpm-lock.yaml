@@ -139,6 +139,9 @@ importers:
       '@x/tensor':
         specifier: workspace:^
         version: link:../../packages/tensor
+      '@x/testing':
+        specifier: workspace:^
+        version: link:../../packages/testing
       ajv:
         specifier: ^8.21.0
         version: 8.21.0

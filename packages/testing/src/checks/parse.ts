@@ -32,7 +32,9 @@ const KEYWORD = /^(const|void|(un)?signed|char|short|int|long|float|double|__int
 const TYPEDEF = /^(?:__)?(u?)int(8|16|32|64|128|ptr)_t$|^(s?size|ptrdiff)_t$|^__(U?)INTPTR_TYPE__$/;
 
 export function parseExpression(text: string): Syntax {
-  const parser = new Parser(text.replace(/\/\*.*?\*\//g, " ").match(/\w+|->|&&|\|\||<<|>>|[<>=!]=|\S/g) ?? []);
+  const parser = new Parser(
+    text.replace(/\/\*.*?\*\//g, " ").match(/\w+|->|&&|\|\||<<|>>|[<>=!]=|\S/g) ?? [],
+  );
   const syntax = parser.choice();
   parser.expect(undefined);
   return syntax;
