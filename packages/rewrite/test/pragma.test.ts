@@ -33,6 +33,11 @@ const PRAGMAS = [
   ],
   ["counter read afterwards", "int i;\nfor (i = 0; i < 5000; i++) a[i] = 0;\nreturn i;", " lastprivate(i)"],
   ["second induction", "int j = 0;\nfor (int i = 0; i < n; i++) { a[j] = 0; j += 2; }", " linear(j:2)"],
+  [
+    "a wide second induction",
+    "long j = n;\nfor (unsigned i = 0; i < 999; i++) { a[i] = j; j -= 1; }",
+    " linear(j:-1LL)",
+  ],
   ["sum", "double s = 0;\nfor (int i = 0; i < n; i++) s -= a[i];\nreturn s;", " reduction(+:s)"],
   ["count", "int s = 0;\nfor (int i = 0; i < n; i++) s += i;\nreturn s;", " reduction(+:s)"],
   [
@@ -61,6 +66,16 @@ const PRAGMAS = [
 ];
 
 const REWRITES = [
+  [
+    "a histogram that may be null",
+    "for (int i = 0; i < n; i++) if (c) c[(unsigned char)a[i]]++;",
+    /if \(c\) c_own\[/,
+  ],
+  [
+    "a maximum that may be read-only",
+    "for (int i = 0; i < 99; i++) if (a[i] > *b) *b = a[i];",
+    /if \(.* != b_total\)/,
+  ],
   [
     "a compound literal",
     "double *t = (double[2]){ 0 };\nfor (int i = 0; i < n; i++) { t[0] = b[i]; a[i] = t[0]; }",
@@ -141,6 +156,21 @@ const REWRITES = [
 ];
 
 const REFUSALS = [
+  [
+    "a hidden counter",
+    "int s = 0, at = 0;\nfor (int i = 0; i < n; i++) { int v = c[i], w = i; { int i = n - w; if (v > s) { s = v; at = i; } } }\nreturn at;",
+    /hides the counter/,
+  ],
+  [
+    "a place compared without its sign",
+    "int at = 0;\nfor (int i = 0; i < n; i++) if ((unsigned)c[i] > c[at]) at = i;\nreturn at;",
+    /extreme and its place/,
+  ],
+  [
+    "thread-local scratch behind a pointer",
+    "double *u = &scale;\nfor (int i = 0; i < n; i++) { *u = b[i]; a[i] = scale; }",
+    /two different copies/,
+  ],
   ["goto", "int i = 0;\nagain:\nif (i < n) { a[i++] = 0; goto again; }", /counted `for`/],
   ["macro", "EACH(i, n) a[i] = 0;", /inside a macro/],
   ["break", "for (int i = 0; i < n; i++) { if (i == m) break; a[i] = 0; }", /other ways out/],
@@ -244,6 +274,13 @@ const CHOICES = [
     "for (int i = 0; i < 3; i++) for (int j = 0; j < 400; j++) for (int k = 0; k < 400; k++) a[(i * 400 + j) * 400 + k] = 0;",
     {},
     [/collapse\(2\)/],
+    [],
+  ],
+  [
+    "no collapse of a bound that may trap",
+    "for (int i = 0; i < (n & 7); i++) for (int j = 0; j < 99 / n; j++) for (int k = 0; k < 400; k++) a[(i * 400 + j) * 400 + k] = 0;",
+    {},
+    [/^(?![\s\S]*collapse)/],
     [],
   ],
   [

@@ -47,7 +47,7 @@ export function planHeader(site: Site, survey: LoopSurvey, draft: Draft): Header
   )
     return planCount(site, survey, draft, inductions);
   draft.conditions.push(...conditions.map((each) => site.accept(each)));
-  for (const each of others) addLinear(each, draft);
+  for (const each of others) addLinear(site, each, draft);
   return { ...planLimits(site, survey, draft, header, counter), handled: [counter, ...others] };
 }
 
@@ -72,11 +72,13 @@ function isLinear(site: Site, { role, member, isOnlyNamed, variable }: Induction
   return isSmall && member === "" && isOnlyNamed && isCounterType(site.variable(variable).type);
 }
 
-function addLinear({ role, variable }: InductionShare, draft: Draft): void {
+function addLinear(site: Site, { role, variable }: InductionShare, draft: Draft): void {
+  // clang multiplies the step by an iteration number that may have 32 bits and no sign, and only then widens it.
+  const suffix = /^(unsigned )?int$/.test(site.variable(variable).type!.unqualified) ? "" : "LL";
   if (role.constantStep === 0) draft.addClause("firstprivate(@)", variable.identifier);
   else
     draft.addClause(
-      role.constantStep === 1 ? "linear(@)" : `linear(@:${role.constantStep})`,
+      role.constantStep === 1 ? "linear(@)" : `linear(@:${role.constantStep}${suffix})`,
       variable.identifier,
     );
 }
@@ -236,7 +238,7 @@ function planRange(
     !others.every((each) => isLinear(site, each))
   )
     refuse("rewrite", "for OpenMP, loop over an index");
-  for (const each of others) addLinear(each, draft);
+  for (const each of others) addLinear(site, each, draft);
   const text = range.type!.kind === "array" ? undefined : operandText(range);
   return {
     canonical: undefined,

@@ -159,19 +159,33 @@ function planElement(site: Site, survey: LoopSurvey, draft: Draft, share: Memory
   addScalar(site, survey, draft, local, type, role);
   const { runs } = survey.counting;
   const declaration = site.declare(type, local);
+  // An element that the loop leaves as it was may be read-only. `!=` can't tell the sign of a sum that is zero.
+  const mayStay =
+    role.kind === "reduction" &&
+    (/^m(in|ax)$/.test(role.operator) || !/^(floating|complex)$/.test(type.kind));
+  const store = `${mayStay ? `if (${element} != ${local}) ` : ""}${element} = ${local};`;
   if (role.kind === "private" && !role.last) draft.before.push(`${declaration};`);
   else if (isAlwaysAccessed && runs !== undefined && (runs === true || site.flawOf(runs) === undefined)) {
     if (runs !== true) draft.conditions.push(site.accept(runs));
     draft.before.push(`${declaration} = ${element};`);
-    draft.after.push(`${element} = ${local};`);
+    draft.after.push(store);
   } else if (role.kind === "reduction" && ZERO_IS_IDENTITY.test(role.operator) && type.kind !== "enum") {
     draft.before.push(`${declaration} = 0;`);
     draft.after.push(`if (${local} != 0) ${element} ${role.operator}= ${local};`);
   } else if (exists) {
     draft.before.push(`${declaration} = ${element};`);
-    draft.after.push(`${element} = ${local};`);
+    draft.after.push(store);
   } else
     refuse("rewrite", `use a local variable for ${element}: it need not exist where the loop doesn't use it`);
+}
+
+/** Whether a pointer is only followed here, so that nothing can tell it from a pointer to a copy. */
+function isOnlyFollowed(pointer: Node): boolean {
+  const { kind, operator, details, type } = pointer.parent!;
+  if (kind === "ArraySubscriptExpr" || operator === "*" || details.isArrow === true) return true;
+  const isDerived =
+    /^(ImplicitCast|Paren)Expr$/.test(kind) || (kind === "BinaryOperator" && /^[-+]$/.test(operator!));
+  return isDerived && type!.kind === "pointer" && isOnlyFollowed(pointer.parent!);
 }
 
 /** Makes the loop's uses of an array go through a pointer, and gives that pointer's name and the type of an element. */
@@ -188,6 +202,7 @@ function redirect(
     declaration?.type?.element !== undefined &&
     declaration.type.kind !== "reference" &&
     base === declaration.name &&
+    (declaration.type.kind === "array" || site.usesOf(declaration).every(isOnlyFollowed)) &&
     site.usesOf(declaration).every((use) => decays(use) && !expressionText(use)?.includes("::"))
   )
     return { pointer: base, element: declaration.type.element };

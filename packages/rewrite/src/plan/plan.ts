@@ -97,6 +97,9 @@ export function planLoop(
   const header = planHeader(site, survey, draft);
   planScalars(site, survey, header, draft);
   planMemory(site, survey, header, draft);
+  const edits = draft.edits.toSorted((a, b) => a.start - b.start || a.end - b.end);
+  if (edits.some(({ start }, at) => at > 0 && start < edits[at - 1]!.end))
+    refuse("rewrite", "one of its expressions would need two different copies: use a plain local for it");
   const { runs } = survey.counting;
   if (survey.scans.length > 0 && runs !== true)
     draft.conditions.push(

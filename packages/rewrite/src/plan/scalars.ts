@@ -22,7 +22,7 @@ import { block } from "../text/lines";
 import type { Draft } from "./draft";
 import type { Header } from "./header";
 import { addReduction } from "./reductions";
-import { expressionText, isAssignment, operandsOf, type Site, variablesIn } from "./site";
+import { asWritten, expressionText, isAssignment, operandsOf, type Site, variablesIn } from "./site";
 
 /** Whether a variable of this type is a single number or pointer. */
 export function isScalar({ kind }: Type): boolean {
@@ -204,6 +204,11 @@ function planExtreme(
     header.order === undefined
   )
     refuse("rewrite", advice);
+  const counter = header.canonical?.counter;
+  const hidesCounter = ({ kind, name, declaration }: Node) =>
+    /^(Var|Binding|EnumConstant)Decl$/.test(kind) && name === counter?.name && declaration !== counter;
+  if (counter !== undefined && site.nodes.some(hidesCounter))
+    refuse("rewrite", `rename the inner ${counter.name}, which hides the counter`);
   const assignments = site
     .usesOf(place.declaration)
     .map((use) => use.parent!)
@@ -246,6 +251,12 @@ function planExtreme(
   draft.after.push(...variables.map(({ name }, at) => `${name} = ${shared[at]};`));
 }
 
+/** Whether a comparison converts this operand in a way that changes the order of its values. */
+function isReordered(operand: Node): boolean {
+  const isMadeUnsigned = operand.type!.isUnsigned && !asWritten(operand).type!.isUnsigned;
+  return isMadeUnsigned || operand.details.castKind === "IntegralToFloating";
+}
+
 /** The side of the loop's comparison that reads the best place, such as `a[best]`, with `name` for that place. */
 function keyOf(site: Site, place: Declaration, name: string): string | undefined {
   const reads = site.usesOf(place).filter(({ parent }) => parent!.details.castKind === "LValueToRValue");
@@ -259,6 +270,7 @@ function keyOf(site: Site, place: Declaration, name: string): string | undefined
   if (
     key === undefined ||
     expressionText(key) === undefined ||
+    isReordered(key) ||
     !reads.every((read) => read.isExact && contains(key, read)) ||
     !variablesIn(key).every(isInvariant)
   )

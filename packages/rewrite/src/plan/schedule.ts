@@ -68,6 +68,12 @@ function canCollapse(
   const isFixed = (limit: Node) =>
     !variablesIn(limit).some(({ name }) => changed.includes(name)) &&
     !descendants(limit).some((node) => isAssignment(node) || node.kind.endsWith("CallExpr"));
+  // The inner limits are evaluated even if the outer loop has no iteration.
+  const mayTrap = ({ kind, operator, details }: Node) =>
+    /^(\/|%)$/.test(operator ?? "") ||
+    (kind === "UnaryOperator" && operator === "*") ||
+    kind === "ArraySubscriptExpr" ||
+    details.isArrow === true;
   const needs =
     inner.checks.conditions.length + inner.checks.pairs.length + inner.scans.length + inner.granted.length;
   const { text } = site.loop.range!.file;
@@ -79,6 +85,8 @@ function canCollapse(
     !opening.includes("#") &&
     [outer, inner].every(hasPlainShares) &&
     [header.first, header.bound].every(isFixed) &&
+    (outer.counting.runs === true ||
+      ![header.first, header.bound].some((limit) => descendants(limit).some(mayTrap))) &&
     [header, canonical].every(
       ({ counter, relation }) => counter.type!.kind === "integer" && relation !== "!=",
     )
