@@ -45,7 +45,7 @@ const { transform } =
 }`);
 
 test.each([
-  ["interchange(2,3)", "for (int j = 0; j < 64; j++) { for (int i = 0; i < 64; i++) { double sum;"],
+  ["interchange(2,3)", "for (int j = 0; j < 64; j++) for (int i = 0; i < 64; i++) { double sum;"],
   ["reverse(9)", "for (int i = n - 1; i >= 0; i--) x[i] = 1;"],
   ["unroll-and-jam(3,4)", "for (int j = j0; j < j0 + 4; j++) sum[j - j0] += b[k][j] * x[k];"],
   ["parallel(2)", "#pragma omp parallel for"],
