@@ -20,7 +20,11 @@ export function joinRegions(chosen: readonly ChosenLoop[]): Hunk[] {
   const runs: ChosenLoop[][] = [];
   for (const each of ordered) {
     const last = runs.at(-1)?.at(-1);
-    if (last?.loop.file === each.loop.file && canJoin(last.change.member, each.change.member))
+    if (
+      last?.loop.file === each.loop.file &&
+      canJoin(last.change.member, each.change.member) &&
+      !changesInputs(each, runs.at(-1)!)
+    )
       runs.at(-1)!.push(each);
     else runs.push([each]);
   }
@@ -29,6 +33,12 @@ export function joinRegions(chosen: readonly ChosenLoop[]): Hunk[] {
     const edit = run.length === 1 ? change.edit : regionEdit(run.map((each) => each.change.member!));
     return { file: loop.file, line: loop.line, loops: run.length, edit, pointerBits: loop.plan!.pointerBits };
   });
+}
+
+/** A variable that one loop reads and a later one copies could not be passed to their region by value. */
+function changesInputs({ change }: ChosenLoop, earlier: readonly ChosenLoop[]): boolean {
+  const copied = new Set(change.member!.clauses.join().match(/[\w$]+/g));
+  return earlier.some((each) => each.change.member!.inputs.some((name) => copied.has(name)));
 }
 
 /** A test without its threshold. */

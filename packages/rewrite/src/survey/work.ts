@@ -74,6 +74,7 @@ export function surveyWork(writer: CodeWriter, program: ProgramView, { requires 
   const results = accesses.filter(
     (access) =>
       access.kind === "write" &&
+      program.callOf(access.instruction) === undefined &&
       !copied.has(access) &&
       terms.variesIn(access.base.plus(access.offset), access.scope!) &&
       isInnermost(access.scope!),
