@@ -43,7 +43,9 @@ export function planMemory(site: Site, survey: LoopSurvey, header: Header, draft
       type?.kind === "array" && isPartOf(share, type)
         ? (objectBytes / Number(type.length)) * share.array!.constantLength!
         : objectBytes;
-    if (type !== undefined && bytes <= room && addClause(site, survey, draft, share, type)) room -= bytes;
+    const isOneElement = type?.kind === "array" && share.element !== undefined && share.sites !== undefined;
+    if (type !== undefined && !isOneElement && bytes <= room && addClause(site, survey, draft, share, type))
+      room -= bytes;
     else if (share.element !== undefined && share.sites !== undefined)
       planElement(site, survey, draft, share);
     else planHeapCopy(site, header, draft, share);
