@@ -60,3 +60,14 @@ return s; }`;
     advice: [{ message: expect.stringMatching(/plain/) }],
   });
 });
+
+test("a global gets no clause in a template, where clang would not redirect its uses", async () => {
+  const source = `long bins[64], total;
+template <class T> void count(T n, const unsigned char *a) {
+  for (int i = 0; i < n; i++) { bins[a[i] & 63]++; total += a[i]; }
+}
+template void count(int, const unsigned char *);`;
+  const [{ loops }] = (await patch(source, { file: "test.cpp" })).functions;
+  expect(loops[0].rewrite).toMatch(/reduction\(\+:total_total\)/);
+  expect(loops[0].rewrite).toMatch(/bins = \(long \*\)__builtin_calloc\(64,/);
+});

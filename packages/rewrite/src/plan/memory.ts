@@ -9,6 +9,7 @@ import {
   type Node,
   partsOf,
   type Type,
+  templateRoleOf,
   unwrap,
 } from "@x/source";
 import { refuse } from "../refusal";
@@ -44,7 +45,15 @@ export function planMemory(site: Site, survey: LoopSurvey, header: Header, draft
         ? (objectBytes / Number(type.length)) * share.array!.constantLength!
         : objectBytes;
     const isOneElement = type?.kind === "array" && share.element !== undefined && share.sites !== undefined;
-    if (type !== undefined && !isOneElement && bytes <= room && addClause(site, survey, draft, share, type))
+    // In a template, clang leaves the body's uses of a global pointing to the original, whatever the clause says.
+    const isMissed = variable?.symbol !== undefined && templateRoleOf(site.loop) !== undefined;
+    if (
+      type !== undefined &&
+      !isOneElement &&
+      !isMissed &&
+      bytes <= room &&
+      addClause(site, survey, draft, share, type)
+    )
       room -= bytes;
     else if (share.element !== undefined && share.sites !== undefined)
       planElement(site, survey, draft, share);
