@@ -140,7 +140,7 @@ describe.runIf(findSystemCompiler())("with the system's clang", () => {
       { cwd },
     );
     expect(stdout.match(/^\+ .*/gm)).toEqual(["+  #pragma omp parallel for"]);
-    expect(stderr).toContain("loops.h:2: skipped: its instances disagree");
+    expect(stderr).toContain("loops.h:2: skipped: it is in a header, and other files");
   });
 
   test("a template's instances are merged by their answers", () => {
