@@ -58,7 +58,9 @@ test.for(scripts)("$page runs $commands.0", ({ commands }, { skip }) => {
   for (const command of commands) {
     const { status, stdout, stderr } = shell(command, folder);
     expect(status, `${command}\n${stderr}`).toBe(Number(/# exits with (\d)/.exec(command)?.[1] ?? 0));
-    if (LOOPSCOPE.test(command) && !/ (>|--output) /.test(command)) expect(stdout, command).not.toBe("");
+    // The standard output of `optimize` is a patch or nothing, and its answer is on standard error.
+    const answer = / optimize /.test(command) ? stderr : stdout;
+    if (LOOPSCOPE.test(command) && !/ (>|--output) /.test(command)) expect(answer, command).not.toBe("");
   }
 });
 
