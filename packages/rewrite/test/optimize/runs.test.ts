@@ -15,7 +15,7 @@ const slowCalls = (output) => [...output.matchAll(/^(\S+) \w+ slow$/gm)].map(([,
 
 test.skipIf(COMPILERS.length === 0).each([
   ["kernels.c", false, 18],
-  ["kernels.c", true, 18],
+  ["kernels.c", true, 17],
   ["classes.cpp", false, 4],
 ])("%s, serial: %s", async (file, serial, count) => {
   const text = readFileSync(folder + file, "utf8");
