@@ -12,7 +12,7 @@ export interface Compilation {
   readonly buffers?: Readonly<Record<string, string | Uint8Array>>;
   /** What `file`, relative paths in `flags` and relative paths in the result are relative to. */
   readonly directory?: string;
-  /** As the user's build passes them. See {@link filterFlags}. */
+  /** As the user's build passes them. See `filterFlags`. */
   readonly flags?: readonly string[];
   /** By default that of `-x`, or of the file's extension. */
   readonly language?: Language;
