@@ -18,6 +18,9 @@ function samplesOf(index) {
     });
 }
 
+/** The native back end runs a C compiler and loads its output, so it has no portable part. */
+const needsNode = (entry) => entry.endsWith("/node") || entry === "@x/sparsify-native";
+
 const portableEntries = libraries
   .flatMap((library) =>
     Object.values(library.exports).map((files, at) => ({
@@ -25,7 +28,7 @@ const portableEntries = libraries
       index: join(library.folder, files["@x/source"]),
     })),
   )
-  .filter(({ entry }) => !entry.endsWith("/node"));
+  .filter(({ entry }) => !needsNode(entry));
 
 describe.each(portableEntries)("$entry", ({ entry, index }) => {
   test("bundles for a browser, and to nothing when it is unused", () => {
