@@ -199,6 +199,9 @@ importers:
       '@x/llvm':
         specifier: workspace:^
         version: link:../../packages/llvm
+      '@x/loop-analysis':
+        specifier: workspace:^
+        version: link:../../packages/loop-analysis
       '@x/loop-report':
         specifier: workspace:^
         version: link:../../packages/loop-report
@@ -208,6 +211,9 @@ importers:
       '@x/presburger':
         specifier: workspace:^
         version: link:../../packages/presburger
+      '@x/program':
+        specifier: workspace:^
+        version: link:../../packages/program
       '@x/rewrite':
         specifier: workspace:^
         version: link:../../packages/rewrite

@@ -1,7 +1,10 @@
 import type { Body, Call, Instruction, InstructionOf, Load, Value } from "@x/ir";
 import type { CallEffect } from "./library";
 
-/** What may be true of a table: its rows are separate storage, no value occurs twice, or none is less than the one before. */
+/**
+ * What may be true of a table: its rows are separate storage, no value occurs twice, or none is less than the one before
+ * when both are read as signed.
+ */
 export type TableFactKind = "rows" | "unique" | "increasing";
 
 /** The signed integers from `min` to `max`, both included. */

@@ -52,6 +52,10 @@ const MAX_CANDIDATES = 12;
 /** Step limit for one query. Where facts empty a conflict at all, they do so quickly. */
 const STEPS_FOR_A_QUERY = 4000;
 
+function signednessOf({ path: { type } }: IndexArray): "signed" | "unsigned" {
+  return type?.kind === "integer" && !type.signed ? "unsigned" : "signed";
+}
+
 /** Finds the fewest facts about index arrays that empty a conflict. */
 export class IndexFacts {
   readonly #entries = new Map<Variable, { entry: Entry; array: IndexArray } | undefined>();
@@ -141,14 +145,15 @@ export class IndexFacts {
     return { entry, array };
   }
 
-  /** An entry as its declared type reads it. */
-  #valueOf({ path: { type } }: IndexArray, { variable, load }: Entry): Polynomial {
-    const signedness = type?.kind === "integer" && !type.signed ? "unsigned" : "signed";
-    return this.context.model.nest.terms.wrap(variable.self, 8 * Number(load.type.storeSize), signedness);
-  }
-
-  #lemma({ fact, array, limit }: IndexFact, entries: readonly Entry[]): Formula {
-    const read = (entry: Entry): Polynomial => this.#valueOf(array, entry);
+  /** @param signedness How the entries are read: by default as their declared type, which is how a user means a fact. */
+  #lemma(
+    { fact, array, limit }: IndexFact,
+    entries: readonly Entry[],
+    signedness = signednessOf(array),
+  ): Formula {
+    const { terms } = this.context.model.nest;
+    const read = ({ variable, load }: Entry): Polynomial =>
+      terms.wrap(variable.self, 8 * Number(load.type.storeSize), signedness);
     if (fact === "range") return all(...entries.map((entry) => between(0n, read(entry), limit!)));
     const inOrder = (a: Entry, b: Entry): Formula => any(less(b.offset, a.offset), atLeast(read(b), read(a)));
     const ofPair = (a: Entry, b: Entry): Formula =>
@@ -190,7 +195,8 @@ export class IndexFacts {
     return [...arrays].flatMap(([array, entries]) => [
       ...(["unique", "increasing"] as const)
         .filter((fact) => this.#standing(fact, array, entries) === "proved")
-        .map((fact) => this.#lemma({ fact, array }, entries)),
+        // The program orders the elements as signed integers, whatever their type.
+        .map((fact) => this.#lemma({ fact, array }, entries, "signed")),
       ...this.#knownRange(entries),
     ]);
   }
@@ -214,8 +220,15 @@ export class IndexFacts {
     conflict: Conflict,
     mayBeUnique: boolean,
   ): Candidate[] {
+    const isOpen = (fact: "unique" | "increasing"): boolean => {
+      const standing = this.#standing(fact, array, entries);
+      return (
+        standing === undefined ||
+        (standing === "proved" && fact === "increasing" && signednessOf(array) === "unsigned")
+      );
+    };
     const kinds = (["increasing", "unique"] as const).filter(
-      (fact) => (mayBeUnique || fact !== "unique") && this.#standing(fact, array, entries) === undefined,
+      (fact) => (mayBeUnique || fact !== "unique") && isOpen(fact),
     );
     const facts: IndexFact[] = [
       ...this.#limitsFor(conflict).map((limit) => ({ fact: "range" as const, array, limit })),

@@ -22,6 +22,7 @@ const PARAMETERS = {
   b: "int *",
   ids: "int *",
   start: "int *",
+  ends: "unsigned *",
   g: "int **",
   h: "int **",
 };
@@ -127,7 +128,7 @@ function defineKernel(
 /** Chooses what each call passes, from what the entry has made so far or from something new. */
 class Arguments {
   readonly #blocks: string[] = [];
-  readonly #tables = { ids: [] as Table[], start: [] as Table[], rows: [] as Table[] };
+  readonly #tables = { ids: [] as Table[], start: [] as Table[], ends: [] as Table[], rows: [] as Table[] };
   readonly #maker = once(() => blockMaker(this.sources));
   readonly #width = once(() => this.#size(2, 4));
 
@@ -143,7 +144,9 @@ class Arguments {
     if (name === "n") return this.#size(3, 6);
     if (name === "m") return random.chance(0.8) ? this.#width() : this.#size(1, 4);
     if (name === "ids") return reuse(this.#tables.ids, 0.8, () => indexArray(sources));
-    if (name === "start") return reuse(this.#tables.start, 0.8, () => prefixSums(sources));
+    if (name === "start") return reuse(this.#tables.start, 0.8, () => prefixSums(sources, 8));
+    // These sums rise as signed integers, but not as the kernel reads them.
+    if (name === "ends") return `(unsigned *)${reuse(this.#tables.ends, 0.8, () => prefixSums(sources, -3))}`;
     if (name === "g" || name === "h") {
       const table = reuse(this.#tables.rows, 0.4, () =>
         rowTable(sources, this.#width(), this.#maker, () => this.#block(0.7)),
@@ -159,7 +162,7 @@ class Arguments {
   disturb(): void {
     const { sources } = this;
     for (const { name, parameter, later } of Object.values(this.#tables).flat()) {
-      while (sources.random.chance(0.3)) {
+      while (sources.random.chance(0.2)) {
         const isHidden = parameter === "int *" && sources.random.chance(0.2);
         sources.run(sources.random.pick(later), parameter, isHidden ? conveyed(sources, name, name) : name);
       }

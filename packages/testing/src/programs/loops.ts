@@ -3,8 +3,8 @@ import { allocation } from "./pointers";
 import type { Sources } from "./sources";
 
 /**
- * A statement that may use `n`, `m`, the data `a` and `b`, the tables `ids` and `start`, the rows `g` and `h`, a `box` and a
- * `list`. A comment in it holds code that must run before the loop.
+ * A statement that may use `n`, `m`, the data `a` and `b`, the tables `ids`, `start` and `ends`, the rows `g` and `h`, a
+ * `box` and a `list`. A comment in it holds code that must run before the loop.
  */
 export function statement(sources: Sources): string {
   const { random } = sources;
@@ -21,12 +21,25 @@ export function statement(sources: Sources): string {
     () => `a[ids[i]] = i;`,
     () => "a[i] = b[ids[i]];",
     () => "for (int e = start[i]; e < start[i + 1]; e++) a[e] = i;",
+    () => "for (int e = start[i]; e < start[i + 1]; e++) a[e] += b[i];",
+    () => "for (int j = 0; j < start[i + 1] - start[i]; j++) a[start[i] + j] = i;",
+    () => "if (start[i] > start[i + 1] || start[i] > start[n]) a[0] = i;",
+    () => "if (ends[i] > ends[n]) a[0] = i;",
+    () => "for (unsigned e = ends[i]; e < ends[i + 1] && e < 30; e++) a[e] = i;",
     () =>
       `for (int j = 0; j < ${length()}; j++) g[i][j] = ${random.pick(["i", "h[i][j]", "h[i + 1][j]", "b[j]"])} + 1;`,
     () => `for (int j = 0; j < m; j++) g[i][j] = i;`,
     () =>
       `${sectionHelper(sources)}(a + i * ${pitch()}, ${random.pick(["a", "b", "b"])} + i * ${pitch()}, ${length()});`,
     () => `${sectionHelper(sources)}(a + i * m, b, m);`,
+    () => {
+      const type = random.pick(["unsigned long", "unsigned long", "long", "unsigned"]);
+      const fill = define(
+        `void @(int *to, ${type} n)`,
+        `for (${type} j = 0; j ${random.pick(["<", "<", "<="])} n; j++) to[j] = 1;`,
+      );
+      return `${fill}(a + (${type})i * ${pitch()}, ${length()});`;
+    },
     () => `${sectionHelper(sources)}(g[i], ${random.pick(["b", "h[i]"])}, m);`,
     () =>
       `${define("void @(int **t, int r, int m)", `for (int j = 0; j < m; j++) t[r${random.pick(["", " / 2", " + j"])}][j] = r;`)}(g, i, 2);`,

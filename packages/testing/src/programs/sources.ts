@@ -11,7 +11,7 @@ void *malloc(unsigned long); void *calloc(unsigned long, unsigned long); void fr
 void *memcpy(void *, const void *, unsigned long); void *memset(void *, int, unsigned long);
 typedef struct { int count; int *first; int *second; } Box;
 typedef struct Link { struct Link *next; int *values; } Link;
-typedef struct { int n, m; int *a, *b, *ids, *start; int **g, **h; } Context;
+typedef struct { int n, m; int *a, *b, *ids, *start; unsigned *ends; int **g, **h; } Context;
 typedef union { int *pointer; unsigned long bits; } Pun;
 #endif
 `;
@@ -70,6 +70,11 @@ export class Sources {
   /** Runs one of the choices. */
   oneOf<T>(choices: readonly (() => T)[]): T {
     return this.random.pick(choices)();
+  }
+
+  /** More often than not, code that makes a fact true. Otherwise a slip, which differs from such code in little. */
+  mostly<T>(sound: readonly T[], slips: readonly T[]): T {
+    return this.random.pick(this.random.chance(0.6) ? sound : slips);
   }
 
   /** Runs code in the entry, or in a function that it calls. The code has `$` for the value of `argument`. */

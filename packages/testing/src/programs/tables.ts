@@ -25,25 +25,29 @@ export interface Table {
 }
 
 export function indexArray(sources: Sources): Table {
-  const { random } = sources;
   const name = storage(sources);
   const upTo = (end: number, body: string) => `for (int k = 0; k < ${end}; k++) ${body}`;
   const identity = upTo(LENGTH, "$[k] = k;");
-  const fill = random.pick([
-    ...Array(5).fill(identity),
-    upTo(LENGTH, "$[k] = 7 - k;"),
-    upTo(LENGTH, "$[7 - k] = 2 * k;"),
-    upTo(LENGTH, "$[k] = k / 2;"),
-    upTo(LENGTH, "$[k] = 3;"),
-    upTo(LENGTH, "$[k] = k * 2 % 8;"),
-    upTo(3, "$[k] = k;"),
-    upTo(LENGTH, "if (k != 2) $[k] = k;"),
-    upTo(LENGTH, "{ if (k == 4) break; $[k] = k; }"),
-    upTo(LENGTH, "{ $[k] = k + 1; int j = (k + 3) % 8; int u = $[k]; $[k] = $[j]; $[j] = u; }"),
-    `int c = 0; ${upTo(16, "if (k % 2) $[c++] = k;")}`,
-    `for (int r = 0; r < 2; r++) ${upTo(4, "$[4 * r + k] = k;")}`,
-    "",
-  ]);
+  const fill = sources.mostly(
+    [
+      identity,
+      identity,
+      upTo(LENGTH, "$[k] = 7 - k;"),
+      upTo(LENGTH, "$[7 - k] = 2 * k;"),
+      `int c = 0; ${upTo(16, "if (k % 2) $[c++] = k;")}`,
+    ],
+    [
+      upTo(LENGTH, "$[k] = k / 2;"),
+      upTo(LENGTH, "$[k] = 3;"),
+      upTo(LENGTH, "$[k] = k * 2 % 8;"),
+      upTo(3, "$[k] = k;"),
+      upTo(LENGTH, "if (k != 2) $[k] = k;"),
+      upTo(LENGTH, "{ if (k == 4) break; $[k] = k; }"),
+      upTo(LENGTH, "{ $[k] = k + 1; int j = (k + 3) % 8; int u = $[k]; $[k] = $[j]; $[j] = u; }"),
+      `for (int r = 0; r < 2; r++) ${upTo(4, "$[4 * r + k] = k;")}`,
+      "",
+    ],
+  );
   sources.run(fill, "int *", name);
   const shuffle = upTo(LENGTH, "{ int j = (5 * k + 3) % 8; int u = $[k]; $[k] = $[j]; $[j] = u; }");
   const later = [
@@ -63,36 +67,34 @@ export function indexArray(sources: Sources): Table {
   return { name, parameter: "int *", later };
 }
 
-export function prefixSums(sources: Sources): Table {
-  const { random } = sources;
+/** @param first What the sums start from. */
+export function prefixSums(sources: Sources, first: number): Table {
   const [name, counts] = [storage(sources), sources.global(`int @[${LENGTH}]`)];
-  const count = random.pick([
-    "",
-    "",
-    "= 2",
-    "= 2",
-    "++",
-    "++",
-    "+= k",
-    "= 2 - k % 2 * 3",
-    "-= k % 2",
-    "= 1 - k % 3",
-  ]);
+  const count = sources.mostly(["= 2", "++", "+= k"], ["", "= 2 - k % 2 * 3", "-= k % 2", "= 1 - k % 3"]);
   if (count) sources.run(`for (int k = 0; k < 3; k++) $[k] ${count};`, "int *", counts);
   const each = (body: string, end = LENGTH - 1) => `for (int k = 0; k < ${end}; k++) ${body}`;
-  const fill = random.pick([
-    `$[0] = 8; ${each(`$[k + 1] = $[k] + ${counts}[k];`)}`,
-    `$[0] = 8; ${each(`$[k + 1] = $[k] + ${counts}[k];`)}`,
-    `$[0] = 8; ${each(`$[k + 1] = $[k] + ${counts}[k];`, 3)}`,
-    `${each(`$[k + 1] = $[k] + ${counts}[k] + 1;`)} $[0] = 8;`,
-    `int s = 8; ${each(`{ $[k] = s; s += ${counts}[k]; }`)} $[7] = s;`,
-    `int s = 8; ${each(`{ $[k] = s; s += ${counts}[k]; }`, 4)}`,
-    `int s = 8; ${each("{ $[k] = s; s += 2; }", 4)} $[2] = s;`,
-    `int s = 0; $[0] = 0; ${each("{ for (int j = 0; j < k; j++) if (j % 2) s++; $[k + 1] = s; }")}`,
-    `int s = 0; $[0] = 3; ${each("{ s++; $[k + 1] = s; }")}`,
-    `int s = 8; ${each("{ $[k] = s + 3 * (k % 2); s++; }", LENGTH)}`,
-    `int s = 8; ${each("{ $[k] = s; if (k == 2) s = 8; else s += 2; }", LENGTH)}`,
-  ]);
+  const [opening, total] = [`$[0] = ${first};`, `int s = ${first};`];
+  const counted = `${opening} ${each(`$[k + 1] = ${counts}[k];`)}`;
+  const fill = sources.mostly(
+    [
+      `${opening} ${each(`$[k + 1] = $[k] + ${counts}[k];`)}`,
+      `${total} ${each(`{ $[k] = s; s += ${counts}[k]; }`)} $[7] = s;`,
+      `${total} ${opening} ${each("{ for (int j = 0; j < k; j++) if (j % 2) s++; $[k + 1] = s; }")}`,
+      `${counted} ${each("$[k + 1] += $[k];")}`,
+    ],
+    [
+      `${opening} ${each(`$[k + 1] = $[k] + ${counts}[k];`, 3)}`,
+      `${each(`$[k + 1] = $[k] + ${counts}[k] + 1;`)} ${opening}`,
+      `${total} ${each(`{ $[k] = s; s += ${counts}[k]; }`, 4)}`,
+      `${total} ${each("{ $[k] = s; s += 2; }", 4)} $[2] = s;`,
+      `int s = 0; $[0] = 3; ${each("{ s++; $[k + 1] = s; }")}`,
+      `${total} ${each("{ $[k] = s + 3 * (k % 2); s++; }", LENGTH)}`,
+      `${total} ${each(`{ $[k] = s; if (k == 2) s = ${first}; else s += 2; }`, LENGTH)}`,
+      `${counted} ${each("$[k + 1] += $[k];", 2)}`,
+      `${counted} ${each("if (k != 1) $[k + 1] += $[k];")}`,
+      `${each("$[k + 1] = 1;")} ${each("$[k + 1] += $[k];")} ${opening}`,
+    ],
+  );
   sources.run(fill, "int *", name);
   return { name, parameter: "int *", later: ["$[2] = $[0];", "int u = $[1]; $[1] = $[3]; $[3] = u;", fill] };
 }
@@ -103,8 +105,10 @@ export function rowTable(sources: Sources, width: string, maker: () => string, d
   const name = sources.oneOf([
     () => sources.global(`int *@[${LENGTH}]`),
     () => sources.local("int **@", allocation(sources, "int *", LENGTH)),
+    () => sources.local("int **@", `calloc(${LENGTH}, sizeof(int *))`),
   ]);
   const each = (body: string) => `for (int k = 0; k < ${LENGTH}; k++) ${body}`;
+  const onward = (body: string) => `for (int k = 1; k < ${LENGTH}; k++) ${body}`;
   const fresh = `calloc(${BLOCK}, sizeof(int))`;
   const inEntry = (code: string): string => {
     sources.statements.push(code.replaceAll("$", name));
@@ -121,6 +125,13 @@ export function rowTable(sources: Sources, width: string, maker: () => string, d
     () => `int *p = ${fresh}; ${each(`{ $[k] = p; p += ${random.between(1, 4)}; }`)}`,
     () => inEntry(`{ int *p = ${fresh}; ${each(`$[k] = p + k * ${width};`)} }`),
     () => inEntry(`{ int *p = ${fresh}; ${each(`$[k] = p + k * (${width} - 1);`)} }`),
+    () => inEntry(`$[0] = ${fresh}; ${onward(`$[k] = $[k - 1] + ${width};`)}`),
+    () => inEntry(`$[0] = ${fresh}; ${onward(`$[k] = $[k - 1] + (${width} - 1);`)}`),
+    () => `$[0] = ${fresh}; ${onward(`$[k] = $[k - 1] + ${random.between(0, 4)};`)}`,
+    () =>
+      `$[0] = ${fresh}; ${onward(`$[k] = $[0] + ${random.pick(["4 * k", "4 * k", "4 * (k - 1)", "k"])};`)}`,
+    () => `$[0] = ${fresh}; ${onward(`$[k] = $[k - 1] + 4;`)} $[0] += 4;`,
+    () => `$[0] = $[1] = ${fresh}; ${onward(`if (k != 1) $[k] = $[k - 1] + 4;`)}`,
     () => inEntry(each(`$[k] = ${data()} + k * ${random.between(0, 4)};`)),
   ]);
   if (fill) sources.run(fill, "int **", name);

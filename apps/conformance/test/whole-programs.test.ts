@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { auditWholePrograms } from "./whole-programs";
+import { auditWholePrograms } from "../src/whole-programs";
 
 test.each([
   {
     wholeProgram: true,
     first: 1,
     count: 100,
-    least: { parallel: 15, held: 8, failed: 8, ranges: 50, unique: 2, increasing: 1 },
+    least: { parallel: 15, held: 8, failed: 8, ranges: 50, unique: 3, increasing: 3 },
   },
   { wholeProgram: false, first: 101, count: 30, least: { parallel: 1, held: 3, failed: 3 } },
 ])(
