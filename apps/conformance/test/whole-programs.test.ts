@@ -5,7 +5,7 @@ test.each([
   {
     wholeProgram: true,
     first: 1,
-    count: 100,
+    count: 130,
     least: { parallel: 15, held: 8, failed: 8, ranges: 50, unique: 3, increasing: 3 },
   },
   { wholeProgram: false, first: 101, count: 30, least: { parallel: 1, held: 3, failed: 3 } },
