@@ -33,6 +33,7 @@ test.each([
   ["constructs.c", 120],
   ["idioms.c", 35],
   ["traps.c", 30],
+  ["data.c", 30],
   ["classes.cpp", 8],
 ])("each function of %s has the status in its name", { timeout: 300_000 }, async (name, count) => {
   const { regions } = await checkFile(name);

@@ -8,6 +8,7 @@ export { reversePostOrder } from "./flow/order";
 export { isInStatement } from "./flow/statement";
 export { formatBody, formatInstruction, formatLabel, formatOperand } from "./format";
 export { copyInstruction, createInstruction } from "./instruction";
+export { compareFloats } from "./interpreter/arithmetic";
 export {
   type Allocation,
   addressOf,

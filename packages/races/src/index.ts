@@ -11,5 +11,16 @@ export {
 export { findRaces } from "./find";
 export type { Construct, Copy } from "./lower/constructs";
 export type { WrittenUnit } from "./model/knowledge";
-export type { Cause, Doubt, End, Fault, Finding, Fix, Moment, RaceAnalysis, RegionAnalysis } from "./result";
+export type {
+  Cause,
+  Doubt,
+  End,
+  Fault,
+  Finding,
+  Fix,
+  MapFault,
+  Moment,
+  RaceAnalysis,
+  RegionAnalysis,
+} from "./result";
 export type { RaceOptions } from "./unit";

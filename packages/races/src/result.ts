@@ -57,7 +57,7 @@ export type Fix =
   | {
       readonly kind: "clause";
       readonly directive: Directive;
-      readonly clause: "private" | "firstprivate" | "lastprivate" | "reduction" | "linear" | "map";
+      readonly clause: "private" | "firstprivate" | "lastprivate" | "reduction" | "linear" | "map" | "copyin";
       readonly variable: string;
       /** What goes before the variable, such as an operator, or for `linear` after it. */
       readonly modifier?: string;
@@ -89,8 +89,21 @@ export type Fault =
   | "step"
   /** The last iteration may not assign a `lastprivate` variable. */
   | "last"
+  /** A thread reads a `threadprivate` copy that lacks what serial code has assigned. */
+  | "copyin"
   /** A `mergeable` task writes a copy that may be the original. */
   | "mergeable";
+
+/** What is wrong with the direction of a `map`. */
+export type MapFault =
+  /** The device reads what was not copied to it. */
+  | "unsent"
+  /** What the device writes is not copied back. */
+  | "unreturned"
+  /** All is copied back, but not all was written. */
+  | "part"
+  /** The host uses what is on the device meanwhile. */
+  | "stale";
 
 /** Why two accesses were shown neither to race nor to stay apart. */
 export type Doubt = "call" | "alias" | "subscript" | "by-hand" | "budget" | "undecided";
@@ -126,6 +139,16 @@ export type Finding = {
       /** The operator or the step that the loop really uses. */
       readonly actual?: string;
       readonly fix?: Fix;
+    }
+  | {
+      /** With `isSure`, a wrong `map`. Otherwise one that was not shown to be right. */
+      readonly kind: "map";
+      readonly isSure: boolean;
+      readonly fault: MapFault;
+      /** The item and its map type. */
+      readonly name: string;
+      readonly type: string;
+      readonly position: SourcePosition | undefined;
     }
   | {
       /** The two accesses are apart if this holds. `distinct` is about their own two arrays. */

@@ -15,6 +15,7 @@ import { variablesIn } from "./lower/addresses";
 import { constantOf } from "./lower/extents";
 import { calleeName } from "./lower/frame";
 import { Knowledge, type WrittenUnit } from "./model/knowledge";
+import { SerialCode } from "./serial-code";
 
 /** What is known beyond the module, and how hard to try. */
 export interface RaceOptions {
@@ -40,12 +41,15 @@ export class Unit {
   readonly directives: readonly Directive[];
   readonly hasConstructors: boolean;
   readonly hasThreadPrivate: boolean;
+  readonly keepsDataOnDevice: boolean;
   readonly knowledge: Knowledge;
   readonly #threadPrivate: ReadonlySet<Value>;
   readonly #own = new Map<IrFunction, readonly Directive[]>();
   readonly #callers = new Map<IrFunction, readonly IrFunction[] | undefined>();
   readonly #sizes = new Map<IrFunction, number>();
   readonly #private = new Map<IrFunction, boolean>();
+  readonly #returning = new Map<IrFunction, boolean>();
+  readonly #serial = new SerialCode(this);
 
   constructor(
     readonly module: Module,
@@ -54,6 +58,7 @@ export class Unit {
   ) {
     this.directives = directives;
     this.hasConstructors = hasConstructors;
+    this.keepsDataOnDevice = directives.some(({ leaves }) => /^target (update|\w+ data)$/.test(leaves[0]!));
     this.knowledge = new Knowledge(module, options.written);
     const globals = module.globals().filter((each) => each.kind === "global");
     this.#threadPrivate = new Set([
@@ -64,6 +69,31 @@ export class Unit {
   }
 
   readonly isThreadPrivate = (variable: Value): boolean => this.#threadPrivate.has(variable);
+
+  maySetSerially(variable: GlobalVariable): boolean {
+    return this.#serial.maySet(variable);
+  }
+
+  /** Whether every path through a function of the program's own ends the process. */
+  neverReturns(fn: IrFunction): boolean {
+    if (!this.#returning.has(fn)) {
+      this.#returning.set(fn, true);
+      if (!fn.defined || fn.interposable || this.isSystem(fn)) return false;
+      const stops = (each: Instruction) => {
+        const callee = isCall(each) ? calledFunction(each) : undefined;
+        return callee !== undefined && this.neverReturns(callee);
+      };
+      const reached = new Set([fn.body()!.blocks[0]!]);
+      let returns = false;
+      for (const { instructions, successors } of reached) {
+        if (instructions.some(stops)) continue;
+        returns ||= instructions.at(-1)!.op === "ret";
+        for (const next of successors) reached.add(next);
+      }
+      this.#returning.set(fn, returns);
+    }
+    return !this.#returning.get(fn);
+  }
 
   /** The functions that call one, by name. */
   #mentioning(symbol: string): IrFunction[] {

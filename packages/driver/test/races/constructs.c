@@ -6,8 +6,8 @@
 #define EACH(i, n, clauses) PRAGMA(omp parallel for clauses) for (int i = 0; i < n; i++)
 #define R restrict
 double total, grid[64][64];
-int own;
-#pragma omp threadprivate(own)
+static int own, count;
+#pragma omp threadprivate(own, count)
 void lock(void), unlock(void), opaque(int *);
 double score(int);
 
@@ -42,7 +42,7 @@ void race_same_row(int n, double **g) { EACH(i, n, ) g[0][0] = i; }
 struct flags { unsigned a : 1, b : 1, : 0, c : 1; } bits;
 void race_bit_fields(void) { EACH(i, 2, ) if (i) bits.a = 1; else bits.b = 1; }
 void safe_bit_fields(void) { EACH(i, 2, ) if (i) bits.a = 1; else bits.c = 1; }
-void safe_threadprivate(int n) { EACH(i, n, ) own += i; }
+void safe_threadprivate(int n) { EACH(i, n, ) count += i; }
 void open_threadprivate_pointer(int n) { int *p = &own; EACH(i, n, ) if (i == 0) own = 1; else if (i == 1) *p = 2; }
 
 // Clauses

@@ -50,7 +50,15 @@ void unsafe_scan(int n, double *R a) { double s = 0; P(omp parallel for reductio
 void race_twolevel(int n, double *R a) { P(omp parallel) { P(omp for nowait) for (int i = 0; i < n; i++) a[i] = 0; P(omp critical) G[0] += a[0]; } }
 void unsafe_free(int n) { double *p = malloc(8 * n); P(omp parallel) { P(omp for nowait) for (int i = 0; i < n; i++) p[i] = 0; P(omp single) free(p); } }
 void innocent_dynorder(int n, double *R a) { P(omp parallel for schedule(static) num_threads(2)) for (int i = 0; i < 8; i++) a[i / 4] += 1; }
-void innocent_errs(int n) { P(omp parallel for) for (int i = 0; i < n; i++) if (G[i % 100] < 0) { g = 1; fprintf(stderr, "x"); exit(1); } }
+void race_before_exit(int n) { P(omp parallel for) for (int i = 0; i < n; i++) if (G[i % 100] < 0) { g = 1; fprintf(stderr, "x"); exit(1); } }
 int fits(int, int);
 void innocent_tested_stride(int n, int ld, double *R a) { if (fits(n, ld)) P(omp parallel for) for (int i = 0; i < n; i++) { a[i * ld] = 0; a[i * ld + n] = a[(n - i) * n]; } }
 void innocent_tested_length(int n, double *R a) { if (fits(n, 8)) P(omp parallel for) for (int i = 0; i < n; i++) a[i + 8] = a[i]; }
+void innocent_never_apart(int n, int r, char *a) { char *row = a + r * n; unsigned long at[2] = {(unsigned long)a, (unsigned long)row}; int ok = fits(n, r); if (ok) ok = at[ok & 1] - at[!(ok & 1)] >= n * n; if (ok && 0 <= r && r < n) P(omp parallel for) for (int j = 0; j < n; j++) for (int k = 0; k < n; k++) a[j * n + k] += row[k]; }
+int apart(char *, char *);
+void innocent_tested_overlap(int n, char *a) { char *b = a + 1; if (apart(a, b)) P(omp parallel for) for (int i = 0; i < n; i++) a[i] = b[i]; }
+void innocent_never_entered(int n, double *R a) { if ((double)n * n < 0) P(omp parallel for) for (int i = 0; i < n; i++) a[i + 1] = a[i]; }
+void innocent_small_only(int n, double *R a) { if ((double)n * n > 1e4) P(omp parallel for) for (int i = 0; i < n; i++) if (n < 50) g = i; }
+void race_enough_work(int n, double *R a) { if ((double)n * n > 1e4) P(omp parallel for) for (int i = 0; i < n; i++) a[i + 1] = a[i]; }
+void race_after_hidden_test(int n, double *R a) { if (fits(n, 1)) P(omp parallel for) for (int i = 0; i < n; i++) a[i + 1] = a[i]; }
+void safe_read_before_private(int n, double *R a) { int t = 0; P(omp parallel) { P(omp for) for (int i = 0; i < n; i++) a[i] = t; P(omp for private(t)) for (int i = 0; i < n; i++) { t = i; a[i] += t; } } }

@@ -89,6 +89,7 @@ export const INT_PREDICATES: Readonly<Record<IntPredicate, (a: bigint, b: bigint
   uge: (a, b) => !below(a, b),
 };
 
+/** The result of an `fcmp`. */
 export function compareFloats(predicate: FloatPredicate, a: number, b: number): boolean {
   if (predicate === "true" || predicate === "false") return predicate === "true";
   if (Number.isNaN(a) || Number.isNaN(b)) return predicate[0] === "u";

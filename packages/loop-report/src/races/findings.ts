@@ -8,7 +8,7 @@ import { printPath } from "../names/path";
 import type { Position } from "../report";
 import { clauseText, describeFix, type LineReader } from "./fixes";
 import type { RaceAccess, RaceFinding, RaceRequirement } from "./report";
-import { describeCause, describeDoubt, describeFault, describeGap } from "./sentences";
+import { describeCause, describeDoubt, describeFault, describeGap, describeMap } from "./sentences";
 
 /** A finding in words, with what it requires. Every position has its file. */
 export interface Worded {
@@ -129,6 +129,8 @@ export class FindingWriter {
           ),
         };
       }
+      case "map":
+        return plain(finding.isSure ? "clause" : "unknown", finding.position, describeMap(finding));
       case "requirement":
         return this.#requirement(finding);
       case "doubt": {

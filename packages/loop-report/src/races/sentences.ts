@@ -62,8 +62,24 @@ export function describeFault({ fault, isSure, copy, actual }: Finding & { kind:
       return `${name} is linear, but an iteration ${does("advances", "may advance")} it by ${actual === undefined ? "another step" : `step ${actual}`}`;
     case "last":
       return `${name} is lastprivate, but the last iteration ${does("need", "may")} not set it`;
+    case "copyin":
+      return `${name} is threadprivate, and what serial code assigns reaches only the first thread's copy, but other threads ${does("read", "may read")} theirs before they set it`;
     case "mergeable":
       return `the task is mergeable, so its write to ${name} may or may not reach the ${name} that this reads`;
+  }
+}
+
+export function describeMap({ fault, isSure, name, type }: Finding & { kind: "map" }): string {
+  const clause = `map(${type}: ${name})`;
+  switch (fault) {
+    case "unsent":
+      return `${clause} copies nothing to the device, but the device ${isSure ? "reads it before it writes it: map it tofrom" : "may read it before it writes it"}`;
+    case "unreturned":
+      return `${clause} copies nothing back, so what the device writes is lost${isSure ? " before this reads it: map it tofrom" : ", and may be needed"}`;
+    case "part":
+      return `${clause} copies every element back, but the device was not shown to write them all`;
+    case "stale":
+      return `the host may use ${name} here, while the device has a copy of its own`;
   }
 }
 
@@ -110,6 +126,10 @@ export function describeGap({ what, name }: Finding & { kind: "gap" }): string {
       return "no parallel region of this file leads here, so it is not known what runs beside it";
     case "unjoined":
       return "this task may still run when its function returns, and the callers are not known";
+    case "device":
+      return name === ""
+        ? "what `target enter data`, `target exit data` and `target update` move is not followed"
+        : `the direction of \`${name}\` is not checked`;
     case "relaxed":
       return "another thread waits for this flag, but a relaxed atomic write with no flush before it orders nothing";
   }

@@ -6,6 +6,7 @@ import { type Copy, chainOf, enclosing, isWithin } from "../lower/constructs";
 import { isInBodyOf } from "../model/prepare";
 import type { Site, Team } from "../model/team";
 import type { Finding } from "../result";
+import { checkCopyIn } from "./copyin";
 import { CopyFlow, clauseFinding, withClause } from "./flow";
 import { checkReduction, checkReductionInMemory } from "./reductions";
 import { checkFirstPrivate, checkLinear, checkPrivate } from "./values";
@@ -30,6 +31,7 @@ function isSure(finding: Finding): boolean {
 }
 
 function ofValue(model: Team, copy: Copy, witnesses: WitnessFinder): Finding[] {
+  if (copy.kind === "threadprivate") return checkCopyIn(model, copy, witnesses);
   if (copy.kind === "linear") {
     const marker = model.markers.find(({ mark }) => mark.kind === "step" && mark.copy === copy);
     return marker === undefined ? [] : checkLinear(model, copy, marker, witnesses);

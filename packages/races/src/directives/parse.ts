@@ -86,7 +86,29 @@ class Parser {
         before,
         list.filter(isPlain).map((item) => this.variable("address", item)),
       );
+      if (name === "map") this.transfers(before.join(" "), list);
     } else this.unmodelled ??= name === "depend" ? `depend(${before[0]})` : name;
+  }
+
+  /** Each item of a `map` is also a clause `transfer`: its first element, and the number of its elements. */
+  transfers(modifiers: string, list: readonly Token[][]): void {
+    if (modifiers.includes("(")) {
+      this.unmodelled ??= `map(${modifiers})`;
+      return;
+    }
+    const type = /\b(tofrom|to|from|alloc)\b/.exec(modifiers)?.[0] ?? "tofrom";
+    for (const item of list) {
+      const count =
+        lengthsOf(item)
+          .map((length) => `(${spell(length) || -1})`)
+          .join(" * ") || "1";
+      this.clauses.push({
+        name: "transfer",
+        modifiers: [type, spell(item)],
+        items: [this.operand("variable", firstElement(item))],
+        value: this.operand("value", [{ text: count, start: -1 }]),
+      });
+    }
   }
 
   depth(name: string, argument: readonly Token[]): void {
@@ -126,6 +148,13 @@ function sumOf(tokens: readonly Token[]): number | undefined {
   return /^\d+(\+\d+)*$/.test(text)
     ? text.split("+").reduce((sum, term) => sum + Number(term), 0)
     : undefined;
+}
+
+/** Of `a[i:n][2][:]`, these are `n` and one that is left out. */
+function lengthsOf(item: readonly Token[]): Token[][] {
+  return item.flatMap(({ text }, at) =>
+    text === "[" ? split(item.slice(at + 1, closing(item, at)), ":").slice(1, 2) : [],
+  );
 }
 
 /** `a[i:n][:m]` becomes `a[i][0]`. */

@@ -1,5 +1,6 @@
 import { FunctionFacts } from "@x/dependence/ir";
 import { checkClauses } from "../clauses/check";
+import { checkMaps } from "../clauses/maps";
 import { type Construct, enclosing, isWithin } from "../lower/constructs";
 import type { LoweredProgram } from "../lower/program";
 import { prepareProgram } from "../model/prepare";
@@ -43,6 +44,7 @@ export function judgeProgram(
       position: construct.position,
     }),
   );
+  const teams: Team[] = [];
   for (const root of roots.filter(isWanted)) {
     const { block } = tree.enterOf(root);
     const loop = prepared.loops.loopOf(block);
@@ -61,15 +63,12 @@ export function judgeProgram(
         name: "",
         position: root.position,
       });
-    } else
-      findings.push(
-        ...judgeTeam(
-          new Team(source, facts, root, unit.options.steps ?? DEFAULT_STEPS),
-          unit.isOpen(program.root),
-        ),
-      );
+    } else {
+      teams.push(new Team(source, facts, root, unit.options.steps ?? DEFAULT_STEPS));
+      findings.push(...judgeTeam(teams.at(-1)!, unit.isOpen(program.root)));
+    }
   }
-  return findings;
+  return [...findings, ...checkMaps(source, facts, teams)];
 }
 
 function judgeTeam(model: Team, isOpen: boolean): Finding[] {

@@ -1,20 +1,22 @@
 // Asks of each two accesses of a team whether they can overlap in time and in memory. Accesses that differ only by a
 // constant offset form a family, and two families are first asked about as wholes.
 
-import { entryOf, groupBy, max, min, Polynomial } from "@x/base";
+import { entryOf, groupBy, type Polynomial } from "@x/base";
 
 import type { IrAccess } from "@x/dependence/ir";
 import { all, any, atLeast, FALSE, type Formula, keyOf, less, type Variable } from "@x/domain";
 import { tagsForbidRead } from "@x/effects";
 import { clauseOf } from "../directives/directive";
 import { enclosing } from "../lower/constructs";
-import { arePromisedApart } from "../lower/restrict";
 import type { Site, Team } from "../model/team";
-import type { Doubt, Finding } from "../result";
+import type { Finding } from "../result";
 import type { HandMadeOrder } from "./by-hand";
 import type { Concurrency } from "./concurrency";
-import { endOf, explainRace } from "./explain";
+import { explainRace } from "./explain";
+import { type Family, familiesOf } from "./families";
+import { numbering } from "./ids";
 import { Instance, type Overlap } from "./instances";
+import { Ledger } from "./ledger";
 import { Question } from "./question";
 import { Remedies } from "./remedies";
 import { onDifferentThreads, sharesOf } from "./schedules";
@@ -25,30 +27,12 @@ import type { WitnessFinder } from "./witness";
 const MAX_ATTEMPTS = 16;
 const STEPS_WITH_FACTS = 2000;
 
-/** Accesses of one stretch of a block, to one object, that differ only in a constant offset. */
-interface Family {
-  readonly members: readonly Site[];
-  /** Covers them all. */
-  readonly hull: Site;
-  /** Equal for families that nothing in the region tree tells apart. */
-  readonly stretch: string;
-}
-
-/** What is known of one array's pairs in two constructs. */
-interface Standing {
-  hasRace: boolean;
-  attempts: number;
-  doubt?: Finding;
-}
-
 /** Judges the pairs of accesses of one outermost team. */
 export class PairJudge {
-  readonly #findings: Finding[] = [];
-  readonly #standings = new Map<string, Standing>();
+  readonly #ledger: Ledger;
   readonly #overlaps = new Map<string, readonly Overlap[]>();
   readonly #answers = new Map<Overlap, Map<string, boolean>>();
-  readonly #required = new Set<string>();
-  readonly #ids = new Map<unknown, number>();
+  readonly #idOf = numbering();
   readonly #unifier: Unifier;
   readonly #remedies: Remedies;
 
@@ -59,14 +43,14 @@ export class PairJudge {
     readonly byHand: HandMadeOrder,
     readonly witnesses: WitnessFinder | undefined,
   ) {
+    this.#ledger = new Ledger(model);
     this.#unifier = new Unifier(model, concurrency);
     this.#remedies = new Remedies(model, concurrency);
   }
 
   run(): Finding[] {
-    const families = this.#families();
     const groups = groupBy(
-      families,
+      familiesOf(this.model),
       ({ hull: { access } }) => `${access?.base} ${access?.aliasClass} ${this.#idOf(access?.origin)}`,
     );
     groups.forEach((ours, index) => {
@@ -78,64 +62,7 @@ export class PairJudge {
         });
       }
     });
-    const doubts = [...this.#standings.values()].flatMap(({ hasRace, doubt }) =>
-      hasRace ? [] : (doubt ?? []),
-    );
-    return [...this.#findings, ...doubts];
-  }
-
-  #idOf(thing: unknown): number {
-    return entryOf(this.#ids, thing, () => this.#ids.size);
-  }
-
-  #families(): Family[] {
-    const { model } = this;
-    const markers = groupBy(
-      model.markers.filter(({ mark }) => !/^(opaque|result|choice)$/.test(mark.kind)),
-      ({ call }) => `${call.block.id}`,
-    );
-    const inBlock = new Map(markers.map((own) => [own[0]!.call.block, own]));
-    const stretchOf = ({ instruction: { block, id }, birth, copy }: Site) =>
-      `${block.id} ${inBlock.get(block)?.filter(({ call }) => call.id < id).length} ${birth?.id} ${this.#idOf(copy)}`;
-    const keyOfSite = (site: Site) => {
-      const { access, isAtomic, writes, instruction } = site;
-      const isSingle =
-        access?.bytes?.degree !== 0 ||
-        model.source.program.clauseAccesses.has(model.source.prepared.original(instruction)!);
-      if (isSingle) return `#${this.#idOf(site)}`;
-      const { base, offset, rows, aliasClass, domain, isUncertain, isAssumedStable } = access;
-      return [
-        stretchOf(site),
-        base,
-        offset.minus(offset.constantTerm),
-        rows,
-        aliasClass,
-        this.#idOf(domain),
-        writes,
-        isAtomic,
-        isUncertain,
-        isAssumedStable,
-      ].join("|");
-    };
-    return groupBy(model.sites, keyOfSite).map((sites) => {
-      const first = sites[0]!;
-      const isClause = model.source.program.clauseAccesses.has(
-        model.source.prepared.original(first.instruction)!,
-      );
-      const stretch = isClause ? `#${this.#idOf(first)}` : stretchOf(first);
-      if (sites.length === 1) return { members: sites, hull: first, stretch };
-      const start = sites.map(({ access }) => access!.offset.constantTerm).reduce(min);
-      const end = sites
-        .map(({ access }) => access!.offset.constantTerm + access!.bytes!.constantTerm)
-        .reduce(max);
-      const { offset } = first.access!;
-      const access = {
-        ...first.access!,
-        offset: offset.plus(start - offset.constantTerm),
-        bytes: Polynomial.of(end - start),
-      };
-      return { members: sites, hull: { ...first, access }, stretch };
-    });
+    return this.#ledger.findings;
   }
 
   #mayAlias({ access: a, copy, birth }: Site, { access: b, copy: other, birth: theirs }: Site): boolean {
@@ -155,7 +82,7 @@ export class PairJudge {
     const isOwn = ({ origin, instruction }: IrAccess) =>
       origin?.kind === "global" &&
       instruction.op === "call" &&
-      this.model.source.program.isThreadPrivate(origin);
+      this.model.source.program.rules.isThreadPrivate(origin);
     if ((copy?.kind === "threadprivate" && copy === other) || (isOwn(a) && isOwn(b))) return false;
     return this.model.hypotheses.view.nest.mayAlias(a, b);
   }
@@ -188,22 +115,22 @@ export class PairJudge {
     const isSingle = ours.members.length + theirs.members.length === 2;
     const overlaps = this.#overlapsOf(a, isSingle ? b : { ...b }, key, !isSingle);
     if (a.access !== undefined && b.access !== undefined) this.#noteAssumptions(ours, theirs, overlaps);
-    if (overlaps.length === 0 || this.#standingOf(a, b).hasRace) return;
+    if (overlaps.length === 0 || this.#ledger.standingOf(a, b).hasRace) return;
     if (a.access?.origin === undefined || b.access?.origin === undefined) {
       const { prover } = this.model.region;
       const domainOf = ({ instruction }: Site) =>
         this.model.region.domains.domainOf(instruction.block, this.model.loop).condition;
       const bothRun = all(domainOf(a), new Instance(this.model, b, true).holds(domainOf(b)));
       if (
-        this.#standingOf(a, b).doubt === undefined &&
+        this.#ledger.standingOf(a, b).doubt === undefined &&
         overlaps.some(({ may }) => !prover.excludes(bothRun, may))
       )
-        this.#doubt(a, b, "call");
+        this.#ledger.doubt(a, b, "call");
       return;
     }
     if (this.model.region.prover.budget.exhausted) {
-      if (this.#standingOf(a, b).doubt === undefined)
-        this.#doubt(ours.members[0]!, theirs.members[0]!, "budget");
+      if (this.#ledger.standingOf(a, b).doubt === undefined)
+        this.#ledger.doubt(ours.members[0]!, theirs.members[0]!, "budget");
       return;
     }
     if (!isSingle && overlaps.every((overlap) => this.#isEmpty(this.#ask(a, b, overlap)))) return;
@@ -252,17 +179,10 @@ export class PairJudge {
     );
   }
 
-  #standingOf(a: Site, b: Site): Standing {
-    const places = [a, b].map(
-      ({ construct, access }) => `${this.#idOf(enclosing(construct, "directive"))} ${access?.base}`,
-    );
-    return entryOf(this.#standings, places.sort().join(), () => ({ hasRace: false, attempts: 0 }));
-  }
-
   #judge(a: Site, b: Site, overlap: Overlap): void {
     const { model } = this;
     const { prover } = model.region;
-    const standing = this.#standingOf(a, b);
+    const standing = this.#ledger.standingOf(a, b);
     if (standing.hasRace || standing.attempts >= MAX_ATTEMPTS) return;
     const question = this.#ask(a, b, overlap);
     if (this.#isEmpty(question) || this.#isRuledOutByTypes(question)) return;
@@ -282,14 +202,13 @@ export class PairJudge {
       question.haveCommonBases &&
       !question.accesses[0].base.equals(question.accesses[1].base)
     ) {
-      this.#requireDistinct(a, b);
+      this.#ledger.requireDistinct(a, b);
       return;
     }
     const mayBeOrdered = this.byHand.mayOrder(a, b);
     const isRace = (usesInputs: boolean): boolean => {
       const witness = mayBeOrdered ? undefined : this.witnesses?.find(question, usesInputs);
-      if (witness !== undefined) this.#findings.push(explainRace(question, witness, this.concurrency));
-      standing.hasRace = witness !== undefined;
+      if (witness !== undefined) this.#ledger.race(a, b, explainRace(question, witness, this.concurrency));
       return standing.hasRace;
     };
     if (isRace(false)) return;
@@ -297,7 +216,7 @@ export class PairJudge {
       if (this.#needsStaticSchedule(question)) return;
       const remedies = this.#remedies.checks(question) ?? this.#remedies.facts(question);
       for (const requirement of remedies ?? [])
-        this.#require(
+        this.#ledger.require(
           a,
           b,
           requirement,
@@ -312,7 +231,7 @@ export class PairJudge {
       .support([question.meets])
       .some(({ definition }) => definition.kind === "apply" || definition.kind === "symbol");
     const isOpaque = question.accesses.some(({ isUncertain }) => isUncertain) || isIndexed;
-    this.#doubt(
+    this.#ledger.doubt(
       a,
       b,
       prover.budget.exhausted
@@ -356,9 +275,9 @@ export class PairJudge {
         this.model.region.prover.excludes(question.pairs, ...checks.map(({ condition }) => condition)))
     )
       return false;
-    for (const check of checks) this.#require(a.site, b.site, check, keyOf(check.condition));
+    for (const check of checks) this.#ledger.require(a.site, b.site, check, keyOf(check.condition));
     for (const { directive } of loops)
-      this.#require(a.site, b.site, { kind: "schedule" }, `schedule ${directive.id}`, {
+      this.#ledger.require(a.site, b.site, { kind: "schedule" }, `schedule ${directive.id}`, {
         kind: "static-schedule",
         directive,
       });
@@ -384,79 +303,14 @@ export class PairJudge {
       region.threatens(written.direct ?? written, read.direct ?? read)
     ) {
       const areFixed = [written, read].every(({ base }) => !region.terms.variesIn(base, region.loop!));
-      if (areFixed) this.#requireDistinct(write, other);
-      else this.#doubt(write, other, "alias");
+      if (areFixed) this.#ledger.requireDistinct(write, other);
+      else this.#ledger.doubt(write, other, "alias");
     }
     const table =
       overlaps.length === 0
         ? undefined
         : hypotheses.view.assumed.find(({ root }) => root.equals(written.base));
-    if (table !== undefined) this.#require(write, other, hypotheses.factOfTable(table), `rows ${table.root}`);
-  }
-
-  #requireDistinct(a: Site, b: Site): void {
-    const [x, y] = [a.access!, b.access!];
-    const { program, prepared } = this.model.source;
-    const [ours, theirs] = [a, b].map(({ instruction }) =>
-      program.bases.get(prepared.original(instruction)!),
-    );
-    if (arePromisedApart(ours, theirs)) return;
-    if (this.model.facts.effects.mustAlias(x.origin!, y.origin!)) {
-      this.#doubt(a, b, "alias");
-      return;
-    }
-    const [write, other] = a.writes ? [a, b] : [b, a];
-    // Of a table of rows, the fact names the table.
-    const arrays = [write, other].map(({ access }) => this.model.hypotheses.arrayAt(access!.base));
-    const isOfTables = (x.rows ?? y.rows) !== undefined && arrays.every((array) => array !== undefined);
-    const fact = {
-      kind: "fact",
-      fact: "distinct",
-      accesses: [x, y],
-      bounds: undefined,
-      scan: undefined,
-    } as const;
-    this.#require(
-      write,
-      other,
-      isOfTables ? { ...fact, arrays } : { kind: "distinct" },
-      `distinct ${[x.base, y.base].sort()}`,
-    );
-  }
-
-  #require(
-    a: Site,
-    b: Site,
-    requirement: (Finding & { kind: "requirement" })["requirement"],
-    key: string,
-    fix?: (Finding & { kind: "requirement" })["fix"],
-  ): void {
-    const { model } = this;
-    const own = `${key} ${[a, b].map(({ construct }) => this.#idOf(enclosing(construct, "directive"))).sort()}`;
-    if (this.#required.has(own)) return;
-    this.#required.add(own);
-    this.#findings.push({
-      kind: "requirement",
-      constructs: [a.construct, b.construct],
-      context: model.context,
-      ends: [endOf(model, a), endOf(model, b)],
-      requirement,
-      fix,
-    });
-  }
-
-  #doubt(a: Site, b: Site, doubt: Doubt): void {
-    const { model } = this;
-    const [first, second] =
-      b.access?.origin === undefined || (a.access !== undefined && !a.writes) ? [b, a] : [a, b];
-    const detail = model.facts.effects.effectOf(first.instruction).obstacle?.message;
-    this.#standingOf(a, b).doubt ??= {
-      kind: "doubt",
-      constructs: [a.construct, b.construct],
-      context: model.context,
-      ends: [endOf(model, first), endOf(model, second)],
-      doubt,
-      detail,
-    };
+    if (table !== undefined)
+      this.#ledger.require(write, other, hypotheses.factOfTable(table), `rows ${table.root}`);
   }
 }

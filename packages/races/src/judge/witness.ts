@@ -1,10 +1,8 @@
-// A race is claimed only with a witness: a schedule and two instances that are sure to meet. The solver's point is one
-// only if what it rests on can be chosen. Counters and schedules can. Inputs can if nothing here decides them. Of any
-// other value, the two addresses must not depend on it, and a branch on it must be one that is meant to be taken.
+// A race is claimed only with a witness: a schedule and two instances that are sure to meet. This searches for a point,
+// the most ordinary first, that passes the audit.
 
-import { groupBy, max, once, Polynomial } from "@x/base";
+import { groupBy, once, Polynomial } from "@x/base";
 import { inDeclaredBounds } from "@x/dependence/internal";
-import type { IrAccess } from "@x/dependence/ir";
 import {
   all,
   atLeast,
@@ -23,36 +21,42 @@ import {
   type Valuation,
   type Variable,
 } from "@x/domain";
-import { calledFunction, type InstructionOf, incomingValue, isCall, type Load, type Loop } from "@x/ir";
+import { incomingValue, type Loop } from "@x/ir";
 import { type Construct, chainOf, enclosing } from "../lower/constructs";
 import type { Team } from "../model/team";
+import { Audit, type Grounds } from "./audit";
 import type { HandMadeOrder } from "./by-hand";
+import { EntryGuard } from "./entry";
 import type { Instance } from "./instances";
 import type { Question } from "./question";
 import { type Assignment, assignment, freeAssignment, scheduleOf, sharesOf } from "./schedules";
+import { Variables } from "./variables";
 
 /** Values at which two instances race. */
-export interface Witness {
+export interface Witness extends Grounds {
   /** Of any polynomial over the variables of the two. */
   valueOf(value: Polynomial): bigint;
   readonly point: Valuation;
-  readonly inputs: readonly Variable[];
-  readonly assumesBranches: boolean;
 }
 
-/** A bound whose value is not known is taken to allow this many iterations, and an input this many. */
-const SHORT_RUN = 4n;
-const LONG_RUN = 1n << 24n;
 const STEPS_FOR_A_WITNESS = 12_000;
 
 /** Finds witnesses for the questions about one team. */
 export class WitnessFinder {
+  readonly variables: Variables;
+  readonly entry: EntryGuard;
+  readonly #audit: Audit;
+
   /** @param isOpen Whether the function may be called with any arguments and any memory. */
   constructor(
     readonly model: Team,
     readonly byHand: HandMadeOrder,
-    readonly isOpen: boolean,
-  ) {}
+    isOpen: boolean,
+  ) {
+    this.variables = new Variables(model, isOpen);
+    this.entry = new EntryGuard(this.variables);
+    this.#audit = new Audit(model, this.variables, this.entry);
+  }
 
   /** @param usesInputs Lets the addresses depend on inputs, and subscripts leave their declared bounds. */
   find(question: Question, usesInputs: boolean): Witness | undefined {
@@ -65,16 +69,16 @@ export class WitnessFinder {
       )
     )
       return undefined;
-    if (usesInputs && !this.#isEntryPlain()) return undefined;
+    if ((usesInputs && !this.entry.isPlain) || this.entry.mayTestOverlap(accesses[0])) return undefined;
     const bounded = usesInputs
       ? TRUE
       : all(inDeclaredBounds(accesses[0]), b.holds(inDeclaredBounds(accesses[1])));
     const required = question.of(
       all(overlap.must, bounded, this.#inFirstIterations(a), this.#inFirstIterations(b), ...question.facts),
     );
-    const hasIndex = this.#leavesOf([question.meets]).some(
-      (each) => this.#isData(each) && !this.#isFixed(each),
-    );
+    const hasIndex = this.variables
+      .leavesOf([question.meets])
+      .some((each) => this.variables.isData(each) && !this.variables.isFixed(each));
     const mustRepeat = once(() => hasIndex && this.#mustRepeat(question));
     for (const schedule of this.#schedules(question)) {
       const { rewrite, holds } = this.#explainPhis(question, schedule);
@@ -85,7 +89,7 @@ export class WitnessFinder {
       for (const preference of new Set([all(alike, this.#sameElements(meets)), alike])) {
         const point = this.#solve(domain, all(meets, rest, preference));
         const verdict =
-          point && this.#audit(question, meets, domain.condition, point, usesInputs, mustRepeat());
+          point && this.#audit.check(question, meets, domain.condition, point, usesInputs, mustRepeat());
         if (verdict)
           return { ...verdict, point, valueOf: (value) => point.of(rewrite(question.unify(value))) };
       }
@@ -97,15 +101,21 @@ export class WitnessFinder {
   canHappen(formula: Formula, domain: Domain): boolean {
     const point = this.#solve(domain, formula);
     const isPlain = (variable: Variable) =>
-      this.#isChosen(variable) || this.#isFixed(variable) || this.#isData(variable);
+      this.variables.isChosen(variable) ||
+      this.variables.isFixed(variable) ||
+      this.variables.isData(variable);
     return (
-      point !== undefined && this.#leavesOf([formula]).every(isPlain) && this.#guessesIn(formula).length === 0
+      point !== undefined &&
+      this.entry.agreesWith(point) &&
+      this.variables.leavesOf([formula]).every(isPlain) &&
+      this.variables.guessesIn(formula).length === 0
     );
   }
 
   #solve(domain: Domain, formula: Formula): Valuation | undefined {
     const prover: Prover = this.model.region.prover.limitedTo(STEPS_FOR_A_WITNESS);
-    const found = formula === FALSE ? undefined : prover.find(domain, formula);
+    const scale = formula === FALSE ? undefined : this.entry.scale();
+    const found = scale && prover.find(domain, all(formula, scale));
     return found?.kind === "solution" ? found.values : undefined;
   }
 
@@ -233,7 +243,8 @@ export class WitnessFinder {
         .support([terms.get(name).self])
         .some(
           (each) =>
-            this.#isChosen(each) || (each.definition.kind === "symbol" && each.original !== undefined),
+            this.variables.isChosen(each) ||
+            (each.definition.kind === "symbol" && each.original !== undefined),
         );
     const sums = atomsOf(meets).flatMap(({ form }) =>
       groupBy(
@@ -262,165 +273,6 @@ export class WitnessFinder {
     );
   }
 
-  #audit(
-    question: Question,
-    meets: Formula,
-    domain: Formula,
-    point: Valuation,
-    usesInputs: boolean,
-    usesData: boolean,
-  ): Pick<Witness, "inputs" | "assumesBranches"> | undefined {
-    const { model } = this;
-    const { terms } = model.region;
-    const isSet = (variable: Variable) =>
-      this.#isChosen(variable) ||
-      (usesInputs && this.#isInput(variable)) ||
-      (usesData && this.#isData(variable));
-    const fixed = terms.rewriter((variable) => (isSet(variable) ? point.value(variable.name) : undefined));
-    if (mapForms(meets, fixed) !== TRUE) return undefined;
-    if (this.#leavesOf([meets, domain]).some((variable) => this.#isOtherShare(question, variable)))
-      return undefined;
-    // The solver may give any value to a function that it can't compute, such as a comparison of floats.
-    const guesses = this.#guessesIn(domain);
-    const isCounted = question.accesses.every(({ update }) => update !== undefined);
-    if (
-      guesses.some(
-        ({ definition }) =>
-          !isCounted ||
-          (definition.kind === "apply" && !/^fcmp .(lt|le|gt|ge)/.test(definition.operator.name)),
-      )
-    )
-      return undefined;
-    let [limit, assumesBranches] = [usesInputs ? undefined : LONG_RUN, usesData || guesses.length > 0];
-    for (const part of conjuncts(domain)) {
-      for (const variable of this.#leavesOf([part])) {
-        if (
-          this.#isChosen(variable) ||
-          (this.#isInput(variable) && (!this.#isFixed(variable) || this.#isEntryPlain()))
-        )
-          continue;
-        if (usesInputs || !this.#mayBeAssumed(question, variable)) return undefined;
-        const chunks = model.constructs.map((each) =>
-          each.kind === "loop" ? (model.valueOf(each, "chunk")?.constant ?? 0n) : 0n,
-        );
-        if (this.#isFixed(variable)) limit = SHORT_RUN + 2n * chunks.reduce(max, 0n);
-        else assumesBranches = true;
-      }
-    }
-    const threads = new Set(
-      model.constructs.flatMap((each) => (each.kind === "team" ? model.loopAround(each)! : [])),
-    );
-    const counters = [question.a, question.b].flatMap((instance) =>
-      instance.site.loops
-        .filter((loop) => !threads.has(loop))
-        .map((loop) => question.unify(instance.counter(loop))),
-    );
-    const size = model.valueOf(enclosing(question.overlap.construct, "team")!, "bound")?.constant ?? 2n;
-    if (
-      limit !== undefined &&
-      counters.some((counter) => point.of(counter) > limit + (size < 64n ? size : 0n))
-    )
-      return undefined;
-    const inputs = this.#leavesOf([meets, domain]).filter(
-      (variable) => this.#isInput(variable) && this.#isFixed(variable),
-    );
-    return { inputs, assumesBranches };
-  }
-
-  /** Whether a branch on a value that can't be chosen is taken to be one that two threads can take. */
-  #mayBeAssumed(question: Question, variable: Variable): boolean {
-    const { model } = this;
-    const { a, b, accesses } = question;
-    const origin = model.region.domains.symbols.originOf(variable);
-    const value = origin !== undefined && "value" in origin ? origin.value : undefined;
-    if (origin?.kind === "content" && this.#isTable(value as InstructionOf<Load>)) return false;
-    if (this.#isFixed(variable) || question.settled.has(variable.name)) return true;
-    // What counts or sums is meant to happen often. Any other access under a test of the program's own data may happen once.
-    const isUpdate = accesses.every(({ update }) => update !== undefined);
-    const isGuarded = ({ domain }: IrAccess) =>
-      this.#leavesOf([domain.condition]).some(
-        (each) => !this.#isFixed(each) && !this.#isChosen(each) && !this.#isLoopBound(question, each),
-      );
-    if (this.#isData(variable)) return isUpdate || origin?.kind !== "content" || !accesses.every(isGuarded);
-    const isUnprotected = (site: Instance["site"]) =>
-      !site.isAtomic &&
-      site.possibleLocks.length === 0 &&
-      enclosing(site.construct, "critical") === undefined;
-    const load = model.sites.find(({ instruction }) => instruction === value);
-    if (load !== undefined && isUnprotected(load) && origin?.kind === "value") {
-      if (this.#isLoopBound(question, variable) || load.access?.base.equals(accesses[0].base)) return true;
-    }
-    // A test of the very variable that the two fight over can't keep them apart, if they hold different locks.
-    const [mine, other] = variable.original === undefined ? [a, b] : [b, a];
-    const isTested =
-      load?.access?.base.equals(accesses[0].base) &&
-      load.construct === mine.site.construct &&
-      mine.site.construct !== other.site.construct;
-    if (isTested && !other.site.writes) return true;
-    const iteration = enclosing(a.site.construct, "iteration");
-    const isQuiet = model.sites.every(
-      (site) => site.order > Math.max(a.site.order, b.site.order) || isUnprotected(site),
-    );
-    const threads = chainOf(iteration).filter(({ kind }) => kind === "team");
-    return (
-      isUpdate &&
-      isQuiet &&
-      iteration !== undefined &&
-      iteration === enclosing(b.site.construct, "iteration") &&
-      !threads.some((team) => this.#usesThreadNumber(team))
-    );
-  }
-
-  /** The outermost operations in a formula that can't be computed, and whose result the counters decide without any data. */
-  #guessesIn(formula: Formula): Variable[] {
-    const { terms, domains } = this.model.region;
-    const isOpaque = (variable: Variable) =>
-      variable.definition.kind === "apply" &&
-      variable.definition.operator.compute === undefined &&
-      domains.symbols.originOf(variable)?.kind === "operation";
-    return terms
-      .support([formula], (variable) => !isOpaque(variable))
-      .filter((variable) => {
-        const leaves = isOpaque(variable) ? this.#leavesOf([variable.self]) : [];
-        return (
-          leaves.some((leaf) => this.#isChosen(leaf)) &&
-          leaves.every((leaf) => this.#isChosen(leaf) || this.#isFixed(leaf))
-        );
-      });
-  }
-
-  /** Whether a variable tells if the thread took a piece of work that the access is not in. Only one thread did. */
-  #isOtherShare({ a, b }: Question, variable: Variable): boolean {
-    const origin = this.model.region.domains.symbols.originOf(variable);
-    const guard =
-      origin?.kind === "value" && origin.value.kind === "instruction" && origin.value.type.text === "i1"
-        ? origin.value
-        : undefined;
-    if (guard === undefined || !this.#isChosen(variable)) return false;
-    const { dominators } = this.model.facts.prepared;
-    const owners = variable.original === undefined ? [a, b] : [b];
-    return !owners.some(({ site }) =>
-      dominators.dominates(guard.block.successors[0]!, site.instruction.block),
-    );
-  }
-
-  /** Whether the way to the team tests only what the model can see. A flag that it can't may stand for a test of the inputs. */
-  #isEntryPlain(): boolean {
-    const { terms, domains, entry } = this.model.region;
-    return terms.support([entry.condition]).every((variable) => {
-      const { definition } = variable;
-      if (definition.kind === "apply" && definition.operator.compute !== undefined) return true;
-      if (definition.kind !== "symbol" && definition.kind !== "apply") return true;
-      return this.#isChosen(variable) || this.#isInput(variable) || domains.symbols.isPointer(variable);
-    });
-  }
-
-  #isLoopBound({ a, b }: Question, { name, original = name }: Variable): boolean {
-    const { terms, domains } = this.model.region;
-    const tests = [...a.site.loops, ...b.site.loops].map((loop) => domains.continues(loop));
-    return terms.support(tests).some((each) => each.name === original);
-  }
-
   /**
    * Whether a loop updates a declared array through one subscript more often than the array has elements. Then two of
    * its iterations meet, whatever the data, and there may be a thread for each.
@@ -441,73 +293,15 @@ export class WitnessFinder {
       overlap.kind === "threads" &&
       freeAssignment(a, b, overlap.construct) !== undefined &&
       scheduleOf(iteration, overlap.construct) !== "static";
-    const isAlways = this.#leavesOf([ours.domain.condition]).every(
-      (each) => this.#isChosen(each) || (this.#isInput(each) && this.#isFixed(each)),
-    );
+    const isAlways = this.variables
+      .leavesOf([ours.domain.condition])
+      .every(
+        (each) =>
+          this.variables.isChosen(each) || (this.variables.isInput(each) && this.variables.isFixed(each)),
+      );
     const isLate = atLeast(model.counterOf(model.sharedLoops(iteration)[0]!), ours.extent / width);
     return (
       isFree && isAlways && ours.domain === theirs.domain && this.#solve(ours.domain, isLate) !== undefined
-    );
-  }
-
-  #usesThreadNumber(team: Construct): boolean {
-    const { model } = this;
-    const { header } = model.loopAround(team)!;
-    return header.instructions.some(
-      (phi) => phi.op === "phi" && phi.name === "thread" && model.facts.prepared.users(phi).length > 2,
-    );
-  }
-
-  /** A table whose contents are fixed, and are not in the model. */
-  #isTable(load: InstructionOf<Load>): boolean {
-    const { effects } = this.model.facts;
-    return effects
-      .objectsOf(load.operands[0])
-      .some(({ value }) => value.kind === "global" && effects.fixedContents(value) !== undefined);
-  }
-
-  #leavesOf(subjects: readonly (Formula | Polynomial)[]): Variable[] {
-    const { terms, domains } = this.model.region;
-    return terms.support(subjects).filter((variable) => {
-      const { kind } = variable.definition;
-      return (
-        kind === "counter" || kind === "symbol" || domains.symbols.originOf(variable)?.kind === "content"
-      );
-    });
-  }
-
-  /** A counter, or something that the schedule decides. */
-  #isChosen(variable: Variable): boolean {
-    if (variable.definition.kind === "counter") return true;
-    const origin = this.model.region.domains.symbols.originOf(variable);
-    return origin?.kind === "value" && this.model.tree.markOf(origin.value)?.kind === "choice";
-  }
-
-  /** It is the same throughout the team. */
-  #isFixed({ self }: Variable): boolean {
-    return !this.model.region.terms.variesIn(self, this.model.region.loop!);
-  }
-
-  /** An element of an array that the team leaves alone, or the result of a library function. */
-  #isData(variable: Variable): boolean {
-    const origin = this.model.region.domains.symbols.originOf(variable);
-    const mark = origin?.kind === "value" ? this.model.tree.markOf(origin.value) : undefined;
-    return origin?.kind === "content" || (mark?.kind === "result" && !mark.callee.startsWith("omp_"));
-  }
-
-  #isInput(variable: Variable): boolean {
-    const { region } = this.model;
-    const origin = region.domains.symbols.originOf(variable);
-    if (origin === undefined || origin.kind === "branch") return false;
-    const { value } = origin;
-    const isMain = region.facts.prepared.body.function.name === "main";
-    if (origin.kind === "content")
-      return this.isOpen && !isMain && region.assumptions.isInput(value as InstructionOf<Load>);
-    if (value.kind === "argument") return this.isOpen && value.type.kind !== "pointer";
-    return (
-      isCall(value) &&
-      this.#isFixed(variable) &&
-      /^(ato[ilf]|atoll|strtou?ll?|rand|random)$/.test(calledFunction(value)?.name ?? "")
     );
   }
 }

@@ -66,6 +66,8 @@ export type Mark =
   | { readonly kind: "barrier" | "taskwait" | "flush" }
   | { readonly kind: "doacross"; readonly end: "source" | "sink" }
   | { readonly kind: "depend"; readonly task: Construct; readonly type: string }
+  /** An item of a `map` clause: its first element's address and size, and how many there are. */
+  | { readonly kind: "map"; readonly type: string; readonly name: string }
   | { readonly kind: "lock"; readonly action: "acquire" | "try" | "release" }
   /** A value that the schedule or the environment chooses: a team's size, or whether a thread takes an iteration. */
   | { readonly kind: "choice" }

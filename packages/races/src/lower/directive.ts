@@ -7,14 +7,8 @@ import { PrivateCopy } from "./copies";
 import type { Extent } from "./extents";
 import type { Frame } from "./frame";
 import { Layers } from "./layers";
-import { Cursor } from "./program";
+import { Cursor, type Gap } from "./program";
 import { allocatedType, isScalar, type Request, Sharing } from "./sharing";
-
-/** What lowering needs to know of the translation unit. */
-export interface UnitRules {
-  readonly hasConstructors: boolean;
-  isThreadPrivate(variable: Value): boolean;
-}
 
 /** Replaces one directive's markers by its constructs, its copies and its barriers. */
 export class DirectiveLowering {
@@ -33,15 +27,15 @@ export class DirectiveLowering {
   constructor(
     readonly frame: Frame,
     readonly extent: Extent,
-    readonly rules: UnitRules,
   ) {
     const { directive, parent } = extent;
     const layers = this.#layersAt(extent);
     this.#layers = layers;
-    this.#sharing = new Sharing(frame, extent, rules.isThreadPrivate);
+    this.#sharing = new Sharing(frame, extent, frame.program.rules.isThreadPrivate);
     this.node = layers.enter(layers.create("directive", { isOutermost: parent === undefined }));
     if (directive.unmodelled !== undefined) this.#gap("word", directive.unmodelled);
     const isAlone = enclosing(this.node, "team") === undefined;
+    this.#noteTransfers();
     if (isAlone && !this.#has("parallel", "teams", "target", "target data")) layers.team("serial");
     if (directive.association === "none") this.#standalone();
     else {
@@ -120,8 +114,27 @@ export class DirectiveLowering {
     return this.#value(clauseOf(this.extent.directive, name)?.value);
   }
 
-  #gap(what: "word" | "jump", name: string): void {
+  #gap(what: Gap["what"], name: string): void {
     this.frame.program.gaps.push({ construct: this.node, what, name });
+  }
+
+  /** What `copyin` and `map` clauses move. */
+  #noteTransfers(): void {
+    const { program } = this.frame;
+    const { directive, operands } = this.extent;
+    for (const { name, modifiers, items, value } of directive.clauses) {
+      for (const item of name === "copyin" ? items : [])
+        program.copiedIn.push({ construct: this.node, address: this.#sharing.addressOf(item) });
+      if (name === "defaultmap" && /^(to|from|alloc)$/.test(modifiers[0] ?? ""))
+        this.#gap("device", `defaultmap(${modifiers[0]})`);
+      if (name !== "transfer" || directive.association === "none") continue;
+      const [type, text] = modifiers as [string, string];
+      const [, , , address, size] = operands.get(items[0]!.index)!.operands;
+      // A scalar that goes both ways needs no check, and is better promoted.
+      if (type === "tofrom" && this.#has("target") && isScalar(allocatedType(address!))) continue;
+      this.#layers.cursor.call({ kind: "map", type, name: text }, [address!, size!, this.#value(value)!]);
+    }
+    if (this.#has("target") && program.rules.keepsDataOnDevice) this.#gap("device", "");
   }
 
   #standalone(): void {
@@ -146,7 +159,8 @@ export class DirectiveLowering {
   }
 
   #copiesOf(requests: readonly Request[]): PrivateCopy[] {
-    const { frame, extent, node, rules } = this;
+    const { frame, extent, node } = this;
+    const { rules } = frame.program;
     return requests.map(
       (request) => new PrivateCopy(frame, extent, request, node, this.#layers.cursor, rules.hasConstructors),
     );

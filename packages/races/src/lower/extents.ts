@@ -1,6 +1,5 @@
 import { entryOf } from "@x/base";
-import { isDeadEnd } from "@x/domain/ir";
-import { type Block, dominatorTree, findLoops, type Instruction, terminator, type Value } from "@x/ir";
+import { type Block, dominatorTree, type Instruction, type Value } from "@x/ir";
 import { type Directive, MARKERS } from "../directives/directive";
 import { calleeName, type Frame } from "./frame";
 import { Cursor, renameIncoming } from "./program";
@@ -75,37 +74,4 @@ function isolateStandalone(frame: Frame, block: Block, directives: readonly Dire
   for (const instruction of rest.instructions) instruction.block = rest;
   for (const next of rest.successors) renameIncoming(next, block, rest);
   new Cursor(frame.program, block, undefined).jump(rest);
-}
-
-/**
- * Makes every block of a construct lead to its end, as the body of a loop over threads must. A path that ends the
- * process becomes one that is never taken, and a loop that never ends may end after any iteration.
- */
-export function closePaths(frame: Frame, extents: readonly Extent[], isInTeam: boolean): void {
-  const innermost = new Map<Block, Extent>();
-  for (const extent of extents) for (const block of extent.blocks) innermost.set(block, extent);
-  const doomed = new Set<Block>();
-  for (const block of frame.ordered().toReversed()) {
-    const extent = innermost.get(block);
-    if ((extent === undefined && !isInTeam) || block.instructions.some(isMarker)) continue;
-    const isDoomed = (next: Block) => doomed.has(next) && innermost.get(next) === extent;
-    const ends =
-      block.successors.length > 0 ? block.successors.every(isDoomed) : terminator(block).op !== "ret";
-    if (!ends) continue;
-    doomed.add(block);
-    block.instructions = [];
-    block.successors = [];
-    block.bindings = [];
-    new Cursor(frame.program, block, undefined).add({ op: "unreachable", operands: [] });
-  }
-  if (extents.length === 0) return;
-  for (const { exits, latches, header } of findLoops(frame.body()).loops) {
-    const latch = latches.find(({ successors }) => successors.length === 1);
-    const next = innermost.get(header)?.next;
-    if (latch === undefined || next === undefined || exits.some(({ to }) => !isDeadEnd(to))) continue;
-    const jump = latch.instructions.pop()!;
-    const cursor = new Cursor(frame.program, latch, jump.position);
-    const goesOn = cursor.call({ kind: "opaque" }, [], { type: frame.program.layout.int(1) });
-    cursor.branch(goesOn, header, next, jump.op === "br" ? jump.loop : undefined);
-  }
 }

@@ -1,5 +1,20 @@
-import { type Block, type Instruction, intrinsicName, isCall, lifetimeMarker, type Value } from "@x/ir";
+import {
+  type Block,
+  type Instruction,
+  intrinsicName,
+  isCall,
+  lifetimeMarker,
+  terminator,
+  type Value,
+} from "@x/ir";
 import type { LoweredProgram } from "./program";
+
+/** A thread that ends goes on after its team. The back edge leads to another thread, which runs no later than this one. */
+function successorsOf(block: Block): readonly Block[] {
+  const jump = terminator(block);
+  const endsThread = jump.op === "br" && jump.loop !== undefined && block.successors[0]!.name === "omp.team";
+  return endsThread ? block.successors[0]!.successors.slice(1) : block.successors;
+}
 
 /**
  * A load of a variable that follows the start of `after`, on no path from which the variable may be assigned first.
@@ -34,9 +49,10 @@ export function firstReadAfter(
         .slice(0, end < 0 ? undefined : end)
         .filter((each) => each.op === "load" && isNamed(each)),
     );
-    for (const next of block.successors) (end < 0 ? clean : assigned).add(next);
+    for (const next of successorsOf(block)) (end < 0 ? clean : assigned).add(next);
   }
   assigned.delete(after);
-  for (const block of assigned) for (const next of block.successors) if (next !== after) assigned.add(next);
+  for (const block of assigned)
+    for (const next of successorsOf(block)) if (next !== after) assigned.add(next);
   return reads.find((read) => !assigned.has(read.block) && !program.clauseAccesses.has(read));
 }

@@ -17,7 +17,8 @@ import type { Unit } from "../unit";
 import { replaceOperands, variablesIn } from "./addresses";
 import { type Construct, chainOf, enclosing, isWithin } from "./constructs";
 import { DirectiveLowering } from "./directive";
-import { closePaths, type Extent, findExtents } from "./extents";
+import { closePaths } from "./endings";
+import { type Extent, findExtents } from "./extents";
 import { calleeName, Frame } from "./frame";
 import { Layers } from "./layers";
 import { lowerLibraryCall, lowerSpecialAccess } from "./library";
@@ -48,7 +49,7 @@ class Lowering {
     root: IrFunction,
     readonly plan: Plan,
   ) {
-    const program = new LoweredProgram(root, unit.isThreadPrivate);
+    const program = new LoweredProgram(root, unit);
     this.program = program;
     const start = program.block("start", undefined);
     const position = root
@@ -112,12 +113,12 @@ class Lowering {
   #lowerDirectives(frame: Frame): void {
     const { program, unit } = this;
     const extents = findExtents(frame, unit.directives);
-    closePaths(frame, extents, enclosing(frame.context, "team") !== undefined);
+    closePaths(frame, extents, unit);
     const [firstCopy, firstBlock] = [program.copies.length, program.blocks.length];
     const lowered = new Map<Extent, DirectiveLowering>();
     for (const extent of extents) {
       if (extent.isPart) lowered.get(extent.parent!)?.lowerPart(extent);
-      else lowered.set(extent, new DirectiveLowering(frame, extent, unit));
+      else lowered.set(extent, new DirectiveLowering(frame, extent));
     }
     frame.blocks.push(...program.blocks.slice(firstBlock));
     for (const block of extents.length > 0 ? frame.blocks : [])

@@ -4,6 +4,7 @@ import {
   createInstruction,
   type DataLayout,
   declareFunction,
+  type GlobalVariable,
   type Instruction,
   type IrFunction,
   intConstant,
@@ -21,9 +22,28 @@ import type { Basis } from "./restrict";
 /** Something in a construct whose meaning is not modelled. */
 export interface Gap {
   readonly construct: Construct;
-  readonly what: "word" | "handler" | "jump" | "copy" | "barrier" | "orphan" | "unjoined" | "relaxed";
+  readonly what:
+    | "word"
+    | "handler"
+    | "jump"
+    | "copy"
+    | "barrier"
+    | "orphan"
+    | "unjoined"
+    | "relaxed"
+    | "device";
   /** The directive, the clause or the variable. */
   readonly name: string;
+}
+
+/** What lowering needs to know of the translation unit. */
+export interface UnitRules {
+  readonly hasConstructors: boolean;
+  /** Whether a directive moves data to or from a device outside any construct. */
+  readonly keepsDataOnDevice: boolean;
+  isThreadPrivate(variable: Value): boolean;
+  /** Whether code outside all parallel regions may assign it. */
+  maySetSerially(variable: GlobalVariable): boolean;
 }
 
 /** A function in the making, in which threads are iterations of a loop and each private copy is a variable. */
@@ -38,6 +58,8 @@ export class LoweredProgram {
   readonly constructs: Construct[] = [];
   readonly copies: Copy[] = [];
   readonly gaps: Gap[] = [];
+  /** The variables that `copyin` clauses name, each with its `directive` node. */
+  readonly copiedIn: { readonly construct: Construct; readonly address: Value }[] = [];
   /** The atomic loads and stores. */
   readonly atomics = new Map<Instruction, "ordering" | "relaxed">();
   /** The accesses to originals that the clauses of a worksharing directive make. The implementation orders them. */
@@ -57,7 +79,7 @@ export class LoweredProgram {
 
   constructor(
     readonly root: IrFunction,
-    readonly isThreadPrivate: (variable: Value) => boolean,
+    readonly rules: UnitRules,
   ) {
     this.layout = root.module.layout;
     this.block("entry", undefined);

@@ -48,7 +48,7 @@ export class Sharing {
     readonly isThreadPrivate: (variable: Value) => boolean,
   ) {
     for (const { name, items } of extent.directive.clauses) {
-      if (name === "depend" || name === "doacross") continue;
+      if (name === "depend" || name === "doacross" || name === "transfer") continue;
       for (const item of items) this.#named.add(this.#slotOf(this.addressOf(item)));
     }
   }
