@@ -17,6 +17,8 @@ export interface RaceSettings {
   readonly functions?: readonly string[];
   readonly assume?: readonly FactKind[];
   readonly facts?: FileFacts;
+  /** The solver's budget for each team. */
+  readonly teamSteps?: number;
   /** For a whole program: the symbols of this unit that other units mention. */
   readonly usedElsewhere?: readonly string[];
 }
@@ -43,6 +45,7 @@ export async function checkRaces(loaded: LoadedUnit, settings: RaceSettings = {}
   const options: RaceReportOptions = {
     ...(await grantsOf(loaded, settings.assume)),
     written: { module: loaded.module, facts },
+    steps: settings.teamSteps,
     isSystemFile: compiled.isSystemFile,
     isWholeProgram: usedElsewhere !== undefined,
     hasNoOtherCallers: (symbol) => usedElsewhere?.includes(symbol) === false,

@@ -1,12 +1,18 @@
 import { InputError, once } from "@x/base";
 import type { RegionReport } from "@x/loop-report";
+import { type FileFacts, factsAlone } from "@x/program";
 import { type Dropped, type Hunk, patchedContent, readBack } from "@x/rewrite";
 import { SourceFile } from "@x/source";
 import type { LoadedUnit } from "../unit";
 import { checkRaces } from "./races";
 
-async function racesIn(loaded: LoadedUnit): Promise<RegionReport[]> {
-  return (await checkRaces(loaded)).regions.filter(({ status }) => status === "race");
+/** A race has a witness, which is found early. A full budget would go on proofs and conditions that nothing here reads. */
+const TEAM_STEPS = 50_000;
+
+async function racesIn(loaded: LoadedUnit, facts: FileFacts): Promise<RegionReport[]> {
+  return (await checkRaces(loaded, { facts, teamSteps: TEAM_STEPS })).regions.filter(
+    ({ status }) => status === "race",
+  );
 }
 
 function keyOf(region: RegionReport): string {
@@ -18,10 +24,12 @@ export function readBackUnit(loaded: LoadedUnit, hunks: readonly Hunk[]): Promis
   const files = [...new Set(hunks.map(({ file }) => file))].map(
     (path) => new SourceFile(path, loaded.readBytes(path)!),
   );
-  const own = once(() => racesIn(loaded));
+  // A patch changes neither what a function does nor what its callers pass, and its loops take long to summarise.
+  const facts = once(() => factsAlone(loaded.module));
+  const own = once(() => racesIn(loaded, facts()));
   /** Lines move, so the user's own races are told from the patch's by their functions and directives. */
   const newRaceIn = async (patched: LoadedUnit): Promise<string | undefined> => {
-    const found = await racesIn(patched);
+    const found = await racesIn(patched, facts());
     const known = found.length === 0 ? [] : (await own()).map(keyOf);
     const added = found.find(
       (region) =>

@@ -162,8 +162,10 @@ export class ProgramKnowledge {
 /** They depend only on the module, so all who ask share them. */
 const FACTS_ALONE = new WeakMap<Module, FileFacts>();
 
-/** A malformed function costs the others their facts, and is reported only if it is analysed itself. */
-function factsAlone(module: Module): FileFacts {
+/**
+ * What a module shows by itself. A malformed function costs the others their facts, and is reported only if it is analysed itself.
+ */
+export function factsAlone(module: Module): FileFacts {
   try {
     if (!FACTS_ALONE.has(module)) FACTS_ALONE.set(module, combineSummaries([summarizeModule(module)])[0]!);
   } catch (error) {
