@@ -120,6 +120,7 @@ export async function analyzeUnit(
   const nests = whole
     ? optimizeNests(module, reports, whole, {
         ...settings.optimize,
+        minWork: settings.minWork,
         program,
         wholeProgram: settings.hasAllFiles,
       })

@@ -4,8 +4,8 @@ import { isFree } from "@x/effects";
 import { isCall, type Loop, outermostPosition } from "@x/ir";
 import type { LocatedLoop } from "@x/loop-analysis/internal";
 import type { Declaration, Node } from "@x/source";
+import { decline } from "../refusal";
 import type { Host, LocalUse } from "./lift/host";
-import { refuse } from "./refusal";
 
 /** @param loops All those of the nest's function. */
 export function behaviourOf(
@@ -20,12 +20,12 @@ export function behaviourOf(
     for (const instruction of block.instructions) {
       const effect = facts.effects.effectOf(instruction);
       if (isFree(effect)) continue;
-      if (effect.obstacle !== undefined) refuse(effect.obstacle.message);
+      if (effect.obstacle !== undefined) decline(effect.obstacle.message);
       if (isCall(instruction) || instruction.position === undefined)
-        refuse("it calls a function that touches memory, or may not return");
+        decline("it calls a function that touches memory, or may not return");
       if (instruction.position.inlinedAt === undefined) continue;
       const { line, column } = outermostPosition(instruction.position);
-      impure.push(file.indexAt(line, column) ?? refuse("a call has no place in the source"));
+      impure.push(file.indexAt(line, column) ?? decline("a call has no place in the source"));
     }
   }
   const useOf = (variable: Declaration, statement: Node): LocalUse | undefined => {
@@ -33,7 +33,7 @@ export function behaviourOf(
       ({ heading }) => file.indexAt(heading.line, heading.column) === statement.range!.start,
     );
     if (own?.loop === undefined || twin !== undefined)
-      return refuse("one of its loops never runs, or shares a macro with another", statement);
+      return decline("one of its loops never runs, or shares a macro with another", statement);
     const [use, other] = facts.prepared
       .scalarsOf(own.loop)
       .filter(

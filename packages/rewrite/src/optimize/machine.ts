@@ -5,19 +5,28 @@ export interface Machine {
   /** The width of the vectors that the compiler prefers. */
   readonly vectorBytes: number;
   readonly vectorRegisters: number;
+  /** The cache of one core, which a tile's data should fit in. */
+  readonly cacheBytes: number;
   readonly intBytes: number;
   readonly longBytes: number;
   readonly pointerBytes: number;
 }
 
+/** The second-level cache of most processors holds at least this much. */
+export const TYPICAL_CACHE_BYTES: number = 512 * 1024;
+
 /** Reads the target from the macros that the compiler predefines for the user's flags. */
-export function machineOf(macro: (name: string) => string | undefined): Machine {
+export function machineOf(
+  macro: (name: string) => string | undefined,
+  cacheBytes: number = TYPICAL_CACHE_BYTES,
+): Machine {
   const has = (name: string): boolean => macro(name) !== undefined;
   // With AVX-512, GCC and clang still prefer 256 bits on Intel's processors.
   const prefersWide = has("__AVX512F__") && (has("__CLZERO__") || has("__AVX512ER__"));
   return {
     vectorBytes: prefersWide ? 64 : has("__AVX__") ? 32 : 16,
     vectorRegisters: ["__AVX512VL__", "__aarch64__", "__VSX__", "__riscv"].some(has) ? 32 : 16,
+    cacheBytes,
     intBytes: Number(macro("__SIZEOF_INT__")),
     longBytes: Number(macro("__SIZEOF_LONG__")),
     pointerBytes: Number(macro("__SIZEOF_POINTER__")),

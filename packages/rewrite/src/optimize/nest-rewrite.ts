@@ -3,6 +3,7 @@
 import { Budget, withinBudget } from "@x/base";
 import type { StatementOrder } from "@x/loop-report";
 import type { Node } from "@x/source";
+import { decline } from "../refusal";
 import { linesOf, type Style } from "../text/lines";
 import { summaryOf } from "./emit/summary";
 import { VersionWriter } from "./emit/versions";
@@ -13,7 +14,6 @@ import { loopsOf } from "./nest";
 import { type Part, planNest } from "./plan/plan";
 import { Setting } from "./plan/setting";
 import { decided, Polyhedra } from "./polyhedra";
-import { refuse } from "./refusal";
 import { sketchOf } from "./sketch";
 import { legalityOf } from "./verify";
 
@@ -33,23 +33,28 @@ export interface NestRewrite {
 }
 
 /** Throws a `Refusal` if the nest is better left alone. */
-export function rewriteNest(node: Node, host: Host, style: Style, usesThreads: boolean): NestRewrite {
+export function rewriteNest(
+  node: Node,
+  host: Host,
+  style: Style,
+  { serial = false, minWork }: { readonly serial?: boolean; readonly minWork?: number },
+): NestRewrite {
   const budget = new Budget(STEPS);
   const work = (): NestRewrite => {
     const plan = planNest(
-      new Setting(liftNest([node], host, budget), host.machine, usesThreads, new Polyhedra(budget)),
+      new Setting(liftNest([node], host, budget), host.machine, !serial, new Polyhedra(budget)),
     );
     const { setting } = plan;
     const summary = [...plan.preparation, summaryOf(setting, plan.parts)].filter(Boolean).join("; ");
     const lines = new VersionWriter(new Writer(setting, style, host.freshName)).write(
-      plan,
+      minWork === 0 ? { ...plan, thresholds: [] } : plan,
       summary,
       linesOf(node.range!),
     );
     const legality = legalityOf(setting, plan.parts);
-    if (legality === "unknown") refuse("the new order could not be proved legal within the budget");
+    if (legality === "unknown") decline("the new order could not be proved legal within the budget");
     if (legality !== "legal")
-      refuse("the new order failed its legality check. That is a bug in Loopscope: please report it");
+      decline("the new order failed its legality check. That is a bug in Loopscope: please report it");
     const source = loopsOf(setting.nest.root);
     const [only, other] = plan.parts as [Part, Part?];
     const isSame =

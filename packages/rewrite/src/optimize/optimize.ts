@@ -8,7 +8,7 @@ import { ancestors, type Node, type Range, type TranslationUnit, templateRoleOf,
 import type { Hunk } from "../patch/hunks";
 import { canRepeat, checkDirectives, editableLoop, pragmasIn, unseenUsersOf } from "../plan/gates";
 import { Site } from "../plan/site";
-import { orRefusal } from "../refusal";
+import { decline, Refusal, unlessRefused } from "../refusal";
 import { checkThreadState, reachableFunctions } from "../survey/threads";
 import { canIndent, replacement, type Style } from "../text/lines";
 import { behaviourOf } from "./behaviour";
@@ -16,12 +16,15 @@ import { SIGNATURE } from "./emit/versions";
 import type { Host } from "./lift/host";
 import { machineOf } from "./machine";
 import { rewriteNest } from "./nest-rewrite";
-import { Refusal, refuse, unlessRefused } from "./refusal";
 
 /** How to optimise. */
 export interface OptimizeOptions {
   /** Use no threads. */
   readonly serial?: boolean;
+  /** With 0, the new loops run at every size, and not only where they have enough work. */
+  readonly minWork?: number;
+  /** The cache of one core, which sets the size of the tiles in a wavefront. By default 512 KB. */
+  readonly cacheBytes?: number;
   /** Whether the run has every file that includes the user's headers. */
   readonly wholeProgram?: boolean;
   /** What is known of the program's other files. */
@@ -105,14 +108,13 @@ export function optimizeNests(
 
 /** The result of some work on a nest, or why it was refused. */
 export function attempt<T extends object>(work: () => T): T | string {
-  const outcome = orRefusal(() => unlessRefused(work));
-  if ("refusal" in outcome) return outcome.refusal.message;
+  const outcome = unlessRefused(work);
   if (!(outcome instanceof Refusal)) return outcome;
   const range = outcome.node?.range;
-  if (range === undefined) return outcome.reason;
+  if (range === undefined) return outcome.message;
   const text = textOf(range);
   const quoted = text.length <= 40 && !/[\r\n`]/.test(text) ? `\`${text}\` on ` : "";
-  return `${outcome.reason} (${quoted}line ${range.file.positionAt(range.start).line})`;
+  return `${outcome.message} (${quoted}line ${range.file.positionAt(range.start).line})`;
 }
 
 function rewriteLoop(
@@ -123,15 +125,10 @@ function rewriteLoop(
   options: OptimizeOptions & { readonly program: ProgramKnowledge },
 ): Pick<NestResult, "message" | "change"> {
   const { host, style, hunkOf } = openNest([node], [located], loops, unit, options);
-  const { lines, summary, gain, reorders, usesStack, order } = rewriteNest(
-    node,
-    host,
-    style,
-    !options.serial,
-  );
+  const { lines, summary, gain, reorders, usesStack, order } = rewriteNest(node, host, style, options);
   const { body } = located.facts.prepared;
   if (usesStack && reachableFunctions(body).includes(body.function))
-    refuse("its function is recursive, and each call would put the buffers on the stack");
+    decline("its function is recursive, and each call would put the buffers on the stack");
   return { message: summary, change: { hunk: hunkOf(lines), gain, reorders, order } };
 }
 
@@ -145,12 +142,18 @@ export function openNest(
   roots: readonly LocatedLoop[],
   loops: readonly LocatedLoop[],
   unit: TranslationUnit,
-  { serial = false, wholeProgram = false, program }: OptimizeOptions & { readonly program: ProgramKnowledge },
+  {
+    serial = false,
+    wholeProgram = false,
+    cacheBytes,
+    program,
+  }: OptimizeOptions & { readonly program: ProgramKnowledge },
 ): { host: Host; style: Style; range: Range; hunkOf(lines: readonly string[]): Hunk } {
   const sites = nodes.map((node) => new Site(unit, node));
-  const [{ style, fresh, loop: first }] = sites as [Site];
+  const [site] = sites as [Site];
+  const { style, fresh, loop: first } = site;
   const behaviours = roots.map(({ loop, ...located }, index) => {
-    if (loop === undefined || loop.hasIrreducible) return refuse("it can be entered at more than one place");
+    if (loop === undefined || loop.hasIrreducible) return decline("it can be entered at more than one place");
     const node = nodes[index]!;
     checkText(sites[index]!, wholeProgram);
     checkDirectives(unit, node, { callees: reachableFunctions(loop).map(({ name }) => name) });
@@ -171,7 +174,8 @@ export function openNest(
     ...behaviours[0]!,
     isPure: (call) => behaviours.every(({ isPure }) => isPure(call)),
     unit,
-    machine: machineOf((name) => unit.macroAt(name, first)?.body),
+    machine: machineOf((name) => unit.macroAt(name, first)?.body, cacheBytes),
+    typeName: (type) => site.typeName(type),
     freshName: (wanted) => fresh.take(wanted),
   };
   const range = { ...first.range!, end: nodes.at(-1)!.range!.end };
@@ -192,11 +196,11 @@ function checkText({ unit, loop, isC89 }: Site, wholeProgram: boolean): void {
     kind === "CompoundStmt" &&
     range !== undefined &&
     textOf(range).slice(1).trimStart().startsWith(`/* ${SIGNATURE}`);
-  if (ancestors(loop).some(isGenerated)) refuse("it is already rewritten");
-  if (isC89) refuse("the new loops need C99");
-  if (!canIndent(loop.range!) || !canRepeat(loop)) refuse("its text can't be written twice");
+  if (ancestors(loop).some(isGenerated)) decline("it is already rewritten");
+  if (isC89) decline("the new loops need C99");
+  if (!canIndent(loop.range!) || !canRepeat(loop)) decline("its text can't be written twice");
   const [pragma] = pragmasIn(unit, loop);
-  if (pragma !== undefined) refuse(`it holds \`#pragma ${pragma.text}\``);
+  if (pragma !== undefined) decline(`it holds \`#pragma ${pragma.text}\``);
   const caution = wholeProgram ? undefined : unseenUsersOf(unit, loop, false);
-  if (caution !== undefined) refuse(`${caution} (--whole-program says that there are none)`);
+  if (caution !== undefined) decline(`${caution} (--whole-program says that there are none)`);
 }

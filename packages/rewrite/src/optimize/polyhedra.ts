@@ -3,7 +3,7 @@
 
 import { abs, type Budget, Polynomial, type Undecided } from "@x/base";
 import { type Constraint, hasPoint, shadow } from "@x/presburger";
-import { refuse } from "./refusal";
+import { decline } from "../refusal";
 
 /** The constraints on some variables that follow from others. */
 export interface Projection {
@@ -143,5 +143,5 @@ export interface Range {
 export function decided<T>(answer: T | Undecided): T {
   const isUndecided =
     typeof answer === "object" && answer !== null && "kind" in answer && answer.kind === "unknown";
-  return isUndecided ? refuse(`the search ${(answer as Undecided).reason}`) : (answer as T);
+  return isUndecided ? decline(`the search ${(answer as Undecided).reason}`) : (answer as T);
 }

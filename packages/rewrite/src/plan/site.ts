@@ -124,7 +124,9 @@ export class Site {
   typeName(type: Type): string {
     const name = type.spelled.replace(/^(const|volatile) (?!.*\*)/, "");
     const typedef = /^\w+$/.test(name) ? this.unit.lookup(name, this.loop) : undefined;
-    const isStandard = this.unit.language === "c" && /^(size|ptrdiff|u?int\d+)_t$/.test(name);
+    const isStandard =
+      /^(std::)?(size|ptrdiff|u?int\d+)_t$/.test(name) &&
+      (this.unit.language === "c" || name.startsWith("std::"));
     const isSame =
       /^Type(def|Alias)Decl$/.test(typedef?.kind ?? "") && typedef!.type?.canonical === type.unqualified;
     const text = isStandard || isSame ? name : type.unqualified;

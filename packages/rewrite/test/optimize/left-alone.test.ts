@@ -139,3 +139,18 @@ test.each([false, true])("a rewritten nest is not rewritten again, serial: %s", 
   expect(patched).toContain("Loopscope:");
   expect((await optimize(patched, { serial })).patched).toBe(patched);
 });
+
+test.each([
+  ["declared", "double *pivot = a + i * n;"],
+  ["assigned", "pivot = &a[i * n];"],
+])("a row pointer that is %s in an outer loop is never checked against its own array", async (_, row) => {
+  const { nests } = await optimize(`void elsewhere(void);
+    void f(int n, double *a, double *pivot) {
+      for (int i = 0; i < n; i++) {
+        elsewhere();
+        ${row}
+        for (int j = 0; j < n; j++) for (int k = 0; k < n; k++) a[k * n + j] -= pivot[k];
+      }
+    }`);
+  expect(nests.at(-1).message).toMatch(/pivot points into a/);
+});

@@ -5,10 +5,10 @@
 
 import type { Polynomial } from "@x/base";
 import { keyOf, type Member, type QuasiAffine, type ScheduleTree, variablesOf } from "@x/schedule";
+import { decline } from "../../refusal";
 import { accessesOf, type Scalar } from "../nest";
 import type { Units } from "../plan/order";
 import { privateScalarsOf } from "../plan/restructure";
-import { refuse } from "../refusal";
 
 /** One dimension of a scalar's copies: the index is `position` less the variable of the loop over tiles. */
 export interface Window {
@@ -46,11 +46,11 @@ function windowsFor(scalar: Scalar, around: readonly (readonly [Member, QuasiAff
     if (around.some(([, { affine, floors }]) => floors.length === 0 && settles(affine))) continue;
     const window = candidates.findLast(({ position }) => settles(position));
     windows.push(
-      window ?? refuse(`${scalar.name} would need an element for each iteration: make it an array first`),
+      window ?? decline(`${scalar.name} would need an element for each iteration: make it an array first`),
     );
   }
   if (windows.reduce((copies, { size }) => copies * size, 1n) > MOST_COPIES)
-    refuse(`${scalar.name} would need over ${MOST_COPIES} copies: choose smaller tiles`);
+    decline(`${scalar.name} would need over ${MOST_COPIES} copies: choose smaller tiles`);
   return windows;
 }
 

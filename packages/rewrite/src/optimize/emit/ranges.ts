@@ -2,8 +2,8 @@
 
 import { floorDiv, max, min } from "@x/base";
 import type { Bound, QuasiAffine } from "@x/schedule";
+import { decline } from "../../refusal";
 import { SIZE_LIMIT } from "../nest";
-import { refuse } from "../refusal";
 
 interface Ends {
   readonly low: bigint;
@@ -27,7 +27,7 @@ export class Ranges {
   /** Refuses a bound in which some step could overflow. */
   check(bound: Bound): Ends {
     if (bound.kind === "value") return this.fits(bound.value) ? sum(this.#termsOf(bound.value)) : overflow();
-    if (bound.operands.length === 0) refuse("a new loop has no bound");
+    if (bound.operands.length === 0) decline("a new loop has no bound");
     const choose = bound.kind === "min" ? min : max;
     return bound.operands
       .map((operand) => this.check(operand))
@@ -72,5 +72,5 @@ function isInt({ low, high }: Ends): boolean {
 }
 
 function overflow(): never {
-  return refuse("the new loops' bounds could overflow");
+  return decline("the new loops' bounds could overflow");
 }

@@ -1,5 +1,6 @@
 // Writes the user's statements in a new place, after the definitions that they need there.
 
+import { decline } from "../../refusal";
 import {
   type Access,
   accessesOf,
@@ -10,7 +11,6 @@ import {
   type Scalar,
   type Statement,
 } from "../nest";
-import { refuse } from "../refusal";
 import type { Code, Writer } from "./writer";
 
 /** What the text of a statement must be told about its new place. */
@@ -84,7 +84,7 @@ export class Block {
       const replacement =
         reference.target.kind === "access" ? this.surroundings.replacement?.(reference.target) : undefined;
       if (replacement !== undefined && !reference.isReplaceable)
-        refuse("a macro or a call hides a variable that needs a copy for each lane");
+        decline("a macro or a call hides a variable that needs a copy for each lane");
       return replacement === undefined ? [] : [{ ...reference, replacement }];
     });
     const isGone = ({ start, end }: Reference): boolean =>

@@ -14,11 +14,11 @@ import {
   type Member,
   type ScheduleTree,
 } from "@x/schedule";
+import { decline } from "../../refusal";
 import { withElse } from "../../text/lines";
 import { type Access, type Counter, mentions, type Statement } from "../nest";
 import type { Scheduled } from "../plan/order";
 import { coefficientOf, decided } from "../polyhedra";
-import { refuse } from "../refusal";
 import { type Home, withHomes } from "./homes";
 import { hasVectorAccesses } from "./loops";
 import { Block } from "./runs";
@@ -183,7 +183,8 @@ export class ScheduleWriter {
     const replacement = ({ array }: Access): string | undefined => {
       const { windows = [] } = homes.find(({ scalar }) => scalar === array) ?? {};
       const subscripts = windows.map(({ tiles, position }) => {
-        const loop = loops.find(({ member }) => member === tiles) ?? refuse("a tile is as large as its loop");
+        const loop =
+          loops.find(({ member }) => member === tiles) ?? decline("a tile is as large as its loop");
         const fixed = position.filter(({ factors }) => !counters.some(({ name }) => name === factors[0]));
         const index = counters.reduce(
           (sum, { name }, depth) => addMultiple(sum, coefficientOf(position, name), values[depth]!),

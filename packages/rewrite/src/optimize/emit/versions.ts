@@ -1,13 +1,13 @@
 // The statement that replaces a nest: a check, the new loops if it passes, and the original otherwise.
 
 import { Polynomial } from "@x/base";
+import { decline } from "../../refusal";
 import { block, commentLines, roomAt, withElse, wrapped } from "../../text/lines";
 import type { Extent, Parameter } from "../nest";
 import { hottestPath } from "../plan/cost";
 import type { Plan } from "../plan/plan";
 import type { Threshold } from "../plan/thresholds";
 import { Polyhedra } from "../polyhedra";
-import { refuse } from "../refusal";
 import { LoopWriter } from "./loops";
 import { ScheduleWriter } from "./scheduled";
 import type { Writer } from "./writer";
@@ -95,12 +95,12 @@ export class VersionWriter {
       return { factors: factors.filter(({ degree }) => degree > 0), least: roundedUp(least / known) };
     });
     if (merged.some(({ factors, least }) => factors.length === 0 && least > 1))
-      refuse("it is too small to gain");
+      decline("it is too small to gain");
     const single = merged.flatMap(({ factors, least }) =>
       factors.length === 1 ? [factors[0]!.minus(BigInt(least))] : [],
     );
     const forms = [...writer.setting.nest.conditions, ...writer.conditions, ...single];
-    if (!writer.setting.polyhedra.admits(forms)) refuse("it is too small to gain");
+    if (!writer.setting.polyhedra.admits(forms)) decline("it is too small to gain");
     const products = new Map<string, number>();
     for (const { factors, least } of merged.filter(({ factors }) => factors.length > 1)) {
       const text = factors

@@ -10,12 +10,12 @@ import {
   printCondition,
   printValue,
 } from "@x/schedule";
+import { decline } from "../../refusal";
 import { MAX_STACK_BYTES } from "../../survey/threads";
 import { block, indented, roomAt, type Style, wrapped } from "../../text/lines";
 import type { Counter, ElementType } from "../nest";
 import type { Setting } from "../plan/setting";
 import { coefficientOf } from "../polyhedra";
-import { refuse } from "../refusal";
 import { Ranges } from "./ranges";
 
 /** A list of statements, each as its lines. */
@@ -54,7 +54,7 @@ export class Writer {
   /** The declaration of an array on the stack. Those of one nest must fit on a thread's together. */
   array({ text, bytes }: ElementType, name: string, lengths: readonly number[], isZeroed = false): string {
     this.#stackBytes += lengths.reduce((product, length) => product * length, bytes);
-    if (this.#stackBytes > MAX_STACK_BYTES) refuse("its buffers would take too much of a thread's stack");
+    if (this.#stackBytes > MAX_STACK_BYTES) decline("its buffers would take too much of a thread's stack");
     const zeros = isZeroed ? ` = ${"{".repeat(lengths.length)}0${"}".repeat(lengths.length)}` : "";
     return `${text} ${name}${lengths.map((length) => `[${length}]`).join("")}${zeros};`;
   }
@@ -186,7 +186,7 @@ export class Writer {
     const hidden = text.split(/\W+/).find((name) => this.#private.has(name));
     return hidden === undefined
       ? text
-      : refuse(`the new code needs ${hidden}, a private member that no public method returns`);
+      : decline(`the new code needs ${hidden}, a private member that no public method returns`);
   }
 }
 

@@ -2,8 +2,8 @@
 
 import { Polynomial } from "@x/base";
 import { type Declaration, descendants, type Node, type Type } from "@x/source";
+import { decline, Refusal, unlessRefused } from "../../refusal";
 import { bytesOf } from "../machine";
-import { Refusal, refuse, unlessRefused } from "../refusal";
 import { Cases } from "./cases";
 import { accessorOf, bodyOf, type Call, callOf, canName, isFromLibrary, isVector } from "./classes";
 import type { Host } from "./host";
@@ -41,7 +41,7 @@ export class Addresses {
   /** What a pointer points to. */
   pointee(expression: Node, scope: Scope): Place {
     const node = stripped(expression);
-    const type = expression.type!.element ?? refuse("this is not a pointer", node);
+    const type = expression.type!.element ?? decline("this is not a pointer", node);
     const [first, second] = node.children as [Node, Node];
     if (node.kind === "CXXThisExpr")
       return scope.call?.receiver ?? startOf(this.#named("this", "pointer", "this", "this"), type);
@@ -52,7 +52,7 @@ export class Addresses {
       const [pointer, offset] = first.type!.kind === "pointer" ? [first, second] : [second, first];
       return this.#advance(this.pointee(pointer, scope), offset, scope, node.operator === "+" ? 1n : -1n);
     }
-    const call = callOf(node) ?? refuse("this pointer is not followed", node);
+    const call = callOf(node) ?? decline("this pointer is not followed", node);
     if (call.name === "data" && this.isOnVector(call)) return this.#elements(call, scope, type);
     return this.#inlined(node, scope, (value, inner) => this.pointee(value, inner));
   }
@@ -60,7 +60,7 @@ export class Addresses {
   place(expression: Node, scope: Scope): Place {
     const node = stripped(expression);
     const [first, second] = node.children as [Node, Node];
-    if (node.type!.isVolatile) refuse("this is volatile", node);
+    if (node.type!.isVolatile) decline("this is volatile", node);
     if (node.kind === "DeclRefExpr") return this.#variable(node, scope);
     if (node.kind === "MemberExpr") return this.#member(node, scope);
     if (node.kind === "UnaryOperator" && node.operator === "*") return this.pointee(first, scope);
@@ -70,7 +70,7 @@ export class Addresses {
     }
     // An accessor may return the element by value.
     if (castOf(node) === "LValueToRValue") return this.place(first, scope);
-    const call = callOf(node) ?? refuse("this is not an element of an array", node);
+    const call = callOf(node) ?? decline("this is not an element of an array", node);
     if (node.operator === "[]" && this.isOnVector(call))
       return this.#advance(this.#elements(call, scope, node.type!), call.arguments[0]!, scope);
     return this.#inlined(node, scope, (value, inner) => this.place(value, inner));
@@ -103,7 +103,7 @@ export class Addresses {
       return { kind: "integer", integer: this.integers.integer(initializer, scope) };
     if (type.kind === "reference" && isLvalue(stripped(initializer)))
       return { kind: "reference", place: this.place(initializer, scope) };
-    return refuse("this value is neither an integer nor an address", initializer);
+    return decline("this value is neither an integer nor an address", initializer);
   }
 
   /** The scope inside a callee. `other` reads an argument that is not followed symbolically. */
@@ -111,9 +111,9 @@ export class Addresses {
     const call = callOf(node)!;
     const body = bodyOf(call.callee);
     if (body?.parameters.length !== call.arguments.length)
-      return refuse(`what ${call.name ?? "this call"} does is not followed`, node);
+      return decline(`what ${call.name ?? "this call"} does is not followed`, node);
     if (!this.variables.capturesOnlyConstants(call.callee!))
-      refuse("this lambda captures something that may have changed since", node);
+      decline("this lambda captures something that may have changed since", node);
     const bindings = body.parameters.map((parameter, index): [Declaration, Binding] => {
       const [type, argument] = [parameter.type!, call.arguments[index]!];
       // C copies a struct without running code, and an accessor can't change the copy.
@@ -131,7 +131,7 @@ export class Addresses {
 
   /** Bounds the depth of inlining, which recursion would make endless. */
   nested<T>(node: Node, work: () => T): T {
-    if (this.#depth === MAX_CALL_DEPTH) refuse("calls nest too deeply here", node);
+    if (this.#depth === MAX_CALL_DEPTH) decline("calls nest too deeply here", node);
     this.#depth++;
     try {
       return work();
@@ -146,10 +146,16 @@ export class Addresses {
     const type = node.type!.element!;
     if (value?.kind === "pointer") return value.place;
     if (variable && !value && this.variables.isScalar(variable))
-      refuse(`the pointer ${variable.name} changes in the nest`, node);
+      decline(`the pointer ${variable.name} changes in the nest`, node);
     if (variable && !value && this.variables.isConstant(variable))
       return startOf(
-        this.#named(variable, "pointer", variable.name, this.variables.nameOf(node, scope)),
+        this.#named(
+          variable,
+          "pointer",
+          variable.name,
+          this.variables.nameOf(node, scope),
+          this.variables.arrayUnder(variable),
+        ),
         type,
       );
     return this.#target(this.place(node, scope), "pointer", node, scope, type);
@@ -167,7 +173,8 @@ export class Addresses {
     ) {
       const first = { ...holder, steps: holder.steps.with(-1, { ...last, value: ZERO }) };
       const text = inputs.isFixed(first) ? spell(first, inputs.spellIndex)?.replace(/\[0\]$/, "") : undefined;
-      if (text === undefined) refuse(`the pointers in ${labelOf(holder)} can't be checked for overlap`, node);
+      if (text === undefined)
+        decline(`the pointers in ${labelOf(holder)} can't be checked for overlap`, node);
       const table = {
         kind: "rows",
         name: labelOf(holder),
@@ -182,7 +189,7 @@ export class Addresses {
       );
     }
     if (!inputs.isFixed(holder))
-      refuse(`the pointers in ${labelOf(holder)} can't be checked for overlap`, node);
+      decline(`the pointers in ${labelOf(holder)} can't be checked for overlap`, node);
     const text = this.variables.textOf(node, scope, holder) ?? this.variables.throughGetter(holder);
     const root = { kind, name: labelOf(holder), text, isAlwaysValid: false, holder: holder.root };
     return startOf(
@@ -216,14 +223,14 @@ export class Addresses {
   }
 
   #variable(node: Node, scope: Scope): Place {
-    const variable = variableOf(node) ?? refuse("this is not a variable", node);
+    const variable = variableOf(node) ?? decline("this is not a variable", node);
     const value = this.boundTo(variable, scope);
     if (value?.kind === "reference") return value.place;
     if (value !== undefined || this.variables.isDeclaredInside(variable) || this.variables.isScalar(variable))
-      refuse(`the address of ${variable.name} is used`, node);
-    if (variable.storage === "thread") refuse(`${variable.name} is thread-local`, node);
+      decline(`the address of ${variable.name} is used`, node);
+    if (variable.storage === "thread") decline(`${variable.name} is thread-local`, node);
     if (variable.nodes.some(({ details }) => details.storageClass === "register"))
-      refuse(`${variable.name} has no address`, node);
+      decline(`${variable.name} has no address`, node);
     // An attribute can make a variable another name for some other.
     const isAlias = variable.nodes.some(({ children }) =>
       children.some(({ kind }) => /^(Alias|AsmLabel|WeakRef)Attr$/.test(kind)),
@@ -243,7 +250,7 @@ export class Addresses {
       declared.details.isBitfield !== true &&
       declared.parent!.details.tagUsed !== "union";
     if (!isPlain || member.name === "")
-      refuse(`${member.name || "this member"} may share its bytes with other members`, node);
+      decline(`${member.name || "this member"} may share its bytes with other members`, node);
     const object = this.object(node.children[0]!, scope);
     // A name that stands for a base class's member may be hidden in the derived class.
     const isInherited = descendants(node.children[0]!).some((each) =>
@@ -294,7 +301,7 @@ export class Addresses {
     const steps = array.steps.map((step) => (step.kind === "index" ? { ...step, value: ZERO } : step));
     const row =
       (length === "" ? undefined : spell({ ...array, steps }, inputs.spellIndex)) ??
-      refuse("this array's length is not known", node);
+      decline("this array's length is not known", node);
     return inputs.copied(
       `length of ${inputs.keys.ofArray(array)}`,
       `${labelOf(array)}_length`,
@@ -314,20 +321,26 @@ export class Addresses {
       place.steps.length === 1 && (place.root.kind === "variable" || place.root.kind === "reference");
     if (amount.isZero) return place;
     if (last.kind !== "index" || isSingle)
-      return refuse("this pointer leaves the object that it was taken from", offset);
+      return decline("this pointer leaves the object that it was taken from", offset);
     return { ...place, steps: place.steps.with(-1, { ...last, value: last.value.plus(amount) }) };
   }
 
   #inlined<T>(node: Node, scope: Scope, evaluate: (value: Node, scope: Scope) => T): T {
     const { callee, name = "this call" } = callOf(node)!;
-    const { value } = accessorOf(callee) ?? refuse(`what ${name} does is not followed`, node);
+    const { value } = accessorOf(callee) ?? decline(`what ${name} does is not followed`, node);
     return this.nested(node, () => evaluate(value, this.enter(node, scope)));
   }
 
-  #named(owner: Declaration | "this", kind: Root["kind"], name: string, text: string | undefined): Root {
+  #named(
+    owner: Declaration | "this",
+    kind: Root["kind"],
+    name: string,
+    text: string | undefined,
+    movesWithin?: string,
+  ): Root {
     const key = owner === "this" ? owner : `${kind} ${this.inputs.keys.of(owner)}`;
     const isAlwaysValid = kind !== "pointer" || owner === "this";
-    return this.inputs.root(key, () => ({ kind, name, text, isAlwaysValid, holder: undefined }));
+    return this.inputs.root(key, () => ({ kind, name, text, isAlwaysValid, holder: undefined, movesWithin }));
   }
 
   isOnVector({ callee, receiver }: Call): boolean {

@@ -2,8 +2,8 @@
 
 import { Polynomial } from "@x/base";
 import type { Node } from "@x/source";
+import { Refusal, unlessRefused } from "../../refusal";
 import type { Polyhedra } from "../polyhedra";
-import { Refusal, unlessRefused } from "../refusal";
 import type { Addresses } from "./addresses";
 import { domainOf, type Scope } from "./scope";
 import { castOf, comparisonOf, stripped } from "./syntax";

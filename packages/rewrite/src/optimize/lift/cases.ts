@@ -2,7 +2,7 @@
 // in which its comparisons can come out.
 
 import type { Polynomial } from "@x/base";
-import { refuse } from "../refusal";
+import { decline } from "../../refusal";
 
 /** A value, and where it is taken. */
 export interface Case<T> {
@@ -29,7 +29,7 @@ export class Cases {
     const found: Case<T>[] = [];
     try {
       for (let script: number[] | undefined = []; script !== undefined; ) {
-        if (found.length === MAX_CASES) refuse("a subscript has too many cases");
+        if (found.length === MAX_CASES) decline("a subscript has too many cases");
         const run: Run = { script, counts: [], when: [] };
         this.#run = run;
         found.push({ value: work(), when: run.when });
@@ -50,12 +50,12 @@ export class Cases {
   /** The result of some work that must make no choice. */
   only<T>(work: () => T): T {
     const [first, other] = this.all(work);
-    return other === undefined ? first!.value : refuse("this has several cases");
+    return other === undefined ? first!.value : decline("this has several cases");
   }
 
   /** One of some cases. Outside {@link all} there must be no choice. */
   choose<T>(cases: readonly Case<T>[]): T {
-    const run = this.#run ?? refuse("a bound or a condition has several cases");
+    const run = this.#run ?? decline("a bound or a condition has several cases");
     const { when, value } = cases[run.script[run.counts.length] ?? 0]!;
     run.counts.push(cases.length);
     run.when.push(...when);

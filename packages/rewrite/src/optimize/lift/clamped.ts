@@ -1,9 +1,9 @@
 // A read whose subscripts are clamped or mirrored at an array's edges.
 
 import type { Polynomial } from "@x/base";
+import { decline } from "../../refusal";
 import { type Access, type Counter, mentions } from "../nest";
 import type { Polyhedra } from "../polyhedra";
-import { refuse } from "../refusal";
 import type { Case } from "./cases";
 import type { Inputs, MemoryUse } from "./inputs";
 import { indicesOf, type Place } from "./places";
@@ -30,7 +30,7 @@ export function usesByCases(
     ({ value }) => inputs.keys.ofArray(value) === inputs.keys.ofArray(cases[0]!.value),
   );
   if (main === undefined || !isOneArray || countersOf(indicesOf(main.value)).size < all.size)
-    refuse(`the subscripts of ${plain.array.name} are not affine`);
+    decline(`the subscripts of ${plain.array.name} are not affine`);
   const keepsStep = (counter: Counter): boolean => {
     const own = main.when.filter((form) => mentions(form, counter));
     const stepOf = (place: Place): string =>

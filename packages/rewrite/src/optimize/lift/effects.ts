@@ -1,8 +1,8 @@
 // Walks one statement or initialiser for what it reads and writes, and for what it costs.
 
 import { type Declaration, initializerOf, type Node } from "@x/source";
+import { decline, Refusal, unlessRefused } from "../../refusal";
 import type { Access, Work } from "../nest";
-import { Refusal, refuse, unlessRefused } from "../refusal";
 import type { Addresses } from "./addresses";
 import type { Branches } from "./branches";
 import type { Case } from "./cases";
@@ -63,7 +63,7 @@ export class Effects implements Work {
       for (const [index, branch] of branches.entries())
         this.statement(branch, this.branches.assuming(condition, index === 0, scope));
     } else if (node.kind.endsWith("Stmt") && node.kind !== "NullStmt")
-      refuse("this kind of statement is not moved", node);
+      decline("this kind of statement is not moved", node);
     else if (node.kind !== "NullStmt") this.expression(node, scope);
     return scope;
   }
@@ -79,17 +79,17 @@ export class Effects implements Work {
     const variable = variableOf(node);
     const binding = variable && scope.bindings.get(variable);
     if (binding !== undefined && !isReference(binding.value)) {
-      if (mode !== "read" && !binding.isMutable) refuse(`${variable!.name} is assigned here`, node);
+      if (mode !== "read" && !binding.isMutable) decline(`${variable!.name} is assigned here`, node);
       return;
     }
     if (variable !== undefined && binding === undefined && addresses.variables.isConstant(variable)) return;
     const isScalar =
       variable !== undefined && binding === undefined && addresses.variables.isScalar(variable);
     if (!isArithmetic(node.type) && (isScalar || mode !== "read" || node.type!.kind !== "pointer"))
-      refuse(`a value of type ${node.type!.spelled} is used here`, node);
+      decline(`a value of type ${node.type!.spelled} is used here`, node);
     const cases = isScalar ? [] : addresses.cases.all(() => addresses.place(node, scope));
     if (cases.length > 1 && mode !== "read")
-      refuse("the element that is written here has several cases", node);
+      decline("the element that is written here has several cases", node);
     const target = isScalar ? variable : cases[0]!.value;
     // A macro's parentheses are part of its use.
     let whole = node;
@@ -117,7 +117,7 @@ export class Effects implements Work {
     if (node.kind === "UnaryExprOrTypeTraitExpr" && node.children.length === 0) return 0;
     if (cast === "LValueToRValue") return this.#value(first, scope);
     if (cast !== undefined) {
-      if (!ARITHMETIC_CASTS.test(cast)) refuse("this conversion is not followed", node);
+      if (!ARITHMETIC_CASTS.test(cast)) decline("this conversion is not followed", node);
       this.mayTrap ||= cast === "FloatingToIntegral";
       return (
         this.#value(first, scope) +
@@ -133,7 +133,7 @@ export class Effects implements Work {
       return latency + (node.operator === "=" ? 0 : this.#operate(node));
     }
     if (node.kind === "ConditionalOperator" || node.operator === "&&" || node.operator === "||") {
-      if (callOf(node)) refuse("this operator is overloaded", node);
+      if (callOf(node)) decline("this operator is overloaded", node);
       const test = this.#value(first, scope);
       const arms = [second, ...(third ? [third] : [])].map((arm, index) =>
         this.#value(arm, this.branches.assuming(first, index === 0 && node.operator !== "||", scope)),
@@ -144,7 +144,7 @@ export class Effects implements Work {
       return Math.max(...node.children.map((operand) => this.#value(operand, scope))) + this.#operate(node);
     const call = callOf(node);
     if (call !== undefined) return this.#call(node, call, scope);
-    if (!isLvalue(node)) refuse("this kind of expression is not followed", node);
+    if (!isLvalue(node)) decline("this kind of expression is not followed", node);
     this.access(node, "read", scope);
     return 0;
   }
@@ -183,7 +183,7 @@ export class Effects implements Work {
       callee === undefined ||
       !addresses.host.isPure(scope.call?.node ?? node)
     )
-      refuse(`${name || "this call"} may have effects`, node);
+      decline(`${name || "this call"} may have effects`, node);
     const isInstruction = isFromLibrary(callee) && ONE_INSTRUCTION.test(name);
     const isRoot = isFromLibrary(callee) && /^(__builtin_)?sqrtf?$/.test(name);
     this.mayTrap ||= !isInstruction || node.type!.kind !== "floating";
@@ -228,7 +228,7 @@ export class Effects implements Work {
         : undefined;
     const value: Value = found === undefined || found instanceof Refusal ? { kind: "data" } : found;
     if (value.kind === "data" && !isArithmetic(variable.type))
-      refuse(`${variable.name} is not followed`, node);
+      decline(`${variable.name} is not followed`, node);
     if (value.kind === "data" && initializer !== undefined) this.expression(initializer, scope);
     const binding: Binding = { value, target: { kind: "inner" }, isMutable: value.kind === "data" };
     this.inner.add(variable);
@@ -248,5 +248,5 @@ export function plainLocal(node: Node): Declaration {
     !node.children.some(({ kind }) => kind.endsWith("Attr"));
   return isPlain && !node.type!.isVolatile
     ? node.declaration!
-    : refuse(`the declaration of ${node.name ?? "this"} is not moved`, node);
+    : decline(`the declaration of ${node.name ?? "this"} is not moved`, node);
 }

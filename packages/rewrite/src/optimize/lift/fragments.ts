@@ -1,8 +1,8 @@
 // Cuts the user's text out of the file, with the places in it that the generated code may need to change.
 
 import { type Declaration, descendants, type Node, type Span, textOf } from "@x/source";
+import { decline } from "../../refusal";
 import type { Access, Fragment, Reference } from "../nest";
-import { refuse } from "../refusal";
 import type { Touch } from "./effects";
 import type { Scope } from "./scope";
 import { exactText, isLvalue } from "./syntax";
@@ -25,7 +25,7 @@ export function fragmentOf(
     const own =
       typeof piece === "string"
         ? piece
-        : (exactText(piece) ?? refuse("this is part of a larger macro", piece));
+        : (exactText(piece) ?? decline("this is part of a larger macro", piece));
     if (typeof piece !== "string") {
       const shift = text.length - piece.range!.start;
       const refer = (target: Reference["target"], node: Node, isWhole: boolean): void => {

@@ -2,15 +2,15 @@
 
 import { abs, Polynomial } from "@x/base";
 import { contains, type Declaration, initializerOf, type Node, partsOf } from "@x/source";
+import { decline } from "../../refusal";
 import { bytesOf } from "../machine";
 import { type Counter, type Definition, mentions } from "../nest";
 import { isAffine } from "../polyhedra";
-import { refuse } from "../refusal";
 import type { Addresses } from "./addresses";
 
 import { callOf, isFromLibrary } from "./classes";
 import { plainLocal } from "./effects";
-import { typeName } from "./elements";
+import { typeAsDeclared } from "./elements";
 import { type Binding, bind, type Scope } from "./scope";
 import { assignedBy, castOf, comparisonOf, stripped, variableOf } from "./syntax";
 
@@ -27,26 +27,26 @@ export class HeaderReader {
     const { addresses } = this;
     const { host, inputs } = addresses;
     if (loop.kind !== "ForStmt" || loop.children[1]?.kind !== "Absent")
-      refuse("this is not a counted for loop", loop);
+      decline("this is not a counted for loop", loop);
     const { init, condition, increment } = partsOf(loop);
     const { variable, first } = this.#initialization(init, loop);
-    if (condition === undefined) return refuse("this loop has no bound", loop);
+    if (condition === undefined) return decline("this loop has no bound", loop);
     const type = variable.type!;
     if (type.kind !== "integer" || bytesOf(type, host.machine) > 8)
-      refuse("this loop doesn't count with an integer", loop);
+      decline("this loop doesn't count with an integer", loop);
     if (
       !variable.nodes.some((node) => contains(loop, node)) &&
       host.useOf(variable, loop)?.isLiveAfter !== false
     )
-      refuse(`${variable.name} may be read after its loop`, loop);
+      decline(`${variable.name} may be read after its loop`, loop);
     const isCountdown = increment === undefined && this.#isCountdown(condition, variable);
     const step = isCountdown
       ? -1n
-      : this.#step(increment ?? refuse("this loop has no step", loop), variable, outer);
+      : this.#step(increment ?? decline("this loop has no step", loop), variable, outer);
     const starts = this.#extremes(first, step > 0n ? "max" : "min", outer).map((form) =>
       form.minus(isCountdown ? 1n : 0n),
     );
-    if (abs(step) !== 1n && starts.length > 1) refuse("this loop's first value is not affine", first);
+    if (abs(step) !== 1n && starts.length > 1) decline("this loop's first value is not affine", first);
 
     // With a step of one the counter is the variable's value, and otherwise the number of the iteration.
     const isOwnName = abs(step) === 1n && type.unqualified === "int" && /^[a-z_]\w*$/i.test(variable.name);
@@ -97,7 +97,7 @@ export class HeaderReader {
     const first = declared ? initializerOf(declared) : init?.children[1];
     return variable && first
       ? { variable, first }
-      : refuse("this loop doesn't start by setting one variable", loop);
+      : decline("this loop doesn't start by setting one variable", loop);
   }
 
   /** `i-- > 0`, or `i--` alone. */
@@ -131,7 +131,7 @@ export class HeaderReader {
         ? constant(sum?.children[1] ?? operand)
         : undefined;
     if (variableOf(assignedBy(node)) !== variable || !amount)
-      return refuse("this loop's step is not a constant", increment);
+      return decline("this loop's step is not a constant", increment);
     return operator!.startsWith("+") ? amount : -amount;
   }
 
@@ -146,7 +146,7 @@ export class HeaderReader {
   ): Polynomial[] {
     const node = stripped(test);
     const { addresses } = this;
-    if (node.kind !== "BinaryOperator") return refuse("this loop's test is not a comparison", test);
+    if (node.kind !== "BinaryOperator") return decline("this loop's test is not a comparison", test);
     const [left, right] = node.children as [Node, Node];
     if (node.operator === "&&") {
       const later: Scope = { ...outer, control: "data" };
@@ -164,10 +164,10 @@ export class HeaderReader {
     const meets = written === "!=" && abs(step) === 1n;
     const operator = meets ? (step > 0n ? "<" : ">") : written;
     if (!(step > 0n ? /^<=?$/ : /^>=?$/).test(operator))
-      refuse("this loop's test doesn't bound its variable", test);
+      decline("this loop's test doesn't bound its variable", test);
     const limits = this.#extremes(limit, step > 0n ? "min" : "max", outer);
     if (meets && [...limits, ...starts].some((form) => addresses.inputs.varies(form)))
-      refuse("this loop may pass its bound", test);
+      decline("this loop may pass its bound", test);
     return limits.flatMap(
       (bound) => comparisonOf(operator, this.#tested(own, variable, value, outer).minus(bound))!,
     );
@@ -186,7 +186,7 @@ export class HeaderReader {
     const isShifted = (each: Polynomial): boolean =>
       !addresses.inputs.varies(each) || each.minus(value).degree === 0;
     if (offset.degree > 0 || !obligations.slice(before).every(({ form }) => isShifted(form)))
-      refuse("this loop's test doesn't compare its variable with a bound", side);
+      decline("this loop's test doesn't compare its variable with a bound", side);
     return form;
   }
 
@@ -220,7 +220,7 @@ export class HeaderReader {
   }
 
   #definition(variable: Declaration, value: Polynomial, counter: Counter, outer: Scope): Definition {
-    const type = typeName(variable.type!, variable, this.addresses);
+    const type = typeAsDeclared(variable.type!, variable, this.addresses);
     // No partial sum of positive terms exceeds the variable's value. Any other needs 64 bits.
     const fitsInt =
       (value.monomials.length === 1 && value.content === 1n) ||

@@ -1,4 +1,4 @@
-import type { Declaration, Node, TranslationUnit } from "@x/source";
+import type { Declaration, Node, TranslationUnit, Type } from "@x/source";
 import type { Machine } from "../machine";
 
 /** How a loop uses a local variable that is only ever reached by its name. */
@@ -16,6 +16,8 @@ export interface Host {
   useOf(variable: Declaration, loop: Node): LocalUse | undefined;
   /** Whether a call in the nest's own text touches no memory, and neither does anything that it calls. */
   isPure(call: Node): boolean;
+  /** A type without its qualifiers, by a name that is in scope at the nest. */
+  typeName(type: Type): string;
   /** A name like this one that means nothing in the nest yet. */
   freshName(wanted: string): string;
 }

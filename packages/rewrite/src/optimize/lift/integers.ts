@@ -2,8 +2,8 @@
 
 import { Polynomial } from "@x/base";
 import { type Declaration, descendants, initializerOf, type Node, type Type } from "@x/source";
+import { decline, Refusal, unlessRefused } from "../../refusal";
 import { bytesOf, valuesOf } from "../machine";
-import { Refusal, refuse, unlessRefused } from "../refusal";
 import type { Addresses } from "./addresses";
 import { bodyOf, callOf } from "./classes";
 import type { Host } from "./host";
@@ -57,9 +57,9 @@ export class Integers {
   /** An integer expression that the nest doesn't change, as one parameter. */
   opaque(node: Node, scope: Scope): Polynomial {
     const text =
-      this.variables.sourceText(node, scope) ?? refuse("this is not affine in the loops' variables", node);
+      this.variables.sourceText(node, scope) ?? decline("this is not affine in the loops' variables", node);
     if (!/^(integer|enum)$/.test(node.type!.kind) || bytesOf(node.type!, this.host.machine) > 8)
-      refuse("this is not an integer of at most 64 bits", node);
+      decline("this is not an integer of at most 64 bits", node);
     const { cells, mayTrap } = this.data.invariant(node, scope);
     for (const cell of cells) this.#load(cell.place, cell.scope, node);
     // What it reads under a test of its own is safe wherever the nest evaluates the whole.
@@ -94,11 +94,11 @@ export class Integers {
       const value =
         node.declaration.nodes[0] &&
         descendants(node.declaration.nodes[0]).find(({ kind }) => kind === "ConstantExpr")?.value;
-      return { form: Polynomial.of(BigInt(value ?? refuse("this constant has no written value", node))) };
+      return { form: Polynomial.of(BigInt(value ?? decline("this constant has no written value", node))) };
     }
     if (castOf(node) === "IntegralCast")
       return this.#convert(this.integer(first, scope), first.type!, type, scope);
-    if (type.kind !== "integer") refuse("this is not an integer", node);
+    if (type.kind !== "integer") decline("this is not an integer", node);
     if (castOf(node) === "LValueToRValue") return this.#polynomial(stripped(first), scope);
     const selected = this.addresses.selections.select(node, scope);
     if (selected !== undefined) return selected;
@@ -118,21 +118,21 @@ export class Integers {
       const folded = a !== undefined && b !== undefined && a >= 0n && b >= 0n ? fold!(a, b) : undefined;
       if (folded !== undefined) return { form: Polynomial.of(folded), wraps: type };
     }
-    if (callOf(node) === undefined) refuse("this is not affine in the loops' variables", node);
+    if (callOf(node) === undefined) decline("this is not affine in the loops' variables", node);
     const size = this.sizeOfVector(node, scope);
     if (size !== undefined) return { form: size };
     const statements = bodyOf(callOf(node)!.callee)?.statements ?? [];
     const { returned } = this.addresses.nested(node, () =>
       this.addresses.selections.run(statements, this.addresses.enter(node, scope)),
     );
-    return returned ?? refuse("this call returns nothing", node);
+    return returned ?? decline("this call returns nothing", node);
   }
 
   #convert(value: Integer, from: Type, to: Type, scope: Scope): Integer {
     const { machine } = this.host;
     if (from.kind === "enum" && value.form.degree === 0) return { form: value.form, wraps: to };
     if (from.kind !== "integer" || to.kind !== "integer")
-      refuse(`a conversion from ${from.spelled} to ${to.spelled} is not followed`);
+      decline(`a conversion from ${from.spelled} to ${to.spelled} is not followed`);
     const [source, target] = [valuesOf(from, machine), valuesOf(to, machine)];
     if (bytesOf(to, machine) <= bytesOf(from, machine)) return { form: value.form, wraps: to };
     const keepsValue = target.min <= source.min && !/^(char|wchar_t)$/.test(from.unqualified);
@@ -145,10 +145,10 @@ export class Integers {
     const value = this.addresses.boundTo(variable, scope);
     if (value?.kind === "integer") return value.integer;
     if (value?.kind === "data" || (variable && !value && this.variables.isScalar(variable)))
-      refuse(`${variable!.name} depends on data, or on earlier iterations`, node);
+      decline(`${variable!.name} depends on data, or on earlier iterations`, node);
     if (variable && !value && this.variables.isConstant(variable))
       return { form: this.#constant(variable, node, scope) };
-    if (bytesOf(node.type!, host.machine) > 8) refuse("this has more than 64 bits", node);
+    if (bytesOf(node.type!, host.machine) > 8) decline("this has more than 64 bits", node);
     const place = this.addresses.place(node, scope);
     this.#load(place, scope, node);
     const text = this.variables.textOf(node, scope, place) ?? this.variables.throughGetter(place);
@@ -158,7 +158,7 @@ export class Integers {
   #constant(variable: Declaration, node: Node, scope: Scope): Polynomial {
     const literal = variable.type!.isConst ? this.#literalOf(variable) : undefined;
     if (literal !== undefined) return Polynomial.of(literal);
-    if (bytesOf(variable.type!, this.host.machine) > 8) refuse("this has more than 64 bits", node);
+    if (bytesOf(variable.type!, this.host.machine) > 8) decline("this has more than 64 bits", node);
     return this.parameter(variable, this.variables.nameOf(node, scope));
   }
 
@@ -189,7 +189,7 @@ export class Integers {
   }
 
   #load(place: Place, scope: Scope, node: Node): void {
-    if (!this.inputs.isFixed(place)) refuse("a subscript or a bound is read from an array", node);
+    if (!this.inputs.isFixed(place)) decline("a subscript or a bound is read from an array", node);
     this.inputs.cells.push({ place, scope });
   }
 }

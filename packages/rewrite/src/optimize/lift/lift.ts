@@ -2,6 +2,7 @@
 
 import { abs, type Budget, groupBy, Polynomial } from "@x/base";
 import { contains, type Declaration, descendants, type Node } from "@x/source";
+import { decline } from "../../refusal";
 import { valuesOf } from "../machine";
 import {
   accessesOf,
@@ -14,7 +15,6 @@ import {
   SIZE_LIMIT,
 } from "../nest";
 import { isAffine, Polyhedra } from "../polyhedra";
-import { refuse } from "../refusal";
 import type { Host } from "./host";
 import type { Input, Inputs, MemoryUse, Obligation, Use } from "./inputs";
 import { Overlaps, type Touched } from "./overlap";
@@ -32,9 +32,9 @@ const MAX_NODES = 3000;
  * @param roots Its outermost loop, or several in a row.
  */
 export function liftNest(roots: readonly Node[], host: Host, budget: Budget): Nest {
-  if (host.machine.intBytes < 4) refuse("the target's int is too narrow for the new loops");
+  if (host.machine.intBytes < 4) decline("the target's int is too narrow for the new loops");
   if (roots.flatMap((root) => descendants(root)).length > MAX_NODES)
-    refuse("the nest is too large to reorder");
+    decline("the nest is too large to reorder");
   const polyhedra = new Polyhedra(budget);
   for (const unstable = new Set<Declaration>(); ; ) {
     const reader = new StatementReader(host, roots, polyhedra, unstable);
@@ -42,7 +42,7 @@ export function liftNest(roots: readonly Node[], host: Host, budget: Budget): Ne
       const loops = roots.map((node) => reader.loop(node, { scope: OUTERMOST, premises: [] }));
       const root = loops.length === 1 ? loops[0]! : runningOnce(loops, reader);
       if ([...pathsOf([root]).values()].some(({ length }) => length > MAX_DEPTH))
-        refuse(`the nest is deeper than ${MAX_DEPTH} loops`);
+        decline(`the nest is deeper than ${MAX_DEPTH} loops`);
       checkNames(reader);
       return new Assembler(reader, root, polyhedra).assemble();
     } catch (error) {
@@ -84,7 +84,7 @@ function checkNames({ locals, innerLocals, roots }: StatementReader): void {
         other.loops.every((loop, depth) => loops[depth] === loop),
     );
     if (hides || outer.some(({ name }) => name === variable.name))
-      refuse(`the nest has two variables called ${variable.name}`, variable.nodes[0]);
+      decline(`the nest has two variables called ${variable.name}`, variable.nodes[0]);
   }
 }
 
@@ -116,11 +116,11 @@ class Assembler {
     const shaped = groupBy(this.#uses, ({ place }) => inputs.keys.ofArray(place)).flatMap((uses) => {
       const isWritten = uses.some(({ isWrite }) => isWrite);
       if (isWritten && uses.some(({ access }) => access?.regularIf))
-        refuse(
+        decline(
           `the nest writes ${labelOf(uses[0]!.place)}, and reads it with subscripts that are not affine`,
         );
       if (isWritten && uses.some(({ access }) => access === undefined))
-        refuse(
+        decline(
           `the nest writes ${labelOf(uses[0]!.place)}, from which it reads a bound, an index or an address`,
         );
       return shaper.shape(uses, isWritten);
@@ -132,7 +132,7 @@ class Assembler {
     const conditions = this.polyhedra
       .given(signs)
       .irredundant(distinct([...unwrapped, ...shaper.conditions, ...running]));
-    if (!known.admits(conditions)) refuse("a loop never runs, or a subscript leaves its dimension");
+    if (!known.admits(conditions)) decline("a loop never runs, or a subscript leaves its dimension");
     const parameters = this.#parameters(conditions);
     for (const { place } of inputs.cells)
       if (place.type.kind !== "integer" && inputs.isFixed(place)) this.#evaluatedIf(place);
@@ -146,14 +146,14 @@ class Assembler {
   /** The condition on the parameters under which a domain has a point. */
   #runsIf(domain: readonly Polynomial[]): Polynomial[] {
     const { forms, isExact } = this.polyhedra.project(domain, this.#inputs.counters);
-    return isExact ? forms : refuse("it is not known when the loops run");
+    return isExact ? forms : decline("it is not known when the loops run");
   }
 
   #withoutWrap({ form, type, scope }: Obligation, known: Polyhedra): Polynomial[] {
     if (!known.admits(domainOf(scope))) return [];
     const { min, max } = valuesOf(type, this.reader.host.machine);
     const { low, high } =
-      known.rangeOf(form, domainOf(scope), this.#inputs.counters) ?? refuse("an index may wrap around");
+      known.rangeOf(form, domainOf(scope), this.#inputs.counters) ?? decline("an index may wrap around");
     // No product of sizes that indexes an array is near 2⁶³.
     const size = (end: Polynomial): bigint =>
       end.monomials.reduce(
@@ -190,7 +190,7 @@ class Assembler {
         !evaluatedIf.some((form) => form.mentions((name) => pending.some((other) => other.name === name)));
       const next = pending.findIndex(isReady);
       ordered.push(
-        ...(next < 0 ? refuse("the nest's sizes can't be read ahead of it") : pending.splice(next, 1)),
+        ...(next < 0 ? decline("the nest's sizes can't be read ahead of it") : pending.splice(next, 1)),
       );
     }
     return ordered;
@@ -226,7 +226,7 @@ class Assembler {
       .toSorted((a, b) => a.loops.length - b.loops.length);
     return outermost
       ? this.#runsIf(boundsOf(outermost))
-      : refuse(`${what} is only read under a condition, so it can't be checked ahead of the nest`);
+      : decline(`${what} is only read under a condition, so it can't be checked ahead of the nest`);
   }
 }
 

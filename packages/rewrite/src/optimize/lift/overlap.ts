@@ -1,9 +1,9 @@
 // The pairs of extents that must be apart for the nest's arrays to be separate.
 
 import { entryOf, type Polynomial } from "@x/base";
+import { decline } from "../../refusal";
 import type { Extent } from "../nest";
 import type { Polyhedra, Range } from "../polyhedra";
-import { refuse } from "../refusal";
 import type { Use } from "./inputs";
 import { type Root, ZERO } from "./places";
 import type { Shaped } from "./shapes";
@@ -53,6 +53,13 @@ export class Overlaps {
     // Two vectors share no element, so it is enough that they are two.
     if (a.kind === "vector" && b.kind === "vector") return this.#between(a.holder!, b.holder!);
     if (this.#excludes(a, b) || this.#excludes(b, a)) return [];
+    // The check would seldom pass, if ever.
+    for (const [row, whole] of [
+      [a, b],
+      [b, a],
+    ] as const)
+      if (row.movesWithin !== undefined && row.movesWithin === whole.text)
+        decline(`${row.name} points into ${whole.text}, and one of them is written`);
     return this.#extentsOf(a).flatMap((ours) =>
       this.#extentsOf(b).map((theirs): [Extent, Extent] => [ours, theirs]),
     );
@@ -79,7 +86,7 @@ export class Overlaps {
         text === undefined ||
         (root.kind !== "rows" && uses.some(({ use }) => use.place.rows.some(({ isZero }) => !isZero)))
       )
-        return refuse(`${name} may overlap another array, and its address can't be named to check that`);
+        return decline(`${name} may overlap another array, and its address can't be named to check that`);
       if (root.kind === "variable" || root.kind === "reference") {
         // A class may overload `&`.
         const mayOverload =
@@ -120,7 +127,7 @@ export class Overlaps {
     const high = reached.find((a) => ranges.every((b) => this.polyhedra.proves(a.high.minus(b.high))))?.high;
     return low && high && boxes === 1
       ? { low, high }
-      : refuse(`the rows of ${name} can't be checked for overlap`);
+      : decline(`the rows of ${name} can't be checked for overlap`);
   }
 
   /** Undefined unless it is known which end of each range lies further out. */

@@ -17,6 +17,8 @@ export interface Root {
   readonly isAlwaysValid: boolean;
   /** For a pointer or a vector in memory: the root of the storage that holds it. */
   readonly holder: Root | undefined;
+  /** For a pointer that a loop around the nest moves through an array, as in `row = a + i * n`: C for that array. */
+  readonly movesWithin?: string | undefined;
 }
 
 export type Step =

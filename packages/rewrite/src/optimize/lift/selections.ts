@@ -2,7 +2,7 @@
 
 import type { Polynomial } from "@x/base";
 import { type Declaration, descendants, initializerOf, type Node } from "@x/source";
-import { refuse } from "../refusal";
+import { decline } from "../../refusal";
 import type { Addresses } from "./addresses";
 import { callOf, isFromLibrary } from "./classes";
 import { bind, type Integer, type Scope } from "./scope";
@@ -53,7 +53,7 @@ export class Selections {
         !isOwn ||
         value === undefined
       )
-        return refuse("this is not followed", node);
+        return decline("this is not followed", node);
       return this.run(
         rest,
         bind(scope, variable, {
@@ -64,7 +64,10 @@ export class Selections {
     if (node.kind === "ReturnStmt")
       return {
         scope,
-        returned: addresses.integers.integer(node.children[0] ?? refuse("this returns nothing", node), scope),
+        returned: addresses.integers.integer(
+          node.children[0] ?? decline("this returns nothing", node),
+          scope,
+        ),
       };
     if (node.kind === "VarDecl") return assign(node.declaration, initializerOf(node));
     if (node.kind === "CompoundStmt" || node.kind === "DeclStmt")
@@ -82,7 +85,7 @@ export class Selections {
     const { operator = "" } = node;
     if (castOf(node) === "IntegralToBoolean") return this.#holds(first, scope);
     if (node.kind !== "BinaryOperator" || !/^([<>]=?|&&|\|\|)$/.test(operator))
-      return refuse("this condition is not affine", node);
+      return decline("this condition is not affine", node);
     if (operator === "&&") return this.#holds(first, scope) && this.#holds(second, uncertain(scope));
     if (operator === "||") return this.#holds(first, scope) || this.#holds(second, uncertain(scope));
     return this.#decide(

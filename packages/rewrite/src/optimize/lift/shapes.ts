@@ -2,8 +2,8 @@
 
 import { groupBy, Polynomial } from "@x/base";
 import { recoverShape } from "@x/delinearize";
+import { decline } from "../../refusal";
 import { isAffine, type Polyhedra, type Range } from "../polyhedra";
-import { refuse } from "../refusal";
 import type { Inputs, Use } from "./inputs";
 import { labelOf, type Step } from "./places";
 import { domainOf } from "./scope";
@@ -55,7 +55,7 @@ export class Shaper {
     return uses.map((use, index) => {
       const subscripts = all[index]!.map((subscript, position) => subscript.minus(shared[position]!));
       if (isWritten && !subscripts.every(isAffine))
-        refuse(`the subscripts of ${labelOf(use.place)} are not affine`);
+        decline(`the subscripts of ${labelOf(use.place)} are not affine`);
       const rows = (): Range | undefined =>
         this.#runs(use) ? this.#range(use.place.rows[0]!, use) : undefined;
       const box = (): ReturnType<Shaped<U>["box"]> => {
@@ -94,7 +94,7 @@ export class Shaper {
       this.conditions.push(...needed);
       return { sizes, subscripts };
     }
-    return refuse("no shape fits");
+    return decline("no shape fits");
   }
 
   /** If no two values of a subscript are a whole size apart, equal offsets have equal subscripts. */
@@ -127,7 +127,7 @@ export class Shaper {
   #range(form: Polynomial, { place, scope }: Use): Range {
     return (
       this.polyhedra.rangeOf(form, domainOf(scope), this.inputs.counters) ??
-      refuse(`the subscripts of ${labelOf(place)} have no known bounds`)
+      decline(`the subscripts of ${labelOf(place)} have no known bounds`)
     );
   }
 

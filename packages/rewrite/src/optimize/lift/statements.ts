@@ -11,6 +11,7 @@ import {
   type Node,
   partsOf,
 } from "@x/source";
+import { decline, Refusal, unlessRefused } from "../../refusal";
 import {
   type Access,
   type Definition,
@@ -25,7 +26,6 @@ import {
   type Work,
 } from "../nest";
 import type { Polyhedra } from "../polyhedra";
-import { Refusal, refuse, unlessRefused } from "../refusal";
 import { Addresses } from "./addresses";
 import { Branches } from "./branches";
 import { usesByCases } from "./clamped";
@@ -100,7 +100,7 @@ export class StatementReader {
         const cells = touches.map(({ target, cases = [], mode, scope: where }) =>
           "root" in target && mode === "read" && cases.length < 2
             ? { place: target, scope: where }
-            : refuse("this has a side effect", node),
+            : decline("this has a side effect", node),
         );
         return { cells, mayTrap };
       },
@@ -130,7 +130,9 @@ export class StatementReader {
     this.locals.push({ variable, loops: scope.loops });
     const { counter, bounds } = scope.loops.at(-1)!;
     const body = this.#block(statementsIn(partsOf(node).body), { scope, premises }, true);
-    return body.length > 0 ? { kind: "loop", counter, bounds, body } : refuse("this loop does nothing", node);
+    return body.length > 0
+      ? { kind: "loop", counter, bounds, body }
+      : decline("this loop does nothing", node);
   }
 
   /** @param endsBody Whether the loop's next iteration follows these statements. */
@@ -204,7 +206,7 @@ export class StatementReader {
     if (initializer === undefined && (isArithmetic(variable.type) || variable.type!.kind === "pointer"))
       return then(context);
     if (!isArithmetic(variable.type))
-      refuse(`${variable.name} is of a type that is not copied for each iteration`, node);
+      decline(`${variable.name} is of a type that is not copied for each iteration`, node);
     const { scope } = context;
     const value = this.#piece([`${variable.name} = `, initializer!, ";"], scope, (effects) =>
       effects.expression(initializer!, scope),
@@ -323,11 +325,11 @@ export class StatementReader {
   #guarded(condition: Node, truth: boolean, under: readonly Node[], { scope, premises }: Context): Context {
     const assigned = assignmentsIn(under);
     if (descendants(condition).some(({ declaration }) => assigned.has(declaration!)))
-      refuse("the statements under this condition change what it reads", condition);
+      decline("the statements under this condition change what it reads", condition);
     const piece = this.#piece(truth ? [condition] : ["!(", condition, ")"], scope, (effects) =>
       effects.expression(condition, scope),
     );
-    if (piece.accesses.some(isWrite)) refuse("this condition has a side effect", condition);
+    if (piece.accesses.some(isWrite)) decline("this condition has a side effect", condition);
     const inside = this.#branches.assuming(condition, truth, scope);
     const forms = inside.control === "affine" ? inside.conditions.slice(scope.conditions.length) : undefined;
     return {
@@ -341,7 +343,7 @@ export class StatementReader {
     const changed = premises.find(({ accesses }) => accesses.some(({ array }) => written.has(array)));
     if (changed?.variable !== undefined) throw new Unstable(changed.variable);
     if (changed !== undefined)
-      refuse("the statements under this condition change what it reads", changed.node);
+      decline("the statements under this condition change what it reads", changed.node);
     const guards = premises.filter(({ guard }) => guard !== undefined);
     const pieces = new Set([piece, ...guards]);
     for (const { code } of pieces) {

@@ -2,7 +2,7 @@
 
 import type { Polynomial } from "@x/base";
 import { type Declaration, descendants, isImplicit, type Node, type Type, textOf, unwrap } from "@x/source";
-import { refuse } from "../refusal";
+import { decline } from "../../refusal";
 
 export function isArithmetic(type: Type | undefined): boolean {
   return type !== undefined && !type.isVolatile && /^(integer|floating|boolean)$/.test(type.kind);
@@ -48,6 +48,18 @@ export function variableOf(expression: Node | undefined): Declaration | undefine
     : undefined;
 }
 
+/** The pointer `p` of an expression such as `p + i * n + 1` or `&p[i]`. */
+export function offsetFrom(expression: Node): Node | undefined {
+  const node = unwrap(expression);
+  const element = node.kind === "UnaryOperator" && node.operator === "&" ? unwrap(node.children[0]!) : node;
+  const isOffset =
+    element === node
+      ? node.kind === "BinaryOperator" && /^[+-]$/.test(node.operator!)
+      : element.kind === "ArraySubscriptExpr";
+  const pointer = isOffset ? element.children.find(({ type }) => type?.kind === "pointer") : undefined;
+  return pointer && (offsetFrom(pointer) ?? unwrap(pointer));
+}
+
 /** For each variable, the expressions in a statement that assign it by name. */
 export function assignmentsIn(statements: readonly Node[]): Map<Declaration, Node[]> {
   const found = new Map<Declaration, Node[]>();
@@ -79,6 +91,6 @@ export function comparisonOf(operator: string, difference: Polynomial): Polynomi
 /** The first branch is taken if the condition holds. */
 export function partsOfIf(node: Node): { readonly condition: Node; readonly branches: readonly Node[] } {
   const { hasInit, hasVar, isConstexpr, isConsteval } = node.details;
-  if (hasInit || hasVar || isConstexpr || isConsteval) refuse("this kind of if is not moved", node);
+  if (hasInit || hasVar || isConstexpr || isConsteval) decline("this kind of if is not moved", node);
   return { condition: node.children[0]!, branches: node.children.slice(1) };
 }

@@ -6,7 +6,7 @@ import type { Host } from "./host";
 import type { Inputs } from "./inputs";
 import { type Place, spell } from "./places";
 import type { Scope } from "./scope";
-import { assignmentsIn, castOf, exactText } from "./syntax";
+import { assignmentsIn, castOf, exactText, offsetFrom } from "./syntax";
 
 export class Variables {
   readonly assignments: ReadonlyMap<Declaration, readonly Node[]>;
@@ -44,6 +44,18 @@ export class Variables {
     const isRead = ({ parent }: Node): boolean =>
       castOf(parent!) === "LValueToRValue" || parent!.kind === "LambdaExpr";
     return variable.type!.isConst || this.host.unit.usesOf(variable).every(isRead);
+  }
+
+  /** C for the pointer from which each iteration of a loop around the nest derives a pointer variable, if one does. */
+  arrayUnder(variable: Declaration): string | undefined {
+    const loop = ancestors(this.nest).findLast(({ kind }) => /^(For|While|Do|CXXForRange)Stmt$/.test(kind));
+    if (loop === undefined) return undefined;
+    const values = [
+      ...variable.nodes.filter((node) => contains(loop, node)).flatMap(({ children }) => children.slice(-1)),
+      ...(assignmentsIn([loop]).get(variable) ?? []).flatMap(({ children }) => children.slice(1)),
+    ];
+    const base = values.length === 1 ? offsetFrom(values[0]!) : undefined;
+    return base && exactText(base);
   }
 
   /** A lambda may hold a copy of a variable, which then agrees with the variable only if that never changes. */

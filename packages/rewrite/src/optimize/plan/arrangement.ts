@@ -2,6 +2,7 @@
 
 import { Polynomial } from "@x/base";
 import { annotate, type Band, bandsOf, distributeInnermost, type Model, permute } from "@x/schedule";
+import { TYPICAL_CACHE_BYTES } from "../machine";
 import { accessesOf, type Counter, isWrite, mentions, type Statement, variesWith } from "../nest";
 import { decided } from "../polyhedra";
 import { coreCycles, operationsOf } from "./cost";
@@ -80,11 +81,17 @@ export function isSweep(setting: Setting, unit: readonly Statement[]): boolean {
   );
 }
 
+/** A size for each member, or 0 to leave it whole. The tiles' volume follows the cache's size. */
+export function tileSizes(setting: Setting, arrangement: Arrangement, unit: readonly Statement[]): number[] {
+  const sizes = typicalTileSizes(setting, arrangement, unit);
+  const scale = (setting.machine.cacheBytes / TYPICAL_CACHE_BYTES) ** (1 / sizes.filter(Boolean).length);
+  return sizes.map((size) => size && Math.max(2, Math.round(size * scale)));
+}
+
 /**
- * A size for each member, or 0 to leave it whole. A sweep takes few steps at a time, since its wavefront has only as many
- * tiles as there are groups of steps, and keeps its rows whole for the prefetcher. A tile's data fits in 512 KB.
- */
-export function tileSizes(
+ * A sweep takes few steps at a time, since its wavefront has only as many
+ * tiles as there are groups of steps, and keeps its rows whole for the prefetcher. */
+function typicalTileSizes(
   setting: Setting,
   { band, isInterleaved }: Arrangement,
   unit: readonly Statement[],

@@ -1,7 +1,7 @@
 // The order to write for a nest, and the sizes from which it pays.
 
+import { decline, Refusal, unlessRefused } from "../../refusal";
 import { type Loop, loopsOf, perfectNest } from "../nest";
-import { Refusal, refuse, unlessRefused } from "../refusal";
 import { coalesce } from "./coalesce";
 import { costOf } from "./cost";
 import type { Scheduled } from "./order";
@@ -40,7 +40,7 @@ export function planNest(source: Setting): Plan {
     .map((variant) => ({ ...variant, ...bestOrder(variant.setting) }))
     .reduce((best, next) => (next.cost * TILING_MARGIN < best.cost ? next : best));
   const gain = before / cost;
-  if (gain < LEAST_GAIN) refuse("no other order is clearly faster");
+  if (gain < LEAST_GAIN) decline("no other order is clearly faster");
   const rules = new Thresholds(source, setting);
   const thresholds = parts.flatMap((part) => (part.kind === "loop" ? rules.of(part) : part.thresholds));
   return { setting, preparation, parts, gain, thresholds };

@@ -1,4 +1,5 @@
 import { Polynomial } from "@x/base";
+import { decline } from "../../refusal";
 import { Dependences } from "../dependences";
 import type { Machine } from "../machine";
 import {
@@ -15,7 +16,6 @@ import {
   statementsOf,
 } from "../nest";
 import { coefficientOf, Polyhedra, type Range } from "../polyhedra";
-import { refuse } from "../refusal";
 
 /** The trip count that is assumed of a loop, by the number of long loops in its nest. */
 const TYPICAL_TRIPS = [1, 1_000_000, 2000, 500, 100];
@@ -117,7 +117,7 @@ export class Setting {
     const upper = bounds.find((form) => coefficientOf(form, counter.name) < 0n)!.linearIn(counter.name)!.rest;
     const counters = namesOf(loopsOf(this.nest.root));
     return upper.mentions((name) => counters.has(name))
-      ? refuse("a loop's range is not known")
+      ? decline("a loop's range is not known")
       : { low: Polynomial.of(0n), high: upper };
   }
 

@@ -3,10 +3,10 @@
 import { abs, Polynomial } from "@x/base";
 import { type Piece, Relation } from "@x/presburger";
 import { addMultiple, affine, band, floorOf, LEAF, type QuasiAffine, sequence } from "@x/schedule";
+import { decline } from "../../refusal";
 import { type Loop, type Nest, type Statement, statementsOf } from "../nest";
 import type { Order } from "../plan/order";
 import { coefficientOf } from "../polyhedra";
-import { refuse } from "../refusal";
 
 /** The statement on line 5 is `S5`, and a second one there is `S5_2`. */
 function tupleNames({ lines: [first, last] }: Statement, earlier: readonly Statement[]): string[] {
@@ -48,7 +48,7 @@ function timeOf(
   return time!.dimensions.map(
     (name) =>
       known.get(name) ??
-      refuse(`the time of ${instance!.name} is not a sum of terms and floors over the nest's variables`),
+      decline(`the time of ${instance!.name} is not a sum of terms and floors over the nest's variables`),
   );
 }
 
@@ -62,8 +62,8 @@ export function explicitOrder(text: string, roots: readonly Loop[], nest: Nest):
       .map((name) => pieces.filter(({ tuples }) => tuples[0]!.name === name))
       .find(({ length }) => length > 0);
     if (own === undefined)
-      return refuse(`the schedule has no time for the statement on line ${statement.lines[0]}`);
-    if (own.length > 1) refuse("a schedule with cases can be checked, but not written out");
+      return decline(`the schedule has no time for the statement on line ${statement.lines[0]}`);
+    if (own.length > 1) decline("a schedule with cases can be checked, but not written out");
     return timeOf(own[0]!, statement, nest);
   });
   const members = Array.from({ length: Math.max(...times.map(({ length }) => length)) }, (_, level) => {

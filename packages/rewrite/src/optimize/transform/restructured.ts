@@ -10,9 +10,9 @@ import {
   type Restructuring,
 } from "@x/polyhedral-validate";
 import { affine, band, type Filter, LEAF, type Member, type QuasiAffine, sequence } from "@x/schedule";
+import { decline } from "../../refusal";
 import { type Counter, type Loop, mentions, type Statement, type Tree } from "../nest";
 import type { Order } from "../plan/order";
-import { refuse } from "../refusal";
 
 /** A nest in the terms of `@x/polyhedral-validate`, whose counters number the iterations from 0. */
 class Translation {
@@ -121,7 +121,7 @@ export function restructured(
       step.kind === "vectorize"
         ? restructurer.apply({ kind: "parallel", loops: step.loops })
         : restructurer.apply(step);
-    if (undecided !== undefined) refuse(undecided.reason);
+    if (undecided !== undefined) decline(undecided.reason);
   }
 
   const units = new Map<string, readonly Statement[]>();

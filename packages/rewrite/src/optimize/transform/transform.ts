@@ -9,6 +9,7 @@ import type { Restructuring, Transformation } from "@x/polyhedral-validate";
 import { annotate, bandsOf, findViolation } from "@x/schedule";
 import { type Node, type TranslationUnit, templateRoleOf, textOf, withoutComments } from "@x/source";
 import { editableLoop } from "../../plan/gates";
+import { decline } from "../../refusal";
 import { linesOf } from "../../text/lines";
 import { VersionWriter } from "../emit/versions";
 import { Writer } from "../emit/writer";
@@ -20,7 +21,6 @@ import type { Order, Scheduled } from "../plan/order";
 import { Setting } from "../plan/setting";
 import { modelOf } from "../plan/units";
 import { decided, Polyhedra } from "../polyhedra";
-import { refuse } from "../refusal";
 import { explicitOrder } from "./explicit";
 import { restructured } from "./restructured";
 
@@ -52,7 +52,7 @@ function checkNeighbours(nodes: readonly Node[]): void {
       parent!.kind !== "CompoundStmt" ||
       withoutComments(between).trim() !== ""
     )
-      refuse("something stands between the loops: move it out of the way first");
+      decline("something stands between the loops: move it out of the way first");
   }
 }
 
@@ -99,10 +99,10 @@ function scheduleOf(
   }
   const unmet = requires.find((need) => need.kind === "reduction" || need.kind === "private");
   if (unmet !== undefined)
-    refuse(
+    decline(
       `it needs ${unmet.kind === "private" ? "a private copy of" : "a reduction on"} ${unmet.variable}, which only \`analyze --diff\` writes`,
     );
-  return refuse("the new order breaks a dependence that no test of sizes or overlap rules out");
+  return decline("the new order breaks a dependence that no test of sizes or overlap rules out");
 }
 
 /**
@@ -124,12 +124,12 @@ export function transformNest(
   const place = { id, function: report.function, file: report.file, line, column };
   const outcome = attempt(() => {
     if (report.legality !== "legal" && report.legality !== "conditional")
-      refuse(`the order is ${report.legality}`);
+      decline(`the order is ${report.legality}`);
     const nodes = roots.map(({ heading }) =>
       editableLoop(unit, owner.name, { ...heading, file: report.file }),
     );
     if (nodes.some((node) => templateRoleOf(node) === "instance"))
-      refuse("it is in a template, whose instances may need different code");
+      decline("it is in a template, whose instances may need different code");
     checkNeighbours(nodes);
     const serial = !steps.some(({ kind }) => kind === "parallel");
     const { host, style, range, hunkOf } = openNest(nodes, roots, loops, unit, {
