@@ -223,6 +223,9 @@ importers:
       '@x/schedule':
         specifier: workspace:^
         version: link:../../packages/schedule
+      '@x/source':
+        specifier: workspace:^
+        version: link:../../packages/source
       '@x/sparsify':
         specifier: workspace:^
         version: link:../../packages/sparsify

@@ -1,11 +1,11 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { groupBy } from "@x/base";
-import { type Build, generateKernel, tryRewriting, withoutWorkTests } from "@x/testing";
+import { type Build, generateKernel, tryRewriting } from "@x/testing";
 import { Command } from "commander";
-import { optimize } from "./command";
 import { natural } from "./options";
+import { type Rewriter, withCommand, withLibrary } from "./rewriters";
 
 const options = new Command("fuzz:optimize")
   .description(
@@ -18,47 +18,66 @@ const options = new Command("fuzz:optimize")
   .parse()
   .opts<{ count: number; seed: number; batch: number; thorough?: boolean }>();
 
-/** Batches take turns at these options of the command. */
-const VARIANTS = [
-  ["--", "-march=native"],
-  [],
-  ["--", "-march=native"],
-  ["--serial", "--", "-march=native"],
-  ["--", "-march=znver4"],
+/** Without the tests for enough work, and with tiles for a tiny cache, small runs cross many blocks and tiles. */
+const SMALL = 15_000;
+const NATIVE = ["-march=native"];
+
+/** Batches take turns at these. `large` is the number of iterations of a large run. */
+const VARIANTS: readonly { readonly rewrite: Rewriter; readonly large: number }[] = [
+  { rewrite: withLibrary(NATIVE, { minWork: 0, cacheBytes: 2048 }), large: SMALL },
+  { rewrite: withLibrary([], { minWork: 0, cacheBytes: 256 }), large: SMALL },
+  { rewrite: withLibrary(NATIVE, { minWork: 0, cacheBytes: 1024, serial: true }), large: SMALL },
+  { rewrite: withLibrary(["-march=znver4"], { minWork: 0, cacheBytes: 8192 }), large: SMALL },
+  { rewrite: withLibrary(NATIVE, { minWork: 0 }), large: 4 * SMALL },
+  { rewrite: withLibrary(NATIVE, { minWork: 0, cacheBytes: 512 }), large: SMALL },
+  { rewrite: withLibrary([], { minWork: 0, cacheBytes: 4096 }), large: SMALL },
+  { rewrite: withLibrary(NATIVE, { minWork: 0, cacheBytes: 64 }), large: SMALL },
+  { rewrite: withLibrary(NATIVE, { minWork: 0, cacheBytes: 16_384 }), large: SMALL },
+  { rewrite: withLibrary([], { minWork: 0, cacheBytes: 1024 }), large: SMALL },
+  { rewrite: withCommand(["--", ...NATIVE]), large: 300_000 },
 ];
 
-/** Unless the run is thorough, the compilers take turns at being the sanitised one. */
+/** Unless the run is thorough, the compilers take turns at being the sanitised one, and the other at its level. */
 function buildsFor(turn: number): Build[] {
   return (["gcc", "clang"] as const).flatMap((compiler, k) =>
-    (options.thorough ? [true, false] : [turn % 2 === k]).map((isSanitised) => ({ compiler, isSanitised })),
+    (options.thorough ? [true, false] : [turn % 2 === k]).map((isSanitised) => ({
+      compiler,
+      isSanitised,
+      level: options.thorough || isSanitised ? undefined : turn % 3 === 0 ? 3 : 1,
+    })),
   );
 }
 
-const totals = { nests: 0, rewritten: 0, runs: 0, faults: 0 };
+const totals = { nests: 0, rewritten: 0, "reached their new loops": 0, wavefronts: 0, runs: 0, faults: 0 };
 const end = options.seed + options.count;
 const batch = Math.max(options.batch, 1);
 for (let first = options.seed; first < end; first += batch) {
   const turn = Math.floor(first / batch);
-  const kernels = Array.from({ length: Math.min(batch, end - first) }, (_, k) => generateKernel(first + k));
+  const { rewrite, large } = VARIANTS[turn % VARIANTS.length]!;
+  const kernels = Array.from({ length: Math.min(batch, end - first) }, (_, k) =>
+    generateKernel(first + k, large),
+  );
   for (const alike of groupBy(kernels, ({ language }) => language)) {
     const folder = mkdtempSync(join(tmpdir(), "loopscope-fuzz-"));
-    const flags = ["--write", ...VARIANTS[turn % VARIANTS.length]!];
-    const dropped: string[] = [];
-    const rewrite = (file: string): void => {
-      const { ok, stderr } = optimize([file, ...flags]);
-      writeFileSync(join(folder, "messages.txt"), stderr);
-      if (!ok) throw new Error(stderr.slice(-2000));
-      // A patch that fails when it is read back is dropped, with a request for a bug report.
-      dropped.push(...stderr.split("\n").filter((line) => /\bbug\b/.test(line)));
-      if (turn % 3 !== 2) writeFileSync(file, withoutWorkTests(readFileSync(file, "utf8")));
-    };
-    const { rewritten, runs, faults } = await tryRewriting(alike, rewrite, buildsFor(turn), folder);
+    const notes: string[] = [];
+    const { rewritten, reached, runs, faults } = await tryRewriting(
+      alike,
+      async (file) => void notes.push(...(await rewrite(file))),
+      buildsFor(turn),
+      folder,
+    );
     totals.nests += alike.length;
     totals.rewritten += rewritten.length;
+    totals["reached their new loops"] += reached.length;
+    totals.wavefronts += notes.filter((note) => note.includes("wavefront")).length;
     totals.runs += runs;
-    const messages = [...dropped, ...faults.map(({ message }) => message)];
+    // A schedule or a patch that fails its check is dropped, with a request for a bug report.
+    const messages = [
+      ...notes.filter((note) => /\bbug\b/.test(note)),
+      ...faults.map(({ message }) => message),
+    ];
     totals.faults += messages.length;
-    for (const message of messages) console.log(`optimize ${flags.join(" ")}: ${message}\n`);
+    for (const message of messages) console.log(`batch from ${first}: ${message}\n`);
     if (messages.length === 0) rmSync(folder, { recursive: true });
   }
   console.error(

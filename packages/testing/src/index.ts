@@ -36,7 +36,6 @@ export {
   hasCompilers,
   type RewriteTrial,
   tryRewriting,
-  withoutWorkTests,
 } from "./rewrites/trial";
 export { CLASSIC_OUTLINES } from "./scops/classics";
 export { type Scop, scopOf } from "./scops/outline";

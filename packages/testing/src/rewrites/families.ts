@@ -141,6 +141,40 @@ const stencil: Family = (writer, size) => {
   else step();
 };
 
+/** Dynamic programmes: each cell of one or two tables comes from cells before it, so only a wavefront is parallel. */
+const recurrence: Family = (writer, size) => {
+  const { random } = writer;
+  const sizes = times(random.pick([2, 2, 2, 3]), size);
+  const margin = random.pick([1, 1, 2]);
+  const tables = times(random.pick([1, 1, 2]), () => writer.array(sizes));
+  const directions = sizes.map(() => (random.chance(0.15) ? -1 : 1));
+  const pending = [...directions];
+  writer.loops(
+    sizes,
+    () => ({ margin, descending: pending.shift()! < 0 }),
+    (indices) => {
+      const before = (axis: number): string =>
+        writer.element(
+          random.pick(tables),
+          indices.map((index, k) =>
+            k === axis
+              ? `${index.name} ${directions[k]! < 0 ? "+" : "-"} ${random.between(1, margin)}`
+              : k > axis && random.chance(0.3)
+                ? writer.near(index)
+                : index.name,
+          ),
+        );
+      for (const table of tables) {
+        const values = [...sizes.keys(), ...times(random.between(0, 1), () => 0)].map(before);
+        if (random.chance(0.6))
+          values.push(combine(writer, read(writer, indices.slice(0, 1)), read(writer, indices.slice(-1))));
+        const value = random.chance(0.3) ? writer.scalar(blend(writer, values)) : blend(writer, values);
+        perhapsGuarded(writer, 0.1, () => writer.store(table, namesOf(indices), "=", value));
+      }
+    },
+  );
+};
+
 /** LU, triangular solves and Floyd–Warshall. */
 const elimination: Family = (writer, size) => {
   const { random } = writer;
@@ -231,6 +265,7 @@ const medley: Family = (writer, size) => {
 export const FAMILIES: readonly Family[] = [
   ...times(7, () => accumulation),
   ...times(5, () => stencil),
+  ...times(3, () => recurrence),
   ...times(2, () => elimination),
   ...times(4, () => medley),
   search,

@@ -124,8 +124,11 @@ function signatureOf(
   return { types: "", head, call: [`return ${name}(${values});`] };
 }
 
-/** A function that is defined on all its runs: every subscript is in bounds, and no integer overflows. */
-export function generateKernel(seed: number): Kernel {
+/**
+ * A function that is defined on all its runs: every subscript is in bounds, and no integer overflows.
+ * @param large The iterations of a large run. By default, enough to pass the tests for enough work.
+ */
+export function generateKernel(seed: number, large = 300_000): Kernel {
   const random = new Random(seed);
   const style = randomStyle(random, languageOf(seed));
   const writer = new BodyWriter(random, style);
@@ -155,6 +158,7 @@ export function generateKernel(seed: number): Kernel {
     caller: `${types}${declaration}static double call_${seed}(long ${SIZES.join(", long ")}) {\n  ${callerBody}\n}\n`,
     runs: runsFor(random, {
       volumes: writer.volumes,
+      large,
       smallest: style.subscripts === "vla" ? 1 : 0,
       largest: { "unsigned char": 250, short: 30_000 }[style.counter as string] ?? 100_000,
       mayOverlap: style.holder !== "restrict" && style.holder !== "class",

@@ -23,6 +23,7 @@ static struct array {
 static int array_count;
 static uint64_t state, hash;
 static char *shared;
+int took_new_loops;
 
 static size_t bytes_of(char type) { return type == 'd' ? 8 : type == 'u' ? 1 : 4; }
 
@@ -98,13 +99,13 @@ int main(int argc, char **argv) {
   shared = (char *)storage;
   for (current = runs + (argc > 1 ? atoi(argv[1]) : 0); current->call; current++) {
     state = current->overlap + 1;
-    hash = array_count = 0;
+    hash = array_count = took_new_loops = 0;
     mix(current->call(current->n, current->m, current->p, current->steps));
     for (int k = 0; k < array_count; k++) {
       mix_array(arrays[k]);
       if (!current->overlap) free(arrays[k].data);
     }
-    printf("%llx\n", (unsigned long long)hash);
+    printf("%llx%s\n", (unsigned long long)hash, took_new_loops ? " in new loops" : "");
     fflush(stdout);
   }
   return 0;

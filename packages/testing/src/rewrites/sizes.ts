@@ -16,18 +16,20 @@ export interface Demands {
   readonly smallest: number;
   readonly largest: number;
   readonly mayOverlap: boolean;
+  /** About how many iterations a large run has. */
+  readonly large: number;
 }
 
 export const SIZES: readonly string[] = ["n", "m", "p", "steps"];
-
-/** A large run has about this many iterations, so that it passes the tests for enough work. */
-const LARGE_VOLUME = 300_000;
 
 /** The sizes of register and cache tiles, and some multiples. */
 const TILES = [2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 256, 512, 1024];
 
 /** Runs with each size at 0 and at 1, with sizes on both sides of the tiles', and with overlapping arrays. */
-export function runsFor(random: Random, { volumes, smallest, largest, mayOverlap }: Demands): Run[] {
+export function runsFor(
+  random: Random,
+  { volumes, smallest, largest, mayOverlap, large: largeVolume }: Demands,
+): Run[] {
   const used = SIZES.filter((size) => volumes.some((volume) => volume.includes(size)));
   const volumeOf = (sizes: Run["sizes"]): number =>
     Math.max(
@@ -49,22 +51,22 @@ export function runsFor(random: Random, { volumes, smallest, largest, mayOverlap
   };
   const large = (): Run["sizes"] => {
     const fixed = { [random.pick(used)]: Math.min(nearTile(TILES), largest) };
-    return around(volumeOf(around(fixed, 0)) <= 2 * LARGE_VOLUME ? fixed : {}, LARGE_VOLUME);
+    return around(volumeOf(around(fixed, 0)) <= 2 * largeVolume ? fixed : {}, largeVolume);
   };
   const small = (): Run["sizes"] => around({}, random.pick([30, 300, 3000]));
   const apart = [
     ...used.flatMap((size) =>
-      [smallest, 1].map((value) => around({ [size]: value }, random.pick([100, 20_000]))),
+      [smallest, 1].map((value) => around({ [size]: value }, random.pick([100, largeVolume / 15]))),
     ),
     small(),
     small(),
-    around({}, LARGE_VOLUME),
+    around({}, largeVolume),
     ...Array.from({ length: 3 }, large),
     // Tiles across time need a large grid, which leaves room for few steps.
-    ...(used.includes("steps") ? [around({ steps: used.length > 2 ? 9 : 33 }, 3 * LARGE_VOLUME)] : []),
+    ...(used.includes("steps") ? [around({ steps: used.length > 2 ? 9 : 33 }, 3 * largeVolume)] : []),
   ];
   const runs = apart.map((sizes) => ({ sizes, padding: random.pick([0, 0, 1, 5]), overlap: 0 }));
-  const overlapping = [small(), around({}, LARGE_VOLUME), large()].map((sizes) => ({
+  const overlapping = [small(), around({}, largeVolume), large()].map((sizes) => ({
     sizes,
     padding: random.pick([0, 0, -2]),
     overlap: mayOverlap ? random.between(1, 1000) : 0,

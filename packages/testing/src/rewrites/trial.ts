@@ -10,8 +10,10 @@ import { SIZES } from "./sizes";
 /** One way to compile the rewritten file. */
 export interface Build {
   readonly compiler: "gcc" | "clang";
-  /** With the address and undefined-behaviour sanitisers, or else at `-O3` for this processor. */
+  /** With the address and undefined-behaviour sanitisers, or else for this processor. */
   readonly isSanitised: boolean;
+  /** Of optimisation. By default 0 with the sanitisers, and 3 without. */
+  readonly level?: number;
 }
 
 /** A kernel that was rewritten wrongly, or the file's first if no one kernel is to blame. */
@@ -23,13 +25,16 @@ export interface RewriteFault {
 export interface RewriteTrial {
   /** The seeds of the kernels whose text changed. */
   readonly rewritten: number[];
+  /** Those of them that took new loops in some run. */
+  readonly reached: number[];
   /** How many runs were compared, over all builds. */
   readonly runs: number;
   readonly faults: RewriteFault[];
 }
 
 const COMPILERS = { gcc: { c: "gcc", cpp: "g++" }, clang: { c: "clang-22", cpp: "clang++-22" } } as const;
-const SANITISED = ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
+const SANITISED = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
+const NEW_LOOPS = " in new loops";
 const SEPARATOR = "\n// Next kernel.\n\n";
 const runner = fileURLToPath(new URL("runner.h", import.meta.url));
 
@@ -47,12 +52,12 @@ function succeed(command: readonly string[]): void {
   if (!ok) throw new Error(`${command.join(" ")}\n${stderr}`);
 }
 
-/**
- * Rewritten C with its tests for enough work switched off, so that small runs take the new loops too. Those tests are
- * about speed alone, so the results must stay the same.
- */
-export function withoutWorkTests(text: string): string {
-  return text.replace(/(\(double\)[^&;{}]*?>=\s*)\d+(?=\s*(&&|;|\)\s*\{))/g, (_, test) => `${test}0`);
+/** Has each rewritten nest tell `runner.h` when it takes its new loops. */
+function withProbes(text: string): string {
+  return text.replace(
+    /^([ \t]*)\/\* Loopscope:.*\n(?:\1.*\n)*?(?=\1\} else \{)/gm,
+    "$&took_new_loops = 1;\n",
+  );
 }
 
 export function hasCompilers(): boolean {
@@ -111,6 +116,7 @@ export async function tryRewriting(
   } catch (error) {
     return {
       rewritten: [],
+      reached: [],
       runs: 0,
       faults: [{ seed: first, message: `rewriting ${whole} failed: ${error}` }],
     };
@@ -118,32 +124,40 @@ export async function tryRewriting(
   const [prelude, ...sources] = readFileSync(whole, "utf8").split(SEPARATOR);
   const changed = kernels.filter(({ source }, k) => sources[k] !== source);
   const rewritten = changed.map(({ seed }) => seed);
-  if (changed.length === 0) return { rewritten, runs: 0, faults: [] };
+  if (changed.length === 0) return { rewritten, reached: [], runs: 0, faults: [] };
 
   // Helpers may have been put in front of a kernel, but only of one that changed.
-  const after = write("rewritten", [prelude!, ...changed.map((kernel) => sources[kernels.indexOf(kernel)]!)]);
+  const after = write("rewritten", [
+    `extern int took_new_loops;\n${prelude}`,
+    ...changed.map((kernel) => withProbes(sources[kernels.indexOf(kernel)]!)),
+  ]);
   const before = write("original", [preludeOf(language), ...changed.map(({ source }) => source)]);
   const [callers, reference] = [join(folder, "callers.o"), join(folder, "reference")];
   const gcc = [COMPILERS.gcc[language], "-w", "-ffp-contract=off"];
-  succeed([...gcc, "-O1", "-c", write("callers", [callersOf(changed)]), "-o", callers]);
+  succeed([...gcc, "-O0", "-c", write("callers", [callersOf(changed)]), "-o", callers]);
   succeed([...gcc, "-O1", before, callers, "-lm", "-o", reference]);
   const runs = changed.flatMap(({ seed, runs }) => runs.map((run) => ({ seed, run })));
   const owners = runs.map(({ seed }) => seed);
   const expected = outcomesOf(reference, owners);
 
-  const faults = builds.flatMap(({ compiler, isSanitised }): RewriteFault[] => {
+  const reached = new Set<number>();
+  const faults = builds.flatMap(({ compiler, isSanitised, level = isSanitised ? 0 : 3 }): RewriteFault[] => {
     const name = `${compiler}${isSanitised ? "-sanitised" : ""}`;
     const program = join(folder, name);
     const flags = [
       "-w",
       "-fopenmp",
       "-ffp-contract=off",
-      ...(isSanitised ? SANITISED : ["-O3", "-march=native"]),
+      `-O${level}`,
+      ...(isSanitised ? SANITISED : ["-march=native"]),
     ];
     const compiled = execute([COMPILERS[compiler][language], ...flags, after, callers, "-lm", "-o", program]);
     if (!compiled.ok)
       return [{ seed: first, message: `${name} doesn't compile ${after}:\n${compiled.stderr}` }];
-    const outcomes = outcomesOf(program, owners);
+    const outcomes = outcomesOf(program, owners).map((outcome, k) => {
+      if (outcome?.endsWith(NEW_LOOPS)) reached.add(owners[k]!);
+      return outcome?.replace(NEW_LOOPS, "");
+    });
     return rewritten.flatMap((seed) => {
       const k = outcomes.findIndex(
         (outcome, k) => owners[k] === seed && (outcome !== expected[k] || outcome!.startsWith("stopped")),
@@ -154,5 +168,5 @@ export async function tryRewriting(
         : [{ seed, message: `${name}, nest${seed} in ${after}, ${JSON.stringify(runs[k]!.run)}: ${what}` }];
     });
   });
-  return { rewritten, runs: runs.length * builds.length, faults };
+  return { rewritten, reached: [...reached], runs: runs.length * builds.length, faults };
 }
