@@ -355,6 +355,9 @@ importers:
       '@x/effects':
         specifier: workspace:^
         version: link:../../packages/effects
+      '@x/flang':
+        specifier: workspace:^
+        version: link:../../packages/flang
       '@x/hotspots':
         specifier: workspace:^
         version: link:../../packages/hotspots
@@ -531,6 +534,9 @@ importers:
       '@x/clang':
         specifier: workspace:^
         version: link:../clang
+      '@x/flang':
+        specifier: workspace:^
+        version: link:../flang
       '@x/hotspots':
         specifier: workspace:^
         version: link:../hotspots
@@ -584,6 +590,12 @@ importers:
         specifier: workspace:^
         version: link:../testing
 
+  packages/flang:
+    dependencies:
+      '@x/base':
+        specifier: workspace:^
+        version: link:../base
+
   packages/hotspots:
     dependencies:
       '@x/base':
@@ -608,6 +620,9 @@ importers:
       '@x/base':
         specifier: workspace:^
         version: link:../base
+      '@x/flang':
+        specifier: workspace:^
+        version: link:../flang
       '@x/ir':
         specifier: workspace:^
         version: link:../ir
@@ -944,6 +959,9 @@ importers:
       '@x/clang':
         specifier: workspace:^
         version: link:../clang
+      '@x/flang':
+        specifier: workspace:^
+        version: link:../flang
       '@x/ir':
         specifier: workspace:^
         version: link:../ir

@@ -1,13 +1,17 @@
 import type { Diagnostic } from "@x/base";
 import type { Compilation, Compiled } from "@x/clang";
+import type { CompiledFortran, FortranCompilation, ModuleFile } from "@x/flang";
 import type { IrFunction, Module } from "@x/ir";
 import type { ReadOptions, TranslationUnit } from "@x/source";
 
 /** A translation unit: plain data, so that it can go to a worker. */
 export interface Unit extends Omit<Compilation, "buffers" | "signal"> {
-  readonly kind: "ir" | "source";
+  /** `source` is C or C++. */
+  readonly kind: "ir" | "source" | "fortran";
   /** Its path as the user would write it. */
   readonly name: string;
+  /** For Fortran, the files that define the modules which it needs. */
+  readonly modules?: readonly ModuleFile[];
 }
 
 /** Contents that replace those on the disk, by path. */
@@ -19,6 +23,8 @@ export interface LoadedUnit {
   readonly module: Module;
   /** Only for C and C++. */
   readonly compiled: Compiled | undefined;
+  /** Only for Fortran. */
+  readonly fortran?: CompiledFortran;
   readonly notes: readonly Diagnostic[];
   /** Whether the user wants to hear of the functions in a file, named as in the debug information. */
   isWanted(file: string | undefined): boolean;
@@ -38,7 +44,7 @@ export interface LoadedUnit {
   /** Its AST, with files named as by `pathOf`. Each call runs clang. Precondition: `compiled` is present. */
   readSource(wantsBody?: ReadOptions["wantsBody"]): Promise<TranslationUnit>;
   /** The unit compiled again with some files, named as by `pathOf`, replaced. Rejects with an `InputError`. */
-  withBuffers(buffers: Buffers): Promise<LoadedUnit>;
+  withBuffers(buffers: Buffers, options?: Pick<FortranCompilation, "lowersDirectives">): Promise<LoadedUnit>;
   /** Throws if nobody waits for the result any more. A job calls it between its steps. */
   throwIfCancelled(): void;
   /** Says that a job which goes through the module in order has come to this function. */

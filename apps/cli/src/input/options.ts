@@ -1,9 +1,10 @@
 import type { FactKind } from "@x/loop-report";
 import { type Command, InvalidArgumentError, Option } from "commander";
 
-/** How to turn C into IR. Every command that reads code takes these. */
+/** How to turn source into IR. Every command that reads code takes these. */
 export interface InputOptions {
   readonly clang?: string;
+  readonly flang?: string;
   /** What follows `--`. */
   readonly compilerFlags: readonly string[];
   /** Also look at the functions of system headers. */
@@ -18,6 +19,7 @@ export function withInputOptions(command: Command): Command {
         "LOOPSCOPE_CLANG",
       ),
     )
+    .addOption(new Option("--flang <program>", "the flang to use, for Fortran").env("LOOPSCOPE_FLANG"))
     .option("--system-headers", "include the functions of system headers");
 }
 

@@ -10,10 +10,11 @@ import { tuneV8 } from "./tuning";
 /** Defined by the build: a hash of all the code in it. Run from its sources, the command has none, and no cache. */
 declare const BUILD_HASH: string | undefined;
 
-export function driverOptions({ clang, systemHeaders, jobs, cache }: ProjectOptions): DriverOptions {
+export function driverOptions({ clang, flang, systemHeaders, jobs, cache }: ProjectOptions): DriverOptions {
   const folder = process.env.LOOPSCOPE_CACHE || undefined;
   return {
     clang,
+    flang,
     systemHeaders,
     jobs,
     cache: cache && typeof BUILD_HASH === "string" ? { build: BUILD_HASH, folder } : undefined,

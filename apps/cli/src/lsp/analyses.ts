@@ -43,7 +43,7 @@ export class Analyses {
     const controller = new AbortController();
     const { signal } = controller;
     const runs = delay(after, undefined, { signal }).then(async () => {
-      const { own, others, errors } = await this.workspace.unitsOf(path);
+      const { own, others, errors } = await this.workspace.unitsOf(path, buffers);
       const options = { buffers: withAliases(buffers, path, own), signal };
       const reportOn = async (project: Project, verdictsOnly: boolean) => {
         const analysis = await analyze(project, { ...this.settings, verdictsOnly, extents: true }, own);

@@ -15,6 +15,8 @@ export interface DatabaseOptions {
   readonly readText?: (path: string) => string | undefined;
   /** Added to each entry's flags. A `--target` among them is also that of compilers whose own is unknown. */
   readonly flags?: readonly string[];
+  /** Chooses files of another language. Their entries are listed too, with their flags as they stand and no `language`. */
+  readonly alsoLists?: (file: string) => boolean;
   /** Told what had to be assumed about a compiler, once for each of its entries. */
   readonly onNote?: (message: string) => void;
 }
@@ -96,6 +98,10 @@ function readEntry(entry: unknown, options: DatabaseOptions): Compilation[] {
   const toolchain = toolchainOf(program, args, isWindows);
   const given = isWindows || toolchain.isMicrosoft ? withForwardSlashes(args) : args;
   const file = isWindows ? path.replaceAll("\\", "/") : path;
+  if (options.alsoLists?.(file)) {
+    const own = isWindows ? given.map((word) => word.replace(/^\/([^:]*):?/, "-$1")) : given;
+    return [{ file, directory, flags: [...own, ...(options.flags ?? [])] }];
+  }
   const flags = [
     ...toolchain.flags,
     ...(toolchain.isMicrosoft ? fromMicrosoft(given) : given),

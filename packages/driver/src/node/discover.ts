@@ -2,6 +2,8 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Diagnostic, InputError } from "@x/base";
 import { languageOf, parseCompileDatabase } from "@x/clang";
+import { EXTENSIONS, isFortranFile } from "@x/flang";
+import { type OrderOptions, orderModules } from "@x/flang/node";
 import { toDiagnostic } from "../to-diagnostic";
 import type { Buffers, Unit } from "../unit";
 import { displayPath, readStream, readText, statOf } from "./files";
@@ -33,7 +35,19 @@ export async function discover(
       found.errors.push(toDiagnostic(error, path));
     }
   }
-  return found;
+  return { ...found, units: withModules(found.units, { buffers }) };
+}
+
+/** The same units, each Fortran one with the files of its modules. */
+export function withModules(units: readonly Unit[], options: OrderOptions): Unit[] {
+  const own = units.filter(({ kind }) => kind === "fortran");
+  const orders = new Map(orderModules(own, options).map((modules, index) => [own[index], modules]));
+  return units.map((unit) => (orders.has(unit) ? { ...unit, modules: orders.get(unit) } : unit));
+}
+
+/** What a file is, as far as its name tells. */
+export function kindOf(file: string): Unit["kind"] {
+  return isFortranFile(file) ? "fortran" : /\.ll$/i.test(file) ? "ir" : "source";
 }
 
 async function unitsOf(
@@ -61,8 +75,10 @@ function fromFile(path: string, flags: readonly string[], buffers: Buffers): Uni
 function fromText(name: string, text: string, flags: readonly string[]): Unit {
   if (text.trim() === "") throw new InputError({ file: name, line: 1, message: "the file is empty" });
   if (languageOf(name) !== undefined) return { kind: "source", name, file: name, text, flags };
+  if (isFortranFile(name) || /^-x ?f(77|95)/m.test(flags.join("\n").replaceAll("-x\n", "-x")))
+    return { kind: "fortran", name, file: name, text, flags };
   if (text.includes("\0"))
-    throw new InputError({ file: name, line: 1, message: "not C, C++ or LLVM IR text" });
+    throw new InputError({ file: name, line: 1, message: "not C, C++, Fortran or LLVM IR text" });
   return { kind: LOOKS_LIKE_IR.test(text) ? "ir" : "source", name, file: name, text, flags };
 }
 
@@ -73,17 +89,18 @@ function fromDatabase(file: string, flags: readonly string[], notes: Diagnostic[
     file: displayPath(resolve(file)),
     readText: readResponse,
     flags,
+    alsoLists: isFortranFile,
     onNote: (message) => assumed.add(message),
   });
   for (const message of assumed) notes.push({ file, message });
-  if (entries.length === 0) throw new InputError({ file, message: "it lists no C or C++ file" });
+  if (entries.length === 0) throw new InputError({ file, message: "it lists no C, C++ or Fortran file" });
   return entries.map((entry) => {
     if (entry instanceof InputError) return entry;
     const directory = resolve(entry.directory ?? ".");
     const name = displayPath(resolve(directory, entry.file));
     if (!existsSync(directory))
       return new InputError({ file: name, message: `its directory, ${directory}, is missing` });
-    return { ...entry, kind: "source", name, directory };
+    return { ...entry, kind: isFortranFile(name) ? "fortran" : "source", name, directory };
   });
 }
 
@@ -104,12 +121,22 @@ async function fromFolder(
   }
   const { glob } = await import("tinyglobby");
   const ignore = ["**/node_modules/**", "**/CMakeFiles/**"];
-  const names = await glob("**/*.{c,cc,cpp,cxx,c++,ll}", { cwd: folder, ignore, caseSensitiveMatch: false });
+  const names = await glob(`**/*.{c,cc,cpp,cxx,c++,ll,${EXTENSIONS}}`, {
+    cwd: folder,
+    ignore,
+    caseSensitiveMatch: false,
+  });
   if (names.length === 0)
-    throw new InputError({ file: folder, message: "no C, C++ or LLVM IR file in this folder" });
-  const withIncludes = [...flags, `-iquote${folder}`, `-I${join(folder, "include")}`];
+    throw new InputError({ file: folder, message: "no C, C++, Fortran or LLVM IR file in this folder" });
+  const includes = `-I${join(folder, "include")}`;
   return names.sort().map((name) => {
     const file = join(folder, name);
-    return { kind: /\.ll$/i.test(name) ? "ir" : "source", name: file, file, flags: withIncludes };
+    const kind = kindOf(name);
+    return {
+      kind,
+      name: file,
+      file,
+      flags: [...flags, (kind === "fortran" ? "-I" : "-iquote") + folder, includes],
+    };
   });
 }

@@ -1,3 +1,7 @@
+import { randomUUID } from "node:crypto";
+import { rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import type { Unit } from "../unit";
 import { Cache, type CacheOptions } from "./cache";
 import { type Discovery, discover } from "./discover";
@@ -7,19 +11,21 @@ import { Project, type ProjectOptions } from "./project";
 import { type ThreadOptions, Threads } from "./threads";
 
 /** What stays the same for all of a driver's projects. */
-export interface DriverOptions extends LoaderOptions, ThreadOptions {
+export interface DriverOptions extends Omit<LoaderOptions, "moduleFolder">, ThreadOptions {
   /** Without it, nothing is kept between runs. */
   readonly cache?: CacheOptions;
 }
 
-/** Owns a clang, worker threads and a cache. The threads keep the process alive until {@link Driver.close}. */
+/** Owns the compilers, worker threads and a cache. The threads keep the process alive until {@link Driver.close}. */
 export class Driver {
   private readonly loader: Loader;
   private readonly threads: Threads;
   private readonly cache: Cache | undefined;
+  /** Made when the first Fortran file is compiled. */
+  private readonly moduleFolder = join(tmpdir(), `loopscope-modules-${randomUUID()}`);
 
   constructor(options: DriverOptions = {}) {
-    this.loader = new Loader(options);
+    this.loader = new Loader({ ...options, moduleFolder: this.moduleFolder });
     this.threads = new Threads(this.loader, options);
     this.cache = options.cache && new Cache(options.cache);
   }
@@ -41,7 +47,8 @@ export class Driver {
     return new Project(discovery, { ...options, buffers }, { loader, threads, cache });
   }
 
-  close(): Promise<void> {
-    return this.threads.close();
+  async close(): Promise<void> {
+    await this.threads.close();
+    await rm(this.moduleFolder, { recursive: true, force: true });
   }
 }

@@ -9,14 +9,16 @@ import {
   frontEndOf,
 } from "@x/clang";
 import { findCompiler } from "@x/clang/node";
+import type { CompiledFortran, FortranCompiler } from "@x/flang";
+import { type FlangOptions, findFlang } from "@x/flang/node";
 import type { Module } from "@x/ir";
 import { readModule } from "@x/llvm";
 import { readTranslationUnit } from "@x/source";
 import type { Buffers, LoadedUnit, Unit } from "../unit";
 import { checkSize, displayPath, readBytes, readText, statOf, withAbsolutePaths } from "./files";
 
-/** How to turn C into IR. */
-export interface LoaderOptions {
+/** How to turn source into IR. */
+export interface LoaderOptions extends FlangOptions {
   /** A program's name or path, or `wasm`. By default the system's clang, and otherwise the WebAssembly build. */
   readonly clang?: string;
   /** Also look at the functions of system headers. */
@@ -32,8 +34,10 @@ export interface LoadRequest {
   readonly cancellation: Int32Array;
   /** Stops a clang that is running. */
   readonly signal?: AbortSignal;
-  /** What clang made of the unit earlier in the run. */
-  readonly compiled?: CompiledData;
+  /** What its compiler made of the unit earlier in the run. */
+  readonly compiled?: CompiledData | CompiledFortran;
+  /** For Fortran, compiles with `-fopenmp`. */
+  readonly lowersDirectives?: boolean;
   readonly onRead?: (path: string) => void;
   readonly onProgress?: (fraction: number) => void;
 }
@@ -45,9 +49,23 @@ const STANDARD_LIBRARY = /\/include\/(.*\/)?(c\+\+|bits)\/|\/lib\/clang\/[\d.]+\
 export class Loader {
   /** Throws an `InputError` if the clang that the user named can't be used. */
   readonly compiler: () => Compiler;
+  /** Throws an `InputError` if there is none. */
+  readonly flang: () => FortranCompiler;
 
   constructor(readonly options: LoaderOptions) {
     this.compiler = once(() => findCompiler({ clang: options.clang, onProgress: options.onClangProgress }));
+    this.flang = once(() => findFlang(options));
+  }
+
+  /** Differs between two compilers that may make different things of a unit. */
+  identityFor({ kind }: Unit): string | undefined {
+    if (kind !== "fortran") return kind === "source" ? this.compiler().identity : undefined;
+    try {
+      return this.flang().identity;
+    } catch {
+      // Loading the unit reports that.
+      return undefined;
+    }
   }
 
   async load(request: LoadRequest): Promise<LoadedUnit> {
@@ -56,11 +74,13 @@ export class Loader {
       if (Atomics.load(request.cancellation, 0) !== 0) throw new Error("cancelled");
     };
     throwIfCancelled();
-    const kept = request.compiled && compiledFrom(request.compiled);
+    const fortran = unit.kind === "fortran" ? await this.compileFortran(request) : undefined;
+    const kept =
+      request.compiled && "dialect" in request.compiled ? compiledFrom(request.compiled) : undefined;
     const compiled = kept ?? (unit.kind === "source" ? await this.compile(request) : undefined);
     throwIfCancelled();
-    const irName = compiled === undefined ? unit.name : `${unit.name} (as IR)`;
-    const module = readModule(compiled?.ir ?? unit.text ?? readText(unit.file, buffers), irName);
+    const irName = unit.kind === "ir" ? unit.name : `${unit.name} (as IR)`;
+    const module = readModule((compiled ?? fortran)?.ir ?? unit.text ?? readText(unit.file, buffers), irName);
     const isSystem = compiled?.isSystemFile ?? ((file: string) => STANDARD_LIBRARY.test(file));
     const paths = new Map([[irName, irName]]);
     const bytesOf = (path: string) => {
@@ -76,7 +96,8 @@ export class Loader {
       unit,
       module,
       compiled,
-      notes: compiled === undefined ? [] : notesOn(compiled),
+      fortran,
+      notes: notesOn(compiled ?? fortran),
       isWanted: (file) => file === undefined || this.options.systemHeaders === true || !isSystem(file),
       pathOf,
       read: (path) => bytesOf(path)?.toString(),
@@ -85,9 +106,10 @@ export class Loader {
       compilePreprocessed: (text, everything) =>
         this.compiler().compilePreprocessed({ ...unit, buffers }, compiled!.dialect, text, everything),
       readSource: (wantsBody) => readTranslationUnit(frontEnd(), { pathOf, read: bytesOf, wantsBody }),
-      withBuffers: (edited) =>
+      withBuffers: (edited, options) =>
         this.load({
           ...request,
+          ...options,
           unit: Object.hasOwn(edited, unit.name) ? { ...unit, text: undefined } : unit,
           buffers: { ...buffers, ...withAbsolutePaths(edited) },
           compiled: undefined,
@@ -95,6 +117,22 @@ export class Loader {
       throwIfCancelled,
       reportProgress: ({ irLine }) => request.onProgress?.(irLine / (module.functions.at(-1)!.irLine + 1)),
     };
+  }
+
+  private async compileFortran(request: LoadRequest): Promise<CompiledFortran> {
+    const { unit, buffers, signal, compiled, lowersDirectives } = request;
+    if (compiled !== undefined && "form" in compiled) return compiled;
+    try {
+      return await this.flang().compile({ ...unit, buffers, signal, lowersDirectives });
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      const file = pathIn(unit, ".", error.diagnostic.file ?? unit.file);
+      const help = [
+        error.diagnostic.help ?? [],
+        file === unit.name ? [] : `while compiling ${unit.name}`,
+      ].flat();
+      throw new InputError({ ...error.diagnostic, file, help: help.join("\n") || undefined });
+    }
   }
 
   private async compile({ unit, buffers, signal }: LoadRequest): Promise<Compiled> {
@@ -117,10 +155,11 @@ export class Loader {
   }
 }
 
-function notesOn({ ignoredFlags, dialect }: Compiled): Diagnostic[] {
+function notesOn(compiled: Compiled | CompiledFortran | undefined): Diagnostic[] {
+  if (compiled === undefined) return [];
   return [
-    ...ignoredFlags.map((flag) => `ignored the compiler flag ${flag}`),
-    ...(dialect.hasStandInLibrary
+    ...compiled.ignoredFlags.map((flag) => `ignored the compiler flag ${flag}`),
+    ...("dialect" in compiled && compiled.dialect.hasStandInLibrary
       ? ["the target's headers are not installed: using musl's and libc++'s in their place"]
       : []),
   ].map((message) => ({ message }));

@@ -105,6 +105,8 @@ export class Project {
     options.signal?.throwIfAborted();
     // A clang that can't be used is one error, not one for each unit.
     if (units.some(({ kind }) => kind === "source")) this.services.loader.compiler();
+    // Without flang, the other languages are still analysed.
+    if (units.length > 0 && units.every(({ kind }) => kind === "fortran")) this.services.loader.flang();
     const tasks = units.map((unit, index): Task => {
       const compiled = this.compiled.get(unit);
       return { job, unit, input: inputFor(unit, index), buffers, cancellation, compiled, keepCompiled };
@@ -204,7 +206,7 @@ export class Project {
   /** Paths in results are relative to the working directory, and `-march=native` stands for the processor. */
   private keyOf({ job, unit, input }: Task): unknown {
     const { loader } = this.services;
-    const compiler = unit.kind === "source" && loader.compiler().identity;
+    const compiler = loader.identityFor(unit);
     const host = unit.flags?.some((flag) => flag.endsWith("=native")) && hostname();
     return [job, unit, input, compiler, host, loader.options.systemHeaders === true, process.cwd()];
   }

@@ -1,6 +1,6 @@
 import { dirname, resolve } from "node:path";
 import type { Diagnostic } from "@x/base";
-import type { CompiledData } from "@x/clang";
+
 import { JOBS, type JobName } from "../jobs/table";
 import { toDiagnostic } from "../to-diagnostic";
 import type { LoadedUnit } from "../unit";
@@ -54,7 +54,7 @@ export async function runTask(
         toldAt = performance.now();
         onProgress(fraction);
       },
-      compiled: task.compiled && unpack<CompiledData>(task.compiled),
+      compiled: task.compiled && unpack<LoadRequest["compiled"]>(task.compiled),
       onRead: (path) => others.add(resolve(path)),
     });
     const output = await JOBS[task.job](loaded, task.input as never);
@@ -64,7 +64,10 @@ export async function runTask(
       output,
       notes: loaded.notes,
       dependencies: { ...inputsOf(loaded), others: [...others] },
-      compiled: task.keepCompiled && loaded.compiled ? (task.compiled ?? pack(data)) : undefined,
+      compiled:
+        task.keepCompiled && task.unit.kind !== "ir"
+          ? (task.compiled ?? pack(loaded.fortran ?? data))
+          : undefined,
     };
   } catch (error) {
     return { kind: "failed", error: toDiagnostic(error, task.unit.name), isUnreadable: loaded === undefined };
@@ -73,7 +76,8 @@ export async function runTask(
   }
 }
 
-function inputsOf({ unit, compiled }: LoadedUnit): Omit<Dependencies, "others"> {
+function inputsOf({ unit, compiled, fortran }: LoadedUnit): Omit<Dependencies, "others"> {
+  if (fortran !== undefined) return { sources: fortran.inputs, searchPath: [] };
   const absolute = (path: string) => pathFrom(resolve(unit.directory ?? "."), path);
   const { files = [unit.file], searchPath = [] } = compiled?.inputs ?? {};
   return { sources: files.map(absolute), searchPath: [dirname(unit.file), ...searchPath].map(absolute) };

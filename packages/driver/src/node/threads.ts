@@ -63,11 +63,11 @@ export class Threads {
   }
 
   private workers(): Pool {
-    const { clang, systemHeaders } = this.loader.options;
+    const { clang, flang, moduleFolder, systemHeaders } = this.loader.options;
     this.pool ??= workerpool.pool(fileURLToPath(new URL("./worker.js", import.meta.url)), {
       maxWorkers: this.jobs,
       workerType: "thread",
-      workerThreadOpts: { workerData: { clang, systemHeaders }, execArgv: [] },
+      workerThreadOpts: { workerData: { clang, flang, moduleFolder, systemHeaders }, execArgv: [] },
     });
     return this.pool;
   }

@@ -2,9 +2,9 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, extname, parse, resolve } from "node:path";
 import { type Diagnostic, groupsByKey } from "@x/base";
 import { languageOf } from "@x/clang";
-import type { Unit } from "../unit";
-import { type Discovery, discover, findDatabase } from "./discover";
-import { displayPath } from "./files";
+import type { Buffers, Unit } from "../unit";
+import { type Discovery, discover, findDatabase, kindOf, withModules } from "./discover";
+import { displayPath, withAbsolutePaths } from "./files";
 
 /** How to compile the files that an editor opens. */
 export interface WorkspaceOptions {
@@ -36,9 +36,16 @@ export class Workspace {
   constructor(private readonly options: WorkspaceOptions = {}) {}
 
   /** A header, or a file that is not in the build yet, gets the flags of the unit that is nearest to it. */
-  async unitsOf(file: string): Promise<FileUnits> {
+  async unitsOf(file: string, buffers: Buffers = {}): Promise<FileUnits> {
+    const found = await this.find(file);
+    const others = found.others.filter(({ kind }) => kind === "fortran");
+    return { ...found, own: withModules(found.own, { others, buffers: withAbsolutePaths(buffers) }) };
+  }
+
+  private async find(file: string): Promise<FileUnits> {
     const path = resolve(file);
-    const alone: Unit = { kind: "source", name: displayPath(path), file: path, flags: this.options.flags };
+    const kind = kindOf(path) === "fortran" ? "fortran" : "source";
+    const alone: Unit = { kind, name: displayPath(path), file: path, flags: this.options.flags };
     const location = this.options.database ?? databaseAbove(dirname(path));
     if (location === undefined) return { own: [alone], others: [], errors: [] };
     const { units, errors, byRealPath } = await this.read(location);
@@ -46,7 +53,8 @@ export class Workspace {
     if (own !== undefined) return { own, others: units.filter((unit) => !own.includes(unit)), errors: [] };
     // Its entry may be one of those that can't be read, and other flags could give wrong verdicts.
     if (errors.length > 0 && (units.length === 0 || !isHeader(path))) return { own: [], others: [], errors };
-    const { directory, flags, language } = nearestTo(path, units);
+    const alike = units.filter((unit) => unit.kind === kind);
+    const { directory, flags, language } = alike.length > 0 ? nearestTo(path, alike) : alone;
     const ownLanguage = extname(path) === ".h" ? language : languageOf(path);
     return { own: [{ ...alone, directory, flags, language: ownLanguage }], others: units, errors: [] };
   }

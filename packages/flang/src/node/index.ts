@@ -1,0 +1,2 @@
+export { type FlangOptions, findFlang } from "./find";
+export { type OrderOptions, orderModules } from "./order";
