@@ -2,6 +2,7 @@ import { addressSteps, createBlock, numberBody } from "./create";
 import type { DataLayout } from "./data-layout";
 import { findLoops } from "./flow/loops";
 import { createInstruction } from "./instruction";
+import { C } from "./language/c";
 import { type FunctionAttributes, unknownAttributes, type ValueAttributes } from "./model/attributes";
 import type { Binary, CastOp, IntPredicate, Operation, Phi } from "./model/operations";
 import type { FunctionType, Type } from "./model/types";
@@ -80,6 +81,7 @@ export class FunctionBuilder {
       file: "<built>",
       sourceName: undefined,
       target: layout.target,
+      language: C,
       layout,
       functions,
       symbol: (wanted) => functions.find((fn) => fn.name === wanted),

@@ -30,6 +30,9 @@ export {
 export { Interpreter } from "./interpreter/interpreter";
 export { addressOfGlobal } from "./interpreter/machine";
 export { type InitialContents, Memory } from "./interpreter/memory";
+export { C } from "./language/c";
+export { FORTRAN } from "./language/fortran";
+export type { Language, LanguageDirectives, LanguageRules } from "./language/language";
 export {
   Flag,
   type FunctionAttributes,

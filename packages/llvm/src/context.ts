@@ -2,6 +2,7 @@ import { DataLayout, type GlobalAlias, type GlobalVariable, type IrFunction } fr
 import { Annotations } from "./annotations";
 import { AttributeReader } from "./attributes";
 import { DebugInfo } from "./debug-info";
+import { FortranProgram } from "./flang/program";
 import { IntrinsicChecker } from "./intrinsics";
 import { MetadataReader } from "./metadata";
 import type { Outline } from "./outline";
@@ -16,6 +17,8 @@ export class Context {
   readonly metadata: MetadataReader;
   readonly debug: DebugInfo;
   readonly annotations: Annotations;
+  /** Only for IR from flang. */
+  readonly fortran: FortranProgram | undefined;
   readonly intrinsics = new IntrinsicChecker();
 
   constructor(
@@ -27,7 +30,8 @@ export class Context {
     this.types = new TypeReader(this.layout, outline.types);
     this.attributes = new AttributeReader(this.types, outline.attributeGroups);
     this.metadata = new MetadataReader(source, outline.metadata);
-    this.debug = new DebugInfo(this.metadata);
+    this.fortran = outline.sourceName === "FIRModule" ? new FortranProgram(source) : undefined;
+    this.debug = new DebugInfo(this.metadata, this.fortran);
     this.annotations = new Annotations(this.metadata, this.debug);
   }
 }

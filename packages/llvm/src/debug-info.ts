@@ -1,5 +1,8 @@
+import { entryOf } from "@x/base";
+import { originOf } from "@x/flang";
 import type { DebugVariable, Scope, SourceFile, SourcePosition, Subprogram } from "@x/ir";
 import { DebugTypes } from "./debug-types";
+import type { FortranProgram } from "./flang/program";
 import { limits } from "./limits";
 import {
   hasFlag,
@@ -20,7 +23,12 @@ export class DebugInfo {
   private readonly scopes = new Map<MetadataNode, Scope>();
   private readonly positions = new Map<MetadataValue, SourcePosition>();
 
-  constructor(private readonly metadata: MetadataReader) {
+  private readonly originFiles = new Map<string, SourceFile>();
+
+  constructor(
+    private readonly metadata: MetadataReader,
+    private readonly fortran: FortranProgram | undefined,
+  ) {
     this.types = new DebugTypes(metadata, (node) => this.variable(node));
   }
 
@@ -36,8 +44,17 @@ export class DebugInfo {
     return file ? this.file(file) : unknownFile;
   }
 
+  /** flang reads one text with the included files in it. The annex says where each line came from. */
+  private place(file: SourceFile, line: number): { file: SourceFile; line: number } {
+    const origins = this.fortran?.annex?.origins;
+    if (origins === undefined) return { file, line };
+    const { file: name, line: own } = originOf(origins, line);
+    return { file: entryOf(this.originFiles, name, () => ({ name, directory: "" })), line: own };
+  }
+
   readonly subprogram = perNode((node): Subprogram => {
-    const name = textField(node, "name") ?? "";
+    const written = textField(node, "name") ?? "";
+    const name = this.fortran ? written.toLowerCase() : written;
     const qualify = () => this.qualify(node, name);
     return {
       name,
@@ -45,8 +62,7 @@ export class DebugInfo {
         return qualify();
       },
       linkageName: textField(node, "linkageName"),
-      file: this.fileOf(node),
-      line: numberField(node, "line") ?? 0,
+      ...this.place(this.fileOf(node), numberField(node, "line") ?? 0),
       artificial: hasFlag(node, "DIFlagArtificial"),
     };
   });
@@ -55,7 +71,7 @@ export class DebugInfo {
     const names = [name];
     let outer = this.metadata.child(node, "scope");
     for (let depth = 0; outer && depth < limits.nesting; depth++) {
-      const outerName = textField(outer, "name");
+      const outerName = this.fortran ? textField(outer, "name")?.toLowerCase() : textField(outer, "name");
       if (outerName) names.unshift(outerName);
       outer = this.metadata.child(outer, "scope");
     }
@@ -92,8 +108,8 @@ export class DebugInfo {
   position(value: MetadataValue): SourcePosition | undefined {
     let position = this.positions.get(value);
     if (position) return position;
-    position =
-      (typeof value === "number" ? this.plainPosition(value) : undefined) ?? this.generalPosition(value);
+    const isPlain = typeof value === "number" && !this.fortran;
+    position = (isPlain ? this.plainPosition(value) : undefined) ?? this.generalPosition(value);
     if (position) this.positions.set(value, position);
     return position;
   }
@@ -121,8 +137,7 @@ export class DebugInfo {
     const scope = node && this.scope(this.metadata.child(node, "scope"));
     if (!scope) return undefined;
     return {
-      file: scope.file,
-      line: numberField(node, "line") ?? 0,
+      ...this.place(scope.file, numberField(node, "line") ?? 0),
       column: numberField(node, "column") ?? 0,
       scope,
       inlinedAt: this.metadata.source.nested(node.offset, () => this.position(node.fields.get("inlinedAt"))),
@@ -134,7 +149,7 @@ export class DebugInfo {
     return {
       name: textField(node, "name") ?? "",
       scope: this.scope(this.metadata.child(node, "scope")),
-      line: numberField(node, "line") ?? 0,
+      line: this.place(unknownFile, numberField(node, "line") ?? 0).line,
       parameter: numberField(node, "arg"),
       artificial: hasFlag(node, "DIFlagArtificial"),
       get type() {

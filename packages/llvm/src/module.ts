@@ -6,9 +6,11 @@ import type {
   GlobalVariable,
   Instruction,
   IrFunction,
+  Language,
   Module,
   Target,
 } from "@x/ir";
+import { C, FORTRAN } from "@x/ir";
 import { Context } from "./context";
 import { LazyFunction } from "./functions";
 import { readGlobal } from "./globals";
@@ -20,6 +22,7 @@ class TextModule implements Module {
   readonly file: string;
   readonly sourceName: string | undefined;
   readonly target: Target;
+  readonly language: Language;
   readonly layout: DataLayout;
   readonly functions: readonly IrFunction[];
   readonly #outline: Outline;
@@ -34,6 +37,7 @@ class TextModule implements Module {
     this.sourceName = this.#outline.sourceName;
     this.layout = this.#context.layout;
     this.target = this.layout.target;
+    this.language = this.#context.fortran ? FORTRAN : C;
     this.functions = this.#outline.definitions.map(({ name }) => this.symbol(name) as IrFunction);
   }
 

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { InputError } from "@x/base";
 import { type LoopExtent, originsOf, withAnnex } from "../annex";
 import type { CompiledFortran, FortranCompilation } from "../compiler";
@@ -77,6 +77,12 @@ class Build {
   }
 }
 
+/** The same source must give the same IR each time. The source's path is in a string, whose symbol spells it too. */
+function withoutFolder(ir: string, name: string): string {
+  const symbol = new RegExp(`^@(_QQcl\\w+) = .*${name}`, "m").exec(ir)?.[1];
+  return (symbol ? ir.replaceAll(symbol, "_QQcl.source") : ir).replaceAll(name, "_".repeat(name.length));
+}
+
 function loopsOf(source: Source): LoopExtent[] {
   return findDoConstructs(readStatements(textOf(source), source.flags.form)).map(
     ({ start, end = start }) => ({
@@ -118,11 +124,7 @@ async function compileAs(
     throw (/module file/.test(String(error)) && failure) || error;
   });
   await build.run(source, [...EMIT_IR, "-o", "source.ll"]);
-  // The same source must give the same IR each time.
-  const ir = (await readFile(join(build.folder, "source.ll"), "utf8")).replaceAll(
-    build.folder,
-    "/.loopscope",
-  );
+  const ir = withoutFolder(await readFile(join(build.folder, "source.ll"), "utf8"), basename(build.folder));
   const scopes = readSymbols(dump);
   const isUsed = (path: string): boolean => scopes.some(({ name }) => path.endsWith(`${name}.mod`));
   return {

@@ -1,4 +1,5 @@
 import type { DataLayout } from "../data-layout";
+import type { Language } from "../language/language";
 import type { FunctionAttributes, ValueAttributes } from "./attributes";
 import type { AliasType, DebugVariable, SourcePosition, Subprogram } from "./debug";
 import type { Call, Operation, PureOperation } from "./operations";
@@ -186,6 +187,8 @@ export interface Module {
   /** `source_filename`. */
   readonly sourceName: string | undefined;
   readonly target: Target;
+  /** The language that it was compiled from. */
+  readonly language: Language;
   /** Makes this module's types. */
   readonly layout: DataLayout;
   /** The functions that have a body, in the file's order. */

@@ -7,9 +7,6 @@ import { type Draft, Mark } from "./draft";
 /** Where each alloca's variable is declared; undefined for one that is declared twice. */
 export type Declarations = Map<Instruction, [Block, Binding] | undefined>;
 
-/** Clang's names for the objects that it makes for one expression. No variable of the user's can have them. */
-const expressionTemporary = /^(agg\.tmp|ref\.tmp|byval-temp|[\w.]+\.coerce)\d*$/;
-
 export function encloses(outer: Scope, inner: Scope): boolean {
   for (let scope: Scope | undefined = inner; scope; scope = scope.parent) if (scope === outer) return true;
   return false;
@@ -33,6 +30,7 @@ export function sinkIntoScopes(
   declarations: Declarations,
 ): void {
   const entry = draft.body.blocks[0]!;
+  const { rules } = draft.body.function.module.language;
   const marked = new Set<Value | undefined>();
   for (const block of draft.body.blocks) {
     for (const instruction of block.instructions) {
@@ -43,7 +41,7 @@ export function sinkIntoScopes(
   for (const alloca of allocas) {
     if (alloca.block !== entry || marked.has(alloca) || alloca.operands[0]!.kind !== "int") continue;
     const declared = declarationInLoop(draft, declarations.get(alloca));
-    if (!declared && (declarations.has(alloca) || !expressionTemporary.test(alloca.name))) continue;
+    if (!declared && (declarations.has(alloca) || !rules.isTemporary(alloca.name))) continue;
     users ??= usersOf(draft.body);
     const uses = users(alloca);
     const dominatesUses = (block: Block) =>
@@ -67,7 +65,7 @@ function declarationInLoop(draft: Draft, declaration: [Block, Binding] | undefin
   if (!declaration) return undefined;
   const [block, { variable }] = declaration;
   const loop = draft.writtenLoops.loopOf(draft.home(block));
-  return loop && !loop.hasIrreducible && variable.scope && leavesScope(loop, variable.scope)
-    ? block
-    : undefined;
+  if (!loop || loop.hasIrreducible || !variable.scope) return undefined;
+  const { declaresAtBirth } = draft.body.function.module.language.rules;
+  return declaresAtBirth || leavesScope(loop, variable.scope) ? block : undefined;
 }

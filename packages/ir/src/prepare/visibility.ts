@@ -7,7 +7,10 @@ export class Visibility {
   private readonly byName = new Map<string, Set<DebugVariable>>();
   private readonly columns = new Map<DebugVariable, number>();
 
+  private readonly isScopeWide: boolean;
+
   constructor(written: Body) {
+    this.isScopeWide = written.function.module.language.rules.hasScopeWideNames;
     for (const block of written.blocks) {
       for (const { kind, variable, position } of block.bindings) {
         this.add(variable);
@@ -37,14 +40,19 @@ export class Visibility {
       return false;
     const isNearer = (other: Scope) => encloses(other, position.scope) && (!scope || encloses(scope, other));
     for (const other of this.byName.get(variable.name) ?? []) {
-      if (other !== variable && other.scope && isNearer(other.scope) && other.line <= position.line)
+      if (
+        other !== variable &&
+        other.scope &&
+        isNearer(other.scope) &&
+        (this.isScopeWide || other.line <= position.line)
+      )
         return false;
     }
     return true;
   }
 
   private isDeclaredBefore(variable: DebugVariable, { line, column }: SourcePosition): boolean {
-    if (variable.parameter !== undefined || variable.line < line) return true;
+    if (this.isScopeWide || variable.parameter !== undefined || variable.line < line) return true;
     return variable.line === line && (this.columns.get(variable) ?? column) < column;
   }
 }
