@@ -18,6 +18,7 @@ const PATCHED = {
   "compile_cpp_noncopy.cpp": 1,
   "compile_hist_extern.c": 1,
   "compile_i128.c": 1,
+  "compile_static_member.cpp": 2,
   "copy_cpp_owner.cpp": 1,
   "copy_red_hist_partial.c": 1,
   "flags_dead_without_openmp.c": 1,

@@ -65,6 +65,8 @@ export function editableLoop(unit: TranslationUnit, symbol: string, position: De
   const holder = lambda && ancestors(lambda).find(({ kind }) => kind === "VarDecl")?.declaration;
   if ([loop, ...(holder ? unit.usesOf(holder) : [])].flatMap(ancestors).some(isConstant))
     refuse("rewrite", "move the loop out of the constexpr function");
+  // The text also holds what `if constexpr` discards in this instance.
+  for (const each of unit.loopsAt(position)) if (templateRoleOf(each) === "pattern") checkBody(each);
   return loop;
 }
 

@@ -3,6 +3,7 @@
 
 import {
   ancestors,
+  type Declaration,
   declare,
   descendants,
   isStatement,
@@ -45,8 +46,10 @@ export function planMemory(site: Site, survey: LoopSurvey, header: Header, draft
         ? (objectBytes / Number(type.length)) * share.array!.constantLength!
         : objectBytes;
     const isOneElement = type?.kind === "array" && share.element !== undefined && share.sites !== undefined;
-    // In a template, clang leaves the body's uses of a global pointing to the original, whatever the clause says.
-    const isMissed = variable?.symbol !== undefined && templateRoleOf(site.loop) !== undefined;
+    // No clause may name a static member. In a template, clang leaves the body's uses of a global pointing to the original.
+    const isMissed =
+      variable?.symbol !== undefined &&
+      (templateRoleOf(site.loop) !== undefined || isStaticMember(site.variable(variable)));
     if (
       type !== undefined &&
       !isOneElement &&
@@ -61,6 +64,10 @@ export function planMemory(site: Site, survey: LoopSurvey, header: Header, draft
   }
   planThreadLocals(site, survey, draft);
   for (const update of survey.shares.atomics) planAtomic(site, draft, update);
+}
+
+function isStaticMember({ nodes }: Declaration): boolean {
+  return nodes.some(({ parent }) => /Record|ClassTemplate/.test(parent?.kind ?? ""));
 }
 
 function elementTypeOf(type: Type): Type {

@@ -22,6 +22,7 @@ const MAPS = [
   { body: "if (q[I] & 2) goto skip#; WIDE[I]++; skip#: ;" },
   { body: "{ static const int table#[] = { 1, 2, 3, 5 }; WIDE[I] += table#[q[I] & 3]; }" },
   { body: "if (q[I] == 17) break;" },
+  { cpp: true, body: "if constexpr (sizeof(n) > 4) { break; } WIDE[I] += 3;" },
   { body: "\n#ifdef _OPENMP\nWIDE[I + 1] = WIDE[I] + 1;\n#else\nWIDE[I] = 1;\n#endif\n" },
   {
     before: "int count = 2, k = 3, use_threads = 4, i_first = 5;",
@@ -59,6 +60,12 @@ const TEMPORARIES = [
     body: "hidden$_# = q[I]; WIDE[I] = peek$_#();",
   },
   { c: true, before: "int *t# = (int[2]){ 0 };", body: "t#[0] = q[I]; WIDE[I] = t#[0] + t#[1];" },
+  {
+    cpp: true,
+    top: "struct Holder$_# { static inline int t; };",
+    body: "Holder$_#::t = q[I]; WIDE[I] = Holder$_#::t;",
+    result: "Holder$_#::t",
+  },
   { cpp: true, before: "int &&t# = 0;", body: "t# = q[I]; WIDE[I] = t#;" },
   { before: "int step# = 0;", body: "WIDE[I] = step#; step# += 3;", result: "step#" },
   {
@@ -137,6 +144,7 @@ const REDUCTIONS = [
   sum("struct Pair s# = { 1, 2 };", "s#.y"),
   sum("struct Pair s# = { 1, 2 }, *to# = (struct Pair *)keep(&s#);", "to#->x"),
   sum("", "total$_#", { top: "long total$_#;" }),
+  sum("", "Static$_#::total", { cpp: true, top: "struct Static$_# { static inline long total; };" }),
   sum("", "SPARE[m]"),
   sum("", "p[2000]"),
   sum("long s# = 0; long &ref# = s#;", "ref#", { cpp: true }),
