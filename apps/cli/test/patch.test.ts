@@ -89,3 +89,26 @@ test.skipIf(!isInstalled("patch"))(
     );
   },
 );
+
+test("a loop needs more data where its neighbours in a time step stay serial or go crosswise", () => {
+  const leastPointsBeside = (neighbour) => {
+    const cwd = project({
+      "steps.c": `static void relax(int n, double (*restrict u)[1000], double (*restrict v)[1000]) {
+  for (int i = 1; i < n; i++) for (int j = 0; j < 1000; j++) v[i][j] = u[i - 1][j] + u[i + 1][j];
+}
+void run(int steps, int n, double (*restrict u)[1000], double (*restrict v)[1000]) {
+  for (int t = 0; t < steps; t++) {
+    relax(n, u, v);
+    ${neighbour}
+  }
+}`,
+    });
+    return 1000 * Number(/ >= (\d+)/.exec(loopscope(["analyze", "steps.c", "--diff"], { cwd }).stdout)[1]);
+  };
+  const rows = "for (int i = 1; i < n; i++) for (int j = 0; j < 1000; j++)";
+  const columns = "for (int j = 0; j < 1000; j++) for (int i = 1; i < n; i++)";
+  // Two arrays of doubles make 16 MB from about a million points on.
+  expect(leastPointsBeside(`${rows} u[i][j] = v[i][j];`)).toBeLessThan(500_000);
+  expect(leastPointsBeside(`${rows} u[i][j] = u[i - 1][j] + v[i][j];`)).toBeGreaterThan(900_000);
+  expect(leastPointsBeside(`${columns} u[i][j] = u[i - 1][j] + v[i][j];`)).toBeGreaterThan(900_000);
+});

@@ -1,5 +1,5 @@
 export { type LineCounts, type Profile, parseLcov } from "./lcov";
-export { type LoopWork, rankLoops } from "./rank";
+export { type LoopWork, rankLoops, serialSharesAround } from "./rank";
 export type { Trips } from "./trips";
 export {
   type FunctionWork,

@@ -62,6 +62,45 @@ export function rankLoops(
   return tallies;
 }
 
+/**
+ * For each loop, the share of the work that stays on one thread in the outermost loop around it, which may be in a
+ * caller. Where there are several such loops, the largest share counts. A loop with none around it has no entry.
+ * @param isSpread Whether the threads share the work of the loop with this key.
+ */
+export function serialSharesAround(
+  units: readonly (readonly FunctionWork[])[],
+  isMeasured: boolean,
+  isSpread: (key: string) => boolean,
+): Map<string, number> {
+  const nodes = callGraph(units, isMeasured);
+  const isCovered = ({ work: { regions } }: Node, region: number): boolean => {
+    for (let at = region; at > 0; at = regions[at]!.parent) {
+      const { loop } = regions[at]!;
+      if (loop !== undefined && isSpread(loop.key)) return true;
+    }
+    return false;
+  };
+  const all = workByRegion(nodes, () => true);
+  const serial = workByRegion(nodes, (node, region) => !isCovered(node, region));
+  const ofCallers = new Map<Node, number>();
+  const shares = new Map<string, number>();
+  const raise = <Key>(map: Map<Key, number>, key: Key, share: number | undefined) =>
+    share === undefined || map.set(key, Math.max(share, map.get(key) ?? 0));
+  for (const node of nodes) {
+    const within: (number | undefined)[] = [];
+    for (const [at, { parent, loop }] of node.work.regions.entries()) {
+      if (loop !== undefined) raise(shares, loop.key, within[parent]);
+      within.push(
+        at === 0
+          ? ofCallers.get(node)
+          : (within[parent] ?? serial.get(node)![at]! / (all.get(node)![at]! || 1)),
+      );
+      for (const { callee } of node.edges[at]!) raise(ofCallers, callee, within[at]);
+    }
+  }
+  return shares;
+}
+
 /** The part of a callee's calls that come through one edge. */
 function portionOf(caller: Node, callee: Node, frequency: number): number {
   const edgeCalls = caller.calls * frequency;

@@ -18,6 +18,10 @@ export interface Advice {
 /** What a patch needs in order to choose among loops. It is no part of the JSON report. */
 export interface LoopPlan {
   readonly change: Change;
+  /** What takes its place if the loop's data keeps changing cores, where that makes a difference. */
+  readonly contested: Change | undefined;
+  /** Whether its threads divide its results along their outermost dimension. */
+  readonly isAligned: boolean;
   readonly reorders: boolean;
   readonly callsOtherFiles: boolean;
   readonly pointerBits: number;
@@ -99,7 +103,7 @@ export function advise(
         const isNested =
           perfectlyNested(statement) !== undefined &&
           unit.loopsAt(report.loops[at + 1] ?? loop).includes(perfectlyNested(statement)!);
-        const { change, ...texts } = planLoop(
+        const { change, contested, ...texts } = planLoop(
           unit,
           statement,
           survey,
@@ -115,7 +119,14 @@ export function advise(
             caution === undefined
               ? []
               : [{ kind: "caution", message: `${caution} (--whole-program says that there are none)` }],
-          plan: { change, reorders: shares.reorders, callsOtherFiles: threads.callsOtherFiles, pointerBits },
+          plan: {
+            change,
+            contested,
+            isAligned: survey.work.isAligned,
+            reorders: shares.reorders,
+            callsOtherFiles: threads.callsOtherFiles,
+            pointerBits,
+          },
         };
         statements.set(planned, statement);
         return planned;

@@ -19,6 +19,7 @@ export {
 export { type TransformOptions, transformNest } from "./optimize/transform/transform";
 export { type Choice, type ChoiceOptions, chooseHunks, type Skipped } from "./patch/choose";
 export { type Dropped, editsOf, type Hunk, patchedContent, readBack } from "./patch/hunks";
+export { spreadLoops, weighedByNeighbours } from "./patch/neighbours";
 export { type Measurement, weighedByProfile } from "./patch/profile";
 export { DEFAULT_MIN_WORK } from "./plan/guard";
 export { surveyModule } from "./survey/module";

@@ -40,7 +40,8 @@ async function report(project: Project, options: AnalyzeOptions): Promise<void> 
       !options.diff &&
       !options.summary &&
       (options.outputFormat === "text" || options.outputFormat === "html"),
-    rank: !options.diff && (options.outputFormat === "text" || options.outputFormat === "html"),
+    rank: options.diff || options.outputFormat !== "json",
+    reorderFloats: options.reorderFloats,
     profile: options.profile === undefined ? undefined : readProfile(options.profile, project),
   });
   const errors = [...analysis.errors];

@@ -46,7 +46,11 @@ export class Analyses {
       const { own, others, errors } = await this.workspace.unitsOf(path, buffers);
       const options = { buffers: withAliases(buffers, path, own), signal };
       const reportOn = async (project: Project, verdictsOnly: boolean) => {
-        const analysis = await analyze(project, { ...this.settings, verdictsOnly, extents: true }, own);
+        const analysis = await analyze(
+          project,
+          { ...this.settings, verdictsOnly, extents: true, rank: !verdictsOnly },
+          own,
+        );
         return new FileReport(project, own, { ...analysis, errors: [...errors, ...analysis.errors] });
       };
       const alone = this.forFiles.openUnits(own, options);

@@ -1,7 +1,13 @@
 import type { Diagnostic } from "@x/base";
-import { type LoopWork, rankLoops } from "@x/hotspots";
+import { type LoopWork, rankLoops, serialSharesAround } from "@x/hotspots";
 import type { RegionReport } from "@x/loop-report";
-import { type AdvisedFunction, type NestResult, weighedByProfile } from "@x/rewrite";
+import {
+  type AdvisedFunction,
+  type NestResult,
+  spreadLoops,
+  weighedByNeighbours,
+  weighedByProfile,
+} from "@x/rewrite";
 import type { AnalysisSettings } from "../jobs/analyze";
 import { rankingKey } from "../jobs/workload";
 import type { Unit } from "../unit";
@@ -27,6 +33,11 @@ export interface Analysis {
   readonly ranking: Ranking;
 }
 
+/** What a patch will be allowed to do, which bears on the edits that are worthwhile. */
+export interface PatchSettings {
+  readonly reorderFloats?: boolean;
+}
+
 /** Where a project's work is. */
 export interface Ranking {
   /** By each loop's `rankingKey`. */
@@ -41,7 +52,11 @@ export interface Ranking {
  */
 export async function analyze(
   project: Project,
-  { wholeProgram, ...settings }: AnalysisSettings & ProgramSettings = {},
+  {
+    wholeProgram,
+    reorderFloats = false,
+    ...settings
+  }: AnalysisSettings & ProgramSettings & PatchSettings = {},
   units = project.units,
 ): Promise<Analysis> {
   const profileOf = profilesByUnit(settings.profile, project);
@@ -57,12 +72,13 @@ export async function analyze(
   const isMeasured = settings.profile !== undefined;
   const outputs = results.flatMap(({ output }) => output ?? []);
   const notes = new Map(results.flatMap(({ notes }) => notes).map((note) => [note.message, note]));
-  const ranks = rankLoops(
-    outputs.map(({ workload }) => workload),
-    isMeasured,
-  );
+  const workloads = outputs.map(({ workload }) => workload);
+  const ranks = rankLoops(workloads, isMeasured);
+  const found = outputs.flatMap(({ functions }) => functions);
+  const spread = new Set(found.flatMap((fn) => spreadLoops(fn, reorderFloats).map(rankingKey)));
+  const serialShares = serialSharesAround(workloads, isMeasured, (key) => spread.has(key));
   const weighed = weighedByProfile(
-    outputs.flatMap(({ functions }) => functions),
+    weighedByNeighbours(found, (loop) => serialShares.get(rankingKey(loop))),
     outputs.flatMap(({ nests }) => nests),
     (loop) => {
       const work = ranks.get(rankingKey(loop));

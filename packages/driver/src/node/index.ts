@@ -1,4 +1,4 @@
-export { type Analysis, analyze, type Ranking } from "./analyze";
+export { type Analysis, analyze, type PatchSettings, type Ranking } from "./analyze";
 export type { CacheOptions } from "./cache";
 export { Driver, type DriverOptions } from "./driver";
 export { displayPath, readSource, realPath } from "./files";

@@ -1,7 +1,7 @@
 // The cost model: whether a loop has the work to pay for a parallel region, and the test that tells at run time.
 
 import { grouped } from "../survey/code";
-import { GUESSED_TRIPS, typicalWork, type Work, type WorkTerm } from "../survey/work";
+import { GUESSED_TRIPS, times, typicalWork, type Work, type WorkTerm } from "../survey/work";
 import type { Site } from "./site";
 
 /**
@@ -22,12 +22,19 @@ function migrationFactor(storeShare: number): number {
   return Math.max(1, Math.min(200 * storeShare, 5 / storeShare));
 }
 
+/** The elements that outgrow the cache which a group of cores shares, for each unit of the least work: 16 MB at the default. */
+const CACHED_ELEMENTS = 40;
+
+/** What it costs to move an element to another core and back, where the two share no cache and nothing is prefetched. */
+const WORK_PER_MOVED_ELEMENT = 50;
+
 /** What must be weighed. */
 export interface Load {
   readonly work: Pick<Work, "trips" | "perIteration"> & Partial<Pick<Work, "minTrips" | "storeShare">>;
   /** The number of iterations in the user's own words, which is preferred. */
   readonly trips?: string | undefined;
   readonly maxTrips?: number;
+
   /** The elements that each thread copies: a number, and lengths that are known only at run time. */
   readonly copiedElements?: number;
   readonly copiedLengths?: readonly string[];
@@ -46,14 +53,14 @@ export function weigh(site: Site, load: Load, minWork: number): Weighing {
   const { work, maxTrips = Infinity, copiedElements = 0, copiedLengths = [] } = load;
   const needed = minWork * migrationFactor(work.storeShare ?? 0) + WORK_PER_COPIED_ELEMENT * copiedElements;
   const known = ({ weight, factors }: WorkTerm) => {
-    const usable = factors.filter((factor) => site.flawOf(factor) === undefined);
+    const usable = factors.filter((each) => site.flawOf(each) === undefined);
     return {
       weight: weight * GUESSED_TRIPS ** (factors.length - usable.length),
-      factors: usable.map((factor) => grouped(site.accept(factor))),
+      factors: usable.map((each) => grouped(site.accept(each))),
     };
   };
   const isConstant = work.trips?.factors.length === 0;
-  const estimate = work.trips?.factors.every((factor) => site.flawOf(factor) === undefined)
+  const estimate = work.trips?.factors.every((each) => site.flawOf(each) === undefined)
     ? known(work.trips)
     : undefined;
   const trips = isConstant || load.trips === undefined ? estimate : { weight: 1, factors: [load.trips] };
@@ -102,6 +109,37 @@ export function weigh(site: Site, load: Load, minWork: number): Weighing {
     kind: "tested",
     conditions: [...isShared, `${bare(product(factors))} >= ${threshold}${copies.join("")}`],
   };
+}
+
+/**
+ * Weighs a loop whose data keeps changing cores, because its neighbours are serial or divide the data in another way.
+ * Both it and they then wait for each cache line, even for one that it only reads. Unless it computes much for each
+ * element, it gains only once the data comes from memory anyway.
+ * @param alone What {@link weigh} found. Undefined is returned if that stands.
+ */
+export function weighContested(
+  site: Site,
+  load: Load & { readonly work: Work },
+  minWork: number,
+  alone: Weighing,
+): Weighing | undefined {
+  const { streamShare, slices, trips, minTrips, perIteration } = load.work;
+  if (minWork === 0 || alone.kind === "too-little" || streamShare * WORK_PER_MOVED_ELEMENT < 1)
+    return undefined;
+  const weighWith = (terms: readonly WorkTerm[], least: number) =>
+    weigh(site, { ...load, work: { trips, minTrips, perIteration: terms } }, least);
+  const sweep = weighWith(
+    perIteration.map((term) => times(term, slices)),
+    Math.max((minWork * CACHED_ELEMENTS) / streamShare, minWork),
+  );
+  if (sweep.kind === "too-little")
+    return { kind: "too-little", reason: "its data would move between the cores' caches in each step" };
+  if (slices.weight === 1 && slices.factors.length === 0) return sweep;
+  // Each slice must still pay for its own region.
+  const conditions = [weighWith(perIteration, minWork), sweep].flatMap((each) =>
+    each.kind === "tested" ? each.conditions : [],
+  );
+  return conditions.length === 0 ? sweep : { kind: "tested", conditions: [...new Set(conditions)] };
 }
 
 /** Whether a false `if` clause, which costs up to a microsecond, is small beside one iteration. */

@@ -20,7 +20,7 @@ import {
 } from "../text/lines";
 import { Draft } from "./draft";
 import { canRepeat, checkBody, checkDirectives } from "./gates";
-import { dwarfsIfClause, type Weighing, weigh } from "./guard";
+import { dwarfsIfClause, type Weighing, weigh, weighContested } from "./guard";
 import { type Header, planHeader } from "./header";
 import { planMemory } from "./memory";
 import { directiveLines, parallelLines, versionedLines } from "./render";
@@ -69,6 +69,8 @@ export interface Plan {
   /** Otherwise, the text that replaces the loop statement. */
   readonly rewrite: string | null;
   readonly change: Change;
+  /** The change if the loop's data keeps changing cores. Undefined if that makes no difference. */
+  readonly contested: Change | undefined;
 }
 
 /** A loop of more lines is not written twice only to test its work, if an `if` clause is cheap enough. */
@@ -118,6 +120,11 @@ export function planLoop(
   };
   const weighing = minWork > 0 ? (unprofitable(survey) ?? weigh(site, load, minWork)) : weigh(site, load, 0);
   const guard = weighing.kind === "tested" ? weighing.conditions : [];
+  const changeFor = (found: Weighing): Change =>
+    found.kind === "too-little"
+      ? { kind: "not-worthwhile", reason: found.reason, runsOnce: survey.counting.maxTrips < 2 }
+      : layout.change(found.kind === "tested" ? found.conditions : []);
+  const contested = weighContested(site, load, minWork, weighing);
   const pragma = layout.pragma();
   const lines = layout.lines(guard);
   const helpers = helpersFor(lines.join("\n"), survey.pointerBits);
@@ -126,10 +133,8 @@ export function planLoop(
   return {
     pragma: pragma ?? null,
     rewrite: pragma === undefined ? joined(asStatement(whole, site, true), site.style) : null,
-    change:
-      weighing.kind === "too-little"
-        ? { kind: "not-worthwhile", reason: weighing.reason, runsOnce: survey.counting.maxTrips < 2 }
-        : layout.change(guard),
+    change: changeFor(weighing),
+    contested: contested && changeFor(contested),
   };
 }
 

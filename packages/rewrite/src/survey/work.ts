@@ -2,12 +2,14 @@
 // The unit is the time of one 8-byte access in a vectorised loop, about a quarter of a nanosecond. Where it must guess,
 // it guesses low: too high an estimate makes a program slower, and too low a one only leaves it as it was.
 
-import { abs, entryOf, once, Polynomial } from "@x/base";
+import { entryOf, once, Polynomial } from "@x/base";
+
 import type { IrAccess } from "@x/dependence/ir";
-import { isInside, type Scope, type Variable } from "@x/domain";
+import { isInside, type Variable } from "@x/domain";
 import { type Block, calledFunction, type Instruction, intrinsicName, isCall, type Loop } from "@x/ir";
 import { type LoopAnalysis, tripCount } from "@x/loop-analysis";
 import type { Code, CodeWriter } from "./code";
+import { type Locality, magnitude, surveyLocality } from "./locality";
 import type { ProgramView } from "./program";
 
 /** `weight` times the product of the factors. */
@@ -17,15 +19,17 @@ export interface WorkTerm {
 }
 
 /** A loop's work. */
-export interface Work {
+export interface Work extends Pick<Locality, "isAligned" | "minTrips"> {
   /** Its iterations, if an estimate of them can be written. */
   readonly trips: WorkTerm | undefined;
   /** Of an average iteration. */
   readonly perIteration: readonly WorkTerm[];
   /** An inner loop's count grows or shrinks with this one's counter, or depends on a test of data. */
   readonly balance: "even" | "triangular" | "erratic";
-  /** With fewer iterations, its threads would keep writing to the same cache lines. */
-  readonly minTrips: number;
+  /** The 8-byte elements that it sweeps, for each unit of its work. */
+  readonly streamShare: number;
+  /** How many of its runs make one sweep of its results, as one for each plane of a grid. */
+  readonly slices: WorkTerm;
   /** The share of its work that is stores of results, which stay in the cache of the core that made them. An update in place counts half. */
   readonly storeShare: number;
   /** The levels of loops inside it. */
@@ -44,11 +48,9 @@ const GUESS: WorkTerm = { weight: GUESSED_TRIPS, factors: [] };
 /** Most instructions of unoptimised IR only move locals, and the optimiser removes them. */
 const WORK_PER_INSTRUCTION = 0.1;
 
-function times(a: WorkTerm, b: WorkTerm): WorkTerm {
+export function times(a: WorkTerm, b: WorkTerm): WorkTerm {
   return { weight: a.weight * b.weight, factors: [...a.factors, ...b.factors] };
 }
-
-const CACHE_LINE = 64;
 
 /** What an unknown count is taken to be where the work is enough. */
 const LARGE_TRIPS = 64;
@@ -57,37 +59,13 @@ const LARGE_TRIPS = 64;
 const MAX_TILE = 256n;
 
 /** Estimates the work of the writer's loop. */
-export function surveyWork(writer: CodeWriter, program: ProgramView, { requires }: LoopAnalysis): Work {
-  const updates = requires.flatMap((each) =>
+export function surveyWork(writer: CodeWriter, program: ProgramView, analysis: LoopAnalysis): Work {
+  const updates = analysis.requires.flatMap((each) =>
     each.kind === "reduction" && each.storage.kind === "scattered" ? each.storage.accesses : [],
   );
-  const { terms, accesses } = writer.context.model.nest;
-  const copied = new Set(
-    requires.flatMap((each) =>
-      "storage" in each && each.storage.kind === "memory" ? each.storage.accesses : [],
-    ),
-  );
-  const { region } = writer.context.model;
-  // A store beside an inner loop of unknown length, as of a row's sum, is taken to be a small part of the work.
-  const isInnermost = (scope: Scope) =>
-    region.domains.symbols.loopOf(scope).children.every((child) => tripCount(region, child)?.degree === 0);
-  const results = accesses.filter(
-    (access) =>
-      access.kind === "write" &&
-      program.callOf(access.instruction) === undefined &&
-      !copied.has(access) &&
-      terms.variesIn(access.base.plus(access.offset), access.scope!) &&
-      isInnermost(access.scope!),
-  );
-  const addressOf = ({ base, offset }: IrAccess) => `${base} ${offset}`;
-  const read = new Set(accesses.filter(({ kind }) => kind === "read").map(addressOf));
-  // An element that is stored several times moves between caches once.
-  const storesAmong = (some: readonly IrAccess[]) =>
-    new Set(new Map(some.map((access) => [addressOf(access), access.instruction])).values());
   return new Estimator(writer, program).work(
-    updates.filter(({ kind }) => kind === "write").map(({ instruction }) => instruction),
-    storesAmong(results),
-    storesAmong(results.filter((access) => !read.has(addressOf(access)))),
+    updates.filter(({ kind }) => kind === "write"),
+    surveyLocality(writer.context, analysis),
   );
 }
 
@@ -106,9 +84,8 @@ class Estimator {
   ) {}
 
   work(
-    atomics: readonly Instruction[],
-    stores: ReadonlySet<Instruction>,
-    overwrites: ReadonlySet<Instruction>,
+    atomics: readonly IrAccess[],
+    { stores, overwrites, streams, isAligned, slicing, minTrips }: Locality,
   ): Work {
     const { loop, model } = this.writer.context;
     const { terms, domains } = model.region;
@@ -121,10 +98,14 @@ class Estimator {
     }
     const atLarge = (parts: readonly WorkTerm[]) =>
       parts.reduce((sum, { weight, factors }) => sum + weight * LARGE_TRIPS ** factors.length, 0);
-    const shareOf = (part: ReadonlySet<Instruction>) =>
-      part.size === 0
-        ? 0
-        : 1 - atLarge(this.#iteration(loop, frequencies, part)) / atLarge([...sums.values()]);
+    /** What some accesses come to for each unit of work, if each counts as `weightOf` says. */
+    const shareOf = (accesses: readonly IrAccess[], weightOf = elementsOf) => {
+      if (accesses.length === 0) return 0;
+      const added = new Map<Instruction, number>();
+      for (const each of accesses)
+        added.set(each.instruction, (added.get(each.instruction) ?? 0) + weightOf(each));
+      return atLarge(this.#iteration(loop, frequencies, added)) / atLarge([...sums.values()]) - 1;
+    };
     const around = domains.symbols.scopeOf(loop.parent);
     const inputs = terms.support([this.#count(loop) ?? Polynomial.of(0n)]);
     const depthOf = ({ children }: Loop): number =>
@@ -133,13 +114,13 @@ class Estimator {
       trips: this.#trips(loop),
       perIteration: [...sums.values()],
       balance: this.#balance,
-      minTrips: this.#minTrips(),
-      storeShare: (shareOf(stores) + shareOf(overwrites)) / 2,
+      minTrips,
+      isAligned,
+      streamShare: shareOf(streams),
+      slices: slicing.map((outer) => this.#trips(outer) ?? GUESS).reduce(times, { weight: 1, factors: [] }),
+      storeShare: Math.min((shareOf(stores) + shareOf(overwrites)) / 2, 1),
       depth: depthOf(loop),
-      perAtomic:
-        atomics.length === 0
-          ? Number.MAX_VALUE
-          : costOf(atomics[0]!, this.program) / shareOf(new Set(atomics)),
+      perAtomic: atomics.length === 0 ? Number.MAX_VALUE : 1 / shareOf(atomics, () => 1),
       isSegment:
         around !== undefined &&
         inputs.some(
@@ -149,21 +130,6 @@ class Estimator {
             scope === around,
         ),
     };
-  }
-
-  /** An inner loop's writes lie next to those of the next iteration, as in `c[j * m + i]` and `y[i] += …`. */
-  #minTrips(): number {
-    const { terms, accesses, loop } = this.writer.context.model.nest;
-    const needs = accesses.flatMap(({ kind, scope, offset }) => {
-      const line =
-        kind === "write" && scope !== loop
-          ? this.writer.context.atEntry.asWritten(offset).linearIn(loop.counter)
-          : undefined;
-      const stride = Number(abs(line?.slope.constant ?? 0n));
-      // A column's lines are all shared at once, and a sum's only when two threads are near its ends.
-      return stride === 0 ? [] : ((terms.variesIn(line!.rest, scope!) ? 8 : 2) * CACHE_LINE) / stride;
-    });
-    return Math.floor(Math.max(2, ...needs.filter((trips) => trips > 8)));
   }
 
   /** How often each block runs for each iteration of its own loop, if branches go either way alike. */
@@ -194,15 +160,16 @@ class Estimator {
   #iteration(
     loop: Loop,
     frequencies: ReadonlyMap<Block, number>,
-    omitted?: ReadonlySet<Instruction>,
+    added?: ReadonlyMap<Instruction, number>,
   ): WorkTerm[] {
     const { loops } = this.writer.context.model.region.facts.prepared;
     let weight = 0.125;
     for (const block of loop.blocks) {
       if (loops.loopOf(block) !== loop) continue;
-      for (const each of block.instructions)
-        if (!this.#redundant().has(each) && !omitted?.has(each))
-          weight += (frequencies.get(block) ?? 0) * costOf(each, this.program);
+      for (const each of block.instructions) {
+        const cost = this.#redundant().has(each) ? 0 : costOf(each, this.program);
+        weight += (frequencies.get(block) ?? 0) * (cost + (added?.get(each) ?? 0));
+      }
     }
     const inner = loop.children.flatMap((child) => {
       const trips = this.#trips(child) ?? GUESS;
@@ -215,7 +182,7 @@ class Estimator {
         !child.blocks.some(({ instructions }) => instructions.some((each) => costOf(each, this.program) > 2))
           ? 0.6
           : 1;
-      return this.#iteration(child, frequencies, omitted).map((term) =>
+      return this.#iteration(child, frequencies, added).map((term) =>
         times({ ...trips, weight: scale * trips.weight }, term),
       );
     });
@@ -333,6 +300,11 @@ class Estimator {
     const code = writer.collect(() => (isLone ? writer.integer(factor) : writer.sumIn("double", factor)));
     return code && { weight: Number(kept.content) / Number(divisor), factors: [code] };
   }
+}
+
+/** In units of 8 bytes. A callee's access may be to a whole section. */
+function elementsOf({ bytes }: IrAccess): number {
+  return bytes === undefined ? 0 : magnitude(bytes, LARGE_TRIPS) / 8;
 }
 
 const CHEAP_FUNCTIONS =
