@@ -25,6 +25,8 @@ export interface Invocation {
   readonly directory: string | undefined;
   /** System headers to provide, by name. */
   readonly headers: Readonly<Record<string, string>>;
+  /** A header to read first, and the arguments with which to precompile it. Without them it is read as text. */
+  readonly preamble: { readonly text: string; readonly args: readonly string[] | undefined } | undefined;
   readonly signal: AbortSignal | undefined;
   /** Takes standard output in place of the result. */
   readonly onOutput: ((piece: string) => void) | undefined;
@@ -61,11 +63,12 @@ const ALWAYS = [
 const OPENMP_5 = ["-U_OPENMP", "-D_OPENMP=201811"];
 
 export function createCompiler(backend: Backend): Compiler {
-  const { name, version, identity } = backend;
+  const { name, version, identity, canPrecompile } = backend;
   return {
     name,
     version,
     identity,
+    canPrecompile,
     compile: async (unit) => compiledFrom(await compile(backend, unit)),
     inspect: async (unit, dialect, args, onOutput) =>
       (await runClang(backend, unit, dialect, args, onOutput)).stdout,
@@ -182,21 +185,26 @@ async function runClang(
   const flags = dialect.flags.filter(
     (flag) => !flag.startsWith("-std=") || isStandardOf(dialect.language, flag),
   );
+  const common = [
+    // These two make the IR the same whichever version runs.
+    ...(dialect.language === "c++" && !flags.some((flag) => isStandardOf("c++", flag))
+      ? ["-std=gnu++17"]
+      : []),
+    ...(backend.version >= 20 ? ["-fno-pointer-tbaa"] : []),
+    // The driver would replace an included file with GCC's precompiled header beside it.
+    ...flags.flatMap((flag) => (flag.startsWith("-include") ? ["-Xclang", flag] : flag)),
+    ...ALWAYS,
+    ...(dialect.openmp ? OPENMP_5 : []),
+  ];
   const output = await backend.run({
-    args: [
-      ...["-x", dialect.language],
-      // These two make the IR the same whichever version runs.
-      ...(dialect.language === "c++" && !flags.some((flag) => isStandardOf("c++", flag))
-        ? ["-std=gnu++17"]
-        : []),
-      ...(backend.version >= 20 ? ["-fno-pointer-tbaa"] : []),
-      // The driver would replace an included file with GCC's precompiled header beside it.
-      ...flags.flatMap((flag) => (flag.startsWith("-include") ? ["-Xclang", flag] : flag)),
-      ...ALWAYS,
-      ...(dialect.openmp ? OPENMP_5 : []),
-      ...args,
-      ...["-o", "-"],
-    ],
+    args: ["-x", dialect.language, ...common, ...args, "-o", "-"],
+    preamble:
+      unit.preamble === undefined
+        ? undefined
+        : {
+            text: unit.preamble,
+            args: args.includes("-E") ? undefined : ["-x", `${dialect.language}-header`, ...common],
+          },
     file: asOperand(unit.file),
     text: unit.text,
     buffers: unit.buffers ?? {},

@@ -7,6 +7,8 @@ export interface FrontEnd {
   readonly language: Language;
   /** See {@link Compiler.inspect}. */
   inspect(args: readonly string[], onOutput?: (piece: string) => void): Promise<string>;
+  /** The same front end, which first reads a precompiled header of this text. Absent if clang can't keep one. */
+  withPreamble?(text: string): Pick<FrontEnd, "inspect">;
   isSystemFile(file: string): boolean;
   /** If clang calls the file `<stdin>`, the bytes that it read before the file's first character. */
   readonly inputOffset: number;
@@ -19,10 +21,20 @@ export function pipePrefix(file: string): string {
 
 /** The front end for the result of a compilation. */
 export function frontEndOf(compiler: Compiler, compilation: Compilation, compiled: Compiled): FrontEnd {
+  const { dialect } = compiled;
+  const withPreamble = (preamble?: string): Pick<FrontEnd, "inspect"> => ({
+    inspect: (args, onOutput) => compiler.inspect({ ...compilation, preamble }, dialect, args, onOutput),
+  });
+  // A file that a flag includes would become part of the preamble.
+  const takesPreamble =
+    compiler.canPrecompile &&
+    !dialect.hasStandInLibrary &&
+    !dialect.flags.some((flag) => /^-i(nclude|macros)/.test(flag));
   return {
     file: compilation.file,
-    language: compiled.dialect.language,
-    inspect: (args, onOutput) => compiler.inspect(compilation, compiled.dialect, args, onOutput),
+    language: dialect.language,
+    ...withPreamble(),
+    ...(takesPreamble && { withPreamble }),
     isSystemFile: compiled.isSystemFile,
     inputOffset: new TextEncoder().encode(pipePrefix(asOperand(compilation.file))).length,
   };

@@ -5,7 +5,7 @@ import type { IrFunction, Module } from "@x/ir";
 import type { ReadOptions, TranslationUnit } from "@x/source";
 
 /** A translation unit: plain data, so that it can go to a worker. */
-export interface Unit extends Omit<Compilation, "buffers" | "signal"> {
+export interface Unit extends Omit<Compilation, "buffers" | "signal" | "preamble"> {
   /** `source` is C or C++. */
   readonly kind: "ir" | "source" | "fortran";
   /** Its path as the user would write it. */

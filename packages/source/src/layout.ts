@@ -67,6 +67,7 @@ function pairConditionals(directives: readonly Directive[]): Span[] {
 
 /** Code with a space in place of each comment. */
 export function withoutComments(code: string): string {
+  if (!/\/[/*]/.test(code)) return code;
   return code.replace(new RegExp(PIECE, "g"), (piece) => (/^\/[/*]/.test(piece) ? " " : piece));
 }
 

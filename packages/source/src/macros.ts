@@ -22,7 +22,7 @@ export class Preprocessor {
   readonly pragmas: Pragma[] = [];
   /** For each name, its definitions and their removals, with their places in the output. */
   readonly #history = new Map<string, { order: number; macro: Macro | undefined }[]>();
-  /** For each file, the place in the output of each line at which the macros may have changed. */
+  /** For each file, the place in the output of each line at which the macros may have changed, by rising line. */
   readonly #marks = new Map<string, { line: number; order: number }[]>();
 
   constructor(output: string, nameOf: (file: string) => string) {
@@ -40,8 +40,10 @@ export class Preprocessor {
         });
       }
       line++;
-      if (marked !== undefined || name !== undefined)
-        entryOf(this.#marks, file, () => []).push({ line, order });
+      if (marked === undefined && name === undefined) return;
+      const marks = entryOf(this.#marks, file, () => []);
+      while (marks.length > 0 && marks.at(-1)!.line >= line) marks.pop();
+      marks.push({ line, order });
     });
   }
 
@@ -49,7 +51,14 @@ export class Preprocessor {
   macroAt(name: string, file: string, line: number): Macro | undefined {
     const history = this.#history.get(name);
     if (history === undefined) return undefined;
-    const now = this.#marks.get(file)?.findLast((mark) => mark.line <= line)?.order ?? Infinity;
+    const marks = this.#marks.get(file) ?? [];
+    let [low, high] = [0, marks.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (marks[middle]!.line <= line) low = middle + 1;
+      else high = middle;
+    }
+    const now = marks[low - 1]?.order ?? Infinity;
     return history.findLast(({ order }) => order <= now)?.macro;
   }
 

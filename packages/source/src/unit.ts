@@ -1,9 +1,10 @@
-import { entryOf, once } from "@x/base";
+import { entryOf, InputError, once } from "@x/base";
 import { buildTree } from "./build";
-import { DumpReader, type RawNode } from "./dump";
+import { type DumpFilter, DumpReader, type RawNode } from "./dump";
 import { type Range, SourceFile } from "./file";
 import { skipBlanks } from "./layout";
 import { type Macro, markedFiles, type Pragma, Preprocessor } from "./macros";
+import { haveSameUserText, preambleOf } from "./preamble";
 import { type FileFinder, isStatement, Locator } from "./ranges";
 import { Scopes } from "./scopes";
 import { ancestors, type Declaration, descendants, isFunction, isImplicit, isLoop, type Node } from "./tree";
@@ -15,6 +16,8 @@ export interface FrontEnd {
   readonly language: "c" | "c++";
   /** What clang prints when it is also given `args`. With `onOutput`, that gets it instead, piece by piece. */
   inspect(args: readonly string[], onOutput?: (piece: string) => void): Promise<string>;
+  /** The same front end, which first reads a precompiled header of this text. Absent if clang can't keep one. */
+  withPreamble?(text: string): Pick<FrontEnd, "inspect">;
   isSystemFile(file: string): boolean;
   /** If the dump calls the file `<stdin>`, the bytes that clang read before its first character, in place of any byte-order mark. */
   readonly inputOffset: number;
@@ -70,15 +73,14 @@ export async function readSyntax(frontEnd: FrontEnd, options: ReadOptions): Prom
     if (!contents.has(path)) contents.set(path, isUsers() ? read(path) : undefined);
     return contents.get(path) !== undefined;
   };
-  const preprocessed = await frontEnd.inspect(["-E", "-dD"]);
+  const preprocessed = await frontEnd.inspect(PREPROCESS);
   for (const name of markedFiles(preprocessed)) keepsFile(name);
-  const dump = new DumpReader({ keepsFile, keepsBody: wantsBody });
-  await frontEnd.inspect(["-fsyntax-only", "-Xclang", "-ast-dump=json"], (piece) => dump.write(piece));
+  const declarations = await readDeclarations(frontEnd, preprocessed, { keepsFile, keepsBody: wantsBody });
   return {
     language,
     mainFile: pathOf(file),
     inputOffset,
-    declarations: dump.declarations(),
+    declarations,
     preprocessed,
     paths,
     contents,
@@ -86,6 +88,30 @@ export async function readSyntax(frontEnd: FrontEnd, options: ReadOptions): Prom
 }
 
 const STANDARD_INPUT = "<stdin>";
+const PREPROCESS = ["-E", "-dD", "-dI"];
+
+async function readDeclarations(
+  frontEnd: FrontEnd,
+  preprocessed: string,
+  filter: DumpFilter,
+): Promise<readonly RawNode[]> {
+  const dumpWith = async (clang: Pick<FrontEnd, "inspect">) => {
+    const dump = new DumpReader(filter);
+    await clang.inspect(["-fsyntax-only", "-Xclang", "-ast-dump=json"], (piece) => dump.write(piece));
+    return dump.declarations();
+  };
+  const preamble = frontEnd.withPreamble && preambleOf(preprocessed);
+  if (preamble === undefined) return dumpWith(frontEnd);
+  const quick = frontEnd.withPreamble!(preamble);
+  try {
+    // A test such as `#ifndef M_PI` may go the other way once the headers come first.
+    if (haveSameUserText(preprocessed, await quick.inspect(PREPROCESS))) return await dumpWith(quick);
+  } catch (error) {
+    // A header may need what the user declares before it, or may not bear being included twice.
+    if (!(error instanceof InputError)) throw error;
+  }
+  return dumpWith(frontEnd);
+}
 
 /** The user's own declarations in one translation unit, and the ways to find them. */
 export class TranslationUnit {

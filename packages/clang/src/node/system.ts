@@ -12,6 +12,8 @@ import { pipePrefix } from "../front-end";
 /** The longest string that V8 can hold is just above this. */
 const MAX_OUTPUT_BYTES = 500 * 2 ** 20;
 
+const PREAMBLE = "loopscope-preamble.h";
+
 /** The variables by which the environment changes what clang does. */
 const ENVIRONMENT = [
   "CPATH",
@@ -39,6 +41,7 @@ export function systemCompiler(program: string): Compiler | undefined {
     name: program,
     version,
     identity,
+    canPrecompile: true,
     read: (file, directory = ".") => {
       const path = resolve(directory, file);
       return { path, content: existsSync(path) ? readFileSync(path) : undefined };
@@ -58,7 +61,7 @@ function stampOf(program: string): number[] {
 
 /** Runs clang with our headers and the buffers in a temporary folder. A VFS overlay gives the buffers their paths. */
 async function runWithFiles(program: string, invocation: Invocation): Promise<Output> {
-  const { file, text, directory = "." } = invocation;
+  const { file, text, preamble, directory = "." } = invocation;
   const path = resolve(directory, file);
   // The driver looks for its input on the real disk, so a file that isn't there comes through standard input.
   const isOnDisk = statSync(path, { throwIfNoEntry: false })?.isFile() === true;
@@ -74,11 +77,27 @@ async function runWithFiles(program: string, invocation: Invocation): Promise<Ou
         return { type: "file", name, "external-contents": join(folder, String(index)) };
       }),
     );
-    const args = [`-isystem${join(folder, "include")}`, ...invocation.args];
+    const search = [`-isystem${join(folder, "include")}`];
     if (roots.length > 0) {
       const overlay = join(folder, "overlay.json");
       await writeFile(overlay, JSON.stringify({ version: 0, "use-external-names": false, roots }));
-      args.push("-ivfsoverlay", overlay);
+      search.push("-ivfsoverlay", overlay);
+    }
+    const args = [...search, ...invocation.args];
+    if (preamble !== undefined) {
+      const [header, precompiled] = [join(folder, "include", PREAMBLE), join(folder, "preamble.pch")];
+      await writeFile(header, preamble.text);
+      if (preamble.args === undefined) args.push("-include", PREAMBLE);
+      else {
+        const built = await run(
+          program,
+          [...search, ...preamble.args, header, "-o", precompiled],
+          "",
+          invocation,
+        );
+        if (!built.ok) return built;
+        args.push("-include-pch", precompiled);
+      }
     }
     const piped = isOnDisk ? undefined : (text ?? invocation.buffers[path]);
     const input =

@@ -41,6 +41,7 @@ export function createWasmCompiler(options: WasmOptions = {}): Compiler {
   return createCompiler({
     name: "wasm",
     version: 22,
+    canPrecompile: false,
     identity: JSON.stringify(["wasm", options.target, options.libraryFolders]),
     read(file, directory = ".") {
       const path = resolve(resolve(options.directory ?? "/", directory), file);

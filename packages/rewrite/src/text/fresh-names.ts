@@ -1,24 +1,26 @@
+import { once } from "@x/base";
 import { descendants, functionOf, type Node, type TranslationUnit, textOf, withoutComments } from "@x/source";
 
 /** Names for new variables at a statement. They hide nothing, and are no macros. */
 export class FreshNames {
-  readonly #taken: Set<string>;
+  readonly #taken = once(() => {
+    const { statement } = this;
+    const written = statement.range === undefined ? "" : withoutComments(textOf(statement.range));
+    const parameters = functionOf(statement)?.children ?? [];
+    return new Set([
+      ...(written.match(/[\w$]+/g) ?? []),
+      ...[...parameters, ...descendants(statement)].flatMap(({ name }) => name ?? []),
+    ]);
+  });
 
   constructor(
     private readonly unit: TranslationUnit,
     private readonly statement: Node,
-  ) {
-    const written = statement.range === undefined ? "" : withoutComments(textOf(statement.range));
-    const parameters = functionOf(statement)?.children ?? [];
-    this.#taken = new Set([
-      ...(written.match(/[\w$]+/g) ?? []),
-      ...[...parameters, ...descendants(statement)].flatMap(({ name }) => name ?? []),
-    ]);
-  }
+  ) {}
 
   /** Keeps the names in some code from being given out. */
   reserve(code: string): void {
-    for (const name of code.match(/[\w$]+/g) ?? []) this.#taken.add(name);
+    for (const name of code.match(/[\w$]+/g) ?? []) this.#taken().add(name);
   }
 
   /** A name like `wish`, in which anything but letters and digits becomes `_`. None is given twice. */
@@ -30,11 +32,13 @@ export class FreshNames {
         .replace(/^[_\d]+|_$/g, "") || "value";
     let name = stem;
     for (let count = 2; !this.#isFree(name); count++) name = `${stem}${count}`;
-    this.#taken.add(name);
+    this.#taken().add(name);
     return name;
   }
 
   #isFree(name: string): boolean {
-    return !this.#taken.has(name) && !this.unit.isEverMacro(name) && !this.unit.lookup(name, this.statement);
+    return (
+      !this.#taken().has(name) && !this.unit.isEverMacro(name) && !this.unit.lookup(name, this.statement)
+    );
   }
 }
