@@ -40,7 +40,7 @@ const allowedImports = {
     "polyhedral-validate",
   ],
   "packages/sparsify-native": ["base", "tensor", "sparsify"],
-  "packages/races": ["base", "ir", "effects", "domain", "dependence", "program", "loop-analysis"],
+  "packages/races": ["base", "flang", "ir", "effects", "domain", "dependence", "program", "loop-analysis"],
   "packages/loop-report": [
     "races",
     "program",

@@ -1,6 +1,6 @@
-import type { Diagnostic } from "@x/base";
+import type { Diagnostic, SourceLine } from "@x/base";
 import type { Compilation, Compiled } from "@x/clang";
-import type { CompiledFortran, FortranCompilation, ModuleFile } from "@x/flang";
+import type { ActiveText, CompiledFortran, FortranCompilation, ModuleFile } from "@x/flang";
 import type { IrFunction, Module } from "@x/ir";
 import type { ReadOptions, TranslationUnit } from "@x/source";
 
@@ -41,6 +41,10 @@ export interface LoadedUnit {
   inspect(args: readonly string[], onOutput?: (piece: string) => void): Promise<string>;
   /** The IR of other text, already preprocessed, under the unit's flags. Precondition: `compiled` is present. */
   compilePreprocessed(text: string, everything: boolean): Promise<string>;
+  /** The text that counts, of the unit or of one of its modules. Only for Fortran. */
+  readFortran?(module?: ModuleFile): Promise<ActiveText>;
+  /** The IR of other lines, under the unit's flags. Only for Fortran. */
+  compileFortran?(lines: readonly SourceLine[]): Promise<string>;
   /** Its AST, with files named as by `pathOf`. Each call runs clang. Precondition: `compiled` is present. */
   readSource(wantsBody?: ReadOptions["wantsBody"]): Promise<TranslationUnit>;
   /** The unit compiled again with some files, named as by `pathOf`, replaced. Rejects with an `InputError`. */

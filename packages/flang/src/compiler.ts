@@ -27,6 +27,8 @@ export interface FortranCompilation extends FortranFile {
    * trace in the IR, although `_OPENMP` is defined and the lines behind `!$` are code.
    */
   readonly lowersDirectives?: boolean;
+  /** What to compile in place of the file's own lines. Positions in the IR are those that these lines give. */
+  readonly lines?: readonly SourceLine[];
   readonly signal?: AbortSignal;
 }
 
@@ -45,6 +47,12 @@ export interface CompiledFortran {
   readonly inputs: readonly string[];
 }
 
+/** A source with each included file in its place, and a blank line for each that the preprocessor skips. */
+export interface ActiveText {
+  readonly lines: readonly SourceLine[];
+  readonly form: SourceForm;
+}
+
 /** A flang. */
 export interface FortranCompiler {
   /** Its name or path. */
@@ -53,4 +61,6 @@ export interface FortranCompiler {
   readonly identity: string;
   /** Rejects with an `InputError` if the source, or a module that it needs, doesn't compile. */
   compile(compilation: FortranCompilation): Promise<CompiledFortran>;
+  /** @param openmp Whether `_OPENMP` is defined. */
+  readActive(compilation: FortranCompilation, openmp: boolean): Promise<ActiveText>;
 }

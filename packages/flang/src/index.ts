@@ -1,6 +1,7 @@
 export type { SourceLine } from "@x/base";
 export { type Annex, annexOf, type LoopExtent, type Origin, originOf } from "./annex";
 export type {
+  ActiveText,
   CompiledFortran,
   FortranCompilation,
   FortranCompiler,

@@ -4,6 +4,7 @@ import { nameOf } from "@x/loop-analysis/internal";
 import { clauseOf, type Directive, type Directives } from "./directives/directive";
 import { judgeProgram } from "./judge/judge";
 import { type Construct, chainOf } from "./lower/constructs";
+import { isMain } from "./lower/frame";
 import { lower, type Plan } from "./lower/lower";
 import type { LoweredProgram } from "./lower/program";
 import type { Finding, RaceAnalysis } from "./result";
@@ -121,7 +122,7 @@ class Search {
   /** Whether every chain of calls to a function is known, starts in `main`, and is outside all teams. */
   #isOnlySerial(fn: IrFunction, seen: Set<IrFunction>): boolean {
     if (this.#refused.has(fn)) return false;
-    if (fn.name === "main" || seen.has(fn)) return true;
+    if (isMain(fn) || seen.has(fn)) return true;
     seen.add(fn);
     return this.unit.callersOf(fn)?.every((caller) => this.#isOnlySerial(caller, seen)) ?? false;
   }

@@ -9,6 +9,12 @@ export {
   type ThreadPrivate,
 } from "./directives/directive";
 export { findRaces } from "./find";
+export {
+  type FortranSource,
+  type MarkedFortran,
+  markFortran,
+  mayHaveFortranDirectives,
+} from "./fortran/mark";
 export type { Construct, Copy } from "./lower/constructs";
 export type { WrittenUnit } from "./model/knowledge";
 export type {

@@ -61,6 +61,8 @@ export type Fix =
       readonly variable: string;
       /** What goes before the variable, such as an operator, or for `linear` after it. */
       readonly modifier?: string;
+      /** The variable holds a truth value, for which Fortran has operators of its own. */
+      readonly isLogical?: boolean;
       /** The clause that named the variable stays. */
       readonly keepsOthers?: boolean;
     }
@@ -106,7 +108,7 @@ export type MapFault =
   | "stale";
 
 /** Why two accesses were shown neither to race nor to stay apart. */
-export type Doubt = "call" | "alias" | "subscript" | "by-hand" | "budget" | "undecided";
+export type Doubt = "call" | "alias" | "subscript" | "by-hand" | "locality" | "budget" | "undecided";
 
 /** Something that was found about one or two constructs. */
 export type Finding = {

@@ -13,7 +13,7 @@ import type { FunctionIdentity } from "@x/loop-analysis";
 import { type Directive, type Directives, MARKERS, type ThreadPrivate } from "./directives/directive";
 import { variablesIn } from "./lower/addresses";
 import { constantOf } from "./lower/extents";
-import { calleeName } from "./lower/frame";
+import { calleeName, isMain } from "./lower/frame";
 import { Knowledge, type WrittenUnit } from "./model/knowledge";
 import { SerialCode } from "./serial-code";
 
@@ -40,6 +40,7 @@ const MAX_HELPER_SIZE = 120;
 export class Unit {
   readonly directives: readonly Directive[];
   readonly hasConstructors: boolean;
+  readonly listsAllCopies: boolean;
   readonly hasThreadPrivate: boolean;
   readonly keepsDataOnDevice: boolean;
   readonly knowledge: Knowledge;
@@ -53,17 +54,22 @@ export class Unit {
 
   constructor(
     readonly module: Module,
-    { directives, threadPrivate, hasConstructors }: Directives,
+    { directives, threadPrivate, hasConstructors, listsAllCopies = false }: Directives,
     readonly options: RaceOptions,
   ) {
     this.directives = directives;
     this.hasConstructors = hasConstructors;
+    this.listsAllCopies = listsAllCopies;
     this.keepsDataOnDevice = directives.some(({ leaves }) => /^target (update|\w+ data)$/.test(leaves[0]!));
     this.knowledge = new Knowledge(module, options.written);
     const globals = module.globals().filter((each) => each.kind === "global");
     this.#threadPrivate = new Set([
       ...globals.filter(({ threadLocal }) => threadLocal),
-      ...threadPrivate.flatMap((named) => globalsNamed(globals, named)),
+      ...threadPrivate.flatMap((named) =>
+        "symbol" in named
+          ? globals.filter(({ name }) => name === named.symbol)
+          : globalsNamed(globals, named),
+      ),
     ]);
     this.hasThreadPrivate = this.#threadPrivate.size > 0;
   }
@@ -140,9 +146,7 @@ export class Unit {
   isOpen(fn: IrFunction): boolean {
     const isInternal = fn.linkage === "internal" || this.options.isWholeProgram === true;
     return (
-      fn.name === "main" ||
-      !isInternal ||
-      (fn.linkage === "internal" && [...this.module.mayMention(fn)].length === 0)
+      isMain(fn) || !isInternal || (fn.linkage === "internal" && [...this.module.mayMention(fn)].length === 0)
     );
   }
 

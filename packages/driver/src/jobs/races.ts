@@ -1,15 +1,13 @@
-import { type Diagnostic, InputError } from "@x/base";
-import type { Module } from "@x/ir";
-import { readModule } from "@x/llvm";
+import type { Diagnostic } from "@x/base";
 import { type FactKind, type RaceReport, type RaceReportOptions, reportRaces } from "@x/loop-report";
 import type { FileFacts } from "@x/program";
-import { MARKERS, type MarkedUnit, markDirectives, mayHaveDirectives } from "@x/races";
 import type { AdvisedFunction } from "@x/rewrite";
 import { isNamed } from "../names";
 import { toDiagnostic } from "../to-diagnostic";
 import type { LoadedUnit } from "../unit";
 import { withPaths } from "../with-paths";
 import { grantsOf } from "./grants";
+import { markUnit } from "./mark";
 
 /** What to check, and what is known beyond the unit. */
 export interface RaceSettings {
@@ -33,20 +31,16 @@ const NO_RACES: UnitRaces = { regions: [], loops: [], errors: [] };
 
 /** Checks a unit's OpenMP directives for races and wrong clauses. For a unit that has none, it costs nothing. */
 export async function checkRaces(loaded: LoadedUnit, settings: RaceSettings = {}): Promise<UnitRaces> {
-  const { compiled } = loaded;
   const { functions: names, facts, usedElsewhere } = settings;
-  if (compiled === undefined || !compiled.lines.some(({ text }) => mayHaveDirectives(text))) return NO_RACES;
-  // Only -fopenmp expands the macros in a directive.
-  const preprocessed = await loaded.inspect(compiled.dialect.openmp ? ["-E", "-fopenmp"] : ["-E"]);
-  const marked = markDirectives(preprocessed, compiled.dialect.language);
-  if (marked.directives.length === 0) return NO_RACES;
-  const module = await compileMarked(loaded, marked);
+  const found = await markUnit(loaded);
+  if (found === undefined) return NO_RACES;
+  const { marked, module } = found;
   loaded.throwIfCancelled();
   const options: RaceReportOptions = {
     ...(await grantsOf(loaded, settings.assume)),
     written: { module: loaded.module, facts },
     steps: settings.teamSteps,
-    isSystemFile: compiled.isSystemFile,
+    isSystemFile: loaded.compiled?.isSystemFile,
     isWholeProgram: usedElsewhere !== undefined,
     hasNoOtherCallers: (symbol) => usedElsewhere?.includes(symbol) === false,
     only: names && ((fn) => names.some((name) => isNamed(name, fn))),
@@ -90,21 +84,4 @@ export function withDirectives(
       ),
     };
   });
-}
-
-/** The IR of the marked text, or why there is none. Functions that nothing uses are emitted only if they hold a directive. */
-async function compileMarked(loaded: LoadedUnit, { text, directives }: MarkedUnit): Promise<Module | string> {
-  const compile = (everything: boolean) => loaded.compilePreprocessed(text, everything);
-  try {
-    let ir = await compile(false);
-    const found = new Set(
-      Array.from(ir.matchAll(new RegExp(`@${MARKERS.directive}\\(i32 [a-z ]*(\\d+)`, "g")), ([, id]) => id),
-    );
-    if (found.size < directives.length) ir = await compile(true).catch(() => ir);
-    return readModule(ir, `${loaded.unit.name} (with its directives marked)`);
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    const { line, message } = error.diagnostic;
-    return `the clauses of this file's directives don't compile${line === undefined ? "" : `: line ${line}`}: ${message}`;
-  }
 }

@@ -105,6 +105,12 @@ export class Loader {
       inspect: (args, onOutput) => frontEnd().inspect(args, onOutput),
       compilePreprocessed: (text, everything) =>
         this.compiler().compilePreprocessed({ ...unit, buffers }, compiled!.dialect, text, everything),
+      readFortran: (file) =>
+        this.flang().readActive({ ...(file ?? unit), buffers, signal: request.signal }, fortran!.openmp),
+      compileFortran: async (lines) => {
+        const flags = [...(unit.flags ?? []), fortran!.openmp ? "-fopenmp" : "-fno-openmp"];
+        return (await this.flang().compile({ ...unit, flags, lines, buffers, signal: request.signal })).ir;
+      },
       readSource: (wantsBody) => readTranslationUnit(frontEnd(), { pathOf, read: bytesOf, wantsBody }),
       withBuffers: (edited, options) =>
         this.load({

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { InputError } from "@x/base";
 import { type LoopExtent, originsOf, withAnnex } from "../annex";
-import type { CompiledFortran, FortranCompilation } from "../compiler";
+import type { ActiveText, CompiledFortran, FortranCompilation } from "../compiler";
 import { firstError } from "../diagnostics";
 import { withoutSentinel } from "../source/lines";
 import { findDoConstructs } from "../source/loops";
@@ -167,6 +167,32 @@ export async function compile(
         throw error;
       return attempt(false).catch(() => Promise.reject(error));
     });
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** Gives flang's preprocessor the source with a numbered statement for each line, and sees which are left. */
+export async function readActive(
+  program: string,
+  unit: FortranCompilation,
+  openmp: boolean,
+): Promise<ActiveText> {
+  const source = readSource(unit, unit.buffers ?? {});
+  const { form } = source.flags;
+  const own = readStatements(textOf(source), form).filter(({ kind }) => kind === "preprocessor");
+  if (!own.some(({ compact }) => compact.startsWith("#if"))) return { lines: source.lines, form };
+  const kept = new Set(
+    own.flatMap(({ line, endLine }) => Array.from({ length: endLine - line + 1 }, (_, at) => line + at - 1)),
+  );
+  const lines = source.lines.map((line, at) =>
+    kept.has(at) ? line : { ...line, text: `      loopscope=${at}` },
+  );
+  const folder = await mkdtemp(join(tmpdir(), "loopscope-"));
+  try {
+    const output = await new Build(program, folder, openmp, unit).run({ ...source, lines }, ["-E"]);
+    for (const [, at] of output.matchAll(/loopscope *= *(\d+)/g)) kept.add(Number(at));
+    return { lines: source.lines.map((line, at) => (kept.has(at) ? line : { ...line, text: "" })), form };
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { basename, resolve } from "node:path";
 import { InputError } from "@x/base";
 import type { FortranCompiler } from "../compiler";
-import { compile } from "./compile";
+import { compile, readActive } from "./compile";
 
 /** Which flang to use. */
 export interface FlangOptions {
@@ -33,7 +33,12 @@ export function findFlang({ flang, moduleFolder }: FlangOptions = {}): FortranCo
   for (const name of flang === undefined ? NAMES : [basename(flang) === flang ? flang : resolve(flang)]) {
     const found = describe(name);
     if (found !== undefined && found.version >= OLDEST_VERSION)
-      return { name, identity: found.description, compile: (unit) => compile(name, moduleFolder, unit) };
+      return {
+        name,
+        identity: found.description,
+        compile: (unit) => compile(name, moduleFolder, unit),
+        readActive: (unit, openmp) => readActive(name, unit, openmp),
+      };
     if (found !== undefined) tooOld = `${name} is version ${found.version}`;
   }
   const cause =

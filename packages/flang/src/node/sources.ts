@@ -48,7 +48,7 @@ function readIfPresent(path: string, buffers: Buffers): string | undefined {
 
 /** Throws an `InputError` if the file can't be read. */
 export function readSource(
-  { file, text, directory = ".", flags = [] }: FortranFile,
+  { file, text, directory = ".", flags = [], lines: given }: FortranFile & Pick<FortranCompilation, "lines">,
   buffers: Buffers,
 ): Source {
   const path = resolve(directory, file);
@@ -58,15 +58,17 @@ export function readSource(
   const read = readFlags(file, flags);
   const folders = [dirname(path), ...[...read.folders, "."].map((folder) => resolve(directory, folder))];
   const inputs = new Set([path]);
-  const lines = expandIncludes({ file: path, text: own }, read.form, (name, from) => {
-    for (const folder of [dirname(from), ...folders]) {
-      const candidate = resolve(folder, name);
-      inputs.add(candidate);
-      const found = readIfPresent(candidate, buffers);
-      if (found !== undefined) return { file: candidate, text: found };
-    }
-    return undefined;
-  });
+  const lines =
+    given ??
+    expandIncludes({ file: path, text: own }, read.form, (name, from) => {
+      for (const folder of [dirname(from), ...folders]) {
+        const candidate = resolve(folder, name);
+        inputs.add(candidate);
+        const found = readIfPresent(candidate, buffers);
+        if (found !== undefined) return { file: candidate, text: found };
+      }
+      return undefined;
+    });
   return { path, flags: read, folders: [...new Set(folders)], lines, inputs: [...inputs] };
 }
 

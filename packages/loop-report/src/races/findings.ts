@@ -1,12 +1,14 @@
 import { entryOf } from "@x/base";
 import { outermostPosition, type SourcePosition } from "@x/ir";
 import type { LoopContext } from "@x/loop-analysis";
-import type { End, Finding, Fix, MarkedUnit, Moment } from "@x/races";
+import type { End, Finding, Fix, MarkedFortran, MarkedUnit, Moment } from "@x/races";
 import { Describer } from "../describer";
 import { describeFact, type WrittenFact, writeFact } from "../facts";
 import { printPath } from "../names/path";
 import type { Position } from "../report";
-import { clauseText, describeFix, type LineReader } from "./fixes";
+import { type DirectiveEditor, describeFix, type LineReader } from "./fixes";
+import { FortranEditor } from "./fortran-edits";
+import { PragmaEditor } from "./pragma-edits";
 import type { RaceAccess, RaceFinding, RaceRequirement } from "./report";
 import { describeCause, describeDoubt, describeFault, describeGap, describeMap } from "./sentences";
 
@@ -26,7 +28,7 @@ const VERBS = {
 /** A name with a gap in it, or one that the compiler made up. */
 const UNNAMED = /…|@|\.tmp|^the /;
 
-const LVALUE = String.raw`\*?[\p{L}_][\p{L}\w]*(?:(?:\.|->|::)\w+|\[(?:[^\[\]]|\[[^\[\]]*\])*\]|\((?:[^()]|\([^()]*\))*\))*`;
+const LVALUE = String.raw`\*?[\p{L}_][\p{L}\w]*(?:(?:\.|->|::|%)\w+|\[(?:[^\[\]]|\[[^\[\]]*\])*\]|\((?:[^()]|\([^()]*\))*\))*`;
 
 /** The access as it is written. An assignment has the place of its operator. */
 function accessAt(line: string | undefined, column: number): string | undefined {
@@ -43,13 +45,16 @@ function accessAt(line: string | undefined, column: number): string | undefined 
 export class FindingWriter {
   readonly #describers = new Map<LoopContext, Describer>();
   readonly #worded = new Map<Finding, Worded>();
+  readonly #editor: DirectiveEditor;
 
   /** @param isGranted Whether the user vouches for a fact, where it is needed. */
   constructor(
-    readonly marked: Pick<MarkedUnit, "columnIn">,
+    readonly marked: MarkedUnit | MarkedFortran,
     readonly lineAt: LineReader,
     readonly isGranted: (fact: WrittenFact, finding: Finding) => boolean,
-  ) {}
+  ) {
+    this.#editor = "form" in marked ? new FortranEditor(lineAt, marked.form) : new PragmaEditor(lineAt);
+  }
 
   write(finding: Finding): Worded {
     return entryOf(this.#worded, finding, () => this.#write(finding));
@@ -61,7 +66,10 @@ export class FindingWriter {
     return {
       file,
       line,
-      column: written === undefined ? column : this.marked.columnIn(written, { file, line, column }),
+      column:
+        written === undefined || "form" in this.marked
+          ? column
+          : this.marked.columnIn(written, { file, line, column }),
     };
   }
 
@@ -99,9 +107,11 @@ export class FindingWriter {
   }
 
   #withFix(finding: RaceFinding, fix: Fix | undefined): RaceFinding {
-    if (fix === undefined) return finding;
-    const described = describeFix(fix, this.lineAt);
-    const clause = fix.kind === "clause" && { clause: clauseText(fix) };
+    // `do concurrent` has no clause that keeps a last value.
+    if (fix === undefined || (fix.kind === "clause" && fix.directive.isConcurrent && /^l/.test(fix.clause)))
+      return finding;
+    const described = describeFix(fix, this.#editor);
+    const clause = fix.kind === "clause" && { clause: this.#editor.clauseText(fix) };
     return { ...finding, message: `${finding.message}: ${described.description}`, ...clause, fix: described };
   }
 
@@ -120,7 +130,7 @@ export class FindingWriter {
         const worded = plain(
           finding.isSure ? "clause" : "unknown",
           finding.position,
-          describeFault(finding),
+          describeFault(finding, (operator) => this.#editor.operatorText(operator, finding.copy.isLogical)),
         ).finding;
         return {
           finding: this.#withFix(
@@ -210,7 +220,7 @@ export class FindingWriter {
       ...(inputs.length > 0 ? [`with ${inputs.join(", ")}`] : []),
       ...(finding.assumesBranches ? ["on data that lead there"] : []),
     ];
-    const message = `${first.by} ${VERBS[ends[0].action]} ${place}, and ${second.by} ${ends[1].action === "clause" ? "updates" : VERBS[ends[1].action]} it${elsewhere}${given.length > 0 ? ` (${given.join(", ")})` : ""}; ${finding.isBitField ? "neighbouring bits share a word" : describeCause(cause)}`;
+    const message = `${first.by} ${VERBS[ends[0].action]} ${place}, and ${second.by} ${ends[1].action === "clause" ? "updates" : VERBS[ends[1].action]} it${elsewhere}${given.length > 0 ? ` (${given.join(", ")})` : ""}; ${finding.isBitField ? "neighbouring bits share a word" : describeCause(cause, finding.constructs)}`;
     const { file, line, column } = first;
     return this.#withFix(
       {

@@ -4,105 +4,89 @@ import type { LineEdit, RaceFix } from "./report";
 /** A line of a file that is named as in the debug information. */
 export type LineReader = (file: string, line: number) => string | undefined;
 
-const SHARING = /\s*\b(shared|private|firstprivate|lastprivate|reduction|linear)\s*\(([^()]*)\)/g;
+export type ClauseFix = Fix & { kind: "clause" };
+export type Insertion = Extract<Fix, { before: unknown }>;
 
-const bytesIn = (text: string): number => new TextEncoder().encode(text).length;
+/** How a language spells clauses, and edits directives. */
+export interface DirectiveEditor {
+  /** @param operator As C writes it. */
+  operatorText(operator: string, isLogical?: boolean): string;
+  clauseText(fix: ClauseFix): string;
+  isName(written: string, name: string): boolean;
+  /** Changes the code on each line of a directive, and adds a clause. None if it is written in an unusual way. */
+  edit(directive: Directive, change: (code: string) => string, added?: string): LineEdit[];
+  /** Puts a directive above a line, if that line is one whole statement in a block, or a directive. */
+  insertAbove(fix: Insertion): LineEdit[];
+}
+
+const SHARING =
+  /\s*\b(shared|private|firstprivate|lastprivate|reduction|linear|local|reduce)\s*\(([^()]*)\)/gi;
+
+export const bytesIn = (text: string): number => new TextEncoder().encode(text).length;
 
 /** Such as `reduction(+:sum)`. */
-export function clauseText({ clause, variable, modifier }: Fix & { kind: "clause" }): string {
+export function clauseText({ clause, variable, modifier }: ClauseFix): string {
   if (modifier === undefined) return `${clause}(${variable})`;
   return clause === "linear" ? `linear(${variable}:${modifier})` : `${clause}(${modifier}:${variable})`;
 }
 
-/** Rewrites the code on each line of a `#pragma`. None if the directive is written in some other way. */
-function editDirective(
-  { file, line }: Directive,
-  lineAt: LineReader,
-  change: (code: string, isLast: boolean) => string,
-): LineEdit[] {
-  if (!/^\s*#\s*pragma\s+omp\b/.test(lineAt(file, line) ?? "")) return [];
-  const edits: LineEdit[] = [];
-  for (let at = line, isLast = false; !isLast; at++) {
-    const text = lineAt(file, at) ?? "";
-    isLast = !/\\\s*$/.test(text);
-    const code = /^.*?(?=\s*(\/\/|\/\*|\\\s*$|$))/.exec(text)![0];
-    const changed = change(code, isLast);
-    if (changed !== code)
-      edits.push({ file, line: at, column: 1, endColumn: bytesIn(code) + 1, text: changed });
-  }
-  return edits;
-}
-
-function withoutVariable(code: string, variable: string): string {
+function withoutVariable(code: string, isVariable: (item: string) => boolean): string {
   return code.replace(SHARING, (whole, name: string, inside: string) => {
     const [, before = "", list = "", after = ""] = (
-      name === "linear" ? /^()([^:]*)(:.*)?$/ : /^(.*:)?(.*)()$/
+      name.toLowerCase() === "linear" ? /^()([^:]*)(:.*)?$/ : /^(.*:)?(.*)()$/
     ).exec(inside)!;
     const items = list.split(",");
-    const rest = items.filter((item) => item.trim() !== variable);
+    const rest = items.filter((item) => !isVariable(item.trim()));
     if (rest.length === items.length) return whole;
     return rest.length === 0 ? "" : whole.replace(inside, () => before + rest.join(",").trim() + after);
   });
 }
 
-/** Puts a directive above a line, if that line is one whole statement in a block, or a directive. */
-function insertAbove(fix: Extract<Fix, { before: unknown }>, lineAt: LineReader): LineEdit[] {
-  if (fix.before === undefined) return [];
-  const [file, line] = [fix.before.file.name, fix.before.line];
-  const text = lineAt(file, line) ?? "";
-  let above = line - 1;
-  while (above > 0 && /^\s*(\/\/.*)?$/.test(lineAt(file, above) ?? "")) above--;
-  const previous = (lineAt(file, above) ?? "").replace(/\s*(\/\/.*|\/\*.*\*\/)?\s*$/, "");
-  const isUpdate = /^\s*(?!(if|for|while|else|do)\b)[^;{}]*([-+*&|^]=|\+\+|--)[^;{}]*;\s*(\/[/*].*)?$/.test(
-    text,
-  );
-  const fits =
-    fix.kind === "atomic"
-      ? isUpdate && /([;{})]|\belse)$/.test(previous)
-      : /[;{}]$/.test(previous) && !/^\s*(else|\})/.test(text);
-  const indent = /^\s*/.exec(text)![0];
-  return fits ? [{ file, line, column: 1, endColumn: 1, text: `${indent}#pragma omp ${fix.kind}\n` }] : [];
-}
-
-export function describeFix(fix: Fix, lineAt: LineReader): RaceFix {
+export function describeFix(fix: Fix, editor: DirectiveEditor): RaceFix {
   switch (fix.kind) {
     case "clause": {
-      const clause = clauseText(fix);
+      const clause = editor.clauseText(fix);
       const listed = fix.directive.clauses.find(
-        ({ name, items }) =>
-          name !== "counters" && name !== "depend" && items.some(({ text }) => text === fix.variable),
+        ({ name, items, isImplicit }) =>
+          !isImplicit &&
+          !/^(counters|depend|transfer)$/.test(name) &&
+          items.some(({ text }) => text === fix.variable),
       );
       const isReplaced = listed !== undefined && !fix.keepsOthers;
       let isRemoved = !isReplaced;
-      const edits = editDirective(fix.directive, lineAt, (code, isLast) => {
-        const rest = isReplaced ? withoutVariable(code, fix.variable) : code;
+      const change = (code: string) => {
+        const rest = isReplaced ? withoutVariable(code, (item) => editor.isName(item, fix.variable)) : code;
         isRemoved ||= rest !== code;
-        return isLast ? `${rest} ${clause}` : rest;
-      });
+        return rest;
+      };
+      const edits = editor.edit(fix.directive, change, clause);
       return {
-        description: isReplaced ? `use ${clause} in place of its ${listed.name} clause` : `add ${clause}`,
+        description: isReplaced
+          ? `use ${clause} in place of its ${fix.directive.isConcurrent ? "locality" : listed.name} clause`
+          : `add ${clause}`,
         edits: isRemoved ? edits : [],
       };
     }
     case "remove-nowait":
       return {
-        description: `remove \`nowait\` from line ${fix.directive.line}`,
-        edits: editDirective(fix.directive, lineAt, (code) => code.replace(/\s*,?\s*\bnowait\b/, "")),
+        description: `remove \`nowait\` from line ${(fix.directive.end ?? fix.directive).line}`,
+        edits: [
+          fix.directive,
+          ...(fix.directive.end ? [{ ...fix.directive, ...fix.directive.end }] : []),
+        ].flatMap((each) => editor.edit(each, (code) => code.replace(/\s*,?\s*\bnowait\b/i, ""))),
       };
     case "static-schedule":
       return {
         description: `add schedule(static) on line ${fix.directive.line}`,
-        edits: editDirective(fix.directive, lineAt, (code, isLast) =>
-          isLast ? `${code} schedule(static)` : code,
-        ),
+        edits: editor.edit(fix.directive, (code) => code, "schedule(static)"),
       };
     case "atomic":
-      return { description: "make the update `omp atomic`", edits: insertAbove(fix, lineAt) };
+      return { description: "make the update `omp atomic`", edits: editor.insertAbove(fix) };
     case "barrier":
     case "taskwait":
       return {
         description: `put \`omp ${fix.kind}\` ${fix.before ? `before line ${fix.before.line}` : "between them"}`,
-        edits: insertAbove(fix, lineAt),
+        edits: editor.insertAbove(fix),
       };
     case "depend":
       return { description: "order the tasks with `depend` clauses, or with a `taskwait`", edits: [] };

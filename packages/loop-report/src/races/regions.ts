@@ -1,7 +1,14 @@
 import { entryOf, groupBy } from "@x/base";
 import type { Module } from "@x/ir";
 import { nameOf } from "@x/loop-analysis/internal";
-import { type Directive, type Finding, findRaces, type MarkedUnit, type RaceOptions } from "@x/races";
+import {
+  type Directive,
+  type Finding,
+  findRaces,
+  type MarkedFortran,
+  type MarkedUnit,
+  type RaceOptions,
+} from "@x/races";
 import type { WrittenFact } from "../facts";
 import { type GrantOptions, Grants } from "../grants";
 import type { Position } from "../report";
@@ -60,10 +67,10 @@ function unchecked(directive: Directive, message: string): DirectiveCheck {
 
 /**
  * Checks the OpenMP constructs of a translation unit. Files are named as in the debug information.
- * @param module The IR of `marked.text`, or why there is none.
+ * @param module The IR of the marked text, or why there is none.
  */
 export function reportRaces(
-  marked: MarkedUnit,
+  marked: MarkedUnit | MarkedFortran,
   module: Module | string,
   options: RaceReportOptions = {},
 ): RaceReport {

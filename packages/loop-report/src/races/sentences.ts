@@ -1,6 +1,6 @@
 import type { Cause, Doubt, Finding } from "@x/races";
 
-export function describeCause(cause: Cause): string {
+export function describeCause(cause: Cause, [innermost]: Finding["constructs"]): string {
   switch (cause.kind) {
     case "iterations":
       return "the iterations run at the same time";
@@ -11,7 +11,9 @@ export function describeCause(cause: Cause): string {
     case "no-barrier":
       return "no barrier comes between them";
     case "lanes":
-      return "the iterations run as lanes of one vector";
+      return innermost!.directive.isConcurrent
+        ? "`do concurrent` lets the iterations run in any order"
+        : "the iterations run as lanes of one vector";
     case "teams":
       return "no barrier holds between teams";
     case "league-lock":
@@ -27,19 +29,29 @@ export function describeCause(cause: Cause): string {
     case "siblings":
       return "no dependence or wait orders the tasks";
     case "nowait":
-      return `\`nowait\` on line ${cause.directive.line} leaves no barrier between them`;
+      return `\`nowait\` on line ${(cause.directive.end ?? cause.directive).line} leaves no barrier between them`;
     case "masked":
       return `\`${cause.directive.leaves.find((leaf) => leaf.startsWith("mas"))}\` on line ${cause.directive.line} has no barrier`;
   }
 }
 
-export function describeFault({ fault, isSure, copy, actual }: Finding & { kind: "clause" }): string {
-  const { name, kind, operator } = copy;
+/** @param spell Gives an operator in the language's own words. */
+export function describeFault(
+  { fault, isSure, copy, actual: found }: Finding & { kind: "clause" },
+  spell: (operator: string) => string,
+): string {
+  const { name, kind } = copy;
+  const [operator, actual] = [copy.operator, found].map((each) => each && spell(each));
   const does = (sure: string, unsure: string) => (isSure ? sure : unsure);
-  const clause = kind === "counter" ? "private" : kind;
+  const { isConcurrent } = copy.directive.directive;
+  const clause = kind === "counter" || kind === "private" ? (isConcurrent ? "local" : "private") : kind;
+  if (isConcurrent && copy.isImplicit && fault === "unset")
+    return `an iteration ${does("reads", "may read")} ${name} without setting it first, although others set it`;
+  if (isConcurrent && copy.isImplicit && fault === "lost")
+    return `several iterations ${does("assign", "may assign")} ${name}, which leaves it undefined before this reads it`;
   switch (fault) {
     case "unset":
-      return `${name} is private, so each copy starts without a value, but it ${does("is", "may be")} read before it is set`;
+      return `${name} is ${clause}, so each copy starts without a value, but it ${does("is", "may be")} read before it is set`;
     case "empty":
       return `${name} is private, so each copy starts empty, as its default constructor makes it, but its elements are used`;
     case "carried":
@@ -103,6 +115,8 @@ export function describeDoubt(
       return `${both} may be the same memory: the addresses depend on values that are not known`;
     case "by-hand":
       return `${both} conflict unless the program's own synchronisation orders them, which is not followed`;
+    case "locality":
+      return `all iterations use ${first}, which is right only if each sets it before it reads it: say so with \`local\``;
     case "budget":
       return `${both} were not compared: the solver reached its limit of steps`;
     case "undecided":

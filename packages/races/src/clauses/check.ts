@@ -199,6 +199,9 @@ function ofLostValue(model: Team, copy: Copy): Finding[] {
         fix: withClause(copy, "map", { modifier: "tofrom" }),
       }),
     );
+  // What just one iteration of a `do concurrent` assigns is kept, unless it is said to be local.
+  if (directive.isConcurrent)
+    return at(clauseFinding(model, copy, "lost", !copy.isImplicit || isAlwaysSet(model, copy), undefined));
   if (directive.association !== "loop")
     return isOnlySummed(model, copy) ? at(clauseFinding(model, copy, "lost", true, undefined)) : [];
   return at(
@@ -206,6 +209,16 @@ function ofLostValue(model: Team, copy: Copy): Finding[] {
       fix: withClause(copy, "lastprivate", { keepsOthers: kind === "firstprivate" }),
     }),
   );
+}
+
+/** Whether no branch comes between the start of an iteration and the first store to a copy. */
+function isAlwaysSet({ tree }: Team, { written }: Copy): boolean {
+  for (let block = written!.block; block.predecessors.length === 1; ) {
+    block = block.predecessors[0]!;
+    if (block.successors.length > 1) break;
+    if (block.instructions.some((each) => tree.markOf(each)?.kind === "enter")) return true;
+  }
+  return false;
 }
 
 /** Whether loops that are shared out accumulate in a team's copy, and nothing else in the team looks at it. */

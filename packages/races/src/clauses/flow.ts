@@ -109,9 +109,9 @@ export function clauseFinding(
 
 /** A fix that names the copy's variable in a clause of its directive. */
 export function withClause(
-  { directive, name }: Copy,
+  { directive, name, isLogical }: Copy,
   clause: (Fix & { kind: "clause" })["clause"],
   more: { modifier?: string; keepsOthers?: boolean } = {},
 ): Fix {
-  return { kind: "clause", directive: directive.directive, clause, variable: name, ...more };
+  return { kind: "clause", directive: directive.directive, clause, variable: name, isLogical, ...more };
 }

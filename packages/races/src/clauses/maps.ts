@@ -7,6 +7,7 @@ import { equal, not } from "@x/domain";
 import { type Block, type Instruction, postDominatorTree, terminator, type Value } from "@x/ir";
 import { ValueNumbers } from "../lower/addresses";
 import { type Construct, chainOf, isWithin, type Mark } from "../lower/constructs";
+import { isMain } from "../lower/frame";
 import type { PreparedProgram } from "../model/prepare";
 import type { Site, Team } from "../model/team";
 import type { Marker } from "../model/tree";
@@ -119,7 +120,7 @@ class MapCheck {
       const { kind, value } = object;
       if (value.kind !== "global")
         return (kind === "local" || kind === "allocation") && !effects.escapes(object);
-      return fn.name === "main" && [...fn.module.mayMention(value)].every(({ name }) => name === "main");
+      return isMain(fn) && [...fn.module.mayMention(value)].every(isMain);
     });
     const isRead = [next, ...rest].some((use) => use?.writes === false);
     const isSentAgain = reached.has(this.marker.call.block) && uses.some(({ writes }) => !writes);

@@ -18,6 +18,8 @@ export interface Clause {
   readonly items: readonly Operand[];
   /** Its expression, such as a chunk size or a step. */
   readonly value?: Operand;
+  /** The language's rules ask for it, and the user has not written it. */
+  readonly isImplicit?: boolean;
 }
 
 /** Lines and byte columns count from 1. */
@@ -43,6 +45,10 @@ export interface Directive extends Place {
   readonly collapse: number;
   /** The loop that follows a loop directive. */
   readonly loop?: Place;
+  /** Its `end` directive, where `nowait` may stand. */
+  readonly end?: Place;
+  /** It stands for a `do concurrent` statement. */
+  readonly isConcurrent?: boolean;
   /** A word of it whose meaning is not modelled. */
   readonly unmodelled?: string;
 }
@@ -54,6 +60,8 @@ export interface Directive extends Place {
  * - `directive(id)`, for one that has a block or a loop, is the condition of an `if` whose `else` holds that.
  * - `part(id)` is used likewise around the body of its innermost collapsed loop, or around each of its sections.
  * - `original(id, index)` stands for an item's address outside the construct.
+ * - `copy(id, index, address)` starts a construct whose code reaches a copy by another address than the item's.
+ * - `edge(id)` does nothing. It keeps the compiler from merging a block with its neighbours.
  * - Functions whose names hold `setUp` run the constructors of private copies.
  */
 export const MARKERS = {
@@ -62,6 +70,8 @@ export const MARKERS = {
   value: "__loopscope_value",
   item: "__loopscope_item",
   original: "__loopscope_original",
+  copy: "__loopscope_copy",
+  edge: "__loopscope_edge",
   setUp: "__loopscope_set_up",
 } as const;
 
@@ -76,9 +86,12 @@ export interface ThreadPrivate extends Place {
 export interface Directives {
   /** By their ids. */
   readonly directives: readonly Directive[];
-  readonly threadPrivate: readonly ThreadPrivate[];
+  /** By name, or as the linker knows them. */
+  readonly threadPrivate: readonly (ThreadPrivate | { readonly symbol: string })[];
   /** Whether making or copying an object can run the user's code. */
   readonly hasConstructors: boolean;
+  /** Whether the implicit copies are among the clauses too. Otherwise they are found by the rules of C. */
+  readonly listsAllCopies?: boolean;
 }
 
 /** The first clause of that name. */

@@ -30,11 +30,32 @@ const COPIES = words("private firstprivate lastprivate reduction linear copyin c
 const NAMED = words("shared map is_device_ptr has_device_addr");
 const DEPENDENCES = words("in out inout mutexinoutset inoutset");
 
+/** How a language writes the items of a list. */
+export interface ItemSyntax {
+  /** Opens a subscript or a section. */
+  readonly bracket: string;
+  /** An expression that has the item's address. */
+  firstElement(item: readonly Token[]): Token[];
+  /** How many times the size of that the item takes. */
+  count(item: readonly Token[]): string;
+}
+
+const C_ITEMS: ItemSyntax = {
+  bracket: "[",
+  firstElement,
+  count: (item) =>
+    lengthsOf(item)
+      .map((length) => `(${spell(length) || -1})`)
+      .join(" * ") || "1",
+};
+
 class Parser {
   readonly clauses: Clause[] = [];
   readonly operands: Operand[] = [];
   collapse = 1;
   unmodelled: string | undefined;
+
+  constructor(readonly syntax: ItemSyntax) {}
 
   operand(kind: Operand["kind"], tokens: readonly Token[], subscripts?: number): Operand {
     const operand = { index: this.operands.length, kind, text: spell(tokens), subscripts };
@@ -44,9 +65,10 @@ class Parser {
 
   /** `a[i][0:n]` stands for the variable `a`. */
   variable(kind: "variable" | "address", item: readonly Token[]): Operand {
-    const open = item.findIndex(({ text }) => text === "[");
+    const { bracket } = this.syntax;
+    const open = item.findIndex(({ text }) => text === bracket);
     let subscripts = 0;
-    for (let at = open; item[at]?.text === "["; at = closing(item, at) + 1) subscripts++;
+    for (let at = open; item[at]?.text === bracket; at = closing(item, at) + 1) subscripts++;
     return this.operand(kind, open < 0 ? item : item.slice(0, open), subscripts);
   }
 
@@ -71,7 +93,7 @@ class Parser {
       else
         add(
           before,
-          list.map((item) => this.operand("address", firstElement(item))),
+          list.map((item) => this.operand("address", this.syntax.firstElement(item))),
         );
     } else if (COPIES.has(name)) {
       if (name === "reduction" && before.length > 1 && before[0] !== "default") this.unmodelled ??= before[0];
@@ -81,7 +103,9 @@ class Parser {
       );
     } else if (NAMED.has(name)) {
       const isPlain = (item: readonly Token[]) =>
-        item[0]!.text !== "this" && isName(item[0]!.text) && (item[1]?.text ?? "[") === "[";
+        item[0]!.text !== "this" &&
+        isName(item[0]!.text) &&
+        [undefined, this.syntax.bracket].includes(item[1]?.text);
       add(
         before,
         list.filter(isPlain).map((item) => this.variable("address", item)),
@@ -98,15 +122,11 @@ class Parser {
     }
     const type = /\b(tofrom|to|from|alloc)\b/.exec(modifiers)?.[0] ?? "tofrom";
     for (const item of list) {
-      const count =
-        lengthsOf(item)
-          .map((length) => `(${spell(length) || -1})`)
-          .join(" * ") || "1";
       this.clauses.push({
         name: "transfer",
         modifiers: [type, spell(item)],
-        items: [this.operand("variable", firstElement(item))],
-        value: this.operand("value", [{ text: count, start: -1 }]),
+        items: [this.operand("variable", this.syntax.firstElement(item))],
+        value: this.operand("value", [{ text: this.syntax.count(item), start: -1 }]),
       });
     }
   }
@@ -200,10 +220,11 @@ function associationOf(leaves: readonly string[], clauses: readonly Clause[]): D
 export function parseDirective(
   tokens: readonly Token[],
   counters: (depth: number) => readonly Token[] = () => [],
+  syntax = C_ITEMS,
 ): ParsedDirective {
   const [leaves, length] = leavesOf(tokens);
   const leaf = leaves[0] ?? "";
-  const parser = new Parser();
+  const parser = new Parser(syntax);
   const isKnown = [COMBINABLE, BLOCKS, STANDALONE].some((set) => set.has(leaf)) || leaf.startsWith("target ");
   for (let at = length; isKnown && at < tokens.length; at++) {
     const { text } = tokens[at]!;

@@ -1,6 +1,7 @@
 import type { Instruction, Value } from "@x/ir";
 import { type Construct, chainOf, isWithin } from "../lower/constructs";
 import { firstReadAfter } from "../lower/lost-values";
+import { isLogical } from "../lower/sharing";
 import type { Site, Team } from "../model/team";
 import type { Cause, Fix } from "../result";
 import type { Question } from "./question";
@@ -93,7 +94,7 @@ function clauseFor({ model, a, b, accesses, overlap }: Question): Fix | undefine
   const isScalar = variable.type.kind !== "array" && variable.type.kind !== "struct";
   const isSmall = (variable.type.bytes ?? Infinity) <= MAX_COPIED_BYTES;
   if (operators.size === 1 && operator !== undefined && isSmall && variable.type.kind !== "struct")
-    return { ...clause, clause: "reduction", modifier: operator };
+    return { ...clause, clause: "reduction", modifier: operator, isLogical: isLogical(variable.type) };
   const [reads, writes] = [sites.filter(({ writes }) => !writes), sites.filter(({ writes }) => writes)];
   const loops = scope.kind === "iteration" ? model.sharedLoops(scope) : [];
   const stays = ({ access }: Site) =>

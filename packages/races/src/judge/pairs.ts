@@ -17,6 +17,7 @@ import { type Family, familiesOf } from "./families";
 import { numbering } from "./ids";
 import { Instance, type Overlap } from "./instances";
 import { Ledger } from "./ledger";
+import { mayBeLocal } from "./locality";
 import { Question } from "./question";
 import { Remedies } from "./remedies";
 import { onDifferentThreads, sharesOf } from "./schedules";
@@ -203,6 +204,10 @@ export class PairJudge {
       !question.accesses[0].base.equals(question.accesses[1].base)
     ) {
       this.#ledger.requireDistinct(a, b);
+      return;
+    }
+    if (mayBeLocal(question)) {
+      this.#ledger.doubt(a, b, "locality");
       return;
     }
     const mayBeOrdered = this.byHand.mayOrder(a, b);

@@ -4,6 +4,7 @@
 import type { Polynomial } from "@x/base";
 import type { Formula, Variable } from "@x/domain";
 import { calledFunction, type InstructionOf, isCall, type Load } from "@x/ir";
+import { isMain } from "../lower/frame";
 import type { Team } from "../model/team";
 
 /** Sorts the variables of one team's formulas by where their values come from. */
@@ -49,9 +50,13 @@ export class Variables {
     const origin = this.originOf(variable);
     if (origin === undefined || origin.kind === "branch") return false;
     const { value } = origin;
-    const isMain = region.facts.prepared.body.function.name === "main";
+
     if (origin.kind === "content")
-      return this.isOpen && !isMain && region.assumptions.isInput(value as InstructionOf<Load>);
+      return (
+        this.isOpen &&
+        !isMain(region.facts.prepared.body.function) &&
+        region.assumptions.isInput(value as InstructionOf<Load>)
+      );
     if (value.kind === "argument") return this.isOpen && value.type.kind !== "pointer";
     return (
       isCall(value) &&

@@ -49,6 +49,7 @@ export interface Copy {
   /** Whether no clause names it. */
   readonly isImplicit: boolean;
   readonly isUnsigned: boolean;
+  readonly isLogical?: boolean;
   readonly directive: Construct;
   readonly original: Value;
   readonly slot: Instruction;

@@ -16,7 +16,7 @@ import type { Construct, Copy } from "./constructs";
 import { constantOf, type Extent } from "./extents";
 import { calleeName, type Frame } from "./frame";
 import type { Cursor } from "./program";
-import { allocatedType, isScalar, type Request, typeOf } from "./sharing";
+import { allocatedType, isLogical, isScalar, type Request, typeOf } from "./sharing";
 
 const INTEGER_IDENTITIES: Readonly<Record<string, bigint>> = {
   "+": 0n,
@@ -76,12 +76,11 @@ export class PrivateCopy {
     const { name, kind, last, operator, isImplicit, address, isReference, variable } = request;
     const original = isReference ? cursor.load(address, layout.pointer()) : address;
     const numbers = new ValueNumbers();
+    const named = request.alias ?? original;
     const isDirect =
-      allocatedType(original) !== undefined || (original.kind === "instruction" && original.op === "alloca");
+      allocatedType(named) !== undefined || (named.kind === "instruction" && named.op === "alloca");
     const isOriginal = (value: Value) =>
-      isDirect
-        ? value === original
-        : value.type.kind === "pointer" && numbers.of(value) === numbers.of(original);
+      isDirect ? value === named : value.type.kind === "pointer" && numbers.of(value) === numbers.of(named);
     const instructions = extent.blocks.flatMap((block) => block.instructions);
     const uses = instructions.filter(
       ({ op, operands }) => (op === "load" || op === "store") && isOriginal(operands[0]),
@@ -90,12 +89,24 @@ export class PrivateCopy {
     const used = uses
       .map((use) => (use.op === "store" ? use.operands[1] : use).type)
       .find(({ size }) => size === bytes);
-    const type = allocatedType(original) ?? used ?? layout.array(layout.int(8), bytes || UNBOUNDED);
+    const type = allocatedType(named) ?? used ?? layout.array(layout.int(8), bytes || UNBOUNDED);
     const declared = typeOf(request);
     const slot = program.variable(name, type.size > 0n ? type : layout.array(type, 1), directive);
     const isUnsigned = declared?.kind === "integer" && !declared.signed;
     const written = uses.find(({ op }) => op === "store");
-    this.copy = { name, kind, last, operator, isImplicit, isUnsigned, directive, original, slot, written };
+    this.copy = {
+      name,
+      kind,
+      last,
+      operator,
+      isImplicit,
+      isUnsigned,
+      isLogical: isLogical(declared),
+      directive,
+      original,
+      slot,
+      written,
+    };
     this.#type = isScalar(type) ? type : undefined;
     this.#original = original;
     program.copies.push(this.copy);

@@ -17,6 +17,8 @@ export interface Extent {
   readonly next: Block | undefined;
   /** By index: the value, or the address and the size. */
   readonly operands: Map<number, Instruction>;
+  /** By index: the call with the address by which its code reaches a copy, where that is not the item's. */
+  readonly copies: Map<number, Instruction>;
 }
 
 export function isMarker(instruction: Instruction): boolean {
@@ -35,13 +37,17 @@ export function findExtents(frame: Frame, directives: readonly Directive[]): Ext
   const ordered = frame.ordered();
   const dominators = dominatorTree(frame.body());
   const operands = new Map<number | undefined, Map<number, Instruction>>();
+  const copies = new Map<number | undefined, Map<number, Instruction>>();
   const extents: Extent[] = [];
   for (const block of ordered) {
     for (const call of block.instructions) {
       const name = calleeName(call);
       const id = constantOf(call.operands[1]);
-      if (name === MARKERS.value || name === MARKERS.item)
-        entryOf(operands, id, () => new Map()).set(constantOf(call.operands[2])!, call);
+      if (name === MARKERS.value || name === MARKERS.item || name === MARKERS.copy)
+        entryOf(name === MARKERS.copy ? copies : operands, id, () => new Map()).set(
+          constantOf(call.operands[2])!,
+          call,
+        );
       if (!isMarker(call)) continue;
       const directive = directives[id!]!;
       const [skipped, entry] = block.successors;
@@ -56,6 +62,7 @@ export function findExtents(frame: Frame, directives: readonly Directive[]): Ext
         blocks: isStandalone ? [] : ordered.filter((each) => dominators.dominates(entry!, each)),
         next: isStandalone ? skipped : skipped!.successors[0],
         operands: entryOf(operands, id, () => new Map()),
+        copies: entryOf(copies, id, () => new Map()),
       });
     }
   }

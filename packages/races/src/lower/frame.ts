@@ -31,6 +31,8 @@ export class Frame {
   /** Where the life of each local starts. Temporaries without lifetime markers are missing. */
   readonly homes = new Map<Value, Block>();
   readonly locals: Instruction[] = [];
+  /** The locals that live as long as the call, and have no lifetime markers of their own. */
+  readonly perCall: Instruction[] = [];
   /** The blocks with a call whose exceptions this function catches. */
   readonly guarded: Block[] = [];
   readonly #positions = new Map<SourcePosition, SourcePosition>();
@@ -87,7 +89,10 @@ export class Frame {
     }
     for (const [block, copy] of blocks) {
       copy.bindings = block.bindings
-        .filter(({ value }) => value.kind !== "instruction" || values.has(value))
+        .filter(
+          ({ value, variable }) =>
+            (value.kind !== "instruction" || values.has(value)) && !variable.name.startsWith("loopscope_"),
+        )
         .map((binding) => ({
           ...binding,
           value: mapped(binding.value),
@@ -121,8 +126,9 @@ export class Frame {
     this.variables.set(address, variable);
     if (this.homes.has(address)) return;
     this.homes.set(address, block);
-    // Each call has parameters of its own.
-    if (variable.parameter === undefined || this.context === undefined) return;
+    // Each call has parameters of its own, and in Fortran all its locals.
+    if (block !== this.blocks[0] || this.context === undefined) return;
+    this.perCall.push(address);
     const cursor = new Cursor(this.program, this.blocks[0]!, undefined);
     cursor.lifetime("start", address);
     cursor.block.instructions.unshift(cursor.block.instructions.pop()!);
@@ -196,4 +202,9 @@ export function calleeName(instruction: Instruction): string | undefined {
   const [callee] = instruction.operands;
   const target = "op" in callee && callee.op === "bitcast" ? callee.operands[0] : callee;
   return target.kind === "function" ? target.name : calledFunction(instruction)?.name;
+}
+
+/** Whether the program starts there. flang's own `main` calls the main program and nothing else. */
+export function isMain({ name }: Pick<IrFunction, "name">): boolean {
+  return name === "main" || name === "_QQmain";
 }

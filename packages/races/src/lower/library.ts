@@ -13,7 +13,7 @@ const LOCKS: readonly (readonly [RegExp, "acquire" | "try" | "release"])[] = [
 ];
 const STANDARD_MUTEX = /^_ZNSt(?:3__\d)?(?:5|15recursive_)mutex\d(un)?lockEv$/;
 const TOUCHES_NOTHING =
-  /^(omp_(get_(?!schedule)\w+|in_\w+|is_initial_device|set_(num_threads|dynamic|nested|schedule|max_active_levels)|(init|destroy)_\w*lock\w*)|rand|random|clock|u?sleep|nanosleep|sched_yield|sched_getcpu|getpid|putchar|f?putc|fflush|l{0,2}abs|_ZNSt6chrono.*clock3nowEv)$/;
+  /^(omp_(get_(?!schedule)\w+|in_\w+|is_initial_device|set_(num_threads|dynamic|nested|schedule|max_active_levels)|(init|destroy)_\w*lock\w*)|rand|random|clock|u?sleep|nanosleep|sched_yield|sched_getcpu|getpid|putchar|f?putc|fflush|l{0,2}abs|sleep_|_FortranA(Sleep|CpuTime|SystemClock\w+)|_ZNSt6chrono.*clock3nowEv)$/;
 const ALLOCATES = /^(malloc|calloc|aligned_alloc|omp_alloc|_Zn[wa][jm](St11align_val_t)?)$/;
 const RELEASES = /^(free|omp_free|_Zd[la]Pv\w*)$/;
 /** For each, the arguments that it reads, and those that it writes. */
@@ -36,7 +36,8 @@ const STANDARD_STREAM = /^_ZN?St(3__\d)?4c(out|err|log)E?$/;
 
 /** Lowers a call of a known routine inside a team. Returns its value, or undefined if it isn't one. */
 export function lowerLibraryCall(cursor: Cursor, call: Instruction, context: Construct): Value | undefined {
-  const name = calleeName(call) ?? "";
+  // Without `omp_lib`, Fortran calls the routines by names that end in an underscore.
+  const name = calleeName(call)?.replace(/(?<=^omp_\w+)_$/, "") ?? "";
   const args = call.operands.slice(1).map((each) => cursor.program.resolve(each));
   const { type } = call;
   const result = (noalias = false) =>
@@ -68,6 +69,8 @@ export function lowerLibraryCall(cursor: Cursor, call: Instruction, context: Con
         : call;
   }
   if (ALLOCATES.test(name)) return result(true);
+  if (name.startsWith("_FortranAio"))
+    return lowerTransfer(cursor, name.slice("_FortranAio".length), args) ? result() : undefined;
   if (RELEASES.test(name)) touch(args[0], "write");
   else if (name === "rand_r" && stream !== undefined) {
     const seed = cursor.load(stream, type);
@@ -82,6 +85,26 @@ export function lowerLibraryCall(cursor: Cursor, call: Instruction, context: Con
     for (const index of writes) touch(args[index], "write");
   } else if (!TOUCHES_NOTHING.test(name)) return undefined;
   return result();
+}
+
+/**
+ * Notes what one step of a Fortran I/O statement reads or writes. The library locks the unit for the whole statement.
+ * False for a step that may call the program's own procedures, or reach variables that it isn't given.
+ */
+function lowerTransfer(cursor: Cursor, step: string, [first, second]: readonly Value[]): boolean {
+  const [, direction, kind] = /^(Input|Output)(\w+)/.exec(step) ?? [];
+  if (
+    /^(DerivedType|Namelist)/.test(kind ?? "") ||
+    /^(Inquire|Get(NewUnit|IoMsg)|BeginInternalArray)/.test(step)
+  )
+    return false;
+  if (step.startsWith("BeginInternal")) cursor.touch(first!, step.endsWith("Output") ? "write" : "read");
+  if (direction === undefined || second?.type.kind !== "pointer") return true;
+  cursor.touch(
+    kind === "Descriptor" ? cursor.load(second, second.type) : second,
+    direction === "Input" ? "write" : "read",
+  );
+  return true;
 }
 
 function mayReadStrings(format: Value | undefined): boolean {

@@ -103,11 +103,19 @@ class Lowering {
     this.#stack.pop();
     cursor.block = exit;
     const type = fn.signature.result;
-    if (results.length < 2) return results[0]?.[0] ?? { kind: "undef", type };
-    return cursor.add(
-      { op: "phi", operands: results.map(([value]) => value), incoming: results.map(([, from]) => from) },
-      type,
-    );
+    const result: Value =
+      results.length < 2
+        ? (results[0]?.[0] ?? { kind: "undef", type })
+        : cursor.add(
+            {
+              op: "phi",
+              operands: results.map(([value]) => value),
+              incoming: results.map(([, from]) => from),
+            },
+            type,
+          );
+    for (const local of frame.perCall) cursor.lifetime("end", local);
+    return result;
   }
 
   #lowerDirectives(frame: Frame): void {
@@ -248,7 +256,9 @@ class Lowering {
 }
 
 function isScaffolding(name: string | undefined): boolean {
-  return name === MARKERS.value || name === MARKERS.item || name === MARKERS.original;
+  return [MARKERS.value, MARKERS.item, MARKERS.original, MARKERS.copy, MARKERS.edge].some(
+    (each) => each === name,
+  );
 }
 
 /** Lowers a function's directives, and those of the functions that it calls inside its teams. */

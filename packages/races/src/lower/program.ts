@@ -39,6 +39,7 @@ export interface Gap {
 /** What lowering needs to know of the translation unit. */
 export interface UnitRules {
   readonly hasConstructors: boolean;
+  readonly listsAllCopies: boolean;
   /** Whether a directive moves data to or from a device outside any construct. */
   readonly keepsDataOnDevice: boolean;
   isThreadPrivate(variable: Value): boolean;

@@ -13,6 +13,8 @@ export interface Request extends Pick<Copy, "name" | "kind" | "last" | "operator
   /** The variable's address or, if `isReference`, that of the reference to it. */
   readonly address: Value;
   readonly isReference?: boolean;
+  /** What the construct's code uses for the copy, if that is not the original's address. */
+  readonly alias?: Value;
   readonly bytes: Value | bigint;
   readonly variable: DebugVariable | undefined;
   readonly operand?: Operand;
@@ -23,6 +25,10 @@ export interface Request extends Pick<Copy, "name" | "kind" | "last" | "operator
 export function typeOf({ variable }: Pick<Request, "variable">): DebugType | undefined {
   const type = variable?.type;
   return type?.kind === "pointer" && type.reference ? type.pointee : type;
+}
+
+export function isLogical(type: DebugType | undefined): boolean {
+  return type?.kind === "array" ? isLogical(type.element) : /^logical/i.test(type?.name ?? "");
 }
 
 /** The type of a variable with one element. */
@@ -39,19 +45,11 @@ export function isScalar(type: Type | undefined): type is Type {
 
 /** Decides what one directive copies. */
 export class Sharing {
-  /** The addresses of the variables that a clause names, or of the references to them. */
-  readonly #named = new Set<Value>();
-
   constructor(
     readonly frame: Frame,
     readonly extent: Extent,
     readonly isThreadPrivate: (variable: Value) => boolean,
-  ) {
-    for (const { name, items } of extent.directive.clauses) {
-      if (name === "depend" || name === "doacross" || name === "transfer") continue;
-      for (const item of items) this.#named.add(this.#slotOf(this.addressOf(item)));
-    }
-  }
+  ) {}
 
   addressOf({ index }: Operand): Value {
     const address = this.frame.program.resolve(this.extent.operands.get(index)!.operands[3]!);
@@ -61,21 +59,28 @@ export class Sharing {
 
   /** The copies that its clauses ask for. A variable that two clauses name gets one. */
   listed(): Request[] {
+    return this.#requestedBy(this.extent.directive.clauses.filter(({ name }) => name !== "unmapped"));
+  }
+
+  #requestedBy(clauses: readonly Clause[]): Request[] {
     const { directive } = this.extent;
     const requests = new Map<string, Request>();
     const isLastKept = ["simd", "loop"].includes(directive.leaves.at(-1)!);
-    for (const clause of directive.clauses) {
+    for (const clause of clauses) {
       for (const operand of clause.items) {
         const known = requests.get(operand.text);
         const own = ownPart(clause, known, isLastKept);
         if (own === undefined) continue;
         const address = this.addressOf(operand);
         const bytes = this.extent.operands.get(operand.index)!.operands[4]!;
-        const variable = this.#variableAt(this.#slotOf(address));
-        const isImplicit = clause.name === "counters";
+        const declared = this.extent.copies.get(operand.index)?.operands[3];
+        const alias = declared && this.frame.program.resolve(declared);
+        const variable = this.#variableAt(alias ?? this.#slotOf(address));
+        const isImplicit = clause.name === "counters" || clause.isImplicit === true;
         requests.set(operand.text, {
           name: operand.text,
           address,
+          alias,
           bytes,
           variable,
           operand,
@@ -94,6 +99,7 @@ export class Sharing {
    */
   unlisted(team: Construct | undefined): Request[] {
     const { directive } = this.extent;
+    if (this.frame.program.rules.listsAllCopies) return [];
     const policy = clauseOf(directive, "default")?.modifiers[0];
     if (policy === "private" || policy === "firstprivate")
       return this.#used().map((each) => this.#request(each, policy));
@@ -110,6 +116,8 @@ export class Sharing {
   /** The scalars that a `target` construct copies because nothing maps them. */
   unmapped(): Request[] {
     const { directive } = this.extent;
+    if (this.frame.program.rules.listsAllCopies)
+      return this.#requestedBy(directive.clauses.filter(({ name }) => name === "unmapped"));
     if (!directive.leaves.includes("target") || clauseOf(directive, "defaultmap")) return [];
     return this.#used()
       .filter((variable) => variable.kind !== "global" && isScalar(allocatedType(variable)))
@@ -129,10 +137,14 @@ export class Sharing {
   /** The user's variables that the construct uses, that are declared outside it, and that no clause names. */
   #used(): Value[] {
     const blocks = new Set(this.extent.blocks);
+    const listed = this.extent.directive.clauses.flatMap(({ name, items }) =>
+      /^(depend|doacross|transfer)$/.test(name) ? [] : items,
+    );
+    const named = new Set(listed.map((item) => this.#slotOf(this.addressOf(item))));
     const operands = [...blocks].flatMap(({ instructions }) => instructions.flatMap((each) => each.operands));
     return [...new Set(operands.flatMap(variablesIn))].filter((address) => {
       const variable = this.#variableAt(address);
-      if (variable === undefined || variable.artificial || this.#named.has(address)) return false;
+      if (variable === undefined || variable.artificial || named.has(address)) return false;
       if (address.kind !== "global") return !blocks.has(this.frame.homes.get(address)!);
       const isDeclaredInside = variable.scope !== undefined && variable.line > this.extent.directive.line;
       return !address.constant && !isDeclaredInside && !this.isThreadPrivate(address);
@@ -167,6 +179,8 @@ function ownPart(
     case "private":
     case "firstprivate":
       return { kind: name };
+    case "unmapped":
+      return { kind: "firstprivate" };
     case "lastprivate":
       return {
         kind: known?.kind ?? "private",
