@@ -1,17 +1,149 @@
-import { InputError } from "@x/base";
-import { type Annex, annexOf } from "@x/flang";
+import { entryOf, InputError } from "@x/base";
+import { type Annex, annexOf, type FortranScope, type FortranSymbol } from "@x/flang";
+import type { GlobalVariable, StructType, Subprogram } from "@x/ir";
 import type { Source } from "../source";
+
+/** A symbol, where it is declared. */
+export interface Declared {
+  readonly symbol: FortranSymbol;
+  readonly scope: FortranScope;
+}
+
+/** With one of these, a variable may be reached through a pointer or another dummy argument (Fortran 2018, 15.5.2.13). */
+const SHARING = ["target", "volatile", "asynchronous", "bind(c)"];
+
+export function has(symbol: FortranSymbol | undefined, attribute: string): boolean {
+  return symbol?.attributes.includes(attribute) === true;
+}
+
+/** The scope and the constructs inside it. */
+function withConstructs(scope: FortranScope): FortranScope[] {
+  return [scope, ...scope.children.filter(({ kind }) => kind === "construct").flatMap(withConstructs)];
+}
 
 /** What is known of a module that flang has compiled, beyond its IR. */
 export class FortranProgram {
   /** Undefined for IR that the user has made. */
   readonly annex: Annex | undefined;
+  readonly #parents = new Map<FortranScope, FortranScope | undefined>();
+  readonly #scopesByName = new Map<string, FortranScope[]>();
+  readonly #tables = new Map<FortranScope, Map<string, FortranSymbol>>();
+  readonly #commons = new Map<string, Declared[]>();
 
   constructor({ text, file }: Source) {
     try {
       this.annex = annexOf(text);
+      for (const scope of this.annex?.scopes ?? []) this.#index(scope, undefined);
     } catch {
       throw new InputError({ file, message: "its last line is damaged; is the file cut short?" });
     }
+  }
+
+  #index(scope: FortranScope, parent: FortranScope | undefined): void {
+    this.#parents.set(scope, parent);
+    entryOf(this.#scopesByName, scope.name, () => []).push(scope);
+    for (const symbol of scope.symbols) {
+      const name = symbol.kind === "common" && (symbol.bindName ?? (symbol.name ? `${symbol.name}_` : "__BLNK__"));
+      if (name) entryOf(this.#commons, name, () => []).push({ symbol, scope });
+    }
+    for (const child of scope.children) this.#index(child, scope);
+  }
+
+  /** A scope and those around it, innermost first. */
+  chainOf(scope: FortranScope | undefined): FortranScope[] {
+    return scope === undefined ? [] : [scope, ...this.chainOf(this.#parents.get(scope))];
+  }
+
+  /** The scope whose path of names ends so. A submodule may lie between, and a definition is preferred to an interface. */
+  #scopeAt(path: readonly string[], kinds: readonly FortranScope["kind"][]): FortranScope | undefined {
+    const hostsOf = (scope: FortranScope) => this.chainOf(scope).filter(({ kind }) => kind === "procedure").length;
+    const fits = (scope: FortranScope): boolean =>
+      kinds.includes(scope.kind) && path.every((name) => this.chainOf(scope).some((each) => each.name === name));
+    const moduleCount = (scope: FortranScope) => Number(this.chainOf(scope).length > path.length && path.length === 1);
+    return (this.#scopesByName.get(path.at(-1)!) ?? [])
+      .filter(fits)
+      .sort((a, b) => moduleCount(a) - moduleCount(b) || hostsOf(a) - hostsOf(b) || b.symbols.length - a.symbols.length)[0];
+  }
+
+  /** The scope of a function that this module defines. */
+  scopeOf(symbol: string, subprogram: Subprogram | undefined): FortranScope | undefined {
+    if (symbol === "_QQmain") return this.annex?.scopes.find(({ kind }) => kind === "program");
+    if (symbol.startsWith("_Q")) return this.#scopeAt(this.#pathIn(symbol), ["procedure"]);
+    return subprogram && this.#scopeAt(subprogram.qualifiedName.split("::"), ["procedure"]);
+  }
+
+  /** The names in a symbol such as `_QMgeoFareaEsum`, in which each follows a capital. The main program's is left out. */
+  #pathIn(symbol: string): string[] {
+    const main = this.annex?.scopes.find(({ kind }) => kind === "program")?.name ?? "";
+    return Array.from(symbol.slice(2).matchAll(/[MSFPTE]C?([^A-Z]*)/g), ([, name]) => name || main);
+  }
+
+  #own(scope: FortranScope, name: string): FortranSymbol | undefined {
+    const table = () => new Map(scope.symbols.flatMap((each) => (each.kind === "common" ? [] : [[each.name, each]])));
+    return entryOf(this.#tables, scope, table).get(name);
+  }
+
+  /** What a name means in a scope, through hosts and modules. */
+  lookUp(start: FortranScope | undefined, name: string): Declared | undefined {
+    for (const scope of this.chainOf(start)) {
+      const symbol = this.#own(scope, name);
+      if (symbol?.use) return this.lookUp(this.#scopeAt([symbol.use.module], ["module"]), symbol.use.name);
+      if (symbol !== undefined && !symbol.isFromHost) return { symbol, scope };
+    }
+    return undefined;
+  }
+
+  /** The variables that a name may mean somewhere in a procedure: its own, and those of its `block` constructs. */
+  meaningsOf(scope: FortranScope | undefined, name: string): Declared[] {
+    const found = (scope ? withConstructs(scope) : []).flatMap((each) => this.lookUp(each, name) ?? []);
+    return found.filter(({ symbol }, at) => found.findIndex((other) => other.symbol === symbol) === at);
+  }
+
+  /** Whether only its own name, and dummy arguments that it is passed to, can reach a variable. */
+  isExclusive({ symbol, scope }: Declared): boolean {
+    return (
+      !SHARING.some((attribute) => has(symbol, attribute)) &&
+      !has(symbol, "craypointee") &&
+      !scope.equivalences.some((names) => names.includes(symbol.name))
+    );
+  }
+
+  /** The variable behind a global that holds just one, or that holds a set of equivalent ones. */
+  variableOf({ name }: Pick<GlobalVariable, "name">): Declared | undefined {
+    if (!/^_Q[MF].*E[^A-Z]+$/.test(name)) return undefined;
+    const path = this.#pathIn(name);
+    const scope = this.#scopeAt(path.slice(0, -1), ["module", "procedure", "program"]);
+    const meanings = this.meaningsOf(scope, path.at(-1)!);
+    return meanings.length === 1 ? meanings[0] : undefined;
+  }
+
+  /** Each declaration of a common block, by its symbol in the IR. */
+  declarationsOf(common: string): readonly Declared[] {
+    return this.#commons.get(common) ?? [];
+  }
+
+  /** Whether no pointer can lead into a global. */
+  isUntargeted(name: string): boolean {
+    const members = this.declarationsOf(name).flatMap(({ symbol, scope }) =>
+      [symbol, ...(symbol.members ?? []).map((member) => this.#own(scope, member))],
+    );
+    const all = members.length > 0 ? members : [this.variableOf({ name })?.symbol];
+    return all.every((symbol) => symbol !== undefined && !SHARING.some((attribute) => has(symbol, attribute)));
+  }
+
+  /** The component of a derived type that lies at an offset. */
+  componentOf({ name = "" }: StructType, offset: bigint): FortranSymbol | undefined {
+    const scope = /^_Q.*T[^A-Z]+$/.test(name) ? this.#scopeAt(this.#pathIn(name), ["type"]) : undefined;
+    return scope?.symbols.find((each) => each.kind === "variable" && each.offset === Number(offset) && each.bytes);
+  }
+
+  /** The interface of a procedure that is called by this symbol from a scope, if it has one. */
+  interfaceOf(symbol: string, from: FortranScope | undefined): { procedure: FortranSymbol; dummies: (FortranSymbol | undefined)[] } | undefined {
+    const path = symbol.startsWith("_Q") ? this.#pathIn(symbol) : undefined;
+    const owner = path ? this.#scopeAt(path.slice(0, -1), ["module"]) : from;
+    const found = path?.length === 1 ? undefined : this.lookUp(owner, path?.at(-1) ?? symbol.replace(/_$/, ""));
+    const scope = found?.scope.children.find(({ kind, name }) => kind === "procedure" && name === found.symbol.name);
+    if (found === undefined || scope === undefined || found.symbol.bindName !== undefined) return undefined;
+    return { procedure: found.symbol, dummies: (found.symbol.members ?? []).map((name) => this.#own(scope, name)) };
   }
 }
