@@ -19,3 +19,4 @@ export {
 export type { Monomial } from "./monomials";
 export { once } from "./once";
 export { Polynomial, type PolynomialLike } from "./polynomial";
+export { C_SYNTAX, type ExpressionSyntax } from "./syntax";

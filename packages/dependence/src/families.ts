@@ -79,10 +79,14 @@ function familiesOf<A extends Access>(
   const isFixed = ({ coefficient, factors }: Monomial): boolean =>
     abs(coefficient) < LARGE_COEFFICIENT && !factors.some(varies);
   for (const access of accesses) {
-    const { kind, offset, bytes, rows, scope, update } = access;
+    const { kind, offset, bytes, rows, coordinates, scope, update } = access;
     const fixed = offset.filter(isFixed);
     const flags = `${access.isUncertain === true} ${access.isInExitTest === true} ${access.isAssumedStable === true}`;
-    const shape = `${offset.minus(fixed).toString()}|${bytes?.toString()}|${rows}|${scope?.counter}`;
+    // Equal differences of offsets are equal differences of indices only within one column.
+    const column = coordinates?.indices
+      .map((index, k) => (k === 0 ? index.minus(index.constantTerm) : index))
+      .concat(coordinates.strides);
+    const shape = `${offset.minus(fixed).toString()}|${bytes?.toString()}|${rows}|${scope?.counter}|${column}`;
     const members = entryOf(
       families,
       `${kind}|${shape}|${flags} ${update?.operator} ${update?.type}`,

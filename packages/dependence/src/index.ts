@@ -46,6 +46,7 @@ export {
 } from "./judge";
 export type {
   Access,
+  Coordinates,
   DeclaredSubscript,
   DependenceKind,
   Nest,

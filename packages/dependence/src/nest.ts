@@ -23,6 +23,16 @@ export interface DeclaredSubscript {
   readonly length: bigint;
 }
 
+/** A place in an array in which different indices lead to different elements, whatever the strides. */
+export interface Coordinates {
+  /** Σ index · stride + inner. They count only while this is its access's `offset`. */
+  readonly offset: Polynomial;
+  readonly strides: readonly Polynomial[];
+  readonly indices: readonly Polynomial[];
+  /** Within the element. */
+  readonly inner: Polynomial;
+}
+
 /** A range of bytes that some iterations read or write. */
 export interface Access {
   readonly kind: "read" | "write";
@@ -33,6 +43,8 @@ export interface Access {
   readonly bytes: Polynomial | undefined;
   /** Further coordinates that must all be equal for two accesses to meet, as in a true array of rows. */
   readonly rows?: readonly Polynomial[];
+  /** Two accesses of one base whose coordinates have the same strides meet only at equal indices. */
+  readonly coordinates?: Coordinates | undefined;
   /** Its `rows` are the offsets of pointers in tables, starting at `base`. They say nothing about another base. */
   readonly isIndirect?: boolean;
   /**
@@ -95,6 +107,19 @@ export interface Nest<A extends Access = Access> extends Region<A> {
   readonly loop: Scope;
   /** The iterations that enter the body. */
   readonly body: Domain;
+}
+
+/** The coordinates of two accesses, if they are of one array. */
+export function commonCoordinates(
+  a: Pick<Access, "base" | "offset" | "coordinates">,
+  b: Pick<Access, "base" | "offset" | "coordinates">,
+): readonly [Coordinates, Coordinates] | undefined {
+  const [ours, theirs] = [a.coordinates, b.coordinates];
+  if (ours?.offset !== a.offset || theirs?.offset !== b.offset || !a.base.equals(b.base)) return undefined;
+  const { strides } = theirs;
+  return ours.strides.length === strides.length && ours.strides.every((each, k) => each.equals(strides[k]!))
+    ? [ours, theirs]
+    : undefined;
 }
 
 /** The loops from `outer` down to `inner`, both included. */

@@ -15,7 +15,7 @@ import {
 import { testSubscripts } from "./classical/driver";
 import type { ClassicalResult, CountedLoop, SignOracle, SubscriptPair } from "./classical/types";
 import { haveOneBase } from "./exact/conflict";
-import { type Access, commonLoops, loopsBetween, type Region } from "./nest";
+import { type Access, commonCoordinates, commonLoops, loopsBetween, type Region } from "./nest";
 
 /** An access's place in the shape that was recovered for its array. */
 export interface Subscripts {
@@ -103,6 +103,14 @@ export class ClassicalTier {
   #pairs(a: Access, b: Access): SubscriptPair[] | undefined {
     const width = a.bytes?.constant ?? 0n;
     if (width <= 0n || b.bytes?.constant !== width || !haveOneBase(this.region, a, b)) return undefined;
+    const [here, there] = commonCoordinates(a, b) ?? [];
+    if (
+      here?.inner.constant !== undefined &&
+      here.inner.equals(there!.inner) &&
+      !a.rows &&
+      here.strides.every((each) => this.#isFixed(each))
+    )
+      return here.indices.map((source, k) => ({ source, sink: there!.indices[k]! }));
     // Only when both start at the same place within an element does overlap mean equality.
     const [first, other] = [a.offset.dividedBy(width), b.offset.dividedBy(width)];
     const isAligned = first.remainder.equals(other.remainder) && first.remainder.degree === 0;
@@ -123,6 +131,13 @@ export class ClassicalTier {
       ...rows,
       ...ours.subscripts.map((source, index) => ({ source, sink: theirs.subscripts[index]! })),
     ];
+  }
+
+  #isFixed(value: Polynomial): boolean {
+    return !value.mentions((name) => {
+      const { scope } = this.region.terms.get(name);
+      return scope !== undefined && isInside(scope, this.region.loop);
+    });
   }
 
   /** Whether only counters change in it. */

@@ -1,4 +1,5 @@
 import { isCall, type Value } from "@x/ir";
+import { whyUnassociated } from "./association";
 import type { BodyKnowledge } from "./knowledge";
 import type { MemoryObject } from "./objects";
 import { storageFieldOf } from "./vectors";
@@ -33,10 +34,11 @@ export function aliasObjects(
 ): Alias {
   let reason: DisjointReason = "distinct objects";
   let restsOnCallers = false;
+  const ofEither = (a: MemoryObject, b: MemoryObject) => whyApart(a, b, escapes) ?? whyApart(b, a, escapes);
   for (const a of these) {
     for (const b of those) {
       if (a === b) return MAY;
-      let own = whyApart(a, b, escapes) ?? whyApart(b, a, escapes);
+      let own = ofEither(a, b) ?? whyUnassociated(a, b, ofEither) ?? whyUnassociated(b, a, ofEither);
       if (!own) {
         if (!knowledge?.areApart(a.value, b.value)) return MAY;
         own = "points-to sets";

@@ -102,6 +102,8 @@ function explain(call: CallSite, summary: Summary | undefined): string {
       ? "inline assembly may do anything"
       : "a call through a pointer may do anything";
   }
+  const statement = callee.module.language.names.describeCall(callee.name);
+  if (statement !== undefined) return `this is ${statement}`;
   const name = calleeName(call);
   if (summary?.kind === "unknown") {
     return summary.culprit === callee

@@ -21,9 +21,6 @@ const ALLOCATION_FAILURES = /^_ZSt\d+__throw_(bad_alloc|bad_array_new_length|len
 const MESSAGES =
   /^((__)?v?f?printf(_chk)?|f?puts|f?putc|putchar|fwrite|fflush|perror|strerror|__errno_location|_ZStlsISt11char_traitsIcEERSt13basic_ostream.*)$/;
 
-/** The members of `std::ostream`, and what is left of its `<<` and `endl` once they are inlined. */
-const STREAM_PARTS = /^(_ZSt16__ostream_insert|_ZSt4endl|_ZNSt9basic_iosIc|_ZNSo|_ZNKSt5ctypeIcE)/;
-
 /**
  * Whether a call ends the process because of an error. `exit(0)` is a way to finish, as when a search has its result,
  * and a status that is computed may be 0.
@@ -41,10 +38,11 @@ export function failsToAllocate(call: CallSite): boolean {
 
 /** Whether a call only serves to print a message. */
 export function isMessage(call: CallSite): boolean {
+  const callee = calledFunction(call);
   return (
     /^va_(start|end)$/.test(intrinsicName(call) ?? "") ||
     MESSAGES.test(libraryName(call) ?? "") ||
-    STREAM_PARTS.test(calledFunction(call)?.name ?? "")
+    callee?.module.language.rules.isMessage(callee.name) === true
   );
 }
 

@@ -132,7 +132,7 @@ export class FunctionEffects {
    * state of memory, two different places that such loads read hold pointers into different objects.
    */
   tableFact(kind: TableFactKind, load: InstructionOf<Load>): "proved" | "contradicted" | undefined {
-    return kind === "rows" && storageFieldOf(load)?.offset === 0n
+    return kind === "rows" && (storageFieldOf(load)?.offset === 0n || load.pointee?.kind === "owned")
       ? "proved"
       : this.#knowledge?.tableFact(kind, load);
   }

@@ -26,6 +26,8 @@ export interface MemoryObject {
   readonly bytes: bigint | undefined;
   /** Writing it is undefined behaviour. */
   readonly constant: boolean;
+  /** For an address that is loaded from a descriptor, the objects that may hold the descriptor. */
+  holders?(): readonly MemoryObject[];
 }
 
 /**
@@ -116,6 +118,8 @@ export class Objects {
     let object = this.#roots.get(value);
     if (!object) {
       object = { value, bytes: undefined, constant: false, ...describe(value, this.allocators) };
+      if (value.kind === "instruction" && value.op === "load" && value.pointee)
+        object.holders = () => this.of(value.operands[0]);
       this.#roots.set(value, object);
     }
     return object;
@@ -139,7 +143,10 @@ function describe(
       return { kind: "global", constant: true };
     case "argument":
       if (value.attributes.byval !== undefined) return { kind: "local", bytes: value.attributes.byval };
-      return { kind: value.attributes.noalias ? "restrict" : "argument" };
+      return {
+        kind: value.attributes.noalias ? "restrict" : "argument",
+        constant: value.attributes.isConstant === true,
+      };
     case "instruction":
       if (value.op === "alloca") {
         const count = unsigned(value.operands[0]);

@@ -10,7 +10,9 @@ export interface Origin {
 
 /** A `do` construct, by the lines of the text that flang read. */
 export interface LoopExtent {
+  readonly isCounted: boolean;
   readonly line: number;
+  readonly column: number;
   readonly endLine: number;
   readonly endColumn: number;
 }

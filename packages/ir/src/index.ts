@@ -1,5 +1,12 @@
-export { declareFunction, FunctionBuilder, type FunctionHeader } from "./builder";
-export { addressSteps, createBlock, intConstant, numberBody } from "./create";
+export {
+  declareFunction,
+  FunctionBuilder,
+  type FunctionHeader,
+  plainCall,
+  plainLoad,
+  plainStore,
+} from "./builder";
+export { addressSteps, createBlock, intConstant, linkBlocks, numberBody } from "./create";
 export { DataLayout, type FloatName } from "./data-layout";
 export { type DominatorTree, dominatorTree, postDominatorTree, valueDominates } from "./flow/dominators";
 export type { IrreducibleCycle } from "./flow/irreducible";
@@ -31,8 +38,16 @@ export { Interpreter } from "./interpreter/interpreter";
 export { addressOfGlobal } from "./interpreter/machine";
 export { type InitialContents, Memory } from "./interpreter/memory";
 export { C } from "./language/c";
+export { isLibraryName, readable, readablePlacement } from "./language/containers";
 export { FORTRAN } from "./language/fortran";
-export type { Language, LanguageDirectives, LanguageRules } from "./language/language";
+export type {
+  DesignatorStep,
+  Language,
+  LanguageChecks,
+  LanguageDirectives,
+  LanguageNames,
+  LanguageRules,
+} from "./language/language";
 export {
   Flag,
   type FunctionAttributes,
@@ -64,6 +79,7 @@ export type {
   Branch,
   Call,
   CastOp,
+  Dimension,
   Exit,
   ExtractValue,
   FloatCompare,
@@ -78,6 +94,7 @@ export type {
   Opaque,
   Operation,
   Phi,
+  Pointee,
   PureOperation,
   Select,
   Store,

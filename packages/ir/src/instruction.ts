@@ -51,6 +51,8 @@ class InstructionNode {
   get volatile() { return this.details.volatile; }
   get atomic() { return this.details.atomic; }
   get tag() { return this.details.tag; }
+  get pointee() { return this.details.pointee; }
+  get association() { return this.details.association; }
   get range() { return this.details.range; }
   get attributes() { return this.details.attributes; }
   get argumentAttributes() { return this.details.argumentAttributes; }

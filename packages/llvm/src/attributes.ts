@@ -90,6 +90,7 @@ export class AttributeReader {
       case "noalias":
       case "nocapture":
       case "nonnull":
+      case "nest":
       case "returned":
       case "signext":
       case "zeroext":

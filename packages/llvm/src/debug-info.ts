@@ -1,6 +1,7 @@
 import { entryOf } from "@x/base";
 import { originOf } from "@x/flang";
 import type { DebugVariable, Scope, SourceFile, SourcePosition, Subprogram } from "@x/ir";
+import { FORTRAN } from "@x/ir";
 import { DebugTypes } from "./debug-types";
 import type { FortranProgram } from "./flang/program";
 import { limits } from "./limits";
@@ -29,7 +30,7 @@ export class DebugInfo {
     private readonly metadata: MetadataReader,
     private readonly fortran: FortranProgram | undefined,
   ) {
-    this.types = new DebugTypes(metadata, (node) => this.variable(node));
+    this.types = new DebugTypes(metadata, (node) => this.variable(node), fortran !== undefined);
   }
 
   private readonly file = perNode(
@@ -62,6 +63,7 @@ export class DebugInfo {
         return qualify();
       },
       linkageName: textField(node, "linkageName"),
+      ...(this.fortran && { language: FORTRAN }),
       ...this.place(this.fileOf(node), numberField(node, "line") ?? 0),
       artificial: hasFlag(node, "DIFlagArtificial"),
     };

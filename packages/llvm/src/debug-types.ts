@@ -1,7 +1,9 @@
 import type { DebugMember, DebugType, DebugVariable } from "@x/ir";
+import { arrayType, descriptorType } from "./flang/types";
 import { limits } from "./limits";
 import {
   hasFlag,
+  integerItem,
   type MetadataNode,
   type MetadataReader,
   type MetadataValue,
@@ -27,6 +29,7 @@ export class DebugTypes {
   constructor(
     private readonly metadata: MetadataReader,
     private readonly variable: (node: MetadataNode) => DebugVariable,
+    private readonly isFortran: boolean,
   ) {}
 
   read(value: MetadataValue): DebugType {
@@ -69,7 +72,7 @@ export class DebugTypes {
           kind: "pointer",
           name,
           bytes,
-          reference: tag !== "DW_TAG_pointer_type",
+          reference: this.isFortran || tag !== "DW_TAG_pointer_type",
           get pointee() {
             return base();
           },
@@ -86,7 +89,7 @@ export class DebugTypes {
         };
       }
       case "DW_TAG_array_type":
-        return this.array(node, name, base());
+        return this.isFortran ? this.fortranArray(node, base()) : this.array(node, name, base());
       case "DW_TAG_structure_type":
       case "DW_TAG_class_type":
       case "DW_TAG_union_type": {
@@ -122,6 +125,22 @@ export class DebugTypes {
         typeof length === "number" && element.bytes !== undefined ? length * element.bytes : undefined;
       return { kind: "array", name: dimension === 0 ? name : "", bytes, element, length };
     }, innermost);
+  }
+
+  private fortranArray(node: MetadataNode, element: DebugType): DebugType {
+    const subranges = this.elements(node);
+    if (subranges.some(({ tag }) => tag !== "DISubrange"))
+      return { kind: "other", name: "", bytes: undefined };
+    const array = arrayType(
+      element,
+      subranges.map((subrange) => ({
+        length: numberField(subrange, "count"),
+        lower: subrange.fields.has("lowerBound") ? integerItem(subrange.fields.get("lowerBound")) : 1n,
+      })),
+    );
+    if (!node.fields.has("dataLocation")) return array;
+    const isDeferred = node.fields.has("allocated") || node.fields.has("associated");
+    return descriptorType(array, subranges.length, isDeferred ? "deferred" : "assumed");
   }
 
   private readonly members = perNode((node): DebugMember[] =>

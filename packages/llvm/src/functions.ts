@@ -16,6 +16,8 @@ import { mayBranchBack } from "./back-branches";
 import { readBody } from "./body";
 import { readCalls } from "./call-lines";
 import type { Context } from "./context";
+import { raise } from "./flang/raise";
+import { mayExpandToLoops } from "./flang/runtime";
 import type { SymbolExtent } from "./outline";
 import { AT, BANG, CLOSE_PAREN, OPEN_PAREN, PERCENT, Scanner } from "./scanner";
 import { interposableLinkages, readLinkage, readTrailer, type Trailer } from "./symbols";
@@ -141,13 +143,16 @@ export class LazyFunction implements IrFunction {
 
   mayHaveLoops(): boolean {
     const { bodyStart, bodyEnd } = this.#extent;
-    this.#mayHaveLoops ??= this.defined && mayBranchBack(this.#context.source.text.slice(bodyStart, bodyEnd));
+    const mayLoop = (text: string) =>
+      mayBranchBack(text) || (this.#context.fortran !== undefined && mayExpandToLoops(text));
+    this.#mayHaveLoops ??= this.defined && mayLoop(this.#context.source.text.slice(bodyStart, bodyEnd));
     return this.#mayHaveLoops;
   }
 
   calls(skips: (callee: IrFunction) => boolean = () => false): Iterable<InstructionOf<Call>> {
     if (!this.defined) return [];
-    return this.#body ? callsIn(this.#body, skips) : readCalls(this.#context, this, this.#extent, skips);
+    const body = this.#context.fortran ? this.body() : this.#body;
+    return body ? callsIn(body, skips) : readCalls(this.#context, this, this.#extent, skips);
   }
 
   release(): void {
@@ -155,7 +160,10 @@ export class LazyFunction implements IrFunction {
   }
 
   body(): Body | undefined {
-    if (this.defined) this.#body ??= readBody(this.#context, this, this.#extent);
+    if (!this.defined || this.#body) return this.#body;
+    const { fortran } = this.#context;
+    const written = readBody(this.#context, this, this.#extent);
+    this.#body = fortran?.raises ? raise(written, fortran) : written;
     return this.#body;
   }
 }

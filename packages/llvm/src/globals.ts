@@ -1,6 +1,7 @@
-import { once } from "@x/base";
-import type { Constant, GlobalAlias, GlobalVariable } from "@x/ir";
+import { entryOf, once } from "@x/base";
+import type { Constant, DebugVariable, GlobalAlias, GlobalVariable, IrFunction } from "@x/ir";
 import type { Context } from "./context";
+import { variableFrom } from "./flang/globals";
 import type { SymbolExtent } from "./outline";
 import { AT, COMMA, EQUALS, isLetter, OPEN_PAREN, Scanner } from "./scanner";
 import { interposableLinkages, readLinkage, readTrailer } from "./symbols";
@@ -9,7 +10,7 @@ import { ValueReader } from "./values";
 
 /** Reads `@name = …`. Initializers may refer to one another, so they wait until they are asked for. */
 export function readGlobal(context: Context, { name, start }: SymbolExtent): GlobalVariable | GlobalAlias {
-  const { source, metadata } = context;
+  const { source, metadata, fortran } = context;
   const scanner = new Scanner(source, start);
   scanner.name(AT);
   scanner.expect(EQUALS);
@@ -44,6 +45,13 @@ export function readGlobal(context: Context, { name, start }: SymbolExtent): Glo
   }
   const defined = written !== "external" && written !== "extern_weak";
   const trailer = once(() => readTrailer(context, rest));
+  const described = (): DebugVariable | undefined => {
+    const { debug } = trailer();
+    const isWhole = debug && !metadata.child(debug, "expr")?.items.length;
+    const node = isWhole ? metadata.child(debug, "var") : undefined;
+    return node && context.debug.variable(node);
+  };
+  const views = new Map<IrFunction | undefined, DebugVariable | undefined>();
   return {
     kind: "global",
     name,
@@ -59,12 +67,9 @@ export function readGlobal(context: Context, { name, start }: SymbolExtent): Glo
       return trailer().align ?? valueType.align;
     },
     initializer: once(() => (defined ? readerOfRest().constant(valueType) : undefined)),
-    variable() {
-      const { debug } = trailer();
-      const isWhole = debug && !metadata.child(debug, "expr")?.items.length;
-      const node = isWhole ? metadata.child(debug, "var") : undefined;
-      return node && context.debug.variable(node);
-    },
+    association: fortran?.annex && (fortran.isUntargeted(name) ? "exclusive" : "target"),
+    variable: (from) =>
+      fortran ? entryOf(views, from, () => variableFrom(fortran, name, described(), from)) : described(),
   };
 }
 

@@ -15,6 +15,7 @@ import { Context } from "./context";
 import { LazyFunction } from "./functions";
 import { readGlobal } from "./globals";
 import { findMentions } from "./mentions";
+import type { ReadOptions } from "./options";
 import { Outline, type SymbolExtent } from "./outline";
 import { Source } from "./source";
 
@@ -30,9 +31,9 @@ class TextModule implements Module {
   readonly #symbols = new Map<string, GlobalVariable | GlobalAlias | IrFunction>();
   #mentions: Map<string, SymbolExtent[]> | undefined;
 
-  constructor(source: Source) {
+  constructor(source: Source, options: ReadOptions) {
     this.#outline = new Outline(source);
-    this.#context = new Context(source, this.#outline, (name) => this.symbol(name));
+    this.#context = new Context(source, this.#outline, (name) => this.symbol(name), options);
     this.file = source.file;
     this.sourceName = this.#outline.sourceName;
     this.layout = this.#context.layout;
@@ -77,8 +78,8 @@ class TextModule implements Module {
  * Reads the IR text of LLVM 14 to 22. Only the outline is read now: each function, global and metadata node is
  * read when it is first asked for. Bad input throws a located `InputError`, now or then.
  */
-export function readModule(text: string, file = "<input>"): Module {
-  return new TextModule(new Source(text, file));
+export function readModule(text: string, file = "<input>", options: ReadOptions = {}): Module {
+  return new TextModule(new Source(text, file), options);
 }
 
 /** Frees a function's body, if it was read from text. The next `body()` reads it again, into new objects. */

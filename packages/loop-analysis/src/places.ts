@@ -8,12 +8,9 @@ export interface Position {
   readonly column: number;
 }
 
-/** The blocks of loops that clang makes up for initialisers, constructors and destructors. */
-const MADE_UP = /^(array(init|ctor|destroy|cpy)|vla-init|new\.loop|omp\.|loop\.header)/;
-
 /** Whether the user wrote the loop, in this function. */
 export function isWritten(loop: Loop): boolean {
-  return !loop.inlined && (loop.metadata?.start !== undefined || !MADE_UP.test(loop.header.name));
+  return !loop.inlined && !loop.madeUp;
 }
 
 /** Positions as the report of one loop gives them. */

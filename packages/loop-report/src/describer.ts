@@ -143,7 +143,7 @@ export class Describer {
     }
     if (requirement.kind === "fact") {
       const written = writeFact(requirement, this.inBody);
-      return written && describeFact(written, this.isGranted(written));
+      return written && describeFact(written, this.isGranted(written), this.inBody.values.language);
     }
     const { storage } = requirement;
     const variable =

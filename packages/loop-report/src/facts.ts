@@ -1,3 +1,4 @@
+import type { Language } from "@x/ir";
 import type * as Analysis from "@x/loop-analysis";
 import type { Names } from "./names/names";
 import { arrayOf, printPath } from "./names/path";
@@ -13,7 +14,9 @@ export interface WrittenFact {
 export function printArray({ root, path }: Analysis.ArrayReference, names: Names): string | undefined {
   const named = path && names.named(path);
   const text =
-    named === undefined ? names.text(root) : printPath(arrayOf(named), () => " ")?.replaceAll("[ ]", "[]");
+    named === undefined
+      ? names.text(root)
+      : printPath(arrayOf(named), () => named.language.names.anySubscript);
   return text?.replace(/(\.|->)(data|get)\(\)$/, "");
 }
 
@@ -42,14 +45,14 @@ function meaningOf({ kind, operands: [first, ...rest] }: WrittenFact): string {
 }
 
 /** A fact as a report has it. */
-export function describeFact(written: WrittenFact, granted: boolean): Fact {
+export function describeFact(written: WrittenFact, granted: boolean, { directives }: Language): Fact {
   const fact = `${written.kind}(${written.operands.join(", ")})`;
   return {
     kind: "fact",
     fact,
     variable: written.operands[0]!,
     granted,
-    comment: `// loopscope: assume ${fact}`,
+    comment: `${directives.comment} loopscope: assume ${fact}`,
     meaning: meaningOf(written),
   };
 }

@@ -1,5 +1,5 @@
 import { checkChoice, entryOf, InputError } from "@x/base";
-import type { IrFunction, Subprogram } from "@x/ir";
+import { C, type IrFunction, type LanguageDirectives, type Subprogram } from "@x/ir";
 import type { OutlinedLoop } from "@x/loop-analysis";
 import type { WrittenFact } from "./facts";
 
@@ -126,18 +126,22 @@ export class Grants {
 
   #commentsOn(heading: Start, subprogram: Subprogram | undefined): CommentedFact[] {
     if (subprogram === undefined) return [];
-    const lines = this.#linesOf(subprogram.file.name);
+    const { directives } = subprogram.language ?? C;
+    const lines = this.#linesOf(subprogram.file.name, directives);
     let head = subprogram.line;
-    const isPartOfHead = (text = ";"): boolean => !TRANSPARENT.test(text) && !/[;{}#]/.test(text);
+    const isPartOfHead = (text = ";"): boolean => !TRANSPARENT.test(text) && directives.mayOpenFunction(text);
     while (head > subprogram.line - MAX_HEAD_LINES && isPartOfHead(lines[head - 2])) head--;
     // A comment is about the first statement on the next line.
-    const before = this.#linesOf(heading.file)[heading.line - 1]?.slice(0, Math.max(heading.column - 1, 0));
-    const own = before?.includes(";") ? [] : this.#above(heading.file, heading.line);
-    return [...own, ...this.#above(subprogram.file.name, head)];
+    const before = this.#linesOf(heading.file, directives)[heading.line - 1]?.slice(
+      0,
+      Math.max(heading.column - 1, 0),
+    );
+    const own = before?.includes(";") ? [] : this.#above(heading.file, heading.line, directives);
+    return [...own, ...this.#above(subprogram.file.name, head, directives)];
   }
 
-  #above(file: string, line: number): CommentedFact[] {
-    const lines = this.#linesOf(file);
+  #above(file: string, line: number, directives: LanguageDirectives): CommentedFact[] {
+    const lines = this.#linesOf(file, directives);
     const facts: CommentedFact[] = [];
     for (let at = line - 1; at >= 1 && at <= lines.length; at--) {
       const text = lines[at - 1]!;
@@ -147,10 +151,10 @@ export class Grants {
     return facts;
   }
 
-  #linesOf(file: string): readonly string[] {
+  #linesOf(file: string, { canonical }: LanguageDirectives): readonly string[] {
     return entryOf(this.#lines, file, () => {
       const text = this.options.readSource?.(file) ?? "";
-      return /loopscope\s*:/i.test(text) ? text.split(/\r\n|\n|\r/) : [];
+      return /loopscope\s*:/i.test(text) ? text.split(/\r\n|\n|\r/).map((line) => canonical(line, file)) : [];
     });
   }
 }

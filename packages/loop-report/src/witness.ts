@@ -1,8 +1,8 @@
 import type { DebugType } from "@x/ir";
+import { readablePlacement } from "@x/ir";
 import type * as Analysis from "@x/loop-analysis";
 import { isBitFields } from "@x/loop-analysis/internal";
 import { type AccessNames, calleeOf } from "./names/accesses";
-import { readablePlacement } from "./names/containers";
 import { printPath } from "./names/path";
 import type { Assumption, Witness } from "./report";
 

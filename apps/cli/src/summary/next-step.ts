@@ -61,7 +61,10 @@ function stepOfFreeLoop(loop: AdvisedLoop, reorderFloats: boolean): NextStep {
   const facts = openFactsOf(loop).map(({ fact }) => fact);
   if (plan === undefined && facts.length > 0) {
     const condition = facts.length === 1 ? "if it is true" : "if they are true";
-    return { stage: "needs-you", text: `${condition}, add // loopscope: assume ${facts.join(", ")}` };
+    return {
+      stage: "needs-you",
+      text: `${condition}, add ${openFactsOf(loop)[0]!.comment.replace(/assume .*/s, "assume")} ${facts.join(", ")}`,
+    };
   }
   if (plan === undefined || advice.length > 0) {
     const [{ kind, message } = { kind: "caution", message: requires.map(describeRequirement).join("; ") }] =

@@ -14,10 +14,10 @@ import {
   type Scope,
   TRUE,
 } from "@x/domain";
-import type { Access, Nest, Region } from "../nest";
+import { type Access, commonCoordinates, type Nest, type Region } from "../nest";
 
 /** The bytes of an access, without the rest. */
-export type Footprint = Pick<Access, "base" | "offset" | "bytes" | "rows" | "isIndirect">;
+export type Footprint = Pick<Access, "base" | "offset" | "bytes" | "rows" | "isIndirect" | "coordinates">;
 
 /** Renames what changes in the region. In a question about two instances, the second has these variables. */
 export function second({ terms, loop }: Pick<Region, "terms" | "loop">): Rewrite {
@@ -49,10 +49,23 @@ export function countersOf(region: Pick<Region, "terms" | "loop">, loop: Scope):
   return [counter, second(region)(counter)];
 }
 
-function rewriteFootprint({ base, offset, bytes, rows, isIndirect }: Footprint, rewrite: Rewrite): Footprint {
+function rewriteFootprint(
+  { base, offset, bytes, rows, isIndirect, coordinates }: Footprint,
+  rewrite: Rewrite,
+): Footprint {
+  const moved = rewrite(offset);
   return {
     base: rewrite(base),
-    offset: rewrite(offset),
+    offset: moved,
+    coordinates:
+      coordinates?.offset === offset
+        ? {
+            offset: moved,
+            strides: coordinates.strides.map(rewrite),
+            indices: coordinates.indices.map(rewrite),
+            inner: rewrite(coordinates.inner),
+          }
+        : undefined,
     bytes: bytes && rewrite(bytes),
     rows: rows?.map(rewrite),
     isIndirect,
@@ -65,7 +78,11 @@ export function overlap(a: Footprint, b: Footprint): Formula {
     return TRUE;
   const sameRow = (a.rows ?? []).map((row, index) => equal(row, b.rows?.[index] ?? row));
   if (a.bytes === undefined || b.bytes === undefined) return all(...sameRow);
-  const gap = a.offset.minus(b.offset).plus(a.base === b.base ? 0n : a.base.minus(b.base));
+  const [ours, theirs] = commonCoordinates(a, b) ?? [];
+  sameRow.push(...(ours?.indices ?? []).map((index, k) => equal(index, theirs!.indices[k]!)));
+  const gap = ours
+    ? ours.inner.minus(theirs!.inner)
+    : a.offset.minus(b.offset).plus(a.base === b.base ? 0n : a.base.minus(b.base));
   const width = a.bytes.equals(b.bytes) ? (a.bytes.constant ?? 0n) : 0n;
   // Ranges of one width that start a multiple of it apart are equal or disjoint.
   if (width > 0n && gap.content % width === 0n) return all(...sameRow, equal(gap, 0n));

@@ -18,7 +18,7 @@ import {
   Valuation,
   type Variable,
 } from "@x/domain";
-import { type Access, loopsBetween, type Region } from "../nest";
+import { type Access, commonCoordinates, loopsBetween, type Region } from "../nest";
 import {
   atSecond,
   countersOf,
@@ -69,7 +69,8 @@ export function obscureVariables(region: Region, a: Access, b: Access): Variable
 
 /** That an access is where a reader expects it: after its base, and within its declared rows. */
 function isNatural(access: Access): Formula {
-  return all(atLeast(access.offset, 0n), inDeclaredBounds(access));
+  const offsets = access.coordinates?.indices ?? [access.offset];
+  return all(...offsets.map((each) => atLeast(each, 0n)), inDeclaredBounds(access));
 }
 
 /** That both are, and that their bases lie whole elements apart. */
@@ -86,6 +87,7 @@ function placement(prover: Prover, region: Region, a: Access, b: Access): Formul
   const aligned = ({ base, offset, align }: Access, name: typeof rename): Formula =>
     equal(terms.modulo(name(base.plus(offset)), align ?? 1n), 0n);
   if (haveOneBase(region, a, b)) {
+    if (commonCoordinates(a, b) !== undefined) return TRUE;
     const gap = a.offset.minus(rename(b.offset));
     const common = [a.align ?? 1n, b.align ?? 1n].reduce((x, y) => (x < y ? x : y));
     return equal(terms.modulo(gap, common), 0n);

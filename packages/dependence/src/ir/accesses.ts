@@ -4,6 +4,7 @@ import type { FunctionDomains, Target } from "@x/domain/ir";
 import type { Effect, Access as MemoryAccess } from "@x/effects";
 import { type AliasTag, type Block, type Instruction, type Loop, terminator, type Value } from "@x/ir";
 import type { Access, DeclaredSubscript, Update } from "../nest";
+import { coordinatesOf } from "./coordinates";
 import type { ExitTest } from "./exit-test";
 import type { FunctionFacts } from "./function-facts";
 import { growthFacts } from "./growth";
@@ -142,6 +143,11 @@ export class AccessCollector {
       !domains.terms.variesIn(base.plus(offset), domains.symbols.scopeOf(loop!)) &&
       !domains.terms.variesIn(when, domains.symbols.scopeOf(loop!));
     if (!this.#tags.has(tag)) this.#tags.set(tag, this.#tags.size);
+    const start = offset.plus(effect.offset);
+    const isElement =
+      facts.prepared.body.function.module.language.rules.hasDescriptors &&
+      (instruction.op === "load" || instruction.op === "store");
+    const element = isElement ? coordinatesOf(domains, pointer, block, { origin, offset: start }) : undefined;
     return {
       instruction,
       scope: placed.scope,
@@ -152,7 +158,8 @@ export class AccessCollector {
       domain: when === TRUE ? placed.domain : intersect(placed.domain, when),
       kind: effect.kind,
       base,
-      offset: offset.plus(effect.offset),
+      offset: start,
+      coordinates: element?.coordinates,
       bytes:
         size.kind === "unbounded"
           ? undefined
@@ -180,6 +187,7 @@ export class AccessCollector {
       subscripts: once(() => declaredSubscripts(domains, pointer, block)),
       facts: once(() => [
         ...(effect.certain && size.kind === "constant" ? domains.definedness(pointer, block) : []),
+        ...(element?.bounds ?? []),
         ...this.#factsOnTheWayTo(block),
         ...(loop === undefined ? [] : growthFacts(domains, loop, offset, block)),
       ]),

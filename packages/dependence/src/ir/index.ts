@@ -1,6 +1,7 @@
 export type { IrAccess } from "./accesses";
 export type { AssumedLoads } from "./assumed-loads";
 export type { Chain } from "./chain";
+export { type Subscript, stepsTo } from "./coordinates";
 export { type ExitTest, findExitTest } from "./exit-test";
 export { type DataExit, exitConditions } from "./exits";
 export { FunctionFacts, mayWrite } from "./function-facts";

@@ -1,9 +1,11 @@
-import type { Interval } from "@x/base";
+import type { ExpressionSyntax, Interval } from "@x/base";
 import type { Variable } from "../variable";
 
 /** How a variable is written: as a C operand that binds at least as tightly as a cast. */
 export interface Spelling {
   readonly text: string;
+  /** Takes the place of `text` for a compiler. */
+  readonly code?: string;
   /** The values of that operand's C type. Without it, the variable is a mathematical integer. */
   readonly range?: Interval;
   /** Precedes the text in C, to give it a type with that range. A reader needs it only if it `rereads`. */
@@ -19,4 +21,6 @@ export interface Notation {
   /** Undefined for a variable that has no name of its own. */
   spell(variable: Variable): Spelling | undefined;
   readonly wideTypes: readonly { readonly name: string; readonly bits: number }[];
+  /** By default that of C. */
+  readonly syntax?: ExpressionSyntax | undefined;
 }

@@ -1,5 +1,7 @@
 import {
   abs,
+  C_SYNTAX,
+  type ExpressionSyntax,
   type Interval,
   isNonnegative,
   isWithin,
@@ -21,7 +23,6 @@ class Unprintable {}
 /** Nobody reads an expression with more variables in it. */
 const MAX_PRINTED_SIZE = 200;
 const INT = typeRange(32, "signed");
-const LITERAL_SUFFIXES: Readonly<Record<string, string>> = { long: "L", "long long": "LL" };
 const CAST_NAMES: Readonly<Record<number, string>> = { 8: "char", 16: "short", 32: "int" };
 
 /** Prints one comparison or expression. With a `wide` type, every operation happens in that type. */
@@ -36,15 +37,19 @@ class Printer {
     readonly keptBits: number = Number.POSITIVE_INFINITY,
   ) {}
 
+  get syntax(): ExpressionSyntax {
+    return this.notation.syntax ?? C_SYNTAX;
+  }
+
   get withoutCasts(): Printer {
     return new Printer(this.terms, this.notation, this.forReading);
   }
 
   condition(formula: Formula, parent?: Formula["kind"]): string {
-    if (formula === TRUE || formula === FALSE) return formula === TRUE ? "1" : "0";
+    if (formula === TRUE || formula === FALSE) return this.syntax.truth(formula === TRUE);
     if (isAtom(formula)) return this.comparison(formula);
     const parts = formula.parts.map((part) => this.condition(part, formula.kind));
-    const text = parts.join(formula.kind === "all" ? " && " : " || ");
+    const text = parts.join(` ${formula.kind === "all" ? this.syntax.and : this.syntax.or} `);
     return parent === undefined ? text : `(${text})`;
   }
 
@@ -66,7 +71,9 @@ class Printer {
     const a = (isLone[0] && !isLone[1] ? this.withoutCasts : printer).sum(greater!);
     const b = (isLone[1] && (!isLone[0] || greater!.degree > 0) ? this.withoutCasts : printer).sum(lesser!);
     if (kind !== "nonnegative")
-      return (greater!.degree === 0 ? [b, a] : [a, b]).join(kind === "zero" ? " == " : " != ");
+      return (greater!.degree === 0 ? [b, a] : [a, b]).join(
+        kind === "zero" ? " == " : ` ${this.syntax.unequal} `,
+      );
     const isFlipped = greater!.degree === 0 || lesser!.monomials.length > greater!.monomials.length;
     return isFlipped ? `${b} ${isStrict ? "<" : "<="} ${a}` : `${a} ${isStrict ? ">" : ">="} ${b}`;
   }
@@ -159,8 +166,9 @@ class Printer {
   product({ coefficient, factors }: Monomial, isAlone: boolean, isConverted: boolean): string {
     const size = abs(coefficient);
     if (size >> 64n !== 0n && !this.forReading) throw new Unprintable();
-    const literal = size >> 63n === 0n || this.forReading ? `${size}` : `(__int128)${size}u`;
-    const suffix = size > 1n && factors.length > 0 ? LITERAL_SUFFIXES[this.wide ?? ""] : undefined;
+    const { text: literal, hasType } = this.forReading
+      ? { text: `${size}`, hasType: false }
+      : this.syntax.literal(size, size > 1n && factors.length > 0 ? this.wide : undefined);
     if (factors.length === 0) return literal;
     const isEarly = (name: string): number => Number(this.placeOf(name) === "early");
     const operands = factors
@@ -170,18 +178,11 @@ class Printer {
           this.terms.get(name),
           isAlone && factors.length === 1 && this.wide === undefined,
         );
-        const cast = `(${this.wide})`;
-        return this.wide === undefined ||
-          isConverted ||
-          index > 0 ||
-          suffix !== undefined ||
-          text.startsWith(cast)
+        return this.wide === undefined || isConverted || index > 0 || hasType
           ? text
-          : cast + text;
+          : this.syntax.convert(text, this.wide);
       });
-    return (size === 1n && factors.length > 0 ? operands : [literal + (suffix ?? ""), ...operands]).join(
-      " * ",
-    );
+    return (size === 1n && factors.length > 0 ? operands : [literal, ...operands]).join(" * ");
   }
 
   operand(polynomial: Polynomial): string {
@@ -196,10 +197,13 @@ class Printer {
     const spelling = this.notation.spell(variable);
     if (spelling !== undefined) {
       const needsCast = !this.forReading || (spelling.rereads ?? this.keptBits) < this.keptBits;
-      return (needsCast ? (spelling.cast ?? "") : "") + spelling.text;
+      return (
+        (needsCast ? (spelling.cast ?? "") : "") + ((!this.forReading && spelling.code) || spelling.text)
+      );
     }
     if (Number.isFinite(this.keptBits)) return this.withoutCasts.variable(variable, isWhole);
     const { definition } = variable;
+    const { syntax, wide, forReading } = this;
     const group = (text: string): string => (isWhole ? text : `(${text})`);
     switch (definition.kind) {
       case "counter":
@@ -209,40 +213,49 @@ class Printer {
         const text = definition.operator.format?.(
           definition.operands.map((operand) => this.operand(operand)),
         );
-        if (text === undefined) throw new Unprintable();
+        if (text === undefined || !syntax.hasModularArithmetic) throw new Unprintable();
         return text;
       }
       case "product":
       case "quotient":
       case "remainder": {
         const [a, b] = definition.operands.map((operand) => this.operand(operand));
-        const text = `${a} ${{ product: "*", quotient: "/", remainder: "%" }[definition.kind]} ${b}`;
-        const isSafe =
-          this.forReading || definition.kind === "product" || definition.operands[1].degree === 0;
-        return isSafe ? group(text) : `(${b} != 0 ? ${text} : 0)`;
+        if (definition.kind === "product") return group(`${a} * ${b}`);
+        const mayBeZero = !forReading && definition.operands[1].degree > 0;
+        const { text, isOperand } = syntax.divide(definition.kind, [a!, b!], {
+          mayBeZero,
+          forReading,
+          type: wide,
+        });
+        return isOperand ? text : group(text);
       }
       case "floor": {
         const [dividend, divisor] = definition.operands;
         const [a, lowered] = [this.operand(dividend), this.sum(dividend.minus(divisor).plus(1n))];
         const isPlain = isNonnegative(this.terms.rangeOf(dividend));
+        const rounded = isPlain
+          ? a
+          : syntax.choice(this.condition(atLeast(dividend, 0n), "any"), this.sum(dividend), lowered, wide);
         return group(
-          isPlain
-            ? `${a} / ${divisor}`
-            : `(${this.condition(atLeast(dividend, 0n), "any")} ? ${this.sum(dividend)} : ${lowered}) / ${divisor}`,
+          `${rounded} / ${forReading ? divisor : syntax.literal(divisor.constantTerm, undefined).text}`,
         );
       }
       case "min":
       case "max": {
         const [a, b] = definition.operands.map((operand) => this.sum(operand));
         if (this.forReading) return `${definition.kind}(${a}, ${b})`;
-        return `(${a} ${definition.kind === "min" ? "<" : ">"} ${b} ? ${a} : ${b})`;
+        return syntax.extreme(definition.kind, a!, b!, wide);
       }
       case "choice": {
         const [a, b] = definition.operands.map((operand) => this.sum(operand));
-        return `(${this.condition(definition.condition, "any")} ? ${a} : ${b})`;
+        return syntax.choice(this.condition(definition.condition, "any"), a!, b!, wide);
       }
       case "wrap": {
         const { width, signedness, operands } = definition;
+        if (!syntax.hasModularArithmetic) {
+          if (!forReading || width < 32) throw new Unprintable();
+          return isWhole ? this.sum(operands[0]) : this.operand(operands[0]);
+        }
         const printer = this.forReading
           ? new Printer(this.terms, this.notation, true, undefined, width)
           : this.widenedFor(operands);
@@ -295,11 +308,13 @@ export function printExactInteger(terms: Terms, value: Polynomial, notation: Not
 export interface Operands {
   rangeOf(variable: Variable): Interval | undefined;
   readonly widths: readonly number[];
+  readonly syntax?: ExpressionSyntax;
 }
 
 /** Whether a value is a formula of the operands, or a condition can be decided from them without overflow. */
 export function isComputable(terms: Terms, subject: Formula | Polynomial, operands: Operands): boolean {
   const notation: Notation = {
+    syntax: operands.syntax,
     wideTypes: operands.widths.map((bits) => ({ name: "", bits })),
     spell(variable) {
       const range = operands.rangeOf(variable);

@@ -42,7 +42,8 @@ export async function grantsOf(
   loaded: LoadedUnit,
   assume: readonly FactKind[] | undefined,
 ): Promise<GrantOptions> {
-  if (loaded.compiled === undefined) return { assume };
+  const readSource = (file: string) => loaded.read(loaded.pathOf(file));
+  if (loaded.compiled === undefined) return loaded.fortran ? { assume, readSource } : { assume };
   const { name } = loaded.unit;
   const text = loaded.read(name) ?? "";
   const lines = /loopscope\s*:/i.test(text) ? text.split(/\r\n|\n|\r/) : [];
@@ -53,7 +54,7 @@ export async function grantsOf(
   }
   return {
     assume,
-    readSource: (file) => loaded.read(loaded.pathOf(file)),
+    readSource,
     constantAt: (expression, file, line) => constants.get(`${loaded.pathOf(file)}:${line} ${expression}`),
   };
 }

@@ -85,8 +85,10 @@ function withoutFolder(ir: string, name: string): string {
 
 function loopsOf(source: Source): LoopExtent[] {
   return findDoConstructs(readStatements(textOf(source), source.flags.form)).map(
-    ({ start, end = start }) => ({
+    ({ kind, start, end = start }) => ({
+      isCounted: kind === "counted" || kind === "concurrent",
       line: start.line,
+      column: start.column,
       endLine: end.endLine,
       endColumn: end.column,
     }),

@@ -33,6 +33,8 @@ export interface Loop {
   readonly mustProgress: boolean;
   /** It belongs to a callee that `prepareForAnalysis` inlined. */
   readonly inlined: boolean;
+  /** The compiler made it up, as for an initialiser or an assignment of arrays. */
+  readonly madeUp: boolean;
   /** An irreducible cycle lies inside, at any depth. */
   readonly hasIrreducible: boolean;
   /** In constant time. */
@@ -67,6 +69,7 @@ class NaturalLoop implements Loop {
   position: SourcePosition | undefined = undefined;
   mustProgress = false;
   inlined = false;
+  madeUp = false;
   hasIrreducible = false;
 
   constructor(
@@ -188,6 +191,7 @@ function describeLoop(loop: NaturalLoop, body: Body, dominators: DominatorTree):
     loop.metadata?.start ??
     header.instructions.find((each) => each.op !== "phi" && each.position?.line)?.position;
   loop.inlined = header.inlinedFrom !== undefined;
+  loop.madeUp = body.function.module.language.rules.isMadeUp(loop);
   loop.mustProgress =
     (header.inlinedFrom ?? body.function).attributes.flags.has("mustprogress") ||
     metadata.every((each) => each?.mustProgress);

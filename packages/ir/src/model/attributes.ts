@@ -32,6 +32,14 @@ export interface ValueAttributes {
   readonly align?: number;
   readonly noundef?: boolean;
   readonly nonnull?: boolean;
+  /** It leads to the variables of an enclosing function. */
+  readonly nest?: boolean;
+  /** Nothing changes the object that it points to while the function runs, as for Fortran's `intent(in)`. */
+  readonly isConstant?: boolean;
+  /** It is null if the caller leaves out this optional argument. */
+  readonly mayBeAbsent?: boolean;
+  /** It points to descriptors or addresses that stand for Fortran's dummy arguments or host variables. */
+  readonly describes?: boolean;
   readonly returned?: boolean;
   readonly signext?: boolean;
   readonly zeroext?: boolean;

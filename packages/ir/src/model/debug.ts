@@ -1,3 +1,5 @@
+import type { Language } from "../language/language";
+
 /** A source file. `name` is as the compiler was given it, so it may be relative to `directory`. */
 export interface SourceFile {
   readonly name: string;
@@ -22,6 +24,8 @@ export interface Subprogram {
   readonly linkageName: string | undefined;
   readonly file: SourceFile;
   readonly line: number;
+  /** By default C. */
+  readonly language?: Language;
   /** Made up by the compiler, such as an implicit constructor. */
   readonly artificial: boolean;
 }
@@ -46,6 +50,8 @@ export interface DebugVariable {
   readonly parameter: number | undefined;
   /** Made up by the compiler: `this`, `__vla_expr0`, `__begin1`. */
   readonly artificial: boolean;
+  /** The function that asked for it has no name for it. */
+  readonly isOutOfScope?: boolean;
   readonly type: DebugType;
 }
 
@@ -86,8 +92,16 @@ export type DebugType = DebugTypeBase &
         readonly element: DebugType;
         /** A constant; for a VLA, the variable that holds it, if known; otherwise undefined. */
         readonly length: number | DebugVariable | undefined;
+        /** In Fortran, the first subscript, if that is a constant. There the last dimension is the outermost. */
+        readonly lower?: bigint | undefined;
       }
-    | { readonly kind: "struct"; readonly union: boolean; readonly members: readonly DebugMember[] }
+    | {
+        readonly kind: "struct";
+        readonly union: boolean;
+        readonly members: readonly DebugMember[];
+        /** It describes a Fortran array: a dummy argument of assumed shape, or an allocatable or a pointer. */
+        readonly descriptor?: "assumed" | "deferred";
+      }
     | { readonly kind: "other" }
   );
 
@@ -105,6 +119,8 @@ export interface AliasTag {
   readonly access: AliasType;
   readonly offset: bigint;
   readonly immutable: boolean;
+  /** Storage that is accessed with this tag never takes another type. */
+  readonly isPermanent?: boolean;
 }
 
 /** What `!llvm.loop` says. The back edges of one source loop share one object. */

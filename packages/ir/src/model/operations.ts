@@ -80,6 +80,31 @@ export interface Select {
   readonly operands: [condition: Value, ifTrue: Value, ifFalse: Value];
 }
 
+/** What a step is of a Fortran array. */
+export interface Dimension {
+  /** The step's operand is `index * stride`, in that order. Otherwise it is the index. */
+  readonly isScaled: boolean;
+  /** The index is `subscript - lower bound`. */
+  readonly hasLower: boolean;
+  /**
+   * Given if a descriptor lays the array out. That many steps lead from its first element to another, and different
+   * indices lead to different elements, whatever the strides.
+   */
+  readonly rank: number | undefined;
+}
+
+/** What Fortran says of the storage that a loaded address leads to. */
+export interface Pointee {
+  /**
+   * - `owned`: it is an allocatable's.
+   * - `view`: it is that of a dummy argument or a variable of the host, and that is no target.
+   * - `target`: it is that of a pointer, or of a dummy argument that may be a target.
+   */
+  readonly kind: "owned" | "view" | "target";
+  /** Of the component or the host's variable. */
+  readonly name?: string | undefined;
+}
+
 /** One term of an address. */
 export type AddressStep =
   | {
@@ -89,6 +114,7 @@ export type AddressStep =
       /** The declared length of the array indexed. Undefined for the first step, which indexes the pointer. */
       readonly length: bigint | undefined;
       readonly element: Type;
+      readonly dimension?: Dimension;
     }
   | { readonly kind: "field"; readonly offset: bigint; readonly struct: StructType; readonly field: number };
 
@@ -126,6 +152,8 @@ export interface Alloca {
   readonly operands: [count: Value];
   readonly allocated: Type;
   readonly align: number;
+  /** For a Fortran variable, whether a pointer may lead to it. */
+  readonly association?: "exclusive" | "target";
 }
 
 /** What loads and stores share. */
@@ -143,6 +171,7 @@ export interface Load extends MemoryOperation {
   readonly operands: [pointer: Value];
   /** From `!range`: the result is in one of these, or is poison. */
   readonly range: readonly WrappedRange[] | undefined;
+  readonly pointee?: Pointee | undefined;
 }
 
 /** Writes memory. As in a load, the pointer comes first. */

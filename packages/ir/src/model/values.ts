@@ -66,8 +66,13 @@ export interface GlobalVariable extends GlobalSymbol {
   readonly align: number;
   /** Read on demand. */
   initializer(): Constant | undefined;
-  /** Read on demand. */
-  variable(): DebugVariable | undefined;
+  /** For Fortran, whether a pointer may lead to it. */
+  readonly association?: "exclusive" | "target" | undefined;
+  /**
+   * Read on demand. A Fortran function may have its own name for it, and sees a common block or an equivalence as a struct
+   * that has no name.
+   */
+  variable(from?: IrFunction): DebugVariable | undefined;
 }
 
 /** Another name for (part of) a global. An `ifunc` is an interposable alias of an `unknown` constant. */

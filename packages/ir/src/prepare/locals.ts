@@ -1,11 +1,13 @@
+import type { DesignatorStep, LanguageNames } from "../language/language";
 import type { DebugType, DebugVariable, SourcePosition } from "../model/debug";
 
 /** A local variable, a parameter, or one scalar member of either. Compared by identity. */
 export interface Local {
   /** `sum`, or `s.n` for a member. Without debug information, the name of its `alloca`. */
   readonly name: string;
-  readonly variable: DebugVariable | undefined;
-  /** The type of this member, or of the whole variable. */
+  /** For a member, `name` as the user would write it. */
+  readonly spelling?: string | undefined;
+  readonly variable: DebugVariable | undefined /** The type of this member, or of the whole variable. */;
   readonly type: DebugType | undefined;
   /** For a member, the variable that was split. */
   readonly whole: Local | undefined;
@@ -68,6 +70,7 @@ export class Member implements Local {
     readonly whole: Local,
     readonly offset: number,
     private readonly bytes: number,
+    private readonly names: LanguageNames,
   ) {
     this.variable = whole.variable;
     this.position = whole.position;
@@ -76,8 +79,16 @@ export class Member implements Local {
   }
 
   get name(): string {
-    const path = findMember(this.whole.type, this.offset, this.bytes, 0)?.path;
+    const steps = findMember(this.whole.type, this.offset, this.bytes, 0)?.steps;
+    const path = steps
+      ?.map((step) => ("member" in step ? `.${step.member}` : `[${step.subscript}]`))
+      .join("");
     return path === undefined ? `${this.whole.name}@${this.offset}` : this.whole.name + path;
+  }
+
+  get spelling(): string | undefined {
+    const steps = findMember(this.whole.type, this.offset, this.bytes, 0)?.steps;
+    return steps && this.names.designator(this.whole.name, steps);
   }
 
   get type(): DebugType | undefined {
@@ -93,20 +104,21 @@ function findMember(
   offset: number,
   bytes: number,
   depth: number,
-): { path: string; type: DebugType } | undefined {
+): { steps: DesignatorStep[]; type: DebugType } | undefined {
   if (!type || offset < 0 || offset >= (type.bytes ?? bytes) || depth > MAX_MEMBER_DEPTH) return undefined;
   if (type.kind === "array") {
     const stride = type.element.bytes;
     const inner = stride ? findMember(type.element, offset % stride, bytes, depth + 1) : undefined;
-    return inner && { path: `[${Math.floor(offset / stride!)}]${inner.path}`, type: inner.type };
+    const subscript = `${Math.floor(offset / stride!) + Number(type.lower ?? 0)}`;
+    return inner && { steps: [{ subscript }, ...inner.steps], type: inner.type };
   }
   if (type.kind !== "struct")
-    return offset === 0 && (type.bytes ?? bytes) === bytes ? { path: "", type } : undefined;
+    return offset === 0 && (type.bytes ?? bytes) === bytes ? { steps: [], type } : undefined;
   for (const member of type.members) {
     const inner = member.isBitField
       ? undefined
       : findMember(member.type, offset - member.offsetBits / 8, bytes, depth + 1);
-    if (inner) return { path: (member.name && `.${member.name}`) + inner.path, type: inner.type };
+    if (inner) return member.name ? { ...inner, steps: [{ member: member.name }, ...inner.steps] } : inner;
   }
   return undefined;
 }

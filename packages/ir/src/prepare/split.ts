@@ -83,7 +83,9 @@ function separate(draft: Draft, slot: Slot, pieces: readonly Piece[], rewrites: 
       alloca.type,
       name,
     );
-    draft.locals[part.id] = isWhole ? whole : new Member(whole, offset, bytes);
+    draft.locals[part.id] = isWhole
+      ? whole
+      : new Member(whole, offset, bytes, draft.body.function.module.language.names);
     return part;
   });
   rewrites.set(alloca, allocas);

@@ -1,6 +1,6 @@
 // What the standard says of argument association (Fortran 2018, 15.5.2), host association and pure procedures (15.7).
 import type { FortranSymbol } from "@x/flang";
-import { type Argument, type Call, calledFunction, type InstructionOf, isCall, type Type, type Value } from "@x/ir";
+import { type Call, calledFunction, type InstructionOf, isCall, type Type, type Value } from "@x/ir";
 import type { Descriptors } from "./descriptors";
 import { amend, type Editor } from "./editor";
 import { locationOf } from "./pointers";
@@ -15,17 +15,23 @@ export function describeDummies(descriptors: Descriptors): void {
     const symbol = procedure.declarationAt(argument)?.symbol;
     const isExclusive = procedure.isExclusiveAt(argument) && !has(symbol, "pointer");
     const isIndirect = descriptors.isAssumedShape(argument) || isHostLink(argument, procedure);
+    const mayBeAbsent = has(symbol, "optional");
     const attributes =
       isIndirect || (isExclusive && has(symbol, "intent(in)") && argument.attributes.noalias)
         ? { isConstant: true, describes: isIndirect }
         : symbol !== undefined && !isExclusive && { noalias: false };
-    Object.assign(argument, { attributes: { ...argument.attributes, ...attributes } });
+    Object.assign(argument, { attributes: { ...argument.attributes, ...attributes, mayBeAbsent } });
   }
 }
 
 /** An internal procedure's last argument holds the addresses of the variables of its host that it uses. */
-function isHostLink(argument: Value, { body, program }: Procedure): argument is Argument {
-  return argument.kind === "argument" && argument.attributes.nest === true && program.annex !== undefined && body.function.linkage === "internal";
+function isHostLink(argument: Value, { body, program }: Procedure): boolean {
+  return (
+    argument.kind === "argument" &&
+    argument.attributes.nest === true &&
+    program.annex !== undefined &&
+    body.function.linkage === "internal"
+  );
 }
 
 /** Says that different variables of the host are as separate as they are there. */
@@ -33,14 +39,17 @@ export function describeHostVariables({ editor, procedure }: Descriptors): void 
   const { program, scope } = procedure;
   for (const { kind, value, variable } of editor.body.blocks[0]!.bindings) {
     if (kind !== "address" || value.kind !== "instruction" || value.op !== "load") continue;
-    const declared = isHostLink(locationOf(value.operands[0]).root, procedure) && program.lookUp(scope, variable.name);
-    if (declared && program.isExclusive(declared)) amend(value, { pointee: { kind: "view", name: variable.name } });
+    const declared =
+      isHostLink(locationOf(value.operands[0]).root, procedure) && program.lookUp(scope, variable.name);
+    if (declared && program.isExclusive(declared))
+      amend(value, { pointee: { kind: "view", name: variable.name } });
   }
 }
 
 /** The type of a dummy argument that is one number, passed by its address, and that may be replaced by a copy. */
 function numberTypeOf(dummy: FortranSymbol | undefined, { layout }: Editor): Type | undefined {
-  const isPlain = dummy?.shape?.length === 0 && dummy.attributes.every((each) => /^(dummy|intent.*|implicit)$/.test(each));
+  const isPlain =
+    dummy?.shape?.length === 0 && dummy.attributes.every((each) => /^(dummy|intent.*|implicit)$/.test(each));
   const [, kind, bytes] = (isPlain && /^(integer|logical|real)\((\d+)\)$/.exec(dummy.type ?? "")) || [];
   if (kind !== "real") return kind === undefined ? undefined : layout.int(8 * Number(bytes));
   return bytes === "4" || bytes === "8" ? layout.float(bytes === "4" ? "float" : "double") : undefined;
@@ -49,7 +58,12 @@ function numberTypeOf(dummy: FortranSymbol | undefined, { layout }: Editor): Typ
 /** Whether all that a dummy argument lets its procedure write lies in the object at the address that is passed. */
 function isWrittenDirectly(dummy: FortranSymbol | undefined): boolean {
   const isDescribed = dummy?.shape?.some((bounds) => /:$|\.\./.test(bounds)) !== false;
-  return !isDescribed && /^(integer|logical|real|complex)/.test(dummy.type ?? "") && !has(dummy, "pointer") && !has(dummy, "allocatable");
+  return (
+    !isDescribed &&
+    /^(integer|logical|real|complex)/.test(dummy.type ?? "") &&
+    !has(dummy, "pointer") &&
+    !has(dummy, "allocatable")
+  );
 }
 
 function describeCall(call: InstructionOf<Call>, editor: Editor, procedure: Procedure): void {
@@ -59,11 +73,14 @@ function describeCall(call: InstructionOf<Call>, editor: Editor, procedure: Proc
   const known = callee.defined ? undefined : procedure.program.interfaceOf(callee.name, procedure.scope);
   // A result that is no number, or a string, adds hidden arguments.
   const dummies = known?.dummies.length === args.length ? known.dummies : [];
-  const isRead = (dummy: FortranSymbol | undefined) => has(dummy, "value") || (has(dummy, "intent(in)") && !has(dummy, "pointer"));
+  const isRead = (dummy: FortranSymbol | undefined) =>
+    has(dummy, "value") || (has(dummy, "intent(in)") && !has(dummy, "pointer"));
   const isPure =
     known?.dummies === dummies &&
-    (has(known.procedure, "pure") || (has(known.procedure, "elemental") && !has(known.procedure, "impure"))) &&
-    call.type.kind !== "pointer" && call.type.kind !== "struct" &&
+    (has(known.procedure, "pure") ||
+      (has(known.procedure, "elemental") && !has(known.procedure, "impure"))) &&
+    call.type.kind !== "pointer" &&
+    call.type.kind !== "struct" &&
     dummies.every((dummy) => isRead(dummy) || isWrittenDirectly(dummy));
   const argumentAttributes = args.map((actual, k) => {
     const type = numberTypeOf(dummies[k], editor);

@@ -84,7 +84,9 @@ export class Descriptors {
       return this.#once(descriptor, descriptor, offset, () => {
         const { operands, incoming } = descriptor;
         const values = operands.map((each, k) => this.field(each, offset, type, terminator(incoming[k]!)));
-        return this.editor.before(descriptor).emit({ op: "phi", operands: values, incoming: [...incoming] }, type);
+        return this.editor
+          .before(descriptor)
+          .emit({ op: "phi", operands: values, incoming: [...incoming] }, type);
       });
     }
     const writer = this.#onlyWriter(descriptor);
@@ -93,7 +95,8 @@ export class Descriptors {
         ? this.#memberOf(writer.operands[1], offset, type)
         : writer && this.field(writer.operands[2]!, offset, type, writer);
     if (known !== undefined) return known;
-    const isHoisted = this.isAssumedShape(descriptor) && !has(this.procedure.declarationAt(descriptor)?.symbol, "optional");
+    const isHoisted =
+      this.isAssumedShape(descriptor) && !has(this.procedure.declarationAt(descriptor)?.symbol, "optional");
     const anchor = isHoisted && this.procedure.scope !== undefined ? this.#top : at;
     return this.#once(anchor, descriptor, offset, () => this.#load(descriptor, offset, type, anchor));
   }
@@ -123,15 +126,22 @@ export class Descriptors {
     if (value.kind !== "instruction" || value.op !== "load" || value.volatile) return value;
     const [address] = value.operands;
     const step = "op" in address && address.op === "getelementptr" ? address.steps[1] : undefined;
-    if (step?.kind !== "field" || rankOf(step.struct) === undefined || value.type.kind === "struct") return value;
+    if (step?.kind !== "field" || rankOf(step.struct) === undefined || value.type.kind === "struct")
+      return value;
     const descriptor = (address as Instruction).operands[0]!;
     const [own, start] = [locationOf(address), locationOf(descriptor)];
-    return own.root === start.root ? this.field(descriptor, own.offset - start.offset, value.type, value) : value;
+    return own.root === start.root
+      ? this.field(descriptor, own.offset - start.offset, value.type, value)
+      : value;
   }
 
   #once(anchor: Instruction, descriptor: Value, offset: bigint, make: () => Value): Value {
     const atAnchor = entryOf(this.#made, anchor, () => new Map<Value, Map<bigint, Value>>());
-    return entryOf(entryOf(atAnchor, descriptor, () => new Map()), offset, make);
+    return entryOf(
+      entryOf(atAnchor, descriptor, () => new Map()),
+      offset,
+      make,
+    );
   }
 
   /** Whether a phi chooses among copies, as it does where an argument may have to be made contiguous. */
@@ -141,17 +151,23 @@ export class Descriptors {
 
   /** For a copy that the compiler has made, the one instruction that gives it its contents. */
   #onlyWriter(copy: Value): Instruction | undefined {
-    if (copy.kind !== "instruction" || copy.op !== "alloca" || rankOf(copy.allocated) === undefined) return undefined;
+    if (copy.kind !== "instruction" || copy.op !== "alloca" || rankOf(copy.allocated) === undefined)
+      return undefined;
     if (this.#writers.has(copy)) return this.#writers.get(copy);
     this.#writers.set(copy, undefined);
     const variable = this.procedure.variableAt(copy)?.type;
-    if (variable !== undefined && !(variable.kind === "struct" && variable.descriptor === "assumed")) return undefined;
+    if (variable !== undefined && !(variable.kind === "struct" && variable.descriptor === "assumed"))
+      return undefined;
     const users = this.editor.users(copy);
     const isCopy = (user: Instruction): boolean => intrinsicName(user) === "memcpy";
-    const [writer, other] = users.filter((user) => user.operands[isCopy(user) ? 1 : 0] === copy && (isCopy(user) || user.op === "store"));
+    const [writer, other] = users.filter(
+      (user) => user.operands[isCopy(user) ? 1 : 0] === copy && (isCopy(user) || user.op === "store"),
+    );
     if (writer === undefined || other !== undefined) return undefined;
     const isRead = (user: Instruction): boolean =>
-      user.op === "getelementptr" ? this.editor.users(user).every((each) => each.op === "load") : user.op === "load" || isCopy(user);
+      user.op === "getelementptr"
+        ? this.editor.users(user).every((each) => each.op === "load")
+        : user.op === "load" || isCopy(user);
     // A callee may change only the descriptor of a pointer or an allocatable.
     if (!users.every((user) => user === writer || isRead(user)) && !this.#isPlain(writer)) return undefined;
     this.#writers.set(copy, writer);
@@ -203,7 +219,8 @@ export class Descriptors {
   /** What the language says of the storage behind a descriptor. */
   #pointeeOf(descriptor: Value): Pointee | undefined {
     const { procedure } = this;
-    if (this.isAssumedShape(descriptor)) return { kind: procedure.isExclusiveAt(descriptor) ? "view" : "target" };
+    if (this.isAssumedShape(descriptor))
+      return procedure.isExclusiveAt(descriptor) ? { kind: "view" } : procedure.scope && { kind: "target" };
     const component = slotAt(descriptor)?.component;
     const symbol = component
       ? procedure.program.componentOf(component.owner, component.offset)
@@ -218,7 +235,8 @@ function offsetIn(aggregate: Type, path: readonly number[]): bigint {
   let offset = 0n;
   for (const index of path) {
     if (type.kind === "struct") [offset, type] = [offset + type.offsets[index]!, type.fields[index]!];
-    else if (type.kind === "array") [offset, type] = [offset + BigInt(index) * type.element.size, type.element];
+    else if (type.kind === "array")
+      [offset, type] = [offset + BigInt(index) * type.element.size, type.element];
   }
   return offset;
 }

@@ -72,7 +72,12 @@ export class Editor {
 
   /** A slot in the frame that serves one statement. */
   temporary(type: Type, model: Instruction): Instruction {
-    const operation: Operation = { op: "alloca", operands: [intConstant(this.i64, 1)], allocated: type, align: type.align };
+    const operation: Operation = {
+      op: "alloca",
+      operands: [intConstant(this.i64, 1)],
+      allocated: type,
+      align: type.align,
+    };
     return this.before(this.body.blocks[0]!.instructions[0]!, model).emit(operation, this.layout.pointer());
   }
 
@@ -154,7 +159,8 @@ export class Editor {
       all.filter((each) => KEPT_UNUSED.test(each.op) || (each.op === "load" && each.volatile)),
     );
     for (const { bindings } of this.body.blocks) for (const { value } of bindings) needed.add(value);
-    for (const value of needed) if (value.kind === "instruction") for (const each of value.operands) needed.add(each);
+    for (const value of needed)
+      if (value.kind === "instruction") for (const each of value.operands) needed.add(each);
     for (const instruction of all) if (!needed.has(instruction)) this.remove(instruction);
     this.commit();
   }
@@ -175,7 +181,15 @@ export class Emitter {
 
   emit(operation: Operation, type: Type, flags = 0): Instruction {
     const name = type.kind === "void" ? "" : this.editor.freshName();
-    const made = createInstruction(operation, name, type, flags, this.block, this.model.position, this.model.irLine);
+    const made = createInstruction(
+      operation,
+      name,
+      type,
+      flags,
+      this.block,
+      this.model.position,
+      this.model.irLine,
+    );
     this.add(made);
     return made;
   }
@@ -191,15 +205,28 @@ export class Emitter {
     if (value.type === type) return value;
     if (value.kind === "int") return intConstant(type, value.value);
     const isNarrower = type.bits < (value.type as IntType).bits;
-    return this.emit({ op: isNarrower ? "trunc" : "sext", operands: [value] }, type, isNarrower ? Flag.nsw : 0);
+    return this.emit(
+      { op: isNarrower ? "trunc" : "sext", operands: [value] },
+      type,
+      isNarrower ? Flag.nsw : 0,
+    );
   }
 
   /** `pointer + bytes`. */
   offset(pointer: Value, bytes: Value | bigint): Value {
     if (bytes === 0n) return pointer;
     const index = typeof bytes === "bigint" ? intConstant(this.editor.i64, bytes) : bytes;
-    const step = { kind: "index", stride: 1n, length: undefined, element: this.editor.layout.int(8) } as const;
-    return this.emit({ op: "getelementptr", operands: [pointer, index], steps: [step] }, pointer.type, INBOUNDS);
+    const step = {
+      kind: "index",
+      stride: 1n,
+      length: undefined,
+      element: this.editor.layout.int(8),
+    } as const;
+    return this.emit(
+      { op: "getelementptr", operands: [pointer, index], steps: [step] },
+      pointer.type,
+      INBOUNDS,
+    );
   }
 
   load(type: Type, pointer: Value): Instruction {

@@ -30,7 +30,8 @@ function countOf({ header }: Loop, procedure: Procedure): Instruction | undefine
   const [test] = terminator(header).operands;
   if (test?.kind !== "instruction" || test.op !== "icmp" || test.predicate !== "sgt") return undefined;
   const [count, zero] = test.operands;
-  if (zero.kind !== "int" || zero.value !== 0n || count.kind !== "instruction" || count.block !== header) return undefined;
+  if (zero.kind !== "int" || zero.value !== 0n || count.kind !== "instruction" || count.block !== header)
+    return undefined;
   const slot = count.op === "load" ? count.operands[0] : undefined;
   const isOwn = slot?.kind === "instruction" && slot.op === "alloca" && !procedure.variableAt(slot);
   return count.op === "phi" || (isOwn && header.instructions.length === 3) ? count : undefined;
@@ -41,12 +42,19 @@ function separate(editor: Editor, procedure: Procedure): void {
   for (const loop of findLoops(editor.body).loops) {
     const { header } = loop;
     const [body, exit] = header.successors;
-    const entries = header.predecessors.filter((block) => editor.body.blocks.includes(block) && !loop.contains(block));
+    const entries = header.predecessors.filter(
+      (block) => editor.body.blocks.includes(block) && !loop.contains(block),
+    );
     if (countOf(loop, procedure) === undefined || entries.length !== 1) continue;
     if (entries[0]!.successors.length > 1) editor.splitEdge(entries[0]!, header, editor.freshName());
     Object.assign(header, { name: `for.cond${header.name}` });
     editor.splitEdge(header, body!, `for.body${editor.freshName()}`);
-    editor.splitEdge(header, exit!, `for.end${editor.freshName()}`, editor.body.blocks[editor.body.blocks.indexOf(exit!) - 1]);
+    editor.splitEdge(
+      header,
+      exit!,
+      `for.end${editor.freshName()}`,
+      editor.body.blocks[editor.body.blocks.indexOf(exit!) - 1],
+    );
   }
   editor.commit();
 }
@@ -72,8 +80,13 @@ class DoLoops {
     const counters = new Map<Block, Counter>();
     for (const loop of findLoops(editor.body).loops.toReversed()) {
       const count = countOf(loop, this.procedure);
-      const counter = count && loop.preheader && (count.op === "phi" ? this.#ofPhis(loop, count) : this.#ofSlot(loop, count));
-      const isMadeUp = count ? counter === undefined || this.#isImplied(loop) : phisOf(loop.header).length > 0;
+      const counter =
+        count &&
+        loop.preheader &&
+        (count.op === "phi" ? this.#ofPhis(loop, count) : this.#ofSlot(loop, count));
+      const isMadeUp = count
+        ? counter === undefined || this.#isImplied(loop)
+        : phisOf(loop.header).length > 0;
       const metadata = isMadeUp ? undefined : this.#metadataOf(loop, count !== undefined);
       for (const latch of loop.latches) amend(terminator(latch), { loop: metadata });
       if (counter) counters.set(loop.header, counter);
@@ -92,13 +105,19 @@ class DoLoops {
     const next = incomingValue(index!, latch);
     if (index === count || next.kind !== "instruction" || next.op !== "add") return undefined;
     const narrowed = editor.users(index!).filter(({ op }) => op === "trunc");
-    for (const each of narrowed) editor.replace(each, editor.before(each).convert(index!, each.type as IntType));
+    for (const each of narrowed)
+      editor.replace(each, editor.before(each).convert(index!, each.type as IntType));
     // flang stores the variable before anything that the user wrote. Array assignments store nothing but elements.
     const stores = [index!, ...narrowed].flatMap((value) =>
-      editor.users(value).filter((user): user is InstructionOf<Store> => user.op === "store" && user.operands[1] === value),
+      editor
+        .users(value)
+        .filter((user): user is InstructionOf<Store> => user.op === "store" && user.operands[1] === value),
     );
     const first = stores.find(
-      (store) => loop.contains(store.block) && this.#isVariable(store.operands[0]) && isSamePlace(store.position, loop.position),
+      (store) =>
+        loop.contains(store.block) &&
+        this.#isVariable(store.operands[0]) &&
+        isSamePlace(store.position, loop.position),
     );
     if (first === undefined) return undefined;
     const [address, { type }] = first.operands;
@@ -109,9 +128,15 @@ class DoLoops {
     const start = before.store(address, before.convert(incomingValue(index!, preheader), type as IntType));
     const after = editor.before(terminator(latch), terminator(loop.header));
     const [current, step] = next.operands;
-    if (current.kind === "instruction" && current.op === "load" && isOwn(current.operands[0])) after.store(address, next);
-    else after.store(address, after.exact("add", after.load(type, address), after.convert(step, type as IntType)));
-    for (const store of stores) if (store === first || (!loop.contains(store.block) && isOwn(store.operands[0]))) editor.remove(store);
+    if (current.kind === "instruction" && current.op === "load" && isOwn(current.operands[0]))
+      after.store(address, next);
+    else
+      after.store(
+        address,
+        after.exact("add", after.load(type, address), after.convert(step, type as IntType)),
+      );
+    for (const store of stores)
+      if (store === first || (!loop.contains(store.block) && isOwn(store.operands[0]))) editor.remove(store);
     return { address, start: start as InstructionOf<Store> };
   }
 
@@ -128,15 +153,23 @@ class DoLoops {
 
   #isVariable(address: Value): boolean {
     const root = rootOf(address);
-    return this.procedure.variableAt(address)?.type.kind === "integer" || (root.kind === "global" && root === locationOf(address).root) ||
-      (root.kind === "instruction" && root.op === "load" && root === address);
+    return (
+      this.procedure.variableAt(address)?.type.kind === "integer" ||
+      (root.kind === "global" && root === locationOf(address).root) ||
+      (root.kind === "instruction" && root.op === "load" && root === address)
+    );
   }
 
   /** Whether it is an implied `do` of an I/O statement, which ends just after it. */
   #isImplied({ position }: Loop): boolean {
-    return this.editor.instructions().some(
-      (each) => isCall(each) && isSamePlace(each.position, position) && /^_FortranAio/.test(calledFunction(each)?.name ?? ""),
-    );
+    return this.editor
+      .instructions()
+      .some(
+        (each) =>
+          isCall(each) &&
+          isSamePlace(each.position, position) &&
+          /^_FortranAio/.test(calledFunction(each)?.name ?? ""),
+      );
   }
 
   /** Undefined if the source has no such loop. */
@@ -159,12 +192,18 @@ class DoLoops {
       ? (isAtStart.findLast(({ column }) => column <= own.column) ?? isAtStart[0])
       : annex.loops.findLast(
           (each) =>
-            !each.isCounted && !this.#claimed.has(each) &&
-            (isOn(each.line, own) || loop.latches.some((latch) => isOn(each.endLine, terminator(latch).position))),
+            !each.isCounted &&
+            !this.#claimed.has(each) &&
+            (isOn(each.line, own) ||
+              loop.latches.some((latch) => isOn(each.endLine, terminator(latch).position))),
         );
     if (extent === undefined) return { start: own, end: undefined, mustProgress: false };
     this.#claimed.add(extent);
-    return { start: isCounted ? own : at(extent.line, extent.column), end: at(extent.endLine, extent.endColumn), mustProgress: false };
+    return {
+      start: isCounted ? own : at(extent.line, extent.column),
+      end: at(extent.endLine, extent.endColumn),
+      mustProgress: false,
+    };
   }
 
   /** No callee may define a `do` variable (11.1.7.4.3), so each gets a copy, and the variable needn't be in memory. */
@@ -190,20 +229,32 @@ class DoLoops {
   /** For a variable that must stay in memory, the loop counts in a local of the same name, and stores it where it may be seen. */
   #keepInRegister(header: Block, { address, start }: Counter): void {
     const { editor, procedure } = this;
-    const isPlainUse = (user: Instruction): boolean => user.op === "load" || (user.op === "store" && user.operands[1] !== address);
-    if (address.kind === "instruction" && address.op === "alloca" && editor.users(address).every(isPlainUse)) return;
+    const isPlainUse = (user: Instruction): boolean =>
+      user.op === "load" || (user.op === "store" && user.operands[1] !== address);
+    if (address.kind === "instruction" && address.op === "alloca" && editor.users(address).every(isPlainUse))
+      return;
     const fn = editor.body.function;
     const location = locationOf(address);
     const { root, offset } = location;
     const whole = root.kind === "global" ? root.variable(fn) : undefined;
-    const member = whole?.type.kind === "struct" ? whole.type.members.find(({ offsetBits }) => offsetBits === 8 * Number(offset)) : whole;
+    const member =
+      whole?.type.kind === "struct"
+        ? whole.type.members.find(({ offsetBits }) => offsetBits === 8 * Number(offset))
+        : whole;
     const declared = (root.kind === "global" ? undefined : procedure.variableAt(address)) ?? member;
     const { position } = start;
     if (declared === undefined || position === undefined || start.volatile) return;
     const loop = findLoops(editor.body).loopOf(header)!;
     const { type } = start.operands[1];
     const local = editor.temporary(type, start);
-    const variable = { name: declared.name, type: declared.type, scope: position.scope, line: position.line, parameter: undefined, artificial: false };
+    const variable = {
+      name: declared.name,
+      type: declared.type,
+      scope: position.scope,
+      line: position.line,
+      parameter: undefined,
+      artificial: false,
+    };
     editor.body.blocks[0]!.bindings.push({ kind: "address", variable, value: local, position });
     const inside = loop.blocks.flatMap(({ instructions }) => instructions);
     for (const each of [start, ...inside]) {
@@ -214,10 +265,14 @@ class DoLoops {
       const emitter = editor.before(anchor, start);
       emitter.store(address, emitter.load(type, local));
     };
-    const mayLook = (each: Instruction): boolean => isCall(each) && intrinsicName(each) === undefined && each.attributes.memory.other !== "none";
-    const isShared = !procedure.program.meaningsOf(procedure.scope, declared.name).some((each) => procedure.program.isExclusive(each));
+    const mayLook = (each: Instruction): boolean =>
+      isCall(each) && intrinsicName(each) === undefined && each.attributes.memory.other !== "none";
+    const isShared = !procedure.program
+      .meaningsOf(procedure.scope, declared.name)
+      .some((each) => procedure.program.isExclusive(each));
     if (isShared || inside.some(mayLook)) publish(header.successors[0]!.instructions[0]!);
-    for (const { from, to } of loop.exits) publish(terminator(from === header ? to : editor.splitEdge(from, to, editor.freshName())));
+    for (const { from, to } of loop.exits)
+      publish(terminator(from === header ? to : editor.splitEdge(from, to, editor.freshName())));
     editor.commit();
   }
 }

@@ -53,8 +53,12 @@ export function slotAt(pointer: Value): Slot | undefined {
 
 function slotIn(type: Type, offset: bigint, component?: Slot["component"]): Slot | undefined {
   if (rankOf(type) !== undefined) return offset === 0n ? { type, component } : undefined;
-  if (type.kind === "array" && type.element.size > 0n) return slotIn(type.element, offset % type.element.size);
+  if (type.kind === "array" && type.element.size > 0n)
+    return slotIn(type.element, offset % type.element.size);
   const field = type.kind === "struct" ? type.offsets.findLastIndex((start) => start <= offset) : -1;
   if (type.kind !== "struct" || field < 0) return undefined;
-  return slotIn(type.fields[field]!, offset - type.offsets[field]!, { owner: type, offset: type.offsets[field]! });
+  return slotIn(type.fields[field]!, offset - type.offsets[field]!, {
+    owner: type,
+    offset: type.offsets[field]!,
+  });
 }

@@ -27,14 +27,20 @@ export class Procedure {
     if (address.kind === "global") return this.program.variableOf(address);
     const variable = this.#variables.get(address);
     const meanings = variable ? this.program.meaningsOf(this.scope, variable.name) : [];
-    const own = variable?.parameter === undefined ? meanings : meanings.filter(({ scope }) => scope === this.scope);
+    const own =
+      variable?.parameter === undefined ? meanings : meanings.filter(({ scope }) => scope === this.scope);
     return own.length === 1 ? own[0] : undefined;
   }
 
   /** Whether the variable at an address is known to be no target, and to share its storage with no other. */
   isExclusiveAt(address: Value): boolean {
+    if (this.program.annex === undefined) return this.program.lacksTargets && address.kind === "argument";
     const variable = address.kind === "global" ? undefined : this.#variables.get(address);
-    const meanings = variable ? this.program.meaningsOf(this.scope, variable.name) : [this.declarationAt(address)];
-    return meanings.length > 0 && meanings.every((each) => each !== undefined && this.program.isExclusive(each));
+    const meanings = variable
+      ? this.program.meaningsOf(this.scope, variable.name)
+      : [this.declarationAt(address)];
+    return (
+      meanings.length > 0 && meanings.every((each) => each !== undefined && this.program.isExclusive(each))
+    );
   }
 }

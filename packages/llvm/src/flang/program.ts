@@ -1,6 +1,7 @@
 import { entryOf, InputError } from "@x/base";
 import { type Annex, annexOf, type FortranScope, type FortranSymbol } from "@x/flang";
 import type { GlobalVariable, StructType, Subprogram } from "@x/ir";
+import type { ReadOptions } from "../options";
 import type { Source } from "../source";
 
 /** A symbol, where it is declared. */
@@ -30,7 +31,14 @@ export class FortranProgram {
   readonly #tables = new Map<FortranScope, Map<string, FortranSymbol>>();
   readonly #commons = new Map<string, Declared[]>();
 
-  constructor({ text, file }: Source) {
+  /** Whether bodies are rewritten for the analyses. */
+  readonly raises: boolean;
+  /** For IR without an annex: its source is known to declare no target. */
+  readonly lacksTargets: boolean;
+
+  constructor({ text, file }: Source, { asWritten, lacksTargets }: ReadOptions) {
+    this.raises = !asWritten;
+    this.lacksTargets = lacksTargets === true;
     try {
       this.annex = annexOf(text);
       for (const scope of this.annex?.scopes ?? []) this.#index(scope, undefined);
@@ -43,7 +51,8 @@ export class FortranProgram {
     this.#parents.set(scope, parent);
     entryOf(this.#scopesByName, scope.name, () => []).push(scope);
     for (const symbol of scope.symbols) {
-      const name = symbol.kind === "common" && (symbol.bindName ?? (symbol.name ? `${symbol.name}_` : "__BLNK__"));
+      const name =
+        symbol.kind === "common" && (symbol.bindName ?? (symbol.name ? `${symbol.name}_` : "__BLNK__"));
       if (name) entryOf(this.#commons, name, () => []).push({ symbol, scope });
     }
     for (const child of scope.children) this.#index(child, scope);
@@ -56,13 +65,19 @@ export class FortranProgram {
 
   /** The scope whose path of names ends so. A submodule may lie between, and a definition is preferred to an interface. */
   #scopeAt(path: readonly string[], kinds: readonly FortranScope["kind"][]): FortranScope | undefined {
-    const hostsOf = (scope: FortranScope) => this.chainOf(scope).filter(({ kind }) => kind === "procedure").length;
+    const hostsOf = (scope: FortranScope) =>
+      this.chainOf(scope).filter(({ kind }) => kind === "procedure").length;
     const fits = (scope: FortranScope): boolean =>
-      kinds.includes(scope.kind) && path.every((name) => this.chainOf(scope).some((each) => each.name === name));
-    const moduleCount = (scope: FortranScope) => Number(this.chainOf(scope).length > path.length && path.length === 1);
+      kinds.includes(scope.kind) &&
+      path.every((name) => this.chainOf(scope).some((each) => each.name === name));
+    const moduleCount = (scope: FortranScope) =>
+      Number(this.chainOf(scope).length > path.length && path.length === 1);
     return (this.#scopesByName.get(path.at(-1)!) ?? [])
       .filter(fits)
-      .sort((a, b) => moduleCount(a) - moduleCount(b) || hostsOf(a) - hostsOf(b) || b.symbols.length - a.symbols.length)[0];
+      .sort(
+        (a, b) =>
+          moduleCount(a) - moduleCount(b) || hostsOf(a) - hostsOf(b) || b.symbols.length - a.symbols.length,
+      )[0];
   }
 
   /** The scope of a function that this module defines. */
@@ -79,7 +94,8 @@ export class FortranProgram {
   }
 
   #own(scope: FortranScope, name: string): FortranSymbol | undefined {
-    const table = () => new Map(scope.symbols.flatMap((each) => (each.kind === "common" ? [] : [[each.name, each]])));
+    const table = () =>
+      new Map(scope.symbols.flatMap((each) => (each.kind === "common" ? [] : [[each.name, each]])));
     return entryOf(this.#tables, scope, table).get(name);
   }
 
@@ -124,26 +140,40 @@ export class FortranProgram {
 
   /** Whether no pointer can lead into a global. */
   isUntargeted(name: string): boolean {
-    const members = this.declarationsOf(name).flatMap(({ symbol, scope }) =>
-      [symbol, ...(symbol.members ?? []).map((member) => this.#own(scope, member))],
-    );
+    const members = this.declarationsOf(name).flatMap(({ symbol, scope }) => [
+      symbol,
+      ...(symbol.members ?? []).map((member) => this.#own(scope, member)),
+    ]);
     const all = members.length > 0 ? members : [this.variableOf({ name })?.symbol];
-    return all.every((symbol) => symbol !== undefined && !SHARING.some((attribute) => has(symbol, attribute)));
+    return all.every(
+      (symbol) => symbol !== undefined && !SHARING.some((attribute) => has(symbol, attribute)),
+    );
   }
 
   /** The component of a derived type that lies at an offset. */
   componentOf({ name = "" }: StructType, offset: bigint): FortranSymbol | undefined {
     const scope = /^_Q.*T[^A-Z]+$/.test(name) ? this.#scopeAt(this.#pathIn(name), ["type"]) : undefined;
-    return scope?.symbols.find((each) => each.kind === "variable" && each.offset === Number(offset) && each.bytes);
+    return scope?.symbols.find(
+      (each) => each.kind === "variable" && each.offset === Number(offset) && each.bytes,
+    );
   }
 
   /** The interface of a procedure that is called by this symbol from a scope, if it has one. */
-  interfaceOf(symbol: string, from: FortranScope | undefined): { procedure: FortranSymbol; dummies: (FortranSymbol | undefined)[] } | undefined {
+  interfaceOf(
+    symbol: string,
+    from: FortranScope | undefined,
+  ): { procedure: FortranSymbol; dummies: (FortranSymbol | undefined)[] } | undefined {
     const path = symbol.startsWith("_Q") ? this.#pathIn(symbol) : undefined;
     const owner = path ? this.#scopeAt(path.slice(0, -1), ["module"]) : from;
-    const found = path?.length === 1 ? undefined : this.lookUp(owner, path?.at(-1) ?? symbol.replace(/_$/, ""));
-    const scope = found?.scope.children.find(({ kind, name }) => kind === "procedure" && name === found.symbol.name);
+    const found =
+      path?.length === 1 ? undefined : this.lookUp(owner, path?.at(-1) ?? symbol.replace(/_$/, ""));
+    const scope = found?.scope.children.find(
+      ({ kind, name }) => kind === "procedure" && name === found.symbol.name,
+    );
     if (found === undefined || scope === undefined || found.symbol.bindName !== undefined) return undefined;
-    return { procedure: found.symbol, dummies: (found.symbol.members ?? []).map((name) => this.#own(scope, name)) };
+    return {
+      procedure: found.symbol,
+      dummies: (found.symbol.members ?? []).map((name) => this.#own(scope, name)),
+    };
   }
 }

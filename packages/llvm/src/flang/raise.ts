@@ -8,7 +8,7 @@ import { rewriteLoops } from "./loops";
 import { locationOf, rankOf, rootOf } from "./pointers";
 import { Procedure } from "./procedure";
 import type { FortranProgram } from "./program";
-import { expandRuntimeCalls } from "./runtime";
+import { expandRuntimeCalls, keepInMemory } from "./runtime";
 import { Subscripts } from "./subscripts";
 
 /** Rewrites a body that has just been read. It then stands for what the source means, and is no longer fit to be run. */
@@ -24,6 +24,7 @@ export function raise(body: Body, program: FortranProgram): Body {
   describeCalls(editor, procedure);
   rewriteLoops(editor, procedure);
   describeStorage(descriptors);
+  editor.commit();
   numberBody(body);
   return body;
 }
@@ -31,16 +32,22 @@ export function raise(body: Body, program: FortranProgram): Body {
 /** Names the compiler's slots, says which variables no pointer can reach, and replaces flang's type tags. */
 function describeStorage(descriptors: Descriptors): void {
   const { editor, procedure } = descriptors;
-  const described = new Set(editor.body.blocks.flatMap(({ bindings }) => bindings.map(({ value }) => rootOf(value))));
+  const described = new Set(
+    editor.body.blocks.flatMap(({ bindings }) => bindings.map(({ value }) => rootOf(value))),
+  );
   const isInDescriptor = (pointer: Value): boolean =>
     descriptors.rankAt(locationOf(pointer).root) !== undefined ||
-    ("op" in pointer && pointer.op === "getelementptr" &&
+    ("op" in pointer &&
+      pointer.op === "getelementptr" &&
       (pointer.steps.some((step) => step.kind === "field" && rankOf(step.struct) !== undefined) ||
-        descriptors.rankAt(pointer.operands[0]) !== undefined && locationOf(pointer).root !== pointer));
+        (descriptors.rankAt(pointer.operands[0]) !== undefined && locationOf(pointer).root !== pointer)));
   for (const each of editor.instructions()) {
     if (each.op === "alloca") {
       if (!described.has(each)) amend(each, { name: `temporary.${each.name}` });
-      else if (procedure.variableAt(each)) amend(each, { association: procedure.isExclusiveAt(each) ? "exclusive" : "target" });
+      else if (procedure.variableAt(each))
+        amend(each, { association: procedure.isExclusiveAt(each) ? "exclusive" : "target" });
+      // Equivalent variables share one slot. Promoted, it would pass for a temporary that needs no clause.
+      else keepInMemory(each, editor);
     } else if (each.op === "load" || each.op === "store") {
       const { kind } = each.op === "load" ? each.type : each.operands[1].type;
       const isData = (kind === "int" || kind === "float") && !isInDescriptor(each.operands[0]);
@@ -55,7 +62,10 @@ function describeStorage(descriptors: Descriptors): void {
 /** Whether a value is computed from the bounds in descriptors. */
 function isBound(value: Value, descriptors: Descriptors, depth = 0): boolean {
   if (descriptors.bounds.has(value)) return true;
-  const operands = value.kind === "instruction" && /^(add|sub|mul|select)$/.test(value.op) && depth < 6 ? value.operands : [];
+  const operands =
+    value.kind === "instruction" && /^(add|sub|mul|select)$/.test(value.op) && depth < 6
+      ? value.operands
+      : [];
   if (!operands.some((each) => isBound(each, descriptors, depth + 1))) return false;
   if ((value as Instruction).op !== "select") amend(value as Instruction, { flags: Flag.nsw });
   return true;

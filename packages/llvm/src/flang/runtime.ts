@@ -23,7 +23,9 @@ import { slotAt } from "./pointers";
 type CallSite = InstructionOf<Call>;
 
 const oneOf = (names: string): RegExp =>
-  new RegExp(`^_FortranA(Cpp)?(${names.trim().split(/\s+/).join("|")})(Integer|Unsigned|Real|Complex|Logical)?[\\d_]*[ik]?$`);
+  new RegExp(
+    `^_FortranA(Cpp)?(${names.trim().split(/\s+/).join("|")})(Integer|Unsigned|Real|Complex|Logical)?[\\d_]*[ik]?$`,
+  );
 
 /** Functions of numbers. A pointer that they take is the name of the source file. */
 const ARITHMETIC = oneOf(`
@@ -31,7 +33,9 @@ const ARITHMETIC = oneOf(`
   ErfcScaled IsFinite IsNaN Selected(Int|Real|Logical)Kind(Masked)?`);
 
 /** They read descriptors, and no elements. */
-const INQUIRIES = oneOf("Size SizeDim LboundDim PointerIsAssociated PointerIsAssociatedWith SameTypeAs ExtendsTypeOf ClassIs");
+const INQUIRIES = oneOf(
+  "Size SizeDim LboundDim PointerIsAssociated PointerIsAssociatedWith SameTypeAs ExtendsTypeOf ClassIs",
+);
 
 /** They take strings by address, each with its length. */
 const STRING_SEARCHES = /^_FortranA(CharacterCompareScalar|Index|Scan|Verify|LenTrim)1$/;
@@ -56,6 +60,20 @@ export function attributesFor(argument: MemoryAccess, other: MemoryAccess = "non
 }
 
 const standIns = /* @__PURE__ */ new WeakMap<Module, Map<string, IrFunction>>();
+
+/** A function that only the rewritten bodies call. */
+function standIn(
+  editor: Editor,
+  name: string,
+  result: Type,
+  parameters: readonly Type[],
+  attributes?: FunctionAttributes,
+): IrFunction {
+  const { module } = editor.body.function;
+  if (!standIns.has(module)) standIns.set(module, new Map());
+  const declare = () => declareFunction(module, name, module.layout.function(result, parameters), attributes);
+  return entryOf(standIns.get(module)!, name, declare);
+}
 
 /** An array whose elements can be visited. */
 interface Operand {
@@ -98,10 +116,17 @@ class Runtime {
       return false;
     }
     if (name === "_FortranAIsContiguous") return this.#testContiguity(call);
-    if (/^_FortranA(StopStatement(Text)?|ReportFatalUserError|Exit)$/.test(name) || STRING_SEARCHES.test(name)) return true;
-    if (REDUCTIONS.test(name)) return call.type.kind !== "void" && this.#visit(call, call.operands.slice(1), undefined);
-    if (TRANSFORMATIONS.test(name)) return slotAt(first!) !== undefined && this.#visit(call, call.operands.slice(2), undefined);
-    if (name === "_FortranACopyOutAssign") return this.#visit(call, [], first!.kind === "null" ? undefined : first);
+    if (
+      /^_FortranA(StopStatement(Text)?|ReportFatalUserError|Exit)$/.test(name) ||
+      STRING_SEARCHES.test(name)
+    )
+      return true;
+    if (REDUCTIONS.test(name))
+      return call.type.kind !== "void" && this.#visit(call, call.operands.slice(1), undefined);
+    if (TRANSFORMATIONS.test(name))
+      return slotAt(first!) !== undefined && this.#visit(call, call.operands.slice(2), undefined);
+    if (name === "_FortranACopyOutAssign")
+      return this.#visit(call, [], first!.kind === "null" ? undefined : first);
     if (name !== "_FortranAAssign" && name !== "_FortranAAssignTemporary") return false;
     // An assignment to an allocatable may allocate it anew.
     const attribute = this.descriptors.field(first!, FIELD.attribute, this.editor.layout.int(8), call);
@@ -111,10 +136,14 @@ class Runtime {
   /** Plans to read some arguments in full, and then to write one. False if one of them is not understood. */
   #visit(call: CallSite, read: readonly Value[], written: Value | undefined): boolean {
     const isFileName = (value: Value): boolean => value.kind === "global" && value.name.startsWith("_QQcl");
-    const pointers = read.filter((value) => value.type.kind === "pointer" && value.kind !== "null" && !isFileName(value));
+    const pointers = read.filter(
+      (value) => value.type.kind === "pointer" && value.kind !== "null" && !isFileName(value),
+    );
     const operands = [...pointers, ...(written ? [written] : [])].map((each) => this.#operandOf(each, call));
     if (operands.includes(undefined)) return false;
-    this.#sweeps.push(...operands.map((operand, k) => ({ call, operand: operand!, writes: k === pointers.length })));
+    this.#sweeps.push(
+      ...operands.map((operand, k) => ({ call, operand: operand!, writes: k === pointers.length })),
+    );
     return true;
   }
 
@@ -125,15 +154,24 @@ class Runtime {
     if (rank === undefined) return undefined;
     const code = descriptors.field(descriptor, FIELD.typeCode, layout.int(8), call);
     const declared = descriptors.procedure.declarationAt(descriptor)?.symbol.type ?? "type";
-    if (code.kind === "int" ? code.value === TYPE_CODES.derived || code.value === TYPE_CODES.other : /^(type|class)/.test(declared))
+    if (
+      code.kind === "int"
+        ? code.value === TYPE_CODES.derived || code.value === TYPE_CODES.other
+        : /^(type|class)/.test(declared)
+    )
       return undefined;
     const field = (offset: bigint, type: Type = i64) => descriptors.field(descriptor, offset, type, call);
     const bytes = field(FIELD.elementBytes);
-    const float = (["float", "double"] as const).find((name) => code.kind === "int" && code.value === TYPE_CODES[name]);
+    const float = (["float", "double"] as const).find(
+      (name) => code.kind === "int" && code.value === TYPE_CODES[name],
+    );
     const isWord = bytes.kind === "int" && [1n, 2n, 4n, 8n].includes(bytes.value);
     return {
       base: field(FIELD.base, layout.pointer()),
-      dimensions: Array.from({ length: rank }, (_, k) => ({ extent: field(offsetOf("extent", k)), stride: field(offsetOf("stride", k)) })),
+      dimensions: Array.from({ length: rank }, (_, k) => ({
+        extent: field(offsetOf("extent", k)),
+        stride: field(offsetOf("stride", k)),
+      })),
       bytes,
       type: float ? layout.float(float) : isWord ? layout.int(8 * Number(bytes.value)) : undefined,
     };
@@ -144,7 +182,12 @@ class Runtime {
     const operand = this.#operandOf(call.operands[1]!, call);
     if (operand === undefined) return false;
     const bounds = [operand.bytes, ...operand.dimensions.flatMap(({ extent, stride }) => [extent, stride])];
-    const test = this.#declare(`contiguous.${bounds.length}`, call.type, bounds.map(({ type }) => type), attributesFor("none"));
+    const test = this.#declare(
+      `contiguous.${bounds.length}`,
+      call.type,
+      bounds.map(({ type }) => type),
+      attributesFor("none"),
+    );
     this.editor.replace(call, this.editor.before(call).call(test, ...bounds));
     return false;
   }
@@ -159,7 +202,10 @@ class Runtime {
       const emitter = editor.atEnd(from, call);
       if (dimension < 0) {
         const step = { kind: "index", stride: 1n, length: undefined, element: editor.layout.int(8) } as const;
-        const address = emitter.emit({ op: "getelementptr", operands: [base, offset], steps: [step] }, base.type);
+        const address = emitter.emit(
+          { op: "getelementptr", operands: [base, offset], steps: [step] },
+          base.type,
+        );
         this.#touch(emitter, address, bytes, type, writes);
         return from;
       }
@@ -169,12 +215,21 @@ class Runtime {
       const exit = editor.addBlock(`for.end${editor.freshName()}`, body);
       emitter.jump(header);
       const test = editor.atEnd(header, call);
-      const index = test.emit({ op: "phi", operands: [zero], incoming: [from] }, editor.i64) as Instruction & { op: "phi" };
-      const goesOn = test.emit({ op: "icmp", predicate: "slt", operands: [index, extent] }, editor.layout.int(1));
+      const index = test.emit(
+        { op: "phi", operands: [zero], incoming: [from] },
+        editor.i64,
+      ) as Instruction & { op: "phi" };
+      const goesOn = test.emit(
+        { op: "icmp", predicate: "slt", operands: [index, extent] },
+        editor.layout.int(1),
+      );
       test.emit({ op: "br", operands: [goesOn], loop: undefined }, editor.layout.void);
       header.successors = [body, exit];
       const inside = editor.atEnd(body, call);
-      const latch = editor.atEnd(nest(body, dimension - 1, inside.exact("add", inside.exact("mul", index, stride), offset)), call);
+      const latch = editor.atEnd(
+        nest(body, dimension - 1, inside.exact("add", inside.exact("mul", index, stride), offset)),
+        call,
+      );
       index.operands.push(latch.exact("add", index, 1n));
       index.incoming.push(latch.block);
       latch.jump(header);
@@ -186,16 +241,24 @@ class Runtime {
   #touch(emitter: Emitter, address: Value, bytes: Value, type: Type | undefined, writes: boolean): void {
     const { layout, i64 } = this.editor;
     if (type !== undefined && writes) emitter.store(address, this.#unknown(emitter, type));
-    else if (type !== undefined) emitter.call(this.#declare(`use.${type.text}`, layout.void, [type], attributesFor("none")), emitter.load(type, address));
+    else if (type !== undefined)
+      emitter.call(
+        this.#declare(`use.${type.text}`, layout.void, [type], attributesFor("none")),
+        emitter.load(type, address),
+      );
     else if (!writes) this.#readBytes(emitter, address, bytes);
     else {
-      const fill = this.#library("memset", address.type, [address.type, layout.int(32), i64]);
+      const fill = standIn(this.editor, "memset", address.type, [address.type, layout.int(32), i64]);
       emitter.call(fill, address, this.#unknown(emitter, layout.int(32)), bytes);
     }
   }
 
   #readBytes(emitter: Emitter, address: Value, bytes: Value): void {
-    const compare = this.#library("memcmp", this.editor.layout.int(32), [address.type, address.type, bytes.type]);
+    const compare = standIn(this.editor, "memcmp", this.editor.layout.int(32), [
+      address.type,
+      address.type,
+      bytes.type,
+    ]);
     emitter.call(compare, address, address, bytes);
   }
 
@@ -207,17 +270,22 @@ class Runtime {
     const [, ...args] = call.operands;
     if (STRING_SEARCHES.test(name)) {
       const lengths = args.filter(({ type }) => type === i64);
-      for (const [k, text] of args.filter(({ type }) => type.kind === "pointer").entries()) this.#readBytes(emitter, text, lengths[k]!);
+      for (const [k, text] of args.filter(({ type }) => type.kind === "pointer").entries())
+        this.#readBytes(emitter, text, lengths[k]!);
     } else if (/Stop|Fatal|Exit/.test(name)) {
-      const isError = /Fatal/.test(name) || (/Stop/.test(name) && args.at(-2)?.kind === "int" && isTrue(args.at(-2)!));
+      const isError = /Fatal/.test(name) || (/Stop/.test(name) && isTrue(args.at(-2)!));
       const status = isError || /Text/.test(name) ? intConstant(layout.int(32), Number(isError)) : args[0]!;
       emitter.call(this.#stop(), status);
     } else if (TRANSFORMATIONS.test(name)) {
-      const allocate = this.#library("malloc", layout.pointer(), [i64]);
+      const allocate = standIn(this.editor, "malloc", layout.pointer(), [i64]);
       const set = (offset: bigint, value: Value) => emitter.store(emitter.offset(args[0]!, offset), value);
       set(FIELD.base, emitter.call(allocate, this.#unknown(emitter, i64)));
       set(FIELD.elementBytes, this.#unknown(emitter, i64));
-      for (let at = offsetOf("lower", 0); at < offsetOf("lower", this.descriptors.rankAt(args[0]!)!); at += 8n)
+      for (
+        let at = offsetOf("lower", 0);
+        at < offsetOf("lower", this.descriptors.rankAt(args[0]!)!);
+        at += 8n
+      )
         set(at, this.#unknown(emitter, i64));
     }
     if (call.type.kind === "void") editor.remove(call);
@@ -236,18 +304,30 @@ class Runtime {
   #stop(): IrFunction {
     const { layout } = this.editor;
     const attributes = { ...attributesFor("none", "readwrite"), flags: new Set(["noreturn", "nounwind"]) };
-    return this.#library("exit", layout.void, [layout.int(32)], attributes);
+    return standIn(this.editor, "exit", layout.void, [layout.int(32)], attributes);
   }
 
-  #declare(name: string, result: Type, parameters: readonly Type[], attributes: FunctionAttributes): IrFunction {
-    return this.#library(`_FortranA.${name}`, result, parameters, attributes);
+  #declare(
+    name: string,
+    result: Type,
+    parameters: readonly Type[],
+    attributes: FunctionAttributes,
+  ): IrFunction {
+    return standIn(this.editor, `_FortranA.${name}`, result, parameters, attributes);
   }
+}
 
-  #library(name: string, result: Type, parameters: readonly Type[], attributes?: FunctionAttributes): IrFunction {
-    const { module } = this.editor.body.function;
-    const declare = () => declareFunction(module, name, module.layout.function(result, parameters), attributes);
-    return entryOf(entryOf(standIns, module, () => new Map()), name, declare);
-  }
+/** Gives a slot a use that has no effect, and that keeps it from being promoted. */
+export function keepInMemory(slot: Instruction, editor: Editor): void {
+  const { instructions } = slot.block;
+  const keep = standIn(editor, "_FortranA.keep", editor.layout.void, [slot.type], attributesFor("none"));
+  const call = editor.before(instructions[instructions.indexOf(slot) + 1]!).call(keep, slot) as CallSite;
+  amend(call, { argumentAttributes: [{ nocapture: true }] });
+}
+
+/** False only if no call in the text of a body becomes a loop. */
+export function mayExpandToLoops(text: string): boolean {
+  return /@_FortranA(?!io|Program|Stop)/.test(text);
 }
 
 function isTrue(value: Value): boolean {

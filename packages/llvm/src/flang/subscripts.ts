@@ -1,5 +1,14 @@
 // flang computes an element's address as one sum. Here it becomes a step for each dimension, the last dimension first.
-import { type AddressStep, type DebugType, type Dimension, Flag, type Instruction, intConstant, type Type, type Value } from "@x/ir";
+import {
+  type AddressStep,
+  type DebugType,
+  type Dimension,
+  Flag,
+  type Instruction,
+  intConstant,
+  type Type,
+  type Value,
+} from "@x/ir";
 import type { Descriptors } from "./descriptors";
 import { amend, type Editor, type Emitter, INBOUNDS } from "./editor";
 import { locationOf } from "./pointers";
@@ -16,7 +25,8 @@ function operandsOf(value: Value, op: "add" | "sub" | "mul"): readonly [Value, V
   return value.kind === "instruction" && value.op === op ? value.operands : undefined;
 }
 
-const isConstant = (value: Value, expected: bigint): boolean => value.kind === "int" && value.value === expected;
+const isConstant = (value: Value, expected: bigint): boolean =>
+  value.kind === "int" && value.value === expected;
 
 /** The terms of `(… + ((s₂ − l₂) · 1) · stride₂) + ((s₁ − l₁) · 1) · stride₁ + constant`, the last dimension first. */
 function termsOf(sum: Value): { terms: Term[]; constant: bigint } | undefined {
@@ -88,15 +98,19 @@ export class Subscripts {
         return own === descriptor && factors[dimension]!.push([...scale]) > 0;
       }
       const [left, right] = operandsOf(value, "mul") ?? [];
-      if (left === undefined) return operandsOf(value, "add")?.every((part) => collect(part, scale)) ?? isConstant(value, 0n);
+      if (left === undefined)
+        return operandsOf(value, "add")?.every((part) => collect(part, scale)) ?? isConstant(value, 0n);
       return hasStride(right!) ? collect(right!, [...scale, left]) : collect(left, [...scale, right!]);
     };
-    if (!offsets.every((offset) => collect(offset, [])) || factors.some(({ length }) => length === 0)) return undefined;
+    if (!offsets.every((offset) => collect(offset, [])) || factors.some(({ length }) => length === 0))
+      return undefined;
     const emitter = this.#editor.before(address);
     return factors.reduceRight((pointer: Value, products, dimension) => {
       const one: Value = intConstant(this.#editor.i64, 1);
       const times = (a: Value, b: Value) => withoutUnitFactors(emitter.exact("mul", a, b));
-      const index = products.map((product) => product.reduce(times, one)).reduce((a, b) => emitter.exact("add", a, b));
+      const index = products
+        .map((product) => product.reduce(times, one))
+        .reduce((a, b) => emitter.exact("add", a, b));
       const isWhole = offsets.length === 1;
       return this.#step(emitter, pointer, { index, stride: strides[dimension]! }, address, { rank, isWhole });
     }, base);
@@ -132,7 +146,13 @@ export class Subscripts {
       hasLower: isWhole && operandsOf(index, "sub") !== undefined,
       rank,
     };
-    const step = { kind: "index", stride: stride.kind === "int" ? stride.value * bytes : bytes, length, element, dimension } as const;
+    const step = {
+      kind: "index",
+      stride: stride.kind === "int" ? stride.value * bytes : bytes,
+      length,
+      element,
+      dimension,
+    } as const;
     const operand = dimension.isScaled ? emitter.exact("mul", index, stride) : index;
     return emitter.emit({ op: "getelementptr", operands: [pointer, operand], steps: [step] }, type, INBOUNDS);
   }
@@ -142,10 +162,12 @@ export class Subscripts {
     const lengths = new Map<bigint, bigint>();
     const last = "op" in pointer && pointer.op === "getelementptr" ? pointer.steps.at(-1) : undefined;
     let type = last?.kind === "field" ? last.struct.fields[last.field] : undefined;
-    for (; type?.kind === "array" && type !== element; type = type.element) lengths.set(type.element.size, type.length);
+    for (; type?.kind === "array" && type !== element; type = type.element)
+      lengths.set(type.element.size, type.length);
     const { procedure } = this.descriptors;
     const { root, offset } = locationOf(pointer);
-    const whole = root.kind === "global" ? root.variable(procedure.body.function) : procedure.variableAt(root);
+    const whole =
+      root.kind === "global" ? root.variable(procedure.body.function) : procedure.variableAt(root);
     let declared = procedure.variableAt(pointer)?.type ?? (whole && arrayAt(whole.type, Number(offset)));
     for (; last?.kind !== "field" && declared?.kind === "array"; declared = declared.element) {
       if (typeof declared.length === "number" && declared.element.bytes)
@@ -167,7 +189,8 @@ function arrayAt(type: DebugType, offset: number): DebugType | undefined {
 export function markExact(value: Value, seen = new Set<Value>()): void {
   if (value.kind !== "instruction" || seen.has(value)) return;
   seen.add(value);
-  if (value.op === "add" || value.op === "sub" || value.op === "mul") amend(value, { flags: value.flags | Flag.nsw });
+  if (value.op === "add" || value.op === "sub" || value.op === "mul")
+    amend(value, { flags: value.flags | Flag.nsw });
   else if (value.op !== "select" && value.op !== "sdiv" && value.op !== "icmp") return;
   for (const operand of value.operands) markExact(operand, seen);
 }

@@ -1,5 +1,5 @@
 import { abs, floorDiv, Polynomial } from "@x/base";
-import type { IrAccess } from "@x/dependence/ir";
+import type { IrAccess, Subscript } from "@x/dependence/ir";
 import type { DebugMember, DebugType, Type } from "@x/ir";
 import { GUESSED } from "./globals";
 import type { AccessPath, Holder, MemberStep, RecordType } from "./holder";
@@ -87,7 +87,12 @@ function bitFieldsAt(
 }
 
 /** The member that an offset falls in, or for one that varies the array that it most likely indexes. */
-function memberAt({ members }: RecordType, offset: Polynomial, element: Element): DebugMember | undefined {
+function memberAt(
+  { members }: RecordType,
+  offset: Polynomial,
+  element: Element,
+  isIndexed: boolean,
+): DebugMember | undefined {
   const distance = ({ offsetBits }: DebugMember): bigint => abs(offset.constantTerm - BigInt(offsetBits / 8));
   const sized = members.filter(
     ({ isBitField, sizeBits, type }) =>
@@ -95,7 +100,7 @@ function memberAt({ members }: RecordType, offset: Polynomial, element: Element)
   );
   const holders = sized.filter(({ offsetBits }) => offsetBits / 8 <= offset.constantTerm);
   const candidates =
-    offset.degree === 0
+    offset.degree === 0 && !isIndexed
       ? holders
       : (holders.at(-1)?.type.kind === "array" ? holders : sized).filter(
           ({ type }) => type.kind === "array" || type.kind === "struct",
@@ -111,23 +116,35 @@ function memberAt({ members }: RecordType, offset: Polynomial, element: Element)
 /**
  * The subscripts and members that lead to an offset. Without types, the base is taken as an array of such elements.
  * @param variableStrides The byte strides of the dimensions whose length is a variable, outermost first.
+ * @param guide For Fortran, the subscripts of an address in the same object, with one for each stride.
  */
 export function findPath(
   root: Holder,
   offset: Polynomial,
   element: Element,
   variableStrides: readonly Polynomial[],
+  guide: readonly Subscript[] = [],
 ): AccessPath {
   const { bytes } = element;
   const pointer = !root.isObject && root.type?.kind === "pointer" ? root.type : undefined;
   const steps: (Polynomial | MemberStep)[] = [];
   const strides = [...variableStrides];
   let type = root.isObject ? root.type : pointer?.pointee;
-  let rest = offset;
-  /** The object whose member comes next, and the unnamed members on the way to that. */
+  const unmatched = [...guide];
+  let rest = guide.reduce(
+    (left, { index, stride }) => left.minus(index.times(stride)),
+    offset,
+  ); /** The object whose member comes next, and the unnamed members on the way to that. */
   let lookup: { object: RecordType; way: DebugMember[] } | undefined;
-  const index = (row: DebugType): boolean => {
-    const stride = row.bytes ? Polynomial.of(BigInt(row.bytes)) : strides.shift();
+  const index = (row: DebugType, array?: DebugType & { kind: "array" }): boolean => {
+    const [next] = unmatched;
+    const isGuided =
+      next !== undefined && (!row.bytes || next.rank !== undefined || next.stride.equals(BigInt(row.bytes)));
+    const own = isGuided ? unmatched.shift() : undefined;
+    const stride = own?.stride ?? (row.bytes ? Polynomial.of(BigInt(row.bytes)) : strides.shift());
+    const isFortran = array !== undefined && "lower" in array;
+    const lower = isFortran ? (own?.lower ?? array.lower) : 0n;
+    if (lower === undefined || (isFortran && stride === undefined)) return false;
     if (stride === undefined && (row.kind !== "array" || rest.degree > 1)) return false;
     const parts =
       stride === undefined || isOpenEnded(row)
@@ -138,7 +155,7 @@ export function findPath(
             element.roundsDown ? undefined : row.kind === "array" ? 3n : 64n,
             row.kind === "array",
           );
-    steps.push(parts.index);
+    steps.push(parts.index.plus(own?.index ?? 0n).plus(lower));
     rest = parts.rest;
     return true;
   };
@@ -150,13 +167,18 @@ export function findPath(
     (type.kind === "array" || type.kind === "struct") &&
     steps.length < 32
   ) {
-    if (rest.isZero && (bytes === undefined || (bytes > 8n && bytes >= (type.bytes ?? bytes + 1n)))) break;
+    if (
+      rest.isZero &&
+      unmatched.length === 0 &&
+      (bytes === undefined || (bytes > 8n && bytes >= (type.bytes ?? bytes + 1n)))
+    )
+      break;
     if (type.kind === "array") {
-      fits = index(type.element);
+      fits = index(type.element, type);
       type = type.element;
       continue;
     }
-    const member = bitFieldsAt(type, rest, element) ?? memberAt(type, rest, element);
+    const member = bitFieldsAt(type, rest, element) ?? memberAt(type, rest, element, unmatched.length > 0);
     fits = member !== undefined;
     if (member === undefined) break;
     lookup ??= { object: type, way: [] };
@@ -171,6 +193,7 @@ export function findPath(
   if (
     fits &&
     rest.isZero &&
+    unmatched.length === 0 &&
     (element.kind === undefined ||
       type?.kind === "other" ||
       type?.kind === "struct" ||

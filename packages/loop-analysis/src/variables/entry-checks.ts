@@ -82,6 +82,7 @@ export class EntryChecks {
     const guard = this.loads.guardFor(this.#rewritten(check));
     if (guard === undefined || this.#emptiesVector(this.#rewritten(check))) return undefined;
     if (guard === TRUE) return this.#withoutOverflow(this.#rewritten(check));
+    if (!this.values.language.checks.shortCircuits) return undefined;
     const start = this.loads.atStart(body.condition);
     const runs = this.loads.guardFor(start) === TRUE ? start : TRUE;
     const loads = all(...conjuncts(guard).filter((part) => !prover.proves(part, runs)));

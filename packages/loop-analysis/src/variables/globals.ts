@@ -41,7 +41,7 @@ export function holderOfGlobal(
   prepared: Prepared,
   loop: Loop | undefined,
 ): Holder | undefined {
-  const declared = global.variable();
+  const declared = global.variable(prepared.body.function);
   const isMangled = global.name.startsWith("_Z") && declared?.scope === undefined;
   const name = isMangled ? qualifiedName(global.name) : (declared?.name ?? global.name);
   const type = declared?.type ?? (prepared.body.function.subprogram() && guessType(global.valueType));
@@ -52,6 +52,10 @@ export function holderOfGlobal(
     type,
     isObject: true,
   });
+  if (prepared.body.function.module.language.rules.hasScopeWideNames) {
+    const isNamed = declared !== undefined && !declared.isOutOfScope;
+    return loop === undefined || isNamed ? foundBy(name ?? global.name) : undefined;
+  }
   if (loop === undefined) return foundBy(name || declared?.name || global.name);
   if (name === undefined || !/^[\p{L}_][\p{L}\p{N}_:]*$/u.test(name)) return undefined;
 

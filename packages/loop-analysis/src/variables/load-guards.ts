@@ -72,8 +72,16 @@ export class LoadGuards {
       pointer?.pointee.kind === "struct" &&
       offset.constantTerm >= 0n &&
       offset.constantTerm < (pointer.pointee.bytes ?? 0);
+    const start =
+      base.degree === 1 ? region.domains.symbols.originOf(region.terms.get(base.variables()[0]!)) : undefined;
+    const mayBeAbsent =
+      start?.kind === "value" && start.value.kind === "argument" && start.value.attributes.mayBeAbsent;
+    // Fortran's pointers are used as references are, but may be null.
+    const isReference = pointer?.reference && this.values.language.checks.hasAddresses;
     const isThere =
-      offset.degree === 0 && (root?.isObject === true || (isMember && (pointer.reference || isThis(root!))));
+      offset.degree === 0 &&
+      !mayBeAbsent &&
+      (root?.isObject === true || (isMember && (isReference || isThis(root!))));
     const wasLoaded =
       region.domains.symbols.isFirstApplication(variable) &&
       region.facts.effects.effectOf(origin.value).accesses.every(({ certain }) => certain) &&

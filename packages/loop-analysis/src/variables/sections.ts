@@ -91,7 +91,11 @@ export function findSection(
   const isAlone = model.nest.accesses.every(
     (access) => !access.base.equals(base) || candidates.includes(access),
   );
-  const whole = root?.isObject && isAlone ? { root, path: undefined, lengths: [], bytes: extent } : undefined;
+  // Variables that share their storage can't have copies, and a common block is more than one variable.
+  const isBlock = root?.kind === "global" && root.identifier === "";
+  if (isBlock && root.type?.kind === "struct" && root.type.union) return undefined;
+  const whole =
+    root?.isObject && isAlone && !isBlock ? { root, path: undefined, lengths: [], bytes: extent } : undefined;
   if (whole !== undefined && mayBeWhole) return whole;
 
   const paths = accesses.map((access) => {

@@ -1,4 +1,4 @@
-import { Polynomial } from "@x/base";
+import { type ExpressionSyntax, Polynomial } from "@x/base";
 import { type IrRegion, isUsers } from "@x/dependence/ir";
 import {
   type Formula,
@@ -10,13 +10,13 @@ import {
   typeRange,
   type Variable,
 } from "@x/domain";
-import type { Local, Loop, Value } from "@x/ir";
+import type { Instruction, Language, Local, Loop, Value } from "@x/ir";
 import { type Element, elementOf, findPath } from "./access-path";
 import { Elimination, isFormula } from "./elimination";
 import { type Equation, heldOnEntry, inductionsWithin, startOfVector, vectorSizes } from "./equations";
 import { holderOfGlobal } from "./globals";
 import { type AccessPath, type Holder, holderOfLocal, identityOf, isClosure, isSubscript } from "./holder";
-import { variableStrides } from "./strides";
+import { guidesFor, variableStrides } from "./strides";
 
 /** `entry`: just before the loop, where a check runs. `body`: inside it, with the loop's own variables too. */
 export type Viewpoint = "entry" | "body";
@@ -28,7 +28,9 @@ const ADDRESS_BITS = 58;
 export class SourceValues implements Operands {
   readonly viewpoint: Viewpoint;
   readonly hasDebugInfo: boolean;
+  readonly language: Language;
   readonly widths: readonly number[];
+  readonly syntax: ExpressionSyntax;
   readonly #holders = new Map<string, Holder | undefined>();
   readonly #held = new Set<Variable>();
   #elimination: Elimination | undefined;
@@ -43,7 +45,9 @@ export class SourceValues implements Operands {
     const fn = region.facts.prepared.body.function;
     this.viewpoint = inBody === undefined ? "body" : "entry";
     this.hasDebugInfo = fn.subprogram() !== undefined;
-    this.widths = fn.module.target.pointerBits === 64 ? [64, 128] : [64];
+    this.language = fn.module.language;
+    this.widths = this.language.checks.wideTypes(fn.module.target).map(({ bits }) => bits);
+    this.syntax = this.language.checks.syntax;
   }
 
   /** The same value, with whatever has no holder expressed through variables that have one. */
@@ -66,7 +70,7 @@ export class SourceValues implements Operands {
     const origin = this.region.domains.symbols.originOf(variable);
     const irType = origin !== undefined && "value" in origin ? origin.value.type.kind : undefined;
     if (isObject || type?.kind === "pointer" || irType === "pointer")
-      return typeRange(ADDRESS_BITS, "signed");
+      return this.language.checks.hasAddresses ? typeRange(ADDRESS_BITS, "signed") : undefined;
     return irType === "float" || (type !== undefined && type.kind !== "integer") ? undefined : variable.range;
   }
 
@@ -104,16 +108,26 @@ export class SourceValues implements Operands {
   /**
    * The way to `base + offset`.
    * @param admits Which subscripts the base's own holder may have, such as the `k` of `rows[k]`.
+   * @param load Reads those bytes.
    */
   path(
     base: Polynomial,
     offset: Polynomial,
     element: Element,
     admits?: (index: Polynomial) => boolean,
+    load?: Instruction,
   ): AccessPath | undefined {
     const { terms } = this.region;
     const own = base.degree === 0 ? undefined : terms.get(base.variables()[0]!);
     let root = own && (admits === undefined ? this.holderOf(own) : this.#findHolder(own, admits));
+    if (this.language.rules.hasDescriptors) {
+      let path: AccessPath | undefined;
+      for (const guide of root ? guidesFor(this.region, base, offset, load) : []) {
+        path = findPath(root!, offset, element, [], guide);
+        if (path.cast === undefined) break;
+      }
+      return path;
+    }
     let rest = offset;
     if (own !== undefined && (root === undefined || (root.isStale && admits === undefined))) {
       const address = this.rewrite(base.plus(offset));
@@ -201,7 +215,13 @@ export class SourceValues implements Operands {
     if (this.viewpoint === "entry" && this.#variesInLoop(variable)) return undefined;
     if (origin.kind !== "content" || definition.kind !== "apply") return this.#holderOfValue(value, variable);
     const [base, offset] = definition.operands as [Polynomial, Polynomial];
-    const path = this.path(base, offset, elementOf(value.type), admits);
+    const path = this.path(
+      base,
+      offset,
+      elementOf(value.type),
+      admits,
+      value.kind === "instruction" && value.op === "load" ? value : undefined,
+    );
     const isTyped = path?.type?.bytes === Number(value.type.storeSize) && path.type.kind !== "struct";
     if (!path?.steps.filter(isSubscript).every(admits) || (!isTyped && this.hasDebugInfo))
       return this.#holderOfValue(value, variable);

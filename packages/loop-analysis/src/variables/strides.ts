@@ -1,6 +1,6 @@
 import type { Polynomial } from "@x/base";
-import type { IrRegion } from "@x/dependence/ir";
-import type { DebugType, Value } from "@x/ir";
+import { type IrRegion, type Subscript, stepsTo } from "@x/dependence/ir";
+import type { DebugType, Instruction, Value } from "@x/ir";
 
 /**
  * The byte strides of a variable-length array's dimensions, outermost first; empty if they are not found.
@@ -33,4 +33,39 @@ export function variableStrides(
     if (strides.length === count) return strides;
   }
   return [];
+}
+
+/** How many accesses are tried as guides. */
+const MAX_GUIDES = 3;
+
+/**
+ * The subscripts of some addresses in a Fortran object, from which those of another follow. The likeliest come first.
+ * @param load Reads the bytes in question, if any is known to.
+ */
+export function guidesFor(
+  { accesses, domains }: IrRegion,
+  base: Polynomial,
+  offset: Polynomial,
+  load: Instruction | undefined,
+): Subscript[][] {
+  const own = accesses.filter((access) => access.effect !== undefined && access.base.equals(base));
+  const same = own.find((access) => access.offset.equals(offset));
+  const addresses = [...(same ? [same] : []), ...own.slice(0, MAX_GUIDES)].map(
+    ({ effect, instruction }) => [effect!.pointer, instruction.block] as const,
+  );
+  if (load !== undefined) addresses.unshift([load.operands[0]!, load.block]);
+  const guides = addresses.map(([pointer, block]) => {
+    const subscripts: Subscript[] = [];
+    for (const step of stepsTo(domains, pointer, block).steps) {
+      if (typeof step !== "object") continue;
+      // A section is indexed again, from its own start.
+      const at = subscripts.findIndex(({ stride }) => stride.equals(step.stride));
+      if (at < 0) subscripts.push(step);
+      else subscripts[at] = { ...subscripts[at]!, index: subscripts[at]!.index.plus(step.index) };
+    }
+    return subscripts;
+  });
+  // Where the declared strides are constants, they tell more than another element's subscripts.
+  const exact = Number(load !== undefined) + Number(same !== undefined);
+  return [...guides.slice(0, exact), [], ...guides.slice(exact)];
 }

@@ -79,12 +79,15 @@ export class WitnessFinder {
     const startsIteration = passes !== undefined && found.satisfies(passes);
     const bases = [source.base, rename(sink.base)] as const;
     const isOneBase = bases[0].equals(bases[1]);
+    // In an array that has a descriptor, the indices tell the element whatever the strides are.
+    const placeOf = ({ coordinates, offset }: IrAccess): Polynomial[] =>
+      coordinates?.offset === offset ? [...coordinates.indices, coordinates.inner] : [offset];
     const sameBytes = (): Domain =>
       intersect(
         startsIteration ? passes : TRUE,
-        ...ends.flatMap(({ access: { domain, base, offset, bytes, rows = [] }, instance }) => [
-          rewriteDomain(domain, instance.rename),
-          ...(isOneBase ? [...rows, offset, bytes!] : [base, offset, bytes!])
+        ...ends.flatMap(({ access, instance }) => [
+          rewriteDomain(access.domain, instance.rename),
+          ...[...(isOneBase ? (access.rows ?? []) : [access.base]), ...placeOf(access), access.bytes!]
             .map(instance.rename)
             .map((part) => equal(part, found.of(part))),
         ]),
@@ -93,7 +96,7 @@ export class WitnessFinder {
       if (startsIteration) each.condition(nest.body.condition, this.#sink);
       for (const { access, instance } of ends) {
         each.domain(access.domain, instance);
-        for (const part of [...(access.rows ?? []), access.offset]) each.value(part, instance);
+        for (const part of [...(access.rows ?? []), ...placeOf(access)]) each.value(part, instance);
         each.value(access.bytes!, instance);
         each.base(access.base, instance);
       }

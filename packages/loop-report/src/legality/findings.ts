@@ -1,8 +1,8 @@
+import { readable } from "@x/ir";
 import type { LoopAnalysis, OrderAnalysis, TransformationRequirement } from "@x/loop-analysis";
 import type { Describer } from "../describer";
 import { distinct } from "../findings";
 import { describeLoop } from "../loop";
-import { readable } from "../names/containers";
 import { describeReason } from "../reasons";
 import type { Requirement } from "../report";
 import type { LegalityReport } from "./report";

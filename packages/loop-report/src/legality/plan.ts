@@ -1,11 +1,11 @@
 import type { Local, Module } from "@x/ir";
+import { readable } from "@x/ir";
 import { type Instance, type TransformedLoops, transformLoops } from "@x/loop-analysis";
 import { nameOf } from "@x/loop-analysis/internal";
 import type { Moment } from "@x/polyhedral-validate";
 import { nameOfVariable } from "@x/polyhedral-validate/ir";
 import type { AnalyzeOptions } from "../analyze";
 import { Describer } from "../describer";
-import { readable } from "../names/containers";
 import { describeOrder, describeVerdict } from "./findings";
 import type { LegalityReport } from "./report";
 

@@ -1,6 +1,6 @@
 import type { DebugMember, DebugType, Prepared } from "@x/ir";
+import { isLibraryName } from "@x/ir";
 import type { RecordType } from "@x/loop-analysis/internal";
-import { isLibraryName } from "./containers";
 
 /** A member as the source writes it. */
 export interface MemberName {

@@ -2,14 +2,16 @@ import { entryOf, Polynomial } from "@x/base";
 import type { IrRegion } from "@x/dependence/ir";
 import { type Notation, printExactInteger, printInteger, type Spelling, type Variable } from "@x/domain";
 import type { AccessPath, Holder, SourceValues } from "@x/loop-analysis";
-import { type Element, findPath, holderOfLocal, type RecordType } from "@x/loop-analysis/internal";
+import { type Element, findPath, holderOfLocal } from "@x/loop-analysis/internal";
 import { classOf } from "./members";
-import { namePath, type Path, printHolder, type SubscriptWriter } from "./path";
+import { namePath, type Path, printHolder, type SubscriptWriter, type Surroundings } from "./path";
 import { Speller } from "./speller";
 
 /** Whether a text still has a member of the path that the function cannot name. A container's own are written otherwise. */
 function hides(path: Path | undefined, text: string): boolean {
-  return path?.hidden.some((name) => text.includes(`.${name}`) || text.includes(`->${name}`)) === true;
+  const isLeft = (name: string) =>
+    path!.root === "" || text.includes(`.${name}`) || text.includes(`->${name}`);
+  return path?.hidden.some(isLeft) === true;
 }
 
 /** Writes a region's polynomials in the source's names. */
@@ -19,12 +21,12 @@ export class Names {
   readonly notation: Notation;
   readonly #speller: Speller;
   readonly #forReaders: Notation;
-  readonly #self: RecordType | undefined;
+  readonly #around: Surroundings;
   readonly #texts = new Map<Holder, string | undefined>();
 
   constructor(readonly values: SourceValues) {
     this.region = values.region;
-    this.#self = classOf(this.region.facts.prepared);
+    this.#around = { language: values.language, self: classOf(this.region.facts.prepared) };
     this.#speller = new Speller(values);
     this.#forReaders = this.#notationOf((holder) => this.text(holder));
     this.notation =
@@ -45,14 +47,14 @@ export class Names {
     (this.values.viewpoint === "body" ? this.print(this.values.asWritten(index)) : undefined) ??
     this.print(index);
 
-  /** A value as C that does not overflow. */
+  /** A value as code that does not overflow. */
   printExact(value: Polynomial): string | undefined {
     return printExactInteger(this.region.terms, this.values.rewrite(value), this.notation);
   }
 
   /** A holder for a person to read. */
   text(holder: Holder): string | undefined {
-    return entryOf(this.#texts, holder, () => printHolder(holder, this.#self, this.#subscript));
+    return entryOf(this.#texts, holder, () => printHolder(holder, this.#around, this.#subscript));
   }
 
   /** The text of a variable's holder. */
@@ -61,10 +63,11 @@ export class Names {
     return holder && this.text(holder);
   }
 
-  /** A holder as C that compiles: a member that the function cannot name is read through its address. */
+  /** A holder as code that compiles: a member that the function cannot name is read through its address. */
   code(holder: Holder): string | undefined {
     const text = this.text(holder);
     if (text === undefined || !this.#isHidden(holder)) return text;
+    if (!this.values.language.checks.hasAddresses) return undefined;
     if (holder.kind === "size") {
       const bytes = printExactInteger(this.region.terms, holder.bytes, this.notation);
       return (
@@ -80,7 +83,7 @@ export class Names {
 
   /** `subscript` writes those within the root, such as the `k` of `rows[k]`. */
   named(path: AccessPath, subscript: SubscriptWriter = this.#subscript): Path | undefined {
-    return namePath(path, this.#self, subscript);
+    return namePath(path, this.#around, subscript);
   }
 
   /** The way to `base + offset`, in words. */
@@ -124,6 +127,6 @@ export class Names {
       if (spelling !== undefined) spellings.set(variable, spelling);
       return spelling;
     };
-    return { wideTypes: this.#speller.wideTypes, spell };
+    return { wideTypes: this.#speller.wideTypes, syntax: this.values.syntax, spell };
   }
 }

@@ -1,9 +1,10 @@
 import { abs, type Polynomial } from "@x/base";
 import type { LoopModel } from "@x/dependence/ir";
 import { equal } from "@x/domain";
-import type { Section } from "@x/loop-analysis";
+import type { AccessPath, Section } from "@x/loop-analysis";
+import { isSubscript } from "@x/loop-analysis/internal";
 import type { Names } from "./names";
-import { printPath } from "./path";
+import { arrayOf, printPath } from "./path";
 
 const UINT_MAX = (1n << 32n) - 1n;
 
@@ -35,19 +36,29 @@ function printSubscript(
   return isPlain ? names.print(plain) : names.printExact(value);
 }
 
-/** A section as OpenMP's clauses name it, such as `C[i][0:nj]`. */
+/** Whether a path leads into an array of this size that is a variable of its own, as one in a common block is. */
+function isWholeArray({ root, steps: [first, ...rest] }: AccessPath, bytes: bigint): boolean {
+  const isMember =
+    root.kind === "global" && root.identifier === "" && first !== undefined && !isSubscript(first);
+  return isMember && rest.every(isSubscript) && first.way.at(-1)!.type.bytes === Number(bytes);
+}
+
+/** A section as OpenMP's clauses name it, such as `C[i][0:nj]` or `c(1:n, j)`. */
 export function printSection(
   model: LoopModel,
   names: Names,
-  { root, path, lengths }: Section,
+  { root, path, lengths, bytes }: Section,
 ): string | undefined {
   const named = path && names.named(path);
   if (named === undefined) return path === undefined ? names.text(root) : undefined;
+  if (bytes !== undefined && isWholeArray(path!, bytes) && named.language.rules.hasDescriptors)
+    return printPath(arrayOf(named), () => undefined);
   const remaining = [...lengths];
   // The parentheses keep a container's `data()`, without which this would be no section of an array.
   return printPath(named.root.endsWith("()") ? { ...named, root: `(${named.root})` } : named, (start) => {
     const length = remaining.shift()!;
-    const parts = (length.equals(1n) ? [start] : [start, length]).map((part) =>
+    const end = named.language.names.sectionsEndWith === "length" ? length : start.plus(length).minus(1n);
+    const parts = (length.equals(1n) ? [start] : [start, end]).map((part) =>
       printSubscript(model, names, part),
     );
     return parts.includes(undefined) ? undefined : parts.join(":");

@@ -9,10 +9,10 @@ export class Speller {
   readonly #addressCast: string;
 
   constructor(readonly values: SourceValues) {
-    const { pointerBits, triple } = values.region.facts.prepared.body.function.module.target;
-    const long = { name: pointerBits === 64 && !/windows/.test(triple) ? "long" : "long long", bits: 64 };
-    this.wideTypes = pointerBits === 64 ? [long, { name: "__int128", bits: 128 }] : [long];
-    this.#addressCast = pointerBits === 64 ? `(${long.name})` : "(long long)(unsigned long)";
+    const { target } = values.region.facts.prepared.body.function.module;
+    this.wideTypes = values.language.checks.wideTypes(target);
+    this.#addressCast =
+      target.pointerBits === 64 ? `(${this.wideTypes[0]!.name})` : "(long long)(unsigned long)";
   }
 
   /** `text` is the holder's. */
@@ -32,6 +32,9 @@ export class Speller {
     if (kind === "size") return { text, range, cast: `(${this.wideTypes[0]!.name})` };
     const place =
       variable.scope !== undefined || values.isIntroduced(variable) ? ("early" as const) : undefined;
+    const { checks } = values.language;
+    if (!checks.syntax.hasModularArithmetic)
+      return { text, code: checks.operand(text, type?.kind === "integer" && type.boolean), range, place };
     const isSigned = range.min! < 0n;
     if (
       type?.kind !== "integer" ||

@@ -78,6 +78,7 @@ function encloseForest(
     metadata: undefined,
     position: first?.position,
     mustProgress: false,
+    madeUp: false,
     inlined: true,
     hasIrreducible: forest.irreducible.some((cycle) => cycle.blocks.some((block) => blocks.has(block))),
     contains: (block) => blocks.has(block),
