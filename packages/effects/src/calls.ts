@@ -103,7 +103,7 @@ function explain(call: CallSite, summary: Summary | undefined): string {
       : "a call through a pointer may do anything";
   }
   const statement = callee.module.language.names.describeCall(callee.name);
-  if (statement !== undefined) return `this is ${statement}`;
+  if (statement !== undefined) return `this statement ${statement}`;
   const name = calleeName(call);
   if (summary?.kind === "unknown") {
     return summary.culprit === callee

@@ -30,11 +30,14 @@ export function entriesOf(functions: readonly MergedFunction[]): Entry[] {
   return [...entries.values()];
 }
 
+/** In any case, after any label or name, and in fixed form without a blank after it. */
+const FORTRAN_DO = /^(\d+\s*)?([\w$]+\s*:\s*)?do/i;
+
 /** Such as `for i`. */
 export function titleOf(loop: AdvisedLoop, sources: SourceLines): string {
   const spot = sources.at(loop.file, loop);
   const statement = spot?.text.slice(spot.index) ?? "";
-  const keyword = /^(for|while|do)\b/.exec(statement)?.[0] ?? "loop";
+  const keyword = /^(for|while|do)\b/.exec(statement)?.[0] ?? (FORTRAN_DO.test(statement) ? "do" : "loop");
   const element = /^for\s*\([^;=]*?([\p{L}\w$]+)\s*:(?!:)/u.exec(statement)?.[1];
   const counter = element ?? loop.inductions[0]?.variable;
   return counter === undefined ? keyword : `${keyword} ${counter}`;

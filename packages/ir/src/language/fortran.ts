@@ -58,9 +58,9 @@ const SYNTAX: ExpressionSyntax = {
   },
 };
 
-/** What the functions of flang's library stand for. */
+/** What the functions of flang's library do. */
 const CALLS: readonly (readonly [RegExp, string])[] = [
-  [/^_FortranAio/, "is input or output, which must stay in order"],
+  [/^_FortranAio/, "does input or output, which must stay in order"],
   [/^exit$/, "stops the program"],
   [
     /^_FortranA(Allocatable|Pointer)(Allocate|Deallocate|SetBounds|Init|ApplyMold)/,
@@ -88,10 +88,7 @@ export const FORTRAN: Language = {
     designator,
     anySubscript: ":",
     sectionsEndWith: "last",
-    describeCall(symbol) {
-      const words = CALLS.find(([pattern]) => pattern.test(symbol))?.[1];
-      return words && `a statement that ${words}`;
-    },
+    describeCall: (symbol) => CALLS.find(([pattern]) => pattern.test(symbol))?.[1],
   },
   checks: {
     syntax: SYNTAX,

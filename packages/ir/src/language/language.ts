@@ -33,7 +33,7 @@ export interface LanguageNames {
   readonly anySubscript: string;
   /** A section is written by its first subscript and then its `length`, or its `last`. */
   readonly sectionsEndWith: "length" | "last";
-  /** What in the source a function of the language's library stands for, if its symbol means nothing to a user. */
+  /** What a function of the language's library does, such as `stops the program`, if its symbol means nothing to a user. */
   describeCall(symbol: string): string | undefined;
 }
 

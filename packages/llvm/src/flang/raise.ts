@@ -32,9 +32,8 @@ export function raise(body: Body, program: FortranProgram): Body {
 /** Names the compiler's slots, says which variables no pointer can reach, and replaces flang's type tags. */
 function describeStorage(descriptors: Descriptors): void {
   const { editor, procedure } = descriptors;
-  const described = new Set(
-    editor.body.blocks.flatMap(({ bindings }) => bindings.map(({ value }) => rootOf(value))),
-  );
+  const bound = editor.body.blocks.flatMap(({ bindings }) => bindings.map(({ value }) => value));
+  const described = new Set(bound.map(rootOf));
   const isInDescriptor = (pointer: Value): boolean =>
     descriptors.rankAt(locationOf(pointer).root) !== undefined ||
     ("op" in pointer &&
@@ -47,7 +46,7 @@ function describeStorage(descriptors: Descriptors): void {
       else if (procedure.variableAt(each))
         amend(each, { association: procedure.isExclusiveAt(each) ? "exclusive" : "target" });
       // Equivalent variables share one slot. Promoted, it would pass for a temporary that needs no clause.
-      else keepInMemory(each, editor);
+      else if (!bound.includes(each)) keepInMemory(each, editor);
     } else if (each.op === "load" || each.op === "store") {
       const { kind } = each.op === "load" ? each.type : each.operands[1].type;
       const isData = (kind === "int" || kind === "float") && !isInDescriptor(each.operands[0]);

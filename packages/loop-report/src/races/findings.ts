@@ -271,7 +271,8 @@ export class FindingWriter {
     const requirement =
       needed.kind === "check"
         ? describer.requirement(needed)
-        : written && describeFact(written, this.isGranted(written, finding));
+        : written &&
+          describeFact(written, this.isGranted(written, finding), describer.inBody.values.language);
     if (!isNamed || (requirement?.kind !== "check" && requirement?.kind !== "fact"))
       return {
         finding: worded(

@@ -14,6 +14,7 @@ import {
 import {
   type Block,
   type Call,
+  calledFunction,
   type Instruction,
   type InstructionOf,
   intrinsicName,
@@ -89,6 +90,10 @@ function faultOf(instruction: Instruction, { effects }: FunctionContext): string
     if (instruction.operands[0].kind === "unknown") return "has inline assembly";
     if (registersDestructor(instruction)) return "constructs a static variable";
     if (isInputOrOutput(libraryName(instruction) ?? "")) return `calls ${calleeName(instruction)}`;
+    const callee = calledFunction(instruction);
+    const isOpaque = !endsProcess(instruction) && !instruction.attributes.flags.has("willreturn");
+    const statement = isOpaque ? callee?.module.language.names.describeCall(callee.name) : undefined;
+    if (statement !== undefined) return statement;
     if (intrinsicName(instruction) === undefined || endsProcess(instruction)) return undefined;
   }
   const { obstacle, returns } = effects.effectOf(instruction);
