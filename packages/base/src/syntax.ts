@@ -10,8 +10,13 @@ export interface ExpressionSyntax {
   convert(operand: string, type: string): string;
   /** A natural number, in `type` if it has literals of that type. */
   literal(value: bigint, type: string | undefined): { readonly text: string; readonly hasType: boolean };
-  /** This and the rest give operands. `type`, if there is one, is the one in which the parts were written. */
-  choice(condition: string, ifTrue: string, ifFalse: string, type: string | undefined): string;
+  /** This and `extreme` give operands. `type`, if there is one, is the one in which the parts were written. */
+  choice(
+    condition: string,
+    ifTrue: string,
+    ifFalse: string,
+    options: { readonly forReading: boolean; readonly type: string | undefined },
+  ): string;
   extreme(kind: "min" | "max", a: string, b: string, type: string | undefined): string;
   /** Rounds towards zero. If `b` may be zero, the result is then zero. It needs parentheses unless it `isOperand`. */
   divide(

@@ -83,9 +83,7 @@ function familiesOf<A extends Access>(
     const fixed = offset.filter(isFixed);
     const flags = `${access.isUncertain === true} ${access.isInExitTest === true} ${access.isAssumedStable === true}`;
     // Equal differences of offsets are equal differences of indices only within one column.
-    const column = coordinates?.indices
-      .map((index, k) => (k === 0 ? index.minus(index.constantTerm) : index))
-      .concat(coordinates.strides);
+    const column = coordinates && [...coordinates.indices, ...coordinates.strides];
     const shape = `${offset.minus(fixed).toString()}|${bytes?.toString()}|${rows}|${scope?.counter}|${column}`;
     const members = entryOf(
       families,

@@ -29,7 +29,7 @@ export interface Coordinates {
   readonly offset: Polynomial;
   readonly strides: readonly Polynomial[];
   readonly indices: readonly Polynomial[];
-  /** Within the element. */
+  /** The bytes that the indices leave: within an element, or within a column whose stride is a constant. */
   readonly inner: Polynomial;
 }
 

@@ -104,13 +104,14 @@ export class ClassicalTier {
     const width = a.bytes?.constant ?? 0n;
     if (width <= 0n || b.bytes?.constant !== width || !haveOneBase(this.region, a, b)) return undefined;
     const [here, there] = commonCoordinates(a, b) ?? [];
-    if (
-      here?.inner.constant !== undefined &&
-      here.inner.equals(there!.inner) &&
-      !a.rows &&
-      here.strides.every((each) => this.#isFixed(each))
-    )
-      return here.indices.map((source, k) => ({ source, sink: there!.indices[k]! }));
+    if (here !== undefined && !a.rows && here.strides.every((each) => this.#isFixed(each))) {
+      const [from, to] = [here.inner.dividedBy(width), there!.inner.dividedBy(width)];
+      const inner =
+        from.remainder.equals(to.remainder) && from.remainder.degree === 0
+          ? [{ source: from.quotient, sink: to.quotient }]
+          : [];
+      return [...here.indices.map((source, k) => ({ source, sink: there!.indices[k]! })), ...inner];
+    }
     // Only when both start at the same place within an element does overlap mean equality.
     const [first, other] = [a.offset.dividedBy(width), b.offset.dividedBy(width)];
     const isAligned = first.remainder.equals(other.remainder) && first.remainder.degree === 0;

@@ -69,7 +69,9 @@ export function obscureVariables(region: Region, a: Access, b: Access): Variable
 
 /** That an access is where a reader expects it: after its base, and within its declared rows. */
 function isNatural(access: Access): Formula {
-  const offsets = access.coordinates?.indices ?? [access.offset];
+  const offsets = access.coordinates
+    ? [...access.coordinates.indices, access.coordinates.inner]
+    : [access.offset];
   return all(...offsets.map((each) => atLeast(each, 0n)), inDeclaredBounds(access));
 }
 

@@ -159,7 +159,7 @@ export class AccessCollector {
       kind: effect.kind,
       base,
       offset: start,
-      coordinates: element?.coordinates,
+      coordinates: element,
       bytes:
         size.kind === "unbounded"
           ? undefined
@@ -187,7 +187,7 @@ export class AccessCollector {
       subscripts: once(() => declaredSubscripts(domains, pointer, block)),
       facts: once(() => [
         ...(effect.certain && size.kind === "constant" ? domains.definedness(pointer, block) : []),
-        ...(element?.bounds ?? []),
+
         ...this.#factsOnTheWayTo(block),
         ...(loop === undefined ? [] : growthFacts(domains, loop, offset, block)),
       ]),

@@ -235,7 +235,10 @@ class Printer {
         const isPlain = isNonnegative(this.terms.rangeOf(dividend));
         const rounded = isPlain
           ? a
-          : syntax.choice(this.condition(atLeast(dividend, 0n), "any"), this.sum(dividend), lowered, wide);
+          : syntax.choice(this.condition(atLeast(dividend, 0n), "any"), this.sum(dividend), lowered, {
+              forReading,
+              type: wide,
+            });
         return group(
           `${rounded} / ${forReading ? divisor : syntax.literal(divisor.constantTerm, undefined).text}`,
         );
@@ -248,7 +251,7 @@ class Printer {
       }
       case "choice": {
         const [a, b] = definition.operands.map((operand) => this.sum(operand));
-        return syntax.choice(this.condition(definition.condition, "any"), a!, b!, wide);
+        return syntax.choice(this.condition(definition.condition, "any"), a!, b!, { forReading, type: wide });
       }
       case "wrap": {
         const { width, signedness, operands } = definition;

@@ -43,17 +43,19 @@ const SYNTAX: ExpressionSyntax = {
     const own = value >> 63n !== 0n ? "16" : (kind ?? (value >> 31n !== 0n ? "8" : undefined));
     return { text: own === undefined ? `${value}` : `${value}_${own}`, hasType: kind !== undefined };
   },
-  choice: (condition, a, b, kind) => `merge(${convert(a, kind)}, ${convert(b, kind)}, ${condition})`,
+  choice: (condition, a, b, { forReading, type }) =>
+    `merge(${[a, b].map((each) => (forReading ? each : convert(each, type))).join(", ")}, ${condition})`,
   extreme: (which, a, b, kind) => `${which}(${convert(a, kind)}, ${convert(b, kind)})`,
   divide(which, [a, b], { mayBeZero, forReading, type }) {
     // Both arms of a `merge` are evaluated.
-    const divisor = mayBeZero ? SYNTAX.choice(`${b} /= 0`, b, "1", type) : b;
+    const divisor = mayBeZero ? SYNTAX.choice(`${b} /= 0`, b, "1", { forReading, type }) : b;
     const operands = forReading ? [a, b] : [convert(a, type), convert(divisor, type)];
     const text =
       which === "quotient"
         ? `${a} / ${divisor.startsWith("-") ? `(${divisor})` : divisor}`
         : `mod(${operands.join(", ")})`;
-    if (mayBeZero) return { text: SYNTAX.choice(`${b} /= 0`, text, "0", type), isOperand: true };
+    if (mayBeZero)
+      return { text: SYNTAX.choice(`${b} /= 0`, text, "0", { forReading, type }), isOperand: true };
     return { text, isOperand: which === "remainder" };
   },
 };

@@ -80,17 +80,19 @@ export interface Select {
   readonly operands: [condition: Value, ifTrue: Value, ifFalse: Value];
 }
 
-/** What a step is of a Fortran array. */
+/** What a step is of a Fortran array. The steps to one element come together, the last dimension first. */
 export interface Dimension {
-  /** The step's operand is `index * stride`, in that order. Otherwise it is the index. */
-  readonly isScaled: boolean;
+  /**
+   * - `fixed`: the operand is the index, and the stride is a constant.
+   * - `extents`: the operand is `index * stride`, and the stride is the product of the extents before it.
+   * - `described`: the same, with a stride in bytes from a descriptor.
+   * - `rest`: the operand stands for all the constant subscripts that have constant strides.
+   */
+  readonly kind: "fixed" | "extents" | "described" | "rest";
   /** The index is `subscript - lower bound`. */
   readonly hasLower: boolean;
-  /**
-   * Given if a descriptor lays the array out. That many steps lead from its first element to another, and different
-   * indices lead to different elements, whatever the strides.
-   */
-  readonly rank: number | undefined;
+  /** How many more steps lead to the element. */
+  readonly following: number;
 }
 
 /** What Fortran says of the storage that a loaded address leads to. */

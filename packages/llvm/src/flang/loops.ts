@@ -59,6 +59,11 @@ function separate(editor: Editor, procedure: Procedure): void {
   editor.commit();
 }
 
+/** The count is (last − first + step) / step. */
+function markCount(count: Value, editor: Editor): void {
+  markExact(count.kind === "instruction" && count.op === "sdiv" ? count.operands[0] : count, editor);
+}
+
 /** The `do` variable of a counted loop. */
 interface Counter {
   readonly address: Value;
@@ -100,8 +105,8 @@ class DoLoops {
     const { editor } = this;
     const [preheader, latch] = [loop.preheader!, loop.latches[0]!];
     const [index] = phisOf(loop.header);
-    markExact(incomingValue(count, preheader));
-    markExact(incomingValue(count, latch));
+    markCount(incomingValue(count, preheader), editor);
+    markCount(incomingValue(count, latch), editor);
     const next = incomingValue(index!, latch);
     if (index === count || next.kind !== "instruction" || next.op !== "add") return undefined;
     const narrowed = editor.users(index!).filter(({ op }) => op === "trunc");
@@ -142,7 +147,8 @@ class DoLoops {
 
   #ofSlot(loop: Loop, count: Instruction): Counter | undefined {
     const isStore = (each: Instruction): each is InstructionOf<Store> => each.op === "store";
-    for (const user of this.editor.users(count.operands[0]!)) if (isStore(user)) markExact(user.operands[1]);
+    for (const user of this.editor.users(count.operands[0]!))
+      if (isStore(user)) markCount(user.operands[1], this.editor);
     const start = loop.preheader!.instructions.findLast(isStore);
     const step = loop.latches.length === 1 ? loop.latches[0]!.instructions.findLast(isStore) : undefined;
     if (start === undefined || step === undefined || !this.#isVariable(start.operands[0])) return undefined;

@@ -61,11 +61,12 @@ export class Subscripts {
 
   rewrite(): void {
     const editor = this.#editor;
+    const seen = new Set<Value>();
     for (const address of editor.instructions()) {
       if (address.op !== "getelementptr" || address.flags & Flag.inbounds) continue;
       // In a conforming program no address leaves its object, and nothing on the way to one overflows.
       amend(address, { flags: INBOUNDS });
-      for (const index of address.operands.slice(1)) markExact(index);
+      for (const index of address.operands.slice(1)) markExact(index, editor, seen);
       if (address.steps.length !== 1) continue;
       const steps = this.#strided(address) ?? this.#contiguous(address);
       if (steps !== undefined) editor.replace(address, steps);
@@ -111,8 +112,9 @@ export class Subscripts {
       const index = products
         .map((product) => product.reduce(times, one))
         .reduce((a, b) => emitter.exact("add", a, b));
-      const isWhole = offsets.length === 1;
-      return this.#step(emitter, pointer, { index, stride: strides[dimension]! }, address, { rank, isWhole });
+      const hasLower = offsets.length === 1 && operandsOf(index, "sub") !== undefined;
+      const scaled = emitter.exact("mul", index, strides[dimension]!);
+      return step(emitter, pointer, scaled, address, { kind: "described", hasLower, following: dimension });
     }, base);
   }
 
@@ -121,40 +123,27 @@ export class Subscripts {
     if (sum === undefined || sum.terms.length === 0) return undefined;
     const base = this.#editor.resolve(address.operands[0]);
     const { element, stride: bytes } = address.steps[0] as AddressStep & { kind: "index" };
-    const descriptor = this.descriptors.bases.get(base);
-    const isDescribed = descriptor !== undefined && this.descriptors.rankAt(descriptor) === sum.terms.length;
-    const rank = isDescribed && sum.constant === 0n && bytes > 1n ? sum.terms.length : undefined;
     const lengths = this.#lengthsAt(base, element);
     const emitter = this.#editor.before(address);
-    const last = sum.terms.reduce((pointer, term) => {
-      const length = term.stride.kind === "int" ? lengths.get(term.stride.value * bytes) : undefined;
-      return this.#step(emitter, pointer, term, address, { rank, isWhole: true, length });
+    const count = sum.terms.length + Number(sum.constant !== 0n);
+    const last = sum.terms.reduce((pointer, { index, stride }, k) => {
+      const shared = { hasLower: operandsOf(index, "sub") !== undefined, following: count - 1 - k };
+      if (stride.kind === "int")
+        return step(
+          emitter,
+          pointer,
+          index,
+          address,
+          { kind: "fixed", ...shared },
+          stride.value,
+          lengths.get(stride.value * bytes),
+        );
+      const scaled = emitter.exact("mul", index, ofPositiveExtents(stride, emitter));
+      return step(emitter, pointer, scaled, address, { kind: "extents", ...shared });
     }, base);
-    return emitter.offset(last, sum.constant * bytes);
-  }
-
-  #step(
-    emitter: Emitter,
-    pointer: Value,
-    { index, stride }: Term,
-    { steps, type }: Address,
-    { rank, isWhole, length }: { rank: number | undefined; isWhole: boolean; length?: bigint | undefined },
-  ): Value {
-    const { element, stride: bytes } = steps[0] as AddressStep & { kind: "index" };
-    const dimension: Dimension = {
-      isScaled: stride.kind !== "int",
-      hasLower: isWhole && operandsOf(index, "sub") !== undefined,
-      rank,
-    };
-    const step = {
-      kind: "index",
-      stride: stride.kind === "int" ? stride.value * bytes : bytes,
-      length,
-      element,
-      dimension,
-    } as const;
-    const operand = dimension.isScaled ? emitter.exact("mul", index, stride) : index;
-    return emitter.emit({ op: "getelementptr", operands: [pointer, operand], steps: [step] }, type, INBOUNDS);
+    if (sum.constant === 0n) return last;
+    const rest = intConstant(this.#editor.i64, sum.constant);
+    return step(emitter, last, rest, address, { kind: "rest", hasLower: false, following: 0 });
   }
 
   /** The declared lengths of the array at a pointer, by their strides in bytes. */
@@ -177,6 +166,36 @@ export class Subscripts {
   }
 }
 
+/** A step of `scale` elements of an address's type for each unit of its operand. */
+function step(
+  emitter: Emitter,
+  pointer: Value,
+  operand: Value,
+  { steps, type }: Address,
+  dimension: Dimension,
+  scale = 1n,
+  length?: bigint,
+): Value {
+  const { element, stride } = steps[0] as AddressStep & { kind: "index" };
+  const own = { kind: "index", stride: stride * scale, length, element, dimension } as const;
+  return emitter.emit({ op: "getelementptr", operands: [pointer, operand], steps: [own] }, type, INBOUNDS);
+}
+
+/** A product of extents, each `max(n, 0)`, with `n` for each: an array that has an element has no empty dimension. */
+function ofPositiveExtents(stride: Value, emitter: Emitter): Value {
+  const factors = operandsOf(stride, "mul")?.map((each) => ofPositiveExtents(each, emitter));
+  if (factors !== undefined) return withoutUnitFactors(emitter.exact("mul", factors[0]!, factors[1]!));
+  if (stride.kind !== "instruction" || stride.op !== "select") return stride;
+  const [test, extent, otherwise] = stride.operands;
+  const isClamp =
+    test.kind === "instruction" &&
+    test.op === "icmp" &&
+    test.predicate === "sgt" &&
+    test.operands[0] === extent &&
+    isConstant(test.operands[1], 0n);
+  return isClamp && isConstant(otherwise, 0n) ? ofPositiveExtents(extent, emitter) : stride;
+}
+
 /** The array of numbers that starts at an offset in an object. */
 function arrayAt(type: DebugType, offset: number): DebugType | undefined {
   if (type.kind === "array") return offset === 0 ? type : undefined;
@@ -185,12 +204,21 @@ function arrayAt(type: DebugType, offset: number): DebugType | undefined {
   return member && arrayAt(member.type, offset - member.offsetBits / 8);
 }
 
-/** Says that the compiler's own arithmetic on an offset or an extent doesn't overflow. The user's has its flags. */
-export function markExact(value: Value, seen = new Set<Value>()): void {
+/**
+ * Says that the sums and products which make a subscript, an extent or a count don't overflow (Fortran 2018, 10.1.5.2.4).
+ * It follows local variables, and stops at any other operation: a hash or a random generator may count on wrapping around.
+ */
+export function markExact(value: Value, editor: Editor, seen = new Set<Value>()): void {
   if (value.kind !== "instruction" || seen.has(value)) return;
   seen.add(value);
-  if (value.op === "add" || value.op === "sub" || value.op === "mul")
+  let sources: readonly Value[] = [];
+  if (value.op === "add" || value.op === "sub" || value.op === "mul") {
     amend(value, { flags: value.flags | Flag.nsw });
-  else if (value.op !== "select" && value.op !== "sdiv" && value.op !== "icmp") return;
-  for (const operand of value.operands) markExact(operand, seen);
+    sources = value.operands;
+  } else if (value.op === "select") sources = value.operands.slice(1);
+  else if (value.op === "sext" || value.op === "load") sources = value.operands;
+  else if (value.op === "sdiv" && value.type.text === "i64") sources = value.operands;
+  else if (value.op === "alloca")
+    sources = editor.users(value).flatMap((user) => (user.op === "store" ? user.operands[1] : []));
+  for (const source of sources) markExact(source, editor, seen);
 }

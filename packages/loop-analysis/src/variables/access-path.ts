@@ -139,7 +139,8 @@ export function findPath(
   const index = (row: DebugType, array?: DebugType & { kind: "array" }): boolean => {
     const [next] = unmatched;
     const isGuided =
-      next !== undefined && (!row.bytes || next.rank !== undefined || next.stride.equals(BigInt(row.bytes)));
+      next !== undefined &&
+      (!row.bytes || next.dimension.kind === "described" || next.stride.equals(BigInt(row.bytes)));
     const own = isGuided ? unmatched.shift() : undefined;
     const stride = own?.stride ?? (row.bytes ? Polynomial.of(BigInt(row.bytes)) : strides.shift());
     const isFortran = array !== undefined && "lower" in array;

@@ -57,7 +57,7 @@ export function guidesFor(
   const guides = addresses.map(([pointer, block]) => {
     const subscripts: Subscript[] = [];
     for (const step of stepsTo(domains, pointer, block).steps) {
-      if (typeof step !== "object") continue;
+      if (typeof step !== "object" || step.dimension.kind === "rest") continue;
       // A section is indexed again, from its own start.
       const at = subscripts.findIndex(({ stride }) => stride.equals(step.stride));
       if (at < 0) subscripts.push(step);
