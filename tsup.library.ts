@@ -4,7 +4,8 @@ import { defineConfig } from "tsup";
 
 type Exports = Record<string, { "@x/source": string }>;
 
-const { exports } = JSON.parse(readFileSync("package.json", "utf8")) as { exports: Exports };
+const manifest = JSON.parse(readFileSync("package.json", "utf8")) as { exports: Exports };
+const { "./package.json": _, ...exports } = manifest.exports;
 const { dirname, join, normalize } = posix;
 const portable = (path: string) => path.replaceAll("\\", "/");
 

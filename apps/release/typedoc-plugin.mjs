@@ -14,6 +14,17 @@ function nameByHeading(_context, document) {
   document.name = markdown.match(/^# (.+)/)?.[1].replaceAll("`", "") ?? document.name;
 }
 
+/** A destructured parameter has no name, so it gets the last word of its type's: `options` for `ExitOptions`. */
+function nameDestructuredParameters({ project }) {
+  for (const parameter of project.getReflectionsByKind(ReflectionKind.Parameter)) {
+    if (parameter.name !== "__namedParameters") continue;
+    const type = parameter.type?.type === "typeOperator" ? parameter.type.target : parameter.type;
+    const isMapped = ["Partial", "Pick", "Omit", "Readonly"].includes(type?.name);
+    const word = (isMapped ? type.typeArguments[0] : type)?.name?.match(/[A-Z][a-z]+$/)?.[0];
+    parameter.name = word?.toLowerCase() ?? (type?.type === "tuple" ? "parts" : "fields");
+  }
+}
+
 /** typedoc's own check can't ask for comments on functions without asking for them on every method. */
 function requireComments(project, logger) {
   for (const each of project.getReflectionsByKind(ReflectionKind.SomeExport & ~ReflectionKind.Reference)) {
@@ -33,6 +44,7 @@ function copyLicence({ outputDirectory }) {
 export function load(app) {
   app.renderer.on(Renderer.EVENT_END, copyLicence);
   app.converter.on(Converter.EVENT_RESOLVE_BEGIN, liftMainEntry, 10_000);
+  app.converter.on(Converter.EVENT_RESOLVE_BEGIN, nameDestructuredParameters);
   app.converter.on(Converter.EVENT_CREATE_DOCUMENT, nameByHeading);
   app.on(Application.EVENT_VALIDATE_PROJECT, (project) => requireComments(project, app.logger));
   app.renderer.hooks.on("sidebar.begin", (context) =>

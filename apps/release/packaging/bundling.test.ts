@@ -23,9 +23,9 @@ const needsNode = (entry) => entry.endsWith("/node") || entry === "@x/sparsify-n
 
 const portableEntries = libraries
   .flatMap((library) =>
-    Object.values(library.exports).map((files, at) => ({
-      entry: entriesOf(library)[at],
-      index: join(library.folder, files["@x/source"]),
+    entriesOf(library).map((entry) => ({
+      entry,
+      index: join(library.folder, library.exports[entry.replace(library.name, ".")]["@x/source"]),
     })),
   )
   .filter(({ entry }) => !needsNode(entry));

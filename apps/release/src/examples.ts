@@ -14,6 +14,12 @@ export function codeBlocks(markdown: string, language: string): string[] {
     .map(([, , code]) => code!);
 }
 
+/** The blocks of TypeScript in the doc comments of a source file. */
+export function commentExamples(source: string): string[] {
+  const comments = source.match(/^ *\/\*\*$.*?\*\//gms) ?? [];
+  return comments.flatMap((comment) => codeBlocks(comment.replace(/^ *\* ?/gm, ""), "ts"));
+}
+
 export function exampleOf(typescript: string): Example {
   return {
     typescript,

@@ -53,7 +53,9 @@ export function withRequirements(start: Package): Package[] {
 
 /** The names that import a library's entry points, such as `@x/scev` and `@x/scev/ir`. */
 export function entriesOf({ name, exports }: Package): string[] {
-  return Object.keys(exports ?? {}).map((path) => name + path.slice(".".length));
+  return Object.keys(exports ?? {})
+    .filter((path) => path !== "./package.json")
+    .map((path) => name + path.slice(".".length));
 }
 
 /** The paths of a package's built files with this ending. */

@@ -1,11 +1,23 @@
 import { spawnSync } from "node:child_process";
+import { readdirSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
-import { exampleOf } from "../src/examples";
+import { commentExamples, exampleOf } from "../src/examples";
 import { libraries, root } from "../src/workspace";
-import { blocksIn } from "./pages";
+import { blocksIn, textOf } from "./pages";
 
-const programs = blocksIn("ts");
+const sources = libraries.flatMap(({ folder }) =>
+  readdirSync(join(folder, "src"), { recursive: true })
+    .filter((name) => name.endsWith(".ts"))
+    .map((name) => relative(root, join(folder, "src", name))),
+);
+const inComments = sources.flatMap((file) => commentExamples(textOf(file)).map((code) => [file, code]));
+const programs = [...blocksIn("ts"), ...inComments];
+
+test("the API reference of each library has an example", () => {
+  const folders = libraries.map(({ folder }) => relative(root, join(folder, "src")));
+  expect(folders.filter((folder) => !inComments.some(([file]) => file.startsWith(folder)))).toEqual([]);
+});
 
 test("the README of each library has an example", () => {
   const readmes = libraries.map(({ folder }) => relative(root, join(folder, "README.md")));

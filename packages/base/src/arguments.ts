@@ -1,7 +1,7 @@
 import { InputError } from "./diagnostic";
 
 /** The part of the Standard Schema interface (standardschema.dev) that a schema without asynchronous steps needs. */
-interface Schema {
+export interface Schema {
   readonly "~standard": { validate(value: unknown): Outcome | Promise<Outcome> };
 }
 

@@ -49,7 +49,15 @@ export class Budget {
   }
 }
 
-/** Runs `work`, and turns a budget that runs out inside it into an answer. */
+/**
+ * Runs `work`, and turns a budget that runs out inside it into an answer.
+ * @example
+ * ```ts
+ * import { Budget, withinBudget } from "@x/base";
+ *
+ * console.log(withinBudget(() => new Budget(5).spend(6))?.kind); // → unknown
+ * ```
+ */
 export function withinBudget<T>(work: () => T): T | Undecided {
   try {
     return work();

@@ -44,7 +44,23 @@ export type Delinearization = Shape | { readonly kind: "flat"; readonly reason: 
 /** Larger offsets are not multiplied out. */
 const MAX_OFFSET_SIZE = 2000;
 
-/** One shape for several accesses to an array, with the proof that it is in bounds or the condition for that. */
+/**
+ * One shape for several accesses to an array, with the proof that it is in bounds or the condition for that.
+ * @example
+ * ```ts
+ * import { delinearize } from "@x/delinearize";
+ * import { Context, Facts, parse, print, UNBOUNDED } from "@x/scev";
+ *
+ * // a[i * n + j], of floats, for j < n
+ * const context = new Context();
+ * const i = context.loop("%i");
+ * const j = context.loop("%j", i);
+ * const read = (text: string) => parse(context, text, { loops: [i, j], width: UNBOUNDED }).expr;
+ * const facts = Facts.from().assumingMaxCount(j, read("(-1 + %n)"));
+ * const shape = delinearize([{ offset: read("{{0,+,(4 * %n)}<%i>,+,4}<%j>"), facts }], 4n);
+ * if (shape.kind === "shape") console.log(print(shape.sizes[0]!), shape.inBounds.kind); // → %n proved
+ * ```
+ */
 export function delinearize(
   accesses: readonly Access[],
   elementSize: bigint,

@@ -24,7 +24,19 @@ export interface ShapeOptions extends DimensionOptions {
   readonly sizes?: readonly Polynomial[];
 }
 
-/** One shape for several byte offsets into an array. */
+/**
+ * One shape for several byte offsets into an array.
+ * @example
+ * ```ts
+ * import { Polynomial } from "@x/base";
+ * import { recoverShape } from "@x/delinearize";
+ *
+ * // a[i * n + j], of doubles
+ * const [i, j, n] = [Polynomial.variable("i"), Polynomial.variable("j"), Polynomial.variable("n")];
+ * const shape = recoverShape([i.times(n).plus(j).times(8n)], 8n, (name) => name !== "n");
+ * console.log(`${shape.sizes}: ${shape.subscripts}`); // → n: i,j
+ * ```
+ */
 export function recoverShape(
   offsets: readonly Polynomial[],
   elementSize: bigint,

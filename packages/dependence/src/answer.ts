@@ -153,6 +153,20 @@ function answerFor(asked: AskedNests, loop: AskedLoop, steps: number | undefined
  * For each loop of a nest given as plain records: the dependences that it carries, their vectors and witnesses,
  * and the condition under which it has none. Throws `InputError` if the question is malformed.
  * @param steps The solver's budget for each loop.
+ * @example
+ * ```ts
+ * import { analyzeNest } from "@x/dependence";
+ *
+ * // for (i = 0; i < n; i++) a[i + 4] = a[i];
+ * const [loop] = analyzeNest({
+ *   loops: [{ name: "i", to: "n" }],
+ *   accesses: [
+ *     { kind: "read", array: "a", subscripts: ["i"] },
+ *     { kind: "write", array: "a", subscripts: ["i + 4"] },
+ *   ],
+ * });
+ * console.log(loop?.verdict, `${loop?.dependences[0]?.vectors}`); // → carried 4
+ * ```
  */
 export function analyzeNest(question: Question, steps?: number): Answer[] {
   checkQuestion(question);

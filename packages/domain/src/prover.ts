@@ -11,7 +11,23 @@ const PATIENCE = 6;
 /** Formulas of this many atoms, such as signs and ranges, come up again and again. Their answers are kept. */
 const SHORT = 2;
 
-/** Answers questions about domains, given facts that always hold, within one budget. */
+/**
+ * Answers questions about domains, given facts that always hold, within one budget.
+ * @example
+ * ```ts
+ * import { Budget, Polynomial } from "@x/base";
+ * import { equal, iterationsOf, less, Prover, Terms } from "@x/domain";
+ *
+ * // In for (k = 0; k < 10; k++), 3 * k is 27 once and never 28.
+ * const terms = new Terms();
+ * const loop = terms.loop("k");
+ * const k = Polynomial.variable(loop.counter);
+ * const iterations = iterationsOf(terms, loop, less(k, 10n));
+ * const prover = new Prover(terms, [], new Budget(10_000));
+ * console.log([27n, 28n].map((value) => prover.find(iterations, equal(k.times(3n), value)).kind).join());
+ * // → solution,none
+ * ```
+ */
 export class Prover {
   /** Shared with the provers that are made from this one. */
   #solver: Solver | undefined;

@@ -1,6 +1,8 @@
 export type { AnalysisSettings, UnitAnalysis } from "./jobs/analyze";
+export type { RaceSettings } from "./jobs/races";
 export type { UnitSummary } from "./jobs/summarize";
 export { JOBS, type JobInput, type JobName, type JobOutput } from "./jobs/table";
+export type { TransformSettings } from "./jobs/transform";
 export { rankingKey } from "./jobs/workload";
 export { functionsOf, isNamed, withoutTemplateArguments } from "./names";
 export { toDiagnostic } from "./to-diagnostic";

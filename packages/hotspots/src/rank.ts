@@ -26,7 +26,29 @@ const LEAST_WORK = 1000;
 
 type Tally = { -readonly [Field in keyof LoopWork]: LoopWork[Field] };
 
-/** The work of each loop, by its key. `isMeasured` says that the workloads were made with line counts. */
+/**
+ * The work of each loop, by its key. `isMeasured` says that the workloads were made with line counts.
+ * @example
+ * ```ts
+ * import { findCompiler } from "@x/clang/node";
+ * import { rankLoops, workloadOf } from "@x/hotspots";
+ * import { readModule } from "@x/llvm";
+ *
+ * const text = `void f(int n, int *a) {
+ *   for (int i = 0; i < n; i++) a[i] = 0;
+ *   for (int i = 0; i < n; i++) a[i] = 0;
+ * }`;
+ * const { functions } = readModule((await findCompiler().compile({ file: "f.c", text })).ir);
+ * const trips = new Map([[2, 10_000], [3, 30_000]]);
+ * const workload = workloadOf(functions, {
+ *   loopOf: (_fn, { position }) => {
+ *     const { line } = position!;
+ *     return { key: `line ${line}`, status: "parallel", trips: trips.get(line)! };
+ *   },
+ * });
+ * console.log(rankLoops([workload], false).get("line 3")?.share.toFixed(2)); // → 0.75
+ * ```
+ */
 export function rankLoops(
   units: readonly (readonly FunctionWork[])[],
   isMeasured: boolean,

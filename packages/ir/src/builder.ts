@@ -66,7 +66,21 @@ export interface FunctionHeader {
   readonly attributes?: FunctionAttributes;
 }
 
-/** Builds one function, in a module of its own. Instructions go to the end of {@link FunctionBuilder.current}. */
+/**
+ * Builds one function, in a module of its own. Instructions go to the end of {@link FunctionBuilder.current}.
+ * @example
+ * ```ts
+ * import { DataLayout, FunctionBuilder, Interpreter } from "@x/ir";
+ *
+ * const layout = new DataLayout();
+ * const i32 = layout.int(32);
+ * const builder = new FunctionBuilder("square", { layout, parameters: [{ name: "x", type: i32 }], result: i32 });
+ * const x = builder.arguments[0]!;
+ * builder.return(builder.binary("mul", x, x));
+ * const outcome = new Interpreter().run(builder.finish(), [7n]);
+ * if (outcome.kind === "returned") console.log(`${outcome.value}`); // → 49
+ * ```
+ */
 export class FunctionBuilder {
   readonly arguments: readonly Argument[];
   /** At first, the entry. */

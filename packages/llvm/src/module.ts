@@ -77,6 +77,16 @@ class TextModule implements Module {
 /**
  * Reads the IR text of LLVM 14 to 22. Only the outline is read now: each function, global and metadata node is
  * read when it is first asked for. Bad input throws a located `InputError`, now or then.
+ * @example
+ * ```ts
+ * import { readModule } from "@x/llvm";
+ *
+ * const [twice] = readModule(`define i32 @twice(i32 %x) {
+ *   %sum = add i32 %x, %x
+ *   ret i32 %sum
+ * }`).functions;
+ * console.log(twice?.body()?.blocks[0]?.instructions.map(({ op }) => op).join()); // → add,ret
+ * ```
  */
 export function readModule(text: string, file = "<input>", options: ReadOptions = {}): Module {
   return new TextModule(new Source(text, file), options);

@@ -23,7 +23,20 @@ export interface FunctionOptions extends Effort {
   prefersUnique?(loop: OutlinedLoop, fn: IrFunction): boolean;
 }
 
-/** A verdict for every loop of a defined function. Throws `InputError` if its body turns out to be malformed. */
+/**
+ * A verdict for every loop of a defined function. Throws `InputError` if its body turns out to be malformed.
+ * @example
+ * ```ts
+ * import { findCompiler } from "@x/clang/node";
+ * import { readModule } from "@x/llvm";
+ * import { analyzeFunction } from "@x/loop-analysis";
+ *
+ * const text = "int sum(int n, int *a) { int s = 0; for (int i = 0; i < n; i++) s += a[i]; return s; }";
+ * const { functions } = readModule((await findCompiler().compile({ file: "sum.c", text })).ir);
+ * const [loop] = analyzeFunction(functions[0]!).loops;
+ * console.log(loop?.verdict, loop?.requires[0]?.kind); // → conditional reduction
+ * ```
+ */
 export function analyzeFunction(fn: IrFunction, options: FunctionOptions = {}): FunctionAnalysis {
   const program = options.program ?? new ProgramKnowledge(fn.module);
   const facts = new FunctionFacts(program.prepare(fn), program.summaries);

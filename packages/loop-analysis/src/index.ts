@@ -26,8 +26,9 @@ export type {
   Verdict,
 } from "./result";
 export { tripCount } from "./trip-count";
+export type { Element } from "./variables/access-path";
 export type { EntryChecks, EntryCondition } from "./variables/entry-checks";
 export type { AccessPath, Holder, MemberStep } from "./variables/holder";
 export type { Section } from "./variables/sections";
-export type { SourceValues } from "./variables/source-values";
+export type { SourceValues, Viewpoint } from "./variables/source-values";
 export type { Assumption, Content, Iteration, Placement, Witness } from "./witness/types";

@@ -25,7 +25,19 @@ export function describeFunction({ facts, loops }: FunctionAnalysis, grants?: Gr
   };
 }
 
-/** A verdict for every loop of a module. Throws `InputError` if a function's body turns out to be malformed. */
+/**
+ * A verdict for every loop of a module. Throws `InputError` if a function's body turns out to be malformed.
+ * @example
+ * ```ts
+ * import { findCompiler } from "@x/clang/node";
+ * import { readModule } from "@x/llvm";
+ * import { analyzeModule } from "@x/loop-report";
+ *
+ * const text = "void scan(int n, int *a) { for (int i = 1; i < n; i++) a[i] += a[i - 1]; }";
+ * const [scan] = analyzeModule(readModule((await findCompiler().compile({ file: "scan.c", text })).ir));
+ * console.log(scan?.loops[0]?.verdict, scan?.loops[0]?.dependences[0]?.witness?.element); // → carried a[1]
+ * ```
+ */
 export function analyzeModule(module: Module, options: AnalyzeOptions = {}): FunctionReport[] {
   const grants = new Grants(options);
   const shared = {

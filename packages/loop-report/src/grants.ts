@@ -73,7 +73,8 @@ function normalise(operand: string): string {
     .replace(/(\.|->)(data|get)\(\)$/, "");
 }
 
-type Start = Pick<OutlinedLoop["heading"], "file" | "line" | "column">;
+/** Where a loop's statement starts. */
+export type LoopStart = Pick<OutlinedLoop["heading"], "file" | "line" | "column">;
 
 /** Undefined for a loop without debug information. */
 function subprogramOf({ places }: OutlinedLoop, fn: IrFunction): Subprogram | undefined {
@@ -97,7 +98,11 @@ export class Grants {
   }
 
   /** Likewise for the statement that starts at a place in a function. */
-  isGrantedAt({ kind, operands }: WrittenFact, start: Start, subprogram: Subprogram | undefined): boolean {
+  isGrantedAt(
+    { kind, operands }: WrittenFact,
+    start: LoopStart,
+    subprogram: Subprogram | undefined,
+  ): boolean {
     if (this.options.assume?.includes(kind)) return true;
     const [array, ...rest] = operands.map(normalise);
     const comments = this.#commentsOn(start, subprogram).filter((comment) => comment.kind === kind);
@@ -124,7 +129,7 @@ export class Grants {
     return ours !== undefined && theirs !== undefined && (side === 0 ? theirs >= ours : theirs <= ours);
   }
 
-  #commentsOn(heading: Start, subprogram: Subprogram | undefined): CommentedFact[] {
+  #commentsOn(heading: LoopStart, subprogram: Subprogram | undefined): CommentedFact[] {
     if (subprogram === undefined) return [];
     const { directives } = subprogram.language ?? C;
     const lines = this.#linesOf(subprogram.file.name, directives);

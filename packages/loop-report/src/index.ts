@@ -31,6 +31,7 @@ export type {
 } from "./explain/types";
 export { isPairOf } from "./explain/working";
 export type { WrittenFact } from "./facts";
+export type { LoopStart } from "./grants";
 export {
   type CommentedFact,
   FACT_KINDS,

@@ -75,6 +75,14 @@ export function buildLattice(expression: Expression): Lattice {
 /**
  * The lattice without the points that can never apply. It equals `optimizeLattice(buildLattice(…))`, but
  * optimises each subexpression, so dense operands never multiply the points.
+ * @example
+ * ```ts
+ * import { binary, compressed, optimizedLattice, printExpression, tensor } from "@x/merger";
+ *
+ * const sum = binary("add", tensor("a", [compressed("i")]), tensor("b", [compressed("i")]));
+ * console.log(optimizedLattice(sum, "i").map(({ expression }) => printExpression(expression)).join("; "));
+ * // → a(i) + b(i); a(i); b(i)
+ * ```
  */
 export function optimizedLattice(expression: Expression, loop: Loop | string): Lattice {
   const driver = toLoop(loop);

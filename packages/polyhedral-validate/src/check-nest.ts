@@ -44,6 +44,21 @@ function describe(
  * Whether transformations, applied in order, keep every dependence of a nest given as plain records. Its statements
  * are `S0`, `S1`, …, and each ends with a write. Throws `InputError` if a transformation is malformed or doesn't fit.
  * @param steps The solver's budget.
+ * @example
+ * ```ts
+ * import { checkNest } from "@x/polyhedral-validate";
+ *
+ * // for (i = 4; i < n; i++) a[i] = a[i - 4];
+ * const nest = {
+ *   loops: [{ name: "i", from: 4, to: "n" }],
+ *   accesses: [
+ *     { kind: "read", array: "a", subscripts: ["i - 4"] },
+ *     { kind: "write", array: "a", subscripts: ["i"] },
+ *   ],
+ * } as const;
+ * console.log(checkNest(nest, ["vectorize(i, 4)"]).legality); // → legal
+ * console.log(checkNest(nest, ["vectorize(i, 8)"]).legality); // → illegal
+ * ```
  */
 export function checkNest(
   question: Question,

@@ -13,7 +13,16 @@ function matches(a: Tuple | undefined, b: Tuple | undefined): boolean {
   return a !== undefined && b !== undefined && sameTuple(a, b);
 }
 
-/** A set of pairs of integer tuples, such as `{ S[i, j] -> A[j, i + 1] : i < j }`. */
+/**
+ * A set of pairs of integer tuples, such as `{ S[i, j] -> A[j, i + 1] : i < j }`.
+ * @example
+ * ```ts
+ * import { Relation } from "@x/presburger";
+ *
+ * const next = Relation.parse("{ [i] -> [i + 1] }");
+ * console.log(next.andThen(next).equals(Relation.parse("{ [i] -> [i + 2] }"))); // → true
+ * ```
+ */
 export class Relation extends Collection {
   /** Reads isl's notation. Bad text throws an `InputError` with its line and column, and `file` if given. */
   static parse(text: string, file?: string): Relation {

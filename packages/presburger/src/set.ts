@@ -9,7 +9,16 @@ import { minimum } from "./solver/optimum";
 import { Row } from "./solver/row";
 import { counting, EVERYTHING, mapParts, rearrange, relocate, type Tuple, unionOf } from "./union";
 
-/** A set of integer tuples, such as `[n] -> { S[i] : 0 <= i < n }`, or a condition on parameters alone. */
+/**
+ * A set of integer tuples, such as `[n] -> { S[i] : 0 <= i < n }`, or a condition on parameters alone.
+ * @example
+ * ```ts
+ * import { IntegerSet } from "@x/presburger";
+ *
+ * const even = IntegerSet.parse("{ [i] : i mod 2 = 0 }");
+ * console.log(IntegerSet.parse("{ [i] : i mod 6 = 4 }").isSubset(even)); // → true
+ * ```
+ */
 export class IntegerSet extends Collection {
   /** Reads isl's notation. Bad text throws an `InputError` with its line and column, and `file` if given. */
   static parse(text: string, file?: string): IntegerSet {

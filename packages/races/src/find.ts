@@ -166,6 +166,19 @@ class Search {
 /**
  * Checks the OpenMP constructs of a module for races and wrong clauses.
  * @param module The IR of the marked text, as the compiler emits it without OpenMP.
+ * @example
+ * ```ts
+ * import { findCompiler } from "@x/clang/node";
+ * import { readModule } from "@x/llvm";
+ * import { findRaces, markDirectives } from "@x/races";
+ *
+ * const unit = { file: "f.c", text: "int count;\nvoid f(void) {\n#pragma omp parallel\n  count++;\n}" };
+ * const compiler = findCompiler();
+ * const { dialect } = await compiler.compile(unit);
+ * const marked = markDirectives(await compiler.inspect(unit, dialect, ["-E", "-fopenmp"]), "c");
+ * const module = readModule(await compiler.compilePreprocessed(unit, dialect, marked.text, false));
+ * console.log(findRaces(module, marked).regions[0]?.findings[0]?.kind); // → race
+ * ```
  */
 export function findRaces(module: Module, directives: Directives, options: RaceOptions = {}): RaceAnalysis {
   return new Search(new Unit(module, directives, options)).run();

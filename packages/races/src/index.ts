@@ -16,6 +16,7 @@ export {
   mayHaveFortranDirectives,
 } from "./fortran/mark";
 export type { Construct, Copy } from "./lower/constructs";
+export type { Gap } from "./lower/program";
 export type { WrittenUnit } from "./model/knowledge";
 export type {
   Cause,

@@ -80,6 +80,21 @@ function isPlannable(survey: Surveyed): survey is LoopSurvey {
 /**
  * Gives each loop of one translation unit its pragma or rewrite, or the reason why it has none.
  * @param unit With files named as in the reports. Without it, as for an IR file, nothing is planned.
+ * @example
+ * ```ts
+ * import { frontEndOf } from "@x/clang";
+ * import { findCompiler } from "@x/clang/node";
+ * import { readModule } from "@x/llvm";
+ * import { advise, surveyModule } from "@x/rewrite";
+ * import { readTranslationUnit } from "@x/source";
+ *
+ * const text = "void f(int *a) {\n  int t;\n  for (int i = 0; i < 99; i++) { t = a[i]; a[i] = t * t; }\n}";
+ * const [compiler, input] = [findCompiler(), { file: "f.c", text }];
+ * const compiled = await compiler.compile(input);
+ * const source = await readTranslationUnit(frontEndOf(compiler, input, compiled), { read: () => text });
+ * const [f] = advise(surveyModule(readModule(compiled.ir), "c"), source);
+ * console.log(f?.loops[0]?.pragma); // → #pragma omp parallel for private(t)
+ * ```
  */
 export function advise(
   functions: readonly SurveyedFunction[],

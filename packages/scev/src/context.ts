@@ -30,6 +30,14 @@ export interface UnknownOptions {
 /**
  * Owns expressions and loops, and builds expressions in canonical form. Every fold holds for all values.
  * Operands from another context, or of unequal widths, throw.
+ * @example
+ * ```ts
+ * import { Context, print } from "@x/scev";
+ *
+ * const context = new Context();
+ * const n = context.unknown("%n", 32);
+ * console.log(print(context.add(n, n))); // → (2 * %n)
+ * ```
  */
 export class Context {
   readonly #table = new Table(this);

@@ -53,7 +53,22 @@ export interface Syntax {
   readonly contents: ReadonlyMap<string, string | Uint8Array | undefined>;
 }
 
-/** Reads the user's own part of a translation unit. */
+/**
+ * Reads the user's own part of a translation unit.
+ * @example
+ * ```ts
+ * import { frontEndOf } from "@x/clang";
+ * import { findCompiler } from "@x/clang/node";
+ * import { partsOf, readTranslationUnit, textOf } from "@x/source";
+ *
+ * const text = "void f(int *a) {\n  while (*a) a++;\n}";
+ * const [compiler, input] = [findCompiler(), { file: "f.c", text }];
+ * const frontEnd = frontEndOf(compiler, input, await compiler.compile(input));
+ * const unit = await readTranslationUnit(frontEnd, { read: () => text });
+ * const [loop] = unit.loopsAt({ file: "f.c", line: 2, column: 3 });
+ * console.log(textOf(partsOf(loop!).body.range!)); // → a++;
+ * ```
+ */
 export async function readTranslationUnit(
   frontEnd: FrontEnd,
   options: ReadOptions,

@@ -47,7 +47,17 @@ export function compile(source: string, options?: CompileOptions): Kernel {
   return compileNative(source, options);
 }
 
-/** Whether there is a C compiler: the one that `CC` names, or else `cc`, `gcc` or `clang`. */
+/**
+ * Whether there is a C compiler: the one that `CC` names, or else `cc`, `gcc` or `clang`.
+ * @example
+ * ```ts
+ * import * as embedded from "@x/sparsify";
+ * import * as native from "@x/sparsify-native";
+ *
+ * const { compile } = native.hasCompiler() ? native : embedded;
+ * console.log(compile("s = x(i) * x(i)").run({ x: [3, 4] }).values[0]); // → 25
+ * ```
+ */
 export function hasCompiler(): boolean {
   return findToolchain() !== undefined;
 }

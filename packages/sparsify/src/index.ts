@@ -5,7 +5,7 @@ export type { DiagramLevel, DiagramPoint, LatticeDiagram, LoopLattice } from "./
 export { compile } from "./kernel";
 export type { LoopStrategy } from "./lower/lattices";
 export type { Operand } from "./notation/script";
-export type { SizeOptions, Sizes } from "./notation/shapes";
+export type { Shape, SizeOptions, Sizes } from "./notation/shapes";
 export { createBrowserEngine } from "./runtime/browser";
 export type { Call } from "./runtime/call";
 export { type CallOptions, Engine, type EngineOptions } from "./runtime/engine";

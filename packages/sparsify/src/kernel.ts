@@ -240,6 +240,14 @@ const compileEmbedded = /* @__PURE__ */ compilerFor(wasmDevice);
  * Compiles statements in index notation, such as `y(i) = A(i,j) * x(j)`. Throws an `InputError` that points
  * at the column of a mistake. Code is made when it is first needed, once for each set of formats and types, and
  * the same text with the same options gives the same kernel.
+ * @example
+ * ```ts
+ * import { compile } from "@x/sparsify";
+ * import { fromDense, toDense } from "@x/tensor";
+ *
+ * const A = fromDense([2, 2], [1, 0, 2, 3], { format: "csr" });
+ * console.log(toDense(compile("y(i) = A(i,j) * x(j)").run({ A, x: [1, 10] })).join(" ")); // → 1 32
+ * ```
  */
 export function compile(source: string, options?: CompileOptions): Kernel {
   return compileEmbedded(source, options);

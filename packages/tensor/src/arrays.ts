@@ -130,7 +130,17 @@ function integersIn(values: ArrayLike<Scalar>, type: ValueType): number {
   return ArrayBuffer.isView(values) || typeof values[0] === "bigint" ? Infinity : exactIntegers(type);
 }
 
-/** A tensor from entries in any order. Duplicates are combined. It shares typed arrays that need no change. */
+/**
+ * A tensor from entries in any order. Duplicates are combined. It shares typed arrays that need no change.
+ * @example
+ * ```ts
+ * import { fromCoo, toDense } from "@x/tensor";
+ *
+ * const [rows, columns] = [[1, 0, 1], [0, 1, 0]];
+ * const matrix = fromCoo({ shape: [2, 2], coordinates: [rows, columns], values: [1, 5, 2] }, { format: "csr" });
+ * console.log(toDense(matrix).join(" ")); // → 0 5 3 0
+ * ```
+ */
 export function fromCoo(coo: Coo<IndexArray, ArrayLike<Scalar>>, options: StorageOptions = {}): Tensor {
   checkField(
     typeof coo === "object" && coo !== null,

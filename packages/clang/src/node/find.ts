@@ -44,7 +44,16 @@ export function findSystemCompiler(): Compiler | undefined {
   );
 }
 
-/** The clang to compile with. Throws an `InputError` if the one that was asked for can't be used. */
+/**
+ * The clang to compile with. Throws an `InputError` if the one that was asked for can't be used.
+ * @example
+ * ```ts
+ * import { findCompiler } from "@x/clang/node";
+ *
+ * const { ir } = await findCompiler().compile({ file: "next.c", text: "int next(int x) { return x + 1; }" });
+ * console.log(ir.includes("add nsw i32")); // → true
+ * ```
+ */
 export function findCompiler({ clang, onProgress }: FindOptions = {}): Compiler {
   const wasm = createWasmCompiler({
     onProgress,

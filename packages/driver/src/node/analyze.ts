@@ -49,6 +49,16 @@ export interface Ranking {
 /**
  * Gives each loop of a project, or of some of its units, its verdict. Rejects only if the project is cancelled, or its
  * clang can't be used.
+ * @example
+ * ```ts
+ * import { analyze, Driver } from "@x/driver/node";
+ *
+ * const driver = new Driver();
+ * const buffers = { "clear.c": "void clear(int n, int *a) { for (int i = 0; i < n; i++) a[i] = 0; }" };
+ * const { functions } = await analyze(await driver.open(["clear.c"], { buffers }));
+ * await driver.close();
+ * console.log(functions?.[0]?.loops[0]?.pragma); // → #pragma omp parallel for
+ * ```
  */
 export async function analyze(
   project: Project,

@@ -114,6 +114,13 @@ class Joiner {
 /**
  * The statements and OpenMP directives of a source, in order. It is read as written: both arms of an `#if` are there,
  * and no macro is expanded. Lines behind `!$` count as code.
+ * @example
+ * ```ts
+ * import { readStatements } from "@x/flang";
+ *
+ * const statements = readStatements("x = 1; y = x + &\n  2 ! three\n", { isFixed: false });
+ * console.log(statements.map(({ compact }) => compact).join(" | ")); // → x=1 | y=x+2
+ * ```
  */
 export function readStatements(text: string, form: SourceForm): Statement[] {
   const joiner = new Joiner(form.isFixed);

@@ -70,7 +70,19 @@ export function describePlan(plan: TransformedLoops): TransformationPlan {
   };
 }
 
-/** Whether the transformations are legal. Throws as {@link planTransformations} does. */
+/**
+ * Whether the transformations are legal. Throws as {@link planTransformations} does.
+ * @example
+ * ```ts
+ * import { findCompiler } from "@x/clang/node";
+ * import { readModule } from "@x/llvm";
+ * import { checkTransformations } from "@x/loop-report";
+ *
+ * const text = "void scan(int n, int *a) { for (int i = 1; i < n; i++) a[i] += a[i - 1]; }";
+ * const module = readModule((await findCompiler().compile({ file: "scan.c", text })).ir);
+ * console.log(checkTransformations(module, ["reverse(scan#1)"]).legality); // → illegal
+ * ```
+ */
 export function checkTransformations(
   module: Module,
   transformations: readonly string[],

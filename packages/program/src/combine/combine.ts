@@ -12,7 +12,23 @@ export interface CombineOptions {
   readonly wholeProgram?: boolean;
 }
 
-/** Works out what is true across the files of one run, and gives each file, in order, the part that it uses. */
+/**
+ * Works out what is true across the files of one run, and gives each file, in order, the part that it uses.
+ * @example
+ * ```ts
+ * import { findCompiler } from "@x/clang/node";
+ * import { readModule } from "@x/llvm";
+ * import { analyzeModule } from "@x/loop-report";
+ * import { combineSummaries, ProgramKnowledge, summarizeModule } from "@x/program";
+ *
+ * const read = async (file: string, text: string) => readModule((await findCompiler().compile({ file, text })).ir);
+ * const caller = await read("a.c", "int f(int); void fill(int *a) { for (int i = 0; i < 9; i++) a[i] = f(i); }");
+ * const callee = await read("b.c", "int f(int i) { return i * i; }");
+ * const [facts] = combineSummaries([summarizeModule(caller), summarizeModule(callee)]);
+ * const [fill] = analyzeModule(caller, { program: new ProgramKnowledge(caller, facts) });
+ * console.log(fill?.loops[0]?.verdict); // → parallel
+ * ```
+ */
 export function combineSummaries(
   summaries: readonly FileSummary[],
   { wholeProgram = false }: CombineOptions = {},

@@ -47,7 +47,21 @@ export interface ExitOptions {
 
 /**
  * When a loop that goes on while `left predicate right` holds comes to its end.
+ * @param loop The loop that the test belongs to.
+ * @param test The comparison, as `[predicate, left, right]`.
  * @param facts Must hold in every iteration that makes the test.
+ * @param options What is known of the loop's other exits, and of its progress.
+ * @example
+ * ```ts
+ * import { Context, exitCount, parse, print } from "@x/scev";
+ *
+ * // for (i = 0; i < 100; i += 8)
+ * const context = new Context();
+ * const loop = context.loop("%loop");
+ * const { expr: i, facts } = parse(context, "{0,+,8}<%loop>", { loops: [loop], width: 32 });
+ * const { exact } = exitCount(loop, ["slt", i, context.constant(100n, 32)], facts);
+ * console.log(exact && print(exact.expression)); // → 13
+ * ```
  */
 export function exitCount(
   loop: Loop,

@@ -103,6 +103,20 @@ function ofTree(tree: ScheduleTree, pieces: readonly Piece[], scope: Scope): Loo
 /**
  * Loops that run each instance once, in the tree's order, for all parameters in the model's context. An unbounded
  * domain throws an `InputError`.
+ * @example
+ * ```ts
+ * import { Budget } from "@x/base";
+ * import { createModel, generateLoops, originalOrder, printLoops } from "@x/schedule";
+ *
+ * const budget = new Budget(100_000);
+ * const statement = { name: "S", iterators: ["i"], domain: "[n] -> { S[i] : 0 <= i < n and i mod 3 = 1 }" };
+ * const model = createModel({ statements: [statement] }, budget);
+ * if (model.kind === "unknown") throw new Error(model.reason);
+ * const loops = generateLoops(model, originalOrder(model, [{ body: ["S"] }]), {}, budget);
+ * if (loops.kind !== "unknown") console.log(printLoops(loops));
+ * // → for (long i = 1; i < n; i += 3)
+ * // →   S(i);
+ * ```
  */
 export function generateLoops(
   model: Model,

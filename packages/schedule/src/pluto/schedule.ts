@@ -144,6 +144,19 @@ class Scheduler {
  * A legal order with the largest permutable bands that the search finds, short dependence distances, coincident
  * members first, and every flag set. Where nothing is gained, loops and statements keep their order. It is `unknown`
  * if the budget runs out, or if no order is found, as for a cycle of dependences.
+ * @example
+ * ```ts
+ * import { Budget } from "@x/base";
+ * import { computeSchedule, createModel, flatSchedule } from "@x/schedule";
+ *
+ * const budget = new Budget(100_000);
+ * const statement = { name: "S", iterators: ["i", "j"], domain: "[n] -> { S[i, j] : 0 <= i, j < n }" };
+ * const dependences = "{ S[i, j] -> S[i + 1, j - 1]; S[i, j] -> S[i, j + 1] }";
+ * const model = createModel({ statements: [statement], dependences }, budget);
+ * if (model.kind === "unknown") throw new Error(model.reason);
+ * const tree = computeSchedule(model, {}, budget);
+ * if (tree.kind !== "unknown") console.log(flatSchedule(model, tree)); // → [n] -> { S[i, j] -> [i, i + j] }
+ * ```
  */
 export function computeSchedule(
   model: Model,

@@ -9,7 +9,8 @@ import type { Statement } from "./statement";
 import { type Gather, gathersOf, indicesOf, plainIndex } from "./subscript";
 import { accessesOf } from "./term";
 
-type Shape = readonly number[];
+/** The size of each dimension of a tensor. */
+export type Shape = readonly number[];
 
 /** The sizes in one run of a kernel. */
 export interface Sizes {

@@ -42,7 +42,20 @@ export function checkThreads(threads: number): number {
 
 const callOptions = ["shape", "into", "threads"];
 
-/** Owns a memory, the tensors in it, and the threads that run kernels on them. */
+/**
+ * Owns a memory, the tensors in it, and the threads that run kernels on them.
+ * @example
+ * ```ts
+ * import { compile, Engine } from "@x/sparsify";
+ * import { fromDense } from "@x/tensor";
+ *
+ * const engine = new Engine();
+ * const x = engine.store(fromDense([2], [1, 3]));
+ * const double = engine.prepare(compile("x(i) = 2 * x(i)"), { x }, { into: x });
+ * for (let round = 0; round < 3; round++) double.run();
+ * console.log(x.copy().values.join(" ")); // → 8 24
+ * ```
+ */
 export class Engine {
   /** The most threads that a kernel runs on. */
   readonly threads: number;
