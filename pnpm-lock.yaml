@@ -573,6 +573,10 @@ importers:
       workerpool:
         specifier: ^10.0.3
         version: 10.0.3
+    devDependencies:
+      '@x/testing':
+        specifier: workspace:^
+        version: link:../testing
 
   packages/effects:
     dependencies:
@@ -694,6 +698,9 @@ importers:
       '@x/clang':
         specifier: workspace:^
         version: link:../clang
+      '@x/flang':
+        specifier: workspace:^
+        version: link:../flang
       '@x/llvm':
         specifier: workspace:^
         version: link:../llvm

@@ -1,21 +1,6 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
-import { analyze, Driver } from "@x/driver/node";
-import { afterAll, describe, expect, test } from "vitest";
-
-const folder = fileURLToPath(new URL("races/", import.meta.url));
-const driver = new Driver();
-afterAll(() => driver.close());
-
-async function check(name, text, settings = {}) {
-  const project = await driver.open([name], { buffers: { [name]: text } });
-  const analysis = await analyze(project, { verdictsOnly: true, ...settings });
-  expect(analysis.errors).toEqual([]);
-  return analysis;
-}
-
-const checkFile = (name) => check(name, readFileSync(folder + name, "utf8"));
-const WORST_FIRST = ["race", "unknown", "unproved", "safe"];
+import { readdirSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { check, checkFile, folder, withFixes, wrongStatuses } from "./race-cases";
 
 test.each(readdirSync(folder).filter((name) => /^(safe|wrong)_/.test(name)))(
   "%s",
@@ -37,18 +22,8 @@ test.each([
   ["classes.cpp", 8],
 ])("each function of %s has the status in its name", { timeout: 300_000 }, async (name, count) => {
   const { regions } = await checkFile(name);
-  const owners = new Set(regions.map((region) => region.function));
-  const wrong = [...owners].flatMap((owner) => {
-    const own = regions.filter((region) => region.function === owner);
-    const status = WORST_FIRST.find((each) => own.some((region) => region.status === each));
-    const wanted = /(unsafe|innocent|safe|race|unproved|open)_/.exec(owner)[1];
-    const isRight =
-      { open: status.startsWith("un"), unsafe: status !== "safe", innocent: status !== "race" }[wanted] ??
-      status === wanted;
-    return isRight ? [] : `${owner} is ${status}: ${own[0].findings[0]?.message}`;
-  });
-  expect(wrong).toEqual([]);
-  expect(owners.size).toBeGreaterThanOrEqual(count);
+  expect(wrongStatuses(regions)).toEqual([]);
+  expect(new Set(regions.map((region) => region.function)).size).toBeGreaterThanOrEqual(count);
 });
 
 describe("a fix", () => {
@@ -86,12 +61,7 @@ describe("a fix", () => {
     expect(
       regions.map(({ findings }, at) => findings[0].message.includes(CASES[at][0]) || findings[0].message),
     ).toEqual(CASES.map(() => true));
-    const lines = text.split("\n");
-    for (const { line, column, endColumn, text: put } of regions.flatMap(
-      ({ findings }) => findings[0].fix.edits,
-    ))
-      lines[line - 1] = lines[line - 1].slice(0, column - 1) + put + lines[line - 1].slice(endColumn - 1);
-    const fixed = await check("fixes.c", lines.join("\n"));
+    const fixed = await check("fixes.c", withFixes(text, regions));
     expect(fixed.regions.map(({ status }) => status)).toEqual(CASES.map(() => "safe"));
   });
 });

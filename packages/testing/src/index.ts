@@ -1,4 +1,5 @@
 export { type CompileOptions, compileC } from "./compile";
+export { hasFlang } from "./flang";
 export { generateNest } from "./nests/generate";
 export { generateIdiom, IDIOM_PRELUDE } from "./nests/idioms";
 export { FEATURES, type Feature } from "./nests/indices";

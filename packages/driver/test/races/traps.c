@@ -62,5 +62,5 @@ void innocent_small_only(int n, double *R a) { if ((double)n * n > 1e4) P(omp pa
 void race_enough_work(int n, double *R a) { if ((double)n * n > 1e4) P(omp parallel for) for (int i = 0; i < n; i++) a[i + 1] = a[i]; }
 void race_after_hidden_test(int n, double *R a) { if (fits(n, 1)) P(omp parallel for) for (int i = 0; i < n; i++) a[i + 1] = a[i]; }
 void safe_read_before_private(int n, double *R a) { int t = 0; P(omp parallel) { P(omp for) for (int i = 0; i < n; i++) a[i] = t; P(omp for private(t)) for (int i = 0; i < n; i++) { t = i; a[i] += t; } } }
-static void leave_task(int x) { P(omp task shared(x)) g = x; }
-void unsafe_parameter_outlived(void) { P(omp parallel) P(omp single) leave_task(1); }
+static void unsafe_task(int x) { P(omp task shared(x)) g = x; }
+void unsafe_parameter_outlived(void) { P(omp parallel) P(omp single) unsafe_task(1); }

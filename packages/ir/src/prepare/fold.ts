@@ -96,15 +96,13 @@ function withoutDetour(instruction: Instruction): Value | undefined {
 }
 
 function insertedMember(aggregate: Value, path: readonly number[]): Value | undefined {
-  for (
-    let value = aggregate;
-    value.kind === "instruction" && value.op === "insertvalue";
-    value = value.operands[0]
-  ) {
+  let value: Value | undefined = aggregate;
+  for (; value.kind === "instruction" && value.op === "insertvalue"; value = value.operands[0]) {
     const isElsewhere = value.path.some((index, k) => k < path.length && index !== path[k]);
     if (!isElsewhere) return value.path.length === path.length ? value.operands[1] : undefined;
   }
-  return undefined;
+  for (const index of path) value = value?.kind === "aggregate" ? value.elements[index] : undefined;
+  return value;
 }
 
 /** C++20 writes `a != b` as `!(a == b)`. A branch on that becomes a branch on `a == b`, the other way round. */

@@ -253,6 +253,8 @@ class DoLoops {
     const loop = findLoops(editor.body).loopOf(header)!;
     const { type } = start.operands[1];
     const local = editor.temporary(type, start);
+    // The race check knows it by this name, and gives each thread its own.
+    amend(local, { name: `counter.${local.name}` });
     const variable = {
       name: declared.name,
       type: declared.type,

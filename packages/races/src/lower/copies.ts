@@ -91,7 +91,12 @@ export class PrivateCopy {
       .find(({ size }) => size === bytes);
     const type = allocatedType(named) ?? used ?? layout.array(layout.int(8), bytes || UNBOUNDED);
     const declared = typeOf(request);
-    const slot = program.variable(name, type.size > 0n ? type : layout.array(type, 1), directive);
+    const slot = program.variable(
+      name,
+      type.size > 0n ? type : layout.array(type, 1),
+      directive,
+      "association" in named ? named.association : undefined,
+    );
     const isUnsigned = declared?.kind === "integer" && !declared.signed;
     const written = uses.find(({ op }) => op === "store");
     this.copy = {

@@ -52,7 +52,7 @@ export class Frame {
     const blocks = new Map(
       written.blocks
         .filter((block) => reached.has(block))
-        .map((block) => [block, program.block(block.name, context)]),
+        .map((block) => [block, program.block(block.name, context, this.#inlinedFrom)]),
     );
     this.blocks = [...blocks.values()];
     const values = new Map<Value, Value>(
@@ -103,6 +103,11 @@ export class Frame {
     }
   }
 
+  /** What a language promises of a procedure's arguments doesn't hold of its caller's variables. */
+  get #inlinedFrom(): IrFunction | undefined {
+    return this.fn === this.program.root ? undefined : this.fn;
+  }
+
   /** The blocks as a body, for dominators and loops. */
   body(): Body {
     const body = { function: this.fn, blocks: this.blocks, valueCount: 0 };
@@ -116,7 +121,7 @@ export class Frame {
   }
 
   block(name: string, owner: Construct | undefined): Block {
-    const block = this.program.block(name, owner);
+    const block = this.program.block(name, owner, this.#inlinedFrom);
     this.blocks.push(block);
     return block;
   }
@@ -124,7 +129,8 @@ export class Frame {
   #declare(address: Value, variable: DebugVariable, block: Block): void {
     if (address.kind !== "instruction" || address.op !== "alloca" || !this.locals.includes(address)) return;
     this.variables.set(address, variable);
-    if (this.homes.has(address)) return;
+    // The stand-in for a `do` variable lives only in its loop, like a temporary.
+    if (this.homes.has(address) || address.name.startsWith("counter.")) return;
     this.homes.set(address, block);
     // Each call has parameters of its own, and in Fortran all its locals.
     if (block !== this.blocks[0] || this.context === undefined) return;

@@ -85,12 +85,13 @@ class Lowering {
   ): Value {
     const { program } = this;
     const frame = new Frame(program, fn, args, context, isHidden ? cursor.position : undefined);
+    const caller = this.#stack.length > 1 ? this.#stack.at(-1) : undefined;
     this.#stack.push(fn);
     if (this.#stack.length > 1)
       for (const [access, basis] of findBases(frame)) program.bases.set(access, basis);
     this.#lowerDirectives(frame);
     cursor.jump(frame.blocks[0]!);
-    const exit = program.block("return", context);
+    const exit = program.block("return", context, caller);
     const results: [Value, Block][] = [];
     for (const block of frame.ordered()) {
       const last = this.#lowerCalls(block);
@@ -173,7 +174,7 @@ class Lowering {
       return entryOf(slots, original, () => {
         const variable = original.variable();
         const name = variable?.name ?? original.name;
-        const slot = program.variable(name, original.valueType, team);
+        const slot = program.variable(name, original.valueType, team, original.association);
         const own = { name, original, slot, directive: team, isImplicit: true, isUnsigned: false };
         program.copies.push({ ...own, kind: "threadprivate" });
         const first = (program.identities.get(team)!.number as Instruction).block.successors[0]!;

@@ -1,4 +1,5 @@
 import {
+  type Alloca,
   type Block,
   createBlock,
   createInstruction,
@@ -86,8 +87,8 @@ export class LoweredProgram {
     this.block("entry", undefined);
   }
 
-  block(name: string, owner: Construct | undefined): Block {
-    const block = createBlock(name, 0);
+  block(name: string, owner: Construct | undefined, inlinedFrom?: IrFunction): Block {
+    const block = createBlock(name, 0, inlinedFrom);
     this.blocks.push(block);
     this.owners.set(block, owner);
     return block;
@@ -98,10 +99,15 @@ export class LoweredProgram {
     return construct;
   }
 
-  variable(name: string, allocated: Type, owner: Construct | undefined): Instruction {
+  variable(
+    name: string,
+    allocated: Type,
+    owner: Construct | undefined,
+    association?: Alloca["association"],
+  ): Instruction {
     const operands: [Value] = [intConstant(this.layout.int(32), 1)];
     const alloca = new Cursor(this, this.blocks[0]!, undefined).add(
-      { op: "alloca", operands, allocated, align: allocated.align },
+      { op: "alloca", operands, allocated, align: allocated.align, association },
       this.layout.pointer(),
       name,
     );

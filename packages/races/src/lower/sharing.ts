@@ -28,7 +28,7 @@ export function typeOf({ variable }: Pick<Request, "variable">): DebugType | und
 }
 
 export function isLogical(type: DebugType | undefined): boolean {
-  return type?.kind === "array" ? isLogical(type.element) : /^logical/i.test(type?.name ?? "");
+  return type?.kind === "array" ? isLogical(type.element) : type?.kind === "integer" && type.boolean === true;
 }
 
 /** The type of a variable with one element. */
