@@ -67,6 +67,7 @@ const allowedImports = {
     "dependence",
     "program",
     "source",
+    "flang",
     "loop-analysis",
     "loop-report",
   ],

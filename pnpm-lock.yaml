@@ -834,6 +834,9 @@ importers:
       '@x/effects':
         specifier: workspace:^
         version: link:../effects
+      '@x/flang':
+        specifier: workspace:^
+        version: link:../flang
       '@x/ir':
         specifier: workspace:^
         version: link:../ir

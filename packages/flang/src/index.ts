@@ -14,4 +14,4 @@ export { splitLines } from "./source/lines";
 export { type DoConstruct, findDoConstructs } from "./source/loops";
 export { isAssignment, readStatements, type Statement, skeletonOf } from "./source/statements";
 export { findModuleNames, findProgramUnits, type ModuleNames, type ProgramUnit } from "./source/units";
-export { type FortranScope, type FortranSymbol, readSymbols } from "./symbols";
+export { type FortranScope, type FortranSymbol, readSymbols, splitOutside } from "./symbols";

@@ -135,7 +135,7 @@ function leadingName(text: string): string {
 }
 
 /** Splits at the separators that are in no parentheses, and drops empty parts. */
-function splitOutside(text: string, separator: string): string[] {
+export function splitOutside(text: string, separator: string): string[] {
   const parts = [""];
   let depth = 0;
   for (const character of text) {

@@ -3,7 +3,7 @@ import type { DirectiveCheck, FunctionReport, LoopReport } from "@x/loop-report"
 import { functionOf, type Node, type TranslationUnit, templateRoleOf } from "@x/source";
 import { editableLoop, unseenUsersOf } from "./plan/gates";
 import { DEFAULT_MIN_WORK } from "./plan/guard";
-import { type Change, planLoop } from "./plan/plan";
+import { type Change, type Plan, planLoop } from "./plan/plan";
 import { perfectlyNested } from "./plan/schedule";
 import { Site } from "./plan/site";
 import { orRefusal, type Refusal, refuse } from "./refusal";
@@ -103,54 +103,75 @@ export function advise(
 ): AdvisedFunction[] {
   const { minWork = DEFAULT_MIN_WORK, wholeProgram = false } = options;
   const statements = new Map<AdvisedLoop, Node>();
-  const advised = functions.map(({ report, surveys }) => {
+  const advised = adviseLoops(functions, ({ report, loop, survey, next }) => {
+    if (unit === undefined) return { ...loop, ...NOTHING };
+    if (options.lacksOpenmp) refuse("macro", "its file doesn't compile with `_OPENMP` defined");
+    const statement = editableLoop(unit, symbolOf(report), loop);
+    const hidden = withdrawn(loop, survey, new Site(unit, statement));
+    if (hidden !== undefined) return hidden;
+    const inner =
+      next && unit.loopsAt(next.loop).includes(perfectlyNested(statement)!) ? next.survey : undefined;
+    const plan = planLoop(unit, statement, survey, inner, minWork);
+    const result = planned(
+      loop,
+      survey,
+      plan,
+      wholeProgram ? undefined : unseenUsersOf(unit, statement, survey.restsOnCallers),
+    );
+    statements.set(result, statement);
+    return result;
+  });
+  return unit === undefined ? advised : withAllInstances(advised, statements, unit);
+}
+
+/** A loop that can run in parallel, and that nothing in the IR keeps from it. */
+export interface FreeLoop {
+  readonly loop: LoopReport;
+  readonly survey: LoopSurvey;
+}
+
+/**
+ * Has each free loop planned, and gives the others the reason why they are not.
+ * @param plan May refuse. It is also given the next loop of the function, if that is free.
+ */
+export function adviseLoops(
+  functions: readonly SurveyedFunction[],
+  plan: (free: FreeLoop & { report: FunctionReport; next: FreeLoop | undefined }) => AdvisedLoop,
+): AdvisedFunction[] {
+  return functions.map(({ report, surveys }) => {
     const adviseLoop = (loop: LoopReport, at: number): AdvisedLoop => {
       const survey = loop.verdict === "unknown" ? undefined : surveys[at];
-      if (survey !== undefined && "refusal" in survey)
-        return { ...loop, ...NOTHING, advice: [survey.refusal] };
-      if (survey === undefined || unit === undefined) return { ...loop, ...NOTHING };
-      const result = orRefusal(() => {
-        if (options.lacksOpenmp) refuse("macro", "its file doesn't compile with `_OPENMP` defined");
-        const statement = editableLoop(unit, symbolOf(report), loop);
-        const hidden = withdrawn(loop, survey, new Site(unit, statement));
-        if (hidden !== undefined) return hidden;
-        const inner = surveys[at + 1];
-        const isNested =
-          perfectlyNested(statement) !== undefined &&
-          unit.loopsAt(report.loops[at + 1] ?? loop).includes(perfectlyNested(statement)!);
-        const { change, contested, ...texts } = planLoop(
-          unit,
-          statement,
-          survey,
-          isNested && isPlannable(inner) ? inner : undefined,
-          minWork,
-        );
-        const caution = wholeProgram ? undefined : unseenUsersOf(unit, statement, survey.restsOnCallers);
-        const { shares, threads, pointerBits } = survey;
-        const planned: AdvisedLoop = {
-          ...loop,
-          ...texts,
-          advice:
-            caution === undefined
-              ? []
-              : [{ kind: "caution", message: `${caution} (--whole-program says that there are none)` }],
-          plan: {
-            change,
-            contested,
-            isAligned: survey.work.isAligned,
-            reorders: shares.reorders,
-            callsOtherFiles: threads.callsOtherFiles,
-            pointerBits,
-          },
-        };
-        statements.set(planned, statement);
-        return planned;
-      });
+      if (survey === undefined) return { ...loop, ...NOTHING };
+      const following = surveys[at + 1];
+      const next = isPlannable(following) ? { loop: report.loops[at + 1]!, survey: following } : undefined;
+      const result = "refusal" in survey ? survey : orRefusal(() => plan({ report, loop, survey, next }));
       return "refusal" in result ? { ...loop, ...NOTHING, advice: [result.refusal] } : result;
     };
     return { ...report, loops: report.loops.map(adviseLoop) };
   });
-  return unit === undefined ? advised : withAllInstances(advised, statements, unit);
+}
+
+/**
+ * A loop's report with its plan.
+ * @param unseenUsers Why files that the run hasn't seen may give it another meaning.
+ */
+export function planned(
+  loop: LoopReport,
+  { shares, threads, work, pointerBits }: LoopSurvey,
+  { change, contested, ...texts }: Plan,
+  unseenUsers?: string,
+): AdvisedLoop {
+  const { reorders } = shares;
+  const { callsOtherFiles } = threads;
+  return {
+    ...loop,
+    ...texts,
+    advice:
+      unseenUsers === undefined
+        ? []
+        : [{ kind: "caution", message: `${unseenUsers} (--whole-program says that there are none)` }],
+    plan: { change, contested, isAligned: work.isAligned, reorders, callsOtherFiles, pointerBits },
+  };
 }
 
 /**

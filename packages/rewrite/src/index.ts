@@ -9,6 +9,9 @@ export {
   type SurveyedFunction,
   withoutPlan,
 } from "./advise";
+export { adviseFortran } from "./fortran/advise";
+export { FortranSource } from "./fortran/source";
+export { staticArrayHunks } from "./fortran/static-arrays";
 export { chooseOptimization, type Optimization } from "./optimize/choose";
 export {
   functionsWithNests,

@@ -10,6 +10,7 @@ const read = (name) => readFileSync(new URL(name, folder), "utf8");
 /** How many of each program's loops can safely be made parallel. The others have none. */
 const PATCHED = {
   "alias_anonymous_union.cpp": 2,
+  "check_block_extern.cpp": 1,
   "check_check_private.c": 1,
   "check_overload_addr.cpp": 1,
   "check_prep_check2.c": 1,

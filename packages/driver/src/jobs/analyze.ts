@@ -6,6 +6,7 @@ import { ProgramKnowledge } from "@x/program";
 import {
   type AdvisedFunction,
   advise,
+  adviseFortran,
   functionsToPlan,
   functionsWithNests,
   type NestResult,
@@ -21,6 +22,7 @@ import type { LoadedUnit } from "../unit";
 import { withExtents } from "../with-extents";
 import { withPaths } from "../with-paths";
 import { hasDirective } from "./directives";
+import { fortranSourceOf } from "./fortran";
 import { isolatingFailures, releasingBodies } from "./functions";
 import { grantsOf } from "./grants";
 import { checkRaces, type RaceSettings, withDirectives } from "./races";
@@ -75,14 +77,18 @@ export async function analyzeUnit(
   const errors: Diagnostic[] = [];
   const functions = isolatingFailures(
     (only) =>
-      surveyModule(module, settings.verdictsOnly ? undefined : compiled?.dialect.language, {
-        ...grants,
-        program,
-        file: unit.name,
-        steps,
-        exhaustive,
-        only: releasingBodies(module, only),
-      }),
+      surveyModule(
+        module,
+        settings.verdictsOnly ? undefined : loaded.fortran ? "fortran" : compiled?.dialect.language,
+        {
+          ...grants,
+          program,
+          file: unit.name,
+          steps,
+          exhaustive,
+          only: releasingBodies(module, only),
+        },
+      ),
     (fn) => {
       loaded.throwIfCancelled();
       loaded.reportProgress(module.symbol(fn.linkageName) as IrFunction);
@@ -143,6 +149,11 @@ function withAdvice(
 ): AdvisedFunction[] {
   const { compiled, pathOf } = loaded;
   const functions = found.map(({ report, surveys }) => ({ report: withPaths(report, pathOf), surveys }));
+  if (loaded.fortran !== undefined && functionsToPlan(found).size > 0)
+    return adviseFortran(functions, fortranSourceOf(loaded), {
+      minWork,
+      lacksOpenmp: !loaded.fortran.openmp,
+    });
   if (compiled === undefined) return advise(functions, undefined);
   return advise(functions, source, {
     minWork,

@@ -40,10 +40,10 @@ export function readBackUnit(loaded: LoadedUnit, hunks: readonly Hunk[]): Promis
   };
   return readBack(hunks, async (applied) => {
     try {
-      const patched = await loaded.withBuffers(
-        Object.fromEntries(files.map((file) => [file.path, patchedContent(file, applied)])),
-      );
-      await patched.inspect(["-fsyntax-only", "-fopenmp"]);
+      const buffers = Object.fromEntries(files.map((file) => [file.path, patchedContent(file, applied)]));
+      const patched = await loaded.withBuffers(buffers);
+      if (loaded.fortran === undefined) await patched.inspect(["-fsyntax-only", "-fopenmp"]);
+      else await loaded.withBuffers(buffers, { lowersDirectives: true });
       return await newRaceIn(patched);
     } catch (error) {
       if (error instanceof InputError) return error.diagnostic.message;

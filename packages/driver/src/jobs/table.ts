@@ -1,5 +1,6 @@
 import type { LoadedUnit } from "../unit";
 import { analyzeUnit } from "./analyze";
+import { staticArraysOf } from "./fortran";
 import { readBackUnit } from "./read-back";
 import { summarizeUnit } from "./summarize";
 import { transformUnit } from "./transform";
@@ -13,6 +14,7 @@ export const JOBS = {
   analyze: analyzeUnit,
   transform: transformUnit,
   readBack: readBackUnit,
+  staticArrays: staticArraysOf,
 } satisfies Record<string, (unit: LoadedUnit, input: never) => unknown>;
 
 /** A kind of work on one unit. */

@@ -18,9 +18,15 @@ export interface Patch {
 
 /**
  * Compiles the project with the hunks applied, and makes a patch of those that do no harm.
- * @param hunks Their files are named by their real paths.
+ * @param chosen Their files are named by their real paths.
  */
-export async function makePatch(project: Project, hunks: readonly Hunk[]): Promise<Patch> {
+export async function makePatch(project: Project, chosen: readonly Hunk[]): Promise<Patch> {
+  const fortran = project.units.filter(({ kind }) => kind === "fortran");
+  const editsFortran = fortran.some(({ name }) => chosen.some(({ file }) => file === realPath(name)));
+  const saves = await project.run("staticArrays", ({ name }) => realPath(name), {
+    units: editsFortran ? fortran : [],
+  });
+  const hunks = [...chosen, ...saves.flatMap(({ output = [] }) => output)];
   const files = [...new Set(hunks.map(({ file }) => file))].flatMap((path) => {
     const bytes = project.readBytes(path);
     return bytes === undefined ? [] : new SourceFile(path, bytes);
@@ -29,7 +35,7 @@ export async function makePatch(project: Project, hunks: readonly Hunk[]): Promi
   const sources = new Set(project.units.map(({ name }) => realPath(name)));
   const hunksOf = (name: string) =>
     hunks.filter((hunk) => isInFile(hunk) && (hunk.file === realPath(name) || !sources.has(hunk.file)));
-  const units = project.units.filter(({ kind, name }) => kind === "source" && hunksOf(name).length > 0);
+  const units = project.units.filter(({ kind, name }) => kind !== "ir" && hunksOf(name).length > 0);
   const results = await project.run("readBack", ({ name }) => hunksOf(name), { units });
   const keyOf = ({ file, edit }: Hunk) => `${file}:${edit.start}`;
   const dropped = new Map(

@@ -1,6 +1,5 @@
 import type { Edit } from "../text/edits";
-
-const CLAUSE_ORDER = ["private", "firstprivate", "lastprivate", "linear", "reduction"];
+import { Clauses } from "./clauses";
 
 /** A copy on the heap that each thread makes for itself. */
 export interface HeapCopy {
@@ -36,21 +35,7 @@ export class Draft {
   /** The elements that each thread copies or merges: a number, and lengths that are known only at run time. */
   copiedElements = 0;
   readonly copiedLengths: string[] = [];
-  /** The variables of each clause, by its text with `@` in their place. */
-  readonly #clauses = new Map<string, Set<string>>();
-
-  addClause(pattern: string, variable: string): void {
-    this.#clauses.set(pattern, (this.#clauses.get(pattern) ?? new Set<string>()).add(variable));
-  }
-
-  clauses(): string[] {
-    const rank = (pattern: string) => CLAUSE_ORDER.indexOf(pattern.slice(0, pattern.indexOf("(")));
-    return [...this.#clauses]
-      .sort(([a], [b]) => rank(a) - rank(b))
-      .map(([pattern, variables]) =>
-        pattern.replace("@", () => [...variables].sort().join(", ")).replace(":::", ": ::"),
-      );
-  }
+  readonly clauses: Clauses = new Clauses();
 
   /** Whether each thread does more than its share of the loop. */
   get needsRegion(): boolean {

@@ -1,8 +1,7 @@
 // The cost model: whether a loop has the work to pay for a parallel region, and the test that tells at run time.
 
-import { grouped } from "../survey/code";
+import { type Code, grouped } from "../survey/code";
 import { GUESSED_TRIPS, times, typicalWork, type Work, type WorkTerm } from "../survey/work";
-import type { Site } from "./site";
 
 /**
  * The least work for which threads are used: about 12 µs on one thread. Entering and leaving a region takes 1 to 2 µs
@@ -28,6 +27,23 @@ const CACHED_ELEMENTS = 40;
 /** What it costs to move an element to another core and back, where the two share no cache and nothing is prefetched. */
 const WORK_PER_MOVED_ELEMENT = 50;
 
+/** Why some code would not mean, just before a loop, what it was written to. */
+export interface Flaw {
+  readonly name: string;
+  readonly problem: string;
+}
+
+/** What generated code may say just before a loop. */
+export interface Vocabulary {
+  flawOf(code: Code): Flaw | undefined;
+  /** The text of some code. Refuses it if it has a flaw. */
+  accept(code: Code): string;
+  /** What stands before the first factor of a product so that it can't overflow. */
+  readonly asReal: string;
+  /** A whole number, of a type that holds it. */
+  literal(value: number): string;
+}
+
 /** What must be weighed. */
 export interface Load {
   readonly work: Pick<Work, "trips" | "perIteration"> & Partial<Pick<Work, "minTrips" | "storeShare">>;
@@ -48,7 +64,7 @@ export type Weighing =
   | { readonly kind: "tested"; readonly conditions: readonly string[] };
 
 /** Compares a loop's work with a threshold. */
-export function weigh(site: Site, load: Load, minWork: number): Weighing {
+export function weigh(site: Vocabulary, load: Load, minWork: number): Weighing {
   if (minWork === 0) return { kind: "enough" };
   const { work, maxTrips = Infinity, copiedElements = 0, copiedLengths = [] } = load;
   const needed = minWork * migrationFactor(work.storeShare ?? 0) + WORK_PER_COPIED_ELEMENT * copiedElements;
@@ -90,7 +106,7 @@ export function weigh(site: Site, load: Load, minWork: number): Weighing {
   const factors = [
     ...trips.factors,
     ...(inner.length > 0 && offset >= GUESSED_TRIPS
-      ? [`(${product(inner)} + ${roughly(offset, Math.floor)}.0)`]
+      ? [`(${product(site, inner)} + ${roughly(offset, Math.floor)}.0)`]
       : inner),
   ];
   const scale = weight * trips.weight;
@@ -99,7 +115,8 @@ export function weigh(site: Site, load: Load, minWork: number): Weighing {
     inner.length === 0 && trips.weight <= 1 ? minTrips : 1,
   );
   const copies = copiedLengths.map(
-    (length) => ` + ${Number((WORK_PER_COPIED_ELEMENT / scale).toPrecision(2))} * (double)${grouped(length)}`,
+    (length) =>
+      ` + ${Number((WORK_PER_COPIED_ELEMENT / scale).toPrecision(2))} * ${site.asReal}${grouped(length)}`,
   );
   const isShared =
     inner.length > 0 && !isConstant
@@ -107,7 +124,10 @@ export function weigh(site: Site, load: Load, minWork: number): Weighing {
       : [];
   return {
     kind: "tested",
-    conditions: [...isShared, `${bare(product(factors))} >= ${threshold}${copies.join("")}`],
+    conditions: [
+      ...isShared,
+      `${bare(product(site, factors))} >= ${site.literal(threshold)}${copies.join("")}`,
+    ],
   };
 }
 
@@ -118,7 +138,7 @@ export function weigh(site: Site, load: Load, minWork: number): Weighing {
  * @param alone What {@link weigh} found. Undefined is returned if that stands.
  */
 export function weighContested(
-  site: Site,
+  site: Vocabulary,
   load: Load & { readonly work: Work },
   minWork: number,
   alone: Weighing,
@@ -147,9 +167,9 @@ export function dwarfsIfClause({ perIteration }: Work): boolean {
   return typicalWork(perIteration) >= 4000;
 }
 
-function product(factors: readonly string[]): string {
+function product({ asReal }: Vocabulary, factors: readonly string[]): string {
   if (factors.length < 2) return factors[0] ?? "1";
-  return `${factors[0]!.startsWith("((double)") ? "" : "(double)"}${factors.join(" * ")}`;
+  return `${factors[0]!.startsWith(`(${asReal}`) ? "" : asReal}${factors.join(" * ")}`;
 }
 
 /** A sum needs no parentheses before a comparison. */

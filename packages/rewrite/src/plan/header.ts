@@ -75,9 +75,9 @@ function isLinear(site: Site, { role, member, isOnlyNamed, variable }: Induction
 function addLinear(site: Site, { role, variable }: InductionShare, draft: Draft): void {
   // clang multiplies the step by an iteration number that may have 32 bits and no sign, and only then widens it.
   const suffix = /^(unsigned )?int$/.test(site.variable(variable).type!.unqualified) ? "" : "LL";
-  if (role.constantStep === 0) draft.addClause("firstprivate(@)", variable.identifier);
+  if (role.constantStep === 0) draft.clauses.add("firstprivate(@)", variable.identifier);
   else
-    draft.addClause(
+    draft.clauses.add(
       role.constantStep === 1 ? "linear(@)" : `linear(@:${role.constantStep}${suffix})`,
       variable.identifier,
     );
@@ -145,7 +145,7 @@ function planLimits(
     draft.conditions.push(`${text ?? refuse("rewrite", "compute its step before the loop")} > 0`);
   }
   if (role.liveAfter && !declares) {
-    draft.addClause("lastprivate(@)", counter.name);
+    draft.clauses.add("lastprivate(@)", counter.name);
     // `lastprivate` leaves the counter alone if no iteration runs.
     if (survey.counting.runs !== true && first !== undefined)
       draft.before.push(`${counter.name} = ${start ?? textOf(first)};`);
@@ -320,7 +320,7 @@ function planCount(
     };
     if (start === undefined) draft.before.push(`${site.declare(type!, first)} = ${name};`);
     draft.prologue.push(valueAt(index));
-    draft.addClause("private(@)", name);
+    draft.clauses.add("private(@)", name);
     finals.push(`if (${count} > 0) ${valueAt(count)}`);
   }
   const isLive = computed.map(({ role }) => role.liveAfter);

@@ -100,10 +100,10 @@ function addClause(site: Site, survey: LoopSurvey, draft: Draft, share: MemorySh
     draft.copiedElements += isPart ? array!.constantLength! : objectBytes! / 4;
   } else if (role.last) {
     // The elements that the loop doesn't write are copied back too.
-    draft.addClause("firstprivate(@)", name);
-    draft.addClause("lastprivate(@)", name);
+    draft.clauses.add("firstprivate(@)", name);
+    draft.clauses.add("lastprivate(@)", name);
     draft.copiedElements += objectBytes! / 8;
-  } else draft.addClause("private(@)", name);
+  } else draft.clauses.add("private(@)", name);
   return true;
 }
 

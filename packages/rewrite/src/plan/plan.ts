@@ -20,7 +20,7 @@ import {
 } from "../text/lines";
 import { Draft } from "./draft";
 import { canRepeat, checkBody, checkDirectives } from "./gates";
-import { dwarfsIfClause, type Weighing, weigh, weighContested } from "./guard";
+import { dwarfsIfClause, type Load, type Vocabulary, type Weighing, weigh, weighContested } from "./guard";
 import { type Header, planHeader } from "./header";
 import { planMemory } from "./memory";
 import { directiveLines, parallelLines, versionedLines } from "./render";
@@ -74,7 +74,7 @@ export interface Plan {
 }
 
 /** A loop of more lines is not written twice only to test its work, if an `if` clause is cheap enough. */
-const MAX_REPEATED_LINES = 30;
+export const MAX_REPEATED_LINES = 30;
 
 /** An atomic update takes about 25 units of work on one thread, and more when threads contend. */
 const MIN_WORK_PER_ATOMIC = 150;
@@ -108,23 +108,17 @@ export function planLoop(
       site.accept(runs ?? refuse("rewrite", "give it a count that is known before it starts")),
     );
   const layout = new Layout(site, survey, header, draft, check, [
-    ...draft.clauses(),
+    ...draft.clauses.list(),
     ...scheduleClauses(site, survey, header, draft, inner),
   ]);
-  const load = {
-    work: survey.work,
-    trips: header.trips,
-    maxTrips: survey.counting.maxTrips,
-    copiedElements: draft.copiedElements,
-    copiedLengths: draft.copiedLengths,
-  };
-  const weighing = minWork > 0 ? (unprofitable(survey) ?? weigh(site, load, minWork)) : weigh(site, load, 0);
-  const guard = weighing.kind === "tested" ? weighing.conditions : [];
-  const changeFor = (found: Weighing): Change =>
-    found.kind === "too-little"
-      ? { kind: "not-worthwhile", reason: found.reason, runsOnce: survey.counting.maxTrips < 2 }
-      : layout.change(found.kind === "tested" ? found.conditions : []);
-  const contested = weighContested(site, load, minWork, weighing);
+  const { copiedElements, copiedLengths } = draft;
+  const { guard, ...changes } = weighedChanges(
+    site,
+    survey,
+    { trips: header.trips, copiedElements, copiedLengths },
+    minWork,
+    (conditions) => layout.change(conditions),
+  );
   const pragma = layout.pragma();
   const lines = layout.lines(guard);
   const helpers = helpersFor(lines.join("\n"), survey.pointerBits);
@@ -133,9 +127,38 @@ export function planLoop(
   return {
     pragma: pragma ?? null,
     rewrite: pragma === undefined ? joined(asStatement(whole, site, true), site.style) : null,
-    change: changeFor(weighing),
-    contested: contested && changeFor(contested),
+    ...changes,
   };
+}
+
+/**
+ * Weighs a loop by itself and among contending neighbours.
+ * @param edit The change that uses threads where some tests of work hold.
+ * @returns With the tests of the loop by itself.
+ */
+export function weighedChanges(
+  site: Vocabulary,
+  survey: LoopSurvey,
+  extra: Omit<Load, "work" | "maxTrips">,
+  minWork: number,
+  edit: (guard: readonly string[]) => Change,
+): Pick<Plan, "change" | "contested"> & { guard: readonly string[] } {
+  const { maxTrips } = survey.counting;
+  const load = { ...extra, work: survey.work, maxTrips };
+  const alone = (minWork > 0 ? unprofitable(survey) : undefined) ?? weigh(site, load, minWork);
+  const contested = weighContested(site, load, minWork, alone);
+  const guardOf = (found: Weighing) => (found.kind === "tested" ? found.conditions : []);
+  const changeFor = (found: Weighing): Change =>
+    found.kind === "too-little"
+      ? { kind: "not-worthwhile", reason: found.reason, runsOnce: maxTrips < 2 }
+      : edit(guardOf(found));
+  return { guard: guardOf(alone), change: changeFor(alone), contested: contested && changeFor(contested) };
+}
+
+/** A sentence about the facts that a loop's parallel version relies on, or nothing. */
+export function relianceOf({ granted, restsOnCallers }: LoopSurvey): string {
+  const facts = [...granted, ...(restsOnCallers ? ["what this function's callers pass"] : [])];
+  return facts.length === 0 ? "" : `Relies on ${facts.join(" and ")}.`;
 }
 
 function unprofitable({ work }: LoopSurvey): Weighing | undefined {
@@ -176,11 +199,7 @@ class Layout {
       this.#flag = { name, statements: check.statements(name) };
     }
     this.#inputs = site.copyable(survey.shares.inputs);
-    const facts = [
-      ...survey.granted,
-      ...(survey.restsOnCallers ? ["what this function's callers pass"] : []),
-    ];
-    this.#reliance = facts.length === 0 ? "" : `Relies on ${facts.join(" and ")}.`;
+    this.#reliance = relianceOf(survey);
     const directives = [...parallelWords(draft), ...clauses].join(" ");
     const macro = site.macroIn(`omp ${directives}`);
     if (macro !== undefined) refuse("macro", `${macro} is a macro, which would change its directive`);

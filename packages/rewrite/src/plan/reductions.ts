@@ -41,7 +41,7 @@ export function addReduction(
   const needsOwn =
     !isBuiltIn || isWide || (isExtreme && (mayBeInfinite || site.macroIn(`${operator}:`) !== undefined));
   if (!needsOwn) {
-    draft.addClause(`reduction(${operator}:@)`, item);
+    draft.clauses.add(`reduction(${operator}:@)`, item);
     return;
   }
   const name = site.fresh.take(
@@ -56,5 +56,5 @@ export function addReduction(
   draft.before.push(
     `#pragma omp declare reduction(${name} : ${site.typeName(type)} : ${combiner}) initializer(omp_priv = ${start})`,
   );
-  draft.addClause(`reduction(${name}:@)`, item);
+  draft.clauses.add(`reduction(${name}:@)`, item);
 }

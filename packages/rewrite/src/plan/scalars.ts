@@ -111,11 +111,11 @@ export function addScalar(
   switch (role.kind) {
     case "private":
       // GCC copies back even what no iteration has set.
-      if (role.last && counting.runs !== true) draft.addClause("firstprivate(@)", name);
-      draft.addClause(role.last ? "lastprivate(@)" : "private(@)", name);
+      if (role.last && counting.runs !== true) draft.clauses.add("firstprivate(@)", name);
+      draft.clauses.add(role.last ? "lastprivate(@)" : "private(@)", name);
       return;
     case "restored":
-      draft.addClause("firstprivate(@)", name);
+      draft.clauses.add("firstprivate(@)", name);
       return;
     case "reduction":
       addReduction(site, draft, name, type, role);
@@ -147,7 +147,7 @@ function planAggregate(
   if (isScratch && bytes <= MAX_STACK_BYTES / 16 && isPlainData(site, type!)) {
     const isOverwritten =
       shares.length >= usedMembers.length && shares.every(({ role }) => role.kind === "private");
-    draft.addClause(isOverwritten ? "private(@)" : "firstprivate(@)", name);
+    draft.clauses.add(isOverwritten ? "private(@)" : "firstprivate(@)", name);
     return;
   }
   const uses = site.usesOf(declaration).map(memberAround);

@@ -8,7 +8,7 @@ import type { Header } from "./header";
 import { isAssignment, type Site, variablesIn } from "./site";
 
 /** Fewer iterations than this leave some of a machine's cores without work. */
-const FEW_TRIPS = 16;
+export const FEW_TRIPS = 16;
 
 /** The loop that is the whole of another's body. */
 export function perfectlyNested(loop: Node): Node | undefined {
@@ -25,8 +25,12 @@ export function scheduleClauses(
   draft: Draft,
   inner: LoopSurvey | undefined,
 ): string[] {
-  const { balance, depth, minTrips } = survey.work;
-  if (inner !== undefined && canCollapse(site, survey, header, draft, inner)) return ["collapse(2)"];
+  const collapses = inner !== undefined && canCollapse(site, survey, header, draft, inner);
+  return collapses ? ["collapse(2)"] : balanceClauses(survey);
+}
+
+/** The schedule of a loop whose iterations differ in work. */
+export function balanceClauses({ work: { balance, depth, minTrips } }: LoopSurvey): string[] {
   switch (balance) {
     case "even":
       return [];
@@ -54,16 +58,6 @@ function canCollapse(
     header?.first === undefined
   )
     return false;
-  const hasPlainShares = ({ shares }: LoopSurvey) =>
-    shares.memory.length + shares.atomics.length === 0 &&
-    shares.scalars.filter(({ role }) => role.kind === "induction").length === 1 &&
-    shares.scalars.every(
-      ({ role, isOnlyNamed }) =>
-        isOnlyNamed &&
-        (role.kind === "reduction" ||
-          (role.kind === "private" && !role.last) ||
-          (role.kind === "induction" && !role.liveAfter && role.writes === 1 && role.constantStep === 1)),
-    );
   const changed = outer.shares.scalars.map(({ variable }) => variable.identifier);
   const isFixed = (limit: Node) =>
     !variablesIn(limit).some(({ name }) => changed.includes(name)) &&
@@ -89,6 +83,21 @@ function canCollapse(
       ![header.first, header.bound].some((limit) => descendants(limit).some(mayTrap))) &&
     [header, canonical].every(
       ({ counter, relation }) => counter.type!.kind === "integer" && relation !== "!=",
+    )
+  );
+}
+
+/** Whether a loop has one counter, and otherwise only temporaries and sums in plain variables. */
+export function hasPlainShares({ shares }: LoopSurvey): boolean {
+  return (
+    shares.memory.length + shares.atomics.length === 0 &&
+    shares.scalars.filter(({ role }) => role.kind === "induction").length === 1 &&
+    shares.scalars.every(
+      ({ role, isOnlyNamed }) =>
+        isOnlyNamed &&
+        (role.kind === "reduction" ||
+          (role.kind === "private" && !role.last) ||
+          (role.kind === "induction" && !role.liveAfter && role.writes === 1 && role.constantStep === 1)),
     )
   );
 }

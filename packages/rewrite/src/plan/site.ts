@@ -17,12 +17,14 @@ import { refuse } from "../refusal";
 import type { Code, VariableUse } from "../survey/code";
 import { FreshNames } from "../text/fresh-names";
 import { type Style, styleAt } from "../text/lines";
+import type { Flaw, Vocabulary } from "./guard";
 
 const PRIMARY =
   /^(DeclRefExpr|MemberExpr|IntegerLiteral|ParenExpr|ArraySubscriptExpr|CallExpr|CXXMemberCallExpr)$/;
 
 /** A loop statement in its translation unit. */
-export class Site {
+export class Site implements Vocabulary {
+  readonly asReal = "(double)";
   readonly style: Style;
   readonly fresh: FreshNames;
   /** The loop and all that is in it. */
@@ -37,12 +39,7 @@ export class Site {
     this.nodes = descendants(loop);
   }
 
-  /** Why some code would not mean, just before the loop, what it was written to. Undefined if it would. */
-  flawOf({
-    text,
-    variables,
-    records,
-  }: Code): { readonly name: string; readonly problem: string } | undefined {
+  flawOf({ text, variables, records }: Code): Flaw | undefined {
     const macro = this.macroIn(text);
     if (macro !== undefined) return { name: macro, problem: "is a macro" };
     const hidden = variables.find((use) => this.#resolve(use, this.loop) === undefined);
@@ -51,13 +48,16 @@ export class Site {
     return incomplete === undefined ? undefined : { name: incomplete, problem: "is not yet defined" };
   }
 
-  /** The text of some code. Refuses it if it has a flaw. */
   accept(code: Code): string {
     const flaw = this.flawOf(code);
     if (flaw !== undefined)
       refuse("rewrite", `it would need ${flaw.name} before the loop, but that ${flaw.problem} there`);
     this.fresh.reserve(code.text);
     return code.text;
+  }
+
+  literal(value: number): string {
+    return `${value}`;
   }
 
   /** A word of generated code that the preprocessor would replace. */
@@ -145,8 +145,14 @@ export class Site {
       return line === undefined && [symbol, `_${symbol}`].includes(declaration.linkageName ?? name);
     };
     if (name === identifier) return [this.unit.lookup(name, at)].find(isIt);
-    // A qualified name is right if the loop uses it too, or it was declared earlier outside any class.
-    const named = this.unit.nodes().filter((node) => node.name === name && isIt(node.declaration));
+    // A qualified name is right if the loop uses it too, or it was declared earlier outside any class. An `extern` in a
+    // block doesn't bring it into its namespace.
+    const isInNamespace = (node: Node) => node.parent?.kind !== "DeclStmt" && this.#comesFirst(node);
+    const isQualifiable = ({ nodes }: Declaration) =>
+      nodes.some(isInNamespace) || !nodes.some(({ parent }) => parent?.kind === "DeclStmt");
+    const named = this.unit
+      .nodes()
+      .filter((node) => node.name === name && isIt(node.declaration) && isQualifiable(node.declaration));
     return named.find(
       (node) =>
         contains(this.loop, node) ||

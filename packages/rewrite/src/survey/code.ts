@@ -1,6 +1,6 @@
-// Values and conditions of a loop's model as standard C that is valid just before the loop.
+// Values and conditions of a loop's model as standard C, or Fortran, that is valid just before the loop.
 
-import { abs, once, Polynomial } from "@x/base";
+import { abs, C_SYNTAX, type ExpressionSyntax, once, Polynomial } from "@x/base";
 import {
   all,
   between,
@@ -29,7 +29,7 @@ export interface VariableUse {
   readonly symbol?: string;
 }
 
-/** A piece of C, with what its names must mean. Only the AST can tell whether they do. */
+/** A piece of code, with what its names must mean. Only the AST can tell whether they do. */
 export interface Code {
   readonly text: string;
   readonly variables: readonly VariableUse[];
@@ -39,6 +39,9 @@ export interface Code {
 
 /** Where `long long` can't hold an expression, its wide variables must lie within the first of these that makes it fit. */
 const LIMITS = [10n ** 15n, 10n ** 9n, 10n ** 6n, 10n ** 4n];
+
+/** Makes a product real in Fortran, without an intrinsic that a variable could hide. */
+export const FORTRAN_AS_REAL = "1d0 * ";
 
 /** A local, or the variable that it is a member of. */
 export function variableOf(local: Local): VariableUse {
@@ -58,7 +61,7 @@ export function variableIn(holder: Holder): VariableUse | undefined {
   return holder.kind === "local" && holder.local.whole === undefined ? variableOf(holder.local) : undefined;
 }
 
-/** Writes C for one loop. The methods that return a string are for use within {@link CodeWriter.collect}. */
+/** Writes code for one loop. The methods that return a string are for use within {@link CodeWriter.collect}. */
 export class CodeWriter {
   readonly #names: Names;
   readonly #abbreviations = once(() => abbreviationsFor(this.context));
@@ -67,7 +70,7 @@ export class CodeWriter {
 
   constructor(
     readonly context: LoopContext,
-    private readonly language: "c" | "c++",
+    readonly language: "c" | "c++" | "fortran",
   ) {
     this.#names = new Names(context.atEntry);
   }
@@ -107,7 +110,9 @@ export class CodeWriter {
   }
 
   /** A sum of products that is computed in `type`, in which it may wrap around or be rounded. */
-  sumIn(type: string, value: Polynomial): string | undefined {
+  sumIn(type: "double" | "unsigned long long", value: Polynomial): string | undefined {
+    const isFortran = this.language === "fortran";
+    if (isFortran && type !== "double") return undefined;
     const { monomials } = this.context.atEntry.rewrite(value);
     const ordered = monomials.toSorted((a, b) => Number(a.coefficient < 0n) - Number(b.coefficient < 0n));
     const parts = ordered.map(({ coefficient, factors }, at) => {
@@ -118,7 +123,7 @@ export class CodeWriter {
         ...(abs(coefficient) > 1n || factors.length === 0 ? [abs(coefficient)] : []),
       ];
       const sign = coefficient < 0n ? (at === 0 ? "-" : " - ") : at === 0 ? "" : " + ";
-      return `${sign}${at === 0 || product.length > 1 ? `(${type})` : ""}${product.join(" * ")}`;
+      return `${sign}${at === 0 || product.length > 1 ? (isFortran ? FORTRAN_AS_REAL : `(${type})`) : ""}${product.join(" * ")}`;
     });
     return parts.includes(undefined) ? undefined : parts.join("") || "0";
   }
@@ -130,7 +135,7 @@ export class CodeWriter {
     const found = this.narrowing([named], (notation) =>
       withoutInt128(printCondition(terms, named, notation)),
     );
-    return found && conjunction([...found.bounds, found.result]);
+    return found && conjunction([...found.bounds, found.result], this.context.atEntry.syntax);
   }
 
   /** Prints with the loosest bounds on wide variables that let it succeed. The bounds must be tested first. */
@@ -155,7 +160,8 @@ export class CodeWriter {
         const spelling = plain.spell(variable);
         if (!wide.includes(variable)) return spelling;
         const operand = (spelling!.rereads === undefined ? "" : spelling!.cast) + spelling!.text;
-        return { text: `(long long)${operand}`, range: { min: -limit, max: limit } };
+        const text = this.language === "fortran" ? `int(${spelling!.text}, 8)` : `(long long)${operand}`;
+        return { text, range: { min: -limit, max: limit } };
       };
       const result = print({ ...plain, spell });
       if (result === undefined) continue;
@@ -197,6 +203,12 @@ export class CodeWriter {
     return printPath(named, subscript);
   }
 
+  /** The name that starts a path: a variable's, or that of a member of a common block. */
+  leadingName(path: AccessPath | undefined): string | undefined {
+    const named = path && this.#names.named(path, () => "");
+    return /^[a-z][\w$]*/i.exec(named?.root || `${named?.steps[0] ?? ""}`)?.[0];
+  }
+
   /** Notes that the code needs a type to be complete. */
   needsType(type: DebugType): void {
     if (type.kind === "struct") this.#records.push(type.name);
@@ -211,12 +223,14 @@ export class CodeWriter {
       const holder = spelling && this.context.atEntry.holderOf(variable);
       const text = holder && (spelling.place === "first" ? this.address(holder) : this.holder(holder));
       if (spelling === undefined || text === undefined) return undefined;
+      if (this.language === "fortran") return spelling;
       if (spelling.place === "first")
         return { ...spelling, text: `(long long)${pointerBits === 64 ? "" : "(unsigned long)"}${text}` };
       // `long` has 32 bits on Windows.
       return { ...spelling, cast: spelling.cast?.replace(/(long )?long\)/, "long long)") };
     };
-    return { wideTypes: [{ name: "long long", bits: 64 }], spell };
+    const name = this.language === "fortran" ? "8" : "long long";
+    return { wideTypes: [{ name, bits: 64 }], syntax: this.context.atEntry.syntax, spell };
   }
 
   #note(holder: Holder): void {
@@ -254,10 +268,9 @@ export function grouped(code: string): string {
   return outermost(code).includes(" ") ? `(${code})` : code;
 }
 
-/** Generated conditions, joined by `&&`. */
-export function conjunction(conditions: readonly string[]): string {
+/** Generated conditions that must all hold. */
+export function conjunction(conditions: readonly string[], { and, or }: ExpressionSyntax = C_SYNTAX): string {
   const parts = [...new Set(conditions)];
-  return parts
-    .map((part) => (parts.length > 1 && /\|\||\?/.test(outermost(part)) ? `(${part})` : part))
-    .join(" && ");
+  const isLooser = (part: string) => [or, "?"].some((operator) => outermost(part).includes(operator));
+  return parts.map((part) => (parts.length > 1 && isLooser(part) ? `(${part})` : part)).join(` ${and} `);
 }

@@ -39,9 +39,10 @@ export function scanFor(
   const needsGrant = (): never =>
     refuse(
       "fact",
-      `it needs \`${text}\`: if that holds, say so above the loop with \`// loopscope: assume ${text}\``,
+      `it needs \`${text}\`: if that holds, say so above the loop with \`${writer.context.atEntry.language.directives.comment} loopscope: assume ${text}\``,
     );
-  if (fact === "distinct" || fact === "rows" || scan?.path === undefined) return needsGrant();
+  if (fact === "distinct" || fact === "rows" || writer.language === "fortran" || scan?.path === undefined)
+    return needsGrant();
   const { path, lengths, type } = scan;
   const length = lengths.at(-1);
   const isContiguous =

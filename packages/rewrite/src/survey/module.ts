@@ -13,7 +13,7 @@ import { type Surveyed, surveyFunction } from "./survey";
  */
 export function surveyModule(
   module: Module,
-  language: "c" | "c++" | undefined,
+  language: "c" | "c++" | "fortran" | undefined,
   options: AnalyzeOptions = {},
 ): SurveyedFunction[] {
   const { program = new ProgramKnowledge(module) } = options;

@@ -283,13 +283,18 @@ function memoryShare(
     path === undefined
       ? root.type?.kind !== "array" && root.type?.kind !== "struct"
       : lengths.every((length) => length.equals(1n));
-  const isNamed = isAlone && isOnlyNamed(root, accesses, writer, nameUses);
+
   const lvalue = () => (path === undefined ? writer.holder(root) : writer.path(path));
   const isInObject = root.isObject && extent !== undefined;
   return {
     name: writer.collect(() => writer.holder(root))?.text ?? "its storage",
     role,
-    variable: isNamed ? variableIn(root) : undefined,
+    variable:
+      writer.language === "fortran"
+        ? fortranVariableOf({ kind: "memory", accesses, section }, writer)
+        : isAlone && isOnlyNamed(root, accesses, writer, nameUses)
+          ? variableIn(root)
+          : undefined,
     // An access outside a declared object is undefined.
     objectBytes: isInObject ? Number(extent) : undefined,
     element: isElement && writer.isAvailable(base) ? writer.collect(lvalue) : undefined,
@@ -309,6 +314,27 @@ function memoryShare(
         : isReference(root) && path?.steps.every((step) => !isSubscript(step) || step.isZero) === true) &&
       checks.loads.guardFor(base) === TRUE,
   };
+}
+
+/**
+ * The variable that some storage is part of, if the loop uses no other part of it. Whether something else leads to it
+ * is for its attributes to say.
+ */
+function fortranVariableOf(
+  { accesses, section }: MemoryStorage,
+  writer: CodeWriter,
+): VariableUse | undefined {
+  const { model, inBody } = writer.context;
+  const identifier = writer.leadingName(section.path) ?? variableIn(section.root)?.identifier;
+  // The members of a common block have one base.
+  const isInOther = ({ base, offset, bytes }: IrAccess) => {
+    const path = inBody.path(base, inBody.asWritten(offset), { bytes: bytes?.constant ?? 1n });
+    return ![undefined, identifier].includes(writer.leadingName(path));
+  };
+  const isAlone = model.nest.accesses.every(
+    (other) => accesses.includes(other) || !other.base.equals(accesses[0]!.base) || isInOther(other),
+  );
+  return identifier && isAlone ? { identifier } : undefined;
 }
 
 function isReference(holder: Holder): boolean {

@@ -29,7 +29,7 @@ export interface LoopSurvey {
 
 /** What is known beyond a function. */
 export interface SurveyOptions {
-  readonly language: "c" | "c++";
+  readonly language: "c" | "c++" | "fortran";
   readonly program: ProgramView;
   stateFact(fact: Fact, loop: LoopAnalysis): StatedFact;
 }
@@ -57,7 +57,7 @@ function surveyLoop(analysis: LoopAnalysis, nameUses: NameUses, options: SurveyO
   if (analysis.exits > 1)
     refuse(
       "rewrite",
-      "for OpenMP, remove its other ways out, and what can throw: nothing may leave a parallel loop",
+      `for OpenMP, remove its other ways out${options.language === "fortran" ? "" : ", and what can throw"}: nothing may leave a parallel loop`,
     );
   const threads = surveyThreads(writer, options.program);
   const work = surveyWork(writer, options.program, analysis);

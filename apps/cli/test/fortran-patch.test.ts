@@ -1,0 +1,100 @@
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { applyPatch } from "diff";
+import { describe, expect, test } from "vitest";
+import { generateFortranProgram } from "./fortran-programs";
+import { isInstalled, loopscope, project } from "./harness";
+
+const COMPILERS = ["gfortran", "flang-22"].filter(isInstalled);
+
+/** What a program prints on four threads, or else why it didn't build or run. */
+function outputOf(compiler, file, text, ...flags) {
+  const cwd = project({ [file]: text });
+  const built = spawnSync(compiler, ["-w", ...flags, file, "-o", "program"], { cwd, encoding: "utf8" });
+  if (built.status !== 0) return `not built: ${built.stderr}`;
+  const env = { OMP_NUM_THREADS: "4", OMP_WAIT_POLICY: "passive", KMP_USE_YIELD: "0" };
+  const { stdout, status, signal } = spawnSync(join(cwd, "program"), { env, encoding: "utf8" });
+  return `${stdout}ended with ${signal ?? status}`;
+}
+
+function patch(file, text, ...options) {
+  const { stdout, stderr } = loopscope(["analyze", file, "--diff", ...options], {
+    cwd: project({ [file]: text }),
+  });
+  expect(stderr).not.toMatch(/\bbug\b|error/);
+  return { patched: applyPatch(text, stdout), notes: stderr };
+}
+
+// For a long run: PATCH_SEEDS=100-199 npx vitest run apps/cli/test/fortran-patch.test.ts
+const [first, last = first] = (process.env.PATCH_SEEDS ?? "0-1").split("-").map(Number);
+const CASES = 40;
+
+describe.skipIf(!COMPILERS.includes("flang-22"))("a Fortran patch", { timeout: 600_000 }, () => {
+  test.each(Array.from({ length: last - first + 1 }, (_, at) => first + at))(
+    "keeps what program %i prints",
+    (seed) => {
+      const { file, text } = generateFortranProgram(seed, CASES);
+      const minWork = seed % 8 < 5 ? "0" : "20";
+      const { patched } = patch(file, text, "--whole-program", "--reorder-floats", "--min-work", minWork);
+      const expected = outputOf(COMPILERS[0], file, text).split("\n");
+      expect(expected.at(-1), expected[0]).toBe("ended with 0");
+      for (const compiler of COMPILERS) {
+        const output = outputOf(compiler, file, patched, "-fopenmp");
+        expect(output).not.toMatch(/^not built/);
+        expect(
+          output
+            .split("\n")
+            .filter((line, at) => line !== expected[at])
+            .slice(0, 9),
+          compiler,
+        ).toEqual([]);
+      }
+      const cases = patched.split(/subroutine case/).filter((code) => /!\$omp/i.test(code));
+      expect(cases.length).toBeGreaterThan(0.15 * CASES);
+      if (process.env.PATCH_SEEDS) process.stdout.write(`seed ${seed}: ${cases.length} cases\n`);
+    },
+  );
+
+  test("continues its lines in fixed form, renumbers the copy's labels, and keeps the line ends", () => {
+    const names = Array.from({ length: 9 }, (_, at) => `TEMPORARY${at}`);
+    const text = [
+      "      SUBROUTINE SCALE(N, A)",
+      "      REAL A(N)",
+      "      DO 10 I = 1, N",
+      ...names.map((name, at) => `         ${name} = ${names[at - 1] ?? "A(I)"} + 1`),
+      `         A(I) = ${names.at(-1)}`,
+      "   10 CONTINUE",
+      "      END",
+      "      REAL A(1000000)",
+      "      A = 1",
+      "      CALL SCALE(1000000, A)",
+      "      CALL SCALE(3, A)",
+      "      PRINT *, INT(A(1)), INT(A(1000000))",
+      "      END",
+      "",
+    ].join("\r\n");
+    const { patched } = patch("scale.f", text);
+    expect(patched).toMatch(/\r\n!\$OMP PARALLEL DO PRIVATE\(.*\r\n!\$OMP& /);
+    expect(patched).toMatch(/DO 99 I[\s\S]* 99 CONTINUE\r\n {6}ELSE\r\n {6}DO 10 I/);
+    expect(patched.split("\r\n").filter((line) => line.length > 72 || line.includes("\n"))).toEqual([]);
+    for (const compiler of COMPILERS)
+      expect(outputOf(compiler, "scale.f", patched, "-fopenmp")).toMatch(/^\s*19\s+10\nended with 0/);
+    expect(patch("scale.f", patched).notes).toMatch(/0 loops made parallel/);
+  });
+
+  test("keeps large local arrays off the stack, where gfortran's -fopenmp would put them", () => {
+    const text = `program main
+  implicit none
+  integer :: big(8000000), i
+  do i = 1, size(big)
+    big(i) = mod(i, 7)
+  end do
+  print *, sum(big)
+end
+`;
+    const { patched } = patch("big.f90", text);
+    expect(patched).toContain("!$omp parallel do");
+    for (const compiler of COMPILERS)
+      expect(outputOf(compiler, "big.f90", patched, "-fopenmp")).toMatch(/^\s*23999998\nended with 0/);
+  });
+});
