@@ -10,6 +10,9 @@ export interface WrittenFact {
   readonly operands: readonly string[];
 }
 
+/** How a container gives its storage, which a fact leaves out. */
+const STORAGE = /(\.|->)(data|get)\(\)$/;
+
 /** Such as `ids`, `m->start`, or `edges[].to` for one member of each element. */
 export function printArray({ root, path }: Analysis.ArrayReference, names: Names): string | undefined {
   const named = path && names.named(path);
@@ -17,7 +20,7 @@ export function printArray({ root, path }: Analysis.ArrayReference, names: Names
     named === undefined
       ? names.text(root)
       : printPath(arrayOf(named), () => named.language.names.anySubscript);
-  return text?.replace(/(\.|->)(data|get)\(\)$/, "");
+  return text?.replace(STORAGE, "");
 }
 
 /** Undefined if an argument has no name. */
@@ -26,7 +29,11 @@ export function writeFact({ fact, arrays, bounds }: Analysis.Fact, names: Names)
     ...new Set(arrays.map((array) => printArray(array, names))),
     ...(bounds?.map(names.print) ?? []),
   ];
-  return operands.every((operand) => operand !== undefined) ? { kind: fact, operands } : undefined;
+  if (!operands.every((operand) => operand !== undefined)) return undefined;
+  if (fact !== "distinct" || operands.length > 1) return { kind: fact, operands };
+  // What a container leads to is to be apart from the container itself, which `rows` says of a table.
+  const isContainer = arrays.some(({ root }) => STORAGE.test(names.text(root) ?? ""));
+  return isContainer ? { kind: "rows", operands } : undefined;
 }
 
 function meaningOf({ kind, operands: [first, ...rest] }: WrittenFact): string {

@@ -1,5 +1,6 @@
 import type { TableFactKind, ThreadState } from "@x/effects";
 import type { Work } from "./summary/types";
+import type { Result } from "./sums";
 import type { Touch } from "./touches";
 
 /**
@@ -49,6 +50,8 @@ export interface Fault {
 
 export interface CallEffects {
   readonly touches: readonly Touch[];
+  /** For an accessor, which only reads and computes. */
+  readonly result?: Result;
   /** Whether it also reads, and writes, through pointers that have no name in terms of its parameters. */
   readonly strays: { readonly read: boolean; readonly write: boolean };
   /** It may read whatever has escaped. */

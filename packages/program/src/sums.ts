@@ -12,7 +12,8 @@ export interface TagName {
 export type Atom =
   | { readonly kind: "argument"; readonly index: number; readonly isUnsigned?: true }
   | { readonly kind: "global"; readonly name: string }
-  | Loaded;
+  | Loaded
+  | Wrapped;
 
 /** What is stored `offset` bytes from a pointer. */
 export interface Loaded {
@@ -25,6 +26,14 @@ export interface Loaded {
   readonly isUnsigned?: true;
 }
 
+/** A sum in arithmetic that wraps around, as `i * n + j` does in `size_t`. */
+export interface Wrapped {
+  readonly kind: "wrapped";
+  readonly sum: Sum;
+  readonly bits: number;
+  readonly isUnsigned?: true;
+}
+
 /** A polynomial in atoms, over the unbounded integers: each term is a coefficient and its factors. */
 export type Sum = readonly (readonly [coefficient: number, ...factors: Atom[]])[];
 
@@ -32,6 +41,12 @@ export type Sum = readonly (readonly [coefficient: number, ...factors: Atom[]])[
 export interface Bounds {
   readonly low: Sum;
   readonly high: Sum;
+}
+
+/** What a function returns: an integer, read as signed, or a pointer so many bytes from a base. */
+export interface Result {
+  readonly base?: Atom;
+  readonly value: Sum;
 }
 
 const MAX_TERMS = 8;
@@ -94,6 +109,7 @@ export function add(a: Sum, b: Sum): Sum | undefined {
 
 /** The atom and those that it is loaded through, innermost first. */
 export function partsOf(atom: Atom): Atom[] {
+  if (atom.kind === "wrapped") return [...atomsOf(atom.sum), atom];
   return atom.kind === "load" ? [...partsOf(atom.from), ...atomsOf(atom.offset), atom] : [atom];
 }
 

@@ -15,7 +15,7 @@ export interface Touch {
   /** Undefined for anywhere in the object. */
   readonly section?: Section;
   readonly tag?: TagName;
-  /** A write of every byte of its section, in every call that returns. */
+  /** It touches every byte of its section, in every call that returns. */
   readonly isCertain?: true;
 }
 

@@ -52,6 +52,11 @@ const STATIC = "static int t[8];";
 const TABLE = "int **t = malloc(64); long number(void); int n = number();";
 const SHUFFLE = each("{ int j = (int)(long)reveal(), u = t[k]; t[k] = t[j]; t[j] = u; }");
 
+const ZEROED = "int *t = calloc(9, sizeof(int));";
+const COUNT = "for (int k = 0; k < 99; k++) t[(long)reveal() + 1]++;";
+const SUM = "t[k + 1] += t[k];";
+const onward = (body) => `for (int k = 1; k < 8; k++) ${body}`;
+
 const TABLES = [
   ["unique", "an identity", `${HEAP} ${each("t[k] = k;")}`, "proved"],
   ["unique", "a shuffled identity", `${HEAP} ${each("t[k] = k;")} ${SHUFFLE}`, "proved"],
@@ -85,6 +90,36 @@ const TABLES = [
     "increasing",
     "a total in the wrong place",
     `${HEAP} int s = 0; ${each("{ t[k] = s; if (reveal()) s += 2; }")} t[3] = s;`,
+    undefined,
+  ],
+  ["unique", "zeroed memory that is filled", `${ZEROED} ${each("t[k] = k;", 9)}`, "proved"],
+  ["unique", "zeroed memory with zeros left", `${ZEROED} ${each("t[k] = k;", 7)}`, undefined],
+  ["increasing", "counts that are summed in place", `${ZEROED} ${COUNT} ${each(SUM)}`, "proved"],
+  ["increasing", "counts that are summed in part", `${ZEROED} ${COUNT} ${each(SUM, 7)}`, undefined],
+  ["increasing", "a count after the sum", `${ZEROED} ${each(SUM)} ${COUNT}`, undefined],
+  ["rows", "a chain", `${TABLE} t[0] = malloc(32 * n); ${onward("t[k] = t[k - 1] + n;")}`, "proved"],
+  [
+    "rows",
+    "a chain of short steps",
+    `${TABLE} t[0] = malloc(32 * n); ${onward("t[k] = t[k - 1] + (n - 1);")}`,
+    undefined,
+  ],
+  [
+    "rows",
+    "a chain whose start moves",
+    `${TABLE} t[0] = malloc(32 * n); ${onward("t[k] = t[k - 1] + n;")} t[0]++;`,
+    undefined,
+  ],
+  [
+    "rows",
+    "rows from the first",
+    `${TABLE} t[0] = malloc(32 * n); ${onward("t[k] = t[0] + k * n;")}`,
+    "proved",
+  ],
+  [
+    "rows",
+    "the first row twice",
+    `${TABLE} t[0] = malloc(32 * n); ${onward("t[k] = t[0] + (k - 1) * n;")}`,
     undefined,
   ],
   ["rows", "an allocation for each", `${TABLE} ${each("t[k] = malloc(4 * n);")}`, "proved"],
@@ -150,10 +185,10 @@ test("a file's facts change only with what it uses", async () => {
     ]);
     return facts[0];
   };
-  const before = await factsWith("return 2 * x;", "");
-  expect(await factsWith("return 3 * x;", "int *c = malloc(8); hide(c);")).toEqual(before);
+  const before = await factsWith("return x % 2;", "");
+  expect(await factsWith("return x % 3;", "int *c = malloc(8); hide(c);")).toEqual(before);
   expect(await factsWith("return calls++;", "")).not.toEqual(before);
-  expect(await factsWith("return 2 * x;", "hide(b);")).not.toEqual(before);
+  expect(await factsWith("return x % 2;", "hide(b);")).not.toEqual(before);
 });
 
 test("a summary that is none is refused by name", () => {

@@ -5,6 +5,7 @@ import {
   type GlobalVariable,
   type Instruction,
   intrinsicName,
+  isCall,
   type Loop,
   type Prepared,
   reversePostOrder,
@@ -82,10 +83,23 @@ export class FunctionFacts {
     if (pointer.op !== "alloca")
       return this.effects.isAllocatedIn(pointer, loop, (local) => this.isFreshIn(local, loop));
     const isTemporary =
-      TEMPORARY.test(pointer.name) && this.prepared.localOf(pointer)?.variable === undefined;
+      (TEMPORARY.test(pointer.name) || this.#holdsResult(pointer)) &&
+      this.prepared.localOf(pointer)?.variable === undefined;
     if (isTemporary && this.prepared.users(pointer).every(({ block }) => loop.contains(block))) return true;
     const lifetime = this.prepared.lifetimeLoop(pointer);
     return loop.contains(pointer.block) || (lifetime !== undefined && loop.containsLoop(lifetime));
+  }
+
+  /** Whether it is the slot for a struct that a call returns, as in `f().x`. A user's own `tmp` is assigned by a copy. */
+  #holdsResult(slot: Instruction): boolean {
+    const isReturnedInto = (pointer: Instruction): boolean =>
+      this.prepared
+        .users(pointer)
+        .some(
+          (user) =>
+            isCall(user) && user.operands[1] === pointer && user.argumentAttributes[0]?.sret !== undefined,
+        );
+    return /^tmp\d*(\.i)*\d*$/.test(slot.name) && isReturnedInto(slot);
   }
 
   /** Whether the pointer is the start of an object of which nothing outside the loop can read what the loop has left. */

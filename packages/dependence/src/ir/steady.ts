@@ -70,6 +70,7 @@ export function withoutAddressWrap<A extends Access>(
       );
       if (
         !access.hasLooseDomain &&
+        access.bytes!.degree === 0 &&
         stride > 0n &&
         stride < 1n << 32n &&
         runsToItsEnd() &&
@@ -93,8 +94,9 @@ export function withoutAddressWrap<A extends Access>(
   const steadied = accesses.map((access) => {
     const varying = wraps(access).filter(({ scope }) => isInside(scope, loop));
     const { domain, isUncertain, bytes, base } = access;
-    const isExact =
-      varying.length > 0 && !isUncertain && domain.prefixes.length === 0 && (bytes?.constant ?? 0n) > 0n;
+    // A section whose length stays the same is touched in every iteration, or in none.
+    const isSized = bytes !== undefined && (bytes.constant ?? 1n) > 0n && !terms.variesIn(bytes, loop);
+    const isExact = varying.length > 0 && !isUncertain && domain.prefixes.length === 0 && isSized;
     if (!isExact || terms.variesIn(base, loop) || isErratic(terms, withoutExits(access), loop)) return access;
     const values = new Map<string, Polynomial | undefined>();
     for (const variable of varying) {

@@ -1,6 +1,6 @@
 import type { Call, Operation } from "../model/operations";
 import type { Type } from "../model/types";
-import type { Instruction, InstructionOf } from "../model/values";
+import type { Instruction, InstructionOf, Value } from "../model/values";
 import { type Draft, Mark, type Rewrites } from "./draft";
 
 /** A body that is inlined and promoted but not yet numbered, and the changes that can still be made to it. */
@@ -13,6 +13,8 @@ export interface BodyEditor {
   isInLoop(instruction: Instruction): boolean;
   /** Adds an instruction just before one of {@link BodyEditor.instructions}, after those added there so far. */
   insertBefore(anchor: Instruction, operation: Operation, type: Type, flags?: number): Instruction;
+  /** Makes the users of an instruction use another value. The instruction stays. */
+  replaceUses(instruction: Instruction, value: Value): void;
   /** Turns an `invoke` that cannot unwind into a call and a jump, and returns the call. */
   dropUnwindEdge(invoke: InstructionOf<Call>): InstructionOf<Call>;
 }
@@ -36,6 +38,7 @@ export function amend(draft: Draft, hasInlinedLoops: boolean, edit: (editor: Bod
       replacing(anchor).splice(-1, 0, added);
       return added;
     },
+    replaceUses: (instruction, value) => draft.replace(instruction, value),
     dropUnwindEdge(invoke) {
       const { operands, attributes, argumentAttributes, resultAttributes } = invoke;
       const operation = { op: "call", operands, attributes, argumentAttributes, resultAttributes } as const;

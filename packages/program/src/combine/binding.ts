@@ -13,6 +13,7 @@ import {
   substitute,
   toSum,
   variableOf,
+  type Wrapped,
 } from "../sums";
 import type { Section } from "../touches";
 
@@ -29,7 +30,7 @@ export class Binding {
       const value = this.values[atom.index];
       return value?.kind === "pointer" ? value : undefined;
     }
-    const base = atom.kind === "global" ? atom : this.#loaded(atom);
+    const base = atom.kind === "load" ? this.#loaded(atom) : atom;
     return base && { kind: "pointer", bases: [base], offset: exactly([]), strays: [] };
   }
 
@@ -54,9 +55,15 @@ export class Binding {
       const value = this.values[atom.index];
       return value?.kind === "integer" ? (atom.isUnsigned ? value.unsigned : value.signed) : undefined;
     }
-    const loaded = atom.kind === "load" ? this.#loaded(atom) : undefined;
-    const sum = loaded && toSum(variableOf(loaded));
+    const named =
+      atom.kind === "load" ? this.#loaded(atom) : atom.kind === "wrapped" ? this.#wrapped(atom) : undefined;
+    const sum = named && toSum(variableOf(named));
     return sum && exactly(sum);
+  }
+
+  #wrapped(atom: Wrapped): Atom | undefined {
+    const bound = this.isExact(atom.sum) ? { ...atom, sum: this.sum(atom.sum, "low")! } : undefined;
+    return bound && partsOf(bound).length <= MAX_PARTS ? bound : undefined;
   }
 
   #loaded(atom: Atom & { kind: "load" }): Atom | undefined {

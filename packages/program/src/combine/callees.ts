@@ -1,7 +1,7 @@
 // What a call does, in the names of the file that makes it.
 import type { CallEffects, CalleeFacts, Fault } from "../facts";
 import { LOCAL, type Work } from "../summary/types";
-import { type Atom, atomsOf, partsOf, renameGlobals, type Sum } from "../sums";
+import { type Atom, atomsOf, partsOf, type Result, renameGlobals, type Sum } from "../sums";
 import { merge, type Touch } from "../touches";
 import { typicalOf } from "../work";
 import type { Analyses } from "./analyses";
@@ -12,6 +12,7 @@ export interface CalleeView {
   readonly facts: CalleeFacts;
   /** Those of `facts`, with the linker's names. */
   readonly touches: readonly Touch[];
+  readonly result?: Result;
   /** Those that are based on globals which the file doesn't name. They count among the strays. */
   readonly hidden: readonly Touch[];
   /** The globals of `touches`, with their names in the file. */
@@ -26,6 +27,7 @@ export function viewOf(
   targets: readonly Definition[],
   names: ReadonlyMap<string, string>,
   { heap, effects, captures }: Analyses,
+  isDirect: boolean,
 ): CalleeView {
   const { sourceName: name, signature, isVariadic } = targets[0]!;
   const keeps = signature
@@ -58,13 +60,17 @@ export function viewOf(
         ? { ...touch, section: undefined }
         : touch,
     );
+  // The targets of a call through a pointer rest on callers, which a result could not show.
+  const own = isDirect ? known[0]!.result : undefined;
+  const result =
+    own && [...(own.base ? partsOf(own.base) : []), ...atomsOf(own.value)].every(isNamed) ? own : undefined;
   const globals = new Map<string, string>();
   const any = (test: (each: CallEffects) => boolean): boolean => known.some(test);
   const strays = (kind: Touch["kind"]): boolean =>
     any((each) => each.strays[kind]) || hidden.some((touch) => touch.kind === kind);
   const stacks = known.map(({ stackBytes }) => stackBytes);
   const callEffects: CallEffects = {
-    touches: renameGlobals(touches, (symbol) =>
+    ...renameGlobals({ touches, result }, (symbol) =>
       globals.set(symbol, names.get(symbol)!).get(symbol)!.replace(LOCAL, ""),
     ),
     strays: { read: strays("read"), write: strays("write") },
@@ -84,7 +90,7 @@ export function viewOf(
       ? undefined
       : 2 ** Math.ceil(Math.log2(Math.max(256, ...(stacks as number[])))),
   };
-  return { facts: { ...common, effects: callEffects }, touches, hidden, globals };
+  return { facts: { ...common, effects: callEffects }, touches, result, hidden, globals };
 }
 
 /** To two significant bits, so that a small edit of a callee seldom changes the facts of its callers' files. */

@@ -59,7 +59,7 @@ function factsOf(
   const viewNamed = (name: string): CalleeView | null =>
     entryOf(direct, name, () => {
       const callee = linker.functionNamed(file, name);
-      return callee ? viewOf([callee], names, analyses) : null;
+      return callee ? viewOf([callee], names, analyses, true) : null;
     });
 
   const bodies: [string, BodyFacts][] = [];
@@ -71,7 +71,7 @@ function factsOf(
     for (const [key, name, call] of definition.questions.calls) {
       const targets =
         name === null && call !== null && running ? analyses.graph.targetsOf(running, call) : undefined;
-      const view = name === null ? targets && viewOf(targets, names, analyses) : viewNamed(name);
+      const view = name === null ? targets && viewOf(targets, names, analyses, false) : viewNamed(name);
       if (view) views.set(key, view);
       if (view && name === null) indirectCalls.push([key, view.facts]);
     }

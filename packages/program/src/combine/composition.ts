@@ -128,6 +128,7 @@ export class Composition {
     const isStackFixed = this.#calleeStack !== undefined && !own.threadState.includes("alloca");
     return {
       touches: touches.length > MAX_TOUCHES ? ordered.slice(0, MAX_TOUCHES) : touches,
+      result: own.result,
       strays: { read: strays("read"), write: strays("write") },
       readsAnything: this.#readsAnything || any((callee) => callee.readsAnything),
       setsErrno: own.setsErrno || any((callee) => callee.setsErrno),

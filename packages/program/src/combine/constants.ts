@@ -57,13 +57,17 @@ export class RunConstants {
     const values = inputs?.map((input) => this.#valueOf(input));
     if (!values?.length || values.includes(undefined) || sources?.mayBeZero) return undefined;
     const [a, b] = values as [Polynomial, Polynomial];
-    // No distance between rows is large enough for the two readings of 64 bits to differ.
+    // No size or distance between rows is large enough for the two readings of 64 bits to differ, or for a product to wrap.
     if (integer.bits > 64) return a;
     switch (integer.op) {
       case "add":
       case "sub":
       case "mul":
-        if (!integer.noWrap || a.monomials.length * b.monomials.length > 16) return undefined;
+        if (
+          !(integer.noWrap || (integer.op === "mul" && integer.bits === 64)) ||
+          a.monomials.length * b.monomials.length > 16
+        )
+          return undefined;
         return integer.op === "mul" ? a.times(b) : integer.op === "add" ? a.plus(b) : a.minus(b);
       case "sext":
         return a;

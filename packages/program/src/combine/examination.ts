@@ -41,7 +41,7 @@ export class Examination {
     }
   }
 
-  #addCall(key: string, call: number | null, { touches, hidden, facts, globals }: CalleeView): void {
+  #addCall(key: string, call: number | null, { touches, result, hidden, facts, globals }: CalleeView): void {
     const { heap, reach } = this.analyses;
     if ("fault" in facts.effects) return;
     for (const [symbol, name] of globals)
@@ -49,7 +49,7 @@ export class Examination {
     const callees = call === null ? undefined : (this.instance.callees.get(call) ?? []);
     const over = (objectsOf: (callee: Instance) => Iterable<AbstractObject>): AbstractObject[] =>
       callees ? [...new Set(callees.flatMap((callee) => [...objectsOf(callee)]))] : [heap.solver.anything];
-    for (const [pointer, atom] of loadedPointersOf(key, touches)) {
+    for (const [pointer, atom] of loadedPointersOf(key, { touches, result })) {
       this.sets.set(
         pointer,
         over((callee) => reach.targetsOf(atom, callee).keys()),
@@ -123,9 +123,19 @@ export class Examination {
         );
       return loads.some(([, { slots }]) => slots.some(leadsThere));
     };
+    // All loads of one table must count their rows from the same place.
+    const withCommonStart = (load: TableLoad): TableLoad => {
+      const starts = loads
+        .filter(([, { slots }]) => slots.some(([table]) => load.slots.some(([own]) => own === table)))
+        .flatMap(([, { reach }]) => reach?.start ?? []);
+      return {
+        ...load,
+        reach: load.reach && { ...load.reach, start: Math.min(load.reach.start, ...starts) },
+      };
+    };
     const isSeparate = (load: TableLoad): boolean =>
       this.analyses.tables
-        .rowsOf(load)
+        .rowsOf(withCommonStart(load))
         ?.every((rows, k) => rows === "allocated" || !sharesBlock(...load.slots[k]!)) === true;
     return new Set(loads.filter(([, load]) => isSeparate(load)).map(([key]) => key));
   }

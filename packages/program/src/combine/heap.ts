@@ -4,7 +4,7 @@ import type { Allocation, CallSite, Constraint, Flow, Node, Place, Reference } f
 import type { VariableSummary } from "../summary/types";
 import { CopyPolicy } from "./contexts";
 import type { Definition, Linker } from "./linker";
-import { type Offset, ORIGIN, shifted } from "./offsets";
+import { confined, type Offset, ORIGIN, shifted } from "./offsets";
 import { type AbstractObject, Pointers, PointsTo, type Slot, slotAt } from "./points-to";
 
 /** A call in one instance of its function. */
@@ -162,6 +162,11 @@ export class Heap {
         break;
       case "copy":
         this.#copy(instance.node(constraint.node), instance, constraint.from);
+        break;
+      case "confine":
+        this.#watch(instance, constraint.from, (object, offset) =>
+          solver.add(instance.node(constraint.node), object, confined(offset, constraint.bytes)),
+        );
         break;
       case "escape":
         solver.copy(solver.outside, instance.node(constraint.node));

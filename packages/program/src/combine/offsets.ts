@@ -4,7 +4,12 @@
 export interface Offset {
   readonly start: number;
   readonly stride: number;
+  /** The bytes of the object beyond which nothing is reached from here, whatever is added. */
+  readonly window?: Window;
 }
+
+/** From one offset up to another. */
+export type Window = readonly [low: number, high: number];
 
 /** The bytes that accesses of one size cover, from any of some offsets. */
 export interface Span extends Offset {
@@ -17,22 +22,46 @@ function gcd(a: number, b: number): number {
   return b === 0 ? a : gcd(b, a % b);
 }
 
-export function offsetOf(start: number, stride: number): Offset {
-  return { start: stride === 0 ? start : ((start % stride) + stride) % stride, stride };
+export function offsetOf(start: number, stride: number, window?: Window): Offset {
+  return { start: stride === 0 ? start : ((start % stride) + stride) % stride, stride, window };
 }
 
 export function shifted(offset: Offset, by: number, stride: number): Offset {
-  return by === 0 && stride === 0 ? offset : offsetOf(offset.start + by, gcd(offset.stride, stride));
+  return by === 0 && stride === 0
+    ? offset
+    : offsetOf(offset.start + by, gcd(offset.stride, stride), offset.window);
+}
+
+/** The same offset, from which only the next so many bytes are reached. */
+export function confined(offset: Offset, bytes: number): Offset {
+  const { start, stride, window } = offset;
+  return window || stride !== 0 ? offset : offsetOf(start, 0, [start, start + bytes]);
 }
 
 /** The least set that holds both. It is `a` itself if that does. */
 export function join(a: Offset, b: Offset): Offset {
   const stride = gcd(gcd(a.stride, b.stride), Math.abs(a.start - b.start));
-  return stride === a.stride ? a : offsetOf(a.start, stride);
+  const window = a.window && b.window && hull(a.window, b.window);
+  return stride === a.stride && window === a.window ? a : offsetOf(a.start, stride, window);
+}
+
+function hull(a: Window, b: Window): Window {
+  return a[0] <= b[0] && b[1] <= a[1] ? a : [Math.min(a[0], b[0]), Math.max(a[1], b[1])];
+}
+
+const UNLIMITED: Window = [-Infinity, Infinity];
+
+/** Whether some byte lies within the limits of both. */
+function areNear(a: Span, b: Span): boolean {
+  const limits = [a, b].flatMap(({ start, stride, bytes, window = UNLIMITED }) =>
+    stride === 0 ? [window, [start, start + bytes] as const] : [window],
+  );
+  return Math.max(...limits.map(([low]) => low)) < Math.min(...limits.map(([, high]) => high));
 }
 
 /** They share a byte iff some distance d from a start of `a` to one of `b` has −b.bytes < d < a.bytes. */
 export function overlap(a: Span, b: Span): boolean {
+  if ((a.window || b.window) && !areNear(a, b)) return false;
   const stride = gcd(a.stride, b.stride);
   const distance = offsetOf(b.start - a.start, stride).start;
   return stride === 0

@@ -1,7 +1,7 @@
 // Inclusion-based points-to analysis (Andersen, "Program Analysis and Specialization for the C Programming Language"),
 // with fields told apart by their byte offsets.
 import type { Shape } from "../summary/flow";
-import { join, type Offset, ORIGIN, offsetOf, overlap, type Span, shifted } from "./offsets";
+import { join, type Offset, ORIGIN, offsetOf, overlap, type Span, shifted, type Window } from "./offsets";
 
 /** A larger set tells little, and costs much. Its objects escape, and `unknown` stands for them. */
 const MAX_OBJECTS = 64;
@@ -24,7 +24,9 @@ interface Cell extends Slot {
 export class AbstractObject<Origin = unknown> {
   /** Code that isn't seen may hold a pointer to it. */
   hasEscaped = false;
-  /** `memcpy` or the like writes to it. */
+  /** That code may reach all of it, and not only some windows. */
+  hasEscapedWhole = false;
+  /** `memcpy` or the like writes to it, or unknown code to a window. */
   isCopiedInto = false;
   readonly stored: Map<string, Cell> = new Map();
   readonly loaded: Map<string, Cell> = new Map();
@@ -37,9 +39,9 @@ export class AbstractObject<Origin = unknown> {
     readonly isConstant = false,
   ) {}
 
-  /** Whether unknown code can write to it. */
+  /** Whether unknown code can write anywhere in it. */
   get isOpen(): boolean {
-    return this.hasEscaped && !this.isConstant;
+    return this.hasEscapedWhole && !this.isConstant;
   }
 }
 
@@ -57,14 +59,14 @@ export function sees(load: Slot, store: Slot): boolean {
   return !areUnlike && overlap(load, store);
 }
 
-export function slotAt({ start, stride }: Offset, { bytes, isPointer, isTagged }: Shape): Slot {
-  return { start, stride, bytes, isPointer, isTagged };
+export function slotAt({ start, stride, window }: Offset, { bytes, isPointer, isTagged }: Shape): Slot {
+  return { start, stride, window, bytes, isPointer, isTagged };
 }
 
 const EVERYWHERE: Slot = { start: 0, stride: 1, bytes: 1, isPointer: true, isTagged: false };
 
-function nameOf({ start, stride, bytes, isPointer, isTagged }: Slot): string {
-  return `${start} ${stride} ${bytes} ${Number(isPointer) + 2 * Number(isTagged)}`;
+function nameOf({ start, stride, window, bytes, isPointer, isTagged }: Slot): string {
+  return `${start} ${stride} ${bytes} ${Number(isPointer) + 2 * Number(isTagged)} ${window ?? ""}`;
 }
 
 /**
@@ -83,6 +85,7 @@ export class PointsTo {
 
   constructor(private readonly onEscape: (object: AbstractObject) => void) {
     this.unknown.hasEscaped = true;
+    this.unknown.hasEscapedWhole = true;
   }
 
   create<Origin>(origin: Origin, isConstant = false): AbstractObject<Origin> {
@@ -106,7 +109,8 @@ export class PointsTo {
 
   add(pointers: Pointers, object: AbstractObject, offset: Offset = ORIGIN): void {
     if (pointers === this.outside) {
-      this.escape(object);
+      if (offset.window) this.#escapePart(object, offset.window);
+      else this.escape(object);
       return;
     }
     const { targets, listeners } = pointers;
@@ -117,7 +121,7 @@ export class PointsTo {
         this.escape(object);
         this.add(pointers, this.unknown);
       }
-      if (object.hasEscaped && targets.has(this.unknown)) return;
+      if (object.hasEscapedWhole && targets.has(this.unknown)) return;
     }
     const after = isSpecial ? ORIGIN : before === undefined ? offset : join(before, offset);
     if (after === before) return;
@@ -140,8 +144,9 @@ export class PointsTo {
   }
 
   escape(object: AbstractObject): void {
-    if (object.hasEscaped || object === this.anything) return;
+    if (object.hasEscapedWhole || object === this.anything) return;
     object.hasEscaped = true;
+    object.hasEscapedWhole = true;
     this.defer(() => {
       for (const { pointers } of object.stored.values()) this.copy(this.outside, pointers);
       if (object.isOpen) {
@@ -150,6 +155,16 @@ export class PointsTo {
       }
       this.onEscape(object);
     });
+  }
+
+  /** Unknown code may read and write each byte of a window. */
+  #escapePart(object: AbstractObject, window: Window): void {
+    const slot = { ...EVERYWHERE, window, isPointer: false };
+    if (object.hasEscapedWhole) return;
+    object.hasEscaped = true;
+    object.isCopiedInto = true;
+    this.load(this.outside, object, slot);
+    if (!object.isConstant) this.storeInto(object, slot);
   }
 
   /** For a number, `to` is `outside`. */
@@ -178,7 +193,7 @@ export class PointsTo {
       const made = { ...(isCrowded ? EVERYWHERE : slot), pointers: new Pointers() };
       cell = made;
       object.stored.set(name, made);
-      if (object.hasEscaped) this.copy(this.outside, made.pointers);
+      if (object.hasEscapedWhole) this.copy(this.outside, made.pointers);
       for (const loaded of object.loaded.values()) this.#connect(loaded, made);
       for (const copier of object.copiers) this.defer(() => copier(made));
     }
@@ -198,7 +213,7 @@ export class PointsTo {
     const copier = (cell: Cell | undefined): void => {
       if (cell === undefined) {
         this.storeInto(target, {
-          ...(bytes === undefined ? EVERYWHERE : { ...to, bytes }),
+          ...(bytes === undefined ? { ...EVERYWHERE, window: to.window } : { ...to, bytes }),
           isPointer: false,
           isTagged: false,
         });
@@ -230,7 +245,7 @@ export class PointsTo {
 /** Where a cell lies among the bytes that are copied from `from`, counted from the first of them. */
 function positionsWithin(cell: Span, from: Offset, bytes: number | undefined): Offset[] {
   const relative = shifted(cell, -from.start, from.stride);
-  if (bytes === undefined) return [relative];
+  if (bytes === undefined) return overlap({ ...EVERYWHERE, window: from.window }, cell) ? [relative] : [];
   if (!overlap({ ...from, bytes }, cell)) return [];
   const { start, stride } = relative;
   if (stride === 0 || (bytes + cell.bytes) / stride > MAX_UNROLLED) return [relative];

@@ -36,6 +36,7 @@ export class Reach {
       return instance.node(move?.op === "move" ? move.to[0] : atom.index).targets;
     }
     const targets = new Map<AbstractObject, Offset>();
+    if (atom.kind === "wrapped") return targets;
     for (const [holder, slot] of this.slotsOf(atom, instance))
       for (const [object, offset] of this.heap.solver.peek(holder, slot))
         targets.set(object, join(targets.get(object) ?? offset, offset));

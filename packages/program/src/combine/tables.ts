@@ -1,6 +1,7 @@
 // Proves facts about a table from all the stores that can reach it.
 import type { TableFactKind } from "@x/effects";
 import type { Fill, IntegerSum, Moment } from "../summary/flow";
+import type { RowReach } from "../summary/types";
 import type { Captures } from "./captures";
 import type { RunConstants } from "./constants";
 import { type Instance, originOf } from "./heap";
@@ -15,8 +16,7 @@ export interface TableLoad {
   readonly instance: Instance;
   readonly slots: readonly (readonly [AbstractObject, Slot])[];
   readonly moment?: Moment;
-  /** For a pointer, the bytes from it up to which all accesses through it lie. */
-  readonly reach?: readonly IntegerSum[];
+  readonly reach?: RowReach;
 }
 
 /** Why the rows of a table are separate: each is an allocation, or they are cut from one block at even distances. */
@@ -28,6 +28,9 @@ interface Filling {
   readonly fill: Fill;
   readonly writes: readonly Write[];
 }
+
+/** No moment of a function comes later. */
+const LAST: Moment = [0, 0, Infinity, Infinity];
 
 export class Tables {
   constructor(
@@ -53,16 +56,34 @@ export class Tables {
         : seen;
       if (!writes?.every((write) => coincide(slot, write.slot))) return false;
       // Each value is stored once, and an exchange within the table changes nothing about which values it holds.
-      const filling = this.#onlyFilling(
-        kind === "unique" ? writes.filter(({ store }) => store.role?.kind !== "swap") : writes,
-      );
+      const lasting =
+        kind === "unique"
+          ? writes.filter(({ store }) => store.role?.kind !== "swap")
+          : this.#withoutCounts(writes);
+      const filling = this.#onlyFilling(lasting);
       if (filling?.fill.kind !== kind) return false;
       const { instance, fill } = filling;
       if (!fill.increments.every((increment) => (this.ranges.of(instance, increment)?.min ?? 0n) >= 0n))
         return false;
       if (kind === "increasing" && this.#commonBase(filling) === undefined) return false;
-      return !startsAsZeros(object) || this.#isFilledBefore(object, filling, load);
+      const hasEarlierValues =
+        startsAsZeros(object) || (kind === "increasing" && lasting.length < writes.length);
+      return !hasEarlierValues || this.#isFilledBefore(object, filling, load);
     });
+  }
+
+  /** Leaves out the stores that are over when a table is summed in place, as `start[i + 1] += start[i]` does. */
+  #withoutCounts(writes: readonly Write[]): readonly Write[] {
+    const fillOf = ({ instance, store: { role } }: Write) =>
+      role?.kind === "fill" ? instance.flow.fills[role.fill] : undefined;
+    const sum = writes.find((write) => fillOf(write)?.chainStart !== undefined);
+    if (sum === undefined) return writes;
+    const start = { instance: sum.instance, moment: fillOf(sum)!.chainStart! };
+    const isOver = ({ instance, store }: Write): boolean =>
+      this.order.isOverBy({ instance, moment: store.during ?? store.moment ?? LAST }, start);
+    return writes.filter(
+      (write) => (write.instance === sum.instance && fillOf(write) === fillOf(sum)) || !isOver(write),
+    );
   }
 
   /** Whether some table that the load may read is given nothing but repeated values. */
@@ -97,18 +118,21 @@ export class Tables {
       (role.call === undefined || this.captures.givesNew(instance.definition!, role.call));
     if (writes.every(isOwner)) return "allocated";
     const filling = this.#onlyFilling(writes);
+    // An exchange during the fill would change where a chain goes on from.
+    if (filling?.fill.chainStart && writes.length < others.length) return undefined;
     const pitch =
       filling?.fill.pitch &&
       this.#commonBase(filling) &&
       this.constants.of(filling.instance, filling.fill.pitch);
-    const staysInRow = (end: IntegerSum): boolean => {
+    const staysInRow = (last: IntegerSum): boolean => {
+      const end: IntegerSum = [...last, [-load.reach!.start]];
       const reach = this.constants.of(load.instance, end);
       const room = reach && pitch ? pitch.minus(reach).constant : undefined;
       const opposite = end.map(([coefficient, ...factors]) => [-coefficient, ...factors] as const);
       const least = pitch?.constant === undefined ? undefined : this.ranges.leastOf(load.instance, opposite);
       return (room !== undefined && room >= 0n) || (least !== undefined && pitch!.constant! + least >= 0n);
     };
-    return pitch && load.reach?.every(staysInRow) ? "cut" : undefined;
+    return pitch && load.reach?.ends.every(staysInRow) ? "cut" : undefined;
   }
 
   /** Set if all the writes belong to one fill that runs once. */
@@ -142,7 +166,20 @@ export class Tables {
     return isOne ? first : undefined;
   }
 
-  /** Whether none of a variable's initial zeros is left by the time of the load. */
+  #isNoLarger(object: AbstractObject, instance: Instance, bytes: IntegerSum): boolean {
+    const origin = originOf(object);
+    if (origin?.kind === "variable") {
+      const least = this.ranges.leastOf(instance, bytes);
+      return least !== undefined && origin.definitions.every((definition) => definition.bytes <= least);
+    }
+    if (origin?.kind !== "allocation") return false;
+    const [, allocated] = origin.instance.flow.sizes.find(([node]) => node === origin.allocation.node) ?? [];
+    const size = allocated && this.constants.of(origin.instance, allocated);
+    const room = size && this.constants.of(instance, bytes)?.minus(size).constant;
+    return room !== undefined && room >= 0n;
+  }
+
+  /** Whether none of an object's earlier values is left by the time of the load. */
   #isFilledBefore(
     object: AbstractObject,
     filling: Filling,
@@ -152,12 +189,8 @@ export class Tables {
       instance,
       fill: { cover },
     } = filling;
-    const origin = originOf(object);
-    if (origin?.kind !== "variable" || !cover || !moment || this.#commonBase(filling)?.start !== 0)
-      return false;
-    const bytes = this.ranges.leastOf(instance, cover.bytes);
-    if (bytes === undefined || !origin.definitions.every((definition) => definition.bytes <= bytes))
-      return false;
+    if (!cover || !moment || this.#commonBase(filling)?.start !== 0) return false;
+    if (!this.#isNoLarger(object, instance, cover.bytes)) return false;
     const hasEnded = (at: Instance, when: Moment | undefined): boolean =>
       when !== undefined &&
       this.order.dominates({ instance, moment: cover.end }, cover.isCertain, { instance: at, moment: when });

@@ -32,10 +32,15 @@ export function probedEffect(
   body: KnownBody,
 ): CallEffect {
   const { touches, strays, readsAnything, setsErrno, allocates, ends, mayExit } = effects;
+  if (effects.result) probes.replaceResult(call, effects.result);
+  // A call that returns has made the loads that its result comes from.
+  const certain = mayExit ? [] : [...probes.loads.values()];
   const accesses: Access[] = touches.map((touch) => probes.accessOf(touch, call));
-  for (const load of probes.loads.values()) body.speculative.add(load);
-  for (const [pointer, atom] of loadedPointersOf(key, touches))
-    body.name(probes.loads.get(keyOf(atom))!, pointer);
+  for (const load of probes.loads.values()) if (!certain.includes(load)) body.speculative.add(load);
+  for (const [pointer, atom] of loadedPointersOf(key, effects)) {
+    const load = probes.loads.get(keyOf(atom));
+    if (load) body.name(load, pointer);
+  }
   let { restsOnCallers } = effects;
   for (const kind of ["read", "write"] as const) {
     if (!strays[kind]) continue;

@@ -22,6 +22,7 @@ import {
   constantOf,
   keyOf,
   type Loaded,
+  type Result,
   type Sum,
   type TagName,
   toPolynomial,
@@ -110,6 +111,26 @@ export class Probes {
     };
   }
 
+  /**
+   * Makes the users of what a call returns use the same value, computed here. Before a loop, a variable that holds the
+   * result is a better name for it than a formula, whose parts this file may have no names for.
+   */
+  replaceResult(call: Instruction, result: Result): void {
+    const { base, value } = result;
+    const isFormula = base ? value.length > 0 : value.length > 1 || (value[0]?.length ?? 0) > 2;
+    if (!isFormula || this.editor.isInLoop(this.call)) this.editor.replaceUses(call, this.#resultOf(result));
+  }
+
+  #resultOf({ base, value }: Result): Value {
+    if (base !== undefined) return this.#address(base, value);
+    const type = this.call.type as IntType;
+    const [[coefficient, atom, ...others] = [], ...rest] = value;
+    if (coefficient === 1 && atom && others.length + rest.length === 0) return this.#resized(atom, type);
+    if (constantOf(value) !== undefined || type.bits >= this.#index.bits) return this.#integer(value, type);
+    // The sum fits the result's type, though its terms may not.
+    return this.#emit({ op: "trunc", operands: [this.#integer(value, this.#index)] }, type, Flag.nsw);
+  }
+
   /** A pointer about which the instructions say nothing. */
   unnamedPointer(): Instruction {
     return this.#emit(
@@ -125,6 +146,7 @@ export class Probes {
   #valueOf(atom: Atom): Value {
     if (atom.kind === "argument") return this.call.operands[atom.index + 1]!;
     if (atom.kind === "global") return this.module.symbol(atom.name)!;
+    if (atom.kind === "wrapped") return this.#integer(atom.sum, this.module.layout.int(atom.bits), 0);
     const { isUnsigned: _, ...place } = atom;
     return entryOf(this.loads, keyOf(place), () => this.#load(atom));
   }
@@ -159,10 +181,11 @@ export class Probes {
     );
   }
 
-  /** Nothing is computed from it at run time, so it may be taken not to wrap. */
-  #integer(sum: Sum, type: IntType): Value {
+  /** Nothing is computed from it at run time, so by default it is taken not to wrap. */
+  #integer(sum: Sum, type: IntType, flags: number = Flag.nsw): Value {
+    if (sum.length === 0) return intConstant(type, 0);
     const combine = (op: "add" | "mul") => (a: Value, b: Value) =>
-      this.#emit({ op, operands: [a, b] }, type, Flag.nsw);
+      this.#emit({ op, operands: [a, b] }, type, flags);
     const terms = sum.map(([coefficient, ...factors]) =>
       [
         ...factors.map((factor) => this.#resized(factor, type)),

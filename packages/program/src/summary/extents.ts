@@ -8,8 +8,14 @@ import { ScalarEvolution } from "@x/scev/ir";
 /** Names an integer that keeps its value throughout a call. Undefined for one that has no name. */
 export type Naming = (value: Value, signedness: Signedness) => Polynomial | undefined;
 
+/** Names what is left of a polynomial in so many bits. */
+export type Wrapping = (sum: Polynomial, bits: number, signedness: Signedness) => Polynomial | undefined;
+
 /** A bound that is further from 0 comes from a type's range, and tells nothing. */
 const MAX_CONSTANT = 2n ** 28n;
+
+/** 2⁶² is then at least 2⁵⁶ steps away. */
+const MAX_STEP = 64n;
 
 /** Scalar evolution in which a load is invariant if nothing in the loop can be seen to write what it reads. */
 export function evolutionOf(
@@ -55,6 +61,7 @@ export class Extents {
     private readonly prepared: Prepared,
     readonly evolution: ScalarEvolution,
     private readonly naming: Naming,
+    private readonly wrapping?: Wrapping,
   ) {}
 
   /** Precondition: the expression has the unbounded width. */
@@ -75,11 +82,34 @@ export class Extents {
         return parts()?.reduce((a, b) => a.times(b));
       case "sext":
       case "zext": {
-        const value = this.#valueOf(expr.operands[0]);
-        return value && this.naming(value, expr.kind === "sext" ? "signed" : "unsigned");
+        const [bits] = expr.operands;
+        const signedness = expr.kind === "sext" ? "signed" : "unsigned";
+        const value = this.#valueOf(bits);
+        if (value) return this.naming(value, signedness);
+        const sum = this.wrapping && this.congruent(bits);
+        return sum && this.wrapping!(sum, bits.width, signedness);
       }
       default:
         return undefined;
+    }
+  }
+
+  /** A polynomial that has the same bits as a machine expression, if that changes in no loop. */
+  congruent(expr: Expr): Polynomial | undefined {
+    const parts = () => allOf(expr.operands.map((operand) => this.congruent(operand)));
+    switch (expr.kind) {
+      case "constant":
+        return Polynomial.of(BigInt.asIntN(expr.width, expr.value));
+      case "add":
+        return parts()?.reduce((a, b) => a.plus(b));
+      case "mul":
+        return parts()?.reduce((a, b) => a.times(b));
+      case "unknown": {
+        const value = this.#valueOf(expr);
+        return value && this.naming(value, "signed");
+      }
+      default:
+        return this.exact(expr);
     }
   }
 
@@ -146,6 +176,27 @@ export class Extents {
         return undefined;
     }
   }
+}
+
+/**
+ * An index of 64 bits that lies within an object is far from 2⁶³, where its signed reading wraps. No loop runs long
+ * enough to get from there to here in small steps, so a `size_t` counter may be read as an exact one.
+ */
+export function withoutWrapping(offset: Expr): Expr {
+  const { context, operands } = offset;
+  if (
+    offset.kind === "add" ||
+    (offset.kind === "mul" && operands.length === 2 && operands[0]!.kind === "constant")
+  )
+    return context[offset.kind](...operands.map(withoutWrapping));
+  const index = offset.kind === "sext" ? operands[0]! : undefined;
+  if (index?.kind !== "recurrence" || index.width !== 64 || index.operands.length !== 2) return offset;
+  const [start, step] = index.operands.map((each) => context.extend(each, "signed", UNBOUNDED)) as [
+    Expr,
+    Expr,
+  ];
+  const isSmall = step.kind === "constant" && -MAX_STEP <= step.value && step.value <= MAX_STEP;
+  return isSmall ? context.recurrence([withoutWrapping(start), step], index.loop) : offset;
 }
 
 function allOf(parts: (Polynomial | undefined)[]): Polynomial[] | undefined {

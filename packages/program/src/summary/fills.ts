@@ -8,11 +8,12 @@ import {
   type Loop,
   phisOf,
   type Store,
+  terminator,
   type Value,
 } from "@x/ir";
-import { affineIn, constantValue, type Expr, isInvariant } from "@x/scev";
+import { affineIn, constantValue, type Expr, isInvariant, UNBOUNDED } from "@x/scev";
 import type { FunctionContext } from "./context";
-import type { Fill } from "./flow";
+import type { Fill, IntegerSum, Moment } from "./flow";
 import { extentsOver, toIntegerSum } from "./integer-sums";
 import { rootOf } from "./references";
 import { areWrittenAlike } from "./swaps";
@@ -67,16 +68,24 @@ class FillFinder {
     const { flow } = this.context;
     const { store } = this;
     const found =
-      store.operands[1].type.kind === "pointer" ? this.#rows() : (this.#unique() ?? this.#increasing());
+      store.operands[1].type.kind === "pointer"
+        ? (this.#chainedRows() ?? this.#rows())
+        : (this.#unique() ?? this.#increasing());
     if (found === undefined) return;
     const { others = [], ...fill } = found;
     const bases = [store, ...others].map((each) => {
-      const { base } = this.#evolution.addressOf(each.operands[fill.kind === "rows" ? 1 : 0], each.block);
+      const { base } = this.#evolution.addressOf(
+        each.operands[fill.kind === "rows" && !fill.chainStart ? 1 : 0],
+        each.block,
+      );
       return flow.references.of(this.#evolution.valueOf(base));
     });
     if (bases.includes(undefined) || others.some((each) => flow.roles.has(each))) return;
     const index =
-      flow.fills.push({ ...fill, cover: fill.kind === "rows" ? undefined : this.#cover(others) }) - 1;
+      flow.fills.push({
+        ...fill,
+        cover: fill.kind === "rows" ? undefined : this.#cover(others, fill.chainStart !== undefined),
+      }) - 1;
     for (const [k, each] of [store, ...others].entries())
       flow.roles.set(each, { kind: "fill", fill: index, base: bases[k]! });
   }
@@ -101,9 +110,76 @@ class FillFinder {
   }
 
   #rows(): Found | undefined {
-    const step = this.#affine(this.#offsetOf(this.store, 1))?.step;
-    const pitch = step && toIntegerSum(extentsOver(this.context.flow.integers, this.context).exact(step));
-    return pitch?.length ? { kind: "rows", increments: [], pitch } : undefined;
+    const pitch = this.#pitchOf(this.#affine(this.#distance())?.step);
+    return pitch && { kind: "rows", increments: [], pitch };
+  }
+
+  /** `m[i] = m[i - 1] + n` and `m[i] = m[0] + i * n`, with the stores before the loop that set the first row. */
+  #chainedRows(): Found | undefined {
+    const { store, loop } = this;
+    const { dominators } = this.context.prepared;
+    const [first, row] = [this.#firstOffset(), rootOf(store.operands[1])];
+    if (first === undefined || !this.#isOwnLoad(row) || !dominators.dominates(store.block, loop.latches[0]!))
+      return undefined;
+    const { context } = first;
+    const [read, distance] = [this.#offsetOf(row), this.#affine(this.#distance())];
+    if (read === undefined || distance === undefined) return undefined;
+    const before = (offset: Expr) => context.offset(offset, -BigInt(store.bytes));
+    const isFromLast = read === before(this.#offsetOf(store)!) && constantValue(distance.step) === 0n;
+    const isFromFirst =
+      read === first
+        ? constantValue(distance.start) === 0n
+        : read === before(first) && distance.start === distance.step;
+    const pitch = this.#pitchOf(isFromLast ? distance.start : isFromFirst ? distance.step : undefined);
+    const others = this.#siblings().filter(
+      (each) =>
+        dominators.dominates(each.block, loop.header) &&
+        this.#offsetOf(each) === (isFromLast ? before(first) : read),
+    );
+    return pitch && { kind: "rows", increments: [], pitch, others, chainStart: this.#start() };
+  }
+
+  /** The bytes from its base to the pointer that is stored. They may wrap around, as no row that can be used does. */
+  #distance(): Expr | undefined {
+    const { store } = this;
+    const exact = this.#offsetOf(store, 1);
+    if (this.#affine(exact) !== undefined) return exact;
+    const { base } = this.#evolution.addressOf(store.operands[1], store.block);
+    return base.context.sub(this.#evolution.expressionOf(store.operands[1], store.block)!, base);
+  }
+
+  #pitchOf(step: Expr | undefined): IntegerSum | undefined {
+    const extents = extentsOver(this.context.flow.integers, this.context);
+    const pitch =
+      step && toIntegerSum(step.width === UNBOUNDED ? extents.exact(step) : extents.congruent(step));
+    return pitch?.length ? pitch : undefined;
+  }
+
+  /** Whether a value is loaded in the loop, from the table that is filled. */
+  #isOwnLoad(value: Value): value is Instruction {
+    const [address, stored] = this.store.operands;
+    return (
+      value.kind === "instruction" &&
+      value.op === "load" &&
+      value.type === stored.type &&
+      this.loop.contains(value.block) &&
+      areWrittenAlike(rootOf(value.operands[0]), rootOf(address))
+    );
+  }
+
+  /** The stores to the same table that lie in no loop. */
+  #siblings(): Write[] {
+    const { store } = this;
+    return this.stores.filter(
+      (each) =>
+        this.context.prepared.loops.loopOf(each.block) === undefined &&
+        each.bytes === store.bytes &&
+        areWrittenAlike(rootOf(each.operands[0]), rootOf(store.operands[0])),
+    );
+  }
+
+  #start(): Moment {
+    return this.context.flow.control.momentOf(terminator(this.loop.preheader!));
   }
 
   #unique(): Found | undefined {
@@ -118,12 +194,7 @@ class FillFinder {
     if (first === undefined) return undefined;
     const { context } = first;
     const below = context.offset(first, -BigInt(store.bytes));
-    const siblings = this.stores.filter(
-      (each) =>
-        this.context.prepared.loops.loopOf(each.block) === undefined &&
-        each.bytes === store.bytes &&
-        areWrittenAlike(rootOf(each.operands[0]), rootOf(store.operands[0])),
-    );
+    const siblings = this.#siblings();
     const { dominators } = this.context.prepared;
     const opening = siblings.find(
       (each) => dominators.dominates(each.block, loop.header) && this.#offsetOf(each) === below,
@@ -132,15 +203,15 @@ class FillFinder {
 
     // start[i + 1] = start[i] + count[i]
     const previous = context.offset(this.#offsetOf(store)!, -BigInt(store.bytes));
-    const isPrevious = (each: Value): boolean =>
-      each.kind === "instruction" &&
-      each.op === "load" &&
-      each.type === value.type &&
-      loop.contains(each.block) &&
-      areWrittenAlike(rootOf(each.operands[0]), rootOf(store.operands[0])) &&
-      this.#offsetOf(each) === previous;
+    const isPrevious = (each: Value): boolean => this.#isOwnLoad(each) && this.#offsetOf(each) === previous;
     const added = this.#increments(isPrevious, [value]);
-    if (added) return { kind: "increasing", increments: added, others: opening && [opening] };
+    if (added)
+      return {
+        kind: "increasing",
+        increments: added,
+        others: opening && [opening],
+        chainStart: this.#start(),
+      };
 
     // start[i] = total; total += count[i]
     const closing = siblings.find((each) => this.#closes(each));
@@ -206,8 +277,11 @@ class FillFinder {
     return isReached ? increments : undefined;
   }
 
-  /** Set if the stores leave no element out, from the base up to some end. */
-  #cover(others: readonly Write[]): Fill["cover"] {
+  /**
+   * Set if the stores leave no element out, from the base up to some end.
+   * @param isChained The sequence goes on from the element before the loop's first, whatever that holds.
+   */
+  #cover(others: readonly Write[], isChained: boolean): Fill["cover"] {
     const { loop, store, context } = this;
     const { control, integers } = context.flow;
     const { dominators } = context.prepared;
@@ -215,7 +289,7 @@ class FillFinder {
     if (loop.exits.length !== 1 || exit!.from !== loop.header) return undefined;
     if (!dominators.dominates(store.block, loop.latches[0]!) || store.block === loop.header) return undefined;
     const closing = others.find((each) => dominators.dominates(loop.header, each.block));
-    const opened = others.length - (closing ? 1 : 0);
+    const opened = isChained ? 1 : others.length - (closing ? 1 : 0);
     const count = this.#evolution.backedgeCount(loop).exact?.integer;
     if (count === undefined || constantValue(this.#firstOffset()) !== BigInt(opened * store.bytes))
       return undefined;

@@ -1,4 +1,4 @@
-import { libraryEffect } from "@x/effects/internal";
+import { libraryEffect, libraryName } from "@x/effects/internal";
 import {
   type Call,
   calledFunction,
@@ -13,7 +13,7 @@ import {
 } from "@x/ir";
 import { callbackOf } from "./callbacks";
 import { Control } from "./control";
-import type { CallSite, Fill, Flow, Guard, Integer, Node, Role } from "./flow";
+import type { CallSite, Fill, Flow, Guard, Integer, IntegerSum, Node, Role } from "./flow";
 import { Integers } from "./integers";
 import { addLibraryCall } from "./library";
 import { placesOf, References, rootOf, soleSource } from "./references";
@@ -32,6 +32,7 @@ export class FlowBuilder {
   readonly #calls: CallSite[] = [];
   readonly #callIndices = new Map<Instruction, number>();
   readonly #integerResults: number[] = [];
+  readonly #sizes: [Node, IntegerSum][] = [];
   readonly #result: Node;
 
   constructor(readonly prepared: Prepared) {
@@ -86,6 +87,7 @@ export class FlowBuilder {
       integers: this.integerList,
       fills: this.fills,
       guards,
+      sizes: this.#sizes,
       result: this.#result,
       integerResults: this.#integerResults,
     };
@@ -113,6 +115,8 @@ export class FlowBuilder {
         if (!this.prepared.users(instruction).every(hidesAddress)) references.escape(instruction.operands[0]);
         break;
       case "call":
+        this.#addSize(instruction);
+        break;
       case "invoke":
       case "icmp":
         break;
@@ -122,6 +126,13 @@ export class FlowBuilder {
         addDerivation(instruction, references);
         if (instruction.op === "load") addExposure(instruction, references);
     }
+  }
+
+  #addSize(call: InstructionOf<Call>): void {
+    if (!/^[mc]alloc$/.test(libraryName(call) ?? "") || !this.control.isOnce(call.block)) return;
+    const factors = call.operands.slice(1).map((factor) => this.integers.of(factor));
+    if (factors.every((factor) => factor !== undefined))
+      this.#sizes.push([this.references.nodeOf(call), [[1, ...factors]]]);
   }
 
   #addStore(store: InstructionOf<Store>): void {
@@ -137,8 +148,10 @@ export class FlowBuilder {
       moment: this.control.momentOf(store),
       isCertain: this.control.isCertain(store.block),
     };
+    const sumsInPlace = this.fills.some(({ kind, chainStart }) => kind === "increasing" && chainStart);
+    const during = sumsInPlace ? this.control.momentOf(store) : undefined;
     for (const place of placesOf(at, value.type, store.tag)) {
-      const stored = place.isPointer ? { pointer } : { integer: this.integers.of(value), ...timing };
+      const stored = place.isPointer ? { pointer } : { integer: this.integers.of(value), ...timing, during };
       const isNull = isZero || (place.isPointer && pointer === undefined);
       this.references.add({ op: "store", place, ...stored, isZero: isNull || undefined, role });
     }

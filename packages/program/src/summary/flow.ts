@@ -49,6 +49,8 @@ export interface Store {
   /** For a store outside all loops and for an exchange: when it runs, and whether before every return. */
   readonly moment?: Moment;
   readonly isCertain?: boolean;
+  /** For any store of an integer in a function that sums a table in place: when it runs, perhaps again and again. */
+  readonly during?: Moment;
 }
 
 export interface Allocation {
@@ -65,6 +67,8 @@ export type Constraint =
   | Store
   | { readonly op: "symbol"; readonly node: Node; readonly name: string }
   | { readonly op: "copy"; readonly node: Node; readonly from: Reference }
+  /** A copy from which only the next `bytes` are ever reached: it points to one of the C++ library's objects. */
+  | { readonly op: "confine"; readonly node: Node; readonly from: Reference; readonly bytes: number }
   /** Without a node it loads a number, which exposes any pointer that is stored there. */
   | { readonly op: "load"; readonly node?: Node; readonly place: Place }
   /** As `memcpy`. Without `bytes`, any number of them. */
@@ -116,6 +120,8 @@ export interface Fill {
   readonly kind: "unique" | "increasing" | "rows";
   /** The integers that must not be negative for it to be of that kind. */
   readonly increments: readonly number[];
+  /** Set if each element is computed from an earlier one: the moment just before the loop. */
+  readonly chainStart?: Moment;
   /** For `rows`, that distance in bytes. */
   readonly pitch?: IntegerSum;
   /** If it surely runs before every return and stores all bytes from the base up to some end: that end, and what follows it. */
@@ -143,6 +149,8 @@ export interface Flow {
   readonly integers: readonly Integer[];
   readonly fills: readonly Fill[];
   readonly guards: readonly Guard[];
+  /** The bytes of the allocations that lie on no cycle. */
+  readonly sizes: readonly (readonly [allocation: Node, bytes: IntegerSum])[];
   /** The node that holds what it returns. */
   readonly result: Node;
   /** The integers that it returns. */

@@ -36,6 +36,7 @@ export class Initializers {
       integers: this.#integers,
       fills: [],
       guards: [],
+      sizes: [],
       result: 0,
       integerResults: [],
     };

@@ -22,8 +22,20 @@ import {
   terminator,
   type Value,
 } from "@x/ir";
-import { add, constantSum, exactly, isExact, toPolynomial } from "../sums";
-import { merge, type Touch } from "../touches";
+import {
+  type Atom,
+  add,
+  atomsOf,
+  constantSum,
+  exactly,
+  isExact,
+  keyOf,
+  type Result,
+  toPolynomial,
+  toSum,
+  variableOf,
+} from "../sums";
+import { merge, type Section, type Touch } from "../touches";
 import { fixedWork, GUESSED, repeatedWork, totalWork } from "../work";
 import { registersDestructor, sortedBy } from "./callbacks";
 import type { FunctionContext } from "./context";
@@ -55,6 +67,7 @@ export function ownEffectsOf(context: FunctionContext): Behaviour["effects"] {
   const { touches, strays, calls, libraryNames, threadState, flags, frequencies, frameBytes } = collector;
   return {
     touches: merge(touches),
+    result: collector.resultOf(blocks),
     strays: [...strays.values()],
     copies: parameters.flatMap(({ id, attributes: { byval } }) =>
       byval === undefined ? [] : [[id, Number(byval)] as const],
@@ -131,6 +144,27 @@ class Collector {
     } else if (!failsToAllocate(instruction)) this.#addCall(instruction);
   }
 
+  /** Call it once all is added. If nothing is written, each load has seen memory as it is on entry. */
+  resultOf(blocks: readonly Block[]): Result | undefined {
+    const [exit, ...others] = blocks.map(terminator).filter(({ op }) => op === "ret");
+    const value = exit?.operands[0];
+    const accesses = [...this.touches, ...this.strays.values()];
+    const onlyReads =
+      this.calls.length + this.libraryNames.size === 0 && accesses.every(({ kind }) => kind === "read");
+    const hasCopies = this.context.prepared.body.function.arguments.some(
+      ({ attributes }) => attributes.byval !== undefined,
+    );
+    if (value === undefined || others.length > 0 || !onlyReads) return undefined;
+    if (value.type.kind === "int") {
+      const bounds =
+        value.type.bits < 8 ? undefined : this.#parameters.boundsOf(value, "signed", exit!.block);
+      return bounds && isExact(bounds) ? { value: bounds.low } : undefined;
+    }
+    if (value.type.kind !== "pointer" || hasCopies) return undefined;
+    const { bases, offset } = this.#parameters.locate(value, exit!.block);
+    return offset && isExact(offset) ? { base: bases[0], value: offset.low } : undefined;
+  }
+
   #addEffect(effect: CallEffect): void {
     const { flags } = this;
     flags.readsAnything ||= effect.readsAnything;
@@ -155,19 +189,50 @@ class Collector {
     const section = offset && end && { start: offset.low, end };
     // The struct around a pointer tells the header of a container from its elements.
     const name = tagNameOf(tag, instruction.type.kind === "pointer");
-    const swept =
-      section && kind === "write" && certain && isExact(bytes!)
-        ? sweptLength(
-            pointer,
-            toPolynomial(bytes!.low),
-            block,
-            this.context.flow.control,
-            this.#parameters.extents,
-          )
-        : undefined;
-    const isCertain =
-      swept?.equals(toPolynomial(section!.end).minus(toPolynomial(section!.start))) || undefined;
-    for (const base of bases) this.touches.push({ kind, base, section, tag: name, isCertain });
+    const isSwept =
+      section !== undefined &&
+      certain &&
+      isExact(bytes!) &&
+      (kind === "write" || atomsOf(section.end).some(this.#isFullWidthCount)) &&
+      sweptLength(
+        pointer,
+        toPolynomial(bytes!.low),
+        block,
+        this.context.flow.control,
+        this.#parameters.extents,
+      )?.equals(toPolynomial(section.end).minus(toPolynomial(section.start)));
+    const touch = {
+      kind,
+      section: isSwept ? this.#withSignedCounts(section) : section,
+      tag: name,
+      isCertain: isSwept || undefined,
+    };
+    for (const base of bases) this.touches.push({ ...touch, base });
+  }
+
+  readonly #isFullWidthCount = (atom: Atom): boolean => {
+    if (!("isUnsigned" in atom)) return false;
+    const { arguments: parameters, module } = this.context.prepared.body.function;
+    const bytes =
+      atom.kind === "argument"
+        ? Number(parameters[atom.index]!.type.size)
+        : atom.kind === "load"
+          ? atom.bytes
+          : atom.bits / 8;
+    return 8 * bytes === module.target.pointerBits;
+  };
+
+  /** No object spans half the address space, so a `size_t` that is the length of a swept section is not negative. */
+  #withSignedCounts(section: Section): Section {
+    const [[, count, ...others] = [], ...rest] =
+      toSum(toPolynomial(section.end).minus(toPolynomial(section.start))) ?? [];
+    if (count === undefined || others.length + rest.length > 0 || !this.#isFullWidthCount(count))
+      return section;
+    const { isUnsigned: _, ...signed } = count as Atom & { isUnsigned?: true };
+    const [start, end] = [section.start, section.end].map((sum) =>
+      toSum(toPolynomial(sum).substitute((name) => (name === keyOf(count) ? variableOf(signed) : undefined))),
+    );
+    return start && end ? { start, end } : section;
   }
 
   #strayOf(pointer: Value): Omit<Stray, "kind"> {

@@ -15,7 +15,7 @@ import {
   variableOf,
 } from "../sums";
 import type { BodyContext } from "./context";
-import { Extents } from "./extents";
+import { Extents, withoutWrapping } from "./extents";
 import { nameOf } from "./symbols";
 
 /** The most atoms that one is made of. */
@@ -48,8 +48,11 @@ export class Parameters {
 
   readonly extents: () => Extents = once(
     () =>
-      new Extents(this.context.prepared, this.context.evolution(), (value, signedness) =>
-        this.#variableOf(value, signedness),
+      new Extents(
+        this.context.prepared,
+        this.context.evolution(),
+        (value, signedness) => this.#variableOf(value, signedness),
+        wrapped,
       ),
   );
 
@@ -96,7 +99,7 @@ export class Parameters {
     const evolution = this.context.evolution();
     const address = evolution.addressOf(pointer, at);
     const isFromBase = address.exact && keyOf(this.#atomOf(evolution.valueOf(address.base))) === keyOf(base);
-    return isFromBase ? this.#boundsOf(address.offset, at) : undefined;
+    return isFromBase ? this.#boundsOf(withoutWrapping(address.offset), at) : undefined;
   }
 
   #variableOf(value: Value, signedness: Signedness): Polynomial | undefined {
@@ -136,6 +139,13 @@ export class Parameters {
     };
     return partsOf(atom).length > MAX_PARTS ? undefined : atom;
   }
+}
+
+function wrapped(polynomial: Polynomial, bits: number, signedness: Signedness): Polynomial | undefined {
+  const sum = toSum(polynomial);
+  const atom = sum && ({ kind: "wrapped", sum, bits } as const);
+  if (atom === undefined || partsOf(atom).length > MAX_PARTS) return undefined;
+  return variableOf(signedness === "signed" ? atom : { ...atom, isUnsigned: true });
 }
 
 /** Whether a caller could see an access to the object. A parameter's copy counts, because loads from it have names. */

@@ -12,14 +12,14 @@ import {
 import { argumentKey, globalKey } from "../keys";
 import type { BodyContext } from "./context";
 import { START } from "./control";
-import type { Extents } from "./extents";
+import { type Extents, withoutWrapping } from "./extents";
 import type { IntegerSum, Moment, Node, Reference } from "./flow";
 import { addDerivation, type FlowBuilder } from "./flow-builder";
 import { extentsOver, toIntegerSum } from "./integer-sums";
 import { Integers } from "./integers";
 import { placeOf, rootOf, soleSource } from "./references";
 import { holdsPointers, nameOf } from "./symbols";
-import type { Questions, TableQuestion } from "./types";
+import type { Questions, RowReach, TableQuestion } from "./types";
 
 /**
  * Lists what the analysis of a body will ask.
@@ -149,12 +149,12 @@ function addToFlow(
   return counterpartOf;
 }
 
-/** The ends of all accesses through a pointer, if it serves for nothing else and none starts before it. */
+/** Where all accesses through a pointer lie, if it serves for nothing else. */
 function reachOf(
   pointer: Instruction,
   { prepared }: BodyContext,
   extents: () => Extents,
-): IntegerSum[] | undefined {
+): RowReach | undefined {
   const accesses: (Instruction & { op: "load" | "store" })[] = [];
   const derived = new Set([pointer]);
   for (const value of derived) {
@@ -165,18 +165,19 @@ function reachOf(
     }
   }
   const ends: IntegerSum[] = [];
+  let least = Infinity;
   for (const { operands, block, bytes } of accesses) {
-    const { base, offset, exact } = extents().evolution.addressOf(operands[0], block);
+    const { base, exact, ...address } = extents().evolution.addressOf(operands[0], block);
+    const offset = withoutWrapping(address.offset);
     const start =
       exact && base === extents().evolution.expressionOf(pointer, block)
         ? extents().bound(offset, "low", block)?.constant
         : undefined;
     const end =
-      start !== undefined &&
-      start >= 0n &&
-      toIntegerSum(extents().bound(offset, "high", block)?.plus(BigInt(bytes)));
+      start !== undefined && toIntegerSum(extents().bound(offset, "high", block)?.plus(BigInt(bytes)));
     if (!end) return undefined;
     ends.push(end);
+    least = Math.min(least, Number(start));
   }
-  return ends;
+  return Number.isSafeInteger(least) ? { start: least, ends } : undefined;
 }

@@ -9,10 +9,16 @@ import {
   type Value,
 } from "@x/ir";
 import type { Constraint, Node, Place, Reference } from "./flow";
+import { isSealed, isSealedMember } from "./sealed";
 import { holdsPointers, nameOf } from "./symbols";
 
 /** Larger offsets are taken for unknown ones, which keeps all sums exact as numbers. */
 const MAX_OFFSET = 2n ** 40n;
+
+function referenceTo(node: Node, offset: bigint, stride: bigint): Reference {
+  const isHuge = offset > MAX_OFFSET || offset < -MAX_OFFSET || stride > MAX_OFFSET;
+  return isHuge ? [node, 0, 1] : [node, Number(offset), Number(stride)];
+}
 
 /** A reference moved further. */
 export function moved([node, offset, stride]: Reference, by: number, step = 0): Reference {
@@ -47,6 +53,7 @@ export class References {
   readonly symbols = new Set<GlobalVariable | IrFunction>();
   readonly #nodes = new Map<Value, Node>();
   readonly #known = new Set<string>();
+  readonly #confined = new Map<string, Node>();
 
   constructor(public nodeCount: number) {}
 
@@ -67,23 +74,41 @@ export class References {
   of(value: Value): Reference | undefined {
     if (!holdsPointers(value.type)) return undefined;
     let [base, offset, stride] = [value, 0n, 0n];
+    /** The outermost of the library's objects on the way, and the rest of the way from its start. */
+    let inner: { bytes: bigint; offset: bigint; stride: bigint } | undefined;
+    const enter = ({ size }: Type): void => {
+      inner = {
+        bytes: size,
+        offset: offset + (inner?.offset ?? 0n),
+        stride: gcd(stride, inner?.stride ?? 0n),
+      };
+      [offset, stride] = [0n, 0n];
+    };
     for (let source = soleSource(base); source !== undefined; source = soleSource(base)) {
       if ("op" in base && base.op === "getelementptr") {
         const { steps, operands } = base;
-        steps.forEach((step, k) => {
-          const index = operands[k + 1]!;
-          if (step.kind === "field") offset += step.offset;
-          else if (index.kind === "int") offset += index.value * step.stride;
+        for (let k = steps.length - 1; k >= 0; k--) {
+          const [step, index] = [steps[k]!, operands[k + 1]!];
+          if (step.kind === "field") {
+            const member = step.struct.fields[step.field]!;
+            if (isSealedMember(member)) enter(member);
+            offset += step.offset;
+            if (isSealed(step.struct)) enter(step.struct);
+          } else if (index.kind === "int") offset += index.value * step.stride;
           else stride = gcd(stride, step.stride * factorOf(index));
-        });
+        }
       } else if (base.kind === "instruction" && intrinsicName(base) === "ptrmask") stride = 1n;
       base = source;
     }
     const isEmpty = ["null", "undef", "poison", "zero"].includes(base.kind);
     // `(char *)0 + n` is a way to write a conversion from an integer.
-    if (isEmpty && offset === 0n && stride === 0n) return undefined;
-    const isHuge = offset > MAX_OFFSET || offset < -MAX_OFFSET || stride > MAX_OFFSET;
-    return isHuge ? [this.nodeOf(base), 0, 1] : [this.nodeOf(base), Number(offset), Number(stride)];
+    if (isEmpty && offset === 0n && stride === 0n && inner === undefined) return undefined;
+    const from = referenceTo(this.nodeOf(base), offset, stride);
+    if (inner === undefined) return from;
+    const bytes = Number(inner.bytes);
+    const node = entryOf(this.#confined, `${from} ${bytes}`, () => this.newNode());
+    this.add({ op: "confine", node, from, bytes });
+    return referenceTo(node, inner.offset, inner.stride);
   }
 
   /** Adds a constraint, unless it is there already. */

@@ -2,7 +2,7 @@ import { Polynomial } from "@x/base";
 import type { Block, Loop, Value } from "@x/ir";
 import { affineIn, contains, type Expr } from "@x/scev";
 import type { Control } from "./control";
-import type { Extents } from "./extents";
+import { type Extents, withoutWrapping } from "./extents";
 
 /**
  * How many bytes an access covers in every call, without a gap: each loop around it must step by just what one of its
@@ -25,7 +25,10 @@ export function sweptLength(
     // Two counts that are both negative would make a positive length.
     if (count === undefined || (count.degree > 0 && length.degree > 0)) return undefined;
     const { evolution } = extents();
-    const affine = affineIn(offset ?? evolution.addressOf(pointer, at).offset, evolution.loopOf(loop));
+    const affine = affineIn(
+      offset ?? withoutWrapping(evolution.addressOf(pointer, at).offset),
+      evolution.loopOf(loop),
+    );
     const step = affine && extents().exact(affine.step);
     if (!step?.equals(length) && !step?.equals(length.negated())) return undefined;
     [offset, block, length] = [affine!.start, loop.preheader!, length.times(count)];

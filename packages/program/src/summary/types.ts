@@ -1,5 +1,5 @@
 import type { ThreadState } from "@x/effects";
-import type { Atom, Bounds, Sum } from "../sums";
+import type { Atom, Bounds, Result, Sum } from "../sums";
 import type { Touch } from "../touches";
 import type { Flow, IntegerSum, Moment, Node, Place } from "./flow";
 
@@ -69,6 +69,8 @@ export interface Behaviour {
 
 export interface OwnEffects {
   readonly touches: readonly Touch[];
+  /** For an accessor, which only reads and computes. */
+  readonly result?: Result;
   /** Accesses through pointers that have no name in terms of the parameters. */
   readonly strays: readonly Stray[];
   /** The parameters that are copied for it, and their sizes. */
@@ -146,6 +148,11 @@ export interface TableQuestion {
   readonly key: string;
   readonly place: Place;
   readonly moment?: Moment;
-  /** For a pointer, the bytes from it up to which all accesses through it lie. */
-  readonly reach?: readonly IntegerSum[];
+  readonly reach?: RowReach;
+}
+
+/** All accesses through a loaded pointer lie from so many bytes after it, up to one of the ends. */
+export interface RowReach {
+  readonly start: number;
+  readonly ends: readonly IntegerSum[];
 }

@@ -29,6 +29,7 @@ export function statement(sources: Sources): string {
     () =>
       `for (int j = 0; j < ${length()}; j++) g[i][j] = ${random.pick(["i", "h[i][j]", "h[i + 1][j]", "b[j]"])} + 1;`,
     () => `for (int j = 0; j < m; j++) g[i][j] = i;`,
+    () => `for (unsigned long j = 1; j <= m; j++) g[i][j] = ${random.pick(["i", "g[i][j - 1]", "h[i][j]"])};`,
     () =>
       `${sectionHelper(sources)}(a + i * ${pitch()}, ${random.pick(["a", "b", "b"])} + i * ${pitch()}, ${length()});`,
     () => `${sectionHelper(sources)}(a + i * m, b, m);`,
@@ -58,6 +59,8 @@ export function statement(sources: Sources): string {
       return `${upTo}(a + 2 + i * ${pitch()}, ${random.pick(["-1", "m", "m - 3L"])});`;
     },
     () => `${boxHelper(sources)}(&box, i);`,
+    () => accessorStatement(sources),
+    () => accessorStatement(sources),
     () =>
       `${define("void @(Box c, int r)", `${random.pick(["", "c.first = c.second;\n", "c.count = 1;\n"])}for (int j = 0; j < 2; j++) c.first[r * c.count + j] = c.second[0];`)}(box, i);`,
     () =>
@@ -95,6 +98,53 @@ export function statement(sources: Sources): string {
       return `/*${kept} = b;*/ a[i] = ${read}(i);`;
     },
   ]);
+}
+
+/** A statement that reaches the box's rows through functions that only read and compute, or that seem to. */
+function accessorStatement(sources: Sources): string {
+  const { random } = sources;
+  const define = (head: string, ...bodies: string[]) =>
+    sources.define(head, random.pick(bodies), undefined, "library.c");
+  const type = random.pick(["int", "long", "unsigned", "unsigned long"]);
+  const width = () =>
+    define(
+      `${type} @(Box *c)`,
+      "return c->count;",
+      "return c->count;",
+      "return c->count + 1;",
+      "return c->count > 2 ? 3 : c->count;",
+      "if (c->count < 0) exit(1);\nreturn c->count;",
+      "int w = c->count;\nc->count = 1;\nreturn w;",
+    );
+  const row = () =>
+    define(
+      `int *@(Box *c, ${type} r)`,
+      "return c->first + r * c->count;",
+      "return c->first + r * c->count;",
+      "return c->second + r * (c->count - 1);",
+      "return c->first + r * c->second[0] % 3;",
+      "return (r % 2 ? c->first : c->second) + 4 * r;",
+    );
+  const index = () =>
+    define(
+      `${type} @(${type} r, ${type} j, ${type} w)`,
+      "return r * w + j;",
+      "return r * w + j;",
+      "return (r + 1) * (w - 1) + j;",
+      "return (unsigned char)(r * 128) / 64 + j;",
+    );
+  const set = () =>
+    define(
+      `void @(Box *c, ${type} r, ${type} j)`,
+      "c->first[r * c->count + j] = c->second[j];",
+      "c->first[j * c->count + r] = 1;",
+    );
+  const body = sources.oneOf([
+    () => `${row()}(&box, i)[j] = b[j];`,
+    () => `a[${index()}(i, j, m)] = i;`,
+    () => `${set()}(&box, i, j);`,
+  ]);
+  return `for (int j = 0; j < (int)${width()}(&box); j++) ${body}`;
 }
 
 /** A function of `(to, from, n)` that works on about `n` elements of each. */
