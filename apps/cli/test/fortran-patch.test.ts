@@ -82,6 +82,39 @@ describe.skipIf(!COMPILERS.includes("flang-22"))("a Fortran patch", { timeout: 6
     expect(patch("scale.f", patched).notes).toMatch(/0 loops made parallel/);
   });
 
+  test("leaves a loop that uses a threadprivate variable of another file, or calls a routine with directives", () => {
+    const cwd = project({
+      "state.f90": `module state
+  integer :: own, common_to_all
+  !$omp threadprivate(own)
+contains
+  subroutine wait(x)
+    !$omp barrier
+    x = 1
+  end subroutine
+end module
+`,
+      "fill.f90": `subroutine fill(a)
+  use state, mine => own
+  real a(100)
+  do i = 1, 100
+    a(i) = mine
+  end do
+  do i = 1, 100
+    call wait(a(i))
+  end do
+  do i = 1, 100
+    a(i) = common_to_all
+  end do
+end
+`,
+    });
+    const { stdout, stderr } = loopscope(["analyze", ".", "--diff", "--min-work", "0"], { cwd });
+    expect(stderr).toMatch(/fill.f90:4: skipped: .*threadprivate/);
+    expect(stderr).toMatch(/fill.f90:7: skipped: .*directives/);
+    expect(stdout).toMatch(/\+ {2}!\$omp parallel do\n.*\n.*common_to_all/);
+  });
+
   test("keeps large local arrays off the stack, where gfortran's -fopenmp would put them", () => {
     const text = `program main
   implicit none

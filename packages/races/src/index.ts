@@ -15,6 +15,7 @@ export {
   markFortran,
   mayHaveFortranDirectives,
 } from "./fortran/mark";
+export { ThreadPrivateSet } from "./fortran/thread-private";
 export type { Construct, Copy } from "./lower/constructs";
 export type { Gap } from "./lower/program";
 export type { WrittenUnit } from "./model/knowledge";

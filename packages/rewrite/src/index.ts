@@ -10,7 +10,7 @@ export {
   withoutPlan,
 } from "./advise";
 export { adviseFortran } from "./fortran/advise";
-export { FortranSource } from "./fortran/source";
+export { FortranText } from "./fortran/source";
 export { staticArrayHunks } from "./fortran/static-arrays";
 export { chooseOptimization, type Optimization } from "./optimize/choose";
 export {

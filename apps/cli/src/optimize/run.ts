@@ -23,15 +23,19 @@ export interface Proposal {
 async function search(project: Project, options: OptimizeOptions): Promise<Proposal> {
   const { serial, assume, wholeProgram, minWork, reorderFloats } = options;
   const profile = options.profile === undefined ? undefined : readProfile(options.profile, project);
-  const analysis = await analyze(project, {
-    assume,
-    wholeProgram,
-    minWork,
-    profile,
-    rank: !serial,
-    reorderFloats: options.reorderFloats,
-    optimize: { serial },
-  });
+  const analysis = await analyze(
+    project,
+    {
+      assume,
+      wholeProgram,
+      minWork,
+      profile,
+      rank: !serial,
+      reorderFloats: options.reorderFloats,
+      optimize: { serial },
+    },
+    project.units.filter(({ kind }) => kind !== "fortran"),
+  );
   const errors = [...analysis.errors];
   // A file that is reached through several links must be patched once.
   const [functions, found] = [

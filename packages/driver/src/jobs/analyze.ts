@@ -22,7 +22,7 @@ import type { LoadedUnit } from "../unit";
 import { withExtents } from "../with-extents";
 import { withPaths } from "../with-paths";
 import { hasDirective } from "./directives";
-import { fortranSourceOf } from "./fortran";
+import { fortranTextOf, threadPrivateOf } from "./fortran";
 import { isolatingFailures, releasingBodies } from "./functions";
 import { grantsOf } from "./grants";
 import { checkRaces, type RaceSettings, withDirectives } from "./races";
@@ -74,6 +74,7 @@ export async function analyzeUnit(
   const { functions: names, steps, exhaustive } = settings;
   const grants = await grantsOf(loaded, settings.assume);
   const program = new ProgramKnowledge(module, settings.facts);
+  const threadPrivate = loaded.fortran && (await threadPrivateOf(loaded));
   const errors: Diagnostic[] = [];
   const functions = isolatingFailures(
     (only) =>
@@ -83,6 +84,7 @@ export async function analyzeUnit(
         {
           ...grants,
           program,
+          threadPrivate,
           file: unit.name,
           steps,
           exhaustive,
@@ -150,7 +152,7 @@ function withAdvice(
   const { compiled, pathOf } = loaded;
   const functions = found.map(({ report, surveys }) => ({ report: withPaths(report, pathOf), surveys }));
   if (loaded.fortran !== undefined && functionsToPlan(found).size > 0)
-    return adviseFortran(functions, fortranSourceOf(loaded), {
+    return adviseFortran(functions, fortranTextOf(loaded), {
       minWork,
       lacksOpenmp: !loaded.fortran.openmp,
     });

@@ -1,5 +1,6 @@
-import { annexOf } from "@x/flang";
-import { FortranSource, type Hunk, staticArrayHunks } from "@x/rewrite";
+import { annexOf, readStatements } from "@x/flang";
+import { ThreadPrivateSet } from "@x/races";
+import { FortranText, type Hunk, staticArrayHunks } from "@x/rewrite";
 import { SourceFile } from "@x/source";
 import type { LoadedUnit } from "../unit";
 
@@ -7,16 +8,34 @@ import type { LoadedUnit } from "../unit";
  * A Fortran unit's own file, as a patch edits it.
  * @param path Its name in the results.
  */
-export function fortranSourceOf(loaded: LoadedUnit, path: string = loaded.unit.name): FortranSource {
+export function fortranTextOf(loaded: LoadedUnit, path: string = loaded.unit.name): FortranText {
   const { ir, form } = loaded.fortran!;
-  return new FortranSource(
+  return new FortranText(
     new SourceFile(path, loaded.readBytes(loaded.unit.name)!),
     form,
     annexOf(ir)!.scopes,
   );
 }
 
+/** The symbols that `threadprivate` directives name, in a Fortran unit and in the modules that it uses. */
+export async function threadPrivateOf(loaded: LoadedUnit): Promise<Set<string>> {
+  const found = new ThreadPrivateSet();
+  // Reading a module as flang does may run the preprocessor.
+  const modules = (loaded.unit.modules ?? []).filter(({ file }) =>
+    /threadprivate|include/i.test(loaded.read(file) ?? "include"),
+  );
+  const texts = [
+    loaded.fortran!,
+    ...(await Promise.all(modules.map((module) => loaded.readFortran!(module)))),
+  ];
+  for (const { lines, form } of texts) {
+    const text = lines.map((line) => line.text).join("\n");
+    if (/threadprivate/i.test(text)) found.add(readStatements(text, form));
+  }
+  return found.symbols;
+}
+
 /** What a Fortran unit needs before it is built with OpenMP. The input is the real path of its file. */
 export function staticArraysOf(loaded: LoadedUnit, path: string): Hunk[] {
-  return staticArrayHunks(fortranSourceOf(loaded, path));
+  return staticArrayHunks(fortranTextOf(loaded, path));
 }

@@ -9,12 +9,12 @@ import { DEFAULT_MIN_WORK } from "../plan/guard";
 import { refuse } from "../refusal";
 import { planFortranLoop } from "./plan";
 import { FortranSite } from "./site";
-import type { FortranSource } from "./source";
+import type { FortranText } from "./source";
 
 /** Gives each loop of a Fortran file its directive or rewrite, or the reason why it has none. */
 export function adviseFortran(
   functions: readonly SurveyedFunction[],
-  source: FortranSource,
+  source: FortranText,
   { minWork = DEFAULT_MIN_WORK, lacksOpenmp }: PlanOptions = {},
 ): AdvisedFunction[] {
   return adviseLoops(functions, ({ loop, survey, next }) => {

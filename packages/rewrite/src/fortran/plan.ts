@@ -27,8 +27,6 @@ export function planFortranLoop(
 ): Plan {
   checkText(site);
   checkDirectives(site, survey.threads.callees);
-  if (survey.threads.threadLocals > 0)
-    refuse("region", "it uses a `threadprivate` variable, of which each thread has its own");
   const sharing = planSharing(site, survey);
   checkLimits(site, survey, sharing.copied);
   const checks = [...survey.threads.conditions, ...survey.checks.conditions].map((code) => site.accept(code));

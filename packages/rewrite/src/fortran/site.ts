@@ -12,7 +12,7 @@ import {
 import type { Flaw, Vocabulary } from "../plan/guard";
 import { refuse } from "../refusal";
 import { type Code, FORTRAN_AS_REAL } from "../survey/code";
-import type { FortranSource } from "./source";
+import type { FortranText } from "./source";
 
 /** A variable as it is declared. */
 export interface Declared {
@@ -36,7 +36,7 @@ export class FortranSite implements Vocabulary {
   readonly asReal: string = FORTRAN_AS_REAL;
 
   constructor(
-    readonly source: FortranSource,
+    readonly source: FortranText,
     readonly loop: DoConstruct,
   ) {
     this.unit =

@@ -12,7 +12,7 @@ import {
 import type { SourceFile } from "@x/source";
 
 /** A Fortran file as it is written, with flang's table of its symbols. */
-export class FortranSource {
+export class FortranText {
   readonly lines: readonly string[];
   readonly statements: readonly Statement[];
   readonly loops: readonly DoConstruct[];

@@ -5,14 +5,14 @@ import type { ProgramUnit, Statement } from "@x/flang";
 import type { Hunk } from "../patch/hunks";
 import { MAX_STACK_BYTES } from "../survey/threads";
 import { wrapped } from "../text/lines";
-import { type FortranSource, namesIn } from "./source";
+import { type FortranText, namesIn } from "./source";
 
 /** An array with one of these is not on the stack, or may not be saved. */
 const NOT_LOCAL =
   /^(save|dummy|result|parameter|initialized|allocatable|pointer|incommonblock|craypointee|indatastmt)$/;
 
 /** The hunks that a file needs before it is first built with OpenMP. No parallel loop calls the procedures that they edit. */
-export function staticArrayHunks(source: FortranSource): Hunk[] {
+export function staticArrayHunks(source: FortranText): Hunk[] {
   if (source.statements.some(({ kind }) => kind === "directive")) return [];
   return source.units.flatMap((unit) => {
     const names = largeArraysOf(source, unit);
@@ -38,7 +38,7 @@ export function staticArrayHunks(source: FortranSource): Hunk[] {
   });
 }
 
-function largeArraysOf(source: FortranSource, unit: ProgramUnit): string[] {
+function largeArraysOf(source: FortranText, unit: ProgramUnit): string[] {
   const [scope] = source.scopesOf(unit);
   const calleesOf = ({ body }: ProgramUnit) => {
     const names = new Set(body.flatMap(({ text }) => (/\bcall\b|\(/i.test(text) ? namesIn(text) : [])));

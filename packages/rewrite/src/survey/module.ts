@@ -10,11 +10,12 @@ import { type Surveyed, surveyFunction } from "./survey";
 /**
  * Analyses a module as `analyzeModule` does, and surveys the loops that can run in parallel.
  * @param language Undefined if there is no source to edit, and then nothing is surveyed.
+ * @param options With `threadPrivate`, the symbols that such directives name in Fortran.
  */
 export function surveyModule(
   module: Module,
   language: "c" | "c++" | "fortran" | undefined,
-  options: AnalyzeOptions = {},
+  { threadPrivate, ...options }: AnalyzeOptions & { readonly threadPrivate?: ReadonlySet<string> } = {},
 ): SurveyedFunction[] {
   const { program = new ProgramKnowledge(module) } = options;
   const grants = new Grants(options);
@@ -25,6 +26,7 @@ export function surveyModule(
       surveyFunction(analysis, {
         language,
         program,
+        threadPrivate,
         stateFact(fact, loop) {
           const stated = describerOf(loop, grants)!.requirement(fact) as Fact | undefined;
           return stated === undefined

@@ -31,6 +31,7 @@ export interface LoopSurvey {
 export interface SurveyOptions {
   readonly language: "c" | "c++" | "fortran";
   readonly program: ProgramView;
+  readonly threadPrivate: ReadonlySet<string> | undefined;
   stateFact(fact: Fact, loop: LoopAnalysis): StatedFact;
 }
 
@@ -59,7 +60,7 @@ function surveyLoop(analysis: LoopAnalysis, nameUses: NameUses, options: SurveyO
       "rewrite",
       `for OpenMP, remove its other ways out${options.language === "fortran" ? "" : ", and what can throw"}: nothing may leave a parallel loop`,
     );
-  const threads = surveyThreads(writer, options.program);
+  const threads = surveyThreads(writer, options.program, options.threadPrivate);
   const work = surveyWork(writer, options.program, analysis);
   const stated = analysis.requires.flatMap((each) =>
     each.kind === "fact" ? [{ ...options.stateFact(each, analysis), fact: each }] : [],

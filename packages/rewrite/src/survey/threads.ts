@@ -6,6 +6,7 @@ import { type ThreadState, threadStateOf } from "@x/effects";
 import { endsProcess, isMessage, libraryEffect } from "@x/effects/internal";
 import {
   calledFunction,
+  type GlobalVariable,
   type Instruction,
   type IrFunction,
   intrinsicName,
@@ -68,8 +69,15 @@ export function checkThreadState(loop: Loop, program: ProgramView, copiesThreadL
   }
 }
 
-/** Refuses a loop that would behave differently on other threads, or overflow their stacks. */
-export function surveyThreads(writer: CodeWriter, program: ProgramView): ThreadNeeds {
+/**
+ * Refuses a loop that would behave differently on other threads, or overflow their stacks.
+ * @param threadPrivate The symbols of variables that each thread has for itself, although the IR doesn't say so.
+ */
+export function surveyThreads(
+  writer: CodeWriter,
+  program: ProgramView,
+  threadPrivate: ReadonlySet<string> = new Set(),
+): ThreadNeeds {
   const { loop, model } = writer.context;
   const { facts } = model.region;
   checkThreadState(loop, program, true);
@@ -95,10 +103,24 @@ export function surveyThreads(writer: CodeWriter, program: ProgramView): ThreadN
   }
   if (fixed > MAX_STACK_BYTES) refuse("region", tooMuchStack(fixed));
   const functions = reachableFunctions(loop);
+  const globals = [...new Set(instructions.flatMap(({ operands }) => operands.flatMap(globalsIn)))];
+  const { module } = facts.prepared.body.function;
+  const isUsed = (global: GlobalVariable) =>
+    globals.includes(global) ||
+    [...module.mayMention(global)].some((user) => functions.includes(user as IrFunction));
+  if (
+    [...threadPrivate]
+      .map((name) => module.symbol(name))
+      .some((each) => each?.kind === "global" && isUsed(each))
+  )
+    refuse(
+      "region",
+      "it uses a `threadprivate` variable, of which each thread has its own: copy that to a local first",
+    );
   return {
     stackBytes: fixed + (variable.isZero ? 0 : (MAX_STACK_BYTES - fixed) / 2),
     conditions: variable.isZero ? [] : [fitsOnStack(writer, variable, (MAX_STACK_BYTES - fixed) / 2)],
-    threadLocals: new Set(instructions.flatMap(({ operands }) => operands.flatMap(threadLocalsIn))).size,
+    threadLocals: globals.filter(({ threadLocal }) => threadLocal).length,
     callees: functions.map(({ name }) => name),
     callsOtherFiles: [...calls, ...functions.flatMap((fn) => [...fn.calls()])].some(
       (call) =>
@@ -107,9 +129,9 @@ export function surveyThreads(writer: CodeWriter, program: ProgramView): ThreadN
   };
 }
 
-function threadLocalsIn(value: Value): Value[] {
-  if (value.kind === "expression") return value.operands.flatMap(threadLocalsIn);
-  return value.kind === "global" && value.threadLocal ? [value] : [];
+function globalsIn(value: Value): GlobalVariable[] {
+  if (value.kind === "expression") return value.operands.flatMap(globalsIn);
+  return value.kind === "global" ? [value] : [];
 }
 
 function isLibraryCall(call: Parameters<typeof libraryEffect>[0]): boolean {
