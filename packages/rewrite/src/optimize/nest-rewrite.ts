@@ -2,7 +2,8 @@
 
 import { Budget, withinBudget } from "@x/base";
 import type { StatementOrder } from "@x/loop-report";
-import type { Node } from "@x/source";
+import type { Node, Range } from "@x/source";
+import type { Hunk } from "../patch/hunks";
 import { decline } from "../refusal";
 import { linesOf, type Style } from "../text/lines";
 import { summaryOf } from "./emit/summary";
@@ -11,6 +12,7 @@ import { Writer } from "./emit/writer";
 import type { Host } from "./lift/host";
 import { liftNest } from "./lift/lift";
 import { loopsOf } from "./nest";
+import { splitLoopsOf } from "./plan/kernels";
 import { type Part, planNest } from "./plan/plan";
 import { Setting } from "./plan/setting";
 import { decided, Polyhedra } from "./polyhedra";
@@ -18,7 +20,18 @@ import { sketchOf } from "./sketch";
 import { legalityOf } from "./verify";
 
 /** The solver's budget for one nest. */
-export const STEPS: number = 6_000_000;
+export const STEPS: number = 400_000;
+
+/** What it takes to lift a loop, or several in a row, and to replace their text. */
+export interface OpenNest {
+  /** The loops, with the bodies of `helpers` in place of their calls. */
+  readonly trees: readonly Node[];
+  readonly helpers: readonly string[];
+  readonly host: Host;
+  readonly style: Style;
+  readonly range: Range;
+  hunkOf(lines: readonly string[]): Hunk;
+}
 
 export interface NestRewrite {
   readonly lines: readonly string[];
@@ -34,22 +47,21 @@ export interface NestRewrite {
 
 /** Throws a `Refusal` if the nest is better left alone. */
 export function rewriteNest(
-  node: Node,
-  host: Host,
-  style: Style,
+  { trees, helpers, host, style, range }: OpenNest,
   { serial = false, minWork }: { readonly serial?: boolean; readonly minWork?: number },
 ): NestRewrite {
   const budget = new Budget(STEPS);
   const work = (): NestRewrite => {
     const plan = planNest(
-      new Setting(liftNest([node], host, budget), host.machine, !serial, new Polyhedra(budget)),
+      new Setting(liftNest(trees, host, budget), host.machine, !serial, new Polyhedra(budget)),
     );
     const { setting } = plan;
-    const summary = [...plan.preparation, summaryOf(setting, plan.parts)].filter(Boolean).join("; ");
+    const inlined = helpers.length > 0 ? `${helpers.join(" and ")} inlined` : "";
+    const summary = [inlined, ...plan.preparation, summaryOf(setting, plan.parts)].filter(Boolean).join("; ");
     const lines = new VersionWriter(new Writer(setting, style, host.freshName)).write(
       minWork === 0 ? { ...plan, thresholds: [] } : plan,
       summary,
-      linesOf(node.range!),
+      linesOf(range),
     );
     const legality = legalityOf(setting, plan.parts);
     if (legality === "unknown") decline("the new order could not be proved legal within the budget");
@@ -61,9 +73,17 @@ export function rewriteNest(
       plan.preparation.length === 0 &&
       only.kind === "loop" &&
       other === undefined &&
+      splitLoopsOf(setting, only).length === 0 &&
       loopsOf(only).every((loop, index) => loop.jam === undefined && loop.counter === source[index]?.counter);
     const usesStack = plan.parts.some((part) => part.kind === "loop" && loopsOf(part).some(({ jam }) => jam));
-    return { lines, summary, gain: plan.gain, reorders: !isSame, usesStack, order: sketchOf(plan.parts) };
+    return {
+      lines,
+      summary,
+      gain: plan.gain,
+      reorders: !isSame,
+      usesStack,
+      order: helpers.length > 0 ? undefined : sketchOf(plan.parts),
+    };
   };
   return decided(withinBudget(work));
 }

@@ -193,6 +193,8 @@ export interface Nest {
   readonly apart: readonly (readonly [Extent, Extent])[];
   /** The local variables from outside that it only reads. */
   readonly constants: readonly string[];
+  /** Statements that follow the new loops, and move those of them that the source steps. */
+  readonly finalSteps: readonly string[];
 }
 
 /** The statements of some trees, in order. */

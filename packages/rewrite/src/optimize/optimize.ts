@@ -4,18 +4,19 @@ import type { Module } from "@x/ir";
 import { type LocatedLoop, LoopIndex } from "@x/loop-analysis/internal";
 import type { FunctionReport, StatementOrder } from "@x/loop-report";
 import { ProgramKnowledge } from "@x/program";
-import { ancestors, type Node, type Range, type TranslationUnit, templateRoleOf, textOf } from "@x/source";
+import { ancestors, type Node, type TranslationUnit, templateRoleOf, textOf } from "@x/source";
 import type { Hunk } from "../patch/hunks";
 import { canRepeat, checkDirectives, editableLoop, pragmasIn, unseenUsersOf } from "../plan/gates";
 import { Site } from "../plan/site";
 import { decline, Refusal, unlessRefused } from "../refusal";
 import { checkThreadState, reachableFunctions } from "../survey/threads";
-import { canIndent, replacement, type Style } from "../text/lines";
+import { canIndent, replacement } from "../text/lines";
 import { behaviourOf } from "./behaviour";
 import { SIGNATURE } from "./emit/versions";
 import type { Host } from "./lift/host";
+import { Inliner } from "./lift/inlining";
 import { machineOf } from "./machine";
-import { rewriteNest } from "./nest-rewrite";
+import { type OpenNest, rewriteNest } from "./nest-rewrite";
 
 /** How to optimise. */
 export interface OptimizeOptions {
@@ -124,12 +125,12 @@ function rewriteLoop(
   unit: TranslationUnit,
   options: OptimizeOptions & { readonly program: ProgramKnowledge },
 ): Pick<NestResult, "message" | "change"> {
-  const { host, style, hunkOf } = openNest([node], [located], loops, unit, options);
-  const { lines, summary, gain, reorders, usesStack, order } = rewriteNest(node, host, style, options);
+  const opened = openNest([node], [located], loops, unit, { ...options, inlines: true });
+  const { lines, summary, gain, reorders, usesStack, order } = rewriteNest(opened, options);
   const { body } = located.facts.prepared;
   if (usesStack && reachableFunctions(body).includes(body.function))
     decline("its function is recursive, and each call would put the buffers on the stack");
-  return { message: summary, change: { hunk: hunkOf(lines), gain, reorders, order } };
+  return { message: summary, change: { hunk: opened.hunkOf(lines), gain, reorders, order } };
 }
 
 /**
@@ -147,11 +148,14 @@ export function openNest(
     wholeProgram = false,
     cacheBytes,
     program,
-  }: OptimizeOptions & { readonly program: ProgramKnowledge },
-): { host: Host; style: Style; range: Range; hunkOf(lines: readonly string[]): Hunk } {
+    inlines,
+  }: OptimizeOptions & { readonly program: ProgramKnowledge; readonly inlines?: boolean },
+): OpenNest {
   const sites = nodes.map((node) => new Site(unit, node));
   const [site] = sites as [Site];
   const { style, fresh, loop: first } = site;
+  const inliner = new Inliner(unit, first, (wanted) => fresh.take(wanted));
+  const trees = inlines ? [inliner.run()] : nodes;
   const behaviours = roots.map(({ loop, ...located }, index) => {
     if (loop === undefined || loop.hasIrreducible) return decline("it can be entered at more than one place");
     const node = nodes[index]!;
@@ -168,12 +172,13 @@ export function openNest(
         : program,
     );
     if (index > 0) fresh.reserve(textOf(node.range!));
-    return behaviourOf({ ...located, loop }, loops, node);
+    return behaviourOf({ ...located, loop }, loops, node, inliner.calls);
   });
   const host: Host = {
     ...behaviours[0]!,
     isPure: (call) => behaviours.every(({ isPure }) => isPure(call)),
     unit,
+    nest: first,
     machine: machineOf((name) => unit.macroAt(name, first)?.body, cacheBytes),
     typeName: (type) => site.typeName(type),
     freshName: (wanted) => fresh.take(wanted),
@@ -187,7 +192,7 @@ export function openNest(
     edit: replacement(range.file, range.start, range.end, lines, style),
     pointerBits: facts.prepared.body.function.module.target.pointerBits,
   });
-  return { host, style, range, hunkOf };
+  return { trees, helpers: [...inliner.helpers], host, style, range, hunkOf };
 }
 
 /** Refuses text that can't be written twice, or that holds something which the new loops would lose. */

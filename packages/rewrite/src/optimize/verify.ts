@@ -16,6 +16,7 @@ import {
   statementsOf,
   type Tree,
 } from "./nest";
+import { isUnrolled } from "./plan/cost";
 import { kernelAt, lanesOf } from "./plan/kernels";
 import type { Scheduled } from "./plan/order";
 import type { Part } from "./plan/plan";
@@ -133,7 +134,8 @@ function timesOfTrees(setting: Setting, trees: readonly Tree[], outer: readonly 
     // An innermost loop may be marked for vectors.
     const isAnyOrder =
       part.isThreaded === true ||
-      ((part.jam !== undefined || loopsOf(part).length === 1) && isFree(part, outer));
+      ((part.jam !== undefined || part.body.every((tree) => isUnrolled(setting, tree))) &&
+        isFree(part, outer));
     const own = part.jam !== undefined && !isAnyOrder ? [] : [progress(part, isAnyOrder)];
     return after([position(place), ...own], timesOfTrees(setting, part.body, [...outer, part]));
   });

@@ -39,6 +39,16 @@ template <typename T> void product(int n, const T *a, const T *b, T *c) {
   for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) { T s = T(); for (int k = 0; k < n; k++) s += a[i * n + k] * b[k * n + j]; c[i * n + j] = s; }
 }
 
+struct Site { float x, y; };
+void nearest(const std::vector<Site> &sites, const std::vector<float> &weights, std::vector<float> &out) {
+  size_t next = 0;
+  for (float weight : weights) {
+    Site best{};
+    for (const auto &site : sites) best.x += weight / (weight + site.x * site.y);
+    out[next++] = best.x + best.y;
+  }
+}
+
 static Mat table(size_t rows, size_t cols) {
   Mat result(rows, std::vector<double>(cols));
   for (auto &row : result) for (double &value : row) value = next_value() / 64;
@@ -65,4 +75,7 @@ int main() {
   float *in = floats(2 * 67 * 67, 1), *out = floats(67 * 67, 1);
   product(67, in, in + 67 * 67, out);
   show("product", out, 67 * 67 * sizeof *out);
+  std::vector<float> weights(in, in + 301), sums(301);
+  nearest(std::vector<Site>((Site *)in, (Site *)in + 203), weights, sums);
+  show("nearest", sums.data(), 301 * sizeof(float));
 }

@@ -11,6 +11,9 @@ struct flags { unsigned low : 4, high : 4; };
 struct holder { double *data; int count; };
 static double counted(double x) { calls++; return x; }
 static double peeks(double x) { if (x < 0) return 0; return both.a[0][0] + x; }
+static double first(const double *a, int n) { for (int k = 0; k < n; k++) if (a[k] > 0) return a[k]; return 0; }
+static double scaled(const double *a, int n) { double s = 0; for (int k = 0; k < n; k++) s += a[k] * calls; return s; }
+static double clears(double *a, int n) { for (int k = 0; k < n; k++) a[k] = 0; return 1; }
 double elsewhere(double);
 `;
 const product = (statement, inner = "int k = 0; k < n; k++", outer = "int i = 0; i < n; i++") =>
@@ -40,7 +43,35 @@ const CASES = [
   ],
   ["a global counter", product(`${SUM};`, undefined, "i = 0; i < n; i++"), /read after its loop/],
   ["a break", product(`{ if (a[k] < 0) break; ${SUM}; }`), /not moved/],
-  ["a pointer that moves", product("*c++ += b[k * n + j];"), /not followed/],
+  ["a pointer that moves at times", product("if (a[k] > 0) *c++ += b[k * n + j];"), /not followed/],
+  [
+    "a pointer that moves after a continue",
+    product("{ if (a[k] < 0) continue; *c++ += b[k * n + j]; }"),
+    /same steps/,
+  ],
+  [
+    "a pointer that moves through a triangle",
+    product("*c++ += b[k * n + j];", "int k = 0; k < j; k++"),
+    /same steps/,
+  ],
+  ["a pointer that is used where it moves", product("*c++ = *c;"), /used where it is stepped/],
+  [
+    "a local array with a subscript from memory",
+    product("{ double t[2] = {1, 2}; c[i * n + j] += t[k]; }"),
+    /not known/,
+  ],
+  [
+    "a local that is assigned through a pointer",
+    `double t = 0; ${product("{ double *p = &t; *p += 1; c[i * n + j] += t * b[k * n + j]; }")}`,
+    /through a pointer|no other order/,
+  ],
+  ["a helper that returns early", product("c[i * n + j] += first(a, k);"), /may have effects/],
+  [
+    "a helper whose global is hidden",
+    `int calls = n; ${product("c[i * n + j] += scaled(a, calls);")}`,
+    /may have effects/,
+  ],
+  ["a helper that writes within an expression", product("c[i * n + j] += clears(a, k);"), /may have effects/],
   [
     "a pointer that may be null",
     product("if (h) c[i * n + j] += h->data[k * n + j];"),
@@ -118,7 +149,7 @@ test("a callee that takes a reference, and a lambda that holds an old copy, are 
     }`;
   const { nests } = await optimize(text, { file: "test.cpp" });
   expect(nests.map(({ message }) => message)).toEqual([
-    expect.stringMatching(/add may have effects/),
+    expect.stringMatching(/address of s is used/),
     expect.stringMatching(/lambda captures/),
     expect.stringMatching(/accumulate in registers/),
   ]);

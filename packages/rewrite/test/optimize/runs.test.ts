@@ -16,7 +16,8 @@ const slowCalls = (output) => [...output.matchAll(/^(\S+) \w+ slow$/gm)].map(([,
 test.skipIf(COMPILERS.length === 0).each([
   ["kernels.c", false, 18],
   ["kernels.c", true, 17],
-  ["classes.cpp", false, 4],
+  ["idioms.c", false, 10],
+  ["classes.cpp", false, 5],
 ])("%s, serial: %s", async (file, serial, count) => {
   const text = readFileSync(folder + file, "utf8");
   const { nests, countingFallbacks, patched } = await optimize(text, { file, serial, flags: ["-I", folder] });

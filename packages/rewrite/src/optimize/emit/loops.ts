@@ -1,7 +1,11 @@
 // Writes a tree of loops, with its threads and its jammed lanes.
 
+import { Polynomial } from "@x/base";
+import type { Bound } from "@x/schedule";
 import {
+  type Access,
   accessesOf,
+  type Counter,
   fragmentsOf,
   type Loop,
   loopsOf,
@@ -14,7 +18,8 @@ import {
   strideOf,
   type Tree,
 } from "../nest";
-import { kernelAt, lanesOf } from "../plan/kernels";
+import { isUnrolled } from "../plan/cost";
+import { interiorOf, kernelAt, lanesOf, type Stream } from "../plan/kernels";
 import { privateScalarsOf } from "../plan/restructure";
 import { KernelWriter } from "./kernels";
 import {
@@ -28,8 +33,8 @@ import {
   type Span,
   spanOf,
 } from "./lanes";
-import { Block } from "./runs";
-import { type Code, exactly, SIMD, type Writer } from "./writer";
+import { Block, type Surroundings } from "./runs";
+import { type Code, exactly, lines, SIMD, type Writer } from "./writer";
 
 /** Of a loop whose iterations differ in length, for each time that a thread asks for more. */
 const CHUNK = 8;
@@ -47,6 +52,8 @@ export class LoopWriter {
     const kernel = from === undefined ? kernelAt(writer.setting, loop, position.loops) : undefined;
     if (kernel !== undefined)
       return new KernelWriter(writer, kernel, position).write((lanes) => this.#loop(loop, position, lanes));
+    const interior = interiorOf(writer.setting, loop, position.loops);
+    if (interior !== undefined) return this.#withEdges(loop, interior, position);
     // Nothing may stand between collapsed loops.
     const chain = perfectNest(loop);
     const group = loop.isThreaded
@@ -70,6 +77,51 @@ export class LoopWriter {
       inner,
     );
     return loop.isThreaded ? [writer.parallel(this.#clauses(group), code)] : code;
+  }
+
+  /** The first few iterations as they are, then the interior through pointers, and then the last few as they are. */
+  #withEdges(loop: Loop, { operands, regularIf }: Stream, position: Position): Code {
+    const { writer } = this;
+    const { counter, bounds } = loop;
+    const [from, to] = ["from", "to"].map((end) =>
+      Polynomial.variable(writer.name(`${counter.label}_${end}`)),
+    ) as [Polynomial, Polynomial];
+    const whole = writer.ends(counter.name, bounds);
+    const regular = writer.ends(
+      counter.name,
+      writer.setting.inside(position.loops).irredundant([...bounds, ...regularIf]),
+    );
+    const ends = lines(
+      writer.constant(`${from}`, regular.lower),
+      writer.constant(`${to}`, { kind: "max", operands: [exactly(from.minus(1n)), regular.upper] }, 1n),
+    );
+    const declarationOf = (each: Counter): string | undefined =>
+      each === counter ? writer.constant(counter.name, exactly(from)) : undefined;
+    const atFirst = new Block(writer, { ...position, declarationOf });
+    const pointers = new Map<Access, string>();
+    for (const [index, { access, code }] of operands.entries()) {
+      const { name, type } = access.array;
+      const pointer = writer.name(`${name}_at`, index);
+      const element = atFirst.textOf(code!).join(" ");
+      atFirst.code.push([`const ${type.text} *const ${pointer} = &${element};`]);
+      pointers.set(access, `${pointer}[${counter.name} - ${from}]`);
+    }
+    const over = (lower: Bound, upper: Bound, replacement?: Surroundings["replacement"]): string[] => {
+      const header = writer.header(counter.name, lower, upper, 1n);
+      const isVector = replacement !== undefined && hasVectorAccesses(statementsOf(loop), loop);
+      const inside = { ...position, loops: [...position.loops, loop], replacement };
+      return writer.under([...(isVector ? [SIMD] : []), header], this.#body(loop.body, inside));
+    };
+    const code = [
+      ...ends,
+      over(whole.lower, { kind: "min", operands: [exactly(from.minus(1n)), whole.upper] }),
+      ...writer.provided(
+        [to.minus(from).minus(1n)],
+        [...atFirst.code, over(exactly(from), exactly(to.minus(1n)), (access) => pointers.get(access))],
+      ),
+      over(exactly(to), whole.upper),
+    ];
+    return [writer.under("", code)];
   }
 
   #header(loop: Loop, outer: readonly Loop[]): { readonly header: string; readonly end?: string } {
@@ -100,7 +152,9 @@ export class LoopWriter {
   }
 
   #isVector(loop: Loop, { loops }: Position): boolean {
-    const isInnermost = lanesOf(loops).vector === undefined && loopsOf(loop).length === 1;
+    const isInnermost =
+      lanesOf([...loops, loop]).vector === undefined &&
+      loop.body.every((tree) => isUnrolled(this.writer.setting, tree));
     return (
       isInnermost &&
       !this.writer.setting.isShort(loop.counter) &&

@@ -1,7 +1,7 @@
 // Says in a line or two what a plan does.
 
 import { type Loop, loopsOf, pathsOf } from "../nest";
-import { kernelAt, lanesOf, MAX_LANES } from "../plan/kernels";
+import { kernelAt, lanesOf, MAX_LANES, splitLoopsOf } from "../plan/kernels";
 import type { Part } from "../plan/plan";
 import type { Setting } from "../plan/setting";
 
@@ -42,5 +42,7 @@ function stepsOf(setting: Setting, root: Loop): string[] {
   const threads = [...pathsOf([root]).values()]
     .map((path) => path.filter(({ isThreaded }) => isThreaded))
     .filter(({ length }) => length > 0);
-  return [...orders, ...threads.map((loops) => `threads share ${labelsOf(loops)}`)];
+  const split = splitLoopsOf(setting, root).map((loop) => `the edges of ${labelsOf([loop])} run apart`);
+  const longest = orders.filter((order) => !orders.some((other) => other.startsWith(`${order}, `)));
+  return [...longest, ...split, ...threads.map((loops) => `threads share ${labelsOf(loops)}`)];
 }

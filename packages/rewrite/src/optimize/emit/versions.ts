@@ -37,7 +37,8 @@ export class VersionWriter {
             : new ScheduleWriter(writer, part).write(),
         ),
       )
-      .flat();
+      .flat()
+      .concat(writer.setting.nest.finalSteps);
     const sizes = this.#sizeTests(thresholds);
     const ranges = this.#overlapTest();
     const fallbacks = [

@@ -4,9 +4,12 @@ import { Polynomial } from "@x/base";
 import { type Declaration, descendants, type Node, type Type } from "@x/source";
 import { decline, Refusal, unlessRefused } from "../../refusal";
 import { bytesOf } from "../machine";
+import type { Polyhedra } from "../polyhedra";
+import { Aggregates } from "./aggregates";
 import { Cases } from "./cases";
 import { accessorOf, bodyOf, type Call, callOf, canName, isFromLibrary, isVector } from "./classes";
 import type { Host } from "./host";
+import { Inductions } from "./inductions";
 import type { Inputs } from "./inputs";
 import { type DataReader, Integers } from "./integers";
 import { labelOf, type Place, type Root, spell, startOf, ZERO } from "./places";
@@ -23,6 +26,8 @@ export class Addresses {
   /** Where names are looked up. */
   readonly nest: Node;
   readonly cases: Cases = new Cases();
+  readonly aggregates: Aggregates = new Aggregates(this);
+  readonly inductions: Inductions;
   readonly selections: Selections = new Selections(this);
   #depth = 0;
 
@@ -31,11 +36,13 @@ export class Addresses {
     /** The nest's outermost loop, or several in a row. */
     readonly roots: readonly Node[],
     readonly inputs: Inputs,
+    readonly polyhedra: Polyhedra,
     data: DataReader,
   ) {
-    this.nest = roots[0]!;
+    this.nest = host.nest;
     this.variables = new Variables(host, roots, inputs);
     this.integers = new Integers(host, inputs, this.variables, this, data);
+    this.inductions = new Inductions(this);
   }
 
   /** What a pointer points to. */
@@ -43,6 +50,8 @@ export class Addresses {
     const node = stripped(expression);
     const type = expression.type!.element ?? decline("this is not a pointer", node);
     const [first, second] = node.children as [Node, Node];
+    const use = this.inductions.useAt(node);
+    if (use !== undefined) return this.#moved(this.#loadPointer(use.name, scope), use.offset, node);
     if (node.kind === "CXXThisExpr")
       return scope.call?.receiver ?? startOf(this.#named("this", "pointer", "this", "this"), type);
     if (castOf(node) === "LValueToRValue") return this.#loadPointer(stripped(first), scope);
@@ -53,7 +62,8 @@ export class Addresses {
       return this.#advance(this.pointee(pointer, scope), offset, scope, node.operator === "+" ? 1n : -1n);
     }
     const call = callOf(node) ?? decline("this pointer is not followed", node);
-    if (call.name === "data" && this.isOnVector(call)) return this.#elements(call, scope, type);
+    if (call.name === "data" && this.isOnVector(call))
+      return this.elementsOf(this.object(call.receiver!, scope), scope, type);
     return this.#inlined(node, scope, (value, inner) => this.pointee(value, inner));
   }
 
@@ -72,7 +82,11 @@ export class Addresses {
     if (castOf(node) === "LValueToRValue") return this.place(first, scope);
     const call = callOf(node) ?? decline("this is not an element of an array", node);
     if (node.operator === "[]" && this.isOnVector(call))
-      return this.#advance(this.#elements(call, scope, node.type!), call.arguments[0]!, scope);
+      return this.#advance(
+        this.elementsOf(this.object(call.receiver!, scope), scope, node.type!),
+        call.arguments[0]!,
+        scope,
+      );
     return this.#inlined(node, scope, (value, inner) => this.place(value, inner));
   }
 
@@ -198,9 +212,9 @@ export class Addresses {
     );
   }
 
-  #elements({ receiver }: Call, scope: Scope, type: Type): Place {
+  /** The first element of the vector in a place. */
+  elementsOf(holder: Place, scope: Scope, type: Type): Place {
     const { inputs } = this;
-    const holder = this.object(receiver!, scope);
     inputs.cells.push({ place: holder, scope });
     const indices = holder.steps.flatMap((step) => (step.kind === "index" ? [step.value] : []));
     const root = inputs.root(`vector ${inputs.keys.ofArray(holder)}`, () => {
@@ -315,13 +329,20 @@ export class Addresses {
     const integer = this.integers.integer(offset, scope);
     // Addresses are modular too, so an index as wide as they are may wrap.
     const isWide = bytesOf(offset.type!, machine) >= machine.pointerBytes;
-    const amount = (isWide ? integer.form : this.integers.settle(integer, scope)).times(sign);
+    return this.#moved(
+      place,
+      (isWide ? integer.form : this.integers.settle(integer, scope)).times(sign),
+      offset,
+    );
+  }
+
+  #moved(place: Place, amount: Polynomial, node: Node): Place {
     const last = place.steps.at(-1)!;
     const isSingle =
       place.steps.length === 1 && (place.root.kind === "variable" || place.root.kind === "reference");
     if (amount.isZero) return place;
     if (last.kind !== "index" || isSingle)
-      return decline("this pointer leaves the object that it was taken from", offset);
+      return decline("this pointer leaves the object that it was taken from", node);
     return { ...place, steps: place.steps.with(-1, { ...last, value: last.value.plus(amount) }) };
   }
 

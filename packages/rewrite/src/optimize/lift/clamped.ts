@@ -1,6 +1,6 @@
-// A read whose subscripts are clamped or mirrored at an array's edges.
+// A read whose subscripts are clamped, mirrored or wrapped around at an array's edges.
 
-import type { Polynomial } from "@x/base";
+import { Polynomial } from "@x/base";
 import { decline } from "../../refusal";
 import { type Access, type Counter, mentions } from "../nest";
 import type { Polyhedra } from "../polyhedra";
@@ -20,11 +20,19 @@ export function usesByCases(
   const countersOf = (forms: readonly Polynomial[]): Set<string> =>
     new Set(forms.flatMap((form) => form.variables()).filter((name) => inputs.counters.has(name)));
   const possible = cases.filter(({ when }) => polyhedra.admits([...domainOf(scope), ...when]));
-  // Mirrored cases run backwards.
-  const rankOf = ({ value }: Case<Place>): number =>
+  const isWide = (when: readonly Polynomial[]): boolean => {
+    const inside = [...domainOf(scope), ...when];
+    const own = countersOf(when);
+    const further = (name: string) => (own.has(name) ? Polynomial.variable(name).plus(1n) : undefined);
+    return polyhedra.admits([...inside, ...inside.map((form) => form.substitute(further))]);
+  };
+  // Mirrored cases run backwards, and those that wrap around are one element wide.
+  const rankOf = ({ when, value }: Case<Place>): number =>
+    Number(isWide(when)) / 1000 +
     countersOf(indicesOf(value)).size +
     countersOf(indicesOf(value).map((form) => form.filter(({ coefficient }) => coefficient > 0n))).size / 100;
-  const [main] = possible.toSorted((a, b) => rankOf(b) - rankOf(a));
+  const ranks = possible.map(rankOf);
+  const main = possible[ranks.indexOf(Math.max(...ranks))];
   const all = countersOf(possible.flatMap(({ when, value }) => [...when, ...indicesOf(value)]));
   const isOneArray = cases.every(
     ({ value }) => inputs.keys.ofArray(value) === inputs.keys.ofArray(cases[0]!.value),

@@ -7,6 +7,7 @@ import type { Addresses } from "./addresses";
 import type { Branches } from "./branches";
 import type { Case } from "./cases";
 import { accessorOf, type Call, callOf, isFromLibrary } from "./classes";
+import { isInlined } from "./inlining";
 import type { Place } from "./places";
 import { type Binding, bind, type Scope, type Value } from "./scope";
 import { assignedBy, castOf, isArithmetic, isLvalue, partsOfIf, stripped, variableOf } from "./syntax";
@@ -22,6 +23,8 @@ export interface Touch {
   /** The text that stands for it, or that holds it if it is not `isWhole`. */
   readonly node: Node;
   readonly isWhole: boolean;
+  /** It is an element of a local array or struct, and its text becomes the name of `target`. */
+  readonly isElement?: boolean;
 }
 
 /** In units of one addition, and in cycles. */
@@ -34,6 +37,8 @@ const COSTS = {
 
 const ARITHMETIC_CASTS =
   /^((Integral|Floating)(Cast|To(Boolean|Floating|Integral))|PointerToBoolean|NullToPointer|ToVoid)$/;
+const MATHS =
+  /^(__builtin_)?(sqrt|cbrt|hypot|pow|exp2?|expm1|log(2|10|1p)?|a?(sin|cos|tan)h?|atan2|erfc?|round)f?$/;
 const SELECTS = /^(min|max|clamp)$/;
 const ONE_INSTRUCTION = /^(__builtin_)?(l?l?abs|(fabs|fmin|fmax|fma|floor|ceil|trunc|rint|copysign)f?)$/;
 
@@ -76,7 +81,8 @@ export class Effects implements Work {
   access(expression: Node, mode: Access["mode"], scope: Scope): void {
     const { addresses } = this;
     const node = stripped(expression);
-    const variable = variableOf(node);
+    const element = scope.call === undefined ? addresses.aggregates.elementAt(node, scope) : undefined;
+    const variable = element ?? variableOf(node);
     const binding = variable && scope.bindings.get(variable);
     if (binding !== undefined && !isReference(binding.value)) {
       if (mode !== "read" && !binding.isMutable) decline(`${variable!.name} is assigned here`, node);
@@ -91,6 +97,13 @@ export class Effects implements Work {
     if (cases.length > 1 && mode !== "read")
       decline("the element that is written here has several cases", node);
     const target = isScalar ? variable : cases[0]!.value;
+    if (
+      mode !== "read" &&
+      "root" in target &&
+      target.root.kind === "variable" &&
+      addresses.variables.constants().includes(target.root.name)
+    )
+      decline(`${target.root.name} is assigned through a pointer or a reference`, node);
     // A macro's parentheses are part of its use.
     let whole = node;
     while (!whole.isExact && whole.parent?.kind === "ParenExpr") whole = whole.parent;
@@ -102,6 +115,7 @@ export class Effects implements Work {
       scope,
       node: scope.call?.node ?? written,
       isWhole: scope.call === undefined,
+      isElement: element !== undefined,
     });
   }
 
@@ -126,6 +140,7 @@ export class Effects implements Work {
           : 0)
       );
     }
+    if (this.addresses.inductions.isStep(node)) return 0;
     const assigned = assignedBy(node);
     if (assigned !== undefined) {
       const latency = second === undefined ? 0 : this.#value(second, scope);
@@ -177,12 +192,11 @@ export class Effects implements Work {
     const takesValues = call.arguments.every(({ details }) =>
       /^p?rvalue$/.test(String(details.valueCategory)),
     );
-    if (
-      !takesNumbers ||
-      !takesValues ||
-      callee === undefined ||
-      !addresses.host.isPure(scope.call?.node ?? node)
-    )
+    const written = scope.call?.node ?? node;
+    const isPure = isInlined(written)
+      ? isFromLibrary(callee) && (ONE_INSTRUCTION.test(name) || MATHS.test(name))
+      : addresses.host.isPure(written);
+    if (!takesNumbers || !takesValues || callee === undefined || !isPure)
       decline(`${name || "this call"} may have effects`, node);
     const isInstruction = isFromLibrary(callee) && ONE_INSTRUCTION.test(name);
     const isRoot = isFromLibrary(callee) && /^(__builtin_)?sqrtf?$/.test(name);

@@ -1,7 +1,7 @@
 // Reads the header of a `for` loop as a counter with affine bounds.
 
 import { abs, Polynomial } from "@x/base";
-import { contains, type Declaration, initializerOf, type Node, partsOf } from "@x/source";
+import { contains, type Declaration, type Node } from "@x/source";
 import { decline } from "../../refusal";
 import { bytesOf } from "../machine";
 import { type Counter, type Definition, mentions } from "../nest";
@@ -9,27 +9,51 @@ import { isAffine } from "../polyhedra";
 import type { Addresses } from "./addresses";
 
 import { callOf, isFromLibrary } from "./classes";
+import { countingOf, mentionsVariable, settingOf } from "./counting";
 import { plainLocal } from "./effects";
 import { typeAsDeclared } from "./elements";
+import { wideText } from "./fragments";
 import { type Binding, bind, type Scope } from "./scope";
-import { assignedBy, castOf, comparisonOf, stripped, variableOf } from "./syntax";
+import { stepOf } from "./steps";
+import { castOf, comparisonOf, stripped, variableOf } from "./syntax";
 
 /** A loop's variable, and the scope of its body. */
 export interface Header {
   readonly variable: Declaration;
   readonly scope: Scope;
+  /** How many iterations have gone before, if that is a polynomial. */
+  readonly iteration: Polynomial | undefined;
+  /** How many there are, likewise. */
+  readonly trips: Polynomial | undefined;
 }
+
+/** The counter of a loop that is only looked at. No other has this name. */
+const PREVIEWED = "$counter";
 
 export class HeaderReader {
   constructor(private readonly addresses: Addresses) {}
 
-  read(loop: Node, outer: Scope): Header {
+  /** Like {@link read}, for a loop that gets no counter. */
+  preview(loop: Node, outer: Scope): Header {
+    const { obligations } = this.addresses.inputs;
+    const before = obligations.length;
+    const header = this.read(loop, outer, PREVIEWED);
+    obligations.length = before;
+    return header;
+  }
+
+  read(loop: Node, outer: Scope, givenName?: string): Header {
     const { addresses } = this;
     const { host, inputs } = addresses;
-    if (loop.kind !== "ForStmt" || loop.children[1]?.kind !== "Absent")
-      decline("this is not a counted for loop", loop);
-    const { init, condition, increment } = partsOf(loop);
-    const { variable, first } = this.#initialization(init, loop);
+    const declaresTest =
+      loop.kind === "ForStmt" ? loop.children[1]?.kind !== "Absent" : loop.details.hasVar === true;
+    if (!/^(For|While)Stmt$/.test(loop.kind) || declaresTest) decline("this is not a counted for loop", loop);
+    const { before, start, condition, increment } = countingOf(loop);
+    if (start?.kind === "VarDecl") plainLocal(start);
+    const { variable, value: first } =
+      settingOf(start) ?? decline("this loop doesn't start by setting one variable", loop);
+    if (before.some((item) => mentionsVariable(first, settingOf(item)?.variable)))
+      decline("this loop doesn't start by setting one variable", loop);
     if (condition === undefined) return decline("this loop has no bound", loop);
     const type = variable.type!;
     if (type.kind !== "integer" || bytesOf(type, host.machine) > 8)
@@ -50,7 +74,7 @@ export class HeaderReader {
 
     // With a step of one the counter is the variable's value, and otherwise the number of the iteration.
     const isOwnName = abs(step) === 1n && type.unqualified === "int" && /^[a-z_]\w*$/i.test(variable.name);
-    const name = isOwnName ? variable.name : host.freshName(variable.name);
+    const name = givenName ?? (isOwnName ? variable.name : host.freshName(variable.name));
     inputs.counters.add(name);
     const count = Polynomial.variable(name);
     const value = abs(step) === 1n ? count : starts[0]!.plus(count.times(step));
@@ -84,20 +108,11 @@ export class HeaderReader {
         inputs.obligations.push(...starts.map((start) => ({ ...obligation, form: at(start) })));
       }
     }
-    return { variable, scope };
-  }
-
-  #initialization(init: Node | undefined, loop: Node): { variable: Declaration; first: Node } {
-    const declared = init?.kind === "DeclStmt" && init.children.length === 1 ? init.children[0] : undefined;
-    const variable = declared
-      ? plainLocal(declared)
-      : init?.operator === "="
-        ? variableOf(assignedBy(init))
-        : undefined;
-    const first = declared ? initializerOf(declared) : init?.children[1];
-    return variable && first
-      ? { variable, first }
-      : decline("this loop doesn't start by setting one variable", loop);
+    const [end, other] = ends as [Polynomial, Polynomial?];
+    const iteration = started.length === 1 ? started[0] : undefined;
+    // With a longer step, or with a count that could be negative, it would be no polynomial.
+    const sum = iteration && other === undefined ? end.plus(iteration).plus(1n) : undefined;
+    return { variable, scope, iteration, trips: sum && !inputs.varies(sum) ? sum : undefined };
   }
 
   /** `i-- > 0`, or `i--` alone. */
@@ -117,22 +132,12 @@ export class HeaderReader {
   }
 
   #step(increment: Node, variable: Declaration, outer: Scope): bigint {
-    const node = stripped(increment);
-    const constant = (amount: Node): bigint | undefined =>
-      this.addresses.integers.exact(amount, outer).constant;
-    const [, operand] = node.children as [Node, Node];
-    const sum =
-      node.operator === "=" && stripped(operand).kind === "BinaryOperator" ? stripped(operand) : undefined;
-    const operator =
-      sum === undefined ? node.operator : variableOf(sum.children[0]) === variable ? `${sum.operator}=` : "";
-    const amount = /^(\+\+|--)$/.test(operator!)
-      ? 1n
-      : /^[-+]=$/.test(operator!)
-        ? constant(sum?.children[1] ?? operand)
-        : undefined;
-    if (variableOf(assignedBy(node)) !== variable || !amount)
+    const step = stepOf(stripped(increment));
+    const amount =
+      step?.amount === undefined ? 1n : this.addresses.integers.exact(step.amount, outer).constant;
+    if (step?.variable !== variable || !amount)
       return decline("this loop's step is not a constant", increment);
-    return operator!.startsWith("+") ? amount : -amount;
+    return step.sign * amount;
   }
 
   /** The conjuncts of the test. Each must get no truer as the loop goes on, so that it stays false once it is. */
@@ -182,10 +187,11 @@ export class HeaderReader {
       side,
       bind(outer, variable, { value: { kind: "integer", integer: { form: value } } }),
     );
-    const offset = form.minus(value);
+    const isOffset = (each: Polynomial): boolean =>
+      isAffine(each) && (each.degree === 0 || !addresses.inputs.varies(each));
     const isShifted = (each: Polynomial): boolean =>
-      !addresses.inputs.varies(each) || each.minus(value).degree === 0;
-    if (offset.degree > 0 || !obligations.slice(before).every(({ form }) => isShifted(form)))
+      !addresses.inputs.varies(each) || isOffset(each.minus(value));
+    if (!isOffset(form.minus(value)) || !obligations.slice(before).every(({ form }) => isShifted(form)))
       decline("this loop's test doesn't compare its variable with a bound", side);
     return form;
   }
@@ -225,12 +231,7 @@ export class HeaderReader {
     const fitsInt =
       (value.monomials.length === 1 && value.content === 1n) ||
       (type === "int" && value.monomials.every(({ coefficient }) => coefficient > 0n));
-    const sum = fitsInt
-      ? `${value}`.replaceAll("*", " * ")
-      : `${value}`.replace(
-          /\b(\d+\*)?([A-Za-z_]\w*)/g,
-          (_, factor = "", name) => `${factor.replace("*", " * ")}(long long)${name}`,
-        );
+    const sum = fitsInt ? `${value}`.replaceAll("*", " * ") : wideText(value);
     const converted =
       type === "int" && fitsInt ? sum : /^\w+$/.test(sum) ? `(${type})${sum}` : `(${type})(${sum})`;
     const text = `const ${type} ${variable.name} = ${converted};`;

@@ -12,6 +12,8 @@ export interface LocalUse {
 export interface Host {
   readonly unit: TranslationUnit;
   readonly machine: Machine;
+  /** Where names are looked up. */
+  readonly nest: Node;
   /** Undefined if the loop doesn't use it, or if a pointer may reach it too. */
   useOf(variable: Declaration, loop: Node): LocalUse | undefined;
   /** Whether a call in the nest's own text touches no memory, and neither does anything that it calls. */

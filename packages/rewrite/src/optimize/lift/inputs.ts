@@ -2,6 +2,7 @@
 
 import { entryOf, Polynomial } from "@x/base";
 import type { Type } from "@x/source";
+import { decline } from "../../refusal";
 import type { Access } from "../nest";
 import type { Host } from "./host";
 import { indicesOf, type Place, PlaceKeys, type Root } from "./places";
@@ -21,6 +22,8 @@ export interface Input {
 export interface Use {
   readonly place: Place;
   readonly scope: Scope;
+  /** Missing if it only reads a bound, an index or an address. */
+  readonly access?: Access;
 }
 
 /** An access to memory. Its subscripts are filled in once the array's shape is known. */
@@ -42,6 +45,8 @@ export class Inputs {
   /** The memory that parameters and roots are loaded from. */
   readonly cells: Use[] = [];
   readonly obligations: Obligation[] = [];
+  /** What the text of statements computes from counters and parameters, where the source did not. */
+  readonly spelled: Polynomial[] = [];
   readonly #roots = new Map<string, Root>();
 
   constructor(private readonly host: Host) {}
@@ -52,6 +57,13 @@ export class Inputs {
 
   isFixed(place: Place): boolean {
     return !indicesOf(place).some((index) => this.varies(index));
+  }
+
+  spell(form: Polynomial): void {
+    for (const { name, text } of this.parameters.values())
+      if (text === undefined && form.variables().includes(name))
+        decline(`the new code needs ${name}, which is private`);
+    this.spelled.push(form);
   }
 
   root(key: string, create: () => Root): Root {

@@ -77,10 +77,19 @@ export class Integers {
   sizeOfVector(node: Node, scope: Scope): Polynomial | undefined {
     const call = callOf(node);
     if (call?.name !== "size" || !this.addresses.isOnVector(call)) return undefined;
-    const place = this.addresses.object(call.receiver!, scope);
+    return this.sizeOf(
+      this.addresses.object(call.receiver!, scope),
+      node,
+      scope,
+      this.variables.sourceText(node, scope),
+    );
+  }
+
+  /** The number of elements of the vector in a place. */
+  sizeOf(place: Place, node: Node, scope: Scope, written?: string): Polynomial {
     this.#load(place, scope, node);
     const vector = spell(place, this.inputs.spellIndex);
-    const text = this.variables.sourceText(node, scope) ?? (vector && `${vector}.size()`);
+    const text = written ?? (vector && `${vector}.size()`);
     return this.inputs.copied(`${this.inputs.keys.ofElement(place)}.size`, `${labelOf(place)}_size`, text, [
       place,
     ]);
@@ -89,6 +98,12 @@ export class Integers {
   #polynomial(node: Node, scope: Scope): Integer {
     const type = node.type!;
     const [first, second] = node.children as [Node, Node];
+    const use = this.addresses.inductions.useAt(node);
+    if (use !== undefined && type.kind === "integer")
+      return {
+        form: this.settle(this.#loadInteger(use.name, scope), scope).plus(use.offset),
+        wraps: use.name.type!,
+      };
     if (node.kind === "IntegerLiteral") return { form: Polynomial.of(BigInt(node.value!)) };
     if (node.declaration?.kind === "EnumConstantDecl") {
       const value =

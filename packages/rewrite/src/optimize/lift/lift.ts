@@ -18,10 +18,12 @@ import { isAffine, Polyhedra } from "../polyhedra";
 import type { Host } from "./host";
 import type { Input, Inputs, MemoryUse, Obligation, Use } from "./inputs";
 import { Overlaps, type Touched } from "./overlap";
+import { Pieces } from "./pieces";
 import { indicesOf, labelOf, type Place } from "./places";
+import { Unstable } from "./premises";
 import { boundsOf, domainOf, OUTERMOST, type Scope } from "./scope";
 import { Shaper } from "./shapes";
-import { StatementReader, Unstable } from "./statements";
+import { StatementReader } from "./statements";
 import { stripped } from "./syntax";
 
 const MAX_DEPTH = 8;
@@ -37,14 +39,15 @@ export function liftNest(roots: readonly Node[], host: Host, budget: Budget): Ne
     decline("the nest is too large to reorder");
   const polyhedra = new Polyhedra(budget);
   for (const unstable = new Set<Declaration>(); ; ) {
-    const reader = new StatementReader(host, roots, polyhedra, unstable);
+    const pieces = new Pieces(host, roots, polyhedra);
+    const reader = new StatementReader(pieces, unstable);
     try {
       const loops = roots.map((node) => reader.loop(node, { scope: OUTERMOST, premises: [] }));
-      const root = loops.length === 1 ? loops[0]! : runningOnce(loops, reader);
+      const root = loops.length === 1 ? loops[0]! : runningOnce(loops, pieces);
       if ([...pathsOf([root]).values()].some(({ length }) => length > MAX_DEPTH))
         decline(`the nest is deeper than ${MAX_DEPTH} loops`);
-      checkNames(reader);
-      return new Assembler(reader, root, polyhedra).assemble();
+      checkNames(pieces);
+      return new Assembler(pieces, root, polyhedra).assemble();
     } catch (error) {
       if (!(error instanceof Unstable)) throw error;
       unstable.add(error.variable);
@@ -52,7 +55,7 @@ export function liftNest(roots: readonly Node[], host: Host, budget: Budget): Ne
   }
 }
 
-function runningOnce(body: readonly Loop[], { host, inputs }: StatementReader): Loop {
+function runningOnce(body: readonly Loop[], { host, inputs }: Pieces): Loop {
   const name = host.freshName("once");
   const value = Polynomial.variable(name);
   inputs.counters.add(name);
@@ -62,7 +65,7 @@ function runningOnce(body: readonly Loop[], { host, inputs }: StatementReader): 
 }
 
 /** Declarations move within the loops around them, so none may hide a name that is in use there. */
-function checkNames({ locals, innerLocals, roots }: StatementReader): void {
+function checkNames({ locals, innerLocals, roots }: Pieces): void {
   const own = new Set(locals.map(({ variable }) => variable));
   const outer = roots
     .flatMap((root) => descendants(root))
@@ -93,19 +96,20 @@ class Assembler {
   readonly #uses: readonly (Touched & Partial<MemoryUse>)[];
 
   constructor(
-    private readonly reader: StatementReader,
+    private readonly pieces: Pieces,
     private readonly root: Loop,
     private readonly polyhedra: Polyhedra,
   ) {
-    this.#inputs = reader.inputs;
+    this.#inputs = pieces.inputs;
     this.#uses = [
-      ...reader.uses.map((use) => ({ ...use, isWrite: isWrite(use.access) })),
-      ...reader.inputs.cells.map((cell) => ({ ...cell, isWrite: false })),
+      ...pieces.uses.map((use) => ({ ...use, isWrite: isWrite(use.access) })),
+      ...pieces.inputs.cells.map((cell) => ({ ...cell, isWrite: false })),
     ];
   }
 
   assemble(): Nest {
     const inputs = this.#inputs;
+    const finalSteps = this.pieces.addresses.inductions.finalSteps();
     const named = [...inputs.parameters.values()].filter(({ text }) => text !== undefined);
     const signs = named.map(({ name }) => Polynomial.variable(name));
     const running = [...pathsOf([this.root]).values()].flatMap((loops) =>
@@ -127,7 +131,7 @@ class Assembler {
     });
     for (const { use, subscripts } of shaped)
       if (use.access !== undefined) use.access.subscripts = subscripts;
-    const apart = new Overlaps(shaped, known, this.reader.host.unit.language).pairs();
+    const apart = new Overlaps(shaped, known, this.pieces.host.unit.language).pairs();
     const unwrapped = inputs.obligations.flatMap((obligation) => this.#withoutWrap(obligation, known));
     const conditions = this.polyhedra
       .given(signs)
@@ -140,7 +144,15 @@ class Assembler {
       ...parameters.filter(({ text }) => text !== undefined).map(({ name }) => Polynomial.variable(name)),
       ...conditions.filter(isAffine),
     ];
-    return { root: this.root, parameters, conditions, context, apart, constants: this.reader.constants() };
+    return {
+      root: this.root,
+      parameters,
+      conditions,
+      context,
+      apart,
+      constants: this.pieces.addresses.variables.constants(),
+      finalSteps,
+    };
   }
 
   /** The condition on the parameters under which a domain has a point. */
@@ -151,7 +163,7 @@ class Assembler {
 
   #withoutWrap({ form, type, scope }: Obligation, known: Polyhedra): Polynomial[] {
     if (!known.admits(domainOf(scope))) return [];
-    const { min, max } = valuesOf(type, this.reader.host.machine);
+    const { min, max } = valuesOf(type, this.pieces.host.machine);
     const { low, high } =
       known.rangeOf(form, domainOf(scope), this.#inputs.counters) ?? decline("an index may wrap around");
     // No product of sizes that indexes an array is near 2⁶³.
@@ -171,6 +183,7 @@ class Assembler {
   #parameters(conditions: readonly Polynomial[]): Parameter[] {
     const forms = [
       ...conditions,
+      ...this.#inputs.spelled,
       ...loopsOf(this.root).flatMap(({ bounds, counter }) => [...bounds, counter.written.value]),
       ...accessesOf(this.root).flatMap(({ domain }) => domain),
       ...this.#inputs.obligations.map(({ form }) => form),

@@ -1,9 +1,9 @@
 // The pairs of extents that must be apart for the nest's arrays to be separate.
 
-import { entryOf, type Polynomial } from "@x/base";
+import { entryOf, Polynomial } from "@x/base";
 import { decline } from "../../refusal";
 import type { Extent } from "../nest";
-import type { Polyhedra, Range } from "../polyhedra";
+import { isAffine, type Polyhedra, type Range } from "../polyhedra";
 import type { Use } from "./inputs";
 import { type Root, ZERO } from "./places";
 import type { Shaped } from "./shapes";
@@ -130,6 +130,21 @@ export class Overlaps {
       : decline(`the rows of ${name} can't be checked for overlap`);
   }
 
+  /** What holds of the parameters also holds when it is multiplied by one of them. */
+  #proves(form: Polynomial): boolean {
+    const { polyhedra } = this;
+    const facts = form.degree > 1 ? polyhedra.context.filter(isAffine) : [];
+    const products = form.monomials.flatMap(({ factors }) =>
+      factors.flatMap((_, place) => {
+        const others = Polynomial.sum([{ coefficient: 1n, factors: factors.toSpliced(place, 1) }]);
+        return facts
+          .filter((fact) => fact.variables().join() === factors[place])
+          .map((fact) => fact.times(others));
+      }),
+    );
+    return polyhedra.given(products).proves(form);
+  }
+
   /** Undefined unless it is known which end of each range lies further out. */
   #hull(a: Box, b: Box): Box | undefined {
     if (
@@ -138,7 +153,7 @@ export class Overlaps {
     )
       return undefined;
     const ordered = (x: Polynomial, y: Polynomial): Polynomial[] | undefined =>
-      this.polyhedra.proves(y.minus(x)) ? [x, y] : this.polyhedra.proves(x.minus(y)) ? [y, x] : undefined;
+      this.#proves(y.minus(x)) ? [x, y] : this.#proves(x.minus(y)) ? [y, x] : undefined;
     const ranges = a.ranges.flatMap((range, index) => {
       const [low, high] = [
         ordered(range.low, b.ranges[index]!.low)?.[0],

@@ -24,6 +24,8 @@ export interface Binding {
   readonly value: Value;
   /** What text that names the variable depends on. Missing for a callee's parameter. */
   readonly target?: Counter | Definition | Extract<Reference["target"], { kind: "inner" }>;
+  /** In a copy of an unrolled loop's body: C for its variable's value. */
+  readonly literal?: string;
   /** A variable of the statement's own may be assigned. */
   readonly isMutable?: boolean;
 }

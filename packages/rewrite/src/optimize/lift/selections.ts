@@ -1,11 +1,11 @@
-// Integers that are selected by comparing affine values: `?:`, `std::min` and its relatives, and `if` statements.
+// Integers that are selected by comparing affine values: `?:`, `%`, `std::min` and its relatives, and `if` statements.
 
 import type { Polynomial } from "@x/base";
 import { type Declaration, descendants, initializerOf, type Node } from "@x/source";
 import { decline } from "../../refusal";
 import type { Addresses } from "./addresses";
 import { callOf, isFromLibrary } from "./classes";
-import { bind, type Integer, type Scope } from "./scope";
+import { bind, domainOf, type Integer, type Scope } from "./scope";
 import { assignedBy, castOf, comparisonOf, partsOfIf, statementsIn, stripped, variableOf } from "./syntax";
 
 /** What running some statements leads to. */
@@ -24,6 +24,7 @@ export class Selections {
       const [test, first, second] = node.children as [Node, Node, Node];
       return addresses.integers.integer(this.#holds(test, scope) ? first : second, uncertain(scope));
     }
+    if (node.kind === "BinaryOperator" && node.operator === "%") return this.#remainder(node, scope);
     const call = callOf(node);
     const count = { min: 2, max: 2, clamp: 3 }[call?.name ?? ""];
     if (
@@ -39,6 +40,29 @@ export class Selections {
     if (call.name === "min") return { form: this.#decide("<", bound.minus(value)) ? bound : value };
     if (this.#decide("<", value.minus(bound))) return { form: bound };
     return { form: high !== undefined && this.#decide("<", high.minus(value)) ? high : value };
+  }
+
+  /** An index that wraps around an array, as in `(x + n - 1) % n`. Undefined unless its quotient is known to be small. */
+  #remainder({ children }: Node, scope: Scope): Integer | undefined {
+    const { integers, inputs, polyhedra, cases } = this.addresses;
+    const [value, period] = children.map((operand) => integers.exact(operand, scope)) as [
+      Polynomial,
+      Polynomial,
+    ];
+    if (!inputs.varies(value) || inputs.varies(period)) return undefined;
+    const known = polyhedra.given(domainOf(scope));
+    const within = (first: bigint, end: bigint): Polynomial[] => [
+      value.minus(period.times(first)),
+      period.times(end).minus(value).minus(1n),
+    ];
+    if (!within(0n, 3n).every((form) => known.proves(form))) return undefined;
+    const possible = [0n, 1n, 2n]
+      .map((quotient) => ({
+        when: within(quotient, quotient + 1n).filter((form) => !known.proves(form)),
+        value: value.minus(period.times(quotient)),
+      }))
+      .filter(({ when }) => known.admits(when));
+    return possible.length === 0 ? undefined : { form: cases.choose(possible) };
   }
 
   /** Runs statements that only branch, and declare, assign and return integers. */
@@ -84,14 +108,15 @@ export class Selections {
     const [first, second] = node.children as [Node, Node];
     const { operator = "" } = node;
     if (castOf(node) === "IntegralToBoolean") return this.#holds(first, scope);
-    if (node.kind !== "BinaryOperator" || !/^([<>]=?|&&|\|\|)$/.test(operator))
+    if (node.kind !== "BinaryOperator" || !/^([<>]=?|[=!]=|&&|\|\|)$/.test(operator))
       return decline("this condition is not affine", node);
     if (operator === "&&") return this.#holds(first, scope) && this.#holds(second, uncertain(scope));
     if (operator === "||") return this.#holds(first, scope) || this.#holds(second, uncertain(scope));
-    return this.#decide(
-      operator,
-      this.addresses.integers.exact(first, scope).minus(this.addresses.integers.exact(second, scope)),
-    );
+    const { integers } = this.addresses;
+    const difference = integers.exact(first, scope).minus(integers.exact(second, scope));
+    if (!/^[=!]=$/.test(operator)) return this.#decide(operator, difference);
+    const differs = this.#decide("<", difference) || this.#decide(">", difference);
+    return differs === (operator === "!=");
   }
 
   /** Whether `difference ⋈ 0`. */

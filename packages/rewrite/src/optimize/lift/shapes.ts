@@ -61,6 +61,11 @@ export class Shaper {
       const box = (): ReturnType<Shaped<U>["box"]> => {
         if (!this.#runs(use)) return undefined;
         this.conditions.push(...sizes);
+        // A subscript that wraps around has been split wrongly, as if it left its row.
+        const flat =
+          use.access?.regularIf &&
+          this.polyhedra.rangeOf(indices[index]![0]!.value, domainOf(use.scope), this.inputs.counters);
+        if (flat) return { ranges: [flat], strides: strides.slice(-1) };
         return { ranges: outermost[index]!.map((subscript) => this.#range(subscript, use)), strides };
       };
       return { use, subscripts, box, rows };

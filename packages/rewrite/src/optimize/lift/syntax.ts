@@ -75,6 +75,14 @@ export function exactText(node: Node): string | undefined {
   return node.isExact && node.range !== undefined ? textOf(node.range) : undefined;
 }
 
+/** An expression's text, such that `[` or `.` can follow it. */
+export function asPostfix(expression: Node): (string | Node)[] {
+  const { kind, operator = "[]", origin } = unwrap(expression);
+  const isPostfix =
+    origin === "file" && /^(DeclRef|Member|ArraySubscript|\w*Call)Expr$/.test(kind) && /^[[(]/.test(operator);
+  return isPostfix ? [expression] : ["(", expression, ")"];
+}
+
 /** The statements of a block, or the statement itself. */
 export function statementsIn(node: Node): readonly Node[] {
   return node.kind === "CompoundStmt" ? node.children : [node];

@@ -6,10 +6,14 @@ import type { Host } from "./host";
 import type { Inputs } from "./inputs";
 import { type Place, spell } from "./places";
 import type { Scope } from "./scope";
-import { assignmentsIn, castOf, exactText, offsetFrom } from "./syntax";
+import { stepsOf } from "./steps";
+import { assignmentsIn, castOf, exactText, offsetFrom, variableOf } from "./syntax";
 
 export class Variables {
-  readonly assignments: ReadonlyMap<Declaration, readonly Node[]>;
+  /** Without the steps. */
+  readonly assignments = new Map<Declaration, readonly Node[]>();
+  /** For each induction variable other than a loop's own, the expressions that move it. */
+  readonly steps = new Map<Declaration, readonly Node[]>();
   /** Where names are looked up. */
   readonly nest: Node;
 
@@ -19,8 +23,20 @@ export class Variables {
     readonly roots: readonly Node[],
     private readonly inputs: Inputs,
   ) {
-    this.nest = roots[0]!;
-    this.assignments = assignmentsIn(roots);
+    this.nest = host.nest;
+    const nodes = roots.flatMap((root) => descendants(root));
+    for (const [variable, all] of assignmentsIn(roots)) {
+      const isLocal = variable.storage === "automatic" && variable.type?.kind !== "reference";
+      const found = isLocal ? stepsOf(variable, all, nodes) : [];
+      const steps =
+        found.length > 0 && (this.isDeclaredInside(variable) || this.#isPromoted(variable)) ? found : [];
+      if (steps.length > 0) this.steps.set(variable, steps);
+      if (steps.length < all.length)
+        this.assignments.set(
+          variable,
+          all.filter((node) => !steps.includes(node)),
+        );
+    }
   }
 
   /** Whether the nest declares or assigns a local variable that no pointer reaches. */
@@ -37,6 +53,18 @@ export class Variables {
       !this.isScalar(variable) &&
       (isConst || this.#isPromoted(variable))
     );
+  }
+
+  /** The names of the locals from outside that the new loops only read. */
+  constants(): string[] {
+    const named = this.roots
+      .flatMap((root) => descendants(root))
+      .flatMap((node) => (node.kind === "DeclRefExpr" ? (variableOf(node) ?? []) : []));
+    const isCopyable = (variable: Declaration): boolean =>
+      this.isConstant(variable) &&
+      this.host.useOf(variable, this.nest) !== undefined &&
+      this.host.unit.lookup(variable.name, this.nest) === variable;
+    return [...new Set(named)].filter(isCopyable).map(({ name }) => name);
   }
 
   /** Whether a variable keeps its first value throughout its function. */
@@ -79,7 +107,10 @@ export class Variables {
   /** The text of an expression that means the same just before the nest. */
   sourceText(node: Node, scope: Scope): string | undefined {
     const isOwn = ({ declaration }: Node): boolean =>
-      declaration !== undefined && (this.isDeclaredInside(declaration) || this.assignments.has(declaration));
+      declaration !== undefined &&
+      (this.isDeclaredInside(declaration) ||
+        this.assignments.has(declaration) ||
+        this.steps.has(declaration));
     const isImplicitMember = node.kind === "CXXThisExpr" && node.details.implicit === true;
     return scope.call !== undefined || isImplicitMember || descendants(node).some(isOwn)
       ? undefined

@@ -19,7 +19,7 @@ import {
   type Tree,
   variesWith,
 } from "../nest";
-import { type Kernel, kernelAt, lanesOf, MAX_LANES } from "./kernels";
+import { interiorOf, type Kernel, kernelAt, lanesOf, MAX_LANES } from "./kernels";
 import type { Setting } from "./setting";
 
 const THREADS = 2;
@@ -43,16 +43,26 @@ export interface Level {
   readonly trips: number;
 }
 
-/** The cycles of one run of some trees. */
-export function costOf(setting: Setting, trees: readonly Tree[], outer: readonly Loop[]): number {
+/**
+ * The cycles of one run of some trees.
+ * @param asWritten Whether they are the source's text, in which no loop is split at its edges.
+ */
+export function costOf(
+  setting: Setting,
+  trees: readonly Tree[],
+  outer: readonly Loop[],
+  asWritten = false,
+): number {
   let cycles = 0;
   for (const part of runsOf(trees)) {
-    if (Array.isArray(part)) cycles += costOfRun(setting, part, outer);
+    if (Array.isArray(part)) cycles += costOfRun(setting, part, outer, asWritten);
     else {
       const kernel = kernelAt(setting, part, outer);
       const serial =
         setting.tripsOf(part.counter) *
-        (kernel ? costOfKernel(setting, kernel, outer) : costOf(setting, part.body, [...outer, part]));
+        (kernel
+          ? costOfKernel(setting, kernel, outer)
+          : costOf(setting, part.body, [...outer, part], asWritten));
       const forks = part.isThreaded === true && outer.at(-1)?.isThreaded !== true;
       cycles += forks ? serial / THREADS + FORK_CYCLES : serial;
     }
@@ -144,11 +154,14 @@ export function coreCycles(
   run: readonly Statement[],
   { counter, trips }: Level,
   latency: number,
+  isInterior = false,
 ): number {
   const moving = distinctElements(
     accessesOf(...run).filter((access) => access.array.kind === "memory" && variesWith(access, counter)),
   );
-  const strided = moving.filter((access) => isScattered(access, counter)).length;
+  const strided = moving.filter((access) =>
+    isInterior ? strideOf(access, counter) === "other" : isScattered(access, counter),
+  ).length;
   const moves =
     moving.length +
     moving.filter((element) =>
@@ -190,12 +203,19 @@ export function recurrenceOf(
   );
 }
 
-function costOfRun(setting: Setting, run: readonly Statement[], outer: readonly Loop[]): number {
+function costOfRun(
+  setting: Setting,
+  run: readonly Statement[],
+  outer: readonly Loop[],
+  asWritten: boolean,
+): number {
   const levels = levelsOf(setting, outer);
   const traffic = trafficOf(setting, accessesOf(...run), levels);
   if (lanesOf(outer).vector === undefined) {
     const { loop, latency } = innermostOf(setting, run, outer);
-    return Math.max(coreCycles(setting, run, levels[outer.indexOf(loop)]!, latency), traffic);
+    const depth = outer.indexOf(loop);
+    const isInterior = !asWritten && interiorOf(setting, loop, outer.slice(0, depth)) !== undefined;
+    return Math.max(coreCycles(setting, run, levels[depth]!, latency, isInterior), traffic);
   }
   // The lanes' scalars live in memory, and the lanes take turns along a recurrence, which also goes through memory.
   const lanes = levels.at(-1)!;
@@ -206,6 +226,7 @@ function costOfRun(setting: Setting, run: readonly Statement[], outer: readonly 
   // Neighbouring strips share a cache line, which two threads would keep taking from each other.
   const contends =
     outer.some(({ isThreaded }) => isThreaded) &&
+    lanesOf(outer).row === undefined &&
     accumulatesInMemory(run, outer.at(-1)!.counter, lanes.counter);
   const chain = contends
     ? CONTENDED_CYCLES / lanes.trips

@@ -6,6 +6,7 @@ import {
   type Access,
   accessesOf,
   boundsOf,
+  type Counter,
   distinctElements,
   excerpt,
   type Fragment,
@@ -15,6 +16,7 @@ import {
   type Loop,
   mentions,
   namesOf,
+  pathsOf,
   perfectNest,
   type Statement,
   statementsOf,
@@ -179,20 +181,48 @@ export function kernelAt(setting: Setting, loop: Loop, outer: readonly Loop[]): 
       return undefined;
   }
   if (row !== undefined && loops.some(({ counter }) => counter.isDescending)) return undefined;
-  const stream = row === undefined ? streamOf(setting, run, outer, loops, isOwn) : NO_STREAM;
+  const stream = row === undefined ? streamOf(setting, run, vector.counter, outer, loops, isOwn) : NO_STREAM;
   return { loops, run, vector, row, accumulators, packed: distinctOperands(packed), stream, mayTrap, runsIf };
+}
+
+/** The loops of a tree that are split into an interior and edges. */
+export function splitLoopsOf(setting: Setting, root: Loop): Loop[] {
+  const paths = [...pathsOf([root]).values()];
+  return [
+    ...new Set(
+      paths.flatMap((path) => (interiorOf(setting, path.at(-1)!, path.slice(0, -1)) ? path.slice(-1) : [])),
+    ),
+  ];
 }
 
 const NO_STREAM: Stream = { operands: [], regularIf: [], guards: undefined };
 
+/**
+ * For an innermost parallel loop whose subscripts are clamped or wrap around: its interior, where they are not. Undefined
+ * if there are no such subscripts, or if one would remain.
+ */
+export function interiorOf(setting: Setting, loop: Loop, outer: readonly Loop[]): Stream | undefined {
+  const { counter, body } = loop;
+  const isIrregular = ({ regularIf = [] }: Access): boolean =>
+    regularIf.some((form) => mentions(form, counter));
+  const irregular = accessesOf(loop).filter(isIrregular);
+  const isPlain = !loop.isThreaded && !counter.isDescending && lanesOf([...outer, loop]).vector === undefined;
+  if (irregular.length === 0 || !isPlain || body.some(({ kind }) => kind === "loop")) return undefined;
+  const run = statementsOf(loop);
+  if (run[0]!.guards.length > 0 || setting.isShort(counter) || !setting.dependences.isParallel(loop, outer))
+    return undefined;
+  const stream = streamOf(setting, run, counter, [...outer, loop], [], (access) => !isIrregular(access));
+  return stream.operands.length === irregular.length ? stream : undefined;
+}
+
 function streamOf(
   setting: Setting,
   run: readonly Statement[],
+  counter: Counter,
   outer: readonly Loop[],
   loops: readonly Loop[],
   isOwn: (access: Access) => boolean,
 ): Stream {
-  const { counter } = lanesOf(outer).vector!;
   const { guards } = run[0]!;
   const isShared = run.every(
     (each) =>

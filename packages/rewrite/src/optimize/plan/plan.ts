@@ -34,7 +34,7 @@ const TILING_MARGIN = 1.15;
 /** Throws a `Refusal` if no order is clearly faster than the source's. */
 export function planNest(source: Setting): Plan {
   const { root } = source.nest;
-  const before = costOf(source, [root], []);
+  const before = costOf(source, [root], [], true);
   const variants = source.dependences.isParallel(root, []) ? [] : variantsOf(source);
   const { setting, parts, cost, preparation } = [{ setting: source, preparation: [] }, ...variants]
     .map((variant) => ({ ...variant, ...bestOrder(variant.setting) }))

@@ -12,6 +12,7 @@ import {
   pathsOf,
   perfectNest,
   runsOf,
+  type Scalar,
   statementsOf,
   strideOf,
   type Tree,
@@ -62,7 +63,11 @@ export class Search {
       this.#threadedWithin(each, outer),
     ]);
     const priced = changed.map((each) => this.#priced(each, outer)).toSorted((a, b) => a.cost - b.cost);
-    return cheapest([...kept, ...priced.slice(0, 1)]);
+    const best = cheapest(kept);
+    // Where the loops inside have changed anyway, one change to the whole is no longer.
+    const isPlain = loopsOf(...best.trees).every(({ jam }) => jam === undefined);
+    const [first] = priced;
+    return first !== undefined && first.cost * (isPlain ? MARGIN : 1) < best.cost ? first : best;
   }
 
   #priced(loop: Loop, outer: readonly Loop[]): Choice {
@@ -147,15 +152,16 @@ export class Search {
       return [permute(setting, loop, order, outer) ?? []].flat();
     };
     // Of equally cheap choices the first is taken, and inner loops tend to suit the memory best.
-    return parallel.toReversed().flatMap((vector) => {
-      const others = parallel.toReversed().filter((each) => each !== vector);
+    const candidates = parallel.filter(({ counter }) => !setting.countsBlocks(counter)).toReversed();
+    return candidates.flatMap((vector) => {
+      const others = candidates.filter((each) => each !== vector);
       const alone = isElementwise
         ? others.flatMap((sunk) => arranged([vector], [sunk]))
         : arranged([vector], sequential);
       const inner = loopsOf(
         ...sequential.slice(0, 1),
         ...(sequential.length > 0 ? [] : chain.at(-1)!.body),
-      ).filter((each) => !parallel.includes(each));
+      ).filter((each) => !parallel.includes(each) && !setting.countsBlocks(each.counter));
       return [
         ...alone.flatMap((each) => this.#strips(each, vector, outer)),
         ...(isElementwise ? [] : others).flatMap((row) =>
@@ -218,7 +224,7 @@ export class Search {
       loopsOf(loop)
         .find(({ counter }) => counter === vector.counter)!
         .body.every((tree) => isUnrolled(setting, tree));
-    if (isPlain) return [];
+    if (isPlain) return [loop];
     const keepsCopy =
       !isStrided && accumulatesInMemory(run, hottestLoop(setting, loop).counter, vector.counter);
     const jams: Jam[] = [
@@ -254,8 +260,15 @@ export class Search {
     const tile = Math.min(MAX_LANES, vectors * lanesPerVector(setting, run));
     // An odd number of tiles spreads the rows of a buffer over the cache's sets.
     const tiles = vectors * vectorBytes > 128 ? 1 : vectors * vectorBytes > 64 ? 3 : 5;
+    const all = statementsOf(loop);
+    const outlivesLoop = (scalar: Scalar): boolean => {
+      const uses = all.map(({ accesses }) => accesses.some(({ array }) => array === scalar));
+      return all
+        .slice(uses.indexOf(true), uses.lastIndexOf(true) + 1)
+        .some(({ counters }) => counters.length > scalar.home.length);
+    };
     const laneBytes = privateScalarsOf(loop)
-      .filter(({ home }) => !home.includes(hottest.counter))
+      .filter((scalar) => !scalar.home.includes(hottest.counter) && outlivesLoop(scalar))
       .reduce((total, { type }) => total + type.bytes, 0);
     const height =
       BLOCK_BYTES / (tiles * tile) / Math.max(laneBytes, (accumulators * vectors * vectorBytes) / tile, 1);

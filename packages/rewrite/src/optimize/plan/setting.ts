@@ -1,4 +1,4 @@
-import { Polynomial } from "@x/base";
+import { abs, Polynomial } from "@x/base";
 import { decline } from "../../refusal";
 import { Dependences } from "../dependences";
 import type { Machine } from "../machine";
@@ -14,6 +14,7 @@ import {
   namesOf,
   pathsOf,
   statementsOf,
+  variesWith,
 } from "../nest";
 import { coefficientOf, Polyhedra, type Range } from "../polyhedra";
 
@@ -91,6 +92,18 @@ export class Setting {
   /** Whether a loop's trip count follows the loops around it. */
   isTriangular(counter: Counter): boolean {
     return this.#triangular.has(counter);
+  }
+
+  /** Whether the source's loop steps over blocks, through which a loop inside it runs. */
+  countsBlocks(counter: Counter): boolean {
+    const { root } = this.nest;
+    return (
+      abs(counter.written.step) > 1n &&
+      accessesOf(root).every((access) => access.array.kind === "scalar" || !variesWith(access, counter)) &&
+      loopsOf(root).some(
+        (loop) => loop.counter !== counter && loop.bounds.some((form) => mentions(form, counter)),
+      )
+    );
   }
 
   isShort(counter: Counter): boolean {

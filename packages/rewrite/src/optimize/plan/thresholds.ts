@@ -43,7 +43,9 @@ export class Thresholds {
     const { setting } = this;
     const triangles = counters.filter((counter) => setting.isTriangular(counter)).length;
     return {
-      factors: counters.map((counter) => setting.extentOf(counter)),
+      factors: counters
+        .filter((counter) => !setting.countsBlocks(counter))
+        .map((counter) => setting.extentOf(counter)),
       least: (cycles / this.#cycles) * 2 ** triangles,
     };
   }

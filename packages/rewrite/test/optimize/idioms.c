@@ -1,0 +1,162 @@
+#include <math.h>
+#include "check.h"
+
+typedef struct { float x, y, z; } vec;
+
+void walking(const float *a, const float *b, float *c, int rows, int inner, int columns) {
+  for (int i = 0; i < rows; i++)
+    for (int j = 0; j < columns; j++) {
+      const float *pa = a + i * inner, *pb = b + j;
+      float sum = 0;
+      for (int k = 0; k < inner; k++, pb += columns) sum += *pa++ * *pb;
+      *c++ = sum;
+    }
+}
+int running_index(const float *signal, int length, const float *taps, int filters, int width, float *out) {
+  int next = 3;
+  for (int f = 0; f < filters; f++)
+    for (int t = 0; t + width <= length; t++) {
+      float acc = 0;
+      int k = 0;
+      while (k < width) {
+        acc += taps[f * width + k] * signal[t + k];
+        k++;
+      }
+      out[next++] = acc;
+      out[next] = next;
+      next = next + 1;
+    }
+  return next;
+}
+void backwards(unsigned n, const float *a, float *c) {
+  const float *p;
+  unsigned k, left;
+  for (unsigned j = 0; j < n; j++) {
+    float s = 0, t = 0;
+    for (k = 0, p = a + n * n + j; k < n; k++) {
+      p -= n;
+      s += *p;
+    }
+    unsigned at = j;
+    left = n;
+    while (left--) {
+      t += s * a[at];
+      at += n;
+    }
+    c[j] = t;
+  }
+}
+void small_arrays(int n, const float (*at)[3], float (*field)[3]) {
+  for (int i = 0; i < n; i++) {
+    float e[3] = {1};
+    for (int j = 0; j < n; j++) {
+      float d[3], r2 = 1e-3f;
+      for (size_t c = 0; c < 3; c++) {
+        const float gap = at[i][c] - at[j][c];
+        d[c] = gap;
+        r2 += gap * gap;
+      }
+      for (int c = 2; c >= 0; c--) e[2 - c] += d[c] / r2;
+    }
+    for (int c = 0; c < 3; c++) field[i][c] = e[c];
+  }
+}
+static float apart(vec a, const vec *b) {
+  const float dx = a.x - b->x, dy = a.y - b->y;
+  a.z -= b->z;
+  return sqrtf(dx * dx + dy * dy + a.z * a.z);
+}
+void small_structs(int n, const vec *points, vec *sums) {
+  for (int i = 0; i < n; i++) {
+    const vec own = points[i];
+    vec sum = {.y = own.z};
+    for (int j = 0; j < n; j++) {
+      sum.x += apart(points[i], &points[j]);
+      sum.y += own.y * points[j].y;
+    }
+    sums[i].x = sum.x;
+    sums[i].y = sum.y + sum.z;
+  }
+}
+static double dot(const float *a, const float *b, int n) {
+  float sum = 0;
+  int i;
+  for (i = 0; i < n; i++) sum += a[i] * b[i];
+  return sum;
+}
+static float cosine(const float *a, const float *b, int n) {
+  const double sum = dot(a, b, n);
+  return sum / (1 + fabs(sum));
+}
+void helpers(int n, int d, const float *a, const float *b, float *c) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) c[i * n + j] = 2 * cosine(a + i * d, &b[j * d], d);
+}
+static void axpy(int n, float a, const float *x, float *y) {
+  while (n-- > 0) *y++ += a * *x++;
+}
+static void add_row(int n, float a, const float *restrict x, float *restrict y) {
+  for (int i = 0; i < n; i++) y[i] += a * x[i];
+}
+void row_updates(int n, const float *a, const float *b, float *c) {
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k < n; k++) add_row(n, a[i * n + k], b + k * n, c + i * n);
+}
+void counted_down(int n, const float *a, const float *b, float *c) {
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k < n; k++) axpy(n, a[i * n + k], b + k * n, c + i * n);
+}
+static float pixel(const float *image, int w, int h, int x, int y) {
+  if (x < 0) x = 0;
+  if (x > w - 1) x = w - 1;
+  if (y < 0) y = 0;
+  if (y > h - 1) y = h - 1;
+  return image[y * w + x];
+}
+void through_pixels(int w, int h, int r, const float *in, float *out) {
+  for (int y = 0; y < h; y++)
+    for (int x = 0; x < w; x++) {
+      float sum = 0;
+      for (int dy = -r; dy <= r; dy++)
+        for (int dx = -r; dx <= r; dx++) sum += pixel(in, w, h, x + dx, y + dy);
+      out[y * w + x] = sum;
+    }
+}
+void periodic(int ny, int nx, const float *u, float *v) {
+  for (int y = 0; y < ny; y++)
+    for (int x = 0; x < nx; x++) {
+      const int left = (x + nx - 1) % nx, right = x == nx - 1 ? 0 : x + 1;
+      v[y * nx + x] = u[(y + 1) % ny * nx + left] - u[(y + ny - 1) % ny * nx + x] + u[y * nx + right];
+    }
+}
+
+int main(void) {
+  float *in = floats(120000, 1), *out = floats(120000, 1);
+  const size_t bytes = 120000 * sizeof *out;
+  walking(in, in + 9000, out, 67, 45, 83);
+  show("walking", out, bytes);
+  walking(in, out + 66 * 83, out, 67, 45, 83);
+  show("walking-overlapping", out, bytes);
+  out[0] = running_index(in, 1001, in + 5000, 7, 19, out);
+  show("running_index", out, bytes);
+  backwards(301, in, out);
+  show("backwards", out, bytes);
+  small_arrays(203, (const float(*)[3])in, (float(*)[3])out);
+  show("small_arrays", out, bytes);
+  small_structs(203, (const vec *)in, (vec *)out);
+  show("small_structs", out, bytes);
+  helpers(67, 33, in, in + 5000, out);
+  show("helpers", out, bytes);
+  row_updates(131, in, in + 20000, out);
+  show("row_updates", out, bytes);
+  counted_down(131, in, in + 20000, out);
+  show("counted_down", out, bytes);
+  through_pixels(301, 99, 2, in, out);
+  show("through_pixels", out, bytes);
+  periodic(199, 301, out + 199 * 301, out);
+  show("periodic", out, bytes);
+  periodic(30000, 2, in, out);
+  show("periodic-narrow", out, bytes);
+  periodic(199, 301, out + 199 * 301 - 1, out);
+  show("periodic-overlapping", out, bytes);
+}
