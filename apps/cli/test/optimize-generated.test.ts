@@ -19,16 +19,18 @@ function optimize(file) {
 }
 
 test.runIf(hasCompilers()).each([
-  ["c", 18, "clang"],
-  ["cpp", 1, "gcc"],
+  ["c", 18, 15, "clang"],
+["cpp", 1, 1, "gcc"],
 ])(
   "generated %s nests give the same bits when rewritten",
-  async (language, least, sanitised) => {
+  async (language, least, reordered, sanitised) => {
     const own = kernels.filter((kernel) => kernel.language === language);
     const builds = ["gcc", "clang"].map((compiler) => ({ compiler, isSanitised: compiler === sanitised }));
-    const { reached, faults } = await tryRewriting(own, optimize, builds, project({}));
+    const { rewritten, reached, faults } = await tryRewriting(own, optimize, builds, project({}));
     expect(faults).toEqual([]);
-    expect(reached.length).toBeGreaterThanOrEqual(least);
+    expect(rewritten.length).toBeGreaterThanOrEqual(least);
+// The others only get threads.
+expect(reached.length).toBeGreaterThanOrEqual(reordered);
   },
   300_000,
 );

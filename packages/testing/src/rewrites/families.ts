@@ -15,7 +15,7 @@ import {
 import type { BodyWriter, Index, LoopShape } from "./writer";
 
 /** Writes one nest, with sizes from `size`. */
-type Family = (writer: BodyWriter, size: () => string) => void;
+export type Family = (writer: BodyWriter, size: () => string) => void;
 
 function times<T>(count: number, make: () => T): T[] {
   return Array.from({ length: count }, make);

@@ -1,5 +1,6 @@
 import { Random } from "../random";
 import { FAMILIES } from "./families";
+import { IDIOMS } from "./idioms";
 import { type Run, runsFor, SIZES } from "./sizes";
 import { isReal, languageOf, randomStyle, type Style } from "./style";
 import { type ArrayVariable, BodyWriter } from "./writer";
@@ -134,7 +135,9 @@ export function generateKernel(seed: number, large = 300_000): Kernel {
   const writer = new BodyWriter(random, style);
   const isSquare = random.chance(0.25);
   let turn = 0;
-  random.pick(FAMILIES)(writer, () => (isSquare || random.chance(0.1) ? "n" : SIZES[turn++ % 3]!));
+  random.pick([...FAMILIES, ...IDIOMS])(writer, () =>
+    isSquare || random.chance(0.1) ? "n" : SIZES[turn++ % 3]!,
+  );
 
   const inputs = inputsOf(writer);
   const locals = [...writer.locals];
@@ -154,7 +157,10 @@ export function generateKernel(seed: number, large = 300_000): Kernel {
   return {
     seed,
     language: style.language,
-    source: `${types}${head} {\n${body.join("\n")}\n}\n`,
+    source: `${writer.helpers.join("")}${types}${head} {\n${body.join("\n")}\n}\n`.replaceAll(
+      "_SEED",
+      `${seed}`,
+    ),
     caller: `${types}${declaration}static double call_${seed}(long ${SIZES.join(", long ")}) {\n  ${callerBody}\n}\n`,
     runs: runsFor(random, {
       volumes: writer.volumes,

@@ -24,6 +24,8 @@ export interface LoopShape {
   readonly below?: Index | undefined;
   readonly above?: Index | undefined;
   readonly descending?: boolean;
+  /** Its body may hold a `continue`. */
+  readonly continues?: boolean;
 }
 
 interface Block {
@@ -48,6 +50,8 @@ export class BodyWriter {
   readonly volumes: string[][] = [];
   /** The type of each variable that is declared at the top. */
   readonly locals = new Map<string, string>();
+  /** Functions that go before it. The seed takes the place of `_SEED` in their names. */
+  readonly helpers: string[] = [];
   readonly #blocks: Block[] = [{ lines: [], rows: new Set() }];
   #scalars = 0;
 
@@ -119,7 +123,20 @@ export class BodyWriter {
     const name = size === "steps" ? "t" : "ijkluv"[outer.filter((each) => each.size !== "steps").length]!;
     const index = { name, size, margin: shape.margin ?? 0 };
     this.volumes.push([...outer, index].map((each) => each.size));
-    this.block(`for (${this.#header(index, shape)})`, () => body(index), index);
+    const header = this.#header(index, shape);
+    const [start, test, step] = header.split("; ");
+    const isWhile =
+      this.style.declaresFirst &&
+      outer.length > 0 &&
+      step !== undefined &&
+      !shape.continues &&
+      this.random.chance(0.15);
+    if (isWhile) this.line(`${start};`);
+    const inside = (): void => {
+      body(index);
+      if (isWhile) this.line(`${step};`);
+    };
+    this.block(isWhile ? `while (${test})` : `for (${header})`, inside, index);
   }
 
   /** One loop inside another, for each size. */
