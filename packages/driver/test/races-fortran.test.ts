@@ -63,6 +63,13 @@ end`;
     ["add private(t)", loop("", "t = a(i)", "a(i) = t*t")],
     ["use private(t) in place of its shared clause", loop(" SHARED(A, T) ! why", "t = a(i)", "a(i) = t")],
     ["add reduction(+:t)", loop(" schedule(static, 1000) shared(a, n) num_threads(n)", "t = t + a(i)")],
+    ["add reduction(ior:k)", loop("", "k = ior(k, i)")],
+    [
+      "use reduction(.and.:ok) in place of its reduction clause",
+      loop(" reduction(.or.:ok)", "ok = ok .and. a(i) > 0"),
+    ],
+    ["add private(c)", loop("", "c = a(i)", "a(i) = c*b")],
+    ["add lastprivate(k)", loop("", "k = i")],
     ["make the update `omp atomic`", loop("", "a(mod(i, 4) + 1) = a(mod(i, 4) + 1) + 1")],
     [
       "remove `nowait`",
@@ -81,7 +88,7 @@ end`;
       "put `omp barrier` before",
       region("!$omp master", "t = 1", "!$omp end master", "!$omp do", "do i = 1, n", "a(i) = t", "end do"),
     ],
-    ["add reduce(+:t)", ["do concurrent (i = 1:n)", "t = t + a(i)", "end do"]],
+    ["add reduce(*:t)", ["do concurrent (i = 1:n)", "t = t*a(i)", "end do"]],
   ];
 
   test.each(["fixes.f90", "fixes.f"])(
@@ -91,6 +98,7 @@ end`;
         `subroutine f${at}(n, a, k, ok)`,
         "real a(n)",
         "logical ok",
+        "common /pair/ b, c",
         "t = 1",
         ...body,
         "end",

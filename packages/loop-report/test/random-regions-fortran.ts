@@ -19,7 +19,8 @@ function printStatement(s) {
     case "access": {
       const place = printPlace(s.place);
       return {
-        read: ["block", "integer :: v", `v = ${place}`, "end block"],
+        // A construct that starts with `block` would end with it.
+        read: ["continue", "block", "integer :: v", `v = ${place}`, "end block"],
         write: [`${place} = 1`],
         update: [`${place} = ${place} + 1`],
         atomic: ["!$omp atomic", `${place} = ${place} + 1`],

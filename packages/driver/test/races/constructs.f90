@@ -143,6 +143,46 @@ contains
       a(i) = a(i - 1)
     end do
   end
+  subroutine race_next_row(n, a)
+    integer :: n, i, j
+    real :: a(:, :)
+    !$omp parallel do
+    do i = 1, n
+      do j = 1, n
+        a(i, j) = a(i, j) + a(i + 1, j)
+      end do
+    end do
+  end
+  subroutine unsafe_before_column(n, a)
+    integer :: n, i, j
+    real :: a(n, n)
+    !$omp parallel do
+    do j = 2, n
+      do i = 1, n
+        a(i, j) = a(i - 1, j)
+      end do
+    end do
+  end
+  subroutine unsafe_after_column(n, a)
+    integer :: n, i, j
+    real :: a(n, n)
+    !$omp parallel do
+    do j = 1, n - 1
+      do i = 1, n
+        a(i, j) = a(i + 1, j)
+      end do
+    end do
+  end
+  subroutine safe_within_column(n, a)
+    integer :: n, i, j
+    real :: a(n, n)
+    !$omp parallel do
+    do j = 1, n
+      do i = 2, n - 1
+        a(i, j) = a(i - 1, j) + a(i + 1, j)
+      end do
+    end do
+  end
   subroutine safe_columns(n)
     integer :: n, j
     !$omp parallel do
@@ -339,6 +379,21 @@ contains
         a(i) = t*t
       end do
     end block
+  end
+  subroutine safe_block_with_end(a)
+    real :: a(2)
+    !$omp parallel
+    !$omp single
+    !$omp task
+    a(1) = 1
+    !$omp task
+    block
+      a(2) = 1
+    end block
+    !$omp end task
+    !$omp end task
+    !$omp end single
+    !$omp end parallel
   end
   subroutine safe_output(n, a)
     integer :: n, i, k

@@ -61,10 +61,16 @@ export function findNodes(body: readonly Statement[], loops: ReadonlyMap<Stateme
   const close = (statement: Statement, at: number, { leaves, clauses }: Words) => {
     const isIt = (node: Node) => node.leaves.join() === leaves.join();
     const own = ended.find(isIt) ?? open.findLast((node) => node.body === undefined && isIt(node));
-    if (own === undefined) return;
+    if (own === undefined) {
+      add(statement, { leaves, clauses: "" }, { missing: "start" });
+      return;
+    }
     own.end = statement;
     if (own.leaves[0] !== "critical") own.clauses += clauses;
-    if (own.body !== undefined) return;
+    if (own.body !== undefined) {
+      ended = ended.slice(ended.indexOf(own) + 1);
+      return;
+    }
     own.body = body.slice(body.indexOf(own.start) + 1, at);
     for (const inner of open.splice(open.indexOf(own)).slice(1))
       inner.missing = `end ${inner.leaves.join(" ")}`;

@@ -3,7 +3,7 @@
 
 import { once, type Polynomial } from "@x/base";
 import type { IrAccess } from "@x/dependence/ir";
-import { all, atLeast, type Formula, TRUE, type Valuation, type Variable } from "@x/domain";
+import { all, atLeast, conjuncts, type Formula, keyOf, TRUE, type Valuation, type Variable } from "@x/domain";
 import { type Block, compareFloats, type Instruction, isCall, terminator, type Value } from "@x/ir";
 import type { Team } from "../model/team";
 import type { Variables } from "./variables";
@@ -32,13 +32,16 @@ export class EntryGuard {
 
   constructor(readonly variables: Variables) {
     this.#model = variables.model;
-    const { terms, domains, entry } = this.#model.region;
+    const { terms, domains, entry, ranges } = this.#model.region;
+    // What the program shows of a value is no test of it.
+    const shown = new Set(ranges.flatMap(conjuncts).map(keyOf));
+    const tests = conjuncts(entry.condition).filter((part) => !shown.has(keyOf(part)));
     const isComputed = (variable: Variable) => {
       const test = this.#comparison(variable);
       if (test !== undefined) this.#tests.set(variable, test);
       return test !== undefined;
     };
-    for (const variable of terms.support([entry.condition], (each) => !isComputed(each))) {
+    for (const variable of terms.support(tests, (each) => !isComputed(each))) {
       const { definition } = variable;
       const isSeen =
         (definition.kind === "apply"

@@ -27,12 +27,13 @@ export function familiesOf(model: Team): Family[] {
       access?.bytes?.degree !== 0 ||
       model.source.program.clauseAccesses.has(model.source.prepared.original(instruction)!);
     if (isSingle) return `#${idOf(site)}`;
-    const { base, offset, rows, aliasClass, domain, isUncertain, isAssumedStable } = access;
+    const { base, offset, rows, coordinates, aliasClass, domain, isUncertain, isAssumedStable } = access;
     return [
       stretchOf(site),
       base,
       offset.minus(offset.constantTerm),
       rows,
+      coordinates?.offset === offset && [coordinates.indices, coordinates.strides],
       aliasClass,
       idOf(domain),
       writes,
@@ -52,10 +53,16 @@ export function familiesOf(model: Team): Family[] {
     const end = sites
       .map(({ access }) => access!.offset.constantTerm + access!.bytes!.constantTerm)
       .reduce(max);
-    const { offset } = first.access!;
+    const { offset: own, coordinates } = first.access!;
+    const shift = start - own.constantTerm;
+    const offset = own.plus(shift);
     const access = {
       ...first.access!,
-      offset: offset.plus(start - offset.constantTerm),
+      offset,
+      coordinates:
+        coordinates?.offset === own
+          ? { ...coordinates, offset, inner: coordinates.inner.plus(shift) }
+          : undefined,
       bytes: Polynomial.of(end - start),
     };
     return { members: sites, hull: { ...first, access }, stretch };

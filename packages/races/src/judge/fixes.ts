@@ -1,4 +1,5 @@
-import type { Instruction, Value } from "@x/ir";
+import type { IrAccess } from "@x/dependence/ir";
+import type { DebugVariable, Instruction, Value } from "@x/ir";
 import { type Construct, chainOf, isWithin } from "../lower/constructs";
 import { firstReadAfter } from "../lower/lost-values";
 import { isLogical } from "../lower/sharing";
@@ -64,6 +65,43 @@ function rootOf(pointer: Value | undefined): Value | undefined {
     : pointer;
 }
 
+/** The variable that an access is to, if a clause can name it, and whether another access with that base is to it too. */
+function variableAt(
+  model: Team,
+  { origin, offset }: IrAccess,
+): { variable: DebugVariable; holds(access: IrAccess): boolean } | undefined {
+  const { program, prepared } = model.source;
+  const variable =
+    origin?.kind === "global"
+      ? origin.variable(program.root)
+      : origin?.kind === "argument"
+        ? program.blocks
+            .flatMap(({ bindings }) => bindings)
+            .find(
+              ({ kind, value, variable }) =>
+                kind === "address" &&
+                value === origin &&
+                variable.scope?.subprogram === program.root.subprogram(),
+            )?.variable
+        : origin?.kind === "instruction" && origin.op === "alloca"
+          ? prepared.localOf(origin)?.variable
+          : undefined;
+  if (variable?.name !== "") return variable && { variable, holds: () => true };
+  // A common block has no name, and its members are the variables.
+  const { type } = variable;
+  const memberAt = ({ constantTerm }: IrAccess["offset"]) =>
+    type.kind === "struct" && !type.union
+      ? type.members.findLast(({ offsetBits }) => offsetBits <= 8n * constantTerm)
+      : undefined;
+  const member = memberAt(offset);
+  return (
+    member && {
+      variable: { ...variable, name: member.name, type: member.type },
+      holds: (other) => memberAt(other.offset) === member,
+    }
+  );
+}
+
 /** A clause that gives each thread its own copy of a variable, where the way it is used says which. */
 function clauseFor({ model, a, b, accesses, overlap }: Question): Fix | undefined {
   const { program, prepared } = model.source;
@@ -73,17 +111,19 @@ function clauseFor({ model, a, b, accesses, overlap }: Question): Fix | undefine
   const scope =
     chain.findLast((each) => each.kind === "iteration" && isAround(each)) ??
     (overlap.kind === "threads" ? overlap.construct : undefined);
-  const variable =
-    origin?.kind === "global" ? origin.variable() : origin && prepared.localOf(origin)?.variable;
-  const isVariable = origin?.kind === "global" || (origin?.kind === "instruction" && origin.op === "alloca");
-  if (scope === undefined || scope.level === "assumed" || variable === undefined || !isVariable)
-    return undefined;
+  const named = variableAt(model, accesses[0]);
+  if (scope === undefined || scope.level === "assumed" || named === undefined) return undefined;
+  const { variable } = named;
   const sites = model.sites
-    .filter(({ access, construct }) => access?.base.equals(base) && isWithin(construct, scope))
+    .filter(
+      ({ access, construct }) =>
+        access?.base.equals(base) && named.holds(access) && isWithin(construct, scope),
+    )
     .sort((x, y) => x.order - y.order);
   const isByName = ({ instruction }: Site) => {
     const root = rootOf(program.sources.get(prepared.original(instruction)!)?.operands[0]);
-    const isNamed = root?.kind === "global" || (root?.kind === "instruction" && root.op === "alloca");
+    const isNamed =
+      root === origin || root?.kind === "global" || (root?.kind === "instruction" && root.op === "alloca");
     return isNamed && instruction.position?.scope.subprogram === scope.position?.scope.subprogram;
   };
   const isDeclaredInside = variable.scope !== undefined && variable.line > scope.directive.line;
@@ -111,7 +151,10 @@ function clauseFor({ model, a, b, accesses, overlap }: Question): Fix | undefine
     );
   if (reads.every(isCovered) && sites.every(stays) && isSmall) {
     const after = (loops[0] ?? model.loopAround(scope)!).exits[0]!.to;
-    const isLive = isScalar && firstReadAfter(program, prepared.body.blocks, after, origin!) !== undefined;
+    const isLive =
+      isScalar &&
+      (origin!.kind === "argument" ||
+        firstReadAfter(program, prepared.body.blocks, after, origin!) !== undefined);
     if (!isLive) return reads.length > 0 || isScalar ? { ...clause, clause: "private" } : undefined;
     const isAlwaysSet = writes.some(({ instruction }) =>
       model.dominates(instruction, model.leaveOf(scope).instruction),

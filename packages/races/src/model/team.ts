@@ -11,6 +11,7 @@ import { type Block, type Instruction, type Loop, lifetimeMarker, type Value } f
 import { Hypotheses, LoopContext, Places } from "@x/loop-analysis/internal";
 import { clauseOf } from "../directives/directive";
 import { type Construct, type Copy, chainOf, isTask, isWithin } from "../lower/constructs";
+import { leavesBounds } from "./bounds";
 import { type Lock, LockSets } from "./locks";
 import type { PreparedProgram } from "./prepare";
 import type { Marker, RegionTree } from "./tree";
@@ -90,7 +91,7 @@ export class Team {
       if (kind === "lock" || kind === "depend")
         entryOf(this.#named, access.instruction, () => []).push(access);
       else if (kind !== "final" && this.#isJudged(access))
-        accesses.push(this.#withoutWrap(viewed.get(access) ?? access));
+        accesses.push(this.#withinBounds(this.#withoutWrap(viewed.get(access) ?? access)));
     }
     this.locks = new LockSets(this);
     for (const access of accesses) this.sites.push(this.#site(access.instruction, access));
@@ -229,6 +230,13 @@ export class Team {
       ...access,
       offset: withoutAddressWrap(prover, loop!, [serial], pointerBits, [], () => true).accesses[0]!.offset,
     };
+  }
+
+  #withinBounds(access: IrAccess): IrAccess {
+    const isOutside =
+      access.coordinates !== undefined &&
+      leavesBounds(this.region, access, this.pointOf(access.instruction).loops);
+    return isOutside ? { ...access, coordinates: undefined } : access;
   }
 
   #isJudged({ origin, kind, instruction }: IrAccess): boolean {
