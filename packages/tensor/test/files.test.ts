@@ -3,6 +3,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "n
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import AdmZip from "adm-zip";
 import { afterAll, describe, expect, test } from "vitest";
 import * as t from "../src/index";
 import { readTensor, writeTensor } from "../src/node/index";
@@ -160,6 +161,31 @@ test("damaged archives, and those that expand too far, are refused", () => {
     "expands past the limit of 1 MiB",
   );
   expect(read("long.npz", zip, { memoryLimit: 100 })).toThrow("expands past the limit");
+});
+
+test("a binary file is read as what it is, whatever its extension says", () => {
+  const tensor = t.fromDense([4, 3], elements, { format: "csr" });
+  for (const [kind, name] of [
+    ["npy", "npy.npz"],
+    ["npz", "npz.npy"],
+    ["npy", "npy.mtx"],
+  ]) {
+    writeTensor(inFolder(`real.${kind}`), tensor);
+    writeFileSync(inFolder(name), readFileSync(inFolder(`real.${kind}`)));
+    expect(dense(readTensor(inFolder(name)))).toEqual([[4, 3], elements]);
+  }
+  expect(() => readTensor(inFolder("bcsstk13.tar.gz"))).toThrow("Unpack it");
+});
+
+test("an archive may be packed again from a folder, as macOS does it", () => {
+  writeTensor(inFolder("flat.npz"), t.fromDense([4, 3], elements, { format: "csr" }));
+  const packed = new AdmZip();
+  for (const member of new AdmZip(inFolder("flat.npz")).getEntries()) {
+    packed.addFile(`matrix/${member.name}`, member.getData());
+    packed.addFile(`__MACOSX/matrix/._${member.name}`, Buffer.from("attributes"));
+  }
+  packed.writeZip(inFolder("folder.npz"));
+  expect(dense(readTensor(inFolder("folder.npz")))).toEqual([[4, 3], elements]);
 });
 
 test("while a file's content is made, its folder holds no temporary file", () => {

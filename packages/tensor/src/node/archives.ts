@@ -1,4 +1,5 @@
 /** gzip, and the zip container of `.npz`. */
+import { posix } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { InputError } from "@x/base";
 import AdmZip from "adm-zip";
@@ -58,9 +59,15 @@ export function* gzip(pieces: Iterable<string | Uint8Array>): Generator<Uint8Arr
 
 function unzip(archive: Buffer, limit: number): Map<string, Uint8Array> {
   try {
-    const members = new AdmZip(archive).getEntries().filter(({ entryName }) => entryName.endsWith(".npy"));
+    // macOS adds a `._NAME` of attributes for each file that it packs.
+    const members = new AdmZip(archive)
+      .getEntries()
+      .filter(({ name }) => name.endsWith(".npy") && !name.startsWith("._"));
     if (members.reduce((bytes, { header }) => bytes + header.size, 0) > limit) throw tooLarge(limit);
-    return new Map(members.map((member) => [member.entryName.slice(0, -".npy".length), contentsOf(member)]));
+    const isOneFolder = new Set(members.map(({ entryName }) => posix.dirname(entryName))).size === 1;
+    const nameOf = ({ name, entryName }: AdmZip.IZipEntry) =>
+      (isOneFolder ? name : entryName).slice(0, -".npy".length);
+    return new Map(members.map((member) => [nameOf(member), contentsOf(member)]));
   } catch (error) {
     throw error instanceof InputError ? error : damaged("zip", error);
   }

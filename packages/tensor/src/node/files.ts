@@ -54,7 +54,9 @@ export function fileKind(path: string): FileKind {
   throw new InputError({
     file: path,
     message: "cannot tell the kind of file from its name",
-    help: "Name it .mtx for Matrix Market, .tns for FROSTT, .npz for SciPy or .npy for NumPy, with .gz after it if it is compressed.",
+    help: /\.(tar|tar\.\w+|tgz|zip|bz2|xz|zst)$/i.test(path)
+      ? "Unpack it, and name the .mtx, .tns, .npz or .npy file that it holds."
+      : "Name it .mtx for Matrix Market, .tns for FROSTT, .npz for SciPy or .npy for NumPy, with .gz after it if it is compressed.",
   });
 }
 
@@ -87,7 +89,8 @@ function parse(
   const startsWith = (magic: readonly number[]) => magic.every((byte, at) => head[at] === byte);
   if (startsWith([0x1f, 0x8b]) && !isUnpacked)
     return parse(gunzip(whole(content), options), named, options, true);
-  const kind = named ?? (startsWith(npyMagic) ? "npy" : startsWith([0x50, 0x4b, 3, 4]) ? "npz" : undefined);
+  // No text file starts as a binary one does, so those bytes count for more than the name.
+  const kind = startsWith(npyMagic) ? "npy" : startsWith([0x50, 0x4b, 3, 4]) ? "npz" : named;
   if (kind === "npy") return parseNpy(whole(content), options);
   if (kind === "npz") return parseNpz(whole(content), options);
   return (kind === "mtx" ? parseMatrixMarket : parseTensorText)(content, options);

@@ -51,6 +51,12 @@ export function readNumpyArray(bytes: Uint8Array): NumpyArray {
     new RegExp(`['"]${name}['"]\\s*:\\s*${pattern}`).exec(header)?.[1] ??
     refuse(`the .npy header has no valid '${name}'`);
   const descriptor = field("descr", `['"]?([^'"]+)`);
+  if (descriptor.startsWith("[")) refuse("the array holds records, not numbers", "Save one of its fields.");
+  if (descriptor === "|O")
+    refuse(
+      "the array holds pickled Python objects, not numbers",
+      "Save a sparse matrix with scipy.sparse.save_npz, not numpy.save.",
+    );
   const [, byteOrder, kind = "", size = ""] = /^([<>|=])(\w)(\d+)$/.exec(descriptor) ?? [];
   const isText = kind === "S" || kind === "U";
   const Elements =
