@@ -57,9 +57,39 @@ importers:
       '@x/base':
         specifier: workspace:^
         version: link:../../packages/base
+      '@x/delinearize':
+        specifier: workspace:^
+        version: link:../../packages/delinearize
+      '@x/dependence':
+        specifier: workspace:^
+        version: link:../../packages/dependence
       '@x/examples':
         specifier: workspace:^
         version: link:../../examples
+      '@x/flang':
+        specifier: workspace:^
+        version: link:../../packages/flang
+      '@x/hotspots':
+        specifier: workspace:^
+        version: link:../../packages/hotspots
+      '@x/llvm':
+        specifier: workspace:^
+        version: link:../../packages/llvm
+      '@x/merger':
+        specifier: workspace:^
+        version: link:../../packages/merger
+      '@x/polyhedral-validate':
+        specifier: workspace:^
+        version: link:../../packages/polyhedral-validate
+      '@x/presburger':
+        specifier: workspace:^
+        version: link:../../packages/presburger
+      '@x/scev':
+        specifier: workspace:^
+        version: link:../../packages/scev
+      '@x/schedule':
+        specifier: workspace:^
+        version: link:../../packages/schedule
       '@x/sparsify':
         specifier: workspace:^
         version: link:../../packages/sparsify
@@ -72,6 +102,9 @@ importers:
       commander:
         specifier: 14.0.3
         version: 14.0.3
+      esbuild:
+        specifier: ^0.27
+        version: 0.27.7
       mathjs:
         specifier: ^15.3.0
         version: 15.3.0

@@ -74,6 +74,12 @@ program
   .action(({ rounds }: { rounds: number }) => benchScaling(rounds));
 
 program
+  .command("growth")
+  .description("each command and each library's main call at three sizes, under a cap on memory")
+  .argument("[names...]", "only the cases whose names hold one of these")
+  .action(async (names: string[]) => (await import("./growth/run")).benchGrowth(names));
+
+program
   .command("editing")
   .description("from an edit to fresh results, in the built command's cache and its language server")
   .argument("[files...]", "C files to edit, besides one made of the kernels")

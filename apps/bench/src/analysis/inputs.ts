@@ -49,7 +49,7 @@ function variedLoop(seed: number): Assignment[] {
   return [[{ array: "a", stride, offset: 0 }, sources[seed % sources.length]!]];
 }
 
-function times<T>(count: number, make: (index: number) => T): T[] {
+export function times<T>(count: number, make: (index: number) => T): T[] {
   return Array.from({ length: count }, (_, index) => make(index));
 }
 

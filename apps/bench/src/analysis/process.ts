@@ -57,12 +57,16 @@ export function isInstalled(program: string): boolean {
   return spawnSync(program, ["--version"]).status === 0;
 }
 
-export function measure(command: readonly string[], outputFile: string): Cost {
+export function requireGnuTime(): void {
   if (!isInstalled("time"))
     throw new InputError({
       message: "GNU time is needed to measure memory",
       help: "On Debian, install the package 'time'.",
     });
+}
+
+export function measure(command: readonly string[], outputFile: string): Cost {
+  requireGnuTime();
   const output = openSync(outputFile, "w");
   const start = performance.now();
   const { status, stderr } = spawnSync("time", ["--format=%M", ...command], {
