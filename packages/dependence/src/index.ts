@@ -4,6 +4,13 @@ export {
   type CarriedDependence,
   type NestWitness,
 } from "./answer";
+export {
+  classifySubscript,
+  partitionSubscripts,
+  type SubscriptClass,
+  type SubscriptGroup,
+} from "./classical/classify";
+export { type DeltaConstraint, intersectDeltaConstraints } from "./classical/delta-constraint";
 export { testSubscripts } from "./classical/driver";
 export {
   banerjee,

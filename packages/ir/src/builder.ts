@@ -78,7 +78,7 @@ export interface FunctionHeader {
  * const x = builder.arguments[0]!;
  * builder.return(builder.binary("mul", x, x));
  * const outcome = new Interpreter().run(builder.finish(), [7n]);
- * if (outcome.kind === "returned") console.log(`${outcome.value}`); // → 49
+ * if (outcome.kind === "returned") console.log(String(outcome.value)); // → 49
  * ```
  */
 export class FunctionBuilder {

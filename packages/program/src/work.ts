@@ -4,7 +4,7 @@ import type { Work } from "./summary/types";
 import { constantSum, type Sum, toPolynomial, toSum } from "./sums";
 
 /** Stands for a count that is not known. */
-export const GUESSED_COUNT = 16;
+const GUESSED_COUNT = 16;
 
 /** More is as good as unlimited. */
 const MOST = 2 ** 39;

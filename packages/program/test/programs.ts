@@ -3,7 +3,7 @@ import { isCall } from "@x/ir";
 import { compileC } from "@x/testing";
 import { combineSummaries, ProgramKnowledge, summarizeModule } from "../src";
 
-export const PRELUDE = `
+const PRELUDE = `
 void *malloc(unsigned long); void *calloc(unsigned long, unsigned long); void *realloc(void *, unsigned long);
 void free(void *); void exit(int); void *memcpy(void *, const void *, unsigned long); int printf(const char *, ...);
 int scanf(const char *, ...); char *strcpy(char *, const char *); double sqrt(double);

@@ -93,7 +93,7 @@ export function dependencesOf(
 }
 
 /** How much later a member runs the sink than the source, and the definitions of any floors in that. */
-export function distanceOf(
+function distanceOf(
   model: Model,
   dependence: Dependence,
   member: Member,

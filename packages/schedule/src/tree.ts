@@ -86,12 +86,12 @@ export function sequence(filters: readonly Filter[]): ScheduleTree {
   return flat.length > 1 ? { kind: "sequence", filters: flat } : (flat[0]?.child ?? LEAF);
 }
 
-export function childrenOf(tree: ScheduleTree): ScheduleTree[] {
+function childrenOf(tree: ScheduleTree): ScheduleTree[] {
   if (tree.kind === "leaf") return [];
   return tree.kind === "sequence" ? tree.filters.map(({ child }) => child) : [tree.child];
 }
 
-export function mapChildren(tree: ScheduleTree, change: (child: ScheduleTree) => ScheduleTree): ScheduleTree {
+function mapChildren(tree: ScheduleTree, change: (child: ScheduleTree) => ScheduleTree): ScheduleTree {
   if (tree.kind === "leaf") return tree;
   return tree.kind === "sequence"
     ? sequence(tree.filters.map(({ statements, child }) => ({ statements, child: change(child) })))

@@ -36,7 +36,7 @@ export function TensorSettings({ tensors, state: { formats, shapes }, update }: 
               onChange={(chosen) => update({ formats: { ...formats, [name]: chosen } })}
             />
             <input
-              class="shape"
+              class="field shape"
               aria-label={`Shape of ${name}`}
               placeholder="any shape"
               autocomplete="off"

@@ -5,7 +5,7 @@ import { type Axis, disproof, ONE, showEquation, type Term } from "./equation";
 import { neverMultiple, type Signs } from "./signs";
 import type { ClassicalTest, Direction, Disproof, LevelFacts, SivResult, TestStep } from "./types";
 
-export const ALL_DIRECTIONS: readonly Direction[] = ["<", "=", ">"];
+const ALL_DIRECTIONS: readonly Direction[] = ["<", "=", ">"];
 
 /** Subscripts with no counter are equal iff their difference is 0. */
 export function testZiv(gap: Polynomial, signs: Signs): TestStep {

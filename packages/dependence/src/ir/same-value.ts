@@ -5,7 +5,7 @@ import { type FunctionFacts, mayWrite } from "./function-facts";
 const MAX_DEPTH = 12;
 
 /** Whether a write can run between two instructions of one iteration of one loop. */
-export function isWrittenBetween(facts: FunctionFacts, a: Instruction, b: Instruction): boolean {
+function isWrittenBetween(facts: FunctionFacts, a: Instruction, b: Instruction): boolean {
   const loop = facts.prepared.loops.loopOf(a.block);
   if (loop !== facts.prepared.loops.loopOf(b.block)) return true;
   const [first, last] = [facts.orderOf(a), facts.orderOf(b)].sort((x, y) => x - y) as [number, number];

@@ -15,7 +15,7 @@ const RESERVED =
   /^(and|or|not|implies|exists|mod|min|max|floor|ceil|floord|ceild|true|false|rat|infty|infinity|nan|o\d+)$/i;
 
 /** Gives out identifiers that differ from each other. */
-export class Identifiers {
+class Identifiers {
   readonly #taken: Set<string>;
 
   constructor(taken: Iterable<string> = []) {

@@ -26,7 +26,7 @@ export function unmetDarkConditions(bounds: Bounds, equalities: readonly Row[], 
 }
 
 /** Removes the implied inequalities. Undefined if the relaxation is empty. */
-export function weed({ equalities, inequalities }: System, budget: Budget): System | undefined {
+function weed({ equalities, inequalities }: System, budget: Budget): System | undefined {
   const needed = dropImplied(inequalities, halfSpaces({ equalities, inequalities: [] }), budget);
   return needed && { equalities, inequalities: needed };
 }

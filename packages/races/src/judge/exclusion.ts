@@ -4,7 +4,7 @@ import { type Construct, chainOf, isTask, isWithin } from "../lower/constructs";
 import { areApart, type Bounds, both, exactly, type Instance } from "./instances";
 
 /** The name of a `critical` construct. Those without one all have the same. */
-export function criticalName({ directive }: Construct): string {
+function criticalName({ directive }: Construct): string {
   return clauseOf(directive, "name")?.modifiers[0] ?? "";
 }
 

@@ -28,7 +28,7 @@ export type Condition = Test | { readonly kind: "all" | "any"; readonly parts: r
 /** Values looked into for one condition. */
 const MAX_PARTS = 64;
 
-export function junction(kind: "all" | "any", given: readonly Condition[]): Condition {
+function junction(kind: "all" | "any", given: readonly Condition[]): Condition {
   const parts = [...new Set(given.flatMap((part) => (part.kind === kind ? part.parts : part)))];
   return (
     parts.find((part) => part.kind !== "test" && part.parts.length === 0) ??

@@ -206,6 +206,6 @@ export function inputsGiveShape(statement: Statement): boolean {
 }
 
 /** The index whose size the subscript gives. */
-export function wholeIndex(subscript: Subscript): string | undefined {
+function wholeIndex(subscript: Subscript): string | undefined {
   return subscript.stack === undefined ? plainIndex(subscript) : [...subscript.coefficients.keys()][0];
 }

@@ -31,7 +31,7 @@ function usesOf(term: Term, tensor: string, loops: readonly string[], isPattern:
   );
 }
 
-export function renameIndices(term: Term, rename: (index: string) => string): Term {
+function renameIndices(term: Term, rename: (index: string) => string): Term {
   const inSubscript = (subscript: Subscript): Subscript => ({
     ...subscript,
     coefficients: new Map([...subscript.coefficients].map(([index, factor]) => [rename(index), factor])),

@@ -27,7 +27,7 @@ export const atom = (text: string): Text => ({
   precedence: text.startsWith("-") ? precedences.prefix : precedences.atom,
 });
 
-export function wrapped({ text, precedence }: Text, weakest: number): string {
+function wrapped({ text, precedence }: Text, weakest: number): string {
   return precedence < weakest ? `(${text})` : text;
 }
 

@@ -229,7 +229,7 @@ static inline void stream_${type}x(${scalar} *to, ${type}x a, int bypasses) {
 const numberTypes = ["i32", "i64", "f32", "f64"] as const;
 
 /** Each comes after those that it calls. */
-export const functions: ReadonlyMap<string, string> = new Map([
+const functions: ReadonlyMap<string, string> = new Map([
   ...numberTypes.flatMap((type): [string, string][] => [
     [`min_${type}`, extremum(`min_${type}`, types[type], "<")],
     [`max_${type}`, extremum(`max_${type}`, types[type], ">")],
