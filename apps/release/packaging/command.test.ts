@@ -21,6 +21,13 @@ const NEST = `void product(int n, double *restrict c, const double *restrict a, 
 }
 `;
 
+const RACE = `int total;
+void sum(int n, const int *a) {
+#pragma omp parallel for
+  for (int i = 0; i < n; i++) total += a[i];
+}
+`;
+
 /** Large enough for the kernel to be split between threads. */
 const SIZE = 700;
 const indices = Array.from({ length: SIZE }, (_, index) => index + 1);
@@ -62,7 +69,14 @@ test.each([
   ["tarballs", withRequirements(cli).map(tarballOf)],
   ["the last commit, by its git URL", ["--install-links", `git+${pathToFileURL(root)}`]],
 ])("the command installs from %s", async (_route, sources) => {
-  const folder = folderWith({ "loops.c": LOOPS, "product.c": NEST, "a.mtx": MATRIX, "x.mtx": VECTOR });
+  const folder = folderWith({
+    "loops.c": LOOPS,
+    "product.c": NEST,
+    "race.c": RACE,
+    "empty.f90": "end\n",
+    "a.mtx": MATRIX,
+    "x.mtx": VECTOR,
+  });
   const prefix = join(folder, "prefix");
   await npmInstall(folder, "--global", "--prefix", prefix, ...sources);
 
@@ -84,7 +98,11 @@ test.each([
     expect(await loopscope("analyze", "loops.c", "--output-format=html")).toMatch(
       /<style>:root.*<script>.+<\/script>/s,
     );
-    expect(await loopscope("optimize", "product.c")).toContain("+++ b/product.c");
+    expect(await loopscope("analyze", "loops.c", "--diff")).toContain("#pragma omp parallel for");
+    await expect(loopscope("analyze", "race.c")).rejects.toThrow("reduction(+:total)");
+    const { nests, diff } = JSON.parse(await loopscope("optimize", "product.c", "--output-format=json"));
+    expect(nests.map(({ status }) => status)).toEqual(["rewritten"]);
+    expect(diff).toContain("+++ b/product.c");
     expect(await hintsFromServer(join(prefix, "bin/loopscope"), folder, PATH)).toEqual([
       "parallel",
       "carried",
@@ -107,6 +125,14 @@ test.each([
       );
       const lines = readFileSync(join(folder, "y.mtx"), "utf8").trim().split("\n");
       expect(lines.slice(-SIZE).map(Number)).toEqual(PRODUCT);
+    }
+
+    // What can't work without a compiler says which one it needs.
+    if (PATH === onlyNode) {
+      await expect(loopscope("sparse", "y(i) = A(i,j) * x(j)", ...files, "--backend=native")).rejects.toThrow(
+        /^error: .*C compiler/m,
+      );
+      await expect(loopscope("analyze", "empty.f90")).rejects.toThrow(/^error: .*flang/m);
     }
   }
 });

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { codeBlocks, exampleOf } from "../src/examples";
-import { entriesOf, packageNamed, tarballOf, withRequirements } from "../src/workspace";
+import { entriesOf, libraries, packageNamed, tarballOf, withRequirements } from "../src/workspace";
 import { folderWith, npmInstall, run, tool } from "./shell";
 
 const FRONT_ENDS = ["llvm", "clang"];
@@ -33,6 +33,33 @@ test.each([
   expect(installed.filter((each) => ruledOut.includes(each))).toEqual([]);
   expect(await run(folder, process.execPath, ["example.js"])).toBe(example.output);
   expect(await run(folder, tool("tsc"), [])).toBe("");
+});
+
+test("each library's first example runs and checks when installed, and CommonJS can load every entry", async () => {
+  const examples = libraries.map(({ name, folder }) => ({
+    stem: name.slice("@x/".length),
+    ...exampleOf(codeBlocks(readFileSync(join(folder, "README.md"), "utf8"), "ts")[0]),
+  }));
+  const imports = libraries
+    .flatMap(entriesOf)
+    .map((entry, at) => `export * as entry${at} from "${entry}";\n`);
+  const versions = libraries.map(({ name }) => `require("${name}/package.json").version`);
+  const compilerOptions = { strict: true, module: "nodenext", target: "es2023", types: [], outDir: "out" };
+  const folder = folderWith({
+    "package.json": JSON.stringify({ type: "commonjs" }),
+    "tsconfig.json": JSON.stringify({ compilerOptions }),
+    "entries.ts": imports.join(""),
+    "versions.js": `console.log(${versions.join()});`,
+    ...Object.fromEntries(examples.map(({ stem, typescript }) => [`${stem}.mts`, typescript])),
+  });
+  await npmInstall(folder, ...libraries.map(tarballOf));
+
+  const node = (file) => run(folder, process.execPath, [file]);
+  expect(await run(folder, tool("tsc"), [])).toBe("");
+  for (const { stem, output } of examples) expect(await node(`out/${stem}.mjs`), stem).toBe(output);
+  expect(readFileSync(join(folder, "out/entries.js"), "utf8")).toContain('require("@x/scev")');
+  if (process.features.require_module) expect(await node("out/entries.js")).toBe("");
+  expect(await node("versions.js")).toBe(`${libraries.map(({ version }) => version).join(" ")}\n`);
 });
 
 test("@x/driver installs from tarballs, and starts its workers", async () => {
