@@ -7,11 +7,17 @@ export interface Example {
   readonly output: string;
 }
 
-/** The contents of a Markdown page's fenced blocks in one language. */
+/** A Markdown page's fenced blocks, in order. */
+export function fencedBlocks(markdown: string): { language: string; code: string }[] {
+  return [...markdown.matchAll(/^```(\w*)\n(.*?)^```$/gms)].map(([, language, code]) => ({
+    language: language!,
+    code: code!,
+  }));
+}
+
+/** The contents of those in one language. */
 export function codeBlocks(markdown: string, language: string): string[] {
-  return [...markdown.matchAll(/^```(\w*)\n(.*?)^```$/gms)]
-    .filter(([, fence]) => fence === language)
-    .map(([, , code]) => code!);
+  return fencedBlocks(markdown).flatMap((block) => (block.language === language ? block.code : []));
 }
 
 /** The blocks of TypeScript in the doc comments of a source file. */

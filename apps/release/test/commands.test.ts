@@ -1,75 +1,76 @@
-import { spawnSync } from "node:child_process";
-import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { basename, join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { fencedBlocks } from "../src/examples";
 import { root } from "../src/workspace";
 import { blocksIn, pages, textOf } from "./pages";
+import { isInstalled, LOOPSCOPE, scratchClone, shell } from "./shell";
 
-const LOOPSCOPE = /^(loopscope|npm start -s --) /;
-const { FORCE_COLOR: _, ...inherited } = process.env;
-const env = {
-  ...inherited,
-  NO_COLOR: "1",
-  NODE: process.execPath,
-  CLI: join(root, "apps/cli/dist/loopscope.js"),
-};
-
-function shell(command, cwd = root) {
-  return spawnSync(command.replace(LOOPSCOPE, '"$NODE" "$CLI" '), {
-    shell: true,
-    cwd,
-    env,
-    encoding: "utf8",
-  });
-}
-
-/** A folder with a copy of `examples/`, in which commands may write. */
-function scratchClone() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "loopscope-manual-")));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  const filter = (path) => basename(path) !== "node_modules";
-  cpSync(join(root, "examples"), join(folder, "examples"), { recursive: true, filter });
-  return folder;
-}
-
-/** The other programs that a command needs. */
-function programsOf(command) {
-  const [program] = LOOPSCOPE.test(command) ? [] : command.split(" ");
+/** The other programs that a command needs. One with a path was built by an earlier command. */
+function programsOf({ command }) {
+  const [program] = LOOPSCOPE.test(command) || command.startsWith("./") ? [] : command.split(" ");
   return program === "cmake" ? ["cmake", "make", "cc"] : (program ?? []);
 }
 
-const unfolded = (code) => code.replace(/\\\n\s*/g, "");
+/** On macOS, `gcc` is a clang without it. */
+const hasOpenMp = () => shell("gcc -fopenmp -E -x c /dev/null").status === 0;
 
-/** The blocks that run `loopscope`. The scripts of npm are too slow to run here, and one of them is this test. */
-const scripts = blocksIn("sh")
-  .map(([page, code]) => ({
-    page,
-    commands: unfolded(code)
-      .split("\n")
-      .filter((line) => LOOPSCOPE.test(line) || !/^(npm |$)/.test(line)),
-  }))
-  .filter(({ commands }) => commands.some((command) => LOOPSCOPE.test(command)));
+/** The commands of a block, each with its output if the block shows that. */
+function stepsOf({ language, code }) {
+  const text = code.replace(/\\\n\s*/g, "");
+  if (language === "console") {
+    return [...text.matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm)].map(([, command, output]) => ({
+      command,
+      output,
+    }));
+  }
+  // npm's scripts and installations are too slow to run here, and one of them is this test.
+  const isRun = (line) => LOOPSCOPE.test(line) || !/^(npm |$)/.test(line);
+  return language === "sh"
+    ? text
+        .split("\n")
+        .filter(isRun)
+        .map((command) => ({ command }))
+    : [];
+}
 
-test.for(scripts)("$page runs $commands.0", ({ commands }, { skip }) => {
-  const missing = commands.flatMap(programsOf).find((program) => shell(`command -v ${program}`).status !== 0);
-  skip(missing !== undefined, `needs ${missing}`);
+/** In a transcript, `…` stands for any text. */
+function patternOf(output) {
+  const parts = output
+    .trimEnd()
+    .split("…")
+    .map((part) => part.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  return new RegExp(`^${parts.join(".*")}$`, "s");
+}
+
+const sessions = pages
+  .map((page) => ({ page, blocks: fencedBlocks(textOf(page)).map(stepsOf) }))
+  .filter(({ blocks }) => blocks.flat().some(({ command }) => LOOPSCOPE.test(command)));
+
+test.for(sessions)("the commands of $page work, in order and in one folder", ({ blocks }, { skip }) => {
   const folder = scratchClone();
-  for (const command of commands) {
-    const { status, stdout, stderr } = shell(command, folder);
-    expect(status, `${command}\n${stderr}`).toBe(Number(/# exits with (\d)/.exec(command)?.[1] ?? 0));
-    // The standard output of `optimize` is a patch or nothing, and its answer is on standard error.
-    const answer = / optimize /.test(command) ? stderr : stdout;
-    if (LOOPSCOPE.test(command) && !/ (>|--output) /.test(command)) expect(answer, command).not.toBe("");
+  for (const steps of blocks) {
+    const missing = steps.flatMap(programsOf).find((program) => !isInstalled(program));
+    skip(missing !== undefined, `the rest needs ${missing}`);
+    for (const { command, output } of steps) {
+      skip(/^gcc .*-fopenmp/.test(command) && !hasOpenMp(), "the rest needs OpenMP");
+      const { status, stdout, stderr } = shell(command, folder);
+      const claimed = /# exits with (\d)/.exec(command)?.[1];
+      if (output === undefined || claimed) expect(status, `${command}\n${stderr}`).toBe(Number(claimed ?? 0));
+      if (output !== undefined) expect((stdout + stderr).trimEnd(), command).toMatch(patternOf(output));
+      else if (LOOPSCOPE.test(command) && !/ (>|--output) /.test(command)) {
+        // The standard output of `optimize` is a patch or nothing, and its answer is on standard error.
+        expect(/ optimize /.test(command) ? stderr : stdout, command).not.toBe("");
+      }
+    }
   }
 });
 
-const transcripts = blocksIn("console").flatMap(([, code]) =>
-  [...unfolded(code).matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm)].map((match) => match.slice(1)),
-);
-
-test.each(transcripts)("`%s` prints what the manual shows", (command, output) => {
-  expect(shell(command, scratchClone()).stdout.trimEnd()).toBe(output.trimEnd());
+test.for(blocksIn("yaml"))("the workflow in %s is valid", ([, workflow], { skip }) => {
+  skip(!isInstalled("actionlint"), "needs actionlint");
+  const folder = scratchClone();
+  writeFileSync(join(folder, "workflow.yml"), workflow);
+  expect(shell("actionlint workflow.yml", folder)).toMatchObject({ status: 0, stdout: "" });
 });
 
 const everything = pages.map(textOf).join("\n");
@@ -98,7 +99,7 @@ test("every script that a page runs with npm exists", () => {
 test.for(["examples", "examples/sparse"])(
   "`npm start` reads paths from %s when typed there",
   (folder, { skip }) => {
-    skip(shell("command -v npm").status !== 0, "needs npm");
+    skip(!isInstalled("npm"), "needs npm");
     const vector = folder === "examples" ? "x.mtx" : "../x.mtx";
     const { stdout, stderr } = shell(
       `npm -s start -- sparse 's = x(i)' --input x=${vector}`,
