@@ -4,6 +4,7 @@ import { clauseOf } from "../directives/directive";
 import type { WitnessFinder } from "../judge/witness";
 import { type Copy, chainOf, enclosing, isWithin } from "../lower/constructs";
 import { isInBodyOf } from "../model/prepare";
+import { mayBeIn, storageAt } from "../model/storage";
 import type { Site, Team } from "../model/team";
 import type { Finding } from "../result";
 import { checkCopyIn } from "./copyin";
@@ -132,10 +133,11 @@ function ofOriginal(model: Team, copy: Copy, witnesses: WitnessFinder): Finding[
   )
     return [];
   const owner = program.owners.get(copy.slot);
+  const storage = storageAt(copy.original, copy.slot.op === "alloca" ? copy.slot.allocated.size : 0n);
   const isOriginal = (site: Site) => {
     const origin = site.access?.origin;
     return (
-      origin === copy.original ||
+      (origin === storage.root && mayBeIn(model, site.access!, storage)) ||
       (origin?.kind === "instruction" &&
         origin.op === "alloca" &&
         prepared.original(origin) === copy.original)

@@ -4,6 +4,7 @@ import { atLeast } from "@x/domain";
 import type { GlobalVariable, Instruction, Value } from "@x/ir";
 import type { WitnessFinder } from "../judge/witness";
 import { type Copy, chainOf, isTask } from "../lower/constructs";
+import { mayBeIn, storageAt } from "../model/storage";
 import type { Site, Team } from "../model/team";
 import type { Finding } from "../result";
 import { clauseFinding, withClause } from "./flow";
@@ -13,11 +14,15 @@ export function checkCopyIn(model: Team, copy: Copy, witnesses: WitnessFinder): 
   const { program, prepared } = model.source;
   const { level, parent } = copy.directive;
   const variable = copy.original as GlobalVariable;
-  const isCopiedIn = program.copiedIn.some(
-    ({ construct, address }) => construct === parent && address === variable,
-  );
-  if (level === "serial" || level === "teams" || isCopiedIn || !program.rules.maySetSerially(variable))
-    return [];
+  if (level === "serial" || level === "teams" || !program.rules.maySetSerially(variable)) return [];
+  // The address of an allocatable is loaded from its variable.
+  const copied = program.copiedIn
+    .filter(({ construct }) => construct === parent)
+    .map(({ address, bytes }) =>
+      storageAt("op" in address && address.op === "load" ? address.operands[0] : address, bytes),
+    )
+    .filter(({ root }) => root === variable);
+  if (copied.some(({ bytes }) => bytes === undefined)) return [];
   const sites = model.sites.filter((site) => site.copy === copy || site.access?.origin === variable);
   const isOtherThread = atLeast(model.counterOf(model.loopAround(copy.directive)!), 1n);
   const isUsers = ({ instruction }: Site) =>
@@ -26,17 +31,20 @@ export function checkCopyIn(model: Team, copy: Copy, witnesses: WitnessFinder): 
     (site) =>
       !site.writes &&
       isUsers(site) &&
+      !copied.some((each) => mayBeIn(model, site.access!, each)) &&
       !sites.some((write) => covers(model, write, site)) &&
       !model.region.prover.excludes(site.access!.domain, isOtherThread),
   );
   if (read === undefined) {
     const { effects } = model.facts;
     const slot = prepared.body.blocks[0]!.instructions.find((each) => prepared.original(each) === copy.slot);
-    const isLeaked = slot !== undefined && effects.escapes(effects.objectsOf(slot)[0]!);
+    const isLeaked =
+      copied.length === 0 && slot !== undefined && effects.escapes(effects.objectsOf(slot)[0]!);
     return isLeaked ? [clauseFinding(model, copy, "copyin", false, undefined)] : [];
   }
   const isSure =
     level === "threads" &&
+    variable.variable()?.name !== "" &&
     !sites.some(({ writes, order }) => writes && order < read.order) &&
     isSetJustBefore(model, variable) &&
     witnesses.canHappen(isOtherThread, read.access!.domain);

@@ -36,12 +36,15 @@ export function declareCopy(
       : scope.isPlainType(derived);
   if (!isDeclarable || (isPointer && isKept) || shape.some((bounds) => /\*$|^\.\.$/.test(bounds)))
     return undefined;
-  const length = /^character\((\d+|:)/.exec(written)?.[1];
+  const length = /^character\((\d+|:)?/.exec(written)?.[1];
+  const isKnown = length !== undefined && (length !== ":" || isDynamic);
   const type = written.startsWith("character")
-    ? `character(${length === ":" && !isDynamic ? `len(${alias})` : (length ?? `len(${alias})`)})`
+    ? `character(${isKnown ? length : `loopscope_len(${alias})`})`
     : written;
   const bounds = shape.map((each, at) =>
-    /^-?\d+:-?\d+$/.test(each) ? each : `lbound(${alias},${at + 1}):ubound(${alias},${at + 1})`,
+    /^-?\d+:-?\d+$/.test(each)
+      ? each
+      : `loopscope_lbound(${alias},${at + 1}):loopscope_ubound(${alias},${at + 1})`,
   );
   const shaped = (parts: readonly string[]) => (parts.length === 0 ? name : `${name}(${parts})`);
   const kept = attributes.filter(

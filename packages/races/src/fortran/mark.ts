@@ -44,6 +44,10 @@ export interface MarkedFortran extends Directives {
   readonly form: SourceForm;
 }
 
+/** The marked text calls these by other names, since the user's own may hide them. */
+const INTRINSICS = ["merge", "sizeof", "len", "lbound", "ubound"];
+const USE = `use loopscope_markers, ${INTRINSICS.map((name) => `loopscope_${name} => ${name}`)}`;
+
 /** They are pure, so that they may stand in `do concurrent`. An address is passed as it is, whatever the variable. */
 function markerModule(): string[] {
   const address = ["type(*), intent(in) :: x(*)", "!dir$ ignore_tkr(tkrc) x"];
@@ -68,6 +72,7 @@ function markerModule(): string[] {
     ...procedure("subroutine", "item", "id, at, x, n", [...address, "integer(8), value :: n"]),
     ...procedure("subroutine", "copy", "id, at, x", address),
     "end interface",
+    `intrinsic ${INTRINSICS}`,
     "end module",
   ];
 }
@@ -106,8 +111,8 @@ class Marker {
     }
     const nodes = findNodes(unit.body, this.#loops);
     if (nodes.length === 0) return;
-    if (unit.header !== undefined) editor.after(unit.header, ["use loopscope_markers"]);
-    else editor.before(unit.declarations[0] ?? unit.body[0]!, ["use loopscope_markers"]);
+    if (unit.header !== undefined) editor.after(unit.header, [USE]);
+    else editor.before(unit.declarations[0] ?? unit.body[0]!, [USE]);
     const concurrent = new Map(
       nodes.flatMap((node) =>
         node.start.kind === "code" ? [[node, readConcurrent(node.start)] as const] : [],
@@ -287,8 +292,8 @@ class Marker {
 function pass(id: number, { index, kind, text }: Operand): string {
   const first = `${id}_4, ${index}_4`;
   if (kind === "value") return `call loopscope_value(${first}, 0_8 + (${text}))`;
-  if (kind === "truth") return `call loopscope_value(${first}, merge(1_8, 0_8, ${text}))`;
-  return `call loopscope_item(${first}, ${text}, ${kind === "variable" ? `sizeof(${text})` : "0_8"})`;
+  if (kind === "truth") return `call loopscope_value(${first}, loopscope_merge(1_8, 0_8, ${text}))`;
+  return `call loopscope_item(${first}, ${text}, ${kind === "variable" ? `loopscope_sizeof(${text})` : "0_8"})`;
 }
 
 /** Whether a Fortran source may hold a directive or a `do concurrent`. */

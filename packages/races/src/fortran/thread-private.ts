@@ -3,7 +3,8 @@ import type { Variable } from "./variables";
 import { wordsOf } from "./words";
 
 /** flang's prefix for the symbols of a unit's variables. */
-function prefixOf({ kind, name, parent }: ProgramUnit): string {
+function prefixOf({ kind, name, parent, header }: ProgramUnit): string {
+  if (kind === "submodule") return `_QM${/\((.*)\)/.exec(header!.compact)![1]!.replace(":", "S")}S${name}`;
   const own = kind === "module" ? `M${name}` : kind === "program" ? "F" : `F${name}`;
   return (parent === undefined ? "_Q" : prefixOf(parent)) + own;
 }

@@ -1,8 +1,9 @@
 import type { IrAccess } from "@x/dependence/ir";
-import type { DebugVariable, Instruction, Value } from "@x/ir";
+import type { DebugMember, DebugVariable, Instruction, Value } from "@x/ir";
 import { type Construct, chainOf, isWithin } from "../lower/constructs";
 import { firstReadAfter } from "../lower/lost-values";
 import { isLogical } from "../lower/sharing";
+import { mayBeIn } from "../model/storage";
 import type { Site, Team } from "../model/team";
 import type { Cause, Fix } from "../result";
 import type { Question } from "./question";
@@ -68,9 +69,10 @@ function rootOf(pointer: Value | undefined): Value | undefined {
 /** The variable that an access is to, if a clause can name it, and whether another access with that base is to it too. */
 function variableAt(
   model: Team,
-  { origin, offset }: IrAccess,
+  access: IrAccess,
 ): { variable: DebugVariable; holds(access: IrAccess): boolean } | undefined {
   const { program, prepared } = model.source;
+  const { origin } = access;
   const variable =
     origin?.kind === "global"
       ? origin.variable(program.root)
@@ -89,17 +91,16 @@ function variableAt(
   if (variable?.name !== "") return variable && { variable, holds: () => true };
   // A common block has no name, and its members are the variables.
   const { type } = variable;
-  const memberAt = ({ constantTerm }: IrAccess["offset"]) =>
-    type.kind === "struct" && !type.union
-      ? type.members.findLast(({ offsetBits }) => offsetBits <= 8n * constantTerm)
-      : undefined;
-  const member = memberAt(offset);
-  return (
-    member && {
-      variable: { ...variable, name: member.name, type: member.type },
-      holds: (other) => memberAt(other.offset) === member,
-    }
-  );
+  const isIn = (other: IrAccess, { offsetBits, type: own }: DebugMember) =>
+    mayBeIn(model, other, { offset: BigInt(offsetBits / 8), bytes: BigInt(own.bytes ?? 1) });
+  const members =
+    type.kind === "struct" && !type.union ? type.members.filter((each) => isIn(access, each)) : [];
+  if (members.length !== 1) return undefined;
+  const [member] = members as [DebugMember];
+  return {
+    variable: { ...variable, name: member.name, type: member.type },
+    holds: (other) => isIn(other, member),
+  };
 }
 
 /** A clause that gives each thread its own copy of a variable, where the way it is used says which. */

@@ -4,7 +4,7 @@ import { clauseOf, conditionOf, type Operand } from "../directives/directive";
 import { atomicAccesses } from "./atomics";
 import { type Construct, chainOf, enclosing } from "./constructs";
 import { PrivateCopy } from "./copies";
-import type { Extent } from "./extents";
+import { constantOf, type Extent } from "./extents";
 import type { Frame } from "./frame";
 import { Layers } from "./layers";
 import { Cursor, type Gap } from "./program";
@@ -124,7 +124,11 @@ export class DirectiveLowering {
     const { directive, operands } = this.extent;
     for (const { name, modifiers, items, value } of directive.clauses) {
       for (const item of name === "copyin" ? items : [])
-        program.copiedIn.push({ construct: this.node, address: this.#sharing.addressOf(item) });
+        program.copiedIn.push({
+          construct: this.node,
+          address: this.#sharing.addressOf(item),
+          bytes: BigInt(constantOf(operands.get(item.index)!.operands[4]) ?? 0),
+        });
       if (name === "defaultmap" && /^(to|from|alloc)$/.test(modifiers[0] ?? ""))
         this.#gap("device", `defaultmap(${modifiers[0]})`);
       if (name !== "transfer" || directive.association === "none") continue;

@@ -173,7 +173,9 @@ class Lowering {
       if (original.kind !== "global" || !this.unit.isThreadPrivate(original)) return undefined;
       return entryOf(slots, original, () => {
         const variable = original.variable();
-        const name = variable?.name ?? original.name;
+        // A common block has no name of its own.
+        const name =
+          variable?.name === "" ? `/${original.name.slice(0, -1)}/` : (variable?.name ?? original.name);
         const slot = program.variable(name, original.valueType, team, original.association);
         const own = { name, original, slot, directive: team, isImplicit: true, isUnsigned: false };
         program.copies.push({ ...own, kind: "threadprivate" });

@@ -61,7 +61,8 @@ export class LoweredProgram {
   readonly copies: Copy[] = [];
   readonly gaps: Gap[] = [];
   /** The variables that `copyin` clauses name, each with its `directive` node. */
-  readonly copiedIn: { readonly construct: Construct; readonly address: Value }[] = [];
+  readonly copiedIn: { readonly construct: Construct; readonly address: Value; readonly bytes: bigint }[] =
+    [];
   /** The atomic loads and stores. */
   readonly atomics = new Map<Instruction, "ordering" | "relaxed">();
   /** The accesses to originals that the clauses of a worksharing directive make. The implementation orders them. */

@@ -188,6 +188,14 @@ export class Team {
   }
 
   #birthOfObject({ kind, value }: { kind: string; value: Value }): Loop | undefined {
+    // What an allocatable owns is as much one thread's as the variable is.
+    if (value.kind === "instruction" && value.op === "load" && value.pointee?.kind === "owned") {
+      const isVariable = ({ value: holder }: { value: Value }) =>
+        "association" in holder && holder.association !== undefined;
+      return this.facts.effects.objectsOf(value.operands[0]).every(isVariable)
+        ? this.birthOf(value.operands[0])
+        : undefined;
+    }
     if ((kind !== "local" && kind !== "allocation") || value.kind !== "instruction") return undefined;
     const { prepared } = this.facts;
     const owner = this.ownerOf(value);
