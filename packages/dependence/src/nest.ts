@@ -31,6 +31,8 @@ export interface Coordinates {
   readonly indices: readonly Polynomial[];
   /** The bytes that the indices leave: within an element, or within a column whose stride is a constant. */
   readonly inner: Polynomial;
+ /** Each stride is the one before, times that dimension's extent. */
+ readonly isContiguous?: boolean;
 }
 
 /** A range of bytes that some iterations read or write. */
@@ -78,7 +80,9 @@ export interface Access {
   readonly update?: Update;
   /** Read on demand. */
   subscripts?(): readonly DeclaredSubscript[];
-  /** What holds whenever it runs in a defined execution, such as that its subscript did not overflow. */
+  /** The language forbids those subscripts to leave their lengths. Only privatisation relies on that. */
+ readonly keepsItsBounds?: boolean;
+ /** What holds whenever it runs in a defined execution, such as that its subscript did not overflow. */
   facts?(): readonly Formula[];
 }
 

@@ -31,7 +31,7 @@ function areCompatible(a: AliasTag, b: AliasTag): boolean {
  * placement `new` reuses storage; the root of the tags tells them apart. Unions and byte buffers are left out.
  */
 export function keepsItsType({ value }: MemoryObject, tag: AliasTag): boolean {
-  if (tag.isPermanent) return true;
+  if (tag.access.isPermanent) return true;
   const declared =
     value.kind === "global"
       ? value.valueType

@@ -154,3 +154,4 @@ export {
   usersOf,
 } from "./queries";
 export { type Violation, verifyBody } from "./verify";
+export { type StoredValue, scalarsIn, storedBefore } from "./stored-arguments";

@@ -12,6 +12,7 @@ import type {
 } from "@x/ir";
 import { C, FORTRAN } from "@x/ir";
 import { Context } from "./context";
+import { DATA_TAG, DESCRIPTOR_TAG } from "./flang/descriptors";
 import { LazyFunction } from "./functions";
 import { readGlobal } from "./globals";
 import { findMentions } from "./mentions";
@@ -60,7 +61,8 @@ class TextModule implements Module {
   }
 
   aliasType(name: string): AliasType | undefined {
-    return this.#context.annotations.aliasTypeNamed(name);
+    if (this.#context.fortran?.raises) return [DATA_TAG, DESCRIPTOR_TAG].find(({ access }) => access.name === name)?.access;
+ return this.#context.annotations.aliasTypeNamed(name);
   }
 
   *mayMention({ name }: GlobalSymbol): Iterable<GlobalVariable | GlobalAlias | IrFunction> {

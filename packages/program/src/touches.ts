@@ -37,6 +37,8 @@ export function typeClassOf(tag: TagName | undefined): string | undefined {
 export function mayOverwrite(write: Touch, { from, offset, bytes, tag }: Loaded): boolean {
   const [written, read] = [typeClassOf(write.tag), typeClassOf(tag)];
   if (written !== undefined && read !== undefined && written !== read) return false;
+  if (write.tag?.access === "Fortran data" && tag?.access === "Fortran descriptor") return false;
+  if (write.base.kind === "load" && write.base.isOwned && from.kind === "global") return false;
   if (keyOf(write.base) !== keyOf(from)) return write.base.kind !== "global" || from.kind !== "global";
   if (write.section === undefined) return true;
   const [before, after] = [difference(offset, write.section.end), difference(write.section.start, offset)];

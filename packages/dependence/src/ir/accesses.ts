@@ -4,7 +4,7 @@ import type { FunctionDomains, Target } from "@x/domain/ir";
 import type { Effect, Access as MemoryAccess } from "@x/effects";
 import { type AliasTag, type Block, type Instruction, type Loop, terminator, type Value } from "@x/ir";
 import type { Access, DeclaredSubscript, Update } from "../nest";
-import { coordinatesOf } from "./coordinates";
+import { boundsOf, coordinatesOf } from "./coordinates";
 import type { ExitTest } from "./exit-test";
 import type { FunctionFacts } from "./function-facts";
 import { growthFacts } from "./growth";
@@ -184,11 +184,13 @@ export class AccessCollector {
       extent: objects.length === 1 && objects[0]!.value === origin ? objects[0]!.bytes : undefined,
       align:
         instruction.op === "load" || instruction.op === "store" ? BigInt(Math.max(instruction.align, 1)) : 1n,
-      subscripts: once(() => declaredSubscripts(domains, pointer, block)),
+      keepsItsBounds: isElement,
+ subscripts: once(() => declaredSubscripts(domains, pointer, block)),
       facts: once(() => [
         ...(effect.certain && size.kind === "constant" ? domains.definedness(pointer, block) : []),
 
-        ...this.#factsOnTheWayTo(block),
+        ...(element ? boundsOf(element) : []),
+ ...this.#factsOnTheWayTo(block),
         ...(loop === undefined ? [] : growthFacts(domains, loop, offset, block)),
       ]),
     };

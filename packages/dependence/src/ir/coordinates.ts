@@ -1,4 +1,5 @@
 import { Polynomial } from "@x/base";
+import { between, type Formula } from "@x/domain";
 import type { FunctionDomains } from "@x/domain/ir";
 import type { Block, Dimension, Value } from "@x/ir";
 import type { Coordinates } from "../nest";
@@ -83,5 +84,15 @@ export function coordinatesOf(
         ),
       ),
     );
-  return isPlain ? { offset, strides, indices, inner } : undefined;
+  return isPlain ? { offset, strides, indices, inner, isContiguous: first.dimension.kind === "extents" } : undefined;
+}
+
+/** That an element of a contiguous array lies within its column, and each index but the last within its extent. */
+export function boundsOf({ strides, indices, inner, isContiguous }: Coordinates): Formula[] {
+  if (!isContiguous) return [];
+  const extents = strides.slice(1).flatMap((stride, k) => {
+    const { quotient, remainder } = stride.dividedBy(strides[k]!);
+    return remainder.isZero ? between(0n, indices[k]!, quotient.minus(1n)) : [];
+  });
+  return [between(0n, inner, strides[0]!.minus(1n)), ...extents];
 }

@@ -1,9 +1,8 @@
-import { floorDiv, Polynomial } from "@x/base";
+import { floorDiv, groupBy, Polynomial } from "@x/base";
 import {
   all,
   any,
-  atLeast,
-  type Formula,
+  atLeast, type Domain, type Formula,
   intersect,
   isErratic,
   less,
@@ -15,7 +14,7 @@ import {
   type Terms,
   TRUE,
 } from "@x/domain";
-import { second } from "../exact/conflict";
+import { inDeclaredBounds, second } from "../exact/conflict";
 import { type Access, commonLoops, loopsBetween, type Nest } from "../nest";
 import type { CheckFinder, RunTimeCheck } from "./checks";
 
@@ -55,18 +54,42 @@ export function privatize<A extends Access>(
   if (accesses.some(({ isInExitTest }) => isInExitTest)) return undefined;
   const checks: RunTimeCheck<never>[] = [];
   for (const read of accesses.filter(({ kind }) => kind === "read")) {
-    const covers = sure.flatMap((write) => earlierCovers(nest, write, read));
+    const sides = [true, false].map((isEarlier) => sure.filter(({ order }) => order < read.order === isEarlier));
+    const covers = sides.flatMap(coalesced).flatMap((write) => earlierCovers(nest, write, read));
+    const domain = definedDomain(read);
     const informed = prover.given(...checks.map(({ condition }) => condition));
-    if (covers.some((cover) => cover === TRUE) || informed.proves(any(...covers), read.domain)) continue;
-    const check = finder?.excluding(intersect(read.domain, not(any(...covers))), read, any(...covers));
+    if (covers.some((cover) => cover === TRUE) || informed.proves(any(...covers), domain)) continue;
+    const check = finder?.excluding(intersect(domain, not(any(...covers))), read, any(...covers));
     if (check === undefined) return undefined;
     checks.push(check);
   }
   // A later run of the loop that fails the checks may read what this one leaves.
   const last = checks.length > 0 || !accesses.every(({ isDeadAfter }) => isDeadAfter);
-  if (last && !writes.every((write) => isRewrittenByEveryIteration(nest, prover, write, sure)))
+  if (last && !writes.every((write) => isRewrittenByEveryIteration(nest, prover, write, coalesced(sure))))
     return undefined;
   return { kind: "private", accesses, last, checks };
+}
+
+/** The same bytes in fewer writes: those that run together and adjoin, as the members of one element do, become one. */
+function coalesced(writes: readonly Access[]): Access[] {
+  const domains = [...new Set(writes.map(({ domain }) => domain))];
+  const keyOf = ({ domain, scope, offset }: Access) => `${domains.indexOf(domain)} ${scope?.counter} ${offset.minus(offset.constantTerm)}`;
+  return groupBy(writes, keyOf).flatMap((group) => {
+    const runs: Access[] = [];
+    for (const write of group.toSorted((a, b) => Number(a.offset.constantTerm - b.offset.constantTerm))) {
+      const last = runs.at(-1);
+      if (last?.bytes!.constant !== undefined && last.offset.plus(last.bytes!).equals(write.offset))
+        runs[runs.length - 1] = { ...last, bytes: last.bytes!.plus(write.bytes!), order: Math.max(last.order, write.order) };
+      else runs.push(write);
+    }
+    return runs;
+  });
+}
+
+/** The instances of an access that the language allows. */
+function definedDomain(access: Access): Domain {
+  const bounds = access.keepsItsBounds ? inDeclaredBounds(access) : TRUE;
+  return bounds === TRUE ? access.domain : intersect(access.domain, bounds);
 }
 
 /** Whether any other iteration surely writes the bytes of this write too. */
@@ -81,7 +104,7 @@ function isRewrittenByEveryIteration(
   const covers = sure.map((other) =>
     covering(nest, other, ours, loopsBetween(nest.loop, other.scope).slice(1)),
   );
-  return prover.given(nest.body.condition).proves(any(...covers), rewriteDomain(write.domain, rename));
+  return prover.given(nest.body.condition).proves(any(...covers), rewriteDomain(definedDomain(write), rename));
 }
 
 /** Conditions on an instance of `read` under which `write` stored all its bytes earlier in the same iteration. */

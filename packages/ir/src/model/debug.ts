@@ -111,6 +111,8 @@ export interface AliasType {
   readonly name: string;
   /** A struct's members by offset. A scalar has one, its parent, at offset 0; the root has none. */
   readonly members: readonly { readonly type: AliasType; readonly offset: bigint }[];
+ /** Storage that is accessed as this type never takes another. */
+ readonly isPermanent?: boolean;
 }
 
 /** A `!tbaa` tag: an access of type `access`, `offset` bytes into a `base`. Compared by identity. */
@@ -119,8 +121,7 @@ export interface AliasTag {
   readonly access: AliasType;
   readonly offset: bigint;
   readonly immutable: boolean;
-  /** Storage that is accessed with this tag never takes another type. */
-  readonly isPermanent?: boolean;
+  
 }
 
 /** What `!llvm.loop` says. The back edges of one source loop share one object. */

@@ -1,13 +1,14 @@
 // flang keeps the address, bounds and strides of an array in a descriptor, as `CFI_cdesc_t` lays them out. It copies
 // the whole of one for each use. Here each use gets just the fields that it needs, from where they really come.
 import { entryOf } from "@x/base";
+import type { FortranSymbol } from "@x/flang";
 import {
   type AliasTag,
   type Instruction,
   type InstructionOf,
   intrinsicName,
   type Load,
-  type Pointee,
+  type Pointee, scalarsIn,
   type Type,
   terminator,
   type Value,
@@ -30,14 +31,14 @@ export function offsetOf(bound: Bound, dimension: number): bigint {
 const MAX_EXTENT = 1n << 48n;
 
 function permanentTag(name: string): AliasTag {
-  const type = { name, members: [{ type: ROOT, offset: 0n }] };
-  return { base: type, access: type, offset: 0n, immutable: false, isPermanent: true };
+  const type = { name, members: [{ type: ROOT, offset: 0n }], isPermanent: true };
+ return { base: type, access: type, offset: 0n, immutable: false };
 }
 
 const ROOT = { name: "Fortran", members: [] };
 /** No storage is ever both a descriptor and a number. */
-export const DESCRIPTOR_TAG: AliasTag = /* @__PURE__ */ permanentTag("descriptor");
-export const DATA_TAG: AliasTag = /* @__PURE__ */ permanentTag("data");
+export const DESCRIPTOR_TAG: AliasTag = /* @__PURE__ */ permanentTag("Fortran descriptor");
+export const DATA_TAG: AliasTag = /* @__PURE__ */ permanentTag("Fortran data");
 
 /** A load of one bound of a descriptor in memory. */
 export interface BoundLoad {
@@ -76,6 +77,13 @@ export class Descriptors {
   isAssumedShape(pointer: Value): boolean {
     const type = pointer.kind === "argument" ? this.procedure.variableAt(pointer)?.type : undefined;
     return type?.kind === "struct" && type.descriptor === "assumed";
+  }
+
+  /** The variable or the component whose descriptor is at a pointer. */
+  symbolAt(descriptor: Value): FortranSymbol | undefined {
+    const { procedure } = this;
+    const component = slotAt(descriptor)?.component;
+    return component ? procedure.program.componentOf(component.owner, component.offset) : procedure.declarationAt(descriptor)?.symbol;
   }
 
   /** What a field holds just before `at`. */
@@ -186,18 +194,8 @@ export class Descriptors {
 
   /** The scalar at an offset in an aggregate value. */
   #memberOf(aggregate: Value, offset: bigint, type: Type): Value | undefined {
-    let value = aggregate;
-    while (value.kind === "instruction" && value.op === "insertvalue") {
-      const member = value.operands[1];
-      const start = offsetIn(value.type, value.path);
-      if (start === offset && member.type === type) return this.#valueOf(member);
-      if (start <= offset && offset < start + member.type.size) return undefined;
-      value = value.operands[0];
-    }
-    if (value.kind !== "aggregate") return value.type === type && offset === 0n ? value : undefined;
-    const whole = value.type;
-    const index = value.elements.findLastIndex((_, k) => offsetIn(whole, [k]) <= offset);
-    return this.#memberOf(value.elements[index]!, offset - offsetIn(whole, [index]), type);
+    const member = scalarsIn(aggregate).find((each) => each.offset === Number(offset))?.value;
+    return member?.type === type ? this.#valueOf(member) : undefined;
   }
 
   #load(descriptor: Value, offset: bigint, type: Type, anchor: Instruction): Value {
@@ -221,22 +219,9 @@ export class Descriptors {
     const { procedure } = this;
     if (this.isAssumedShape(descriptor))
       return procedure.isExclusiveAt(descriptor) ? { kind: "view" } : procedure.scope && { kind: "target" };
-    const component = slotAt(descriptor)?.component;
-    const symbol = component
-      ? procedure.program.componentOf(component.owner, component.offset)
-      : procedure.declarationAt(descriptor)?.symbol;
+    const symbol = this.symbolAt(descriptor);
     if (has(symbol, "pointer")) return { kind: "target" };
-    return has(symbol, "allocatable") ? { kind: "owned", name: component && symbol!.name } : undefined;
+    return has(symbol, "allocatable") ? { kind: "owned", name: slotAt(descriptor)?.component && symbol!.name } : undefined;
   }
 }
 
-function offsetIn(aggregate: Type, path: readonly number[]): bigint {
-  let type = aggregate;
-  let offset = 0n;
-  for (const index of path) {
-    if (type.kind === "struct") [offset, type] = [offset + type.offsets[index]!, type.fields[index]!];
-    else if (type.kind === "array")
-      [offset, type] = [offset + BigInt(index) * type.element.size, type.element];
-  }
-  return offset;
-}

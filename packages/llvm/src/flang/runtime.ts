@@ -48,6 +48,9 @@ const TRANSFORMATIONS = oneOf(`
   (Sum|Product|M(ax|in)(val|loc)|Norm2|All|Any|Count|IAll|IAny|IParity|Parity|Findloc)Dim M(ax|in)loc Findloc Trim Adjust[lr]
   Repeat Reshape Pack Unpack Spread (C|Eo)shift(Vector)? Transpose Transfer(Size)? Matmul(Transpose)?[A-CE-Z]\\w+ CopyInAssign`);
 
+/** The steps of an `allocate` or a `deallocate` that has `stat=`, or whose object is a pointer. */
+const ALLOCATION = /^_FortranA(Allocatable|Pointer)(SetBounds|Allocate|Deallocate)$/;
+
 /** CFI_type_float and CFI_type_double. From CFI_type_struct on, elements may own storage or have procedures. */
 const TYPE_CODES = { float: 27n, double: 28n, derived: 42n, other: -1n };
 
@@ -115,7 +118,8 @@ class Runtime {
       amend(call, { attributes: attributesFor(INQUIRIES.test(name) ? "read" : "none"), argumentAttributes });
       return false;
     }
-    if (name === "_FortranAIsContiguous") return this.#testContiguity(call);
+    if (ALLOCATION.test(name)) return this.#allocate(call, name);
+ if (name === "_FortranAIsContiguous") return this.#testContiguity(call);
     if (
       /^_FortranA(StopStatement(Text)?|ReportFatalUserError|Exit)$/.test(name) ||
       STRING_SEARCHES.test(name)
@@ -135,10 +139,7 @@ class Runtime {
 
   /** Plans to read some arguments in full, and then to write one. False if one of them is not understood. */
   #visit(call: CallSite, read: readonly Value[], written: Value | undefined): boolean {
-    const isFileName = (value: Value): boolean => value.kind === "global" && value.name.startsWith("_QQcl");
-    const pointers = read.filter(
-      (value) => value.type.kind === "pointer" && value.kind !== "null" && !isFileName(value),
-    );
+    const pointers = pointersAmong(read);
     const operands = [...pointers, ...(written ? [written] : [])].map((each) => this.#operandOf(each, call));
     if (operands.includes(undefined)) return false;
     this.#sweeps.push(
@@ -153,7 +154,7 @@ class Runtime {
     const rank = descriptors.rankAt(descriptor);
     if (rank === undefined) return undefined;
     const code = descriptors.field(descriptor, FIELD.typeCode, layout.int(8), call);
-    const declared = descriptors.procedure.declarationAt(descriptor)?.symbol.type ?? "type";
+    const declared = descriptors.symbolAt(descriptor)?.type ?? "type";
     if (
       code.kind === "int"
         ? code.value === TYPE_CODES.derived || code.value === TYPE_CODES.other
@@ -175,6 +176,38 @@ class Runtime {
       bytes,
       type: float ? layout.float(float) : isWord ? layout.int(8 * Number(bytes.value)) : undefined,
     };
+  }
+
+  /** Replaces a step of `allocate` or `deallocate` for an intrinsic type, unless it may write a message. */
+  #allocate(call: CallSite, name: string): boolean {
+    const { editor, descriptors } = this;
+    const [, descriptor, ...others] = call.operands as [Value, Value, ...Value[]];
+    const rank = descriptors.rankAt(descriptor);
+    const isIntrinsic = /^(integer|real|complex|logical)/.test(descriptors.symbolAt(descriptor)?.type ?? "");
+    if (rank === undefined || !isIntrinsic || pointersAmong(others).length > 0) return false;
+    const emitter = editor.before(call);
+    const set = (offset: bigint, value: Value) => emitter.store(emitter.offset(descriptor, offset), value);
+    const pointer = editor.layout.pointer();
+    if (name.endsWith("SetBounds")) {
+      const [dimension, lower, upper] = others as [Value, Value, Value];
+      if (dimension.kind !== "int") return false;
+      const extent = emitter.exact("add", emitter.exact("sub", upper, lower), 1n);
+      const zero = intConstant(editor.i64, 0);
+      const hasElements = emitter.emit({ op: "icmp", predicate: "sgt", operands: [extent, zero] }, editor.layout.int(1));
+      set(offsetOf("lower", Number(dimension.value)), lower);
+      set(offsetOf("extent", Number(dimension.value)), emitter.emit({ op: "select", operands: [hasElements, extent, zero] }, editor.i64));
+    } else if (name.endsWith("Deallocate")) {
+      emitter.call(standIn(editor, "free", editor.layout.void, [pointer]), descriptors.field(descriptor, FIELD.base, pointer, call));
+      set(FIELD.base, { kind: "null", type: pointer });
+    } else {
+      set(FIELD.base, emitter.call(standIn(editor, "malloc", pointer, [editor.i64]), this.#unknown(emitter, editor.i64)));
+      let stride = descriptors.field(descriptor, FIELD.elementBytes, editor.i64, call);
+      for (let k = 0; k < rank; k++) {
+        set(offsetOf("stride", k), stride);
+        stride = emitter.exact("mul", stride, descriptors.field(descriptor, offsetOf("extent", k), editor.i64, call));
+      }
+    }
+    return true;
   }
 
   /** Whether the elements follow one another. It becomes a function of the bounds, which leaves the descriptor unused. */
@@ -328,6 +361,12 @@ export function keepInMemory(slot: Instruction, editor: Editor): void {
 /** False only if no call in the text of a body becomes a loop. */
 export function mayExpandToLoops(text: string): boolean {
   return /@_FortranA(?!io|Program|Stop)/.test(text);
+}
+
+/** Without those that are absent, and without the name of the source file. */
+function pointersAmong(values: readonly Value[]): Value[] {
+  const isFileName = (value: Value): boolean => value.kind === "global" && value.name.startsWith("_QQcl");
+  return values.filter((value) => value.type.kind === "pointer" && value.kind !== "null" && !isFileName(value));
 }
 
 function isTrue(value: Value): boolean {

@@ -5,8 +5,7 @@ import type { OwnArgument } from "../summary/types";
 import {
   type Atom,
   add,
-  type Bounds,
-  exactly,
+  type Bounds, constantOf, exactly,
   isExact,
   partsOf,
   type Sum,
@@ -26,10 +25,8 @@ export class Binding {
 
   /** Undefined for a loaded pointer that the caller has no name for. */
   pointer(atom: Atom): Pointer | undefined {
-    if (atom.kind === "argument") {
-      const value = this.values[atom.index];
-      return value?.kind === "pointer" ? value : undefined;
-    }
+    const value = this.#passed(atom);
+    if (value !== undefined || atom.kind === "argument") return value?.kind === "pointer" ? value : undefined;
     const base = atom.kind === "load" ? this.#loaded(atom) : atom;
     return base && { kind: "pointer", bases: [base], offset: exactly([]), strays: [] };
   }
@@ -50,11 +47,17 @@ export class Binding {
     return low !== undefined && high !== undefined && isExact({ low, high });
   }
 
+  /** An argument, or what the caller has put into a local whose address it passes. */
+  #passed(atom: Atom): OwnArgument | undefined {
+    if (atom.kind === "argument") return this.values[atom.index];
+    const local = atom.kind === "load" && atom.from.kind === "argument" ? this.values[atom.from.index] : undefined;
+    if (atom.kind !== "load" || local?.kind !== "pointer") return undefined;
+    return local.contents?.find(({ offset, bytes }) => offset === constantOf(atom.offset) && bytes === atom.bytes)?.value;
+  }
+
   #integer(atom: Atom): Bounds | undefined {
-    if (atom.kind === "argument") {
-      const value = this.values[atom.index];
-      return value?.kind === "integer" ? (atom.isUnsigned ? value.unsigned : value.signed) : undefined;
-    }
+    const value = this.#passed(atom);
+    if (value?.kind === "integer") return "isUnsigned" in atom && atom.isUnsigned ? value.unsigned : value.signed;
     const named =
       atom.kind === "load" ? this.#loaded(atom) : atom.kind === "wrapped" ? this.#wrapped(atom) : undefined;
     const sum = named && toSum(variableOf(named));

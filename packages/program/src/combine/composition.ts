@@ -174,6 +174,11 @@ export class Composition {
 
   /** No other name leads to a parameter's copy, unless the function stores its address. */
   #mayOverwrite(write: Touch, atom: Atom & { kind: "load" }): boolean {
+    const isExclusive = (each: Atom): boolean => each.kind === "argument" && this.own.exclusive?.includes(each.index) === true;
+    // A callee may make a pointer lead to a dummy argument.
+    const isDirect = (each: Atom): boolean => each.kind !== "load" || each.isOwned === true;
+    const areApart = [write.base, atom.from].some(isExclusive) && [write.base, atom.from].every(isDirect);
+    if (areApart && keyOf(write.base) !== keyOf(atom.from)) return false;
     const involvesCopy = this.#copyOf(write.base) !== undefined || this.#copyOf(atom.from) !== undefined;
     return (!involvesCopy || keyOf(write.base) === keyOf(atom.from)) && mayOverwrite(write, atom);
   }

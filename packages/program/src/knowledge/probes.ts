@@ -13,8 +13,7 @@ import {
   type IntType,
   intConstant,
   type Module,
-  type Operation,
-  type Type,
+  type Operation, storedBefore, type Type,
   type Value,
 } from "@x/ir";
 import {
@@ -147,11 +146,15 @@ export class Probes {
     if (atom.kind === "argument") return this.call.operands[atom.index + 1]!;
     if (atom.kind === "global") return this.module.symbol(atom.name)!;
     if (atom.kind === "wrapped") return this.#integer(atom.sum, this.module.layout.int(atom.bits), 0);
+    const actual = atom.from.kind === "argument" ? this.#valueOf(atom.from) : undefined;
+    const stored = actual && storedBefore(this.call, actual).find(({ offset }) => offset === constantOf(atom.offset))?.value;
+    const fits = stored?.type.kind === (atom.isPointer ? "pointer" : "int") && stored.type.storeSize === BigInt(atom.bytes);
+    if (fits && stored.kind !== "undef") return stored;
     const { isUnsigned: _, ...place } = atom;
     return entryOf(this.loads, keyOf(place), () => this.#load(atom));
   }
 
-  #load({ from, offset, bytes, isPointer, tag }: Loaded): Instruction {
+  #load({ from, offset, bytes, isPointer, isOwned, tag }: Loaded): Instruction {
     const { layout } = this.module;
     const operands: [Value] = [this.#address(from, offset)];
     const load = {
@@ -164,7 +167,7 @@ export class Probes {
       range: undefined,
     } as const;
     return this.#emit(
-      { ...load, tag: this.tags.named(tag) },
+      { ...load, tag: this.tags.named(tag), ...(isOwned && { pointee: { kind: "owned" } }) },
       isPointer ? layout.pointer() : layout.int(8 * bytes),
     );
   }

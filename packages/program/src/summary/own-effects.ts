@@ -18,7 +18,7 @@ import {
   type Instruction,
   type InstructionOf,
   intrinsicName,
-  isCall,
+  isCall, storedBefore,
   terminator,
   type Value,
 } from "@x/ir";
@@ -72,8 +72,10 @@ export function ownEffectsOf(context: FunctionContext): Behaviour["effects"] {
     copies: parameters.flatMap(({ id, attributes: { byval } }) =>
       byval === undefined ? [] : [[id, Number(byval)] as const],
     ),
-    calls,
-    libraryNames: [...libraryNames],
+    ...(prepared.body.function.module.language.rules.hasDescriptors && {
+      exclusive: parameters.flatMap(({ id, attributes }) => (attributes.noalias ? id : [])),
+    }),
+    calls, libraryNames: [...libraryNames],
     ...flags,
     ends:
       prepared.loops.irreducible.length === 0 &&
@@ -260,11 +262,20 @@ class Collector {
       declared?.returns && !declared.setsErrno && declared.accesses.every(({ kind }) => kind === "read");
     this.calls.push({
       call: this.context.flow.callIndexOf(call)!,
-      arguments: call.operands.slice(1).map((value) => this.#argumentOf(value, call.block)),
+      arguments: call.operands.slice(1).map((value) => this.#withContents(value, call)),
       times: this.frequencies.of(call.block),
       isCertain: control.isOnce(call.block) && control.isCertain(call.block),
       declared: onlyReads ? (isFree(declared) ? "free" : "reads") : undefined,
     });
+  }
+
+  #withContents(value: Value, call: InstructionOf<Call>): OwnArgument {
+    const argument = this.#argumentOf(value, call.block);
+    const contents = storedBefore(call, value).flatMap(({ offset, value: stored }) => {
+      const own = stored.kind === "undef" ? null : this.#argumentOf(stored, call.block);
+      return own === null ? [] : { offset, bytes: Number(stored.type.storeSize), value: own };
+    });
+    return argument?.kind === "pointer" && contents.length > 0 ? { ...argument, contents } : argument;
   }
 
   #argumentOf(value: Value, at: Block): OwnArgument {

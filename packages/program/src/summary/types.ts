@@ -75,6 +75,8 @@ export interface OwnEffects {
   readonly strays: readonly Stray[];
   /** The parameters that are copied for it, and their sizes. */
   readonly copies: readonly (readonly [parameter: number, bytes: number])[];
+  /** The dummy arguments of a Fortran procedure through which alone it reaches their storage, if that is written. */
+  readonly exclusive?: readonly number[];
   readonly calls: readonly OwnCall[];
   /** The library functions that it calls, whose effects are among its own. */
   readonly libraryNames: readonly string[];
@@ -116,7 +118,8 @@ export type OwnArgument =
       readonly bases: readonly Atom[];
       readonly offset?: Bounds;
       readonly strays: readonly Omit<Stray, "kind">[];
-    };
+      /** For a local that is passed by reference, what it holds. */
+      readonly contents?: readonly { readonly offset: number; readonly bytes: number; readonly value: OwnArgument }[]; };
 
 /** A number of instructions. */
 export interface Work {
