@@ -127,10 +127,12 @@ export class Spans {
       boundsOver(this.prover, value, domain, this.nest.loop, keepsInvariants);
     const first = bytes && bounds(offset);
     if (bytes === undefined || first === undefined) return undefined;
-    const last = bytes.degree === 0 ? { ...first, high: first.high.plus(bytes) } : bounds(offset.plus(bytes));
+    // Where the base has no address to compare, as in Fortran, the span only serves a copy or a proof.
+ const hasAddress = this.nest.canState?.(base) !== false;
+ const last = bytes.degree === 0 ? { ...first, high: first.high.plus(bytes) } : bounds(offset.plus(bytes));
     if (
       last === undefined ||
-      [first.low, last.high].some((edge) => this.nest.canState?.(base.plus(edge)) === false)
+      (hasAddress && [first.low, last.high].some((edge) => this.nest.canState?.(base.plus(edge)) === false))
     )
       return undefined;
     return { starts: [first.low], ends: [last.high], provided: all(first.provided, last.provided) };
