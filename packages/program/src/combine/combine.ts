@@ -42,16 +42,15 @@ export function combineSummaries(
   const observed = [...new Set(summaries.flatMap(({ observes }) => observes))].sort();
   const files = summaries.map((): Definition[] => []);
   for (const definition of linker.definitions) files[definition.file]!.push(definition);
-  return files.map((definitions, file) => ({ ...factsOf(file, definitions, analyses), observed }));
+  return files.map((definitions, file) => ({ ...factsOf(file, definitions, summaries[file]!.declarations ?? [], analyses), observed }));
 }
 
 function factsOf(
   file: number,
-  definitions: readonly Definition[],
-  analyses: Analyses,
+  definitions: readonly Definition[], declarations: readonly string[], analyses: Analyses,
 ): Omit<FileFacts, "observed"> {
   const { linker } = analyses.graph;
-  const names = new Map<string, string>();
+  const names = new Map(declarations.map((name) => [linker.symbolOf(file, name), name]));
   for (const { flow } of definitions)
     for (const each of flow.constraints)
       if (each.op === "symbol") names.set(linker.symbolOf(file, each.name), each.name);

@@ -76,6 +76,9 @@ export function summarizeModule(module: Module, options: SummaryOptions = {}): F
     functions,
     variables,
     aliases,
+    ...(module.language.rules.hasDescriptors && {
+      declarations: module.globals().flatMap((each) => (each.kind === "global" && !each.constant && isExported(each) ? each.name : [])),
+    }),
     initializers: initializers.finish(),
     observes: [...observers.found].sort(),
   };

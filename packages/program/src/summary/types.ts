@@ -12,7 +12,9 @@ export interface FileSummary {
   readonly variables: readonly VariableSummary[];
   /** Each exported alias, and the symbol that it stands for. */
   readonly aliases: readonly (readonly [alias: string, symbol: string])[];
-  /** What the variables hold when the program starts. */
+  /** For Fortran, the variables of the modules and common blocks that it can name, whether or not it does. */
+ readonly declarations?: readonly string[];
+ /** What the variables hold when the program starts. */
   readonly initializers: Flow;
   /** The state of a thread whose changes its code could notice. */
   readonly observes: readonly ThreadState[];
