@@ -2,7 +2,7 @@ import { entryOf } from "@x/base";
 import { isErratic, type Prover } from "@x/domain";
 import { haveOneBase } from "./exact/conflict";
 import { type Family, type Group, groupAccesses } from "./families";
-import type { Access, Nest } from "./nest";
+import { type Access, type Nest, storageKey } from "./nest";
 import { type Conflict, PairTester } from "./pairs";
 
 /** The pairs of accesses that a loop's iterations may share. */
@@ -93,7 +93,7 @@ export function findCandidates<A extends Access>(
       const a = first.model;
       const b = other.model;
       if ((onlyShowable && !a.base.equals(b.base)) || !nest.mayAlias(a, b)) continue;
-      const own = haveOneBase(nest, a, b) ? entryOf(direct, a.base.toString(), () => []) : undefined;
+      const own = haveOneBase(nest, a, b) ? entryOf(direct, storageKey(a), () => []) : undefined;
       if (onlyShowable && own === undefined) continue;
       const others = familiesIn(other);
       for (const sources of familiesIn(first)) {

@@ -31,8 +31,8 @@ export interface Coordinates {
   readonly indices: readonly Polynomial[];
   /** The bytes that the indices leave: within an element, or within a column whose stride is a constant. */
   readonly inner: Polynomial;
- /** Each stride is the one before, times that dimension's extent. */
- readonly isContiguous?: boolean;
+  /** Each stride is the one before, times that dimension's extent. */
+  readonly isContiguous?: boolean;
 }
 
 /** A range of bytes that some iterations read or write. */
@@ -47,6 +47,8 @@ export interface Access {
   readonly rows?: readonly Polynomial[];
   /** Two accesses of one base whose coordinates have the same strides meet only at equal indices. */
   readonly coordinates?: Coordinates | undefined;
+  /** Which variable of a Fortran common block it stays in. Either all accesses of a base have one, or none has. */
+  readonly part?: string;
   /** Its `rows` are the offsets of pointers in tables, starting at `base`. They say nothing about another base. */
   readonly isIndirect?: boolean;
   /**
@@ -81,8 +83,8 @@ export interface Access {
   /** Read on demand. */
   subscripts?(): readonly DeclaredSubscript[];
   /** The language forbids those subscripts to leave their lengths. Only privatisation relies on that. */
- readonly keepsItsBounds?: boolean;
- /** What holds whenever it runs in a defined execution, such as that its subscript did not overflow. */
+  readonly keepsItsBounds?: boolean;
+  /** What holds whenever it runs in a defined execution, such as that its subscript did not overflow. */
   facts?(): readonly Formula[];
 }
 
@@ -157,6 +159,11 @@ export function checkAccess(name: string, access: Access): void {
       throw badField(`${name}.${field}`, "a Polynomial", access[field]);
   }
   if (access.domain?.condition === undefined) throw badField(`${name}.domain`, "a Domain", access.domain);
+}
+
+/** Equal for the accesses to one array or variable. */
+export function storageKey({ base, part }: Pick<Access, "base" | "part">): string {
+  return part === undefined ? base.toString() : `${base} ${part}`;
 }
 
 /** Equal for accesses of one base that name the same element in the same iteration. */

@@ -72,7 +72,8 @@ export function whyUnassociated(
   const [ours, theirs] = [pointeeOf(a.value), pointeeOf(b.value)];
   const isOwned = ours?.kind === "owned";
   if (isOwned && (b.kind === "local" || b.kind === "global")) return "distinct objects";
-  if (isOwned && theirs?.kind === "owned" && areNamedApart(ours, theirs)) return "distinct objects";
+  if (isOwned && theirs?.kind === "owned" && !ours.isKept && !theirs.isKept && areNamedApart(ours, theirs))
+    return "distinct objects";
   // A dummy argument that is a target may be associated with nothing else that is written, unless that is a target too.
   if (ours === undefined)
     return a.kind === "argument" && b.kind === "global" && associationOf(b) === "exclusive"
@@ -80,7 +81,10 @@ export function whyUnassociated(
       : undefined;
   const [first, second] = [lineageOf(a), lineageOf(b)];
   if (first === undefined || second === undefined) return undefined;
-  const isView = [...first.steps, ...second.steps].some(({ kind }) => kind === "view");
+  const steps = [...first.steps, ...second.steps];
+  const isView = steps.some(({ kind }) => kind === "view");
+  const hasExclusiveRoot = [first, second].some(({ root }) => associationOf(root) === "exclusive");
+  if (!hasExclusiveRoot && steps.some(({ isKept }) => isKept)) return undefined;
   if (first.root === second.root) {
     // One load in a loop may lead to an object and then to a part of it.
     if (isPointedTo(first.root)) return undefined;
@@ -90,7 +94,7 @@ export function whyUnassociated(
     return differ ? (isView ? "restrict" : "distinct objects") : undefined;
   }
   if ([first, second].some(({ root }) => isPointedTo(root) || root.kind === "argument"))
-    return [first, second].some(({ root }) => associationOf(root) === "exclusive") ? "restrict" : undefined;
+    return hasExclusiveRoot ? "restrict" : undefined;
   const reason = ofVariables(first.root, second.root);
   if (reason === undefined) return undefined;
   return isView || first.root.kind === "restrict" || second.root.kind === "restrict"

@@ -11,6 +11,7 @@ export interface Origin {
 /** A `do` construct, by the lines of the text that flang read. */
 export interface LoopExtent {
   readonly isCounted: boolean;
+  readonly isEndless: boolean;
   readonly line: number;
   readonly column: number;
   readonly endLine: number;

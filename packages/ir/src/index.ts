@@ -153,5 +153,5 @@ export {
   terminator,
   usersOf,
 } from "./queries";
-export { type Violation, verifyBody } from "./verify";
 export { type StoredValue, scalarsIn, storedBefore } from "./stored-arguments";
+export { type Violation, verifyBody } from "./verify";

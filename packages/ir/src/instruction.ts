@@ -53,6 +53,7 @@ class InstructionNode {
   get tag() { return this.details.tag; }
   get pointee() { return this.details.pointee; }
   get association() { return this.details.association; }
+  get isStride() { return this.details.isStride; }
   get range() { return this.details.range; }
   get attributes() { return this.details.attributes; }
   get argumentAttributes() { return this.details.argumentAttributes; }

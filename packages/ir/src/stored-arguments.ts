@@ -14,7 +14,8 @@ function offsetInAggregate(aggregate: Type, path: readonly number[]): bigint {
   let offset = 0n;
   for (const index of path) {
     if (type.kind === "struct") [offset, type] = [offset + type.offsets[index]!, type.fields[index]!];
-    else if (type.kind === "array") [offset, type] = [offset + BigInt(index) * type.element.size, type.element];
+    else if (type.kind === "array")
+      [offset, type] = [offset + BigInt(index) * type.element.size, type.element];
   }
   return offset;
 }
@@ -27,7 +28,8 @@ export function scalarsIn(value: Value, offset = 0): StoredValue[] {
   if (value.kind !== "instruction" || value.op !== "insertvalue") return [];
   const [rest, member] = value.operands;
   const start = at(value.path);
-  const isKept = (each: StoredValue): boolean => each.offset < start || each.offset >= start + Number(member.type.size);
+  const isKept = (each: StoredValue): boolean =>
+    each.offset < start || each.offset >= start + Number(member.type.size);
   return [...scalarsIn(member, start), ...scalarsIn(rest, offset).filter(isKept)];
 }
 

@@ -61,8 +61,9 @@ class TextModule implements Module {
   }
 
   aliasType(name: string): AliasType | undefined {
-    if (this.#context.fortran?.raises) return [DATA_TAG, DESCRIPTOR_TAG].find(({ access }) => access.name === name)?.access;
- return this.#context.annotations.aliasTypeNamed(name);
+    if (this.#context.fortran?.raises)
+      return [DATA_TAG, DESCRIPTOR_TAG].find(({ access }) => access.name === name)?.access;
+    return this.#context.annotations.aliasTypeNamed(name);
   }
 
   *mayMention({ name }: GlobalSymbol): Iterable<GlobalVariable | GlobalAlias | IrFunction> {

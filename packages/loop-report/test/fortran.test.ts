@@ -29,7 +29,10 @@ function answerTo(comment, loop) {
   const isFree = loop.verdict === "parallel" || loop.verdict === "conditional";
   const requires = loop.requires.map(written).sort().join(", ");
   const pairs = loop.dependences.map(({ source, sink }) => `${source.text} -> ${sink.text}`);
-  const own = [...loop.private, ...loop.requires.flatMap((each) => (each.kind === "private" ? each.variable : []))];
+  const own = [
+    ...loop.private,
+    ...loop.requires.flatMap((each) => (each.kind === "private" ? each.variable : [])),
+  ];
   const holds = {
     "not parallel": loop.verdict !== "parallel",
     neither: !isFree,
@@ -39,7 +42,9 @@ function answerTo(comment, loop) {
     conditional: loop.verdict === word && (detail === undefined || detail === requires),
   }[word];
   const reasons = loop.reasons.map(({ message }) => message);
-  const said = holds ? claim : `${loop.verdict}: ${requires || [...reasons, ...pairs].slice(0, 2).join(", ")}`;
+  const said = holds
+    ? claim
+    : `${loop.verdict}: ${requires || [...reasons, ...pairs].slice(0, 2).join(", ")}`;
   return privates === undefined ? said : `${said}; private: ${loop.private.toSorted().join(", ") || "none"}`;
 }
 
@@ -53,7 +58,9 @@ describe.skipIf(!hasFlang())("Fortran", () => {
         .flatMap((text, index) => (text.includes("! => ") ? [[index + 1, text.split("! => ")[1]]] : [])),
     );
     const loops = analyzeModule(readModule(ir)).flatMap((fn) => fn.loops);
-    const answers = new Set(loops.map((loop) => `${loop.line} ${answerTo(comments.get(loop.line) ?? "", loop)}`));
+    const answers = new Set(
+      loops.map((loop) => `${loop.line} ${answerTo(comments.get(loop.line) ?? "", loop)}`),
+    );
     expect([...answers].sort()).toEqual([...comments].map(([line, comment]) => `${line} ${comment}`).sort());
   });
 });

@@ -22,9 +22,9 @@ export interface Loaded {
   readonly offset: Sum;
   readonly bytes: number;
   readonly isPointer: boolean;
- /** It is the address in the descriptor of a Fortran allocatable. */
- readonly isOwned?: true;
- readonly tag?: TagName;
+  /** It is the address in the descriptor of a Fortran allocatable. */
+  readonly isOwned?: true;
+  readonly tag?: TagName;
   readonly isUnsigned?: true;
 }
 

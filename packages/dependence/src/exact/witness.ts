@@ -60,10 +60,16 @@ const WRAPPING_SIZES = [(1n << 16n) + 1n, 1n << 31n];
 /** The variables that decide whether two accesses meet, but that no input is known to control. */
 export function obscureVariables(region: Region, a: Access, b: Access): Variable[] {
   const rename = second(region);
-  const gap = a.base.plus(a.offset).minus(rename(b.base.plus(b.offset)));
+  const [ours, theirs] = (haveOneBase(region, a, b) && commonCoordinates(a, b)) || [];
+  const gaps = ours
+    ? [
+        ours.inner.minus(rename(theirs!.inner)),
+        ...ours.indices.map((index, k) => index.minus(rename(theirs!.indices[k]!))),
+      ]
+    : [a.base.plus(a.offset).minus(rename(b.base.plus(b.offset)))];
   const sizes = [a.bytes, b.bytes].filter((bytes) => bytes !== undefined);
   return region.terms
-    .support([gap, ...sizes, ...(a.rows ?? []), ...(b.rows ?? [])])
+    .support([...gaps, ...sizes, ...(a.rows ?? []), ...(b.rows ?? [])])
     .filter((variable) => region.isInput?.(variable) === false);
 }
 

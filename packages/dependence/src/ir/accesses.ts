@@ -4,7 +4,8 @@ import type { FunctionDomains, Target } from "@x/domain/ir";
 import type { Effect, Access as MemoryAccess } from "@x/effects";
 import { type AliasTag, type Block, type Instruction, type Loop, terminator, type Value } from "@x/ir";
 import type { Access, DeclaredSubscript, Update } from "../nest";
-import { boundsOf, coordinatesOf } from "./coordinates";
+import { withParts } from "./common-blocks";
+import { boundsOf, coordinatesOf, stridesAbove } from "./coordinates";
 import type { ExitTest } from "./exit-test";
 import type { FunctionFacts } from "./function-facts";
 import { growthFacts } from "./growth";
@@ -57,7 +58,7 @@ export class AccessCollector {
       facts,
       active.map((entry) => entry[0]),
     );
-    const accesses: IrAccess[] = [];
+    const found: IrAccess[] = [];
     for (let k = 0; k < active.length; k++) {
       const instruction = active[k]![0];
       const { accesses: effects, readsAnything, obstacle } = active[k]![1];
@@ -65,11 +66,13 @@ export class AccessCollector {
       for (const effect of effects) {
         for (const target of domains.values.targets(effect.pointer, instruction.block)) {
           const access = this.#access(effect, target, updates.get(instruction));
-          if (access.domain.condition !== FALSE) accesses.push(access);
+          if (access.domain.condition !== FALSE) found.push(access);
         }
       }
-      if (readsAnything && obstacle === undefined) accesses.push(this.#anyRead(instruction));
+      if (readsAnything && obstacle === undefined) found.push(this.#anyRead(instruction));
     }
+    const fn = facts.prepared.body.function;
+    const accesses = fn.module.language.rules.hasDescriptors ? withParts(found, fn) : found;
     // What the exit test reads last, the body may read too.
     const readLast = accesses.filter(({ isReadLast }) => isReadLast);
     if (readLast.length === 0) return accesses;
@@ -185,12 +188,13 @@ export class AccessCollector {
       align:
         instruction.op === "load" || instruction.op === "store" ? BigInt(Math.max(instruction.align, 1)) : 1n,
       keepsItsBounds: isElement,
- subscripts: once(() => declaredSubscripts(domains, pointer, block)),
+      subscripts: once(() => declaredSubscripts(domains, pointer, block)),
       facts: once(() => [
         ...(effect.certain && size.kind === "constant" ? domains.definedness(pointer, block) : []),
 
         ...(element ? boundsOf(element) : []),
- ...this.#factsOnTheWayTo(block),
+        ...(isElement ? stridesAbove(domains, origin) : []),
+        ...this.#factsOnTheWayTo(block),
         ...(loop === undefined ? [] : growthFacts(domains, loop, offset, block)),
       ]),
     };

@@ -1,5 +1,5 @@
 import { Polynomial } from "@x/base";
-import { between, type Formula } from "@x/domain";
+import { between, equal, type Formula, not } from "@x/domain";
 import type { FunctionDomains } from "@x/domain/ir";
 import type { Block, Dimension, Value } from "@x/ir";
 import type { Coordinates } from "../nest";
@@ -84,7 +84,9 @@ export function coordinatesOf(
         ),
       ),
     );
-  return isPlain ? { offset, strides, indices, inner, isContiguous: first.dimension.kind === "extents" } : undefined;
+  return isPlain
+    ? { offset, strides, indices, inner, isContiguous: first.dimension.kind === "extents" }
+    : undefined;
 }
 
 /** That an element of a contiguous array lies within its column, and each index but the last within its extent. */
@@ -95,4 +97,14 @@ export function boundsOf({ strides, indices, inner, isContiguous }: Coordinates)
     return remainder.isZero ? between(0n, indices[k]!, quotient.minus(1n)) : [];
   });
   return [between(0n, inner, strides[0]!.minus(1n)), ...extents];
+}
+
+/** For a pointer that is loaded from an element, as that of `tiles(t)%cells` is: that the strides on the way there are not 0. */
+export function stridesAbove(domains: FunctionDomains, pointer: Value): Formula[] {
+  if (pointer.kind !== "instruction" || pointer.op !== "load" || pointer.pointee === undefined) return [];
+  const { base, steps } = stepsTo(domains, pointer.operands[0], pointer.block);
+  const own = steps.flatMap((step) =>
+    typeof step === "object" && isScaled(step.dimension) ? not(equal(step.stride, 0n)) : [],
+  );
+  return [...own, ...stridesAbove(domains, base)];
 }

@@ -160,6 +160,7 @@ export class IrRegion implements Region<IrAccess> {
       return pointer === undefined || effects.aliasAnyRead(pointer).kind === "may";
     }
     if (effects.tagsForbidOverlap(a.effect!, b.effect!)) return false;
+    if (a.part !== b.part && a.base.equals(b.base)) return false;
     if (areApartByVector(a, b, this, effects)) return false;
     return a.base.equals(b.base) || effects.alias(a.origin, b.origin).kind === "may";
   }
@@ -172,6 +173,7 @@ export class IrRegion implements Region<IrAccess> {
 
   /** Fixed data, such as a call's result, passes too. A witness must say that it assumes its value. */
   isInput(variable: Variable): boolean {
+    if (this.#isStride(variable)) return false;
     if (this.isControlled(variable)) return true;
     const origin = this.domains.symbols.originOf(variable);
     if (
@@ -187,6 +189,12 @@ export class IrRegion implements Region<IrAccess> {
       (origin.kind === "content" ||
         (origin.kind === "value" && ["load", "call", "invoke"].includes(value.op)))
     );
+  }
+
+  #isStride(variable: Variable): boolean {
+    const origin = this.domains.symbols.originOf(variable);
+    const value = origin?.kind === "branch" ? undefined : origin?.value;
+    return value?.kind === "instruction" && value.op === "load" && value.isStride === true;
   }
 
   /** Whether the function's arguments and the memory that it is called with decide the variable. */

@@ -54,9 +54,9 @@ export class Planner<A extends Access> {
     earlier?: ReadonlyMap<Conflict<A>, Remedy<A>>,
   ): Map<Conflict<A>, Remedy<A>> {
     const { nest, prover } = this;
-    const { base } = conflicts[0]!.source;
+    const { base, part } = conflicts[0]!.source;
     const remedies = new Map<Conflict<A>, Remedy<A>>();
-    const accesses = this.#accessesTo(base);
+    const accesses = this.#accessesTo(base).filter((access) => access.part === part);
     // Copies are not asked for on account of a conflict that may not exist.
     const isReal = conflicts.some(({ isUndecided }) => !isUndecided);
     const copyWith = (finder: CheckFinder | undefined): PrivateStorage<A> | undefined => {

@@ -2,7 +2,9 @@ import { floorDiv, groupBy, Polynomial } from "@x/base";
 import {
   all,
   any,
-  atLeast, type Domain, type Formula,
+  atLeast,
+  type Domain,
+  type Formula,
   intersect,
   isErratic,
   less,
@@ -54,7 +56,9 @@ export function privatize<A extends Access>(
   if (accesses.some(({ isInExitTest }) => isInExitTest)) return undefined;
   const checks: RunTimeCheck<never>[] = [];
   for (const read of accesses.filter(({ kind }) => kind === "read")) {
-    const sides = [true, false].map((isEarlier) => sure.filter(({ order }) => order < read.order === isEarlier));
+    const sides = [true, false].map((isEarlier) =>
+      sure.filter(({ order }) => order < read.order === isEarlier),
+    );
     const covers = sides.flatMap(coalesced).flatMap((write) => earlierCovers(nest, write, read));
     const domain = definedDomain(read);
     const informed = prover.given(...checks.map(({ condition }) => condition));
@@ -73,13 +77,18 @@ export function privatize<A extends Access>(
 /** The same bytes in fewer writes: those that run together and adjoin, as the members of one element do, become one. */
 function coalesced(writes: readonly Access[]): Access[] {
   const domains = [...new Set(writes.map(({ domain }) => domain))];
-  const keyOf = ({ domain, scope, offset }: Access) => `${domains.indexOf(domain)} ${scope?.counter} ${offset.minus(offset.constantTerm)}`;
+  const keyOf = ({ domain, scope, offset }: Access) =>
+    `${domains.indexOf(domain)} ${scope?.counter} ${offset.minus(offset.constantTerm)}`;
   return groupBy(writes, keyOf).flatMap((group) => {
     const runs: Access[] = [];
     for (const write of group.toSorted((a, b) => Number(a.offset.constantTerm - b.offset.constantTerm))) {
       const last = runs.at(-1);
       if (last?.bytes!.constant !== undefined && last.offset.plus(last.bytes!).equals(write.offset))
-        runs[runs.length - 1] = { ...last, bytes: last.bytes!.plus(write.bytes!), order: Math.max(last.order, write.order) };
+        runs[runs.length - 1] = {
+          ...last,
+          bytes: last.bytes!.plus(write.bytes!),
+          order: Math.max(last.order, write.order),
+        };
       else runs.push(write);
     }
     return runs;
@@ -104,7 +113,9 @@ function isRewrittenByEveryIteration(
   const covers = sure.map((other) =>
     covering(nest, other, ours, loopsBetween(nest.loop, other.scope).slice(1)),
   );
-  return prover.given(nest.body.condition).proves(any(...covers), rewriteDomain(definedDomain(write), rename));
+  return prover
+    .given(nest.body.condition)
+    .proves(any(...covers), rewriteDomain(definedDomain(write), rename));
 }
 
 /** Conditions on an instance of `read` under which `write` stored all its bytes earlier in the same iteration. */

@@ -128,8 +128,8 @@ export class Spans {
     const first = bytes && bounds(offset);
     if (bytes === undefined || first === undefined) return undefined;
     // Where the base has no address to compare, as in Fortran, the span only serves a copy or a proof.
- const hasAddress = this.nest.canState?.(base) !== false;
- const last = bytes.degree === 0 ? { ...first, high: first.high.plus(bytes) } : bounds(offset.plus(bytes));
+    const hasAddress = this.nest.canState?.(base) !== false;
+    const last = bytes.degree === 0 ? { ...first, high: first.high.plus(bytes) } : bounds(offset.plus(bytes));
     if (
       last === undefined ||
       (hasAddress && [first.low, last.high].some((edge) => this.nest.canState?.(base.plus(edge)) === false))

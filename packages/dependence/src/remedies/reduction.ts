@@ -20,7 +20,10 @@ const MAX_SEPARATE = 32;
 
 /** The accesses to the same array. Those with other numbers of rows go to its tables. */
 function peersOf<A extends Access>({ accesses }: Nest<A>, model: A): A[] {
-  return accesses.filter(({ base, rows }) => base.equals(model.base) && rows?.length === model.rows?.length);
+  return accesses.filter(
+    ({ base, part, rows }) =>
+      base.equals(model.base) && part === model.part && rows?.length === model.rows?.length,
+  );
 }
 
 /** Whether both ends of a conflict accumulate in the same way into whole elements of one array. */

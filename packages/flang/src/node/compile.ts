@@ -87,6 +87,7 @@ function loopsOf(source: Source): LoopExtent[] {
   return findDoConstructs(readStatements(textOf(source), source.flags.form)).map(
     ({ kind, start, end = start }) => ({
       isCounted: kind === "counted" || kind === "concurrent",
+      isEndless: kind === "endless",
       line: start.line,
       column: start.column,
       endLine: end.endLine,

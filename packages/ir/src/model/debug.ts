@@ -111,8 +111,8 @@ export interface AliasType {
   readonly name: string;
   /** A struct's members by offset. A scalar has one, its parent, at offset 0; the root has none. */
   readonly members: readonly { readonly type: AliasType; readonly offset: bigint }[];
- /** Storage that is accessed as this type never takes another. */
- readonly isPermanent?: boolean;
+  /** Storage that is accessed as this type never takes another. */
+  readonly isPermanent?: boolean;
 }
 
 /** A `!tbaa` tag: an access of type `access`, `offset` bytes into a `base`. Compared by identity. */
@@ -121,7 +121,6 @@ export interface AliasTag {
   readonly access: AliasType;
   readonly offset: bigint;
   readonly immutable: boolean;
-  
 }
 
 /** What `!llvm.loop` says. The back edges of one source loop share one object. */

@@ -105,6 +105,8 @@ export interface Pointee {
   readonly kind: "owned" | "view" | "target";
   /** Of the component or the host's variable. */
   readonly name?: string | undefined;
+  /** The address is stored or passed on, so a pointer may keep it after `move_alloc` has given the storage another owner. */
+  readonly isKept?: boolean;
 }
 
 /** One term of an address. */
@@ -174,6 +176,8 @@ export interface Load extends MemoryOperation {
   /** From `!range`: the result is in one of these, or is poison. */
   readonly range: readonly WrappedRange[] | undefined;
   readonly pointee?: Pointee | undefined;
+  /** It reads a stride from a Fortran descriptor, which no input chooses freely. */
+  readonly isStride?: boolean;
 }
 
 /** Writes memory. As in a load, the pointer comes first. */

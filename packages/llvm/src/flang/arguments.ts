@@ -93,6 +93,16 @@ function describeCall(call: InstructionOf<Call>, editor: Editor, procedure: Proc
       emitter.store(call.operands[k + 1]!, emitter.load(type, actual));
       return { nocapture: true, access: "read" as const };
     }
+    if (type !== undefined && isPure && !isRead(dummies[k])) {
+      const [copy, { instructions }] = [editor.temporary(type, call), call.block];
+      const [before, after] = [
+        editor.before(call),
+        editor.before(instructions[instructions.indexOf(call) + 1]!, call),
+      ];
+      if (!has(dummies[k], "intent(out)")) before.store(copy, before.load(type, actual));
+      after.store(actual, after.load(type, copy));
+      call.operands[k + 1] = copy;
+    }
     const own = { ...call.argumentAttributes[k], ...((isScalar || isPure) && { nocapture: true }) };
     return isPure && isRead(dummies[k]) ? { ...own, access: "read" as const } : own;
   });

@@ -8,7 +8,8 @@ import {
   type InstructionOf,
   intrinsicName,
   type Load,
-  type Pointee, scalarsIn,
+  type Pointee,
+  scalarsIn,
   type Type,
   terminator,
   type Value,
@@ -32,7 +33,7 @@ const MAX_EXTENT = 1n << 48n;
 
 function permanentTag(name: string): AliasTag {
   const type = { name, members: [{ type: ROOT, offset: 0n }], isPermanent: true };
- return { base: type, access: type, offset: 0n, immutable: false };
+  return { base: type, access: type, offset: 0n, immutable: false };
 }
 
 const ROOT = { name: "Fortran", members: [] };
@@ -83,7 +84,9 @@ export class Descriptors {
   symbolAt(descriptor: Value): FortranSymbol | undefined {
     const { procedure } = this;
     const component = slotAt(descriptor)?.component;
-    return component ? procedure.program.componentOf(component.owner, component.offset) : procedure.declarationAt(descriptor)?.symbol;
+    return component
+      ? procedure.program.componentOf(component.owner, component.offset)
+      : procedure.declarationAt(descriptor)?.symbol;
   }
 
   /** What a field holds just before `at`. */
@@ -208,7 +211,10 @@ export class Descriptors {
       this.bases.set(load, descriptor);
     } else if (type === this.editor.i64 && index >= 0 && index < 3 * (this.rankAt(descriptor) ?? 0)) {
       const bound = BOUNDS[index % 3]!;
-      amend(load, { range: [{ low: bound === "extent" ? 0n : -MAX_EXTENT, high: MAX_EXTENT }] });
+      amend(load, {
+        range: [{ low: bound === "extent" ? 0n : -MAX_EXTENT, high: MAX_EXTENT }],
+        isStride: bound === "stride",
+      });
       this.bounds.set(load, { bound, dimension: Math.floor(index / 3), descriptor });
     }
     return load;
@@ -221,7 +227,8 @@ export class Descriptors {
       return procedure.isExclusiveAt(descriptor) ? { kind: "view" } : procedure.scope && { kind: "target" };
     const symbol = this.symbolAt(descriptor);
     if (has(symbol, "pointer")) return { kind: "target" };
-    return has(symbol, "allocatable") ? { kind: "owned", name: slotAt(descriptor)?.component && symbol!.name } : undefined;
+    return has(symbol, "allocatable")
+      ? { kind: "owned", name: slotAt(descriptor)?.component && symbol!.name }
+      : undefined;
   }
 }
-

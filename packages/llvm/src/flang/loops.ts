@@ -1,6 +1,6 @@
 // flang counts a `do` loop down, as the standard says (Fortran 2018, 11.1.7.4), and stores its variable in each iteration.
 // Here the variable is set before the loop and stepped at its end, so that promotion makes it an induction variable.
-import { originOf } from "@x/flang";
+import { type LoopExtent, originOf } from "@x/flang";
 import {
   type Block,
   calledFunction,
@@ -193,7 +193,11 @@ class DoLoops {
       return origin.line === position?.line && origin.file === position.file.name;
     };
     const isAtStart = annex.loops.filter(({ line }) => isOn(line, own));
-    // An endless `do` has no code of its own but the jump at its end.
+    const isIn = ({ line, endLine }: LoopExtent, position: SourcePosition | undefined): boolean =>
+      position?.file.name === at(line, 0).file.name &&
+      at(line, 0).line < position.line &&
+      position.line <= at(endLine, 0).line;
+    // An endless `do` has no code of its own.
     const extent = isCounted
       ? (isAtStart.findLast(({ column }) => column <= own.column) ?? isAtStart[0])
       : annex.loops.findLast(
@@ -201,7 +205,7 @@ class DoLoops {
             !each.isCounted &&
             !this.#claimed.has(each) &&
             (isOn(each.line, own) ||
-              loop.latches.some((latch) => isOn(each.endLine, terminator(latch).position))),
+              (each.isEndless && isIn(each, own) && !isIn(each, loop.parent?.position))),
         );
     if (extent === undefined) return { start: own, end: undefined, mustProgress: false };
     this.#claimed.add(extent);

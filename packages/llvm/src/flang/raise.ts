@@ -50,12 +50,22 @@ function describeStorage(descriptors: Descriptors): void {
     } else if (each.op === "load" || each.op === "store") {
       const { kind } = each.op === "load" ? each.type : each.operands[1].type;
       const isData = (kind === "int" || kind === "float") && !isInDescriptor(each.operands[0]);
+      if (each.op === "load" && each.pointee?.kind === "owned" && isKept(each, editor))
+        amend(each, { pointee: { ...each.pointee, isKept: true } });
       if (each.tag !== DESCRIPTOR_TAG) amend(each, { tag: isData ? DATA_TAG : undefined });
     } else if (each.op === "trunc" && isBound(each.operands[0], descriptors)) {
       // `size` and its relatives may only be asked for in a kind that holds the result (16.9.1).
       amend(each, { flags: Flag.nsw });
     }
   }
+}
+
+/** Whether an address, or one that is computed from it, has any use but to be accessed or tested. */
+function isKept(address: Value, editor: Editor): boolean {
+  return editor.users(address).some((user) => {
+    if (user.op === "getelementptr") return isKept(user, editor);
+    return user.op === "store" ? user.operands[1] === address : !/^(load|icmp|ptrtoint)$/.test(user.op);
+  });
 }
 
 /** Whether a value is computed from the bounds in descriptors. */

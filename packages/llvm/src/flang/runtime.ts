@@ -119,7 +119,7 @@ class Runtime {
       return false;
     }
     if (ALLOCATION.test(name)) return this.#allocate(call, name);
- if (name === "_FortranAIsContiguous") return this.#testContiguity(call);
+    if (name === "_FortranAIsContiguous") return this.#testContiguity(call);
     if (
       /^_FortranA(StopStatement(Text)?|ReportFatalUserError|Exit)$/.test(name) ||
       STRING_SEARCHES.test(name)
@@ -193,18 +193,34 @@ class Runtime {
       if (dimension.kind !== "int") return false;
       const extent = emitter.exact("add", emitter.exact("sub", upper, lower), 1n);
       const zero = intConstant(editor.i64, 0);
-      const hasElements = emitter.emit({ op: "icmp", predicate: "sgt", operands: [extent, zero] }, editor.layout.int(1));
+      const hasElements = emitter.emit(
+        { op: "icmp", predicate: "sgt", operands: [extent, zero] },
+        editor.layout.int(1),
+      );
       set(offsetOf("lower", Number(dimension.value)), lower);
-      set(offsetOf("extent", Number(dimension.value)), emitter.emit({ op: "select", operands: [hasElements, extent, zero] }, editor.i64));
+      set(
+        offsetOf("extent", Number(dimension.value)),
+        emitter.emit({ op: "select", operands: [hasElements, extent, zero] }, editor.i64),
+      );
     } else if (name.endsWith("Deallocate")) {
-      emitter.call(standIn(editor, "free", editor.layout.void, [pointer]), descriptors.field(descriptor, FIELD.base, pointer, call));
+      emitter.call(
+        standIn(editor, "free", editor.layout.void, [pointer]),
+        descriptors.field(descriptor, FIELD.base, pointer, call),
+      );
       set(FIELD.base, { kind: "null", type: pointer });
     } else {
-      set(FIELD.base, emitter.call(standIn(editor, "malloc", pointer, [editor.i64]), this.#unknown(emitter, editor.i64)));
+      set(
+        FIELD.base,
+        emitter.call(standIn(editor, "malloc", pointer, [editor.i64]), this.#unknown(emitter, editor.i64)),
+      );
       let stride = descriptors.field(descriptor, FIELD.elementBytes, editor.i64, call);
       for (let k = 0; k < rank; k++) {
         set(offsetOf("stride", k), stride);
-        stride = emitter.exact("mul", stride, descriptors.field(descriptor, offsetOf("extent", k), editor.i64, call));
+        stride = emitter.exact(
+          "mul",
+          stride,
+          descriptors.field(descriptor, offsetOf("extent", k), editor.i64, call),
+        );
       }
     }
     return true;
@@ -366,7 +382,9 @@ export function mayExpandToLoops(text: string): boolean {
 /** Without those that are absent, and without the name of the source file. */
 function pointersAmong(values: readonly Value[]): Value[] {
   const isFileName = (value: Value): boolean => value.kind === "global" && value.name.startsWith("_QQcl");
-  return values.filter((value) => value.type.kind === "pointer" && value.kind !== "null" && !isFileName(value));
+  return values.filter(
+    (value) => value.type.kind === "pointer" && value.kind !== "null" && !isFileName(value),
+  );
 }
 
 function isTrue(value: Value): boolean {

@@ -85,11 +85,11 @@ export function findSection(
   const accesses =
     writes.length > MAX_SCREENED ? writes : writes.filter(({ domain }) => !prover.excludes(domain));
   if (accesses.length === 0) return undefined;
-  const { base, extent, bytes } = accesses[0]!;
+  const { base, part, extent, bytes } = accesses[0]!;
   const root = base.degree === 1 ? values.holderOf(terms.get(base.variables()[0]!)) : undefined;
   // A copy of the whole variable would also take in any other accesses to it.
   const isAlone = model.nest.accesses.every(
-    (access) => !access.base.equals(base) || candidates.includes(access),
+    (access) => !access.base.equals(base) || access.part !== part || candidates.includes(access),
   );
   // Variables that share their storage can't have copies, and a common block is more than one variable.
   const isBlock = root?.kind === "global" && root.identifier === "";

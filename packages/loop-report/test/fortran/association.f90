@@ -204,6 +204,16 @@ contains
     end do
     print *, y
   end
+  subroutine moved_component(g, n)
+    type(field), target :: g
+    integer :: n, i
+    real, pointer :: p(:)
+    p => g%old
+    call move_alloc(g%old, g%new)
+    do i = 2, n ! => not parallel
+      g%new(i) = p(i - 1)
+    end do
+  end
   subroutine from_c(address, other, n)
     use iso_c_binding
     type(c_ptr) :: address, other

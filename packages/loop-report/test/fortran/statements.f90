@@ -26,10 +26,6 @@ contains
     real :: a(-5:)
     integer :: n, step, i
     integer(8) :: long
-    do i = 1, n ! => conditional: private n last
-      n = 5
-      a(i) = 0
-    end do
     do i = n, 1, -1 ! => carried: a(i) -> a(i + 1)
       a(i) = a(i + 1)
     end do
@@ -46,7 +42,7 @@ contains
       if (a(i) > 0) cycle skip
       a(i) = 1
     end do skip
-    do i = 1, n ! => carried
+    do i = 1, n ! => neither
       if (a(i) > 0) exit
     end do
     do counter = 1, limit ! => parallel
@@ -63,6 +59,10 @@ contains
     end do
     do concurrent (i = 2:n) ! => carried: a(i) -> a(i - 1)
       a(i) = a(i - 1)
+    end do
+    do i = 1, n ! => conditional: private n last
+      n = 5
+      a(i) = 0
     end do
     forall (i = 1:n) a(i) = 0
     where (a > 0) a = 1
@@ -150,7 +150,7 @@ contains
     do j = 1, n ! => carried
       b(1, j) = norm2(b(1, :))
     end do
-    do j = 1, n ! => conditional: private t
+    do j = 1, n ! => conditional: private t last
       t = a(1:3, j)
       a(1:3, j) = matmul(m, t) + maxloc(t, 1) + norm2(t)
     end do
@@ -164,7 +164,7 @@ contains
       a(1, j) = dot_product(scratch, scratch)
     end do
     do j = 1, n ! => parallel
-      a(:, j) = cshift(a(:, j), 1)
+      b(:, j) = cshift(b(:, j), 1)
     end do
     do j = 1, n ! => names: w
       allocate (w(j))
@@ -172,7 +172,12 @@ contains
       a(1, j) = sum(w)
       deallocate (w)
     end do
-    do j = 1, n ! => not parallel
+  end
+  subroutine reallocates(a, w)
+    integer :: j
+    real :: a(:, :)
+    real, allocatable :: w(:)
+    do j = 1, size(a, 2) ! => not parallel
       w = a(:, j)
     end do
   end
@@ -182,7 +187,7 @@ contains
     x(i) = 1
   end
   subroutine calls(a, m, n)
-    integer :: n, i, hash
+    integer :: n, i
     real :: a(n), m(:, :)
     do i = 1, n ! => parallel
       a(i) = smooth(a(i)) + mod(a(i), 2.0) + a(i)**i + sqrt(a(i))
@@ -196,6 +201,10 @@ contains
     do i = 1, n ! => not parallel
       call clear(m(:, 1))
     end do
+  end
+  subroutine effects(a, m, n)
+    integer :: n, i, hash
+    real :: a(n), m(:, :)
     do i = 1, n ! => neither
       a(i) = noisy(a(i))
     end do
@@ -229,7 +238,7 @@ contains
     integer, optional :: gap
     logical :: flag
     real :: a(*)
-    do i = 1, n ! => conditional: k <= 0 .and. k >= 0
+    do i = 1, n ! => conditional: k <= 0 .or. k >= n, k >= 0 .or. int(n, 8) + k <= 0
       a(i + k) = a(i)
     end do
     do i = 1, n ! => not parallel

@@ -11,7 +11,7 @@ C     Storage association, and fixed form.
         T = B(I)
         A(I) = T * T
    30 CONTINUE
-      DO 40 I = 1, N                    ! => conditional
+      DO 40 I = 1, N                    ! => parallel
    40 A(I) = B(I)
       END
 C     Another procedure divides the block in its own way.
@@ -113,10 +113,12 @@ C     An element may stand for all that follows it.
         A(1,J) = 1
    30 CONTINUE
       END
+C     Where the extents are constants, a subscript may be seen to leave its column.
       SUBROUTINE OVERUN
       REAL A(10, 10)
       SAVE A
-      DO 10 J = 1, 9                    ! => carried
+      DO 10 J = 1, 9                    ! => not parallel
       DO 10 I = 1, 11                   ! => parallel
    10 A(I,J) = J
+      PRINT *, A
       END

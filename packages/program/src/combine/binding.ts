@@ -5,7 +5,9 @@ import type { OwnArgument } from "../summary/types";
 import {
   type Atom,
   add,
-  type Bounds, constantOf, exactly,
+  type Bounds,
+  constantOf,
+  exactly,
   isExact,
   partsOf,
   type Sum,
@@ -50,14 +52,18 @@ export class Binding {
   /** An argument, or what the caller has put into a local whose address it passes. */
   #passed(atom: Atom): OwnArgument | undefined {
     if (atom.kind === "argument") return this.values[atom.index];
-    const local = atom.kind === "load" && atom.from.kind === "argument" ? this.values[atom.from.index] : undefined;
+    const local =
+      atom.kind === "load" && atom.from.kind === "argument" ? this.values[atom.from.index] : undefined;
     if (atom.kind !== "load" || local?.kind !== "pointer") return undefined;
-    return local.contents?.find(({ offset, bytes }) => offset === constantOf(atom.offset) && bytes === atom.bytes)?.value;
+    return local.contents?.find(
+      ({ offset, bytes }) => offset === constantOf(atom.offset) && bytes === atom.bytes,
+    )?.value;
   }
 
   #integer(atom: Atom): Bounds | undefined {
     const value = this.#passed(atom);
-    if (value?.kind === "integer") return "isUnsigned" in atom && atom.isUnsigned ? value.unsigned : value.signed;
+    if (value?.kind === "integer")
+      return "isUnsigned" in atom && atom.isUnsigned ? value.unsigned : value.signed;
     const named =
       atom.kind === "load" ? this.#loaded(atom) : atom.kind === "wrapped" ? this.#wrapped(atom) : undefined;
     const sum = named && toSum(variableOf(named));

@@ -42,12 +42,17 @@ export function combineSummaries(
   const observed = [...new Set(summaries.flatMap(({ observes }) => observes))].sort();
   const files = summaries.map((): Definition[] => []);
   for (const definition of linker.definitions) files[definition.file]!.push(definition);
-  return files.map((definitions, file) => ({ ...factsOf(file, definitions, summaries[file]!.declarations ?? [], analyses), observed }));
+  return files.map((definitions, file) => ({
+    ...factsOf(file, definitions, summaries[file]!.declarations ?? [], analyses),
+    observed,
+  }));
 }
 
 function factsOf(
   file: number,
-  definitions: readonly Definition[], declarations: readonly string[], analyses: Analyses,
+  definitions: readonly Definition[],
+  declarations: readonly string[],
+  analyses: Analyses,
 ): Omit<FileFacts, "observed"> {
   const { linker } = analyses.graph;
   const names = new Map(declarations.map((name) => [linker.symbolOf(file, name), name]));

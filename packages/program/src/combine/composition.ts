@@ -174,7 +174,8 @@ export class Composition {
 
   /** No other name leads to a parameter's copy, unless the function stores its address. */
   #mayOverwrite(write: Touch, atom: Atom & { kind: "load" }): boolean {
-    const isExclusive = (each: Atom): boolean => each.kind === "argument" && this.own.exclusive?.includes(each.index) === true;
+    const isExclusive = (each: Atom): boolean =>
+      each.kind === "argument" && this.own.exclusive?.includes(each.index) === true;
     // A callee may make a pointer lead to a dummy argument.
     const isDirect = (each: Atom): boolean => each.kind !== "load" || each.isOwned === true;
     const areApart = [write.base, atom.from].some(isExclusive) && [write.base, atom.from].every(isDirect);

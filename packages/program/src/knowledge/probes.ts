@@ -13,7 +13,9 @@ import {
   type IntType,
   intConstant,
   type Module,
-  type Operation, storedBefore, type Type,
+  type Operation,
+  storedBefore,
+  type Type,
   type Value,
 } from "@x/ir";
 import {
@@ -147,8 +149,12 @@ export class Probes {
     if (atom.kind === "global") return this.module.symbol(atom.name)!;
     if (atom.kind === "wrapped") return this.#integer(atom.sum, this.module.layout.int(atom.bits), 0);
     const actual = atom.from.kind === "argument" ? this.#valueOf(atom.from) : undefined;
-    const stored = actual && storedBefore(this.call, actual).find(({ offset }) => offset === constantOf(atom.offset))?.value;
-    const fits = stored?.type.kind === (atom.isPointer ? "pointer" : "int") && stored.type.storeSize === BigInt(atom.bytes);
+    const stored =
+      actual &&
+      storedBefore(this.call, actual).find(({ offset }) => offset === constantOf(atom.offset))?.value;
+    const fits =
+      stored?.type.kind === (atom.isPointer ? "pointer" : "int") &&
+      stored.type.storeSize === BigInt(atom.bytes);
     if (fits && stored.kind !== "undef") return stored;
     const { isUnsigned: _, ...place } = atom;
     return entryOf(this.loads, keyOf(place), () => this.#load(atom));

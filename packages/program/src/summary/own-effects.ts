@@ -18,7 +18,8 @@ import {
   type Instruction,
   type InstructionOf,
   intrinsicName,
-  isCall, storedBefore,
+  isCall,
+  storedBefore,
   terminator,
   type Value,
 } from "@x/ir";
@@ -75,7 +76,8 @@ export function ownEffectsOf(context: FunctionContext): Behaviour["effects"] {
     ...(prepared.body.function.module.language.rules.hasDescriptors && {
       exclusive: parameters.flatMap(({ id, attributes }) => (attributes.noalias ? id : [])),
     }),
-    calls, libraryNames: [...libraryNames],
+    calls,
+    libraryNames: [...libraryNames],
     ...flags,
     ends:
       prepared.loops.irreducible.length === 0 &&

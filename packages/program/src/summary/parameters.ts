@@ -123,7 +123,16 @@ export class Parameters {
     return atom;
   }
 
-  #loadedBy({ operands, block, type, bytes, tag, volatile, atomic, pointee }: InstructionOf<Load>): Atom | undefined {
+  #loadedBy({
+    operands,
+    block,
+    type,
+    bytes,
+    tag,
+    volatile,
+    atomic,
+    pointee,
+  }: InstructionOf<Load>): Atom | undefined {
     const isPointer = type.kind === "pointer";
     if (volatile || atomic || !(isPointer || (type.kind === "int" && type.bits === 8 * bytes)))
       return undefined;
@@ -135,8 +144,8 @@ export class Parameters {
       offset: offset.low,
       bytes,
       isPointer,
- ...(pointee?.kind === "owned" && { isOwned: true }),
- tag: tagNameOf(tag, true),
+      ...(pointee?.kind === "owned" && { isOwned: true }),
+      tag: tagNameOf(tag, true),
     };
     return partsOf(atom).length > MAX_PARTS ? undefined : atom;
   }

@@ -77,7 +77,9 @@ export function summarizeModule(module: Module, options: SummaryOptions = {}): F
     variables,
     aliases,
     ...(module.language.rules.hasDescriptors && {
-      declarations: module.globals().flatMap((each) => (each.kind === "global" && !each.constant && isExported(each) ? each.name : [])),
+      declarations: module
+        .globals()
+        .flatMap((each) => (each.kind === "global" && !each.constant && isExported(each) ? each.name : [])),
     }),
     initializers: initializers.finish(),
     observes: [...observers.found].sort(),

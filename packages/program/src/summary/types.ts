@@ -13,8 +13,8 @@ export interface FileSummary {
   /** Each exported alias, and the symbol that it stands for. */
   readonly aliases: readonly (readonly [alias: string, symbol: string])[];
   /** For Fortran, the variables of the modules and common blocks that it can name, whether or not it does. */
- readonly declarations?: readonly string[];
- /** What the variables hold when the program starts. */
+  readonly declarations?: readonly string[];
+  /** What the variables hold when the program starts. */
   readonly initializers: Flow;
   /** The state of a thread whose changes its code could notice. */
   readonly observes: readonly ThreadState[];
@@ -121,7 +121,12 @@ export type OwnArgument =
       readonly offset?: Bounds;
       readonly strays: readonly Omit<Stray, "kind">[];
       /** For a local that is passed by reference, what it holds. */
-      readonly contents?: readonly { readonly offset: number; readonly bytes: number; readonly value: OwnArgument }[]; };
+      readonly contents?: readonly {
+        readonly offset: number;
+        readonly bytes: number;
+        readonly value: OwnArgument;
+      }[];
+    };
 
 /** A number of instructions. */
 export interface Work {
