@@ -83,10 +83,10 @@ function coalesced(writes: readonly Access[]): Access[] {
     const runs: Access[] = [];
     for (const write of group.toSorted((a, b) => Number(a.offset.constantTerm - b.offset.constantTerm))) {
       const last = runs.at(-1);
-      if (last?.bytes!.constant !== undefined && last.offset.plus(last.bytes!).equals(write.offset))
+      if (last?.bytes?.constant !== undefined && last.offset.plus(last.bytes).equals(write.offset))
         runs[runs.length - 1] = {
           ...last,
-          bytes: last.bytes!.plus(write.bytes!),
+          bytes: last.bytes.plus(write.bytes!),
           order: Math.max(last.order, write.order),
         };
       else runs.push(write);
