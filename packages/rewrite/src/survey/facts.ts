@@ -56,15 +56,16 @@ export function scanFor(
     (type.bytes === 8 && !type.signed && fact === "range")
   )
     return needsGrant();
-  const integer = (value: typeof length) =>
-    (writer.isAvailable(value) ? writer.collect(() => writer.integer(value)) : undefined) ?? needsGrant();
+  const written = (value: typeof length, write: () => string | undefined) =>
+    (writer.isAvailable(value) ? writer.collect(write) : undefined) ?? needsGrant();
   const element = writer.collect(() => writer.path(path)) ?? needsGrant();
   const start = element.text.endsWith("[0]") ? element.text.slice(0, -"[0]".length) : `(&${element.text})`;
   return {
     fact,
     text,
     start: { ...element, text: start },
-    length: integer(length),
-    bounds: (bounds ?? []).map(integer),
+    // An array that is read to its end has a length that fits, though `n + 1` may seem not to.
+    length: written(length, () => writer.integer(length) ?? writer.sumIn("unsigned long long", length)),
+    bounds: (bounds ?? []).map((bound) => written(bound, () => writer.integer(bound))),
   };
 }
