@@ -67,6 +67,13 @@ const BYTE_FUNCTIONS: ReadonlyMap<string, readonly Use[]> = new Map([
   ...["memcmp", "bcmp", "strncmp"].map((name) => [name, COMPARE] as const),
   ...["strlen", "strchr", "strrchr"].map((name) => [name, SCAN] as const),
   ...["strcmp", "strstr", "strspn", "strcspn", "strpbrk"].map((name) => [name, SCAN_TWO] as const),
+  [
+    "rand_r",
+    [
+      [0, "read", "int"],
+      [0, "write", "int"],
+    ],
+  ],
   ["bzero", [[0, "write", { exactly: 1 }]]],
   ["memchr", [[0, "read", { atMost: 2 }]]],
   ["strnlen", [[0, "read", { atMost: 1 }]]],
@@ -201,8 +208,8 @@ function takesNoPointer(callee: IrFunction): boolean {
 /** Undefined if the call does not have the standard prototype. */
 function effectOfUses(call: InstructionOf<Call>, uses: readonly Use[] | undefined): Effect | undefined {
   const [, ...args] = call.operands;
-  if (!uses || args.filter((argument) => argument.type.kind === "pointer").length !== uses.length)
-    return undefined;
+  const pointers = args.filter((argument) => argument.type.kind === "pointer");
+  if (!uses || pointers.length !== new Set(uses.map(([parameter]) => parameter)).size) return undefined;
   const accesses: Access[] = [];
   for (const [parameter, kind, extent] of uses) {
     const pointer = args[parameter];

@@ -18,7 +18,7 @@ async function answersFor(sources, options = {}) {
 }
 
 describe("calls into another file", async () => {
-  const TYPES = `typedef unsigned long size_t;
+  const TYPES = `typedef unsigned long size_t; int rand_r(unsigned *);
     typedef struct { int rows, columns; double *v; } Matrix;
     typedef struct { size_t columns; double *v; } Wide;
     typedef struct { double x[4]; } Point;`;
@@ -42,6 +42,8 @@ describe("calls into another file", async () => {
     a_wide_subscript: ["for (size_t j = 0; j < w->columns; j++) set(w, i, j);", /^parallel/],
     a_wide_section: ["scale(a + i * size, size);", /^parallel/],
     a_longer_section: ["scale(a + i * size, size + 1);", /^(carried|unknown)/],
+    a_seed_for_each: ["unsigned seed = i; a[i] = rand_r(&seed);", /^parallel/],
+    one_seed: ["static unsigned seed; a[i] = rand_r(&seed);", /^carried/],
     a_returned_struct: ["a[i] = point(i).x[i % 4];", /^parallel/],
   };
   const kernels = Object.entries(LOOPS).map(

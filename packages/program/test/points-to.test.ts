@@ -21,6 +21,18 @@ const ROWS = [
     "int *get#(void) { static int *p; if (!p) p = malloc(40); return p; }",
     "copy#(get#(), get#());",
   ],
+  [
+    "two members beside one that MPI receives",
+    "disjoint",
+    "int MPI_Bcast(void *, int, int, int, int);",
+    `${BLOCKS} Pair s; s.p = a; s.q = b; MPI_Bcast(&s.n, 1, 0, 0, 0); copy#(s.p, s.q);`,
+  ],
+  [
+    "a pointer that MPI receives",
+    "may",
+    "int MPI_Bcast(void *, int, int, int, int);",
+    `${BLOCKS} Pair s; s.p = a; s.q = b; MPI_Bcast(&s.p, 1, 0, 0, 0); copy#(s.p, s.q);`,
+  ],
   ["two members", "disjoint", "Pair s#;", `${BLOCKS} s#.p = a; s#.q = b; copy#(s#.p, s#.q);`],
   [
     "two members of each element",

@@ -16,10 +16,15 @@ const READERS = oneOf(`
 
 /** They may also write there. Any pointer that they return is an argument, or the library's own. */
 const WRITERS = oneOf(`
-  [fs]?scanf sn?printf fgets fread read strn?cat time gettimeofday clock_gettime getrusage f?stat rand_r erand48`);
+  [fs]?scanf sn?printf fgets fread read strn?cat time gettimeofday clock_gettime getrusage f?stat erand48`);
 
 /** They read their first argument, and store a pointer into it where the second points. */
 const PARSERS = oneOf("strto(u?ll?|d|f|ld)");
+
+/** They move data, and hand back no pointer that they are given. */
+const MESSAGE_PASSING = oneOf(`
+  MPI_(Send|Recv|Isend|Irecv|Ssend|Issend|Sendrecv|I?[bB]cast|I?([aA]ll)?([rR]educe|[gG]atherv?)|Scatterv?|Alltoallv?|Scan|Exscan)
+  MPI_(Comm_(rank|size|dup|split|free)|(Cart|Dims)_[a-z]+|Get_count|(Wait|Test)(all|any|some)?)`);
 
 /** The library functions that are known to affect the world outside, so that no loop may reorder their calls. */
 export function isInputOrOutput(name: string): boolean {
@@ -73,6 +78,13 @@ export function addLibraryCall(call: CallSite, references: References, moment: M
       }
     }
     if (result !== undefined && first) references.add({ op: "copy", node: result, from: moved(first, 0, 1) });
+  } else if (MESSAGE_PASSING.test(name) && result === undefined) {
+    for (const value of values) {
+      const at = isNumberMember(value) ? references.of(value) : undefined;
+      // A message may go on past the member, and may arrive after the call. It holds numbers, not the struct's pointers.
+      if (at) references.add({ op: "store", place: { ...anywhere(at), isTagged: true } });
+      else references.escape(value);
+    }
   } else if (PARSERS.test(name) && values[1]?.type.kind === "pointer") {
     if (first) read(textAt(first, values[0]!));
     if (first && second)
@@ -101,6 +113,17 @@ export function constantOf(value: Value | undefined): number | undefined {
   return value?.kind === "int" && value.value >= 0n && value.value < 2n ** 40n
     ? Number(value.value)
     : undefined;
+}
+
+/** Whether a pointer is the address of a member that is a number, or lies in one that is an array of them. */
+function isNumberMember(pointer: Value): boolean {
+  if (!("op" in pointer) || (pointer.op !== "getelementptr" && pointer.op !== "bitcast")) return false;
+  const steps = pointer.op === "getelementptr" ? pointer.steps : [];
+  const field = steps.findLast((step) => step.kind === "field");
+  if (field === undefined) return isNumberMember(pointer.operands[0]);
+  let type = field.struct.fields[field.field]!;
+  while (type.kind === "array") type = type.element;
+  return type.kind === "float" || (type.kind === "int" && type.bits > 8);
 }
 
 function bytesAt(at: Reference, bytes: number): Place {
