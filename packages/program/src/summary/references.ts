@@ -87,13 +87,15 @@ export class References {
     for (let source = soleSource(base); source !== undefined; source = soleSource(base)) {
       if ("op" in base && base.op === "getelementptr") {
         const { steps, operands } = base;
+        // With typed pointers, a constant cast of a struct's address is folded into a way to its first member.
+        const isWritten = base.kind === "instruction";
         for (let k = steps.length - 1; k >= 0; k--) {
           const [step, index] = [steps[k]!, operands[k + 1]!];
           if (step.kind === "field") {
             const member = step.struct.fields[step.field]!;
-            if (isSealedMember(member)) enter(member);
+            if (isWritten && isSealedMember(member)) enter(member);
             offset += step.offset;
-            if (isSealed(step.struct)) enter(step.struct);
+            if (isWritten && isSealed(step.struct)) enter(step.struct);
           } else if (index.kind === "int") offset += index.value * step.stride;
           else stride = gcd(stride, step.stride * factorOf(index));
         }
