@@ -11,7 +11,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { findFlang } from "@x/flang/node";
 import { readModule } from "@x/llvm";
-import { hasFlang } from "@x/testing";
+import { hasFlang, tryFortranNests } from "@x/testing";
 import { describe, expect, test } from "vitest";
 import { analyzeModule } from "../src";
 
@@ -49,6 +49,13 @@ function answerTo(comment, loop) {
 }
 
 describe.skipIf(!hasFlang())("Fortran", () => {
+  // `npm run fuzz:fortran` does the same for as many seeds as you like.
+  test("verdicts on random nests agree with enumeration", { timeout: 120_000 }, async () => {
+    const tally = await tryFortranNests(20, 60, analyzeModule);
+    expect(tally.wrong).toEqual([]);
+    expect(Math.min(tally.parallel, tally.conditional, tally.carried)).toBeGreaterThan(15);
+    expect(tally.agreed / tally.loops).toBeGreaterThan(0.92);
+  });
   test.each(readdirSync(folder))("%s", { timeout: 120_000 }, async (name) => {
     const file = join(folder, name);
     const { ir } = await findFlang().compile({ file });

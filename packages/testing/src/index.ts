@@ -1,5 +1,6 @@
 export { type CompileOptions, compileC } from "./compile";
 export { hasFlang } from "./flang";
+export { type FortranTally, tryFortranNests } from "./fortran/trial";
 export { generateNest } from "./nests/generate";
 export { generateIdiom, IDIOM_PRELUDE } from "./nests/idioms";
 export { FEATURES, type Feature } from "./nests/indices";

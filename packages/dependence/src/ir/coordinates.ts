@@ -73,20 +73,11 @@ export function coordinatesOf(
     if (k < 0) return undefined;
     indices[k] = indices[k]!.plus((step as Subscript).index);
   }
-  const inner = indices.reduce((rest, index, k) => rest.minus(index.times(strides[k]!)), offset);
-  // What is left must be the steps with constant strides, and no product that the offset has in another form.
-  const isPlain =
-    steps.includes("member") ||
-    inner.equals(
-      Polynomial.sum(
-        own.flatMap(({ dimension, index, stride }) =>
-          isScaled(dimension) ? [] : index.times(stride).monomials,
-        ),
-      ),
-    );
-  return isPlain
-    ? { offset, strides, indices, inner, isContiguous: first.dimension.kind === "extents" }
-    : undefined;
+  const fixed = own.filter(({ dimension }) => !isScaled(dimension));
+  const inner = steps.includes("member")
+    ? indices.reduce((rest, index, k) => rest.minus(index.times(strides[k]!)), offset)
+    : fixed.reduce((sum, { index, stride }) => sum.plus(index.times(stride)), Polynomial.of(0n));
+  return { offset, strides, indices, inner, isContiguous: first.dimension.kind === "extents" };
 }
 
 /** That an element of a contiguous array lies within its column, and each index but the last within its extent. */

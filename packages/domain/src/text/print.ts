@@ -256,7 +256,7 @@ class Printer {
       case "wrap": {
         const { width, signedness, operands } = definition;
         if (!syntax.hasModularArithmetic) {
-          if (!forReading || width < 32) throw new Unprintable();
+          if (!forReading || width < 32 || signedness === "unsigned") throw new Unprintable();
           return isWhole ? this.sum(operands[0]) : this.operand(operands[0]);
         }
         const printer = this.forReading

@@ -26,7 +26,7 @@ import type { Procedure } from "./procedure";
 import { markExact } from "./subscripts";
 
 /** What counts the iterations that are left: a phi, or a load in a loop that has a `cycle`, an `exit` or a `go to`. */
-function countOf({ header }: Loop, procedure: Procedure): Instruction | undefined {
+function countOf(header: Block, procedure: Procedure): Instruction | undefined {
   const [test] = terminator(header).operands;
   if (test?.kind !== "instruction" || test.op !== "icmp" || test.predicate !== "sgt") return undefined;
   const [count, zero] = test.operands;
@@ -37,26 +37,54 @@ function countOf({ header }: Loop, procedure: Procedure): Instruction | undefine
   return count.op === "phi" || (isOwn && header.instructions.length === 3) ? count : undefined;
 }
 
-/** Gives each loop blocks of its own around it, named as clang names them, which is how the analyses know a loop's test. */
+/**
+ * Gives each counted loop blocks of its own around it, named as clang names them, which is how the analyses know a loop's
+ * test. flang leaves out empty blocks, so both arms of an `if`, or the end of a loop around it, may jump straight to its test.
+ */
 function separate(editor: Editor, procedure: Procedure): void {
-  for (const loop of findLoops(editor.body).loops) {
-    const { header } = loop;
-    const [body, exit] = header.successors;
-    const entries = header.predecessors.filter(
-      (block) => editor.body.blocks.includes(block) && !loop.contains(block),
-    );
-    if (countOf(loop, procedure) === undefined || entries.length !== 1) continue;
-    if (entries[0]!.successors.length > 1) editor.splitEdge(entries[0]!, header, editor.freshName());
+  for (const header of [...editor.body.blocks]) {
+    const count = countOf(header, procedure);
+    if (count === undefined) continue;
+    if (count.op === "phi") addPreheader(editor, count);
+    const [body, exit] = header.successors as [Block, Block];
     Object.assign(header, { name: `for.cond${header.name}` });
-    editor.splitEdge(header, body!, `for.body${editor.freshName()}`);
+    editor.splitEdge(header, body, `for.body${editor.freshName()}`);
     editor.splitEdge(
       header,
-      exit!,
+      exit,
       `for.end${editor.freshName()}`,
-      editor.body.blocks[editor.body.blocks.indexOf(exit!) - 1],
+      editor.body.blocks[editor.body.blocks.indexOf(exit) - 1],
     );
   }
   editor.commit();
+}
+
+/** Leads every edge that starts the count anew through one block. */
+function addPreheader(editor: Editor, count: InstructionOf<Phi>): void {
+  const { block: header } = count;
+  const isNext = (value: Value): boolean =>
+    value.kind === "instruction" && value.op === "sub" && value.operands[0] === count;
+  const entries = count.incoming.filter((from) => !isNext(incomingValue(count, from)));
+  if (entries.length === 1 && entries[0]!.successors.length === 1) return;
+  const preheader = editor.addBlock(
+    editor.freshName(),
+    editor.body.blocks[editor.body.blocks.indexOf(header) - 1]!,
+  );
+  const emitter = editor.atEnd(preheader, terminator(header));
+  for (const phi of phisOf(header)) {
+    const operands = entries.map((from) => incomingValue(phi, from));
+    const [first] = operands as [Value];
+    const isOne = operands.every(
+      (each) => each === first || (each.kind === "int" && first.kind === "int" && each.value === first.value),
+    );
+    const start = isOne ? first : emitter.emit({ op: "phi", operands, incoming: [...entries] }, phi.type);
+    const others = phi.incoming.filter((from) => !entries.includes(from));
+    phi.operands.splice(0, Infinity, start, ...others.map((from) => incomingValue(phi, from)));
+    phi.incoming.splice(0, Infinity, preheader, ...others);
+  }
+  emitter.jump(header);
+  for (const from of entries)
+    from.successors = from.successors.map((next) => (next === header ? preheader : next));
 }
 
 /** The count is (last − first + step) / step. */
@@ -84,7 +112,7 @@ class DoLoops {
     const { editor } = this;
     const counters = new Map<Block, Counter>();
     for (const loop of findLoops(editor.body).loops.toReversed()) {
-      const count = countOf(loop, this.procedure);
+      const count = countOf(loop.header, this.procedure);
       const counter =
         count &&
         loop.preheader &&

@@ -1,6 +1,6 @@
 // flang's IR hides what Fortran guarantees behind descriptors, counted-down loops and library calls. These passes bring it to
 // the form in which the analyses get C, so that they need know nothing of flang.
-import { type Body, Flag, type Instruction, numberBody, type Value } from "@x/ir";
+import { type Body, Flag, type Instruction, intConstant, numberBody, type Value } from "@x/ir";
 import { describeCalls, describeDummies, describeHostVariables } from "./arguments";
 import { DATA_TAG, DESCRIPTOR_TAG, Descriptors } from "./descriptors";
 import { amend, Editor } from "./editor";
@@ -17,6 +17,7 @@ export function raise(body: Body, program: FortranProgram): Body {
   const procedure = new Procedure(program, body);
   const descriptors = new Descriptors(editor, procedure);
   describeDummies(descriptors);
+  foldUnitDivisors(editor);
   expandRuntimeCalls(descriptors);
   descriptors.forward();
   describeHostVariables(descriptors);
@@ -27,6 +28,20 @@ export function raise(body: Body, program: FortranProgram): Body {
   editor.commit();
   numberBody(body);
   return body;
+}
+
+/** flang divides the count of each loop and each section by its step, even if that is 1 or −1. */
+function foldUnitDivisors(editor: Editor): void {
+  for (const each of editor.instructions()) {
+    const [dividend, divisor] = each.op === "sdiv" ? each.operands : [];
+    if (divisor?.kind !== "int" || divisor.value * divisor.value !== 1n) continue;
+    const zero = intConstant(divisor.type, 0);
+    editor.replace(
+      each,
+      divisor.value === 1n ? dividend! : editor.before(each).exact("sub", zero, dividend!),
+    );
+  }
+  editor.commit();
 }
 
 /** Names the compiler's slots, says which variables no pointer can reach, and replaces flang's type tags. */

@@ -68,6 +68,27 @@ contains
     where (a > 0) a = 1
     print *, (a(i), i = 1, n)
   end
+  subroutine shared_blocks(a, n)
+    real :: a(5)
+    integer :: n, i
+    if (n > 0) a(1) = 1
+    do i = 2, 5 ! => carried: a(i) -> a(i - 1)
+      a(i) = a(i - 1)
+    end do
+    do ! => not parallel
+      do i = 1, 5 ! => parallel
+        a(i) = a(i) / 2
+      end do
+    end do
+  end
+  subroutine jumps(a, n)
+    real :: a(5)
+    integer :: n, i, k
+    k = 0
+10  k = k + 1 ! => not parallel
+    a(1) = a(1) / k
+    if (k < n) go to 10
+  end
   real function peek()
     peek = counter
   end
