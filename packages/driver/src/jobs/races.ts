@@ -17,6 +17,8 @@ export interface RaceSettings {
   readonly facts?: FileFacts;
   /** The solver's budget for each team. */
   readonly teamSteps?: number;
+  /** Only the regions that have a race. */
+  readonly onlyRaces?: boolean;
   /** For a whole program: the symbols of this unit that other units mention. */
   readonly usedElsewhere?: readonly string[];
 }
@@ -40,6 +42,7 @@ export async function checkRaces(loaded: LoadedUnit, settings: RaceSettings = {}
     ...(await grantsOf(loaded, settings.assume)),
     written: { module: loaded.module, facts },
     steps: settings.teamSteps,
+    onlyRaces: settings.onlyRaces,
     isSystemFile: loaded.compiled?.isSystemFile,
     isWholeProgram: usedElsewhere !== undefined,
     hasNoOtherCallers: (symbol) => usedElsewhere?.includes(symbol) === false,

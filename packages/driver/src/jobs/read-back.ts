@@ -9,10 +9,8 @@ import { checkRaces } from "./races";
 /** A race has a witness, which is found early. A full budget would go on proofs and conditions that nothing here reads. */
 const TEAM_STEPS = 50_000;
 
-async function racesIn(loaded: LoadedUnit, facts: FileFacts): Promise<RegionReport[]> {
-  return (await checkRaces(loaded, { facts, teamSteps: TEAM_STEPS })).regions.filter(
-    ({ status }) => status === "race",
-  );
+async function racesIn(loaded: LoadedUnit, facts: FileFacts): Promise<readonly RegionReport[]> {
+  return (await checkRaces(loaded, { facts, teamSteps: TEAM_STEPS, onlyRaces: true })).regions;
 }
 
 function keyOf(region: RegionReport): string {

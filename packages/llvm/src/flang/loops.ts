@@ -220,7 +220,7 @@ class DoLoops {
       const origin = originOf(annex.origins, line);
       return origin.line === position?.line && origin.file === position.file.name;
     };
-    const isAtStart = annex.loops.filter(({ line }) => isOn(line, own));
+    const isAtStart = this.procedure.program.loopsOn(own);
     const isIn = ({ line, endLine }: LoopExtent, position: SourcePosition | undefined): boolean =>
       position?.file.name === at(line, 0).file.name &&
       at(line, 0).line < position.line &&

@@ -1,6 +1,13 @@
-import { entryOf, InputError } from "@x/base";
-import { type Annex, annexOf, type FortranScope, type FortranSymbol } from "@x/flang";
-import type { GlobalVariable, StructType, Subprogram } from "@x/ir";
+import { entryOf, groupsByKey, InputError } from "@x/base";
+import {
+  type Annex,
+  annexOf,
+  type FortranScope,
+  type FortranSymbol,
+  type LoopExtent,
+  originOf,
+} from "@x/flang";
+import type { GlobalVariable, SourcePosition, StructType, Subprogram } from "@x/ir";
 import type { ReadOptions } from "../options";
 import type { Source } from "../source";
 
@@ -30,6 +37,7 @@ export class FortranProgram {
   readonly #scopesByName = new Map<string, FortranScope[]>();
   readonly #tables = new Map<FortranScope, Map<string, FortranSymbol>>();
   readonly #commons = new Map<string, Declared[]>();
+  #loopsByLine: Map<string, LoopExtent[]> | undefined;
 
   /** Whether bodies are rewritten for the analyses. */
   readonly raises: boolean;
@@ -56,6 +64,16 @@ export class FortranProgram {
       if (name) entryOf(this.#commons, name, () => []).push({ symbol, scope });
     }
     for (const child of scope.children) this.#index(child, scope);
+  }
+
+  /** The `do` constructs that start on the line of a position. */
+  loopsOn(position: SourcePosition): readonly LoopExtent[] {
+    const { loops = [], origins = [] } = this.annex ?? {};
+    this.#loopsByLine ??= groupsByKey(loops, (loop) => {
+      const { file, line } = originOf(origins, loop.line);
+      return `${file}:${line}`;
+    });
+    return this.#loopsByLine.get(`${position.file.name}:${position.line}`) ?? [];
   }
 
   /** A scope and those around it, innermost first. */

@@ -15,9 +15,14 @@ export interface Equation {
   readonly unknown?: string;
 }
 
+/** Whether it is a promoted variable that the user's function declares, or a member of one. */
+function isUsersScalar({ type, artificial, inlined, inMemory, whole }: Local): boolean {
+  return !(artificial || inlined || inMemory || (whole && !type));
+}
+
 function equationOf(local: Local, value: Polynomial): Equation[] {
-  const { type, artificial, inlined, inMemory, whole } = local;
-  if (artificial || inlined || inMemory || (whole && !type)) return [];
+  if (!isUsersScalar(local)) return [];
+  const { type } = local;
   const isInteger = type?.kind === "integer";
   const range = typeRange(
     isInteger ? 8 * (type.bytes ?? 8) : 64,
@@ -47,9 +52,10 @@ export function heldOnEntry(
   for (const { local, phi } of prepared.scalarsOf(loop)) if (onlyFixed && phi) locals.delete(local);
   const before = loop.preheader;
   const equations = [...locals].flatMap((local) => {
+    // This comes first, since finding the value of another loop's own variable walks through the whole nest.
+    if (!isUsersScalar(local) || (local.variable && !prepared.isVisible(local.variable, loop))) return [];
     const value = before && prepared.valueOnEntry(local, loop);
     if (before === undefined || (value?.kind !== "argument" && value?.kind !== "instruction")) return [];
-    if (local.variable && !prepared.isVisible(local.variable, loop)) return [];
     if (value.type.kind === "pointer") return equationOf(local, domains.values.anyValue(value, before));
     const signedness = local.type?.kind === "integer" && !local.type.signed ? "unsigned" : "signed";
     return value.type.kind === "int"

@@ -16,7 +16,10 @@ import { FindingWriter, type Worded } from "./findings";
 import type { DirectiveCheck, RaceFinding, RaceReport, RaceStatus } from "./report";
 
 /** How to check a unit, and what its user grants. `readSource` also gives findings their columns and their edits. */
-export interface RaceReportOptions extends RaceOptions, GrantOptions {}
+export interface RaceReportOptions extends RaceOptions, GrantOptions {
+  /** List only what has a race, and without its requirements, which take long to word in a large function. */
+  readonly onlyRaces?: boolean;
+}
 
 const STATUS_OF: Readonly<Record<RaceFinding["kind"], RaceStatus>> = {
   clause: "race",
@@ -96,7 +99,9 @@ export function reportRaces(
   const writer = new FindingWriter(marked, lineAt, isGranted);
   const analysis = typeof module === "string" ? undefined : findRaces(module, marked, options);
   const check = (directive: Directive): DirectiveCheck => {
-    const findings = analysis?.findings.get(directive);
+    const findings = analysis?.findings
+      .get(directive)
+      ?.filter(({ kind }) => !options.onlyRaces || kind !== "requirement");
     if (findings !== undefined)
       return checkOf(
         directive,
@@ -113,14 +118,14 @@ export function reportRaces(
   const functions = new Map(analysis?.regions.map((region) => [region.directive, nameOf(region.function)]));
   const isListed = (directive: Directive) =>
     functions.has(directive) || (!analysis?.findings.has(directive) && options.only === undefined);
-  return {
-    regions: marked.directives.filter(isListed).map((directive) => ({
-      ...placeOf(directive),
-      ...(functions.has(directive) && { function: functions.get(directive) }),
-      ...check(directive),
-    })),
-    loops: marked.directives.flatMap((directive) =>
-      directive.loop === undefined ? [] : { ...placeOf(directive.loop), directive: check(directive) },
-    ),
-  };
+  const regions = marked.directives.filter(isListed).map((directive) => ({
+    ...placeOf(directive),
+    ...(functions.has(directive) && { function: functions.get(directive) }),
+    ...check(directive),
+  }));
+  const loops = marked.directives.flatMap((directive) =>
+    directive.loop === undefined ? [] : { ...placeOf(directive.loop), directive: check(directive) },
+  );
+  const isWanted = ({ status }: DirectiveCheck) => !options.onlyRaces || status === "race";
+  return { regions: regions.filter(isWanted), loops: loops.filter(({ directive }) => isWanted(directive)) };
 }
