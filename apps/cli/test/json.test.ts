@@ -1,6 +1,8 @@
 import { withPaths } from "@x/driver";
 import { expect, test } from "vitest";
 import { toJsonPieces } from "../src/output/terminal";
+import released from "./released/report-0.1.json";
+import { expectValid } from "./reports";
 
 test.each([0, 1, 3])("the pieces of a report with %i functions make up its JSON", (length) => {
   const functions = Array.from({ length }, (_, at) => ({
@@ -20,4 +22,9 @@ test("paths are replaced once in each place, and the report is left as it was", 
     values: { file: "3" },
   });
   expect(place.file).toBe("a.c");
+});
+
+test("a report that version 0.1 wrote is valid under today's schema", () => {
+  expect(released.functions.length).toBeGreaterThan(0);
+  expectValid(released);
 });

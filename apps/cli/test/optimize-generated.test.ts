@@ -20,7 +20,7 @@ function optimize(file) {
 
 test.runIf(hasCompilers()).each([
   ["c", 18, 15, "clang"],
-["cpp", 1, 1, "gcc"],
+  ["cpp", 1, 1, "gcc"],
 ])(
   "generated %s nests give the same bits when rewritten",
   async (language, least, reordered, sanitised) => {
@@ -29,8 +29,8 @@ test.runIf(hasCompilers()).each([
     const { rewritten, reached, faults } = await tryRewriting(own, optimize, builds, project({}));
     expect(faults).toEqual([]);
     expect(rewritten.length).toBeGreaterThanOrEqual(least);
-// The others only get threads.
-expect(reached.length).toBeGreaterThanOrEqual(reordered);
+    // The others only get threads.
+    expect(reached.length).toBeGreaterThanOrEqual(reordered);
   },
   300_000,
 );

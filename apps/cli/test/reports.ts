@@ -10,12 +10,16 @@ const schema = JSON.parse(readFileSync(join(root, "docs/report.schema.json"), "u
 );
 const validate = new Ajv({ allowUnionTypes: true }).compile(schema);
 
+export function expectValid(report) {
+  expect(validate(report), JSON.stringify(validate.errors)).toBe(true);
+}
+
 /** Runs `analyze`, and holds its JSON to the schema. */
 export function analyzeToJson(args, options = {}) {
   const run = loopscope(["analyze", "--output-format", "json", ...args], options);
   expect(run.stdout, run.stderr).not.toBe("");
   const report = JSON.parse(run.stdout);
-  expect(validate(report), JSON.stringify(validate.errors)).toBe(true);
+  expectValid(report);
   return { ...run, report, loops: report.functions.flatMap(({ loops }) => loops) };
 }
 
