@@ -77,6 +77,14 @@ const PARTS = [
   },
   { declare: "integer t#", body: "call put(t#, q(I)); wide(I) = t#" },
   { body: "kept = q(I); wide(I) = peek()" },
+  { body: "call fill(work, q(I)); wide(I) = work(iand(q(I), 3) + 1)", result: "sum(work)" },
+  { body: "call fill(work, q(I)); wide(I) = first()" },
+  { body: "call prepare(q(I)); wide(I) = work(2)" },
+  {
+    declare: "integer w#(4), v#(4); common /d$_#/ v#, w#",
+    before: "v# = 3",
+    body: `${filled("w#")} + v#(2)`,
+  },
   {
     declare: "integer t#",
     body: "t# = q(I); wide(I) = get#()",
@@ -117,12 +125,15 @@ const PARTS = [
 
 const MODULE = `module things; implicit none
 type pair; integer x, y; end type
-integer order(4096), grid(4, 1024), wide(4096); integer kept, hidden, total, ticks
+integer order(4096), grid(4, 1024), wide(4096); integer work(4), kept, hidden, total, ticks
 logical, parameter :: never = .false.
 contains
 integer function twice(x); integer x; twice = 2 * x; end function
 integer function peek(); peek = kept; end function
 integer function ticked(x); integer x; ticks = ticks + 1; ticked = x; end function
+subroutine fill(w, x); integer w(4), x, k; do k = 1, 4; w(k) = x + k; end do; end subroutine
+subroutine prepare(x); integer x; call fill(work, x); end subroutine
+integer function first(); first = work(1); end function
 subroutine put(to, x); integer to, x; to = x; end subroutine
 integer function digest(a); integer a(:), k; integer(8) h; h = 1
 do k = 1, size(a); h = modulo(h * 31 + a(k), 1000003_8); end do; digest = int(h); end function
@@ -134,7 +145,7 @@ sizes = [0, 1, 2, 37, 1000]
 do k = 1, 5
 do at = 1, 4096; p(at) = mod(at * 7, 31); q(at) = mod(at * at + k, 29)
 order(at) = mod(at * 5, 1001) + 1; end do
-wide = 1; grid = 1; kept = 0; hidden = 0; total = 0; ticks = 0
+wide = 1; work = 0; grid = 1; kept = 0; hidden = 0; total = 0; ticks = 0
 m = 1 + mod(k, 3); result = 0
 call run(sizes(k), m, p, q, result)
 print '(6(i0, 1x))', number, k, result, digest(p), &digest(wide), digest(reshape(grid, [4096]))

@@ -18,6 +18,7 @@ import {
 import { combineSummaries } from "../combine/combine";
 import { type CallEffects, type FileFacts, fits, NO_FACTS } from "../facts";
 import { summarizeModule } from "../summary/summarize";
+import { partsOf } from "../sums";
 import { typicalOf } from "../work";
 import { KnownBody } from "./body";
 import { faultyEffect, probedEffect, writesAstray } from "./calls";
@@ -42,6 +43,8 @@ export interface CallProfile {
   readonly threadState: readonly ThreadState[];
   /** The frames of the deepest chain of calls. Undefined if it is recursive, or uses `alloca`. */
   readonly stackBytes: number | undefined;
+  /** The symbols of the globals that it reaches other than through its arguments. Undefined if not all are known. */
+  readonly globals: readonly string[] | undefined;
 }
 
 /** What the whole run shows about the functions of one module. */
@@ -117,7 +120,12 @@ export class ProgramKnowledge {
       }),
     );
     const work = { least, terms, typical: Math.max(least, typical), isBounded };
-    return { work, threadState: effects.threadState, stackBytes: effects.stackBytes };
+    const { touches, strays, readsAnything, threadState, stackBytes } = effects;
+    const named = touches.flatMap(({ base }) =>
+      partsOf(base).flatMap((atom) => (atom.kind === "global" ? atom.name : [])),
+    );
+    const globals = strays.read || strays.write || readsAnything ? undefined : named;
+    return { work, threadState, stackBytes, globals };
   }
 
   /** The signed values that callers, initialisers and stores can give an argument or a load of a prepared body. */

@@ -81,7 +81,7 @@ class Planner {
 
   addScalar({ variable, member, role, usedMembers }: ScalarShare): void {
     const name = variable.identifier.toLowerCase();
-    const symbol = this.#copyable(name, true);
+    const symbol = this.#copyable(name, false);
     if (role.kind === "induction" && name === this.site.loop.variable) {
       if (role.liveAfter) this.#keepLast(name);
       return;
@@ -102,13 +102,13 @@ class Planner {
     else refuse("rewrite", `use a plain variable for the part of ${name} that it changes`);
   }
 
-  addMemory({ name, variable, role, sites }: MemoryShare): void {
+  addMemory({ name, variable, role, isNamedByCallee }: MemoryShare): void {
     if (variable === undefined)
       refuse(
         "rewrite",
         `use a variable of its own for the part of ${name || "a common block"} that it changes`,
       );
-    const symbol = this.#copyable(variable.identifier.toLowerCase(), sites !== undefined);
+    const symbol = this.#copyable(variable.identifier.toLowerCase(), isNamedByCallee);
     // The elements that the loop doesn't write are copied back too.
     if (role.kind === "private" && role.last && !isScalar(symbol))
       this.#clauses.add("firstprivate(@)", symbol.name);
@@ -117,9 +117,9 @@ class Planner {
 
   /**
    * The symbol of a variable, if a clause can name it and would reach each of the loop's uses.
-   * @param isUsedHereOnly No procedure that the loop calls reaches it, even as an argument.
+   
    */
-  #copyable(name: string, isUsedHereOnly: boolean): FortranSymbol {
+  #copyable(name: string, isNamedByCallee: boolean): FortranSymbol {
     const { site } = this;
     const { symbol, scope } = site.lookup(name) ?? {};
     const mentions = ({ text }: Statement) => namesIn(text).includes(name);
@@ -133,7 +133,7 @@ class Planner {
       internal.some(({ symbols }) => symbols.some((each) => each.name === name && each.isFromHost)) &&
       internal.some((each) => site.statements.some(({ text }) => namesIn(text).includes(each.name)));
     const hasOtherName =
-      (isGlobal && !isUsedHereOnly) ||
+      (isGlobal && isNamedByCallee) ||
       isSeenFromInside ||
       scope?.equivalences.some((set) => set.includes(name)) ||
       site.constructs.some(mentions) ||

@@ -128,7 +128,7 @@ function rewriteLoop(
   const opened = openNest([node], [located], loops, unit, { ...options, inlines: true });
   const { lines, summary, gain, reorders, usesStack, order } = rewriteNest(opened, options);
   const { body } = located.facts.prepared;
-  if (usesStack && reachableFunctions(body).includes(body.function))
+  if (usesStack && reachableFunctions(body, located.facts.prepared).includes(body.function))
     decline("its function is recursive, and each call would put the buffers on the stack");
   return { message: summary, change: { hunk: opened.hunkOf(lines), gain, reorders, order } };
 }
@@ -160,7 +160,9 @@ export function openNest(
     if (loop === undefined || loop.hasIrreducible) return decline("it can be entered at more than one place");
     const node = nodes[index]!;
     checkText(sites[index]!, wholeProgram);
-    checkDirectives(unit, node, { callees: reachableFunctions(loop).map(({ name }) => name) });
+    checkDirectives(unit, node, {
+      callees: reachableFunctions(loop, located.facts.prepared).map(({ name }) => name),
+    });
     // A new order shows in `errno` and in the floating-point flags even on one thread.
     checkThreadState(
       loop,

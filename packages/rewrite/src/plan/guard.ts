@@ -174,7 +174,9 @@ function product({ asReal }: Vocabulary, factors: readonly string[]): string {
 
 /** A sum needs no parentheses before a comparison. */
 function bare(operand: string): string {
-  return /^\((\(double\))?([\w\s.*/+[\]-]|->)*\)$/.test(operand) ? operand.slice(1, -1) : operand;
+  return /^\((\(double\))?([\w\s.*/+%[\]-]|->|\w\([\w\s,]*\))*\)$/.test(operand)
+    ? operand.slice(1, -1)
+    : operand;
 }
 
 /** With two significant digits. */

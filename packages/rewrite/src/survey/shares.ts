@@ -3,11 +3,12 @@
 import { Polynomial } from "@x/base";
 import type { IrAccess } from "@x/dependence/ir";
 import { atLeast, between, inIteration, TRUE } from "@x/domain";
-import type { Local } from "@x/ir";
+import { type GlobalVariable, type Instruction, intrinsicName, type Local } from "@x/ir";
 import type {
   Holder,
   Induction,
   LoopAnalysis,
+  LoopContext,
   MemoryStorage,
   Position,
   PrivateCopy,
@@ -18,6 +19,7 @@ import { refuse } from "../refusal";
 import type { NameUses } from "./by-name";
 import { isUnconditional } from "./checks";
 import { type Code, type CodeWriter, type VariableUse, variableIn, variableOf } from "./code";
+import type { ProgramView } from "./program";
 import { reachableFunctions } from "./threads";
 
 /** What each thread does with its copy. */
@@ -82,6 +84,8 @@ export interface MemoryShare {
     | undefined;
   /** Where the loop's own text reads and writes it. Undefined if a callee does too. */
   readonly sites: readonly Site[] | undefined;
+  /** Whether a function that the loop calls may reach it as a global, and not only as an argument. */
+  readonly isNamedByCallee: boolean;
   /** Whether each iteration accesses it. */
   readonly isAlwaysAccessed: boolean;
   /** Whether it exists, even if the loop doesn't access it. */
@@ -110,7 +114,12 @@ const UNNAMED =
 /** What `malloc` guarantees. */
 const HEAP_ALIGNMENT = 16n;
 
-export function surveyShares(analysis: LoopAnalysis, writer: CodeWriter, nameUses: NameUses): Shares {
+export function surveyShares(
+  analysis: LoopAnalysis,
+  writer: CodeWriter,
+  nameUses: NameUses,
+  program: ProgramView,
+): Shares {
   const { loop, model } = writer.context;
   const uses = model.region.facts.prepared.scalarsOf(loop);
   const members = new Map<Local, string[]>();
@@ -139,7 +148,7 @@ export function surveyShares(analysis: LoopAnalysis, writer: CodeWriter, nameUse
         addScalar(storage.local, role);
         return;
       case "memory":
-        memory.push(memoryShare(storage, role, writer, nameUses));
+        memory.push(memoryShare(storage, role, writer, nameUses, program));
         return;
       case "scattered": {
         const sites =
@@ -257,12 +266,29 @@ function mayBeInfinite({ storage, type }: Reduction, { context }: CodeWriter): b
   return type?.kind === "float" && !(start?.kind === "float" && Number.isFinite(start.value));
 }
 
+/** Whether it is a load or a store of this file's text, and not one that stands for what an accessor returns. */
+function isWritten(instruction: Instruction, { model }: LoopContext): boolean {
+  const { op } = model.region.facts.prepared.original(instruction) ?? {};
+  return op === "load" || op === "store";
+}
+
+/** Whether an access may be that of another file's function which names a global. */
+function mayName(
+  access: Instruction,
+  { name }: GlobalVariable,
+  { context }: CodeWriter,
+  program: ProgramView,
+): boolean {
+  if (isWritten(access, context) || intrinsicName(access) !== undefined) return false;
+  return program.callOf(access)?.globals?.includes(name) ?? true;
+}
+
 function sitesOf(accesses: readonly IrAccess[], { context }: CodeWriter): Site[] | undefined {
-  const isOwn = ({ instruction: { op, position } }: IrAccess) =>
-    (op === "load" || op === "store") &&
-    position !== undefined &&
-    position.inlinedAt === undefined &&
-    position.file.name === context.places.file;
+  const isOwn = ({ instruction }: IrAccess) =>
+    isWritten(instruction, context) &&
+    instruction.position !== undefined &&
+    instruction.position.inlinedAt === undefined &&
+    instruction.position.file.name === context.places.file;
   return accesses.every(isOwn)
     ? accesses.map(({ instruction, kind }) => ({ ...context.places.at(instruction), kind }))
     : undefined;
@@ -273,6 +299,7 @@ function memoryShare(
   role: MemoryShare["role"],
   writer: CodeWriter,
   nameUses: NameUses,
+  program: ProgramView,
 ): MemoryShare {
   const { loop, model, checks } = writer.context;
   const { prover, facts } = model.region;
@@ -285,6 +312,7 @@ function memoryShare(
       : lengths.every((length) => length.equals(1n));
 
   const lvalue = () => (path === undefined ? writer.holder(root) : writer.path(path));
+  const sites = sitesOf(accesses, writer);
   const isInObject = root.isObject && extent !== undefined;
   return {
     name: writer.collect(() => writer.holder(root))?.text ?? "its storage",
@@ -302,7 +330,12 @@ function memoryShare(
       accesses.every(({ align = 1n }) => align <= HEAP_ALIGNMENT) && writer.isAvailable(base)
         ? arrayOf({ kind: "memory", accesses, section }, writer)
         : undefined,
-    sites: sitesOf(accesses, writer),
+    sites,
+    isNamedByCallee:
+      sites === undefined &&
+      (root.kind !== "global" ||
+        isMentionedByCallee(root.global, writer) ||
+        accesses.some(({ instruction }) => mayName(instruction, root.global, writer, program))),
     isAlwaysAccessed: accesses.some(
       (access) =>
         facts.prepared.loops.loopOf(access.instruction.block) === loop && isUnconditional(writer, access),
@@ -350,7 +383,7 @@ function isOnlyNamed(
   writer: CodeWriter,
   nameUses: NameUses,
 ): boolean {
-  const { loop, model } = writer.context;
+  const { loop } = writer.context;
   if (root.kind === "local")
     return (
       root.local.whole === undefined &&
@@ -359,16 +392,22 @@ function isOnlyNamed(
     );
   if (root.kind !== "global") return false;
   const { global } = root;
-  const callees = new Set<unknown>(reachableFunctions(loop));
-  const { module } = model.region.facts.prepared.body.function;
-  const isMentioned = [...module.mayMention(global)].some(
-    (other) => other.kind !== "function" || callees.has(other),
-  );
+
   const isOwn = accesses.every(({ instruction }) => instruction.op === "load" || instruction.op === "store");
   // A function of another file can name any global that isn't `static`.
   return (
-    !isMentioned && (isOwn || global.linkage === "internal") && nameUses.isOnlyNamed(global, loop, accesses)
+    !isMentionedByCallee(global, writer) &&
+    (isOwn || global.linkage === "internal") &&
+    nameUses.isOnlyNamed(global, loop, accesses)
   );
+}
+
+/** By a function of this file that the loop may run, or by another global's initialiser. */
+function isMentionedByCallee(global: GlobalVariable, { context: { loop, model } }: CodeWriter): boolean {
+  const { prepared } = model.region.facts;
+  const callees = new Set<unknown>(reachableFunctions(loop, prepared));
+  const { module } = prepared.body.function;
+  return [...module.mayMention(global)].some((other) => other.kind !== "function" || callees.has(other));
 }
 
 /** The array whose first subscript ranges, if the section starts at or after its element 0 and stays within its rows. */

@@ -74,7 +74,7 @@ function surveyLoop(analysis: LoopAnalysis, nameUses: NameUses, options: SurveyO
   );
   return {
     counting: surveyCounting(analysis, writer),
-    shares: surveyShares(analysis, writer, nameUses),
+    shares: surveyShares(analysis, writer, nameUses, options.program),
     checks:
       checks ??
       refuse("rewrite", "its check needs something that this function can't name, such as a private member"),

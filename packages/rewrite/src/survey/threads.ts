@@ -13,6 +13,7 @@ import {
   isCall,
   type Loop,
   lifetimeMarker,
+  type Prepared,
   type Value,
 } from "@x/ir";
 import { refuse } from "../refusal";
@@ -102,7 +103,7 @@ export function surveyThreads(
     else fixed += Number(bytes.constant);
   }
   if (fixed > MAX_STACK_BYTES) refuse("region", tooMuchStack(fixed));
-  const functions = reachableFunctions(loop);
+  const functions = reachableFunctions(loop, facts.prepared);
   const globals = [...new Set(instructions.flatMap(({ operands }) => operands.flatMap(globalsIn)))];
   const { module } = facts.prepared.body.function;
   const isUsed = (global: GlobalVariable) =>
@@ -183,7 +184,7 @@ function fitsOnStack(writer: CodeWriter, bytes: Polynomial, room: number): Code 
 }
 
 /** The functions of this file that a loop may run, inlined or not. */
-export function reachableFunctions(loop: Pick<Loop, "blocks">): IrFunction[] {
+export function reachableFunctions(loop: Pick<Loop, "blocks">, prepared: Prepared): IrFunction[] {
   const found = new Set<IrFunction>();
   const add = (instruction: Instruction): void => {
     for (const operand of [
@@ -192,7 +193,20 @@ export function reachableFunctions(loop: Pick<Loop, "blocks">): IrFunction[] {
     ])
       if (operand?.kind === "function" && operand.defined) found.add(operand);
   };
-  for (const block of loop.blocks) {
+  // A callee without branches is inlined into its caller's block, and may leave no trace there.
+  const written = new Set(
+    loop.blocks
+      .flatMap((block) => [
+        prepared.originalBlock(block) ?? [],
+        block.instructions.flatMap((each) => prepared.original(each)?.block ?? []),
+      ])
+      .flat(),
+  );
+  for (const {
+    successors: [next, other],
+  } of written)
+    if (other === undefined && next?.predecessors.length === 1) written.add(next);
+  for (const block of [...loop.blocks, ...written]) {
     if (block.inlinedFrom !== undefined) found.add(block.inlinedFrom);
     block.instructions.forEach(add);
   }
