@@ -142,6 +142,7 @@ export type { Prepared } from "./prepare/prepared";
 export {
   calledFunction,
   callsIn,
+  constantAt,
   constantOffset,
   incomingValue,
   intrinsicName,

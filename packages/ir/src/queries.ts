@@ -1,6 +1,16 @@
 import type { SourcePosition } from "./model/debug";
 import type { Address, Call, Phi } from "./model/operations";
-import type { Argument, Block, Body, Instruction, InstructionOf, IrFunction, Value } from "./model/values";
+import type { Type } from "./model/types";
+import type {
+  Argument,
+  Block,
+  Body,
+  Constant,
+  Instruction,
+  InstructionOf,
+  IrFunction,
+  Value,
+} from "./model/values";
 import { filled } from "./tables";
 
 /** The instruction that ends a block. */
@@ -133,4 +143,19 @@ export function outermostPosition(position: SourcePosition): SourcePosition {
   let current = position;
   while (current.inlinedAt) current = current.inlinedAt;
   return current;
+}
+
+/** The scalar of this type that lies at a byte offset in a constant, or the zero-filled part that covers it. */
+export function constantAt(constant: Constant, offset: bigint, type: Type): Constant | undefined {
+  const whole = constant.type;
+  if (offset < 0n || offset + type.storeSize > whole.size) return undefined;
+  if (constant.kind === "zero") return constant;
+  if (constant.kind !== "aggregate") return offset === 0n && whole.text === type.text ? constant : undefined;
+  if (whole.kind === "array") {
+    const { size } = whole.element;
+    return constantAt(constant.elements[Number(offset / size)]!, offset % size, type);
+  }
+  if (whole.kind !== "struct") return undefined;
+  const field = whole.offsets.findLastIndex((start) => start <= offset);
+  return constantAt(constant.elements[field]!, offset - whole.offsets[field]!, type);
 }

@@ -129,9 +129,9 @@ export class Branch {
 
   /** Like {@link Branch.reset}, but later searches start from the present point. Precondition: it is a solution. */
   resetToHere(): void {
-    const home = this.active.map((cell) => ({ cell, value: this.point.valueOf(cell) }));
+    const start = this.active.map((cell) => ({ cell, value: this.point.valueOf(cell) }));
     this.reset();
-    for (const { cell, value } of home) this.point.startAt(cell, value);
+    for (const { cell, value } of start) this.point.startAt(cell, value);
   }
 
   /** Must come before any change to a cell's value, bounds or count of lemmas. */

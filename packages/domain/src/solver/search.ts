@@ -20,7 +20,7 @@ type Wrapping = "briefly" | "never" | "freely";
 
 /** The rounds that a search may spend in such cases before the others get their turn. */
 const WRAPPED_ROUNDS = 50;
-const ASTRAY: Undecided = { kind: "unknown", reason: "values wrap around" };
+const TOO_MUCH_WRAPPING: Undecided = { kind: "unknown", reason: "values wrap around" };
 
 /**
  * Finds a small member of a domain, or proves that it has none.
@@ -45,7 +45,7 @@ export function solve(
     new Search(branch, question, background, budget, patience, wrapping).run();
   const outcome = withinBudget(() => {
     const first = attempt("briefly");
-    if (first !== ASTRAY) return first;
+    if (first !== TOO_MUCH_WRAPPING) return first;
     // A bad early choice can be made up for by wrapping, in very many ways. Most sets have a member without.
     branch.reset();
     const second = attempt("never");
@@ -94,7 +94,7 @@ class Search {
     const { point, cells } = branch;
     for (let waiting = background; ; ) {
       if (this.wraps > 0 && this.wrapping === "briefly" && ++this.wrappedRounds > WRAPPED_ROUNDS)
-        return ASTRAY;
+        return TOO_MUCH_WRAPPING;
       budget.spend(2 + ((branch.active.length + branch.open.length + waiting.length) >> 1));
       branch.settle(budget);
       if (branch.conflict !== undefined) return branch.conflict;
@@ -191,7 +191,7 @@ class Search {
       const isFinal =
         typeof outcome === "number"
           ? (outcome & own) === 0
-          : outcome === SOLVED || outcome === ASTRAY || this.patience < 0;
+          : outcome === SOLVED || outcome === TOO_MUCH_WRAPPING || this.patience < 0;
       if (isFinal) {
         this.depth--;
         return outcome;

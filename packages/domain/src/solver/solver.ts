@@ -29,7 +29,7 @@ export interface Request {
 
 /** So that one hard question leaves steps for the others. */
 const STEPS_PER_QUESTION = 30_000;
-const STEPS_FOR_HOME = 2000;
+const WARM_START_STEPS = 2000;
 const EXAMPLES = 4;
 
 /** Answers questions over one set of variables, keeping what they have in common. */
@@ -37,7 +37,7 @@ export class Solver {
   readonly #branch: Branch;
   /** The latest points that were found or recalled, newest first. */
   readonly #examples: Example[] = [];
-  #isAtHome = false;
+  #hasWarmStart = false;
 
   /** @param common The facts that most questions have. */
   constructor(
@@ -55,7 +55,7 @@ export class Solver {
   }
 
   answer(request: Request): Solution {
-    if (request.usesAllFacts) this.#goHome(request);
+    if (request.usesAllFacts) this.#findWarmStart(request);
     const share = this.#share(request.budget);
     const result = this.#search(request, share);
     this.#branch.reset();
@@ -66,11 +66,11 @@ export class Solver {
   }
 
   /** Solves the common facts once. Searches that start from that point have little of them left to satisfy. */
-  #goHome({ budget, patience }: Request): void {
-    if (this.#isAtHome || this.common.length === 0) return;
-    this.#isAtHome = true;
+  #findWarmStart({ budget, patience }: Request): void {
+    if (this.#hasWarmStart || this.common.length === 0) return;
+    this.#hasWarmStart = true;
     const request = { parts: [], facts: this.common, usesAllFacts: true, patience, budget };
-    if (this.#search(request, new Budget(STEPS_FOR_HOME, budget.unit, budget)).kind === "solution")
+    if (this.#search(request, new Budget(WARM_START_STEPS, budget.unit, budget)).kind === "solution")
       this.#branch.resetToHere();
     else this.#branch.reset();
   }

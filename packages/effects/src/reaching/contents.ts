@@ -1,4 +1,4 @@
-import { type Constant, calledFunction, type Instruction, type Type, type Value } from "@x/ir";
+import { type Constant, calledFunction, constantAt, type Instruction, type Type, type Value } from "@x/ir";
 import type { FunctionEffects } from "../function-effects";
 
 /** A call that gives a range of memory known contents. */
@@ -14,18 +14,8 @@ export interface Fill {
 
 /** The integer of this type that lies at a byte offset in a constant, if one does. */
 export function integerIn(constant: Constant, offset: bigint, type: Type): bigint | undefined {
-  const whole = constant.type;
-  if (offset < 0n || offset + type.storeSize > whole.size) return undefined;
-  if (constant.kind === "zero") return 0n;
-  if (constant.kind === "int") return offset === 0n && whole.text === type.text ? constant.value : undefined;
-  if (constant.kind !== "aggregate") return undefined;
-  if (whole.kind === "array") {
-    const { size } = whole.element;
-    return integerIn(constant.elements[Number(offset / size)]!, offset % size, type);
-  }
-  if (whole.kind !== "struct") return undefined;
-  const field = whole.offsets.findLastIndex((start) => start <= offset);
-  return integerIn(constant.elements[field]!, offset - whole.offsets[field]!, type);
+  const part = constantAt(constant, offset, type);
+  return part?.kind === "zero" ? 0n : part?.kind === "int" ? part.value : undefined;
 }
 
 /** The constants of a scalar type that lie in a constant. */

@@ -1,4 +1,11 @@
-import type { Constant, FloatPredicate, GlobalVariable, Type, Value } from "@x/ir";
+import {
+  type Constant,
+  constantAt,
+  type FloatPredicate,
+  type GlobalVariable,
+  type Type,
+  type Value,
+} from "@x/ir";
 import { reading } from "../expression";
 import { compareConstants, isEquality, type Predicate } from "../reason/predicate";
 import { type Computed, widthOf } from "./operations";
@@ -142,16 +149,7 @@ export function foldConstant(value: Value): Known | undefined {
 }
 
 function readConstant(contents: Constant, offset: bigint, type: Type): Known | undefined {
-  const outer = contents.type;
-  if (offset < 0n || offset + type.storeSize > outer.size) return undefined;
-  if (contents.kind === "zero") return type.kind === "int" ? 0n : undefined;
-  if (contents.kind !== "aggregate")
-    return offset === 0n && outer.text === type.text ? foldConstant(contents) : undefined;
-  if (outer.kind === "array") {
-    const { size } = outer.element;
-    return readConstant(contents.elements[Number(offset / size)]!, offset % size, type);
-  }
-  if (outer.kind !== "struct") return undefined;
-  const field = outer.offsets.findLastIndex((start) => start <= offset);
-  return readConstant(contents.elements[field]!, offset - outer.offsets[field]!, type);
+  const part = constantAt(contents, offset, type);
+  if (part?.kind === "zero") return type.kind === "int" ? 0n : undefined;
+  return part && foldConstant(part);
 }
