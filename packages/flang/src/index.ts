@@ -13,5 +13,11 @@ export { EXTENSIONS, formOf, isFortranFile, type SourceForm } from "./source/for
 export { splitLines } from "./source/lines";
 export { type DoConstruct, findDoConstructs } from "./source/loops";
 export { isAssignment, readStatements, type Statement, skeletonOf } from "./source/statements";
-export { findModuleNames, findProgramUnits, type ModuleNames, type ProgramUnit } from "./source/units";
+export {
+  findModuleNames,
+  findProgramUnits,
+  type ModuleNames,
+  mayDeclareTargets,
+  type ProgramUnit,
+} from "./source/units";
 export { type FortranScope, type FortranSymbol, readSymbols, splitOutside } from "./symbols";

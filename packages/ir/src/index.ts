@@ -12,7 +12,7 @@ export { type DominatorTree, dominatorTree, postDominatorTree, valueDominates } 
 export type { IrreducibleCycle } from "./flow/irreducible";
 export { findLoops, type Loop, type LoopForest } from "./flow/loops";
 export { reversePostOrder } from "./flow/order";
-export { isInStatement } from "./flow/statement";
+export { DO_STEP, doVariableOf, isInStatement } from "./flow/statement";
 export { formatBody, formatInstruction, formatLabel, formatOperand } from "./format";
 export { copyInstruction, createInstruction } from "./instruction";
 export { compareFloats } from "./interpreter/arithmetic";

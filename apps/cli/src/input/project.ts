@@ -48,7 +48,10 @@ function onProgress({ job, done, total, fraction, waitingFor }: Progress): void 
 }
 
 /** For the commands that take one file. */
-export function loadOne(path: string, options: InputOptions): Promise<LoadedUnit> {
+export function loadOne(
+  path: string,
+  options: InputOptions & { readonly asWritten?: boolean },
+): Promise<LoadedUnit> {
   return withProject([path], options, async (project) => {
     const { units, errors, notes } = project;
     notes.forEach(printNote);
@@ -58,7 +61,7 @@ export function loadOne(path: string, options: InputOptions): Promise<LoadedUnit
         file: path,
         message: `holds ${plural(units.length, "file")}: name one of them`,
       });
-    const loaded = await project.load(units[0]!);
+    const loaded = await project.load(units[0]!, options.asWritten);
     loaded.notes.forEach(printNote);
     return loaded;
   });

@@ -153,8 +153,16 @@ export function serve(options: LspOptions): void {
   connection.listen();
 }
 
+/** By the names that editors give to languages. */
+const EXTENSIONS: Readonly<Record<string, string>> = {
+  cpp: "cpp",
+  fortran: "f90",
+  FortranFreeForm: "f90",
+  FortranFixedForm: "f",
+};
+
 /** A buffer that was never saved is given a name in the working directory. */
 function pathOf({ uri, languageId }: TextDocument): string {
   if (uri.startsWith("file:")) return fileURLToPath(uri);
-  return resolve(`${uri.replace(/\W+/g, "-")}.${languageId === "cpp" ? "cpp" : "c"}`);
+  return resolve(`${uri.replace(/\W+/g, "-")}.${EXTENSIONS[languageId] ?? "c"}`);
 }

@@ -11,6 +11,12 @@ import type { Proposal } from "./run";
 export async function proposeTransformation(project: Project, options: OptimizeOptions): Promise<Proposal> {
   const { transform: transformations = [], function: functions, wholeProgram, serial } = options;
   const [unit, other] = project.units;
+  if (unit?.kind === "fortran")
+    throw new InputError({
+      file: unit.name,
+      message: "optimize rewrites only C and C++",
+      help: "For Fortran, `check` tells whether an order is legal, and `analyze --diff` adds threads.",
+    });
   if (other !== undefined || (unit !== undefined && unit.kind !== "source"))
     throw new InputError({ message: "--transform takes one C or C++ file" });
   if (serial && transformations.some((text) => /^\s*parallel/i.test(text)))

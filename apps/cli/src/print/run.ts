@@ -13,11 +13,14 @@ export interface PrintOptions extends InputOptions {
 }
 
 export async function runPrint(stage: Stage, path: string, options: PrintOptions): Promise<void> {
-  const [loaded, print] = await Promise.all([loadOne(path, options), PRINTERS[stage]()]);
+  const [loaded, print] = await Promise.all([
+    loadOne(path, { ...options, asWritten: true }),
+    PRINTERS[stage](),
+  ]);
   const asWritten = (instruction: Instruction) => instructionText(loaded.module, instruction);
   for (const fn of functionsOf(loaded, options.function)) {
     const text =
-      loaded.compiled === undefined ? print(fn, asWritten) : print(promoted(fn), formatInstruction, fn);
+      loaded.unit.kind === "ir" ? print(fn, asWritten) : print(promoted(fn), formatInstruction, fn);
     await write(typeof text === "string" ? [text] : text);
   }
 }
@@ -36,7 +39,7 @@ async function write(pieces: Iterable<string>): Promise<void> {
   await flush();
 }
 
-/** The function with its locals in registers. clang keeps them all in memory, where no stage would see a recurrence. */
+/** The function with its locals in registers. A compiler keeps them all in memory, where no stage would see a recurrence. */
 function promoted(fn: IrFunction): IrFunction {
   const { body } = promoteLocals(fn);
   return withMembers(fn, { body: () => body });

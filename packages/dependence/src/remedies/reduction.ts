@@ -1,6 +1,6 @@
 import { FALSE, type Prover, TRUE, where } from "@x/domain";
 import { collisions, factsOfPair } from "../exact/conflict";
-import { type Access, elementKey, moves, type Nest, type Update } from "../nest";
+import { type Access, commonCoordinates, elementKey, moves, type Nest, type Update } from "../nest";
 import type { Conflict } from "../pairs";
 import type { CheckFinder, RunTimeCheck } from "./checks";
 import type { Spans } from "./ranges";
@@ -30,9 +30,8 @@ function peersOf<A extends Access>({ accesses }: Nest<A>, model: A): A[] {
 export function isBetweenUpdates({ source, sink }: Pick<Conflict, "source" | "sink">): boolean {
   const [a, b, width] = [source.update, sink.update, BigInt(source.update?.bytes ?? 1)];
   if (a === undefined || b === undefined) return false;
-  const isAligned = [source.offset, sink.offset].every(
-    (offset) => offset.minus(source.offset.constantTerm).content % width === 0n,
-  );
+  const offsets = commonCoordinates(source, sink)?.map(({ inner }) => inner) ?? [source.offset, sink.offset];
+  const isAligned = offsets.every((offset) => offset.minus(offsets[0]!.constantTerm).content % width === 0n);
   return (
     a.operator === b.operator &&
     a.type === b.type &&
@@ -87,6 +86,7 @@ export function findReduction<A extends Access>(
     domain: where(nest.body.condition),
     isUncertain: true,
     subscripts: isElement ? model.subscripts : undefined,
+    coordinates: isElement ? model.coordinates : undefined,
     facts: undefined,
   };
   for (const other of peers.filter((peer) => !members.has(peer))) {

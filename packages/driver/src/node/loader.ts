@@ -9,10 +9,16 @@ import {
   frontEndOf,
 } from "@x/clang";
 import { findCompiler } from "@x/clang/node";
-import type { CompiledFortran, FortranCompiler } from "@x/flang";
+import {
+  type CompiledFortran,
+  type FortranCompiler,
+  formOf,
+  mayDeclareTargets,
+  readStatements,
+} from "@x/flang";
 import { type FlangOptions, findFlang } from "@x/flang/node";
 import type { Module } from "@x/ir";
-import { readModule } from "@x/llvm";
+import { type ReadOptions, readModule } from "@x/llvm";
 import { readTranslationUnit } from "@x/source";
 import type { Buffers, LoadedUnit, Unit } from "../unit";
 import { checkSize, displayPath, readBytes, readText, statOf, withAbsolutePaths } from "./files";
@@ -38,6 +44,8 @@ export interface LoadRequest {
   readonly compiled?: CompiledData | CompiledFortran;
   /** For Fortran, compiles with `-fopenmp`. */
   readonly lowersDirectives?: boolean;
+  /** An IR file from flang is not rewritten for the analyses. */
+  readonly asWritten?: boolean;
   readonly onRead?: (path: string) => void;
   readonly onProgress?: (fraction: number) => void;
 }
@@ -80,7 +88,8 @@ export class Loader {
     const compiled = kept ?? (unit.kind === "source" ? await this.compile(request) : undefined);
     throwIfCancelled();
     const irName = unit.kind === "ir" ? unit.name : `${unit.name} (as IR)`;
-    const module = readModule((compiled ?? fortran)?.ir ?? unit.text ?? readText(unit.file, buffers), irName);
+    const ir = (compiled ?? fortran)?.ir ?? unit.text ?? readText(unit.file, buffers);
+    const module = readModule(ir, irName, unit.kind === "ir" ? optionsForIr(ir, request) : {});
     const isSystem = compiled?.isSystemFile ?? ((file: string) => STANDARD_LIBRARY.test(file));
     const paths = new Map([[irName, irName]]);
     const bytesOf = (path: string) => {
@@ -159,6 +168,21 @@ export class Loader {
       throw new InputError({ ...first, file, help: help.join("\n") || undefined });
     }
   }
+}
+
+/** flang's IR doesn't say which dummy arguments are targets. Its source does, if that is still where it was compiled. */
+function optionsForIr(ir: string, { asWritten, buffers, onRead }: LoadRequest): ReadOptions {
+  if (!ir.includes('source_filename = "FIRModule"')) return {};
+  const files = ir.matchAll(/!DIFile\(filename: "(.*?)", directory: "(.*?)"/g);
+  const paths = [...new Set(Array.from(files, ([, name, directory]) => resolve(directory!, name!)))];
+  const lacksTargets =
+    paths.length > 0 &&
+    paths.every((path) => {
+      onRead?.(path);
+      const text = readBytes(path, buffers)?.toString();
+      return text !== undefined && !mayDeclareTargets(readStatements(text, formOf(path)));
+    });
+  return { asWritten, lacksTargets };
 }
 
 function notesOn(compiled: Compiled | CompiledFortran | undefined): Diagnostic[] {

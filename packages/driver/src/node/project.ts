@@ -164,9 +164,17 @@ export class Project {
     return (await this.unlessCancelled(work))!;
   }
 
-  /** One unit as IR, on this thread and past the cache. Rejects with an `InputError` if it doesn't compile. */
-  load(unit: Unit): Promise<LoadedUnit> {
-    return this.services.loader.load({ unit, buffers: this.buffers, cancellation: this.cancellation });
+  /**
+   * One unit as IR, on this thread and past the cache. Rejects with an `InputError` if it doesn't compile.
+   * @param asWritten An IR file from flang is not rewritten for the analyses.
+   */
+  load(unit: Unit, asWritten = false): Promise<LoadedUnit> {
+    return this.services.loader.load({
+      unit,
+      asWritten,
+      buffers: this.buffers,
+      cancellation: this.cancellation,
+    });
   }
 
   /** The text of a file that a result names, whether it came from a buffer, a pipe or the disk. */

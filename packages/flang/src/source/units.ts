@@ -127,3 +127,11 @@ export function findModuleNames(statements: readonly Statement[]): ModuleNames {
   }
   return { defined: [...defined], used: [...used].filter((name) => !defined.has(name)) };
 }
+
+/** False only if no dummy argument can be a target, or volatile. An include, a macro or a parent module may hide that. */
+export function mayDeclareTargets(statements: readonly Statement[]): boolean {
+  return statements.some(
+    ({ kind, compact }) =>
+      kind === "preprocessor" || /target|volatile|asynchronous|^(include|submodule)/.test(compact),
+  );
+}

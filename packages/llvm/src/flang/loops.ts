@@ -4,6 +4,7 @@ import { type LoopExtent, originOf } from "@x/flang";
 import {
   type Block,
   calledFunction,
+  DO_STEP,
   findLoops,
   type Instruction,
   type InstructionOf,
@@ -160,14 +161,10 @@ class DoLoops {
     const before = editor.before(terminator(preheader), terminator(loop.header));
     const start = before.store(address, before.convert(incomingValue(index!, preheader), type as IntType));
     const after = editor.before(terminator(latch), terminator(loop.header));
-    const [current, step] = next.operands;
-    if (current.kind === "instruction" && current.op === "load" && isOwn(current.operands[0]))
-      after.store(address, next);
-    else
-      after.store(
-        address,
-        after.exact("add", after.load(type, address), after.convert(step, type as IntType)),
-      );
+    const [, step] = next.operands;
+    const stepped = after.exact("add", after.load(type, address), after.convert(step, type as IntType));
+    amend(stepped, { name: DO_STEP });
+    after.store(address, stepped);
     for (const store of stores)
       if (store === first || (!loop.contains(store.block) && isOwn(store.operands[0]))) editor.remove(store);
     return { address, start: start as InstructionOf<Store> };
@@ -180,9 +177,9 @@ class DoLoops {
     const start = loop.preheader!.instructions.findLast(isStore);
     const step = loop.latches.length === 1 ? loop.latches[0]!.instructions.findLast(isStore) : undefined;
     if (start === undefined || step === undefined || !this.#isVariable(start.operands[0])) return undefined;
-    return isSameLocation(locationOf(start.operands[0]), locationOf(step.operands[0]))
-      ? { address: start.operands[0], start }
-      : undefined;
+    if (!isSameLocation(locationOf(start.operands[0]), locationOf(step.operands[0]))) return undefined;
+    if (step.operands[1].kind === "instruction") amend(step.operands[1], { name: DO_STEP });
+    return { address: start.operands[0], start };
   }
 
   #isVariable(address: Value): boolean {

@@ -168,9 +168,12 @@ export function findPath(
     (type.kind === "array" || type.kind === "struct") &&
     steps.length < 32
   ) {
+    // Fortran has no name for a column.
+    const isInArray = type.kind === "array" && "lower" in type && steps.at(-1) instanceof Polynomial;
     if (
       rest.isZero &&
       unmatched.length === 0 &&
+      !isInArray &&
       (bytes === undefined || (bytes > 8n && bytes >= (type.bytes ?? bytes + 1n)))
     )
       break;

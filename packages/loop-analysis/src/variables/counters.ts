@@ -1,13 +1,14 @@
 import type { Polynomial } from "@x/base";
 import { closedForm, type IrRegion } from "@x/dependence/ir";
-import { type Local, type Loop, phisOf, terminator, type Value } from "@x/ir";
+import { doVariableOf, type Local, type Loop, phisOf, terminator, type Value } from "@x/ir";
 import { localOfPhi } from "./holder";
 
 /** How far back from a branch a loop's variable is looked for. */
 const MAX_TEST_SIZE = 16;
 
-/** Whether the first exit's condition is computed from the value. */
+/** Whether the first exit's condition is computed from the value, or the value is a `do` variable. */
 export function isTestedByExit(loop: Loop, value: Value): boolean {
+  if (doVariableOf(loop) === value) return true;
   const inputs = new Set(loop.exiting.slice(0, 1).flatMap((block): Value[] => terminator(block).operands));
   for (const input of inputs) {
     const isInside =

@@ -162,6 +162,9 @@ contains
     do j = 1, n ! => parallel
       a(:, j) = 2 * b(:, j) + sum(b(j, :))
     end do
+    do j = 1, n ! => conditional: + a(2, 1)
+      a(2, 1) = a(2, 1) + b(1, j)
+    end do
     do j = 2, n ! => carried
       a(:, j) = a(:, j - 1)
     end do

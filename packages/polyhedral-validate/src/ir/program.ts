@@ -1,7 +1,7 @@
 import { Polynomial } from "@x/base";
 import { closedForm, exitConditions, type FunctionFacts, IrRegion } from "@x/dependence/ir";
 import { isInside } from "@x/domain";
-import { type Loop, phisOf, terminator, type Value } from "@x/ir";
+import { doVariableOf, type Loop, phisOf, terminator, type Value } from "@x/ir";
 import type { Program, ProgramLoop } from "../program";
 import type { ProgramAccess } from "./cells";
 import { CellFlow } from "./flow";
@@ -45,7 +45,8 @@ function steppedVariable(region: IrRegion, loop: Loop): Pick<ProgramLoop, "varia
     definition.kind === "wrap" && scope?.counter === counter ? rewrite(definition.operands[0]) : undefined,
   );
   const phis = phisOf(loop.header);
-  const tested = testedValues(loop).flatMap((value) => phis.filter((phi) => phi === value));
+  const own = doVariableOf(loop);
+  const tested = (own ? [own] : testedValues(loop)).flatMap((value) => phis.filter((phi) => phi === value));
   for (const phi of [...tested, ...phis].filter(({ type }) => type.kind === "int")) {
     const form = closedForm(domains, loop, phi);
     const line = form && unwrap(form).linearIn(counter);
