@@ -9,6 +9,7 @@ import { isInstalled, LOOPSCOPE, scratchClone, shell } from "./shell";
 /** The other programs that a command needs. One with a path was built by an earlier command. */
 function programsOf({ command }) {
   const [program] = LOOPSCOPE.test(command) || command.startsWith("./") ? [] : command.split(" ");
+  if (LOOPSCOPE.test(command) && /\.f90\b/.test(command)) return "flang-22";
   return program === "cmake" ? ["cmake", "make", "cc"] : (program ?? []);
 }
 

@@ -5,6 +5,7 @@
 //   => conditional: A, B                   its requirements, sorted
 //   => carried: A -> B                     one of its dependences
 //   => names: A                            it is parallel or conditional, and gives each iteration its own A
+//   => accounts for: A                     the same of A or a part of it, or else it is neither
 //   ; private: A, B                        its private scalars, sorted
 // A line without such a comment has no loop.
 import { readdirSync, readFileSync } from "node:fs";
@@ -36,7 +37,8 @@ function answerTo(comment, loop) {
   const holds = {
     "not parallel": loop.verdict !== "parallel",
     neither: !isFree,
-    names: isFree && own.includes(detail),
+    "accounts for": !isFree || own.some((name) => /^\w+/.exec(name)[0] === detail),
+ names: isFree && own.includes(detail),
     parallel: loop.verdict === word,
     carried: loop.verdict === word && (detail === undefined || pairs.includes(detail)),
     conditional: loop.verdict === word && (detail === undefined || detail === requires),
