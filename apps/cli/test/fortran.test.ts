@@ -5,7 +5,8 @@ import { isInstalled, loopscope, project } from "./harness";
 
 const SIZES = "module sizes\n  use kinds\n  integer, parameter :: n = 8\n  real(wp) :: u(0:n)\nend\n";
 const KINDS = "module kinds\n  integer, parameter :: wp = 8\nend\n";
-const SHIFT = "subroutine shift\n  use sizes, only: n, v => u\n  do i = 1, n\n    v(i) = v(i - 1)\n  end do\nend\n";
+const SHIFT =
+  "subroutine shift\n  use sizes, only: n, v => u\n  do i = 1, n\n    v(i) = v(i - 1)\n  end do\nend\n";
 
 function loopsOf(cwd, ...args) {
   const { stdout, stderr } = loopscope(["analyze", "--output-format", "json", ...args], { cwd });
@@ -13,10 +14,13 @@ function loopsOf(cwd, ...args) {
   return JSON.parse(stdout).functions.flatMap(({ loops }) => loops);
 }
 
-const verdictsOf = (...args) => loopsOf(...args).map(({ file, line, verdict }) => `${file}:${line} ${verdict}`);
+const verdictsOf = (...args) =>
+  loopsOf(...args).map(({ file, line, verdict }) => `${file}:${line} ${verdict}`);
 
 test("without flang, the error says how to install it", () => {
-  const { status, stderr } = loopscope(["analyze", "a.f90", "--flang", "./none"], { cwd: project({ "a.f90": "end\n" }) });
+  const { status, stderr } = loopscope(["analyze", "a.f90", "--flang", "./none"], {
+    cwd: project({ "a.f90": "end\n" }),
+  });
   expect([status, stderr]).toEqual([2, expect.stringContaining("apt install flang-22")]);
 });
 
@@ -30,8 +34,11 @@ describe.skipIf(!isInstalled("flang-22"))("Fortran", () => {
   });
 
   test("an error in a module is shown in its own file, and a missing one says what to do", () => {
-    const errorOf = (files) => loopscope(["analyze", "a.f90"], { cwd: project({ "a.f90": SHIFT, ...files }) }).stderr;
-    expect(errorOf({ "b.f90": "module sizes\n  integer :: n =\nend\n" })).toMatch(/b\.f90:2:.*while compiling a\.f90/s);
+    const errorOf = (files) =>
+      loopscope(["analyze", "a.f90"], { cwd: project({ "a.f90": SHIFT, ...files }) }).stderr;
+    expect(errorOf({ "b.f90": "module sizes\n  integer :: n =\nend\n" })).toMatch(
+      /b\.f90:2:.*while compiling a\.f90/s,
+    );
     expect(errorOf({})).toMatch(/a\.f90:2:.*'sizes'.*Name the source of that module/s);
   });
 
@@ -39,9 +46,14 @@ describe.skipIf(!isInstalled("flang-22"))("Fortran", () => {
     const cwd = project({
       "src/old.f": `      SUBROUTINE OLD(A)\n      REAL A(100)\n      INCLUDE 'body.h'\n      END\n`,
       "inc/body.h": `      DO 10 I = 1, 50\n${"   10 A(I) = A(I".padEnd(80)}+ GAP)\n`,
-      "src/new.f90": "subroutine new(a)\n  real a(100)\n  do i = 1, 50\n    a(i) = a(i + GAP)\n  end do\nend\n",
+      "src/new.f90":
+        "subroutine new(a)\n  real a(100)\n  do i = 1, 50\n    a(i) = a(i + GAP)\n  end do\nend\n",
       "compile_commands.json": JSON.stringify([
-        { directory: ".", file: "src/old.f", command: "gfortran -cpp -DGAP=1 -ffixed-line-length-132 -Iinc -c src/old.f" },
+        {
+          directory: ".",
+          file: "src/old.f",
+          command: "gfortran -cpp -DGAP=1 -ffixed-line-length-132 -Iinc -c src/old.f",
+        },
         { directory: ".", file: "src/new.f90", command: "ifx -fpp -DGAP=50 -module mods -O3 -c src/new.f90" },
       ]),
     });
@@ -50,16 +62,27 @@ describe.skipIf(!isInstalled("flang-22"))("Fortran", () => {
 
   test("a callee in another file is seen through its arguments", () => {
     const cwd = project({
-      "fill.f90": "subroutine fill(a, j, n)\n  real a(100, 100)\n  do i = 1, n\n    a(i, j) = 0\n  end do\nend\n",
-      "main.f90": "real a(100, 100)\ndo j = 1, 99\n  call fill(a, j + 1, 100)\nend do\ndo j = 1, 99\n  call fill(a, 1, j)\nend do\nprint *, a\nend\n",
+      "fill.f90":
+        "subroutine fill(a, j, n)\n  real a(100, 100)\n  do i = 1, n\n    a(i, j) = 0\n  end do\nend\n",
+      "main.f90":
+        "real a(100, 100)\ndo j = 1, 99\n  call fill(a, j + 1, 100)\nend do\ndo j = 1, 99\n  call fill(a, 1, j)\nend do\nprint *, a\nend\n",
     });
     const [, first, second] = verdictsOf(cwd, ".", "--whole-program", "-j1");
     expect([first, second.endsWith("parallel")]).toEqual(["main.f90:2 parallel", false]);
   });
 
   test("a comment grants a fact in any case, and only to what follows it", () => {
-    const copy = (name, comment) => [`      SUBROUTINE ${name}(P, Q)`, "      REAL, POINTER :: P(:), Q(:)", comment, "      DO 10 I = 1, 9", "   10 P(I) = Q(I)", "      END"];
-    const cwd = project({ "a.f": [...copy("ONE", "C     LOOPSCOPE: ASSUME DISTINCT(P, Q)"), ...copy("TWO", "")].join("\n") });
+    const copy = (name, comment) => [
+      `      SUBROUTINE ${name}(P, Q)`,
+      "      REAL, POINTER :: P(:), Q(:)",
+      comment,
+      "      DO 10 I = 1, 9",
+      "   10 P(I) = Q(I)",
+      "      END",
+    ];
+    const cwd = project({
+      "a.f": [...copy("ONE", "C     LOOPSCOPE: ASSUME DISTINCT(P, Q)"), ...copy("TWO", "")].join("\n"),
+    });
     expect(loopsOf(cwd, "a.f").map(({ requires }) => requires[0].granted)).toEqual([true, false]);
   });
 
@@ -67,7 +90,9 @@ describe.skipIf(!isInstalled("flang-22"))("Fortran", () => {
     ["", "parallel"],
     [", target", "conditional"],
   ])("in flang's own IR, assumed-shape arrays%s are %s", (attribute, verdict) => {
-    const cwd = project({ "a.f90": `subroutine s(u, v)\n  real${attribute} :: u(:), v(:)\n  do i = 1, 9\n    v(i) = u(i + 1)\n  end do\nend\n` });
+    const cwd = project({
+      "a.f90": `subroutine s(u, v)\n  real${attribute} :: u(:), v(:)\n  do i = 1, 9\n    v(i) = u(i + 1)\n  end do\nend\n`,
+    });
     spawnSync("flang-22", ["-g", "-S", "-emit-llvm", "a.f90"], { cwd });
     expect(verdictsOf(cwd, "a.ll")).toEqual([`a.f90:3 ${verdict}`]);
   });

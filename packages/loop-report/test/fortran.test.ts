@@ -38,7 +38,7 @@ function answerTo(comment, loop) {
     "not parallel": loop.verdict !== "parallel",
     neither: !isFree,
     "accounts for": !isFree || own.some((name) => /^\w+/.exec(name)[0] === detail),
- names: isFree && own.includes(detail),
+    names: isFree && own.includes(detail),
     parallel: loop.verdict === word,
     carried: loop.verdict === word && (detail === undefined || pairs.includes(detail)),
     conditional: loop.verdict === word && (detail === undefined || detail === requires),
