@@ -115,6 +115,21 @@ end
     expect(stdout).toMatch(/\+ {2}!\$omp parallel do\n.*\n.*common_to_all/);
   });
 
+  test("copies no assumed-shape array, with which gfortran crashes if it has a stride", () => {
+    const text = (shape) => `subroutine sums(a, w, m)
+  integer a(100), w(${shape})
+  do k = 1, 100
+    do j = 1, 3
+      w(j) = k + j
+    end do
+    a(k) = w(1) * w(2) * w(3)
+  end do
+end
+`;
+    for (const shape of [":", "0:"]) expect(patch("w.f90", text(shape), "--min-work", "0").notes).toMatch(/:3: skipped: .*explicit shape/);
+    expect(patch("w.f90", text("m"), "--min-work", "0").patched).toMatch(/lastprivate\(w\)/);
+  });
+
   test("keeps large local arrays off the stack, where gfortran's -fopenmp would put them", () => {
     const text = `program main
   implicit none

@@ -226,6 +226,9 @@ class Planner {
     // `w(1)` is the old way to write `w(*)`.
     if (/(\*|^1:1)$/.test(shape.at(-1) ?? "") && attributes.includes("dummy"))
       refuse("rewrite", `declare ${name} with its size: each thread needs a copy`);
+    // gfortran copies an assumed-shape array as if it had no stride.
+    if (shape.some((bounds) => bounds.endsWith(":")) && !attributes.includes("allocatable"))
+      refuse("rewrite", `give ${name} an explicit shape, or make it a local array: each thread needs a copy`);
     const extents = shape.map((bounds) => /^(-?\d+):(-?\d+)$/.exec(bounds));
     if (extents.every((extent) => extent !== null)) {
       if (bytes > this.#room)
