@@ -126,7 +126,8 @@ end
   end do
 end
 `;
-    for (const shape of [":", "0:"]) expect(patch("w.f90", text(shape), "--min-work", "0").notes).toMatch(/:3: skipped: .*explicit shape/);
+    for (const shape of [":", "0:"])
+      expect(patch("w.f90", text(shape), "--min-work", "0").notes).toMatch(/:3: skipped: .*explicit shape/);
     expect(patch("w.f90", text("m"), "--min-work", "0").patched).toMatch(/lastprivate\(w\)/);
   });
 
