@@ -30,8 +30,8 @@ export function behaviourOf(
       const index = place && file.indexAt(place.line, place.column);
       if (index !== undefined && inlined.some((call) => isAtCallee(index, call))) continue;
       if (effect.obstacle !== undefined) decline(effect.obstacle.message);
-      // A local array or struct gets its first value from these. The lifter accepts no call of them that is written out.
-      const isCopy = isCall(instruction) && /^mem(set|cpy)$/.test(intrinsicName(instruction) ?? "");
+      // A local array or struct gets its first value from these. The lifter reads a written call as a loop, or refuses it.
+      const isCopy = isCall(instruction) && /^mem(set|cpy|move)$/.test(intrinsicName(instruction) ?? "");
       if ((isCall(instruction) && !isCopy) || instruction.position === undefined)
         decline("it calls a function that touches memory, or may not return");
       if (instruction.position.inlinedAt === undefined) continue;

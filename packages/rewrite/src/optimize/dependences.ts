@@ -89,6 +89,7 @@ export class Dependences {
   /** Those within some trees and one iteration of the loops around them, with the vectors that stay there. */
   within(trees: readonly Tree[], outer: readonly Loop[]): Dependence[] {
     const inside = new Set(statementsOf(...trees));
+    this.polyhedra.budget.spend(1 + (this.all.length >> 3));
     return this.all.flatMap((dependence) => {
       if (!inside.has(dependence.source.statement) || !inside.has(dependence.sink.statement)) return [];
       const directions = dependence.directions.filter((vector) =>

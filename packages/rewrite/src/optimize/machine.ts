@@ -34,7 +34,7 @@ export function machineOf(
 }
 
 /** The size of an integer or floating type. For `long double` it is an upper bound. */
-export function bytesOf({ unqualified }: Type, machine: Machine): number {
+export function bytesOf({ unqualified }: Pick<Type, "unqualified">, machine: Machine): number {
   const name = unqualified.replace(/^(un)?signed /, "");
   if (/^(char|char8_t|_Bool|bool)$/.test(name)) return 1;
   if (/^(short|char16_t)$/.test(name)) return 2;

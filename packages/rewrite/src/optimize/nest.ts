@@ -3,7 +3,7 @@
 // A list of polynomials stands for the conjunction `form ≥ 0`. Their variables are counters and parameters, each named
 // as the generated code names it.
 
-import type { Polynomial } from "@x/base";
+import { abs, type Polynomial } from "@x/base";
 import type { StatementOrder } from "@x/loop-report";
 
 /** The `int` that a loop counts with, by steps of one. */
@@ -53,6 +53,10 @@ export interface Guard {
   readonly condition: Fragment;
   /** The same condition, if it is a conjunction of comparisons that involve counters. */
   readonly forms?: readonly Polynomial[];
+  /** Of the loops around it in the source. */
+  readonly counters: readonly Counter[];
+  /** Whether it reads an array or a scalar, so that nothing is known of how often it holds. */
+  readonly readsData: boolean;
 }
 
 /** A local variable that the nest assigns. */
@@ -71,6 +75,8 @@ export interface MemoryArray {
   readonly type: ElementType;
   /** Whether elements that differ by one in the last subscript are neighbours. */
   readonly isContiguous: boolean;
+  /** The length of its last dimension, if that is a constant and it has several. */
+  rowLength?: bigint | undefined;
 }
 
 /** An arithmetic type. */
@@ -104,6 +110,8 @@ export interface Work {
   readonly operations: number;
   /** The cycles on its longest chain of operations. */
   readonly latency: number;
+  /** The size of the widest floating type that it computes in, or 0. */
+  readonly floatBytes: number;
   /** It calls a function that has no vector instruction. */
   readonly hasCall: boolean;
   /** On values that the program never gives it, it could overflow, divide by zero or set `errno`. */
@@ -246,12 +254,24 @@ export function isWrite({ mode }: Access): boolean {
   return mode !== "read";
 }
 
+/** Whether an access is a write that depends on data. */
+export function isConditionalWrite(access: Access): boolean {
+  return isWrite(access) && !access.isCertain;
+}
+
 export function mentions(form: Polynomial, { name }: Counter): boolean {
   return form.mentions((each) => each === name);
 }
 
 export function variesWith({ subscripts }: Access, counter: Counter): boolean {
   return subscripts.some((subscript) => mentions(subscript, counter));
+}
+
+/** Whether a guard can be tested once, inside some loops. */
+export function isTestableIn({ counters }: Guard, loops: readonly Loop[]): boolean {
+  return counters.every((counter) =>
+    loops.some((loop) => loop.counter === counter && loop.jam === undefined),
+  );
 }
 
 /** Whether two accesses touch the same element whenever their counters agree. */
@@ -269,15 +289,21 @@ export function distinctElements(accesses: readonly Access[]): Access[] {
   );
 }
 
+/** Compilers load elements that are up to this far apart as whole vectors, and then shuffle them. */
+const SMALL_STRIDE = 4n;
+
 /** How far an access to memory moves when a counter steps. */
-export function strideOf(access: Access, counter: Counter): "none" | "unit" | "other" {
+export function strideOf(access: Access, counter: Counter): "none" | "unit" | "small" | "other" {
   if (!variesWith(access, counter)) return "none";
   const { array, subscripts } = access;
-  const slope = subscripts.at(-1)!.linearIn(counter.name)?.slope.constant;
-  const isInLastOnly = !subscripts.slice(0, -1).some((subscript) => mentions(subscript, counter));
-  return array.kind === "memory" && array.isContiguous && isInLastOnly && (slope === 1n || slope === -1n)
-    ? "unit"
-    : "other";
+  if (array.kind === "scalar" || !array.isContiguous) return "other";
+  const [last, before, ...others] = subscripts
+    .map((form) => form.linearIn(counter.name)?.slope.constant)
+    .toReversed();
+  if (last === undefined || others.some((slope) => slope !== 0n)) return "other";
+  if (subscripts.length === 1 || before === 0n)
+    return abs(last) === 1n ? "unit" : abs(last) <= SMALL_STRIDE ? "small" : "other";
+  return last === 0n && before === 1n && (array.rowLength ?? SIZE_LIMIT) <= SMALL_STRIDE ? "small" : "other";
 }
 
 /** A fragment, and those of the definitions that it needs. */

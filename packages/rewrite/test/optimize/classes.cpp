@@ -1,3 +1,4 @@
+#include <array>
 #include <vector>
 #include "check.h"
 
@@ -49,6 +50,11 @@ void nearest(const std::vector<Site> &sites, const std::vector<float> &weights, 
   }
 }
 
+void column_sums(const std::vector<std::array<float, 203>> &rows, std::array<float, 203> &sums) {
+  for (size_t j = 0; j < sums.size(); j++)
+    for (size_t i = 0; i < rows.size(); i++) sums[j] += rows[i][j];
+}
+
 static Mat table(size_t rows, size_t cols) {
   Mat result(rows, std::vector<double>(cols));
   for (auto &row : result) for (double &value : row) value = next_value() / 64;
@@ -78,4 +84,9 @@ int main() {
   std::vector<float> weights(in, in + 301), sums(301);
   nearest(std::vector<Site>((Site *)in, (Site *)in + 203), weights, sums);
   show("nearest", sums.data(), 301 * sizeof(float));
+  std::vector<std::array<float, 203>> rows(401);
+  for (auto &row : rows) row.fill(next_value());
+  std::array<float, 203> totals{1, 2};
+  column_sums(rows, totals);
+  show("column_sums", totals.data(), sizeof totals);
 }

@@ -1,4 +1,5 @@
 #include <math.h>
+#include <string.h>
 #include "check.h"
 
 typedef struct { float x, y, z; } vec;
@@ -129,6 +130,31 @@ void periodic(int ny, int nx, const float *u, float *v) {
       v[y * nx + x] = u[(y + 1) % ny * nx + left] - u[(y + ny - 1) % ny * nx + x] + u[y * nx + right];
     }
 }
+void cleared(size_t n, const float *a, const float *b, float *c) {
+  for (size_t i = 0; i < n; i++) {
+    memset(c + (n + i) * n, 0, n * sizeof *c);
+    for (size_t k = 0; k < n; k++) {
+      const float scale = a[i * n + k];
+      if (scale < 1) continue;
+      for (size_t j = 0; j < n; j++) c[(n + i) * n + j] += scale * b[k * n + j];
+    }
+  }
+  for (size_t i = 0; i < n; i++) {
+    memcpy(&c[i * n], b, sizeof(float) * n);
+    for (size_t k = 0; k < n; k++)
+      for (size_t j = 0; j < n; j++) c[i * n + j] += a[i * n + k] * b[k * n + j];
+  }
+}
+void best_of(int n, const float *a, float *best, int *where) {
+  for (int j = 0; j < n; j++) {
+    float most = 0;
+    int at;
+    for (int i = 0; i < n; i++)
+      if (a[i * n + j] > most) most = a[i * n + j], at = i;
+    best[j] = most;
+    where[j] = at;
+  }
+}
 
 int main(void) {
   float *in = floats(120000, 1), *out = floats(120000, 1);
@@ -153,9 +179,14 @@ int main(void) {
   show("counted_down", out, bytes);
   through_pixels(301, 99, 2, in, out);
   show("through_pixels", out, bytes);
+  cleared(131, in, in + 20000, out);
+  show("cleared", out, bytes);
+  int *where = ints(301, 1);
+  best_of(301, in, out, where);
+  show("best_of", where, 301 * sizeof *where);
   periodic(199, 301, out + 199 * 301, out);
   show("periodic", out, bytes);
-  periodic(30000, 2, in, out);
+  periodic(3000, 17, in, out);
   show("periodic-narrow", out, bytes);
   periodic(199, 301, out + 199 * 301 - 1, out);
   show("periodic-overlapping", out, bytes);

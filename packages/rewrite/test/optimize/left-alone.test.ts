@@ -185,3 +185,12 @@ test.each([
     }`);
   expect(nests.at(-1).message).toMatch(/pivot points into a/);
 });
+
+test("a test by which the source skips a loop stays around that loop", async () => {
+  const { patched } = await optimize(`void f(int n, double *a, double *b, double *c) {
+    for (int i = 0; i < n; i++)
+      for (int k = 0; k < n; k++)
+        if (a[i * n + k] != 0) for (int j = 0; j < n; j++) c[i * n + j] += b[k * n + j];
+  }`);
+  expect(patched).toMatch(/if \(a\[i \* n \+ k\] != 0\) \{\s*#pragma omp simd\s*for \(int j/);
+});

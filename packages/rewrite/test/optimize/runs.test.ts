@@ -15,9 +15,10 @@ const slowCalls = (output) => [...output.matchAll(/^(\S+) \w+ slow$/gm)].map(([,
 
 test.skipIf(COMPILERS.length === 0).each([
   ["kernels.c", false, 18],
-  ["kernels.c", true, 17],
-  ["idioms.c", false, 10],
-  ["classes.cpp", false, 5],
+  // Without threads, nothing is gained on one triangular nest, nor on a loop of conditional stores.
+["kernels.c", true, 16],
+  ["idioms.c", false, 13],
+  ["classes.cpp", false, 6],
 ])("%s, serial: %s", async (file, serial, count) => {
   const text = readFileSync(folder + file, "utf8");
   const { nests, countingFallbacks, patched } = await optimize(text, { file, serial, flags: ["-I", folder] });

@@ -52,9 +52,11 @@ const accumulation: Family = (writer, size) => {
     if (random.chance(0.3)) {
       if (random.chance(0.7))
         writer.store(result, at, "=", random.pick(["0", `alpha * ${writer.element(result, at)}`]));
-      writer.loops(summed, shape, (inner) =>
-        perhapsGuarded(writer, 0.15, () =>
-          writer.store(result, at, random.pick(["+=", "+=", "-="]), term(inner)),
+      perhapsGuarded(writer, 0.15, () =>
+        writer.loops(summed, shape, (inner) =>
+          perhapsGuarded(writer, 0.15, () =>
+            writer.store(result, at, random.pick(["+=", "+=", "-="]), term(inner)),
+          ),
         ),
       );
       return;

@@ -20,6 +20,7 @@ export interface Kernel {
 export function preludeOf(language: Style["language"]): string {
   return `#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 ${language === "cpp" ? "#include <vector>\n" : ""}
 #define IDX(row, column, width) ((row) * (width) + (column))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))

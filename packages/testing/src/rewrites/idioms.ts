@@ -171,4 +171,27 @@ const edges: Family = (writer, size) => {
   );
 };
 
-export const IDIOMS: readonly Family[] = [walk, walk, helper, helper, components, edges, edges];
+/** A product in the order i, k, j, whose rows start from `memset` or `memmove`. */
+const rowCalls: Family = (writer, size) => {
+  const { random, style } = writer;
+  const [n, m, p] = [size(), size(), size()];
+  const [result, first] = [flatArray(writer, `${n} * ${m}`, true), flatArray(writer, m)];
+  writer.loop(n, {}, (i) => {
+    const row = result(`${i.name} * ${m}`);
+    const bytes = `${m} * ${random.pick([`sizeof(${style.element})`, `sizeof ${row.slice(1)}`])}`;
+    writer.line(
+      random.chance(0.6) ? `memset(${row}, 0, ${bytes});` : `memmove(${row}, ${first("0")}, ${bytes});`,
+    );
+    writer.loop(p, {}, (k) =>
+      perhapsGuarded(writer, 0.4, () =>
+        writer.loop(m, {}, (j) => {
+          const element = result(`${i.name} * ${m} + ${j.name}`).slice(1);
+          const value = combine(writer, read(writer, [i, k]), read(writer, [k, j]));
+          writer.line(`${element} = ${stored(writer, `${element} + ${value}`)};`);
+        }),
+      ),
+    );
+  });
+};
+
+export const IDIOMS: readonly Family[] = [rowCalls, walk, walk, helper, helper, components, edges, edges];

@@ -30,6 +30,7 @@ import {
   within,
 } from "./lanes";
 import { Block, type Surroundings } from "./runs";
+import { laneBody } from "./selects";
 import { type Code, exactly, lines, SIMD, type Writer } from "./writer";
 
 /** The iterations of a kernel that one packing covers. It keeps the buffers within the first two caches. */
@@ -312,14 +313,17 @@ export class KernelWriter {
       const operand = accumulators.find((each) => isSameElement(each.access, access));
       return operand ? element(operand) : (packed(access) ?? expandedScalar(writer, position, access));
     };
-    const inLanes = (declared: Surroundings["declared"]): Block =>
-      new Block(writer, { ...surroundings, declared, replacement }).addRun(
+    const inLanes = (declared: Surroundings["declared"]) =>
+      laneBody(
+        writer,
+        { ...surroundings, declared, replacement },
         run,
-        kernel.stream.guards && run[0]!.guards.length,
+        kernel.stream.guards ? run[0]!.guards.length : position.tested,
       );
     const inRow = new Block(writer, surroundings);
-    if (row !== undefined && inLanes(position.declared).declared.has(row.counter)) inRow.need(row.counter);
-    const body = inLanes(inRow.declared).statements();
+    if (row !== undefined && inLanes(position.declared).block.declared.has(row.counter))
+      inRow.need(row.counter);
+    const body = inLanes(inRow.declared).code;
     const isStrided = accessesOf(...run).some(
       (access) =>
         replacement(access) === undefined &&

@@ -10,6 +10,9 @@ import { type Code, SIMD, type Writer } from "./writer";
 export interface Position {
   readonly loops: readonly Loop[];
   readonly declared: Surroundings["declared"];
+
+  /** How many guards of each statement here are already tested. */
+  readonly tested: number;
   /** The scalars that are arrays, and the jammed loops whose lanes index them. */
   readonly expanded: ReadonlyMap<Scalar, readonly Loop[]>;
 }

@@ -7,6 +7,8 @@ import {
   accessesOf,
   type Counter,
   fragmentsOf,
+  isConditionalWrite,
+  isTestableIn,
   type Loop,
   loopsOf,
   pathsOf,
@@ -34,6 +36,7 @@ import {
   spanOf,
 } from "./lanes";
 import { Block, type Surroundings } from "./runs";
+import { laneBody } from "./selects";
 import { type Code, exactly, lines, SIMD, type Writer } from "./writer";
 
 /** Of a loop whose iterations differ in length, for each time that a thread asks for more. */
@@ -43,12 +46,28 @@ export class LoopWriter {
   constructor(private readonly writer: Writer) {}
 
   write(loop: Loop): Code {
-    return this.#loop(loop, { loops: [], declared: new Set(), expanded: new Map() });
+    return this.#loop(loop, { loops: [], declared: new Set(), expanded: new Map(), tested: 0 });
   }
 
   /** @param from The vector lanes to run, if not their whole block. Such lanes get no tiles. */
   #loop(loop: Loop, position: Position, from?: Span): Code {
     const { writer } = this;
+    const [guard, ...others] = statementsOf(loop).map(({ guards }) => guards[position.tested]);
+    if (
+      guard !== undefined &&
+      others.every((each) => each === guard) &&
+      isTestableIn(guard, position.loops)
+    ) {
+      const block = new Block(writer, position);
+      const head = `if (${block.textOf(guard.condition).join(" ")})`;
+      const inside = this.#loop(
+        loop,
+        { ...position, declared: block.declared, tested: position.tested + 1 },
+        from,
+      );
+      const tested = writer.under(head, [...inside, []]);
+      return [block.code.length === 0 ? tested : writer.under("", [...block.code, tested])];
+    }
     const kernel = from === undefined ? kernelAt(writer.setting, loop, position.loops) : undefined;
     if (kernel !== undefined)
       return new KernelWriter(writer, kernel, position).write((lanes) => this.#loop(loop, position, lanes));
@@ -126,7 +145,9 @@ export class LoopWriter {
 
   #header(loop: Loop, outer: readonly Loop[]): { readonly header: string; readonly end?: string } {
     const { writer } = this;
-    if (loop.jam === undefined) return { header: writer.over(loop.counter, loop.bounds) };
+    // Each thread gets the same end of the arrays in every loop, which its cache still holds.
+    const counter = loop.isThreaded ? { ...loop.counter, isDescending: false } : loop.counter;
+    if (loop.jam === undefined) return { header: writer.over(counter, loop.bounds) };
     const { start, end } = spanOf(writer, loop);
     const { lower, upper } = writer.ends(loop.counter.name, blockBounds(writer, loop, outer));
     const size = BigInt(loop.jam.block);
@@ -169,7 +190,7 @@ export class LoopWriter {
     const lanes = laneLoops(loops);
     const expanded = new Map(outer.expanded);
     const block = new Block(writer, outer);
-    const position: Position = { loops, declared: block.declared, expanded };
+    const position: Position = { loops, declared: block.declared, expanded, tested: outer.tested };
     const parts = runsOf(trees);
     const needed = statementsOf(...trees).flatMap(fragmentsOf);
     for (const {
@@ -192,7 +213,8 @@ export class LoopWriter {
               scalar.type,
               scalar.name,
               dimensionsOf(lanes, "block"),
-              this.#isTiled(scalar, trees, loops),
+              this.#isTiled(scalar, trees, loops) ||
+                accessesOf(...trees).some((access) => access.array === scalar && isConditionalWrite(access)),
             ),
           ]);
         } else if (isShared && (!isRun || part.some(({ guards }) => guards.length > 0)))
@@ -206,21 +228,15 @@ export class LoopWriter {
             ? [writer.under("", code)]
             : code),
         );
-      } else if (lanes.length === 0) block.addRun(part);
+      } else if (lanes.length === 0) block.addRun(part, outer.tested);
       else {
-        const run = new Block(writer, {
-          declared: block.declared,
-          replacement: (access) => expandedScalar(writer, position, access),
-        });
-        block.code.push(
-          ...overLanes(
-            writer,
-            loops,
-            run.addRun(part).statements(),
-            hasVectorAccesses(part, lanes.at(-1)!),
-            from,
-          ),
+        const { code } = laneBody(
+          writer,
+          { declared: block.declared, replacement: (access) => expandedScalar(writer, position, access) },
+          part,
+          outer.tested,
         );
+        block.code.push(...overLanes(writer, loops, code, hasVectorAccesses(part, lanes.at(-1)!), from));
       }
     }
     return block.statements();

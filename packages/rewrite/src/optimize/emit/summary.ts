@@ -1,5 +1,6 @@
 // Says in a line or two what a plan does.
 
+import { groupBy } from "@x/base";
 import { type Loop, loopsOf, pathsOf } from "../nest";
 import { kernelAt, lanesOf, MAX_LANES, splitLoopsOf } from "../plan/kernels";
 import type { Part } from "../plan/plan";
@@ -20,7 +21,10 @@ function labelsOf(loops: readonly Loop[], separator = " and "): string {
 }
 
 function stepsOf(setting: Setting, root: Loop): string[] {
-  const orders = [...pathsOf([root])].flatMap(([{ counters }, path]) => {
+  const loops = loopsOf(root);
+  const alike = groupBy([...pathsOf([root])], ([, path]) => `${loops.indexOf(path.at(-1)!)}`);
+  const orders = alike.flatMap(([first]) => {
+    const [{ counters }, path] = first!;
     const { vector, row } = lanesOf(path);
     const kernel = path
       .map((loop, depth) => kernelAt(setting, loop, path.slice(0, depth)))

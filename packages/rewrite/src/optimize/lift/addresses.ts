@@ -7,7 +7,16 @@ import { bytesOf } from "../machine";
 import type { Polyhedra } from "../polyhedra";
 import { Aggregates } from "./aggregates";
 import { Cases } from "./cases";
-import { accessorOf, bodyOf, type Call, callOf, canName, isFromLibrary, isVector } from "./classes";
+import {
+  accessorOf,
+  arrayLengthOf,
+  bodyOf,
+  type Call,
+  callOf,
+  canName,
+  isFromLibrary,
+  isVector,
+} from "./classes";
 import type { Host } from "./host";
 import { Inductions } from "./inductions";
 import type { Inputs } from "./inputs";
@@ -51,7 +60,7 @@ export class Addresses {
     const type = expression.type!.element ?? decline("this is not a pointer", node);
     const [first, second] = node.children as [Node, Node];
     const use = this.inductions.useAt(node);
-    if (use !== undefined) return this.#moved(this.#loadPointer(use.name, scope), use.offset, node);
+    if (use !== undefined) return this.moved(this.#loadPointer(use.name, scope), use.offset, node);
     if (node.kind === "CXXThisExpr")
       return scope.call?.receiver ?? startOf(this.#named("this", "pointer", "this", "this"), type);
     if (castOf(node) === "LValueToRValue") return this.#loadPointer(stripped(first), scope);
@@ -81,6 +90,16 @@ export class Addresses {
     // An accessor may return the element by value.
     if (castOf(node) === "LValueToRValue") return this.place(first, scope);
     const call = callOf(node) ?? decline("this is not an element of an array", node);
+    const length = node.operator === "[]" ? arrayLengthOf(call) : undefined;
+    if (length !== undefined) {
+      const array = this.place(call.receiver!, scope);
+      const step = { kind: "index", value: ZERO, length: Polynomial.of(length) } as const;
+      return this.#advance(
+        { ...array, steps: [...array.steps, step], type: node.type! },
+        call.arguments[0]!,
+        scope,
+      );
+    }
     if (node.operator === "[]" && this.isOnVector(call))
       return this.#advance(
         this.elementsOf(this.object(call.receiver!, scope), scope, node.type!),
@@ -329,14 +348,14 @@ export class Addresses {
     const integer = this.integers.integer(offset, scope);
     // Addresses are modular too, so an index as wide as they are may wrap.
     const isWide = bytesOf(offset.type!, machine) >= machine.pointerBytes;
-    return this.#moved(
+    return this.moved(
       place,
       (isWide ? integer.form : this.integers.settle(integer, scope)).times(sign),
       offset,
     );
   }
 
-  #moved(place: Place, amount: Polynomial, node: Node): Place {
+  moved(place: Place, amount: Polynomial, node: Node): Place {
     const last = place.steps.at(-1)!;
     const isSingle =
       place.steps.length === 1 && (place.root.kind === "variable" || place.root.kind === "reference");

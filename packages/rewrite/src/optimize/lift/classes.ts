@@ -1,4 +1,4 @@
-// What the optimiser knows of C++ classes: accessors, who may name a member, and `std::vector`.
+// What the optimiser knows of C++ classes: accessors, who may name a member, `std::vector` and `std::array`.
 
 import { ancestors, type Declaration, functionOf, type Node, type Type, unwrap } from "@x/source";
 
@@ -53,7 +53,18 @@ export function callOf(node: Node): Call | undefined {
 /** `std::vector<bool>` packs its elements, and another allocator may share them. */
 export function isVector(type: Type | undefined): boolean {
   const match = /^(?:class )?(?:std::(?:__\w+::)?)?vector<(.*)>$/s.exec(type?.unqualified ?? "");
-  return match !== null && !/^bool\b/.test(match[1]!) && !/,(?! ?(?:std::)?allocator<)/.test(match[1]!);
+  let outermost = match?.[1];
+  while (outermost?.match(/<[^<>]*>/)) outermost = outermost.replace(/<[^<>]*>/g, "()");
+  return outermost !== undefined && !/^bool\b|,(?! ?(?:std::)?allocator\(\))/.test(outermost);
+}
+
+/** The length of the `std::array` whose method a call is of, if it is of one. */
+export function arrayLengthOf({ callee, receiver }: Call): bigint | undefined {
+  const type = receiver?.type?.kind === "pointer" ? receiver.type.element : receiver?.type;
+  const length = /^(?:struct )?(?:std::(?:__\w+::)?)?array<.*, (\d+)[UL]*>$/s.exec(
+    type?.unqualified ?? "",
+  )?.[1];
+  return length !== undefined && isFromLibrary(callee) ? BigInt(length) : undefined;
 }
 
 /** Whether a function is declared only in system headers. */

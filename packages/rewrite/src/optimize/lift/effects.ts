@@ -1,12 +1,13 @@
 // Walks one statement or initialiser for what it reads and writes, and for what it costs.
 
-import { type Declaration, initializerOf, type Node } from "@x/source";
+import { type Declaration, descendants, initializerOf, isLoop, type Node } from "@x/source";
 import { decline, Refusal, unlessRefused } from "../../refusal";
+import { bytesOf } from "../machine";
 import type { Access, Work } from "../nest";
 import type { Addresses } from "./addresses";
 import type { Branches } from "./branches";
 import type { Case } from "./cases";
-import { accessorOf, type Call, callOf, isFromLibrary } from "./classes";
+import { accessorOf, bodyOf, type Call, callOf, isFromLibrary } from "./classes";
 import { isInlined } from "./inlining";
 import type { Place } from "./places";
 import { type Binding, bind, type Scope, type Value } from "./scope";
@@ -48,6 +49,7 @@ export class Effects implements Work {
   readonly inner = new Set<Declaration>();
   operations = 0;
   latency = 0;
+  floatBytes = 0;
   hasCall = false;
   mayTrap = false;
 
@@ -202,15 +204,20 @@ export class Effects implements Work {
     const isRoot = isFromLibrary(callee) && /^(__builtin_)?sqrtf?$/.test(name);
     this.mayTrap ||= !isInstruction || node.type!.kind !== "floating";
     this.hasCall ||= isFromLibrary(callee) && !isInstruction && !isRoot && call.arguments.length > 0;
-    return (
-      operands() + this.#spend(isInstruction ? COSTS.floating : this.hasCall ? COSTS.call : COSTS.division)
-    );
+    const cost = isInstruction
+      ? COSTS.floating
+      : this.hasCall
+        ? COSTS.call
+        : (costOfIntegers(callee) ?? COSTS.division);
+    return operands() + this.#spend(cost);
   }
 
   #operate({ operator = "", type, children }: Node): number {
     const isFloating = [type, ...children.map((child) => child.type)].some(
       (each) => each?.kind === "floating",
     );
+    if (type!.kind === "floating")
+      this.floatBytes = Math.max(this.floatBytes, bytesOf(type!, this.addresses.host.machine));
     const isDivision = /^[/%]=?$/.test(operator);
     const isTotal = /^([<>!=]=|[<>!~,]|[&|^]=?)$/.test(operator);
     const wraps =
@@ -248,6 +255,19 @@ export class Effects implements Work {
     this.inner.add(variable);
     return bind(scope, variable, binding);
   }
+}
+
+/** Of a function that only adds, compares and selects integers. */
+function costOfIntegers(callee: Declaration): Pick<Work, "operations" | "latency"> | undefined {
+  const nodes = bodyOf(callee)?.statements.flatMap((statement) => descendants(statement));
+  const isSlow = (node: Node): boolean =>
+    isLoop(node) ||
+    callOf(node) !== undefined ||
+    node.type?.kind === "floating" ||
+    /^[/%]/.test(node.operator ?? "");
+  if (nodes === undefined || nodes.some(isSlow)) return undefined;
+  const count = nodes.filter(({ kind }) => kind.endsWith("Operator")).length;
+  return { operations: count, latency: Math.ceil(count / 2) };
 }
 
 function isReference(value: Value): boolean {

@@ -5,7 +5,7 @@ import { type Declaration, descendants, initializerOf, type Node, type Type } fr
 import { decline, Refusal, unlessRefused } from "../../refusal";
 import { bytesOf, valuesOf } from "../machine";
 import type { Addresses } from "./addresses";
-import { bodyOf, callOf } from "./classes";
+import { arrayLengthOf, bodyOf, callOf } from "./classes";
 import type { Host } from "./host";
 import type { Inputs, Use } from "./inputs";
 import { labelOf, type Place, spell } from "./places";
@@ -76,7 +76,13 @@ export class Integers {
   /** The number of elements of a vector, if this call asks for it. */
   sizeOfVector(node: Node, scope: Scope): Polynomial | undefined {
     const call = callOf(node);
-    if (call?.name !== "size" || !this.addresses.isOnVector(call)) return undefined;
+    if (call?.name !== "size") return undefined;
+    const length = arrayLengthOf(call);
+    if (length !== undefined) {
+      this.addresses.cases.only(() => this.addresses.object(call.receiver!, scope));
+      return Polynomial.of(length);
+    }
+    if (!this.addresses.isOnVector(call)) return undefined;
     return this.sizeOf(
       this.addresses.object(call.receiver!, scope),
       node,
@@ -104,6 +110,15 @@ export class Integers {
         form: this.settle(this.#loadInteger(use.name, scope), scope).plus(use.offset),
         wraps: use.name.type!,
       };
+    if (node.kind === "UnaryExprOrTypeTraitExpr" && node.name === "sizeof") {
+      const { qualType, desugaredQualType = qualType } = (node.details.argType ?? {}) as Record<
+        string,
+        string | undefined
+      >;
+      const measured = first?.type?.unqualified ?? desugaredQualType ?? "";
+      if (/^((un)?signed )?(char|short|int|long|long long|float|double)$/.test(measured))
+        return { form: Polynomial.of(BigInt(bytesOf({ unqualified: measured }, this.host.machine))) };
+    }
     if (node.kind === "IntegerLiteral") return { form: Polynomial.of(BigInt(node.value!)) };
     if (node.declaration?.kind === "EnumConstantDecl") {
       const value =

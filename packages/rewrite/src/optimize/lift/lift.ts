@@ -129,8 +129,15 @@ class Assembler {
         );
       return shaper.shape(uses, isWritten);
     });
-    for (const { use, subscripts } of shaped)
-      if (use.access !== undefined) use.access.subscripts = subscripts;
+    for (const {
+      use: { access },
+      subscripts,
+      rowLength,
+    } of shaped) {
+      if (access?.array.kind !== "memory") continue;
+      access.subscripts = subscripts;
+      access.array.rowLength = rowLength;
+    }
     const apart = new Overlaps(shaped, known, this.pieces.host.unit.language).pairs();
     const unwrapped = inputs.obligations.flatMap((obligation) => this.#withoutWrap(obligation, known));
     const conditions = this.polyhedra

@@ -3,7 +3,7 @@
 import { entryOf, Polynomial } from "@x/base";
 import { contains, type Declaration, type Node, partsOf } from "@x/source";
 import { decline } from "../../refusal";
-import type { Access, Fragment, MemoryArray, Scalar, Work } from "../nest";
+import type { Access, Counter, Fragment, MemoryArray, Scalar, Work } from "../nest";
 import type { Polyhedra } from "../polyhedra";
 import { Addresses } from "./addresses";
 import { Branches } from "./branches";
@@ -13,7 +13,7 @@ import { elementType } from "./elements";
 import { fragmentOf } from "./fragments";
 import type { Host } from "./host";
 import { Inputs, type MemoryUse } from "./inputs";
-import { labelOf } from "./places";
+import { labelOf, type Place } from "./places";
 import { domainOf, type OpenLoop, type Scope } from "./scope";
 import { asPostfix } from "./syntax";
 
@@ -24,7 +24,7 @@ export interface Piece {
   readonly work: Work;
 }
 
-export const NO_WORK: Work = { operations: 0, latency: 0, hasCall: false, mayTrap: false };
+export const NO_WORK: Work = { operations: 0, latency: 0, floatBytes: 0, hasCall: false, mayTrap: false };
 
 /** A variable that the generated code declares again, and the loops that it is declared in. */
 export interface Local {
@@ -70,54 +70,67 @@ export class Pieces {
   }
 
   of(text: readonly (string | Node)[], scope: Scope, read: (effects: Effects) => void = () => {}): Piece {
-    const { touches, inner, operations, latency, hasCall, mayTrap } = this.effects(read);
+    const { touches, inner, operations, latency, floatBytes, hasCall, mayTrap } = this.effects(read);
     for (const variable of inner) this.innerLocals.push({ variable, loops: scope.loops });
     const accesses = new Map(touches.map((touch) => [touch, this.#accessOf(touch)]));
     const substitutionAt = (node: Node) => this.addresses.inductions.substitutionAt(node, scope);
     return {
       code: fragmentOf(text, { scope, accesses, inner, substitutionAt }),
       accesses: [...accesses.values()],
-      work: { operations, latency, hasCall, mayTrap },
+      work: { operations, latency, floatBytes, hasCall, mayTrap },
     };
   }
 
-  /** `(object).member`, which the source doesn't spell out. */
+  /** `object.member`, which the source doesn't spell out. */
   memberOf(object: Node, member: Declaration, scope: Scope): Piece {
-    const { code } = this.of([...asPostfix(object), `.${member.name}`], scope);
     const whole = this.addresses.cases.only(() => this.addresses.place(object, scope));
-    const target = {
-      ...whole,
-      steps: [...whole.steps, { kind: "member", member } as const],
-      type: member.type!,
-    };
-    const access = this.#accessOf({ target, mode: "read", scope });
-    const reference = {
-      target: access,
-      start: 0,
-      end: code.text.length,
-      isReplaceable: true,
-      hasAddress: true,
-    };
-    return {
-      code: { ...code, references: [reference, ...code.references] },
-      accesses: [access],
-      work: NO_WORK,
-    };
+    const steps = [...whole.steps, { kind: "member", member } as const];
+    return this.element(
+      [...asPostfix(object), `.${member.name}`],
+      { ...whole, steps, type: member.type! },
+      "read",
+      scope,
+    );
   }
 
-  /** `variable = value;`, whose last access is the write. */
-  assignment(variable: Declaration, { code, accesses, work }: Piece, scope: Scope): Piece {
-    const access = this.#accessOf({ target: variable, mode: "write", scope });
-    const head = `${variable.name} = `;
+  /**
+   * An access whose text is partly ours.
+   * @param counter One that our part names.
+   */
+  element(
+    text: readonly (string | Node)[],
+    target: Place | Declaration,
+    mode: Access["mode"],
+    scope: Scope,
+    counter?: Counter,
+  ): Piece {
+    const { code } = this.of(text, scope);
+    const access = this.#accessOf({ target, mode, scope });
+    const span = { start: 0, end: code.text.length };
     const references = [
-      { target: access, start: 0, end: variable.name.length, isReplaceable: true },
+      { target: access, ...span, isReplaceable: true, hasAddress: true },
+      ...(counter ? [{ target: counter, ...span, isReplaceable: false }] : []),
+      ...code.references,
+    ];
+    return { code: { ...code, references }, accesses: [access], work: NO_WORK };
+  }
+
+  /** `target = value;`, whose last access is the write. */
+  assigning(target: Piece, { code, accesses, work }: Piece): Piece {
+    const head = `${target.code.text} = `;
+    const references = [
+      ...target.code.references,
       ...code.references.map((each) => ({
         ...each,
         start: each.start + head.length,
         end: each.end + head.length,
       })),
     ];
-    return { code: { text: `${head}${code.text};`, references }, accesses: [...accesses, access], work };
+    return {
+      code: { text: `${head}${code.text};`, references },
+      accesses: [...accesses, ...target.accesses],
+      work,
+    };
   }
 
   /** Whether a variable is new in each iteration of a loop. */

@@ -147,11 +147,19 @@ export class Premises {
     if (piece.accesses.some(isWrite)) decline("this condition has a side effect", condition);
     const inside = this.pieces.branches.assuming(condition, truth, scope);
     const forms = inside.control === "affine" ? inside.conditions.slice(scope.conditions.length) : undefined;
-    return {
-      ...context,
-      scope: inside,
-      premises: [...premises, { ...piece, guard: { condition: piece.code, forms }, node: condition }],
+    const readsData =
+      piece.accesses.length > 0 ||
+      piece.code.references.some(
+        ({ target }) =>
+          target.kind === "definition" && (this.#definitions.get(target)?.accesses.length ?? 0) > 0,
+      );
+    const guard = {
+      condition: piece.code,
+      forms,
+      counters: scope.loops.map(({ counter }) => counter),
+      readsData,
     };
+    return { ...context, scope: inside, premises: [...premises, { ...piece, guard, node: condition }] };
   }
 
   /** A statement's piece, then those of its guards and of the definitions that they need. None may read what it writes. */

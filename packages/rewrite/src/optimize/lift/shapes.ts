@@ -12,6 +12,8 @@ import { domainOf } from "./scope";
 export interface Shaped<U extends Use> {
   readonly use: U;
   readonly subscripts: Polynomial[];
+  /** The length of the last of several dimensions, if that is a constant. */
+  readonly rowLength: bigint | undefined;
   /** In a table of pointers, the rows that it uses. Missing if it never runs. */
   rows(): Range | undefined;
   /** The range of each subscript that the index on the root splits into, and their strides. Missing if it never runs. */
@@ -44,6 +46,9 @@ export class Shaper {
       ...sizes.map((_, from) => sizes.slice(from).reduce((product, size) => product.times(size))),
       Polynomial.of(1n),
     ];
+    const rowLength =
+      dimensions.at(-1)!.sizes.at(-1)?.constant ??
+      (dimensions.length > 1 ? indices[0]!.at(-1)!.length?.constant : undefined);
     const all = uses.map(({ place }, index) => [
       ...place.rows,
       ...dimensions.flatMap(({ subscripts }) => subscripts[index]!),
@@ -68,7 +73,7 @@ export class Shaper {
         if (flat) return { ranges: [flat], strides: strides.slice(-1) };
         return { ranges: outermost[index]!.map((subscript) => this.#range(subscript, use)), strides };
       };
-      return { use, subscripts, box, rows };
+      return { use, subscripts, rowLength, box, rows };
     });
   }
 

@@ -14,9 +14,13 @@ import { isMadeUp } from "./inlining";
 import type { Piece, Pieces } from "./pieces";
 import { type Context, guardsOf, Premises } from "./premises";
 import { elementOf, rangeHeader } from "./range-for";
+import { rowCallOf } from "./row-calls";
 import { bind, boundsOf, type Scope } from "./scope";
 import { correctionsOf } from "./selections";
 import { assignedBy, exactText, isArithmetic, partsOfIf, statementsIn, variableOf } from "./syntax";
+
+/** With the copies that unrolling makes. */
+const MAX_STATEMENTS = 200;
 
 export class StatementReader {
   readonly #premises: Premises;
@@ -128,6 +132,12 @@ export class StatementReader {
       return [...arms, ...then(context)];
     }
     if (node.kind === "IfStmt") this.#pass(node, context);
+    const row = rowCallOf(node, context.scope, this.pieces);
+    if (row !== undefined) {
+      const { counter, bounds } = row.scope.loops.at(-1)!;
+      const body = [this.#statement(row.piece, node, { ...context, scope: row.scope })];
+      return [{ kind: "loop", counter, bounds, body }, ...then(context)];
+    }
     const defined = this.#assigned(node, rest, context);
     if (defined) return then(defined);
     const piece = this.pieces.of([node], context.scope, (effects) => effects.statement(node, context.scope));
@@ -224,7 +234,10 @@ export class StatementReader {
 
   /** @param isFirst Whether no other statement has come from the same declarator. */
   #declaring(variable: Declaration, value: Piece, node: Node, isFirst: boolean, context: Context): Statement {
-    const piece = this.pieces.assignment(variable, value, context.scope);
+    const piece = this.pieces.assigning(
+      this.pieces.element([variable.name], variable, "write", context.scope),
+      value,
+    );
     const scalar = piece.accesses.at(-1)!.array as Scalar;
     const statement = this.#statement(piece, node.parent!, context);
     const specifiers = `${variable.type!.isConst && !context.isUnrolled ? "const " : ""}${scalar.type.text}`;
@@ -233,6 +246,7 @@ export class StatementReader {
   }
 
   #statement(piece: Piece, node: Node, context: Context): Statement {
+    if (this.#count === MAX_STATEMENTS) decline("the nest is too large to reorder");
     const needed = this.#premises.neededBy(piece, context);
     const { file, start, end } = node.range!;
     return {

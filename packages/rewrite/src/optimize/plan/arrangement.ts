@@ -3,21 +3,31 @@
 import { Polynomial } from "@x/base";
 import { annotate, type Band, bandsOf, distributeInnermost, type Model, permute } from "@x/schedule";
 import { TYPICAL_CACHE_BYTES } from "../machine";
-import { accessesOf, type Counter, isWrite, mentions, type Statement, variesWith } from "../nest";
+import {
+  type Access,
+  accessesOf,
+  type Counter,
+  isWrite,
+  mentions,
+  type Statement,
+  variesWith,
+} from "../nest";
 import { decided } from "../polyhedra";
 import { coreCycles, operationsOf } from "./cost";
 import type { Setting } from "./setting";
-
-/** Rows of a recurrence that run side by side, so that each hides the latency of the others. */
-export const INTERLEAVED_ROWS: number = 8;
 
 /** A band with the member last that makes the best innermost loop. */
 export interface Arrangement {
   readonly band: Band;
   /** Of one iteration of all the hottest statements, with their data in the cache. */
   readonly cycles: number;
-  /** The last member carries a recurrence, so rows along the one before it run side by side. */
-  readonly isInterleaved: boolean;
+  /**
+   * If the last member carries a recurrence: how many rows along the one before it run side by side, so that each hides
+   * the latency of the others. Otherwise 0.
+   */
+  readonly rows: number;
+  /** That gains even without threads. */
+  readonly gainsAlone: boolean;
 }
 
 /** The trips that an innermost loop has at least, where tiles are used. */
@@ -30,6 +40,22 @@ function steppedCounter({ members }: Band, { name, counters }: Statement): Count
     (counter) =>
       mentions(forms.at(-1)!, counter) && !forms.slice(0, -1).some((form) => mentions(form, counter)),
   );
+}
+
+/** Rows whose length is near a multiple of this fall into the same few sets of the first cache, and evict each other. */
+const CONFLICT_BYTES = 512;
+
+/** The most rows of some units that gain from running side by side, at any length. */
+function rowsFor(hot: readonly (readonly Statement[])[]): number {
+  const tables = accessesOf(...hot.flat()).filter(
+    ({ array, subscripts }) => array.kind === "memory" && subscripts.length > 1,
+  );
+  const mayConflict = ({ array }: Access): boolean => {
+    const bytes = array.kind === "memory" ? Number(array.rowLength) * array.type.bytes : Number.NaN;
+    return !((bytes + 64) % CONFLICT_BYTES > 128);
+  };
+  if (!tables.some(mayConflict)) return 8;
+  return new Set(tables.filter(isWrite).map(({ array }) => array)).size > 1 ? 0 : 4;
 }
 
 function withLast(
@@ -55,9 +81,10 @@ function withLast(
     across += scalar + (counter === undefined ? 1 : 0);
   }
   // The latency is that of the whole statement, of which the recurrence may be a small part. Threads cover that risk.
-  const isInterleaved = (setting.usesThreads ? 1.3 : 2.5) * across < plain;
+  const gainsAlone = 2.5 * across < plain;
+  const rows = gainsAlone || (setting.usesThreads && 1.3 * across < plain) ? rowsFor(hot) : 0;
   // Of two ways to interleave, the better plain loop has the better strides.
-  return { band, cycles: isInterleaved ? across + plain / 100 : plain, isInterleaved };
+  return { band, cycles: rows > 0 ? across + plain / 100 : plain, rows, gainsAlone };
 }
 
 /** @param hot The units that run most often. */
@@ -93,16 +120,17 @@ export function tileSizes(setting: Setting, arrangement: Arrangement, unit: read
  * tiles as there are groups of steps, and keeps its rows whole for the prefetcher. */
 function typicalTileSizes(
   setting: Setting,
-  { band, isInterleaved }: Arrangement,
+  { band, rows }: Arrangement,
   unit: readonly Statement[],
 ): number[] {
+  const isInterleaved = rows > 0;
   const count = band.members.length;
   const bytes = Math.max(...accessesOf(...unit).map(({ array }) => array.type.bytes));
   const sweeps = isSweep(setting, unit);
-  if (count === 2 && sweeps) return isInterleaved ? [INTERLEAVED_ROWS, 2048] : [16, 8192 / bytes];
+  if (count === 2 && sweeps) return isInterleaved ? [rows, 2048] : [16, 8192 / bytes];
   if (count === 2) return [64, isInterleaved ? 256 : 2048 / bytes];
   if (!sweeps || band.members.at(-1)!.coincident)
     return [...Array<number>(count - 1).fill(32), isInterleaved ? 128 : 2048 / bytes];
-  const rows = isInterleaved ? INTERLEAVED_ROWS : count === 3 ? 16 : 32;
-  return [count === 3 ? 4 : 2, ...Array<number>(count - 3).fill(8), rows, 0];
+  const height = isInterleaved ? 8 : count === 3 ? 16 : 32;
+  return [count === 3 ? 4 : 2, ...Array<number>(count - 3).fill(8), height, 0];
 }

@@ -7,7 +7,10 @@ import {
   accessesOf,
   type Counter,
   distinctElements,
+  type Guard,
+  isConditionalWrite,
   isSameElement,
+  isTestableIn,
   isWrite,
   type Loop,
   mentions,
@@ -34,6 +37,10 @@ const RESTART_BYTES = 256;
 /** To set up a vector loop, and to finish its last few iterations one at a time. */
 const VECTOR_LOOP_CYCLES = 16;
 const UNROLLED_STATEMENTS = 32;
+/** To pick the elements of a vector out of several. */
+const SHUFFLES = 3;
+/** On the processors of AMD before Zen 4. Others take less. */
+const MASKED_STORE_CYCLES = 8;
 const RELOAD_CYCLES = 8;
 const CONTENDED_CYCLES = 600;
 
@@ -53,11 +60,13 @@ export function costOf(
   outer: readonly Loop[],
   asWritten = false,
 ): number {
+  if (trees.some((tree) => tree.kind === "statement" && losesSkip(tree, outer))) return Infinity;
   let cycles = 0;
   for (const part of runsOf(trees)) {
     if (Array.isArray(part)) cycles += costOfRun(setting, part, outer, asWritten);
     else {
       const kernel = kernelAt(setting, part, outer);
+      if (kernel?.run.some((statement) => losesSkip(statement, [...outer, ...kernel.loops]))) return Infinity;
       const serial =
         setting.tripsOf(part.counter) *
         (kernel
@@ -68,6 +77,16 @@ export function costOf(
     }
   }
   return cycles;
+}
+
+/** The guards by which the source skips whole loops around a statement, for all that is known nearly always. */
+export function skipsOf({ guards, counters }: Statement): Guard[] {
+  return guards.filter((guard) => guard.readsData && guard.counters.length < counters.length);
+}
+
+/** Whether a statement's new loops would run where the source skips them. */
+function losesSkip(statement: Statement, path: readonly Loop[]): boolean {
+  return skipsOf(statement).some((guard) => !isTestableIn(guard, path.slice(0, guard.counters.length)));
 }
 
 /** The loops around the statement that runs most often. */
@@ -86,6 +105,20 @@ export function cachedCycles(setting: Setting, path: readonly Loop[]): number {
   const cycles = coreCycles(setting, run, { counter: loop.counter, trips: 64 }, latency);
   // The processor overlaps the chains of neighbouring short loops.
   return Math.min(cycles, Math.max(1, operationsOf(run) / 3));
+}
+
+/** Whether a compiler vectorises the innermost of some loops as it stands. */
+export function isVectorised(setting: Setting, path: readonly Loop[]): boolean {
+  const run = statementsOf(path.at(-1)!);
+  const { loop, latency } = innermostOf(setting, run, path);
+  const isRegular = (access: Access): boolean =>
+    access.array.kind === "scalar" || !isScattered(access, loop.counter);
+  return (
+    latency === 0 &&
+    !setting.isShort(loop.counter) &&
+    accessesOf(...run).every(isRegular) &&
+    !run.some(({ work }) => work.hasCall)
+  );
 }
 
 /** Whether a tree has so few statements in all that compilers unroll it in full. */
@@ -129,7 +162,12 @@ function levelsOf(setting: Setting, loops: readonly Loop[]): Level[] {
 export function lanesPerVector({ machine }: Setting, run: readonly Statement[]): number {
   return Math.max(
     1,
-    machine.vectorBytes / Math.max(1, ...accessesOf(...run).map(({ array }) => array.type.bytes)),
+    machine.vectorBytes /
+      Math.max(
+        1,
+        ...run.map(({ work }) => work.floatBytes),
+        ...accessesOf(...run).map(({ array }) => array.type.bytes),
+      ),
   );
 }
 
@@ -139,6 +177,23 @@ function sum(values: readonly number[]): number {
 
 export function operationsOf(run: readonly Statement[]): number {
   return sum(run.map(({ work }) => work.operations));
+}
+
+/** What the masked stores of one vector take. Only an element in a register needs none. */
+function maskedCycles(
+  run: readonly Statement[],
+  counter: Counter,
+  isInMemory: (access: Access) => boolean,
+): number {
+  const isMasked = (statement: Statement) => (access: Access) =>
+    isConditionalWrite(access) &&
+    isInMemory(access) &&
+    variesWith(access, counter) &&
+    statement.guards.every((guard) => guard.counters.includes(counter));
+  return (
+    MASKED_STORE_CYCLES *
+    distinctElements(run.flatMap((statement) => statement.accesses.filter(isMasked(statement)))).length
+  );
 }
 
 /** Whether a compiler must move the elements of neighbouring iterations one by one. */
@@ -167,17 +222,19 @@ export function coreCycles(
     moving.filter((element) =>
       accessesOf(...run).some((access) => isWrite(access) && isSameElement(access, element)),
     ).length;
+  const shuffles = SHUFFLES * moving.filter((access) => strideOf(access, counter) === "small").length;
   const lanes = lanesPerVector(setting, run);
   const isVector = latency === 0 && strided === 0 && trips >= lanes && !run.some(({ work }) => work.hasCall);
   if (isVector)
     return (
-      (Math.max(operationsOf(run), moves) + 1) / 2 / lanes +
+      ((Math.max(operationsOf(run), moves) + shuffles + 1) / 2 +
+        maskedCycles(run, counter, ({ array }) => array.kind === "memory")) /
+        lanes +
       VECTOR_LOOP_CYCLES / trips / (setting.isShort(counter) ? 4 : 1)
     );
+  const walks = trips > 16 ? moving.filter((access) => strideOf(access, counter) === "other").length : 0;
   // A long walk across rows also misses in the first cache and in the address translation.
-  return (
-    Math.max(latency, (operationsOf(run) + moves + 1) / 3 + strided * (trips > 16 ? 1.5 : 0.25)) + 3 / trips
-  );
+  return Math.max(latency, (operationsOf(run) + moves + 1) / 3 + strided * 0.25 + walks * 1.25) + 3 / trips;
 }
 
 /** The cycles by which one iteration of a loop holds up the next. 0 if a compiler can vectorise it. */
@@ -187,13 +244,15 @@ export function recurrenceOf(
   counter: Counter,
   outer: readonly Loop[],
 ): number {
-  // A fixed element that a moving write meets holds up one iteration, and compilers test for that at run time.
+  // A fixed element that a moving write meets holds up one iteration, but fails the compiler's test for vectors.
   const recurs = ({ source, sink }: Dependence): boolean =>
     isWrite(source.access) && variesWith(source.access, counter) === variesWith(sink.access, counter);
-  const carried = setting.dependences.carriedBy(counter, run, outer).filter(recurs);
+  const carried = setting.dependences.carriedBy(counter, run, outer);
+  const meetsFixed = ({ source, sink }: Dependence): boolean =>
+    variesWith(source.access, counter) !== variesWith(sink.access, counter);
   return Math.max(
-    0,
-    ...carried.map(({ source: { statement, access }, sink }) => {
+    Number(carried.some(meetsFixed)),
+    ...carried.filter(recurs).map(({ source: { statement, access }, sink }) => {
       const accumulates = !variesWith(access, counter) && isSameElement(access, sink.access);
       if (accumulates) return access.array.type.isFloating ? 4 : 0;
       return statement === sink.statement
@@ -209,6 +268,7 @@ function costOfRun(
   outer: readonly Loop[],
   asWritten: boolean,
 ): number {
+  setting.polyhedra.budget.spend(accessesOf(...run).length + outer.length);
   const levels = levelsOf(setting, outer);
   const traffic = trafficOf(setting, accessesOf(...run), levels);
   if (lanesOf(outer).vector === undefined) {
@@ -233,13 +293,20 @@ function costOfRun(
     : latency === 0
       ? 0
       : (latency + RELOAD_CYCLES) / lanes.trips;
+  const isLasting = ({ array }: Access): boolean =>
+    array.kind === "scalar" && array.home.length < outer.length;
+  const masked = maskedCycles(run, lanes.counter, isLasting);
   // Scattered stores fill the store buffer, which scattered loads don't.
   const scatters = accessesOf(...run).filter(
     (access) =>
       isWrite(access) && access.array.kind === "memory" && strideOf(access, lanes.counter) === "other",
   ).length;
   return (
-    Math.max(coreCycles(setting, run, lanes, 0) + spills / lanesPerVector(setting, run), chain, traffic) +
+    Math.max(
+      coreCycles(setting, run, lanes, 0) + (spills + masked) / lanesPerVector(setting, run),
+      chain,
+      traffic,
+    ) +
     scatters / 4
   );
 }
@@ -281,8 +348,17 @@ function costOfKernel(
   const isInRegisters = vector.jam!.tile! <= MAX_LANES;
   // A product and a sum are one instruction.
   const instructions =
-    Math.max(operationsOf(run) - 1, 1.5 * streams.length + (isInRegisters ? 0 : 2 * accumulators.length), 1) *
-    (isMasked ? 4 : 1);
+    Math.max(
+      operationsOf(run) - 1,
+      1.5 * streams.length +
+        SHUFFLES * streams.filter((access) => strideOf(access, vector.counter) === "small").length +
+        (isInRegisters
+          ? 0
+          : 2 *
+            (accumulators.length +
+              maskedCycles(run, vector.counter, (access) => !accesses.includes(access)))),
+      1,
+    ) * (isMasked ? 4 : 1);
   const padding = ({ counter, jam }: Loop): number =>
     (Math.ceil(setting.tripsOf(counter) / jam!.tile!) * jam!.tile!) / setting.tripsOf(counter);
   const packing = row
@@ -329,10 +405,10 @@ function bytesMoved(setting: Setting, access: Access, levels: readonly Level[]):
     const shared =
       stride === "none" || slides
         ? trips
-        : stride === "unit"
-          ? Math.min(trips, LINE_BYTES / bytes / perLine)
-          : 1;
-    if (stride === "unit" && !slides) perLine *= shared;
+        : stride === "other"
+          ? 1
+          : Math.min(trips, Math.max(1, LINE_BYTES / bytes / perLine / (stride === "small" ? 3 : 1)));
+    if (stride !== "other" && stride !== "none" && !slides) perLine *= shared;
     // The prefetcher follows a walk only as far as its first jump.
     if (stride === "other" && !slides && trips > PREFETCHED_STREAMS) stretch ||= lines * LINE_BYTES;
     uses *= shared;
@@ -341,7 +417,9 @@ function bytesMoved(setting: Setting, access: Access, levels: readonly Level[]):
   // The fields of a struct, or the few columns of a row, fill a line together.
   const isPacked =
     (access.array.kind === "memory" && !access.array.isContiguous) ||
-    (access.subscripts.length > 1 && access.subscripts.at(-1)!.degree === 0);
+    (access.subscripts.length > 1 &&
+      access.subscripts.at(-1)!.degree === 0 &&
+      !levels.some(({ counter }) => strideOf(access, counter) === "small"));
   return (
     (isPacked
       ? 2 * bytes

@@ -102,6 +102,8 @@ export function kernelAt(setting: Setting, loop: Loop, outer: readonly Loop[]): 
   const lanes = row === undefined ? [vector] : [row, vector];
   const isInvariant = (access: Access): boolean => !loops.some(({ counter }) => variesWith(access, counter));
   const accesses = accessesOf(loop);
+  // What follows compares accesses in pairs.
+  setting.polyhedra.budget.spend(accesses.length + ((accesses.length ** 2) >> 4));
   // A scalar that is new in the innermost loop stays an ordinary variable.
   const lasting = accesses.filter(
     (access) => access.array.kind === "memory" || !variesWith(access, loops.at(-1)!.counter),
@@ -110,7 +112,7 @@ export function kernelAt(setting: Setting, loop: Loop, outer: readonly Loop[]): 
   const isGathered = (access: Access): boolean =>
     row === undefined &&
     isInvariant(access) &&
-    strideOf(access, vector.counter) === "other" &&
+    /^(small|other)$/.test(strideOf(access, vector.counter)) &&
     isUnconditional(setting, access, [...outer, ...loops]);
   const own = distinctElements(
     lasting.filter(
@@ -340,13 +342,13 @@ function touchedIf(
   loops: readonly Loop[],
   outer: readonly Loop[],
 ): Polynomial[] | undefined {
-  const isStored = (element: Access): boolean =>
-    accessesOf(loops[0]!).some((access) => isWrite(access) && isSameElement(access, element));
+  const stores = accessesOf(loops[0]!).filter(isWrite);
+  const unstored = accumulators.filter((element) => !stores.some((access) => isSameElement(access, element)));
   const writes = (statements: readonly Statement[], around: readonly Loop[]) => (element: Access) =>
     accessesOf(...statements).some(
       (access) =>
-        (isWrite(access) || !isStored(element)) &&
         isSameElement(access, element) &&
+        (isWrite(access) || unstored.includes(element)) &&
         isUnconditional(setting, access, around),
     );
   const siblings = outer.at(-1)!.body.filter((tree) => tree.kind === "statement");

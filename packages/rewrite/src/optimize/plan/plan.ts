@@ -1,9 +1,9 @@
 // The order to write for a nest, and the sizes from which it pays.
 
 import { decline, Refusal, unlessRefused } from "../../refusal";
-import { type Loop, loopsOf, perfectNest } from "../nest";
+import { type Loop, loopsOf, perfectNest, statementsOf } from "../nest";
 import { coalesce } from "./coalesce";
-import { costOf } from "./cost";
+import { costOf, skipsOf } from "./cost";
 import type { Scheduled } from "./order";
 import { splitAtPivots } from "./pivots";
 import { distribute } from "./restructure";
@@ -85,6 +85,7 @@ function bestOrder(setting: Setting): { readonly parts: readonly Part[]; readonl
 function isWorthTiling({ dependences }: Setting, loop: Loop): boolean {
   return (
     loopsOf(loop).length > 1 &&
+    statementsOf(loop).every((statement) => skipsOf(statement).length === 0) &&
     perfectNest(loop).every(({ counter }) => dependences.carriedBy(counter, [loop], []).length > 0)
   );
 }

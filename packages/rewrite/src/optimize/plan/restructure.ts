@@ -4,6 +4,7 @@ import {
   accessesOf,
   boundsOf,
   type Loop,
+  mentions,
   namesOf,
   pathsOf,
   perfectNest,
@@ -74,6 +75,12 @@ export function permute(
       .slice(0, Math.min(home.length, outer.length + order.length))
       .every(({ counter }) => home.includes(counter));
   if (!privateScalarsOf(loop).every(keepsHome)) return undefined;
+  const isBox = chain.every(({ counter, bounds }) =>
+    chain.every(
+      (other) => other.counter === counter || !bounds.some((form) => mentions(form, other.counter)),
+    ),
+  );
+  if (isBox) return reordered;
   const bounded: Loop[] = [];
   for (const [depth, each] of order.entries()) {
     const bounds = setting

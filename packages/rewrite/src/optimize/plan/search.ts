@@ -36,6 +36,7 @@ const STRIP_BYTES = 2048;
 /** Enough independent chains to hide the latency of an addition or a division. */
 const CHAINS = 8;
 const CACHE_WAYS = 8;
+const SECOND_CACHE_CYCLES = 16;
 
 export class Search {
   constructor(private readonly setting: Setting) {}
@@ -63,7 +64,10 @@ export class Search {
       this.#threadedWithin(each, outer),
     ]);
     const priced = changed.map((each) => this.#priced(each, outer)).toSorted((a, b) => a.cost - b.cost);
-    const best = cheapest(kept);
+    const [inside, around] = kept as [Choice, Choice?];
+    // Collapsed loops have work for the threads even if the first is short, and start them once.
+    const isCollapsed = around !== undefined && perfectNest(around.trees[0]!)[1]?.isThreaded === true;
+    const best = isCollapsed && around.cost < inside.cost ? around : cheapest(kept);
     // Where the loops inside have changed anyway, one change to the whole is no longer.
     const isPlain = loopsOf(...best.trees).every(({ jam }) => jam === undefined);
     const [first] = priced;
@@ -190,9 +194,12 @@ export class Search {
     // Rows whose length is a power of two all fall into one set of the cache, which holds a few lines.
     const streams = groupBy(
       strided,
-      ({ array, subscripts }) => `${array.name} ${subscripts.slice(0, -1)}`,
+      ({ array, subscripts }) =>
+        `${array.name} ${subscripts.slice(0, -1).map((form) => form.minus(form.constantTerm))}`,
     ).length;
-    const chains = powerOfTwo(CACHE_WAYS / Math.max(1, streams));
+    // A division takes longer than a hit in the second cache.
+    const waits = run.some(({ work }) => work.latency > SECOND_CACHE_CYCLES);
+    const chains = Math.max(waits ? CHAINS / 2 : 1, powerOfTwo(CACHE_WAYS / Math.max(1, streams)));
     // The source of a transposition crosses rows anyway, and whole lines matter more.
     const transposes =
       isStrided &&

@@ -3,8 +3,8 @@
 
 import type { Polynomial } from "@x/base";
 import { accessesOf, type Counter, isWrite, type Loop, pathsOf, statementsOf, strideOf } from "../nest";
-import { cachedCycles, hottestPath } from "./cost";
-import { lanesOf } from "./kernels";
+import { cachedCycles, hottestPath, isVectorised } from "./cost";
+import { lanesOf, splitLoopsOf } from "./kernels";
 import type { Setting } from "./setting";
 
 /** The product of the factors must reach `least`. */
@@ -13,8 +13,11 @@ export interface Threshold {
   readonly least: number;
 }
 
-/** What a parallel region, and the set-up of one block of register tiles, must replace. */
-const LEAST_CYCLES = { region: 40_000, block: 20_000 };
+/**
+ * What a parallel region, and the set-up of one block of register tiles, must replace. A region that only streams
+ * through its data must also pay for moving that between the cores' caches.
+ */
+const LEAST_CYCLES = { region: 40_000, stream: 120_000, block: 20_000 };
 /** Enough iterations to fill vectors, or to outweigh the loops around them. */
 const LEAST_TRIPS = 16;
 const LEAST_COLUMNS = 64;
@@ -22,6 +25,7 @@ const LEAST_COLUMNS = 64;
 export class Thresholds {
   /** Of one instance of the hottest statement in the source's order. */
   readonly #cycles: number;
+  readonly #isVector: boolean;
   readonly #depth: number;
 
   constructor(
@@ -30,6 +34,7 @@ export class Thresholds {
   ) {
     const path = hottestPath(source, [source.nest.root]);
     this.#cycles = cachedCycles(source, path);
+    this.#isVector = this.#cycles < 1 || isVectorised(source, path);
     this.#depth = path.length;
   }
 
@@ -66,24 +71,30 @@ export class Thresholds {
           strideOf(access, threaded.counter) === "unit" &&
           access.subscripts.slice(0, -1).some(({ degree }) => degree > 0),
       );
+    const onlyStreams = this.#cycles < 1 && lanesOf(path).vector === undefined;
     const forks = threaded
       ? [
-          this.work(from(threaded), LEAST_CYCLES.region),
+          this.work(from(threaded), onlyStreams ? LEAST_CYCLES.stream : LEAST_CYCLES.region),
           ...(collapsed ? [] : this.atLeast(threaded.counter, sharesLines ? LEAST_COLUMNS : 2)),
         ]
       : [];
     const { vector, row } = lanesOf(path);
     if (vector === undefined) {
+      // The loop that a compiler will vectorise.
+      const innermost = (loops: readonly Counter[]): Counter | undefined =>
+        loops.findLast((counter) => !this.setting.isShort(counter));
       const isMoved = [...pathsOf([part])].some(
-        ([{ counters }, loops]) => loops.at(-1)!.counter !== counters.at(-1),
+        ([{ counters }, loops]) => innermost(loops.map(({ counter }) => counter)) !== innermost(counters),
       );
-      return [...forks, ...(isMoved ? this.atLeast(path.at(-1)!.counter, LEAST_TRIPS) : [])];
+      const hot = innermost(from(path[0]!));
+      const needsTrips = hot !== undefined && (isMoved || splitLoopsOf(this.setting, part).length > 0);
+      return [...forks, ...(needsTrips ? this.atLeast(hot, LEAST_TRIPS) : [])];
     }
     const { block, tile } = vector.jam!;
     const blocked = from(path.find(({ jam }) => jam)!);
     const inner = path.slice(path.findLastIndex(({ jam }) => jam) + 1).map(({ counter }) => counter);
     // Against a source that is vectorised already, packing and padding leave less to gain.
-    const isVector = this.#cycles < 1;
+    const isVector = this.#isVector;
     const depth = (least: number): Threshold[] =>
       inner.every((counter) => this.setting.isShort(counter))
         ? []

@@ -16,7 +16,7 @@ import {
 } from "@x/schedule";
 import { accessesOf, type Counter, isWrite, type Loop, mentions, type Statement, variesWith } from "../nest";
 import { decided } from "../polyhedra";
-import { type Arrangement, bestArrangement, INTERLEAVED_ROWS, isSweep, tileSizes } from "./arrangement";
+import { type Arrangement, bestArrangement, isSweep, tileSizes } from "./arrangement";
 import { trafficOf } from "./cost";
 import type { Scheduled, Units } from "./order";
 import type { Setting } from "./setting";
@@ -81,7 +81,7 @@ export function tilingOf(setting: Setting, loop: Loop): Tiling | undefined {
   );
   const summary = [
     `${isSkewed ? "skewed and " : ""}tiled by ${sizes.filter(Boolean).join(" x ")}`,
-    ...(arrangement.isInterleaved ? [`${INTERLEAVED_ROWS} rows run side by side`] : []),
+    ...(arrangement.rows > 0 ? [`${arrangement.rows} rows run side by side`] : []),
     ...(threaded.size === 0
       ? []
       : [isWavefront ? "threads share each wavefront of tiles" : "threads share the tiles"]),
@@ -100,15 +100,15 @@ function hottestUnits(setting: Setting, units: Units): (readonly Statement[])[] 
 }
 
 /** The loops over tiles, around those over a tile's points. */
-function tilesOf({ band: points, isInterleaved }: Arrangement, sizes: readonly number[]): Band {
-  if (!isInterleaved) return tile(points, sizes.map(BigInt));
+function tilesOf({ band: points, rows: count }: Arrangement, sizes: readonly number[]): Band {
+  if (count === 0) return tile(points, sizes.map(BigInt));
   // Along a diagonal, the rows are independent.
   const last = points.members.length - 1;
   const skewed = skew(points, last, last - 1);
   const [rows, diagonal] = skewed.members.slice(-2);
   const strips = tile(
     skewed,
-    sizes.map((_, place) => (place === last - 1 ? BigInt(INTERLEAVED_ROWS) : 0n)),
+    sizes.map((_, place) => (place === last - 1 ? BigInt(count) : 0n)),
   );
   const members = [
     ...skewed.members.slice(0, -2),
@@ -121,12 +121,12 @@ function tilesOf({ band: points, isInterleaved }: Arrangement, sizes: readonly n
 }
 
 /**
- * A wavefront needs several tiles along both its members, and work in each. Interleaved rows gain without threads, so
- * for them it is enough that the wavefronts cost little.
+ * A wavefront needs several tiles along both its members, and work in each. Where interleaved rows gain without
+ * threads, it is enough that the wavefronts cost little.
  */
 function thresholdsOf(
   setting: Setting,
-  { band: { members }, cycles, isInterleaved }: Arrangement,
+  { band: { members }, cycles, rows, gainsAlone }: Arrangement,
   sizes: readonly number[],
   unit: readonly Statement[],
   isWavefront: boolean,
@@ -138,8 +138,8 @@ function thresholdsOf(
   const across = isWavefront ? own.slice(0, 2) : [];
   const leastOf = (counter: Counter): number => {
     const size = sizes[own.indexOf(counter)] ?? 0;
-    if (isInterleaved)
-      return counter === own.at(-1) ? 64 : counter === counters[0] && isSweep(setting, unit) ? 1 : size;
+    if (rows > 0 && (gainsAlone || isSweep(setting, unit)))
+      return counter === own.at(-1) ? 128 : counter === counters[0] && isSweep(setting, unit) ? 1 : size;
     return across.includes(counter)
       ? (counter === across[0] ? 2 : 6) * size
       : counter === own.at(-1)
