@@ -133,7 +133,7 @@ export class Project {
     };
     report();
     const work = this.services.threads.run(
-      open.map(({ index }) => tasks[index]!),
+      open.map(({ index, size }) => [tasks[index]!, size]),
       (at, update) => {
         if (options.signal?.aborted) return;
         const { index } = open[at]!;
