@@ -90,6 +90,12 @@ test("callers settle what a function leaves open, once they are all known", asyn
   expect(await statusOf(100, false)).toMatch(/^un/);
 });
 
+test("an atomic that nothing in the whole program reaches has nothing to race with", async () => {
+  const text = "void post(int *s) {\n#pragma omp atomic\n++*s;\n}\nint main(void) {}";
+  const statusOf = async (wholeProgram) => (await check("unused.c", text, { wholeProgram })).regions[0].status;
+  expect([await statusOf(true), await statusOf(false)]).toEqual(["safe", "unknown"]);
+});
+
 test("slowness is a note, and a clause that doesn't compile is unknown", async () => {
   const slow =
     "int rand(void);\nvoid f(int n, int *restrict a) {\n#pragma omp parallel for\nfor (int i = 0; i < n; i++) a[i] = rand();\n}";

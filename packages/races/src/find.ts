@@ -110,11 +110,12 @@ class Search {
       /^(for|sections|single|loop|distribute|task.*)$/.test(directive.leaves[0]!);
     return [
       ...judgeProgram(this.unit, program, () => true),
-      ...nodes.map((node): Finding => {
+      ...nodes.flatMap((node): Finding | [] => {
         const about = { constructs: [node], context: undefined };
         if (isCheckable(node) || (node.directive.association === "none" && nodes.some(isCheckable)))
           return { kind: "assumed-team", ...about };
-        return { kind: "gap", ...about, what: "orphan", name: "", position: node.position };
+        if (this.unit.isUnused(fn)) return [];
+return { kind: "gap", ...about, what: "orphan", name: "", position: node.position };
       }),
     ];
   }

@@ -32,7 +32,7 @@ function check(folder: string, name: string): Program | undefined {
   const { regions, errors } = JSON.parse(stdout || "{}") as { regions?: RegionReport[]; errors?: unknown[] };
   if (regions === undefined || errors?.length) {
     if (!isFortran || regions?.length) throw new Error(`analyze failed on ${name}:\n${stderr}`);
-    console.log(`not compiled: ${name}: ${stderr.split("\n")[0]}`);
+    console.log(`not compiled: ${name}: ${/error: .*/.exec(stderr)?.[0]}`);
     return undefined;
   }
   const [worst] = WORST_FIRST.flatMap((status) => regions.filter((region) => region.status === status));
@@ -44,7 +44,7 @@ function list(title: string, programs: readonly Program[]): void {
     console.log(`${title}: ${name}: ${worst?.findings[0]?.message ?? "no finding"}`);
 }
 
-/** Fortran programs whose names say the opposite of what they do. docs/fortran.md gives the reasons. */
+/** Fortran programs whose names say the opposite of what they do. docs/conformance.md gives the reasons. */
 const DISPUTED = /^DRB(061|073|095|143|167)-.*\.f95$/;
 
 /** DataRaceBench's file names end in `yes` for a program with a race, and in `no` for one without. */

@@ -46,3 +46,13 @@ template <int Step> void race_one_instance(int n, double *__restrict a) {
 }
 template void race_one_instance<0>(int, double *);
 template void race_one_instance<1>(int, double *);
+static int seen[100];
+static void innocent_by_reference(int &i) {
+#pragma omp task
+  seen[i] = i;
+}
+void safe_reference_in_task() {
+#pragma omp parallel
+#pragma omp single
+  for (int i = 0; i < 100; i++) innocent_by_reference(i);
+}
