@@ -92,7 +92,8 @@ test("callers settle what a function leaves open, once they are all known", asyn
 
 test("an atomic that nothing in the whole program reaches has nothing to race with", async () => {
   const text = "void post(int *s) {\n#pragma omp atomic\n++*s;\n}\nint main(void) {}";
-  const statusOf = async (wholeProgram) => (await check("unused.c", text, { wholeProgram })).regions[0].status;
+  const statusOf = async (wholeProgram) =>
+    (await check("unused.c", text, { wholeProgram })).regions[0].status;
   expect([await statusOf(true), await statusOf(false)]).toEqual(["safe", "unknown"]);
 });
 

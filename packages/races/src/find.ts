@@ -115,7 +115,7 @@ class Search {
         if (isCheckable(node) || (node.directive.association === "none" && nodes.some(isCheckable)))
           return { kind: "assumed-team", ...about };
         if (this.unit.isUnused(fn)) return [];
-return { kind: "gap", ...about, what: "orphan", name: "", position: node.position };
+        return { kind: "gap", ...about, what: "orphan", name: "", position: node.position };
       }),
     ];
   }

@@ -143,11 +143,15 @@ export class Unit {
   }
 
   /** Whether the whole program is known, and nothing in it leads to a function. */
-isUnused(fn: IrFunction): boolean {
-  return !isMain(fn) && this.options.hasNoOtherCallers?.(fn.name) === true && [...this.module.mayMention(fn)].length === 0;
-}
+  isUnused(fn: IrFunction): boolean {
+    return (
+      !isMain(fn) &&
+      this.options.hasNoOtherCallers?.(fn.name) === true &&
+      [...this.module.mayMention(fn)].length === 0
+    );
+  }
 
-/** Whether code that is not seen may call it, with any arguments. */
+  /** Whether code that is not seen may call it, with any arguments. */
   isOpen(fn: IrFunction): boolean {
     const isInternal = fn.linkage === "internal" || this.options.isWholeProgram === true;
     return (

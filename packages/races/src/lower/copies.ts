@@ -121,6 +121,9 @@ export class PrivateCopy {
       cursor.block.bindings.push({ kind: "address", variable: own, value: slot, position: cursor.position });
     }
     replaceOperands(extent.blocks, (value) => (isOriginal(value) ? slot : undefined));
+    // The loads of the reference are now unused, and would keep it in memory.
+    for (const block of isReference ? extent.blocks : [])
+      block.instructions = block.instructions.filter((each) => each.op !== "load" || !isOriginal(each));
     for (const call of instructions) {
       const isOurs =
         calleeName(call) === MARKERS.original && constantOf(call.operands[1]) === extent.directive.id;

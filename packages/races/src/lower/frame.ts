@@ -135,9 +135,12 @@ export class Frame {
     // Each call has parameters of its own, and in Fortran all its locals.
     if (block !== this.blocks[0] || this.context === undefined) return;
     // A reference, `this` and the descriptor of a dummy array only lead to storage, and a task takes them with it.
-const { type, artificial, parameter } = variable;
-const isHandle = artificial || (type.kind === "pointer" && type.reference) || (type.kind === "array" && parameter !== undefined);
-if (!isHandle) this.perCall.push(address);
+    const { type, artificial, parameter } = variable;
+    const isHandle =
+      artificial ||
+      (type.kind === "pointer" && type.reference) ||
+      (type.kind === "array" && parameter !== undefined);
+    if (!isHandle) this.perCall.push(address);
     const cursor = new Cursor(this.program, this.blocks[0]!, undefined);
     cursor.lifetime("start", address);
     cursor.block.instructions.unshift(cursor.block.instructions.pop()!);
