@@ -31,6 +31,7 @@ export function familiesOf(model: Team): Family[] {
     return [
       stretchOf(site),
       base,
+      access.part,
       offset.minus(offset.constantTerm),
       rows,
       coordinates?.offset === offset && [coordinates.indices, coordinates.strides],

@@ -52,7 +52,8 @@ export class PairJudge {
   run(): Finding[] {
     const groups = groupBy(
       familiesOf(this.model),
-      ({ hull: { access } }) => `${access?.base} ${access?.aliasClass} ${this.#idOf(access?.origin)}`,
+      ({ hull: { access } }) =>
+        `${access?.base} ${access?.part} ${access?.aliasClass} ${this.#idOf(access?.origin)}`,
     );
     groups.forEach((ours, index) => {
       for (const theirs of groups.slice(index)) {

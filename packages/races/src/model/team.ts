@@ -244,7 +244,7 @@ export class Team {
     const isOutside =
       access.coordinates !== undefined &&
       leavesBounds(this.region, access, this.pointOf(access.instruction).loops);
-    return isOutside ? { ...access, coordinates: undefined } : access;
+    return isOutside ? { ...access, coordinates: undefined, facts: undefined } : access;
   }
 
   #isJudged({ origin, kind, instruction }: IrAccess): boolean {
