@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import ts from "typescript";
 import { describe, expect, test } from "vitest";
 import { bundle } from "../src/bundle";
-import { entriesOf, libraries } from "../src/workspace";
+import { entriesOf, libraries, needsNode } from "../src/workspace";
 
 /** One value from each module that an entry point exports from, and the path of that module's source. */
 function samplesOf(index) {
@@ -17,9 +17,6 @@ function samplesOf(index) {
         : [];
     });
 }
-
-/** The native back end runs a C compiler and loads its output, so it has no portable part. */
-const needsNode = (entry) => entry.endsWith("/node") || entry === "@x/sparsify-native";
 
 const portableEntries = libraries
   .flatMap((library) =>

@@ -1,7 +1,7 @@
 // Prints the table of sizes in docs/packages.md, from the built libraries.
 import { gzipSync } from "node:zlib";
 import { bundle } from "./bundle";
-import { entriesOf, libraries, type Package, requirementsOf } from "./workspace";
+import { entriesOf, libraries, needsNode, type Package, requirementsOf } from "./workspace";
 
 function kilobytes(code: Uint8Array): string {
   return (gzipSync(code, { level: 9 }).length / 1000).toFixed(1);
@@ -18,7 +18,6 @@ for (const library of libraries) {
   const main = `export * as main from "${library.name}";`;
   const adapter = entriesOf(library).find((entry) => entry === `${library.name}/ir`);
   const both = adapter ? kilobytes(bundle(`${main} export * as ir from "${adapter}";`)) : "";
-  console.log(
-    `| \`${library.name}\` | ${kilobytes(ownCode(library))} | ${kilobytes(bundle(main))} | ${both} |`,
-  );
+  const whole = kilobytes(bundle(main, needsNode(library.name) ? "node" : "browser"));
+  console.log(`| \`${library.name}\` | ${kilobytes(ownCode(library))} | ${whole} | ${both} |`);
 }

@@ -58,6 +58,11 @@ export function entriesOf({ name, exports }: Package): string[] {
     .map((path) => name + path.slice(".".length));
 }
 
+/** The native back end runs a C compiler and loads its output, so it has no portable part. */
+export function needsNode(entry: string): boolean {
+  return entry.endsWith("/node") || entry === "@x/sparsify-native";
+}
+
 /** The paths of a package's built files with this ending. */
 export function builtFiles({ folder }: Package, ending: string): string[] {
   return readdirSync(join(folder, "dist"), { recursive: true, encoding: "utf8" })
