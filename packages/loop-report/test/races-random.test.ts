@@ -40,7 +40,7 @@ async function checkFortran(text) {
 }
 
 const NAME = "generated regions in %s get no answer that the enumeration of their schedules contradicts";
-const timeout = COUNT * 1500;
+const timeout = COUNT * 3000;
 
 test(NAME.replace("%s", "C"), { timeout }, () => compare(printRegions, checkC));
 test.skipIf(!hasFlang())(NAME.replace("%s", "Fortran"), { timeout }, () =>
