@@ -261,6 +261,13 @@ const CHOICES = [
     [],
     [/one row/],
   ],
+  [
+    "atomic updates only where a switch turns them off",
+    "for (int i = 0; i < n; i++) if (m > 1) b[i] = i; else a[c[i]] += i;",
+    { reorderFloats: true },
+    [/m >= 2 && n >= \d+/],
+    [],
+  ],
   ["little work", "for (int i = 0; i < 10; i++) a[i] = 0;", {}, [], [/too little work/]],
   [
     "one iteration",

@@ -79,6 +79,11 @@ export const MAX_REPEATED_LINES = 30;
 /** An atomic update takes about 25 units of work on one thread, and more when threads contend. */
 const MIN_WORK_PER_ATOMIC = 150;
 
+const COSTLY_ATOMICS: Weighing = {
+  kind: "too-little",
+  reason: "its atomic updates would cost more than threads gain",
+};
+
 /**
  * Plans the parallel version of a loop, or refuses.
  * @param inner The survey of the loop that is the whole of its body, if that too is free.
@@ -145,9 +150,17 @@ export function weighedChanges(
 ): Pick<Plan, "change" | "contested"> & { guard: readonly string[] } {
   const { maxTrips } = survey.counting;
   const load = { ...extra, work: survey.work, maxTrips };
-  const alone = (minWork > 0 ? unprofitable(survey) : undefined) ?? weigh(site, load, minWork);
+  const { perAtomic, avoidsAtomics } = survey.work;
+  const isSlowed = minWork > 0 && perAtomic < MIN_WORK_PER_ATOMIC;
+  const bypass =
+    isSlowed && avoidsAtomics !== undefined && !site.flawOf(avoidsAtomics)
+      ? [site.accept(avoidsAtomics)]
+      : [];
+  const hindrance =
+    isSlowed && bypass.length === 0 ? COSTLY_ATOMICS : minWork > 0 ? shortSegment(survey) : undefined;
+  const alone = hindrance ?? weigh(site, load, minWork);
   const contested = weighContested(site, load, minWork, alone);
-  const guardOf = (found: Weighing) => (found.kind === "tested" ? found.conditions : []);
+  const guardOf = (found: Weighing) => [...bypass, ...(found.kind === "tested" ? found.conditions : [])];
   const changeFor = (found: Weighing): Change =>
     found.kind === "too-little"
       ? { kind: "not-worthwhile", reason: found.reason, runsOnce: maxTrips < 2 }
@@ -161,9 +174,7 @@ export function relianceOf({ granted, restsOnCallers }: LoopSurvey): string {
   return facts.length === 0 ? "" : `Relies on ${facts.join(" and ")}.`;
 }
 
-function unprofitable({ work }: LoopSurvey): Weighing | undefined {
-  if (work.perAtomic < MIN_WORK_PER_ATOMIC)
-    return { kind: "too-little", reason: "its atomic updates would cost more than threads gain" };
+function shortSegment({ work }: LoopSurvey): Weighing | undefined {
   return work.isSegment && work.depth === 0
     ? {
         kind: "too-little",

@@ -5,7 +5,7 @@
 import { entryOf, once, Polynomial } from "@x/base";
 
 import type { IrAccess } from "@x/dependence/ir";
-import { isInside, type Variable } from "@x/domain";
+import { all, conjuncts, type Formula, isInside, keyOf, not, type Variable } from "@x/domain";
 import { type Block, calledFunction, type Instruction, intrinsicName, isCall, type Loop } from "@x/ir";
 import { type LoopAnalysis, tripCount } from "@x/loop-analysis";
 import type { Code, CodeWriter } from "./code";
@@ -38,6 +38,8 @@ export interface Work extends Pick<Locality, "isAligned" | "minTrips"> {
   readonly isSegment: boolean;
   /** The work that goes with each update that must be atomic. */
   readonly perAtomic: number;
+  /** A condition before the loop under which none of those updates runs. */
+  readonly avoidsAtomics: Code | undefined;
 }
 
 /** What a loop is taken to run when nothing before the nest can tell. */
@@ -54,6 +56,8 @@ export function times(a: WorkTerm, b: WorkTerm): WorkTerm {
 
 /** What an unknown count is taken to be where the work is enough. */
 const LARGE_TRIPS = 64;
+
+const STEPS_FOR_PROOF = 3000;
 
 /** A tile or chunk of at most this size is taken to be full. */
 const MAX_TILE = 256n;
@@ -121,6 +125,7 @@ class Estimator {
       storeShare: Math.min((shareOf(stores) + shareOf(overwrites)) / 2, 1),
       depth: depthOf(loop),
       perAtomic: atomics.length === 0 ? Number.MAX_VALUE : 1 / shareOf(atomics, () => 1),
+      avoidsAtomics: atomics.length === 0 ? undefined : conditionAgainst(atomics, this.writer),
       isSegment:
         around !== undefined &&
         inputs.some(
@@ -300,6 +305,23 @@ class Estimator {
     const code = writer.collect(() => (isLone ? writer.integer(factor) : writer.sumIn("double", factor)));
     return code && { weight: Number(kept.content) / Number(divisor), factors: [code] };
   }
+}
+
+/** The opposite of the tests that all these accesses are under, and that no iteration changes. */
+function conditionAgainst(accesses: readonly IrAccess[], writer: CodeWriter): Code | undefined {
+  const { model, checks } = writer.context;
+  const { terms, loop, body } = model.nest;
+  const testsOf = ({ domain }: IrAccess) => conjuncts(domain.condition);
+  const isUnder = (test: Formula) => (access: IrAccess) =>
+    testsOf(access).some((each) => keyOf(each) === keyOf(test));
+  const tests = testsOf(accesses[0]!).filter(
+    (test) =>
+      !terms.variesIn(test, loop) &&
+      accesses.every(isUnder(test)) &&
+      !model.region.prover.limitedTo(STEPS_FOR_PROOF).proves(test, body),
+  );
+  const against = tests.length === 0 ? undefined : checks.guarded(not(all(...tests)));
+  return against && writer.collect(() => writer.condition(against.formula));
 }
 
 /** In units of 8 bytes. A callee's access may be to a whole section. */

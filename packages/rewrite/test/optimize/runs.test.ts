@@ -16,7 +16,7 @@ const slowCalls = (output) => [...output.matchAll(/^(\S+) \w+ slow$/gm)].map(([,
 test.skipIf(COMPILERS.length === 0).each([
   ["kernels.c", false, 18],
   // Without threads, nothing is gained on one triangular nest, nor on a loop of conditional stores.
-["kernels.c", true, 16],
+  ["kernels.c", true, 16],
   ["idioms.c", false, 13],
   ["classes.cpp", false, 6],
 ])("%s, serial: %s", async (file, serial, count) => {
