@@ -62,12 +62,11 @@ describe.skipIf(!isInstalled("flang-22"))("Fortran", () => {
 
   test("a callee in another file is seen through its arguments", () => {
     const cwd = project({
-      "fill.f90":
-        "subroutine fill(a, j, n)\n  real a(100, 100)\n  do i = 1, n\n    a(i, j) = 0\n  end do\nend\n",
+      "fill.f90": "subroutine fill(a, j, n)\n  real a(100, 100)\n  a(1:n, j) = 0\nend\n",
       "main.f90":
         "real a(100, 100)\ndo j = 1, 99\n  call fill(a, j + 1, 100)\nend do\ndo j = 1, 99\n  call fill(a, 1, j)\nend do\nprint *, a\nend\n",
     });
-    const [, first, second] = verdictsOf(cwd, ".", "--whole-program", "-j1");
+    const [first, second] = verdictsOf(cwd, ".", "--whole-program", "-j1");
     expect([first, second.endsWith("parallel")]).toEqual(["main.f90:2 parallel", false]);
   });
 

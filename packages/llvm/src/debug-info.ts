@@ -55,7 +55,8 @@ export class DebugInfo {
 
   readonly subprogram = perNode((node): Subprogram => {
     const written = textField(node, "name") ?? "";
-    const name = this.fortran ? written.toLowerCase() : written;
+    // flang calls a main program that has no name `_QQmain`.
+    const name = this.fortran ? written.replace(/^_QQ/, "").toLowerCase() : written;
     const qualify = () => this.qualify(node, name);
     return {
       name,

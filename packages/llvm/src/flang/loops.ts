@@ -93,6 +93,18 @@ function markCount(count: Value, editor: Editor): void {
   markExact(count.kind === "instruction" && count.op === "sdiv" ? count.operands[0] : count, editor);
 }
 
+/** An array assignment runs max(extent, 0) times. A loop that tests `> 0` does the same with the extent itself, which is affine. */
+function unclamp(count: InstructionOf<Phi>, preheader: Block): void {
+  const at = count.incoming.indexOf(preheader);
+  const start = count.operands[at]!;
+  if (start.kind !== "instruction" || start.op !== "select") return;
+  const [test, extent, otherwise] = start.operands;
+  const isZero = (value: Value): boolean => value.kind === "int" && value.value === 0n;
+  if (test.kind !== "instruction" || test.op !== "icmp" || test.predicate !== "sgt") return;
+  if (test.operands[0] === extent && isZero(test.operands[1]) && isZero(otherwise))
+    count.operands[at] = extent;
+}
+
 /** The `do` variable of a counted loop. */
 interface Counter {
   readonly address: Value;
@@ -134,6 +146,7 @@ class DoLoops {
     const { editor } = this;
     const [preheader, latch] = [loop.preheader!, loop.latches[0]!];
     const [index] = phisOf(loop.header);
+    unclamp(count, preheader);
     markCount(incomingValue(count, preheader), editor);
     markCount(incomingValue(count, latch), editor);
     const next = incomingValue(index!, latch);
