@@ -70,6 +70,15 @@ describe.skipIf(!isInstalled("flang-22"))("Fortran", () => {
     expect([first, second.endsWith("parallel")]).toEqual(["main.f90:2 parallel", false]);
   });
 
+  test("a callee that is defined elsewhere has its name in the source", () => {
+    const cwd = project({
+      "grid.f90": "module grid\ncontains\nsubroutine step(i)\nend subroutine\nend module\n",
+      "main.f90": "use grid\ndo i = 1, 9\n  call step(i)\n  call log_to(i)\nend do\nend\n",
+    });
+    const [{ reasons }] = loopsOf(cwd, "main.f90");
+    expect(reasons.map(({ message }) => message.split(" ")[0])).toEqual(["grid::step", "log_to"]);
+  });
+
   test("a comment grants a fact in any case, and only to what follows it", () => {
     const copy = (name, comment) => [
       `      SUBROUTINE ${name}(P, Q)`,

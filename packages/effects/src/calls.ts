@@ -33,7 +33,7 @@ export function keepsArgument(call: CallSite, index: number, used: boolean, summ
 /** The callee's name in the source. */
 export function calleeName(call: CallSite): string | undefined {
   const callee = calledFunction(call);
-  return callee?.subprogram()?.qualifiedName ?? callee?.name;
+  return callee?.subprogram()?.qualifiedName ?? callee?.module.language.names.ofSymbol(callee.name);
 }
 
 function summaryAt(call: CallSite, summaries: Summaries): Summary | undefined {

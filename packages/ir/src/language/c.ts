@@ -31,6 +31,7 @@ export const C: Language = {
     },
     anySubscript: "",
     sectionsEndWith: "length",
+    ofSymbol: (symbol) => symbol,
     describeCall: () => undefined,
   },
   checks: {

@@ -90,6 +90,11 @@ export const FORTRAN: Language = {
     designator,
     anySubscript: ":",
     sectionsEndWith: "last",
+    // `solve_` is external, and `_QMgridPsolve` is in a module.
+    ofSymbol: (symbol) =>
+      symbol.startsWith("_Q")
+        ? (symbol.match(/(?<=[MFP])[^A-Z]+/g)?.join("::") ?? symbol)
+        : symbol.replace(/_$/, ""),
     describeCall: (symbol) => CALLS.find(([pattern]) => pattern.test(symbol))?.[1],
   },
   checks: {

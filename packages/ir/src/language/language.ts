@@ -33,6 +33,8 @@ export interface LanguageNames {
   readonly anySubscript: string;
   /** A section is written by its first subscript and then its `length`, or its `last`. */
   readonly sectionsEndWith: "length" | "last";
+  /** The name of a function that has no debug information, as one that is defined elsewhere hasn't. */
+  ofSymbol(symbol: string): string;
   /** What a function of the language's library does, such as `stops the program`, if its symbol means nothing to a user. */
   describeCall(symbol: string): string | undefined;
 }

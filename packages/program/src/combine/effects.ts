@@ -1,3 +1,4 @@
+import { C, FORTRAN } from "@x/ir";
 import type { Fault } from "../facts";
 import { LOCAL } from "../summary/types";
 import { renameGlobals } from "../sums";
@@ -65,6 +66,7 @@ export class Effects {
     );
     if (replaced !== undefined)
       return faultOf(definition, `calls ${replaced}, which the program defines for itself`);
+    const { names } = linker.files[file]!.declarations ? FORTRAN : C;
     for (const { call, declared } of behaviour.effects.calls) {
       const { callee } = flow.calls[call]!;
       const targets = this.graph.targetsOf(definition, call);
@@ -74,7 +76,9 @@ export class Effects {
       if (targets === undefined && declared === undefined)
         return faultOf(
           definition,
-          typeof callee === "string" ? `calls ${callee.replace(LOCAL, "")}` : "makes an indirect call",
+          typeof callee === "string"
+            ? `calls ${names.ofSymbol(callee.replace(LOCAL, ""))}`
+            : "makes an indirect call",
         );
     }
     const own = renameGlobals(behaviour.effects, (name) => linker.symbolOf(file, name));
