@@ -44,7 +44,7 @@ function copyLicence({ outputDirectory }) {
 export function load(app) {
   app.renderer.on(Renderer.EVENT_END, copyLicence);
   app.converter.on(Converter.EVENT_RESOLVE_BEGIN, liftMainEntry, 10_000);
-  app.converter.on(Converter.EVENT_RESOLVE_BEGIN, nameDestructuredParameters);
+  app.converter.on(Converter.EVENT_RESOLVE_END, nameDestructuredParameters);
   app.converter.on(Converter.EVENT_CREATE_DOCUMENT, nameByHeading);
   app.on(Application.EVENT_VALIDATE_PROJECT, (project) => requireComments(project, app.logger));
   app.renderer.hooks.on("sidebar.begin", (context) =>

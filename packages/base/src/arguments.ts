@@ -2,10 +2,11 @@ import { InputError } from "./diagnostic";
 
 /** The part of the Standard Schema interface (standardschema.dev) that a schema without asynchronous steps needs. */
 export interface Schema {
-  readonly "~standard": { validate(value: unknown): Outcome | Promise<Outcome> };
+  readonly "~standard": { validate(value: unknown): Validation | Promise<Validation> };
 }
 
-interface Outcome {
+/** What a {@link Schema} says of a value. A valid one has no issues. */
+export interface Validation {
   readonly issues?: readonly {
     readonly message: string;
     readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[];
@@ -28,7 +29,7 @@ export function checkChoice(name: string, value: unknown, choices: readonly stri
 
 /** Throws `InputError`, which names the field, unless the record fits the schema. */
 export function checkRecord(name: string, schema: Schema, record: unknown): void {
-  const issue = (schema["~standard"].validate(record) as Outcome).issues?.[0];
+  const issue = (schema["~standard"].validate(record) as Validation).issues?.[0];
   if (issue === undefined) return;
   const keys = (issue.path ?? []).map((part) => (typeof part === "object" ? part.key : part));
   const field = keys.map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`)).join("");

@@ -1,4 +1,4 @@
-export type { Schema } from "./arguments";
+export type { Schema, Validation } from "./arguments";
 export { badField, checkChoice, checkRecord } from "./arguments";
 export { Budget, type Undecided, withinBudget } from "./budget";
 export { type Diagnostic, formatDiagnostic, InputError, type Place, type SourceLine } from "./diagnostic";

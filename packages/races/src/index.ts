@@ -16,6 +16,7 @@ export {
   mayHaveFortranDirectives,
 } from "./fortran/mark";
 export { ThreadPrivateSet } from "./fortran/thread-private";
+export type { Variable } from "./fortran/variables";
 export type { Construct, Copy } from "./lower/constructs";
 export type { Gap } from "./lower/program";
 export type { WrittenUnit } from "./model/knowledge";

@@ -9,6 +9,7 @@ import { type Surveyed, surveyFunction } from "./survey";
 
 /**
  * Analyses a module as `analyzeModule` does, and surveys the loops that can run in parallel.
+ * @param module With debug information, as a compiler of `@x/clang` or `@x/flang` gives it.
  * @param language Undefined if there is no source to edit, and then nothing is surveyed.
  * @param options With `threadPrivate`, the symbols that such directives name in Fortran.
  */
