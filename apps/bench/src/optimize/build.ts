@@ -120,6 +120,8 @@ export function build(kernel: string, { compiler, serial = false }: BuildOptions
   if (readFileSync(source).equals(readFileSync(kernel)))
     return { original, polly, rewritten: original, source, isIdentical: true };
   const openmp = [serial ? "-fopenmp-simd" : "-fopenmp"];
-  const isIdentical = checksum(source, openmp) === checksum(kernel, []);
+  // GCC 12 fuses the products and sums of complex numbers when it vectorises, even under -ffp-contract=off.
+  const reference = checksum(kernel, compiler === "gcc" ? ["-fno-tree-vectorize"] : []);
+  const isIdentical = checksum(source, openmp) === reference;
   return { original, polly, rewritten: program(source, openmp), source, isIdentical };
 }
