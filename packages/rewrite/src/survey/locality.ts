@@ -43,11 +43,10 @@ export function surveyLocality(
   const moving = nest.accesses.filter(
     (access) => !copied.has(access) && nest.terms.variesIn(access.base.plus(access.offset), access.scope!),
   );
-  // A store beside an inner loop of unknown length, as of a row's sum, is taken to be a small part of the work.
-  const isInnermost = (scope: Scope) =>
-    region.domains.symbols.loopOf(scope).children.every((child) => tripCount(region, child)?.degree === 0);
+
   const writes = moving.filter(({ kind }) => kind === "write");
-  const results = writes.filter(({ scope }) => isInnermost(scope!));
+  // A store beside an inner loop of unknown length, as of a row's sum, is taken to be a small part of the work.
+  const results = writes.filter(({ scope }) => isInnermost(context.model, scope!));
   const addressOf = ({ base, offset }: IrAccess) => `${base} ${offset}`;
   const read = new Set(nest.accesses.filter(({ kind }) => kind === "read").map(addressOf));
   const layouts = writes.map((access) => stridesOf(context, access));
@@ -71,15 +70,33 @@ export function surveyLocality(
   };
 }
 
+function isLong({ region }: LoopContext["model"], scope: Scope): boolean {
+  return (tripCount(region, region.domains.symbols.loopOf(scope))?.constant ?? Infinity) > MAX_COMPONENTS;
+}
+
+/** Whether all the loops directly inside one have constant counts. */
+function isInnermost({ region }: LoopContext["model"], scope: Scope): boolean {
+  return region.domains.symbols
+    .loopOf(scope)
+    .children.every((child) => tripCount(region, child)?.degree === 0);
+}
+
 function onePer(accesses: readonly IrAccess[], keyOf: (access: IrAccess) => string): IrAccess[] {
   return [...new Map(accesses.map((access) => [keyOf(access), access])).values()];
 }
 
 /** Equal for the neighbours in a stencil, and different for the grids in one array. */
-function streamOf({ model: { nest } }: LoopContext, { base, offset }: IrAccess): string {
+function streamOf({ model }: LoopContext, { base, offset }: IrAccess): string {
+  const { nest } = model;
+  // A short loop around a nest picks one of several grids.
   const strides = nest.terms
     .support([offset])
-    .filter(({ definition, scope }) => definition.kind === "counter" && isInside(scope, nest.loop))
+    .filter(
+      ({ definition, scope }) =>
+        definition.kind === "counter" &&
+        isInside(scope, nest.loop) &&
+        (isLong(model, scope!) || isInnermost(model, scope!)),
+    )
     .map(({ name }) => abs(offset.linearIn(name)?.slope.constant ?? 0n))
     .filter((stride) => stride > 0n)
     .sort((a, b) => Number(a - b));
@@ -97,12 +114,10 @@ interface Stride {
 
 /** For each level of pointers that an access goes through, its strides in the long loops around it. */
 function stridesOf({ model }: LoopContext, { base, rows = [], offset }: IrAccess): Stride[][] {
-  const { region, nest } = model;
-  const isLong = (scope: Scope) =>
-    (tripCount(region, region.domains.symbols.loopOf(scope))?.constant ?? Infinity) > MAX_COMPONENTS;
+  const { nest } = model;
   return [base, ...rows, offset].map((coordinate) =>
     nest.terms.support([coordinate]).flatMap(({ definition, scope, name }) => {
-      if (definition.kind !== "counter" || !isLong(scope!)) return [];
+      if (definition.kind !== "counter" || !isLong(model, scope!)) return [];
       const slope = coordinate.linearIn(name)?.slope;
       if (slope !== undefined && !slope.isZero) return { scope: scope!, size: magnitude(slope, 1e9) };
       // A subscript from memory may lead anywhere. One from an outer loop, such as `t % 2`, only picks a buffer.
