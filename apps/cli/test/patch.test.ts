@@ -112,3 +112,13 @@ void run(int steps, int n, double (*restrict u)[1000], double (*restrict v)[1000
   expect(leastPointsBeside(`${rows} u[i][j] = u[i - 1][j] + v[i][j];`)).toBeGreaterThan(900_000);
   expect(leastPointsBeside(`${columns} u[i][j] = u[i - 1][j] + v[i][j];`)).toBeGreaterThan(900_000);
 });
+
+test("a narrow counter gets threads only for counts at which the loop ends", () => {
+  const cwd = project({
+    "narrow.c": "void f(int n, float *a) {\n  for (unsigned char k = 0; k < n; k += 2) a[k] += 1;\n}\n",
+  });
+  const { stdout, stderr } = loopscope(["analyze", "narrow.c", "--diff", "--min-work", "0"], { cwd });
+  expect(stderr).toMatch(/1 loop made parallel/);
+  expect(stdout).toMatch(/if \(.* <= 128\)/);
+  expect(loopscope(["analyze", "narrow.c", "--diff"], { cwd }).stderr).toMatch(/too little work/);
+});

@@ -3,6 +3,7 @@
 
 import { type Declaration, descendants, initializerOf, type Node, partsOf, unwrap } from "@x/source";
 import { refuse } from "../refusal";
+import { grouped } from "../survey/code";
 import type { Role, ScalarShare } from "../survey/shares";
 import type { LoopSurvey } from "../survey/survey";
 import { linesOf } from "../text/lines";
@@ -257,7 +258,7 @@ function planCount(
   inductions: readonly InductionShare[],
 ): Header {
   const { condition, increment, body } = partsOf(site.loop);
-  const { count: total } = survey.counting;
+  const { count: total, period } = survey.counting;
   const counted =
     "for OpenMP, write it as a `for` loop with an `int` or pointer counter, a fixed step and one test with < or >";
   if (site.loop.kind === "DoStmt" || total === undefined || condition === undefined || !body.isExact)
@@ -295,6 +296,7 @@ function planCount(
   const count = site.fresh.take("count");
   const index = site.fresh.take("k");
   draft.before.push(`const long long ${count} = ${site.accept(total)};`);
+  if (period !== undefined) draft.conditions.push(`${grouped(total.text)} <= ${period}`);
   const steps = computed.map(({ role, variable, member, isOnlyNamed }, at) => {
     const isPlain = member === "" && isOnlyNamed && /^(integer|pointer)$/.test(declarations[at]!.type!.kind);
     if (!isPlain || role.step === undefined)

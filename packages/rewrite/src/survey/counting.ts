@@ -1,6 +1,6 @@
 // What the IR shows of a loop's header: whether OpenMP, which counts the iterations in advance, would count the same.
 
-import { abs, type Polynomial, typeRange } from "@x/base";
+import { abs, gcd, type Polynomial, typeRange } from "@x/base";
 import { mayWrite } from "@x/dependence/ir";
 import { all, atLeast, type Formula, inIteration, TRUE } from "@x/domain";
 import { tagsForbidRead } from "@x/effects";
@@ -14,6 +14,8 @@ export interface Counting {
   readonly count: Code | undefined;
   /** The most that it can have. */
   readonly maxTrips: number;
+  /** After this many iterations its narrow counter repeats, and it never ends. Only given if `count` may be larger. */
+  readonly period: number | undefined;
   /** That it has at least one: `true` if that is proved. */
   readonly runs: Code | true | undefined;
   /** Whether the count is the same whether or not its checks hold. */
@@ -42,12 +44,15 @@ export function surveyCounting(analysis: LoopAnalysis, writer: CodeWriter): Coun
     ?.filter((need) => !proves(writer.context, need))
     .map((need) => checks.guarded(need))
     .map((need) => need && writer.collect(() => writer.condition(need.formula)));
+  const most = Number((tripCount && terms.rangeOf(tripCount).max) ?? Infinity);
+  const period = periodOf(analysis.inductions[0]);
   return {
     count:
       tripCount !== undefined && writer.isAvailable(tripCount)
         ? writer.collect(() => writeCount(writer, tripCount))
         : undefined,
-    maxTrips: Number((tripCount && terms.rangeOf(tripCount).max) ?? Infinity),
+    maxTrips: Math.min(most, period),
+    period: period < most ? period : undefined,
     runs:
       proves(writer.context, start) ||
       (isLoadable ? writer.collect(() => writer.condition(start)) : undefined),
@@ -55,6 +60,13 @@ export function surveyCounting(analysis: LoopAnalysis, writer: CodeWriter): Coun
     firstClause: firstClauseOf(writer.context),
     conditions: needs?.includes(undefined) ? undefined : (needs as Code[] | undefined),
   };
+}
+
+function periodOf(counter: Induction | undefined): number {
+  const step = counter?.miscount === "narrow" ? counter.step?.constant : undefined;
+  if (step === undefined) return Infinity;
+  const values = 256n ** BigInt(counter!.local.type!.bytes!);
+  return Number(values / gcd(values, abs(step)));
 }
 
 function proves({ model }: LoopContext, claim: Formula): boolean {
