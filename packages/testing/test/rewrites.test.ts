@@ -27,6 +27,15 @@ test.runIf(hasCompilers())("a loop that skips an iteration, or makes one too man
   );
   expect(rewritten.length).toBeGreaterThan(8);
   expect(faults.map(({ seed }) => seed)).toEqual(rewritten);
-  expect(faults.some(({ message }) => message.includes("AddressSanitizer"))).toBe(true);
   expect(faults.some(({ message }) => message.includes("the results differ"))).toBe(true);
+});
+
+// Only a kernel's first fault is reported, so this edit must change no result.
+test.runIf(hasCompilers())("a read outside an array is noticed", async () => {
+  const { rewritten, faults } = await trialOf((text) =>
+    text.replace(/^double nest\d+\(.*\*A\b.*\{$/gm, "$&\n{ volatile double before = A[-1]; }"),
+  );
+  expect(rewritten.length).toBeGreaterThan(3);
+  expect(faults.map(({ seed }) => seed)).toEqual(rewritten);
+  for (const { message } of faults) expect(message).toContain("AddressSanitizer");
 });
