@@ -5,6 +5,7 @@ export {
   atSecond,
   collisions,
   countersOf,
+  factsOf,
   factsOfPair,
   haveOneBase,
   inDeclaredBounds,
@@ -21,5 +22,6 @@ export { DEFAULT_STEPS, proverFor } from "./relate";
 export { CheckFinder } from "./remedies/checks";
 export { FeasibleRuns } from "./remedies/feasible-runs";
 export { Planner } from "./remedies/plan";
+export { whenWritten } from "./remedies/private";
 export { isBetweenUpdates } from "./remedies/reduction";
 export { ClassicalTier } from "./shapes";

@@ -10,6 +10,7 @@ describe.skipIf(!hasFlang())("Fortran", { timeout: 120_000 }, () => {
     ["concurrent.f90", 14],
     ["fixed.F", 10],
     ["traps.f90", 30],
+    ["parts.f90", 13],
   ])("each procedure of %s has the status in its name", async (name, count) => {
     const { regions } = await checkFile(name);
     expect(wrongStatuses(regions)).toEqual([]);

@@ -19,6 +19,7 @@ test.each([
   ["idioms.c", 35],
   ["traps.c", 30],
   ["data.c", 30],
+  ["parts.c", 60],
   ["classes.cpp", 8],
 ])("each function of %s has the status in its name", { timeout: 300_000 }, async (name, count) => {
   const { regions } = await checkFile(name);

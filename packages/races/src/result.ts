@@ -96,7 +96,7 @@ export type Fault =
   /** A `mergeable` task writes a copy that may be the original. */
   | "mergeable";
 
-/** What is wrong with the direction of a `map`. */
+/** What is wrong with a `map`. */
 export type MapFault =
   /** The device reads what was not copied to it. */
   | "unsent"
@@ -104,6 +104,8 @@ export type MapFault =
   | "unreturned"
   /** All is copied back, but not all was written. */
   | "part"
+  /** The device uses a part of the array that is not in the section. */
+  | "outside"
   /** The host uses what is on the device meanwhile. */
   | "stale";
 

@@ -56,14 +56,11 @@ export function privatize<A extends Access>(
   if (accesses.some(({ isInExitTest }) => isInExitTest)) return undefined;
   const checks: RunTimeCheck<never>[] = [];
   for (const read of accesses.filter(({ kind }) => kind === "read")) {
-    const sides = [true, false].map((isEarlier) =>
-      sure.filter(({ order }) => order < read.order === isEarlier),
-    );
-    const covers = sides.flatMap(coalesced).flatMap((write) => earlierCovers(nest, write, read));
+    const covered = whenWritten(nest, sure, read);
     const domain = definedDomain(read);
     const informed = prover.given(...checks.map(({ condition }) => condition));
-    if (covers.some((cover) => cover === TRUE) || informed.proves(any(...covers), domain)) continue;
-    const check = finder?.excluding(intersect(domain, not(any(...covers))), read, any(...covers));
+    if (informed.proves(covered, domain)) continue;
+    const check = finder?.excluding(intersect(domain, not(covered)), read, covered);
     if (check === undefined) return undefined;
     checks.push(check);
   }
@@ -72,6 +69,20 @@ export function privatize<A extends Access>(
   if (last && !writes.every((write) => isRewrittenByEveryIteration(nest, prover, write, coalesced(sure))))
     return undefined;
   return { kind: "private", accesses, last, checks };
+}
+
+/** What the cover of a read depends on. */
+type Iteration = Pick<Nest, "terms" | "loop">;
+
+/**
+ * That one of the writes has stored all the bytes of a read, earlier in the same iteration of the loop.
+ * Precondition: they have its base, and each is sure to run throughout its domain.
+ */
+export function whenWritten(nest: Iteration, writes: readonly Access[], read: Access): Formula {
+  const sides = [true, false].map((isEarlier) =>
+    writes.filter(({ order }) => order < read.order === isEarlier),
+  );
+  return any(...sides.flatMap(coalesced).flatMap((write) => earlierCovers(nest, write, read)));
 }
 
 /** The same bytes in fewer writes: those that run together and adjoin, as the members of one element do, become one. */
@@ -119,7 +130,7 @@ function isRewrittenByEveryIteration(
 }
 
 /** Conditions on an instance of `read` under which `write` stored all its bytes earlier in the same iteration. */
-function earlierCovers(nest: Nest, write: Access, read: Access): Formula[] {
+function earlierCovers(nest: Iteration, write: Access, read: Access): Formula[] {
   const common = commonLoops(nest, write, read);
   const own = loopsBetween(nest.loop, write.scope).slice(common.length);
   const covers = write.order < read.order ? [covering(nest, write, read, own)] : [];
@@ -150,7 +161,7 @@ function divide(terms: Terms, offset: Polynomial, stride: Polynomial): Polynomia
  * target's offset by their strides, largest first. A wrong guess only makes the condition false.
  */
 function covering(
-  { terms }: Nest,
+  { terms }: Iteration,
   write: Access,
   target: Pick<Access, "offset" | "bytes">,
   free: readonly Scope[],

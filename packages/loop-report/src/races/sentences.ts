@@ -90,6 +90,8 @@ export function describeMap({ fault, isSure, name, type }: Finding & { kind: "ma
       return `${clause} copies nothing back, so what the device writes is lost${isSure ? " before this reads it: map it tofrom" : ", and may be needed"}`;
     case "part":
       return `${clause} copies every element back, but the device was not shown to write them all`;
+    case "outside":
+      return `${clause} gives the device only that part, but this ${isSure ? "goes outside it" : "was not shown to stay inside it"}`;
     case "stale":
       return `the host may use ${name} here, while the device has a copy of its own`;
   }

@@ -1,14 +1,14 @@
-import { collisions } from "@x/dependence/internal";
 import { TRUE } from "@x/domain";
 import { clauseOf } from "../directives/directive";
 import type { WitnessFinder } from "../judge/witness";
-import { type Copy, chainOf, enclosing, isWithin } from "../lower/constructs";
+import { type Copy, enclosing, isWithin } from "../lower/constructs";
 import { isInBodyOf } from "../model/prepare";
 import { mayBeIn, storageAt } from "../model/storage";
 import type { Site, Team } from "../model/team";
 import type { Finding } from "../result";
+import { ArrayCheck } from "./arrays";
 import { checkCopyIn } from "./copyin";
-import { CopyFlow, clauseFinding, withClause } from "./flow";
+import { CopyFlow, clauseFinding, isSure, withClause } from "./flow";
 import { checkReduction, checkReductionInMemory } from "./reductions";
 import { checkFirstPrivate, checkLinear, checkPrivate } from "./values";
 
@@ -17,7 +17,12 @@ export function checkClauses(model: Team, witnesses: WitnessFinder): Finding[] {
   const { copies } = model.source.program;
   const isOurs = ({ directive }: Copy) =>
     isWithin(model.root, directive) || model.constructs.includes(directive);
-  return copies.filter(isOurs).flatMap((copy) => {
+  const ofAllocatables = model.markers.flatMap(({ mark, call }) =>
+    mark.kind === "allocated" && !copies.includes(mark.copy)
+      ? new ArrayCheck(model, mark.copy, witnesses, call.operands[1]!, call).ofPrivate()
+      : [],
+  );
+  const ofVariables = copies.filter(isOurs).flatMap((copy) => {
     const findings = [
       ...ofValue(model, copy, witnesses),
       ...ofOriginal(model, copy, witnesses),
@@ -25,10 +30,7 @@ export function checkClauses(model: Team, witnesses: WitnessFinder): Finding[] {
     ];
     return findings.sort((a, b) => Number(isSure(b)) - Number(isSure(a))).slice(0, 1);
   });
-}
-
-function isSure(finding: Finding): boolean {
-  return finding.kind === "clause" && finding.isSure;
+  return [...ofVariables, ...ofAllocatables];
 }
 
 function ofValue(model: Team, copy: Copy, witnesses: WitnessFinder): Finding[] {
@@ -46,7 +48,7 @@ function ofValue(model: Team, copy: Copy, witnesses: WitnessFinder): Finding[] {
 }
 
 function inMemory(model: Team, copy: Copy, witnesses: WitnessFinder): Finding[] {
-  const { facts, region, source } = model;
+  const { source } = model;
   const isUsers = ({ instruction }: Site) =>
     source.program.sources.has(source.prepared.original(instruction)!) ||
     model.tree.markOf(instruction) !== undefined;
@@ -55,6 +57,12 @@ function inMemory(model: Team, copy: Copy, witnesses: WitnessFinder): Finding[] 
   );
   const isInIteration = ({ construct }: Site) => isWithin(enclosing(construct, "iteration"), copy.directive);
   if (copy.kind === "reduction") return checkReductionInMemory(model, copy, sites.filter(isInIteration));
+  const address = source.prepared.body.blocks[0]!.instructions.find(
+    (each) => each.op === "alloca" && source.prepared.original(each) === copy.slot,
+  );
+  const sized = model.markers.find(({ mark }) => mark.kind === "allocated" && mark.copy === copy);
+  const check = address && new ArrayCheck(model, copy, witnesses, address, sized?.call);
+  if (copy.kind === "firstprivate") return check?.ofFirstPrivate() ?? [];
   if (copy.kind !== "private") return [];
   const runs = ({ access }: Site) =>
     access!.isUncertain !== true && witnesses.canHappen(TRUE, access!.domain);
@@ -72,45 +80,7 @@ function inMemory(model: Team, copy: Copy, witnesses: WitnessFinder): Finding[] 
   );
   if (isConstructed && empty !== undefined)
     return [clauseFinding(model, copy, "empty", true, empty.instruction, { fix })];
-  const origin = sites[0]?.access?.origin;
-  const isLeaked =
-    origin === undefined || facts.effects.objectsOf(origin).some((object) => facts.effects.escapes(object));
-  if (isLeaked || model.sites.some(({ access }) => access === undefined)) return [];
-  const writes = sites.filter(({ writes }) => writes);
-  const mayBeSetBy = (read: Site, write: Site) =>
-    (write.order < read.order ||
-      write.loops.some(
-        (loop) =>
-          read.loops.includes(loop) &&
-          loop.depth >
-            model
-              .enterOf(
-                chainOf(read.construct).find(
-                  ({ kind }) => kind === "iteration" || kind === "team" || kind === "task",
-                )!,
-              )
-              .loops.at(-1)!.depth,
-      )) &&
-    !region.prover.excludes(collisions(region, write.access!, read.access!));
-  const unset = sites.find(
-    (read) =>
-      !read.writes &&
-      read.instruction.op === "load" &&
-      !writes.some((write) => mayBeSetBy(read, write)) &&
-      runs(read),
-  );
-  if (unset === undefined) return [];
-  // A thread may have filled it in an earlier iteration, as it does a cache.
-  const mayBeCarried = writes.some(
-    (write) =>
-      write.access!.update === undefined &&
-      !region.prover.excludes(collisions(region, write.access!, unset.access!)),
-  );
-  return [
-    clauseFinding(model, copy, "unset", !mayBeCarried, unset.instruction, {
-      fix: writes.length === 0 ? fix : undefined,
-    }),
-  ];
+  return check?.ofPrivate() ?? [];
 }
 
 function isPlain({ slot }: Copy): boolean {

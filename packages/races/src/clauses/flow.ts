@@ -85,6 +85,10 @@ export class CopyFlow {
   }
 }
 
+export function isSure(finding: Finding): boolean {
+  return "isSure" in finding && finding.isSure;
+}
+
 export function clauseFinding(
   model: Team,
   copy: Copy,

@@ -5,13 +5,17 @@ import type { Polynomial } from "@x/base";
 import type { FunctionFacts } from "@x/dependence/ir";
 import { equal, not } from "@x/domain";
 import { type Block, type Instruction, postDominatorTree, terminator, type Value } from "@x/ir";
+import type { WitnessFinder } from "../judge/witness";
 import { ValueNumbers } from "../lower/addresses";
 import { type Construct, chainOf, isWithin, type Mark } from "../lower/constructs";
 import { isMain } from "../lower/frame";
 import type { PreparedProgram } from "../model/prepare";
+import { storageAt } from "../model/storage";
 import type { Site, Team } from "../model/team";
 import type { Marker } from "../model/tree";
 import type { Finding, MapFault } from "../result";
+import { isSure } from "./flow";
+import { sectionOf, staysInside, whenOutside } from "./sections";
 
 interface Use {
   readonly instruction: Instruction;
@@ -25,8 +29,13 @@ function isOnDevice(construct: Construct | undefined): boolean {
   return chainOf(construct).some(({ directive }) => directive.leaves[0] === "target");
 }
 
-/** Checks the direction of each `map` of a lowered function. */
-export function checkMaps(source: PreparedProgram, facts: FunctionFacts, teams: readonly Team[]): Finding[] {
+/** Checks the direction and the section of each `map` of a lowered function. */
+export function checkMaps(
+  source: PreparedProgram,
+  facts: FunctionFacts,
+  witnesses: readonly WitnessFinder[],
+): Finding[] {
+  const teams = witnesses.map(({ model }) => model);
   const markers = source.tree.markersOf("map");
   return markers
     .filter(
@@ -34,7 +43,7 @@ export function checkMaps(source: PreparedProgram, facts: FunctionFacts, teams: 
         construct?.directive.leaves[0] === "target data" ||
         teams.some(({ root }) => isWithin(root, construct) || isWithin(construct, root)),
     )
-    .flatMap((marker) => new MapCheck(source, facts, teams, marker, markers).run());
+    .flatMap((marker) => new MapCheck(source, facts, witnesses, marker, markers).run());
 }
 
 type MapMarker = Marker<Mark & { kind: "map" }>;
@@ -47,7 +56,8 @@ class MapCheck {
   constructor(
     readonly source: PreparedProgram,
     readonly facts: FunctionFacts,
-    readonly teams: readonly Team[],
+    /** One for each team. */
+    readonly witnesses: readonly WitnessFinder[],
     readonly marker: MapMarker,
     readonly markers: readonly MapMarker[],
   ) {
@@ -77,7 +87,47 @@ class MapCheck {
       ...(isSent ? [] : this.#unsent(uses)),
       ...(isReturned ? [] : this.#unreturned(uses)),
       ...(isSent || !isReturned || this.#isFilled() ? [] : this.#finding("part", false, undefined)),
-    ].slice(0, 1);
+      ...this.#outside(),
+    ]
+      .sort((a, b) => Number(isSure(b)) - Number(isSure(a)))
+      .slice(0, 1);
+  }
+
+  /** An item without subscripts or members is a whole variable, which no access may leave. */
+  #outside(): Finding[] {
+    const { construct, mark } = this.marker;
+    if (/^[\w$:]+(\(:(,:)*\))?$/.test(mark.name.replaceAll(" ", ""))) return [];
+    const ofObject = this.markers.filter(({ call }) => this.#mayBeSame(call.operands[1]!));
+    const own = ofObject.filter((each) => each.construct === construct).map(({ call }) => call);
+    // The other members of a structure, or of a common block, may be mapped without being named.
+    const isArray =
+      !/[.%]|->/.test(mark.name.replace(/[[(].*[\])]/, "")) &&
+      storageAt(this.#address, 1n).bytes === undefined;
+    let doubt: Site | undefined;
+    for (const witnesses of this.witnesses) {
+      const team = witnesses.model;
+      for (const site of team.sites) {
+        const access = site.access?.direct ?? site.access;
+        const isOurs =
+          access?.origin !== undefined &&
+          isWithin(site.construct, construct) &&
+          isOnDevice(site.construct) &&
+          this.#mayBeSame(access.origin);
+        // A reduction's write to its own section has no size in the model.
+        const isCombining = site.writes && team.tree.markOf(site.instruction)?.kind === "opaque";
+        if (!isOurs || isCombining || staysInside(team, access, own)) continue;
+        const around = ofObject
+          .filter((each) => isWithin(site.construct, each.construct))
+          .map(({ call }) => call);
+        if (
+          isArray &&
+          whenOutside(team, access, site, around).some((when) => witnesses.canHappen(when, access.domain))
+        )
+          return this.#finding("outside", true, site.instruction);
+        doubt ??= site;
+      }
+    }
+    return doubt === undefined ? [] : this.#finding("outside", false, doubt.instruction);
   }
 
   #unsent(uses: readonly Use[]): Finding[] {
@@ -131,7 +181,7 @@ class MapCheck {
 
   /** Whether one store, in loops with nothing in the way, writes each element. */
   #isFilled(): boolean {
-    return this.teams.some((team) =>
+    return this.witnesses.some(({ model: team }) =>
       team.sites.some(
         (site) =>
           site.instruction.op === "store" &&
@@ -148,8 +198,8 @@ class MapCheck {
     const threads = chainOf(construct).flatMap((each) =>
       each.kind === "team" ? team.loopAround(each)! : [],
     );
-    const [start] = domains.values.targets(this.#address, call.block);
-    if (start === undefined || !this.#alwaysRuns(team, instruction)) return false;
+    const section = sectionOf(team, call);
+    if (section === undefined || !this.#alwaysRuns(team, instruction)) return false;
     const isEqual = (a: Polynomial, b: Polynomial): boolean =>
       prover.excludes(access!.domain, not(equal(a, b)));
     let [offset, filled] = [access!.offset, access!.bytes!];
@@ -159,8 +209,7 @@ class MapCheck {
       if (line === undefined || count === undefined || !line.slope.equals(filled)) return false;
       [offset, filled] = [line.rest, filled.times(prover.simplifier(access!.domain)(count))];
     }
-    const [size, count] = call.operands.slice(2, 4).map((each) => team.integer(each, call.block));
-    return isEqual(offset, start.offset) && isEqual(filled, size!.times(count!));
+    return isEqual(offset, section.start) && isEqual(filled, section.bytes);
   }
 
   /** Whether no branch but a loop's test, or a thread's choice of work, keeps a store from running. */
@@ -183,6 +232,15 @@ class MapCheck {
       this.facts.effects.objectsOf(pointer).map(({ value }) => numbers.of(value)),
     );
     return ours!.length === 1 && ours!.join() === theirs!.join();
+  }
+
+  /** Whether a pointer may be derived from the item's. */
+  #mayBeSame(pointer: Value): boolean {
+    const numbers = new ValueNumbers();
+    const [ours, theirs] = [this.#address, pointer].map((each) =>
+      this.facts.effects.objectsOf(each).map(({ value }) => numbers.of(value)),
+    );
+    return ours!.some((each) => theirs!.includes(each));
   }
 
   #isOpaque(instruction: Instruction): boolean {

@@ -4,7 +4,7 @@ import type { IrAccess } from "@x/dependence/ir";
 import { all, any, equal, FALSE, type Formula, not, TRUE } from "@x/domain";
 import { type Instruction, type InstructionOf, incomingValue, type Phi, type Value } from "@x/ir";
 import type { WitnessFinder } from "../judge/witness";
-import type { Copy } from "../lower/constructs";
+import type { Construct, Copy } from "../lower/constructs";
 import type { Team } from "../model/team";
 import type { Marker } from "../model/tree";
 import type { Finding } from "../result";
@@ -65,7 +65,10 @@ export function checkPrivate(flow: CopyFlow, witnesses: WitnessFinder): Finding[
       continue;
     const domain = domainAt(model, user);
     const isLast = mark?.kind === "step";
-    const when = all(whenFirst(flow, value, user), isLast ? inLastIteration(flow, user) : TRUE);
+    const when = all(
+      whenFirst(flow, value, user),
+      isLast ? inLastIteration(model, flow.iterationAt(user)!) : TRUE,
+    );
     if (witnesses.canHappen(when, domain)) {
       const fix = isLast
         ? withClause(copy, "lastprivate", { modifier: "conditional" })
@@ -78,7 +81,11 @@ export function checkPrivate(flow: CopyFlow, witnesses: WitnessFinder): Finding[
     }
     const isCarried =
       flow.iterationAt(user) !== undefined &&
-      !prover.excludes(domain, whenCarried(flow, value), isLast ? inLastIteration(flow, user) : TRUE);
+      !prover.excludes(
+        domain,
+        whenCarried(flow, value),
+        isLast ? inLastIteration(model, flow.iterationAt(user)!) : TRUE,
+      );
     if (isCarried)
       doubt ??= clauseFinding(model, copy, isLast ? "last" : "unset", false, isLast ? undefined : user);
   }
@@ -91,9 +98,8 @@ function accumulation(flow: CopyFlow, user: Instruction) {
   return isSum ? withClause(flow.copy, "reduction", { modifier: "+" }) : undefined;
 }
 
-function inLastIteration(flow: CopyFlow, user: Instruction): Formula {
-  const { model } = flow;
-  const counts = model.sharedLoops(flow.iterationAt(user)!).map((loop) => {
+export function inLastIteration(model: Team, iteration: Construct): Formula {
+  const counts = model.sharedLoops(iteration).map((loop) => {
     const count = model.region.domains.values.backedges(loop, "exact");
     return count === undefined ? TRUE : equal(model.counterOf(loop).plus(1n), count);
   });
@@ -117,7 +123,7 @@ export function checkFirstPrivate(flow: CopyFlow): Finding[] {
     !model.region.prover.excludes(
       domainAt(model, user),
       whenCarried(flow, value),
-      inLastIteration(flow, user),
+      inLastIteration(model, flow.iterationAt(user)!),
     );
   if (flow.uses().some(isKeptAtTheEnd)) return [clauseFinding(model, copy, "last", false, undefined)];
   if (store !== undefined) return [clauseFinding(model, copy, "carried", true, store)];

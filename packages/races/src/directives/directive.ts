@@ -61,6 +61,7 @@ export interface Directive extends Place {
  * - `part(id)` is used likewise around the body of its innermost collapsed loop, or around each of its sections.
  * - `original(id, index)` stands for an item's address outside the construct.
  * - `copy(id, index, address)` starts a construct whose code reaches a copy by another address than the item's.
+ * - `allocated(id, index, address, bytes)` follows the allocation of a private allocatable.
  * - `edge(id)` does nothing. It keeps the compiler from merging a block with its neighbours.
  * - Functions whose names hold `setUp` run the constructors of private copies.
  */
@@ -71,6 +72,7 @@ export const MARKERS = {
   item: "__loopscope_item",
   original: "__loopscope_original",
   copy: "__loopscope_copy",
+  allocated: "__loopscope_allocated",
   edge: "__loopscope_edge",
   setUp: "__loopscope_set_up",
 } as const;

@@ -45,7 +45,7 @@ const C_ITEMS: ItemSyntax = {
   firstElement,
   count: (item) =>
     lengthsOf(item)
-      .map((length) => `(${spell(length) || -1})`)
+      .map((length) => `(${length})`)
       .join(" * ") || "1",
 };
 
@@ -170,11 +170,18 @@ function sumOf(tokens: readonly Token[]): number | undefined {
     : undefined;
 }
 
-/** Of `a[i:n][2][:]`, these are `n` and one that is left out. */
-function lengthsOf(item: readonly Token[]): Token[][] {
-  return item.flatMap(({ text }, at) =>
-    text === "[" ? split(item.slice(at + 1, closing(item, at)), ":").slice(1, 2) : [],
-  );
+/** Of `a[i:n][2][:]`, these are `n` and the length of `a[i][2]`. */
+function lengthsOf(item: readonly Token[]): string[] {
+  const lengths: string[] = [];
+  for (let at = 0; at < item.length; at++) {
+    if (item[at]!.text !== "[") continue;
+    const [array, end] = [spell(firstElement(item.slice(0, at))), closing(item, at)];
+    const [lower, length] = split(item.slice(at + 1, end), ":").map(spell);
+    if (length !== undefined)
+      lengths.push(length || `sizeof (${array}) / sizeof (${array})[0] - (${lower || 0})`);
+    at = end;
+  }
+  return lengths;
 }
 
 /** `a[i:n][:m]` becomes `a[i][0]`. */

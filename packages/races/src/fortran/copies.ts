@@ -11,6 +11,8 @@ export interface CopyText {
   readonly declaration: string;
   /** Given for an allocatable or a pointer, which is then a plain local: the statements that give it its first status. */
   readonly setUp: readonly string[] | undefined;
+  /** Whether those allocate it. */
+  readonly isAllocated: boolean;
 }
 
 /**
@@ -61,5 +63,6 @@ export function declareCopy(
     association: texts.some((text) => text.includes(alias)) ? `${alias} => ${name}` : undefined,
     declaration,
     setUp: isDynamic ? setUp : undefined,
+    isAllocated: isDynamic && isAllocated,
   };
 }

@@ -71,6 +71,7 @@ function markerModule(): string[] {
     ...procedure("subroutine", "value", "id, at, n", ["integer(8), value :: n"]),
     ...procedure("subroutine", "item", "id, at, x, n", [...address, "integer(8), value :: n"]),
     ...procedure("subroutine", "copy", "id, at, x", address),
+    ...procedure("subroutine", "allocated", "id, at, x, n", [...address, "integer(8), value :: n"]),
     "end interface",
     `intrinsic ${INTRINSICS}`,
     "end module",
@@ -278,7 +279,10 @@ class Marker {
       if (!isModelled) continue;
       if (text.association !== undefined) associations.push(text.association);
       declarations.push(text.declaration);
-      setUp.push(...(text.setUp ?? [`call loopscope_copy(${id}_4, ${own[0]!.item.index}_4, ${name})`]));
+      const item = `${id}_4, ${own[0]!.item.index}_4, ${name}`;
+      setUp.push(...(text.setUp ?? [`call loopscope_copy(${item})`]));
+      if (text.isAllocated && own.every(({ clause }) => clause === "private"))
+        setUp.push(`call loopscope_allocated(${item}, loopscope_sizeof(${name}))`);
     }
     const kept = clauses.map((clause) =>
       COPYING.test(clause.name)

@@ -44,7 +44,7 @@ export function judgeProgram(
       position: construct.position,
     }),
   );
-  const teams: Team[] = [];
+  const witnesses: WitnessFinder[] = [];
   for (const root of roots.filter(isWanted)) {
     const { block } = tree.enterOf(root);
     const loop = prepared.loops.loopOf(block);
@@ -64,18 +64,19 @@ export function judgeProgram(
         position: root.position,
       });
     } else {
-      teams.push(new Team(source, facts, root, unit.options.steps ?? DEFAULT_STEPS));
-      findings.push(...judgeTeam(teams.at(-1)!, unit.isOpen(program.root)));
+      const model = new Team(source, facts, root, unit.options.steps ?? DEFAULT_STEPS);
+      witnesses.push(new WitnessFinder(model, new HandMadeOrder(model), unit.isOpen(program.root)));
+      findings.push(...judgeTeam(witnesses.at(-1)!));
     }
   }
-  return [...findings, ...checkMaps(source, facts, teams)];
+  return [...findings, ...checkMaps(source, facts, witnesses)];
 }
 
-function judgeTeam(model: Team, isOpen: boolean): Finding[] {
+function judgeTeam(witnesses: WitnessFinder): Finding[] {
+  const { model, byHand } = witnesses;
   const { context } = model;
   const concurrency = new Concurrency(model);
-  const byHand = new HandMadeOrder(model);
-  const witnesses = new WitnessFinder(model, byHand, isOpen);
+
   const gaps = gapsIn(model, concurrency, byHand);
   const isDistorted = gaps.some(({ what }) => DISTORTING.has(what));
   return [

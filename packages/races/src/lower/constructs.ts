@@ -76,14 +76,14 @@ export type Mark =
   | { readonly kind: "result"; readonly callee: string }
   /** A recursive call that touches only variables of its own. */
   | { readonly kind: "recursion" }
-  /** A value of which nothing is known, or an access to an unknown part of an object. */
-  | { readonly kind: "opaque" }
+  /** A value of which nothing is known, or an access to an unknown part of an object, which for text ends with the string. */
+  | { readonly kind: "opaque"; readonly isText?: boolean }
   /**
    * `initial(value, original)` is a copy's first value, and `final(value)` its last in a thread. `step(value, start,
    * step)` is its value at the end of an iteration. `storage` is the
-   * copy of what a pointer points to.
+   * copy of what a pointer points to. `allocated(address, bytes)` starts a copy whose size is no constant.
    */
-  | { readonly kind: "initial" | "final" | "step" | "storage"; readonly copy: Copy };
+  | { readonly kind: "initial" | "final" | "step" | "storage" | "allocated"; readonly copy: Copy };
 
 /** A construct and those around it, innermost first. */
 export function chainOf(construct: Construct | undefined): Construct[] {

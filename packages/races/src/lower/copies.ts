@@ -12,7 +12,7 @@ import {
 } from "@x/ir";
 import { MARKERS } from "../directives/directive";
 import { replaceOperands, ValueNumbers } from "./addresses";
-import type { Construct, Copy } from "./constructs";
+import { type Construct, type Copy, chainOf } from "./constructs";
 import { constantOf, type Extent } from "./extents";
 import { calleeName, type Frame } from "./frame";
 import type { Cursor } from "./program";
@@ -49,6 +49,29 @@ function holdsPointer(type: DebugType | undefined, depth = 0): boolean {
   return type.kind === "struct"
     ? type.members.some((each) => holdsPointer(each.type, depth + 1))
     : type.kind === "pointer";
+}
+
+/** A private allocatable is a plain local of the marked text, so only its storage is a copy. */
+export function markAllocated(
+  cursor: Cursor,
+  [id, index, address, bytes]: readonly Value[],
+  context: Construct | undefined,
+): Instruction {
+  const directive = chainOf(context).find(
+    (each) => each.kind === "directive" && each.directive.id === constantOf(id),
+  )!;
+  const { text: name } = directive.directive.operands[constantOf(index)!]!;
+  const slot = address as Instruction;
+  const copy: Copy = {
+    name,
+    kind: "private",
+    isImplicit: false,
+    isUnsigned: false,
+    directive,
+    original: slot,
+    slot,
+  };
+  return cursor.call({ kind: "allocated", copy }, [slot, bytes!]);
 }
 
 /** One private copy, and the code that starts and ends its life. */
@@ -165,6 +188,9 @@ export class PrivateCopy {
     const type = this.#type;
     this.frame.program.owners.set(slot, owner);
     cursor.lifetime("start", slot);
+    const { bytes } = this.request;
+    if (kind === "private" && typeof bytes !== "bigint" && bytes.kind !== "int")
+      cursor.call({ kind: "allocated", copy }, [slot, bytes]);
     if (type === undefined)
       return kind === "firstprivate" ? [cursor.copyBytes(slot, this.#original, this.#bytes(cursor))] : [];
     if (this.#isSection)

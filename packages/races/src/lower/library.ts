@@ -42,12 +42,12 @@ export function lowerLibraryCall(cursor: Cursor, call: Instruction, context: Con
   const { type } = call;
   const result = (noalias = false) =>
     cursor.call({ kind: "result", callee: name }, [], { type, result: { noalias } });
-  const touch = (pointer: Value | undefined, access: "read" | "write") => {
-    if (pointer?.type.kind === "pointer" && pointer.kind !== "null") cursor.touch(pointer, access);
+  const touch = (pointer: Value | undefined, access: "read" | "write", isText = false) => {
+    if (pointer?.type.kind === "pointer" && pointer.kind !== "null") cursor.touch(pointer, access, isText);
   };
   const stream = args[0];
   if (INSERTS.test(name) && stream?.kind === "global" && STANDARD_STREAM.test(stream.name)) {
-    if (!name.startsWith("_ZNSols")) touch(args[1], "read");
+    if (!name.startsWith("_ZNSols")) touch(args[1], "read", true);
     cursor.call({ kind: "result", callee: "operator<<" }, []);
     return stream;
   }
@@ -76,12 +76,12 @@ export function lowerLibraryCall(cursor: Cursor, call: Instruction, context: Con
     const seed = cursor.load(stream, type);
     cursor.store(stream, cursor.call({ kind: "opaque" }, [seed], { type }));
   } else if (Object.hasOwn(FORMATS, name)) {
-    if (name.startsWith("s")) touch(args[0], "write");
+    if (name.startsWith("s")) touch(args[0], "write", true);
     const [format, ...values] = args.slice(FORMATS[name]);
-    for (const value of mayReadStrings(format) ? [format, ...values] : []) touch(value, "read");
+    for (const value of mayReadStrings(format) ? [format, ...values] : []) touch(value, "read", true);
   } else if (Object.hasOwn(BUFFERS, name)) {
     const [reads, writes] = BUFFERS[name]!;
-    for (const index of reads) touch(args[index], "read");
+    for (const index of reads) touch(args[index], "read", name !== "fwrite");
     for (const index of writes) touch(args[index], "write");
   } else if (!TOUCHES_NOTHING.test(name)) return undefined;
   return result();
@@ -98,7 +98,9 @@ function lowerTransfer(cursor: Cursor, step: string, [first, second]: readonly V
     /^(Inquire|Get(NewUnit|IoMsg)|BeginInternalArray)/.test(step)
   )
     return false;
-  if (step.startsWith("BeginInternal")) cursor.touch(first!, step.endsWith("Output") ? "write" : "read");
+  // Output fills the rest of an internal file with blanks.
+  if (/^BeginInternal.*Output$/.test(step)) cursor.copyBytes(first!, undefined, second!);
+  else if (step.startsWith("BeginInternal")) cursor.touch(first!, "read");
   if (direction === undefined || second?.type.kind !== "pointer") return true;
   cursor.touch(
     kind === "Descriptor" ? cursor.load(second, second.type) : second,

@@ -16,6 +16,7 @@ import { type Directive, MARKERS } from "../directives/directive";
 import type { Unit } from "../unit";
 import { replaceOperands, variablesIn } from "./addresses";
 import { type Construct, chainOf, enclosing, isWithin } from "./constructs";
+import { markAllocated } from "./copies";
 import { DirectiveLowering } from "./directive";
 import { closePaths } from "./endings";
 import { type Extent, findExtents } from "./extents";
@@ -217,6 +218,7 @@ class Lowering {
     if (program.marks.has(instruction.operands[0])) return undefined;
     const name = calleeName(instruction);
     const args = instruction.operands.slice(1);
+    if (name === MARKERS.allocated) return markAllocated(cursor, args, context);
     if (!isInTeam && program.defaultSize !== undefined) {
       if (name === "omp_get_max_threads") return cursor.load(program.defaultSize, instruction.type);
       if (name === "omp_set_num_threads") return cursor.store(program.defaultSize, args[0]!);

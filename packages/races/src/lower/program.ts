@@ -208,8 +208,8 @@ export class Cursor {
   }
 
   /** An access to some part of the object. */
-  touch(pointer: Value, access: "read" | "write"): Instruction {
-    return this.call({ kind: "opaque" }, [pointer], { access });
+  touch(pointer: Value, access: "read" | "write", isText = false): Instruction {
+    return this.call({ kind: "opaque", isText }, [pointer], { access });
   }
 
   /** Without a source, it writes unknown bytes. */

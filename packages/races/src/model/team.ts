@@ -163,6 +163,13 @@ export class Team {
     return this.region.domains.values.anyValue(value, at);
   }
 
+  /** A size or a count of elements. No object spans half the address space, so its 64 bits have not wrapped. */
+  sizeOf(value: Value, at: Block): Polynomial {
+    return this.region.terms.rewriter(({ definition }) =>
+      definition.kind === "wrap" && definition.width === 64 ? definition.operands[0] : undefined,
+    )(this.integer(value, at));
+  }
+
   /** The place that a marker of a lock or of a dependence names. Undefined if it is chosen among several. */
   addressAt(marker: Instruction): IrAccess | undefined {
     const accesses = this.#named.get(marker);
