@@ -50,3 +50,10 @@ void safe_bad_case(int n, int *R a) { EACH() switch (a[i]) { case 0: a[i] = 1; b
 void race_count_and_exit(int n, double *R a) { EACH() if (a[i] < 0) { errors++; exit(1); } }
 void race_count_in_helper(int n, double *R a) { EACH() if (a[i] < 0) fail(); }
 void unsafe_last_words(int n, double *R a) { EACH() { if (a[i] < 0) { printf("%g\n", a[i + 1]); exit(1); } a[i] = 1; } }
+
+int safe_counter_ends_as_it_began(int n, double *R a) { int j = 0; EACH(firstprivate(j)) for (j = n; j >= 1; j--) a[i] += j; return j; }
+int race_counter_ends_elsewhere(int n, double *R a) { int j = 1; EACH(firstprivate(j)) for (j = n; j >= 1; j--) a[i] += j; return j; }
+int safe_put_back(int n, int k, double *R a) { EACH(firstprivate(k)) { k += 2; a[i] = k; k -= 2; } return k; }
+double safe_saved(int n, double s, double *R a) { EACH(firstprivate(s)) { double old = s; s *= a[i]; a[i] = s; s = old; } return s; }
+int race_not_put_back(int n, int k, double *R a) { EACH(firstprivate(k)) { k += 2; a[i] = k; k -= 1; } return k; }
+int race_put_back_at_times(int n, int k, double *R a) { EACH(firstprivate(k)) { k += 2; if (i == 3) continue; k -= 2; } return k; }

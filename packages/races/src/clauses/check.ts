@@ -10,7 +10,7 @@ import { ArrayCheck } from "./arrays";
 import { checkCopyIn } from "./copyin";
 import { CopyFlow, clauseFinding, isSure, withClause } from "./flow";
 import { checkReduction, checkReductionInMemory } from "./reductions";
-import { checkFirstPrivate, checkLinear, checkPrivate } from "./values";
+import { checkFirstPrivate, checkLinear, checkPrivate, isRestored } from "./values";
 
 /** Finds the clauses that change what a team's code computes. */
 export function checkClauses(model: Team, witnesses: WitnessFinder): Finding[] {
@@ -162,6 +162,7 @@ function ofLostValue(model: Team, copy: Copy): Finding[] {
   const { directive } = copy.directive;
   const { readAfter, kind, last } = copy;
   if (readAfter === undefined || last !== undefined || kind === "reduction") return [];
+  if (model.source.firstUses.has(copy) && isRestored(new CopyFlow(model, copy))) return [];
   const at = (finding: Finding): Finding[] => [{ ...finding, position: readAfter.position } as Finding];
   if (clauseOf(directive, "mergeable") && kind === "firstprivate")
     return at(clauseFinding(model, copy, "mergeable", true, undefined));

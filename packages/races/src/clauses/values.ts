@@ -106,11 +106,25 @@ export function inLastIteration(model: Team, iteration: Construct): Formula {
   return all(...counts);
 }
 
+/** Whether each iteration of its loop leaves a `firstprivate` scalar with the original's value. The proof is by induction. */
+export function isRestored(flow: CopyFlow): boolean {
+  const { model, copy, marker } = flow;
+  const end = model.markers.find(
+    ({ mark }) => (mark.kind === "left" || mark.kind === "step") && mark.copy === copy,
+  )?.call;
+  if (end === undefined || copy.kind !== "firstprivate") return false;
+  const iteration = model.tree.constructOf(end);
+  const isFirst = (value: Value) =>
+    equal(model.integer(value, end.block), model.integer(marker.operands[1]!, end.block));
+  const earlier = [...flow.phis].filter((phi) => flow.iterationHeadedBy(phi) === iteration).map(isFirst);
+  return model.region.prover.excludes(domainAt(model, end), all(...earlier, not(isFirst(end.operands[1]!))));
+}
+
 /** Checks that no result depends on what earlier iterations left in a loop's `firstprivate` scalar. */
 export function checkFirstPrivate(flow: CopyFlow): Finding[] {
   const { model, copy } = flow;
   const head = [...flow.phis].find((phi) => flow.iterationHeadedBy(phi) !== undefined);
-  if (head === undefined || copy.written === undefined || copy.isImplicit) return [];
+  if (head === undefined || copy.written === undefined || copy.isImplicit || isRestored(flow)) return [];
   const store = flow.storeReached(head, false);
   // A cursor into storage of the thread's own is meant to pass on, and so is what a whole thread has gathered.
   const isOwn = model.sites.some(

@@ -80,10 +80,11 @@ export type Mark =
   | { readonly kind: "opaque"; readonly isText?: boolean }
   /**
    * `initial(value, original)` is a copy's first value, and `final(value)` its last in a thread. `step(value, start,
-   * step)` is its value at the end of an iteration. `storage` is the
+   * step)` is its value at the end of an iteration, and so is `left(value)` for one that is not copied out.
+   * `storage` is the
    * copy of what a pointer points to. `allocated(address, bytes)` starts a copy whose size is no constant.
    */
-  | { readonly kind: "initial" | "final" | "step" | "storage" | "allocated"; readonly copy: Copy };
+  | { readonly kind: "initial" | "final" | "step" | "left" | "storage" | "allocated"; readonly copy: Copy };
 
 /** A construct and those around it, innermost first. */
 export function chainOf(construct: Construct | undefined): Construct[] {

@@ -247,6 +247,8 @@ export class PrivateCopy {
     const { copy } = this;
     if (this.#type !== undefined && copy.last === "always" && copy.kind !== "counter")
       cursor.call({ kind: "step", copy }, [cursor.load(copy.slot, this.#type), ...(this.#linear ?? [])]);
+    else if (this.#type !== undefined && copy.kind === "firstprivate" && copy.written !== undefined)
+      cursor.call({ kind: "left", copy }, [cursor.load(copy.slot, this.#type)]);
   }
 
   end(cursor: Cursor): void {
