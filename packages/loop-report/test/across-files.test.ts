@@ -99,7 +99,7 @@ test.skipIf(!compiler)(
       void hide(void *);
       struct Indexed { std::map<int, int> first; double *x, *y; int *ids; } global;
       extern "C" void cast_away(int n) { for (int i = 0; i < n; i++) global.y[i] = global.x[global.ids[i]]; }
-      ${["apart", "through_the_map", "hidden"].map(kernel).join("\n")}
+      ${["apart", "through_the_map", "hidden", "by_offset", "by_cast"].map(kernel).join("\n")}
       extern "C" void rows(std::vector<double *> &g, int n) {
         for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) g[i][j] = i;
       }
@@ -108,6 +108,9 @@ test.skipIf(!compiler)(
         a.named[1] = new double[n]; apart(a, n);
         b.named[1] = b.x; b.y = b.named.begin()->second; through_the_map(b, n);
         hide(&c); hidden(c, n);
+        Model d(n), e(n);
+        ((Model *)((char *)&d.named - __builtin_offsetof(Model, named)))->y = d.x; by_offset(d, n);
+        ((Model *)&e.name)->y = e.x; by_cast(e, n);
         global.x = new double[n]; global.y = new double[n]; global.ids = new int[n]; hide(&global); cast_away(n);
       }`,
       ],
@@ -115,7 +118,8 @@ test.skipIf(!compiler)(
     );
     expect(answers.apart).toBe("parallel");
     expect(answers.through_the_map).not.toBe("parallel");
-    expect(answers.hidden).not.toBe("parallel");
+    for (const name of ["hidden", "by_offset", "by_cast"])
+      expect(answers[name]).toMatch(/^(conditional|unknown|carried)/);
     expect(answers.cast_away).toMatch(/^conditional/);
     expect(answers.rows).toBe("conditional rows(g)");
   },

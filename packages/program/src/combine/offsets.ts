@@ -4,12 +4,12 @@
 export interface Offset {
   readonly start: number;
   readonly stride: number;
-  /** The bytes of the object beyond which nothing is reached from here, whatever is added. */
+  /** The bytes of the object beyond which nothing is reached from here, unless a constant is added that leads out of them. */
   readonly window?: Window;
 }
 
-/** From one offset up to another. */
-export type Window = readonly [low: number, high: number];
+/** From one offset up to another. It holds one or more members, of which none is smaller than `least`. */
+export type Window = readonly [low: number, high: number, least: number];
 
 /** The bytes that accesses of one size cover, from any of some offsets. */
 export interface Span extends Offset {
@@ -29,13 +29,26 @@ export function offsetOf(start: number, stride: number, window?: Window): Offset
 export function shifted(offset: Offset, by: number, stride: number): Offset {
   return by === 0 && stride === 0
     ? offset
-    : offsetOf(offset.start + by, gcd(offset.stride, stride), offset.window);
+    : offsetOf(
+        offset.start + by,
+        gcd(offset.stride, stride),
+        leavesWindow(offset, by) ? undefined : offset.window,
+      );
+}
+
+/** A program goes from a member to the struct around it by `offsetof`, or by a cast if it is the first. */
+function leavesWindow({ start, stride, window }: Offset, by: number): boolean {
+  if (window === undefined) return false;
+  const [low, high, least] = window;
+  return stride === 0 && high - low === least
+    ? start + by < low || start + by >= high
+    : by < 0 || by >= least;
 }
 
 /** The same offset, from which only the next so many bytes are reached. */
 export function confined(offset: Offset, bytes: number): Offset {
   const { start, stride, window } = offset;
-  return window || stride !== 0 ? offset : offsetOf(start, 0, [start, start + bytes]);
+  return window || stride !== 0 ? offset : offsetOf(start, 0, [start, start + bytes, bytes]);
 }
 
 /** The least set that holds both. It is `a` itself if that does. */
@@ -46,10 +59,11 @@ export function join(a: Offset, b: Offset): Offset {
 }
 
 function hull(a: Window, b: Window): Window {
-  return a[0] <= b[0] && b[1] <= a[1] ? a : [Math.min(a[0], b[0]), Math.max(a[1], b[1])];
+  const both = [Math.min(a[0], b[0]), Math.max(a[1], b[1]), Math.min(a[2], b[2])] as const;
+  return both.every((each, k) => each === a[k]) ? a : both;
 }
 
-const UNLIMITED: Window = [-Infinity, Infinity];
+const UNLIMITED: Window = [-Infinity, Infinity, Infinity];
 
 /** Whether some byte lies within the limits of both. */
 function areNear(a: Span, b: Span): boolean {
