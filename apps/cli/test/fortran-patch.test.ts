@@ -17,6 +17,13 @@ function outputOf(compiler, file, text, ...flags) {
   return `${stdout}ended with ${signal ?? status}`;
 }
 
+function expectSameOutput(file, text, patched) {
+  const serial = outputOf(COMPILERS[0], file, text);
+  expect(serial).toMatch(/\d\nended with 0$/);
+  for (const compiler of COMPILERS)
+    expect(outputOf(compiler, file, patched, "-fopenmp"), compiler).toBe(serial);
+}
+
 function patch(file, text, ...options) {
   const { stdout, stderr } = loopscope(["analyze", file, "--diff", ...options], {
     cwd: project({ [file]: text }),
@@ -54,6 +61,53 @@ describe.skipIf(!COMPILERS.includes("flang-22"))("a Fortran patch", { timeout: 6
       if (process.env.PATCH_SEEDS) process.stdout.write(`seed ${seed}: ${cases.length} cases\n`);
     },
   );
+
+  test("collapses a short outer loop with the next, whatever their limits", () => {
+    const text = `integer :: grid(4, -5:40, 3) = 0
+call fill(grid, -5, 40)
+call fill(grid, 7, 7)
+call fill(grid, 8, 7)
+print '(23i6)', grid
+contains
+subroutine fill(a, lo, hi)
+  integer :: a(:, -5:, :), lo, hi, t
+  do k = 1, 3
+    do j = lo, hi
+      t = 100 * k + j
+      do i = 1, size(a, 1)
+        a(i, j, k) = a(i, j, k) + t * i
+      end do
+    end do
+  end do
+end subroutine
+end
+`;
+    const { patched } = patch("fill.f90", text, "--min-work", "0");
+    expect(patched).toMatch(/!\$omp parallel do .*collapse\(2\)/);
+    expectSameOutput("fill.f90", text, patched);
+  });
+
+  test("makes scattered updates atomic, so that none is lost", () => {
+    const text = `subroutine tally(n, bin, w, sums)
+  integer :: bin(n), w(n), sums(*)
+  do i = 1, n
+    sums(bin(i)) = sums(bin(i)) + (w(i) + 1)
+    sums(bin(i) + 1) = sums(bin(i) + 1) - w(i)
+  end do
+end
+integer, parameter :: n = 2000000
+integer, save :: bin(n), w(n), sums(3) = 0
+bin = 1
+bin(::3) = 2
+w = 2
+call tally(n, bin, w, sums)
+print '(3i9)', sums
+end
+`;
+    const { patched } = patch("tally.f90", text, "--min-work", "0");
+    expect(patched.match(/!\$omp atomic/g)).toHaveLength(2);
+    expectSameOutput("tally.f90", text, patched);
+  });
 
   test("continues its lines in fixed form, renumbers the copy's labels, and keeps the line ends", () => {
     const names = Array.from({ length: 9 }, (_, at) => `TEMPORARY${at}`);
