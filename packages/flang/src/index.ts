@@ -9,6 +9,7 @@ export type {
   ModuleFile,
 } from "./compiler";
 export { type FortranFlags, readFlags } from "./flags";
+export { constructsIn, type Declared, namesIn, SymbolTable } from "./names";
 export { EXTENSIONS, formOf, isFortranFile, type SourceForm } from "./source/form";
 export { splitLines } from "./source/lines";
 export { type DoConstruct, findDoConstructs } from "./source/loops";

@@ -3,7 +3,7 @@ import { annexOf } from "@x/flang";
 import { findFlang } from "@x/flang/node";
 import { readModule } from "@x/llvm";
 import { reportRaces } from "@x/loop-report";
-import { markDirectives, markFortran } from "@x/races";
+import { markDirectives, markFortran, ThreadPrivateSet } from "@x/races";
 import { hasFlang } from "@x/testing";
 import { expect, test } from "vitest";
 import { hasRace, printRegions, randomRegion } from "./random-regions";
@@ -35,7 +35,13 @@ async function checkC(text) {
 async function checkFortran(text) {
   const [flang, unit] = [findFlang(), { file: "regions.f90", text }];
   const { ir, lines, form } = await flang.compile(unit);
-  const marked = markFortran({ lines, form, openmp: true, scopes: annexOf(ir).scopes, modules: [] });
+  const marked = markFortran({
+    lines,
+    form,
+    openmp: true,
+    scopes: annexOf(ir).scopes,
+    threadPrivate: new ThreadPrivateSet([]),
+  });
   return reportRaces(marked, readModule((await flang.compile({ ...unit, lines: marked.lines })).ir));
 }
 

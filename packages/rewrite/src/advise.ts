@@ -103,9 +103,10 @@ export function advise(
 ): AdvisedFunction[] {
   const { minWork = DEFAULT_MIN_WORK, wholeProgram = false } = options;
   const statements = new Map<AdvisedLoop, Node>();
-  const advised = adviseLoops(functions, ({ report, loop, survey, next }) => {
+  const lacksOpenmp = unit !== undefined && options.lacksOpenmp === true;
+  const advised = adviseLoops(functions, lacksOpenmp, ({ report, loop, survey, next }) => {
     if (unit === undefined) return { ...loop, ...NOTHING };
-    if (options.lacksOpenmp) refuse("macro", "its file doesn't compile with `_OPENMP` defined");
+
     const statement = editableLoop(unit, symbolOf(report), loop);
     const hidden = withdrawn(loop, survey, new Site(unit, statement));
     if (hidden !== undefined) return hidden;
@@ -136,6 +137,7 @@ export interface FreeLoop {
  */
 export function adviseLoops(
   functions: readonly SurveyedFunction[],
+  lacksOpenmp: boolean,
   plan: (free: FreeLoop & { report: FunctionReport; next: FreeLoop | undefined }) => AdvisedLoop,
 ): AdvisedFunction[] {
   return functions.map(({ report, surveys }) => {
@@ -144,7 +146,13 @@ export function adviseLoops(
       if (survey === undefined) return { ...loop, ...NOTHING };
       const following = surveys[at + 1];
       const next = isPlannable(following) ? { loop: report.loops[at + 1]!, survey: following } : undefined;
-      const result = "refusal" in survey ? survey : orRefusal(() => plan({ report, loop, survey, next }));
+      const result =
+        "refusal" in survey
+          ? survey
+          : orRefusal(() => {
+              if (lacksOpenmp) refuse("macro", "its file doesn't compile with `_OPENMP` defined");
+              return plan({ report, loop, survey, next });
+            });
       return "refusal" in result ? { ...loop, ...NOTHING, advice: [result.refusal] } : result;
     };
     return { ...report, loops: report.loops.map(adviseLoop) };

@@ -74,7 +74,8 @@ export async function analyzeUnit(
   const { functions: names, steps, exhaustive } = settings;
   const grants = await grantsOf(loaded, settings.assume);
   const program = new ProgramKnowledge(module, settings.facts);
-  const threadPrivate = loaded.fortran && (await threadPrivateOf(loaded));
+  const threadPrivate =
+    loaded.fortran && !settings.verdictsOnly ? (await threadPrivateOf(loaded)).symbols : undefined;
   const errors: Diagnostic[] = [];
   const functions = isolatingFailures(
     (only) =>

@@ -1,4 +1,4 @@
-import { annexOf, readStatements } from "@x/flang";
+import { annexOf } from "@x/flang";
 import { ThreadPrivateSet } from "@x/races";
 import { FortranText, type Hunk, staticArrayHunks } from "@x/rewrite";
 import { SourceFile } from "@x/source";
@@ -17,22 +17,22 @@ export function fortranTextOf(loaded: LoadedUnit, path: string = loaded.unit.nam
   );
 }
 
-/** The symbols that `threadprivate` directives name, in a Fortran unit and in the modules that it uses. */
-export async function threadPrivateOf(loaded: LoadedUnit): Promise<Set<string>> {
-  const found = new ThreadPrivateSet();
+const THREAD_PRIVATE = new WeakMap<LoadedUnit, Promise<ThreadPrivateSet>>();
+
+/** What `threadprivate` directives name, in a Fortran unit and in the modules that it uses. */
+export function threadPrivateOf(loaded: LoadedUnit): Promise<ThreadPrivateSet> {
+  const found = THREAD_PRIVATE.get(loaded) ?? readThreadPrivate(loaded);
+  THREAD_PRIVATE.set(loaded, found);
+  return found;
+}
+
+async function readThreadPrivate(loaded: LoadedUnit): Promise<ThreadPrivateSet> {
   // Reading a module as flang does may run the preprocessor.
   const modules = (loaded.unit.modules ?? []).filter(({ file }) =>
-    /threadprivate|include/i.test(loaded.read(file) ?? "include"),
+    /\$omp|include/i.test(loaded.read(file) ?? "include"),
   );
-  const texts = [
-    loaded.fortran!,
-    ...(await Promise.all(modules.map((module) => loaded.readFortran!(module)))),
-  ];
-  for (const { lines, form } of texts) {
-    const text = lines.map((line) => line.text).join("\n");
-    if (/threadprivate/i.test(text)) found.add(readStatements(text, form));
-  }
-  return found.symbols;
+  const texts = await Promise.all(modules.map((module) => loaded.readFortran!(module)));
+  return new ThreadPrivateSet([loaded.fortran!, ...texts]);
 }
 
 /** What a Fortran unit needs before it is built with OpenMP. The input is the real path of its file. */

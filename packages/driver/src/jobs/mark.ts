@@ -14,6 +14,7 @@ import {
   mayHaveFortranDirectives,
 } from "@x/races";
 import type { LoadedUnit } from "../unit";
+import { threadPrivateOf } from "./fortran";
 
 interface Marked {
   readonly marked: MarkedUnit | MarkedFortran;
@@ -63,13 +64,12 @@ async function inFortran(
   { lines, ir, openmp }: CompiledFortran,
 ): Promise<Marked | undefined> {
   if (!lines.some(({ text }) => mayHaveFortranDirectives(text))) return undefined;
-  const modules = [];
-  for (const module of loaded.unit.modules ?? []) modules.push(await loaded.readFortran!(module));
+
   const marked = markFortran({
     ...(await loaded.readFortran!()),
     openmp,
     scopes: annexOf(ir)!.scopes,
-    modules,
+    threadPrivate: await threadPrivateOf(loaded),
   });
   return { marked, compile: () => loaded.compileFortran!(marked.lines) };
 }

@@ -1,19 +1,17 @@
 import type { Diagnostic } from "@x/base";
-import { type FactKind, type RaceReport, type RaceReportOptions, reportRaces } from "@x/loop-report";
+import { type RaceReport, type RaceReportOptions, reportRaces } from "@x/loop-report";
 import type { FileFacts } from "@x/program";
 import type { AdvisedFunction } from "@x/rewrite";
 import { isNamed } from "../names";
 import { toDiagnostic } from "../to-diagnostic";
 import type { LoadedUnit } from "../unit";
 import { withPaths } from "../with-paths";
+import type { AnalysisSettings } from "./analyze";
 import { grantsOf } from "./grants";
 import { markUnit } from "./mark";
 
 /** What to check, and what is known beyond the unit. */
-export interface RaceSettings {
-  /** Only the regions in functions of these names. */
-  readonly functions?: readonly string[];
-  readonly assume?: readonly FactKind[];
+export interface RaceSettings extends Pick<AnalysisSettings, "functions" | "assume"> {
   readonly facts?: FileFacts;
   /** The solver's budget for each team. */
   readonly teamSteps?: number;

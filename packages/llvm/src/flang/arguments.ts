@@ -40,7 +40,7 @@ export function describeHostVariables({ editor, procedure }: Descriptors): void 
   for (const { kind, value, variable } of editor.body.blocks[0]!.bindings) {
     if (kind !== "address" || value.kind !== "instruction" || value.op !== "load") continue;
     const declared =
-      isHostLink(locationOf(value.operands[0]).root, procedure) && program.lookUp(scope, variable.name);
+      isHostLink(locationOf(value.operands[0]).root, procedure) && program.names.lookUp(scope, variable.name);
     if (declared && program.isExclusive(declared))
       amend(value, { pointee: { kind: "view", name: variable.name } });
   }

@@ -1,6 +1,6 @@
-import type { FortranScope } from "@x/flang";
+import type { Declared, FortranScope } from "@x/flang";
 import type { DebugType, DebugVariable, IrFunction } from "@x/ir";
-import type { Declared, FortranProgram } from "./program";
+import type { FortranProgram } from "./program";
 import { memberOf, typeOfSymbol } from "./types";
 
 /** The name by which a scope knows a variable, which a `use` may have changed. Undefined if it has none. */
@@ -9,9 +9,9 @@ function nameIn(
   scope: FortranScope | undefined,
   { symbol }: Declared,
 ): string | undefined {
-  const means = (name: string): boolean => program.lookUp(scope, name)?.symbol === symbol;
+  const means = (name: string): boolean => program.names.lookUp(scope, name)?.symbol === symbol;
   if (means(symbol.name)) return symbol.name;
-  const used = program
+  const used = program.names
     .chainOf(scope)
     .flatMap(({ symbols }) => symbols.filter(({ use }) => use !== undefined));
   return used.find(({ name }) => means(name))?.name;
@@ -24,7 +24,7 @@ function blockOf(
   owner: FortranScope,
   names: readonly string[],
 ): DebugType {
-  const declared = names.flatMap((name) => program.lookUp(owner, name) ?? []);
+  const declared = names.flatMap((name) => program.names.lookUp(owner, name) ?? []);
   const start = Math.min(...declared.map(({ symbol }) => symbol.offset ?? 0));
   const members = declared.map((each) => {
     const name = nameIn(program, from, each);
@@ -57,7 +57,7 @@ export function variableFrom(
   if (program.annex === undefined) return symbol.startsWith("_Q") ? written : undefined;
   const from = fn && program.scopeOf(fn.name, fn.subprogram());
   const variable = { scope: undefined, line: 0, parameter: undefined, artificial: false };
-  const chain = program.chainOf(from);
+  const chain = program.names.chainOf(from);
   const commons = program.declarationsOf(symbol);
   const common =
     chain.flatMap((scope) => commons.filter((each) => each.scope === scope))[0] ??

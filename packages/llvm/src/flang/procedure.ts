@@ -1,6 +1,6 @@
-import type { FortranScope } from "@x/flang";
+import type { Declared, FortranScope } from "@x/flang";
 import type { Body, DebugVariable, Value } from "@x/ir";
-import type { Declared, FortranProgram } from "./program";
+import type { FortranProgram } from "./program";
 
 /** One function of flang's, with the variables behind its pointers. */
 export class Procedure {

@@ -2,20 +2,17 @@ import { entryOf, groupsByKey, InputError } from "@x/base";
 import {
   type Annex,
   annexOf,
+  constructsIn,
+  type Declared,
   type FortranScope,
   type FortranSymbol,
   type LoopExtent,
   originOf,
+  SymbolTable,
 } from "@x/flang";
 import type { GlobalVariable, SourcePosition, StructType, Subprogram } from "@x/ir";
 import type { ReadOptions } from "../options";
 import type { Source } from "../source";
-
-/** A symbol, where it is declared. */
-export interface Declared {
-  readonly symbol: FortranSymbol;
-  readonly scope: FortranScope;
-}
 
 /** With one of these, a variable may be reached through a pointer or another dummy argument (Fortran 2018, 15.5.2.13). */
 const SHARING = ["target", "volatile", "asynchronous", "bind(c)"];
@@ -24,18 +21,11 @@ export function has(symbol: FortranSymbol | undefined, attribute: string): boole
   return symbol?.attributes.includes(attribute) === true;
 }
 
-/** The scope and the constructs inside it. */
-function withConstructs(scope: FortranScope): FortranScope[] {
-  return [scope, ...scope.children.filter(({ kind }) => kind === "construct").flatMap(withConstructs)];
-}
-
 /** What is known of a module that flang has compiled, beyond its IR. */
 export class FortranProgram {
   /** Undefined for IR that the user has made. */
   readonly annex: Annex | undefined;
-  readonly #parents = new Map<FortranScope, FortranScope | undefined>();
-  readonly #scopesByName = new Map<string, FortranScope[]>();
-  readonly #tables = new Map<FortranScope, Map<string, FortranSymbol>>();
+  readonly names: SymbolTable;
   readonly #commons = new Map<string, Declared[]>();
   #loopsByLine: Map<string, LoopExtent[]> | undefined;
 
@@ -49,21 +39,19 @@ export class FortranProgram {
     this.lacksTargets = lacksTargets === true;
     try {
       this.annex = annexOf(text);
-      for (const scope of this.annex?.scopes ?? []) this.#index(scope, undefined);
+      this.names = new SymbolTable(this.annex?.scopes ?? []);
+      for (const scope of this.names.scopes) this.#addCommons(scope);
     } catch {
       throw new InputError({ file, message: "its last line is damaged; is the file cut short?" });
     }
   }
 
-  #index(scope: FortranScope, parent: FortranScope | undefined): void {
-    this.#parents.set(scope, parent);
-    entryOf(this.#scopesByName, scope.name, () => []).push(scope);
+  #addCommons(scope: FortranScope): void {
     for (const symbol of scope.symbols) {
       const name =
         symbol.kind === "common" && (symbol.bindName ?? (symbol.name ? `${symbol.name}_` : "__BLNK__"));
       if (name) entryOf(this.#commons, name, () => []).push({ symbol, scope });
     }
-    for (const child of scope.children) this.#index(child, scope);
   }
 
   /** The `do` constructs that start on the line of a position. */
@@ -76,21 +64,17 @@ export class FortranProgram {
     return this.#loopsByLine.get(`${position.file.name}:${position.line}`) ?? [];
   }
 
-  /** A scope and those around it, innermost first. */
-  chainOf(scope: FortranScope | undefined): FortranScope[] {
-    return scope === undefined ? [] : [scope, ...this.chainOf(this.#parents.get(scope))];
-  }
-
   /** The scope whose path of names ends so. A submodule may lie between, and a definition is preferred to an interface. */
   #scopeAt(path: readonly string[], kinds: readonly FortranScope["kind"][]): FortranScope | undefined {
     const hostsOf = (scope: FortranScope) =>
-      this.chainOf(scope).filter(({ kind }) => kind === "procedure").length;
+      this.names.chainOf(scope).filter(({ kind }) => kind === "procedure").length;
     const fits = (scope: FortranScope): boolean =>
       kinds.includes(scope.kind) &&
-      path.every((name) => this.chainOf(scope).some((each) => each.name === name));
+      path.every((name) => this.names.chainOf(scope).some((each) => each.name === name));
     const moduleCount = (scope: FortranScope) =>
-      Number(this.chainOf(scope).length > path.length && path.length === 1);
-    return (this.#scopesByName.get(path.at(-1)!) ?? [])
+      Number(this.names.chainOf(scope).length > path.length && path.length === 1);
+    return this.names
+      .named(path.at(-1)!)
       .filter(fits)
       .sort(
         (a, b) =>
@@ -111,25 +95,11 @@ export class FortranProgram {
     return Array.from(symbol.slice(2).matchAll(/[MSFPTE]C?([^A-Z]*)/g), ([, name]) => name || main);
   }
 
-  #own(scope: FortranScope, name: string): FortranSymbol | undefined {
-    const table = () =>
-      new Map(scope.symbols.flatMap((each) => (each.kind === "common" ? [] : [[each.name, each]])));
-    return entryOf(this.#tables, scope, table).get(name);
-  }
-
-  /** What a name means in a scope, through hosts and modules. */
-  lookUp(start: FortranScope | undefined, name: string): Declared | undefined {
-    for (const scope of this.chainOf(start)) {
-      const symbol = this.#own(scope, name);
-      if (symbol?.use) return this.lookUp(this.#scopeAt([symbol.use.module], ["module"]), symbol.use.name);
-      if (symbol !== undefined && !symbol.isFromHost) return { symbol, scope };
-    }
-    return undefined;
-  }
-
   /** The variables that a name may mean somewhere in a procedure: its own, and those of its `block` constructs. */
   meaningsOf(scope: FortranScope | undefined, name: string): Declared[] {
-    const found = (scope ? withConstructs(scope) : []).flatMap((each) => this.lookUp(each, name) ?? []);
+    const found = (scope ? [scope, ...constructsIn(scope)] : []).flatMap(
+      (each) => this.names.lookUp(each, name) ?? [],
+    );
     return found.filter(({ symbol }, at) => found.findIndex((other) => other.symbol === symbol) === at);
   }
 
@@ -160,7 +130,7 @@ export class FortranProgram {
   isUntargeted(name: string): boolean {
     const members = this.declarationsOf(name).flatMap(({ symbol, scope }) => [
       symbol,
-      ...(symbol.members ?? []).map((member) => this.#own(scope, member)),
+      ...(symbol.members ?? []).map((member) => this.names.symbolIn(scope, member)),
     ]);
     const all = members.length > 0 ? members : [this.variableOf({ name })?.symbol];
     return all.every(
@@ -184,14 +154,14 @@ export class FortranProgram {
     const path = symbol.startsWith("_Q") ? this.#pathIn(symbol) : undefined;
     const owner = path ? this.#scopeAt(path.slice(0, -1), ["module"]) : from;
     const found =
-      path?.length === 1 ? undefined : this.lookUp(owner, path?.at(-1) ?? symbol.replace(/_$/, ""));
+      path?.length === 1 ? undefined : this.names.lookUp(owner, path?.at(-1) ?? symbol.replace(/_$/, ""));
     const scope = found?.scope.children.find(
       ({ kind, name }) => kind === "procedure" && name === found.symbol.name,
     );
     if (found === undefined || scope === undefined || found.symbol.bindName !== undefined) return undefined;
     return {
       procedure: found.symbol,
-      dummies: (found.symbol.members ?? []).map((name) => this.#own(scope, name)),
+      dummies: (found.symbol.members ?? []).map((name) => this.names.symbolIn(scope, name)),
     };
   }
 }

@@ -1,9 +1,8 @@
 // `do concurrent` claims that its iterations may run in any order (Fortran 2023, 11.1.7.5). That is what OpenMP's
 // `simd order(concurrent)` claims, and its locality specifiers are that directive's clauses.
 
-import { isAssignment, type Statement, skeletonOf } from "@x/flang";
+import { isAssignment, namesIn, type Statement, skeletonOf } from "@x/flang";
 import { closing, spell, split, tokenize } from "../directives/tokens";
-import { namesIn } from "./variables";
 
 /** A `do concurrent` statement, in OpenMP's words. */
 export interface Concurrent {
@@ -41,8 +40,8 @@ export function readConcurrent({ text }: Statement): Concurrent {
 
 /** Whether some statements assign a variable before they mention it in any other way. Then each iteration may have its own. */
 export function isAssignedFirst(name: string, statements: readonly Statement[]): boolean {
-  const first = statements.find((statement) => namesIn(statement).includes(name));
-  if (first === undefined || namesIn(first).filter((each) => each === name).length > 1) return false;
+  const first = statements.find((statement) => namesIn(statement.text).includes(name));
+  if (first === undefined || namesIn(first.text).filter((each) => each === name).length > 1) return false;
   const skeleton = skeletonOf(first.compact);
   return skeleton.startsWith(isAssignment(first) ? `${name}=` : `if()${name}=`);
 }

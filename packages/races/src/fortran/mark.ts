@@ -10,6 +10,7 @@ import {
   type SourceForm,
   type SourceLine,
   type Statement,
+  SymbolTable,
 } from "@x/flang";
 import {
   type Clause,
@@ -34,8 +35,8 @@ export interface FortranSource extends ActiveText {
   /** Whether its directives count. Its `do concurrent` constructs always do. */
   readonly openmp: boolean;
   readonly scopes: readonly FortranScope[];
-  /** The files whose modules it uses, for their `threadprivate` directives. */
-  readonly modules: readonly ActiveText[];
+  /** Of this file, and of those whose modules it uses. */
+  readonly threadPrivate: ThreadPrivateSet;
 }
 
 /** A Fortran file with calls in place of its directives. */
@@ -82,21 +83,24 @@ const COPYING = /^(private|firstprivate|lastprivate|reduction|linear|counters|un
 
 class Marker {
   readonly directives: Directive[] = [];
-  readonly threadPrivate = new ThreadPrivateSet();
+
   readonly editor: LineEditor;
+  readonly threadPrivate: ThreadPrivateSet;
+  readonly #names: SymbolTable;
   readonly #loops: ReadonlyMap<Statement, DoConstruct>;
   /** The loops that ended on a labelled statement, and now have an `end do`. */
   readonly #closed = new Set<DoConstruct>();
 
   constructor(readonly source: FortranSource) {
-    const { form, modules, openmp } = source;
+    const { form, openmp } = source;
+    this.#names = new SymbolTable(source.scopes);
+    this.threadPrivate = openmp ? source.threadPrivate : new ThreadPrivateSet([]);
     this.editor = new LineEditor(oneStatementPerLine(source.lines, form), form);
     const statements = statementsOf(this.editor.source, form).filter(
       ({ kind }) => openmp || kind !== "directive",
     );
     this.#loops = new Map(findDoConstructs(statements).map((loop) => [loop.start, loop]));
-    for (const each of openmp ? modules : []) this.threadPrivate.add(statementsOf(each.lines, each.form));
-    this.threadPrivate.add(statements);
+
     for (const unit of findProgramUnits(statements)) this.#markUnit(unit);
     for (const loop of this.#loops.values())
       if (this.#closed.has(loop.parent!) && loop.parent!.end === loop.end) this.#closeLoop(loop);
@@ -104,7 +108,7 @@ class Marker {
 
   #markUnit(unit: ProgramUnit): void {
     const { editor } = this;
-    const scope = new UnitScope(this.source.scopes, unit);
+    const scope = new UnitScope(this.#names, unit);
     // The main program's variables are all saved, but flang keeps small ones on the stack.
     for (const statement of unit.kind === "program" ? unit.declarations : []) {
       const names = threadPrivateIn(statement).filter((name) => scope.variable(name)?.isStatic === false);

@@ -1,11 +1,11 @@
 // The variables that a construct copies although no clause names them: OpenMP 5.2, section 5.1.1, as it is for Fortran.
 
-import type { DoConstruct, Statement } from "@x/flang";
+import { type DoConstruct, namesIn, type Statement } from "@x/flang";
 import type { ParsedDirective } from "../directives/parse";
 import { isAssignedFirst } from "./concurrent";
 import type { Node } from "./structure";
 import type { ThreadPrivateSet } from "./thread-private";
-import { namesIn, type UnitScope, type Variable } from "./variables";
+import type { UnitScope, Variable } from "./variables";
 
 /** A copy that the rules ask for. `unmapped` is the one that `target` makes of a scalar. */
 export interface Implicit {
@@ -36,7 +36,7 @@ export class ImplicitSharing {
   copiesOf(node: Node, own: readonly string[]): Implicit[] {
     const listed = this.#listedBy(node, (name) => !/^(depend|doacross|transfer)$/.test(name));
     const counters = this.#countersOf(node);
-    const names = new Set([...counters, ...(node.body ?? []).flatMap(namesIn)]);
+    const names = new Set([...counters, ...(node.body ?? []).flatMap(({ text }) => namesIn(text))]);
     const copies = [...names].flatMap((name) => {
       const variable =
         listed.includes(name) || own.includes(name)

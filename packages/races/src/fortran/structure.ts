@@ -1,7 +1,6 @@
 // Which statements each directive applies to. A loop directive needs no `end`, nor does `atomic`.
 
-import { type DoConstruct, isAssignment, type Statement, skeletonOf } from "@x/flang";
-import { namesIn } from "./variables";
+import { type DoConstruct, isAssignment, namesIn, type Statement, skeletonOf } from "@x/flang";
 import { type Words, wordsOf } from "./words";
 
 /** A directive with what it applies to, or a `do concurrent` construct. */
@@ -107,7 +106,7 @@ export function findNodes(body: readonly Statement[], loops: ReadonlyMap<Stateme
       if (nesting > 0) blocks.push([]);
       else if (nesting < 0) blocks.pop();
       else if (DECLARATION.test(statement.compact) && !isAssignment(statement))
-        blocks.at(-1)?.push(...namesIn(statement).map((name): [string, Statement] => [name, statement]));
+        blocks.at(-1)?.push(...namesIn(statement.text).map((name): [string, Statement] => [name, statement]));
     }
     while (open.at(-1)?.body?.at(-1) === statement) ended.push(open.pop()!);
   });

@@ -1,4 +1,5 @@
-import { findProgramUnits, type ProgramUnit, type Statement } from "@x/flang";
+import { type ActiveText, findProgramUnits, type ProgramUnit, type Statement } from "@x/flang";
+import { statementsOf } from "./lines";
 import type { Variable } from "./variables";
 import { wordsOf } from "./words";
 
@@ -22,7 +23,12 @@ export class ThreadPrivateSet {
   /** Each as its scope and its name, or as `/block/`. */
   readonly #names = new Set<string>();
 
-  add(statements: readonly Statement[]): void {
+  constructor(texts: readonly ActiveText[]) {
+    for (const { lines, form } of texts)
+      if (lines.some(({ text }) => /\$omp/i.test(text))) this.#add(statementsOf(lines, form));
+  }
+
+  #add(statements: readonly Statement[]): void {
     for (const unit of findProgramUnits(statements)) {
       for (const item of [...unit.declarations, ...unit.body].flatMap(threadPrivateIn)) {
         const isBlock = item.startsWith("/");

@@ -1,58 +1,39 @@
-import type { FortranScope, FortranSymbol, ProgramUnit, Statement } from "@x/flang";
+import {
+  constructsIn,
+  type Declared,
+  type FortranScope,
+  type FortranSymbol,
+  type ProgramUnit,
+  type SymbolTable,
+} from "@x/flang";
 
 /** A variable, as one program unit sees it. */
-export interface Variable {
+export interface Variable extends Declared {
   /** What that unit calls it. */
   readonly name: string;
-  readonly symbol: FortranSymbol;
-  /** The scope that declares it. */
-  readonly scope: FortranScope;
+
   /** Whether there is one for the whole program, or for all calls of the unit: it is saved, common, or not the unit's own. */
   readonly isStatic: boolean;
 }
 
-/** The names in a statement, but for those of components. */
-export function namesIn({ text }: Statement): string[] {
-  const code = text.toLowerCase().replace(/'[^']*'|"[^"]*"/g, "''");
-  return code.match(/(?<![\w$]|%\s*)[a-z_$][\w$]*/g) ?? [];
-}
-
-function constructsIn({ children }: FortranScope): FortranScope[] {
-  return children.flatMap((child) => (child.kind === "construct" ? [child, ...constructsIn(child)] : []));
-}
-
-function everyScope(scopes: readonly FortranScope[]): FortranScope[] {
-  return scopes.flatMap((scope) => [scope, ...everyScope(scope.children)]);
-}
-
-/** Looks up the names of one program unit in flang's table of symbols. */
+/** What the sharing rules ask about the variables of one program unit. */
 export class UnitScope {
-  /** Its own scope, and those of its hosts. */
-  readonly #chain: FortranScope[] = [];
-  readonly #all: readonly FortranScope[];
+  readonly #own: FortranScope | undefined;
   readonly #savesAll: boolean;
 
   constructor(
-    scopes: readonly FortranScope[],
+    readonly names: SymbolTable,
     readonly unit: ProgramUnit,
   ) {
-    this.#all = everyScope(scopes);
+    [this.#own] = names.scopesOf(unit);
     this.#savesAll = unit.declarations.some(({ compact }) => compact === "save");
-    const hosts: ProgramUnit[] = [];
-    for (let each: ProgramUnit | undefined = unit; each !== undefined; each = each.parent)
-      hosts.unshift(each);
-    for (const { kind, name } of hosts) {
-      const candidates = this.#chain[0]?.children ?? (kind === "submodule" ? this.#all : scopes);
-      const scope = candidates.find((each) => (kind === "program" ? each.kind === kind : each.name === name));
-      if (scope !== undefined) this.#chain.unshift(scope);
-    }
   }
 
   /** @param isInBlock Whether a `block` construct around the use declares the name. */
   variable(name: string, isInBlock = false): Variable | undefined {
-    const [own] = this.#chain;
+    const own = this.#own;
     const inner = isInBlock && own !== undefined ? constructsIn(own) : [];
-    const found = this.#find(name, [...inner, ...this.#chain]);
+    const found = this.names.lookUp(this.names.entryIn(inner, name)?.scope ?? own, name);
     if (found?.symbol.kind !== "variable" || found.symbol.attributes.includes("parameter")) return undefined;
     const { attributes } = found.symbol;
     const isLocal = found.scope === own || inner.includes(found.scope);
@@ -65,31 +46,23 @@ export class UnitScope {
   membersOf(block: string): readonly string[] {
     const isIt = ({ kind, name }: FortranSymbol) => kind === "common" && name === block;
     return (
-      [...this.#chain, ...this.#all].flatMap(({ symbols }) => symbols.find(isIt) ?? [])[0]?.members ?? []
+      [...this.names.chainOf(this.#own), ...this.names.scopes].flatMap(
+        ({ symbols }) => symbols.find(isIt) ?? [],
+      )[0]?.members ?? []
     );
   }
 
   /** Whether the unit can declare a variable of a derived type, and a copy of its bytes is a copy of its value. */
   isPlainType(name: string): boolean {
     const isFlat = (type: string): boolean =>
-      this.#all
-        .filter((scope) => scope.kind === "type" && scope.name === type)
+      this.names
+        .named(type)
+        .filter(({ kind }) => kind === "type")
         .flatMap(({ symbols }) => symbols)
         .every(({ attributes, type }) => {
           const inner = attributes.includes("pointer") ? undefined : /^type\((\w+)/.exec(type ?? "")?.[1];
           return !attributes.includes("allocatable") && (inner === undefined || isFlat(inner));
         });
-    return this.#find(name, this.#chain) !== undefined && isFlat(name);
-  }
-
-  #find(name: string, scopes: readonly FortranScope[]): Pick<Variable, "symbol" | "scope"> | undefined {
-    for (const scope of scopes) {
-      const symbol = scope.symbols.find((each) => each.name === name && each.kind !== "common");
-      if (symbol === undefined || symbol.isFromHost) continue;
-      if (symbol.use === undefined) return { symbol, scope };
-      const modules = this.#all.filter((each) => each.kind === "module" && each.name === symbol.use!.module);
-      return this.#find(symbol.use.name, modules) ?? { symbol, scope };
-    }
-    return undefined;
+    return this.names.entryIn(this.names.chainOf(this.#own), name) !== undefined && isFlat(name);
   }
 }

@@ -15,10 +15,9 @@ import type { FortranText } from "./source";
 export function adviseFortran(
   functions: readonly SurveyedFunction[],
   source: FortranText,
-  { minWork = DEFAULT_MIN_WORK, lacksOpenmp }: PlanOptions = {},
+  { minWork = DEFAULT_MIN_WORK, lacksOpenmp = false }: PlanOptions = {},
 ): AdvisedFunction[] {
-  return adviseLoops(functions, ({ loop, survey, next }) => {
-    if (lacksOpenmp) refuse("macro", "its file doesn't compile with `_OPENMP` defined");
+  return adviseLoops(functions, lacksOpenmp, ({ loop, survey, next }) => {
     if (loop.file !== source.file.path)
       refuse("macro", "it is in an included file, and others that include that may give it another meaning");
     const onLine = source.loops.filter(({ start }) => start.line === loop.line);

@@ -8,7 +8,7 @@ import type { LoopSurvey } from "../survey/survey";
 import { MAX_STACK_BYTES } from "../survey/threads";
 import { runsOf } from "./header";
 import type { FortranSite } from "./site";
-import { namesIn } from "./source";
+import { wordsIn } from "./source";
 
 /** What a directive needs besides `parallel do`. */
 export interface Sharing {
@@ -108,7 +108,7 @@ class Planner {
         "rewrite",
         `use a variable of its own for the part of ${name || "a common block"} that it changes`,
       );
-    const symbol = this.#copyable(variable.identifier.toLowerCase(), isNamedByCallee);
+    const symbol = this.#copyable(variable.identifier.toLowerCase(), isNamedByCallee!);
     // The elements that the loop doesn't write are copied back too.
     if (role.kind === "private" && role.last && !isScalar(symbol))
       this.#clauses.add("firstprivate(@)", symbol.name);
@@ -122,16 +122,16 @@ class Planner {
   #copyable(name: string, isNamedByCallee: boolean): FortranSymbol {
     const { site } = this;
     const { symbol, scope } = site.lookup(name) ?? {};
-    const mentions = ({ text }: Statement) => namesIn(text).includes(name);
+    const mentions = ({ text }: Statement) => wordsIn(text).includes(name);
     const isStatementFunction = (each: Statement) =>
       isAssignment(each) &&
-      site.lookup(namesIn(each.text)[0]!)?.symbol.attributes.includes("stmtfunction") === true;
+      site.lookup(wordsIn(each.text)[0]!)?.symbol.attributes.includes("stmtfunction") === true;
     const isGlobal = scope?.kind === "module" || symbol?.attributes.includes("incommonblock");
     const internal =
       scope?.kind === "module" ? [] : (scope?.children.filter(({ kind }) => kind === "procedure") ?? []);
     const isSeenFromInside =
       internal.some(({ symbols }) => symbols.some((each) => each.name === name && each.isFromHost)) &&
-      internal.some((each) => site.statements.some(({ text }) => namesIn(text).includes(each.name)));
+      internal.some((each) => site.statements.some(({ text }) => wordsIn(text).includes(each.name)));
     const hasOtherName =
       (isGlobal && isNamedByCallee) ||
       isSeenFromInside ||
@@ -269,7 +269,7 @@ function atomicAt({ statements }: FortranSite, { line }: Site): Statement {
   if (
     !isPlain ||
     !/^[-+](?:[^-+]|(?<=\d\.?[de])[-+])+$/.test(rest) ||
-    namesIn(rest).includes(namesIn(target!)[0]!)
+    wordsIn(rest).includes(wordsIn(target!)[0]!)
   )
     refuse(
       "rewrite",

@@ -4,7 +4,7 @@ import { type DoConstruct, splitOutside } from "@x/flang";
 import { refuse } from "../refusal";
 import type { LoopSurvey } from "../survey/survey";
 import type { FortranSite } from "./site";
-import { namesIn } from "./source";
+import { wordsIn } from "./source";
 
 /** The first value, the last and the step, as they are written. */
 export function limitsOf({ start: { text } }: DoConstruct): readonly [string, string, string] {
@@ -22,7 +22,7 @@ export function checkLimits(site: FortranSite, { counting }: LoopSurvey, copied:
   const counter = site.loop.variable!;
   if (site.lookup(counter)?.symbol.type?.startsWith("integer") !== true)
     refuse("rewrite", `for OpenMP, make ${counter} an integer variable of this procedure`);
-  const changed = namesIn(limitsOf(site.loop).join()).find(
+  const changed = wordsIn(limitsOf(site.loop).join()).find(
     (name) => name === counter || copied.includes(name),
   );
   if (changed !== undefined)

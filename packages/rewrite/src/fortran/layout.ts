@@ -4,7 +4,7 @@ import { entryOf, groupsByKey } from "@x/base";
 import type { Statement } from "@x/flang";
 import { MAX_COLUMNS, wrapped } from "../text/lines";
 import { type FortranSite, keywordsOf } from "./site";
-import { namesIn } from "./source";
+import { wordsIn } from "./source";
 
 const FIXED_COLUMNS = 72;
 const FREE_COLUMNS = 132;
@@ -88,12 +88,12 @@ export class Layout {
       spare.has(label) &&
       replace(line, new RegExp(`(${before}\\s*0*)${label}(?!\\d)`, "i"), `${spare.get(label)}`);
     const names = statements.flatMap((each) => /^([\w$]+):(?!:)/.exec(keywordsOf(each))?.[1] ?? []);
-    const isTaken = (name: string) => source.statements.some(({ text }) => namesIn(text).includes(name));
+    const isTaken = (name: string) => source.statements.some(({ text }) => wordsIn(text).includes(name));
     const isCopied = (statement: Statement): boolean => {
       const { label, line, endLine, text, sharesLine } = statement;
       const keywords = keywordsOf(statement).replace(/^(if\(\)|[\w$]+:)/, "");
       const [, word, target] = /^(do|goto)(\d+)/.exec(keywords) ?? [];
-      const name = names.find((each) => namesIn(text).includes(each));
+      const name = names.find((each) => wordsIn(text).includes(each));
       // These hold labels in other ways, or have state of their own.
       const isUnique = /^(goto\D|\d|assign|format|data|entry|save)|^call.*[(,]\*\d|::.*=/;
       if (isUnique.test(keywords) || (/::/.test(keywords) && /save/.test(keywords))) return false;

@@ -13,7 +13,7 @@ import { checkDirectives, checkText } from "./gates";
 import { checkLimits, limitsOf, tripsOf } from "./header";
 import { Layout } from "./layout";
 import type { FortranSite } from "./site";
-import { namesIn } from "./source";
+import { wordsIn } from "./source";
 
 /**
  * Plans the parallel version of a loop, or refuses.
@@ -66,7 +66,7 @@ function canCollapse(
   // The inner limits are evaluated first, and even if the outer loop has no iteration.
   const isFixed =
     !/[(/%]/.test(limits) &&
-    !namesIn(limits).some((name) => name === loop.variable || sharing.copied.includes(name));
+    !wordsIn(limits).some((name) => name === loop.variable || sharing.copied.includes(name));
   const needs =
     inner.checks.conditions.length + inner.checks.pairs.length + inner.scans.length + inner.granted.length;
   return (
@@ -131,7 +131,7 @@ class Writer {
   /** Under a false `if` clause the copies are still made, and then the checks that they rest on must hold. */
   #takesIfClause(): boolean {
     const { checks, sharing, survey } = this;
-    const reads = (text: string) => namesIn(text).some((name) => sharing.copied.includes(name));
+    const reads = (text: string) => wordsIn(text).some((name) => sharing.copied.includes(name));
     return (
       sharing.conditions.length === 0 &&
       (checks.length === 0 || (survey.shares.memory.length === 0 && !checks.some(reads)))

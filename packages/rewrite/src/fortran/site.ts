@@ -1,24 +1,20 @@
 // The place of a `do` construct in its file, and what generated code may say there.
 
 import {
+  constructsIn,
+  type Declared,
   type DoConstruct,
   type FortranScope,
-  type FortranSymbol,
   isAssignment,
   type ProgramUnit,
   type Statement,
   skeletonOf,
 } from "@x/flang";
+import { flawless } from "../plan/flaws";
 import type { Flaw, Vocabulary } from "../plan/guard";
 import { refuse } from "../refusal";
 import { type Code, FORTRAN_AS_REAL } from "../survey/code";
 import type { FortranText } from "./source";
-
-/** A variable as it is declared. */
-export interface Declared {
-  readonly symbol: FortranSymbol;
-  readonly scope: FortranScope;
-}
 
 /** The constructs that bring in names of their own. */
 const OPENS_SCOPE = /^([\w$]+:)?(block$|associate\(|select(type|rank)\()/;
@@ -59,33 +55,24 @@ export class FortranSite implements Vocabulary {
 
   /** What a name means here. Undefined if nothing does, if a `use` renames it, or if a construct may hide it. */
   lookup(name: string): Declared | undefined {
-    const scopes = this.source.scopesOf(this.unit);
-    const declaredIn = (scope: FortranScope): Declared[] =>
-      scope.symbols.flatMap((symbol) =>
-        symbol.name === name && !symbol.isFromHost ? { symbol, scope } : [],
-      );
-    const inConstructs = ({ children }: FortranScope): Declared[] =>
-      children.flatMap((scope) =>
-        scope.kind === "construct" ? [...declaredIn(scope), ...inConstructs(scope)] : [],
-      );
-    const inner = this.constructs.length > 0 && scopes.length > 0 ? inConstructs(scopes[0]!) : [];
-    const outer = scopes.flatMap(declaredIn);
+    const { names } = this.source;
+    const own = this.source.scopeOf(this.unit);
+    const declaredIn = (scopes: readonly FortranScope[]) =>
+      scopes.flatMap((scope) => names.entryIn([scope], name) ?? []);
+    const inner = declaredIn(this.constructs.length > 0 && own !== undefined ? constructsIn(own) : []);
     // An associate name has no storage of its own.
     if (inner.length > 0)
-      return inner.length + outer.length === 1 && inner[0]!.symbol.bytes ? inner[0] : undefined;
-    let [found] = outer;
-    while (found?.symbol.use !== undefined) {
-      const { use } = found.symbol;
-      const module = this.source.scopes.find((scope) => scope.kind === "module" && scope.name === use.module);
-      found = module && use.name === name ? declaredIn(module)[0] : undefined;
-    }
-    return found;
+      return inner.length + declaredIn(names.chainOf(own)).length === 1 && inner[0]!.symbol.bytes
+        ? inner[0]
+        : undefined;
+    const found = names.lookUp(own, name);
+    return found?.symbol.name === name ? found : undefined;
   }
 
   /** Whether a name is free to mean an intrinsic procedure. */
   isIntrinsic(name: string): boolean {
-    return this.source
-      .scopesOf(this.unit)
+    return this.source.names
+      .chainOf(this.source.scopeOf(this.unit))
       .every(({ symbols }) =>
         symbols.every((each) => each.name !== name || each.attributes.includes("intrinsic")),
       );
@@ -101,10 +88,7 @@ export class FortranSite implements Vocabulary {
   }
 
   accept(code: Code): string {
-    const flaw = this.flawOf(code);
-    if (flaw !== undefined)
-      refuse("rewrite", `it would need ${flaw.name} before the loop, but that ${flaw.problem} there`);
-    return code.text;
+    return flawless(code, this);
   }
 
   /** A default integer has 32 bits. */

@@ -3,10 +3,12 @@ import {
   type FortranScope,
   findDoConstructs,
   findProgramUnits,
+  namesIn,
   type ProgramUnit,
   readStatements,
   type SourceForm,
   type Statement,
+  SymbolTable,
   splitLines,
 } from "@x/flang";
 import type { SourceFile } from "@x/source";
@@ -17,25 +19,25 @@ export class FortranText {
   readonly statements: readonly Statement[];
   readonly loops: readonly DoConstruct[];
   readonly units: readonly ProgramUnit[];
+  readonly names: SymbolTable;
 
   constructor(
     readonly file: SourceFile,
     readonly form: SourceForm,
-    readonly scopes: readonly FortranScope[],
+    scopes: readonly FortranScope[],
   ) {
+    this.names = new SymbolTable(scopes);
     this.lines = splitLines(file.text);
     this.statements = readStatements(file.text, form);
     this.loops = findDoConstructs(this.statements);
     this.units = findProgramUnits(this.statements);
   }
 
-  /** A unit's scope, and then those of its hosts. Empty if flang has none of that name. */
-  scopesOf({ kind, name, parent }: ProgramUnit): FortranScope[] {
-    const hosts = parent === undefined ? [] : this.scopesOf(parent);
-    const own = (parent === undefined ? this.scopes : (hosts[0]?.children ?? [])).filter((scope) =>
-      kind === "program" ? scope.kind === "program" : scope.kind !== "type" && scope.name === name,
-    );
-    return own.length === 1 ? [own[0]!, ...hosts] : [];
+  /** Undefined if flang has none or several of that name, and in a submodule, which patches leave alone. */
+  scopeOf(unit: ProgramUnit): FortranScope | undefined {
+    const [own, other] = this.names.scopesOf(unit);
+    const hasHost = unit.parent === undefined || this.scopeOf(unit.parent) !== undefined;
+    return other === undefined && hasHost && unit.kind !== "submodule" ? own : undefined;
   }
 
   /** Where a line starts in the file's text. */
@@ -44,7 +46,7 @@ export class FortranText {
   }
 }
 
-/** The names in some code. Those of components and of keyword arguments are among them. */
-export function namesIn(code: string): string[] {
-  return code.toLowerCase().match(/(?<![\w$])[a-z][\w$]*/g) ?? [];
+/** The names in some code, and those of components: to take one of these for a variable only makes a plan more careful. */
+export function wordsIn(code: string): string[] {
+  return namesIn(code, { components: true });
 }

@@ -5,7 +5,7 @@ import type { ProgramUnit, Statement } from "@x/flang";
 import type { Hunk } from "../patch/hunks";
 import { MAX_STACK_BYTES } from "../survey/threads";
 import { wrapped } from "../text/lines";
-import { type FortranText, namesIn } from "./source";
+import { type FortranText, wordsIn } from "./source";
 
 /** An array with one of these is not on the stack, or may not be saved. */
 const NOT_LOCAL =
@@ -39,9 +39,9 @@ export function staticArrayHunks(source: FortranText): Hunk[] {
 }
 
 function largeArraysOf(source: FortranText, unit: ProgramUnit): string[] {
-  const [scope] = source.scopesOf(unit);
+  const scope = source.scopeOf(unit);
   const calleesOf = ({ body }: ProgramUnit) => {
-    const names = new Set(body.flatMap(({ text }) => (/\bcall\b|\(/i.test(text) ? namesIn(text) : [])));
+    const names = new Set(body.flatMap(({ text }) => (/\bcall\b|\(/i.test(text) ? wordsIn(text) : [])));
     return source.units.filter(({ kind, name }) => kind === "subroutine" && names.has(name));
   };
   const reached = new Set(calleesOf(unit));

@@ -17,6 +17,7 @@ import { refuse } from "../refusal";
 import type { Code, VariableUse } from "../survey/code";
 import { FreshNames } from "../text/fresh-names";
 import { type Style, styleAt } from "../text/lines";
+import { flawless } from "./flaws";
 import type { Flaw, Vocabulary } from "./guard";
 
 const PRIMARY =
@@ -49,11 +50,9 @@ export class Site implements Vocabulary {
   }
 
   accept(code: Code): string {
-    const flaw = this.flawOf(code);
-    if (flaw !== undefined)
-      refuse("rewrite", `it would need ${flaw.name} before the loop, but that ${flaw.problem} there`);
-    this.fresh.reserve(code.text);
-    return code.text;
+    const text = flawless(code, this);
+    this.fresh.reserve(text);
+    return text;
   }
 
   literal(value: number): string {
