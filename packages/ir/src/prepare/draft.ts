@@ -44,6 +44,8 @@ export class Draft {
   /** The local of an alloca, a ghost, a merging phi or an argument that is a variable's address. */
   readonly locals: (Variable | Member | undefined)[] = [];
   readonly blockOrigins = new Map<Block, BlockOrigin>();
+  /** The callees that were inlined, each with the block as written that called it. */
+  readonly inlined: { readonly callee: IrFunction; readonly home: Block }[] = [];
   /** False once no small alloca is left, which spares the search for them. */
   hasAllocas = false;
   private readonly replacements: (Value | undefined)[] = [];

@@ -54,11 +54,14 @@ export function finishDraft(draft: Draft, loops: LoopForest): Prepared {
   numberInstructions(body);
   const orUndef = (value: Value): Value => survivor(value) ?? { kind: "undef", type: value.type };
   for (const block of body.blocks) rebind(block, orUndef);
+  const writtenLoopOf = (block: Block) => draft.writtenLoops.loopOf(draft.home(block));
   return new PreparedBody(body, draft.dominators, loops, {
     origins,
     residents,
     births,
     blockOrigins: body.blocks.map((block) => draft.blockOrigins.get(block)!.source),
+    writtenLoops: body.blocks.map(writtenLoopOf),
+    inlined: draft.inlined.map(({ callee, home }) => ({ callee, loop: draft.writtenLoops.loopOf(home) })),
     events: eventsOf.bind(undefined, body, records),
   });
 }
@@ -125,6 +128,8 @@ export function describeWritten(body: Body): Prepared {
     blockOrigins: body.blocks,
     residents,
     births: new Map(),
+    writtenLoops: [],
+    inlined: [],
     events: () => eventsOf(body, []),
   });
 }

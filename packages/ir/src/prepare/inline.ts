@@ -84,6 +84,7 @@ class CallSite {
     const { draft, call, values } = this;
     const { draft: callee, exit } = this.template;
     const fn = callee.body.function;
+    draft.inlined.push({ callee: fn, home: draft.home(call.block) });
     for (const { id, name, attributes } of fn.arguments) {
       const argument = call.operands[id + 1]!;
       const bytes = call.argumentAttributes[id]?.byval ?? attributes.byval;

@@ -1,7 +1,7 @@
 import type { DominatorTree } from "../flow/dominators";
 import type { Loop, LoopForest } from "../flow/loops";
 import type { DebugVariable } from "../model/debug";
-import type { Argument, Block, Body, Instruction, Value } from "../model/values";
+import type { Argument, Block, Body, Instruction, IrFunction, Value } from "../model/values";
 import { usersOf } from "../queries";
 import { EntryValues } from "./entry-values";
 import { History, type LocalEvent, type ScalarUse } from "./history";
@@ -20,6 +20,11 @@ export interface Prepared {
   original(instruction: Instruction): Instruction | undefined;
   /** The block as written that starts with the same code. Every loop header has one. */
   originalBlock(block: Block): Block | undefined;
+  /**
+   * The functions whose calls were inlined into the loops, as written, that these blocks are part of, even if nothing is
+   * left of them. A block outside all loops stands for the whole body.
+   */
+  inlinedInto(blocks: readonly Block[]): IrFunction[];
   /** The variable of a phi, the variable that lives at an address, or else the first that is assigned the value. */
   localOf(value: Value): Local | undefined;
   /**
@@ -41,6 +46,10 @@ export interface Prepared {
 export interface DraftRecord {
   readonly origins: readonly (Instruction | undefined)[];
   readonly blockOrigins: readonly (Block | undefined)[];
+  /** For each block, the innermost loop as written in whose place it runs. */
+  readonly writtenLoops: readonly (Loop | undefined)[];
+  /** Each call that was inlined, with the innermost loop as written around it. */
+  readonly inlined: readonly { readonly callee: IrFunction; readonly loop: Loop | undefined }[];
   /** The locals that stay in memory, by address. */
   readonly residents: ReadonlyMap<Value, Local>;
   /** For an alloca that was moved to the entry, the block in which its life starts. */
@@ -81,6 +90,14 @@ export class PreparedBody implements Prepared {
 
   originalBlock(block: Block): Block | undefined {
     return this.#record.blockOrigins[block.id];
+  }
+
+  inlinedInto(blocks: readonly Block[]): IrFunction[] {
+    const { writtenLoops, inlined } = this.#record;
+    const around = [...new Set(blocks.map(({ id }) => writtenLoops[id]))];
+    const isInside = (loop: Loop | undefined) =>
+      around.some((outer) => outer === undefined || (loop !== undefined && outer.containsLoop(loop)));
+    return [...new Set(inlined.flatMap(({ callee, loop }) => (isInside(loop) ? callee : [])))];
   }
 
   localOf(value: Value): Local | undefined {

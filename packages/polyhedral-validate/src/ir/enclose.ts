@@ -118,6 +118,7 @@ export function enclose(
     users: (value) => prepared.users(value),
     original: (instruction) => prepared.original(instruction),
     originalBlock: (block) => prepared.originalBlock(block),
+    inlinedInto: (blocks) => prepared.inlinedInto(blocks),
     localOf: (value) => prepared.localOf(value),
     scalarsOf: (loop) => prepared.scalarsOf(loop),
     valueOnEntry: (local, loop) => prepared.valueOnEntry(local, loop),

@@ -7,6 +7,7 @@ import { tagsForbidRead } from "@x/effects";
 import { isInStatement } from "@x/ir";
 import type { Induction, LoopAnalysis, LoopContext } from "@x/loop-analysis";
 import type { Code, CodeWriter } from "./code";
+import { quickProver } from "./proofs";
 
 /** How a loop is counted. */
 export interface Counting {
@@ -28,8 +29,6 @@ export interface Counting {
    */
   readonly conditions: readonly Code[] | undefined;
 }
-
-const STEPS_FOR_PROOF = 3000;
 
 /** A range from or to a constant this small overflows only at the very ends of the counter's type. */
 const SMALL = 64n;
@@ -69,8 +68,8 @@ function periodOf(counter: Induction | undefined): number {
   return Number(values / gcd(values, abs(step)));
 }
 
-function proves({ model }: LoopContext, claim: Formula): boolean {
-  return model.region.prover.limitedTo(STEPS_FOR_PROOF).proves(claim);
+function proves(context: LoopContext, claim: Formula): boolean {
+  return quickProver(context).proves(claim);
 }
 
 /** A count that may be negative where the loop doesn't run. */

@@ -3,12 +3,11 @@
 import { Polynomial } from "@x/base";
 import type { IrAccess } from "@x/dependence/ir";
 import { atLeast, between, inIteration, TRUE } from "@x/domain";
-import { type GlobalVariable, type Instruction, intrinsicName, type Local } from "@x/ir";
+import type { Local } from "@x/ir";
 import type {
   Holder,
   Induction,
   LoopAnalysis,
-  LoopContext,
   MemoryStorage,
   Position,
   PrivateCopy,
@@ -16,11 +15,10 @@ import type {
 } from "@x/loop-analysis";
 import { isSubscript } from "@x/loop-analysis/internal";
 import { refuse } from "../refusal";
-import type { NameUses } from "./by-name";
+
 import { isUnconditional } from "./checks";
-import { type Code, type CodeWriter, type VariableUse, variableIn, variableOf } from "./code";
-import type { ProgramView } from "./program";
-import { reachableFunctions } from "./threads";
+import { type Code, type CodeWriter, type VariableUse, variableOf } from "./code";
+import { isInSource, type Reach } from "./reach";
 
 /** What each thread does with its copy. */
 export type Role =
@@ -84,8 +82,8 @@ export interface MemoryShare {
     | undefined;
   /** Where the loop's own text reads and writes it. Undefined if a callee does too. */
   readonly sites: readonly Site[] | undefined;
-  /** Whether a function that the loop calls may reach it as a global, and not only as an argument. */
-  readonly isNamedByCallee: boolean;
+  /** Whether a function that the loop calls may reach it as a global, and not only as an argument. Only for Fortran. */
+  readonly isNamedByCallee: boolean | undefined;
   /** Whether each iteration accesses it. */
   readonly isAlwaysAccessed: boolean;
   /** Whether it exists, even if the loop doesn't access it. */
@@ -114,12 +112,8 @@ const UNNAMED =
 /** What `malloc` guarantees. */
 const HEAP_ALIGNMENT = 16n;
 
-export function surveyShares(
-  analysis: LoopAnalysis,
-  writer: CodeWriter,
-  nameUses: NameUses,
-  program: ProgramView,
-): Shares {
+export function surveyShares(analysis: LoopAnalysis, writer: CodeWriter, reach: Reach): Shares {
+  const { nameUses } = reach;
   const { loop, model } = writer.context;
   const uses = model.region.facts.prepared.scalarsOf(loop);
   const members = new Map<Local, string[]>();
@@ -148,7 +142,7 @@ export function surveyShares(
         addScalar(storage.local, role);
         return;
       case "memory":
-        memory.push(memoryShare(storage, role, writer, nameUses, program));
+        memory.push(memoryShare(storage, role, writer, reach));
         return;
       case "scattered": {
         const sites =
@@ -266,26 +260,9 @@ function mayBeInfinite({ storage, type }: Reduction, { context }: CodeWriter): b
   return type?.kind === "float" && !(start?.kind === "float" && Number.isFinite(start.value));
 }
 
-/** Whether it is a load or a store of this file's text, and not one that stands for what an accessor returns. */
-function isWritten(instruction: Instruction, { model }: LoopContext): boolean {
-  const { op } = model.region.facts.prepared.original(instruction) ?? {};
-  return op === "load" || op === "store";
-}
-
-/** Whether an access may be that of another file's function which names a global. */
-function mayName(
-  access: Instruction,
-  { name }: GlobalVariable,
-  { context }: CodeWriter,
-  program: ProgramView,
-): boolean {
-  if (isWritten(access, context) || intrinsicName(access) !== undefined) return false;
-  return program.callOf(access)?.globals?.includes(name) ?? true;
-}
-
 function sitesOf(accesses: readonly IrAccess[], { context }: CodeWriter): Site[] | undefined {
   const isOwn = ({ instruction }: IrAccess) =>
-    isWritten(instruction, context) &&
+    isInSource(instruction, context) &&
     instruction.position !== undefined &&
     instruction.position.inlinedAt === undefined &&
     instruction.position.file.name === context.places.file;
@@ -295,17 +272,17 @@ function sitesOf(accesses: readonly IrAccess[], { context }: CodeWriter): Site[]
 }
 
 function memoryShare(
-  { accesses, section }: MemoryStorage,
+  storage: MemoryStorage,
   role: MemoryShare["role"],
   writer: CodeWriter,
-  nameUses: NameUses,
-  program: ProgramView,
+  reach: Reach,
 ): MemoryShare {
+  const { accesses, section } = storage;
   const { loop, model, checks } = writer.context;
   const { prover, facts } = model.region;
   const { root, path, lengths } = section;
   const { base, extent, offset } = accesses[0]!;
-  const isAlone = model.nest.accesses.every((other) => !other.base.equals(base) || accesses.includes(other));
+
   const isElement =
     path === undefined
       ? root.type?.kind !== "array" && root.type?.kind !== "struct"
@@ -317,25 +294,17 @@ function memoryShare(
   return {
     name: writer.collect(() => writer.holder(root))?.text ?? "its storage",
     role,
-    variable:
-      writer.language === "fortran"
-        ? fortranVariableOf({ kind: "memory", accesses, section }, writer)
-        : isAlone && isOnlyNamed(root, accesses, writer, nameUses)
-          ? variableIn(root)
-          : undefined,
+    variable: reach.variableOf(storage),
     // An access outside a declared object is undefined.
     objectBytes: isInObject ? Number(extent) : undefined,
     element: isElement && writer.isAvailable(base) ? writer.collect(lvalue) : undefined,
     array:
       accesses.every(({ align = 1n }) => align <= HEAP_ALIGNMENT) && writer.isAvailable(base)
-        ? arrayOf({ kind: "memory", accesses, section }, writer)
+        ? arrayOf(storage, writer)
         : undefined,
     sites,
     isNamedByCallee:
-      sites === undefined &&
-      (root.kind !== "global" ||
-        isMentionedByCallee(root.global, writer) ||
-        accesses.some(({ instruction }) => mayName(instruction, root.global, writer, program))),
+      writer.language === "fortran" ? sites === undefined && reach.isNamedByCallee(storage) : undefined,
     isAlwaysAccessed: accesses.some(
       (access) =>
         facts.prepared.loops.loopOf(access.instruction.block) === loop && isUnconditional(writer, access),
@@ -349,65 +318,11 @@ function memoryShare(
   };
 }
 
-/**
- * The variable that some storage is part of, if the loop uses no other part of it. Whether something else leads to it
- * is for its attributes to say.
- */
-function fortranVariableOf(
-  { accesses, section }: MemoryStorage,
-  writer: CodeWriter,
-): VariableUse | undefined {
-  const { model, inBody } = writer.context;
-  const identifier = writer.leadingName(section.path) ?? variableIn(section.root)?.identifier;
-  // The members of a common block have one base.
-  const isInOther = ({ base, offset, bytes }: IrAccess) => {
-    const path = inBody.path(base, inBody.asWritten(offset), { bytes: bytes?.constant ?? 1n });
-    return ![undefined, identifier].includes(writer.leadingName(path));
-  };
-  const isAlone = model.nest.accesses.every(
-    (other) => accesses.includes(other) || !other.base.equals(accesses[0]!.base) || isInOther(other),
-  );
-  return identifier && isAlone ? { identifier } : undefined;
-}
-
 function isReference(holder: Holder): boolean {
   return (
     (holder.type?.kind === "pointer" && holder.type.reference) ||
     (holder.kind === "local" && holder.local.name === "this")
   );
-}
-
-function isOnlyNamed(
-  root: Holder,
-  accesses: readonly IrAccess[],
-  writer: CodeWriter,
-  nameUses: NameUses,
-): boolean {
-  const { loop } = writer.context;
-  if (root.kind === "local")
-    return (
-      root.local.whole === undefined &&
-      root.local.variable !== undefined &&
-      nameUses.isOnlyNamed(root.local.variable, loop, accesses)
-    );
-  if (root.kind !== "global") return false;
-  const { global } = root;
-
-  const isOwn = accesses.every(({ instruction }) => instruction.op === "load" || instruction.op === "store");
-  // A function of another file can name any global that isn't `static`.
-  return (
-    !isMentionedByCallee(global, writer) &&
-    (isOwn || global.linkage === "internal") &&
-    nameUses.isOnlyNamed(global, loop, accesses)
-  );
-}
-
-/** By a function of this file that the loop may run, or by another global's initialiser. */
-function isMentionedByCallee(global: GlobalVariable, { context: { loop, model } }: CodeWriter): boolean {
-  const { prepared } = model.region.facts;
-  const callees = new Set<unknown>(reachableFunctions(loop, prepared));
-  const { module } = prepared.body.function;
-  return [...module.mayMention(global)].some((other) => other.kind !== "function" || callees.has(other));
 }
 
 /** The array whose first subscript ranges, if the section starts at or after its element 0 and stays within its rows. */

@@ -9,8 +9,10 @@ import { CodeWriter } from "./code";
 import { type Counting, surveyCounting } from "./counting";
 import { type Scan, type StatedFact, scanFor } from "./facts";
 import type { ProgramView } from "./program";
+import { quickProver } from "./proofs";
+import { Reach } from "./reach";
 import { type Shares, surveyShares } from "./shares";
-import { surveyThreads, type ThreadNeeds } from "./threads";
+import { reachableFunctions, surveyThreads, type ThreadNeeds } from "./threads";
 import { surveyWork, type Work } from "./work";
 
 /** What the IR shows of a loop that can run in parallel. */
@@ -38,8 +40,6 @@ export interface SurveyOptions {
 /** Undefined for a loop that is neither `parallel` nor `conditional`. */
 export type Surveyed = LoopSurvey | { readonly refusal: Refusal } | undefined;
 
-const STEPS_FOR_PROOF = 3000;
-
 /** One result for each loop of a function. */
 export function surveyFunction({ facts, loops }: FunctionAnalysis, options: SurveyOptions): Surveyed[] {
   const isFree = ({ verdict }: LoopAnalysis) => verdict === "parallel" || verdict === "conditional";
@@ -53,14 +53,15 @@ function surveyLoop(analysis: LoopAnalysis, nameUses: NameUses, options: SurveyO
   const context = analysis.context!;
   const { region, nest } = context.model;
   const writer = new CodeWriter(context, options.language);
-  if (region.prover.limitedTo(STEPS_FOR_PROOF).excludes(region.entry, nest.body))
+  if (quickProver(context).excludes(region.entry, nest.body))
     refuse("macro", "it never runs in this configuration, so it was not analysed");
   if (analysis.exits > 1)
     refuse(
       "rewrite",
       `for OpenMP, remove its other ways out${options.language === "fortran" ? "" : ", and what can throw"}: nothing may leave a parallel loop`,
     );
-  const threads = surveyThreads(writer, options.program, options.threadPrivate);
+  const callees = reachableFunctions(context.loop, region.facts.prepared);
+  const threads = surveyThreads(writer, options.program, callees, options.threadPrivate);
   const work = surveyWork(writer, options.program, analysis);
   const stated = analysis.requires.flatMap((each) =>
     each.kind === "fact" ? [{ ...options.stateFact(each, analysis), fact: each }] : [],
@@ -74,7 +75,7 @@ function surveyLoop(analysis: LoopAnalysis, nameUses: NameUses, options: SurveyO
   );
   return {
     counting: surveyCounting(analysis, writer),
-    shares: surveyShares(analysis, writer, nameUses, options.program),
+    shares: surveyShares(analysis, writer, new Reach(writer, nameUses, options.program, callees)),
     checks:
       checks ??
       refuse("rewrite", "its check needs something that this function can't name, such as a private member"),

@@ -72,11 +72,13 @@ export function checkThreadState(loop: Loop, program: ProgramView, copiesThreadL
 
 /**
  * Refuses a loop that would behave differently on other threads, or overflow their stacks.
+ * @param functions Those of this file that it may run.
  * @param threadPrivate The symbols of variables that each thread has for itself, although the IR doesn't say so.
  */
 export function surveyThreads(
   writer: CodeWriter,
   program: ProgramView,
+  functions: readonly IrFunction[],
   threadPrivate: ReadonlySet<string> = new Set(),
 ): ThreadNeeds {
   const { loop, model } = writer.context;
@@ -103,7 +105,7 @@ export function surveyThreads(
     else fixed += Number(bytes.constant);
   }
   if (fixed > MAX_STACK_BYTES) refuse("region", tooMuchStack(fixed));
-  const functions = reachableFunctions(loop, facts.prepared);
+
   const globals = [...new Set(instructions.flatMap(({ operands }) => operands.flatMap(globalsIn)))];
   const { module } = facts.prepared.body.function;
   const isUsed = (global: GlobalVariable) =>
@@ -185,7 +187,7 @@ function fitsOnStack(writer: CodeWriter, bytes: Polynomial, room: number): Code 
 
 /** The functions of this file that a loop may run, inlined or not. */
 export function reachableFunctions(loop: Pick<Loop, "blocks">, prepared: Prepared): IrFunction[] {
-  const found = new Set<IrFunction>();
+  const found = new Set(prepared.inlinedInto(loop.blocks));
   const add = (instruction: Instruction): void => {
     for (const operand of [
       ...instruction.operands,
@@ -193,23 +195,7 @@ export function reachableFunctions(loop: Pick<Loop, "blocks">, prepared: Prepare
     ])
       if (operand?.kind === "function" && operand.defined) found.add(operand);
   };
-  // A callee without branches is inlined into its caller's block, and may leave no trace there.
-  const written = new Set(
-    loop.blocks
-      .flatMap((block) => [
-        prepared.originalBlock(block) ?? [],
-        block.instructions.flatMap((each) => prepared.original(each)?.block ?? []),
-      ])
-      .flat(),
-  );
-  for (const {
-    successors: [next, other],
-  } of written)
-    if (other === undefined && next?.predecessors.length === 1) written.add(next);
-  for (const block of [...loop.blocks, ...written]) {
-    if (block.inlinedFrom !== undefined) found.add(block.inlinedFrom);
-    block.instructions.forEach(add);
-  }
+  for (const block of loop.blocks) block.instructions.forEach(add);
   for (const fn of found) for (const call of fn.calls()) add(call);
   return [...found];
 }

@@ -3,7 +3,6 @@
 // it guesses low: too high an estimate makes a program slower, and too low a one only leaves it as it was.
 
 import { entryOf, once, Polynomial } from "@x/base";
-
 import type { IrAccess } from "@x/dependence/ir";
 import { all, conjuncts, type Formula, isInside, keyOf, not, type Variable } from "@x/domain";
 import { type Block, calledFunction, type Instruction, intrinsicName, isCall, type Loop } from "@x/ir";
@@ -11,6 +10,7 @@ import { type LoopAnalysis, tripCount } from "@x/loop-analysis";
 import type { Code, CodeWriter } from "./code";
 import { type Locality, magnitude, surveyLocality } from "./locality";
 import type { ProgramView } from "./program";
+import { quickProver } from "./proofs";
 
 /** `weight` times the product of the factors. */
 export interface WorkTerm {
@@ -56,8 +56,6 @@ export function times(a: WorkTerm, b: WorkTerm): WorkTerm {
 
 /** What an unknown count is taken to be where the work is enough. */
 const LARGE_TRIPS = 64;
-
-const STEPS_FOR_PROOF = 3000;
 
 /** A tile or chunk of at most this size is taken to be full. */
 const MAX_TILE = 256n;
@@ -318,7 +316,7 @@ function conditionAgainst(accesses: readonly IrAccess[], writer: CodeWriter): Co
     (test) =>
       !terms.variesIn(test, loop) &&
       accesses.every(isUnder(test)) &&
-      !model.region.prover.limitedTo(STEPS_FOR_PROOF).proves(test, body),
+      !quickProver(writer.context).proves(test, body),
   );
   const against = tests.length === 0 ? undefined : checks.guarded(not(all(...tests)));
   return against && writer.collect(() => writer.condition(against.formula));
