@@ -56,3 +56,16 @@ void safe_reference_in_task() {
 #pragma omp single
   for (int i = 0; i < 100; i++) innocent_by_reference(i);
 }
+struct Counted {
+  double parts[4];
+  int count;
+  Counted() : count(0) {}
+};
+void safe_set_by_constructor(int n, double *__restrict a, Counted c) {
+#pragma omp parallel for private(c)
+  for (int i = 0; i < n; i++) a[i] = c.count;
+}
+void race_left_by_constructor(int n, double *__restrict a, Counted c) {
+#pragma omp parallel for private(c)
+  for (int i = 0; i < n; i++) a[i] = c.parts[c.count > 0];
+}

@@ -118,17 +118,16 @@ export class ArrayCheck {
     return new Coverage(model, loop, span, writes);
   }
 
-  /** A scalar starts with a store that stands for no value, or for the original's. */
+  /** A `private` scalar starts with a store that stands for no value. */
   #isFirstValue({ instruction }: Site): boolean {
-    const { program, prepared } = this.model.source;
-    const original = prepared.original(instruction);
-    return instruction.op === "store" && original !== undefined && !program.sources.has(original);
+    return instruction.op === "store" && this.model.tree.markOf(instruction.operands[1])?.kind === "initial";
   }
 
   #mayReach({ access }: Site): boolean {
+    if (access === undefined) return false;
     const { effects } = this.model.facts;
-    const origin = (access?.direct ?? access)?.origin;
-    return origin !== undefined && effects.alias(origin, this.address).kind === "may";
+    const { origin } = access.direct ?? access;
+    return (origin ? effects.alias(origin, this.address) : effects.aliasAnyRead(this.address)).kind === "may";
   }
 
   #mayMeet(read: Site, write: Site, when: Formula): boolean {
@@ -159,10 +158,10 @@ export class ArrayCheck {
   #isNeverSet(read: Site): boolean {
     const { model, witnesses } = this;
     const access = read.access!;
+    if (read.instruction.op !== "load" || access.isUncertain) return false;
     const [ours, theirs] = [access.origin!, this.address].map((each) => model.facts.effects.objectsOf(each));
     const isOurs = ours!.length === 1 && theirs!.length === 1 && ours![0]!.value === theirs![0]!.value;
-    if (read.instruction.op !== "load" || access.isUncertain || !isOurs) return false;
-    if (model.sites.some(({ access }) => access === undefined)) return false;
+    if (!isOurs || model.sites.some(({ access }) => access === undefined)) return false;
     // An update that follows the read has no more of a value than the read had.
     const setters = this.#writes.filter(
       (write) => write.access!.update === undefined || this.#mayPrecede(write, read),
