@@ -102,6 +102,12 @@ const ROWS = [
     `${BLOCKS} s#.p = a; s#.q = b; scanf("%d", &s#.n); strcpy(s#.name, reveal()); copy#(s#.p, s#.q);`,
   ],
   [
+    "over a member that is read as text",
+    "may",
+    "struct { int n; int *p, *q; } s#;",
+    `${BLOCKS} s#.p = a; s#.q = b; scanf("%d %24c", &s#.n, (char *)&s#); copy#(s#.p, s#.q);`,
+  ],
+  [
     "through an atomic exchange",
     "may",
     "int *x#;",

@@ -95,10 +95,15 @@ export function addLibraryCall(call: CallSite, references: References, moment: M
     !isNamesake(name, values)
   ) {
     const isBinary = /f?(read|write)/.test(name);
+    const numberBytes = scannedBytes(name, values);
     values.forEach((value, index) => {
       const at = references.of(value);
       if (at === undefined) return;
-      const place = isBinary ? transferred(at, name, values) : textAt(at, value);
+      const place = isBinary
+        ? transferred(at, name, values)
+        : numberBytes !== undefined && index > formatPosition(name)
+          ? bytesAt(at, numberBytes)
+          : textAt(at, value);
       read(place);
       if (WRITERS.test(name) && (index === 0 || !/printf|str/.test(name))) write(place);
     });
@@ -171,16 +176,35 @@ function isNamesake(name: string, values: readonly Value[]): boolean {
   return PROTOTYPES[name]?.test(values.map(({ type }) => type.kind[0]).join("")) === false;
 }
 
+function formatPosition(name: string): number {
+  const plain = /[fs](print|scan)f/.test(name) ? 1 : name.includes("snprintf") ? 2 : 0;
+  return plain + Number(name.endsWith("_chk"));
+}
+
+/** The text of the constant array that a call's format lies in. */
+function formatOf(name: string, values: readonly Value[]): string | undefined {
+  const pointer = values[formatPosition(name)];
+  const array = pointer && rootOf(pointer);
+  const text = array?.kind === "global" && array.constant ? array.initializer() : undefined;
+  if (text?.kind !== "aggregate") return text?.kind === "zero" ? "" : undefined;
+  return text.elements
+    .map((each) => String.fromCharCode(each.kind === "int" ? Number(each.value) & 255 : 0))
+    .join("");
+}
+
 /** `%p` turns a pointer into text, and `%n` writes through one. */
 function hasPlainFormat(name: string, values: readonly Value[]): boolean {
   if (!name.includes("printf")) return true;
-  const position =
-    (/^(__)?printf/.test(name) ? 0 : name.includes("snprintf") ? 2 : 1) + Number(name.endsWith("_chk"));
-  const format = values[position] && rootOf(values[position]);
-  const text = format?.kind === "global" && format.constant ? format.initializer() : undefined;
-  if (text?.kind !== "aggregate") return text?.kind === "zero";
-  const letters = text.elements.map((each) =>
-    String.fromCharCode(each.kind === "int" ? Number(each.value) & 255 : 0),
-  );
-  return !/%[-+ #'\d$*.hlLqjzt]*[pn]/.test(letters.join(""));
+  const format = formatOf(name, values);
+  return format !== undefined && !/%[-+ #'\d$*.hlLqjzt]*[pn]/.test(format);
+}
+
+/**
+ * The most that a `scanf` stores through any one argument, if it converts only numbers. The address does not show
+ * this: with opaque pointers, that of a struct's first member is that of the struct.
+ */
+function scannedBytes(name: string, values: readonly Value[]): number | undefined {
+  const format = name.includes("scanf") ? formatOf(name, values) : undefined;
+  if (format === undefined || /%(?!\*?\d*(hh?|l)?[diouxefg])/i.test(format)) return undefined;
+  return /%\*?\d*L/.test(format) ? 16 : /%\*?\d*l/.test(format) ? 8 : 4;
 }
