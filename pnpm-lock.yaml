@@ -99,6 +99,9 @@ importers:
       '@x/tensor':
         specifier: workspace:^
         version: link:../../packages/tensor
+      '@x/testing':
+        specifier: workspace:^
+        version: link:../../packages/testing
       commander:
         specifier: 14.0.3
         version: 14.0.3

@@ -4,17 +4,24 @@ import { benchBesideBuild } from "./analysis/beside-build";
 import { benchEditing } from "./analysis/editing";
 import { benchScaling } from "./analysis/scaling";
 import type { OperationOptions } from "./operations/run";
+import type { GeneratedOptions } from "./optimize/generated";
 import { benchOptimize } from "./optimize/run";
 import { benchPatch } from "./patch/run";
 import { kernels } from "./sparse/problem";
 import type { SparseOptions } from "./sparse/run";
 import { printMachine } from "./table";
 
+function positive(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a positive whole number.");
+  return Number(text);
+}
+
 function roundsOption(): Option {
-  return new Option("--rounds <count>", "turns that each rival gets").default(7).argParser((text) => {
-    if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a positive whole number.");
-    return Number(text);
-  });
+  return new Option("--rounds <count>", "turns that each rival gets").default(7).argParser(positive);
+}
+
+function compilerOption(): Option {
+  return new Option("--compiler <name>", "what builds them").choices(["clang", "gcc"]).default("clang");
 }
 
 function someOf(flags: string, description: string, choices: readonly string[]): Option {
@@ -91,17 +98,28 @@ program
   .description("C and C++ kernels as written, with Polly, and rewritten by the built command")
   .argument("[names...]", "only the kernels whose names hold one of these")
   .option("--kernels <folder>", "another folder of kernels, laid out like apps/bench/kernels")
-  .addOption(new Option("--compiler <name>", "what builds them").choices(["clang", "gcc"]).default("clang"))
+  .addOption(compilerOption())
   .option("--serial", "rewrite without threads, and compare with Polly on one thread")
   .option("--build-only", "rewrite, compile and compare results; a later run reuses the programs")
   .addOption(roundsOption().default(3))
   .action(benchOptimize);
 
 program
+  .command("generated")
+  .description("random nests before and after the built command rewrites them, at random sizes")
+  .option("--count <n>", "how many nests", positive, 100)
+  .option("--seed <n>", "the seed of the first nest; the others follow it", positive, 1)
+  .addOption(compilerOption())
+  .option("--serial", "rewrite without threads")
+  .action(async (options: GeneratedOptions) =>
+    (await import("./optimize/generated")).benchGenerated(options),
+  );
+
+program
   .command("patch")
   .description("whole programs, serial and with the built command's patch, at a tiny and a large size")
   .argument("[names...]", "only the programs whose names hold one of these")
-  .addOption(new Option("--compiler <name>", "what builds them").choices(["clang", "gcc"]).default("gcc"))
+  .addOption(compilerOption().default("gcc"))
   .option("--build-only", "patch and compile; a later run reuses the programs")
   .addOption(roundsOption().default(5))
   .action(benchPatch);

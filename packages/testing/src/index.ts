@@ -32,6 +32,7 @@ export { type Replay, replayWitness } from "./oracle/replay";
 export { auditProgram, type KernelClaims, type LoadClaim, type ProgramAudit } from "./programs/audit";
 export { type GeneratedProgram, generateProgram, joinPrograms } from "./programs/generate";
 export { Random } from "./random";
+export { type RewrittenFiles, rewriteKernels } from "./rewrites/files";
 export { generateKernel, type Kernel } from "./rewrites/generate";
 export {
   type Build,

@@ -30,7 +30,7 @@ export interface Programs {
   readonly isIdentical: boolean;
 }
 
-const FLAGS = ["-O3", "-march=native", "-fno-math-errno"];
+export const FLAGS = ["-O3", "-march=native", "-fno-math-errno"];
 
 /** Two threads, each on a core of its own: the system may leave both on one for as long as a kernel runs. */
 export const THREADS = { OMP_NUM_THREADS: "2", OMP_PROC_BIND: "true" };

@@ -101,7 +101,7 @@ function signatureOf(
   const values = inputs.map(({ argument }) => argument).join(", ");
   const members = inputs.map(({ declaration }) => `${declaration};`).join(" ");
   if (holder === "struct") {
-    const call = [`struct job${seed} job = {${values}};`, `return ${name}(&job);`];
+    const call = [`struct job${seed} job = {${values}};`, `return CALL(${name}(&job));`];
     return {
       types: `struct job${seed} { ${members} };\n`,
       head: `double ${name}(const struct job${seed} *job)`,
@@ -112,7 +112,7 @@ function signatureOf(
     const arrays = inputs.filter(({ argument }) => argument.startsWith("*"));
     const call = [
       `Job${seed} job{${values}};`,
-      `double result = job.${name}();`,
+      `double result = CALL(job.${name}());`,
       ...arrays.map((array) => `${array.argument} = job.${array.name};`),
       "return result;",
     ];
@@ -123,7 +123,7 @@ function signatureOf(
     };
   }
   const head = `double ${name}(${inputs.map(({ declaration }) => declaration).join(", ")})`;
-  return { types: "", head, call: [`return ${name}(${values});`] };
+  return { types: "", head, call: [`return CALL(${name}(${values}));`] };
 }
 
 /**

@@ -1,5 +1,6 @@
-/* Included by a file of callers, in C or C++, which then defines `runs`. The program makes each run from the one that its
- * argument names, and prints a hash of the result and of every array. */
+/* Included by a file of callers, in C or C++, which then defines `runs`. The program makes the runs from the one that its
+ * first argument names, as many as the second says, and prints a hash of the result and of every array. Built with
+ * -DTIMED, it repeats each call and prints the nanoseconds of one instead. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -94,18 +95,57 @@ template <class T> struct Vector {
 };
 #endif
 
+#ifdef TIMED
+#include <time.h>
+#ifdef __SSE__
+#include <xmmintrin.h>
+/* Repeated calls shrink some values, and subnormal ones would be all that is timed. */
+__attribute__((constructor)) static void flush_subnormals(void) { _mm_setcsr(_mm_getcsr() | 0x8040); }
+#endif
+
+enum { BATCHES = 3, BATCH_NANOSECONDS = 200000 };
+
+static double nanoseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1e9 + now.tv_nsec;
+}
+
+/* Doubles a batch of calls until the clock can time it, and gives the time of a call in the shortest batch. */
+#define CALL(call)                                                   \
+  ({                                                                 \
+    double shortest = 1e18;                                          \
+    for (long batches = 0, count = 1; batches < BATCHES;) {          \
+      const double start = nanoseconds();                            \
+      for (long repeat = 0; repeat < count; repeat++) call;          \
+      const double time = nanoseconds() - start;                     \
+      if (time / count < shortest) shortest = time / count;          \
+      if (time < BATCH_NANOSECONDS) count *= 2;                      \
+      else batches++;                                                \
+    }                                                                \
+    shortest;                                                        \
+  })
+#else
+#define CALL(call) (call)
+#endif
+
 int main(int argc, char **argv) {
   static double storage[SHARED_BYTES / sizeof(double)];
   shared = (char *)storage;
-  for (current = runs + (argc > 1 ? atoi(argv[1]) : 0); current->call; current++) {
+  long left = argc > 2 ? atol(argv[2]) : -1;
+  for (current = runs + (argc > 1 ? atoi(argv[1]) : 0); current->call && left-- != 0; current++) {
     state = current->overlap + 1;
     hash = array_count = took_new_loops = 0;
-    mix(current->call(current->n, current->m, current->p, current->steps));
-    for (int k = 0; k < array_count; k++) {
-      mix_array(arrays[k]);
-      if (!current->overlap) free(arrays[k].data);
-    }
-    printf("%llx%s\n", (unsigned long long)hash, took_new_loops ? " in new loops" : "");
+    const double result = current->call(current->n, current->m, current->p, current->steps);
+#ifdef TIMED
+    printf("%f", result);
+#else
+    mix(result);
+    for (int k = 0; k < array_count; k++) mix_array(arrays[k]);
+    printf("%llx", (unsigned long long)hash);
+#endif
+    for (int k = 0; k < array_count && !current->overlap; k++) free(arrays[k].data);
+    puts(took_new_loops ? " in new loops" : "");
     fflush(stdout);
   }
   return 0;

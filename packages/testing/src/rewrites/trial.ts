@@ -1,11 +1,9 @@
 // Rewrites a file of kernels, builds it, and compares each run with the original's.
 
 import { spawnSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { type Kernel, preludeOf } from "./generate";
-import { SIZES } from "./sizes";
+import { rewriteKernels } from "./files";
+import type { Kernel } from "./generate";
 
 /** One way to compile the rewritten file. */
 export interface Build {
@@ -35,8 +33,6 @@ export interface RewriteTrial {
 const COMPILERS = { gcc: { c: "gcc", cpp: "g++" }, clang: { c: "clang-22", cpp: "clang++-22" } } as const;
 const SANITISED = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
 const NEW_LOOPS = " in new loops";
-const SEPARATOR = "\n// Next kernel.\n\n";
-const runner = fileURLToPath(new URL("runner.h", import.meta.url));
 
 function execute(command: readonly string[]): { ok: boolean; stdout: string; stderr: string } {
   const { status, signal, stdout, stderr } = spawnSync(command[0]!, command.slice(1), {
@@ -52,28 +48,10 @@ function succeed(command: readonly string[]): void {
   if (!ok) throw new Error(`${command.join(" ")}\n${stderr}`);
 }
 
-/** Has each rewritten nest tell `runner.h` when it takes its new loops. */
-function withProbes(text: string): string {
-  return text.replace(
-    /^([ \t]*)\/\* Loopscope:.*\n(?:\1.*\n)*?(?=\1\} else \{)/gm,
-    "$&took_new_loops = 1;\n",
-  );
-}
-
 export function hasCompilers(): boolean {
   return Object.values(COMPILERS).every((each) =>
     Object.values(each).every((name) => execute([name, "--version"]).ok),
   );
-}
-
-function callersOf(kernels: readonly Kernel[]): string {
-  const rows = kernels.flatMap(({ seed, runs }) =>
-    runs.map(
-      ({ sizes, padding, overlap }) =>
-        `{call_${seed}, ${SIZES.map((size) => sizes[size])}, ${padding}, ${overlap}},\n`,
-    ),
-  );
-  return `#include "${runner}"\n${kernels.map(({ caller }) => caller).join("")}const struct run runs[] = {\n${rows.join("")}{0}};\n`;
 }
 
 /** What each run prints, or why it stopped. After a stop, the program starts again at the next kernel. */
@@ -104,37 +82,18 @@ export async function tryRewriting(
   folder: string,
 ): Promise<RewriteTrial> {
   const { language, seed: first } = kernels[0]!;
-  const write = (name: string, parts: readonly string[]): string => {
-    const file = join(folder, `${name}.${language}`);
-    writeFileSync(file, parts.join(SEPARATOR));
-    return file;
-  };
-  mkdirSync(folder, { recursive: true });
-  const whole = write("all", [preludeOf(language), ...kernels.map(({ source }) => source)]);
-  try {
-    await rewrite(whole);
-  } catch (error) {
-    return {
-      rewritten: [],
-      reached: [],
-      runs: 0,
-      faults: [{ seed: first, message: `rewriting ${whole} failed: ${error}` }],
-    };
+  const files = await rewriteKernels(kernels, rewrite, folder).catch(String);
+  if (typeof files === "string") {
+    const message = `rewriting in ${folder} failed: ${files}`;
+    return { rewritten: [], reached: [], runs: 0, faults: [{ seed: first, message }] };
   }
-  const [prelude, ...sources] = readFileSync(whole, "utf8").split(SEPARATOR);
-  const changed = kernels.filter(({ source }, k) => sources[k] !== source);
+  const { changed, before, after } = files;
   const rewritten = changed.map(({ seed }) => seed);
   if (changed.length === 0) return { rewritten, reached: [], runs: 0, faults: [] };
 
-  // Helpers may have been put in front of a kernel, but only of one that changed.
-  const after = write("rewritten", [
-    `extern int took_new_loops;\n${prelude}`,
-    ...changed.map((kernel) => withProbes(sources[kernels.indexOf(kernel)]!)),
-  ]);
-  const before = write("original", [preludeOf(language), ...changed.map(({ source }) => source)]);
   const [callers, reference] = [join(folder, "callers.o"), join(folder, "reference")];
   const gcc = [COMPILERS.gcc[language], "-w", "-ffp-contract=off"];
-  succeed([...gcc, "-O0", "-c", write("callers", [callersOf(changed)]), "-o", callers]);
+  succeed([...gcc, "-O0", "-c", files.callers, "-o", callers]);
   succeed([...gcc, "-O1", before, callers, "-lm", "-o", reference]);
   const runs = changed.flatMap(({ seed, runs }) => runs.map((run) => ({ seed, run })));
   const owners = runs.map(({ seed }) => seed);
