@@ -27,6 +27,7 @@ import { directiveLines, parallelLines, versionedLines } from "./render";
 import { type WrittenCheck, writeCheck } from "./run-time-check";
 import { planScalars } from "./scalars";
 import { scheduleClauses } from "./schedule";
+import { shadowing } from "./shadows";
 import { Site } from "./site";
 
 /** A loop that could share a region with its neighbours. */
@@ -195,6 +196,7 @@ class Layout {
   readonly #flag: { name: string; statements: readonly string[] } | undefined;
   readonly #reliance: string;
   readonly #inputs: readonly string[];
+  readonly #shadowed: (parallel: readonly string[]) => readonly string[];
 
   constructor(
     private readonly site: Site,
@@ -209,8 +211,12 @@ class Layout {
       const name = site.fresh.take("use_threads");
       this.#flag = { name, statements: check.statements(name) };
     }
-    this.#inputs = site.copyable(survey.shares.inputs);
+    this.#inputs = [
+      ...site.copyable(survey.shares.inputs),
+      ...(draft.head === undefined ? site.startingInputs() : []),
+    ];
     this.#reliance = relianceOf(survey);
+    this.#shadowed = draft.heapCopies.length > 0 ? (parallel) => parallel : shadowing(site, draft, clauses);
     const directives = [...parallelWords(draft), ...clauses].join(" ");
     const macro = site.macroIn(`omp ${directives}`);
     if (macro !== undefined) refuse("macro", `${macro} is a macro, which would change its directive`);
@@ -264,7 +270,7 @@ class Layout {
         conditions,
         flag: this.#flag,
         mayFail: draft.heapCopies.length > 0,
-        fast,
+        fast: this.#shadowed(fast),
         original: linesOf(loop.range!),
       },
       style,

@@ -6,6 +6,7 @@ import {
   type Declaration,
   declare,
   descendants,
+  functionOf,
   isImplicit,
   type Node,
   partsOf,
@@ -88,12 +89,29 @@ export class Site implements Vocabulary {
     return uses.flatMap((use) => {
       const declaration =
         this.macroIn(use.identifier) === undefined ? this.#resolve(use, this.loop) : undefined;
-      const type = declaration?.type;
-      const isPlain = /^(integer|floating|pointer)$/.test(type?.kind ?? "") && !/\[\D/.test(type!.canonical);
       const isNamed =
-        isPlain && declaration!.nodes[0]!.details.constexpr !== true && this.usesOf(declaration!).length > 0;
+        declaration !== undefined && isCopyable(declaration) && this.usesOf(declaration).length > 0;
       return isNamed && this.#resolve(use, partsOf(this.loop).body) === declaration ? use.identifier : [];
     });
+  }
+
+  /** The locals that only the loop's first clause reads, as `n` in `for (i = n - 1; i >= 0; i--)`. The IR has those before the loop. */
+  startingInputs(): string[] {
+    const { init } = partsOf(this.loop);
+    const isInput = (declaration: Declaration): boolean =>
+      declaration.storage === "automatic" &&
+      isCopyable(declaration) &&
+      this.macroIn(declaration.name) === undefined &&
+      this.unit.lookup(declaration.name, partsOf(this.loop).body) === declaration &&
+      declaration.nodes.every((node) => functionOf(node) === functionOf(this.loop)) &&
+      this.usesOf(declaration).every(
+        (use) => contains(init!, use) && use.parent!.details.castKind === "LValueToRValue",
+      );
+    return this.loop.kind === "ForStmt" && init
+      ? variablesIn(init)
+          .filter(isInput)
+          .map(({ name }) => name)
+      : [];
   }
 
   /** The places in the loop that name a variable. */
@@ -186,6 +204,10 @@ export class Site implements Vocabulary {
     const { children } = ours[fork - 1]!;
     return children.indexOf(theirs[fork]!) < children.indexOf(ours[fork]!);
   }
+}
+
+function isCopyable({ type, nodes }: Declaration): boolean {
+  return /^(integer|floating|pointer)$/.test(type?.kind ?? "") && nodes[0]!.details.constexpr !== true;
 }
 
 function spans({ range }: Node, line: number): boolean {
