@@ -36,10 +36,7 @@ export function chooseOptimization(
     .filter((nest) => wanted.some((loop) => encloses(loopOf(nest), loop)))
     .map((nest) => {
       const { change } = nest;
-      const isSmall = change !== undefined && (!change.reorders || change.gain < THREADS_GAIN);
-      const isServed =
-        isSmall &&
-        plain.some((hunk) => overlap(hunk, change.hunk) && (!change.reorders || hunk.line < nest.line));
+      const isServed = change !== undefined && isServedBy(plain, nest.line, change);
       return isServed ? { ...nest, change: undefined, message: "threads alone do as well" } : nest;
     });
   const rewritten = nests.filter(({ change }) => change !== undefined);
@@ -59,6 +56,22 @@ export function chooseOptimization(
     hunks: [...outermost.map(({ change }) => change!.hunk), ...rest.hunks],
     skipped: rest.skipped,
   };
+}
+
+/** Whether hunks that only add threads, around a nest or on the same loops within it, gain as much as its rewrite. */
+function isServedBy(
+  plain: readonly Hunk[],
+  line: number,
+  { hunk, gain, reorders, threaded = [] }: NonNullable<NestResult["change"]>,
+): boolean {
+  const near = plain.filter((each) => overlap(each, hunk));
+  const isAround = near.some((each) => each.line < line);
+  if (reorders) return isAround && gain < THREADS_GAIN;
+  const isCovered = (offset: number): boolean =>
+    near.some(({ edit }) => edit.start <= offset && offset <= edit.end);
+  return (
+    isAround || near.some((each) => each.line === line) || (near.length > 0 && threaded.every(isCovered))
+  );
 }
 
 /** One text must suit all the instances of a nest. */

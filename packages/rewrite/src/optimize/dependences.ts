@@ -42,7 +42,9 @@ export function conflictingAccesses(
   written: ReadonlySet<Access["array"]>,
 ): Access[] {
   const covers = (a: Access, b: Access): boolean =>
-    isSameElement(a, b) && a.domain.every((form) => b.domain.includes(form));
+    isSameElement(a, b) &&
+    a.domain.every((form) => b.domain.includes(form)) &&
+    a.nonzero.every((form) => b.nonzero.includes(form));
   const ordered = accesses
     .filter(({ array }) => written.has(array))
     .toSorted((a, b) => Number(isWrite(b)) - Number(isWrite(a)));
@@ -55,9 +57,11 @@ export function writtenArrays(statements: readonly Statement[]): Set<Access["arr
   return new Set(statements.flatMap(({ accesses }) => accesses.filter(isWrite).map(({ array }) => array)));
 }
 
-/** The affine constraints on the instances in which an access happens. */
-export function instancesOf({ statement, access }: End): Polynomial[] {
-  return [...new Set([...statement.domain, ...access.domain.filter(isAffine)])];
+/** Disjoint polyhedra that cover the instances in which an access happens: one on each side of its first disequality. */
+export function instancesOf({ statement, access }: End): Polynomial[][] {
+  const forms = [...new Set([...statement.domain, ...access.domain.filter(isAffine)])];
+  const [split] = access.nonzero;
+  return split === undefined ? [forms] : [split, split.negated()].map((side) => [...forms, side.minus(1n)]);
 }
 
 export class Dependences {
@@ -152,16 +156,21 @@ export class Dependences {
         refine([...pairs, ...moving(next, direction)], [...prefix, direction]),
       );
     };
-    const found: Dependence[] = [];
-    let tied = [...instancesOf(source), ...instancesOf(sink).map(second), ...meeting];
-    for (let depth = 0; depth <= common.length && this.polyhedra.admits(tied); depth++) {
-      const carrier = common[depth];
-      const pairs = carrier === undefined ? tied : [...tied, ...moving(carrier, 1)];
-      const prefix = common.slice(0, depth + 1).map((counter) => (counter === carrier ? 1 : 0));
-      const directions = carrier !== undefined || isTextuallyFirst ? refine(pairs, prefix) : [];
-      if (directions.length > 0) found.push({ source, sink, pairs, directions });
-      if (carrier !== undefined) tied = [...tied, ...moving(carrier, 0)];
-    }
-    return found;
+    const byCarrier = (instances: readonly Polynomial[]): Dependence[] => {
+      const found: Dependence[] = [];
+      let tied = [...instances, ...meeting];
+      for (let depth = 0; depth <= common.length && this.polyhedra.admits(tied); depth++) {
+        const carrier = common[depth];
+        const pairs = carrier === undefined ? tied : [...tied, ...moving(carrier, 1)];
+        const prefix = common.slice(0, depth + 1).map((counter) => (counter === carrier ? 1 : 0));
+        const directions = carrier !== undefined || isTextuallyFirst ? refine(pairs, prefix) : [];
+        if (directions.length > 0) found.push({ source, sink, pairs, directions });
+        if (carrier !== undefined) tied = [...tied, ...moving(carrier, 0)];
+      }
+      return found;
+    };
+    return instancesOf(source).flatMap((first) =>
+      instancesOf(sink).flatMap((later) => byCarrier([...first, ...later.map(second)])),
+    );
   }
 }

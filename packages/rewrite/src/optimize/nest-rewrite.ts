@@ -40,6 +40,8 @@ export interface NestRewrite {
   readonly gain: number;
   /** Whether it does more than share the source's loops among threads. */
   readonly reorders: boolean;
+  /** Where in the file each loop starts that it shares among threads. */
+  readonly threaded: readonly number[];
   /** Whether it may declare arrays. */
   readonly usesStack: boolean;
   readonly order: readonly StatementOrder[] | undefined;
@@ -59,14 +61,16 @@ export function rewriteNest(
     const inlined = helpers.length > 0 ? `${helpers.join(" and ")} inlined` : "";
     const summary = [inlined, ...plan.preparation, summaryOf(setting, plan.parts)].filter(Boolean).join("; ");
     const lines = new VersionWriter(new Writer(setting, style, host.freshName)).write(
-      minWork === 0 ? { ...plan, thresholds: [] } : plan,
+      minWork === 0 ? { parts: plan.parts, thresholds: [] } : plan,
       summary,
       linesOf(range),
     );
-    const legality = legalityOf(setting, plan.parts);
-    if (legality === "unknown") decline("the new order could not be proved legal within the budget");
-    if (legality !== "legal")
-      decline("the new order failed its legality check. That is a bug in Loopscope: please report it");
+    for (const { parts } of plan.narrow ? [plan, plan.narrow] : [plan]) {
+      const legality = legalityOf(setting, parts);
+      if (legality === "unknown") decline("the new order could not be proved legal within the budget");
+      if (legality !== "legal")
+        decline("the new order failed its legality check. That is a bug in Loopscope: please report it");
+    }
     const source = loopsOf(setting.nest.root);
     const [only, other] = plan.parts as [Part, Part?];
     const isSame =
@@ -75,13 +79,14 @@ export function rewriteNest(
       other === undefined &&
       splitLoopsOf(setting, only).length === 0 &&
       loopsOf(only).every((loop, index) => loop.jam === undefined && loop.counter === source[index]?.counter);
-    const usesStack = plan.parts.some((part) => part.kind === "loop" && loopsOf(part).some(({ jam }) => jam));
+    const loops = loopsOf(...plan.parts.filter((part) => part.kind === "loop"));
     return {
       lines,
       summary,
       gain: plan.gain,
       reorders: !isSame,
-      usesStack,
+      threaded: loops.filter(({ isThreaded }) => isThreaded).map(({ counter }) => counter.written.offset),
+      usesStack: loops.some(({ jam }) => jam),
       order: helpers.length > 0 ? undefined : sketchOf(plan.parts),
     };
   };

@@ -55,8 +55,8 @@ export interface Guard {
   readonly forms?: readonly Polynomial[];
   /** Of the loops around it in the source. */
   readonly counters: readonly Counter[];
-  /** Whether it reads an array or a scalar, so that nothing is known of how often it holds. */
-  readonly readsData: boolean;
+  /** Whether it may fail in most iterations: it reads an array or a scalar, or tests a remainder or some bits. */
+  readonly isSelective: boolean;
 }
 
 /** A local variable that the nest assigns. */
@@ -96,8 +96,12 @@ export interface Access {
   readonly subscripts: readonly Polynomial[];
   /** It happens in no other iterations. The forms need not be affine. */
   readonly domain: readonly Polynomial[];
-  /** It happens in all of those. */
+  /** Nor does it happen where one of these affine forms is 0, as under `if (i != j)`. */
+  readonly nonzero: readonly Polynomial[];
+  /** It happens in all of its domain. */
   readonly isCertain: boolean;
+  /** For a read: the cycles from its value to its statement's result. */
+  readonly delay: number;
   /** For a read with clamped subscripts: where `subscripts` are right. */
   readonly regularIf?: readonly Polynomial[];
   /** Whether it moves with a counter as `subscripts` do wherever those of the conditions hold that have that counter. */
@@ -112,7 +116,7 @@ export interface Work {
   readonly latency: number;
   /** The size of the widest floating type that it computes in, or 0. */
   readonly floatBytes: number;
-  /** It calls a function that has no vector instruction. */
+  /** It calls a function that has no vector instruction, or divides integers. */
   readonly hasCall: boolean;
   /** On values that the program never gives it, it could overflow, divide by zero or set `errno`. */
   readonly mayTrap: boolean;
@@ -188,6 +192,15 @@ export interface Extent {
   readonly rows?: { readonly low: Polynomial; readonly high: Polynomial };
 }
 
+/** Vectors in a vector, each of which must have as many elements as a parameter says. */
+export interface EqualRows {
+  /** C for the outer vector. */
+  readonly table: string;
+  readonly low: Polynomial;
+  readonly high: Polynomial;
+  readonly size: Polynomial;
+}
+
 /** What is known of a nest once its conditions hold and its pairs of extents are apart. */
 export interface Nest {
   /** Around neighbouring loops, it is one that runs once and is not among the statements' counters. */
@@ -196,9 +209,12 @@ export interface Nest {
   readonly parameters: readonly Parameter[];
   /** Over the parameters: every loop runs, no subscript leaves its dimension, and nothing wraps around. */
   readonly conditions: readonly Polynomial[];
+  /** Over the parameters too: none of these is 0. */
+  readonly nonzero: readonly Polynomial[];
   /** What follows for the parameters, as far as it is affine. */
   readonly context: readonly Polynomial[];
   readonly apart: readonly (readonly [Extent, Extent])[];
+  readonly equalRows: readonly EqualRows[];
   /** The local variables from outside that it only reads. */
   readonly constants: readonly string[];
   /** Statements that follow the new loops, and move those of them that the source steps. */
@@ -304,6 +320,28 @@ export function strideOf(access: Access, counter: Counter): "none" | "unit" | "s
   if (subscripts.length === 1 || before === 0n)
     return abs(last) === 1n ? "unit" : abs(last) <= SMALL_STRIDE ? "small" : "other";
   return last === 0n && before === 1n && (array.rowLength ?? SIZE_LIMIT) <= SMALL_STRIDE ? "small" : "other";
+}
+
+/** Whether a loop writes every second, third or fourth element, which no vector store does. */
+export function leavesGaps(access: Access, run: readonly Statement[], counter: Counter): boolean {
+  const { counters } = run.find(({ accesses }) => accesses.includes(access))!;
+  const stores = distinctElements(
+    accessesOf(...run).filter((other) => isWrite(other) && other.array === access.array),
+  );
+  return (
+    isWrite(access) &&
+    strideOf(access, counter) === "small" &&
+    stores.length === 1 &&
+    !counters.slice(counters.indexOf(counter) + 1).some((inner) => variesWith(access, inner))
+  );
+}
+
+/** Whether each step of a counter takes an access to another row, and not just to the next struct. */
+export function crossesRows(access: Access, counter: Counter): boolean {
+  if (access.array.kind === "scalar" || strideOf(access, counter) !== "other") return false;
+  const moving = access.subscripts.filter((form) => mentions(form, counter));
+  const slope = access.subscripts.at(-1)!.linearIn(counter.name)?.slope.constant;
+  return access.array.isContiguous || moving.length > 1 || slope === undefined || abs(slope) !== 1n;
 }
 
 /** A fragment, and those of the definitions that it needs. */

@@ -49,6 +49,8 @@ export interface NestResult {
     readonly gain: number;
     /** Whether it does more than share the source's loops among threads. */
     readonly reorders: boolean;
+    /** Where in the file each loop starts that it shares among threads. */
+    readonly threaded?: readonly number[];
     /** For a picture: the new order, with every block and tile 3 wide. Undefined if it depends on a parameter. */
     readonly order?: readonly StatementOrder[] | undefined;
   };
@@ -126,11 +128,11 @@ function rewriteLoop(
   options: OptimizeOptions & { readonly program: ProgramKnowledge },
 ): Pick<NestResult, "message" | "change"> {
   const opened = openNest([node], [located], loops, unit, { ...options, inlines: true });
-  const { lines, summary, gain, reorders, usesStack, order } = rewriteNest(opened, options);
+  const { lines, summary, gain, reorders, threaded, usesStack, order } = rewriteNest(opened, options);
   const { body } = located.facts.prepared;
   if (usesStack && reachableFunctions(body, located.facts.prepared).includes(body.function))
     decline("its function is recursive, and each call would put the buffers on the stack");
-  return { message: summary, change: { hunk: opened.hunkOf(lines), gain, reorders, order } };
+  return { message: summary, change: { hunk: opened.hunkOf(lines), gain, reorders, threaded, order } };
 }
 
 /**

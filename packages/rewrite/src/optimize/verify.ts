@@ -71,18 +71,17 @@ export function legalityOf(setting: Setting, parts: readonly Part[]): Legality {
   for (const statement of statementsOf(root)) {
     const path = around(statement);
     const accesses = conflictingAccesses(statement, new Set(written));
-    const recordOf = (access: Access): AccessRecord => ({
-      kind: isWrite(access) ? "write" : "read",
-      array: `a${written.indexOf(access.array)}`,
-      subscripts: access.subscripts.map((form) => textOf(form, path)),
-      loop: idOf(path.at(-1)!),
-      guard: instancesOf({ statement, access })
-        .map((form) => `${textOf(form, path)} >= 0`)
-        .join(" && "),
-    });
+    const recordsOf = (access: Access): AccessRecord[] =>
+      instancesOf({ statement, access }).map((forms) => ({
+        kind: isWrite(access) ? "write" : "read",
+        array: `a${written.indexOf(access.array)}`,
+        subscripts: access.subscripts.map((form) => textOf(form, path)),
+        loop: idOf(path.at(-1)!),
+        guard: forms.map((form) => `${textOf(form, path)} >= 0`).join(" && "),
+      }));
     // The check ends a statement with each write, and one without a write has no effect.
     if (accesses.some(isWrite))
-      for (const access of accesses.toReversed()) owners.set(recordOf(access), statement);
+      for (const record of accesses.toReversed().flatMap(recordsOf)) owners.set(record, statement);
   }
   const timeOf = (record: AccessRecord): Coordinate[] => {
     const statement = owners.get(record)!;

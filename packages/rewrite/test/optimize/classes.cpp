@@ -1,4 +1,6 @@
 #include <array>
+#include <string>
+#include <string_view>
 #include <vector>
 #include "check.h"
 
@@ -55,6 +57,31 @@ void column_sums(const std::vector<std::array<float, 203>> &rows, std::array<flo
     for (size_t i = 0; i < rows.size(); i++) sums[j] += rows[i][j];
 }
 
+void row_products(const Mat &a, const Mat &b, Mat &c) {
+  for (size_t i = 0; i < a.size(); i++)
+    for (size_t j = 0; j < b.size(); j++) {
+      double s = 0;
+      for (size_t k = 0; k < a[i].size(); k++) s += a[i][k] * b[j][k];
+      c[i][j] = s;
+    }
+}
+
+void matches(const std::string &text, std::string_view word, char *counts) {
+  for (size_t i = 0; i + word.size() <= text.length(); i++) {
+    float score = 0;
+    for (size_t k = 0; k < word.size(); k++) score += text[i + k] == word[k] ? 0.7f : 0.1f;
+    counts[i] = score;
+  }
+}
+
+void moved(const std::vector<Site> &from, const std::vector<float> &weights, std::vector<Site> &to) {
+  for (size_t i = 0; i < from.size(); i++) {
+    Site site = from[i];
+    for (float weight : weights) site.x += weight / (weight + site.x);
+    to[i] = site;
+  }
+}
+
 static Mat table(size_t rows, size_t cols) {
   Mat result(rows, std::vector<double>(cols));
   for (auto &row : result) for (double &value : row) value = next_value() / 64;
@@ -89,4 +116,20 @@ int main() {
   std::array<float, 203> totals{1, 2};
   column_sums(rows, totals);
   show("column_sums", totals.data(), sizeof totals);
+  Mat tall = table(61, 90), wide = table(51, 90), products = table(61, 51);
+  row_products(tall, wide, products);
+  show("row_products", products[60].data(), 51 * sizeof(double));
+  tall[60].pop_back();
+  row_products(tall, wide, products);
+  show("row_products-ragged", products[60].data(), 51 * sizeof(double));
+  std::string text(5000, 'a'), counts(5000, 0);
+  for (char &letter : text) letter += 3 * next_value();
+  const std::string word = text.substr(70, 40);
+  matches(text, word, counts.data());
+  show("matches", counts.data(), counts.size());
+  matches(text, word, text.data() + 9);
+  show("matches-overlapping", text.data(), text.size());
+  std::vector<Site> sites((Site *)in, (Site *)in + 203), targets(203);
+  moved(sites, weights, targets);
+  show("moved", targets.data(), 203 * sizeof(Site));
 }

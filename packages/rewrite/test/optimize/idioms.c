@@ -155,6 +155,45 @@ void best_of(int n, const float *a, float *best, int *where) {
     where[j] = at;
   }
 }
+void between_planes(int n, int from, int to, float (*u)[n][n]) {
+  for (int j = 1; j < n - 1; j++)
+    for (int i = 1; i < n - 1; i++) u[to][i][j] = 0.3f * (u[from][i - 1][j + 1] + u[from][i + 1][j - 1]);
+}
+void eliminate(int n, float *a) {
+  for (int pivot = 0; pivot < n; pivot++)
+    for (int row = 0; row < n; row++) {
+      if (row == pivot) continue;
+      for (int j = 0; j < n; j++) a[row * n + j] = 0.5f * (a[row * n + j] + a[pivot * n + j] / (j + 1));
+    }
+}
+void dilated(int filters, int channels, int n, int dilation, const float *in, const float *w, float *out) {
+  for (int f = 0; f < filters; f++)
+    for (int t = 0; t < n; t++) {
+      float sum = 0;
+      for (int c = 0; c < channels; c++)
+        for (int k = 0; k < 3; k++) {
+          int at = t - k * dilation;
+          if (at >= 0) sum += w[(k * filters + f) * channels + c] * in[c * n + at];
+        }
+      out[f * n + t] = sum;
+    }
+}
+void spans(int n, float *cost) {
+  for (int length = 2; length <= n; length++)
+    for (int i = 0; i + length <= n; i++) {
+      float least = 1e9f;
+      for (int k = 1; k < length; k++) least = fminf(least, cost[k * n + i] + cost[(length - k) * n + i + k]);
+      cost[length * n + i] = least;
+    }
+}
+void interleaved(int frames, int channels, const float *in, const float *taps, float *out) {
+  for (int t = 0; t < frames; t++)
+    for (int c = 0; c < channels; c++) {
+      float sum = 0;
+      for (int k = 0; k < 20; k++) sum += taps[k] * in[(t + k) * channels + c];
+      out[t * channels + c] = sum;
+    }
+}
 
 int main(void) {
   float *in = floats(120000, 1), *out = floats(120000, 1);
@@ -190,4 +229,21 @@ int main(void) {
   show("periodic-narrow", out, bytes);
   periodic(199, 301, out + 199 * 301 - 1, out);
   show("periodic-overlapping", out, bytes);
+  between_planes(240, 0, 1, (float(*)[240][240])in);
+  show("between_planes", in, bytes);
+  between_planes(240, 1, 1, (float(*)[240][240])in);
+  show("between_planes-shared", in, bytes);
+  eliminate(331, in);
+  show("eliminate", in, bytes);
+  dilated(19, 23, 203, 5, in, in + 9000, out);
+  show("dilated", out, bytes);
+  // The last tap never reaches the signal, so its weights need not exist.
+  dilated(19, 23, 203, 102, in, floats(2 * 19 * 23, 1), out);
+  show("dilated-unread", out, bytes);
+  spans(331, in);
+  show("spans", in, bytes);
+  interleaved(701, 67, in, in + 70000, out);
+  show("interleaved", out, bytes);
+  interleaved(9001, 3, in, in + 70000, out);
+  show("interleaved-narrow", out, bytes);
 }

@@ -15,10 +15,10 @@ const slowCalls = (output) => [...output.matchAll(/^(\S+) \w+ slow$/gm)].map(([,
 
 test.skipIf(COMPILERS.length === 0).each([
   ["kernels.c", false, 18],
-  // Without threads, nothing is gained on one triangular nest, nor on a loop of conditional stores.
-  ["kernels.c", true, 16],
-  ["idioms.c", false, 13],
-  ["classes.cpp", false, 6],
+  // Without threads, nothing is gained on one triangular nest, on conditional stores or on integer divisions.
+  ["kernels.c", true, 15],
+  ["idioms.c", false, 18],
+  ["classes.cpp", false, 9],
 ])("%s, serial: %s", async (file, serial, count) => {
   const text = readFileSync(folder + file, "utf8");
   const { nests, countingFallbacks, patched } = await optimize(text, { file, serial, flags: ["-I", folder] });
@@ -34,6 +34,8 @@ test.skipIf(COMPILERS.length === 0).each([
     ]);
     expect(withoutPaths(output)).toBe(expected);
     const names = [...expected.matchAll(/^(\S+) \w+$/gm)].map(([, name]) => name);
-    expect(slowCalls(output)).toEqual(names.filter((name) => /-(overlapping|meeting|shared)$/.test(name)));
+    expect(slowCalls(output)).toEqual(
+      names.filter((name) => /-(overlapping|meeting|ragged|shared)$/.test(name)),
+    );
   }
 });

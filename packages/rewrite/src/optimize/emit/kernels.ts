@@ -15,7 +15,15 @@ import {
   strideOf,
   withDefinitions,
 } from "../nest";
-import { type Kernel, MAX_LANES, type Operand, type PackedOperand } from "../plan/kernels";
+import {
+  isAlwaysPacked,
+  isRunOfLanes,
+  type Kernel,
+  MAX_LANES,
+  type Operand,
+  type PackedOperand,
+  uniformGuards,
+} from "../plan/kernels";
 import { coefficientOf } from "../polyhedra";
 import {
   dimensionsOf,
@@ -73,15 +81,14 @@ export class KernelWriter {
         : within.textOf(operand.code!).join(" ");
     };
     const headers = kernel.loops.map((loop) => writer.over(loop.counter, loop.bounds));
-    // A compiler can't always see that an index in `int` arithmetic steps by one.
+    // A second read under a test of the first goes through the same pointer, so a compiler sees that it is safe.
     const pointed = (access: Access): Operand | undefined =>
-      stream.operands.some((each) => each.access === access)
+      stream.operands.some((each) => each.access === access) ||
+      isRunOfLanes(access, kernel.run, vector.counter)
         ? stream.operands.find((each) => isSameElement(each.access, access))
         : undefined;
     const distinct = stream.operands.filter((operand) => pointed(operand.access) === operand);
-    const declarationOf = (counter: Counter): string | undefined =>
-      counter === vector.counter ? writer.constant(name, exactly(tile.start)) : undefined;
-    const atFirstLane = new Block(writer, { ...this.position, declarationOf });
+    const atFirstLane = this.#atFirstLane();
     const pointerOf = (operand: Operand): string => this.#nameOf(operand, distinct, "lanes");
     const pointers = distinct.map(
       (operand) =>
@@ -175,7 +182,7 @@ export class KernelWriter {
     const replacement = (access: Access): string | undefined => {
       const operand =
         packed.find((each) => each.access === access) ??
-        packed.find((each) => isSameElement(each.access, access) && each.conditions.length === 0);
+        packed.find((each) => isSameElement(each.access, access) && isAlwaysPacked(each));
       return operand && bufferOf(operand) + this.#tileSubscripts([kernel.vector], false);
     };
     const tileHeaders = this.#lanes.toReversed().map((loop) => {
@@ -242,9 +249,9 @@ export class KernelWriter {
   }
 
   /** Whether a buffer has a row for each iteration of the loops from the blocked one inwards. */
-  #isLayered({ access, conditions, code }: PackedOperand, depth: number): boolean {
+  #isLayered({ access, conditions, rowConditions, code }: PackedOperand, depth: number): boolean {
     const names = new Set(this.kernel.loops.slice(depth).map(({ counter }) => counter.name));
-    const isMentioned = [...access.subscripts, ...conditions].some((form) =>
+    const isMentioned = [...access.subscripts, ...conditions, ...rowConditions].some((form) =>
       form.mentions((name) => names.has(name)),
     );
     return (
@@ -256,13 +263,28 @@ export class KernelWriter {
   }
 
   /** Copies an operand into its buffer, in the order in which its source lies in memory. */
-  #fill({ access, code, conditions }: PackedOperand, buffer: string, loops: readonly string[]): Code {
+  #fill(
+    { access, code, conditions, rowConditions }: PackedOperand,
+    buffer: string,
+    loops: readonly string[],
+  ): Code {
     const { writer, kernel } = this;
     const { counter, jam } = kernel.vector;
     const span = spanOf(writer, kernel.vector);
     const lane = this.#laneOf(kernel.vector);
     const header = kernel.mayTrap
-      ? this.#laneHeader(kernel.vector, jam!.block)
+      ? writer.header(
+          `${lane}`,
+          exactly(Polynomial.of(0n)),
+          {
+            kind: "min",
+            operands: [
+              exactly(Polynomial.of(BigInt(jam!.block - 1))),
+              exactly(span.end.minus(span.start).plus(BigInt(jam!.tile! - 2))),
+            ],
+          },
+          1n,
+        )
       : writer.over({ ...counter, isDescending: false }, within(kernel.vector, span));
     const clamped = kernel.mayTrap
       ? lines(
@@ -276,6 +298,14 @@ export class KernelWriter {
     const source = block.textOf(code!).join(" ");
     const target = buffer + (kernel.mayTrap ? `[${lane}]` : laneSubscripts(writer, [kernel.vector]));
     const body = [...clamped, ...writer.provided(conditions, [...block.code, [`${target} = ${source};`]])];
+    if (rowConditions.length > 0) {
+      const row = kernel.row!;
+      const rows = writer.over({ ...row.counter, isDescending: false }, within(row, spanOf(writer, row)));
+      return this.#nest(
+        [...loops, rows],
+        writer.provided(rowConditions, [writer.under(header, body), ["break;"]]),
+      );
+    }
     return this.#nest(strideOf(access, counter) === "unit" ? [...loops, header] : [header, ...loops], body);
   }
 
@@ -302,8 +332,10 @@ export class KernelWriter {
       declarationOf: (counter) => this.#counterInTile(counter),
     };
     const copy = (operand: Operand, isLoad: boolean): Code => {
-      const block = new Block(writer, surroundings);
-      const ends = [element(operand), home(operand, block, isLoad)];
+      const isRun = row === undefined && isRunOfLanes(operand.access, run, vector.counter);
+      const block = isRun ? this.#atFirstLane() : new Block(writer, surroundings);
+      const text = home(operand, block, isLoad);
+      const ends = [element(operand), isRun ? `(&${text})[${this.#laneOf(vector)}]` : text];
       return this.#nest(
         lanesOfTile(operand).map((loop) => headers.get(loop)!),
         [...block.code, [`${(isLoad ? ends : ends.toReversed()).join(" = ")};`]],
@@ -313,17 +345,27 @@ export class KernelWriter {
       const operand = accumulators.find((each) => isSameElement(each.access, access));
       return operand ? element(operand) : (packed(access) ?? expandedScalar(writer, position, access));
     };
+    // What all the lanes of a row agree on is tested once, around them.
+    const hoisted = row ? run[0]!.guards.slice(position.tested, uniformGuards(run, vector.counter)) : [];
     const inLanes = (declared: Surroundings["declared"]) =>
       laneBody(
         writer,
         { ...surroundings, declared, replacement },
         run,
-        kernel.stream.guards ? run[0]!.guards.length : position.tested,
+        kernel.stream.guards ? run[0]!.guards.length : position.tested + hoisted.length,
       );
     const inRow = new Block(writer, surroundings);
     if (row !== undefined && inLanes(position.declared).block.declared.has(row.counter))
       inRow.need(row.counter);
-    const body = inLanes(inRow.declared).code;
+    // A later guard's definitions may be computed only where the earlier ones hold.
+    const levels = [inRow];
+    const tests = hoisted.map(({ condition }) => {
+      const block = levels.at(-1)!;
+      const head = `if (${block.textOf(condition).join(" ")})`;
+      levels.push(new Block(writer, { ...surroundings, declared: block.declared }));
+      return { block, head };
+    });
+    const body = inLanes(levels.at(-1)!.declared).code;
     const isStrided = accessesOf(...run).some(
       (access) =>
         replacement(access) === undefined &&
@@ -336,6 +378,10 @@ export class KernelWriter {
     const [asScalars, asVectors] =
       width > MAX_LANES ? [[], [SIMD]] : [[unrolled(vector)], [`loopscope_lanes(${width})`]];
     const lanes = [writer.under([...(isScalar ? asScalars : asVectors), headers.get(vector)!], body)];
+    const inEachRow = tests.reduceRight<Code>(
+      (inner, { block, head }) => [...block.code, writer.under(head, inner)],
+      [...levels.at(-1)!.code, ...lanes],
+    );
     const written = accumulators.filter((operand) =>
       accessesOf(...run).some((access) => isWrite(access) && isSameElement(access, operand.access)),
     );
@@ -352,10 +398,21 @@ export class KernelWriter {
       ...accumulators.flatMap((operand) => copy(operand, true)),
       ...this.#nest(
         loops,
-        row ? [writer.under([unrolled(row), headers.get(row)!], [...inRow.code, ...lanes])] : around(lanes),
+        row ? [writer.under([unrolled(row), headers.get(row)!], inEachRow)] : around(lanes),
       ),
       ...written.flatMap((operand) => copy(operand, false)),
     ];
+  }
+
+  /** Where a tile's pointers are taken: a compiler can't always see that an index in `int` arithmetic steps by one. */
+  #atFirstLane(): Block {
+    const { writer } = this;
+    const { vector } = this.kernel;
+    const declarationOf = (counter: Counter): string | undefined =>
+      counter === vector.counter
+        ? writer.constant(counter.name, exactly(this.#tileOf(vector).start))
+        : undefined;
+    return new Block(writer, { ...this.position, declarationOf });
   }
 
   /** A lane past the edge of a padded tile repeats the last real one. */

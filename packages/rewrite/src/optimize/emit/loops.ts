@@ -10,7 +10,9 @@ import {
   isConditionalWrite,
   isTestableIn,
   type Loop,
+  leavesGaps,
   loopsOf,
+  mentions,
   pathsOf,
   perfectNest,
   runsOf,
@@ -23,6 +25,7 @@ import {
 import { isUnrolled } from "../plan/cost";
 import { interiorOf, kernelAt, lanesOf, type Stream } from "../plan/kernels";
 import { privateScalarsOf } from "../plan/restructure";
+import { coefficientOf } from "../polyhedra";
 import { KernelWriter } from "./kernels";
 import {
   blockBounds,
@@ -160,11 +163,14 @@ export class LoopWriter {
 
   #clauses(group: readonly Loop[]): string[] {
     const inside = loopsOf(...group.at(-1)!.body);
+    const follows = ({ counter, bounds }: Loop): boolean => {
+      const sides = (sign: bigint): Polynomial[] =>
+        bounds.filter((form) => coefficientOf(form, counter.name) * sign > 0n);
+      const lengths = sides(1n).flatMap((lower) => sides(-1n).map((upper) => lower.plus(upper)));
+      return lengths.some((length) => group.some((each) => mentions(length, each.counter)));
+    };
     const isUneven =
-      inside.some(({ counter }) => this.writer.setting.isTriangular(counter)) &&
-      inside.some(({ bounds }) =>
-        group.some(({ counter }) => bounds.some((form) => form.variables().includes(counter.name))),
-      );
+      inside.some(({ counter }) => this.writer.setting.isTriangular(counter)) && inside.some(follows);
     // Handing out work costs too much for any but large blocks, of which there may be few.
     const hasBlocks =
       loopsOf(group[0]!).some(({ jam }) => jam?.role === "row") || (isUneven && group.some(({ jam }) => jam));
@@ -260,7 +266,9 @@ export function hasVectorAccesses(run: readonly Statement[], { counter }: Pick<L
   return (
     !run.some(({ work }) => work.hasCall) &&
     accessesOf(...run).every(
-      (access) => access.array.kind === "scalar" || strideOf(access, counter) !== "other",
+      (access) =>
+        access.array.kind === "scalar" ||
+        (strideOf(access, counter) !== "other" && !leavesGaps(access, run, counter)),
     )
   );
 }

@@ -1,11 +1,11 @@
 // The statement that replaces a nest: a check, the new loops if it passes, and the original otherwise.
 
 import { Polynomial } from "@x/base";
-import { decline } from "../../refusal";
+import { decline, Refusal, unlessRefused } from "../../refusal";
 import { block, commentLines, roomAt, withElse, wrapped } from "../../text/lines";
 import type { Extent, Parameter } from "../nest";
 import { hottestPath } from "../plan/cost";
-import type { Plan } from "../plan/plan";
+import type { Plan, Version } from "../plan/plan";
 import type { Threshold } from "../plan/thresholds";
 import { Polyhedra } from "../polyhedra";
 import { LoopWriter } from "./loops";
@@ -23,13 +23,74 @@ export class VersionWriter {
   }
 
   write(
-    { parts, thresholds }: Pick<Plan, "parts" | "thresholds">,
+    plan: Version & Partial<Pick<Plan, "narrow">>,
     summary: string,
     original: readonly string[],
   ): string[] {
     const { writer } = this;
     const { style } = writer;
-    const fast = parts
+    const { conditions, nonzero } = writer.setting.nest;
+    const code = this.#code(plan);
+    const sizes = this.#sizeTests([...conditions, ...writer.conditions], plan.thresholds);
+    const narrow = plan.narrow && unlessRefused(() => this.#sizeTests(conditions, plan.narrow!.thresholds));
+    const branches =
+      narrow === undefined || narrow instanceof Refusal
+        ? [{ sizes, code }]
+        : [
+            { sizes, code },
+            { sizes: narrow, code: this.#code(plan.narrow!) },
+          ];
+    const common = [
+      // The ranges that the other tests, and those of overlap, need.
+      ...(branches.length === 1
+        ? sizes
+        : [
+            ...new Set([
+              ...this.#tests(conditions, this.#parameters),
+              ...sizes.filter((test) => branches[1]!.sizes.includes(test)),
+            ]),
+          ]),
+      ...nonzero.map((form) => writer.differs(form)),
+    ];
+    const flag = writer.name("fast");
+    const checks = [...this.#overlapTest(flag), ...this.#rowTests(flag)];
+    const comment = commentLines(
+      [
+        `${SIGNATURE} ${summary}.`,
+        ...(branches.length > 1 ? ["Narrow sizes only get threads."] : []),
+        ...this.#fallbackSentence(common.length > 0),
+      ].join(" "),
+      roomAt(style, 1),
+    );
+    if (common.length + checks.length === 0) return block("", [...comment, ...code], style);
+    const test = common.join(" && ") || "1";
+    const hasFlag = checks.length > 0 || branches.length > 1;
+    const prelude = [
+      ...(hasFlag ? wrapped(`int ${flag} = ${test};`, roomAt(style, 1)) : []),
+      ...(checks.length === 0
+        ? []
+        : block(
+            `if (${flag})`,
+            checks.flatMap((line) => wrapped(line, roomAt(style, 2))),
+            style,
+          )),
+    ];
+    const chain = branches
+      .map((branch) => {
+        const tests = [hasFlag ? flag : test, ...branch.sizes.filter((each) => !common.includes(each))];
+        return block(
+          wrapped(`if (${tests.join(" && ")})`, roomAt(style, 1) - " } else {".length),
+          branch.code,
+          style,
+        );
+      })
+      .reduce((before, [head, ...rest]) => [...before.slice(0, -1), `} else ${head}`, ...rest]);
+    return block("", [...comment, ...this.#copies(), ...prelude, ...withElse(chain, original, style)], style);
+  }
+
+  #code({ parts }: Version): string[] {
+    const { writer } = this;
+    return parts
       .flatMap((part) =>
         writer.separately(() =>
           part.kind === "loop"
@@ -39,37 +100,18 @@ export class VersionWriter {
       )
       .flat()
       .concat(writer.setting.nest.finalSteps);
-    const sizes = this.#sizeTests(thresholds);
-    const ranges = this.#overlapTest();
-    const fallbacks = [
-      ...(sizes.length > 0 ? ["Other sizes"] : []),
-      ...(ranges.length > 0 ? ["arrays that overlap"] : []),
-    ].join(" and ");
-    const sentence =
-      fallbacks === "" ? "" : ` ${fallbacks[0]!.toUpperCase()}${fallbacks.slice(1)} take the original loops.`;
-    const comment = commentLines(`${SIGNATURE} ${summary}.${sentence}`, roomAt(style, 1));
-    if (fallbacks === "") return block("", [...comment, ...fast], style);
-    const flag = writer.name("fast");
-    const test = sizes.join(" && ") || "1";
-    const prelude =
-      ranges.length === 0
-        ? []
-        : [
-            ...wrapped(`int ${flag} = ${test};`, roomAt(style, 1)),
-            ...block(
-              `if (${flag})`,
-              [...ranges.slice(0, -1), `${flag} = ${ranges.at(-1)};`].flatMap((line) =>
-                wrapped(line, roomAt(style, 2)),
-              ),
-              style,
-            ),
-          ];
-    const head = ranges.length === 0 ? wrapped(`if (${test})`, roomAt(style, 1) - 2) : `if (${flag})`;
-    return block(
-      "",
-      [...comment, ...this.#copies(), ...prelude, ...withElse(block(head, fast, style), original, style)],
-      style,
-    );
+  }
+
+  #fallbackSentence(testsSizes: boolean): string[] {
+    const { apart, equalRows } = this.writer.setting.nest;
+    const text = [
+      ...(testsSizes ? ["other sizes"] : []),
+      ...(equalRows.length > 0 ? ["rows of unequal length"] : []),
+      ...(apart.length > 0 ? ["arrays that overlap"] : []),
+    ]
+      .join(", ")
+      .replace(/, (?=[^,]*$)/, " and ");
+    return text === "" ? [] : [`${text[0]!.toUpperCase()}${text.slice(1)} take the original loops.`];
   }
 
   /** A size that is no plain `int` is read once, and only where the nest would read it. −1 fails every test. */
@@ -89,7 +131,7 @@ export class VersionWriter {
       });
   }
 
-  #sizeTests(thresholds: readonly Threshold[]): string[] {
+  #sizeTests(conditions: readonly Polynomial[], thresholds: readonly Threshold[]): string[] {
     const { writer } = this;
     const merged = thresholds.map(({ factors, least }) => {
       const known = factors.reduce((product, { constant }) => product * Number(constant ?? 1), 1);
@@ -100,7 +142,7 @@ export class VersionWriter {
     const single = merged.flatMap(({ factors, least }) =>
       factors.length === 1 ? [factors[0]!.minus(BigInt(least))] : [],
     );
-    const forms = [...writer.setting.nest.conditions, ...writer.conditions, ...single];
+    const forms = [...conditions, ...single];
     if (!writer.setting.polyhedra.admits(forms)) decline("it is too small to gain");
     const products = new Map<string, number>();
     for (const { factors, least } of merged.filter(({ factors }) => factors.length > 1)) {
@@ -136,7 +178,7 @@ export class VersionWriter {
   }
 
   /** The declarations of the ranges, and then the test. Empty if no arrays can overlap. */
-  #overlapTest(): string[] {
+  #overlapTest(flag: string): string[] {
     const { writer } = this;
     const { apart } = writer.setting.nest;
     const extents = [...new Set(apart.flat())];
@@ -163,7 +205,18 @@ export class VersionWriter {
         ? `loopscope_rows_apart(${pair.map(rowsOf).join(", ")}, ${Number(isDeep)})`
         : `loopscope_apart(${pair.map(nameOf).join(", ")})`,
     );
-    return apart.length === 0 ? [] : [...declarations, tests.join(" && ")];
+    return apart.length === 0 ? [] : [...declarations, `${flag} = ${tests.join(" && ")};`];
+  }
+
+  #rowTests(flag: string): string[] {
+    const { writer } = this;
+    return writer.setting.nest.equalRows.flatMap(({ table, low, high, size }) => {
+      const row = writer.name("row");
+      return [
+        `for (long long ${row} = ${writer.wide(low)}; ${flag} && ${row} < ${writer.wide(high.plus(1n))}; ${row}++)`,
+        `${writer.style.step}${flag} = (unsigned long long)${row} < ${table}.size() && ${table}[${row}].size() == (unsigned)${size};`,
+      ];
+    });
   }
 }
 

@@ -169,6 +169,12 @@ export class Writer {
     return `${this.wide(positive)} >= ${this.wide(positive.minus(form))}`;
   }
 
+  /** `form ≠ 0`. */
+  differs(form: Polynomial): string {
+    const positive = form.filter(({ coefficient }) => coefficient > 0n);
+    return `${this.wide(positive)} != ${this.wide(positive.minus(form))}`;
+  }
+
   /** A polynomial in 64 bits, unless it surely fits in `int`. */
   wide(form: Polynomial): string {
     if (form.degree <= 1 && this.#ranges.fits(affine(form))) return this.value(form);

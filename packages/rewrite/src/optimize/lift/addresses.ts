@@ -15,6 +15,7 @@ import {
   callOf,
   canName,
   isFromLibrary,
+  isText,
   isVector,
 } from "./classes";
 import type { Host } from "./host";
@@ -71,8 +72,8 @@ export class Addresses {
       return this.#advance(this.pointee(pointer, scope), offset, scope, node.operator === "+" ? 1n : -1n);
     }
     const call = callOf(node) ?? decline("this pointer is not followed", node);
-    if (call.name === "data" && this.isOnVector(call))
-      return this.elementsOf(this.object(call.receiver!, scope), scope, type);
+    if (call.name === "data" && this.isOnSequence(call))
+      return this.elementsOf(this.object(call.receiver!, scope), scope, type, node);
     return this.#inlined(node, scope, (value, inner) => this.pointee(value, inner));
   }
 
@@ -100,9 +101,9 @@ export class Addresses {
         scope,
       );
     }
-    if (node.operator === "[]" && this.isOnVector(call))
+    if (node.operator === "[]" && this.isOnSequence(call))
       return this.#advance(
-        this.elementsOf(this.object(call.receiver!, scope), scope, node.type!),
+        this.elementsOf(this.object(call.receiver!, scope), scope, node.type!, node),
         call.arguments[0]!,
         scope,
       );
@@ -231,28 +232,30 @@ export class Addresses {
     );
   }
 
-  /** The first element of the vector in a place. */
-  elementsOf(holder: Place, scope: Scope, type: Type): Place {
+  /** The first element of the vector or the string in a place. */
+  elementsOf(holder: Place, scope: Scope, type: Type, node: Node): Place {
     const { inputs } = this;
+    // A string's characters may lie anywhere, even in the string itself.
+    const kind = isVector(holder.type) ? "vector" : "pointer";
+    if (kind === "pointer" && !inputs.isFixed(holder))
+      decline(`the elements of ${labelOf(holder)} can't be checked for overlap`, node);
     inputs.cells.push({ place: holder, scope });
     const indices = holder.steps.flatMap((step) => (step.kind === "index" ? [step.value] : []));
-    const root = inputs.root(`vector ${inputs.keys.ofArray(holder)}`, () => {
-      const vector = spell(
-        {
-          ...holder,
-          steps: holder.steps.map((step) => (step.kind === "index" ? { ...step, value: ZERO } : step)),
-        },
-        inputs.spellIndex,
-      );
-      return {
-        kind: "vector",
-        name: labelOf(holder),
-        text: vector && `${vector}.data()`,
-        isAlwaysValid: false,
-        holder: holder.root,
-      };
-    });
-    return startOf(root, type, [...holder.rows, ...indices]);
+    const root = inputs.root(
+      `${kind} in ${kind === "vector" ? inputs.keys.ofArray(holder) : inputs.keys.ofElement(holder)}`,
+      () => {
+        const steps = holder.steps.map((step) => (step.kind === "index" ? { ...step, value: ZERO } : step));
+        const vector = spell(kind === "vector" ? { ...holder, steps } : holder, inputs.spellIndex);
+        return {
+          kind,
+          name: labelOf(holder),
+          text: vector && `${vector}.data()`,
+          isAlwaysValid: false,
+          holder: holder.root,
+        };
+      },
+    );
+    return startOf(root, type, kind === "vector" ? [...holder.rows, ...indices] : []);
   }
 
   #variable(node: Node, scope: Scope): Place {
@@ -383,8 +386,9 @@ export class Addresses {
     return this.inputs.root(key, () => ({ kind, name, text, isAlwaysValid, holder: undefined, movesWithin }));
   }
 
-  isOnVector({ callee, receiver }: Call): boolean {
-    const type = receiver?.type;
-    return isFromLibrary(callee) && isVector(type?.kind === "pointer" ? type.element : type);
+  /** Whether a call is of a method of a vector, or of a string that it can't change. */
+  isOnSequence({ callee, receiver }: Call): boolean {
+    const type = receiver?.type?.kind === "pointer" ? receiver.type.element : receiver?.type;
+    return isFromLibrary(callee) && (isVector(type) || isText(type));
   }
 }

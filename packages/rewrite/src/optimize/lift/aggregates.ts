@@ -2,9 +2,18 @@
 // its own, which a register can hold. The loops that walk over such an array are unrolled.
 
 import { entryOf } from "@x/base";
-import { type Declaration, descendants, initializerOf, type Node, type Type, unwrap } from "@x/source";
+import {
+  ancestors,
+  type Declaration,
+  descendants,
+  initializerOf,
+  type Node,
+  type Type,
+  unwrap,
+} from "@x/source";
 import { decline } from "../../refusal";
 import type { Addresses } from "./addresses";
+import { callOf, canName } from "./classes";
 import { mentionsVariable } from "./counting";
 import type { Scope } from "./scope";
 import { castOf, isArithmetic, isLvalue, stripped, variableOf } from "./syntax";
@@ -38,6 +47,21 @@ function fieldsOf({ children, details }: Node): Declaration[] | undefined {
     (traits === undefined || traits.isTriviallyCopyable === true) &&
     fields.every(({ type, details }) => isArithmetic(type) && details.isBitfield !== true);
   return isPlain ? fields.map(({ declaration }) => declaration!) : undefined;
+}
+
+/** The two sides of an assignment that only copies a struct to another of its type. */
+function copyOf(statement: Node): [Node, Node] | undefined {
+  const node = stripped(statement);
+  const call = callOf(node);
+  // A struct that is taken apart is trivially copyable, so its own `operator=` runs no code.
+  const [target, value] = call ? [call.receiver, call.arguments[0]] : node.children;
+  const isCopy =
+    node.operator === "=" &&
+    target?.type?.kind === "record" &&
+    value?.type?.unqualified === target.type.unqualified;
+  const isImplicit =
+    call === undefined || call.callee?.nodes.every(({ details }) => details.isImplicit === true);
+  return isCopy && isImplicit && target === stripped(target) ? [target, value] : undefined;
 }
 
 export class Aggregates {
@@ -99,11 +123,24 @@ export class Aggregates {
       stripped(source).type?.unqualified !== type.unqualified
     )
       return decline(`the first value of ${variable.name} is not followed`, node);
-    return [...new Set(used)].map((member) => ({
+    const isStored = uses.some((use) => ancestors(use).some((each) => copyOf(each) !== undefined));
+    return [...new Set(isStored ? (keys as Declaration[]) : used)].map((member) => ({
       element: elements.get(member) ?? decline(`${member.name} is not followed`, node),
       value: source,
       member,
     }));
+  }
+
+  /** If a statement stores a struct that has been taken apart: where to, and the variable of each member. */
+  storeOf(
+    statement: Node,
+  ): { readonly target: Node; readonly members: ReadonlyMap<Declaration, Declaration> } | undefined {
+    const [target, value] = copyOf(statement) ?? [];
+    const members =
+      value && (this.#elements.get(variableOf(value)!) as Map<Declaration, Declaration> | undefined);
+    const isOpen =
+      members && [...members.keys()].every(({ nodes }) => canName(nodes[0]!, this.addresses.nest));
+    return isOpen ? { target: target!, members } : undefined;
   }
 
   /** The variable that stands for an expression such as `force[0]` or `force.x`. */

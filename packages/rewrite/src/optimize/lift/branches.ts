@@ -3,9 +3,9 @@
 import { Polynomial } from "@x/base";
 import type { Node } from "@x/source";
 import { Refusal, unlessRefused } from "../../refusal";
-import type { Polyhedra } from "../polyhedra";
+import { isAffine, type Polyhedra } from "../polyhedra";
 import type { Addresses } from "./addresses";
-import { domainOf, type Scope } from "./scope";
+import { boundsOf, domainOf, type Scope } from "./scope";
 import { castOf, comparisonOf, stripped } from "./syntax";
 
 const NEGATIONS: Readonly<Record<string, string>> = {
@@ -32,11 +32,11 @@ export class Branches {
     const operator = node.kind === "BinaryOperator" ? node.operator! : "";
     if (operator === (truth ? "&&" : "||"))
       return this.assuming(second, truth, this.assuming(first, truth, scope));
-    const forms =
-      operator in NEGATIONS
-        ? this.#compare(truth ? operator : NEGATIONS[operator]!, first, second, scope)
-        : undefined;
-    if (forms === undefined) return { ...scope, control: "data" };
+    const holds = operator in NEGATIONS ? (truth ? operator : NEGATIONS[operator]!) : undefined;
+    const difference = holds && this.#difference(first, second, scope, holds === "!=");
+    if (!holds || !difference) return { ...scope, control: "data" };
+    const forms = comparisonOf(holds, difference);
+    if (forms === undefined) return { ...scope, nonzero: [...scope.nonzero, difference], control: "data" };
     return {
       ...scope,
       conditions: [...scope.conditions, ...forms],
@@ -44,7 +44,11 @@ export class Branches {
     };
   }
 
-  #compare(operator: string, left: Node, right: Node, scope: Scope): Polynomial[] | undefined {
+  /**
+   * `left − right`, if that follows the counters.
+   * @param isOptional Whether little is lost without it, so that it must be affine and add nothing to the nest's check.
+   */
+  #difference(left: Node, right: Node, scope: Scope, isOptional: boolean): Polynomial | undefined {
     const { inputs } = this.addresses;
     const [obligations, cells] = [inputs.obligations.length, inputs.cells.length];
     const difference = unlessRefused(() =>
@@ -58,11 +62,17 @@ export class Branches {
       inputs.obligations
         .slice(obligations)
         .every(({ form }) => this.polyhedra.given([...signs, ...domainOf(scope)]).proves(form));
-    const forms =
-      difference instanceof Refusal || !inputs.varies(difference)
-        ? undefined
-        : comparisonOf(operator, difference);
-    if (forms !== undefined && staysPositive()) return forms;
+    const isFree = (form: Polynomial): boolean =>
+      isAffine(form) &&
+      inputs.cells.length === cells &&
+      form.variables().every((name) => boundsOf(scope).some((bound) => bound.variables().includes(name)));
+    if (
+      !(difference instanceof Refusal) &&
+      inputs.varies(difference) &&
+      (!isOptional || isFree(difference)) &&
+      staysPositive()
+    )
+      return difference;
     inputs.obligations.length = obligations;
     inputs.cells.length = cells;
     return undefined;

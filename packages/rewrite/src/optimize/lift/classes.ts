@@ -1,4 +1,4 @@
-// What the optimiser knows of C++ classes: accessors, who may name a member, `std::vector` and `std::array`.
+// What the optimiser knows of C++ classes: accessors, who may name a member, and the library's arrays and strings.
 
 import { ancestors, type Declaration, functionOf, type Node, type Type, unwrap } from "@x/source";
 
@@ -56,6 +56,14 @@ export function isVector(type: Type | undefined): boolean {
   let outermost = match?.[1];
   while (outermost?.match(/<[^<>]*>/)) outermost = outermost.replace(/<[^<>]*>/g, "()");
   return outermost !== undefined && !/^bool\b|,(?! ?(?:std::)?allocator\(\))/.test(outermost);
+}
+
+/** A `std::string` that can't be changed, or a view of one. In the old ABI, indexing any other may copy it. */
+export function isText(type: Type | undefined): boolean {
+  const name = /^(?:class )?(?:std::(?:__\w+::)?)?basic_string(_view)?<char[,>]/.exec(
+    type?.unqualified ?? "",
+  );
+  return name !== null && (type!.isConst || name[1] !== undefined);
 }
 
 /** The length of the `std::array` whose method a call is of, if it is of one. */

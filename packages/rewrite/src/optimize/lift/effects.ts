@@ -26,6 +26,8 @@ export interface Touch {
   readonly isWhole: boolean;
   /** It is an element of a local array or struct, and its text becomes the name of `target`. */
   readonly isElement?: boolean;
+  /** The cycles of the operations so far that take its value. */
+  delay?: number;
 }
 
 /** In units of one addition, and in cycles. */
@@ -52,6 +54,8 @@ export class Effects implements Work {
   floatBytes = 0;
   hasCall = false;
   mayTrap = false;
+  /** The first touch of the expression that is being read. */
+  #firstOperand = 0;
 
   constructor(
     private readonly addresses: Addresses,
@@ -123,7 +127,14 @@ export class Effects implements Work {
 
   /** Gives the cycles that the value takes once its inputs are there. */
   #value(expression: Node, scope: Scope): number {
-    const node = stripped(expression);
+    const outer = this.#firstOperand;
+    this.#firstOperand = this.touches.length;
+    const latency = this.#evaluate(stripped(expression), scope);
+    this.#firstOperand = outer;
+    return latency;
+  }
+
+  #evaluate(node: Node, scope: Scope): number {
     const [first, second, third] = node.children as [Node, Node, Node];
     const cast = castOf(node);
     if (/^(Integer|Floating|Character)Literal$|^(CXX(Bool|NullPtr)Literal|GNUNull)Expr$/.test(node.kind))
@@ -219,6 +230,10 @@ export class Effects implements Work {
     if (type!.kind === "floating")
       this.floatBytes = Math.max(this.floatBytes, bytesOf(type!, this.addresses.host.machine));
     const isDivision = /^[/%]=?$/.test(operator);
+    const isByConstant = descendants(children.at(-1)!).every(
+      ({ kind }) => kind !== "DeclRefExpr" && kind !== "MemberExpr",
+    );
+    this.hasCall ||= isDivision && !isFloating && !isByConstant;
     const isTotal = /^([<>!=]=|[<>!~,]|[&|^]=?)$/.test(operator);
     const wraps =
       type!.isUnsigned && /^unsigned (int|long)/.test(type!.unqualified) && /^[-+*]+=?$/.test(operator);
@@ -228,6 +243,7 @@ export class Effects implements Work {
 
   #spend({ operations, latency }: { readonly operations: number; readonly latency: number }): number {
     this.operations += operations;
+    for (const touch of this.touches.slice(this.#firstOperand)) touch.delay = (touch.delay ?? 0) + latency;
     return latency;
   }
 

@@ -91,7 +91,7 @@ export class HeaderReader {
     const binding: Binding = { value: { kind: "integer", integer: { form: value } }, target };
     const started = abs(step) === 1n ? starts.map((start) => count.minus(start).times(step)) : [count];
     const tested = inputs.obligations.length;
-    const ends = isCountdown ? [count] : this.#limits(condition, variable, value, step, starts, outer);
+    const ends = isCountdown ? [count] : this.#limits(condition, variable, counter, starts, outer);
     const bounds = [...started, ...ends];
     const scope = {
       ...bind(outer, variable, binding),
@@ -144,20 +144,20 @@ export class HeaderReader {
   #limits(
     test: Node,
     variable: Declaration,
-    value: Polynomial,
-    step: bigint,
+    counter: Counter,
     starts: readonly Polynomial[],
     outer: Scope,
   ): Polynomial[] {
     const node = stripped(test);
+    const { value, step } = counter.written;
     const { addresses } = this;
     if (node.kind !== "BinaryOperator") return decline("this loop's test is not a comparison", test);
     const [left, right] = node.children as [Node, Node];
     if (node.operator === "&&") {
       const later: Scope = { ...outer, control: "data" };
       return [
-        ...this.#limits(left, variable, value, step, starts, outer),
-        ...this.#limits(right, variable, value, step, starts, later),
+        ...this.#limits(left, variable, counter, starts, outer),
+        ...this.#limits(right, variable, counter, starts, later),
       ];
     }
     const isReversed = variableOf(right) === variable;
@@ -171,26 +171,24 @@ export class HeaderReader {
     if (!(step > 0n ? /^<=?$/ : /^>=?$/).test(operator))
       decline("this loop's test doesn't bound its variable", test);
     const limits = this.#extremes(limit, step > 0n ? "min" : "max", outer);
-    if (meets && [...limits, ...starts].some((form) => addresses.inputs.varies(form)))
+    const tested = this.#tested(own, variable, counter, outer);
+    if (meets && [...limits, ...starts, tested.minus(value)].some((form) => addresses.inputs.varies(form)))
       decline("this loop may pass its bound", test);
-    return limits.flatMap(
-      (bound) => comparisonOf(operator, this.#tested(own, variable, value, outer).minus(bound))!,
-    );
+    return limits.flatMap((bound) => comparisonOf(operator, tested.minus(bound))!);
   }
 
-  /** The variable, converted or plus something fixed, as the test has it. */
-  #tested(side: Node, variable: Declaration, value: Polynomial, outer: Scope): Polynomial {
+  /** The variable, converted or plus something that its loop doesn't change, as the test has it. */
+  #tested(side: Node, variable: Declaration, counter: Counter, outer: Scope): Polynomial {
     const { addresses } = this;
+    const { value } = counter.written;
     const { obligations } = addresses.inputs;
     const before = obligations.length;
     const form = addresses.integers.exact(
       side,
       bind(outer, variable, { value: { kind: "integer", integer: { form: value } } }),
     );
-    const isOffset = (each: Polynomial): boolean =>
-      isAffine(each) && (each.degree === 0 || !addresses.inputs.varies(each));
-    const isShifted = (each: Polynomial): boolean =>
-      !addresses.inputs.varies(each) || isOffset(each.minus(value));
+    const isOffset = (each: Polynomial): boolean => isAffine(each) && !mentions(each, counter);
+    const isShifted = (each: Polynomial): boolean => !mentions(each, counter) || isOffset(each.minus(value));
     if (!isOffset(form.minus(value)) || !obligations.slice(before).every(({ form }) => isShifted(form)))
       decline("this loop's test doesn't compare its variable with a bound", side);
     return form;

@@ -26,15 +26,24 @@ export interface Use {
   readonly access?: Access;
 }
 
-/** An access to memory. Its subscripts are filled in once the array's shape is known. */
+/** An access to memory. Its subscripts, and which array it counts as, are settled once the array's shape is known. */
 export interface MemoryUse extends Use {
-  readonly access: Access & { subscripts: readonly Polynomial[] };
+  readonly access: Access & { subscripts: readonly Polynomial[]; array: Access["array"] };
 }
 
 /** A form that must be a value of a type, wherever it is evaluated. */
 export interface Obligation {
   readonly form: Polynomial;
   readonly type: Type;
+  readonly scope: Scope;
+}
+
+/** That a row of a vector of vectors has a size. */
+export interface RowSize {
+  /** C for the outer vector. */
+  readonly table: string;
+  readonly index: Polynomial;
+  readonly size: Polynomial;
   readonly scope: Scope;
 }
 
@@ -45,6 +54,7 @@ export class Inputs {
   /** The memory that parameters and roots are loaded from. */
   readonly cells: Use[] = [];
   readonly obligations: Obligation[] = [];
+  readonly rowSizes: RowSize[] = [];
   /** What the text of statements computes from counters and parameters, where the source did not. */
   readonly spelled: Polynomial[] = [];
   readonly #roots = new Map<string, Root>();

@@ -8,7 +8,7 @@ import type { Addresses } from "./addresses";
 import { arrayLengthOf, bodyOf, callOf } from "./classes";
 import type { Host } from "./host";
 import type { Inputs, Use } from "./inputs";
-import { labelOf, type Place, spell } from "./places";
+import { indicesOf, labelOf, type Place, spell } from "./places";
 import { type Integer, OUTERMOST, type Scope } from "./scope";
 import { castOf, isLvalue, stripped, variableOf } from "./syntax";
 import type { Variables } from "./variables";
@@ -76,13 +76,13 @@ export class Integers {
   /** The number of elements of a vector, if this call asks for it. */
   sizeOfVector(node: Node, scope: Scope): Polynomial | undefined {
     const call = callOf(node);
-    if (call?.name !== "size") return undefined;
+    if (call?.name !== "size" && call?.name !== "length") return undefined;
     const length = arrayLengthOf(call);
     if (length !== undefined) {
       this.addresses.cases.only(() => this.addresses.object(call.receiver!, scope));
       return Polynomial.of(length);
     }
-    if (!this.addresses.isOnVector(call)) return undefined;
+    if (!this.addresses.isOnSequence(call)) return undefined;
     return this.sizeOf(
       this.addresses.object(call.receiver!, scope),
       node,
@@ -93,12 +93,33 @@ export class Integers {
 
   /** The number of elements of the vector in a place. */
   sizeOf(place: Place, node: Node, scope: Scope, written?: string): Polynomial {
+    if (!this.inputs.isFixed(place)) return this.#sizeOfRow(place, node, scope);
     this.#load(place, scope, node);
     const vector = spell(place, this.inputs.spellIndex);
     const text = written ?? (vector && `${vector}.size()`);
     return this.inputs.copied(`${this.inputs.keys.ofElement(place)}.size`, `${labelOf(place)}_size`, text, [
       place,
     ]);
+  }
+
+  /** Each row of a vector of vectors is taken to be as long as the first, which the nest's check then tests. */
+  #sizeOfRow(row: Place, node: Node, scope: Scope): Polynomial {
+    const { inputs } = this;
+    const { root, rows, steps } = row;
+    const table =
+      root.kind === "vector" && steps.length === 1 && rows.every(({ isZero }) => isZero)
+        ? root.text?.replace(/\.data\(\)$/, "")
+        : undefined;
+    const holder = inputs.cells.find(
+      ({ place }) => place.root === root.holder && spell(place, inputs.spellIndex) === table,
+    );
+    if (table === undefined || holder === undefined)
+      return decline("a subscript or a bound is read from an array", node);
+    const text = `${table}.empty() ? 0 : ${table}[0].size()`;
+    const size = inputs.copied(`(${text})`, `${labelOf(row)}_columns`, text, [holder.place]);
+    inputs.cells.push({ place: row, scope });
+    inputs.rowSizes.push({ table, index: indicesOf(row).at(-1)!, size, scope });
+    return size;
   }
 
   #polynomial(node: Node, scope: Scope): Integer {

@@ -6,6 +6,7 @@ import { decline } from "../../refusal";
 import { valuesOf } from "../machine";
 import {
   accessesOf,
+  type EqualRows,
   isWrite,
   type Loop,
   loopsOf,
@@ -20,6 +21,7 @@ import type { Input, Inputs, MemoryUse, Obligation, Use } from "./inputs";
 import { Overlaps, type Touched } from "./overlap";
 import { Pieces } from "./pieces";
 import { indicesOf, labelOf, type Place } from "./places";
+import { separatePlanes } from "./planes";
 import { Unstable } from "./premises";
 import { boundsOf, domainOf, OUTERMOST, type Scope } from "./scope";
 import { Shaper } from "./shapes";
@@ -138,13 +140,19 @@ class Assembler {
       access.subscripts = subscripts;
       access.array.rowLength = rowLength;
     }
+    const nonzero = separatePlanes(this.pieces.uses, inputs, known);
+    const equalRows = this.#equalRows(known);
     const apart = new Overlaps(shaped, known, this.pieces.host.unit.language).pairs();
     const unwrapped = inputs.obligations.flatMap((obligation) => this.#withoutWrap(obligation, known));
     const conditions = this.polyhedra
       .given(signs)
       .irredundant(distinct([...unwrapped, ...shaper.conditions, ...running]));
     if (!known.admits(conditions)) decline("a loop never runs, or a subscript leaves its dimension");
-    const parameters = this.#parameters(conditions);
+    const parameters = this.#parameters([
+      ...conditions,
+      ...nonzero,
+      ...equalRows.flatMap(({ low, high, size }) => [low, high, size]),
+    ]);
     for (const { place } of inputs.cells)
       if (place.type.kind !== "integer" && inputs.isFixed(place)) this.#evaluatedIf(place);
     const context = [
@@ -157,9 +165,21 @@ class Assembler {
       conditions,
       context,
       apart,
+      nonzero,
+      equalRows,
       constants: this.pieces.addresses.variables.constants(),
       finalSteps,
     };
+  }
+
+  #equalRows(known: Polyhedra): EqualRows[] {
+    const all = this.#inputs.rowSizes.map(({ table, index, size, scope }) => {
+      const { low, high } =
+        known.rangeOf(index, boundsOf(scope), this.#inputs.counters) ??
+        decline(`the rows of ${table} have no known bounds`);
+      return { table, low, high, size };
+    });
+    return groupBy(all, ({ table, low, high }) => `${table} ${low} ${high}`).map(([first]) => first!);
   }
 
   /** The condition on the parameters under which a domain has a point. */

@@ -82,13 +82,13 @@ export class Pieces {
   }
 
   /** `object.member`, which the source doesn't spell out. */
-  memberOf(object: Node, member: Declaration, scope: Scope): Piece {
+  memberOf(object: Node, member: Declaration, mode: Access["mode"], scope: Scope): Piece {
     const whole = this.addresses.cases.only(() => this.addresses.place(object, scope));
     const steps = [...whole.steps, { kind: "member", member } as const];
     return this.element(
       [...asPostfix(object), `.${member.name}`],
       { ...whole, steps, type: member.type! },
-      "read",
+      mode,
       scope,
     );
   }
@@ -141,11 +141,13 @@ export class Pieces {
     );
   }
 
-  #accessOf({ target, cases = [], mode, scope }: Omit<Touch, "node" | "isWhole">): Access {
+  #accessOf({ target, cases = [], mode, scope, delay = 0 }: Omit<Touch, "node" | "isWhole">): Access {
     const common = {
       kind: "access",
       mode,
       domain: domainOf(scope),
+      nonzero: scope.nonzero,
+      delay,
       isCertain: scope.control !== "data",
     } as const;
     if (!("root" in target)) {

@@ -157,7 +157,11 @@ export class Premises {
       condition: piece.code,
       forms,
       counters: scope.loops.map(({ counter }) => counter),
-      readsData,
+      isSelective:
+        readsData ||
+        descendants(condition).some(
+          ({ kind, operator }) => kind === "BinaryOperator" && /^[%&]$/.test(operator!),
+        ),
     };
     return { ...context, scope: inside, premises: [...premises, { ...piece, guard, node: condition }] };
   }

@@ -60,6 +60,7 @@ export function elementOf(loop: Node, scope: Scope, pieces: Pieces): [Value, Pie
     addresses.cases.only(() => addresses.place(vector, scope)),
     scope,
     own,
+    vector,
   );
   const place = { ...start, steps: [{ kind: "index", value: Polynomial.variable(counter.name) } as const] };
   if (isCopy) inputs.cells.push({ place, scope });

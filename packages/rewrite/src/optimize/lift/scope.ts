@@ -42,13 +42,21 @@ export interface Scope {
   readonly bindings: ReadonlyMap<Declaration, Binding>;
   /** What the conditions on the way here say of the counters. */
   readonly conditions: readonly Polynomial[];
+  /** The affine forms that they say are not 0. */
+  readonly nonzero: readonly Polynomial[];
   /** `affine`: it runs wherever `conditions` hold. `data`: it may run in fewer iterations. */
   readonly control: "always" | "affine" | "data";
   /** In an inlined callee: the call in the nest's own text, and the object of a method. */
   readonly call?: { readonly node: Node; readonly receiver: Place | undefined };
 }
 
-export const OUTERMOST: Scope = { loops: [], bindings: new Map(), conditions: [], control: "always" };
+export const OUTERMOST: Scope = {
+  loops: [],
+  bindings: new Map(),
+  conditions: [],
+  nonzero: [],
+  control: "always",
+};
 
 export function bind(scope: Scope, variable: Declaration, binding: Binding): Scope {
   return { ...scope, bindings: new Map(scope.bindings).set(variable, binding) };

@@ -17,7 +17,15 @@ import { elementOf, rangeHeader } from "./range-for";
 import { rowCallOf } from "./row-calls";
 import { bind, boundsOf, type Scope } from "./scope";
 import { correctionsOf } from "./selections";
-import { assignedBy, exactText, isArithmetic, partsOfIf, statementsIn, variableOf } from "./syntax";
+import {
+  assignedBy,
+  assignmentsIn,
+  exactText,
+  isArithmetic,
+  partsOfIf,
+  statementsIn,
+  variableOf,
+} from "./syntax";
 
 /** With the copies that unrolling makes. */
 const MAX_STATEMENTS = 200;
@@ -125,7 +133,7 @@ export class StatementReader {
         statementsIn(branches[0]!)
           .map(({ kind }) => kind)
           .join() === "ContinueStmt";
-      if (skips && endsBody) return then(guarded(false, rest));
+      if (skips && endsBody) return this.#unlessSkipped(node, rest, context) ?? then(guarded(false, rest));
       const arms = branches.flatMap((branch, index) =>
         this.#block(statementsIn(branch), guarded(index === 0, branches), isLast),
       );
@@ -138,10 +146,63 @@ export class StatementReader {
       const body = [this.#statement(row.piece, node, { ...context, scope: row.scope })];
       return [{ kind: "loop", counter, bounds, body }, ...then(context)];
     }
+    const stores = this.#memberStores(node, context);
+    if (stores) return [...stores, ...then(context)];
     const defined = this.#assigned(node, rest, context);
     if (defined) return then(defined);
     const piece = this.pieces.of([node], context.scope, (effects) => effects.statement(node, context.scope));
     return [this.#statement(piece, node, context), ...then(context)];
+  }
+
+  /** What follows `if (c) continue;` as one statement, if it changes what `c` reads and so can't test that again. */
+  #unlessSkipped(skip: Node, rest: readonly Node[], context: Context): Tree[] | undefined {
+    const { pieces } = this;
+    const { scope } = context;
+    const { condition } = partsOfIf(skip);
+    const assigned = assignmentsIn(rest);
+    const isPlain = (node: Node): boolean =>
+      !isLoop(node) &&
+      node.kind !== "ContinueStmt" &&
+      !isMadeUp(node) &&
+      !pieces.addresses.variables.steps.has(node.declaration!);
+    if (
+      !descendants(condition).some(({ declaration }) => assigned.has(declaration!)) ||
+      !rest.flatMap((node) => descendants(node)).every(isPlain)
+    )
+      return undefined;
+    const indent = `\n${skip.range!.file.indentAt(skip.range!.start)}`;
+    const lines = rest.flatMap((node) =>
+      [...commentsOf(node), node].flatMap((each) => [`${indent}  `, each]),
+    );
+    const piece = pieces.of(["if (!(", condition, ")) {", ...lines, `${indent}}`], scope, (effects) => {
+      effects.expression(condition, scope);
+      rest.reduce(
+        (before, node) => effects.statement(node, before),
+        pieces.branches.assuming(condition, false, scope),
+      );
+    });
+    const statement = this.#statement(piece, skip, context);
+    const { file, end } = rest.at(-1)!.range!;
+    const to = file.positionAt(end);
+    return [{ ...statement, lines: [statement.lines[0], to.line], span: { ...statement.span, to } }];
+  }
+
+  /** `out[i] = sum;` as a store of each member. */
+  #memberStores(node: Node, context: Context): Statement[] | undefined {
+    const { pieces } = this;
+    const { scope } = context;
+    const store = pieces.addresses.aggregates.storeOf(node);
+    return (
+      store &&
+      [...store.members].map(([member, variable], place) => {
+        const piece = pieces.assigning(
+          pieces.memberOf(store.target, member, "write", scope),
+          pieces.element([variable.name], variable, "read", scope),
+        );
+        const statement = this.#statement(piece, node, context);
+        return place === 0 ? statement : { ...statement, comments: [] };
+      })
+    );
   }
 
   /** The context after an assignment that is a definition. */
@@ -204,7 +265,7 @@ export class StatementReader {
         value === undefined
           ? pieces.of(["0"], scope)
           : member
-            ? pieces.memberOf(value, member, scope)
+            ? pieces.memberOf(value, member, "read", scope)
             : evaluated(value);
       return this.#declaring(element, piece, node, place === 0, context);
     });

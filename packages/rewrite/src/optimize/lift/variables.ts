@@ -1,6 +1,6 @@
 // What a nest does with each variable, and how to name its inputs just before it.
 
-import { ancestors, contains, type Declaration, descendants, type Node } from "@x/source";
+import { ancestors, contains, type Declaration, descendants, functionOf, type Node } from "@x/source";
 import { getterOf } from "./classes";
 import type { Host } from "./host";
 import type { Inputs } from "./inputs";
@@ -51,7 +51,7 @@ export class Variables {
     return (
       /^(integer|floating|boolean|pointer)$/.test(kind) &&
       !this.isScalar(variable) &&
-      (isConst || this.#isPromoted(variable))
+      (isConst || this.#isPromoted(variable) || this.#isUnchangedLocal(variable))
     );
   }
 
@@ -62,7 +62,7 @@ export class Variables {
       .flatMap((node) => (node.kind === "DeclRefExpr" ? (variableOf(node) ?? []) : []));
     const isCopyable = (variable: Declaration): boolean =>
       this.isConstant(variable) &&
-      this.host.useOf(variable, this.nest) !== undefined &&
+      (this.host.useOf(variable, this.nest) !== undefined || this.#isUnchangedLocal(variable)) &&
       this.host.unit.lookup(variable.name, this.nest) === variable;
     return [...new Set(named)].filter(isCopyable).map(({ name }) => name);
   }
@@ -144,6 +144,17 @@ export class Variables {
 
   isDeclaredInside({ nodes }: Declaration): boolean {
     return nodes.some((node) => this.roots.some((root) => contains(root, node)));
+  }
+
+  /** The IR has no note on a variable that is read only for the outermost loop's first value. */
+  #isUnchangedLocal(variable: Declaration): boolean {
+    const isOwn = variable.nodes.every((node) => functionOf(node) === functionOf(this.nest));
+    return (
+      variable.storage === "automatic" &&
+      isOwn &&
+      !variable.type!.isVolatile &&
+      this.isNeverAssigned(variable)
+    );
   }
 
   #isPromoted(variable: Declaration): boolean {

@@ -7,13 +7,15 @@ import {
   type Access,
   accessesOf,
   type Counter,
+  crossesRows,
   isWrite,
   mentions,
+  pathsOf,
   type Statement,
   variesWith,
 } from "../nest";
 import { decided } from "../polyhedra";
-import { coreCycles, operationsOf } from "./cost";
+import { coreCycles, operationsOf, RELOAD_CYCLES, recurrenceOf } from "./cost";
 import type { Setting } from "./setting";
 
 /** A band with the member last that makes the best innermost loop. */
@@ -32,6 +34,8 @@ export interface Arrangement {
 
 /** The trips that an innermost loop has at least, where tiles are used. */
 const INNER_TRIPS = 256;
+/** For the bounds and the subscripts of each of the rows that run side by side. */
+const ROW_CYCLES = 3;
 
 /** The one counter of a statement that changes when only the band's last member does. */
 function steppedCounter({ members }: Band, { name, counters }: Statement): Counter | undefined {
@@ -58,30 +62,47 @@ function rowsFor(hot: readonly (readonly Statement[])[]): number {
   return new Set(tables.filter(isWrite).map(({ array }) => array)).size > 1 ? 0 : 4;
 }
 
+/** Undefined if the innermost loop would write along a diagonal or across rows, which loses more than tiles gain. */
 function withLast(
   setting: Setting,
   model: Model,
   node: Band,
   last: number,
   hot: readonly (readonly Statement[])[],
-): Arrangement {
+): Arrangement | undefined {
   const { budget } = setting.polyhedra;
   const band = permute(node, [...[...node.members.keys()].filter((place) => place !== last), last]);
   const flagged = decided(annotate(model, decided(distributeInnermost(model, band, budget)), budget));
   const members = bandsOf(flagged).flatMap((each) => each.members);
-  let [plain, across] = [0, 0];
+  const paths = pathsOf([setting.nest.root]);
+  // Cycles: of the plain loop, of interleaved rows, and of the recurrence in the source's order.
+  let [plain, across, waits] = [0, 0, 0];
   for (const unit of hot) {
     const innermost = members.findLast(({ values }) => unit[0]!.name in values)!;
     const counter = steppedCounter(band, unit[0]!);
-    const latency = innermost.parallel ? 0 : unit.reduce((total, { work }) => total + work.latency, 1);
-    const scalar = (operationsOf(unit) + accessesOf(...unit).length) / 3 + 2;
-    plain += counter
-      ? coreCycles(setting, unit, { counter, trips: INNER_TRIPS }, latency)
-      : Math.max(latency, 2 * scalar);
-    across += scalar + (counter === undefined ? 1 : 0);
+    if (
+      counter === undefined ||
+      accessesOf(...unit).some((access) => isWrite(access) && crossesRows(access, counter))
+    )
+      return undefined;
+    const path = paths.get(unit[0]!)!;
+    const recurrence = (along: Counter): number =>
+      recurrenceOf(
+        setting,
+        unit,
+        along,
+        path.filter((loop) => loop.counter !== along),
+      );
+    // Skewed subscripts keep a compiler from passing the last result on in a register.
+    const isSkewed = band.members.at(-1)!.values[unit[0]!.name]!.affine.variables().length > 1;
+    const latency = innermost.parallel
+      ? 0
+      : Math.max(1, recurrence(counter)) + (isSkewed ? RELOAD_CYCLES / 2 : 0);
+    plain += coreCycles(setting, unit, { counter, trips: INNER_TRIPS }, latency);
+    across += (operationsOf(unit) + accessesOf(...unit).length) / 3 + ROW_CYCLES;
+    waits += recurrence(unit[0]!.counters.at(-1)!);
   }
-  // The latency is that of the whole statement, of which the recurrence may be a small part. Threads cover that risk.
-  const gainsAlone = 2.5 * across < plain;
+  const gainsAlone = 1.5 * across < waits;
   const rows = gainsAlone || (setting.usesThreads && 1.3 * across < plain) ? rowsFor(hot) : 0;
   // Of two ways to interleave, the better plain loop has the better strides.
   return { band, cycles: rows > 0 ? across + plain / 100 : plain, rows, gainsAlone };
@@ -93,9 +114,9 @@ export function bestArrangement(
   model: Model,
   node: Band,
   hot: readonly (readonly Statement[])[],
-): Arrangement {
-  const choices = node.members.map((_, last) => withLast(setting, model, node, last, hot));
-  return choices.reduceRight((a, b) => (b.cycles < a.cycles ? b : a));
+): Arrangement | undefined {
+  const choices = node.members.flatMap((_, last) => withLast(setting, model, node, last, hot) ?? []);
+  return choices.toReversed().toSorted((a, b) => a.cycles - b.cycles)[0];
 }
 
 /** Whether a unit's outermost loop is over time, and its others over the elements that it writes. */

@@ -6,6 +6,7 @@ import {
   type Access,
   accessesOf,
   type Counter,
+  crossesRows,
   distinctElements,
   type Guard,
   isConditionalWrite,
@@ -13,6 +14,7 @@ import {
   isTestableIn,
   isWrite,
   type Loop,
+  leavesGaps,
   mentions,
   pathsOf,
   runsOf,
@@ -22,7 +24,8 @@ import {
   type Tree,
   variesWith,
 } from "../nest";
-import { interiorOf, type Kernel, kernelAt, lanesOf, MAX_LANES } from "./kernels";
+import { coefficientOf } from "../polyhedra";
+import { interiorOf, type Kernel, kernelAt, lanesOf, MAX_LANES, uniformGuards } from "./kernels";
 import type { Setting } from "./setting";
 
 const THREADS = 2;
@@ -41,7 +44,11 @@ const UNROLLED_STATEMENTS = 32;
 const SHUFFLES = 3;
 /** On the processors of AMD before Zen 4. Others take less. */
 const MASKED_STORE_CYCLES = 8;
-const RELOAD_CYCLES = 8;
+/** Under a test that differs among its lanes, a row's own operand is loaded for each lane apart. */
+const MASKED_ROW_FACTOR = 16;
+/** A long walk across rows misses in the first cache and in the address translation. */
+const WALK_CYCLES = 1.25;
+export const RELOAD_CYCLES: number = 8;
 const CONTENDED_CYCLES = 600;
 
 /** A loop of the generated code. A jammed loop gives two. */
@@ -81,7 +88,7 @@ export function costOf(
 
 /** The guards by which the source skips whole loops around a statement, for all that is known nearly always. */
 export function skipsOf({ guards, counters }: Statement): Guard[] {
-  return guards.filter((guard) => guard.readsData && guard.counters.length < counters.length);
+  return guards.filter((guard) => guard.isSelective && guard.counters.length < counters.length);
 }
 
 /** Whether a statement's new loops would run where the source skips them. */
@@ -224,7 +231,12 @@ export function coreCycles(
     ).length;
   const shuffles = SHUFFLES * moving.filter((access) => strideOf(access, counter) === "small").length;
   const lanes = lanesPerVector(setting, run);
-  const isVector = latency === 0 && strided === 0 && trips >= lanes && !run.some(({ work }) => work.hasCall);
+  const isVector =
+    latency === 0 &&
+    strided === 0 &&
+    trips >= lanes &&
+    !run.some(({ work }) => work.hasCall) &&
+    !accessesOf(...run).some((access) => leavesGaps(access, run, counter));
   if (isVector)
     return (
       ((Math.max(operationsOf(run), moves) + shuffles + 1) / 2 +
@@ -232,9 +244,11 @@ export function coreCycles(
         lanes +
       VECTOR_LOOP_CYCLES / trips / (setting.isShort(counter) ? 4 : 1)
     );
-  const walks = trips > 16 ? moving.filter((access) => strideOf(access, counter) === "other").length : 0;
-  // A long walk across rows also misses in the first cache and in the address translation.
-  return Math.max(latency, (operationsOf(run) + moves + 1) / 3 + strided * 0.25 + walks * 1.25) + 3 / trips;
+  const walks = trips > 16 ? moving.filter((access) => crossesRows(access, counter)).length : 0;
+
+  return (
+    Math.max(latency, (operationsOf(run) + moves + 1) / 3 + strided * 0.25 + walks * WALK_CYCLES) + 3 / trips
+  );
 }
 
 /** The cycles by which one iteration of a loop holds up the next. 0 if a compiler can vectorise it. */
@@ -254,11 +268,49 @@ export function recurrenceOf(
     Number(carried.some(meetsFixed)),
     ...carried.filter(recurs).map(({ source: { statement, access }, sink }) => {
       const accumulates = !variesWith(access, counter) && isSameElement(access, sink.access);
-      if (accumulates) return access.array.type.isFloating ? 4 : 0;
-      return statement === sink.statement
-        ? statement.work.latency + 1
-        : sum(run.map(({ work }) => work.latency));
+      // A conditional update, as in a search for a maximum, is one instruction or a branch that is seldom taken.
+      if (accumulates) return access.array.type.isFloating ? (selectsInto(statement, access) ? 1 : 4) : 0;
+      const distances = access.subscripts.map((form, index) => form.minus(sink.access.subscripts[index]!));
+      // A compiler tests a distance that parameters give, and it is seldom short.
+      if (distances.some((each) => each.degree > 0 && !statement.counters.some((own) => mentions(each, own))))
+        return 0;
+      // A chain needs a fixed distance, and a way back to the statement that it came from.
+      if (distances.some(({ degree }) => degree > 0) || run.indexOf(statement) < run.indexOf(sink.statement))
+        return 1;
+      const between = run.slice(run.indexOf(sink.statement) + 1, run.indexOf(statement) + 1);
+      const steps = access.subscripts.map((form, index) =>
+        mentions(form, counter)
+          ? Number(distances[index]!.constantTerm / coefficientOf(form, counter.name))
+          : 0,
+      );
+      const chain = sink.access.delay + sum(between.map(({ work }) => work.latency)) + 1;
+      // A write that is skipped at times breaks the chain.
+      return chain / Math.max(1, ...steps.map(Math.abs)) / (access.isCertain ? 1 : 2);
     }),
+  );
+}
+
+/** Whether a statement only overwrites an element, and only under a test, as `if (x > most) most = x;` does. */
+function selectsInto({ accesses }: Statement, element: Access): boolean {
+  const uses = accesses.filter((access) => isSameElement(access, element));
+  return uses.filter(isWrite).every(({ mode, isCertain }) => mode === "write" && !isCertain);
+}
+
+/** Whether an element that all lanes share is read only under a test of data. A compiler then branches for each lane. */
+function loadsLaneByLane(run: readonly Statement[], lanes: Counter): boolean {
+  const all = accessesOf(...run);
+  const isOnLanes = run.some(
+    ({ guards }) => guards.length === 0 || uniformGuards(run, lanes) < guards.length,
+  );
+  return (
+    isOnLanes &&
+    all.some(
+      (access) =>
+        access.array.kind === "memory" &&
+        !variesWith(access, lanes) &&
+        access.nonzero.length === 0 &&
+        all.every((other) => !other.isCertain || !isSameElement(other, access)),
+    )
   );
 }
 
@@ -336,6 +388,7 @@ function costOfKernel(
       );
   const isScalar =
     run.some(({ work }) => work.hasCall) ||
+    loadsLaneByLane(run, vector.counter) ||
     streams.some(
       (access) =>
         isScattered(access, vector.counter) && !stream.operands.some((each) => each.access === access),
@@ -358,7 +411,7 @@ function costOfKernel(
             (accumulators.length +
               maskedCycles(run, vector.counter, (access) => !accesses.includes(access)))),
       1,
-    ) * (isMasked ? 4 : 1);
+    ) * (isMasked ? (row ? MASKED_ROW_FACTOR : 4) : 1);
   const padding = ({ counter, jam }: Loop): number =>
     (Math.ceil(setting.tripsOf(counter) / jam!.tile!) * jam!.tile!) / setting.tripsOf(counter);
   const packing = row

@@ -37,10 +37,24 @@ export interface Operand {
   readonly code: Fragment | undefined;
 }
 
+/** Whether an access's elements in neighbouring lanes can be reached through a pointer to the first. */
+export function isRunOfLanes(access: Access, run: readonly Statement[], counter: Counter): boolean {
+  return (
+    strideOf(access, counter) === "unit" &&
+    coefficientOf(access.subscripts.at(-1)!, counter.name) === 1n &&
+    run
+      .flatMap(fragmentsOf)
+      .flatMap(({ references }) => references)
+      .every(({ target, isReplaceable, hasAddress }) => target !== access || (isReplaceable && hasAddress))
+  );
+}
+
 /** An operand that is copied into a buffer in which the vector lanes are neighbours. */
 export interface PackedOperand extends Operand {
   /** Beyond the bounds of the loops, where the kernel reads it. */
   readonly conditions: readonly Polynomial[];
+  /** What some row of the block must satisfy besides, where that can't be said without the row. */
+  readonly rowConditions: readonly Polynomial[];
 }
 
 /** How a tile without rows reads its operands, away from the borders at which its lanes would differ. */
@@ -152,7 +166,9 @@ export function kernelAt(setting: Setting, loop: Loop, outer: readonly Loop[]): 
   const packed =
     row === undefined
       ? []
-      : others.flatMap((access) => packedOperand(setting, access, run, [...outer, ...loops], row) ?? []);
+      : others.flatMap(
+          (access) => packedOperand(setting, access, run, [...outer, ...loops], row, vector) ?? [],
+        );
   const runsIf = touchedIf(
     setting,
     own.filter(({ array }) => array.kind === "memory"),
@@ -234,17 +250,12 @@ function streamOf(
   if (!isShared) return NO_STREAM;
   const tested = guards.flatMap(({ forms }) => forms!);
   const known = setting.inside([...outer, ...loops]).given(tested);
-  const references = run.flatMap(fragmentsOf).flatMap(({ references }) => references);
   const isStreamed = (access: Access): boolean =>
     !isOwn(access) &&
-    strideOf(access, counter) === "unit" &&
-    coefficientOf(access.subscripts.at(-1)!, counter.name) === 1n &&
+    isRunOfLanes(access, run, counter) &&
     access.isCertain &&
     access.domain.every((form) => known.proves(form)) &&
-    (access.regularIf === undefined || access.keepsStep!(counter)) &&
-    references.every(
-      ({ target, isReplaceable, hasAddress }) => target !== access || (isReplaceable && hasAddress),
-    );
+    (access.regularIf === undefined || access.keepsStep!(counter));
   const operands = accessesOf(...run)
     .filter(isStreamed)
     .flatMap((access) => operandOf(access, run, []) ?? []);
@@ -301,6 +312,7 @@ function packedOperand(
   run: readonly Statement[],
   loops: readonly Loop[],
   row: Loop,
+  vector: Loop,
 ): PackedOperand | undefined {
   const operand =
     access.isCertain && access.regularIf === undefined && !variesWith(access, row.counter)
@@ -313,14 +325,42 @@ function packedOperand(
     ofRow.length === 0
       ? { forms: [], isExact: true }
       : known.project([...ofRow, ...row.bounds], namesOf([row]));
-  const conditions = known.irredundant([...guards.filter((form) => !ofRow.includes(form)), ...forms]);
-  return isExact && operand ? { ...operand, conditions } : undefined;
+  const conditions = known.irredundant([
+    ...guards.filter((form) => !ofRow.includes(form)),
+    ...(isExact ? forms : []),
+  ]);
+  // A search of the rows finds one that reads the element, if all lanes agree on that.
+  const canSearch =
+    mixedBounds(vector, row).length === 0 &&
+    ofRow.every((form) => form.degree <= 2 && !mentions(form, vector.counter));
+  return (isExact || canSearch) && operand
+    ? { ...operand, conditions, rowConditions: isExact ? [] : ofRow }
+    : undefined;
+}
+
+export function isAlwaysPacked({ conditions, rowConditions }: PackedOperand): boolean {
+  return conditions.length + rowConditions.length === 0;
+}
+
+/** How many guards, from the outermost on, a run's statements share and a loop's lanes agree on. */
+export function uniformGuards(run: readonly Statement[], counter: Counter): number {
+  const differs = ({ references }: Fragment): boolean =>
+    references.some(({ target }) =>
+      target.kind === "access"
+        ? target.array.kind === "scalar" || variesWith(target, counter)
+        : target === counter,
+    );
+  const isUniform = run[0]!.guards.map(
+    (guard, depth) =>
+      run.every(({ guards }) => guards[depth] === guard) && !withDefinitions([guard.condition]).some(differs),
+  );
+  return [...isUniform, false].indexOf(false);
 }
 
 /** Two reads of one element share a buffer if they happen in the same iterations. */
 function distinctOperands(operands: readonly PackedOperand[]): PackedOperand[] {
   const isSame = (a: PackedOperand, b: PackedOperand): boolean =>
-    isSameElement(a.access, b.access) && a.conditions.length + b.conditions.length === 0;
+    isSameElement(a.access, b.access) && isAlwaysPacked(a) && isAlwaysPacked(b);
   return operands.filter(
     (operand, index) => !operands.slice(0, index).some((earlier) => isSame(earlier, operand)),
   );

@@ -1,7 +1,18 @@
 // The order to write for a nest, and the sizes from which it pays.
 
 import { decline, Refusal, unlessRefused } from "../../refusal";
-import { type Loop, loopsOf, perfectNest, statementsOf } from "../nest";
+import {
+  type Access,
+  accessesOf,
+  fragmentsOf,
+  isWrite,
+  type Loop,
+  loopsOf,
+  perfectNest,
+  type Statement,
+  statementsOf,
+  variesWith,
+} from "../nest";
 import { coalesce } from "./coalesce";
 import { costOf, skipsOf } from "./cost";
 import type { Scheduled } from "./order";
@@ -15,14 +26,20 @@ import { tilingOf } from "./tiling";
 /** One of the nests that run one after another in place of the original. */
 export type Part = Loop | Scheduled;
 
-export interface Plan {
+/** New loops for a nest. */
+export interface Version {
+  readonly parts: readonly Part[];
+  /** The sizes from which they pay. */
+  readonly thresholds: readonly Threshold[];
+}
+
+export interface Plan extends Version {
   /** Of the form of the nest that the parts are an order of. */
   readonly setting: Setting;
   /** How that form differs from the source's, in words. */
   readonly preparation: readonly string[];
-  readonly parts: readonly Part[];
-  /** Smaller runs take the original path. */
-  readonly thresholds: readonly Threshold[];
+  /** The source's order with threads, for runs that have the work but are too narrow for the parts. */
+  readonly narrow: Version | undefined;
   /** How many times faster the cost model expects it to be. */
   readonly gain: number;
 }
@@ -30,10 +47,13 @@ export interface Plan {
 /** Less is within the cost model's error. */
 const LEAST_GAIN = 1.3;
 const TILING_MARGIN = 1.15;
+const NARROW_TRIPS = 4;
 
 /** Throws a `Refusal` if no order is clearly faster than the source's. */
 export function planNest(source: Setting): Plan {
   const { root } = source.nest;
+  if (loopsOf(root).some(isIdle))
+    decline("one of its loops repeats the same work, which a compiler does once");
   const before = costOf(source, [root], [], true);
   const variants = source.dependences.isParallel(root, []) ? [] : variantsOf(source);
   const { setting, parts, cost, preparation } = [{ setting: source, preparation: [] }, ...variants]
@@ -43,7 +63,53 @@ export function planNest(source: Setting): Plan {
   if (gain < LEAST_GAIN) decline("no other order is clearly faster");
   const rules = new Thresholds(source, setting);
   const thresholds = parts.flatMap((part) => (part.kind === "loop" ? rules.of(part) : part.thresholds));
-  return { setting, preparation, parts, gain, thresholds };
+  const narrow = setting === source ? narrowVersion(source, rules, thresholds, before) : undefined;
+  return { setting, preparation, parts, gain, thresholds, narrow };
+}
+
+/** Only where an inner loop must be long. It may well be one over a few channels or coordinates. */
+function narrowVersion(
+  source: Setting,
+  rules: Thresholds,
+  thresholds: readonly Threshold[],
+  before: number,
+): Version | undefined {
+  const { root } = source.nest;
+  const threaded = new Search(source).onlyThreaded(root);
+  const outermost = source.extentOf(root.counter);
+  const needsLength = thresholds.some(
+    ({ factors: [extent, other], least }) =>
+      other === undefined &&
+      extent !== undefined &&
+      extent.degree > 0 &&
+      least > NARROW_TRIPS &&
+      !extent.equals(outermost),
+  );
+  const pays =
+    loopsOf(threaded).some(({ isThreaded }) => isThreaded) &&
+    needsLength &&
+    costOf(source, [threaded], []) * LEAST_GAIN < before;
+  return pays ? { parts: [threaded], thresholds: rules.of(threaded) } : undefined;
+}
+
+/** Whether each statement of a loop gives the same result in every iteration, or one that nothing reads. */
+function isIdle(loop: Loop): boolean {
+  const all = accessesOf(loop);
+  const isRead = ({ array }: Access): boolean =>
+    all.some((other) => other.array === array && other.mode !== "write");
+  const isUnused = (write: Access): boolean =>
+    write.array.kind === "scalar" && write.array.home.includes(loop.counter) && !isRead(write);
+  const isRepeated = (statement: Statement): boolean =>
+    statement.accesses.every(
+      (access) => !variesWith(access, loop.counter) && !(isWrite(access) && isRead(access)),
+    ) &&
+    fragmentsOf(statement).every(({ references }) =>
+      references.every(({ target }) => target !== loop.counter),
+    );
+  return loop.body.every(
+    (tree) =>
+      tree.kind === "statement" && (tree.accesses.filter(isWrite).every(isUnused) || isRepeated(tree)),
+  );
 }
 
 /** Equivalent forms of a nest that have fewer dependences in the way. */

@@ -3,6 +3,8 @@
 import { groupBy } from "@x/base";
 import {
   accessesOf,
+  type Counter,
+  crossesRows,
   isWrite,
   type Jam,
   type Loop,
@@ -52,6 +54,14 @@ export class Search {
     ]);
   }
 
+  /** The source's order, with threads on its outermost loops that can have them. */
+  onlyThreaded(loop: Loop, outer: readonly Loop[] = []): Loop {
+    const threaded = this.#threaded(loop, outer);
+    return threaded.isThreaded
+      ? this.#collapsed(threaded, outer)
+      : mapInner(loop, (inner) => [this.onlyThreaded(inner, [...outer, loop])]);
+  }
+
   /** Without distributing the loop itself. */
   #whole(loop: Loop, outer: readonly Loop[]): Choice {
     this.setting.polyhedra.budget.spend(20);
@@ -65,9 +75,13 @@ export class Search {
     ]);
     const priced = changed.map((each) => this.#priced(each, outer)).toSorted((a, b) => a.cost - b.cost);
     const [inside, around] = kept as [Choice, Choice?];
-    // Collapsed loops have work for the threads even if the first is short, and start them once.
+    // Threads further out start once. Collapsed loops have work for them even if the first is short.
     const isCollapsed = around !== undefined && perfectNest(around.trees[0]!)[1]?.isThreaded === true;
-    const best = isCollapsed && around.cost < inside.cost ? around : cheapest(kept);
+    const isAsLong =
+      isCollapsed ||
+      (loopsOf(...inside.trees).some(({ isThreaded }) => isThreaded) &&
+        !loopsOf(...inside.trees).some(({ jam }) => jam));
+    const best = around !== undefined && isAsLong && around.cost < inside.cost ? around : cheapest(kept);
     // Where the loops inside have changed anyway, one change to the whole is no longer.
     const isPlain = loopsOf(...best.trees).every(({ jam }) => jam === undefined);
     const [first] = priced;
@@ -131,8 +145,15 @@ export class Search {
   #permutations(loop: Loop, outer: readonly Loop[]): Loop[] {
     const chain = perfectNest(loop);
     if (loopsOf(loop).length > chain.length) return [];
+    // What a walk across rows costs depends too much on the sizes to trade it for anything else.
+    const walks = ({ counter }: Loop): number =>
+      this.setting.isShort(counter) ? 0 : arraysCrossing(loop, counter);
     return chain
       .slice(0, -1)
+      .filter(
+        (last) =>
+          walks(last) <= walks(chain.findLast(({ counter }) => !this.setting.isShort(counter)) ?? last),
+      )
       .flatMap(
         (last) => permute(this.setting, loop, [...chain.filter((each) => each !== last), last], outer) ?? [],
       );
@@ -225,13 +246,19 @@ export class Search {
     );
     const strip = (STRIP_BYTES * lanes) / setting.machine.vectorBytes;
 
-    // The compiler vectorises such a loop as it stands.
-    const isPlain =
-      !isStrided &&
-      loopsOf(loop)
-        .find(({ counter }) => counter === vector.counter)!
-        .body.every((tree) => isUnrolled(setting, tree));
+    // The compiler vectorises such a loop as it stands, or the processor overlaps its iterations.
+    const isPlain = loopsOf(loop)
+      .find(({ counter }) => counter === vector.counter)!
+      .body.every((tree) => isUnrolled(setting, tree));
     if (isPlain) return [loop];
+    // Strips that turn more walks across rows than they straighten only move the misses.
+    const crossing = (counter: Counter): number => arraysCrossing(hottestLoop(setting, loop), counter);
+    if (
+      transposes &&
+      crossing(hottestLoop(setting, loop).counter) > crossing(vector.counter) &&
+      run[0]!.counters.at(-1) === vector.counter
+    )
+      return [];
     const keepsCopy =
       !isStrided && accumulatesInMemory(run, hottestLoop(setting, loop).counter, vector.counter);
     const jams: Jam[] = [
@@ -301,6 +328,16 @@ export class Search {
         inside.every(
           ({ bounds, jam }) => jam || !bounds.some((form) => form.mentions((name) => names.has(name))),
         );
+      // A test such as `i <= k` is a bound in disguise, at which a compiler cuts the source's loop short.
+      const isCutShort =
+        loop.jam.role === "vector" &&
+        statementsOf(loop)
+          .flatMap(({ guards }) => guards.flatMap(({ forms = [] }) => forms))
+          .some(
+            (form) =>
+              mentions(form, loop.counter) &&
+              inside.some(({ counter, jam }) => !jam && !setting.isShort(counter) && mentions(form, counter)),
+          );
       const hasKernel = own.some((path) =>
         path.some(
           (each, depth) => depth > path.indexOf(loop) && kernelAt(setting, each, path.slice(0, depth)),
@@ -310,7 +347,7 @@ export class Search {
       const isLegal =
         setting.dependences.isParallel(loop, around) ||
         (!loop.counter.isDescending && setting.dependences.allow(sunk(loop, loop.body), around));
-      return sharesLoops && isLegal && (loop.jam.tile === undefined || hasKernel);
+      return sharesLoops && !isCutShort && isLegal && (loop.jam.tile === undefined || hasKernel);
     });
   }
 }
@@ -320,6 +357,15 @@ function sunk(loop: Loop, body: readonly Tree[]): Tree[] {
   return runsOf(body).map((part) =>
     Array.isArray(part) ? { ...loop, body: part } : { ...part, body: sunk(loop, part.body) },
   );
+}
+
+/** How many arrays a loop walks across the rows of, as a counter steps. */
+function arraysCrossing(loop: Loop, counter: Counter): number {
+  return new Set(
+    accessesOf(loop)
+      .filter((access) => crossesRows(access, counter))
+      .map(({ array }) => array),
+  ).size;
 }
 
 /** The largest that is at most a number, or 1. */

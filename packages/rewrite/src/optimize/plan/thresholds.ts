@@ -2,7 +2,16 @@
 // skinny runs on the original path. They count the original's cycles with its data in the cache.
 
 import type { Polynomial } from "@x/base";
-import { accessesOf, type Counter, isWrite, type Loop, pathsOf, statementsOf, strideOf } from "../nest";
+import {
+  accessesOf,
+  type Counter,
+  crossesRows,
+  isWrite,
+  type Loop,
+  pathsOf,
+  statementsOf,
+  strideOf,
+} from "../nest";
 import { cachedCycles, hottestPath, isVectorised } from "./cost";
 import { lanesOf, splitLoopsOf } from "./kernels";
 import type { Setting } from "./setting";
@@ -21,12 +30,15 @@ const LEAST_CYCLES = { region: 40_000, stream: 120_000, block: 20_000 };
 /** Enough iterations to fill vectors, or to outweigh the loops around them. */
 const LEAST_TRIPS = 16;
 const LEAST_COLUMNS = 64;
+/** The lines of a shorter walk across rows stay in the caches until the next one needs them. */
+const LEAST_WALK = 1000;
 
 export class Thresholds {
   /** Of one instance of the hottest statement in the source's order. */
   readonly #cycles: number;
   readonly #isVector: boolean;
   readonly #depth: number;
+  readonly #innermost: Counter;
 
   constructor(
     source: Setting,
@@ -36,6 +48,7 @@ export class Thresholds {
     this.#cycles = cachedCycles(source, path);
     this.#isVector = this.#cycles < 1 || isVectorised(source, path);
     this.#depth = path.length;
+    this.#innermost = path.at(-1)!.counter;
   }
 
   /** That a loop has this many iterations, unless it is short by nature. */
@@ -55,13 +68,24 @@ export class Thresholds {
     };
   }
 
+  /** Whether strips gain nothing but whole cache lines, as in a transposition. */
+  #onlyBlocks(path: readonly Loop[], { counter, jam }: Loop): boolean {
+    const inner = path.at(-1)!;
+    return (
+      jam!.tile === undefined &&
+      accessesOf(inner).some((access) => crossesRows(access, counter)) &&
+      accessesOf(inner).some((access) => crossesRows(access, inner.counter)) &&
+      this.setting.dependences.isParallel(inner, path.slice(0, -1))
+    );
+  }
+
   /** A part that is less deep than the hottest statement sets none, since it takes a small share of the time. */
   of(part: Loop): Threshold[] {
     const path = hottestPath(this.setting, [part]);
     if (statementsOf(part).every(({ counters }) => counters.length < this.#depth)) return [];
     const from = (first: Loop): Counter[] => path.slice(path.indexOf(first)).map(({ counter }) => counter);
     const [threaded, collapsed] = path.filter(({ isThreaded }) => isThreaded);
-    // Threads that take a few columns each would write the same cache lines.
+    // Threads that take a few columns each would write the same cache lines, and without strips again for each column.
     const sharesLines =
       lanesOf(path).row === undefined &&
       accessesOf(part).some(
@@ -75,7 +99,9 @@ export class Thresholds {
     const forks = threaded
       ? [
           this.work(from(threaded), onlyStreams ? LEAST_CYCLES.stream : LEAST_CYCLES.region),
-          ...(collapsed ? [] : this.atLeast(threaded.counter, sharesLines ? LEAST_COLUMNS : 2)),
+          ...(collapsed
+            ? []
+            : this.atLeast(threaded.counter, sharesLines ? LEAST_COLUMNS * (threaded.jam ? 1 : 8) : 2)),
         ]
       : [];
     const { vector, row } = lanesOf(path);
@@ -101,11 +127,21 @@ export class Thresholds {
         : [{ factors: inner.map((counter) => this.setting.extentOf(counter)), least }];
     if (row === undefined) {
       const slides = inner.every((counter) => this.setting.isShort(counter));
-      const lanes = slides ? (tile ?? LEAST_TRIPS) : isVector ? 2 * block : Math.min(block, LEAST_TRIPS);
+      // The lanes past the last full tile have no private copies, and strips of a vector loop only cut its streams short.
+      const scatters = accessesOf(path.at(-1)!).some(
+        (access) => isWrite(access) && crossesRows(access, vector.counter),
+      );
+      const least = isVector
+        ? (tile === undefined ? 8 : 2) * block
+        : scatters && tile
+          ? Math.max(2 * tile, LEAST_TRIPS)
+          : Math.min(block, LEAST_TRIPS);
+      const lanes = slides ? (tile ?? LEAST_TRIPS) : least;
       return [
         ...forks,
         this.work(from(path[0]!), LEAST_CYCLES.block / 2),
-        ...this.atLeast(vector.counter, lanes),
+        ...this.atLeast(vector.counter, this.setting.isTriangular(vector.counter) ? 4 * lanes : lanes),
+        ...(this.#onlyBlocks(path, vector) ? this.atLeast(this.#innermost, LEAST_WALK) : []),
         ...depth(LEAST_TRIPS),
       ];
     }

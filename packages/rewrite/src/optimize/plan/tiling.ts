@@ -54,6 +54,7 @@ export function tilingOf(setting: Setting, loop: Loop): Tiling | undefined {
   const instances = counters.reduce((product, counter) => product * setting.tripsOf(counter), 1);
   if (hot.some(([first]) => first!.counters.length > found.members.length)) return undefined;
   const arrangement = bestArrangement(setting, model, found, hot);
+  if (arrangement === undefined) return undefined;
   const sizes = tileSizes(setting, arrangement, unit);
 
   const tiles = tilesOf(arrangement, sizes);
@@ -65,7 +66,14 @@ export function tilingOf(setting: Setting, loop: Loop): Tiling | undefined {
   const first = bandsOf(tree).flatMap(({ members }) => members)[isWavefront ? 1 : 0]!;
   const threaded = new Set(setting.usesThreads && first.parallel ? [first] : []);
 
-  const thresholds = thresholdsOf(setting, arrangement, sizes, unit, isWavefront);
+  const thresholds = thresholdsOf(
+    setting,
+    arrangement,
+    sizes,
+    unit,
+    isWavefront,
+    threaded.size > 0 ? tiledPlaces(sizes)[free] : undefined,
+  );
   const isTooSmall = ({ factors, least }: Threshold): boolean =>
     factors.length === 1
       ? !setting.polyhedra.admits([factors[0]!.minus(BigInt(Math.ceil(least)))])
@@ -90,6 +98,10 @@ export function tilingOf(setting: Setting, loop: Loop): Tiling | undefined {
     order: { kind: "scheduled", model, units, tree, threaded, summary, thresholds },
     cost: (instances * cycles) / (threaded.size > 0 ? WAVEFRONT_SPEEDUP : 1),
   };
+}
+
+function tiledPlaces(sizes: readonly number[]): number[] {
+  return [...sizes.keys()].filter((place) => sizes[place]! > 0);
 }
 
 function hottestUnits(setting: Setting, units: Units): (readonly Statement[])[] {
@@ -121,8 +133,9 @@ function tilesOf({ band: points, rows: count }: Arrangement, sizes: readonly num
 }
 
 /**
- * A wavefront needs several tiles along both its members, and work in each. Where interleaved rows gain without
+ * A wavefront needs two tiles along one of its members and six along the other, and work in each. Where interleaved rows gain without
  * threads, it is enough that the wavefronts cost little.
+ * @param shared Without a wavefront, the member whose tiles the threads share. It needs two.
  */
 function thresholdsOf(
   setting: Setting,
@@ -130,6 +143,7 @@ function thresholdsOf(
   sizes: readonly number[],
   unit: readonly Statement[],
   isWavefront: boolean,
+  shared: number | undefined,
 ): Threshold[] {
   const [{ name, counters }] = unit as [Statement];
   const own: (Counter | undefined)[] = [];
@@ -138,10 +152,12 @@ function thresholdsOf(
   const across = isWavefront ? own.slice(0, 2) : [];
   const leastOf = (counter: Counter): number => {
     const size = sizes[own.indexOf(counter)] ?? 0;
+    if (shared !== undefined && counter === own[shared]) return 2 * size;
     if (rows > 0 && (gainsAlone || isSweep(setting, unit)))
       return counter === own.at(-1) ? 128 : counter === counters[0] && isSweep(setting, unit) ? 1 : size;
     return across.includes(counter)
-      ? (counter === across[0] ? 2 : 6) * size
+      ? (counter === (sizes[0]! < sizes[1]! && !isSweep(setting, unit) ? across[1] : across[0]) ? 2 : 6) *
+          size
       : counter === own.at(-1)
         ? 32
         : 1;
