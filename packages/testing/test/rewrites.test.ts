@@ -26,7 +26,8 @@ test.runIf(hasCompilers())("a loop that skips an iteration, or makes one too man
     text.replaceAll("i = 0; i <", "i = 1; i <").replaceAll("j < m;", "j <= m;"),
   );
   expect(rewritten.length).toBeGreaterThan(8);
-  expect(faults.map(({ seed }) => seed)).toEqual(rewritten);
+  // Nest 6 stores nothing, and the first row of nest 19's triangle is empty.
+  expect(faults.map(({ seed }) => seed)).toEqual(rewritten.filter((seed) => seed !== 6 && seed !== 19));
   expect(faults.some(({ message }) => message.includes("the results differ"))).toBe(true);
 });
 

@@ -20,9 +20,8 @@ const SEPARATOR = "\n// Next kernel.\n\n";
 const runner = fileURLToPath(new URL("runner.h", import.meta.url));
 
 function withProbes(text: string): string {
-  return text.replace(
-    /^([ \t]*)\/\* Loopscope:.*\n(?:\1.*\n)*?(?=\1\} else \{)/gm,
-    "$&took_new_loops = 1;\n",
+  return text.replace(/^([ \t]*)\/\* Loopscope:.*\n(?:\1.*\n)*?\1\} else \{/gm, (versions, level) =>
+    versions.replaceAll(`\n${level}} else `, "\ntook_new_loops = 1;$&"),
   );
 }
 

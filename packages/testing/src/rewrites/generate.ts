@@ -1,4 +1,5 @@
 import { Random } from "../random";
+import { CONDITIONS } from "./conditions";
 import { FAMILIES } from "./families";
 import { IDIOMS } from "./idioms";
 import { type Run, runsFor, SIZES } from "./sizes";
@@ -136,7 +137,7 @@ export function generateKernel(seed: number, large = 300_000): Kernel {
   const writer = new BodyWriter(random, style);
   const isSquare = random.chance(0.25);
   let turn = 0;
-  random.pick([...FAMILIES, ...IDIOMS])(writer, () =>
+  random.pick([...FAMILIES, ...IDIOMS, ...CONDITIONS])(writer, () =>
     isSquare || random.chance(0.1) ? "n" : SIZES[turn++ % 3]!,
   );
 
