@@ -1,0 +1,4 @@
+#include <string>
+#include <vector>
+
+int rna_pairs(const std::string &rna, std::vector<int> &best);
