@@ -7,7 +7,7 @@ import type { Hunk } from "../patch/hunks";
 import { decline } from "../refusal";
 import { linesOf, type Style } from "../text/lines";
 import { summaryOf } from "./emit/summary";
-import { VersionWriter } from "./emit/versions";
+import { writeVersions } from "./emit/versions";
 import { Writer } from "./emit/writer";
 import type { Host } from "./lift/host";
 import { liftNest } from "./lift/lift";
@@ -60,7 +60,8 @@ export function rewriteNest(
     const { setting } = plan;
     const inlined = helpers.length > 0 ? `${helpers.join(" and ")} inlined` : "";
     const summary = [inlined, ...plan.preparation, summaryOf(setting, plan.parts)].filter(Boolean).join("; ");
-    const lines = new VersionWriter(new Writer(setting, style, host.freshName)).write(
+    const lines = writeVersions(
+      new Writer(setting, style, host.freshName),
       minWork === 0 ? { parts: plan.parts, thresholds: [] } : plan,
       summary,
       linesOf(range),

@@ -15,7 +15,8 @@ import {
   variesWith,
 } from "../nest";
 import { decided } from "../polyhedra";
-import { coreCycles, operationsOf, RELOAD_CYCLES, recurrenceOf } from "./cost";
+import { coreCycles, operationsOf, RELOAD_CYCLES } from "./cost";
+import { recurrenceOf } from "./recurrences";
 import type { Setting } from "./setting";
 
 /** A band with the member last that makes the best innermost loop. */

@@ -1,7 +1,5 @@
 // The cost model: cycles for a tree of loops at typical sizes. It only has to rank orders of one nest.
 
-import { groupBy } from "@x/base";
-import type { Dependence } from "../dependences";
 import {
   type Access,
   accessesOf,
@@ -24,19 +22,14 @@ import {
   type Tree,
   variesWith,
 } from "../nest";
-import { coefficientOf } from "../polyhedra";
 import { interiorOf, type Kernel, kernelAt, lanesOf, MAX_LANES, uniformGuards } from "./kernels";
+import { recurrenceOf } from "./recurrences";
 import type { Setting } from "./setting";
+import { sum } from "./sum";
+import { type Level, trafficOf } from "./traffic";
 
 const THREADS = 2;
 const FORK_CYCLES = 4000;
-const LINE_BYTES = 64;
-/** What stays in the caches of one core. */
-const CACHE_BYTES = 256 * 1024;
-const MEMORY_BYTES_PER_CYCLE = 8;
-const PREFETCHED_STREAMS = 16;
-/** What could have been read while a new stream gets going. */
-const RESTART_BYTES = 256;
 /** To set up a vector loop, and to finish its last few iterations one at a time. */
 const VECTOR_LOOP_CYCLES = 16;
 const UNROLLED_STATEMENTS = 32;
@@ -50,12 +43,6 @@ const MASKED_ROW_FACTOR = 16;
 const WALK_CYCLES = 1.25;
 export const RELOAD_CYCLES: number = 8;
 const CONTENDED_CYCLES = 600;
-
-/** A loop of the generated code. A jammed loop gives two. */
-export interface Level {
-  readonly counter: Counter;
-  readonly trips: number;
-}
 
 /**
  * The cycles of one run of some trees.
@@ -178,10 +165,6 @@ export function lanesPerVector({ machine }: Setting, run: readonly Statement[]):
   );
 }
 
-function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
-
 export function operationsOf(run: readonly Statement[]): number {
   return sum(run.map(({ work }) => work.operations));
 }
@@ -249,51 +232,6 @@ export function coreCycles(
   return (
     Math.max(latency, (operationsOf(run) + moves + 1) / 3 + strided * 0.25 + walks * WALK_CYCLES) + 3 / trips
   );
-}
-
-/** The cycles by which one iteration of a loop holds up the next. 0 if a compiler can vectorise it. */
-export function recurrenceOf(
-  setting: Setting,
-  run: readonly Statement[],
-  counter: Counter,
-  outer: readonly Loop[],
-): number {
-  // A fixed element that a moving write meets holds up one iteration, but fails the compiler's test for vectors.
-  const recurs = ({ source, sink }: Dependence): boolean =>
-    isWrite(source.access) && variesWith(source.access, counter) === variesWith(sink.access, counter);
-  const carried = setting.dependences.carriedBy(counter, run, outer);
-  const meetsFixed = ({ source, sink }: Dependence): boolean =>
-    variesWith(source.access, counter) !== variesWith(sink.access, counter);
-  return Math.max(
-    Number(carried.some(meetsFixed)),
-    ...carried.filter(recurs).map(({ source: { statement, access }, sink }) => {
-      const accumulates = !variesWith(access, counter) && isSameElement(access, sink.access);
-      // A conditional update, as in a search for a maximum, is one instruction or a branch that is seldom taken.
-      if (accumulates) return access.array.type.isFloating ? (selectsInto(statement, access) ? 1 : 4) : 0;
-      const distances = access.subscripts.map((form, index) => form.minus(sink.access.subscripts[index]!));
-      // A compiler tests a distance that parameters give, and it is seldom short.
-      if (distances.some((each) => each.degree > 0 && !statement.counters.some((own) => mentions(each, own))))
-        return 0;
-      // A chain needs a fixed distance, and a way back to the statement that it came from.
-      if (distances.some(({ degree }) => degree > 0) || run.indexOf(statement) < run.indexOf(sink.statement))
-        return 1;
-      const between = run.slice(run.indexOf(sink.statement) + 1, run.indexOf(statement) + 1);
-      const steps = access.subscripts.map((form, index) =>
-        mentions(form, counter)
-          ? Number(distances[index]!.constantTerm / coefficientOf(form, counter.name))
-          : 0,
-      );
-      const chain = sink.access.delay + sum(between.map(({ work }) => work.latency)) + 1;
-      // A write that is skipped at times breaks the chain.
-      return chain / Math.max(1, ...steps.map(Math.abs)) / (access.isCertain ? 1 : 2);
-    }),
-  );
-}
-
-/** Whether a statement only overwrites an element, and only under a test, as `if (x > most) most = x;` does. */
-function selectsInto({ accesses }: Statement, element: Access): boolean {
-  const uses = accesses.filter((access) => isSameElement(access, element));
-  return uses.filter(isWrite).every(({ mode, isCertain }) => mode === "write" && !isCertain);
 }
 
 /** Whether an element that all lanes share is read only under a test of data. A compiler then branches for each lane. */
@@ -426,56 +364,4 @@ function costOfKernel(
   const inner = loops.slice(1).reduce((product, { counter }) => product * setting.tripsOf(counter), 1);
   const copies = (accumulators.length * (row ? 6 : 2)) / lanes / setting.tripsOf(loops[0]!.counter);
   return inner * Math.max(core, trafficOf(setting, accesses, levels)) + copies;
-}
-
-/** The cycles that one iteration waits for memory, if nothing else holds it up. */
-export function trafficOf(setting: Setting, accesses: readonly Access[], levels: readonly Level[]): number {
-  // Accesses that differ by a constant share their cache lines.
-  const streams = groupBy(
-    accesses.filter(({ array }) => array.kind === "memory"),
-    ({ array, subscripts }) => `${array.name} ${subscripts.map((form) => form.minus(form.constantTerm))}`,
-  );
-  return (
-    sum(streams.map((group) => bytesMoved(setting, group[0]!, levels) * (group.some(isWrite) ? 2 : 1))) /
-    MEMORY_BYTES_PER_CYCLE
-  );
-}
-
-/** Walks outwards while what the access has touched still fits in the cache, and counts how often each line is used. */
-function bytesMoved(setting: Setting, access: Access, levels: readonly Level[]): number {
-  const { bytes } = access.array.type;
-  let [lines, uses, perLine, stretch] = [1, 1, 1, 0];
-  for (const { counter, trips } of levels.toReversed()) {
-    if (lines * LINE_BYTES > CACHE_BYTES) break;
-    const stride = strideOf(access, counter);
-    const slides =
-      setting.isShort(counter) &&
-      access.subscripts.some(
-        (form) =>
-          mentions(form, counter) &&
-          levels.some((other) => other.counter !== counter && mentions(form, other.counter)),
-      );
-    const shared =
-      stride === "none" || slides
-        ? trips
-        : stride === "other"
-          ? 1
-          : Math.min(trips, Math.max(1, LINE_BYTES / bytes / perLine / (stride === "small" ? 3 : 1)));
-    if (stride !== "other" && stride !== "none" && !slides) perLine *= shared;
-    // The prefetcher follows a walk only as far as its first jump.
-    if (stride === "other" && !slides && trips > PREFETCHED_STREAMS) stretch ||= lines * LINE_BYTES;
-    uses *= shared;
-    lines *= trips / shared;
-  }
-  // The fields of a struct, or the few columns of a row, fill a line together.
-  const isPacked =
-    (access.array.kind === "memory" && !access.array.isContiguous) ||
-    (access.subscripts.length > 1 &&
-      access.subscripts.at(-1)!.degree === 0 &&
-      !levels.some(({ counter }) => strideOf(access, counter) === "small"));
-  return (
-    (isPacked
-      ? 2 * bytes
-      : LINE_BYTES + (stretch > LINE_BYTES ? (LINE_BYTES * RESTART_BYTES) / stretch : 0)) / uses
-  );
 }

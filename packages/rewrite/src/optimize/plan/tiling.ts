@@ -17,10 +17,10 @@ import {
 import { accessesOf, type Counter, isWrite, type Loop, mentions, type Statement, variesWith } from "../nest";
 import { decided } from "../polyhedra";
 import { type Arrangement, bestArrangement, isSweep, tileSizes } from "./arrangement";
-import { trafficOf } from "./cost";
 import type { Scheduled, Units } from "./order";
 import type { Setting } from "./setting";
 import type { Threshold } from "./thresholds";
+import { trafficOf } from "./traffic";
 import { modelOf, unitsOf } from "./units";
 
 export interface Tiling {

@@ -11,7 +11,7 @@ import { type Node, type TranslationUnit, templateRoleOf, textOf, withoutComment
 import { editableLoop } from "../../plan/gates";
 import { decline } from "../../refusal";
 import { linesOf } from "../../text/lines";
-import { VersionWriter } from "../emit/versions";
+import { writeVersions } from "../emit/versions";
 import { Writer } from "../emit/writer";
 import { liftNest } from "../lift/lift";
 import type { Counter, Loop } from "../nest";
@@ -157,7 +157,8 @@ export function transformNest(
         idOf,
       );
       const plan = { parts: [scheduled], thresholds: [] };
-      const lines = new VersionWriter(new Writer(setting, style, host.freshName)).write(
+      const lines = writeVersions(
+        new Writer(setting, style, host.freshName),
         plan,
         scheduled.summary,
         linesOf(range),
