@@ -108,6 +108,18 @@ const ROWS = [
     `${BLOCKS} s#.p = a; s#.q = b; scanf("%d %24c", &s#.n, (char *)&s#); copy#(s#.p, s#.q);`,
   ],
   [
+    "over members that are read by a format from a table",
+    "may",
+    'struct { int n; int *p, *q; } s#; static const char formats#[2][8] = {"%d", "%24c"};',
+    `${BLOCKS} s#.p = a; s#.q = b; scanf(formats#[*a], &s#); copy#(s#.p, s#.q);`,
+  ],
+  [
+    "over the members after a first one that is text",
+    "may",
+    "struct { char tag[8]; int *p, *q; } s#;",
+    `${BLOCKS} s#.p = a; s#.q = b; scanf("%24c", (char *)&s#); copy#(s#.p, s#.q);`,
+  ],
+  [
     "through an atomic exchange",
     "may",
     "int *x#;",

@@ -49,24 +49,29 @@ int main(void) {
   }
 }`;
 
-describe.each(COMPILERS)("built by %s", { timeout: 60_000 }, (compiler) => {
-  /** The cases that got threads, once the patched program has printed what the serial one does. */
-  async function threadedIn(text, options) {
-    const { patched } = await patch(text, { only: ({ name }) => name === "f", ...options });
-    const serial = outputOf(compiler, { "a.c": text }, ["-O0"]);
-    expect(serial).toMatch(/ended with 0$/);
-    const { threaded, output } = splitTraces(outputOf(compiler, { "a.c": traced(patched) }, ["-O0"]));
-    expect(output).toBe(serial);
-    return threaded;
-  }
+// A file with no test at all counts as failed.
+describe.runIf(COMPILERS.length > 0).each(COMPILERS.length > 0 ? COMPILERS : ["no compiler"])(
+  "built by %s",
+  { timeout: 60_000 },
+  (compiler) => {
+    /** The cases that got threads, once the patched program has printed what the serial one does. */
+    async function threadedIn(text, options) {
+      const { patched } = await patch(text, { only: ({ name }) => name === "f", ...options });
+      const serial = outputOf(compiler, { "a.c": text }, ["-O0"]);
+      expect(serial).toMatch(/ended with 0$/);
+      const { threaded, output } = splitTraces(outputOf(compiler, { "a.c": traced(patched) }, ["-O0"]));
+      expect(output).toBe(serial);
+      return threaded;
+    }
 
-  test("a loop gets threads only where a switch turns its atomic updates off", async () => {
-    expect(await threadedIn(SWITCHED)).toEqual(["mode 2", "mode 3"]);
-  });
+    test("a loop gets threads only where a switch turns its atomic updates off", async () => {
+      expect(await threadedIn(SWITCHED)).toEqual(["mode 2", "mode 3"]);
+    });
 
-  test("a narrow counter gets threads only for counts that it can reach", async () => {
-    const threaded = await threadedIn(NARROW, { minWork: 0 });
-    expect(threaded).toContain("n = 254");
-    expect(threaded).not.toContain("n = 600");
-  });
-});
+    test("a narrow counter gets threads only for counts that it can reach", async () => {
+      const threaded = await threadedIn(NARROW, { minWork: 0 });
+      expect(threaded).toContain("n = 254");
+      expect(threaded).not.toContain("n = 600");
+    });
+  },
+);

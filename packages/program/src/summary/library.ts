@@ -149,7 +149,11 @@ function transferred(at: Reference, name: string, [, size, count]: readonly Valu
 
 /** A string or a converted number stays inside the member that the call is given. */
 function textAt(at: Reference, pointer: Value): Place {
-  const last = "op" in pointer && pointer.op === "getelementptr" ? pointer.steps.at(-1) : undefined;
+  const steps = "op" in pointer && pointer.op === "getelementptr" ? pointer.steps : [];
+  const last = steps.at(-1);
+  // With typed pointers, a constant cast of a whole object is folded into a way to its first member or row.
+  const member = last?.kind === "field" ? last : steps.at(-2);
+  if (pointer.kind !== "instruction" && (member?.kind !== "field" || member.field === 0)) return anywhere(at);
   if (last?.kind === "field") {
     const { size, kind } = last.struct.fields[last.field]!;
     if (size > 1n || kind !== "array") return bytesAt(at, Number(size));
@@ -187,9 +191,12 @@ function formatOf(name: string, values: readonly Value[]): string | undefined {
   const array = pointer && rootOf(pointer);
   const text = array?.kind === "global" && array.constant ? array.initializer() : undefined;
   if (text?.kind !== "aggregate") return text?.kind === "zero" ? "" : undefined;
-  return text.elements
-    .map((each) => String.fromCharCode(each.kind === "int" ? Number(each.value) & 255 : 0))
-    .join("");
+  const letters = text.elements.flatMap((each) =>
+    each.kind === "int" ? String.fromCharCode(Number(each.value) & 255) : [],
+  );
+  return letters.length === text.elements.length && text.elements[0]?.type.size === 1n
+    ? letters.join("")
+    : undefined;
 }
 
 /** `%p` turns a pointer into text, and `%n` writes through one. */

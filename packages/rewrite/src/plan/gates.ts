@@ -4,6 +4,7 @@ import {
   ancestors,
   contains,
   type DebugPosition,
+  type Declaration,
   descendants,
   functionOf,
   isFunction,
@@ -65,9 +66,22 @@ export function editableLoop(unit: TranslationUnit, symbol: string, position: De
   const holder = lambda && ancestors(lambda).find(({ kind }) => kind === "VarDecl")?.declaration;
   if ([loop, ...(holder ? unit.usesOf(holder) : [])].flatMap(ancestors).some(isConstant))
     refuse("rewrite", "move the loop out of the constexpr function");
+  const deduced = descendants(loop).find(
+    ({ declaration }) => declaration !== undefined && hasDeducedLength(declaration),
+  );
+  if (deduced !== undefined)
+    refuse("rewrite", `spell out the type of ${deduced.name}: clang crashes on it in an OpenMP loop`);
   // The text also holds what `if constexpr` discards in this instance.
   for (const each of unit.loopsAt(position)) if (templateRoleOf(each) === "pattern") checkBody(each);
   return loop;
+}
+
+/** As in `auto rows = (double (*)[n])data;`. */
+function hasDeducedLength({ type, nodes }: Declaration): boolean {
+  const words = /^[^=]*\b(auto|__auto_type|decltype|(__)?typeof(__)?)\b/;
+  return (
+    /\[[^\]\d]/.test(type?.canonical ?? "") && nodes.some(({ range }) => range && words.test(textOf(range)))
+  );
 }
 
 function isWithin(inner: Span, outer: Span): boolean {

@@ -216,7 +216,7 @@ class Layout {
       ...(draft.head === undefined ? site.startingInputs() : []),
     ];
     this.#reliance = relianceOf(survey);
-    this.#shadowed = draft.heapCopies.length > 0 ? (parallel) => parallel : shadowing(site, draft, clauses);
+    this.#shadowed = shadowing(site, draft, clauses);
     const directives = [...parallelWords(draft), ...clauses].join(" ");
     const macro = site.macroIn(`omp ${directives}`);
     if (macro !== undefined) refuse("macro", `${macro} is a macro, which would change its directive`);
@@ -255,7 +255,14 @@ class Layout {
     if (isVersioned && !canRepeat(loop) && guard.length > 0) return this.lines([]);
     if (isVersioned && !canRepeat(loop) && this.pragma() === undefined)
       refuse("rewrite", "it would have to be written twice, which its label or `static` variable forbids");
-    const fast = parallelLines(site, draft, this.clauses, this.#flag?.name, isVersioned ? this.#inputs : []);
+    const fast = parallelLines(
+      site,
+      draft,
+      this.clauses,
+      this.#flag?.name,
+      isVersioned ? this.#inputs : [],
+      isVersioned ? this.#shadowed : undefined,
+    );
     if (!isVersioned) return block("", [...this.#relianceLines(), ...fast], style);
     const claims = [
       ...(guard.length > 0 ? ["there is enough work"] : []),
@@ -270,7 +277,7 @@ class Layout {
         conditions,
         flag: this.#flag,
         mayFail: draft.heapCopies.length > 0,
-        fast: this.#shadowed(fast),
+        fast,
         original: linesOf(loop.range!),
       },
       style,

@@ -56,6 +56,7 @@ function loopLines({ loop, style }: Site, { head, prologue, edits }: Draft): str
 /**
  * The statements of the parallel version.
  * @param flag With copies on the heap: a variable that is 1, and that is set to 0 if one can't be made, so that the loop doesn't run.
+ * @param around Wraps the OpenMP construct.
  */
 export function parallelLines(
   site: Site,
@@ -63,6 +64,7 @@ export function parallelLines(
   clauses: readonly string[],
   flag: string | undefined,
   inputs: readonly string[],
+  around: (construct: readonly string[]) => readonly string[] = (construct) => construct,
 ): string[] {
   const { style } = site;
   const byValue = byValueClause(inputs, [
@@ -75,8 +77,10 @@ export function parallelLines(
   if (!draft.needsRegion)
     return [
       ...before,
-      ...directiveLines(["parallel for", ...clauses, ...byValue], style),
-      ...loopLines(site, draft),
+      ...around([
+        ...directiveLines(["parallel for", ...clauses, ...byValue], style),
+        ...loopLines(site, draft),
+      ]),
       ...after,
     ];
   const merges =
@@ -106,7 +110,7 @@ export function parallelLines(
   ];
   return [
     ...before,
-    ...region,
+    ...around(region),
     ...(heapCopies.length === 0 || after.length === 0 ? after : block(`if (${flag})`, after, style)),
   ];
 }

@@ -26,7 +26,7 @@ function usesLoadedPointer(expressions: readonly Node[]): boolean {
   return false;
 }
 
-/** What wraps the parallel version of a loop, so that no clause names a variable of the serial one. */
+/** What wraps a loop's directive and its statement, so that no clause names a variable of the serial version. */
 export function shadowing(
   site: Site,
   draft: Draft,
@@ -41,22 +41,29 @@ export function shadowing(
     ...(usesLoadedPointer(site.nodes) ? reduced : []),
     ...namesIn(/^(?:lastprivate|linear)\(([\w$, ]+)/),
   ];
-  const isReadFirst = (name: string): boolean => {
-    const uses = (line: string): number => line.split(/[^\w$]+/).filter((word) => word === name).length;
-    const first = [...draft.before, ...draft.regionClauses, ...draft.inRegion].find(uses);
-    return first === undefined ? copiedIn.includes(name) : !first.startsWith(`${name} = `) || uses(first) > 1;
-  };
+  const words = new Set(
+    [...draft.before, ...draft.regionClauses, ...draft.inRegion].join(" ").split(/[^\w$]+/),
+  );
+  const declared = site.nodes.filter(({ kind }) => kind === "VarDecl").map(({ name }) => name);
   const copies = names.flatMap((name) => {
     const { storage, type } = site.unit.lookup(name, site.loop) ?? {};
-    const isOwn = draft.before.some((line) => new RegExp(`^[^=]*[ *]${name}( =|;)`).test(line));
     const isPlain =
       storage === "automatic" && /^(integer|floating|pointer)$/.test(type!.kind) && !type!.isVolatile;
-    const typeName = isPlain && !isOwn ? unlessRefused(() => site.typeName(type!)) : undefined;
+    const typeName =
+      isPlain && !declared.includes(name) ? unlessRefused(() => site.typeName(type!)) : undefined;
     return typeName === undefined || typeName instanceof Refusal
       ? []
-      : [{ name, typeName, copy: site.fresh.take(`${name}_copy`), isRead: isReadFirst(name) }];
+      : [
+          {
+            name,
+            typeName,
+            copy: site.fresh.take(`${name}_copy`),
+            isRead: copiedIn.includes(name) || words.has(name),
+          },
+        ];
   });
-  if (copies.length === 0) return (parallel) => parallel;
+  // Without its memory the loop doesn't run, and sets no copy.
+  if (copies.length === 0 || draft.heapCopies.length > 0) return (parallel) => parallel;
   return (parallel) => [
     ...copies.map(
       ({ name, typeName, copy, isRead }) => `${declare(typeName, copy)}${isRead ? ` = ${name}` : ""};`,

@@ -98,7 +98,10 @@ export class Aggregates {
       return new Map(named);
     });
     const initializer = initializerOf(node);
-    if (initializer === undefined) return [];
+    const isStored = uses.some((use) => ancestors(use).some((each) => copyOf(each) !== undefined));
+    const zeros = keys.map((key) => ({ element: elements.get(key)!, value: undefined }));
+    // C may copy a struct with a member that was never set, but not read such a variable.
+    if (initializer === undefined) return isStored ? zeros : [];
     const value = stripped(initializer);
     if (value.kind === "InitListExpr")
       return keys.map((key, place) => {
@@ -111,7 +114,7 @@ export class Aggregates {
     const isConstructed = value.kind === "CXXConstructExpr";
     const traits = record?.details.definitionData as { readonly isTrivial?: boolean } | undefined;
     if (isConstructed && value.children.length === 0 && (record === undefined || traits?.isTrivial === true))
-      return keys.map((key) => ({ element: elements.get(key)!, value: undefined }));
+      return zeros;
     const { qualType = "" } = (value.details.ctorType ?? {}) as { readonly qualType?: string };
     const isCopy = isConstructed
       ? /^void \(const [^,]*[^&]&\)/.test(qualType)
@@ -123,7 +126,7 @@ export class Aggregates {
       stripped(source).type?.unqualified !== type.unqualified
     )
       return decline(`the first value of ${variable.name} is not followed`, node);
-    const isStored = uses.some((use) => ancestors(use).some((each) => copyOf(each) !== undefined));
+
     return [...new Set(isStored ? (keys as Declaration[]) : used)].map((member) => ({
       element: elements.get(member) ?? decline(`${member.name} is not followed`, node),
       value: source,

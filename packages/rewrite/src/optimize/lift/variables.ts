@@ -153,7 +153,7 @@ export class Variables {
       variable.storage === "automatic" &&
       isOwn &&
       !variable.type!.isVolatile &&
-      this.isNeverAssigned(variable)
+      this.host.unit.usesOf(variable).every(({ parent }) => castOf(parent!) === "LValueToRValue")
     );
   }
 
