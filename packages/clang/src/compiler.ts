@@ -16,7 +16,7 @@ export interface Compilation {
   readonly flags?: readonly string[];
   /** By default that of `-x`, or of the file's extension. */
   readonly language?: Language;
-  /** For `inspect`: a header to read first, precompiled, so that a dump of the AST leaves it out. See `canPrecompile`. */
+  /** For `inspect`: a header to read first, precompiled, so that a dump of the AST leaves it out. */
   readonly preamble?: string;
   /** Stops the system's clang at once, and the WebAssembly one after its current step. */
   readonly signal?: AbortSignal;
@@ -77,8 +77,7 @@ export interface Compiler {
   readonly version: number;
   /** Differs between two compilers that may give different results, such as two builds of one version. */
   readonly identity: string;
-  /** Whether a compilation may have a `preamble`. */
-  readonly canPrecompile: boolean;
+
   /** Rejects with a {@link CompileError} if the source doesn't compile. */
   compile(compilation: Compilation): Promise<Compiled>;
   /**

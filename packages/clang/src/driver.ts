@@ -63,12 +63,12 @@ const ALWAYS = [
 const OPENMP_5 = ["-U_OPENMP", "-D_OPENMP=201811"];
 
 export function createCompiler(backend: Backend): Compiler {
-  const { name, version, identity, canPrecompile } = backend;
+  const { name, version, identity } = backend;
   return {
     name,
     version,
     identity,
-    canPrecompile,
+
     compile: async (unit) => compiledFrom(await compile(backend, unit)),
     inspect: async (unit, dialect, args, onOutput) =>
       (await runClang(backend, unit, dialect, args, onOutput)).stdout,

@@ -7,7 +7,7 @@ export interface FrontEnd {
   readonly language: Language;
   /** See {@link Compiler.inspect}. */
   inspect(args: readonly string[], onOutput?: (piece: string) => void): Promise<string>;
-  /** The same front end, which first reads a precompiled header of this text. Absent if clang can't keep one. */
+  /** The same front end, which first reads a precompiled header of this text. Absent if a flag includes a file. */
   withPreamble?(text: string): Pick<FrontEnd, "inspect">;
   isSystemFile(file: string): boolean;
   /** If clang calls the file `<stdin>`, the bytes that it read before the file's first character. */
@@ -26,10 +26,7 @@ export function frontEndOf(compiler: Compiler, compilation: Compilation, compile
     inspect: (args, onOutput) => compiler.inspect({ ...compilation, preamble }, dialect, args, onOutput),
   });
   // A file that a flag includes would become part of the preamble.
-  const takesPreamble =
-    compiler.canPrecompile &&
-    !dialect.hasStandInLibrary &&
-    !dialect.flags.some((flag) => /^-i(nclude|macros)/.test(flag));
+  const takesPreamble = !dialect.flags.some((flag) => /^-i(nclude|macros)/.test(flag));
   return {
     file: compilation.file,
     language: dialect.language,

@@ -34,10 +34,10 @@ const PATCHED = {
 };
 
 describe.each(readdirSync(folder).filter((name) => name.includes(".")))("%s", (file) => {
-  test("prints the same once patched", { timeout: 120_000 }, async () => {
+  test.runIf(COMPILERS.length > 0)("prints the same once patched", { timeout: 120_000 }, async () => {
     const { patched, hunks } = await patch(read(file), { file, minWork: 0 });
     expect(hunks.reduce((sum, { loops }) => sum + loops, 0)).toBe(PATCHED[file] ?? 0);
-    if (hunks.length === 0 || COMPILERS.length === 0) return;
+    if (hunks.length === 0) return;
     const expected = outputOf(COMPILERS[0], { [file]: read(file) });
     expect(expected).toMatch(/^(?!not built)[\s\S]*ended with/);
     for (const compiler of COMPILERS)

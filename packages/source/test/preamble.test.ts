@@ -1,7 +1,8 @@
-import { frontEndOf } from "@x/clang";
+import { createWasmCompiler, frontEndOf } from "@x/clang";
 import { findSystemCompiler } from "@x/clang/node";
 import { expect, test } from "vitest";
 import { readTranslationUnit } from "../src";
+import { haveSameUserText } from "../src/preamble";
 
 const compiler = findSystemCompiler();
 
@@ -46,3 +47,15 @@ test.skipIf(!compiler).each([
     expect(dumped).toBeLessThan(1e6);
   },
 );
+
+test("the WebAssembly clang, whose dumps are slow, leaves a preamble out of them too", async () => {
+  const wasm = createWasmCompiler();
+  const preamble = "#include <stdio.h>\n";
+  const unit = { file: "test.c", text: `${preamble}int greet(void) { return puts("hello"); }\n` };
+  const frontEnd = frontEndOf(wasm, unit, await wasm.compile(unit));
+  const quick = frontEnd.withPreamble(preamble);
+  expect(haveSameUserText(await frontEnd.inspect(["-E"]), await quick.inspect(["-E"]))).toBe(true);
+  const dump = await quick.inspect(["-fsyntax-only", "-Xclang", "-ast-dump=json"]);
+  expect(dump).toContain('"greet"');
+  expect(dump).not.toContain('"fopen"');
+});

@@ -41,7 +41,7 @@ export function systemCompiler(program: string): Compiler | undefined {
     name: program,
     version,
     identity,
-    canPrecompile: true,
+
     read: (file, directory = ".") => {
       const path = resolve(directory, file);
       return { path, content: existsSync(path) ? readFileSync(path) : undefined };

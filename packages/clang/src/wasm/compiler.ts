@@ -30,8 +30,20 @@ interface Memory {
   readonly lateHeaders: Map<string, Map<string, string>>;
 }
 
+/** One start of the front end, with the files of an invocation mounted. */
+interface Run extends Invocation {
+  /** What to compile in place of the invocation's file. */
+  readonly input?: string;
+  /** More files, in the root folder. */
+  readonly files?: Tree;
+  /** Takes standard output, if that is no text. */
+  readonly onBytes?: (bytes: Uint8Array) => void;
+}
+
 const OWN_HEADERS = "/.include";
 const HOST = "/.host";
+const PREAMBLE = "loopscope-preamble.h";
+const PRECOMPILED = "loopscope-preamble.pch";
 const LIBC = "/usr/include/wasm32-wasip1";
 
 /** clang 22, compiled to WebAssembly, with a C and a C++ library. Nothing is loaded until it compiles. */
@@ -41,7 +53,7 @@ export function createWasmCompiler(options: WasmOptions = {}): Compiler {
   return createCompiler({
     name: "wasm",
     version: 22,
-    canPrecompile: false,
+
     identity: JSON.stringify(["wasm", options.target, options.libraryFolders]),
     read(file, directory = ".") {
       const path = resolve(resolve(options.directory ?? "/", directory), file);
@@ -52,7 +64,7 @@ export function createWasmCompiler(options: WasmOptions = {}): Compiler {
         loading = undefined;
         throw error;
       });
-      return runWithFiles(await loading, invocation, options, memory);
+      return runWithPreamble(await loading, invocation, options, memory);
     },
   });
 }
@@ -65,9 +77,45 @@ async function load({ onProgress }: WasmOptions): Promise<Command> {
   return runLLVM;
 }
 
-async function runWithFiles(
+/** The precompiled header comes through standard output, since the run time copies a whole file for each write to it. */
+async function runWithPreamble(
   llvm: Command,
   invocation: Invocation,
+  options: WasmOptions,
+  memory: Memory,
+): Promise<Output> {
+  const { preamble } = invocation;
+  if (preamble === undefined) return runWithFiles(llvm, invocation, options, memory);
+  const path = `${OWN_HEADERS}/${PREAMBLE}`;
+  const headers = { ...invocation.headers, [PREAMBLE]: preamble.text };
+  const reading = (flag: string, file: string): Run => ({
+    ...invocation,
+    headers,
+    args: [...invocation.args, "-Xclang", flag, "-Xclang", file],
+  });
+  if (preamble.args === undefined) return runWithFiles(llvm, reading("-include", PREAMBLE), options, memory);
+  const pieces: Uint8Array[] = [];
+  const building = {
+    ...invocation,
+    headers,
+    args: [...preamble.args, "-o", "-"],
+    input: path,
+    onBytes: (bytes: Uint8Array) => pieces.push(bytes.slice()),
+  };
+  const built = await runWithFiles(llvm, building, options, memory);
+  if (!built.ok) return built;
+  const precompiled = new Uint8Array(await new Blob(pieces as BlobPart[]).arrayBuffer());
+  return runWithFiles(
+    llvm,
+    { ...reading("-include-pch", `/${PRECOMPILED}`), files: { [PRECOMPILED]: precompiled } },
+    options,
+    memory,
+  );
+}
+
+async function runWithFiles(
+  llvm: Command,
+  invocation: Run,
   options: WasmOptions,
   memory: Memory,
 ): Promise<Output> {
@@ -90,7 +138,7 @@ async function runWithFiles(
     mounts.add(`${OWN_HEADERS}/${name}`, text);
   }
   const hostFolders = libraryFolders.map((folder) => HOST + folder);
-  const isCxx = userArgs[userArgs.indexOf("-x") + 1] === "c++";
+  const isCxx = userArgs[userArgs.indexOf("-x") + 1]!.startsWith("c++");
   const systemFolders = [...(isCxx ? [`${LIBC}/c++/v1`, "/usr/include/c++/v1"] : []), OWN_HEADERS, LIBC];
   const args = [
     `--target=${target}`,
@@ -110,14 +158,24 @@ async function runWithFiles(
     ...split(command)
       .slice(0, -1)
       .filter((word, at) => at > 0 || word !== ""),
-    ...["-ivfsoverlay", "/.mounted/overlay.json", `-working-directory=${directory}`, invocation.file],
+    ...[
+      "-ivfsoverlay",
+      "/.mounted/overlay.json",
+      `-working-directory=${directory}`,
+      invocation.input ?? invocation.file,
+    ],
   ];
   // Output that was handed on can't be taken back, so what the file's compilation had to look for is mounted at once.
   const lateHeaders = entryOf(memory.lateHeaders, resolve(directory, invocation.file), () => new Map());
   if (invocation.onOutput !== undefined)
     for (const [name, folder] of lateHeaders) mounts.include(name, folder);
   for (;;) {
-    const output = await capture(llvm, frontEnd, mounts.tree(directory), invocation.onOutput);
+    const output = await capture(
+      llvm,
+      frontEnd,
+      { ...mounts.tree(directory), ...invocation.files },
+      invocation,
+    );
     // What remains is named by a macro, or belongs to a library on the host.
     const missing = parseDiagnostics(output.stderr).find(({ message }) =>
       message.endsWith("' file not found"),
@@ -138,13 +196,14 @@ async function capture(
   llvm: Command,
   args: string[],
   files: Tree,
-  onOutput?: Invocation["onOutput"],
+  { onOutput, onBytes }: Partial<Pick<Run, "onOutput" | "onBytes">> = {},
 ): Promise<Output> {
   const stdout = textSink(onOutput);
+  const write = onBytes ? (bytes: Uint8Array | null) => void (bytes && onBytes(bytes)) : stdout.write;
   const stderr = textSink();
   let ok = true;
   try {
-    await llvm(args, files, { stdout: stdout.write, stderr: stderr.write, decodeASCII: false });
+    await llvm(args, files, { stdout: write, stderr: stderr.write, decodeASCII: false });
   } catch (error) {
     ok = false;
     // Anything but an exit status is a crash, such as running out of stack.
