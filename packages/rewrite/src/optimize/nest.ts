@@ -116,7 +116,7 @@ export interface Work {
   readonly latency: number;
   /** The size of the widest floating type that it computes in, or 0. */
   readonly floatBytes: number;
-  /** It calls a function that has no vector instruction, or divides integers. */
+  /** It must not be vectorised: it calls a function that has no vector instruction, or divides integers. */
   readonly hasCall: boolean;
   /** On values that the program never gives it, it could overflow, divide by zero or set `errno`. */
   readonly mayTrap: boolean;

@@ -62,9 +62,10 @@ export function surveyCounting(analysis: LoopAnalysis, writer: CodeWriter): Coun
 }
 
 function periodOf(counter: Induction | undefined): number {
-  const step = counter?.miscount === "narrow" ? counter.step?.constant : undefined;
+  const type = counter?.local.type;
+  const step = type?.kind === "integer" && type.bytes! < 4 ? counter!.step?.constant : undefined;
   if (step === undefined) return Infinity;
-  const values = 256n ** BigInt(counter!.local.type!.bytes!);
+  const values = 256n ** BigInt(type!.bytes!);
   return Number(values / gcd(values, abs(step)));
 }
 

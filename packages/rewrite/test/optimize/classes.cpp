@@ -82,6 +82,11 @@ void moved(const std::vector<Site> &from, const std::vector<float> &weights, std
   }
 }
 
+void into_sites(const std::vector<float> &weights, Site *sites, int n) {
+  for (int i = 0; i < n; i++)
+    for (size_t k = 0; k < weights.size(); k++) sites[i].x += 1 / (weights[k] + sites[i].x);
+}
+
 static Mat table(size_t rows, size_t cols) {
   Mat result(rows, std::vector<double>(cols));
   for (auto &row : result) for (double &value : row) value = next_value() / 64;
@@ -132,4 +137,8 @@ int main() {
   std::vector<Site> sites((Site *)in, (Site *)in + 203), targets(203);
   moved(sites, weights, targets);
   show("moved", targets.data(), 203 * sizeof(Site));
+  into_sites(weights, sites.data(), 150);
+  show("into_sites", sites.data(), 150 * sizeof(Site));
+  into_sites(weights, (Site *)weights.data(), 150);
+  show("into_sites-overlapping", weights.data(), 301 * sizeof(float));
 }

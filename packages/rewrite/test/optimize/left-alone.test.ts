@@ -194,3 +194,15 @@ test("a test by which the source skips a loop stays around that loop", async () 
   }`);
   expect(patched).toMatch(/if \(a\[i \* n \+ k\] != 0\) \{\s*#pragma omp simd\s*for \(int j/);
 });
+
+test("a conditional access whose address takes a remainder is not forced into vectors", async () => {
+  const { patched } = await optimize(`void f(int n, float *restrict a, float *restrict b, float *restrict c) {
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < n; k++) {
+        int next = (j + 2) % n;
+        if (c[j * n + k] > 0) b[j * n + k] = a[next * n + k];
+      }
+  }`);
+  expect(patched).toContain("omp parallel for");
+  expect(patched).not.toContain("omp simd");
+});

@@ -18,7 +18,7 @@ test.skipIf(COMPILERS.length === 0).each([
   // Without threads, nothing is gained on one triangular nest, on conditional stores or on integer divisions.
   ["kernels.c", true, 15],
   ["idioms.c", false, 18],
-  ["classes.cpp", false, 9],
+  ["classes.cpp", false, 10],
 ])("%s, serial: %s", async (file, serial, count) => {
   const text = readFileSync(folder + file, "utf8");
   const { nests, countingFallbacks, patched } = await optimize(text, { file, serial, flags: ["-I", folder] });

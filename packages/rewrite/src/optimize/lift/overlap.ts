@@ -5,7 +5,7 @@ import { decline } from "../../refusal";
 import type { Extent } from "../nest";
 import { isAffine, type Polyhedra, type Range } from "../polyhedra";
 import type { Use } from "./inputs";
-import { type Root, ZERO } from "./places";
+import { type Place, type Root, ZERO } from "./places";
 import type { Shaped } from "./shapes";
 import { isArithmetic } from "./syntax";
 
@@ -65,17 +65,18 @@ export class Overlaps {
     );
   }
 
-  /** The storage of a vector holds no named variable, and if it holds numbers it holds no struct or class. */
+  /** The storage of a vector holds no named variable. If it holds numbers, it holds no struct but of those numbers. */
   #excludes(vector: Root, other: Root): boolean {
     if (vector.kind !== "vector") return false;
-    const holdsNumbers = (root: Root): boolean[] =>
-      this.#byRoot
-        .get(root)!
-        .map(({ use: { place } }) => place.steps.length === 1 && isArithmetic(place.type));
-    const isRecord = this.#byRoot
-      .get(other)!
-      .every(({ use: { place } }) => place.steps[1]?.kind === "member" || place.type.kind === "record");
-    return other.kind === "variable" || (holdsNumbers(vector).every(Boolean) && isRecord);
+    const placesOf = (root: Root): Place[] => this.#byRoot.get(root)!.map(({ use }) => use.place);
+    const elements = placesOf(vector);
+    const holdsNumbers = elements.every(({ steps, type }) => steps.length === 1 && isArithmetic(type));
+    const number = elements[0]!.type.unqualified.replace(/^(un)?signed /, "");
+    // Bytes are storage for any plain struct, but not for a container.
+    const isForeign = ({ steps, type }: Place): boolean =>
+      type.kind === "record" ||
+      (steps[1]?.kind === "member" && number !== "char" && !type.unqualified.endsWith(number));
+    return other.kind === "variable" || (holdsNumbers && placesOf(other).some(isForeign));
   }
 
   #extentsOf(root: Root): readonly Extent[] {

@@ -3,7 +3,7 @@
 import { Polynomial } from "@x/base";
 import { contains, type Declaration, descendants, initializerOf, isLoop, type Node } from "@x/source";
 import { decline } from "../../refusal";
-import type { Loop, Scalar, Statement, Tree } from "../nest";
+import { excerpt, type Loop, type Scalar, type Statement, type Tree, withDefinitions } from "../nest";
 import { MOST_ELEMENTS } from "./aggregates";
 import { countingOf, settingOf, startsLaterLoop } from "./counting";
 import { plainLocal } from "./effects";
@@ -29,6 +29,20 @@ import {
 
 /** With the copies that unrolling makes. */
 const MAX_STATEMENTS = 200;
+
+/**
+ * Whether the address of a conditional access may take a division by a variable. Told to vectorise that, clang 22 divides
+ * only in the lanes that pass the test, and then takes the address from the first lane.
+ */
+function dividesUnderTest({ code }: Piece): boolean {
+  return code.references.some(
+    (reference) =>
+      reference.target.kind === "access" &&
+      !reference.target.isCertain &&
+      (reference.target.regularIf !== undefined ||
+        withDefinitions([excerpt(code, reference)]).some(({ text }) => /[%/](?!\s*\d)/.test(text))),
+  );
+}
 
 export class StatementReader {
   readonly #premises: Premises;
@@ -321,7 +335,11 @@ export class StatementReader {
       lines: [file.positionAt(start).line, file.positionAt(end).line],
       span: { from: file.positionAt(start), to: file.positionAt(end) },
       accesses: needed.flatMap(({ accesses }) => accesses),
-      work: { ...piece.work, mayTrap: needed.some(({ work }) => work.mayTrap) },
+      work: {
+        ...piece.work,
+        hasCall: piece.work.hasCall || needed.some(dividesUnderTest),
+        mayTrap: needed.some(({ work }) => work.mayTrap),
+      },
     };
   }
 }

@@ -38,7 +38,8 @@ export class Thresholds {
   readonly #cycles: number;
   readonly #isVector: boolean;
   readonly #depth: number;
-  readonly #innermost: Counter;
+  /** The trips of the source's innermost loop. */
+  readonly #walk: Polynomial;
 
   constructor(
     source: Setting,
@@ -48,7 +49,7 @@ export class Thresholds {
     this.#cycles = cachedCycles(source, path);
     this.#isVector = this.#cycles < 1 || isVectorised(source, path);
     this.#depth = path.length;
-    this.#innermost = path.at(-1)!.counter;
+    this.#walk = source.extentOf(path.at(-1)!.counter);
   }
 
   /** That a loop has this many iterations, unless it is short by nature. */
@@ -141,7 +142,7 @@ export class Thresholds {
         ...forks,
         this.work(from(path[0]!), LEAST_CYCLES.block / 2),
         ...this.atLeast(vector.counter, this.setting.isTriangular(vector.counter) ? 4 * lanes : lanes),
-        ...(this.#onlyBlocks(path, vector) ? this.atLeast(this.#innermost, LEAST_WALK) : []),
+        ...(this.#onlyBlocks(path, vector) ? [{ factors: [this.#walk], least: LEAST_WALK }] : []),
         ...depth(LEAST_TRIPS),
       ];
     }
