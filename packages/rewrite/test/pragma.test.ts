@@ -104,7 +104,7 @@ const REWRITES = [
   [
     "a counter that is read after no iteration",
     "int i;\nfor (i = 0; i < n; i++) a[i] = 0;\nreturn i;",
-    /i = 0;\s*#pragma .* lastprivate\(i\)/,
+    /i = 0;\s*int i_copy = i;[\s\S]*int i = i_copy;\s*#pragma .* lastprivate\(i\)/,
   ],
   ["a step that may be 0", "for (long i = 0; i < n; i += m) a[i] = 0;", /m > 0/],
   ["a thread-local input", "for (int i = 0; i < n; i++) a[i] = scale;", /scale_copy = scale;/],

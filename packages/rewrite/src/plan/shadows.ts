@@ -64,7 +64,7 @@ export function shadowing(
   });
   // Without its memory the loop doesn't run, and sets no copy.
   if (copies.length === 0 || draft.heapCopies.length > 0) return (parallel) => parallel;
-  return (parallel) => [
+  const shadowed = (parallel: readonly string[]): string[] => [
     ...copies.map(
       ({ name, typeName, copy, isRead }) => `${declare(typeName, copy)}${isRead ? ` = ${name}` : ""};`,
     ),
@@ -82,4 +82,8 @@ export function shadowing(
     ),
     ...copies.map(({ name, copy }) => `${name} = ${copy};`),
   ];
+  // In C89, no declaration follows a statement.
+  return site.isC89 && draft.before.length > 0
+    ? (parallel) => block("", shadowed(parallel), site.style)
+    : shadowed;
 }
