@@ -108,9 +108,15 @@ export function edgesOf(
     const parentsToken = parent.raw.range![edge].spellingLoc;
     return outer[edge] && parentsToken?.offset === token.offset && parentsToken?.file === token.file;
   };
+  // The declarators of one statement all start at its type.
+  const isBeforeDeclarator = (): boolean =>
+    parent.node.kind === "DeclStmt" &&
+    after?.range?.file === range.file &&
+    after.range.end > range.end &&
+    range.file.text[skipBlanks(range.file.text, range.end)] === ",";
   return {
     begin: isClean("begin", "start", () => isApart(before?.range, range)),
-    end: isClean("end", "end", () => isApart(range, after?.range)),
+    end: isClean("end", "end", () => isApart(range, after?.range) || isBeforeDeclarator()),
   };
 }
 

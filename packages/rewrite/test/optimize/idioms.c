@@ -1,3 +1,4 @@
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 #include "check.h"
@@ -194,6 +195,26 @@ void interleaved(int frames, int channels, const float *in, const float *taps, f
       out[t * channels + c] = sum;
     }
 }
+void windows(long h, long w, int r, const float *in, float *out) {
+  for (long y = r; y < h - r; y++)
+    for (long x = r; x < w - r; x++) {
+      float least = INT_MIN, sum = least / 1e9f;
+      for (long v = y - r; v <= y + r; v++)
+        for (int u = x - r; u <= x + r; u++) sum += in[v * w + u] * (u - x + v);
+      out[y * w + x] = sum;
+    }
+}
+void patches(int grid, int patch, int dim, const float *image, const float *weight, float *out) {
+  for (int p = 0; p < grid; p++)
+    for (int d = 0; d < dim; d++) {
+      float sum = 0;
+      for (int c = 0; c < dim; c++)
+        for (int y = 0; y < patch; y++)
+          for (int x = 0; x < patch; x++)
+            sum += image[(c * 40 + p + y) * 60 + p + x] * weight[((d * dim + c) * patch + y) * patch + x];
+      out[p * dim + d] = sum;
+    }
+}
 
 int main(void) {
   float *in = floats(120000, 1), *out = floats(120000, 1);
@@ -246,4 +267,8 @@ int main(void) {
   show("interleaved", out, bytes);
   interleaved(9001, 3, in, in + 70000, out);
   show("interleaved-narrow", out, bytes);
+  windows(131, 203, 2, in, out);
+  show("windows", out, bytes);
+  patches(23, 16, 19, in, in + 9000, out);
+  show("patches", out, bytes);
 }

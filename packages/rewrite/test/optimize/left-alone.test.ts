@@ -206,3 +206,19 @@ test("a conditional access whose address takes a remainder is not forced into ve
   expect(patched).toContain("omp parallel for");
   expect(patched).not.toContain("omp simd");
 });
+
+test("a cascade of filters is not turned to run along its recurrence", async () => {
+  const { nests } = await optimize(`struct stage { float a, b, z; };
+    void f(struct stage *stages, int count, float *signal, int n) {
+      for (int t = 0; t < n; t++) {
+        float x = signal[t];
+        for (int s = 0; s < count; s++) {
+          float y = stages[s].a * x + stages[s].z;
+          stages[s].z = stages[s].b * y + x;
+          x = y;
+        }
+        signal[t] = x;
+      }
+    }`);
+  expect(nests.map(({ message }) => message)).toEqual(["no other order is clearly faster"]);
+});

@@ -17,7 +17,7 @@ test.skipIf(COMPILERS.length === 0).each([
   ["kernels.c", false, 18],
   // Without threads, nothing is gained on one triangular nest, on conditional stores or on integer divisions.
   ["kernels.c", true, 15],
-  ["idioms.c", false, 18],
+  ["idioms.c", false, 20],
   ["classes.cpp", false, 10],
 ])("%s, serial: %s", async (file, serial, count) => {
   const text = readFileSync(folder + file, "utf8");

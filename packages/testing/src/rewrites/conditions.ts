@@ -40,6 +40,18 @@ const planes: Family = (writer, size) => {
       const near = (): string =>
         writer.element(grid, [random.chance(0.9) ? from : to, ...indices.map((index) => writer.near(index))]);
       const values = Array.from({ length: random.between(2, 4) }, near);
+      if (random.chance(0.5)) {
+        // A window whose loops run over the subscripts themselves.
+        const sum = writer.scalar("0");
+        const [rows, columns] = indices.map(
+          ({ name }, k) =>
+            `for (${random.pick(["int", "long"])} w${k} = ${name} - 1; w${k} <= ${name} + 1; w${k}++)`,
+        );
+        writer.block(rows!, () =>
+          writer.block(columns!, () => writer.line(`${sum} += ${writer.element(grid, [from, "w0", "w1"])};`)),
+        );
+        values.push(sum);
+      }
       writer.store(grid, [to, ...indices.map(({ name }) => name)], "=", blend(writer, values));
     },
   );

@@ -43,6 +43,8 @@ import { type Code, exactly, lines, SIMD, type Writer } from "./writer";
 
 /** The iterations of a kernel that one packing covers. It keeps the buffers within the first two caches. */
 const PACKED_DEPTH = 128;
+/** The same, where it must hold a whole window whose size is not known: one of 16 by 16. */
+const PACKED_WINDOW = 256;
 
 export class KernelWriter {
   readonly #lanes: readonly Loop[];
@@ -136,8 +138,9 @@ export class KernelWriter {
     while ((volumeFrom(depth + 1).constant ?? 0n) > PACKED_DEPTH) depth++;
     const [blocked, ...whole] = loops.slice(depth) as [Loop, ...Loop[]];
     const volume = volumeFrom(depth + 1);
+    const capacity = volume.constant === undefined ? PACKED_WINDOW : PACKED_DEPTH;
     if (volume.constant === undefined)
-      writer.conditions.push(volume.negated().plus(BigInt(PACKED_DEPTH)), volume.minus(1n));
+      writer.conditions.push(volume.negated().plus(BigInt(capacity)), volume.minus(1n));
     const outside = loops.slice(0, depth).map((loop) => writer.over(loop.counter, loop.bounds));
 
     const span = spanOf(writer, blocked);
@@ -146,9 +149,9 @@ export class KernelWriter {
     const step =
       volume.constant === undefined
         ? Polynomial.variable(stepName)
-        : Polynomial.of(BigInt(PACKED_DEPTH) / volume.constant);
+        : Polynomial.of(BigInt(capacity) / volume.constant);
     const header = writer
-      .header(`${span.start}`, lower, upper, BigInt(PACKED_DEPTH))
+      .header(`${span.start}`, lower, upper, BigInt(capacity))
       .replace(/\d+\)$/, `${step})`);
     const end = writer.constant(
       `${span.end}`,
@@ -230,7 +233,7 @@ export class KernelWriter {
           ),
         ),
         ...packed.map((operand) => {
-          const layers = this.#isLayered(operand, depth) ? [PACKED_DEPTH] : [];
+          const layers = this.#isLayered(operand, depth) ? [capacity] : [];
           return writer.array(
             operand.access.array.type,
             this.#nameOf(operand, packed, "packed"),
@@ -239,7 +242,7 @@ export class KernelWriter {
           );
         }),
         ...(volume.constant === undefined
-          ? [`const int ${stepName} = (int)(${PACKED_DEPTH} / ${parenthesized(writer.wide(volume))});`]
+          ? [`const int ${stepName} = (int)(${capacity} / ${parenthesized(writer.wide(volume))});`]
           : []),
       ),
       ...copies(true),

@@ -15,6 +15,7 @@ import {
   mentions,
   pathsOf,
   perfectNest,
+  type Reference,
   runsOf,
   type Scalar,
   type Statement,
@@ -199,11 +200,11 @@ export class LoopWriter {
     const position: Position = { loops, declared: block.declared, expanded, tested: outer.tested };
     const parts = runsOf(trees);
     const needed = statementsOf(...trees).flatMap(fragmentsOf);
-    for (const {
-      counter: { variable },
-      jam,
-    } of loops)
-      if (jam === undefined && variable && needed.includes(variable.declaration)) block.need(variable);
+    const isOpen = ({ target }: Reference): boolean =>
+      loops.some(({ counter, jam }) => counter === target && jam === undefined);
+    for (const variable of loops.flatMap(({ counter }) => counter.variable ?? []))
+      if (needed.includes(variable.declaration) && variable.declaration.references.every(isOpen))
+        block.need(variable);
     const uses = (part: Loop | Statement[], scalar: Scalar): boolean =>
       privateScalarsOf(...[part].flat()).includes(scalar);
     const own = privateScalarsOf(...trees).filter((scalar) => scalar.home.length === loops.length);

@@ -72,12 +72,14 @@ export class HeaderReader {
     );
     if (abs(step) !== 1n && starts.length > 1) decline("this loop's first value is not affine", first);
 
-    // With a step of one the counter is the variable's value, and otherwise the number of the iteration.
-    const isOwnName = abs(step) === 1n && type.unqualified === "int" && /^[a-z_]\w*$/i.test(variable.name);
+    // The counter is the variable's value, or else the number of the iteration.
+    const isValue =
+      abs(step) === 1n && !(givenName === undefined && step === 1n && this.#slides(loop, starts, outer));
+    const isOwnName = isValue && type.unqualified === "int" && /^[a-z_]\w*$/i.test(variable.name);
     const name = givenName ?? (isOwnName ? variable.name : host.freshName(variable.name));
     inputs.counters.add(name);
     const count = Polynomial.variable(name);
-    const value = abs(step) === 1n ? count : starts[0]!.plus(count.times(step));
+    const value = isValue ? count : starts[0]!.plus(count.times(step));
     const written = { offset: loop.range!.start, value, first: starts[0]!, step };
     const counter: Counter = {
       kind: "counter",
@@ -89,7 +91,7 @@ export class HeaderReader {
     if (!isOwnName) counter.variable = this.#definition(variable, value, counter, outer);
     const target = counter.variable ?? counter;
     const binding: Binding = { value: { kind: "integer", integer: { form: value } }, target };
-    const started = abs(step) === 1n ? starts.map((start) => count.minus(start).times(step)) : [count];
+    const started = isValue ? starts.map((start) => count.minus(start).times(step)) : [count];
     const tested = inputs.obligations.length;
     const ends = isCountdown ? [count] : this.#limits(condition, variable, counter, starts, outer);
     const bounds = [...started, ...ends];
@@ -113,6 +115,16 @@ export class HeaderReader {
     // With a longer step, or with a count that could be negative, it would be no polynomial.
     const sum = iteration && other === undefined ? end.plus(iteration).plus(1n) : undefined;
     return { variable, scope, iteration, trips: sum && !inputs.varies(sum) ? sum : undefined };
+  }
+
+  /** Whether a loop is a window around an outer one's variable, as from `x - r` to `x + r`. Counted from 0, all `x` share it. */
+  #slides(loop: Node, [start, other]: readonly Polynomial[], outer: Scope): boolean {
+    const { inputs } = this.addresses;
+    const moving = start!.monomials.filter(({ factors }) =>
+      factors.some((name) => inputs.counters.has(name)),
+    );
+    const isBeside = other === undefined && moving.length === 1 && moving[0]!.coefficient === 1n;
+    return isBeside && this.preview(loop, outer).trips !== undefined;
   }
 
   /** `i-- > 0`, or `i--` alone. */

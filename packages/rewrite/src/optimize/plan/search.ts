@@ -22,6 +22,7 @@ import {
 } from "../nest";
 import { accumulatesInMemory, costOf, hottestPath, isUnrolled, lanesPerVector } from "./cost";
 import { kernelAt, MAX_LANES } from "./kernels";
+import { recurrenceOf } from "./recurrences";
 import { distribute, mapInner, nested, permute, privateScalarsOf } from "./restructure";
 import type { Setting } from "./setting";
 
@@ -148,12 +149,16 @@ export class Search {
     // What a walk across rows costs depends too much on the sizes to trade it for anything else.
     const walks = ({ counter }: Loop): number =>
       this.setting.isShort(counter) ? 0 : arraysCrossing(loop, counter);
+    const most = walks(chain.findLast(({ counter }) => !this.setting.isShort(counter)) ?? chain.at(-1)!);
+    // Nor is one recurrence traded for another: the processor overlaps those of the source's short loops.
+    const recurs = (last: Loop): boolean =>
+      recurrenceOf(this.setting, statementsOf(loop), last.counter, [
+        ...outer,
+        ...chain.filter((each) => each !== last),
+      ]) > 0;
     return chain
       .slice(0, -1)
-      .filter(
-        (last) =>
-          walks(last) <= walks(chain.findLast(({ counter }) => !this.setting.isShort(counter)) ?? last),
-      )
+      .filter((last) => walks(last) < most || (walks(last) === most && !recurs(last)))
       .flatMap(
         (last) => permute(this.setting, loop, [...chain.filter((each) => each !== last), last], outer) ?? [],
       );
