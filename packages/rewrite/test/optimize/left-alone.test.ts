@@ -222,3 +222,20 @@ test("a cascade of filters is not turned to run along its recurrence", async () 
     }`);
   expect(nests.map(({ message }) => message)).toEqual(["no other order is clearly faster"]);
 });
+
+test("a loop of one iteration that becomes the lanes of a sum is refused, and doesn't throw", async () => {
+  const { nests } = await optimize(
+    `void f(int n, float *a, const float *b) {
+      for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+          for (int k = 0; k < n; k++) {
+            float s = 0;
+            for (int l = 1; l >= 1; l--)
+              for (int u = n - 2; u >= 1; u--) s += a[(u * n + k) * n + i] * b[(u + k) * 3 + l + 1];
+            a[(i * n + j) * n + k] += s;
+          }
+    }`,
+    { serial: true, flags: ["-march=haswell"] },
+  );
+  expect(nests[0].message).toMatch(/s has no copy for each lane/);
+});

@@ -4,6 +4,7 @@
 // rows unrolled around a vector loop, and a small array that is copied in and out with constant subscripts.
 
 import { Polynomial } from "@x/base";
+import { decline } from "../../refusal";
 import { withElse } from "../../text/lines";
 import {
   type Access,
@@ -59,7 +60,10 @@ export class KernelWriter {
 
   /** @param plain The kernel's loops without tiles, for some of the lanes. */
   write(plain: (lanes: Span) => Code): Code {
-    const { writer, kernel } = this;
+    const { writer, kernel, position } = this;
+    for (const { array } of kernel.accumulators.map(({ access }) => access))
+      if (array.kind === "scalar" && !position.expanded.has(array))
+        decline(`${array.name} has no copy for each lane of a register tile`);
     return writer.provided(kernel.runsIf, kernel.row === undefined ? this.#streamed(plain) : this.#padded());
   }
 
