@@ -14,6 +14,9 @@ import { OMP_HEADER } from "./omp-header";
 import { definedFunctions, readPreprocessed } from "./preprocessed";
 import { replacementsFor, unsupportedFlag } from "./rejected-flags";
 
+/** The name under which a back end provides the preamble. */
+export const PREAMBLE: string = "loopscope-preamble.h";
+
 /** One run of clang. */
 export interface Invocation {
   readonly args: readonly string[];
@@ -68,7 +71,6 @@ export function createCompiler(backend: Backend): Compiler {
     name,
     version,
     identity,
-
     compile: async (unit) => compiledFrom(await compile(backend, unit)),
     inspect: async (unit, dialect, args, onOutput) =>
       (await runClang(backend, unit, dialect, args, onOutput)).stdout,

@@ -6,13 +6,11 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { text as textOf } from "node:stream/consumers";
 import type { Compiler } from "../compiler";
-import { createCompiler, type Invocation, type Output } from "../driver";
+import { createCompiler, type Invocation, type Output, PREAMBLE } from "../driver";
 import { pipePrefix } from "../front-end";
 
 /** The longest string that V8 can hold is just above this. */
 const MAX_OUTPUT_BYTES = 500 * 2 ** 20;
-
-const PREAMBLE = "loopscope-preamble.h";
 
 /** The variables by which the environment changes what clang does. */
 const ENVIRONMENT = [
@@ -41,7 +39,6 @@ export function systemCompiler(program: string): Compiler | undefined {
     name: program,
     version,
     identity,
-
     read: (file, directory = ".") => {
       const path = resolve(directory, file);
       return { path, content: existsSync(path) ? readFileSync(path) : undefined };

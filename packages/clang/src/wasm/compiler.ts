@@ -3,7 +3,7 @@ import type { Command, Tree } from "@yowasp/clang";
 import { split } from "shlex";
 import type { Compiler } from "../compiler";
 import { parseDiagnostics } from "../diagnostics";
-import { createCompiler, type Invocation, type Output } from "../driver";
+import { createCompiler, type Invocation, type Output, PREAMBLE } from "../driver";
 import { parentOf, resolve } from "../paths";
 import { LIBRARY_FLAGS, TARGET_HEADERS } from "./headers";
 import { type FileReader, Mounts } from "./mounts";
@@ -42,7 +42,6 @@ interface Run extends Invocation {
 
 const OWN_HEADERS = "/.include";
 const HOST = "/.host";
-const PREAMBLE = "loopscope-preamble.h";
 const PRECOMPILED = "loopscope-preamble.pch";
 const LIBC = "/usr/include/wasm32-wasip1";
 
@@ -53,7 +52,6 @@ export function createWasmCompiler(options: WasmOptions = {}): Compiler {
   return createCompiler({
     name: "wasm",
     version: 22,
-
     identity: JSON.stringify(["wasm", options.target, options.libraryFolders]),
     read(file, directory = ".") {
       const path = resolve(resolve(options.directory ?? "/", directory), file);

@@ -6,7 +6,6 @@
 
 import { declare, descendants, initializerOf, type Node, unwrap } from "@x/source";
 import { Refusal, unlessRefused } from "../refusal";
-
 import { block } from "../text/lines";
 import type { Draft } from "./draft";
 import type { Site } from "./site";

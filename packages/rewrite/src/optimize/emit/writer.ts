@@ -165,14 +165,18 @@ export class Writer {
   holds(form: Polynomial): string {
     if (form.degree <= 1 && this.#ranges.fits(affine(form)))
       return this.condition({ kind: "nonnegative", value: affine(form) });
-    const positive = form.filter(({ coefficient }) => coefficient > 0n);
-    return `${this.wide(positive)} >= ${this.wide(positive.minus(form))}`;
+    return this.#compared(form, ">=");
   }
 
   /** `form ≠ 0`. */
   differs(form: Polynomial): string {
+    return this.#compared(form, "!=");
+  }
+
+  /** A comparison with 0, with the negative terms on the right. */
+  #compared(form: Polynomial, operator: ">=" | "!="): string {
     const positive = form.filter(({ coefficient }) => coefficient > 0n);
-    return `${this.wide(positive)} != ${this.wide(positive.minus(form))}`;
+    return `${this.wide(positive)} ${operator} ${this.wide(positive.minus(form))}`;
   }
 
   /** A polynomial in 64 bits, unless it surely fits in `int`. */

@@ -230,10 +230,8 @@ export class Effects implements Work {
     if (type!.kind === "floating")
       this.floatBytes = Math.max(this.floatBytes, bytesOf(type!, this.addresses.host.machine));
     const isDivision = /^[/%]=?$/.test(operator);
-    const isByConstant = descendants(children.at(-1)!).every(
-      ({ kind }) => kind !== "DeclRefExpr" && kind !== "MemberExpr",
-    );
-    this.hasCall ||= isDivision && !isFloating && !isByConstant;
+    const isVariable = ({ kind }: Node): boolean => kind === "DeclRefExpr" || kind === "MemberExpr";
+    this.hasCall ||= isDivision && !isFloating && descendants(children.at(-1)!).some(isVariable);
     const isTotal = /^([<>!=]=|[<>!~,]|[&|^]=?)$/.test(operator);
     const wraps =
       type!.isUnsigned && /^unsigned (int|long)/.test(type!.unqualified) && /^[-+*]+=?$/.test(operator);

@@ -78,11 +78,10 @@ export class Search {
     const [inside, around] = kept as [Choice, Choice?];
     // Threads further out start once. Collapsed loops have work for them even if the first is short.
     const isCollapsed = around !== undefined && perfectNest(around.trees[0]!)[1]?.isThreaded === true;
-    const isAsLong =
-      isCollapsed ||
-      (loopsOf(...inside.trees).some(({ isThreaded }) => isThreaded) &&
-        !loopsOf(...inside.trees).some(({ jam }) => jam));
-    const best = around !== undefined && isAsLong && around.cost < inside.cost ? around : cheapest(kept);
+    const within = loopsOf(...inside.trees);
+    const onlyMovesThreads = within.some(({ isThreaded }) => isThreaded) && !within.some(({ jam }) => jam);
+    const needsNoMargin = isCollapsed || onlyMovesThreads;
+    const best = around !== undefined && needsNoMargin && around.cost < inside.cost ? around : cheapest(kept);
     // Where the loops inside have changed anyway, one change to the whole is no longer.
     const isPlain = loopsOf(...best.trees).every(({ jam }) => jam === undefined);
     const [first] = priced;
